@@ -18,7 +18,9 @@ DOCS = Path(__file__).parent.parent / "docs"
 
 
 def page(lab):
-    return DOCS / {"bank": "bank-rules.md", "features": "findings/features.md"}.get(lab, f"{lab}.md")
+    return DOCS / {"bank": "reference/bank-rules.md", "features": "findings/features.md"}.get(
+        lab, f"labs/{lab}.md"
+    )
 
 
 def block(lab):

@@ -10,7 +10,7 @@ from tuisniff.sessions.setup import Setup
 from tuisniff.ui.actions import keymap
 from tuisniff.ui.dialogs.help import ORDER
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parent.parent / "docs" / "reference"
 COLUMNS = ["Key", "Action", "Name, for [remapping](terminals.md#the-config-file)"]
 ACTIONS = keymap({}).shared
 

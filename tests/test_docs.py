@@ -12,7 +12,7 @@ from tuisniff.ui.actions import keymap
 from tuisniff.ui.preferences import read_preferences
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -40,12 +40,12 @@ def test_the_readmes_headless_commands_run(capsys):
 
 
 def test_the_example_mission_and_config_work(home, tmp_path):
-    (tmp_path / "mine.toml").write_text(blocks(ROOT / "docs" / "missions.md", "toml")[0])
+    (tmp_path / "mine.toml").write_text(blocks(ROOT / "docs/reference/missions.md", "toml")[0])
     attempt = Attempt(tmp_path / "mine.toml")
     attempt.play(attempt.mission.solution)
     assert attempt.outcome.stars == 3
     home.mkdir()
-    (home / "config.toml").write_text(blocks(ROOT / "docs" / "terminals.md", "toml")[0])
+    (home / "config.toml").write_text(blocks(ROOT / "docs/reference/terminals.md", "toml")[0])
     assert keymap(read_preferences().keys)["brainwash"].keys == ("B",)
 
 

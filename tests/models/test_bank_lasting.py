@@ -10,7 +10,7 @@ from tuisniff.studies.claims.lessons import PATTERNS, holds_all, linger, shuffle
 
 
 def transcription(state, x, care):
-    """One step as docs/bank-rules.md states it: the new state, who took `x`, and which case applied."""
+    """One step as docs/reference/bank-rules.md has it: the new state, who took `x`, and which case."""
     new = {name: array.astype(float) for name, array in state.items()}
     expected, variance, (evidence, usual, lead) = new["dendrites"].T, new["variance"].T, new["records"]
     low, high, presumed, noise = new["world"]

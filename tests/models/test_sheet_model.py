@@ -15,7 +15,7 @@ def offsets(inner, outer):
 
 
 def literal_step(weights, frame, rule):
-    """The equations of docs/sheet.md, on weights of shape (size, size, annulus)."""
+    """The equations of docs/labs/sheet.md, on weights of shape (size, size, annulus)."""
 
     def around(image, name):
         ring = offsets(rule[f"{name}_inner"], rule[f"{name}_outer"])

@@ -1,4 +1,4 @@
-"""The `.sniff` format: a zip of JSON and `.npy`. See docs/save-format.md.
+"""The `.sniff` format: a zip of JSON and `.npy`. See docs/reference/save-format.md.
 
 An autosave is the same file, except that its large arrays lie in a folder beside it and are written once.
 """

@@ -1,4 +1,4 @@
-"""A lab's tour: a file of stops, and how far along it a user is. See docs/tours.md."""
+"""A lab's tour: a file of stops, and how far along it a user is. See docs/reference/tours.md."""
 
 from pathlib import Path
 

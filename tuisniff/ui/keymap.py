@@ -122,7 +122,7 @@ class Keymap:
         sets = [self.of(entry) for entry in LABS.values() if self._keys]
         for name, keys in self._keys.items():
             if not any(action.name == name for actions in sets for action in actions):
-                raise UserError(f"there is no action {name!r}; docs/keys.md lists their names")
+                raise UserError(f"there is no action {name!r}; docs/reference/keys.md lists their names")
             if not keys or not all(
                 (len(key) == 1 and key.isprintable() and key != " ") or key in NAMED_KEYS for key in keys
             ):

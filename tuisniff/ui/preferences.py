@@ -1,4 +1,4 @@
-"""The config file: how tuisniff looks, how much it may send, and its keys. See docs/terminals.md."""
+"""The config file: looks, bandwidth and keys. See docs/reference/terminals.md."""
 
 import os
 import re

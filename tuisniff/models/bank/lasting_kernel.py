@@ -1,4 +1,4 @@
-"""The inner loop of rule `lasting`. Its equations are in docs/bank-rules.md."""
+"""The inner loop of rule `lasting`. Its equations are in docs/reference/bank-rules.md."""
 
 import numpy as np
 

@@ -1,1 +1,1 @@
-"""A user's own rule or model: one file of plain numpy. See docs/your-own-rule.md."""
+"""A user's own rule or model: one file of plain numpy. See docs/reference/rules.md."""

@@ -1,1 +1,1 @@
-"""Missions: goals that are judged live from the real model. See docs/missions.md."""
+"""Missions: goals that are judged live from the real model. See docs/reference/missions.md."""
