@@ -18,19 +18,18 @@ def dots_of(glyph: int) -> np.ndarray | None:
 def stroke(canvas: Canvas, across: np.ndarray, up: np.ndarray, dashed: bool = False) -> np.ndarray:
     """Each cell's dots for a line through points, given as shares of the canvas. NaN breaks the line."""
     width, height = 2 * canvas.width, 4 * canvas.height
-    levels = (1 - np.clip(_in_columns(across * (width - 1), up, width), 0, 1)) * (height - 1)
+    levels = (1 - _in_columns(across * (width - 1), up, width).clip(0, 1)) * (height - 1)
     # Each column reaches halfway to its neighbours, so that a steep line has no holes.
     between = np.concatenate([levels[:1], (levels[:-1] + levels[1:]) / 2, levels[-1:]])
     top = np.fmin(np.rint(levels), np.ceil(np.fmin(between[:-1], between[1:])))
     bottom = np.fmax(np.rint(levels), np.floor(np.fmax(between[:-1], between[1:])))
-    rows = np.arange(height)[:, None]
-    dots = (top <= rows) & (rows <= bottom)
-    if dashed:
-        dots &= (np.arange(width) % 4 < 2) | (
-            bottom - top > 1
-        )  # by whole cells, so that it shows in ASCII too
-    cells = dots.reshape(canvas.height, 4, canvas.width, 2).view(np.uint8)
-    return np.einsum("yrxc,rc->yx", cells, BITS)
+    rows = np.arange(height, dtype=np.float32)[:, None]
+    dots = (top.astype(np.float32) <= rows) & (rows <= bottom.astype(np.float32))
+    if dashed:  # by whole cells, so that it shows in ASCII too
+        dots &= (np.arange(width) % 4 < 2) | (bottom - top > 1)
+    bits = dots.reshape(canvas.height, 4, width) * BITS.take(np.arange(width) % 2, axis=1)
+    halves = bits.sum(axis=1, dtype=np.uint8)
+    return halves[:, ::2] | halves[:, 1::2]
 
 
 def paint(canvas: Canvas, strokes: Sequence[tuple[np.ndarray, int]]) -> None:
@@ -48,7 +47,7 @@ def paint(canvas: Canvas, strokes: Sequence[tuple[np.ndarray, int]]) -> None:
 def _in_columns(places: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
     """The mean of the values in each column, and a straight line where there are none."""
     columns = np.rint(places)
-    starts = np.flatnonzero(np.diff(columns, prepend=-np.inf))
+    starts = np.concatenate([[True], columns[1:] != columns[:-1]]).nonzero()[0]
     known = np.isfinite(values)
     counts = np.add.reduceat(known, starts, dtype=float)
     means = np.add.reduceat(np.where(known, values, 0), starts) / np.where(counts > 0, counts, np.nan)

@@ -35,48 +35,39 @@ class Canvas:
     """Cells, each a glyph in ink on paper. Whatever falls outside is clipped."""
 
     def __init__(self, width: int, height: int, paper: int = PANEL) -> None:
-        self.cells = np.empty((3, max(height, 0), max(width, 0)), np.uint32)
+        self.width, self.height = max(width, 0), max(height, 0)
+        self.cells = np.empty((3, self.height, self.width), np.uint32)
         self.spots: list[Spot] = []
         self.origin = (0, 0)
         self.fill(paper)
 
-    @property
-    def width(self) -> int:
-        return self.cells.shape[2]
-
-    @property
-    def height(self) -> int:
-        return self.cells.shape[1]
-
     def window(self, x: int = 0, y: int = 0, width: int = 10**6, height: int = 10**6) -> "Canvas":
         """A part of this canvas, with its own coordinates. By default it reaches the far edges."""
-        x, y = max(x, 0), max(y, 0)
+        x, y = x if x > 0 else 0, y if y > 0 else 0  # a frame takes hundreds of windows, and `max` is slow
         part = object.__new__(Canvas)
-        part.cells = self.cells[:, y : y + max(height, 0), x : x + max(width, 0)]
+        part.cells = self.cells[:, y : y + height if height > 0 else 0, x : x + width if width > 0 else 0]
+        _, part.height, part.width = part.cells.shape
         part.spots, part.origin = self.spots, (self.origin[0] + x, self.origin[1] + y)
         return part
 
     def fill(self, paper: int = PANEL, glyph: str = " ", ink: int = TEXT) -> None:
-        self.cells[GLYPH], self.cells[INK], self.cells[PAPER] = ord(glyph), ink, paper
+        self.cells[:] = _cell(glyph, ink, paper)
 
     def text(self, x: int, y: int, text: Text, ink: int = TEXT) -> int:
         """Write one line, with an ellipsis if it is too long. Return the column after it."""
         if not 0 <= y < self.height:
             return x
-        row, x = self.cells[:, y], max(x, 0)
-        for span in [text] if isinstance(text, str) else text:
-            words, *colours = (span, ink) if isinstance(span, str) else span
-            glyphs = _glyphs(words)
-            end = min(x + len(glyphs), self.width)
-            row[GLYPH, x:end], row[INK, x:end] = glyphs[: max(end - x, 0)], colours[0]
-            if len(colours) > 1:
-                row[PAPER, x:end] = colours[1]
-            if len(glyphs) > end - x:
-                cut = end - 1 - (end > 1 and row[GLYPH, end - 1] == OVERHANG)
-                row[GLYPH, cut:end] = ord("…")
-                return end
-            x = end
-        return x
+        x, (line, papers) = x if x > 0 else 0, _line(text if isinstance(text, str) else tuple(text), ink)
+        end = x + line.shape[1]
+        for start, stop, paper in papers:
+            self.cells[PAPER, y, x + start : x + stop] = paper
+        if end <= self.width:
+            self.cells[:PAPER, y, x:end] = line
+            return end
+        row, end = self.cells[:PAPER, y], self.width
+        row[:, x:] = line[:, : max(end - x, 0)]
+        row[GLYPH, end - 1 - (end > 1 and row[GLYPH, -1] == OVERHANG) :] = ord("…")
+        return end
 
     def centre(self, y: int, text: Text, ink: int = TEXT) -> None:
         self.text((self.width - length(text)) // 2, y, text, ink)
@@ -111,8 +102,7 @@ class Canvas:
 
 def length(text: Text) -> int:
     """How many cells `text` takes."""
-    spans = [text] if isinstance(text, str) else text
-    return sum(len(_glyphs(span if isinstance(span, str) else span[0])) for span in spans)
+    return _line(text if isinstance(text, str) else tuple(text), TEXT)[0].shape[1]
 
 
 def wrap(words: str, width: int, most: int | None = None) -> list[str]:
@@ -122,10 +112,29 @@ def wrap(words: str, width: int, most: int | None = None) -> list[str]:
     return textwrap.wrap(words, max(width // max(widest, 1), 2), max_lines=most, placeholder="…")
 
 
+@lru_cache(256)
+def _cell(glyph: str, ink: int, paper: int) -> np.ndarray:
+    return np.array([ord(glyph), ink, paper], np.uint32).reshape(3, 1, 1)
+
+
 @lru_cache(4096)
-def _glyphs(words: str) -> np.ndarray:
-    """A code point for each cell. Control characters become spaces, so users' text stays text."""
-    if not (words.isascii() and words.isprintable()):
-        words = unicodedata.normalize("NFC", printable(words))
-        words = "".join(["", c, c + chr(OVERHANG)][get_character_cell_size(c)] for c in words)
-    return np.frombuffer(words.encode("utf-32-le"), np.uint32)
+def _line(text: str | tuple[Span, ...], ink: int) -> tuple[np.ndarray, list[tuple[int, int, int]]]:
+    """Its glyphs above their inks, and the start, stop and paper of each span that has paper of its own."""
+    glyphs, inks, papers = "", [], []
+    for span in [text] if isinstance(text, str) else text:
+        words, colour, *paper = (span, ink) if isinstance(span, str) else span
+        words = _glyphs(words)
+        if paper:
+            papers.append((len(glyphs), len(glyphs) + len(words), paper[0]))
+        glyphs += words
+        inks.append(int(colour).to_bytes(4, "little") * len(words))
+    return np.frombuffer(b"".join([glyphs.encode("utf-32-le"), *inks]), "<u4").reshape(2, -1), papers
+
+
+@lru_cache(4096)
+def _glyphs(words: str) -> str:
+    """A character for each cell. Control characters become spaces, so users' text stays text."""
+    if words.isascii() and words.isprintable():
+        return words
+    words = unicodedata.normalize("NFC", printable(words))
+    return "".join(["", c, c + chr(OVERHANG)][get_character_cell_size(c)] for c in words)

@@ -68,7 +68,7 @@ def shade(values: ArrayLike, colour_map: np.ndarray, low: float = -1, high: floa
     """The colour of each value, with `low` at the start of the map and `high` at its end."""
     top = len(colour_map) - 1
     level = (np.asarray(values, np.float32) - low) * (top / ((high - low) or 1)) + 0.5
-    return colour_map[np.fmin(np.fmax(level, 0), top).astype(np.intp)]
+    return colour_map.take(np.fmin(np.fmax(level, 0), top).astype(np.intp))
 
 
 GREYS = np.linspace(255, 0, 17).round().astype(np.uint32) * 0x010101  # patterns: -1 is white, 1 is black

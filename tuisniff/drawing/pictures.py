@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
+from math import ceil, log2
 from typing import Any
 
 import numpy as np
@@ -78,8 +80,8 @@ class Picture:
         if cells:
             scale = max(scale // 2 * 2, 2)
         elif not fill:
-            scale = int(scale) or 1 / int(np.ceil(1 / scale))
-        viewport.zoom = min(max(viewport.zoom, 0), max(int(np.log2(16 / scale)), 0))
+            scale = int(scale) or 1 / ceil(1 / scale)
+        viewport.zoom = min(max(viewport.zoom, 0), max(int(log2(16 / scale)), 0))
         self.scale = scale = scale * 2**viewport.zoom
         height, width = (max(round(side * scale), 1) for side in shape)
         if reveal:
@@ -93,18 +95,16 @@ class Picture:
         viewport.confine(width, rows, canvas)
         self.canvas = canvas.window((canvas.width - width) // 2, (canvas.height - rows) // 2, width, rows)
         # The array's row and column under each pixel in view.
-        self._rows = (np.arange(2 * viewport.y, height)[: 2 * self.canvas.height] + 0.5) * shape[0] // height
-        self._columns = (np.arange(viewport.x, width)[: self.canvas.width] + 0.5) * shape[1] // width
-        self._rows, self._columns = self._rows.astype(int), self._columns.astype(int)
-        self._split = 2 if fine and width < shape[1] else 1  # pixels across a cell
-        across = np.arange(self._split * viewport.x, self._split * width)[: self._split * self.canvas.width]
-        self._sampled = ((across + 0.5) * shape[1] // (self._split * width)).astype(int)
+        self._rows = _sampled(shape[0], height)[2 * viewport.y :][: 2 * self.canvas.height]
+        self._columns = _sampled(shape[1], width)[viewport.x :][: self.canvas.width]
+        self._split = split = 2 if fine and width < shape[1] else 1  # pixels across a cell
+        self._across = _sampled(shape[1], split * width)[split * viewport.x :][: split * self.canvas.width]
 
     def sample(self, values: np.ndarray, reduce: Reducer = np.mean) -> np.ndarray:
         """The value at each pixel in view. Where a pixel covers several, `reduce` joins them."""
-        times = int(np.ceil(1 / self.scale - 1e-9))
+        times = ceil(1 / self.scale - 1e-9)
         across = -(-times // self._split)
-        return shrink(values, times, reduce, across)[np.ix_(self._rows // times, self._sampled // across)]
+        return shrink(values, times, reduce, across)[self._rows // times].take(self._across // across, axis=1)
 
     def paint(self, colours: np.ndarray) -> None:
         """Draw a colour for each pixel of a `sample`."""
@@ -125,6 +125,12 @@ class Picture:
             y, x = _middle(self._rows, row, slack), _middle(self._columns, column, slack)
             if y is not None and x is not None:
                 self.canvas.text(x, y // 2, glyph, ink)
+
+
+@lru_cache(64)
+def _sampled(values: int, pixels: int) -> np.ndarray:
+    """Which of so many values lies under the middle of each of so many pixels."""
+    return (2 * np.arange(pixels) + 1) * values // (2 * pixels)
 
 
 def _middle(indices: np.ndarray, index: int, slack: float) -> int | None:
