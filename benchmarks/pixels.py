@@ -1,14 +1,17 @@
 """The cost of a frame, beside Textual's other pixel widgets: `python -m benchmarks.pixels`.
 
 Each widget shows the same 156x90 pictures, in true colour, in a real pty. In "all", every pixel changes on
-each frame; in "few", 3% do, in scattered 5x5 tiles.
+each frame; in "few", 3% do, in scattered 5x5 tiles. The floor is a program that only writes the bytes that
+tuisniff wrote. CPU is the whole process's, and the median of the frames.
 """
 
 import asyncio
 import json
+import os
 import sys
 import tempfile
 import time
+import tty
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +19,15 @@ import numpy as np
 from tests.terminal import Terminal
 from tuisniff.drawing.colours import HEAT, channels
 
-WIDTH, HEIGHT, FRAMES = 156, 90, 12
+WIDTH, HEIGHT = 156, 90
+PEERS, FLOOR = ("rich-pixels", "textual-canvas", "textual-image"), "only writing tuisniff's bytes"
+KINDS = "all", "few"
+FRAMES, PAUSE = 11, 0.03  # seconds
+MARK = b"\x1b_frame\x1b\\"  # between frames; terminals ignore it
 
 
 def pictures(kind):
+    """The first only fills the screen."""
     chance = np.random.default_rng(0)
     levels = chance.integers(0, len(HEAT), (HEIGHT, WIDTH))
     for _ in range(FRAMES + 1):
@@ -95,49 +103,55 @@ def peer(name):
     return Peer(), show
 
 
-def play(name, kind, out):
+async def time_frames(show, films, folder):
+    seconds = []
+    for frame in [frame for film in films for frame in film]:
+        began = time.process_time()
+        await show(frame)
+        await asyncio.sleep(PAUSE)
+        seconds.append(time.process_time() - began)
+        os.write(2, MARK)
+    (folder / "seconds").write_text(json.dumps(seconds))
+
+
+def play(name, folder):
+    if name == FLOOR:
+        tty.setraw(2)
+
+        async def write(frame):
+            os.write(2, frame)
+
+        return asyncio.run(time_frames(write, [(folder / "sent").read_bytes().split(MARK)[:-1]], folder))
     app, show = ours() if name == "tuisniff" else peer(name)
 
     async def pilot(_):
-        sizes, write = [], app._driver.write
-        app._driver.write = lambda text: (sizes.append(len(text.encode())), write(text))
-        first, *rest = pictures(kind)
-        await show(first)
-        await asyncio.sleep(0.5)
-        sizes.clear()
-        began = time.process_time()
-        for picture in rest:
-            await show(picture)
-            await asyncio.sleep(0.04)
-        Path(out).write_text(json.dumps([(time.process_time() - began) / FRAMES, sum(sizes) / FRAMES]))
+        await asyncio.sleep(0.3)
+        await time_frames(show, map(pictures, KINDS), folder)
         app.exit()
 
     app.run(auto_pilot=pilot)
 
 
-def measure(name, kind):
-    with tempfile.NamedTemporaryFile() as out:
-        command = (sys.executable, "-m", "benchmarks.pixels", name, kind, out.name)
-        with Terminal(command=command, size=(160, 48), COLORTERM="truecolor") as terminal:
-            assert terminal.finish() == 0, terminal.text
-        return json.load(out)
+def measure(name, folder):
+    """Milliseconds and kilobytes, for each kind of change."""
+    command = (sys.executable, "-m", "benchmarks.pixels", name, str(folder))
+    with Terminal(command=command, size=(160, 48), COLORTERM="truecolor") as terminal:
+        assert terminal.finish() == 0, terminal.text
+    (folder / "sent").write_bytes(terminal.output)
+    sizes = [len(frame) / 1e3 for frame in terminal.output.split(MARK)[:-1]]
+    times = 1e3 * np.array(json.loads((folder / "seconds").read_text()))
+    return np.median(np.reshape([times, sizes], (2, len(KINDS), -1))[..., 1:], axis=-1).T.ravel()
 
 
 def main():
-    names = "rich-pixels", "textual-canvas", "textual-image", "tuisniff"
-    rows = np.array([[*measure(name, "all"), *measure(name, "few")] for name in names]) * [
-        1e3,
-        1e-3,
-        1e3,
-        1e-3,
-    ]
+    with tempfile.TemporaryDirectory() as folder:
+        rows = {name: measure(name, Path(folder)) for name in (*PEERS, "tuisniff", FLOOR)}
+    rows["best peer / tuisniff"] = np.min([rows[name] for name in PEERS], axis=0) / rows["tuisniff"]
+    rows["tuisniff / only writing"] = rows["tuisniff"] / rows[FLOOR]
     print("| A frame | all: CPU ms | all: kB | few: CPU ms | few: kB |\n|---|---|---|---|---|")
-    for name, row in [
-        *zip(names, rows, strict=True),
-        ("best peer / tuisniff", rows[:-1].min(axis=0) / rows[-1]),
-    ]:
+    for name, row in rows.items():
         print(f"| {name} |", " | ".join(f"{figure:.1f}" for figure in row), "|")
 
 
 if __name__ == "__main__":
-    play(*sys.argv[1:]) if sys.argv[1:] else main()
+    play(sys.argv[1], Path(sys.argv[2])) if sys.argv[1:] else main()

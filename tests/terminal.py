@@ -139,9 +139,10 @@ class Terminal:
 
     @property
     def cooked(self):
-        """Whether the pty echoes, and gathers lines."""
+        """Whether the pty echoes, gathers lines, and returns the cursor at a newline."""
+        _, output, _, local, *_ = termios.tcgetattr(self._master)
         wanted = termios.ECHO | termios.ICANON | termios.ISIG
-        return termios.tcgetattr(self._master)[3] & wanted == wanted
+        return local & wanted == wanted and bool(output & termios.OPOST)
 
     def settle(self):
         while self.read(0.5):

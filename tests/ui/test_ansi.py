@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tuisniff.drawing import colours
+from tuisniff.drawing.ansi import UNKNOWN, differences, encode
 from tuisniff.drawing.canvas import INK, PAPER, Canvas
-from tuisniff.ui.terminal.ansi import UNKNOWN, differences, encode
+from tuisniff.drawing.memo import Memo
 from tuisniff.ui.terminal.appearance import adapt
 
 MODES = ("truecolor", "256", "16", "none")
@@ -25,7 +26,7 @@ def painted(strokes):
 
 
 def changes(old, new):
-    return encode(new, differences(old, new)).decode()
+    return encode(new, differences(old, new))
 
 
 def shown(*frames):
@@ -54,6 +55,28 @@ def test_one_changed_cell_is_all_that_is_sent(mode, codes):
     old = adapt(canvas.cells, mode)
     canvas.pixels(120, 7, np.array([[0xFFAF00], [0]]))
     assert changes(old, adapt(canvas.cells, mode)) == f"\x1b[8;121H\x1b[{codes}m▀\x1b[0m"
+
+
+def test_every_glyph_and_colour_arrives_and_the_prose_comes_first():
+    canvas, chance = Canvas(60, 30), np.random.default_rng(0)
+    canvas.pixels(0, 0, chance.integers(0, 1 << 24, (58, 60)))
+    canvas.text(0, 29, "é猫😀𝑥 and words", 0xFFFFFF)
+    for _ in range(2):  # the second time, from what was remembered
+        text, screen = encode(canvas.cells, np.ones((30, 60), bool), 1), pyte.Screen(61, 30)
+        pyte.Stream(screen).feed(text)
+        assert text.index("words") < text.index("▀")
+        assert [line[:-1] for line in screen.display] == canvas.lines()
+        pixels = [[screen.buffer[y][x] for x in range(60)] for y in range(29)]
+        seen = [[[int(cell.fg, 16), int(cell.bg, 16)] for cell in row] for row in pixels]
+        assert np.array_equal(np.moveaxis(seen, -1, 0), canvas.cells[INK:, :29])
+
+
+def test_a_memo_answers_rightly_when_it_cannot_hold_every_key():
+    asked, keys = [], np.random.default_rng(0).integers(0, 1 << 40, (2, 50_000))
+    halves = Memo(lambda new: (asked.append(len(new)), new // 2)[1])
+    for _ in range(2):
+        assert np.array_equal(halves(keys), keys // 2)
+    assert 0 < asked[-1] < asked[-2]
 
 
 @pytest.mark.parametrize(("ascii_only", "drawn"), [(False, "░▀▄█"), (True, ':"o#')])

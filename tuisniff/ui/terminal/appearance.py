@@ -5,16 +5,17 @@ from itertools import product
 import numpy as np
 
 from tuisniff.drawing import quarters
+from tuisniff.drawing.ansi import DEFAULT, NUMBERED, REVERSED
 from tuisniff.drawing.canvas import GLYPH, INK, OVERHANG, PAPER, SPACE, UPPER_HALF
 from tuisniff.drawing.colours import CUBE, FADED, GREYS, MAT, pack, to_oklab
 from tuisniff.drawing.glyphs import is_block, look_alike
+from tuisniff.drawing.memo import Memo
 from tuisniff.drawing.themes import COLOURFUL, lighten
-from tuisniff.ui.terminal.ansi import DEFAULT, NUMBERED, REVERSED
-from tuisniff.ui.terminal.memo import Memo
 
 BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, SILVER, GREY = range(9)
 WHITE = 15
 FULL = ord("█")
+PALETTE = to_oklab(pack(np.array([*product(CUBE, repeat=3), *((v, v, v) for v in range(8, 239, 10))])))
 
 # Where each of the six hues begins on Oklab's circle, in degrees, and what stands for it without colour.
 HUE_EDGES = (55, 115, 160, 225, 290, 350)
@@ -36,8 +37,8 @@ def _lightness(colours: np.ndarray) -> np.ndarray:
 
 @Memo
 def _of_256(colours: np.ndarray) -> np.ndarray:
-    palette = to_oklab(pack(np.array([*product(CUBE, repeat=3), *((v, v, v) for v in range(8, 239, 10))])))
-    return NUMBERED + 16 + ((palette**2).sum(axis=1) - 2 * to_oklab(colours) @ palette.T).argmin(axis=1)
+    distances = (PALETTE**2).sum(axis=1) - 2 * to_oklab(colours) @ PALETTE.T
+    return (NUMBERED + 16 + distances.argmin(axis=1)).astype(np.uint32)
 
 
 @Memo

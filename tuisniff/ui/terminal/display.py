@@ -14,9 +14,9 @@ from time import perf_counter
 import numpy as np
 from textual.geometry import Region
 
-from tuisniff.drawing.canvas import Canvas
+from tuisniff.drawing import ansi
+from tuisniff.drawing.canvas import GLYPH, Canvas
 from tuisniff.ui.preferences import Preferences
-from tuisniff.ui.terminal import ansi
 from tuisniff.ui.terminal.appearance import adapt
 from tuisniff.ui.terminal.capabilities import colours_of, glyphs_of, is_multiplexed
 from tuisniff.ui.terminal.internals import Port
@@ -49,6 +49,8 @@ class Display:
         self._unsent, self._draining = True, False
         self._shown = np.empty((3, 0, 0), np.uint32)
         self._next_frame, self._next_row, self._cell_bytes = 0.0, 0, 10.0
+        # Once glibc has freed a block so large, it keeps smaller ones, and does not page them in anew.
+        bytes(1 << 23)
 
     @property
     def theme(self) -> str:
@@ -104,21 +106,21 @@ class Display:
             self._shown = np.full_like(cells, ansi.UNKNOWN)
         changed = ansi.differences(self._shown, cells, PROSE)
         wanted = self._choose(changed, focus, allowance)
-        self._unsent = bool((changed & ~wanted).any())
+        count = int(np.count_nonzero(wanted))
+        self._unsent = count < int(np.count_nonzero(changed))
         self.pressed = self._unsent or (self.pressed and self._running())
-        if wanted.any():
+        if count:
             np.copyto(self._shown, cells, where=wanted)
-            words, pictures = wanted.copy(), wanted.copy()
-            words[:-PROSE], pictures[-PROSE:] = False, False
-            data = ansi.encode(cells, words) + ansi.encode(cells, pictures)
-            text, size = data.decode(), len(data)
-            self._cell_bytes += (size / wanted.sum() - self._cell_bytes) * min(size / 3000, 1)
+            text = ansi.encode(cells, wanted, PROSE)
+            # In bytes: nearly every glyph that is not ASCII takes three.
+            size = len(text) + 2 * int(np.count_nonzero(wanted & (cells[GLYPH] > 127)))
+            self._cell_bytes += (size / count - self._cell_bytes) * min(size / 3000, 1)
             self.port.write(text.join(self.link.sending(size, perf_counter())))
 
     def _choose(self, changed: np.ndarray, focus: Region, allowance: float) -> np.ndarray:
         """The status lines always; then what the user is working in; then the other rows in turn."""
         room = allowance / self._cell_bytes
-        if changed.sum() <= room:
+        if np.count_nonzero(changed) <= room:
             return changed
         wanted, height = np.zeros_like(changed), len(changed)
         wanted[-PROSE:] = changed[-PROSE:]

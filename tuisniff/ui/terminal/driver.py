@@ -5,6 +5,7 @@ import re
 import select
 import signal
 import termios
+import tty
 from contextlib import suppress
 from time import monotonic
 
@@ -23,6 +24,9 @@ class TolerantDriver(LinuxDriver):
         self._switches: dict[str, str] = {}  # the last that was sent for each mode, oldest first
         super().start_application_mode()
         self._raw = termios.tcgetattr(self.fileno)
+        if not self._raw[tty.LFLAG] & termios.ICANON:  # Textual gives up while it is in the background
+            self._raw[tty.OFLAG] &= ~termios.OPOST  # frames have no newlines for the kernel to look for
+            termios.tcsetattr(self.fileno, termios.TCSANOW, self._raw)
 
     def write(self, data: str) -> None:
         if mode := MODE.fullmatch(data):

@@ -1,0 +1,35 @@
+"""A table that fills itself."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+BITS = 16  # of a slot's number
+GOLDEN = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio: multiplying by it spreads near keys far apart
+
+
+class Memo:
+    """Applies a slow function to arrays of colours or glyphs, and remembers what it gave.
+
+    Each key has one slot, which it takes from any other, so the table never grows.
+    """
+
+    def __init__(self, function: Callable[[np.ndarray], np.ndarray]) -> None:
+        self._function, self._keys = function, np.zeros(0, np.uint64)
+
+    def __call__(self, keys: np.ndarray) -> np.ndarray:
+        if not len(self._keys):  # only now, since most terminals need only a few of the tables
+            self._keys = np.zeros(1 << BITS, np.uint64)
+            self._values = self._function(self._keys[:1]).repeat(1 << BITS)
+        keys = keys.astype(np.uint64, copy=False)
+        slots = _slots(keys)
+        values, missed = self._values.take(slots), self._keys.take(slots) != keys
+        if missed.any():
+            new, which = np.unique(keys[missed], return_inverse=True)
+            found = self._function(new)
+            self._keys[_slots(new)], self._values[_slots(new)], values[missed] = new, found, found[which]
+        return values
+
+
+def _slots(keys: np.ndarray) -> np.ndarray:
+    return (keys * GOLDEN >> 64 - BITS).view(np.int64)
