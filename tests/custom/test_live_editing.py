@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tuisniff.cli.commands import _start
+from tuisniff.cli.starting import start
 from tuisniff.labkit.commands import Command
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions import slots
@@ -12,7 +12,7 @@ from tuisniff.sessions.revisions import revised
 
 
 def opened():
-    return _start("mine.py", None, None, None, None, mendable=True)
+    return start("mine.py", None, None, None, None, mendable=True)
 
 
 def history(session):

@@ -128,7 +128,7 @@ def test_bad_files_get_a_refusal_that_names_the_cause(saved, tmp_path, monkeypat
     pickled = io.BytesIO()
     np.save(pickled, np.array([[print]], object))
     assert "damaged" in refusal(rewritten(saved, "thumbnail.npy", lambda _: pickled.getvalue()))
-    monkeypatch.setattr(savefile, "MAX_BYTES", saved.stat().st_size + 1)
+    monkeypatch.setattr(savefile.archive, "MAX_BYTES", saved.stat().st_size + 1)
     assert "too large" in refusal(saved)
 
 
@@ -218,6 +218,18 @@ def test_an_autosave_writes_large_unchanged_data_once(tmp_path):
     assert saver.pending() is None
     assert f"arrays/{array.name}" not in zipfile.ZipFile(saver.path).namelist()
     assert Session.resume(savefile.load(saver.path)).sides.digest() == session.sides.digest()
+
+
+def test_an_autosave_whose_large_array_is_changed_or_gone_is_refused(session, monkeypatch):
+    monkeypatch.setattr(savefile, "LARGE", 2500)
+    path = autosave.Autosave(session).rescue()
+    array = min(savefile.arrays_folder(path).iterdir())
+    array.write_bytes(array.read_bytes()[:-4] + b"\1\0\0\0")
+    with pytest.raises(UserError, match=r"damaged: an array in .*arrays has changed"):
+        savefile.load(path)
+    array.unlink()
+    with pytest.raises(UserError, match=r"needs its folder .*arrays beside it"):
+        savefile.load(path)
 
 
 def test_only_autosaves_both_old_and_far_down_the_list_are_tidied(session):

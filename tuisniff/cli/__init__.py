@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from tuisniff.cli import check, commands, export, mark, missions, new, reproduce, score, sweep, watch  # noqa: F401 (each declares commands)
+from tuisniff.cli import check, export, mark, missions, new, play, reproduce, run, score, sweep, watch  # noqa: F401 (each declares commands)
 from tuisniff.cli.encoding import spell_what_cannot_be_encoded
 from tuisniff.cli.options import app
 from tuisniff.core.crashes import account_for

@@ -1,14 +1,13 @@
 """The `check` command."""
 
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from tuisniff.cli.options import app, check_target, pairs
-from tuisniff.cli.reporting import progress_bar
+from tuisniff.cli.reporting import progress_bar, warn
 from tuisniff.core.errors import UserError, explain, printable
 from tuisniff.core.files import expand
 
@@ -46,20 +45,20 @@ def check(
     good_folder, suspects = expand(str(good_folder)), [expand(str(path)) for path in suspects]
     good, found = good_files(good_folder, suspects), list(suspects_in(suspects))
     if all(error for _, error in found) and not as_json:  # not worth learning for
-        print("\n".join(f"tuisniff: {error}" for _, error in found), file=sys.stderr)
+        for _, error in found:
+            warn(error)
         return 1
     if out:
         _make_room(out, good_folder)
     inspector = _inspector(good_folder, good, settings)
     if subfolders := sorted({str(path.parent.relative_to(good_folder)) for path in good} - {"."}):
-        listed = printable(", ".join(subfolders))
-        print(f"tuisniff: these subfolders were learned as good: {listed}", file=sys.stderr)
+        warn(f"these subfolders were learned as good: {', '.join(subfolders)}")
     reports, headed = [], False
     for path, error in found:
         report = {"file": str(path), "error": error} if error else inspector.report(path, out)
         reports.append(report)
         if "error" in report:
-            print(f"tuisniff: {report['error']}", file=sys.stderr)
+            warn(report["error"])
         elif not as_json:
             if not headed:
                 print(_heading(report, len(inspector.fingerprints)))
@@ -72,8 +71,7 @@ def check(
 
 def _inspector(folder: Path, paths: list[Path], settings: "Settings") -> "Inspector":
     from tuisniff.stimuli.recordings import load_recordings
-    from tuisniff.studies import kept
-    from tuisniff.studies.check import Inspector
+    from tuisniff.studies.check import Inspector, kept
 
     place = kept.place_for(paths, settings)
     if state := kept.recall(place):
@@ -83,7 +81,7 @@ def _inspector(folder: Path, paths: list[Path], settings: "Settings") -> "Inspec
     try:
         kept.keep(inspector.state(), place)
     except OSError as error:
-        print(f"tuisniff: what was learned is not kept for next time: {explain(error)}", file=sys.stderr)
+        warn(f"what was learned is not kept for next time: {explain(error)}")
     return inspector
 
 

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from tuisniff.cli.reporting import warn
 from tuisniff.core.errors import UserError, printable
 from tuisniff.labs import LABS
 
@@ -57,7 +58,7 @@ def open_save(typed: str, trust: bool, resume: "Callable[[SavedSession], Opened]
                 raise UserError("nothing was run")
         script.trusted = True
     if saved.notice:
-        print(f"tuisniff: {saved.notice}", file=sys.stderr)
+        warn(saved.notice)
     return resume(saved)
 
 
@@ -66,4 +67,4 @@ def warn_of_doubts(scripts: "Scripts") -> None:
 
     for script in scripts.values():
         if script.path and (doubt := doubt_about(script)):
-            print(f"tuisniff: {doubt}", file=sys.stderr)
+            warn(doubt)

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from tuisniff.sessions.session import Session
 
 
+def warn(words: str) -> None:
+    print(f"tuisniff: {printable(words)}", file=sys.stderr)
+
+
 def report(session: "Session", as_json: bool, compared: int | None = None) -> None:
     """`compared` is how many saved states a check had to compare with."""
     sides = session.sides

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from tuisniff.cli.options import LabName, app
+from tuisniff.cli.options import MAX_SEEDS, SEEDS, LabName, app
 from tuisniff.cli.reporting import progress_bar
 from tuisniff.labs import LABS, find_lab
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
     from tuisniff.studies.claims.claim import Outcome
 
-SEEDS, MAX_SEEDS = 5, 1000
 PIPED_WIDTH, WIDEST = 80, 130  # columns; a wider row is hard to follow
 
 

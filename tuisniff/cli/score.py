@@ -1,15 +1,13 @@
 """The `score` command."""
 
 import json
-import sys
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from tuisniff.cli.options import app
-from tuisniff.cli.reporting import progress_bar
-from tuisniff.cli.reproduce import MAX_SEEDS, SEEDS
+from tuisniff.cli.options import MAX_SEEDS, SEEDS, app
+from tuisniff.cli.reporting import progress_bar, warn
 from tuisniff.core.errors import printable
 
 if TYPE_CHECKING:
@@ -50,7 +48,7 @@ def score(
     else:
         _print_table(card)
     for complaint in card.complaints():
-        print(f"tuisniff: {complaint}", file=sys.stderr)
+        warn(complaint)
     return 1 if card.complaints() else 0
 
 

@@ -1,6 +1,5 @@
 """The `sweep` command."""
 
-import sys
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
@@ -10,13 +9,13 @@ from typer import Argument, Option
 
 from tuisniff.cli import code
 from tuisniff.cli.options import Changes, Column, Data, TileSize, app, check_target, pairs
-from tuisniff.cli.reporting import progress_bar
+from tuisniff.cli.reporting import progress_bar, warn
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.parameters import parse_size
 from tuisniff.labs import LABS
 
 if TYPE_CHECKING:
-    from tuisniff.studies.sweep_table import SweepTable
+    from tuisniff.studies.sweep.table import SweepTable
 
 PIPED_WIDTH = 100
 
@@ -44,7 +43,7 @@ def sweep(
     To resume an interrupted sweep, run the same command again.
     """
     from tuisniff.studies.sweep import Sweep
-    from tuisniff.studies.sweep_table import SweepTable
+    from tuisniff.studies.sweep.table import SweepTable
 
     tile = None if size is None else parse_size(size)
     lab, fixed, scripts = code.admit(lab, pairs(changes or []))
@@ -61,13 +60,13 @@ def sweep(
     table = SweepTable(plan, out)
     check_target(out)
     for name in plan.idle:
-        _note(f"{name} acts only under rule {' or '.join(plan.parameters[name].rules)}; try --set rule=...")
+        warn(f"{name} acts only under rule {' or '.join(plan.parameters[name].rules)}; try --set rule=...")
     if table.done:
-        _note(f"{len(table.done):,} of {len(plan.runs):,} runs are already in {out}")
+        warn(f"{len(table.done):,} of {len(plan.runs):,} runs are already in {out}")
     try:
         _fill(table, jobs)
     except KeyboardInterrupt:
-        _note(f"stopped after {len(table.done):,} of {len(plan.runs):,} runs; the same command resumes")
+        warn(f"stopped after {len(table.done):,} of {len(plan.runs):,} runs; the same command resumes")
         return 130
     _draw(table, charted)
     return 0
@@ -98,7 +97,7 @@ def _draw(table: "SweepTable", measures: list[str]) -> None:
 
     from tuisniff.drawing.canvas import INK
     from tuisniff.drawing.colours import TEXT
-    from tuisniff.studies.sweep_chart import paint_sweep
+    from tuisniff.studies.sweep.chart import paint_sweep
 
     plan, console = table.sweep, Console(soft_wrap=True)
     seeds = f"mean ± standard deviation of {plan.seeds:,} seeds" if plan.seeds > 1 else "seed 0"
@@ -113,7 +112,3 @@ def _draw(table: "SweepTable", measures: list[str]) -> None:
                 # Plain text keeps the terminal's own colour, which shows on any background.
                 text.append("".join(glyph for glyph, _ in cells), None if ink == TEXT else f"#{ink:06x}")
             console.print(text)
-
-
-def _note(words: str) -> None:
-    print(f"tuisniff: {printable(words)}", file=sys.stderr)

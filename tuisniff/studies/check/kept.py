@@ -20,7 +20,7 @@ MOST = 8  # kept files; those used longest ago go
 
 def place_for(paths: Iterable[Path], settings: Settings) -> Path:
     """A name that changes with anything that the learning depends on."""
-    program = sorted(Path(__file__).parents[1].rglob("*.py"))
+    program = sorted(Path(__file__).parents[2].rglob("*.py"))
     stats = ((str(path.absolute()), path.stat()) for path in [*paths, *program])
     stamps = [(name, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
     key = hashlib.sha256(ascii((stamps, sorted(settings.items()))).encode()).hexdigest()[:32]

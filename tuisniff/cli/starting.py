@@ -1,0 +1,42 @@
+"""A new session, from the options that `play` and `run` share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tuisniff.cli import code
+from tuisniff.cli.options import (
+    pairs,
+)
+from tuisniff.core.errors import UserError
+from tuisniff.core.parameters import parse_size
+
+if TYPE_CHECKING:
+    from tuisniff.sessions.session import Session
+
+
+def start(
+    lab: str | None,
+    data: Path | None,
+    size: str | None,
+    seed: int | None,
+    changes: list[str] | None,
+    column: str | None = None,
+    mendable: bool = False,
+) -> "Session":
+    """A `mendable` file with a mistake in it opens all the same, so that the screen can show it."""
+    from tuisniff.models.custom.mistakes import Mistake
+    from tuisniff.sessions.session import Session
+    from tuisniff.sessions.setup import Setup
+
+    tile = None if size is None else parse_size(size)
+    lab, settings, scripts = code.admit(lab or "bank", pairs(changes or []))
+    try:
+        return Session(Setup.of(lab, seed or 0, data, tile, settings, scripts, column))
+    except Mistake as mistake:
+        if not mendable or len(scripts) != 1:
+            raise
+        scripts.update({name: script.stand_in() for name, script in scripts.items()})
+        try:
+            return Session(Setup.of(lab, seed or 0, data, tile, settings, scripts))
+        except UserError:  # its own parameters were set
+            raise mistake from None
