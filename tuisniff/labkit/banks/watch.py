@@ -1,6 +1,7 @@
 """Watching a bank that is shown patterns: who won lately, and how well it knows them."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,19 @@ from tuisniff.core.state import Ranges, State, shifted
 from tuisniff.labkit.banks.measures import held, nearest, resembles, spread
 from tuisniff.labkit.lab import momentary
 from tuisniff.labkit.sources.patterns import RECENT, PatternSource
-from tuisniff.models.bank import NeuronBank
+from tuisniff.models.bank import RULES, NeuronBank
 from tuisniff.stimuli.chance import uniforms
 
 PROBES = 256  # noisy patterns that accuracy is measured on
 PROBED_DENDRITES = 2**26  # a large bank gets fewer probes, so that measuring takes milliseconds
 JUDGED = 1000  # the most patterns that neurons are compared with
+
+
+def warm_up(*banks: NeuronBank) -> None:
+    """Run the kernels of every rule, since one key changes it, for the usual inputs and for these banks'."""
+    for rule, inputs in product(RULES, {NeuronBank().inputs, *(bank.inputs for bank in banks)}):
+        bank = NeuronBank(inputs, 1, rule)
+        bank.matches(blank := np.zeros(inputs), bank.ponder(blank))
 
 
 class BankWatch:
@@ -96,13 +104,6 @@ class BankWatch:
             "mismatch": float(np.abs(expectations[answers] - probes).mean()) / 2,
             "recruited": int((~naive).sum()),
         }
-
-    @staticmethod
-    def warm_up() -> None:
-        """Run the kernels of every rule, since one key changes it."""
-        for rule in NeuronBank.PARAMETERS["rule"].choices:
-            bank = NeuronBank(rule=rule)
-            bank.matches(blank := np.zeros(bank.inputs), bank.ponder(blank))
 
     def arrays(self) -> State:
         return {"expectations": self.bank.expectations, "confidence": self.bank.confidence}

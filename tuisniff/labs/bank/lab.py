@@ -7,7 +7,7 @@ import numpy as np
 
 from tuisniff.core.parameters import Parameters, Settings
 from tuisniff.core.state import Ranges, State
-from tuisniff.labkit.banks.watch import BankWatch
+from tuisniff.labkit.banks.watch import BankWatch, warm_up
 from tuisniff.labkit.commands import verb
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.cloud import PatternsOrPoints
@@ -55,7 +55,7 @@ class BankLab(ScriptedLab):
         return super().brainwash()
 
     def warm_up(self) -> None:
-        self.watch.warm_up()
+        warm_up(self.learner)
         super().warm_up()
 
     def trace(self) -> np.ndarray:

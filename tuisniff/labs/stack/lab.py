@@ -8,7 +8,7 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings, Size
 from tuisniff.core.state import Ranges, State, shifted
-from tuisniff.labkit.banks.watch import PROBES, BankWatch
+from tuisniff.labkit.banks.watch import PROBES, BankWatch, warm_up
 from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import Lab, momentary
 from tuisniff.labkit.sources.patterns import RECENT
@@ -106,7 +106,7 @@ class StackLab(Lab[WalkSource]):
         } | self.watch.measures()
 
     def warm_up(self) -> None:
-        self.watch.warm_up()
+        warm_up(self.learner.lower, self.learner.upper)
         super().warm_up()
 
     def trace(self) -> np.ndarray:

@@ -52,19 +52,19 @@ class Classic(Rule):
         self.dendrites = chance.random((self.inputs, self.neurons), np.float32) * 2 - 1
         self.confidence = np.full(self.neurons, self.constants[0]["min_confidence"])
 
-    def run(self, batch: np.ndarray, learning: bool, winners: np.ndarray) -> bool:
+    def run(
+        self, batch: np.ndarray, learning: bool, winners: np.ndarray, heard: np.ndarray = UNHEARD
+    ) -> bool:
         learned = self.dendrites, self.confidence
         valid = kernels(KERNEL).run(
-            batch, *learned, self.constants, self._luck, self.moment, learning, winners, UNHEARD
+            batch, *learned, self.constants, self._luck, self.moment, learning, winners, heard
         )
         if valid and learning:
             self.moment += len(batch)
         return valid
 
     def shouts(self, x: np.ndarray) -> np.ndarray:
-        heard, winner = np.empty(self.neurons, np.float32), np.empty(1, np.int64)
-        learned = self.dendrites, self.confidence
-        kernels(KERNEL).run(x[None], *learned, self.constants, self._luck, self.moment, False, winner, heard)
+        self.run(x[None], False, np.empty(1, np.int64), heard := np.empty(self.neurons, np.float32))
         return heard
 
     def matches(self, x: np.ndarray, neuron: int) -> np.ndarray:

@@ -2,9 +2,8 @@
 
 import numpy as np
 
+from tuisniff.models.bank.arithmetic import ONE, ZERO
 from tuisniff.models.jit import jit
-
-ZERO, ONE = np.float32(0), np.float32(1)
 
 
 @jit()

@@ -1,15 +1,16 @@
 """Rule `lasting`: a bank that forgets only when it is full and must turn novelty away."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from tuisniff.core.parameters import Parameter, Settings
-from tuisniff.core.state import Ranges
+from tuisniff.core.state import Ranges, State
 from tuisniff.models.bank.rule import UNHEARD, Rule
 from tuisniff.models.learner import VAST, kernels
 
-KERNEL = "bank.lasting_kernel"
+KERNEL, SHOUTS = "bank.lasting_kernel", "bank.lasting_shouts"
+WIDE = range(256, 2**20)  # inputs: with fewer, bounds cost more than they save; with more, they say nothing
 MEMORY = ("dendrites", "variance", "records", "world")
 DISCERNMENT = ("grain", "lag", "structure")
 
@@ -71,43 +72,40 @@ class Lasting(Rule):
     def brainwash(self) -> None:
         # Rows a whole number of kilobytes long put all of a neuron's dendrites in the same few cache sets.
         padding = 0 if self.neurons % 256 else 16
-        self.dendrites = np.zeros((self.inputs, self.neurons + padding), np.float32)
+        self.dendrites = np.zeros((self.inputs, self.neurons + padding), np.float32, self._order)
         self.variance = np.zeros_like(self.dendrites)  # of each dendrite's input, when its neuron wins
         self.records = np.zeros((3, self.neurons), np.float32)  # evidence, usual mismatch, usual lead
         # The lowest and highest value seen, how far their opposites are still presumed, and the noise.
         self.world = np.array([1, -1, 1, 0], np.float32)
         self._forget_grain()
 
+    @property
+    def _order(self) -> Literal["C", "F"]:
+        """A wide bank works on one neuron at a time, so it keeps each neuron's dendrites together."""
+        return "F" if self.inputs in WIDE else "C"
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        self.dendrites, self.variance = (
+            np.asarray(a, order=self._order) for a in (self.dendrites, self.variance)
+        )
+
     def _forget_grain(self) -> None:
         self.grain = np.zeros((self.neurons, self.inputs), np.float32)  # the line along which each misses
         self.lag = np.zeros(self.neurons, np.float32)  # how far its misses lie to one end of that line
         self.structure = np.zeros(1, np.float32)  # how well the whole bank's misses line up
 
-    def run(self, batch: np.ndarray, learning: bool, winners: np.ndarray) -> bool:
-        learned = (
-            self.dendrites,
-            self.variance,
-            self.records,
-            self.world,
-            self.grain,
-            self.lag,
-            self.structure,
-        )
-        return kernels(KERNEL).run(batch, *learned, self.constants, learning, winners, UNHEARD)
+    def run(
+        self, batch: np.ndarray, learning: bool, winners: np.ndarray, heard: np.ndarray = UNHEARD
+    ) -> bool:
+        memory = self.dendrites, self.variance, self.records, self.world, self.grain, self.lag, self.structure
+        wide = True if self.inputs in WIDE else None
+        return kernels(KERNEL).run(batch, *memory, self.constants, learning, winners, heard, wide)
 
     def shouts(self, x: np.ndarray) -> np.ndarray:
         """Minus the mismatch, so that 0 is perfect. A naive neuron is silent, at minus infinity."""
-        heard, winner = np.empty(self.neurons, np.float32), np.empty(1, np.int64)
-        learned = (
-            self.dendrites,
-            self.variance,
-            self.records,
-            self.world,
-            self.grain,
-            self.lag,
-            self.structure,
-        )
-        kernels(KERNEL).run(x[None], *learned, self.constants, False, winner, heard)
+        heard = np.empty(self.neurons, np.float32)
+        self.run(x[None], False, np.empty(1, np.int64), heard)
         return 0 - heard
 
     def matches(self, x: np.ndarray, neuron: int) -> np.ndarray:
@@ -115,7 +113,7 @@ class Lasting(Rule):
             return np.zeros_like(x)  # it expects nothing
         low, high, presumed, _ = self.world
         scale = kernels(KERNEL).scale_of.py_func(min(low, x.min()), max(high, x.max()), presumed)
-        mismatch = kernels(KERNEL).dendrite_mismatch.py_func(x, self.dendrites[:, neuron])
+        mismatch = kernels(SHOUTS).dendrite_mismatch.py_func(x, self.dendrites[:, neuron])
         if self.constants[0]["care"]:
             mismatch *= self._weights(neuron, scale)
         return np.maximum(1 - np.sqrt(mismatch / scale), -1)
@@ -139,4 +137,4 @@ class Lasting(Rule):
     def _weights(self, neurons: int | slice, scale: np.float32) -> np.ndarray:
         evidence, usual, _ = self.records[:, neurons]
         caution = self.constants[0]["care_caution"]
-        return kernels(KERNEL).care.py_func(self.variance[:, neurons], usual, evidence, scale, caution)
+        return kernels(SHOUTS).care.py_func(self.variance[:, neurons], usual, evidence, scale, caution)

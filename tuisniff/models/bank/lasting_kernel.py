@@ -2,10 +2,16 @@
 
 import numpy as np
 
-from tuisniff.models.jit import jit
+from tuisniff.models.bank.arithmetic import NEVER, ONE, ZERO, kernel
+from tuisniff.models.bank.bounds import blank_sketch, bound
+from tuisniff.models.bank.lasting_shouts import (
+    EVERY_PLACE,
+    add_mismatches,
+    care,
+    dendrite_mismatch,
+    hear_contenders,
+)
 
-ZERO, ONE = np.float32(0), np.float32(1)
-NEVER = np.float32(np.inf)
 WORST = np.float32(4)  # the mismatch of opposite inputs, in units of the scale
 HALF = np.float32(0.5)
 
@@ -13,10 +19,11 @@ HALF = np.float32(0.5)
 GRAIN_RATE, LAG_RATE, STRUCTURE_RATE = np.float32(0.1), np.float32(0.1), np.float32(0.005)
 PLAIN, PATTERNED = np.float32(0.08), np.float32(0.18)  # structure at which misses are all noise, and none
 OUTLIER = np.float32(3)
+SLIGHT = np.float32(1e-9)
 PURSUIT = np.float32(1.5)
 MANY_INPUTS = 25
 
-kernel = jit(error_model="numpy")  # a check for division by zero stops vectorising
+SKETCHED = 8  # inputs in a batch, from which a sketch of a wide bank pays for itself
 
 
 @kernel
@@ -33,42 +40,66 @@ def run(
     learning: bool,
     winners: np.ndarray,
     heard: np.ndarray,
+    wide: bool | None,
 ) -> bool:
-    """Fill in each input's winner. If a value is out of range, change nothing and return False."""
-    inside = True
-    for value in batch.reshape(-1):
-        inside &= abs(value) <= 1
-    if not inside:
+    """Fill in each input's winner. If a value is out of range, change nothing and return False.
+
+    `wide` is None for a narrow bank, so that numba leaves out the branches that it never takes.
+    """
+    values = batch.reshape(-1)
+    familiar = within(values, world[0], min(world[1], ONE))  # the range that it has seen need not grow
+    if not (familiar or within(values, -ONE, ONE)):
         return False
 
     rule = constants[0]
     inputs, neurons = len(expectations), records.shape[1]
     evidence, usual, usual_lead = records[0], records[1], records[2]
-    mismatch, shout = np.empty(neurons, np.float32), np.empty(neurons, np.float32)
+    scores = np.empty((5, neurons), np.float32)
+    shout, mismatch, handicap = scores[0], scores[1], scores[2]
+    if wide is not None:
+        places = EVERY_PLACE if len(heard) else 2 if learning else 1  # learning asks for the runner-up
+        sketched = len(batch) >= SKETCHED and not rule.care
+        sketch, stale, moved = blank_sketch(neurons if sketched else 0, inputs), np.empty(2, np.int32), 0
+        contenders, terms = np.empty(neurons, np.uint32), np.empty((2, inputs), np.float32)
     seniority = rule.seniority
     if rule.discern:  # with few inputs, a margin that is safe in noise would shut every young neuron out
         seniority *= np.float32(min(inputs / MANY_INPUTS, 1))
     for t in range(len(batch)):
         x = batch[t]
         low, high, presumed, noise = world[0], world[1], world[2], world[3]
-        for j in range(inputs):
-            low, high = min(low, x[j]), max(high, x[j])
+        if not (familiar or within(x, low, high)):
+            for j in range(inputs):
+                low, high = min(low, x[j]), max(high, x[j])
         scale = scale_of(low, high, presumed)
         white = whiteness(structure[0])
 
         # The least mismatch is the loudest shout. In noise, an unsure neuron must win by a margin.
-        mismatch[:] = 0
-        add_mismatches(x, expectations, mismatch)
         for i in range(neurons):
-            shout[i] = ZERO if rule.care else mismatch[i]
-        if rule.care:
-            for j in range(inputs):
+            margin = seniority * white * noise * plasticity(evidence[i], rule.pliancy)
+            handicap[i] = margin if evidence[i] > 0 else NEVER
+        if wide is None:
+            mismatch[:] = 0
+            add_mismatches(x, expectations, mismatch)
+            for i in range(neurons):
+                shout[i] = ZERO if rule.care else mismatch[i]
+            if rule.care:
+                for j in range(inputs):
+                    for i in range(neurons):
+                        weight = care(variance[j, i], usual[i], evidence[i], scale, rule.care_caution)
+                        shout[i] += weight * dendrite_mismatch(x[j], expectations[j, i])
+        else:
+            if sketched:
+                bound(sketch, batch, t, expectations.T, evidence, stale[:moved], scores[3], scores[4])
+            else:
                 for i in range(neurons):
-                    weight = care(variance[j, i], usual[i], evidence[i], scale, rule.care_caution)
-                    shout[i] += weight * dendrite_mismatch(x[j], expectations[j, i])
+                    scores[3, i], scores[4, i] = ZERO, NEVER
+            moved = 0
+            caution = rule.care_caution if rule.care else ZERO
+            hear_contenders(
+                x, expectations, variance, records, scale, caution, scores, places, contenders, terms
+            )
         for i in range(neurons):
-            handicap = seniority * white * noise * plasticity(evidence[i], rule.pliancy)
-            shout[i] = (shout[i] + handicap) / np.float32(inputs) if evidence[i] > 0 else NEVER
+            shout[i] = (shout[i] + handicap[i]) / np.float32(inputs)
         winner, loudest, second = 0, shout[0], NEVER
         for i in range(1, neurons):
             second = min(second, max(loudest, shout[i]))
@@ -103,6 +134,8 @@ def run(
                     expectations[j, cheapest], variance[j, cheapest] = x[j], ZERO
                 evidence[cheapest], usual[cheapest], usual_lead[cheapest] = ONE, ZERO, error / scale
                 grain[cheapest], lag[cheapest] = ZERO, ZERO
+                if wide is not None:
+                    stale[moved], moved = cheapest, moved + 1
                 if novel:
                     winners[t] = cheapest
                     continue
@@ -134,26 +167,17 @@ def run(
             miss = x[j] - expectations[j, winner]
             expectations[j, winner] += rate * miss
             variance[j, winner] = (ONE - rate) * (variance[j, winner] + rate * miss * miss)
+        if wide is not None:
+            stale[moved], moved = winner, moved + 1
     return True
 
 
 @kernel
-def add_mismatches(x: np.ndarray, expectations: np.ndarray, totals: np.ndarray) -> None:
-    """Sum each neuron's dendrites, four at a time, so that its total is read and written less often."""
-    inputs, neurons = len(expectations), len(totals)
-    for block in range(inputs // 4):
-        j = 4 * block
-        first, second, third, fourth = x[j], x[j + 1], x[j + 2], x[j + 3]
-        for i in range(neurons):
-            totals[i] += (
-                dendrite_mismatch(first, expectations[j, i])
-                + dendrite_mismatch(second, expectations[j + 1, i])
-                + dendrite_mismatch(third, expectations[j + 2, i])
-                + dendrite_mismatch(fourth, expectations[j + 3, i])
-            )
-    for j in range(inputs - inputs % 4, inputs):
-        for i in range(neurons):
-            totals[i] += dendrite_mismatch(x[j], expectations[j, i])
+def within(x: np.ndarray, low: np.float32, high: np.float32) -> bool:
+    inside = True
+    for j in range(len(x)):
+        inside &= (low <= x[j]) & (x[j] <= high)
+    return inside
 
 
 @kernel
@@ -170,7 +194,7 @@ def follow_grain(x: np.ndarray, expected: np.ndarray, grain: np.ndarray) -> np.f
     side = ONE if along >= 0 else -ONE
     for j in range(len(x)):
         turned = grain[j] + GRAIN_RATE * (side * (x[j] - expected[j]) - grain[j])
-        grain[j] = turned if abs(turned) > 1e-9 else ZERO  # the tiniest floats are very slow
+        grain[j] = turned if abs(turned) > SLIGHT else ZERO  # the tiniest floats are very slow
     return min(max(along / np.sqrt(apart), -OUTLIER), OUTLIER) if apart > 1e-20 else ZERO
 
 
@@ -181,23 +205,9 @@ def whiteness(structure: np.float32) -> np.float32:
 
 
 @kernel
-def dendrite_mismatch(value: np.float32, expected: np.float32) -> np.float32:
-    return (value - expected) * (value - expected)
-
-
-@kernel
 def plasticity(evidence: np.float32, pliancy: np.float32) -> np.float32:
     """The share of the way to its input that a winner moves."""
     return pliancy / (evidence + ONE + pliancy)
-
-
-@kernel
-def care(
-    variance: np.float32, usual: np.float32, evidence: np.float32, scale: np.float32, caution: np.float32
-) -> np.float32:
-    """A dendrite counts for less the more its input varies, once there is evidence of that."""
-    benefit = caution * (usual + scale / np.maximum(evidence, ONE))  # of the doubt
-    return (usual + benefit) / (variance + benefit)
 
 
 @kernel

@@ -21,7 +21,7 @@ class Rule(ABC):
     RANGES: ClassVar[Ranges] = {}
 
     # Expectations are stored (inputs, neurons), so that inner loops run across neurons. They then vectorise
-    # without reordering any sum, and so give the same bits on every processor.
+    # without reordering any sum, and so give the same bits on every processor. There may be spare columns.
     dendrites: np.ndarray
     columns: int | None = None
 
