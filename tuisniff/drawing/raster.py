@@ -30,9 +30,10 @@ def rasterise(canvas: Canvas, cell: int = 8) -> Image.Image:
 
 
 def tiled(tiles: np.ndarray) -> np.ndarray:
-    """Rows and columns of small images, as one."""
+    """Rows and columns of small images of bytes, as one."""
     rows, columns, height, width = tiles.shape
-    return tiles.swapaxes(1, 2).reshape(rows * height, columns * width)
+    lines = tiles.view(f"V{width}")  # each moves as one item, not byte by byte
+    return np.ascontiguousarray(lines.swapaxes(1, 2)).view(np.uint8).reshape(rows * height, columns * width)
 
 
 def covers(glyphs: np.ndarray, cell: int) -> np.ndarray:

@@ -27,7 +27,7 @@ def write(file: IO[bytes], frames: list[Frame], grid: Grid) -> None:
 
     def image(index: int) -> Image.Image:
         whole = Image.new("P", grid.pixels, UNCHANGED if index else margin)
-        whole.paste(Image.fromarray(tiled(tiles[chosen[index]]), "P"), grid.corner)
+        whole.paste(Image.fromarray(tiled(tiles.take(chosen[index], axis=0)), "P"), grid.corner)
         whole.putpalette(palette)
         return whole
 
