@@ -30,19 +30,20 @@ class OrientationMap:
         doubled = 2 * PROBE_ANGLES
         basis = np.stack([np.cos(doubled), np.sin(doubled), np.ones_like(doubled)], 1).astype(np.float32)
         real, imaginary, total = (self.tuning.reshape(-1, len(basis)) @ basis).T
-        return ((real + 1j * imaginary) / np.maximum(total, 1e-9)).reshape(self.tuning.shape[:2])
+        return ((real + 1j * imaginary) * (1 / np.maximum(total, 1e-9))).reshape(self.tuning.shape[:2])
 
     @cached_property
     def preferences(self) -> np.ndarray:
         """Each node's preferred angle, in radians from 0 to pi."""
-        return np.angle(self.vectors) / 2 % np.pi
+        halves = np.angle(self.vectors) / 2
+        return halves + halves.dtype.type(np.pi) * (halves < 0)  # `%` takes longer than the angles do
 
     @cached_property
     def selectivities(self) -> np.ndarray:
         """From 0 (every angle alike, or silent) to 1 (one angle only)."""
         return np.abs(self.vectors)
 
-    @property
+    @cached_property
     def selectivity(self) -> float:
         return float(self.selectivities.mean())
 
@@ -51,11 +52,16 @@ class OrientationMap:
         """The mean angle between adjacent nodes' preferences, in degrees. Random ones differ by 45."""
         return float(np.degrees(np.abs(self._turns).mean()))
 
+    @cached_property
+    def silence(self) -> float:
+        """The share of nodes that answer no line."""
+        return np.count_nonzero(self.selectivities == 0) / self.vectors.size
+
     @property
     def formed(self) -> bool:
         return self.selectivity >= FORMED_SELECTIVITY and self.neighbour_difference <= FORMED_DIFFERENCE
 
-    @property
+    @cached_property
     def bias(self) -> float:
         """From 0, if the nodes' preferences balance out, to 1 if all prefer the same angle."""
         return float(abs(self.vectors.mean()) / (self.selectivity or 1))
@@ -67,8 +73,10 @@ class OrientationMap:
 
     def histogram(self, bins: int = 8) -> np.ndarray:
         """The share of nodes that prefer each of `bins` angles, the first horizontal. Silent ones don't."""
-        nearest = np.rint(self.preferences[self.selectivities > 0] * (bins / np.pi)).astype(int) % bins
-        return np.bincount(nearest, minlength=bins) / self.vectors.size
+        nearest = np.rint(self.preferences[self.selectivities > 0] * (bins / np.pi)).astype(int)
+        counts = np.bincount(nearest, minlength=bins + 1)
+        counts[0] += counts[bins]  # a half turn is horizontal again
+        return counts[:bins] / self.vectors.size
 
     @property
     def coverage(self) -> float:
@@ -87,8 +95,8 @@ class OrientationMap:
         """The distance at which preferences repeat, from the peak in the map's spectrum. 0 if it is flat."""
         size = len(self.vectors)
         power = np.abs(np.fft.fft2(self.vectors - self.vectors.mean())).reshape(-1) ** 2
-        cycles, rings = _frequencies(size)
-        profile = np.bincount(rings, power) / np.bincount(rings)
+        cycles, rings, sizes = _frequencies(size)
+        profile = np.bincount(rings, power) / sizes
         peak = 1 + profile[1 : size // 2].argmax()
         if profile[peak] < 1e-6:
             return 0.0
@@ -147,8 +155,9 @@ def _views(size: int, annulus: bytes, side: int) -> tuple[np.ndarray, np.ndarray
 
 
 @lru_cache(maxsize=4)
-def _frequencies(size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Cycles across the sheet for each cell of its flattened spectrum, exact and rounded."""
+def _frequencies(size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each cell of the flat spectrum, its cycles across the sheet and its ring; and each ring's size."""
     axis = np.fft.fftfreq(size, 1 / size)
     cycles = np.hypot(axis[:, None], axis).reshape(-1)
-    return cycles, np.rint(cycles).astype(int)
+    rings = np.rint(cycles).astype(int)
+    return cycles, rings, np.bincount(rings)

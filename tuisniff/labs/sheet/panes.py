@@ -1,5 +1,7 @@
 """Painters for the map, its key and one node."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from tuisniff.drawing.canvas import GLYPH, INK, PAPER, Canvas, Text
@@ -35,6 +37,7 @@ def paint_frame(canvas: Canvas, frame: np.ndarray) -> None:
     )
 
 
+@lru_cache(4)
 def _overlaps(pixels: int, values: int) -> np.ndarray:
     """The share of each pixel that each value covers, along one side."""
     edges = np.arange(values + 1, dtype=np.float32) * (pixels / values)
@@ -97,17 +100,21 @@ def paint_key(canvas: Canvas) -> Text:
     if radius < 2:
         return ""
     rows = (radius + 1) // 2
-    up, right = np.ogrid[2 * rows - 0.5 : 0 : -1, 0.5 - radius : radius]
-    places = (right + 1j * up) / radius
-    colours = angle_colours(0.9 * places**2 / np.abs(places))
     x, y = canvas.width // 2 - radius, (canvas.height - rows - labelled) // 2
-    canvas.pixels(x, y, np.where(np.abs(places) <= 1, colours, PANEL))
+    canvas.pixels(x, y, _protractor(radius, rows))
     if labelled:
         labels = canvas.window(x, y + rows, 2 * radius)
         labels.text(0, 0, "180°", DIM)
         labels.centre(0, "no favourite", DIM)
         labels.text(labels.width - 2, 0, "0°", DIM)
     return "colour = angle"
+
+
+@lru_cache(4)
+def _protractor(radius: int, rows: int) -> np.ndarray:
+    up, right = np.ogrid[2 * rows - 0.5 : 0 : -1, 0.5 - radius : radius]
+    places = (right + 1j * up) / radius
+    return np.where(np.abs(places) <= 1, angle_colours(0.9 * places**2 / np.abs(places)), PANEL)
 
 
 def paint_bars(canvas: Canvas, values: np.ndarray, high: float) -> None:
@@ -147,6 +154,7 @@ def mark_node(picture: Picture, row: int, column: int) -> None:
     cells[PAPER][cells[GLYPH] == ord("◆")] = BLACK
 
 
+@lru_cache(16)
 def angle_glyph(angle: float) -> tuple[str, int]:
     vector = np.exp(2j * angle)
     return GLYPHS[int(nearest(vector, len(GLYPHS)))], int(HUES[nearest(vector, len(HUES))])

@@ -106,11 +106,7 @@ class SheetView(View[SheetLab]):
             shares = self.lab.map().histogram(len(HUES))
             panes.paint_bars(canvas, shares, max(shares.max(), 2 / len(HUES)))
 
-        return Pane(
-            "Angles",
-            paint,
-            [("liked" if self.width < 130 else "how many nodes like each", DIM)],
-        )
+        return Pane("Angles", paint, [("liked" if self.width < 130 else "how many nodes like each", DIM)])
 
     def learner(self) -> Layout:
         detail = {
@@ -123,7 +119,7 @@ class SheetView(View[SheetLab]):
     @property
     def _silent(self) -> bool:
         """Nodes that answer no line have no angle, and would pass for neighbours that agree."""
-        return bool(np.mean(self.lab.map().selectivities == 0) > 0.5)
+        return self.lab.map().silence > 0.5
 
     @property
     def _strokes(self) -> np.ndarray | None:
@@ -161,8 +157,8 @@ class SheetView(View[SheetLab]):
 
     def _vectors(self) -> np.ndarray:
         """The map, in which a node that is still silent shows faintly the angle that its weights lean to."""
-        vectors = self.lab.map().vectors.copy()
-        silent = np.flatnonzero(vectors == 0)
+        found = self.lab.map()
+        vectors, silent = found.vectors.copy(), np.flatnonzero(found.selectivities == 0)
         vectors.flat[silent] = LEVELS[1] * 0.95 * leanings(self.lab.learner, silent)
         return vectors
 
@@ -234,7 +230,7 @@ class SheetView(View[SheetLab]):
                 f"One angle rules: {shares.max():.0%} of nodes like lines near {45 * shares.argmax()}° best"
             )
         if self._silent:
-            return f"No map yet: {np.mean(found.selectivities == 0):.0%} of nodes answer no line at all"
+            return f"No map yet: {found.silence:.0%} of nodes answer no line at all"
         state = f"{np.mean(found.selectivities >= LEVELS[-1]):.0%} of nodes have a clear favourite angle"
         return (
             f"No map yet: {state}" if lab.settings["suppression"] else f"No suppression, and no map: {state}"

@@ -69,11 +69,9 @@ class Node:
 
     def input(self) -> Stage:
         words = (
-            f"The sheet saw {self.source.shown}, which lit "
-            f"{counted(int(self.frame.sum()), 'pixel')}. Each pixel "
-            "has a node, whose job is to guess whether that pixel is lit without looking at it. We "
-            "follow node "
-            f"{self.place[0]}, {self.place[1]} (◆). To follow another, inspect it first."
+            f"The sheet saw {self.source.shown}, which lit {counted(int(self.frame.sum()), 'pixel')}. Each "
+            "pixel has a node, whose job is to guess whether that pixel is lit without looking at it. We "
+            f"follow node {self.place[0]}, {self.place[1]} (◆). To follow another, inspect it first."
         )
         frame, colour = self.frame.astype(int), _indexed(DARK, BRIGHT)
         plain = picture("Input", frame, colour, "its edges join up", "", np.max, [(self.place, "◆", PINK)])
@@ -83,10 +81,8 @@ class Node:
         inner, outer = self.settings["annulus_inner"], self.settings["annulus_outer"]
         words = (
             f"The node sees only a ring of {self.sheet.annulus.sum()} pixels, {inner} to {outer} away "
-            "from its own. "
-            f"{np.nansum(self.around):.0f} of them were lit. A line that runs through its pixel crosses "
-            "the ring on "
-            "both sides, and that is the clue."
+            f"from its own. {np.nansum(self.around):.0f} of them were lit. A line that runs through its "
+            "pixel crosses the ring on both sides, and that is the clue."
         )
         ring, middle = np.pad(self.sheet.annulus, 4), [((outer + 4, outer + 4), "◆", PINK)]
         close = 2 * self._near(self.frame, outer + 4) + ring
@@ -104,11 +100,9 @@ class Node:
         counted_in, most = self.weights * self.around, float(np.nanmax(np.abs(self.weights)))
         total = float(np.nansum(counted_in))
         words = (
-            "It has a weight for each pixel of the ring, and adds up those of the lit ones: "
-            f"{total:.2f}. Less a "
-            f"threshold of {self.settings['threshold']:g}, and kept between 0 (surely dark) and 1 "
-            "(surely lit), "
-            f"that makes its guess {self.output:.2f}."
+            f"It has a weight for each pixel of the ring, and adds up those of the lit ones: {total:.2f}. "
+            f"Less a threshold of {self.settings['threshold']:g}, and kept between 0 (surely dark) and 1 "
+            f"(surely lit), that makes its guess {self.output:.2f}."
         )
         return Stage(
             "Guess",
@@ -179,12 +173,10 @@ class Node:
     def learning(self) -> Stage:
         rate, error, lit = self.settings["learning_rate"], self.lit - self.output, np.nansum(self.around)
         words = (
-            f"The weights of the {lit:.0f} lit pixels move by rate × what suppression left × "
-            f"error: {rate:g} × "
-            f"{self.plasticity:.2f} × {error:.2f} = {rate * self.plasticity * error:+.2g}, and fade a "
-            "little. Shown "
-            f"the same input again, it would guess {self.taught.respond(self.frame)[self.place]:.3f}, not "
-            f"{self.output:.3f}."
+            f"The weights of the {lit:.0f} lit pixels move by rate × what suppression left × error: "
+            f"{rate:g} × {self.plasticity:.2f} × {error:.2f} = {rate * self.plasticity * error:+.2g}, and "
+            "fade a little. Shown the same input again, it would guess "
+            f"{self.taught.respond(self.frame)[self.place]:.3f}, not {self.output:.3f}."
         )
         if not lit:
             words = (
