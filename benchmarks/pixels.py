@@ -3,6 +3,8 @@
 Each widget shows the same 156x90 pictures, in true colour, in a real pty. In "all", every pixel changes on
 each frame; in "few", 3% do, in scattered 5x5 tiles. The floor is a program that only writes the bytes that
 tuisniff wrote. CPU is the whole process's, and the median of the frames.
+
+A second table has the cost of each lab's own frames.
 """
 
 import asyncio
@@ -143,7 +145,43 @@ def measure(name, folder):
     return np.median(np.reshape([times, sizes], (2, len(KINDS), -1))[..., 1:], axis=-1).T.ravel()
 
 
-def main():
+def lab_frame(lab, steps, settings):
+    """A frame of a lab that is learning, at 160x48 in 256 colours, with no terminal."""
+    from tuisniff.drawing import ansi
+    from tuisniff.drawing.canvas import Canvas
+    from tuisniff.labkit.view import Look
+    from tuisniff.sessions.session import Session
+    from tuisniff.sessions.setup import Setup
+    from tuisniff.ui.terminal.appearance import adapt
+
+    session, look = Session(Setup.of(lab, settings=settings)), Look(running=True, fast=True)
+    session.advance(steps)
+    shown, seconds = Canvas(160, 48).cells, []
+    for _ in range(2 * FRAMES):
+        session.advance(13)
+        began = time.process_time()
+        session.lab.measures()
+        measured, canvas = time.process_time(), Canvas(160, 48)
+        session.sides.board.paint(canvas.window(0, 1, height=43), look)
+        canvas.text(1, 45, session.sides.board.view(look).sentence(look.fast))
+        cells = adapt(canvas.cells, "256")
+        ansi.encode(cells, ansi.differences(shown, cells)).encode()
+        shown = cells
+        seconds.append((time.process_time() - began, measured - began))
+    whole, measuring = 1e3 * np.median(seconds, axis=0)
+    return {"from view to bytes, ms": f"{whole:.1f}", "of which measuring": f"{measuring:.1f}"}
+
+
+def labs():
+    from benchmarks.interface import print_table
+    from tuisniff.labs import LABS
+
+    cases = {lab: (lab, 3000 if lab == "sheet" else 600, {}) for lab in LABS}
+    cases["sheet at 256"] = "sheet", 10_000, {"size": 256}
+    print_table({title: lab_frame(*case) for title, case in cases.items()})
+
+
+def widgets():
     with tempfile.TemporaryDirectory() as folder:
         rows = {name: measure(name, Path(folder)) for name in (*PEERS, "tuisniff", FLOOR)}
     rows["best peer / tuisniff"] = np.min([rows[name] for name in PEERS], axis=0) / rows["tuisniff"]
@@ -151,6 +189,12 @@ def main():
     print("| A frame | all: CPU ms | all: kB | few: CPU ms | few: kB |\n|---|---|---|---|---|")
     for name, row in rows.items():
         print(f"| {name} |", " | ".join(f"{figure:.1f}" for figure in row), "|")
+
+
+def main():
+    widgets()
+    print()
+    labs()
 
 
 if __name__ == "__main__":

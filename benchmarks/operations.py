@@ -1,17 +1,23 @@
-"""Every other feature, at the usual size and at about ten times that: `python -m benchmarks.features`."""
+"""Rewinding, saving and exporting, in every lab: `python -m benchmarks.operations [CASE...]`.
 
+Three labs are also timed at about ten times their usual size. Times are the process's CPU time.
+"""
+
+import sys
 import tempfile
 from pathlib import Path
+from time import process_time
+from unittest import mock
 
 import numpy as np
 
-from benchmarks.interface import print_table, timed
+from benchmarks.interface import print_table
 from tuisniff import load_patterns
 from tuisniff.labkit.commands import Command
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
-from tuisniff.studies.export import export
+from tuisniff.studies.export import export, film
 
 # A lab, its settings, the steps to run, and a parameter to compare.
 CASES = {
@@ -21,31 +27,49 @@ CASES = {
     "size 200": ("sheet", {"size": 200}, 20_000, {"suppression": 0}),
     "pooling": ("pooling", {}, 2000, {"rule": "forks"}),
     "20,000 steps": ("pooling", {}, 20_000, {"rule": "forks"}),
+    "anomaly": ("anomaly", {}, 2000, {"rate": 0.04}),
+    "layers": ("layers", {}, 3000, {"suppression": 0}),
+    "stack": ("stack", {}, 20_000, {"reward": True}),
+    "features": ("features", {}, 3000, {"suppression": False}),
+    "series": ("series", {}, 3000, {"quiet": 72}),
+    "model": ("model", {}, 2000, {"gain": 2}),
 }
 
 
-def features(folder, lab, settings, steps, other):
+def timed(action, *arguments):
+    began = process_time()
+    action(*arguments)
+    return process_time() - began
+
+
+def operations(folder, lab, settings, steps, other):
     session, path = Session(Setup.of(lab, settings=settings)), folder / "a.sniff"
     session.sides.setup.build().warm_up()
-    session.advance(steps)
     at = session.timeline.moment_at
     seconds = {
+        "the run itself": timed(session.advance, steps),
         "step back": max(timed(session.seek, at(steps - back)) for back in range(1, 1000, 111)),
         "seek anywhere": max(timed(session.seek, at(steps * tenth // 10)) for tenth in (3, 7, 1, 5, 10)),
         "save": timed(lambda: savefile.save(session.as_saved(), path)),
         "open": timed(lambda: Session.resume(savefile.load(path))),
     }
-    for ending in ".png", ".csv", ".npz", ".gif":
+    for ending in ".png", ".csv", ".npz":
         seconds[f"export {ending}"] = timed(export, session, folder / f"a{ending}")
+    travel, seeks = film.travel, []
+    with mock.patch.object(film, "travel", lambda *arguments: seeks.append(timed(travel, *arguments))):
+        seconds["export .gif"] = timed(export, session, folder / "a.gif")
+    seconds["of which replaying"] = sum(seeks)
     seconds["start comparing"] = timed(session.do, Command("compare", other))
     figures = {f"{name}, ms": f"{value * 1e3:,.0f}" for name, value in seconds.items()}
     return figures | {"a save, MB": f"{path.stat().st_size / 1e6:.1f}"}
 
 
-def main():
+def main(*titles):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        print_table({title: features(folder, *case) for title, case in CASES.items()})
+        print_table({title: operations(folder, *CASES[title]) for title in titles or CASES})
+        if titles:
+            return
         chance = np.random.default_rng(0)
         rows = [",".join(map(str, [n % 10, *chance.integers(0, 256, 784)])) for n in range(1000)]
         header = ",".join(["label", *(f"p{n}" for n in range(784))])
@@ -56,4 +80,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
