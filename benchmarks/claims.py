@@ -1,4 +1,4 @@
-"""Rerun the articles' claims, and rewrite their table in each lab's page.
+"""Rerun the articles' claims, and rewrite their table in each lab's findings.
 
 python -m benchmarks.claims [LAB...]
 """
@@ -14,13 +14,11 @@ from tuisniff.cli.reproduce import PIPED_WIDTH, SEEDS, print_table
 from tuisniff.labs import LABS
 from tuisniff.studies.claims import reproduce
 
-DOCS = Path(__file__).parent.parent / "docs"
+FINDINGS = Path(__file__).parent.parent / "docs" / "findings"
 
 
 def page(lab):
-    return DOCS / {"bank": "reference/bank-rules.md", "features": "findings/features.md"}.get(
-        lab, f"labs/{lab}.md"
-    )
+    return FINDINGS / f"{lab}.md"
 
 
 def block(lab):
@@ -34,7 +32,11 @@ def table(lab, outcomes):
     return "".join(line.rstrip() + "\n" for line in console.file.getvalue().splitlines())
 
 
-if __name__ == "__main__":
-    for lab in sys.argv[1:] or LABS:
+def main():
+    for lab in sys.argv[1:] or [name for name, entry in LABS.items() if entry.claims]:
         before, after = block(lab).split(page(lab).read_text(encoding="utf-8"), maxsplit=1)
         page(lab).write_text(before + table(lab, reproduce(lab, SEEDS)) + after, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -10,76 +10,113 @@ from tuisniff.sessions.setup import Setup
 from tuisniff.ui.actions import keymap
 from tuisniff.ui.dialogs.help import ORDER
 
-DOCS = Path(__file__).parent.parent / "docs" / "reference"
-COLUMNS = ["Key", "Action", "Name, for [remapping](terminals.md#the-config-file)"]
-ACTIONS = keymap({}).shared
+REFERENCE = Path(__file__).parent.parent / "docs" / "reference"
 
 KEYS = """# Keys
 
-`?` lists these on the screen, and `:` or Ctrl+P searches them. Ctrl+C quits from anywhere. Keys act in
-the order that they were typed, even while a lab is warming up. While the drawing pad or the tuning pane is
-open, its keys come first and the rest still work.
+`?` lists these on the screen, and `:` searches them. The names are for
+[remapping](terminals.md#the-config-file). While the drawing pad or the tuning pane is open, its keys come
+first and the rest still work. A lab's own actions are all in the menu under `x`.
 
-With a mouse, click a tab, a key hint, a pattern or a neuron; drag on the drawing pad or the timeline; and
-scroll any pane with the wheel.
+With a mouse, you can click a tab, a key hint, a pattern or a neuron, drag on the drawing pad or the timeline,
+and scroll any pane.
 """
 PARAMETERS = """# Parameters
 
-Change these live with `t`, at the start with `--set NAME=VALUE`, or, for a learner's own, as keyword
-arguments in Python. One marked ↺ changes the shape of what is learned, so the lab starts afresh; `z` undoes
-that. The upper limit of `use_first` follows the data.
+Change these with `t`, or at the start with `--set NAME=VALUE`. Changing one marked ↺ starts the lab afresh,
+which `z` undoes. The upper limit of `use_first` follows the data.
 """
 FACTS = """# Facts and verbs
 
-What a [mission](missions.md) can ask about each lab, and tell it to do. A lab's measures, which its own page
-defines, and its numeric parameters are facts too.
+A [mission](missions.md) can ask about these facts, as well as about [measures](measures.md) and numeric
+parameters. Its scripts and controls are made of the verbs.
 """
+
+
+def listed(names):
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def table(columns, rows):
+    lines = ["| " + " | ".join(line) + " |\n" for line in (columns, *rows)]
+    return "\n" + lines[0] + "|---" * len(columns) + "|\n" + "".join(lines[1:])
+
+
+def keys():
+    actions = keymap({})
+    shared = actions.shared
+
+    def row(action):
+        names = [action.name]
+        if len(action.shown) > 1:  # it stands for several keys, whose actions have no label of their own
+            family = action.name.split("_")[0]
+            names += [name for name, part in shared.items() if not part.label and name.startswith(family)]
+        place = " while drawing" if action.tool and action.name not in shared else ""
+        return [f"`{action.shown_key}`{place}", action.label, listed(names)]
+
+    labelled = sorted((a for a in shared.values() if a.label), key=lambda action: ORDER.index(action.group))
+    groups = {group: list(members) for group, members in groupby(labelled, lambda action: action.group)}
+    groups |= {f"In the {name} lab": actions.own(lab) for name, lab in LABS.items() if lab.lab_class.EXTRAS}
+    return KEYS + "".join(
+        f"\n## {group}\n" + table(["Key", "Action", "Name"], map(row, members))
+        for group, members in groups.items()
+    )
+
+
+def parameter_row(parameter, value):
+    return (
+        f"`{parameter.name}` ↺" if parameter.rebuilds else f"`{parameter.name}`",
+        parameter.show(value),
+        parameter.allowed.removeprefix("a number from ").replace("a whole number from", "whole,"),
+        f"{parameter.help} ({', '.join(parameter.rules)})" if parameter.rules else parameter.help,
+    )
+
+
+def parameters(labs):
+    """The bank comes first, and the other labs only name what they share with it."""
+    rows = {
+        name: {p.name: parameter_row(p, lab.settings[p.name]) for p in lab.parameters}
+        for name, lab in labs.items()
+    }
+    page = PARAMETERS
+    for name, own in rows.items():
+        shared = [key for key, row in own.items() if name != "bank" and rows["bank"].get(key) == row]
+        page += f"\n## {name}\n"
+        page += table(["Name", "Default", "Range", "Meaning"], (own[key] for key in own if key not in shared))
+        if shared:
+            page += f"\nAs in the bank: {listed(shared)}.\n"
+    return page
 
 
 def call(name, function):
     """How a fact or a verb is called, without the lab that it is called on."""
-    return f"`{name}({', '.join(list(signature(function).parameters)[1:])})`"
+    _, *arguments = signature(function).parameters.values()
+    return f"{name}({', '.join('...' if each.kind == each.VAR_KEYWORD else each.name for each in arguments)})"
 
 
-def key_row(action):
-    parts = [a for a in ACTIONS.values() if not a.label and a.name.startswith(action.name.split("_")[0])]
-    names = [a.name for a in [action, *(parts if len(action.shown_key) > 1 and action.shown else [])]]
-    drawing = " while drawing" * (action.name not in ACTIONS and action.tool is not None)
-    return [f"`{action.shown_key}`{drawing}", action.label, ", ".join(f"`{name}`" for name in names)]
-
-
-def table(heading, columns, rows):
-    lines = [columns, ["---"] * len(columns), *rows]
-    return f"\n## {heading}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+def facts(labs):
+    verbs = {name: {call(*verb) for verb in lab.verbs().items()} for name, lab in labs.items()}
+    shared = set.intersection(*verbs.values())
+    page = f"{FACTS}\nEvery lab has the verbs {listed(sorted(shared))}.\n"
+    for name in labs:
+        page += f"\n## {name}\n\nMore verbs: {listed(sorted(verbs[name] - shared))}.\n"
+        if own := LABS[name].own_facts:
+            rows = ([f"`{call(key, fact)}`", getdoc(fact).split("\n")[0]] for key, fact in own.items())
+            page += table(["Fact", "Meaning"], rows)
+    return page
 
 
 def pages():
-    keys, parameters, facts = KEYS, PARAMETERS, FACTS
-    listed = sorted((a for a in ACTIONS.values() if a.label), key=lambda action: ORDER.index(action.group))
-    for group, actions in groupby(listed, lambda action: action.group):
-        keys += table(group, COLUMNS, map(key_row, actions))
-    for entry in LABS.values():
-        lab = Setup.of(entry.name).build()
-        if lab.EXTRAS:
-            keys += table(f"In the {entry.name} lab", COLUMNS, map(key_row, keymap({}).own(entry)))
-        rows = [
-            [
-                f"`{p.name}`" + " ↺" * p.rebuilds,
-                p.show(lab.settings[p.name]),
-                p.allowed.removeprefix("a number from ").replace("a whole number from", "whole,"),
-                p.help + f" ({', '.join(p.rules)})" * bool(p.rules),
-            ]
-            for p in lab.parameters
-        ]
-        parameters += table(entry.name, ["Name", "Default", "Range", "Meaning"], rows)
-        rows = [[call(*fact), getdoc(fact[1]).split("\n")[0]] for fact in entry.own_facts.items()]
-        verbs = [call(*member) for member in sorted(lab.verbs().items())]
-        facts += table(entry.name, ["Fact", "Meaning"], rows)
-        facts += f"\nMeasures: `{'`, `'.join(lab.MEASURES)}`.\n\nVerbs: {', '.join(verbs)}.\n"
-    return {DOCS / "facts.md": facts, DOCS / "keys.md": keys, DOCS / "parameters.md": parameters}
+    labs = {name: Setup.of(name).build() for name in LABS}
+    texts = {"keys.md": keys(), "parameters.md": parameters(labs), "facts.md": facts(labs)}
+    return {REFERENCE / name: text for name, text in texts.items()}
 
 
-if __name__ == "__main__":
+def main():
     os.environ["TUISNIFF_HOME"] = os.devnull  # or the user's own rules would be listed
     for path, text in pages().items():
         path.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,66 +1,160 @@
+"""The manual is run: its Python, its commands, and the files that it tells readers to save."""
+
+import json
 import re
 import shlex
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
+from typer.main import get_command
 
 from scripts import reference
-from tuisniff.cli import main
+from tuisniff.cli import app, main
+from tuisniff.labs import LABS
+from tuisniff.sessions.setup import Setup
 from tuisniff.studies.missions.attempt import Attempt
+from tuisniff.studies.missions.progress import hand_in
 from tuisniff.ui.actions import keymap
 from tuisniff.ui.preferences import read_preferences
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
+
+
+def read(page):
+    return page.read_text(encoding="utf-8")
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(rf"^```{language}\n(.*?)^```", read(page), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
-)
-def test_the_python_examples_run(page, tmp_path, monkeypatch):
+def commands(page):
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("tuisniff ")]
+
+
+def links(page):
+    """Each as a path, and an anchor that may be empty."""
+    found = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", read(page))
+    return [((page.parent / target).resolve() if target else page, anchor) for target, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", read(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def each(pages):
+    return pytest.mark.parametrize("page", list(pages), ids=lambda page: str(page.relative_to(ROOT)))
+
+
+@pytest.fixture
+def readers_files(tmp_path, monkeypatch):
+    """What the tutorials have a reader save, and stand-ins for the files that they bring."""
     monkeypatch.chdir(tmp_path)
-    np.savetxt("digits.csv", np.eye(4), delimiter=",")
-    Path("long.txt").write_text("abcdefghijklmnopqrstuvwxyz012345 543210zyxwvutsrqponmlkjihgfedcba")
+    for page in (DOCS / "tutorials").iterdir():
+        for name, text in re.findall(r"Save this as `(.*?)`:\n\n```\w+\n(.*?)```", read(page), re.DOTALL):
+            Path(name).write_text(text)
+    chance = np.random.default_rng(0)
+    pictures = {"photo.jpg": 200, "new/part.png": 32} | {f"good/{number}.png": 32 for number in range(4)}
+    for name, side in pictures.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Image.fromarray(chance.integers(256, size=(8, 8), dtype=np.uint8)).resize((side, side)).save(name)
+    np.savetxt("metrics.csv", chance.random((50, 2)), delimiter=",", header="load,errors")
+
+
+@each(page for page in PAGES if blocks(page, "python"))
+def test_the_python_examples_run(page, readers_files):
     main(["run", "bank", "--steps", "9", "--save", "run.sniff"])
     names = {}
     for block in blocks(page, "python"):
         exec(block, names)
 
 
-def test_the_readmes_headless_commands_run(capsys):
-    lines = [line for block in blocks(PAGES[0], "sh") for line in block.splitlines()]
-    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("tuisniff run")]
-    assert [main(command) for command in commands] == [0]
+@each(filter(commands, PAGES))
+def test_the_commands_run(page, readers_files, monkeypatch):
+    def play(session, course=None, **_):
+        """In place of the screen. A student wins each mission of a course, and hands it in."""
+        for mission in course.absolute().iterdir() if course else ():
+            attempt = Attempt(mission)
+            attempt.play(attempt.mission.solution)
+            Path("handed-in").mkdir(exist_ok=True)
+            hand_in(attempt).rename(Path("handed-in", f"{mission.stem}.sniff"))
+        return 0
+
+    monkeypatch.setattr("tuisniff.ui.launch.launch", play)
+    for command in commands(page):
+        assert main(command) == 0, command
+
+
+def test_the_tutorials_rule_fails_and_is_mended_as_it_says(readers_files, capsys):
+    def measures():
+        main(["run", "mine.py", "--data", "digits", "--steps", "1000", "--json"])
+        return json.loads(capsys.readouterr().out)["measures"]
+
+    before = measures()
+    (line,) = blocks(DOCS / "tutorials" / "your-own-rule.md", "py")
+    Path("mine.py").write_text(Path("mine.py").read_text() + line)
+    assert before["recruited"] == 1
+    assert measures()["accuracy"] > before["accuracy"] + 0.5
 
 
 def test_the_example_mission_and_config_work(home, tmp_path):
-    (tmp_path / "mine.toml").write_text(blocks(ROOT / "docs/reference/missions.md", "toml")[0])
+    (tmp_path / "mine.toml").write_text(blocks(DOCS / "reference" / "missions.md", "toml")[0])
     attempt = Attempt(tmp_path / "mine.toml")
     attempt.play(attempt.mission.solution)
     assert attempt.outcome.stars == 3
     home.mkdir()
-    (home / "config.toml").write_text(blocks(ROOT / "docs/reference/terminals.md", "toml")[0])
+    (home / "config.toml").write_text(blocks(DOCS / "reference" / "terminals.md", "toml")[0])
     assert keymap(read_preferences().keys)["brainwash"].keys == ("B",)
 
 
-@each_page
-def test_links_lead_somewhere(page):
-    for target, _, anchor in re.findall(r"\]\((?!http)([^)#]*)(#([^)]*))?\)", page.read_text()):
-        path = page.parent / target if target else page
-        assert path.exists()
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
-            assert anchor in [
-                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
-            ]
+def test_every_link_anchor_and_picture_leads_somewhere():
+    broken = [
+        f"{page.name}: {path}#{anchor}"
+        for page in PAGES
+        for path, anchor in links(page)
+        if not path.exists() or (anchor and anchor not in anchors(path))
+    ]
+    assert not broken
+
+
+def test_every_page_and_picture_is_linked_to():
+    linked = {path for page in PAGES for path, _ in links(page) if path != page}
+    assert {path.resolve() for path in DOCS.rglob("*.*")} <= linked
+
+
+def test_the_pages_that_the_source_cites_exist():
+    folders = "benchmarks", "missions", "rules", "scripts", "tests", "tours", "tuisniff"
+    sources = [path for name in folders for kind in ("*.py", "*.toml") for path in (ROOT / name).rglob(kind)]
+    cited = {page for path in sources for page in re.findall(r"docs/[\w/-]+\.md", read(path))}
+    assert cited
+    assert {page for page in cited if not (ROOT / page).exists()} == set()
+
+
+def test_every_command_and_option_is_in_the_manual():
+    words = set(re.findall(r"[\w-]+", " ".join(map(read, (DOCS / "reference").iterdir()))))
+    for name, command in get_command(app).commands.items():
+        options = [option.opts[0] for option in command.params if option.opts[0].startswith("--")]
+        assert {name, *options} <= words
+
+
+def test_each_measure_is_defined_once():
+    _, *sections = re.split(r"^## (\w+)\n", read(DOCS / "reference" / "measures.md"), flags=re.MULTILINE)
+    defined = {
+        lab: re.findall(r"\w+", " ".join(re.findall(r"^\| (`.*?) \|", text, re.MULTILINE)))
+        for lab, text in zip(sections[::2], sections[1::2], strict=True)
+    }
+    defined["stack"] += defined["bank"]
+    assert {lab: sorted(names) for lab, names in defined.items()} == {
+        lab: sorted(Setup.of(lab).build().MEASURES) for lab in LABS
+    }
 
 
 def test_the_generated_pages_are_current():
     for path, text in reference.pages().items():
-        assert path.read_text() == text, "run python -m scripts.reference"
+        assert read(path) == text, "run python -m scripts.reference"

@@ -15,8 +15,14 @@ from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.timeline import START
 
-for lab in sys.argv[1:] or LABS:
-    session = Session(Setup.of(lab))
-    import_module(f"scripts.examples.{lab}").script(session)
-    recording = replace(session.as_saved(), now=START, snapshots=(), name=f"{lab} story")
-    savefile.save(recording, bundled("saves") / f"{lab}.sniff")
+
+def main():
+    for lab in sys.argv[1:] or LABS:
+        session = Session(Setup.of(lab))
+        import_module(f"scripts.examples.{lab}").script(session)
+        recording = replace(session.as_saved(), now=START, snapshots=(), name=f"{lab} story")
+        savefile.save(recording, bundled("saves") / f"{lab}.sniff")
+
+
+if __name__ == "__main__":
+    main()
