@@ -16,16 +16,23 @@ from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.sides import Sides
 
 
+def seldom_measured():
+    """Sampling the curves takes a fifth of a run's time, and changes no learning."""
+    sides = Sides(Setup.of("sheet"))
+    sides.labs[0].sample_every = 4096
+    return sides
+
+
 @pytest.fixture(scope="module")
 def grown_state():
-    sides = Sides(Setup.of("sheet"))
+    sides = seldom_measured()
     sides.advance(20_000)
     return freeze(sides.state(), {})
 
 
 @pytest.fixture
 def sides(grown_state):
-    sides = Sides(Setup.of("sheet"))
+    sides = seldom_measured()
     sides.restore(grown_state)
     return sides
 

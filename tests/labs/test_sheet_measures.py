@@ -6,9 +6,11 @@ from tuisniff.models.sheet import OrientationSheet
 from tuisniff.stimuli.lines import ANY_ANGLE, draw_bars, random_lines
 
 
-def train(sheet, frames, use_first=ANY_ANGLE):
-    for step in range(0, frames, 100):
-        sheet.ponder(random_lines(0, step, 100, sheet.size, use_first))
+def train(sheet, frames, use_first=ANY_ANGLE, start=0, twins=()):
+    for step in range(start, frames, 100):
+        lines = random_lines(0, step, 100, sheet.size, use_first)
+        for each in sheet, *twins:
+            each.ponder(lines)
     return sheet
 
 
@@ -51,8 +53,9 @@ def test_the_quick_probe_agrees_with_showing_whole_lines():
 
 
 def test_a_map_grows_only_with_suppression():
-    assert probe(train(OrientationSheet(), 7900)).formed
-    grown = probe(train(OrientationSheet(), 40_000))
+    sheet = train(OrientationSheet(), 7900)
+    assert probe(sheet).formed
+    grown = probe(train(sheet, 40_000, start=7900))
     assert grown.selectivity >= 0.55
     assert grown.neighbour_difference <= 9
     assert grown.pinwheel_density == pytest.approx(np.pi, rel=0.1)
@@ -62,9 +65,9 @@ def test_a_map_grows_only_with_suppression():
 
 
 def test_forgetting_keeps_an_old_map_sharp():
-    kept = probe(train(OrientationSheet(32), 200_000))
-    faded = probe(train(OrientationSheet(32, forgetting=0), 200_000))
-    assert kept.selectivity > 0.55 > faded.selectivity
+    kept, faded = OrientationSheet(32), OrientationSheet(32, forgetting=0)
+    train(kept, 200_000, twins=[faded])
+    assert probe(kept).selectivity > 0.55 > probe(faded).selectivity
 
 
 def test_a_kitten_prefers_the_angle_it_was_reared_on():
