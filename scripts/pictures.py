@@ -1,52 +1,103 @@
-"""Take the manual's pictures from the running program: `python -m scripts.pictures`.
-
-Each lab's shows the end of its bundled example session, and the README's film plays three of them.
-"""
+"""Take the manual's pictures from the running program: `python -m scripts.pictures`."""
 
 import asyncio
 import os
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
 
 from tuisniff.drawing.raster import rasterise
+from tuisniff.labkit.commands import Command
 from tuisniff.labs import LABS
 from tuisniff.sessions import savefile, slots
 from tuisniff.sessions.session import Session
+from tuisniff.sessions.setup import Setup
 from tuisniff.ui.launch import make_app
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"
-# For each lab in the film, the steps to show, given the last.
-FILM = {
-    "bank": lambda last: [*range(1, 49, 2), *range(49, last, 9)],
-    "sheet": lambda last: np.linspace(0, min(last, 7000), 28).astype(int).tolist(),
-    "pooling": lambda last: range(last - 30, last),
-}
+STILL, FILM = (140, 40), (124, 38)  # cells
+FRAME, LAST_FRAME = 130, 1100  # milliseconds; each scene lingers on its end
 
 
-async def frames(lab, size, steps, running):
-    session = Session.resume(savefile.load(slots.find(lab)))
+def example(lab):
+    """The end of the lab's bundled session. That of `layers` is a comparison, which hides the usual panes."""
+    if lab == "layers":
+        session = Session(Setup.of(lab))
+        session.advance(20_048)
+    else:
+        session = Session.resume(savefile.load(slots.find(lab)))
+        session.seek(session.timeline.end)
+    return session
+
+
+def growing(first, last, count):
+    """A scene that only runs, slowly at first."""
+
+    def scene(session):
+        for step in np.geomspace(first, last, count).astype(int).tolist():
+            session.advance(max(step - session.timeline.end.step, 1))
+            yield
+
+    return scene
+
+
+def probing(session):
+    session.advance(100)
+    for fault in ("", "blob", "extra line", "missing line"):
+        session.do(Command("inject", {"fault": fault}))
+        yield from range(5)
+
+
+def scenes():
+    return [
+        (Setup.of("sheet"), growing(300, 20_000, 26)),
+        (Setup.of("features"), growing(60, 3000, 24)),
+        (Setup.of("bank", path=Path("rings"), settings={"rule": "gas"}), growing(3, 2000, 24)),
+        (Setup.of("anomaly"), probing),
+    ]
+
+
+async def frames(session, size, scene):
+    """The screen whenever the scene yields, or else as it stands."""
     app, taken = make_app(session), []
     async with app.run_test(size=size):
         await app.tab.warm.wait()
-        for step in steps(session.timeline.end.step):
-            session.seek(session.timeline.moment_at(step))
-            app.tab.look.running = running
+        app.tab.look.running = scene is not None
+        for _ in scene(session) if scene else [None]:
             app.main.repaint()
             taken.append(rasterise(app.main.canvas))
         app.tab.look.running = False
     return taken
 
 
-with tempfile.TemporaryDirectory() as home:
-    os.environ |= {"TUISNIFF_HOME": home, "TERM": "xterm-256color", "COLORTERM": "truecolor"}
+def shoot(session, size, scene=None):
+    """Each in a home of its own, or the screen would offer to resume the one before."""
+    with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, TUISNIFF_HOME=home):
+        return asyncio.run(frames(session, size, scene))
+
+
+def write_film(path):
+    film, durations = [], []
+    for setup, scene in scenes():
+        taken = shoot(Session(setup), FILM, scene)
+        # One palette for a scene, so that what stays still is stored once.
+        sheet = Image.fromarray(np.concatenate(taken[::4] + taken[-1:]))
+        palette = sheet.quantize(255)
+        film += [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in taken]
+        durations += [FRAME] * (len(taken) - 1) + [LAST_FRAME]
+    film[0].save(path, save_all=True, append_images=film[1:], duration=durations, loop=0, optimize=True)
+
+
+def main():
+    os.environ |= {"TUISNIFF_HOME": os.devnull, "TERM": "xterm-256color", "COLORTERM": "truecolor"}
     for lab in LABS:
-        (still,) = asyncio.run(frames(lab, (140, 40), lambda last: [last], False))
+        (still,) = shoot(example(lab), STILL)
         still.save(PICTURES / f"{lab}.png", optimize=True)
-    film = [
-        frame for lab, steps in FILM.items() for frame in asyncio.run(frames(lab, (100, 26), steps, True))
-    ]
-    first, *rest = (frame.convert("P", palette=Image.Palette.ADAPTIVE) for frame in film)
-    first.save(PICTURES / "tour.gif", save_all=True, append_images=rest, duration=160, loop=0, optimize=True)
+    write_film(PICTURES / "tour.gif")
+
+
+if __name__ == "__main__":
+    main()
