@@ -8,11 +8,12 @@ import numpy as np
 
 from tuisniff.labs.pooling.measures import measure
 from tuisniff.models.pooler import TemporalPooler
+from tuisniff.models.pooler.parameters import RULES
 from tuisniff.stimuli.sequences import GAPS, WORDS
 from tuisniff.studies.claims.pooling import taught
 
 SEEDS = range(200, 205)  # no default was chosen on these
-RULES = ("none", "hold", "segments", "union", "forks")
+SIZES = ((1024, 2048, 32, 40), (300, 1000, 8, 20))  # inputs, columns, cells, and active bits and columns
 SHOWINGS = 60  # of each word, on average, while learning
 # Rule `forks` got its notion of endings from the first of these lists. Nothing was tuned to the second.
 ENGLISH = (
@@ -55,41 +56,38 @@ def learn_and_measure(words, seed, gaps, **settings):
     return measure(taught(words, seed, SHOWINGS, gaps, **settings), words, seed, gaps=gaps)
 
 
-def rules(arguments):
+def rules(words=None, rule=None, layers=2):
     print("| Words | Rule | Stability | Overlap | Identified | Mid-entry | Prefix |", end=" ")
     print("No gaps | No gaps, `find_ends` off |")
     print("|---" * 9 + "|")
-    for world in arguments.words or WORLDS:
-        words = WORLDS[world]
-        for rule in arguments.rule or RULES:
-            settings = {"rule": rule, "layers": arguments.layers}
+    for world in words or WORLDS:
+        for name in rule or RULES:
+            settings = {"rule": name, "layers": layers}
             gapped, unbroken, plain = (
-                [learn_and_measure(words(seed), seed, gaps, find_ends=ends, **settings) for seed in SEEDS]
+                [
+                    learn_and_measure(WORLDS[world](seed), seed, gaps, find_ends=ends, **settings)
+                    for seed in SEEDS
+                ]
                 for gaps, ends in ((GAPS, True), ((0, 0), True), ((0, 0), False))
             )
-            names = ("stability", "overlap", "identified", "mid_entry", "prefix")
-            figures = [np.mean([getattr(report, name) for report in gapped]) for name in names]
+            scores = ("stability", "overlap", "identified", "mid_entry", "prefix")
+            figures = [np.mean([getattr(report, score) for report in gapped]) for score in scores]
             figures += [np.mean([report.identified for report in reports]) for reports in (unbroken, plain)]
-            print(f"| {world} | `{rule}` |", *(f"{figure:.2f} |" for figure in figures), flush=True)
+            print(f"| {world} | `{name}` |", *(f"{figure:.2f} |" for figure in figures), flush=True)
 
 
-def ours(inputs):
-    pooler = TemporalPooler(inputs, layers=1, columns=2048, cells=32, active_columns=40)
-
-    def step(bits):
-        pooler.ponder(bits)
-        return pooler.layers[0].now.anomaly
-
-    return step, lambda bits: bits
+def ours(inputs, columns, cells, active):
+    pooler = TemporalPooler(inputs, layers=1, columns=columns, cells=cells, active_columns=active)
+    return lambda bits: pooler.trace(bits).anomaly[0], lambda bits: bits
 
 
-def brainblocks(inputs, columns_learn):
+def brainblocks(inputs, width, depth, active, columns_learn=False):
     """The same numbers of columns, cells, segments and synapses."""
     from brainblocks.blocks import BlankBlock, PatternPooler, SequenceLearner
 
     source = BlankBlock(num_s=inputs)
-    columns = PatternPooler(num_s=2048, num_as=40)
-    cells = SequenceLearner(num_c=2048, num_spc=32, num_dps=5, num_rpd=22, d_thresh=9)
+    columns = PatternPooler(num_s=width, num_as=active)
+    cells = SequenceLearner(num_c=width, num_spc=depth, num_dps=5, num_rpd=22, d_thresh=9)
     columns.input.add_child(source.output, 0)
     cells.input.add_child(columns.output, 0)
 
@@ -103,28 +101,34 @@ def brainblocks(inputs, columns_learn):
     return step, lambda bits: np.flatnonzero(bits).tolist()
 
 
-def speed(arguments):
-    """One layer, learning, one step a call. The contenders take turns, so that both meet the same load."""
-    chance, turn = np.random.default_rng(0), 250
-    symbols = chance.random((100, 1024)).argsort() < 40
-    orders = {
-        "repeating cycle": np.arange(arguments.steps) % 100,
-        "random order": chance.integers(100, size=arguments.steps),
-    }
-    ours(1024)[0](symbols[0])  # compile
-    print("| Input | Ours | brainblocks, all learning | brainblocks, columns fixed |\n" + "|---" * 4 + "|")
-    for name, order in orders.items():
-        contenders = [ours(1024), brainblocks(1024, True), brainblocks(1024, False)]
-        spent, anomalies = np.zeros((2, len(contenders)))
-        for start in range(0, len(order), turn):
-            for index, (step, prepare) in enumerate(contenders):
-                inputs = [prepare(symbols[symbol]) for symbol in order[start : start + turn]]
-                began = time.process_time()
-                anomalies[index] = median(map(step, inputs))
-                spent[index] += time.process_time() - began
-        rates = len(order) / spent
-        theirs = (f"{rate:,.0f} (ours is {rates[0] / rate:.1f} times that) |" for rate in rates[1:])
-        print(f"| {name} | {rates[0]:,.0f} |", *theirs, "last anomaly scores:", anomalies.round(2))
+def race(contenders, symbols, order, turn=250):
+    """Steps a second, and the last anomaly scores. The contenders take turns, and so meet the same load."""
+    spent, anomalies = np.zeros((2, len(contenders)))
+    for start in range(0, len(order), turn):
+        for index, (step, prepare) in enumerate(contenders):
+            inputs = [prepare(symbols[symbol]) for symbol in order[start : start + turn]]
+            began = time.process_time()
+            scores = list(map(step, inputs))
+            spent[index] += time.process_time() - began
+            anomalies[index] = median(scores)
+    return len(order) / spent, anomalies
+
+
+def speed(steps=10_000, columns_learn=False):
+    """One layer that learns 100 symbols and scores each step's anomaly, one step a call."""
+    chance = np.random.default_rng(0)
+    orders = {"repeating cycle": np.arange(steps) % 100, "random order": chance.integers(100, size=steps)}
+    peer = "all learning" if columns_learn else "columns fixed"
+    print(f"| Layer | Input | Steps a second | brainblocks, {peer} | Ratio | Last anomaly scores |")
+    print("|---" * 6 + "|")
+    for size in SIZES:
+        inputs, columns, cells, active = size
+        symbols = chance.random((100, inputs)).argsort() < active
+        ours(*size)[0](symbols[0])  # compile
+        for name, order in orders.items():
+            (own, theirs), scores = race([ours(*size), brainblocks(*size, columns_learn)], symbols, order)
+            figures = f"{own:,.0f} | {theirs:,.0f} | {own / theirs:.1f} | {scores[0]:.2f} and {scores[1]:.2f}"
+            print(f"| {columns:,} x {cells} | {name} | {figures} |", flush=True)
 
 
 def main():
@@ -140,9 +144,11 @@ def main():
     quality.add_argument("--rule", action="append", choices=RULES)
     quality.add_argument("--words", action="append", choices=WORLDS)
     quality.add_argument("--layers", type=int, default=2)
-    command(speed, "one large layer beside brainblocks").add_argument("--steps", type=int, default=10_000)
-    arguments = parser.parse_args()
-    arguments.run(arguments)
+    pace = command(speed, "one layer beside brainblocks")
+    pace.add_argument("--steps", type=int, default=10_000)
+    pace.add_argument("--columns-learn", action="store_true", help="let the peer's columns learn too")
+    arguments = vars(parser.parse_args())
+    arguments.pop("run")(**arguments)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ import pytest
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import digest, freeze
 from tuisniff.models.pooler import Column, TemporalPooler
-from tuisniff.models.pooler.lowest import at_end
 from tuisniff.stimuli.sequences import Place, Stream, encode, scatter
 
 RULES = ("none", "hold", "segments", "union", "forks")
@@ -70,7 +69,7 @@ def test_ends_are_found_only_where_no_gap_marks_them(gaps, ends):
     pooler = TemporalPooler(layers=1)
     pooler.ponder(stream(2000, gaps))
     pooler.respond(bits(" "))
-    assert [pooler.respond(symbol).any() and at_end(pooler.layers[0]) for symbol in bits("abcdefgh")] == ends
+    assert [pooler.respond(symbol).any() and pooler.layers[0].at_end for symbol in bits("abcdefgh")] == ends
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -111,12 +110,56 @@ def test_predictions_match_a_scan_of_the_synapses_in_a_crowded_layer():
     for step, row in enumerate(scatter(stream(600, (0, 0)), 0.1, 0, 0)):
         pooler.tune(connected=0.2 if step < 300 else 0.15)
         pooler.ponder(row)
-        used = np.arange(13) < layer.distal.sizes[..., None]
-        strong = layer.distal.permanences >= round(200 * pooler.settings["connected"])
-        scanned = (used & strong & layer.now.active.ravel()[layer.distal.sources]).sum(axis=2).max(axis=1)
+        used = np.arange(13) < layer.wiring.distal.sizes[..., None]
+        strong = layer.wiring.distal.permanences >= round(200 * pooler.settings["connected"])
+        scanned = (
+            (used & strong & layer.now.active.ravel()[layer.wiring.distal.sources]).sum(axis=2).max(axis=1)
+        )
         assert np.array_equal(layer.now.depolarisation.ravel(), scanned)
     assert scanned.max() >= 9
     assert sum(np.asarray(value).nbytes for value in pooler.state().values()) == size
+
+
+def test_predictions_match_a_scan_when_every_cell_is_on_and_the_store_is_full():
+    """The chains are then many rows long, and more than the queue holds."""
+    pooler = TemporalPooler(columns=20, cells=16, layers=1, distal_initial=0.2, predict_threshold=30)
+    chance, state = np.random.default_rng(0), freeze(pooler.state(), {})
+    for name, low, high in ("sources", 0, 320), ("permanences", 30, 60), ("sizes", 22, 23):
+        old = state[f"layer0.distal.{name}"]
+        state[f"layer0.distal.{name}"] = chance.integers(low, high, old.shape, old.dtype)
+    pooler.restore(state)
+    for row in chance.random((30, 300)) < 0.5:
+        pooler.ponder(row)
+        layer = pooler.layers[0]
+        assert layer.now.active.all()
+        scanned = (layer.wiring.distal.permanences >= 40).sum(axis=2).max(axis=1)
+        assert np.array_equal(layer.now.depolarisation.ravel(), scanned)
+
+
+RELEASED = {
+    "none": "bd414a98f2149f32",
+    "hold": "2ac87857a0805d5a",
+    "segments": "e9361baa7b667d9b",
+    "union": "9cc86d59e7354fc2",
+    "forks": "2bbb301a8e122c58",
+}
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_runs_come_out_as_they_did_when_sessions_were_saved(rule):
+    size = {"columns": 400, "cells": 3, "segments": 2, "active_columns": 141 if rule == "none" else 21}
+    pooler = TemporalPooler(rule=rule, layers=3, seed=5, **size)
+    pooler.ponder(scatter(np.vstack([stream(300), stream(300, (0, 0))]), 0.02, 0, 0))
+    assert digest(pooler.state()) == RELEASED[rule]
+
+
+def test_an_activity_that_was_read_does_not_change_with_later_steps():
+    pooler = TemporalPooler(columns=200)
+    pooler.ponder(np.vstack([stream(200), bits(" abc")]))
+    live = {name: value for name, value in pooler.state().items() if ".now." in name}
+    before = digest(live)
+    pooler.ponder(bits("dx"))
+    assert digest(live) == before != digest({name: pooler.state()[name] for name in live})
 
 
 def test_overlap_matches_the_segments_that_the_inspector_shows():

@@ -4,26 +4,23 @@ import numpy as np
 import pytest
 
 from tuisniff.models.pooler import Column, Engagement, Layer
-from tuisniff.models.pooler.activity import Feed
+from tuisniff.models.pooler.activity import STEP, Feed
 from tuisniff.models.pooler.parameters import PARAMETERS
-from tuisniff.models.pooler.rules import RULES
 
 INPUTS = 2000
 PATTERNS = np.random.default_rng(0).permutation(INPUTS).reshape(-1, 20)
 
 
 def make(rule, **settings):
-    return Layer(INPUTS, RULES[rule], PARAMETERS.settle(settings), [0])
+    return Layer(INPUTS, rule, PARAMETERS.settle(settings), [0])
 
 
 def show(layer, pattern, stable=True, learning=True, mistaken=0):
     """One step on a pattern's number, a list of them, or [] for a gap."""
     on = np.sort(PATTERNS[pattern].ravel())
-    states = np.zeros(INPUTS, np.uint8)
-    states[on] = 1 + stable
     columns = min(len(on), 20)
-    feed = Feed(states, on, on if stable else on[:0], columns, columns * stable, mistaken)
-    layer.now = RULES[layer.rule].step(layer, feed, learning)
+    step = 0, len(on) if stable else 0, len(on), columns, columns if stable else 0, mistaken, False, 0
+    layer.run(Feed(on.astype(np.uint16), np.array([step], STEP)), learning, np.zeros((1, 1000), np.uint8))
     return layer.now
 
 
@@ -134,7 +131,7 @@ def test_segments_learns_each_pattern_on_its_own_segment():
 def test_segments_grows_synapses_only_from_predicted_bits():
     layer = make("segments")
     assert len(show(layer, 0, stable=False).columns) == 20
-    assert not layer.proximal.sizes.any()
+    assert not layer.wiring.proximal.sizes.any()
 
 
 def test_segments_freezes_on_the_opening_of_a_sequence():
@@ -224,7 +221,7 @@ def test_forks_makes_no_label_from_unclear_input_or_without_learning():
     layer = make("forks")
     assert not show(layer, [0, 1]).active.any()
     assert not show(layer, 0, learning=False).active.any()
-    assert not layer.votes.any()
+    assert not layer.wiring.votes.strengths.any()
 
 
 def test_forks_votes_rise_for_the_label_and_fade_for_others():

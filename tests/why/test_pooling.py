@@ -8,7 +8,7 @@ import pytest
 from tests.internals import do, start
 from tests.why.asking import Answer
 from tuisniff.models.pooler import Column
-from tuisniff.models.pooler.rules import RULES
+from tuisniff.models.pooler.parameters import RULES
 
 
 def cells(answer, title, glyph):
@@ -48,11 +48,11 @@ def test_a_surprise_bursts_and_grows_links_under_every_rule(rule):
     session = start("pooling", rule=rule, columns=300)
     do(session, "pick", number=1)
     session.advance(2)
-    links = int(session.lab.learner.layers[0].distal.sizes.sum())
+    links = int(session.lab.learner.layers[0].wiring.distal.sizes.sum())
     do(session, "surprise")
     answer = Answer(session)
     assert cells(answer, "Burst", "●").all()
     assert answer.figures("Burst", "# of the # burst") == [20, 20]
     grown = next(line.split()[-1] for line in answer.seen("Learning").pane("Links").lines if "grown" in line)
-    assert int(grown) == session.lab.learner.layers[0].distal.sizes.sum() - links > 0
+    assert int(grown) == session.lab.learner.layers[0].wiring.distal.sizes.sum() - links > 0
     assert answer.figures("Upper", "has # column") == [len(session.lab.learner.layers[1].now.columns)]

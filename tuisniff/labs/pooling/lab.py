@@ -178,9 +178,8 @@ class PoolingLab(Lab[WordSource]):
         return sorted((s for s in symbols if shares[s] > 0.5), key=lambda s: (-shares[s], s))
 
     def warm_up(self) -> None:
-        """A lone layer runs fewer kernels than a stack, which the user may yet ask for."""
-        TemporalPooler(columns=100).ponder(np.eye(BITS, dtype=bool)[:2])
         super().warm_up()
+        _ = self.learner.layers[0].at_end  # which `/` asks
 
     def ranges(self) -> Ranges:
         return {"notes.activity": (0, max(Column)), "notes.settled": (0, 2**62)}

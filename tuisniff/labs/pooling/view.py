@@ -13,7 +13,7 @@ from tuisniff.labs.pooling.help import PANES
 from tuisniff.labs.pooling.layers_view import LayerPanes
 from tuisniff.labs.pooling.measures import RECOGNISED, guess
 from tuisniff.models.pooler import Engagement
-from tuisniff.stimuli.sequences import GAP, encode
+from tuisniff.stimuli.sequences import GAP
 
 
 def tint(word: int) -> int:
@@ -192,15 +192,11 @@ class PoolingView(LayerPanes):
         return f"{below}; the upper layer {above}{reading}"
 
     def answer(self, drawing: np.ndarray) -> str:
-        lab, lowest = self.lab, self.lab.learner.layers[0]
-
-        def columns(bits: np.ndarray) -> set[int]:
-            return set(lowest.inhibit(lowest.overlap(bits.nonzero()[0])).tolist())
-
-        if not (own := columns(lab.source.bits(drawing))):
+        lab = self.lab
+        if not len(own := np.flatnonzero(lab.learner.columns_of(lab.source.bits(drawing)))):
             return "Draw a symbol; too little ink is a gap. ‹enter› shows it, and ‹a› names it"
         symbols = "".join(dict.fromkeys("".join([*lab.source.drawn, *lab.source.words[:100]])))[:64]
-        shared = [len(own & columns(bits)) for bits in encode(symbols, lab.seed, lab.source.drawn)]
+        shared = lab.learner.columns_of(lab.source.encode(symbols))[:, own].sum(axis=1)
         if 4 * max(shared) < len(own):
             return "This would be a new symbol. ‹enter› shows it, and ‹a› names it for use in words"
         return f"This shares {max(shared)} of its {len(own)} columns with “{symbols[np.argmax(shared)]}”"

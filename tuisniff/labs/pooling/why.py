@@ -18,7 +18,6 @@ from tuisniff.labs.pooling.view import named
 from tuisniff.labs.pooling.why_panes import paint_cells, paint_excitation, paint_lines
 from tuisniff.models.pooler import Column, Engagement, Layer
 from tuisniff.models.pooler.layer import Segment
-from tuisniff.models.pooler.lowest import at_end
 
 BITS = np.array([DARK, TEXT], np.uint32)
 
@@ -136,7 +135,7 @@ class Lowest:
             "was, all fire"
         )
         words += f": the column bursts, in surprise. {burst} of the {total} burst"
-        if at_end(self.old):
+        if self.old.at_end:
             words = (
                 f"The layer took the last symbol for the end of a word, and so starts afresh: all {total} "
                 "columns burst"
@@ -188,7 +187,8 @@ class Lowest:
 
 def _changed(old: Layer, new: Layer) -> np.ndarray:
     """For each cell, whether any of its synapses differs."""
-    moved = (old.distal.permanences != new.distal.permanences) | (old.distal.sources != new.distal.sources)
+    was, now = old.wiring.distal, new.wiring.distal
+    moved = (was.permanences != now.permanences) | (was.sources != now.sources)
     return moved.any(axis=(1, 2))
 
 

@@ -1,7 +1,6 @@
 """Temporal pooling: a stack of HTM layers whose top holds still for as long as a known sequence lasts."""
 
-from collections.abc import Iterator
-from copy import copy
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +9,9 @@ from numpy.typing import ArrayLike
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges, State, nest, unnest
 from tuisniff.models.learner import VAST, Learner, as_batch
-from tuisniff.models.pooler.activity import Activity, Column, Engagement, Feed
-from tuisniff.models.pooler.layer import Layer
-from tuisniff.models.pooler.lowest import LOWEST
+from tuisniff.models.pooler.activity import Activity, Column, Engagement, Live
+from tuisniff.models.pooler.layer import Layer, sensed
 from tuisniff.models.pooler.parameters import PARAMETERS
-from tuisniff.models.pooler.rules import RULES
 from tuisniff.models.pooler.synapses import FULL
 from tuisniff.models.portrait import folded
 
@@ -22,7 +19,7 @@ __all__ = ["Activity", "Column", "Engagement", "Layer", "TemporalPooler", "Trace
 
 MAX_SOURCES = 2**16  # a synapse names its source in two bytes
 MAX_SYNAPSES = 2**27  # of one kind in one layer
-_NOTHING = np.empty(0, np.int64)
+PASSED = 2**20  # cells times steps: the most that one layer does before the next has its turn
 
 
 class Trace(NamedTuple):
@@ -66,33 +63,30 @@ class TemporalPooler(Learner):
 
     def trace(self, x: ArrayLike, learning: bool = True) -> Trace:
         """Ponder a batch, or respond to it, and report on every layer at every step."""
-        batch, _ = self._checked(x)
-        columns = np.empty((len(batch), len(self.layers), self.settings["columns"]), np.uint8)
-        anomaly = np.empty(len(batch), np.float32)
-        for step in self._steps(batch, learning):
-            columns[step] = [layer.now.kinds for layer in self.layers]
-            anomaly[step] = self.layers[0].now.anomaly
-        return Trace(columns, anomaly)
+        return self._trace(x, learning, self._own)
 
     def rehearse(self, x: ArrayLike) -> Trace:
         """How the pooler would respond to a batch, starting from rest. Not even its activity changes."""
-        twin = copy(self)
-        twin.layers = tuple(map(copy, self.layers))  # they share the synapses
-        for layer in twin.layers:
-            layer.now = layer.rest
-        return twin.trace(x, learning=False)
+        return self._trace(x, False, [layer.at_rest() for layer in self.layers])
+
+    def columns_of(self, x: ArrayLike) -> np.ndarray:
+        """The lowest layer's columns for an input, or each of a batch, as booleans: in any context."""
+        batch, single = self._checked(x)
+        columns = self._run(batch, False, [self.layers[0].at_rest()])[0][0].astype(bool)
+        return columns[0] if single else columns
 
     def expects(self, x: ArrayLike) -> Any:
         """For an input, or each of a batch, the share of its columns that the lowest layer predicts next."""
-        batch, single = self._checked(x)
-        lowest, predicted = self.layers[0], np.zeros(self.settings["columns"], bool)
-        predicted[lowest.predicted] = True
-        columns = (lowest.inhibit(lowest.overlap(bits.nonzero()[0])) for bits in batch)
-        shares = np.array([predicted[own].sum() / max(len(own), 1) for own in columns])
-        return shares.item() if single else shares
+        own = self.columns_of(x)
+        shares = own[..., self.layers[0].predicted].sum(axis=-1) / np.maximum(own.sum(axis=-1), 1)
+        return shares.item() if own.ndim == 1 else shares
 
     def brainwash(self) -> None:
-        self.layers = self._newborn()
+        layers = [Layer(self.inputs, "", self.settings, [self.seed, 0])]
+        for height in range(1, self.settings["layers"]):
+            inputs = layers[-1].columns * layers[-1].cells
+            layers.append(Layer(inputs, self.settings["rule"], self.settings, [self.seed, height]))
+        self.layers = tuple(layers)
 
     def state(self) -> State:
         return {
@@ -102,14 +96,13 @@ class TemporalPooler(Learner):
         }
 
     def restore(self, state: State) -> None:
-        layers = self._newborn()
-        for height, layer in enumerate(layers):
-            layer.restore(unnest(f"layer{height}", state))
-        self.layers = layers
+        self.layers = tuple(
+            layer.restored(unnest(f"layer{height}", state)) for height, layer in enumerate(self.layers)
+        )
 
     def _portrait(self) -> np.ndarray:
         """For each layer, how many synapses each column has grown to predict with."""
-        grown = [layer.distal.sizes.reshape(layer.columns, -1).sum(axis=1) for layer in self.layers]
+        grown = [layer.wiring.distal.sizes.reshape(layer.columns, -1).sum(axis=1) for layer in self.layers]
         return folded(np.array(grown))
 
     def _prepare(self) -> None:
@@ -126,11 +119,12 @@ class TemporalPooler(Learner):
             raise UserError("active_columns must not be above columns")
         if settings["field_low"] > settings["field_high"]:
             raise UserError("field_low must not be above field_high")
+        self._turn, self._own = PASSED // max(cells, self.inputs), (None,) * settings["layers"]
         for layer in self.layers:
             layer.tune(settings)
 
     def _size(self) -> int:
-        """About how many bytes the synapses take: two if inborn, seven if grown, and three for a vote."""
+        """About how many bytes the synapses take: two if inborn, eight if grown, and three for a vote."""
         settings, columns, inputs, size = self.settings, self.settings["columns"], self.inputs, 0
         for level in ("", "upper_", "upper_")[: settings["layers"]]:
             if level and settings["rule"] == "forks":
@@ -138,20 +132,13 @@ class TemporalPooler(Learner):
             cells = columns * settings[f"{level}cells"]
             grown = cells * settings["distal_synapses"] + columns * settings["proximal_synapses"]
             size += 2 * columns * inputs // settings[f"{level}field_spacing"]
-            size, inputs = size + 7 * settings["segments"] * grown, cells
+            size, inputs = size + 8 * settings["segments"] * grown, cells
         return size
 
     def _ranges(self) -> Ranges:
-        """`restore` has checked the indices, from which it derives the chains."""
+        """`restore` has checked the indices."""
         amounts = dict.fromkeys(("pooling", "from_input", "from_pooling", "doubt", "endings"), (0, VAST))
         return amounts | dict.fromkeys(("permanences", "field", "votes"), (0, FULL))
-
-    def _newborn(self) -> tuple[Layer, ...]:
-        layers = [Layer(self.inputs, LOWEST, self.settings, [self.seed, 0])]
-        for height in range(1, self.settings["layers"]):
-            inputs = layers[-1].columns * layers[-1].cells
-            layers.append(Layer(inputs, RULES[self.settings["rule"]], self.settings, [self.seed, height]))
-        return tuple(layers)
 
     def _checked(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
         is_boolean = isinstance(x, np.ndarray) and x.dtype == bool
@@ -162,19 +149,28 @@ class TemporalPooler(Learner):
 
     def _top(self, x: ArrayLike, learning: bool) -> np.ndarray:
         batch, single = self._checked(x)
-        top = np.zeros((len(batch), self.settings["columns"]), bool)
-        for step in self._steps(batch, learning):
-            top[step, self.layers[-1].now.columns] = True
+        top = self._run(batch, learning, self._own)[0][-1].astype(bool)
         return top[0] if single else top
 
-    def _steps(self, batch: np.ndarray, learning: bool) -> Iterator[int]:
-        """Take each step in turn, and yield its number."""
-        steps = [RULES.get(layer.rule, LOWEST).step for layer in self.layers]
-        for number, bits in enumerate(batch):
-            feed = Feed(bits.view(np.uint8), bits.nonzero()[0], _NOTHING)
-            for layer, step in zip(self.layers[:-1], steps, strict=False):
-                expected = layer.predicted, layer.may_end
-                layer.now = step(layer, feed, learning)
-                feed = layer.now.feed(*expected)
-            self.layers[-1].now = steps[-1](self.layers[-1], feed, learning)
-            yield number
+    def _trace(self, x: ArrayLike, learning: bool, lives: Sequence[Live | None]) -> Trace:
+        kinds, anomaly = self._run(self._checked(x)[0], learning, lives)
+        return Trace(np.ascontiguousarray(kinds.swapaxes(0, 1)), anomaly.astype(np.float32))
+
+    def _run(
+        self, batch: np.ndarray, learning: bool, lives: Sequence[Live | None]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Run a layer for each of `lives`, on that activity or else on its own.
+
+        Return the `Column`s as (layers, steps, columns), and the anomaly scores.
+        """
+        kinds = np.zeros((len(lives), len(batch), self.layers[0].columns), np.uint8)
+        if len(batch) > self._turn:
+            anomaly = np.empty(len(batch))
+            for start in range(0, len(batch), self._turn):
+                turn = slice(start, start + self._turn)
+                kinds[:, turn], anomaly[turn] = self._run(batch[turn], learning, lives)
+            return kinds, anomaly
+        feed = lowest = self.layers[0].run(sensed(batch), learning, kinds[0], lives[0])
+        for height in range(1, len(lives)):
+            feed = self.layers[height].run(feed, learning, kinds[height], lives[height])
+        return kinds, lowest.steps["anomaly"]

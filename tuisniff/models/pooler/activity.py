@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuisniff.models.pooler.synapses import STABLE
-
 NOBODY = -1  # the winner of an inactive column
 
 
@@ -27,21 +25,34 @@ class Engagement(IntEnum):
     STILL = 2
 
 
-class Feed(NamedTuple):
-    """A layer's input. Bits are stable if the layer below predicted them; a sensor's never are."""
+_COUNTS = (
+    "start",  # of its bits. The stable ones come first, in rising order
+    "stable_end",
+    "end",
+    "columns",  # active in the layer below
+    "foreseen",  # of those, not bursting
+    "mistaken",  # predicted there, but inactive
+    "went_on",  # 1 if the layer below expected a gap, among other things
+)
+STEP = np.dtype([*((name, np.int64) for name in _COUNTS), ("anomaly", np.float64)])
+_LENGTHS = ("columns", "predicted", "columns_before", "bursts_before")
+NUMBERS = np.dtype([(name, np.int64) for name in ("engagement", "clear", "unbroken", "moment", *_LENGTHS)])
 
-    states: np.ndarray  # OFF, ON or STABLE for each bit
-    on: np.ndarray
-    stable: np.ndarray
-    columns: int = 0  # active in the layer below
-    foreseen: int = 0  # of those, not bursting
-    mistaken: int = 0  # predicted there, but inactive
-    went_on: bool = False  # the layer below expected a gap, among other things
+
+class Feed(NamedTuple):
+    """A layer's input for some steps. Bits are stable if the layer below predicted them; a sensor's never."""
+
+    bits: np.ndarray  # the indices of those that are on, step after step
+    steps: np.ndarray  # a `STEP` each
+
+    @classmethod
+    def blank(cls, steps: int, bits: int) -> "Feed":
+        return cls(np.empty(steps * bits + 1, np.uint16), np.zeros(steps, STEP))
 
 
 @dataclass
 class Activity:
-    """A rule makes a new one at each step. Once the step is over, its arrays never change."""
+    """A layer after one step. Its arrays never change."""
 
     active: np.ndarray  # (columns, cells)
     winners: np.ndarray  # (columns,): the cell that stands for each active column, or NOBODY
@@ -72,7 +83,7 @@ class Activity:
         """The indices of the active columns."""
         return (self.winners != NOBODY).nonzero()[0]
 
-    @property
+    @cached_property
     def kinds(self) -> np.ndarray:
         """A `Column` for each column."""
         kinds, on = np.zeros(len(self.winners), np.uint8), self.columns
@@ -89,15 +100,91 @@ class Activity:
         """OFF or ON for each cell."""
         return self.active.ravel().view(np.uint8)
 
-    def winner_cells(self, columns: np.ndarray) -> np.ndarray:
-        return columns * self.active.shape[1] + self.winners[columns]
 
-    def feed(self, predicted: np.ndarray, may_end: bool) -> Feed:
-        """What the layer above receives, given what this one expected of the step."""
-        on = self.active.ravel().nonzero()[0]
-        stable = on[~self.bursting[on // self.active.shape[1]]]
-        states = self.states.copy()
-        states[stable] = STABLE
-        foreseen = len(self.columns) - np.count_nonzero(self.bursting)
-        mistaken = np.count_nonzero(self.winners[predicted] == NOBODY)
-        return Feed(states, on, stable, len(self.columns), int(foreseen), int(mistaken), may_end)
+class Live(NamedTuple):
+    """An `Activity` as the kernels change it in place: flat, with bytes for booleans, and with two lists."""
+
+    active: np.ndarray
+    winners: np.ndarray
+    bursting: np.ndarray
+    depolarisation: np.ndarray
+    pooling: np.ndarray
+    from_input: np.ndarray
+    from_pooling: np.ndarray
+    columns: np.ndarray  # begins with the active ones, in rising order
+    predicted: np.ndarray  # begins with the predicted cells
+    numbers: np.ndarray  # one of `NUMBERS`, which has the lengths of those lists
+
+    @classmethod
+    def of(cls, now: Activity, predicted: np.ndarray) -> "Live":
+        columns, cells = np.empty(len(now.winners), np.int64), np.empty(now.active.size, np.int64)
+        columns[: len(now.columns)], cells[: len(predicted)] = now.columns, predicted
+        numbers = now.engagement, now.clear, now.unbroken, now.moment, len(now.columns), len(predicted), 0, 0
+        return cls(
+            now.active.ravel().astype(np.uint8),
+            now.winners.copy(),
+            now.bursting.astype(np.uint8),
+            now.depolarisation.flatten(),
+            now.pooling.flatten(),
+            now.from_input.copy(),
+            now.from_pooling.copy(),
+            columns,
+            cells,
+            np.array([numbers], NUMBERS),
+        )
+
+    def activity(self, pooling: np.ndarray | None) -> Activity:
+        """A copy. A layer that never pools gives its `pooling`, which is then shared."""
+        engagement, clear, unbroken, moment, *_ = self.numbers.item()
+        columns = len(self.winners)
+        return Activity(
+            self.active.copy().view(bool).reshape(columns, -1),
+            self.winners.copy(),
+            self.bursting.copy().view(bool),
+            self.depolarisation.copy().reshape(columns, -1),
+            self.pooling.copy().reshape(columns, -1) if pooling is None else pooling,
+            self.from_input.copy(),
+            self.from_pooling.copy(),
+            engagement,
+            bool(clear),
+            unbroken,
+            moment,
+        )
+
+
+class Room(NamedTuple):
+    """Where the kernels work. Nothing in it outlasts a step, and the first four are left blank."""
+
+    active: np.ndarray  # the last step's, as in `Live`
+    winners: np.ndarray
+    states: np.ndarray  # OFF, ON or STABLE for each input bit
+    marks: np.ndarray  # a byte for each column
+    columns: np.ndarray  # the last step's active ones
+    cells: np.ndarray  # and their winners
+    born: np.ndarray  # each column's overlap on its birth segment
+    grown: np.ndarray  # and on the best of its others
+    steady: np.ndarray  # its overlap with the stable bits alone
+    excitation: np.ndarray
+    keys: np.ndarray  # the same with ties broken
+    scores: np.ndarray  # of the cells of one column
+    picked: np.ndarray  # cells, columns, ballots, or the segments of one column
+    drawn: np.ndarray  # sources for new synapses
+
+    @classmethod
+    def of(cls, inputs: int, columns: int, cells: int) -> "Room":
+        return cls(
+            active=np.zeros(columns * cells, np.uint8),
+            winners=np.full(columns, NOBODY, np.int8),
+            states=np.zeros(inputs, np.uint8),
+            marks=np.zeros(columns, np.uint8),
+            columns=np.zeros(columns, np.uint16),
+            cells=np.zeros(columns, np.uint16),
+            born=np.zeros(columns, np.int32),
+            grown=np.zeros(columns, np.uint8),
+            steady=np.zeros(columns, np.float32),
+            excitation=np.zeros(columns),
+            keys=np.zeros(columns),
+            scores=np.zeros(cells),
+            picked=np.zeros(columns + 2048, np.int64),
+            drawn=np.zeros(256, np.uint16),
+        )

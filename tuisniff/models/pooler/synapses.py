@@ -8,7 +8,8 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
 
 FULL = 200  # the stored value of a permanence of 1
-END = -1  # of a chain
+COUNT, NEXT, FIRST, ROW = 0, 1, 2, 16  # the places in a row of `Segments.chains`, and its length
+QUEUE = 4096
 OFF, ON, STABLE = range(3)  # the states of a source
 
 
@@ -16,34 +17,18 @@ def stored(permanence: float) -> int:
     return round(permanence * FULL)
 
 
-class Plasticity(NamedTuple):
-    """The constants of one kind of segment, with permanences as they are stored."""
+# The constants of one kind of segment: permanences as they are stored, and then counts of synapses.
+_CHANGES = ("connected", "initial", "increment", "stable_increment", "decrement", "punishment")
+_COUNTS = ("new_synapses", "match_threshold", "predict_threshold", "dominance")
+PLASTICITY = np.dtype([(name, np.int64) for name in (*_CHANGES, *_COUNTS)])
 
-    connected: int
-    initial: int
-    increment: int
-    stable_increment: int
-    decrement: int
-    punishment: int
-    new_synapses: int
-    match_threshold: int
-    predict_threshold: int
-    dominance: int
 
-    @classmethod
-    def of(cls, settings: Settings, kind: str, stable_increment: float, punishment: float) -> "Plasticity":
-        return cls(
-            connected=stored(settings["connected"]),
-            initial=stored(settings[f"{kind}_initial"]),
-            increment=stored(settings[f"{kind}_increment"]),
-            stable_increment=stored(stable_increment),
-            decrement=stored(settings[f"{kind}_decrement"]),
-            punishment=stored(punishment),
-            new_synapses=settings["new_synapses"],
-            match_threshold=settings["match_threshold"],
-            predict_threshold=settings["predict_threshold"],
-            dominance=settings["dominance"],
-        )
+def plasticity(settings: Settings, kind: str, stable_increment: float, punishment: float) -> tuple[int, ...]:
+    initial, increment, decrement = (
+        settings[f"{kind}_{name}"] for name in ("initial", "increment", "decrement")
+    )
+    changes = settings["connected"], initial, increment, stable_increment, decrement, punishment
+    return *map(stored, changes), *(settings[name] for name in _COUNTS)
 
 
 class Field(NamedTuple):
@@ -68,42 +53,60 @@ class Field(NamedTuple):
 class Segments(NamedTuple):
     """The segments that cells or columns grow.
 
-    The connected synapses of each source form a chain, so a step costs what is active, not what is stored.
+    Each source has a chain of the segments that it is connected to, so a step costs what is active, not what
+    is stored. A chain is rows of one cache line: a count, the next row or 0, and the segments' flat indices.
+    It starts at row `source + 1`, and only that row may be part full. Row 0 counts the rows that have ever
+    been used, and leads to those that are free again.
+
     Two writers at once can cut a chain or close it into a loop, which a kernel would walk for ever.
-    The chains are derived; the first three arrays are state.
+    Only the first three arrays are state.
     """
 
     sources: np.ndarray  # (owners, segments, synapses)
     permanences: np.ndarray  # the same shape
     sizes: np.ndarray  # (owners, segments): synapses in use; 0 where there is no segment yet
-    first: np.ndarray  # for each source, the flat index of the first synapse in its chain
-    following: np.ndarray  # for each chained synapse, the next
+    chains: np.ndarray
+    counts: np.ndarray  # room for a count on each segment, left at 0
+    queue: np.ndarray  # room for the segments that wait to be counted
 
     @classmethod
     def empty(cls, sources: int, owners: int, segments: int, synapses: int) -> "Segments":
-        shape = (owners, segments, synapses)
+        shape, heads = (owners, segments, synapses), 1 + (sources if segments else 0)
+        chains = np.zeros((heads + owners * segments * synapses // (ROW - FIRST), ROW), np.uint32)
+        chains[0, COUNT] = heads
         return cls(
             np.zeros(shape, np.uint16),
             np.zeros(shape, np.uint8),
             np.zeros(shape[:2], np.uint8),
-            np.full(sources, END, np.int32),
-            np.zeros(owners * segments * synapses, np.int32),
+            chains,
+            np.zeros(owners * segments, np.uint8),
+            np.zeros(QUEUE, np.uint32),
         )
 
-    def chain(self, connected: int) -> None:
-        """Derive the chains from the permanences."""
-        synapses = np.flatnonzero(self.permanences >= connected)
-        synapses = synapses[np.argsort(self.sources.ravel()[synapses], kind="stable")]
-        sources = self.sources.ravel()[synapses].astype(np.int64)
-        starts = np.diff(sources, prepend=END) != 0
-        self.first[:] = END
-        self.first[sources[starts]] = synapses[starts]
-        self.following[synapses] = np.where(np.roll(starts, -1), END, np.roll(synapses, -1))
+    def unchain(self, sources: int) -> None:
+        self.chains[: sources + 1] = 0
+        self.chains[0, COUNT] = sources + 1
 
-    def check(self) -> None:
+    def check(self, sources: int) -> None:
         """Refuse saved arrays that would send a kernel out of bounds."""
-        if (
-            self.sources.max(initial=0) >= len(self.first)
-            or self.sizes.max(initial=0) > self.sources.shape[2]
-        ):
+        if self.sources.max(initial=0) >= sources or self.sizes.max(initial=0) > self.sources.shape[2]:
             raise UserError("the saved synapses do not fit the saved parameters")
+
+
+class Votes(NamedTuple):
+    """Rule `forks`: the columns that each input bit votes for, and how strongly, the strongest first."""
+
+    candidates: np.ndarray  # (inputs, votes)
+    strengths: np.ndarray
+
+
+class Wiring(NamedTuple):
+    """All that a layer keeps besides its activity. What its rule has no use for takes no room."""
+
+    field: Field
+    distal: Segments
+    proximal: Segments
+    votes: Votes
+    doubt: np.ndarray  # the lowest layer: how many wrong guesses usually follow each cell
+    endings: np.ndarray  # and, under `forks`, how often a gap does
+    tie_breaks: np.ndarray  # between columns. They follow from the seed

@@ -1,0 +1,147 @@
+"""Which columns come on, and which of their cells."""
+
+import numpy as np
+
+from tuisniff.models.pooler.activity import Live, Room
+from tuisniff.models.pooler.kernels import part, prefetch
+from tuisniff.models.pooler.kernels.chains import best_overlaps
+from tuisniff.models.pooler.kernels.segments import draw
+from tuisniff.models.pooler.synapses import OFF, Field, Segments
+
+NEVER = np.int64(256)  # more synapses than a segment has
+
+
+@part
+def overlap(
+    field: Field, proximal: Segments, settings: np.void, on: np.ndarray, room: Room, overlaps: np.ndarray
+) -> None:
+    """Set `overlaps` to the most connected synapses from `on` that one segment of each column has.
+
+    That of the birth segment is left in `room.born`, and the best of the others in `room.grown`.
+    """
+    born, grown, recent = room.born, room.grown, room.marks
+    connected = np.uint8(settings["proximal"]["connected"])
+    for column in range(len(born)):
+        born[column] = 0
+    for index in range(len(on)):
+        run, pick = on[index] // field.spacing, np.uint8(on[index] % field.spacing)
+        picks, permanences = field.picks[run], field.permanences[run]
+        for column in range(len(recent)):  # in bytes, which add four times as fast
+            recent[column] += (picks[column] == pick) & (permanences[column] >= connected)
+        if index % 255 == 254 or index == len(on) - 1:
+            for column in range(len(born)):
+                born[column] += recent[column]
+                recent[column] = 0
+    if len(proximal.counts):
+        best_overlaps(proximal, on, grown, NEVER, room.picked)
+    least = np.int32(settings["overlap_threshold"])
+    for column in range(len(born)):
+        most = born[column] if born[column] > grown[column] else np.int32(grown[column])
+        overlaps[column] = np.float32(most) if most >= least else np.float32(0)
+
+
+@part
+def inhibit(
+    excitation: np.ndarray, tie_breaks: np.ndarray, count: int, keys: np.ndarray, chosen: np.ndarray
+) -> int:
+    """List the `count` most excited columns in order of index, less those with no excitation. Say how many.
+
+    The bar is found by bisection, and whenever most of the columns are under it they are dropped.
+    """
+    size, excited = len(excitation), 0
+    for column in range(size):
+        keys[column], chosen[column] = excitation[column] + tie_breaks[column], column
+        excited += excitation[column] > 0
+    low, high, passing = 0.0, np.inf, size
+    while excited and passing > count:
+        bar, above = (low + high) / 2 if high < np.inf else 3 * low + 1, 0
+        if not low < bar < high:
+            break  # an exact tie
+        for place in range(size):
+            above += keys[place] >= bar
+        if above < count:
+            high = bar
+            continue
+        low, passing = bar, above
+        if passing == count or 4 * passing < size:
+            kept = np.uint64(0)
+            for place in range(size):
+                key = keys[place]
+                keys[kept], chosen[kept] = key, chosen[place]
+                kept += np.uint64(key >= bar)
+            size = passing
+    total = 0
+    for place in range(size if excited else 0):
+        if keys[place] >= low and excitation[chosen[place]] > 0 and total < count:
+            chosen[total] = chosen[place]
+            total += 1
+    return total
+
+
+@part
+def fire(distal: Segments, rule: np.void, now: Live, room: Room, loyal: bool, key: int) -> None:
+    """Choose the cells of the active columns, by prediction and by pooling excitation.
+
+    If `loyal`, a column's last winner counts as matching, and wins ties.
+    """
+    scores, cells, numbers = room.scores, len(room.scores), now.numbers[0]
+    sources, sizes, unsure, before = distal.sources, distal.sizes, room.picked, room.active
+    (_, per_owner, width), match = sources.shape, rule["match_threshold"]
+    threshold, half = rule["predict_threshold"], match // 2
+    glance = min(match + 1, width)  # so many synapses rule most segments out
+    for column in now.columns[: numbers["columns"]]:
+        first, favourite = column * cells, room.winners[column] if loyal else -1
+        depolarisation, pooling = now.depolarisation[first:], now.pooling[first:]
+        sure = False  # that some cell will reach the threshold
+        for cell in range(cells):
+            sure |= depolarisation[cell] >= threshold
+        if favourite >= 0:
+            sure |= pooling[favourite] >= threshold
+
+        # Whether an unpredicted cell matches is dear to find out, and changes nothing if it must lose.
+        listed = 0
+        for cell in range(cells):
+            if depolarisation[cell] >= threshold:
+                scores[cell] = depolarisation[cell]
+            elif sure and half + np.float64(pooling[cell]) < threshold:
+                scores[cell] = -np.inf
+            else:
+                grown = 0
+                for segment in range(per_owner):
+                    size = sizes[np.uint64(first + cell), segment]
+                    unsure[np.uint64(listed)] = cell << 8 | segment
+                    grown, listed = grown + (size > 0), listed + (size >= match)
+                scores[cell] = half if grown and cell == favourite else -half * grown
+        for place in range(listed):
+            prefetch(sources, ((first + (unsure[place] >> 8)) * per_owner + (unsure[place] & 255)) * width)
+        for place in range(listed):
+            owner, which = np.uint64(first + (unsure[place] >> 8)), np.uint64(unsure[place] & 255)
+            size, count = sizes[owner, which], 0
+            for slot in range(glance):
+                count += before[sources[owner, which, slot]]
+            if count + max(size - glance, 0) >= match:
+                count = 0
+                for slot in range(size):
+                    count += before[sources[owner, which, slot]] != OFF
+                if count >= match:
+                    scores[unsure[place] >> 8] = half
+
+        top, runner_up, luckiest, winner = -np.inf, -np.inf, 0, 0
+        for cell in range(cells):
+            score = scores[cell] = scores[cell] + pooling[cell]
+            if score >= top and score > -np.inf:
+                luck = 1 << 32 if cell == favourite else draw(key, column, cell)
+                if score > top or luck > luckiest:
+                    winner, luckiest = cell, luck
+            if score > top:
+                top, runner_up = score, top
+            elif runner_up < score < top:
+                runner_up = score
+
+        dominant = top - rule["dominance"] >= runner_up and top - rule["dominance"] >= threshold
+        needed, active = top if dominant else threshold, now.active[first:]
+        for cell in range(cells):
+            active[cell] = (top < threshold) | (scores[cell] >= needed)
+        if not numbers["columns_before"]:
+            winner = 0  # so that a sequence always starts on the same cells
+        now.winners[column], now.bursting[column] = winner, depolarisation[winner] < threshold
