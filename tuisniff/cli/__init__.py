@@ -29,3 +29,5 @@ def main(arguments: list[str] | None = None) -> int:
         cause = error.__cause__ if isinstance(error, typer.Abort) else error
         print(f"tuisniff: {account_for(cause or error)}", file=sys.stderr)
         return 1
+    finally:
+        gc.enable()

@@ -1,5 +1,6 @@
 """The commands that open a lab or a save on the screen."""
 
+import gc
 import sys
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
@@ -51,6 +52,7 @@ def play(
     trust: Trust = False,
 ) -> int:
     """Open a lab, a rule or model (.py), a mission (.toml), a folder of missions, or a save (.sniff)."""
+    gc.disable()  # until the screen opens
     from tuisniff.stimuli.reading import SeveralColumns
     from tuisniff.studies.missions.format import read_mission
     from tuisniff.studies.missions.progress import resume

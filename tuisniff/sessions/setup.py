@@ -20,6 +20,7 @@ class Setup:
     settings: Settings
     data: State
     scripts: Scripts = field(default_factory=Scripts)  # it grows as rules from files are tried
+    _trial: list[Lab] = field(default_factory=list, init=False)  # what `of` built, for the first `build`
 
     @classmethod
     def of(
@@ -44,9 +45,13 @@ class Setup:
                 raise UserError(f"a table opens in the series lab, where {error}") from None
         # Every setting is recorded, so that a later release's defaults cannot change a replay.
         built = kind(seed, suited | (settings or {}), data, scripts)
-        return cls(entry.name, seed, built.settings, data, built.scripts)
+        setup = cls(entry.name, seed, dict(built.settings), data, built.scripts)
+        setup._trial.append(built)
+        return setup
 
     def build(self) -> Lab:
+        if self._trial:
+            return self._trial.pop()
         kind = self.entry_for(self.data).lab_class
         return kind(self.seed, kind.PARAMETERS.former(self.settings) | self.settings, self.data, self.scripts)
 

@@ -58,7 +58,7 @@ def read_preferences(**overrides: str | None) -> Preferences:
     path = config_path()
     try:
         text = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
-        saved = msgspec.toml.decode(text, type=Preferences)
+        saved = msgspec.toml.decode(text, type=Preferences) if text else Preferences()
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise UserError(f"{shorten(path)}: {plainly(error)}") from None
     given: dict[str, Any] = {name: value for name, value in overrides.items() if value is not None}

@@ -1,5 +1,7 @@
 """Running counts of what a network does as it learns. They are whole numbers, so batching changes nothing."""
 
+from functools import cached_property
+
 import numpy as np
 
 from tuisniff.core.errors import UserError
@@ -20,13 +22,9 @@ class Tally:
     STATE = ("steps", "totals", "latest", "log", "last_fired", "fired", "hits")
 
     def __init__(self, network: IntraLearningNetwork) -> None:
-        self._targets, self._layers = network.targets, network.layers
-        neurons = len(network.targets)
+        self._network, self._layers = network, network.layers
+        neurons = network.layers[-1].stop
         self._layer_of = np.searchsorted([layer.stop for layer in network.layers], range(neurons), "right")
-        # How many neurons of each layer have each neuron as their target.
-        self._emulators = [
-            np.bincount(self._targets[each.neurons], None, neurons) for each in self._layers[1:]
-        ]
         self.steps = 0
         # For each recent step and layer: spikes, targets' spikes, hits, and hits on the control.
         self.totals = frozen(np.zeros((WINDOW, 3, 4), np.uint16))
@@ -35,6 +33,17 @@ class Tally:
         self.last_fired = np.full(neurons, -LIFETIME - 1, np.int64)
         self.fired = np.zeros((len(DIRECTIONS), neurons), np.uint16)  # by the direction of motion
         self.hits = np.zeros(neurons, np.uint16)
+
+    @property
+    def _targets(self) -> np.ndarray:
+        return self._network.targets
+
+    @cached_property
+    def _emulators(self) -> list[np.ndarray]:
+        """How many neurons of each layer have each neuron as their target."""
+        return [
+            np.bincount(self._targets[each.neurons], None, len(self._targets)) for each in self._layers[1:]
+        ]
 
     def check(self) -> None:
         if (self.log[self.log != TICK] >= len(self._targets)).any():

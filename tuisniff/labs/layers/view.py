@@ -212,7 +212,7 @@ class LayersView(View[LayersLab]):
 
     @property
     def units(self) -> int:
-        return len(self.lab.learner.targets) - self._pixels
+        return self.lab.learner.layers[-1].stop - self._pixels
 
     def notable(self) -> int:
         return int(self.lab.tally.hits[self._pixels :].argmax())

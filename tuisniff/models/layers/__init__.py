@@ -1,6 +1,7 @@
 """The full network that Reiss's Intra-Learning Networks describes."""
 
 import copy
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges
 from tuisniff.models.layers.parameters import PARAMETERS
-from tuisniff.models.layers.wiring import RECURRENT, SPIKE, wire
+from tuisniff.models.layers.wiring import RECURRENT, SPIKE, Wiring, lay_out, wire
 from tuisniff.models.learner import VAST, Learner, as_batch, kernels
 
 
@@ -34,13 +35,30 @@ class IntraLearningNetwork(Learner):
         super().__init__(seed, size=size, **settings)
         self.size: int = self.settings["size"]
         self._require(self.size**2 * 85_000, "lower size")  # choosing the wiring takes the most
-        self._wiring = wire(self.size, self.settings["targets"], self.seed)
-        self.layers = self._wiring.layers  # the first is the pixels
-        self.places = self._wiring.places.copy()
-        self.targets = self._wiring.targets.copy()  # the neuron that each emulates; a pixel's is itself
+        self.layers = lay_out(self.size)  # the first is the pixels
         self._extents = np.array([(each.start, each.stop, each.side, each.depth) for each in self.layers])
         self.brainwashes = 0
         self.brainwash()
+
+    # Wiring takes as long as the rest of starting up, so it and all that follows from it wait until needed.
+
+    @cached_property
+    def _wiring(self) -> Wiring:
+        return wire(self.size, self.settings["targets"], self.seed)
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        return self._wiring.places.copy()
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """The neuron that each emulates. A pixel's is itself."""
+        return self._wiring.targets.copy()
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        chance = np.random.default_rng([self.seed, self.brainwashes])
+        return chance.random(len(self._wiring.listeners), np.float32) * self._naive_weight
 
     @property
     def spikes(self) -> np.ndarray:
@@ -63,9 +81,9 @@ class IntraLearningNetwork(Learner):
 
     def brainwash(self) -> None:
         self.brainwashes += 1
-        chance = np.random.default_rng([self.seed, self.brainwashes])
-        self.weights = chance.random(len(self._wiring.listeners), np.float32) * self.settings["naive_weight"]
-        self.signals = np.zeros((RECURRENT + 1, len(self.targets)), np.float32)
+        self._naive_weight = self.settings["naive_weight"]
+        vars(self).pop("weights", None)
+        self.signals = np.zeros((RECURRENT + 1, self.layers[-1].stop), np.float32)
 
     def layer_of(self, neuron: int) -> int:
         """The number of a neuron's layer. Pixels are layer 0."""

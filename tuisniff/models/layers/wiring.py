@@ -43,7 +43,6 @@ class Layer(NamedTuple):
 
 
 class Wiring(NamedTuple):
-    layers: tuple[Layer, ...]
     places: np.ndarray  # (neurons, 2): the row and column of the frame that each lies over
     targets: np.ndarray
     # Synapses are sorted by source. A source is signal * neurons + neuron.
@@ -51,12 +50,16 @@ class Wiring(NamedTuple):
     listeners: np.ndarray  # the neuron that each synapse feeds
 
 
-@lru_cache(maxsize=2)
-def wire(size: int, targeting: str, seed: int) -> Wiring:
-    chance = np.random.default_rng([seed, 0])
+def lay_out(size: int) -> tuple[Layer, ...]:
     layers: list[Layer] = []
     for stride, depth, reach in PLAN:
         layers.append(Layer(layers[-1].stop if layers else 0, size // stride, depth, stride, reach))
+    return tuple(layers)
+
+
+@lru_cache(maxsize=2)
+def wire(size: int, targeting: str, seed: int) -> Wiring:
+    chance, layers = np.random.default_rng([seed, 0]), lay_out(size)
     places = np.concatenate([each.centres[np.indices(each.shape)[:2].reshape(2, -1).T] for each in layers])
     targets = _choose_targets(layers, places, targeting, chance)
 
@@ -78,11 +81,11 @@ def wire(size: int, targeting: str, seed: int) -> Wiring:
     # The largest network has 30,720 neurons, so 16 bits number them.
     in_order = np.sort(source_of << 16 | listener_of).astype(np.uint16)
     counts = np.bincount(source_of, minlength=(RECURRENT + 1) * len(places))
-    return Wiring(tuple(layers), places, targets, np.append(0, counts.cumsum()).astype(np.uint32), in_order)
+    return Wiring(places, targets, np.append(0, counts.cumsum()).astype(np.uint32), in_order)
 
 
 def _choose_targets(
-    layers: list[Layer], places: np.ndarray, targeting: str, chance: np.random.Generator
+    layers: tuple[Layer, ...], places: np.ndarray, targeting: str, chance: np.random.Generator
 ) -> np.ndarray:
     """A target for every neuron.
 
