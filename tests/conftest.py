@@ -16,6 +16,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure():
+    """The tests compile every kernel themselves, so no program that they start should set about it too."""
+    from tuisniff.sessions.precompile import note_compiled
+
+    note_compiled()
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test touches a real user's files."""

@@ -8,12 +8,15 @@ from pathlib import Path
 from tuisniff.core.crashes import account_for
 from tuisniff.core.errors import UserError, explain, printable
 from tuisniff.models.custom.files import Script
+from tuisniff.sessions import precompile
 from tuisniff.sessions.memory import BUDGET
 from tuisniff.sessions.session import Session
 from tuisniff.ui import actions
 from tuisniff.ui.action import Action
 from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.preferences import Preferences, read_preferences
+
+SWITCH = 0.0005  # seconds for which a busy thread may keep a key, or a frame, waiting for the GIL
 
 
 def make_app(
@@ -48,8 +51,11 @@ def launch(
     if opening:
         app.keyboard.post(opening)
     gc.freeze()  # the collector need not walk everything that was imported, in the middle of a frame
+    gc.enable()
+    sys.setswitchinterval(SWITCH)
     try:
-        app.run()
+        with precompile.meanwhile(session.entry.name):
+            app.run()
     finally:
         app.watchdog.cancel()
         failures = app.workspace.close()

@@ -2,16 +2,13 @@
 
 import asyncio
 import json
-import os
 import pickle
-import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from joblib import cpu_count
-
+from tuisniff.core import processes
 from tuisniff.studies.scorecard.card import Card, Entrant
 from tuisniff.studies.scorecard.tasks import TASKS
 
@@ -21,10 +18,16 @@ PATIENCE = 60  # seconds for one seed of one task
 
 async def fill(card: Card, changed: Callable[[], object]) -> None:
     """Score whatever is pending, and call `changed` after each result. Cancelling it stops the workers."""
-    jobs = card.pending()
+    jobs, cores = card.pending(), await asyncio.to_thread(_cores)
     async with asyncio.TaskGroup() as group:
-        for _ in range(min(cpu_count(), MOST_WORKERS)):
+        for _ in range(min(cores, MOST_WORKERS)):
             group.create_task(_work(jobs, changed))
+
+
+def _cores() -> int:
+    from joblib import cpu_count  # it knows of a container's quota, and is slow to import
+
+    return cpu_count()
 
 
 async def _work(jobs: Iterator[tuple[Entrant, str, int]], changed: Callable[[], object]) -> None:
@@ -52,14 +55,16 @@ async def _work(jobs: Iterator[tuple[Entrant, str, int]], changed: Callable[[], 
 
 
 async def _start() -> Process:
-    return await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "tuisniff.studies.scorecard.worker"),  # -P: nothing from this folder
+    worker = await asyncio.create_subprocess_exec(
+        *processes.command_for("tuisniff.studies.scorecard.worker"),
         stdin=PIPE,
         stdout=PIPE,
         stderr=DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        start_new_session=True,  # Ctrl+C is for us
+        env=processes.environment(),
+        process_group=0,  # Ctrl+C is for us
     )
+    processes.lower_priority(worker.pid, 5)
+    return worker
 
 
 async def _ask(worker: Any, *job: object) -> dict[str, Any]:
