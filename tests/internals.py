@@ -104,6 +104,11 @@ def screen(app):
     return app.main.canvas
 
 
+def frame(app):
+    """The screen with any dialog on top, as the terminal is sent it."""
+    return app._frame()[0]
+
+
 def drawing(app):
     return app.tab.sketch.values
 

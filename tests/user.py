@@ -4,6 +4,9 @@ import asyncio
 
 from textual import events
 
+from tests import internals
+from tuisniff.drawing.canvas import GLYPH, OVERHANG
+
 
 class User:
     """Drives the app as one burst of typing would, and reads the screen once it has caught up."""
@@ -21,9 +24,9 @@ class User:
 
     @property
     def screen(self):
-        self.app.main.catch_up()
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips()).replace(
-            "▀", " "
+        glyphs = internals.frame(self.app).cells[GLYPH].tolist()
+        return (
+            "\n".join("".join(map(chr, row)) for row in glyphs).replace(chr(OVERHANG), "").replace("▀", " ")
         )
 
     async def press(self, keys):
@@ -48,12 +51,13 @@ class User:
 
     async def settle(self):
         await self.until(self.app.keyboard.idle.is_set)
-        await self.until(
-            lambda: self.app.tab.warm.is_set() and (self.session.goal is None or self.app.in_dialog)
-        )
+        await self.until(lambda: self.app.tab.warm.is_set() and (self.app.in_dialog or self._has_caught_up()))
         self.app.output.stale = True  # a lab that has just warmed up may not have asked for its frame yet
         if self.app.in_dialog:
             await self.pilot.pause(0)
+
+    def _has_caught_up(self):
+        return self.session.goal is None and not self.app.tab.measuring
 
     async def until(self, condition):
         async with asyncio.timeout(90):

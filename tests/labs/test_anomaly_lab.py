@@ -125,9 +125,9 @@ def test_there_is_no_verdict_before_learning_or_after_a_brainwash():
 
 def test_noise_hides_faults_without_raising_false_alarms():
     clear, noisy = (taught(150, noise=noise)[1] for noise in (0, 40))
-    assert clear.caught >= 0.9 > 0.4 >= noisy.caught
-    assert clear.auroc > 0.95 > noisy.auroc
-    assert max(clear.false_alarms, noisy.false_alarms) <= 0.1
+    assert clear.marks.caught >= 0.9 > 0.4 >= noisy.marks.caught
+    assert clear.marks.auroc > 0.95 > noisy.marks.auroc
+    assert max(clear.marks.false_alarms, noisy.marks.false_alarms) <= 0.1
 
 
 def test_a_drawing_is_judged_where_it_is_drawn_and_can_be_traced():
@@ -250,7 +250,7 @@ def test_it_says_that_it_cannot_tell_where_good_pictures_have_nothing_in_common(
     sides.apply(Command("inject"))
     assert "UNSURE" in screen(sides)
     assert "GOOD" not in screen(sides)
-    assert view_of(lab, Look()).sentence(False).startswith(f"Cannot tell: it finds {lab.caught:.0%}")
+    assert view_of(lab, Look()).sentence(False).startswith(f"Cannot tell: it finds {lab.marks.caught:.0%}")
 
 
 def test_the_texture_layer_rewinds_forgets_and_does_not_depend_on_batches(tmp_path):

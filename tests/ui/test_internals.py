@@ -7,6 +7,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from textual._compositor import Compositor
 from textual.app import App
 from textual.drivers._writer_thread import WriterThread
 from textual.drivers.linux_driver import LinuxDriver
@@ -17,7 +18,8 @@ from tuisniff.ui.terminal import internals
 
 OWNERS = {
     App: {"_display", "_driver", "_begin_update", "_exception", "_print_error_renderables", "_end_update"},
-    Screen: {"_compositor"},
+    Screen: {"_compositor", "_compositor_refresh", "_dirty_widgets"},
+    Compositor: {"_dirty_regions"},
     LinuxDriver: {"_writer_thread"},
     WriterThread: {"_queue"},
 }

@@ -60,12 +60,14 @@ def _print_table(card: "Card") -> None:
 
     from tuisniff.studies.scorecard.tasks import TASKS
 
+    bests = card.bests()
+
     def cell(score: float | None, task: str | None) -> Text:
         if score is None:
             return Text("- ", "red")
         return (
             Text(f"{score * 100:.0f}*", "yellow")
-            if card.is_best(score, task)
+            if round(100 * score) == bests[task]
             else Text(f"{score * 100:.0f} ")
         )
 

@@ -18,6 +18,7 @@ from tuisniff.models.custom.files import Scripts
 
 Result = TypeVar("Result")
 Shown = TypeVar("Shown", bound=Source)
+Job = Callable[[], None]
 
 
 class Afresh(NamedTuple):
@@ -98,6 +99,13 @@ class Lab(ABC, Generic[Shown]):
         """Run every kernel that the lab and its view may need. It is called on a throwaway lab."""
         self.advance(1)
         self.measures()
+
+    def groundwork(self, stepping: bool) -> Job | None:
+        """Slow work that the next look at the lab would wait for or, if it is `stepping`, its next steps.
+
+        A job only fills caches. So the screen can run it in a thread while keys go on, and others need not.
+        """
+        return None
 
     def trace(self) -> np.ndarray:
         """A number for each unit, for the inspector to chart over time."""

@@ -300,7 +300,7 @@ class Session:
     def _arrive(self, moment: Moment, began: float) -> None:
         self.now = moment
         self.revision += 1
-        if self.memory.due(perf_counter() - began):
+        if self.memory.due(perf_counter() - began) and not self.sides.groundwork():  # which it would wait for
             self._remember()
 
     # Snapshots.
@@ -318,7 +318,8 @@ class Session:
 
     def limit_memory(self, budget: int) -> None:
         self.memory.budget = budget
-        self._thin()
+        if self.timeline.snapshots or self.changes.snapshots():  # a lab's state may not be built yet
+            self._thin()
 
     def _thin(self) -> None:
         self.memory.thin(self.timeline, self.changes.snapshots(), self.now, self.sides.state())

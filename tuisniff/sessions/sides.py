@@ -10,7 +10,7 @@ from tuisniff.core.state import State, digest, freeze, nest, unnest
 from tuisniff.labkit import snapshots
 from tuisniff.labkit.board import SIDES, Board, differences
 from tuisniff.labkit.commands import Command
-from tuisniff.labkit.lab import Afresh, Lab
+from tuisniff.labkit.lab import Afresh, Job, Lab
 from tuisniff.labkit.registry import LabEntry
 from tuisniff.sessions.setup import Setup
 
@@ -36,6 +36,9 @@ class Sides:
 
     def differences(self) -> list[str]:
         return differences(self.labs)
+
+    def groundwork(self, stepping: bool = False) -> Job | None:
+        return next(filter(None, (lab.groundwork(stepping) for lab in self.labs)), None)
 
     def advance(self, count: int) -> None:
         for lab in self.labs:

@@ -205,6 +205,7 @@ class Tuisniff(SelfDrawnApp):
         self.warm_up()
 
     async def ask(self, dialog: Screen[Answer]) -> Answer | None:
+        self.output.stale = True
         return await self.keyboard.ask(dialog)
 
     async def work(self, notice: str, job: Callable[..., Answer], *arguments: object) -> Answer:
@@ -247,7 +248,7 @@ class Tuisniff(SelfDrawnApp):
     async def _watch(self) -> None:
         watcher = FileWatcher()
         while True:
-            await asyncio.sleep(GLANCE)
+            await asyncio.sleep(GLANCE if self.tab.lab.scripts else 10 * GLANCE)
             script = self.tab.script
             if not self.in_dialog and watcher.saved(self.tab):
                 self.keyboard.post(self.keymap["reload"])
@@ -284,7 +285,7 @@ class Tuisniff(SelfDrawnApp):
         return self.main.canvas, self.main.tool_region
 
     def rendered(self) -> None:
-        self.player.touch()
+        self.player.touch(repaint=not self.in_dialog)  # what is under a dialog has not changed
         if not self.workspace.warming:  # only now, so that the first frame does not compete with numba
             self.call_later(self.warm_up)
 

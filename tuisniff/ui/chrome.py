@@ -97,6 +97,8 @@ def _sentence(tab: Tab) -> list[tuple[str, int]]:
     session = tab.session
     if not tab.warm.is_set():
         return [("Warming up…", DIM)]
+    if tab.measuring:
+        return [("Measuring…", DIM)]
     if tab.blind:
         return [("The lab cannot be shown until that is mended. Nothing is lost", ORANGE)]
     if tab.tool == "draw":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from textual import events
 from textual.geometry import Region
 
@@ -20,6 +21,7 @@ from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.notices import Notices
 from tuisniff.ui.pixels import Pixels
 from tuisniff.ui.player import Player
+from tuisniff.ui.tab import Tab
 from tuisniff.ui.terminal.display import Display
 from tuisniff.ui.welcome import Welcome
 from tuisniff.ui.workspace import Workspace
@@ -45,6 +47,7 @@ class MainScreen(Pixels):
         self.tool_region = Region()  # where the drawing pad or the tuning pane is
         self._dragging: Spot | None = None
         self._welcome: Welcome | None = None
+        self._board: tuple[Tab, np.ndarray] | None = None  # the last one painted, which stays while measuring
 
     def greet(self) -> None:
         """Open on the welcome, if this is the user's first sight of the plain bank lab."""
@@ -107,6 +110,9 @@ class MainScreen(Pixels):
             self.panes = []
         elif not tab.warm.is_set():
             chrome.splash(board, tab)
+        elif tab.measuring:
+            if self._board and self._board[0] is tab and self._board[1].shape == board.cells.shape:
+                board.cells[:] = self._board[1]
         else:
             look = tab.current_look()
             look.plain = self._output.colours in ("16", "none")
@@ -120,6 +126,7 @@ class MainScreen(Pixels):
                 Region(*c.origin, c.width, c.height) for p, c in placed if p.name in ("Drawing", "Tuning")
             ]
             self.tool_region = tool[0] if tool else Region()
+            self._board = tab, board.cells
 
     def _paint_words(self, above: Canvas, keys: Canvas) -> None:
         """What is being said, on the last rows of `above`, and what to press."""
@@ -137,8 +144,9 @@ class MainScreen(Pixels):
 
     def catch_up(self) -> None:
         """Paint now if the canvas is behind, before sending it or asking where things are on it."""
-        if self._output.stale or (self.canvas.width, self.canvas.height) != self.size:
+        if self._output.stale:
             self.repaint()
+        self.fit()
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.catch_up()

@@ -1,25 +1,22 @@
-"""Between canvases and Textual: the one widget that shows a canvas, and dialogs painted onto one."""
+"""Between canvases and Textual: the one widget that holds a canvas, and dialogs painted onto one."""
 
 from collections.abc import Callable
-from functools import lru_cache
-from itertools import pairwise
+from typing import cast
 
-import numpy as np
 from rich.color import Color
-from rich.segment import Segment
 from rich.style import Style
 from textual.geometry import Region
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tuisniff.drawing.canvas import GLYPH, INK, OVERHANG, PAPER, Canvas
+from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import BAR, TEXT
-from tuisniff.ui.terminal.internals import strips_of
+from tuisniff.ui.terminal.internals import SelfDrawnApp, strips_of
 
 
 class Pixels(Widget):
-    """Shows what `paint` puts on a canvas of the widget's size. Give it no border or padding."""
+    """What `paint` puts on a canvas of the widget's size. Textual only places it: give it no border."""
 
     ALLOW_SELECT = False
 
@@ -35,23 +32,14 @@ class Pixels(Widget):
 
     def redraw(self) -> None:
         self.repaint()
-        self.refresh()
+        cast(SelfDrawnApp, self.app).rendered()
 
-    def render_lines(self, crop: Region) -> list[Strip]:
+    def fit(self) -> None:
         if (self.canvas.width, self.canvas.height) != self.size:
             self.repaint()
-        return [self._strip(y).crop_extend(crop.x, crop.right, None) for y in crop.line_range]
 
-    def _strip(self, y: int) -> Strip:
-        if y >= self.canvas.height:
-            return Strip([])
-        row = self.canvas.cells[:, y]
-        text, inks, papers = "".join(map(chr, row[GLYPH].tolist())), row[INK].tolist(), row[PAPER].tolist()
-        edges = [0, *(np.flatnonzero(np.diff(row[INK:]).any(axis=0)) + 1).tolist(), len(text)]
-        runs = [
-            (text[a:b].replace(chr(OVERHANG), ""), _style(inks[a], papers[a])) for a, b in pairwise(edges)
-        ]
-        return Strip([Segment(*run) for run in runs], len(text))
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return [Strip.blank(crop.width)] * crop.height
 
 
 def overlay(under: Canvas, screen: Screen, region: Region) -> Canvas:
@@ -59,8 +47,17 @@ def overlay(under: Canvas, screen: Screen, region: Region) -> Canvas:
     canvas = Canvas(under.width, under.height)
     canvas.cells[:] = under.cells
     for y, strip in enumerate(strips_of(screen)[region.y : region.bottom], region.y):
-        segments = [(s.text, s.style) for s in strip.crop(region.x, region.right) if s.style]
+        segments = [(s.text, s.style or Style.null()) for s in strip.crop(region.x, region.right)]
         canvas.text(region.x, y, [(text, *_colours(style)) for text, style in segments])
+    for pixels in screen.query(Pixels):
+        pixels.fit()
+        if pixels.canvas.cells.size:
+            seen = screen.find_widget(pixels).visible_region.intersection(
+                Region(0, 0, under.width, under.height)
+            )
+            part = seen.translate(-pixels.region.offset)
+            cells = pixels.canvas.cells[:, part.y : part.bottom, part.x : part.right]
+            canvas.cells[:, seen.y : seen.bottom, seen.x : seen.right] = cells
     return canvas
 
 
@@ -71,8 +68,3 @@ def _colours(style: Style) -> tuple[int, int]:
 
 def _rgb(colour: Color | None, default: int) -> int:
     return int.from_bytes(colour.triplet) if colour and colour.triplet else default
-
-
-@lru_cache(1 << 14)
-def _style(ink: int, paper: int) -> Style:
-    return Style.from_color(Color.from_rgb(*ink.to_bytes(3)), Color.from_rgb(*paper.to_bytes(3)))

@@ -7,6 +7,7 @@ from math import inf
 from time import perf_counter
 
 from tuisniff.core.errors import FAILURES
+from tuisniff.labkit.lab import Job
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import START, Moment
 from tuisniff.ui.notices import Notices
@@ -14,8 +15,9 @@ from tuisniff.ui.tab import SPEEDS, Tab
 from tuisniff.ui.terminal.display import Display
 from tuisniff.ui.workspace import Workspace
 
-SLICE = 0.008  # seconds of computing between looks at the keyboard
+SLICE = 0.008  # seconds of computing between turns of the event loop, unless a key cuts it short
 BREATH = 0.001  # a sleep of 0 would starve the threads that read keys and write frames
+KEY_DUE = 0.005  # seconds in which a key that has been read will have acted
 FILM_SECONDS = 40  # the longest that a replay's steps, or its actions, take at its first speed
 
 
@@ -26,6 +28,7 @@ class Player:
         self._woken = asyncio.Event()
         self._owed = self._clock = self._dwell_until = 0.0
         self._counted = (0.0, 0)
+        self._groundwork: asyncio.Task[None] | None = None
 
     @property
     def tab(self) -> Tab:
@@ -35,9 +38,10 @@ class Player:
     def session(self) -> Session:
         return self.tab.session
 
-    def touch(self) -> None:
+    def touch(self, repaint: bool = True) -> None:
         """Draw as soon as possible."""
-        self._output.hurry()
+        self._output.port.forget_typing()
+        self._output.hurry(repaint)
         self.wake()
 
     def wake(self) -> None:
@@ -84,12 +88,13 @@ class Player:
             if self._output.urgent and self.tab.look.running:
                 self._output.turn()  # a key's answer goes out before any more is computed
                 await asyncio.sleep(BREATH)
-            began = perf_counter()
             pause = inf if held() else self._turn()
             referee()
-            # After a step that could not be cut short, keys get a longer turn.
-            breath = max(BREATH, min((perf_counter() - began) / 8, 5 * BREATH))
-            pause = max(min(pause, self._output.turn()), breath)
+            if self._output.port.typed:  # a frame now would be out of date, and in the way of the key's own
+                self._output.port.forget_typing()
+                pause = KEY_DUE
+            else:
+                pause = max(min(pause, self._output.turn()), BREATH)
             with suppress(TimeoutError):
                 async with asyncio.timeout(None if pause == inf else pause):
                     await self._woken.wait()
@@ -103,6 +108,8 @@ class Player:
             elif session.goal is not None:
                 session.pursue(SLICE)
                 self._output.stale, pause = True, 0
+            elif self._measuring():
+                pass
             elif tab.look.running:
                 pause = self._keep_going(tab.speed)
         except FAILURES as error:
@@ -116,6 +123,19 @@ class Player:
             session.drifts.clear()
         return pause
 
+    def _measuring(self) -> bool:
+        """Whether the lab waits for its groundwork, which is begun if need be."""
+        job = self.session.sides.groundwork(self.tab.look.running)
+        if job and not self._groundwork:
+            self._groundwork = asyncio.create_task(self._lay(job))
+        return job is not None
+
+    async def _lay(self, job: Job) -> None:
+        with suppress(*FAILURES):  # the lab will meet them again, and they are told then
+            await asyncio.to_thread(job)
+        self._groundwork, self._output.stale = None, True
+        self.wake()
+
     def _keep_going(self, speed: float) -> float:
         session, now = self.session, perf_counter()
         waited, self._clock = now - max(self._clock, self._dwell_until), now
@@ -123,7 +143,9 @@ class Player:
             return self._dwell_until - now
         # Steps that could not be taken in time are not made up for later.
         self._owed = min(self._owed + waited * speed, 1 + speed / 4, 1e15)
-        while self._owed >= 1 and perf_counter() < now + SLICE:
+        while self._owed >= 1 and perf_counter() < now + SLICE and not self._output.port.typed:
+            if self._measuring():
+                return inf
             self._output.stale = True
             entry, end = session.next_command(), session.timeline.end
             noted = session.notes.after(session.now)
@@ -147,7 +169,7 @@ class Player:
                 room = min(room, noted.step - session.now.step) if noted else room
                 left = 0 if session.in_past else session.lab.source.left
                 steps = min(self._owed // 1, room, self.tab.until - session.now.step, left or inf)
-                self._owed -= session.advance(steps, SLICE / 2)
+                self._owed -= session.advance(steps, 0)  # one batch
                 if left and not session.lab.source.left and not session.waiting:
                     self.tab.pause()
                     return inf

@@ -102,6 +102,11 @@ class Tab:
         return self.look.running and self.speed > READABLE
 
     @property
+    def measuring(self) -> bool:
+        """Whether painting the board would have to wait."""
+        return self.session.sides.groundwork() is not None
+
+    @property
     def note(self) -> Note | None:
         """The one to show."""
         at_rest = self.tool in (None, "inspect") and self.session.goal is None and not self.look.running

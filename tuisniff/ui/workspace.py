@@ -95,6 +95,8 @@ class Workspace:
         """Write what has changed, off the key path. Return the seconds to wait until the next time."""
         began = perf_counter()
         for tab in self._unsaved():
+            if tab is self.tab and tab.measuring:
+                continue
             if pending := tab.autosave.pending():
                 await asyncio.wrap_future(self._writer.submit(tab.autosave.write, *pending))
             if tab in self._replaced:

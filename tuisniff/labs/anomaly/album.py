@@ -1,11 +1,14 @@
 """The texture layer of a live lab, which meets its good pictures one at a time."""
 
+from collections import deque
 from functools import cached_property, lru_cache
 
 import numpy as np
 
+from tuisniff.labkit.lab import Job
 from tuisniff.labs.anomaly.detector import Standard, sheets_of, texture_scores
 from tuisniff.labs.anomaly.folds import folds_by_view
+from tuisniff.labs.anomaly.paper import Paper
 from tuisniff.labs.anomaly.specimens import Specimens
 from tuisniff.models.texture import TextureLayer, remembered
 from tuisniff.stimuli.depth import as_floats
@@ -24,13 +27,15 @@ class Album:
 
     STATE = ("shown", "studied", "suspect")
 
-    def __init__(self, good: Specimens) -> None:
+    def __init__(self, good: Specimens, paper: Paper) -> None:
+        self.paper = paper
         self._good, self._everything = good, tuple(range(len(good.originals)))
         self._sheets: dict[int, np.ndarray] = {}
         # Each is looked up by the pictures behind it, so that a rewind finds the right one.
-        self._layer = lru_cache(2)(self._learn)
+        self._layer = lru_cache(3)(self._learn)
         self._results = lru_cache(8)(self._sit)
-        self._small = lru_cache(1)(self._shrink)
+        self._small = lru_cache(2)(self._shrink)
+        self._laid: deque[tuple[Paper, Chosen]] = deque(maxlen=3)  # whose results are at hand
         self.suspect = ""  # the name of the last suspect file
         self.brainwash()
 
@@ -43,25 +48,40 @@ class Album:
         self.shown[indices] = True
 
     def study(self, in_use: int) -> None:
-        if self.shown.sum() >= GROWTH * self.studied.sum() or self.shown[:in_use].all():
-            self.studied = self.shown.copy()
+        self.studied = self._worth_studying(self.shown, in_use).copy()
 
-    def set_exam(self, unseen: np.ndarray, faulty: np.ndarray, noisy: bool) -> None:
-        """The held-out pictures, and such pictures with faults."""
-        self._exam, self._noisy = (unseen, faulty), noisy
-        self._exam_sheets: list[np.ndarray] = []
-        self._results.cache_clear()
+    def _worth_studying(self, shown: np.ndarray, in_use: int) -> np.ndarray:
+        return shown if shown.sum() >= GROWTH * self.studied.sum() or shown[:in_use].all() else self.studied
+
+    def groundwork(self, coming: np.ndarray | None = None, in_use: int = 0) -> Job | None:
+        """For its results as it stands, or else at the exam that follows the `coming` pictures."""
+        studied = self.studied
+        if coming is not None:
+            shown = self.shown.copy()
+            shown[coming] = True
+            studied = self._worth_studying(shown, in_use)
+        paper, chosen = self.paper, tuple(self._good.learnable[studied].tolist())
+
+        def lay() -> None:
+            try:
+                self._results(paper, chosen), self._small(chosen), paper.greys
+            finally:
+                self._laid.append((paper, chosen))
+
+        return lay if chosen and (paper, chosen) not in self._laid else None
 
     @property
     def complete(self) -> bool:
-        return bool(self.studied.all()) and not self._noisy
+        return bool(self.studied.all()) and not self.paper.noise
 
     def layer(self, is_suspect: bool = False) -> TextureLayer:
         return self._layer(self._chosen(is_suspect))
 
     def results(self) -> tuple[Standard, np.ndarray, np.ndarray]:
         """The standard, and the maps of the exam's good and faulty pictures."""
-        return self._results(self._chosen(False))
+        if (key := (self.paper, self._chosen(False))) not in self._laid:
+            self._laid.append(key)
+        return self._results(*key)
 
     def recalled(self, picture: np.ndarray, is_suspect: bool) -> np.ndarray:
         """The good pictures, blended as the layer blends their features to match this one's."""
@@ -84,10 +104,9 @@ class Album:
     def _shrink(self, chosen: Chosen) -> np.ndarray:
         return as_floats(self._good.originals[np.take(chosen, remembered(len(chosen))), ::2, ::2])
 
-    def _sit(self, chosen: Chosen) -> tuple[Standard, np.ndarray, np.ndarray]:
-        self._exam_sheets = self._exam_sheets or [*map(sheets_of, self._exam)]
-        unseen, faulty = map(self._layer(chosen).respond, self._exam_sheets)
-        if self.complete:
+    def _sit(self, paper: Paper, chosen: Chosen) -> tuple[Standard, np.ndarray, np.ndarray]:
+        unseen, faulty = map(self._layer(chosen).respond, paper.sheets)
+        if len(chosen) == len(self._good.learnable) and not paper.noise:
             return self._final_standard, unseen, faulty
         return Standard.set_by(texture_scores(unseen), texture_scores(faulty), len(chosen)), unseen, faulty
 

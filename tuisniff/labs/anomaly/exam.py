@@ -1,12 +1,52 @@
 """Setting the threshold from good images that are never learned, and measuring how well it serves."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from tuisniff.labs.anomaly.verdict import Limits
+from tuisniff.labs.anomaly.album import Album
+from tuisniff.labs.anomaly.detector import weigh
+from tuisniff.labs.anomaly.paper import Paper
+from tuisniff.labs.anomaly.verdict import Finding, Limits, summarise
 from tuisniff.models.errormap import ErrorMap
 
-FAULTY = 12  # probes with a known fault, in each exam
 LONGEST_GAP = 512  # steps between exams
+
+
+@dataclass
+class Marks:
+    """How the latest exam went. A learner that has been shown nothing gets these."""
+
+    STATE = ("unseen_scores", "threshold", "ceiling", "caught", "false_alarms", "auroc")
+
+    unseen_scores: np.ndarray
+    threshold: float = 0.0
+    ceiling: float = 0.0
+    caught: float = 0.0  # the share of the test faults that are flagged
+    false_alarms: float = 0.0
+    auroc: float = 0.5
+
+
+def sit(learner: ErrorMap, album: Album | None, paper: Paper, masks: np.ndarray) -> Marks:
+    maps = [*map(learner.respond, paper.greys)]
+    unseen = summarise(maps[0])
+    limits = Limits.set_by(unseen)
+    if not album:
+        caught = float(limits.flags(maps[1]).mean())
+        return Marks(limits.score(unseen), *limits, caught, false_alarms(unseen), auroc(maps[1], masks))
+    standard, *textures = album.results()
+    sound, faulty = (
+        [weigh(Finding(one, limits), other, standard) for one, other in zip(*both, strict=True)]
+        for both in zip(maps, textures, strict=True)
+    )
+    scores, flagged = np.array([f.score for f in sound]), float(np.mean([f.suspect for f in sound]))
+    return Marks(scores, *limits, standard.caught, flagged, auroc(np.array([f.alarm for f in faulty]), masks))
+
+
+def next_exam(steps: int) -> int:
+    """The first exam after so many steps from a command."""
+    gap = min(1 << max((steps + 1).bit_length() - 3, 0), LONGEST_GAP)
+    return -(-(steps + 1) // gap) * gap
 
 
 def last_exam(steps: int) -> int:
@@ -29,9 +69,3 @@ def auroc(scores: np.ndarray, faulty: np.ndarray) -> float:
         return 0.5
     beaten = np.searchsorted(sound, wrong, "left") + np.searchsorted(sound, wrong, "right")
     return float(beaten.mean() / (2 * len(sound)))
-
-
-def catches(learner: ErrorMap, limits: Limits, probes: np.ndarray, masks: np.ndarray) -> tuple[float, float]:
-    """The share of faulty probes that are flagged, and the AUROC of their pixels."""
-    scores = learner.respond(probes)
-    return float(limits.flags(scores).mean()), auroc(scores, masks)

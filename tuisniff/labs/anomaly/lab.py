@@ -8,12 +8,13 @@ import numpy as np
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.state import Ranges, State, frozen
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import Lab, momentary
+from tuisniff.labkit.lab import Job, Lab, momentary
 from tuisniff.labs.anomaly import exam
 from tuisniff.labs.anomaly.album import Album
-from tuisniff.labs.anomaly.detector import Detector, grey, weigh
-from tuisniff.labs.anomaly.source import EXAM_NOISE, ExampleSource
-from tuisniff.labs.anomaly.verdict import Finding, Limits, summarise
+from tuisniff.labs.anomaly.detector import Detector, grey
+from tuisniff.labs.anomaly.paper import Paper
+from tuisniff.labs.anomaly.source import ExampleSource
+from tuisniff.labs.anomaly.verdict import Finding, Limits
 from tuisniff.models.errormap import ErrorMap
 from tuisniff.stimuli.depth import Scale, as_floats
 
@@ -31,7 +32,6 @@ class AnomalyLab(Lab[ExampleSource]):
     SOURCE = ExampleSource
     PARAMETERS = ErrorMap.PARAMETERS
     MEASURES = ("caught", "false_alarms", "auroc", "score", "threshold")
-    NOTES = ("unseen_scores", "threshold", "ceiling", "caught", "false_alarms", "auroc")
     EXTRAS = (
         Extra("Probe with an extra line", Command("inject", {"fault": "extra line"}), key="h", hint="line"),
         Extra("Probe with a missing line", Command("inject", {"fault": "missing line"}), key="j", hint="gap"),
@@ -54,23 +54,33 @@ class AnomalyLab(Lab[ExampleSource]):
     def build(self) -> None:
         self.good = self.source.good
         self.learner = ErrorMap(self.good.shape, self.seed, **self.learner_settings)
-        self.album = Album(self.good) if self.good.textured else None
+        self.paper = Paper(self.good, self.settings["noise"])
+        self.album = Album(self.good, self.paper) if self.good.textured else None
 
     def notebooks(self) -> dict[str, Any]:
-        return {"album": self.album} if self.album else {}
+        return {"notes": self.marks} | ({"album": self.album} if self.album else {})
 
     def prepare(self) -> None:
-        good = self.good
-        faulty = [good.faulty(good.faults[n % len(good.faults)], n) for n in range(exam.FAULTY)]
-        probes, self._masks = map(np.array, zip(*faulty, strict=True))
-        self._unseen = self.source.noisy(as_floats(good.originals[good.held_out]), 0, EXAM_NOISE)
-        self._faulty = self.source.noisy(probes, len(self._unseen), EXAM_NOISE)
+        if self.paper.noise != self.settings["noise"]:
+            self.paper = Paper(self.good, self.settings["noise"])
         if self.album:
-            self.album.set_exam(self._unseen, self._faulty, noisy=bool(self.settings["noise"]))
-            self._unseen, self._faulty = (
-                np.stack([*map(grey, part)]) for part in (self._unseen, self._faulty)
-            )
-        self._examine()
+            self.album.paper = self.paper
+        self._marks = None if self.learner.showings else self._examine()
+
+    @property
+    def marks(self) -> exam.Marks:
+        """After a change of settings the exam waits until it is asked for, so that the key need not."""
+        self._marks = self._marks or self._examine()
+        return self._marks
+
+    def groundwork(self, stepping: bool) -> Job | None:
+        if not self.album:
+            return None
+        if (job := self.album.groundwork()) or not stepping:
+            return job
+        since = self.step - self.curves.disturbed
+        coming = self.source.choices(self.step, exam.next_exam(since) - since)
+        return self.album.groundwork(coming, self.settings["use_first"])
 
     def learn(self, images: np.ndarray) -> None:
         """Exams fall on step numbers that the command log decides, so batching cannot move them."""
@@ -80,7 +90,7 @@ class AnomalyLab(Lab[ExampleSource]):
             self._teach(images, slice(before))
             if self.album:
                 self.album.study(self.settings["use_first"])
-            self._examine()
+            self._marks = self._examine()
         if before < len(images):
             self._teach(images, slice(before, None))
 
@@ -89,34 +99,17 @@ class AnomalyLab(Lab[ExampleSource]):
         if self.album:
             self.album.add(self.source.latest[part])
 
-    def _examine(self) -> None:
-        self.unseen_scores = np.zeros(len(self._unseen))
-        self.threshold, self.ceiling = 0.0, 0.0
-        self.false_alarms, self.caught, self.auroc = 0.0, 0.0, 0.5
+    def _examine(self) -> exam.Marks:
         if not self.learner.showings:
-            return
-        maps = self.learner.respond(self._unseen)
-        unseen = summarise(maps)
-        self.threshold, self.ceiling = limits = Limits.set_by(unseen)
-        if not self.album:
-            self.unseen_scores, self.false_alarms = limits.score(unseen), exam.false_alarms(unseen)
-            self.caught, self.auroc = exam.catches(self.learner, limits, self._faulty, self._masks)
-            return
-        standard, *textures = self.album.results()
-        sound, faulty = (
-            [weigh(Finding(one, limits), other, standard) for one, other in zip(*both, strict=True)]
-            for both in zip((maps, self.learner.respond(self._faulty)), textures, strict=True)
-        )
-        self.unseen_scores = np.array([finding.score for finding in sound])
-        self.false_alarms, self.caught = float(np.mean([f.suspect for f in sound])), standard.caught
-        self.auroc = exam.auroc(np.array([finding.alarm for finding in faulty]), self._masks)
+            return exam.Marks(np.zeros(len(self.good.held_out)))
+        return exam.sit(self.learner, self.album, self.paper, self.good.test_faults[1])
 
     @verb
     def brainwash(self) -> str:
         label = super().brainwash()
         if self.album:
             self.album.brainwash()
-        self._examine()
+        self._marks = self._examine()
         return label
 
     # Probing. None of this reaches `ponder`.
@@ -155,7 +148,7 @@ class AnomalyLab(Lab[ExampleSource]):
         if not self.learner.showings:
             return None
         texture = (self.album.layer(is_suspect), self.album.results()[0]) if self.album else None
-        return Detector(self.learner, Limits(self.threshold, self.ceiling), texture).judge(image)
+        return Detector(self.learner, Limits(self.marks.threshold, self.marks.ceiling), texture).judge(image)
 
     def expected(self, image: np.ndarray, finding: Finding, is_suspect: bool) -> np.ndarray:
         """What the layer that made a finding would have had in place of the image."""
@@ -175,9 +168,9 @@ class AnomalyLab(Lab[ExampleSource]):
     def measures(self) -> dict[str, float]:
         finding = self.finding()
         return {
-            "caught": self.caught,
-            "false_alarms": self.false_alarms,
-            "auroc": self.auroc,
+            "caught": self.marks.caught,
+            "false_alarms": self.marks.false_alarms,
+            "auroc": self.marks.auroc,
             "score": finding.score if finding else 0.0,
             "threshold": finding.threshold if finding else 0.0,
         }

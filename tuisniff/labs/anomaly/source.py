@@ -58,16 +58,15 @@ class ExampleSource(Source):
     def pad_shape(self) -> tuple[int, ...]:
         return self.good.pad_shape
 
-    def noisy(self, images: np.ndarray, first: int, channel: int = INPUT_NOISE) -> np.ndarray:
-        """At 100%, each pixel is pushed either way by up to the whole range from dark to bright."""
-        reach = self.settings["noise"] / 100 * self.good.range
-        if not reach:
-            return images
-        chance = uniforms(self.seed, first, len(images), images[0].size, channel)
-        return images + 2 * reach * (chance.reshape(images.shape) - 0.5)
+    def noisy(self, images: np.ndarray, first: int) -> np.ndarray:
+        return self.good.noisy(images, self.settings["noise"], first, INPUT_NOISE)
+
+    def choices(self, step: int, count: int) -> np.ndarray:
+        """Which of the learnable images so many steps show."""
+        return (uniforms(self.seed, step, count, 1, CHOICE)[:, 0] * self.settings["use_first"]).astype(int)
 
     def stream(self, step: int, count: int) -> np.ndarray:
-        indices = (uniforms(self.seed, step, count, 1, CHOICE)[:, 0] * self.settings["use_first"]).astype(int)
+        indices = self.choices(step, count)
         if self.probe_name and step + count <= self.probe_until:
             self.current = int(indices[-1])
         else:

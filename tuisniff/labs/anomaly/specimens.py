@@ -1,5 +1,7 @@
 """The good images of a lab, built in or a user's own, and the faults that can be put on those not learned."""
 
+from functools import cached_property
+
 import numpy as np
 
 from tuisniff.core.errors import UserError
@@ -7,10 +9,12 @@ from tuisniff.core.state import State, unpack_names
 from tuisniff.labs.anomaly.detector import grey
 from tuisniff.labs.anomaly.verdict import hold_out
 from tuisniff.stimuli.blemishes import BLEMISHES, blemish, marked
+from tuisniff.stimuli.chance import uniforms
 from tuisniff.stimuli.depth import as_floats
 from tuisniff.stimuli.engines import DECIBELS, FAULTS, SHAPE, fault, run_ups
 
 ENGINES = 224  # of which 200 may be learned
+FAULTY = 12  # probes with a known fault, in each exam
 PAD = (16, 23)  # the largest drawing grid that 80x24 shows whole
 INK = 12.0  # dB that a drawing's full ink adds
 PER_DECIBEL = 0.04  # of brightness, when a fault made for sound is put on a picture
@@ -79,6 +83,21 @@ class Specimens:
             change = _resized(change, self.shape)
             mask = change >= change.max() / 2
         return self._changed(self.probe(number), change), mask
+
+    @cached_property
+    def test_faults(self) -> tuple[np.ndarray, np.ndarray]:
+        """The faulty probes of every exam, and their masks."""
+        probes, masks = zip(
+            *(self.faulty(self.faults[n % len(self.faults)], n) for n in range(FAULTY)), strict=True
+        )
+        return np.array(probes), np.array(masks)
+
+    def noisy(self, images: np.ndarray, noise: float, first: int, channel: int) -> np.ndarray:
+        """At 100%, each pixel is pushed either way by up to the whole range from dark to bright."""
+        if not (reach := noise / 100 * self.range):
+            return images
+        chance = uniforms(self.seed, first, len(images), images[0].size, channel)
+        return images + 2 * reach * (chance.reshape(images.shape) - 0.5)
 
     def drawn_on(self, number: int, drawing: np.ndarray) -> np.ndarray:
         if self.textured:

@@ -198,7 +198,7 @@ class AnomalyView(View[AnomalyLab]):
         return [*curves, Curve("auroc", "Pixel AUROC", "{:.2f}", 0.5)] if self.width >= 130 else curves
 
     def recent(self) -> list[Pane]:
-        unseen, wide = self.lab.unseen_scores, self.lab.good.textured
+        unseen, wide = self.lab.marks.unseen_scores, self.lab.good.textured
         return [Pane("Verdict", lambda canvas: panes.paint_verdict(canvas, self._finding, unseen, wide))]
 
     @property
@@ -232,9 +232,9 @@ class AnomalyView(View[AnomalyLab]):
             return self._report(name, lab.finding())
         if not lab.learner.showings:
             return f"Nothing is learned yet: ‹space› learns from good {lab.good.noun}s"
-        standing = f"finds {lab.caught:.0%} of test faults"
+        standing = f"finds {lab.marks.caught:.0%} of test faults"
         if fast:
-            return f"It {standing}, and flags {lab.false_alarms:.0%} of unseen good {lab.good.noun}s"
+            return f"It {standing}, and flags {lab.marks.false_alarms:.0%} of unseen good {lab.good.noun}s"
         return f"Learned from {name}, and now {standing}"
 
     def answer(self, drawing: np.ndarray) -> str:

@@ -68,7 +68,9 @@ def _verdict(lab: AnomalyLab, finding: Finding) -> Stage:
     )
     if finding.verdict == "unsure":
         words += f" Yet it cannot tell: {finding.doubt}."
-    gauge = partial(panes.paint_verdict, finding=finding, unseen=lab.unseen_scores, wide=lab.good.textured)
+    gauge = partial(
+        panes.paint_verdict, finding=finding, unseen=lab.marks.unseen_scores, wide=lab.good.textured
+    )
     return Stage("Verdict", words, Pane("Verdict", gauge))
 
 

@@ -71,10 +71,12 @@ class Card:
     def progress(self) -> float:
         return 1 - sum(1 for _ in self.pending()) / (self.seeds * len(self.entrants) * len(TASKS))
 
-    def is_best(self, score: float | None, task: str | None) -> bool:
-        """At a task, or else by the mean. Scores that round to the same whole percentage tie."""
-        scores = (entrant.score(task) if task else entrant.mean for entrant in self.entrants)
-        return score is not None and all(round(100 * score) >= round(100 * (other or 0)) for other in scores)
+    def bests(self) -> dict[str | None, int]:
+        """The best whole percentage at each task and, under None, of the means. Several may tie."""
+        return {
+            task: max(round(100 * ((one.score(task) if task else one.mean) or 0)) for one in self.entrants)
+            for task in (*TASKS, None)
+        }
 
     def complaints(self) -> list[str]:
         """Each mistake once, after the tasks that it spoiled."""

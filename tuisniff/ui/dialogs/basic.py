@@ -15,6 +15,7 @@ from textual.widgets.option_list import Option
 from tuisniff.core.errors import FAILURES, explain, printable
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.ui.pixels import Pixels
+from tuisniff.ui.terminal.internals import UndrawnScreen
 
 Answer = TypeVar("Answer")
 
@@ -24,7 +25,7 @@ def plain(text: str) -> Content:
     return Content("\n".join(map(printable, text.split("\n"))))
 
 
-class Dialog(ModalScreen[Answer]):
+class Dialog(UndrawnScreen[Answer], ModalScreen[Answer]):
     BINDINGS: ClassVar[list[BindingType]] = [("escape,q", "dismiss", "Close")]
 
     def __init__(self, title: str, keys: str) -> None:

@@ -63,7 +63,7 @@ class Scorecard(Dialog[None]):
         shown = min(len(entrants), max(spare // pitch, FEWEST_ROWS))
         self._top = min(max(self._top, 0), len(entrants) - shown)
 
-        columns = _columns(names, canvas.width, tall)
+        columns, bests = _columns(names, canvas.width, tall), self.card.bests()
         for heading, (x, width) in zip(HEADINGS, columns, strict=True):
             canvas.text(x if tall else x + width - len(heading), 0, heading, BLUE)
         for row, entrant in enumerate(entrants[self._top : self._top + shown]):
@@ -72,14 +72,14 @@ class Scorecard(Dialog[None]):
             name = ("▸" + entrant.name, PINK) if entrant.chosen else (" " + entrant.name, BRIGHT)
             band.window(0, 0, names).text(0, 0, [name])
             for task, (x, width) in zip((*TASKS, None), columns, strict=True):
-                self._paint_score(band.window(x, 0, width), entrant, task, tall)
+                self._paint_score(band.window(x, 0, width), entrant, task, bests[task], tall)
         for y, note in enumerate(notes, 2 + shown * pitch):
             canvas.window(height=canvas.height - 1).text(1, y, note)
         self._paint_progress(canvas.window(1, canvas.height - 1), len(entrants) - shown, tall)
 
-    def _paint_score(self, cell: Canvas, entrant: Entrant, task: str | None, tall: bool) -> None:
+    def _paint_score(self, cell: Canvas, entrant: Entrant, task: str | None, top: int, tall: bool) -> None:
         score = entrant.score(task) if task else entrant.mean
-        best = self.card.is_best(score, task)
+        best = score is not None and round(100 * score) == top
         if score is None:
             words, ink = ("! ", ORANGE) if task in entrant.mistakes else ("· ", DIM)
         else:

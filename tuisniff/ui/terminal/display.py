@@ -64,9 +64,10 @@ class Display:
     def glyphs(self) -> str:
         return self._preferences.glyphs.replace("auto", self.detected["glyphs"])
 
-    def hurry(self) -> None:
+    def hurry(self, repaint: bool = True) -> None:
         """The user has acted: the next frame waits for nothing."""
-        self.stale, self.urgent, self._next_frame = True, True, 0
+        self.stale |= repaint
+        self._unsent, self.urgent, self._next_frame = True, True, 0
 
     def forget(self) -> None:
         """What the terminal shows is no longer known."""

@@ -10,6 +10,7 @@ from contextlib import suppress
 from time import monotonic
 
 from textual.drivers.linux_driver import LinuxDriver
+from textual.events import Key, MouseDown
 
 from tuisniff.ui.terminal.keys import UNFINISHED, KeyReader
 
@@ -20,6 +21,8 @@ CLEAR = "\x1b[0m\x1b[H\x1b[J"
 
 
 class TolerantDriver(LinuxDriver):
+    typed = False  # set as a key is read, which is several turns of the event loop before it acts
+
     def start_application_mode(self) -> None:
         self._switches: dict[str, str] = {}  # the last that was sent for each mode, oldest first
         super().start_application_mode()
@@ -56,6 +59,7 @@ class TolerantDriver(LinuxDriver):
                 if not data:  # the link has dropped, whether or not anyone passes on the signal
                     return os.kill(os.getpid(), signal.SIGHUP)
             for event in reader.read(data, monotonic()):
+                self.typed |= isinstance(event, Key | MouseDown)
                 self.process_message(event)
 
 

@@ -1,16 +1,19 @@
 """Every private name of Textual's that tuisniff leans on. They are why its version is pinned."""
 
 from functools import wraps
+from typing import Any, TypeVar, cast
 
 from rich.console import RenderableType
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.driver import Driver
+from textual.renderables.blank import Blank
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.worker import WorkerFailed
 
-__all__ = ["Port", "SelfDrawnApp", "XTermParser", "strips_of"]
+__all__ = ["Port", "SelfDrawnApp", "UndrawnScreen", "XTermParser", "strips_of"]
+Answer = TypeVar("Answer")
 
 
 class SelfDrawnApp(App[None]):
@@ -35,6 +38,19 @@ class SelfDrawnApp(App[None]):
         """The caller tells of a `crash`, in one line."""
 
 
+class UndrawnScreen(Screen[Answer]):
+    """It says that it has changed, and renders nothing until its strips are asked for."""
+
+    @wraps(Screen._compositor_refresh)
+    def _compositor_refresh(self) -> None:
+        self._dirty_widgets.clear()
+        self._compositor._dirty_regions.clear()
+        cast(SelfDrawnApp, self.app).rendered()
+
+    def render(self) -> Any:
+        return Blank()
+
+
 class Port:
     """The way from a running app to its terminal."""
 
@@ -49,6 +65,15 @@ class Port:
     @property
     def connected(self) -> bool:
         return not self.driver.is_headless
+
+    @property
+    def typed(self) -> bool:
+        """Whether a key is on its way to the app. Only our own driver can tell."""
+        return getattr(self._textual._driver, "typed", False)
+
+    def forget_typing(self) -> None:
+        if self.typed:
+            self.driver.typed = False  # type: ignore[attr-defined]
 
     @property
     def backlog(self) -> int:

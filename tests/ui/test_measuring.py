@@ -1,0 +1,63 @@
+"""On a user's pictures an exam is slow, and keys must not wait for it."""
+
+import threading
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tuisniff.labs.anomaly import album, exam
+from tuisniff.sessions.session import Session
+from tuisniff.sessions.setup import Setup
+
+
+@pytest.fixture
+def good(tmp_path):
+    chance, cloth = np.random.default_rng(0), 120 + 60 * np.sin(np.indices((32, 32))[1] / 2)
+    (tmp_path / "good").mkdir()
+    for number in range(12):
+        Image.fromarray(np.uint8(cloth + chance.normal(0, 5, cloth.shape))).save(
+            tmp_path / f"good/{number}.png"
+        )
+    return tmp_path / "good"
+
+
+def test_the_next_exam_is_the_first_that_is_then_the_last():
+    exams = np.unique([exam.last_exam(steps) for steps in range(6000)])
+    assert [exam.next_exam(steps) for steps in range(5000)] == [
+        exams[exams > steps][0] for steps in range(5000)
+    ]
+
+
+async def test_keys_act_while_an_exam_is_stuck_and_the_run_comes_out_the_same(playing, good, monkeypatch):
+    free, sit, threads = threading.Event(), album.Album._sit, set()
+
+    def stuck(*arguments):
+        threads.add(threading.current_thread())
+        assert free.wait(20)
+        return sit(*arguments)
+
+    monkeypatch.setattr(album.Album, "_sit", stuck)
+    free.set()
+    session = Session(Setup.of("anomaly", path=good))
+    async with playing(session) as user:
+        await user.press(". . .")
+        board = user.screen.split("\n")[1:10]
+        free.clear()
+        threads.clear()
+        for _ in range(2):
+            user.app.keyboard.post(user.app.keymap["noise"])
+        await user.until(lambda: threads and "noise 10%" in user.screen)
+        assert user.screen.split("\n")[1:10] == board
+        user.app.say("")
+        assert "Measuring…" in user.screen
+        free.set()
+        await user.press("space")
+        await user.until(lambda: session.now.step >= 12)
+        await user.press("space")
+        assert "Measuring…" not in user.screen
+    assert threading.main_thread() not in threads
+
+    seen = session.sides.digest(), session.lab.measures(), session.lab.curves.values.tolist()
+    session.recompute()
+    assert (session.sides.digest(), session.lab.measures(), session.lab.curves.values.tolist()) == seen
