@@ -1,7 +1,8 @@
-"""The headline figures, each beside its peer from the same run: `python -m benchmarks`."""
+"""The figures of docs/performance.md, each beside its peer from the same run: `python -m benchmarks`."""
 
-from benchmarks import bank_speed, interface, operations, pixels
+from benchmarks import bank_speed, keys, operations, pixels, screen, starting
 
-for benchmark in pixels, bank_speed, interface, operations:
-    print(f"\n## {benchmark.__doc__.split(':')[0]}\n", flush=True)
-    benchmark.main()
+if __name__ == "__main__":
+    for benchmark in starting, keys, pixels, screen, bank_speed, operations:
+        print(f"\n## {benchmark.__doc__.split(':')[0]}\n", flush=True)
+        benchmark.main()

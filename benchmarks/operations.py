@@ -11,7 +11,7 @@ from unittest import mock
 
 import numpy as np
 
-from benchmarks.interface import print_table
+from benchmarks.watching import print_table
 from tuisniff import load_patterns
 from tuisniff.labkit.commands import Command
 from tuisniff.sessions import savefile

@@ -173,7 +173,7 @@ def lab_frame(lab, steps, settings):
 
 
 def labs():
-    from benchmarks.interface import print_table
+    from benchmarks.watching import print_table
     from tuisniff.labs import LABS
 
     cases = {lab: (lab, 3000 if lab == "sheet" else 600, {}) for lab in LABS}

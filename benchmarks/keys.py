@@ -1,0 +1,95 @@
+"""From a key to the screen, with the lab flat out: `python -m benchmarks.keys [CASE...]`."""
+
+import random
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.watching import FLAT_OUT, SIZE, new_user, print_table, seconds_until, watch
+from tests.terminal import Terminal
+from tuisniff.core.files import bundled
+from tuisniff.labs import LABS
+
+PRESSES = 100
+PAUSED, RUNNING = "‖".encode(), "▶".encode()
+NOISE = ("n", b"noise 5%"), ("N", b"noise 0%")
+
+
+def waits(terminal, keys, presses=PRESSES):
+    """Milliseconds from each key to its mark. The gaps are random, so as not to keep time with the frames."""
+    chance, found = random.Random(0), []
+    for key, mark in keys * (presses // len(keys)):
+        if terminal.output.rfind(PAUSED) > terminal.output.rfind(RUNNING) > 0:  # a series has reached its end
+            seconds_until(terminal, RUNNING, " ")
+            watch(terminal, 0.1)
+        found.append(1e3 * seconds_until(terminal, mark, key))
+        watch(terminal, chance.uniform(0.02, 0.08))
+    return found
+
+
+def flat_out(*arguments):
+    with Terminal(*arguments, size=SIZE) as terminal:
+        seconds_until(terminal, b"step 1", ".")
+        terminal.send(FLAT_OUT)
+        watch(terminal, 2)
+        return waits(terminal, NOISE)
+
+
+def scorecard(home):
+    """Scrolling it while both cores score, with so many rules that it has to scroll."""
+    (home / "rules").mkdir()
+    for number in range(40):
+        shutil.copy(bundled("rules") / "kmeans.py", home / "rules" / f"{'ab'[number % 2] * 6}{number:02}.py")
+    with Terminal(size=SIZE) as terminal:
+        seconds_until(terminal, b"step 1", ".")
+        seconds_until(terminal, b"scoring", "K")
+        watch(terminal, 2)
+        return waits(terminal, (("\x1b[B", b"lasting"), ("\x1b[A", b"classic")))
+
+
+def series(home):
+    """The longest that there may be."""
+    rows = np.arange(1_000_000)
+    np.savetxt(
+        home / "long.csv", np.sin(rows / 9) + np.random.default_rng(0).normal(0, 0.1, len(rows)), "%.3f"
+    )
+    return flat_out("series", "--data", home / "long.csv")
+
+
+def pictures(home):
+    (home / "good").mkdir()
+    chance, cloth = np.random.default_rng(0), 120 + 60 * np.sin(np.indices((192, 192, 3))[1] / 2)
+    for number in range(100):
+        Image.fromarray(np.uint8(cloth + chance.normal(0, 9, cloth.shape))).save(home / f"good/{number}.png")
+    return flat_out("anomaly", "--data", home / "good")
+
+
+def own_rule(home):
+    return flat_out(shutil.copy(bundled("rules") / "gas.py", home / "mine.py"))
+
+
+CASES = {lab: lambda home, lab=lab: flat_out(lab) for lab in LABS} | {
+    "series": series,
+    "own rule": own_rule,
+    "scorecard": scorecard,
+    "100 pictures": pictures,
+    "sheet of 256": lambda home: flat_out("sheet", "--set", "size=256"),
+}
+
+
+def main(cases=CASES):
+    rows = {}
+    for case in cases:
+        with new_user() as home:
+            figures = np.percentile(CASES[case](Path(home)), (50, 95, 100))
+        rows[case] = dict(
+            zip(("Median", "95th percentile", "Slowest"), map("{:.0f}".format, figures), strict=True)
+        )
+    print_table(rows, "Milliseconds")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or CASES)

@@ -1,0 +1,50 @@
+"""Timing the program from outside, in a real pty of 160x48 with 256 colours."""
+
+import os
+import tempfile
+import time
+from contextlib import contextmanager
+from unittest import mock
+
+import psutil
+
+SIZE, FLAT_OUT = (160, 48), "+" * 12 + " "
+
+
+def timed(action, *arguments):
+    began = time.perf_counter()
+    action(*arguments)
+    return time.perf_counter() - began
+
+
+def seconds_until(terminal, marker, keys=""):
+    """From typing `keys` until `marker` is sent."""
+    start, began = len(terminal.output), time.perf_counter()
+    terminal.send(keys)
+    terminal.until(lambda: marker in terminal.output[start:])
+    return time.perf_counter() - began
+
+
+def watch(terminal, seconds):
+    """The bytes sent in so many seconds, and the share of a core that was used."""
+    process, start, began = psutil.Process(terminal.process.pid), len(terminal.output), time.perf_counter()
+    used = sum(process.cpu_times()[:2])
+    terminal.until(lambda: time.perf_counter() > began + seconds)
+    return terminal.output[start:], (sum(process.cpu_times()[:2]) - used) / seconds
+
+
+@contextmanager
+def new_user():
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        mock.patch.dict(os.environ, TUISNIFF_HOME=folder),
+    ):
+        yield folder
+
+
+def print_table(rows, corner=""):
+    """`rows` holds, by each row's name, its cells by their column's."""
+    headings = list(dict.fromkeys(heading for cells in rows.values() for heading in cells))
+    print(f"| {corner} |", " | ".join(headings), "|\n" + "|---" * (len(headings) + 1) + "|")
+    for name, cells in rows.items():
+        print(f"| {name} |", " | ".join(cells.get(heading, "") for heading in headings), "|", flush=True)
