@@ -6,9 +6,10 @@ from dataclasses import replace
 from math import inf
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from msgspec import Meta
 
 from tuisniff.core.errors import UserError, refusing_misfits
 from tuisniff.core.files import bundled, shorten
@@ -31,9 +32,11 @@ from tuisniff.studies.missions.format import (
     read_mission,
 )
 
+Stars = Annotated[int, Meta(ge=0, le=3)]
+
 
 class Outcome(NamedTuple):
-    stars: int  # none, if the budget ran out
+    stars: Stars  # none, if the budget ran out
     cost: float
     second: float = 0  # the other cost, where there are two
     passes: int = 0  # of the unseen seeds

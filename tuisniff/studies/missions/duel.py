@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tuisniff.core.errors import UserError
+from tuisniff.labkit.commands import Command
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.session import Session
 from tuisniff.studies.missions.attempt import Attempt, Outcome
@@ -17,6 +18,8 @@ LOOK = 0  # a move; the others are the numbers of the choices
 
 class Duel(Attempt):
     """It goes by turns, so that a slow link costs nothing. Each look shows both players the same input."""
+
+    _dealing = False
 
     def __init__(self, path: Path, seed: int | None = None) -> None:
         super().__init__(path, secrets.randbelow(10**9) if seed is None else seed)
@@ -29,8 +32,6 @@ class Duel(Attempt):
 
     def allows(self, control: str) -> bool:
         return not self.in_play or self._dealing
-
-    _dealing = False
 
     def move(self, move: int) -> None:
         """Once a round is over, any move deals the next."""
@@ -62,11 +63,13 @@ class Duel(Attempt):
         if all_met(self.case.found, map(self.value, self.case.found)):
             self._end_round(False, f"The network got there first: it was {self.case.name}")
 
-    def _act(self, *acts: object) -> None:
+    def _act(self, *acts: Command | int) -> None:
         self._dealing = True
-        for act in acts:
-            Session.advance(self, act) if isinstance(act, int) else Session.do(self, act)  # type: ignore[arg-type]
-        self._dealing = False
+        try:
+            for act in acts:
+                Session.advance(self, act) if isinstance(act, int) else Session.do(self, act)
+        finally:
+            self._dealing = False
 
     def _end_round(self, won: bool, verdict: str) -> None:
         self.wins.append(won)

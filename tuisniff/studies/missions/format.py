@@ -15,6 +15,7 @@ from tuisniff.labkit.commands import Command
 from tuisniff.labkit.lab import Lab
 from tuisniff.labs import find_lab
 from tuisniff.stimuli.patterns import read_text
+from tuisniff.stimuli.reading import NOT_UTF8
 
 MAX_BYTES = 2**20
 MAX_STEPS = 10**6
@@ -193,7 +194,7 @@ def read_mission(path: Path) -> Mission:
             raise UserError(f"a mission is a TOML file of at most {MAX_BYTES >> 20} MB")
         return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Mission)
     except UnicodeError:
-        raise UserError(f"{shorten(path)}: it is not UTF-8 text; save it again as UTF-8") from None
+        raise UserError(f"{shorten(path)}: {NOT_UTF8}") from None
     except RecursionError:
         raise UserError(f"{shorten(path)}: its lists or tables are nested too deeply") from None
     except (ValueError, msgspec.DecodeError) as error:

@@ -14,7 +14,7 @@ from tuisniff.models.custom.files import Script
 from tuisniff.sessions import savefile
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.session import Session
-from tuisniff.studies.missions.attempt import Attempt, Outcome
+from tuisniff.studies.missions.attempt import Attempt, Outcome, Stars
 from tuisniff.studies.missions.duel import Duel
 from tuisniff.studies.missions.exam import YOURS, Exam, Lesson, RuleExam
 from tuisniff.studies.missions.format import Mission, name_of, read_mission
@@ -23,7 +23,7 @@ MOST_RUNS = 50
 
 
 class Best(msgspec.Struct):
-    stars: int
+    stars: Stars
     cost: float
     began: tuple[int, int]  # the moment of the saved run at which the player took over
     second: float = 0
