@@ -11,7 +11,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.sessions.small import SMALL
 from tuisniff.cli import main
+from tuisniff.labs import LABS
+from tuisniff.sessions.setup import Setup
 from tuisniff.studies import sweep
 
 GRID = "sweep bank --vary noise=0,40 --vary rule=classic,lasting --steps 60 --seeds 2 --out a.csv --jobs 1"
@@ -140,6 +143,13 @@ def test_mistakes_are_refused_before_anything_runs(run, measured, options, compl
     status, _, err = run(f"sweep --steps 5 --jobs 1 --out a.csv {options}")
     assert (status, measured, FILE.exists()) == (1, [], False)
     assert complaint in err
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_sampling_no_curves_changes_no_result(lab):
+    setup = Setup.of(lab, settings=SMALL.get(lab))
+    (watched := setup.build()).advance(70)
+    assert sweep._measure(None, setup, 70)[1] == watched.measures()
 
 
 def test_a_parameter_of_another_rule_is_pointed_out(run):

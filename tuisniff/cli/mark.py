@@ -57,11 +57,8 @@ def mark(
         with atomic_write(path) as file:
             file.write("".join(map(csv_line, lines)).encode())
 
-    print(
-        json.dumps(rows)
-        if as_json
-        else "\n".join(_line(row, max(len(r["file"]) for r in rows)) for row in rows)
-    )
+    width = max(len(row["file"]) for row in rows)
+    print(json.dumps(rows) if as_json else "\n".join(_line(row, width) for row in rows))
     if out:
         report_replacing(out, overwrite(out, write), as_json)
 

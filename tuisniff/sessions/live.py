@@ -24,11 +24,8 @@ class LiveSession(Session):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         source = self._sources()[0]
-        self._names, self._values, self._times = (
-            source.names,
-            source.values,
-            source.times,
-        )  # with room to spare
+        self._names = source.names
+        self._values, self._times = source.values, source.times  # with room to spare
         self.rows = len(self._values)
 
     @property
@@ -39,12 +36,10 @@ class LiveSession(Session):
         """Stop at the last row, where any other series would start over."""
         if self.in_past:
             return super().advance(min(steps, self.timeline.end.step - self.now.step), seconds)
+        if self.waiting:
+            return 0
         turns = [source.turn for source in self._sources() if source.settings["use_first"] >= self.rows]
-        return (
-            0
-            if self.waiting
-            else super().advance(min([steps, *(self.rows - turn for turn in turns)]), seconds)
-        )
+        return super().advance(min([steps, *(self.rows - turn for turn in turns)]), seconds)
 
     def extend(self, values: np.ndarray, times: np.ndarray | None) -> None:
         """Add rows at the end. Call it when no seek is under way."""

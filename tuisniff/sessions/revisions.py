@@ -37,14 +37,9 @@ def revised(session: Session, old: Script, new: Script) -> Session:
         if command.verb not in ("tune", "compare"):
             return entry
         if command.verb == "compare":
-            in_use[:] = [in_use[0]] * 2
-        sides = (
-            [1]
-            if command.verb == "compare"
-            else range(len(in_use))
-            if command.side is None
-            else [command.side]
-        )
+            in_use[:], sides = [in_use[0]] * 2, [1]
+        else:
+            sides = [*range(len(in_use))] if command.side is None else [command.side]
         for side in sides:
             in_use[side] = command.arguments.get(old.kind, in_use[side])
         ours = any(in_use[side] == old.name for side in sides)

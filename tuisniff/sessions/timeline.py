@@ -1,7 +1,7 @@
 """What the user did and when, with snapshots to return to."""
 
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -75,9 +75,8 @@ class Timeline:
     def around(self, moment: Moment) -> tuple[Snapshot | None, Snapshot | None]:
         """The last snapshot up to `moment`, and the first one after it."""
         index = bisect_right(self.snapshots, moment, key=lambda snapshot: snapshot.moment)
-        return self.snapshots[index - 1] if index else None, next(
-            iter(self.snapshots[index : index + 1]), None
-        )
+        before = self.snapshots[index - 1] if index else None
+        return before, self.snapshots[index] if index < len(self.snapshots) else None
 
     def add(self, snapshot: Snapshot) -> None:
         insort(self.snapshots, snapshot, key=lambda snapshot: snapshot.moment)
@@ -121,9 +120,11 @@ def least_needed(snapshots: list[Snapshot], step: int) -> int:
     return 1 + int(np.argmin((steps[2:] - steps[:-2]) / (np.abs(steps[1:-1] - step) + 1000)))
 
 
-def weigh(snapshots: Iterable[Snapshot], free: Container[int] = ()) -> int:
+def weigh(snapshots: Iterable[Snapshot], free: Iterable[int] = ()) -> int:
     """The bytes that snapshots hold between them, less the arrays whose identities are in `free`."""
     sizes: dict[int, int] = {}
     for snapshot in snapshots:
         sizes |= snapshot.arrays
-    return sum(size for identity, size in sizes.items() if identity not in free)
+    for identity in free:
+        sizes.pop(identity, None)
+    return sum(sizes.values())

@@ -99,9 +99,8 @@ class Stream:
         """A known symbol that follows the one at `place` in no word, or failing that an unknown one."""
         here = self.symbol(place)
         known = set("".join(self.words[: self.use_first])) - {here}
-        unexpected = sorted(s for s in known if not any(here + s in GAP + word for word in self.words)) or [
-            "?"
-        ]
+        unexpected = sorted(s for s in known if not any(here + s in GAP + word for word in self.words))
+        unexpected = unexpected or ["?"]
         return unexpected[int(uniforms(self.seed, step, 1, 1, _PLAY).item() * len(unexpected))]
 
 

@@ -1,6 +1,7 @@
 """Which columns of a table tell the time, and which hold measurements."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
@@ -86,11 +87,11 @@ def _runs_on(layout: Layout, column: int) -> bool:
 
 def unique_names(layout: Layout) -> list[str]:
     """Names that can each be given back to `find_column`."""
-    names = ["" if name.isdecimal() else printable(name[:40]) for name in layout.header] or [
-        ""
-    ] * layout.width
+    header = layout.header or [""] * layout.width
+    names = ["" if name.isdecimal() else printable(name[:40]) for name in header]
+    counts = Counter(names)
     return [
-        f"column {n}" if not name else name if names.count(name) == 1 else f"{name} (column {n})"
+        f"column {n}" if not name else name if counts[name] == 1 else f"{name} (column {n})"
         for n, name in enumerate(names, 1)
     ]
 

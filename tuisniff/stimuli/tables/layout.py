@@ -30,7 +30,8 @@ SUMMARY = re.compile(
     r"|std|summe|gesamt|mittelwert|moyenne|somme|promedio|totale|totaal)\W{0,4}?(?=[,;\t|]| [-\d]|$)"
 )
 _COMMENT = re.compile(r'(?i)[ "]*(#(?!n/?[av]\b|[\w/]+[!?])|//|```)')  # unlike #N/A and #DIV/0!
-_PLAINLY_DATA = re.compile(r"\d+[-/.:]|\d{8}")
+_PLAINLY_DATA = re.compile(r"(?!/)[\d,;\t|]*+[-/.:]|[\d,;\t|]{17}|\d{8}")  # neither of those starts so
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 QUOTED = re.compile(r'(?<![^,;\t| ])"[^"]*(""[^"]*)*"(?![^,;\t| ])')
 
 Row = tuple[int, str]  # its line's number and its text
@@ -188,6 +189,8 @@ def refuse(faults: dict[int, str]) -> None:
 
 
 def kind(cell: str) -> str:
+    if _PLAIN_NUMBER.fullmatch(cell):  # the usual case, quickly
+        return NUMBER
     digits, unit = undress(cell)
     if digits:
         return AMOUNT if unit else NUMBER

@@ -15,6 +15,7 @@ from tuisniff.core.crashes import account_for
 from tuisniff.core.errors import UserError, explain, printable, refusing_misfits
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions import savefile
+from tuisniff.sessions.saved import SavedSession
 from tuisniff.studies.missions.attempt import Attempt
 from tuisniff.studies.missions.duel import Duel
 from tuisniff.studies.missions.exam import YOURS, Exam, RuleExam
@@ -29,15 +30,20 @@ def mark(
     mission: Path, entries: list[Path], trust: bool, seconds: float = SECONDS
 ) -> Iterator[tuple[Path, Row]]:
     """Each entry's row, as soon as it is known. Each is marked in a process of its own."""
+    begun, forks = None, hasattr(os, "fork")
     if read_mission(mission).kind != "rule":
-        begin(mission).sides.setup.build().warm_up()  # once, for all the processes
-    context: Any = multiprocessing.get_context("fork" if hasattr(os, "fork") else None)
+        attempt = begin(mission)
+        attempt.sides.setup.build().warm_up()
+        begun = attempt if forks else None  # each fork has a copy, so the mission's start is played only once
+    context: Any = multiprocessing.get_context("fork" if forks else None)
     waiting, running = entries[::-1], dict[Any, tuple[Path, Any, float]]()
     try:
         while waiting or running:
             while waiting and len(running) < cpu_count():
                 entry, (results, sender) = waiting.pop(), context.Pipe(False)
-                process = context.Process(target=_work, args=(mission, entry, trust, sender), daemon=True)
+                process = context.Process(
+                    target=_work, args=(mission, begun, entry, trust, sender), daemon=True
+                )
                 process.start()
                 sender.close()
                 running[results] = entry, process, time.monotonic() + seconds
@@ -69,7 +75,7 @@ def _received(results: Connection) -> Row:
         return _unmarked("its process died")
 
 
-def _work(mission: Path, entry: Path, trust: bool, sender: Connection) -> None:
+def _work(mission: Path, begun: Attempt | None, entry: Path, trust: bool, sender: Connection) -> None:
     for stream in 1, 2:  # what a student prints must not get among the marks
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     Script.ECHO, answer = False, ""
@@ -77,7 +83,7 @@ def _work(mission: Path, entry: Path, trust: bool, sender: Connection) -> None:
         saved = savefile.load(entry)
         answer = saved.play.get("answer", "")[:10_000]
         with refusing_misfits("it cannot be played"):
-            attempt = _played(mission, saved, trust)
+            attempt = _played(mission, begun, saved, trust)
         if (outcome := attempt.outcome) and outcome.stars:
             second = outcome.second if attempt.mission.second_par else None
             row = _unmarked("", answer) | {
@@ -94,7 +100,7 @@ def _work(mission: Path, entry: Path, trust: bool, sender: Connection) -> None:
     sender.send_bytes(json.dumps(row).encode())
 
 
-def _played(path: Path, saved: Any, trust: bool) -> Attempt:
+def _played(path: Path, begun: Attempt | None, saved: SavedSession, trust: bool) -> Attempt:
     mission, title = read_mission(path), saved.play.get("title")
     if title != mission.title:
         raise UserError(f"it is from another mission, {title}" if title else "it is a session, not a mission")
@@ -103,7 +109,7 @@ def _played(path: Path, saved: Any, trust: bool) -> Attempt:
             raise UserError("it is Python code, which is run only with --trust")
         attempt: Attempt = RuleExam(path, None, Script(YOURS, saved.setup.scripts[YOURS].text, None, True))
     else:
-        attempt = Duel(path, saved.setup.seed) if mission.kind == "duel" else begin(path)
+        attempt = Duel(path, saved.setup.seed) if mission.kind == "duel" else begun or begin(path)
         attempt.follow(saved)
     if isinstance(attempt, Exam):
         attempt.examine()

@@ -140,6 +140,7 @@ def _measure(run: Run, setup: Setup, steps: int) -> tuple[Run, Measures]:
         if isinstance(value, np.ndarray):
             frozen(value)  # the trip to a worker makes it writable
     lab = setup.build()
+    lab.sample_every = steps + 1  # nobody sees its curves, which would cost more than a short run's steps
     lab.advance(steps)
     return run, {name: float(value) for name, value in lab.measures().items()}
 
