@@ -1,6 +1,7 @@
 """The bundled examples, and files of each released format, which must open whole for ever."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from tuisniff.labkit.commands import Command
 from tuisniff.labs import LABS
 from tuisniff.sessions import savefile, slots
 from tuisniff.sessions.session import Session
+from tuisniff.sessions.timeline import START
 
 FROZEN = Path(__file__).parent / "frozen"
 
@@ -40,3 +42,14 @@ def test_a_released_save_opens_whole_replays_and_goes_on(path):
     session.do(Command("linger"))
     session.advance(5)
     assert session.now.step == recording.end.step + 6
+
+
+def test_a_probe_is_named_in_the_very_words_of_a_released_save():
+    """The name is state, so rewording it would fail `replay --check`. Floats may drift; words must not."""
+    recording, name = savefile.load(FROZEN / "2-anomaly-probes.sniff"), "A.stimuli.probe_name"
+    session, replayed = Session.resume(replace(recording, snapshots=(), now=START)), []
+    for snapshot in recording.snapshots:
+        session.seek(snapshot.moment)
+        replayed.append(session.sides.state()[name])
+    assert replayed == [snapshot.state[name] for snapshot in recording.snapshots]
+    assert len(set(replayed)) == 5
