@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.sessions.small import SMALL
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen
 from tuisniff.drawing.canvas import Canvas
@@ -17,7 +18,6 @@ from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 
 PYTHON_WORDING = re.compile(r"NoneType|ndarray|operand|object|index \S+ is out|dtype")
-SMALL = {"sheet": {"size": 48}, "pooling": {"columns": 200}, "layers": {"size": 24}}
 
 
 def damages(value):

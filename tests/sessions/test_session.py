@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import digest, frozen
 from tuisniff.labkit.commands import Command
+from tuisniff.labkit.lab import Lab
 from tuisniff.sessions import memory, savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
@@ -44,6 +45,12 @@ def play(session, move):
     except UserError:
         return False
     return True
+
+
+@pytest.fixture(autouse=True)
+def sparse(monkeypatch):
+    """Curves thin out early, so that short runs have gaps between their samples too."""
+    monkeypatch.setattr(Lab, "samples_per_doubling", 2)
 
 
 @pytest.fixture

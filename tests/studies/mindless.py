@@ -3,6 +3,7 @@
 import sys
 from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from inspect import signature
 from itertools import chain, combinations, cycle, islice, repeat
 from pathlib import Path
@@ -16,6 +17,7 @@ from tuisniff.labkit.commands import Command
 from tuisniff.sessions.sides import Sides
 from tuisniff.studies.missions.duel import Duel
 from tuisniff.studies.missions.exam import UNSEEN, Exam, Lesson
+from tuisniff.studies.missions.format import read_mission
 from tuisniff.studies.missions.progress import begin
 
 PRESSES = 400
@@ -133,17 +135,17 @@ def fork(attempt):
 
 def mindless_wins(path):
     """The ways that earn three stars."""
-    start = begin(path)
+    mission = read_mission(path)
+    seeded = {"duel": partial(Duel, seed=0), "lesson": partial(Lesson, seed=mission.seed + UNSEEN)}
+    start = seeded.get(mission.kind, begin)(path)
     if isinstance(start, Duel):
-        start, chance, moves = Duel(path, 0), Random(0), range(len(start.choices) + 1)
+        chance, moves = Random(0), range(len(start.choices) + 1)
         plays = {f"{a} and {b}": cycle((a, b)) for a in (0, 1) for b in moves if b >= a}
         plays |= {f"{move} held": repeat(move) for move in moves[2:]}
         plays["random keys"] = chance.choices(moves, k=PRESSES)
         return [name for name, play in plays.items() if duel_stars(fork(start), play) == 3]
     if start.mission.kind == "rule":  # no key but the editor's changes what is judged
         return ["nothing"] if start.examine().stars else []
-    if isinstance(start, Lesson):
-        start = Lesson(path, start.mission.seed + UNSEEN)
     return [name for name, presses in ways(start) if stars_for(fork(start), presses) == 3]
 
 

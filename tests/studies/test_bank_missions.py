@@ -11,6 +11,8 @@ from tuisniff.studies.missions.exam import YOURS, RuleExam
 from tuisniff.studies.missions.format import read_mission
 from tuisniff.studies.missions.progress import begin, find_mission
 
+pytestmark = pytest.mark.usefixtures("unwatched")
+
 SHOUT = "return -distance"
 
 

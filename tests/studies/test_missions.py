@@ -1,11 +1,12 @@
 import json
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.studies import mindless
 from tests.studies.kinds import DUEL, LESSON, PLAY
-from tests.studies.mindless import mindless_wins
 from tuisniff.cli import main
 from tuisniff.core.errors import UserError
 from tuisniff.core.files import bundled
@@ -14,12 +15,13 @@ from tuisniff.labs import LABS
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import START
+from tuisniff.studies.missions import progress
 from tuisniff.studies.missions.attempt import Attempt
+from tuisniff.studies.missions.duel import LOOK, Duel
 from tuisniff.studies.missions.progress import Listed, catalogue, record, solve
 
 PATHS = sorted(bundled("missions").glob("*.toml"))
 FIRST = PATHS[0]
-each_mission = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 
 
 def changed(home, old, new):
@@ -38,14 +40,13 @@ def test_there_are_missions_in_every_lab():
     assert all(len(goal.text) <= 40 for mission in missions for goal in mission.goal)
 
 
-@each_mission
-def test_its_solution_earns_three_stars(path):
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+def test_its_solution_earns_three_stars_and_no_mindless_play_does(path, unwatched, monkeypatch):
+    begun = cache(progress.begin)  # so that its start is played once
+    for player in progress, mindless:
+        monkeypatch.setattr(player, "begin", lambda path: mindless.fork(begun(path)))
     assert solve(path).outcome.stars == 3
-
-
-@pytest.mark.parametrize("path", PATHS[1:], ids=lambda path: path.stem)
-def test_no_mindless_play_earns_three_stars(path):
-    assert mindless_wins(path) == []
+    assert path == FIRST or mindless.mindless_wins(path) == []
 
 
 @pytest.mark.parametrize(
@@ -61,9 +62,9 @@ def test_no_mindless_play_earns_three_stars(path):
     ],
     ids=["play", "lesson", "defaults", "duel"],
 )
-def test_mindless_play_is_found_out(tmp_path, text, way):
+def test_mindless_play_is_found_out(tmp_path, unwatched, text, way):
     (path := tmp_path / "easy.toml").write_text(text)
-    assert way in mindless_wins(path)
+    assert way in mindless.mindless_wins(path)
 
 
 def test_only_the_missions_controls_work_until_it_ends():
@@ -104,6 +105,24 @@ def test_the_best_run_is_kept_and_replays(capsys):
     main(["missions", "--json"])
     first = json.loads(capsys.readouterr().out)[0]
     assert (first["stars"], first["best"]) == (3, run.now.step)
+
+
+@pytest.mark.parametrize("stars", [-1, 2**62])
+def test_a_damaged_score_is_forgotten(capsys, stars):
+    record(solve(FIRST))
+    listed = Listed(FIRST)
+    listed.best_run.with_suffix(".json").write_text(f'{{"stars": {stars}, "cost": 9, "began": [0, 0]}}')
+    listed.best_run.with_suffix(".runs").write_text(f"[[{stars}, 9]]")
+    assert (listed.best, listed.runs, main(["missions"])) == (None, [], 0)
+    assert capsys.readouterr().out.startswith("☆☆☆")
+
+
+def test_a_look_that_fails_leaves_a_duels_controls_locked(tmp_path):
+    (path := tmp_path / "duel.toml").write_text(DUEL.replace("times = 9 }", 'times = 1 }, { do = "dance" }'))
+    duel = Duel(path, 0)
+    with pytest.raises(UserError, match="cannot 'dance'"):
+        duel.move(LOOK)
+    assert not duel.allows("brainwash")
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 
+from tests.studies.mindless import fork
 from tuisniff.studies.missions.duel import LOOK, Duel
 from tuisniff.studies.missions.exam import Exam
 from tuisniff.studies.missions.progress import begin, find_mission
+
+pytestmark = pytest.mark.usefixtures("unwatched")
 
 CORNERS = "##.......## #.........# " + "........... " * 7 + "#.........# ##.......##"
 DRILL = {"do": "inject", "incident": "dropout"}
@@ -75,5 +78,6 @@ def rounds_won(duel, answer):
     ("name", "sharp"), [("name-that-word", only_word), ("spot-the-fault", repeated_spot)]
 )
 def test_a_sharp_player_beats_the_network_and_a_slow_one_loses(name, sharp):
-    assert rounds_won(Duel(find_mission(name), 0), sharp) >= 5
-    assert rounds_won(Duel(find_mission(name), 0), lambda duel, seen: None) <= 2
+    duel = Duel(find_mission(name), 0)
+    assert rounds_won(fork(duel), sharp) >= 5
+    assert rounds_won(duel, lambda duel, seen: None) <= 2
