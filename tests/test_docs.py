@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -134,6 +135,11 @@ def test_the_pages_that_the_source_cites_exist():
     cited = {page for path in sources for page in re.findall(r"docs/[\w/-]+\.md", read(path))}
     assert cited
     assert {page for page in cited if not (ROOT / page).exists()} == set()
+
+
+def test_the_modules_that_the_manual_runs_exist():
+    cited = {name for page in PAGES for name in re.findall(r"python -m ([a-z_.]+[a-z])\b(?!\.)", read(page))}
+    assert {name for name in cited if not find_spec(name)} == set()
 
 
 def test_every_command_and_option_is_in_the_manual():
