@@ -49,10 +49,6 @@ def anchors(page):
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-def each(pages):
-    return pytest.mark.parametrize("page", list(pages), ids=lambda page: str(page.relative_to(ROOT)))
-
-
 @pytest.fixture
 def readers_files(tmp_path, monkeypatch):
     """What the tutorials have a reader save, and stand-ins for the files that they bring."""
@@ -68,15 +64,17 @@ def readers_files(tmp_path, monkeypatch):
     np.savetxt("metrics.csv", chance.random((50, 2)), delimiter=",", header="load,errors")
 
 
-@each(page for page in PAGES if blocks(page, "python"))
-def test_the_python_examples_run(page, readers_files):
-    main(["run", "bank", "--steps", "9", "--save", "run.sniff"])
-    names = {}
-    for block in blocks(page, "python"):
-        exec(block, names)
+EXAMPLES = {f"{page.stem}-{n}": code for page in PAGES for n, code in enumerate(blocks(page, "python"), 1)}
 
 
-@each(filter(commands, PAGES))
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_each_python_example_runs_on_its_own(name, readers_files):
+    if "run.sniff" in EXAMPLES[name]:
+        main(["run", "bank", "--steps", "9", "--save", "run.sniff"])
+    exec(EXAMPLES[name], {})
+
+
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.stem)
 def test_the_commands_run(page, readers_files, monkeypatch):
     def play(session, course=None, **_):
         """In place of the screen. A student wins each mission of a course, and hands it in."""
