@@ -9,6 +9,7 @@ from tuisniff.sessions.revisions import revised
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 
+ROUNDS = 3
 CASES = [
     ("kmeans", 5, 26, 100_000),
     ("kmeans", 28, 200, 5000),
@@ -39,17 +40,20 @@ def replay(session, script):
     revised(session, script, Script(script.name, script.text + "\n", trusted=True)).seek(session.now)
 
 
-print(
-    "| Code | Inputs x neurons | Bare, steps/s | In its lab | Share | 1,000 steps after an edit |\n"
-    + "|---" * 6
-    + "|"
-)
-for name, side, neurons, steps in CASES:
-    inputs = session_of(name, side, neurons).lab.source.stream(0, steps).astype(float)
-    alone = min(timed(bare, Scripts().load(name), inputs, neurons) for _ in range(3))
-    hosted = min(timed(session_of(name, side, neurons).advance, steps) for _ in range(3))
-    session = session_of(name, side, neurons)
-    session.advance(1000)
-    figures = f"{steps / alone:,.0f} | {steps / hosted:,.0f} | {alone / hosted:.0%}"
-    again = timed(replay, session, session.lab.script)
-    print(f"| `{name}` | {side**2} x {neurons or '–'} | {figures} | {again:.2f} s |")
+def main():
+    print("| Code | Inputs x neurons | Bare, steps/s | In its lab | Share | 1,000 steps after an edit |")
+    print("|---" * 6 + "|")
+    for name, side, neurons, steps in CASES:
+        inputs = session_of(name, side, neurons).lab.source.stream(0, steps).astype(float)
+        kind, sessions = Scripts().load(name), (session_of(name, side, neurons) for _ in range(ROUNDS))
+        rounds = [(timed(bare, kind, inputs, neurons), timed(each.advance, steps)) for each in sessions]
+        alone, hosted = np.min(rounds, axis=0)
+        session = session_of(name, side, neurons)
+        session.advance(1000)
+        figures = f"{steps / alone:,.0f} | {steps / hosted:,.0f} | {alone / hosted:.0%}"
+        again = timed(replay, session, session.lab.script)
+        print(f"| `{name}` | {side**2} x {neurons or '–'} | {figures} | {again:.2f} s |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
