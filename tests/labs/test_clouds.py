@@ -12,7 +12,7 @@ from tuisniff.drawing.canvas import Canvas
 from tuisniff.labkit.sources.cloud import DRAWN, LAP, PAD
 from tuisniff.labkit.view import Look
 from tuisniff.labs.bank.lab import BankLab
-from tuisniff.labs.bank.territories import survey
+from tuisniff.labs.bank.territories import STINT, Surveyor, survey
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
@@ -166,6 +166,33 @@ def test_territories_are_surveyed_as_finely_as_a_rules_speed_allows(monkeypatch,
 
     monkeypatch.setattr("tuisniff.labs.bank.territories.thread_time", lambda: cost * sum(asked))
     inputs = np.stack(np.meshgrid(*[np.linspace(-1, 1, 80)] * 2), axis=-1)
-    owners = survey(respond, inputs, 0.025)
+    *_, owners = survey(respond, inputs, 0.025)
     assert sum(asked) <= most
     assert (owners == respond(inputs)).mean() >= right
+
+
+def test_a_running_lab_spreads_a_survey_of_one_moment_over_its_frames(monkeypatch):
+    clock = {"cpu": 0, "wall": 0}
+    monkeypatch.setattr("tuisniff.labs.bank.territories.thread_time", lambda: clock["cpu"])
+    monkeypatch.setattr("tuisniff.labs.bank.territories.perf_counter", lambda: clock["wall"])
+
+    class Slow:
+        answer = 0
+
+        def respond(self, inputs):
+            clock["cpu"] += 1e-5 * len(inputs)
+            return self.answer
+
+    def frame(markers=0):
+        bank.answer, clock["cpu"] = bank.answer + 1, 0
+        (shown,) = np.unique(surveyor.while_running("plane", bank, np.zeros((32, 32, 2)), np.array(markers)))
+        return shown
+
+    bank, surveyor = Slow(), Surveyor()
+    assert frame() == 1
+    for expected in 1, 1, 1, 2, 2:
+        assert frame() == expected
+        assert clock["cpu"] < 1.01 * STINT
+    assert frame(markers=1) == bank.answer  # the neurons have moved far, so it does not wait
+    clock["wall"] += 1
+    assert frame(markers=1) == bank.answer  # nor does it when frames are few

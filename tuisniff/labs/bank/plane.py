@@ -25,7 +25,7 @@ from tuisniff.labkit.banks.watch import BankWatch
 from tuisniff.labkit.sources.cloud import Cloud, CloudSource
 from tuisniff.labkit.view import Inspect
 from tuisniff.labs.bank.scatter import Scatter
-from tuisniff.labs.bank.territories import Surveyor, shades, survey
+from tuisniff.labs.bank.territories import PAUSED, Surveyor, shades, survey
 
 GREYS = np.array([0x121212, 0x303030, 0x1C1C1C, 0x3A3A3A, 0x262626], np.uint32)
 # The greys again for each class, with so little of its hue that 256 colours still show them apart, as greys.
@@ -35,7 +35,6 @@ NEAR = 0.25  # how far a neuron may lie from a point, along a typical column, to
 LINK = 0xA8A8A8
 MOST_DOTS = 5000
 NUMBERED = 150  # pixels of the plane for each neuron, from which all have their numbers beside them
-RUNNING, PAUSED = 0.025, 0.15  # the seconds that territories may take
 
 _surveyors: WeakKeyDictionary[BankWatch, Surveyor] = WeakKeyDictionary()
 
@@ -53,12 +52,11 @@ class PlanePicture:
     def owners(self, places: np.ndarray, key: object) -> np.ndarray:
         """The neuron that answers at each of a grid of places. `key` tells that grid from others."""
         memo, key = self.watch.memo, ("territories", key)
-        ask = partial(survey, self.bank.respond, self.plane.lift(places))
         if key not in memo:
             if self.running:
                 surveyor = _surveyors.setdefault(self.watch, Surveyor())
-                return surveyor.while_running(key, partial(ask, RUNNING))
-            memo[key] = ask(PAUSED)
+                return surveyor.while_running(key, self.bank, self.plane.lift(places), self.markers)
+            *_, memo[key] = survey(self.bank.respond, self.plane.lift(places), PAUSED)
         return memo[key]
 
     def among(self, neurons: np.ndarray) -> np.ndarray:
@@ -71,8 +69,9 @@ class PlanePicture:
 
     def ground(self, owners: np.ndarray, lit: dict[int, int]) -> np.ndarray:
         """The colour of each place: a shade for its owner, tinted by the class that this lies among."""
-        present, which = np.unique(owners, return_inverse=True)
-        classes, shade = self.among(present)[which].reshape(owners.shape), shades(owners, len(GREYS))
+        present, of_neuron = np.flatnonzero(np.bincount(owners.ravel())), np.zeros(self.bank.neurons, int)
+        of_neuron[present] = self.among(present)
+        classes, shade = of_neuron[owners], shades(owners, len(GREYS))
         colours = np.where(classes < 0, GREYS[shade], TINTS[classes % len(TINTS), shade])
         for neuron, colour in lit.items():
             colours[owners == neuron] = LIT[colour]
@@ -120,12 +119,10 @@ class PlanePicture:
             scatter.mark(self.plane.flatten(present.ravel()), "╋", TEAL if TEAL in marks.values() else GOLD)
         for neuron, colour in marks.items():
             scatter.mark(self.markers[neuron], "◆", colour)
-        for neuron, colour in lit.items():
-            scatter.label(self.markers[neuron], str(neuron), colour)
+        numbered = dict(lit)
         if scatter.side**2 >= NUMBERED * self.bank.neurons:
-            for neuron in np.flatnonzero(~naive).tolist():
-                if neuron not in lit:
-                    scatter.label(self.markers[neuron], str(neuron), marks.get(neuron, TEXT))
+            numbered |= {neuron: marks.get(neuron, TEXT) for neuron in np.flatnonzero(~naive).tolist()}
+        scatter.number(self.markers, numbered)
         scatter.canvas.on("click", partial(self._clicked, scatter, owners))
 
     def _clicked(self, scatter: Scatter, owners: np.ndarray, x: int, y: int) -> Inspect:

@@ -74,13 +74,19 @@ class Scatter:
         self.canvas.cells[GLYPH, y[shown], x[shown]] = glyphs[shown]
         self.canvas.cells[INK, y[shown], x[shown]] = ink
 
-    def label(self, place: np.ndarray, words: str, ink: int) -> None:
-        """Write beside a marker, if that hides no other marker and no words."""
-        x, y = map(int, self.cells(place))
-        for start in (x + 1, x - len(words)) if 0 <= y < self.canvas.height else ():
+    def number(self, places: np.ndarray, inks: dict[int, int]) -> None:
+        """Write the index of some places beside their markers, where that hides no marker and no words."""
+        across, down = self.cells(places[list(inks)])
+        for (index, ink), x, y in zip(inks.items(), across.tolist(), down.tolist(), strict=True):
+            if 0 <= y < self.canvas.height:
+                self._label(x, y, str(index), ink)
+
+    def _label(self, x: int, y: int, words: str, ink: int) -> None:
+        for start in x + 1, x - len(words):
             if 0 <= start <= self.canvas.width - len(words):
-                under = self.canvas.cells[GLYPH, y, max(start - 1, 0) : start + len(words) + 1].copy()
-                under[x - max(start - 1, 0)] = SPACE
-                if (np.isin(under, (SPACE, UPPER_HALF)) | (under >> 8 == BLANK >> 8)).all():
+                left = max(start - 1, 0)
+                under = self.canvas.cells[GLYPH, y, left : start + len(words) + 1].tolist()
+                under[x - left] = SPACE
+                if all(glyph in (SPACE, UPPER_HALF) or glyph >> 8 == BLANK >> 8 for glyph in under):
                     self.canvas.text(start, y, words, ink)
                     return

@@ -1,40 +1,56 @@
 """Which neuron answers at each place in the plane, within the time that a frame can spare."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from copy import deepcopy
 from time import perf_counter, thread_time
+from typing import Any
 
 import numpy as np
 
 COARSEST = 6  # the fewest samples across, however slow the rule
-REST = 4  # a costly survey is shown for this many times its cost, while the lab runs
-COSTLY = 0.004  # seconds
+RUNNING, PAUSED = 0.025, 0.15  # the seconds that a survey may take
+STINT = 0.003  # seconds of it in one frame, while frames come quickly
+REST = 16 * STINT  # a frame may do another stint for each such time since the last
+ASTRAY = 0.3  # how far a marker may move before the territories that were surveyed would mislead
 
 
-def survey(respond: Callable[[np.ndarray], np.ndarray], inputs: np.ndarray, seconds: float) -> np.ndarray:
-    """The answer to each of a grid of `inputs`, (rows, columns, inputs).
+def survey(
+    respond: Callable[[np.ndarray], np.ndarray], inputs: np.ndarray, seconds: float
+) -> Iterator[np.ndarray | None]:
+    """The answer to each of a grid of `inputs`, (rows, columns, inputs), after a None for each pause.
 
     It asks on ever finer grids. Where `seconds` would not do for the whole of one, it asks only beside the
     borders found so far, and where they would not do for that either, the picture stays coarse.
     """
     respond(inputs[0, :1])  # a kernel may have to be loaded
-    began, asked = thread_time(), 0
     stride = 1 << max((max(inputs.shape[:2]) // COARSEST).bit_length() - 1, 0)
     owners = np.zeros(inputs[::stride, ::stride].shape[:2], np.int64)
     wanted = np.ones(owners.shape, bool)
+    asked, spent, rested, cost = 0, 0.0, 0.0, 1e-9  # `rested` is what had been spent at the last pause
+
     while True:
-        owners[wanted] = respond(inputs[::stride, ::stride][wanted])
-        asked, spent = asked + wanted.sum(), thread_time() - began
+        places = np.argwhere(wanted)
+        while len(places):
+            if spent - rested + cost >= STINT:
+                yield None
+                rested = spent
+            began, count = thread_time(), max(int((rested + STINT - spent) / cost), 1)
+            (rows, columns), places = places[:count].T, places[count:]
+            owners[rows, columns] = respond(inputs[rows * stride, columns * stride])
+            asked, spent = asked + len(rows), spent + thread_time() - began
+            cost = max(spent / asked, 1e-9)
         if stride == 1:
-            return owners
-        affordable = (seconds - spent) / max(spent / asked, 1e-9)
+            break
+        affordable = (seconds - spent) / cost
         shape = inputs[:: stride // 2, :: stride // 2].shape[:2]
         wanted = np.ones(shape, bool)
         wanted[::2, ::2] = False
         if inputs[..., 0].size - asked > affordable:
             wanted &= _enlarged(_borders(owners), 2, shape)
         if wanted.sum() > affordable:
-            return _enlarged(owners, stride, inputs.shape[:2], stride // 2)
+            break
         owners, stride = _enlarged(owners, 2, shape), stride // 2
+    yield _enlarged(owners, stride, inputs.shape[:2], stride // 2)
 
 
 def _enlarged(grid: np.ndarray, times: int, shape: tuple[int, ...], lead: int = 0) -> np.ndarray:
@@ -52,17 +68,32 @@ def _borders(owners: np.ndarray) -> np.ndarray:
 
 
 class Surveyor:
-    """Keeps a running lab's last survey for a while, if it was costly, so that the frames keep coming."""
+    """Spreads a running lab's surveys over its frames, so that no key waits for a whole one."""
 
     def __init__(self) -> None:
-        self._last: tuple[object, float, np.ndarray] | None = None  # of what, good until when, and its result
+        self._what: object = None
+        self._under_way: Iterator[np.ndarray | None] | None = None
+        self._shown = self._shown_markers = np.empty(0)
+        self._last_frame = 0.0
 
-    def while_running(self, what: object, make: Callable[[], np.ndarray]) -> np.ndarray:
-        if self._last is None or self._last[0] != what or perf_counter() > self._last[1]:
-            began = thread_time()
-            owners, cost = make(), thread_time() - began
-            self._last = what, perf_counter() + REST * cost if cost > COSTLY else 0, owners
-        return self._last[2]
+    def while_running(self, what: object, bank: Any, inputs: np.ndarray, markers: np.ndarray) -> np.ndarray:
+        """The last finished survey. `what` tells this grid of `inputs` from others."""
+        outdated = what != self._what or np.abs(markers - self._shown_markers).max() > ASTRAY
+        under_way, self._under_way = self._under_way, None  # one that fails is not taken up again
+        if outdated or under_way is None:
+            self._asked, self._asked_markers = bank, markers
+            under_way = survey(lambda x: self._asked.respond(x), inputs, RUNNING)
+        stints = np.inf if outdated else 1 + (perf_counter() - self._last_frame) // REST
+        for done, owners in enumerate(under_way, 1):
+            if owners is not None:
+                self._what, self._shown, self._shown_markers = what, owners, self._asked_markers
+            elif done >= stints:
+                if self._asked is bank:  # it learns on meanwhile, so a copy answers the rest
+                    self._asked = deepcopy(bank)
+                self._under_way = under_way
+                break
+        self._last_frame = perf_counter()
+        return self._shown
 
 
 def shades(owners: np.ndarray, count: int) -> np.ndarray:
@@ -70,14 +101,15 @@ def shades(owners: np.ndarray, count: int) -> np.ndarray:
 
     A neuron keeps to the shade of its number where it can, so that few change from frame to frame.
     """
-    present, which = np.unique(owners, return_inverse=True)
-    which, chosen = which.reshape(owners.shape), (present % count).tolist()
+    present = np.flatnonzero(np.bincount(owners.ravel()))
     if len(present) > owners.size // 16:  # too small to be told apart anyway
         return owners % count
-    earlier: list[set[int]] = [set() for _ in chosen]
-    for one, other in (which[1:], which[:-1]), (which[:, 1:], which[:, :-1]):
-        for a, b in zip(one[one != other].tolist(), other[one != other].tolist(), strict=True):
-            earlier[max(a, b)].add(min(a, b))
+    which, chosen = np.searchsorted(present, owners), (present % count).tolist()
+    touching = np.zeros((len(present), len(present)), bool)
+    touching[which[1:], which[:-1]] = touching[which[:, 1:], which[:, :-1]] = True
+    earlier: list[list[int]] = [[] for _ in chosen]
+    for index, neighbour in np.argwhere(np.tril(touching | touching.T, -1)).tolist():
+        earlier[index].append(neighbour)
     for index, neighbours in enumerate(earlier):
         taken, own = {chosen[neighbour] for neighbour in neighbours}, chosen[index]
         chosen[index] = next((s % count for s in range(own, own + count) if s % count not in taken), own)
