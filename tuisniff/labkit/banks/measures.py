@@ -8,13 +8,22 @@ WRONG = 0.9  # a pixel that is this far off is of another colour
 BLURRED = 0.65  # a mean miss that is more than the strongest noise leaves
 
 
+class Signs:
+    """The signs that a neuron must get right to hold each of some patterns."""
+
+    def __init__(self, patterns: np.ndarray) -> None:
+        flat = patterns.reshape(len(patterns), -1)
+        self._signs = np.sign(flat) * (np.abs(flat) > GREY)
+        self._needed = np.abs(self._signs).sum(axis=1, keepdims=True)
+
+    def held(self, expectations: np.ndarray, confidence: np.ndarray) -> np.ndarray:
+        agreeing = self._signs @ np.sign(expectations[confidence >= SURE]).T
+        return ((agreeing == self._needed) & (self._needed > 0)).any(axis=1)
+
+
 def held(expectations: np.ndarray, confidence: np.ndarray, patterns: np.ndarray) -> np.ndarray:
     """For each pattern, whether some sure neuron has its sign at every pixel."""
-    flat = patterns.reshape(len(patterns), -1)
-    signs = np.sign(flat) * (np.abs(flat) > GREY)
-    agreeing = signs @ np.sign(expectations[confidence >= SURE]).T
-    needed = np.abs(signs).sum(axis=1, keepdims=True)
-    return ((agreeing == needed) & (needed > 0)).any(axis=1)
+    return Signs(patterns).held(expectations, confidence)
 
 
 def nearest(expectations: np.ndarray, patterns: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tuisniff.core.state import Ranges, State, shifted
-from tuisniff.labkit.banks.measures import held, nearest, resembles, spread
+from tuisniff.labkit.banks.measures import Signs, nearest, resembles, spread
 from tuisniff.labkit.lab import momentary
 from tuisniff.labkit.sources.patterns import RECENT, PatternSource
 from tuisniff.models.bank import RULES, NeuronBank
@@ -43,6 +43,7 @@ class BankWatch:
         source, in_use = self.source, self.source.settings["use_first"]
         self.judged = spread(in_use, JUDGED)
         self._judged_values = source.patterns.values[self.judged]
+        self._signs = Signs(self._judged_values)
         # The probes have a random stream of their own, so that measuring changes nothing.
         probes = min(max(PROBED_DENDRITES // self.bank.expectations.size, 16), self.most_probes)
         chance = uniforms(source.seed, 0, probes, 2 + source.clean.size, channel=1)
@@ -66,7 +67,7 @@ class BankWatch:
     @momentary
     def holds(self) -> np.ndarray:
         """For each pattern in `judged`, whether it is held."""
-        return held(self.bank.expectations, self.bank.confidence, self._judged_values)
+        return self._signs.held(self.bank.expectations, self.bank.confidence)
 
     def stands_for(self, neuron: int) -> int | None:
         """The pattern, in use or not, that a neuron's expectation is nearest to. A naive one has none."""
@@ -92,16 +93,17 @@ class BankWatch:
 
     @momentary
     def measures(self) -> dict[str, float]:
-        expectations, naive, patterns = self.bank.expectations, self.bank.naive, self.source.patterns
+        naive, patterns = self.bank.naive, self.source.patterns
         answers, probes, judged = self.answers(), *map(self.source.now, (self._probes, self._judged_values))
         answering, which = np.unique(answers, return_inverse=True)
-        meanings = self.judged[nearest(expectations[answering], judged)][which]
+        expectations = self.bank.expectations[answering]
+        meanings = self.judged[nearest(expectations, judged)][which]
         right = (patterns.classes[meanings] == patterns.classes[self._probed]) & ~naive[answers]
         scored = self.source.scored
         return {
             "held": int(self.holds().sum()) if "held" in scored else 0,
             "accuracy": float(right.mean()) if "accuracy" in scored else 0.0,
-            "mismatch": float(np.abs(expectations[answers] - probes).mean()) / 2,
+            "mismatch": float(np.abs(expectations[which] - probes).mean()) / 2,
             "recruited": int((~naive).sum()),
         }
 
