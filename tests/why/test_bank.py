@@ -58,3 +58,12 @@ def test_in_the_plane_the_winner_is_seen_to_move_to_the_input():
     seen = Answer(session).seen("Learning")
     before, after = seen.pane("Before"), seen.pane("After")
     assert after.where("◆") == before.where("╋") != before.where("◆")
+
+
+@pytest.mark.parametrize("size", [(158, 44), (78, 18)])
+def test_a_clean_input_is_also_shown_as_its_numbers(size):
+    session = start("bank")
+    do(session, "pick", number=3)
+    do(session, "linger")
+    numbers = re.findall(r"-?\d+", "\n".join(Answer(session).seen("Input", size).pane("As numbers").lines))
+    assert list(map(int, numbers)) == session.lab.source.seen.ravel().tolist()

@@ -13,24 +13,11 @@ from tuisniff.drawing.layout import Pane, column, key, row
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.exhibits import picture, ranked, ranking, signed, tint
-from tuisniff.labkit.sources.patterns import PatternSource
 from tuisniff.labkit.why import Stage
 from tuisniff.models.bank import NeuronBank
 
 STILL = 1e-3  # a smaller change in an expectation cannot be seen
 SHOWN = 6  # tiles beside the ranking
-
-
-def input_stage(source: PatternSource) -> Stage:
-    name, noise = source.name(source.current), source.settings["noise"]
-    words = (
-        f"The input was {name}. The neurons are not told that: all they get is {source.seen.size:,} numbers"
-    )
-    words += ", from -1 for white to 1 for black."
-    if not noise:
-        return Stage("Input", words, picture("Input", source.seen))
-    words += f" Noise of {noise:g}% had changed {np.count_nonzero(source.seen != source.clean):,} of them."
-    return Stage("Input", words, row(picture("Clean", source.clean), picture("As seen", source.seen)))
 
 
 @dataclass
@@ -110,9 +97,8 @@ class Contest:
         if self.order[0] != self.winner:
             spare = "was naive" if bank.naive[self.winner] else "it could best spare"
             return (
-                f"{rival} was loudest, but even it was {theirs:.0%} off. The rule took the input "
-                "for something "
-                f"new, and gave it to {winner}, which {spare}. So {rival} keeps what it knows."
+                f"{rival} was loudest, but even it was {theirs:.0%} off. The rule took the input for "
+                f"something new, and gave it to {winner}, which {spare}. So {rival} keeps what it knows."
             )
         if self.shouts[self.winner] == self.shouts[self.rival]:
             return f"{winner} and {rival} were level, and a tie goes to the lower number."
@@ -122,8 +108,8 @@ class Contest:
             luck = " It was naive, so that was luck." if bank.naive[self.winner] else ""
             return (
                 f"{winner} won because it expected something more like the input: it was {ours:.1%} off, and "
-                f"{rival}, the runner-up, was {theirs:.1%} off.{luck} A match is bright blue where "
-                "it was right."
+                f"{rival}, the runner-up, was {theirs:.1%} off.{luck} "
+                "A match is bright blue where it was right."
             )
         sure = (
             f"{winner} had confidence {bank.confidence[self.winner]:.2f}, and {rival} "
@@ -135,8 +121,7 @@ class Contest:
         }.get(bank.settings["rule"], "Only the shout counts.")
         return (
             f"{rival} was nearer to the input on average ({theirs:.1%} off, against {ours:.1%}), "
-            "but this rule "
-            f"judges a match in its own way. {why}"
+            f"but this rule judges a match in its own way. {why}"
         )
 
     def learning(self) -> Stage:
@@ -157,14 +142,11 @@ class Contest:
             words += f" Its confidence stays at {now:.2f}."
         else:
             words += f" Its confidence went from {was:.2f} to {now:.2f}."
+        if self.legible and (new != old).any():
+            words += " In the middle, blue pixels grew darker and orange ones lighter."
         return Stage(
             "Learning",
-            words
-            + (
-                " In the middle, blue pixels grew darker and orange ones lighter."
-                if self.legible and (new != old).any()
-                else ""
-            ),
+            words,
             row(
                 self._tile(f"{name} before", old, INK, legend=f"confidence {was:.2f}"),
                 signed("Change", self._picture(new - old)),

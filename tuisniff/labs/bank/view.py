@@ -106,16 +106,9 @@ class BankView(BankPanes[BankLab]):
             if self.patterns.photograph is not None:
                 return f"{recruited}, and miss a patch by {measures['mismatch']:.0%} on average"
             return f"{recruited}, and {measures['accuracy']:.0%} of inputs get the right answer"
-        shown, before, now = (
-            int(self.source.dealt[-1]),
-            self.watch.confidence_before,
-            float(self.watch.bank.confidence[winner]),
-        )
-        name, change, meaning = (
-            self.source.name(shown),
-            f"({before:.2f} → {now:.2f})",
-            self.watch.called(winner),
-        )
+        shown, meaning = int(self.source.dealt[-1]), self.watch.called(winner)
+        before, now = self.watch.confidence_before, float(self.watch.bank.confidence[winner])
+        name, change = self.source.name(shown), f"({before:.2f} → {now:.2f})"
         if self.watch.was_naive:
             return f"n{winner} was naive, and took {name} {change}"
         if meaning is not None and (

@@ -7,7 +7,8 @@ from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.colours import GOLD
 from tuisniff.drawing.layout import Pane, row
 from tuisniff.drawing.pictures import Viewport
-from tuisniff.labkit.banks.why import Contest, input_stage
+from tuisniff.labkit.banks.why import Contest
+from tuisniff.labkit.banks.why_input import input_stage
 from tuisniff.labkit.sources.cloud import CloudSource
 from tuisniff.labkit.why import Stage, Step
 from tuisniff.labs.bank.lab import BankLab
@@ -38,9 +39,8 @@ def stages(step: Step[BankLab]) -> Iterator[Stage]:
         return Pane(title, paint)
 
     words = (
-        f"The input was one point (╋). All that the neurons get is its {seen.size:,} numbers, each "
-        "scaled from "
-        "-1 to 1. In the next stages they are a row of squares, darker where the number is higher."
+        f"The input was one point (╋). All that the neurons get is its {seen.size:,} numbers, each scaled "
+        "from -1 to 1. In the next stages they are a row of squares, darker where the number is higher."
     )
     yield Stage("Input", words, plane("Before the step", step.before, {}))
     moved = row(plane("Before", step.before, {winner: GOLD}), plane("After", lab, {winner: GOLD}))

@@ -23,9 +23,9 @@ PANES = BANK_PANES | {
     ),
     "Apart": _APART,
     "Told apart": _APART,
-    "Family": ("How often patterns of one family get the same upper neuron, and no other family's."),
+    "Family": "How often patterns of one family get the same upper neuron, and no other family's.",
     "Answers": (
         "Which upper neuron answered at each recent step, in the colour of the pattern that was shown."
     ),
-    "Inspector": ("One neuron: what it expects, what it has just been given, and where the two match."),
+    "Inspector": "One neuron: what it expects, what it has just been given, and where the two match.",
 }

@@ -8,7 +8,8 @@ import numpy as np
 
 from tuisniff.drawing.colours import INK
 from tuisniff.drawing.layout import row
-from tuisniff.labkit.banks.why import Contest, input_stage
+from tuisniff.labkit.banks.why import Contest
+from tuisniff.labkit.banks.why_input import input_stage
 from tuisniff.labkit.exhibits import picture, table, tint
 from tuisniff.labkit.why import Stage, Step
 from tuisniff.labs.stack.lab import StackLab
@@ -40,13 +41,10 @@ def _level(name: str, contest: Contest) -> Iterator[Stage]:
 
 def _passed_up(lab: StackLab) -> Stage:
     stack, shape = lab.learner, lab.source.seen.shape
-    known = [(age, neuron) for age, neuron in enumerate(stack.feeders[::-1].tolist()) if neuron != NOBODY][
-        ::-1
-    ]
+    known = [(stack.moments - 1 - at, n) for at, n in enumerate(stack.feeders.tolist()) if n != NOBODY]
     words = (
-        f"The upper bank never sees the input. It is given what the last {stack.moments} lower "
-        "winners expect, "
-        f"side by side: {', then '.join(f'n{neuron}' for _, neuron in known)}."
+        f"The upper bank never sees the input. It is given what the last {stack.moments} lower winners "
+        f"expect, side by side: {', then '.join(f'n{neuron}' for _, neuron in known)}."
     )
     if lab.taker == NOBODY:
         words += " That is too few so far, so it waits."
