@@ -13,9 +13,13 @@ from tuisniff.models.custom.interface import Rule
 try:
     from sklearn.base import BaseEstimator, ClusterMixin
     from sklearn.metrics import pairwise_distances_argmin
+    from sklearn.utils import gen_batches
     from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 except ImportError as error:
     raise ImportError('this needs scikit-learn 1.6 or later: pip install "tuisniff[sklearn]"') from error
+
+FLOATS = (np.float64, np.float32)  # rows of either are not copied, and any others become the first
+BLOCK = 2**15  # numbers that are scaled at a time, so that they stay in the cache
 
 
 class BankClusterer(ClusterMixin, BaseEstimator):
@@ -44,7 +48,7 @@ class BankClusterer(ClusterMixin, BaseEstimator):
         """Start afresh, and go through the rows `passes` times, in random order."""
         if not isinstance(self.passes, int | np.integer) or self.passes < 1:
             raise UserError(f"passes must be a whole number of at least 1, not {self.passes!r}")
-        rows, chance = validate_data(self, X, dtype=float), check_random_state(self.random_state)
+        rows, chance = validate_data(self, X, dtype=FLOATS), check_random_state(self.random_state)
         self._start(rows, chance)
         inputs = self._scaled(rows)
         for _ in range(self.passes):
@@ -54,7 +58,7 @@ class BankClusterer(ClusterMixin, BaseEstimator):
     def partial_fit(self, X: ArrayLike, y: object = None) -> Self:
         """Learn from the rows once, in order. A neuron keeps its label, and `labels_` is of these rows."""
         first = not hasattr(self, "bank_")
-        rows = validate_data(self, X, dtype=float, reset=first)
+        rows = validate_data(self, X, dtype=FLOATS, reset=first)
         if first:
             self._start(rows, check_random_state(self.random_state))
         else:
@@ -65,7 +69,7 @@ class BankClusterer(ClusterMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The label of the loudest neuron or, if that has none, of the nearest that has."""
         check_is_fitted(self)
-        inputs = self._scaled(validate_data(self, X, dtype=float, reset=False))
+        inputs = self._scaled(validate_data(self, X, dtype=FLOATS, reset=False))
         labels = self._labels_of(self.bank_.respond(inputs))
         if (strays := labels < 0).any():
             labels[strays] = pairwise_distances_argmin(inputs[strays], self.bank_.expectations[self.neurons_])
@@ -74,7 +78,7 @@ class BankClusterer(ClusterMixin, BaseEstimator):
     def _start(self, rows: np.ndarray, chance: np.random.RandomState) -> None:
         seed = chance.randint(2**31 - 1)
         self.bank_ = NeuronBank(rows.shape[1], self.n_clusters, self.rule, seed, **(self.settings or {}))
-        self.data_min_, self.data_max_ = rows.min(axis=0), rows.max(axis=0)
+        self.data_min_, self.data_max_ = rows.min(axis=0).astype(float), rows.max(axis=0).astype(float)
         self.neurons_ = np.empty(0, np.int64)  # the neuron that has each label
 
     def _widen(self, rows: np.ndarray) -> None:
@@ -104,8 +108,13 @@ class BankClusterer(ClusterMixin, BaseEstimator):
 
     def _scaled(self, rows: np.ndarray) -> np.ndarray:
         middle, half = self._frame()
-        inside = np.clip(rows, self.data_min_, self.data_max_)
-        return np.clip((inside - middle) / np.where(half > 0, half, 1), -1, 1).astype(np.float32)
+        inputs, half = np.empty(rows.shape, np.float32), np.where(half > 0, half, 1)
+        for part in gen_batches(len(rows), max(BLOCK // len(half), 1)):
+            inside = np.clip(rows[part], self.data_min_, self.data_max_)
+            inside -= middle
+            inside /= half
+            inputs[part] = np.clip(inside, -1, 1, out=inside)
+        return inputs
 
     def _unscaled(self, inputs: np.ndarray) -> np.ndarray:
         middle, half = self._frame()
