@@ -15,6 +15,7 @@ from tuisniff.labkit.sources.patterns import PatternSource
 from tuisniff.models.bank import NeuronBank
 from tuisniff.models.custom.files import Script, Scripts, muted
 from tuisniff.models.custom.model import CustomModel
+from tuisniff.models.custom.unrepeatable import unrepeatable_call
 from tuisniff.models.learner import Learner
 
 TRIAL_STEPS = 40
@@ -56,7 +57,7 @@ class ScriptedLab(Lab[PatternSource]):
 def doubt_about(script: Script) -> str:
     """Why a run of this script could not be repeated exactly, or nothing if there is no sign of that."""
     cost = "so rewinds and replays will not be exact"
-    if call := script.unrepeatable_call():
+    if call := unrepeatable_call(script):
         return f"{script.code.filename}, line {call[0]}: {call[1]} is not repeatable, {cost}. Use rng"
 
     def make() -> Learner:

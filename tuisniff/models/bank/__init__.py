@@ -11,7 +11,7 @@ from tuisniff.core.state import Ranges, State
 from tuisniff.models.bank.classic import Classic
 from tuisniff.models.bank.custom import CustomRule
 from tuisniff.models.bank.lasting import Lasting
-from tuisniff.models.bank.rule import Rule
+from tuisniff.models.bank.rule import Rule, in_range
 from tuisniff.models.custom import interface
 from tuisniff.models.custom.files import Scripts
 from tuisniff.models.learner import Learner, as_batch, as_seed
@@ -135,7 +135,10 @@ class NeuronBank(Learner):
         self._rule.restore(state)
 
     def check(self) -> None:
-        self._rule.check() if isinstance(self._rule, CustomRule) else super().check()
+        if isinstance(self._rule, CustomRule):
+            self._rule.check()
+        else:
+            super().check()
 
     def _portrait(self) -> np.ndarray:
         return folded(self.expectations)
@@ -155,7 +158,7 @@ class NeuronBank(Learner):
         batch, single = as_batch(x, (self.inputs,))
         if not single:
             raise UserError(refusal)
-        if not (np.abs(batch) <= 1).all():
+        if not in_range(batch):
             raise UserError(OUT_OF_RANGE)
         return batch[0]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from tuisniff.core.parameters import Settings
 from tuisniff.core.state import State
-from tuisniff.models.bank.rule import Rule
+from tuisniff.models.bank.rule import Rule, in_range
 from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.mistakes import Guard
 from tuisniff.models.custom.runner import Runner
@@ -36,7 +36,7 @@ class CustomRule(Rule):
         self._newborn = self.runner.own.expectations.copy()
 
     def run(self, batch: np.ndarray, learning: bool, winners: np.ndarray) -> bool:
-        if not (np.abs(batch) <= 1).all():
+        if not in_range(batch):
             return False
         if learning:
             self._learn(batch, winners)
@@ -100,7 +100,7 @@ class CustomRule(Rule):
                 given = f"{np.asarray(value).dtype} of shape {np.shape(value)}"
                 cause = f"must be floats of shape {shape}, not {given}"
             else:
-                cause, line = "" if np.abs(value).max() < 1e15 else "has grown without bound", guard.suspect
+                cause, line = "" if in_range(value, 1e15) else "has grown without bound", guard.suspect
             if cause:
                 raise runner.mistake(f"self.{name} {cause}", line=line or runner.line_setting(name, method))
         if own.columns is not None and (
@@ -111,7 +111,11 @@ class CustomRule(Rule):
             )
 
     def naive(self) -> np.ndarray:
-        return (self.runner.own.expectations == self._newborn).all(axis=1)
+        expectations = self.runner.own.expectations
+        naive = expectations[:, 0] == self._newborn[:, 0]  # which settles it for most that have learned
+        if naive.any():
+            naive &= (expectations == self._newborn).all(axis=1)
+        return naive
 
     def sureness(self) -> np.ndarray:
         confidence = self.runner.own.confidence

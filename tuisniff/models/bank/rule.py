@@ -12,6 +12,11 @@ from tuisniff.models.learner import as_record
 UNHEARD = np.empty(0, np.float32)  # for a kernel whose shouts nobody asked for
 
 
+def in_range(values: np.ndarray, most: float = 1) -> bool:
+    """Whether all lie within `most` of 0, which NaN does not. It makes no copy of them."""
+    return not values.size or bool(-most <= float(values.min()) and float(values.max()) <= most)
+
+
 class Rule(ABC):
     """The neurons' memory, and how one rule changes it. Only the abstract methods need be written."""
 

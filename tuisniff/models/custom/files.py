@@ -1,25 +1,19 @@
 """The files that rules and models are written in, and the one place where their text is run."""
 
-import ast
 import hashlib
-import os
-import random
 import re
 import sys
-import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property
 from io import StringIO
 from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, Literal
-
-import numpy as np
 
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import bundled, home
@@ -28,8 +22,6 @@ from tuisniff.models.custom.mistakes import PATIENCE, Code, Guard
 
 MAX_BYTES = 2**20
 BUILT_IN = ("classic", "lasting")
-CLOCKS = (time.time, time.time_ns, time.perf_counter, time.monotonic, os.urandom)
-GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 STAND_IN = """
 import numpy as np
 from tuisniff import Model, Rule
@@ -172,22 +164,6 @@ class Script:
             self.printed.extend(printable(line[:300]) for line in text.getvalue().split("\n"))
             if self.ECHO:
                 print(text.getvalue(), file=sys.stderr)
-
-    def unrepeatable_call(self) -> tuple[int, str] | None:
-        """The line and name of a call whose result is not the same each time, if one is plain to see."""
-        tree, names = ast.parse(self.text), self.load().namespace
-        methods = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-        stepping = {inner for method in methods for inner in ast.walk(method)}
-        own = {argument.arg for method in methods for argument in method.args.args}  # such as `rng`
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Call):
-                first, *rest = (name := ast.unparse(node.func)).split(".")
-                called = reduce(lambda owner, part: getattr(owner, part, None), rest, names.get(first))
-                unseeded = called in (np.random.default_rng, *GENERATORS) and not (node.args or node.keywords)
-                shared = node in stepping and isinstance(getattr(called, "__self__", None), GENERATORS)
-                if first not in own and (unseeded or shared or called in CLOCKS):
-                    return node.lineno, name
-        return None
 
 
 @contextmanager

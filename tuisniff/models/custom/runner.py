@@ -71,22 +71,21 @@ class Runner:
     def vet(self, guard: Guard, method: str) -> None:
         """Refuse a state that could not be saved, or that holds a NaN."""
         for name, value in vars(self.own).items():
-            if name in self.settings:
-                cause = (
-                    ""
-                    if np.array_equal(value, self.settings[name])
-                    else "is a parameter, which only the user sets; keep a copy"
-                )
-            elif (
-                not isinstance(value, (np.ndarray, np.generic, *NUMBERS))
-                or np.asarray(value).dtype.kind not in "biufc"
-            ):
-                cause = f"is {_what(value)}, but only arrays and numbers can be saved and rewound"
-            else:
-                cause = "has become NaN" if np.isnan(value).any() else ""
-            if cause:
+            if cause := self._fault(name, value):
                 line = guard.suspect if "NaN" in cause else 0
                 raise self.mistake(f"self.{name} {cause}", line=line or self.line_setting(name, method))
+
+    def _fault(self, name: str, value: Any) -> str:
+        if name in self.settings:
+            kept = value is self.settings[name] or np.array_equal(value, self.settings[name])
+            return "" if kept else "is a parameter, which only the user sets; keep a copy"
+        if (
+            not isinstance(value, (np.ndarray, np.generic, *NUMBERS))
+            or np.asarray(value).dtype.kind not in "biufc"
+        ):
+            what = "too large for 64 bits" if isinstance(value, int) else f"a {type(value).__name__}"
+            return f"is {what}, but only arrays and numbers can be saved and rewound"
+        return "has become NaN" if np.isnan(value).any() else ""
 
     def line_setting(self, name: str, method: str) -> int:
         """The line that most likely set an attribute: the first to assign it from where a method begins."""
@@ -101,14 +100,7 @@ class Runner:
         state: State = {"step": self.step}
         for name, value in vars(self.own).items():
             if name not in self.settings:
-                form = (
-                    "array"
-                    if isinstance(value, np.ndarray)
-                    else "scalar"
-                    if isinstance(value, np.generic)
-                    else "number"
-                )
-                state[f"{form}.{name}"] = np.asarray(value)
+                state[f"{_form(value)}.{name}"] = np.asarray(value)
         return state
 
     def restore(self, state: State) -> None:
@@ -130,5 +122,7 @@ class Runner:
         self.vet(self.guard(), "reset")
 
 
-def _what(value: object) -> str:
-    return "too large for 64 bits" if isinstance(value, int) else f"a {type(value).__name__}"
+def _form(value: object) -> str:
+    if isinstance(value, np.ndarray):
+        return "array"
+    return "scalar" if isinstance(value, np.generic) else "number"

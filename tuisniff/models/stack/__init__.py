@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges, State, nest, unnest
 from tuisniff.models.bank import OUT_OF_RANGE, NeuronBank
+from tuisniff.models.bank.rule import in_range
 from tuisniff.models.learner import VAST, Learner, as_batch
 from tuisniff.models.portrait import folded
 from tuisniff.models.stack.parameters import PARAMETERS
@@ -112,7 +113,7 @@ class NeuronStack(Learner):
 
     def _run(self, x: ArrayLike, learning: bool) -> Winners:
         batch, single = as_batch(x, (self.inputs,))
-        if not (np.abs(batch) <= 1).all():
+        if not in_range(batch):
             raise UserError(OUT_OF_RANGE)
         # One input at a time: the upper bank hears each winner as it then was, and may reward it at once.
         steps = [self._step(pattern, learning) for pattern in batch]
