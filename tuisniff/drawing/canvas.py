@@ -50,6 +50,12 @@ class Canvas:
         part.spots, part.origin = self.spots, (self.origin[0] + x, self.origin[1] + y)
         return part
 
+    def copy(self) -> "Canvas":
+        """The same cells, with no spots."""
+        canvas = Canvas(self.width, self.height)
+        canvas.cells[:] = self.cells
+        return canvas
+
     def fill(self, paper: int = PANEL, glyph: str = " ", ink: int = TEXT) -> None:
         self.cells[:] = _cell(glyph, ink, paper)
 

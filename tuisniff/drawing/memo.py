@@ -1,6 +1,7 @@
 """A table that fills itself."""
 
 from collections.abc import Callable
+from threading import Lock
 
 import numpy as np
 
@@ -16,12 +17,16 @@ class Memo:
 
     def __init__(self, function: Callable[[np.ndarray], np.ndarray]) -> None:
         self._function, self._keys = function, np.zeros(0, np.uint64)
+        self._lock = Lock()  # exports run beside the screen
 
     def __call__(self, keys: np.ndarray) -> np.ndarray:
+        with self._lock:
+            return self._look_up(keys.astype(np.uint64, copy=False))
+
+    def _look_up(self, keys: np.ndarray) -> np.ndarray:
         if not len(self._keys):  # only now, since most terminals need only a few of the tables
             self._keys = np.zeros(1 << BITS, np.uint64)
             self._values = self._function(self._keys[:1]).repeat(1 << BITS)
-        keys = keys.astype(np.uint64, copy=False)
         slots = _slots(keys)
         values, missed = self._values.take(slots), self._keys.take(slots) != keys
         if missed.any():

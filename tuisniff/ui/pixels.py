@@ -44,8 +44,7 @@ class Pixels(Widget):
 
 def overlay(under: Canvas, screen: Screen, region: Region) -> Canvas:
     """A copy of `under`, with that region of `screen` on top."""
-    canvas = Canvas(under.width, under.height)
-    canvas.cells[:] = under.cells
+    canvas = under.copy()
     for y, strip in enumerate(strips_of(screen)[region.y : region.bottom], region.y):
         segments = [(s.text, s.style or Style.null()) for s in strip.crop(region.x, region.right)]
         canvas.text(region.x, y, [(text, *_colours(style)) for text, style in segments])

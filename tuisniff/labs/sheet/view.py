@@ -218,7 +218,7 @@ class SheetView(View[SheetLab]):
         # One line among thousands says little, unless the user chose it or is watching what it does.
         singled_out = self.look.running or lab.step <= lab.curves.disturbed or self.view in ACTIVITIES
         if singled_out and not fast:
-            return self._response(lab.source.shown.capitalize(), lab.source.seen)
+            return self._response()
         if found.has_columns:
             return (
                 "A map has grown: neighbours like similar angles, which repeat every "
@@ -236,8 +236,8 @@ class SheetView(View[SheetLab]):
             f"No map yet: {state}" if lab.settings["suppression"] else f"No suppression, and no map: {state}"
         )
 
-    def _response(self, name: str, frame: np.ndarray) -> str:
-        activity = self.lab.learner.activity(frame)
+    def _response(self) -> str:
+        name, frame, activity = self.lab.source.shown.capitalize(), self.lab.source.seen, self.lab.activity()
         if not activity.successes.any():
             return f"{name} lights {frame.sum():,} pixels, and none of their nodes guesses so"
         return (

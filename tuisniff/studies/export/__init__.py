@@ -1,8 +1,7 @@
 """A session as a picture, a film, a web page, a table or arrays, chosen by the file's extension."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 
@@ -11,9 +10,9 @@ from tuisniff.core.files import atomic_write
 from tuisniff.labkit.lab import Lab
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import Moment
+from tuisniff.studies.export import table
 from tuisniff.studies.export.figure import Figure, Grid, caption, caption_rows
 from tuisniff.studies.export.film import Progress, captioned, frames, travel
-from tuisniff.studies.tables import csv_line
 
 __all__ = ["FILMS", "KINDS", "Figure", "ending_of", "export"]
 
@@ -74,7 +73,7 @@ def export(
         if grid:
             _picture(file, session, figure, grid)
         elif ending == ".csv":
-            file.write(_table([lab.table() for lab in sides.labs], sides.by_side).encode())
+            table.write(file, sides)
         else:
             arrays = sides.by_side([lab.arrays() for lab in sides.labs])
             np.savez_compressed(file, allow_pickle=False, **arrays)
@@ -111,21 +110,3 @@ def _film(
         gif.write(file, list(captioned(session, figure, grid, end, progress)), grid)
     else:
         cast.write(file, captioned(session, figure, grid, end, progress), grid, title)
-
-
-def _table(tables: list[dict[str, Any]], join: Callable[[list[dict[str, Any]]], dict[str, Any]]) -> str:
-    """The sides' tables, joined on their first column."""
-    index = next(iter(tables[0]))
-    columns = join(
-        [
-            {
-                name: dict(zip(table[index], cells, strict=True))
-                for name, cells in table.items()
-                if name != index
-            }
-            for table in tables
-        ]
-    )
-    keys = sorted({key for table in tables for key in table[index]})
-    rows = ([key, *(column.get(key, "") for column in columns.values())] for key in keys)
-    return csv_line([index, *columns]) + "".join(map(csv_line, rows))

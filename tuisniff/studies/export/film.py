@@ -63,8 +63,7 @@ def captioned(
     last = ""
 
     def saying(frame: Frame, text: str, ink: int, seconds: float) -> Frame:
-        canvas = Canvas(grid.columns, grid.rows)
-        canvas.cells[:] = frame.canvas.cells
+        canvas = frame.canvas.copy()
         caption(canvas, rows, text, ink)
         return frame._replace(canvas=figure.themed(canvas), seconds=round(seconds, 1))
 
