@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from tuisniff.labs.pooling.measures import measure
+from tuisniff.labs.pooling.measures import Exam
 from tuisniff.models.pooler import TemporalPooler
 from tuisniff.models.pooler.parameters import RULES
 from tuisniff.stimuli.sequences import GAPS, WORDS
@@ -53,7 +53,7 @@ WORLDS = {
 
 
 def learn_and_measure(words, seed, gaps, **settings):
-    return measure(taught(words, seed, SHOWINGS, gaps, **settings), words, seed, gaps=gaps)
+    return Exam(words, seed, gaps=gaps).report(taught(words, seed, SHOWINGS, gaps, **settings))
 
 
 def rules(words=None, rule=None, layers=2):

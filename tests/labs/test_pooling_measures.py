@@ -7,9 +7,13 @@ import numpy as np
 import pytest
 
 from tuisniff.core.state import digest
-from tuisniff.labs.pooling.measures import guess, measure, resemblance
+from tuisniff.labs.pooling.measures import NO_GUESS, Exam, guess, resemblance
 from tuisniff.models.pooler import TemporalPooler
 from tuisniff.stimuli.sequences import GAPS, WORDS, Place, Stream, encode
+
+
+def measure(pooler, *arguments, **options):
+    return Exam(*arguments, **options).report(pooler)
 
 
 @cache
@@ -77,7 +81,7 @@ def test_measuring_disturbs_nothing_and_the_guess_follows_the_word():
     assert measure(pooler, WORDS, 7, showings=2, noise=0.9).identified < 0.5
     assert digest(pooler.state()) == before
     assert guess(resemblance(top, report.signatures)) == WORDS.index("mnopqrst")
-    assert guess(resemblance(np.zeros_like(top), report.signatures)) is None
+    assert guess(resemblance(np.zeros_like(top), report.signatures)) == NO_GUESS
 
 
 @pytest.mark.parametrize("words", [("ab",), ("ab", "abc"), ("aa", "aaa", "bb")])

@@ -3,7 +3,6 @@
 from tuisniff.core.errors import UserError
 from tuisniff.labkit.sources.words import RECENT
 from tuisniff.labs.pooling.lab import PoolingLab
-from tuisniff.labs.pooling.measures import RECOGNISED, guess
 
 
 def expected(lab: PoolingLab) -> int:
@@ -32,8 +31,7 @@ def names(lab: PoolingLab, word: str, steps: int = 1) -> bool:
     """1 if the top layer's guess was that `word` at each of the latest `steps`, else 0."""
     if not isinstance(steps, int) or not 1 <= steps <= RECENT:
         raise UserError(f"steps is a whole number from 1 to {RECENT}, not {steps!r}")
-    guesses = (guess(likeness, RECOGNISED) for likeness in lab.resemblances(steps))
-    return all(place is not None and lab.source.words[lab.judged[place]] == word for place in guesses)
+    return all(index is not None and lab.source.words[index] == word for index in lab.guesses(steps))
 
 
 FACTS = (expected, letters, shortest_word, follows, names)

@@ -10,7 +10,17 @@ from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import Afresh, Lab, momentary
 from tuisniff.labkit.sources.words import RECENT, WordSource
 from tuisniff.labs.pooling.lanes import arranged
-from tuisniff.labs.pooling.measures import SCORES, entry, judged, measure, resemblance, slowed
+from tuisniff.labs.pooling.measures import (
+    NO_GUESS,
+    RECOGNISED,
+    SCORES,
+    Exam,
+    entry,
+    guess,
+    judged,
+    resemblance,
+    slowed,
+)
 from tuisniff.labs.pooling.stints import STINTS, stints
 from tuisniff.models.pooler import Column, TemporalPooler
 from tuisniff.stimuli.sequences import BITS, GAP, split_words
@@ -60,6 +70,7 @@ class PoolingLab(Lab[WordSource]):
 
     def prepare(self) -> None:
         self.judged = judged(self.source.words[: self.settings["use_first"]], MEASURED)
+        self._exam: Exam | None = None  # it is set at the first survey, so that the first frame need not wait
 
     def largest_batch(self) -> int:
         return min(self._until_survey(), RECENT)
@@ -144,7 +155,8 @@ class PoolingLab(Lab[WordSource]):
         source, count = self.source, len(self.judged)
         words, noise = [source.words[index] for index in self.judged], self.settings["noise"] / 100
         gaps, dwell = source.order.gaps, source.order.dwell
-        report = measure(self.learner, words, self.seed, 1, gaps, noise, source.drawn, dwell)
+        self._exam = self._exam or Exam(words, self.seed, 1, gaps, noise, source.drawn, dwell)
+        report = self._exam.report(self.learner)
         self._forget_survey()
         self.scores[:] = [getattr(report, name) for name in SCORES]
         self.similarity[:count, :count], self.signatures[:count] = report.similarity, report.signatures
@@ -165,6 +177,11 @@ class PoolingLab(Lab[WordSource]):
     def resemblances(self, steps: int = 1) -> np.ndarray:
         """(steps, judged words): how like each word the top layer was at the latest steps."""
         return resemblance(self.activity[-steps:, -1] > 0, self.signatures[: len(self.judged)])
+
+    def guesses(self, steps: int = 1) -> list[int | None]:
+        """The top layer's guess at each of the latest steps, as an index into all the words."""
+        places = guess(self.resemblances(steps), RECOGNISED).tolist()
+        return [None if place == NO_GUESS else self.judged[place] for place in places]
 
     @momentary
     def expected(self) -> list[str]:

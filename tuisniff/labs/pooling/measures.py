@@ -5,7 +5,9 @@ They rehearse, so they leave the pooler's synapses and its activity as they were
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations, takewhile
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,18 +15,19 @@ from tuisniff.models.pooler import TemporalPooler
 from tuisniff.stimuli.sequences import GAP, GAPS, encode, scatter
 
 LEAD = 0.1  # by how much the true sequence must lead every other to count as identified
+NO_GUESS = -1
 RECOGNISED = 0.25  # a layer that does not pool resembles a word by only one part in its length
 ENTRY = 3  # mid-entry starts at the fourth symbol, or halfway through a shorter word
 SCORES = ("identified", "mid_entry", "prefix", "stability", "overlap")  # of a `Report`
 LETTERS = 100  # about the most that can be measured without holding up the keys
 
 
-@dataclass(frozen=True)
-class SavedSession:
-    """The top layer at the steps where the symbols so far fit one word only."""
+class Trial(NamedTuple):
+    """An input, and the steps in it that count: those where the symbols so far fit one word only."""
 
-    codes: np.ndarray  # (steps, columns), each of length 1 or 0, so that a product is a similarity
-    words: np.ndarray
+    bits: np.ndarray
+    steps: np.ndarray
+    words: np.ndarray  # at each of those
     positions: np.ndarray
 
 
@@ -41,38 +44,69 @@ class Report:
     signatures: np.ndarray  # (words, columns): each word's mean code, for `resemblance`
 
 
-def measure(
-    pooler: TemporalPooler,
-    words: Sequence[str],
-    seed: int,
-    showings: int = 8,
-    gaps: tuple[int, int] = GAPS,
-    noise: float = 0,
-    drawn: Mapping[str, np.ndarray] | None = None,
-    dwell: int = 1,
-) -> Report:
-    """Show each word `showings` times to calibrate, to test, and from its middle. `seed` is the stream's.
+class Exam:
+    """Each word is shown `showings` times to calibrate, to test, and from its middle. `seed` is the stream's.
 
     A symbol that stays for `dwell` steps is judged at the last of them.
     """
-    calibration, test, entered = (
-        _record(pooler, words, seed, showings, gaps, noise, drawn, dwell, part, midway=part == 2)
-        for part in range(3)
-    )
-    scores, entered_scores = (_compare(steps, calibration, len(words)) for steps in (test, entered))
-    similarity = _mean_by(test.words, scores, len(words))
-    own = np.arange(len(words)) == test.words[:, None]
-    siblings = np.isin(np.arange(len(words)), _siblings(words))
-    among = siblings & siblings[test.words, None]
-    return Report(
-        stability=_mean(scores[own]),
-        overlap=_mean(scores[~own]),
-        identified=_identified(scores, test.words),
-        mid_entry=_identified(entered_scores, entered.words),
-        prefix=_mean(scores[among & own]) - _mean(scores[among & ~own]),
-        similarity=similarity,
-        signatures=_mean_by(calibration.words, calibration.codes, len(words)),
-    )
+
+    def __init__(
+        self,
+        words: Sequence[str],
+        seed: int,
+        showings: int = 8,
+        gaps: tuple[int, int] = GAPS,
+        noise: float = 0,
+        drawn: Mapping[str, np.ndarray] | None = None,
+        dwell: int = 1,
+    ) -> None:
+        def trial(part: int, starts: list[int]) -> Trial:
+            chance = np.random.default_rng([seed, part])
+            telling = [_telling(words, index, start) for index, start in enumerate(starts)]
+            text, counted = "", []
+            for index in chance.permutation(np.repeat(np.arange(len(words)), showings)):
+                first = len(text) + dwell - 1
+                counted += [(first + (at - starts[index]) * dwell, index, at) for at in telling[index]]
+                text += slowed(words[index][starts[index] :], dwell)
+                text += GAP * chance.integers(*gaps, endpoint=True)
+            bits = scatter(encode(text, seed, drawn), noise, seed, (part + 1) << 40)
+            return Trial(bits, *np.array(counted, int).reshape(-1, 3).T)
+
+        self._count, whole = len(words), [0] * len(words)
+        self._calibration, self._test = trial(0, whole), trial(1, whole)
+        self._entered = trial(2, [entry(word) for word in words])
+        self._siblings = np.isin(np.arange(len(words)), _siblings(words))
+
+    def report(self, pooler: TemporalPooler) -> Report:
+        calibration, test, entered = trials = self._calibration, self._test, self._entered
+        known, tested, midway = (unit(pooler.rehearse(trial.bits).top[trial.steps]) for trial in trials)
+
+        @cache
+        def elsewhere(position: int) -> np.ndarray:
+            """Each word's mean code at other positions, or no pooling would score well too."""
+            return _mean_by(
+                np.where(calibration.positions == position, -1, calibration.words), known, self._count
+            )
+
+        def compared(trial: Trial, codes: np.ndarray) -> np.ndarray:
+            """(steps, words): the mean similarity to each word."""
+            scores = np.zeros((len(codes), self._count), np.float32)
+            for position in set(trial.positions.tolist()):
+                here = trial.positions == position
+                scores[here] = codes[here] @ elsewhere(position).T
+            return scores
+
+        scores, own = compared(test, tested), np.arange(self._count) == test.words[:, None]
+        among = self._siblings & self._siblings[test.words, None]
+        return Report(
+            stability=_mean(scores[own]),
+            overlap=_mean(scores[~own]),
+            identified=_mean(guess(scores) == test.words),
+            mid_entry=_mean(guess(compared(entered, midway)) == entered.words),
+            prefix=_mean(scores[among & own]) - _mean(scores[among & ~own]),
+            similarity=_mean_by(test.words, scores, self._count),
+            signatures=_mean_by(calibration.words, known, self._count),
+        )
 
 
 def slowed(word: str, dwell: int) -> str:
@@ -92,38 +126,19 @@ def judged(words: Sequence[str], most: int) -> list[int]:
 
 def resemblance(top: np.ndarray, signatures: np.ndarray) -> np.ndarray:
     """The mean similarity of the top layer's active columns (booleans) to each word."""
-    return _unit(top) @ signatures.T
+    return unit(top) @ signatures.T
 
 
-def guess(resemblances: np.ndarray, least: float = 0) -> int | None:
-    """The word that leads every other by `LEAD`, if one does and reaches `least`."""
-    runner_up, best = np.sort(np.append(resemblances, 0))[-2:]
-    return int(resemblances.argmax()) if best - runner_up >= LEAD and best >= least else None
+def guess(resemblances: np.ndarray, least: float = 0) -> np.ndarray:
+    """Along the last axis, the word that leads every other by `LEAD` and reaches `least`, or NO_GUESS."""
+    ranked = np.sort(np.concatenate([resemblances, np.zeros((*resemblances.shape[:-1], 1))], axis=-1))
+    runner_up, best = ranked[..., -2], ranked[..., -1]
+    return np.where((best - runner_up >= LEAD) & (best >= least), resemblances.argmax(axis=-1), NO_GUESS)
 
 
-def _record(
-    pooler: TemporalPooler,
-    words: Sequence[str],
-    seed: int,
-    showings: int,
-    gaps: tuple[int, int],
-    noise: float,
-    drawn: Mapping[str, np.ndarray] | None,
-    dwell: int,
-    part: int,
-    midway: bool,
-) -> SavedSession:
-    chance = np.random.default_rng([seed, part])
-    starts = [entry(word) if midway else 0 for word in words]
-    telling = [_telling(words, index, start) for index, start in enumerate(starts)]
-    text, counted = "", []
-    for index in chance.permutation(np.repeat(np.arange(len(words)), showings)):
-        first = len(text) + dwell - 1
-        counted += [(first + (at - starts[index]) * dwell, index, at) for at in telling[index]]
-        text += slowed(words[index][starts[index] :], dwell) + GAP * chance.integers(*gaps, endpoint=True)
-    top = pooler.rehearse(scatter(encode(text, seed, drawn), noise, seed, (part + 1) << 40)).top
-    steps, indices, positions = np.array(counted, int).reshape(-1, 3).T
-    return SavedSession(_unit(top[steps]), indices, positions)
+def unit(top: np.ndarray) -> np.ndarray:
+    """Active columns as codes of length 1 or 0, so that a product is a similarity: the cosine."""
+    return top / np.sqrt(np.maximum(top.sum(axis=-1, keepdims=True), 1), dtype=np.float32)
 
 
 def _telling(words: Sequence[str], index: int, start: int) -> list[int]:
@@ -137,20 +152,6 @@ def _telling(words: Sequence[str], index: int, start: int) -> list[int]:
     ]
 
 
-def _compare(steps: SavedSession, calibration: SavedSession, words: int) -> np.ndarray:
-    """(steps, words): mean similarity to each word at other positions, or no pooling would score well too."""
-    scores = np.zeros((len(steps.codes), words), np.float32)
-    for position in np.unique(steps.positions):
-        here, elsewhere = steps.positions == position, calibration.positions != position
-        signatures = _mean_by(calibration.words[elsewhere], calibration.codes[elsewhere], words)
-        scores[here] = steps.codes[here] @ signatures.T
-    return scores
-
-
-def _identified(scores: np.ndarray, truth: np.ndarray) -> float:
-    return _mean(np.array([guess(row) == word for row, word in zip(scores, truth, strict=True)]))
-
-
 def _siblings(words: Sequence[str]) -> list[int]:
     """The two words with the longest beginning in common, if any have one."""
     shared = {
@@ -160,15 +161,9 @@ def _siblings(words: Sequence[str]) -> list[int]:
     return list(max(shared, key=shared.__getitem__)) if any(shared.values()) else []
 
 
-def _unit(top: np.ndarray) -> np.ndarray:
-    return top / np.sqrt(np.maximum(top.sum(axis=-1, keepdims=True), 1), dtype=np.float32)
-
-
 def _mean_by(groups: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
-    return np.array(
-        [rows[groups == group].sum(axis=0) / max((groups == group).sum(), 1) for group in range(count)],
-        np.float32,
-    )
+    members = (rows[groups == group] for group in range(count))
+    return np.array([np.add.reduce(some) / max(len(some), 1) for some in members], np.float32)
 
 
 def _mean(values: np.ndarray) -> float:

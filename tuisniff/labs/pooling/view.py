@@ -11,7 +11,6 @@ from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.sources.words import DRAWING
 from tuisniff.labs.pooling.help import PANES
 from tuisniff.labs.pooling.layers_view import LayerPanes
-from tuisniff.labs.pooling.measures import RECOGNISED, guess
 from tuisniff.models.pooler import Engagement
 from tuisniff.stimuli.sequences import GAP
 
@@ -63,15 +62,11 @@ class PoolingView(LayerPanes):
         following = (" ".join(expected), BLUE) if expected else ("nothing", BORDER)
         self._paint_input(canvas, [[("expects ", DIM), following]], self.lab.anomalies[-1])
 
-    def _guess(self, resemblances: np.ndarray) -> int | None:
-        leader = guess(resemblances, RECOGNISED)
-        return None if leader is None else self.lab.judged[leader]
-
     def _words(self, canvas: Canvas) -> Text:
         """Each word, with how like it the top layer is. The symbol in view is lit."""
         lab, viewport, here = self.lab, self.look.viewports["Words"], self.lab.source.here
         likeness = lab.resemblances()[0]
-        guessed, bars = self._guess(likeness), dict(zip(lab.judged, likeness.tolist(), strict=True))
+        guessed, bars = lab.guesses()[0], dict(zip(lab.judged, likeness.tolist(), strict=True))
         pitch = 2 if 2 * lab.source.stock <= canvas.height + 1 else 1
         if not self.look.running:
             viewport.show(here.word, (0, here.word * pitch, 0, 1), canvas)
@@ -86,9 +81,8 @@ class PoolingView(LayerPanes):
             line, word = canvas.window(0, (index - first) * pitch, height=1), lab.source.words[index]
             ink = tint(index) if index < lab.settings["use_first"] else BORDER
             spans: list[Span] = [(word, ink)]
-            if index == lab.source.word and (at := max(here.position, 0) // lab.settings["dwell"]) < len(
-                word
-            ):
+            at = max(here.position, 0) // lab.settings["dwell"]
+            if index == lab.source.word and at < len(word):
                 spans = [(word[:at], ink), (word[at], DARK, tint(index)), (word[at + 1 :], ink)]
             line.text(0, 0, f"{index + 1:>{digits - 1}}" if digits else "", DIM)
             line.window(digits, 0, room).text(0, 0, spans)
@@ -117,9 +111,9 @@ class PoolingView(LayerPanes):
             canvas.centre(0, "the symbols will pass here", DIM)
         if canvas.height < 20:
             return 1
-        for age, likeness in enumerate(lab.resemblances(steps)):
-            if (word := self._guess(likeness)) is not None:
-                canvas.text(age * pitch, 1, "━" * pitch, tint(word))
+        for age, guessed in enumerate(lab.guesses(steps)):
+            if guessed is not None:
+                canvas.text(age * pitch, 1, "━" * pitch, tint(guessed))
         return 2
 
     def curves(self) -> list[Curve]:
@@ -159,11 +153,7 @@ class PoolingView(LayerPanes):
             return (
                 f"The upper layer knows the word {identified:.0%} of the time. Press ‹-› to see it hold still"
             )
-        symbol, anomaly, guessed = (
-            chr(lab.source.tape[-1]),
-            lab.anomalies[-1],
-            self._guess(lab.resemblances()[0]),
-        )
+        symbol, anomaly, guessed = chr(lab.source.tape[-1]), lab.anomalies[-1], lab.guesses()[0]
         if anomaly < 0:
             return "A gap: " + (
                 f"the upper layer keeps {len(top.columns)} columns on" if len(top.columns) else "all is quiet"

@@ -35,11 +35,8 @@ def stages(step: Step[PoolingLab]) -> Iterator[Stage]:
 
 class Lowest:
     def __init__(self, step: Step[PoolingLab], inspected: int | None) -> None:
-        self.source, self.old, self.new = (
-            step.after.source,
-            step.before.learner.layers[0],
-            step.after.learner.layers[0],
-        )
+        self.source = step.after.source
+        self.old, self.new = step.before.learner.layers[0], step.after.learner.layers[0]
         self.was, self.now, self.needed = self.old.now, self.new.now, self.old.settings["predict_threshold"]
         self.columns, self.name = self.now.columns, named(chr(self.source.tape[-1]))
         self.expected, self.primed = step.before.expected(), self.was.depolarisation >= self.needed
@@ -52,10 +49,8 @@ class Lowest:
     def input(self) -> Stage:
         words = (
             f"The input was {self.name}, with {self.source.seen.sum()} of its {self.source.seen.size} bits "
-            "on. Each of the "
-            f"lower layer's {self.old.columns:,} columns is wired to some bits, and the {len(self.columns)} "
-            "with most of "
-            "theirs on win. So the columns say what the symbol is."
+            f"on. Each of the lower layer's {self.old.columns:,} columns is wired to some bits, and the "
+            f"{len(self.columns)} with most of theirs on win. So the columns say what the symbol is."
         )
         if not len(self.columns):
             words = f"The input was {self.name}. Too few of its bits were on to turn on any column."
@@ -69,9 +64,8 @@ class Lowest:
         foreseen = int(self.primed[self.columns].any(axis=1).sum())
         guess = " or ".join(map(named, self.expected[:3])) or "no symbol"
         words = (
-            f"A column's {self.old.cells} cells stand for its symbol in different contexts. The "
-            "step before had "
-            f"predicted {counted(int(self.primed.sum()), 'cell')}, expecting {guess}."
+            f"A column's {self.old.cells} cells stand for its symbol in different contexts. The step "
+            f"before had predicted {counted(int(self.primed.sum()), 'cell')}, expecting {guess}."
         )
         if len(self.columns):
             words += (
@@ -132,9 +126,8 @@ class Lowest:
         burst, total = int(self.now.bursting.sum()), len(self.columns)
         words = (
             "Where a cell was predicted, only such cells fire: the symbol, in this context. Where none "
-            "was, all fire"
+            f"was, all fire: the column bursts, in surprise. {burst} of the {total} burst"
         )
-        words += f": the column bursts, in surprise. {burst} of the {total} burst"
         if self.old.at_end:
             words = (
                 f"The layer took the last symbol for the end of a word, and so starts afresh: all {total} "
@@ -164,9 +157,8 @@ class Lowest:
             ),
         }
         words = (
-            "One cell of each column that is on strengthens its links from the cells of the step "
-            "before, or grows "
-            "some. Its other links on that segment weaken, as do any that made a wrong prediction."
+            "One cell of each column that is on strengthens its links from the cells of the step before, or "
+            "grows some. Its other links on that segment weaken, as do any that made a wrong prediction."
         )
         if old == new:
             words = "No link changed: there was nothing before to link to, or nothing left to strengthen."

@@ -101,10 +101,12 @@ class Layer:
         now, output = live or self._live, Feed.blank(len(kinds), self.columns * self.cells)
         chance = self._chance(now, len(kinds), learning)
         arguments = self._constants, self.wiring, now, self._room, feed, chance, bool(learning), output, kinds
-        if self._run is None:
-            self._run = kernels("pooler.kernels").bound(kernels("pooler.kernels.step").run, *arguments)
         try:
-            self._run(*arguments)
+            if self._run is None:
+                kernels("pooler.kernels.step").run(*arguments)
+                self._run = kernels("pooler.kernels").unchecked(kernels("pooler.kernels.step").run)
+            else:
+                self._run(*arguments)
         finally:
             if live is None:
                 self._now = None

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tuisniff.labs.pooling.measures import ENTRY, Report, measure
+from tuisniff.labs.pooling.measures import ENTRY, Exam, Report, resemblance, unit
 from tuisniff.models.pooler import Column, TemporalPooler
 from tuisniff.stimuli.sequences import GAP, GAPS, WORDS, Place, Stream, encode
 from tuisniff.studies.claims.claim import Claims, shared
@@ -35,7 +35,7 @@ def trained(seed: int, rule: str, **settings: Any) -> TemporalPooler:
 
 @shared
 def report(seed: int, rule: str, **settings: Any) -> Report:
-    return measure(trained(seed, rule, **settings), WORDS, seed, showings=4)
+    return Exam(WORDS, seed, showings=4).report(trained(seed, rule, **settings))
 
 
 def codes(seed: int, rule: str, text: str) -> np.ndarray:
@@ -43,7 +43,7 @@ def codes(seed: int, rule: str, text: str) -> np.ndarray:
 
 
 def cosine(one: np.ndarray, other: np.ndarray) -> float:
-    return (one & other).sum() / max(one.sum() * other.sum(), 1) ** 0.5
+    return float(resemblance(one, unit(other)))
 
 
 def stepping(pooler: TemporalPooler, word: str) -> Iterator[TemporalPooler]:

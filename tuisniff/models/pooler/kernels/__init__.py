@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba import typeof, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
@@ -15,9 +15,9 @@ kernel = jit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)
 part = jit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)
 
 
-def bound(kernel: Any, *arguments: Any) -> Callable[..., Any]:
-    """`kernel` for arguments of these very types, unchecked: checking a layer's takes as long as a step."""
-    return kernel.compile(tuple(map(typeof, arguments)))
+def unchecked(kernel: Any) -> Callable[..., Any]:
+    """`kernel`, for arguments like those that it has just taken. Checking a layer's is as slow as a step."""
+    return kernel.get_overload(kernel.signatures[0]) if len(kernel.signatures) == 1 else kernel
 
 
 @intrinsic
