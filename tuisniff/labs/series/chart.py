@@ -32,8 +32,9 @@ class Window(NamedTuple):
     def joined(self, join: np.ufunc, values: np.ndarray, width: int) -> np.ndarray:
         """One value for each of so many places, from `values`, which start at `first`. NaN is past them."""
         starts = np.minimum(self.row(np.arange(width), width) - self.first, self.span - 1)  # type: ignore[arg-type]
-        padded = np.concatenate([values, np.full((1, *values.shape[1:]), np.nan)])
-        return join.reduceat(padded, np.minimum(starts, len(values)))
+        joined, some = np.full((width, *values.shape[1:]), np.nan), np.searchsorted(starts, len(values))
+        joined[:some] = join.reduceat(values, starts[:some])
+        return joined
 
 
 def limits(*parts: np.ndarray) -> tuple[float, float]:
@@ -50,6 +51,8 @@ def limits(*parts: np.ndarray) -> tuple[float, float]:
 
 def line(canvas: Canvas, window: Window, values: np.ndarray, ends: tuple[float, float], colour: int) -> None:
     """Where rows share a column of dots it covers their whole range, so that no spike is lost."""
+    if np.isnan(values).all():
+        return
     low, high = ends
     shares = (values.clip(low, high) - low) / (high - low)
     lows, highs = (window.joined(join, shares, 2 * canvas.width) for join in (np.fmin, np.fmax))
@@ -77,9 +80,9 @@ def marks(canvas: Canvas, window: Window, alarm: np.ndarray, cursor: int) -> Non
     canvas.cells[PAPER][:, window.joined(np.fmax, alarm.astype(float), canvas.width) > 0] = GLOW
 
 
-def lanes(canvas: Canvas, window: Window, surprise: np.ndarray) -> None:
+def lanes(canvas: Canvas, window: Window, bursts: np.ndarray) -> None:
     """A lane for each layer, lit where it burst. With too few rows, lanes take half a row each."""
-    strength = window.joined(np.fmax, surprise, canvas.width).T
+    strength = window.joined(np.fmax, bursts / np.float32(255), canvas.width).T
     colours = BURSTS[np.nan_to_num(strength * len(BURSTS)).astype(int).clip(0, len(BURSTS) - 1)]
     if canvas.height < len(strength):
         return canvas.pixels(0, 0, np.where(strength > 0, colours, PANEL))
@@ -97,5 +100,6 @@ def _band(canvas: Canvas, lows: np.ndarray, highs: np.ndarray, colour: int) -> N
     top = 4 * canvas.height - 1
     heights = np.arange(top, -1, -1)[:, None]
     dots = (np.rint(lows * top) <= heights) & (heights <= np.rint(highs * top))
-    cells = dots.reshape(canvas.height, 4, canvas.width, 2).view(np.uint8)
-    braille.paint(canvas, [(np.einsum("yrxc,rc->yx", cells, braille.BITS), colour)])
+    bits = dots.reshape(canvas.height, 4, len(lows)) * braille.BITS.take(np.arange(len(lows)) % 2, axis=1)
+    halves = bits.sum(axis=1, dtype=np.uint8)
+    braille.paint(canvas, [(halves[:, ::2] | halves[:, 1::2], colour)])

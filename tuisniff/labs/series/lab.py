@@ -76,8 +76,10 @@ class SeriesLab(Lab[SeriesSource]):
             inputs, None if source.times is None else source.times[first : source.turn]
         )
         score, threshold = found.surprise.mean(axis=2), np.full(inputs.shape, self.learner[0].threshold)
-        stretch = Stretch(inputs, found.expected, score, found.level, threshold, found.alarm, found.surprise)
-        self.record.write(first, stretch)
+        bursts = np.ceil(255 * found.surprise).astype(np.uint8)
+        self.record.write(
+            first, Stretch(inputs, found.expected, score, found.level, threshold, found.alarm, bursts)
+        )
         self.measured = np.nan_to_num(found.measured[-1])
         if not source.live:  # there, a row that comes must not pull the user away from an alarm
             self.cursor = FOLLOWING

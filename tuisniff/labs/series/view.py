@@ -1,7 +1,7 @@
 """What the series lab shows."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import ClassVar
 
 import numpy as np
@@ -19,6 +19,7 @@ from tuisniff.labkit.view import Inspect, View
 from tuisniff.labs.series import chart
 from tuisniff.labs.series.chart import ALARM, BURSTS, EXPECTED, LEVEL, VALUE, Window
 from tuisniff.labs.series.lab import FOLLOWING, SeriesLab
+from tuisniff.labs.series.record import Stretch
 from tuisniff.models.series import LAYERS
 from tuisniff.stimuli.series.wording import amount
 
@@ -96,21 +97,25 @@ class SeriesView(View[SeriesLab]):
         viewport.x = min(max(viewport.x, -start // cell), -((start - end) // cell))
         return Window(min(max(start + viewport.x * cell, 0), end), span)
 
+    def _found(self, window: Window) -> Stretch:
+        """Two panes show the same rows, and most frames of a paused lab do too."""
+        if self.lab.memo.get(Window, (None,))[0] != window:
+            self.lab.memo[Window] = window, self.lab.record.read(window.first, window.first + window.span)
+        return self.lab.memo[Window][1]
+
     def _series(self, canvas: Canvas) -> Text:
         lab, source, plot = self.lab, self.lab.source, canvas.window(MARGIN, 0, height=canvas.height - 1)
         if plot.width < 2 or plot.height < 2:
             return ""
         window = self._window(plot.width)
-        found = lab.record.read(window.first, window.first + window.span)
+        found = self._found(window)
         coming = source.values[window.first : window.first + window.span if "values" in source.data else 0]
         rows = plot.height - max(round(plot.height / 4), 1)
         others = [n for n in range(len(source.names)) if n != lab.column]
         shown = sorted([lab.column, *others[: max(rows // 4 - 1, 0)]])
         for place, number in enumerate(shown):
-            top, height = (
-                place * rows // len(shown),
-                (place + 1) * rows // len(shown) - place * rows // len(shown),
-            )
+            top = place * rows // len(shown)
+            height = (place + 1) * rows // len(shown) - top
             part, scale = plot.window(0, top, height=height), canvas.window(0, top, MARGIN - 1, height)
             later = np.concatenate([np.full(len(found.value), np.nan), coming[len(found.value) :, number]])
             ends = chart.limits(found.value[:, number], later)
@@ -155,8 +160,7 @@ class SeriesView(View[SeriesLab]):
         if plot.width < 2:
             return ""
         window = self._window(plot.width)
-        surprise = self.lab.record.read(window.first, window.first + window.span).surprise[:, self.lab.column]
-        chart.lanes(plot, window, surprise)
+        chart.lanes(plot, window, self._found(window).bursts[:, self.lab.column])
         for layer, name in enumerate(LAYERS if pitch else ()):
             canvas.text(0, layer * pitch, name, PINK if layer == self.look.selected else DIM)
         canvas.on("click", lambda x, y: Inspect(min(y // pitch if pitch else 2 * y, len(LAYERS) - 1)))
@@ -178,21 +182,19 @@ class SeriesView(View[SeriesLab]):
         seen = lab.measured[lab.column, layer]
         with np.errstate(all="ignore"):
             ends = np.append(stretches, seen) / 2  # halved, so that no difference overflows
-            places = np.nan_to_num((ends - ends.min()) / np.ptp(ends), nan=0.5).clip(0, 1)
-        *cells, here = np.rint(places * (canvas.width - 1)).astype(int).tolist()
+            places = (ends - ends.min()) / (ends.max() - ends.min())
+        *cells, here = np.rint(np.where(places >= 0, places, 0.5) * (canvas.width - 1)).astype(int).tolist()
         for number, (start, end) in enumerate(zip(cells[::2], cells[1::2], strict=True)):
             canvas.text(start, 0, "━" * (end - start + 1), KNOWN[number % 2])
-        burst = self._surprise()[layer] > 0
+        burst = self._bursts[layer] > 0
         canvas.text(here, 0, "█" if burst else "●", ALARM if burst else GOLD)
 
-    def _surprise(self) -> np.ndarray:
+    @cached_property
+    def _bursts(self) -> np.ndarray:
         """Each layer's, at the latest row."""
-        turn = self.lab.source.turn
-        return (
-            self.lab.record.read(turn - 1, turn).surprise[0, self.lab.column]
-            if turn
-            else np.zeros(len(LAYERS))
-        )
+        if not (turn := self.lab.source.turn):
+            return np.zeros(len(LAYERS))
+        return self.lab.record.read(turn - 1, turn).bursts[0, self.lab.column]
 
     def _alarms(self, canvas: Canvas) -> Text:
         """The newest first."""
@@ -224,7 +226,7 @@ class SeriesView(View[SeriesLab]):
         return len(LAYERS)
 
     def notable(self) -> int:
-        return int(self._surprise().argmax())
+        return int(self._bursts.argmax())
 
     def inspector(self, unit: int) -> Pane:
         lab, (name, meaning) = self.lab, list(LAYERS.items())[unit]
