@@ -1,8 +1,7 @@
 """The paged record against one plain array."""
 
-from unittest.mock import patch
-
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,9 +11,15 @@ from tuisniff.labs.series.record import Record, Stretch
 writes = st.tuples(st.floats(0, 1) | st.just(1.0), st.integers(1, 20))
 
 
+@pytest.fixture(autouse=True, scope="module")
+def small_pages():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(record, "PAGE", 8)
+        yield
+
+
 @settings(max_examples=40, deadline=None)
 @given(st.lists(writes | st.sampled_from(["snapshot", "restore"]), max_size=12))
-@patch.object(record, "PAGE", 8)
 def test_writing_never_reaches_a_snapshot_and_the_alarms_follow(moves):
     chance, kept, plain = np.random.default_rng(0), Record(2), np.empty((0, 2))
     snapshots = [({}, plain)]
