@@ -24,18 +24,18 @@ async def test_quitting_while_autosave_fails_offers_to_save_elsewhere(playing, f
         await user.press("escape l q 1")
         await user.type("nowhere/a")
         assert "No such file" in user.screen
-        user.app.leave = Mock()
+        user.app.ending.leave = Mock()
         await user.press("1 enter")
-        assert user.app.leave.called
+        assert user.app.ending.leave.called
         assert user.app.workspace.close() == []
     assert savefile.load(tmp_path / "bank-9.sniff").now.step == 9
 
 
 async def test_work_that_was_just_saved_does_not_hold_up_quitting(playing, full_home):
     async with playing() as user:
-        user.app.leave = Mock()
+        user.app.ending.leave = Mock()
         await user.press("L s 1 q")
-        assert user.app.leave.called
+        assert user.app.ending.leave.called
 
 
 def structured_array(_):

@@ -96,6 +96,10 @@ class Canvas:
         """Make the whole of this canvas a spot. Later spots lie over earlier ones."""
         self.spots.append(Spot(gesture, *self.origin, self.width, self.height, act))
 
+    def answers(self, answer: object) -> None:
+        """Make this canvas a button: a click anywhere on it returns `answer`."""
+        self.on("click", lambda x, y: answer)
+
     def spot_at(self, x: int, y: int, *gestures: str) -> Spot | None:
         for spot in reversed(self.spots):
             if spot.gesture in gestures and 0 <= x - spot.x < spot.width and 0 <= y - spot.y < spot.height:

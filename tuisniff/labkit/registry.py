@@ -40,7 +40,7 @@ class LabEntry:
         return {fact.__name__: fact for fact in resolve_name(self.facts)} if self.facts else {}
 
     def stages(self, step: "Step") -> "Iterable[Stage]":
-        return resolve_name(self.why or "tuisniff.labkit.why:usual_stages")(step)
+        return resolve_name(self.why or "tuisniff.labkit.usual_stages:stages")(step)
 
     def establish(self, lab: "Lab", fact: str, arguments: dict[str, Any]) -> float:
         from tuisniff.labkit.commands import call  # it imports numpy

@@ -15,6 +15,13 @@ from tuisniff.core.state import Ranges, State
 NOISE = Parameter("noise", 0.0, "How much each input is degraded", 0, 100, 5, unit="%")
 
 
+def square(size: Size | None, noun: str) -> Settings:
+    """The setting that `--size` stands for, where the frame has one side."""
+    if size and size[0] != size[1]:
+        raise UserError(f"the {noun} is square; give one side, such as --size {max(size)}")
+    return {"size": size[0]} if size else {}
+
+
 class Source(ABC):
     """What is shown now, and what comes next. Its random numbers depend on the seed and the step alone.
 

@@ -52,7 +52,7 @@ def revised(session: Session, old: Script, new: Script) -> Session:
     scripts = Scripts({name: script for name, script in setup.scripts.items() if script is not old})
     scripts[new.name] = new
     setup = replace(setup, settings=settings, scripts=scripts)
-    fresh = session.twin(replace(setup, settings=setup.build().settings))
+    fresh = session.twin(setup.settled())
     fresh.timeline = Timeline([entry_for(entry) for entry in session.timeline.log], [], session.timeline.end)
     fresh.name, fresh.drawings, fresh.edited = session.name, session.drawings, True
     fresh.notes = Notes(session.notes)

@@ -20,7 +20,7 @@ class Setup:
     settings: Settings
     data: State
     scripts: Scripts = field(default_factory=Scripts)  # it grows as rules from files are tried
-    _trial: list[Lab] = field(default_factory=list, init=False)  # what `of` built, for the first `build`
+    _trial: list[Lab] = field(default_factory=list, init=False)  # built to check it, for the first `build`
 
     @classmethod
     def of(
@@ -43,11 +43,18 @@ class Setup:
                 Parameters(*kind.SOURCE.parameters_for(data), *kind.PARAMETERS).parse(settings or {})
             except UserError as error:
                 raise UserError(f"a table opens in the series lab, where {error}") from None
-        # Every setting is recorded, so that a later release's defaults cannot change a replay.
-        built = kind(seed, suited | (settings or {}), data, scripts)
-        setup = cls(entry.name, seed, dict(built.settings), data, built.scripts)
-        setup._trial.append(built)
+        return cls._around(entry.name, kind(seed, suited | (settings or {}), data, scripts))
+
+    @classmethod
+    def _around(cls, name: str, lab: Lab) -> "Setup":
+        """Every setting is recorded, so that a later release's defaults cannot change a replay."""
+        setup = cls(name, lab.seed, dict(lab.settings), lab.source.data, lab.scripts)
+        setup._trial.append(lab)
         return setup
+
+    def settled(self) -> "Setup":
+        """With the settings that were left out filled in."""
+        return self._around(self.lab, self.build())
 
     def build(self) -> Lab:
         if self._trial:

@@ -3,12 +3,9 @@
 import asyncio
 import inspect
 import os
-import signal
 from collections.abc import Callable
-from contextlib import suppress
 from math import inf
 from pathlib import Path
-from threading import Timer
 from time import perf_counter
 from typing import TypeVar
 
@@ -23,11 +20,12 @@ from tuisniff.core.errors import FAILURES, UserError, explain
 from tuisniff.drawing import colours
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.labkit.commands import Command
-from tuisniff.labkit.scripted import ScriptedLab, doubt_about
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.sessions.autosave import newest_autosave
 from tuisniff.sessions.session import Session
 from tuisniff.studies.missions.attempt import Attempt
 from tuisniff.ui.action import Action
+from tuisniff.ui.ending import Ending
 from tuisniff.ui.keyboard import Keyboard
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.main_screen import MainScreen
@@ -43,9 +41,6 @@ from tuisniff.ui.watcher import FileWatcher
 from tuisniff.ui.workspace import AUTOSAVE_SECONDS, Workspace
 
 Answer = TypeVar("Answer")
-STALLED = 15  # seconds after which a terminal that takes no more output is left as it is
-GLANCE = 0.1  # seconds between looks at a rule's file
-HUNG_UP = 2  # the same, after SIGHUP
 
 _ROLES = {
     "primary": colours.BLUE,
@@ -90,7 +85,7 @@ class Tuisniff(SelfDrawnApp):
             self.say(f"‹R› resumes your last session ({about.lab}, step {about.step:,}); ‹space› starts anew")
         self.course: Path | None = None  # a folder of missions that takes the campaign's place
         self.exporting: set[Path] = set()
-        self.watchdog = Timer(STALLED, os._exit, [1])
+        self.ending = Ending(self, self.workspace, self.output, self.player)
         self._film = film
 
     @property
@@ -118,15 +113,10 @@ class Tuisniff(SelfDrawnApp):
             self.keyboard.run(),
             self.player.run(lambda: self.in_dialog, self._referee),
             self._autosave(),
-            self._watch(),
+            FileWatcher(self.workspace, self.player).run(lambda: self.in_dialog, self._reload),
         ):
             self.run_worker(job)
-        if not self.is_headless and os.name == "posix":
-            handle = asyncio.get_running_loop().add_signal_handler
-            handle(signal.SIGTERM, self.leave)
-            handle(signal.SIGHUP, self._hang_up)
-            handle(signal.SIGTSTP, self.keyboard.post, self.keymap["suspend"], True)
-            handle(signal.SIGCONT, self._continue)
+        self.ending.handle_signals(lambda: self.keyboard.post(self.keymap["suspend"], first=True))
 
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.InputEvent | events.Paste) or event.is_forwarded:
@@ -245,21 +235,8 @@ class Tuisniff(SelfDrawnApp):
 
         self.run_worker(work())
 
-    async def _watch(self) -> None:
-        watcher = FileWatcher()
-        while True:
-            await asyncio.sleep(GLANCE if self.tab.lab.scripts else 10 * GLANCE)
-            script = self.tab.script
-            if not self.in_dialog and watcher.saved(self.tab):
-                self.keyboard.post(self.keymap["reload"])
-            elif (
-                script
-                and script.path
-                and script.doubt is None
-                and not (self.tab.mistake or self.tab.session.goal)
-            ):
-                script.doubt = await asyncio.to_thread(doubt_about, script)
-                self.player.touch()
+    def _reload(self) -> None:
+        self.keyboard.post(self.keymap["reload"])
 
     async def _autosave(self) -> None:
         wait = float(AUTOSAVE_SECONDS)
@@ -302,41 +279,4 @@ class Tuisniff(SelfDrawnApp):
         if self.workspace.autosave_failure and not self.in_dialog and quit_ not in self.keyboard.waiting:
             self.keyboard.post(quit_, first=True)
         else:
-            self.leave()
-
-    def leave(self, status: int = 0) -> None:
-        """Save first, since restoring a terminal at the end of a stalled link may never finish."""
-        if not self.output.closing:
-            self.output.closing = True
-            self.tab.pause()
-            self.run_worker(self._leave(status))
-
-    async def _leave(self, status: int) -> None:
-        self.workspace.close()
-        if not self.is_headless:
-            self.watchdog.start()
-        await self.output.drain()
-        self.exit(return_code=status)
-
-    def _hang_up(self) -> None:
-        """The terminal may be gone, or stalled, and Textual would wait for ever to restore it."""
-        status = 128 + signal.SIGHUP
-        with suppress(Exception):
-            self.workspace.close()
-        if not os.isatty(0):
-            os._exit(status)
-        deadline = Timer(HUNG_UP, os._exit, [status])
-        deadline.daemon = True
-        deadline.start()
-        self.leave(status)
-
-    def _continue(self) -> None:
-        """The program was stopped with no warning, and a shell may have had the terminal since."""
-        from tuisniff.ui.terminal.driver import TolerantDriver
-
-        driver = self.output.port.driver
-        if isinstance(driver, TolerantDriver) and not self.output.closing and os.isatty(0):
-            driver.reclaim()
-            self.output.link.start_over()
-            self.output.forget()
-            self.player.wake()
+            self.ending.leave()

@@ -1,7 +1,6 @@
 """The lines around the board, and what fills it while a lab warms up."""
 
 import textwrap
-from functools import partial
 from math import inf
 
 import numpy as np
@@ -14,7 +13,6 @@ from tuisniff.labkit.board import SIDE_COLOURS, SIDES
 from tuisniff.labs import LABS
 from tuisniff.studies.tours import tour_path
 from tuisniff.ui import notes
-from tuisniff.ui.action import Action
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.notices import Notices
 from tuisniff.ui.player import Player
@@ -46,7 +44,7 @@ def tabs(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
         button = canvas.window(x, 0, length(label))
         button.fill(PANEL if name == tab.name else BAR)
         button.text(0, 0, label)
-        button.on("click", partial(_choose, keymap[f"lab_{name}"]))
+        button.answers(keymap[f"lab_{name}"])
         x += button.width
     for side, difference in enumerate(differences):
         focus = "▸" if side == tab.side else " "
@@ -194,7 +192,7 @@ def hints(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
         ):
             hint = canvas.window(x, 0, length(words))
             hint.text(0, 0, words)
-            hint.on("click", partial(_choose, action))
+            hint.answers(action)
             x += hint.width + 2
 
 
@@ -206,7 +204,3 @@ def splash(canvas: Canvas, tab: Tab) -> None:
     canvas.pixels((canvas.width - image.shape[1]) // 2, y, image)
     y = canvas.paragraph(y + len(image) // 2 + 2, tab.view_class.SUBJECT)
     canvas.paragraph(y + 1, "The lab is warming up, which is slowest the first time. Keys are kept.", DIM)
-
-
-def _choose(action: Action, x: int, y: int) -> Action:
-    return action

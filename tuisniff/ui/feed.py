@@ -36,7 +36,7 @@ def open_live(
     else:
         raise UserError(problems[0] if problems else "there was no row that could be read")
     data = pack(_table(rows), rows.times, list(rows.values), title) | {"live": True}
-    session = LiveSession(Setup("series", seed, Setup("series", seed, settings, data).build().settings, data))
+    session = LiveSession(Setup("series", seed, settings, data).settled())
     feed = Feed(session, batches, problems, rows.note)
     return session, Action("watch", ("",), "", lambda app: app.run_worker(feed.run(app.player, app.notices)))
 

@@ -31,7 +31,7 @@ def paint(canvas: Canvas, attempt: Attempt, drawing: np.ndarray | None, keymap: 
     )
     canvas.text(canvas.width - length(score), 0, score)
     canvas.text(1, 1, _conditions(attempt, canvas.width - 1))
-    canvas.on("click", lambda x, y: keymap["missions"])
+    canvas.answers(keymap["missions"])
 
 
 def _conditions(attempt: Attempt, room: int) -> list[Span]:

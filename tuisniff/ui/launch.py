@@ -57,7 +57,7 @@ def launch(
         with precompile.meanwhile(session.entry.name):
             app.run()
     finally:
-        app.watchdog.cancel()
+        app.ending.watchdog.cancel()
         failures = app.workspace.close()
     lines = [account_for(app.crash)] if app.crash else []
     lines += [f"the autosave failed: {explain(failure)}" for failure in failures]

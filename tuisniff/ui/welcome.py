@@ -73,4 +73,4 @@ class Welcome:
                 (canvas.width - max(map(length, lines))) // 2, y + 4 + index * spacing, height=1
             )
             offer.text(0, 0, line)
-            offer.on("click", lambda x, y, name=name: keymap[name])  # type: ignore[misc]
+            offer.answers(keymap[name])

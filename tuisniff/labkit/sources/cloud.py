@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from tuisniff.core.errors import UserError, printable
-from tuisniff.core.files import atomic_write, bundled, home
+from tuisniff.core.files import bundled, home
 from tuisniff.core.parameters import Parameters, Settings
 from tuisniff.core.state import Ranges, State, frozen, pack_names, unpack_names
 from tuisniff.labkit.commands import verb
-from tuisniff.labkit.sources.pattern_set import PatternSet
+from tuisniff.labkit.sources.pattern_set import PatternSet, add_to_own
 from tuisniff.labkit.sources.patterns import UNLISTED, PatternSource
 from tuisniff.stimuli.patterns.plane import FLAT, Plane, cells_of, main_axes, sprayed, turned
 from tuisniff.stimuli.patterns.sets import Columns, Patterns
@@ -155,14 +155,9 @@ class CloudSource(PatternsOrPoints):
         return said if len(pictures) == 1 else f"Added {len(pictures):,} points of “{name}”"
 
     def file_drawing(self, picture: np.ndarray, name: str) -> Path:
-        path = home() / "patterns" / DRAWN
-        path.parent.mkdir(parents=True, exist_ok=True)
-        earlier = path.read_bytes().rstrip() if path.exists() else b"x,y,label"
         label = printable(name).lstrip("=+-@ ").replace('"', '""')  # a spreadsheet must find no formula
-        with atomic_write(path) as file:
-            rows = "".join(f'{x:.3f},{y:.3f},"{label}"\n' for x, y in sprayed(picture))
-            file.write(earlier + b"\n" + rows.encode())
-        return path
+        rows = "".join(f'{x:.3f},{y:.3f},"{label}"\n' for x, y in sprayed(picture))
+        return add_to_own(DRAWN, rows, heading="x,y,label\n")
 
 
 class DriftingSource(CloudSource):

@@ -8,7 +8,7 @@ from tuisniff.core.errors import UserError, printable
 from tuisniff.core.parameters import Parameter, Parameters, Settings, Size
 from tuisniff.core.state import Ranges, State
 from tuisniff.labkit.commands import verb
-from tuisniff.labkit.source import NOISE, Source
+from tuisniff.labkit.source import NOISE, Source, square
 from tuisniff.stimuli import lines, strokes
 
 NO_ANGLE = -1.0  # of a drawing, or a view of a photograph
@@ -33,9 +33,7 @@ class LineSource(Source):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
-        if size and size[0] != size[1]:
-            raise UserError(f"the sheet is square; give one side, such as --size {max(size)}")
-        settings = {"size": size[0]} if size else {}
+        settings = square(size, "sheet")
         if path is None:
             return {}, settings
         from tuisniff.stimuli.images import fit_within, read_brightness, resize  # Pillow is slow to import

@@ -8,7 +8,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter, Parameters, Settings, Size
 from tuisniff.core.state import Ranges, State, frozen
 from tuisniff.labkit.commands import picked, verb
-from tuisniff.labkit.source import NOISE, Source
+from tuisniff.labkit.source import NOISE, Source, square
 from tuisniff.labkit.sources.pattern_set import PatternSet, open_patterns, pack, pattern_files, title_of
 from tuisniff.stimuli.lines import scatter
 from tuisniff.stimuli.movies import BAR_LENGTH, CLIP, DIRECTION_NAMES, DIRECTIONS, film, next_clip, plan
@@ -35,9 +35,7 @@ class MovieSource(Source):
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
         """Patterns take the bar's place, at about its length."""
-        if size and size[0] != size[1]:
-            raise UserError(f"the movie's frame is square; try --size {size[0]}x{size[0]}")
-        settings = {"size": size[0]} if size else {}
+        settings = square(size, "frame")
         if path is None:
             return {}, settings
         patterns = open_patterns(path, (BAR_LENGTH, BAR_LENGTH) if path.is_dir() else None)

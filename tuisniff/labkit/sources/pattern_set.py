@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from tuisniff.core.errors import UserError, printable
-from tuisniff.core.files import bundled, home
+from tuisniff.core.files import atomic_write, bundled, home
 from tuisniff.core.parameters import Size
 from tuisniff.core.state import State, frozen, pack_names, unpack_names
 from tuisniff.stimuli.chance import uniforms
@@ -18,6 +18,16 @@ def pattern_files() -> list[Path]:
     """The bundled sets, the classic one first, and then the user's own."""
     sets = sorted(bundled("patterns").glob("*.txt"), key=lambda path: (path.stem != "classic", path))
     return sets + sorted((home() / "patterns").glob("*.txt"))
+
+
+def add_to_own(name: str, text: str, heading: str = "", gap: str = "\n") -> Path:
+    """Put `text` at the end of a file among the user's own sets. A new file starts with `heading`."""
+    path = home() / "patterns" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    earlier = path.read_bytes().rstrip() + gap.encode() if path.exists() else heading.encode()
+    with atomic_write(path) as file:
+        file.write(earlier + text.encode())
+    return path
 
 
 def open_patterns(path: Path, size: Size | None) -> Patterns:

@@ -8,12 +8,19 @@ from typing import ClassVar
 import numpy as np
 
 from tuisniff.core.errors import printable
-from tuisniff.core.files import atomic_write, bundled, home
+from tuisniff.core.files import bundled
 from tuisniff.core.parameters import Parameter, Parameters, Settings, Size
 from tuisniff.core.state import Ranges, State, shifted
 from tuisniff.labkit.commands import picked, verb
 from tuisniff.labkit.source import NOISE, Source
-from tuisniff.labkit.sources.pattern_set import PatternSet, open_patterns, pack, pattern_files, title_of
+from tuisniff.labkit.sources.pattern_set import (
+    PatternSet,
+    add_to_own,
+    open_patterns,
+    pack,
+    pattern_files,
+    title_of,
+)
 from tuisniff.stimuli.chance import uniforms
 from tuisniff.stimuli.noise import degrade
 from tuisniff.stimuli.patterns import MAX_SIDE, Patterns, cut_patches, write_text
@@ -146,12 +153,8 @@ class PatternSource(Source):
         return f"Added {self.name(index)} as pattern {index + 1}"
 
     def file_drawing(self, picture: np.ndarray, name: str) -> Path:
-        path = home() / "patterns" / f"drawings-{picture.shape[1]}x{picture.shape[0]}.txt"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        earlier = path.read_bytes().rstrip() + b"\n\n" if path.exists() else b""
-        with atomic_write(path) as file:
-            file.write(earlier + write_text(Patterns(picture[None], [printable(name)])).encode())
-        return path
+        text = write_text(Patterns(picture[None], [printable(name)]))
+        return add_to_own(f"drawings-{picture.shape[1]}x{picture.shape[0]}.txt", text, gap="\n\n")
 
     def writers(self) -> dict[str, Callable[[Path], None]]:
         return dict.fromkeys(

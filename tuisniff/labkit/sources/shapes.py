@@ -9,7 +9,7 @@ from tuisniff.core.files import bundled
 from tuisniff.core.parameters import Parameter, Parameters, Settings, Size
 from tuisniff.core.state import Ranges, State, shifted
 from tuisniff.labkit.commands import verb
-from tuisniff.labkit.source import NOISE
+from tuisniff.labkit.source import NOISE, square
 from tuisniff.labkit.sources.pattern_set import open_patterns, pack, pattern_files, title_of
 from tuisniff.labkit.sources.patterns import UNLISTED, PatternSource
 from tuisniff.stimuli import shapes
@@ -56,10 +56,7 @@ class ShapeSource(PatternSource):
             title += f", a sample of {len(patterns):,}"
         own = source.resolve().parent != bundled("patterns").resolve()
         settings = {"use_first": len(names)} if own else {}
-        if size and not path:
-            if size[0] != size[1]:
-                raise UserError(f"the frame is square; give one side, such as --size {max(size)}")
-            settings["size"] = size[0]
+        settings |= {} if path else square(size, "frame")
         return pack(Patterns(_as_pattern(strokes[inked]), names), title), settings
 
     @classmethod

@@ -112,7 +112,7 @@ def paint_good(canvas: Canvas, lab: AnomalyLab, running: bool) -> Text:
             card.pixels(0, 0, shade(values, FADED[::-1], *span(values)))
         label: Span = (f" {index + 1} ", DARK, GOLD) if index == lab.source.current else (str(index + 1), DIM)
         card.centre(height, [label])
-        card.on("click", lambda x, y, number=index + 1: Command("pick", {"number": number}))  # type: ignore[misc]
+        card.answers(Command("pick", {"number": index + 1}))
     return f"{len(good.held_out)} more held out"
 
 

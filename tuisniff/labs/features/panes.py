@@ -1,7 +1,6 @@
 """The input with its spikes, the layers' scores, and the inspector."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -68,7 +67,7 @@ def paint_shapes(canvas: Canvas, lab: FeaturesLab) -> Text:
         line = canvas.window(0, y, height=1)
         line.window(1, 0, 11).text(0, 0, source.patterns.names[pattern], ink)
         line.text(13, 0, [*meter(f1, canvas.width - 19, ink), (f" {f1:.2f}", DIM)])
-        line.on("click", partial(lambda number, x, y: Command("pick", {"number": number}), pattern + 1))
+        line.answers(Command("pick", {"number": pattern + 1}))
     hidden = len(firsts) - canvas.height
     return f"and {hidden:,} more" if hidden > 0 else "its best feature's score"
 
@@ -110,5 +109,5 @@ def _paint_row(canvas: Canvas, y: int, gallery: Gallery, features: np.ndarray, t
     for place, colours in enumerate(gallery.colours(features - gallery.first)):
         tile = canvas.window(place * (side + 1), y, side, (side + 1) // 2)
         tile.pixels(0, 0, enlarge(colours, times))
-        tile.on("click", partial(lambda unit, x, y: Inspect(unit), int(features[place])))
+        tile.answers(Inspect(int(features[place])))
     return y + (side + 1) // 2

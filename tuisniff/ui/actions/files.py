@@ -1,7 +1,6 @@
 """Saving, opening and picking data."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -90,7 +89,7 @@ async def pick_data(app: Tuisniff, title: str) -> None:
         app.tab.speed = app.tab.lab.SPEED
     else:
         setup = Setup(entry.name, session.sides.setup.seed, settings, data)
-        app.adopt(Session(replace(setup, settings=setup.build().settings)), None, "Pick data")
+        app.adopt(Session(setup.settled()), None, "Pick data")
     app.say(f"Started afresh on {entry.view_class.preview(Canvas(30, 12), data)}")
 
 

@@ -68,7 +68,7 @@ async def quit_(app: Tuisniff) -> None:
     for tab, failure in app.workspace.flush().items():
         if not await _rescue(app, tab, failure):
             return
-    app.leave()
+    app.ending.leave()
 
 
 async def _rescue(app: Tuisniff, tab: Tab, failure: Exception) -> bool:

@@ -41,6 +41,17 @@ class Dialog(UndrawnScreen[Answer], ModalScreen[Answer]):
         raise NotImplementedError
 
 
+class Poster(Dialog[None]):
+    """One painted picture, over all but the status line."""
+
+    def __init__(self, title: str, keys: str, paint: Callable[[Canvas], object]) -> None:
+        super().__init__(title, keys)
+        self.picture = Pixels(paint, "poster")
+
+    def contents(self) -> ComposeResult:
+        yield self.picture
+
+
 class TextField(Input):
     """Alt works on words, as it does in a shell."""
 

@@ -72,7 +72,7 @@ class CampaignMap(Dialog[Choice]):
                 path = "─" if x + 1 < len(row) else ""
                 node = line.window(MARGIN + x * PITCH, 0, PITCH)
                 node.text(0, 0, [*self._stars(listed), (path, GOLD if self._best[listed.path] else BORDER)])
-                node.on("click", lambda x, y, listed=listed: listed)  # type: ignore[misc]
+                node.answers(listed)
         self._describe(canvas.window(1, shown * spacing + spacing - 1, canvas.width - 2))
 
     def _stars(self, listed: Listed) -> list[Span]:

@@ -49,7 +49,7 @@ class Place:
         return (
             plain(f"{digit} ")
             + name
-            + plain(f" {about.lab:<7}{step:>10}  {about.saved.astimezone():%d %b %H:%M}")
+            + plain(f" {about.lab:<8}{step:>9} {about.saved.astimezone():%d %b %H:%M}")
         )
 
 

@@ -4,7 +4,6 @@ import textwrap
 from statistics import stdev
 
 from textual import events
-from textual.app import ComposeResult
 
 from tuisniff.drawing.canvas import Canvas, length
 from tuisniff.drawing.charts import meter
@@ -12,8 +11,7 @@ from tuisniff.drawing.colours import BAR, BLUE, BRIGHT, DIM, GOLD, ORANGE, PANEL
 from tuisniff.studies.scorecard.card import Card, Entrant
 from tuisniff.studies.scorecard.running import fill
 from tuisniff.studies.scorecard.tasks import NEURONS, TASKS
-from tuisniff.ui.dialogs.basic import Dialog
-from tuisniff.ui.pixels import Pixels
+from tuisniff.ui.dialogs.basic import Poster
 
 HEADINGS = (*TASKS, "mean")
 ROOMY = 11  # cells to a column, from which each score gets a bar and its spread
@@ -22,16 +20,10 @@ SCROLLS = {"up": -1, "down": 1, "pageup": -5, "pagedown": 5}
 REDRAW = 0.2  # seconds
 
 
-class Scorecard(Dialog[None]):
+class Scorecard(Poster):
     def __init__(self, card: Card) -> None:
-        super().__init__("Scorecard", "esc closes")
+        super().__init__("Scorecard", "esc closes", self._paint)
         self.card, self._top, self._stale = card, 0, False
-        self.picture = Pixels(self._paint)
-        self.picture.styles.height = "100%"
-        self.box.set_styles("height: 100%; max-width: 100%; margin: 0 0 2 0; padding: 0;")  # the status shows
-
-    def contents(self) -> ComposeResult:
-        yield self.picture
 
     def on_mount(self) -> None:
         self.run_worker(fill(self.card, self._changed))  # Textual cancels it when the dialog closes

@@ -3,28 +3,22 @@
 from collections.abc import Sequence
 
 from textual import events
-from textual.app import ComposeResult
 
 from tuisniff.labkit.why import Stage, paint_stage
 from tuisniff.ui.action import key_of
-from tuisniff.ui.dialogs.basic import Dialog
-from tuisniff.ui.pixels import Pixels
+from tuisniff.ui.dialogs.basic import Poster
 
 SCROLLS = {"up": -2, "down": 2, "pageup": -12, "pagedown": 12}
 
 
-class Why(Dialog[None]):
+class Why(Poster):
     """`keys` opened it, and go on through it. Going on from the last stage closes it."""
 
     def __init__(self, title: str, stages: Sequence[Stage], keys: Sequence[str]) -> None:
-        super().__init__(title, "→ next · ← back · esc closes")
+        super().__init__(
+            title, "→ next · ← back · esc closes", lambda canvas: paint_stage(canvas, stages, self.index)
+        )
         self.stages, self.index, self._onward = stages, 0, {"space", "enter", *keys}
-        self.picture = Pixels(lambda canvas: paint_stage(canvas, self.stages, self.index))
-        self.picture.styles.height = "100%"
-        self.box.set_styles("height: 100%; max-width: 100%; margin: 0 0 2 0; padding: 0;")  # the status shows
-
-    def contents(self) -> ComposeResult:
-        yield self.picture
 
     def on_key(self, event: events.Key) -> None:
         key = key_of(event)
