@@ -19,6 +19,9 @@ WATCHED = {
     "anomaly": ({}, "auroc"),
     "layers": ({}, "f1"),
     "stack": ({"noise": 50}, "told_apart"),
+    "features": ({}, "shapes_f1"),
+    "series": ({}, "anomaly"),
+    "model": ({}, "recalled"),
 }
 
 

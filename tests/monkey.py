@@ -4,13 +4,14 @@ import asyncio
 import os
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
+from tests import internals
 from tests.user import User
 from tuisniff.cli import main
-from tuisniff.labs import LABS
 from tuisniff.sessions.autosave import autosaves
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
@@ -24,10 +25,13 @@ KEYS = sorted(
 
 
 async def rampage(events, seed, lab="bank", keys=KEYS):
-    """Press, click, drag and resize at random in the working folder, then replay every autosave."""
+    """Press, click, drag and resize at random in the working folder, then replay every autosave.
+
+    Return how many events each lab and dialog got.
+    """
     chance, app = np.random.default_rng(seed), make_app(Session(Setup.of(lab)))
     async with app.run_test(size=(80, 24)) as pilot:
-        user = User(pilot)
+        user, met = User(pilot), Counter()
         for event in range(events):
             if event % 1000 == 999:
                 print(f"{event + 1:,} events", file=sys.__stderr__, flush=True)
@@ -41,7 +45,8 @@ async def rampage(events, seed, lab="bank", keys=KEYS):
                 await user.mouse(*chance.integers(0, (width, height), (chance.integers(1, 4), 2)).tolist())
             else:
                 await pilot.resize_terminal(*chance.integers(1, (200, 60)).tolist())
-            app.main.catch_up()
+            internals.frame(app)
+            met.update([app.tab.name, type(app.screen).__name__])
         while app.in_dialog:
             await user.press("escape")
         app.tab.pause()
@@ -49,6 +54,7 @@ async def rampage(events, seed, lab="bank", keys=KEYS):
     assert autosaves()
     for path in autosaves():
         assert main(["replay", str(path), "--check"]) == 0
+    return met
 
 
 def _outside_the_folder(app):
@@ -61,5 +67,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ.update(TUISNIFF_HOME=str(Path(folder) / "home"), VISUAL="true")
-        asyncio.run(rampage(events, seed))
-        print(f"{events:,} events across {', '.join(LABS)}; {len(autosaves())} sessions replay exactly")
+        met = asyncio.run(rampage(events, seed))
+        print(*(f"{name} {count:,}" for name, count in met.most_common()), sep=", ")
+        print(f"{events:,} events; {len(autosaves())} sessions replay exactly")
