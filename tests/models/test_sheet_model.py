@@ -6,6 +6,7 @@ import pytest
 
 from tuisniff.core.state import digest
 from tuisniff.models.sheet import OrientationSheet
+from tuisniff.models.sheet.tours import Tours
 from tuisniff.stimuli.lines import random_lines
 
 
@@ -60,6 +61,17 @@ def test_skipping_dark_rows_leaves_no_node_out(row):
     np.testing.assert_allclose(sheet.incoming_weights().reshape(weights.shape), weights, atol=1e-6)
 
 
+@pytest.mark.parametrize(("size", "inner", "outer"), [(35, 3, 5), (32, 1, 1), (32, 1, 8)])
+def test_a_survey_is_the_mean_output_for_each_group_of_views(size, inner, outer):
+    sheet = OrientationSheet(size, naive_weight=0.3, threshold=0.2, annulus_inner=inner, annulus_outer=outer)
+    weights, chance = sheet.incoming_weights(), np.random.default_rng(0)
+    groups = chance.random((3, 20, weights.shape[1])) < 4 / (weights.shape[1] + 4)
+    axes = chance.normal(size=(2, weights.shape[1])).astype(np.float32)
+    means, sums = sheet.survey(Tours.through(groups), axes)
+    np.testing.assert_allclose(means, (groups @ weights.T - 0.2).clip(0, 1).mean(axis=1), atol=1e-5)
+    np.testing.assert_allclose(sums, axes @ weights.T, atol=1e-5)
+
+
 def test_batching_looking_and_restoring_change_no_bit():
     frames = random_lines(1, 0, 600, 32)
     whole, first, second = (OrientationSheet(32, seed=4) for _ in range(3))
@@ -112,10 +124,10 @@ def test_the_largest_sheet_wraps_round_at_its_last_node():
     assert sheet.respond(frame)[255, 255] == sheet.receptive_field(255, 255)[8, 8] > 0
 
 
-def test_building_and_measuring_import_nothing_heavy():
+def test_building_imports_nothing_heavy():
     code = (
         "import sys, tuisniff.stimuli.movies, tuisniff.labs.sheet.measures as s, "
-        "tuisniff.labs.layers.measures as n; s.probe(s.OrientationSheet()); n.IntraLearningNetwork(16); "
+        "tuisniff.labs.layers.measures as n; s.OrientationSheet(); n.IntraLearningNetwork(16); "
         "sys.exit('numba' in sys.modules or 'scipy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -119,7 +119,7 @@ class SheetLab(Lab[LineSource]):
         return {
             "preferences": found.preferences,
             "selectivities": found.selectivities,
-            "tuning": found.tuning,
+            "tuning": np.ascontiguousarray(found.tuning),
             "weights": self.learner.incoming_weights().reshape(self.size, self.size, -1),
             "annulus": self.learner.annulus,
         }

@@ -4,18 +4,18 @@ White noise has a pinwheel density near pi too, and a silent sheet is perfectly 
 only together.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from tuisniff.models.sheet import OrientationSheet
+from tuisniff.models.sheet.tours import Tours
 from tuisniff.stimuli.lines import LENGTH, WIDTH
 
 PROBE_ANGLES = np.arange(16) * np.pi / 16
 PLACINGS = 34  # probe lines at each angle
 FORMED_SELECTIVITY, FORMED_DIFFERENCE = 0.45, 12.0
-_BLOCK = 256  # nodes probed at once, so that their outputs stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -23,13 +23,15 @@ class OrientationMap:
     """A sheet's answers to lines. Angles are anticlockwise from horizontal, as seen on the screen."""
 
     tuning: np.ndarray  # (size, size, PROBE_ANGLES): a node's mean output for lines that cover its pixel
+    # (2, nodes): the axis along which a node's weights are heaviest, at twice its angle
+    leanings: np.ndarray = field(default_factory=lambda: np.empty((2, 0)))
 
     @cached_property
     def vectors(self) -> np.ndarray:
         """A complex number for each node: its selectivity, at twice its preferred angle. 0 if silent."""
         doubled = 2 * PROBE_ANGLES
         basis = np.stack([np.cos(doubled), np.sin(doubled), np.ones_like(doubled)], 1).astype(np.float32)
-        real, imaginary, total = (self.tuning.reshape(-1, len(basis)) @ basis).T
+        real, imaginary, total = basis.T @ self.tuning.reshape(-1, len(basis)).T
         return ((real + 1j * imaginary) * (1 / np.maximum(total, 1e-9))).reshape(self.tuning.shape[:2])
 
     @cached_property
@@ -118,28 +120,15 @@ class OrientationMap:
 def probe(sheet: OrientationSheet) -> OrientationMap:
     """Show every node lines through its own pixel. The sheet is not changed.
 
-    A node sees only its annulus, so the same few views of a line serve for all nodes, in one product.
+    A node sees only its annulus, so the same few views of a line serve for all nodes.
     """
-    views, shares = _views(sheet.size, sheet.annulus.tobytes(), len(sheet.annulus))
-    tuning = np.empty((sheet.size**2, len(PROBE_ANGLES)), np.float32)
-    for start in range(0, len(tuning), _BLOCK):
-        nodes = slice(start, start + _BLOCK)
-        outputs = sheet.incoming_weights(nodes) @ views
-        outputs -= sheet.settings["threshold"]
-        tuning[nodes] = outputs.clip(0, 1, out=outputs) @ shares
-    return OrientationMap(tuning.reshape(sheet.size, sheet.size, -1))
-
-
-def leanings(sheet: OrientationSheet, nodes: np.ndarray) -> np.ndarray:
-    """The axis along which each node's weights are heaviest, as a unit vector like those of a map."""
-    rows, columns = (np.argwhere(sheet.annulus) - len(sheet.annulus) // 2).T
-    heaviest = sheet.incoming_weights(nodes) @ np.exp(2j * np.arctan2(-rows, columns)).astype(np.complex64)
-    return heaviest / np.maximum(np.abs(heaviest), 1e-9)
+    tuning, leanings = sheet.survey(*_views(sheet.size, sheet.annulus.tobytes(), len(sheet.annulus)))
+    return OrientationMap(tuning.T.reshape(sheet.size, sheet.size, -1), leanings)
 
 
 @lru_cache(maxsize=4)
-def _views(size: int, annulus: bytes, side: int) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct ways that a line through a node lights its annulus, and each one's share of each angle."""
+def _views(size: int, annulus: bytes, side: int) -> tuple[Tours, np.ndarray]:
+    """How lines through a node light its annulus, and each pixel's direction as a map's vector."""
     rows, columns = (np.argwhere(np.frombuffer(annulus, bool).reshape(side, side)) - side // 2).T
     # A Fibonacci lattice spreads the node's pixel evenly over the line's length and width.
     placings = np.arange(PLACINGS)[:, None]
@@ -148,10 +137,8 @@ def _views(size: int, annulus: bytes, side: int) -> tuple[np.ndarray, np.ndarray
     cos, sin = np.cos(PROBE_ANGLES)[:, None, None], np.sin(PROBE_ANGLES)[:, None, None]
     lit = np.abs(along + columns * cos - rows * sin) <= LENGTH * size / 2
     lit &= np.abs(across + columns * sin + rows * cos) <= WIDTH / 2
-    views, which = np.unique(lit.reshape(-1, len(rows)), axis=0, return_inverse=True)
-    shares = np.zeros((len(views), len(PROBE_ANGLES)), np.float32)
-    np.add.at(shares, (which, np.arange(len(which)) // PLACINGS), 1 / PLACINGS)
-    return views.T.astype(np.float32, order="C"), shares
+    doubled = 2 * np.arctan2(-rows, columns)
+    return Tours.through(lit), np.array([np.cos(doubled), np.sin(doubled)], np.float32)
 
 
 @lru_cache(maxsize=4)

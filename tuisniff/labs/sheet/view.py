@@ -15,7 +15,6 @@ from tuisniff.labs.sheet import panes
 from tuisniff.labs.sheet.colours import HUES, LEVELS, angle_colours, pale_colours
 from tuisniff.labs.sheet.help import PANES
 from tuisniff.labs.sheet.lab import SheetLab
-from tuisniff.labs.sheet.measures import leanings
 from tuisniff.stimuli import lines, strokes
 
 NARROWEST_SIDEBAR, NARROWEST_CHARTS, LOWEST_CHART = 24, 18, 6
@@ -158,9 +157,11 @@ class SheetView(View[SheetLab]):
     def _vectors(self) -> np.ndarray:
         """The map, in which a node that is still silent shows faintly the angle that its weights lean to."""
         found = self.lab.map()
-        vectors, silent = found.vectors.copy(), np.flatnonzero(found.selectivities == 0)
-        vectors.flat[silent] = LEVELS[1] * 0.95 * leanings(self.lab.learner, silent)
-        return vectors
+        if not found.silence:
+            return found.vectors
+        leanings = (found.leanings[0] + 1j * found.leanings[1]).reshape(found.vectors.shape)
+        faint = leanings * (LEVELS[1] * 0.95 / np.maximum(np.abs(leanings), 1e-9))
+        return np.where(found.selectivities == 0, faint, found.vectors)
 
     def _activity(self, picture: Picture) -> Text:
         lab, drawn = self.lab, self._strokes

@@ -11,6 +11,7 @@ from tuisniff.core.state import Ranges
 from tuisniff.models.learner import VAST, Learner, as_batch, kernels
 from tuisniff.models.rings import ring_mask
 from tuisniff.models.sheet.parameters import PARAMETERS
+from tuisniff.models.sheet.tours import Tours
 
 
 class Activity(NamedTuple):
@@ -63,6 +64,13 @@ class OrientationSheet(Learner):
         successes = (np.asarray(frame) > 0) & (outputs > self.settings["success"])
         return Activity(outputs, successes, 1 - plasticity.reshape(outputs.shape))
 
+    def survey(self, tours: Tours, axes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each node's mean output along each tour, and its weights times each of `axes`: (either, nodes)."""
+        means, sums = (np.empty((n, self.size**2), np.float32) for n in (len(tours.starts) - 1, len(axes)))
+        fixed = self._wiring, self._listeners, np.float32(self.settings["threshold"])
+        kernels("sheet.probe_kernel").run(self.weights, *fixed, *tours, axes, means, sums)
+        return means, sums
+
     def brainwash(self) -> None:
         self.wipe(np.ones((self.size, self.size), bool))
 
@@ -76,9 +84,9 @@ class OrientationSheet(Learner):
         chance = np.random.default_rng([self.seed, self.wipes]).random(synapses.shape, np.float32)
         self.weights.put(synapses, chance * self.settings["naive_weight"])
 
-    def incoming_weights(self, nodes: slice | np.ndarray = slice(None)) -> np.ndarray:
-        """The weights into each of `nodes`, (nodes, pixels of the annulus), both in reading order."""
-        return self.weights.take(self._synapses[nodes])
+    def incoming_weights(self) -> np.ndarray:
+        """The weights into each node, (nodes, pixels of the annulus), both in reading order."""
+        return self.weights.take(self._synapses)
 
     def receptive_field(self, row: int, column: int) -> np.ndarray:
         """One node's weights, laid out like `annulus` and 0 outside it."""
