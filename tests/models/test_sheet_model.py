@@ -6,7 +6,7 @@ import pytest
 
 from tuisniff.core.state import digest
 from tuisniff.models.sheet import OrientationSheet
-from tuisniff.models.sheet.tours import Tours
+from tuisniff.models.sheet.routes import Routes
 from tuisniff.stimuli.lines import random_lines
 
 
@@ -67,7 +67,7 @@ def test_a_survey_is_the_mean_output_for_each_group_of_views(size, inner, outer)
     weights, chance = sheet.incoming_weights(), np.random.default_rng(0)
     groups = chance.random((3, 20, weights.shape[1])) < 4 / (weights.shape[1] + 4)
     axes = chance.normal(size=(2, weights.shape[1])).astype(np.float32)
-    means, sums = sheet.survey(Tours.through(groups), axes)
+    means, sums = sheet.survey(Routes.through(groups), axes)
     np.testing.assert_allclose(means, (groups @ weights.T - 0.2).clip(0, 1).mean(axis=1), atol=1e-5)
     np.testing.assert_allclose(sums, axes @ weights.T, atol=1e-5)
 

@@ -25,3 +25,5 @@ async def test_the_card_fills_in_marks_the_rule_in_use_and_stops_when_it_is_clos
         await user.until(lambda: not any(worker.is_running() for worker in running))
         await user.press("K")
         assert user.app.screen.card.entrants[0].scores["rote"]
+        await user.press("escape")
+        await user.until(lambda: not workers())

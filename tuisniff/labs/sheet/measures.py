@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from tuisniff.models.sheet import OrientationSheet
-from tuisniff.models.sheet.tours import Tours
+from tuisniff.models.sheet.routes import Routes
 from tuisniff.stimuli.lines import LENGTH, WIDTH
 
 PROBE_ANGLES = np.arange(16) * np.pi / 16
@@ -127,7 +127,7 @@ def probe(sheet: OrientationSheet) -> OrientationMap:
 
 
 @lru_cache(maxsize=4)
-def _views(size: int, annulus: bytes, side: int) -> tuple[Tours, np.ndarray]:
+def _views(size: int, annulus: bytes, side: int) -> tuple[Routes, np.ndarray]:
     """How lines through a node light its annulus, and each pixel's direction as a map's vector."""
     rows, columns = (np.argwhere(np.frombuffer(annulus, bool).reshape(side, side)) - side // 2).T
     # A Fibonacci lattice spreads the node's pixel evenly over the line's length and width.
@@ -138,7 +138,7 @@ def _views(size: int, annulus: bytes, side: int) -> tuple[Tours, np.ndarray]:
     lit = np.abs(along + columns * cos - rows * sin) <= LENGTH * size / 2
     lit &= np.abs(across + columns * sin + rows * cos) <= WIDTH / 2
     doubled = 2 * np.arctan2(-rows, columns)
-    return Tours.through(lit), np.array([np.cos(doubled), np.sin(doubled)], np.float32)
+    return Routes.through(lit), np.array([np.cos(doubled), np.sin(doubled)], np.float32)
 
 
 @lru_cache(maxsize=4)

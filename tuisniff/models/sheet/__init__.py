@@ -11,7 +11,7 @@ from tuisniff.core.state import Ranges
 from tuisniff.models.learner import VAST, Learner, as_batch, kernels
 from tuisniff.models.rings import ring_mask
 from tuisniff.models.sheet.parameters import PARAMETERS
-from tuisniff.models.sheet.tours import Tours
+from tuisniff.models.sheet.routes import Routes
 
 
 class Activity(NamedTuple):
@@ -64,11 +64,11 @@ class OrientationSheet(Learner):
         successes = (np.asarray(frame) > 0) & (outputs > self.settings["success"])
         return Activity(outputs, successes, 1 - plasticity.reshape(outputs.shape))
 
-    def survey(self, tours: Tours, axes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each node's mean output along each tour, and its weights times each of `axes`: (either, nodes)."""
-        means, sums = (np.empty((n, self.size**2), np.float32) for n in (len(tours.starts) - 1, len(axes)))
+    def survey(self, routes: Routes, axes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each node's mean output along each route, and its weights times each of `axes`: (either, nodes)."""
+        means, sums = (np.empty((n, self.size**2), np.float32) for n in (len(routes.starts) - 1, len(axes)))
         fixed = self._wiring, self._listeners, np.float32(self.settings["threshold"])
-        kernels("sheet.probe_kernel").run(self.weights, *fixed, *tours, axes, means, sums)
+        kernels("sheet.probe_kernel").run(self.weights, *fixed, *routes, axes, means, sums)
         return means, sums
 
     def brainwash(self) -> None:

@@ -22,7 +22,7 @@ def run(
     means: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Fill `means` with each node's mean output along each tour, and `sums` with its weights times `axes`."""
+    """Fill `means` with each node's mean output along each route, and `sums` with its weights times `axes`."""
     nodes, inputs = weights.shape
     # A node hears the pixel opposite the node that hears its own.
     flat, sources = weights.reshape(-1), np.empty_like(listeners)
@@ -41,10 +41,10 @@ def run(
                 for i in range(FEW):
                     place = np.uint64(low + i)
                     incoming[place, j] = flat[np.uint32(corner + sources[kind, place])]
-        for tour in range(len(means)):
+        for route in range(len(means)):
             for j in range(count):
                 drive[j], total[j] = -threshold, ZERO
-            for move in range(starts[tour], starts[tour + 1]):
+            for move in range(starts[route], starts[route + 1]):
                 a, b, c, d = changes[move, 0], changes[move, 1], changes[move, 2], changes[move, 3]
                 share = shares[move]
                 for j in range(count):
@@ -52,7 +52,7 @@ def run(
                     drive[j] = now
                     total[j] += share * min(max(now, ZERO), ONE)
             for j in range(count):
-                means[tour, np.uint64(first) + j] = total[j]
+                means[route, np.uint64(first) + j] = total[j]
         for axis in range(len(axes)):
             for j in range(count):
                 total[j] = ZERO

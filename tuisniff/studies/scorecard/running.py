@@ -76,6 +76,4 @@ async def _ask(worker: Any, *job: object) -> dict[str, Any]:
 async def _stop(worker: Process) -> None:
     with suppress(ProcessLookupError):
         worker.kill()
-    if worker.stdin:
-        worker.stdin.close()
     await worker.wait()

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 
-class Tours(NamedTuple):
+class Routes(NamedTuple):
     """Each starts in the dark. A move lights two pixels and darkens two, so its sum takes four terms."""
 
     changes: np.ndarray  # (moves, 4); a pixel past the last stands for none
-    shares: np.ndarray  # of its tour's views, that the view after each move makes up
-    starts: np.ndarray  # each tour's first move, and the end
+    shares: np.ndarray  # of its route's views, that the view after each move makes up
+    starts: np.ndarray  # each route's first move, and the end
 
     @classmethod
-    def through(cls, groups: np.ndarray) -> "Tours":
+    def through(cls, groups: np.ndarray) -> "Routes":
         """One for each group of views, given as booleans: (groups, views, pixels of the annulus)."""
         changes, shares, starts, none = [], [], [0], groups.shape[-1]
         for group in groups:
