@@ -22,7 +22,7 @@ def run(
     means: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Fill `means` with each node's mean output along each route, and `sums` with its weights times `axes`."""
+    """Fill `means` with each node's mean output on each route, and `sums` with its weights times `axes`."""
     nodes, inputs = weights.shape
     # A node hears the pixel opposite the node that hears its own.
     flat, sources = weights.reshape(-1), np.empty_like(listeners)
