@@ -63,3 +63,9 @@ def test_a_revealed_tile_is_painted_where_clicks_find_it(count, height, width, c
 
 def test_26_tiles_fit_the_pane_that_80x24_leaves():
     assert Tiles(Canvas(55, 12), 26, (5, 5), Viewport(), labelled=True).position() == ""
+
+
+def test_tiles_whose_frame_alone_is_out_of_view_count_as_shown():
+    shown = [Tiles(Canvas(83, 17), 26, (8, 8), Viewport(y=y), labelled=True).position() for y in (0, 1)]
+    assert shown == ["", ""]
+    assert Tiles(Canvas(83, 16), 26, (8, 8), Viewport(y=2), labelled=True).position() == "↕ 10–26"

@@ -4,9 +4,9 @@ import json
 from math import isfinite
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
-from tuisniff.cli.options import MAX_SEEDS, SEEDS, LabName, app
+from tuisniff.cli.options import MAX_SEEDS, SEEDS, app
 from tuisniff.cli.reporting import progress_bar
 from tuisniff.labs import LABS, find_lab
 
@@ -15,12 +15,17 @@ if TYPE_CHECKING:
 
     from tuisniff.studies.claims.claim import Outcome
 
+CLAIMING = [entry.name for entry in LABS.values() if entry.claims]
+CHOICES = f"One of {', '.join(CLAIMING)}."
 PIPED_WIDTH, WIDEST = 80, 130  # columns; a wider row is hard to follow
 
 
 @app.command("reproduce")
 def reproduce(
-    lab: LabName = None,
+    lab: Annotated[
+        str | None,
+        Argument(metavar="[LAB]", help=CHOICES, show_default=False, autocompletion=lambda: CLAIMING),
+    ] = None,
     seeds: Annotated[
         int, Option(metavar="N", min=1, max=MAX_SEEDS, help="Measure each claim with seeds 0 to N-1.")
     ] = SEEDS,
@@ -33,7 +38,7 @@ def reproduce(
 
     from tuisniff.studies import claims
 
-    labs = [entry.name for entry in LABS.values() if entry.claims] if lab is None else [find_lab(lab).name]
+    labs = CLAIMING if lab is None else [find_lab(lab).name]
     console, rows = Console(), []
     console.width = min(console.width, WIDEST) if console.is_terminal else PIPED_WIDTH
     for name in labs:

@@ -145,7 +145,8 @@ class Tiles:
     def position(self) -> str:
         """Which places in the grid are wholly in view; nothing if all are."""
         rows = self._height // 2 + 1  # of a tile and its frame, without the label
-        first = max(-(-self._scroll // self._pitch_y), 0) * self.columns
+        spare = 1 - self._height % 2  # a row above the tile that holds only its frame
+        first = max(-((spare - self._scroll) // self._pitch_y), 0) * self.columns
         last = min(
             ((self._scroll + self.canvas.height - rows) // self._pitch_y + 1) * self.columns, self.count
         )
