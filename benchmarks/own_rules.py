@@ -41,16 +41,21 @@ def replay(session, script):
 
 
 def main():
-    print("| Code | Inputs x neurons | Bare, steps/s | In its lab | Share | 1,000 steps after an edit |")
-    print("|---" * 6 + "|")
+    print(
+        "| Code | Inputs x neurons | Bare, steps/s | In its lab | Share | Share, as many steps again ", end=""
+    )
+    print("| 1,000 steps after an edit |\n" + "|---" * 7 + "|")
     for name, side, neurons, steps in CASES:
         inputs = session_of(name, side, neurons).lab.source.stream(0, steps).astype(float)
         kind, sessions = Scripts().load(name), (session_of(name, side, neurons) for _ in range(ROUNDS))
-        rounds = [(timed(bare, kind, inputs, neurons), timed(each.advance, steps)) for each in sessions]
-        alone, hosted = np.min(rounds, axis=0)
+        rounds = [
+            (timed(bare, kind, inputs, neurons), timed(each.advance, steps), timed(each.advance, steps))
+            for each in sessions
+        ]
+        alone, hosted, later = np.min(rounds, axis=0)  # later, the measures are sampled far less often
         session = session_of(name, side, neurons)
         session.advance(1000)
-        figures = f"{steps / alone:,.0f} | {steps / hosted:,.0f} | {alone / hosted:.0%}"
+        figures = f"{steps / alone:,.0f} | {steps / hosted:,.0f} | {alone / hosted:.0%} | {alone / later:.0%}"
         again = timed(replay, session, session.lab.script)
         print(f"| `{name}` | {side**2} x {neurons or '–'} | {figures} | {again:.2f} s |", flush=True)
 
