@@ -18,6 +18,13 @@ def played(steps, seed=0, **settings):
     return sides
 
 
+def told_apart_after(steps, seed, **settings):
+    lab = played(0, seed, **settings).labs[0]
+    lab.sample_every = steps  # the curve would take longer than the learning
+    lab.advance(steps)
+    return lab.measures()["told_apart"]
+
+
 def test_splitting_merging_and_naive_answers_all_cost():
     kinds, naive = np.repeat([0, 1, 2, 3], 4), np.arange(4) == 3
     answers = np.array([0, 0, 0, 0, 0, 0, 0, 1, 2, 2, 2, 1, 3, 3, 3, 3])
@@ -28,13 +35,12 @@ def test_splitting_merging_and_naive_answers_all_cost():
 
 def test_twelve_transitions_are_told_apart_at_half_noise():
     assert played(0).measures()["told_apart"] == 0
-    labs = [played(150, seed, noise=50).labs[0] for seed in range(20)]
-    assert len(labs[0].sequences) == 12
-    assert np.mean([lab.measures()["told_apart"] for lab in labs]) >= 0.99
+    assert len(played(0).labs[0].sequences) == 12
+    assert np.mean([told_apart_after(150, seed, noise=50) for seed in range(20)]) >= 0.99
 
 
 def test_too_few_upper_neurons_cannot_tell_them_apart():
-    assert played(300, upper_neurons=6).measures()["told_apart"] <= 0.5
+    assert told_apart_after(300, 0, upper_neurons=6) <= 0.5
 
 
 def test_a_transition_that_the_walk_never_takes_can_be_taught_by_hand():

@@ -76,7 +76,7 @@ def test_every_step_follows_the_equations(care, discern):
         cases.add(case)
         assert bank.ponder(x) == winner
         for name, array in bank.state().items():
-            np.testing.assert_allclose(array, state[name], rtol=1e-4, atol=1e-6)
+            assert (np.abs(array - state[name]) <= 1e-6 + 1e-4 * np.abs(state[name])).all(), name
     assert cases == {"familiar", "novel", "doubtful", "refused", "faded"}
 
 

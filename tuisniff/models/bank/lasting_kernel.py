@@ -54,7 +54,7 @@ def run(
     rule = constants[0]
     inputs, neurons = len(expectations), records.shape[1]
     evidence, usual, usual_lead = records[0], records[1], records[2]
-    scores = np.empty((5, neurons), np.float32)
+    scores = np.empty((5, neurons), np.float32)  # the last two rows are for a wide bank's bounds
     shout, mismatch, handicap = scores[0], scores[1], scores[2]
     if wide is not None:
         places = EVERY_PLACE if len(heard) else 2 if learning else 1  # learning asks for the runner-up
