@@ -69,6 +69,8 @@ def _compile(labs: list[str]) -> None:
 
     for name in filter(LABS.__contains__, labs):  # a stranger's lab is not registered here
         Setup.of(name).build().warm_up()
+    if "bank" in labs:  # wide inputs have kernels of their own
+        Setup.of("bank", size=(16, 16)).build().warm_up()
     note_compiled()
 
 

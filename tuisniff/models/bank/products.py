@@ -6,7 +6,7 @@ LLVM's portable vectors. Whole numbers add up alike in any order, and so on any 
 
 from typing import Any
 
-from llvmlite import ir  # type: ignore[import-untyped]
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
