@@ -10,7 +10,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges, State, nest, unnest
 from tuisniff.models.learner import VAST, Learner, as_batch
 from tuisniff.models.pooler.activity import Activity, Column, Engagement, Live
-from tuisniff.models.pooler.layer import Layer, sensed
+from tuisniff.models.pooler.layer import Layer
 from tuisniff.models.pooler.parameters import PARAMETERS
 from tuisniff.models.pooler.synapses import FULL
 from tuisniff.models.portrait import folded
@@ -119,7 +119,8 @@ class TemporalPooler(Learner):
             raise UserError("active_columns must not be above columns")
         if settings["field_low"] > settings["field_high"]:
             raise UserError("field_low must not be above field_high")
-        self._turn, self._own = PASSED // max(cells, self.inputs), (None,) * settings["layers"]
+        self._turn = PASSED // max(cells, self.inputs)  # steps
+        self._own = (None,) * settings["layers"]  # for `_run`: each layer's own activity
         for layer in self.layers:
             layer.tune(settings)
 
@@ -170,7 +171,7 @@ class TemporalPooler(Learner):
                 turn = slice(start, start + self._turn)
                 kinds[:, turn], anomaly[turn] = self._run(batch[turn], learning, lives)
             return kinds, anomaly
-        feed = lowest = self.layers[0].run(sensed(batch), learning, kinds[0], lives[0])
+        feed = lowest = self.layers[0].run(self.layers[0].sense(batch), learning, kinds[0], lives[0])
         for height in range(1, len(lives)):
             feed = self.layers[height].run(feed, learning, kinds[height], lives[height])
         return kinds, lowest.steps["anomaly"]

@@ -77,6 +77,7 @@ class Layer:
             tie_breaks,
         )
         self._room = Room.of(self.inputs, self.columns, self.cells)
+        self._one_in, self._one_out = Feed.blank(1, self.inputs), Feed.blank(1, cells)  # for single steps
         self._chained: int | None = None  # the permanence from which the chains count a synapse as connected
 
     def tune(self, settings: Settings) -> None:
@@ -91,14 +92,21 @@ class Layer:
 
     # Running
 
+    def sense(self, batch: np.ndarray) -> Feed:
+        """What the lowest layer receives, from (steps, inputs) booleans. It lasts until the next call."""
+        feed = self._one_in if len(batch) == 1 else Feed.blank(*batch.shape)
+        kernels("pooler.kernels.step").sense(batch, feed)
+        return feed
+
     def run(self, feed: Feed, learning: bool, kinds: np.ndarray, live: Live | None = None) -> Feed:
         """Take the steps of `feed`, on `live` if that is given, and return what the layer above receives.
 
-        `kinds` is blank and contiguous, and gets a `Column` for each step and column.
+        That lasts until the next call. `kinds` is blank and contiguous, and gets each step's `Column`s.
         """
         if self._chained != self._connected:
             self._chain()
-        now, output = live or self._live, Feed.blank(len(kinds), self.columns * self.cells)
+        now = live or self._live
+        output = self._one_out if len(kinds) == 1 else Feed.blank(len(kinds), self.columns * self.cells)
         chance = self._chance(now, len(kinds), learning)
         arguments = self._constants, self.wiring, now, self._room, feed, chance, bool(learning), output, kinds
         try:
@@ -231,13 +239,6 @@ class Layer:
         for name, segments in (("distal", distal), ("proximal", proximal)):
             arrays |= nest(name, attributes(segments, ("sources", "permanences", "sizes")))
         return {name: array for name, array in arrays.items() if array.size}
-
-
-def sensed(batch: np.ndarray) -> Feed:
-    """What the lowest layer receives, from (steps, inputs) booleans."""
-    feed = Feed.blank(*batch.shape)
-    kernels("pooler.kernels.step").sense(batch, feed)
-    return feed
 
 
 @lru_cache(256)  # every rehearsal begins at the same moment

@@ -65,7 +65,7 @@ RULES = {
         Parameter("label_votes", 64, "Columns that one input bit can vote for", 1, 255, 8, rebuilds=True),
     ),
 }
-LOWEST, NONE, HOLD, SEGMENTS, UNION, FORKS = range(-1, len(RULES))  # as the kernels know them
+LOWEST, _, HOLD, SEGMENTS, UNION, FORKS = range(-1, len(RULES))  # as the kernels know them
 
 PARAMETERS = Parameters(
     _shape("rule", "union", "How the upper layers pool", choices=tuple(RULES)),

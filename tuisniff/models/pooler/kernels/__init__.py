@@ -21,7 +21,7 @@ def unchecked(kernel: Any) -> Callable[..., Any]:
 
 
 @intrinsic
-def prefetch(typing: Any, array: Any, index: Any) -> Any:
+def prefetch(_: Any, array: Any, index: Any) -> Any:
     """`prefetch(array, index)` has the processor start to load the element at a flat index."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

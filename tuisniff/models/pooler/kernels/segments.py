@@ -6,14 +6,21 @@ from tuisniff.models.pooler.kernels import part, prefetch
 from tuisniff.models.pooler.kernels.chains import link, unlink
 from tuisniff.models.pooler.synapses import FULL, OFF, STABLE, Field, Segments
 
+AHEAD = 8  # runs of a field
+
 
 @part
 def adapt_field(field: Field, rule: np.void, columns: np.ndarray, states: np.ndarray) -> None:
-    for run in range(len(field.picks)):
-        for column in columns:
-            bit = run * field.spacing + field.picks[run, column]
-            if bit < len(states):
-                field.permanences[run, column] = adapted(field.permanences[run, column], states[bit], rule)
+    picks, permanences, spacing = field
+    for run in range(len(picks) if len(columns) else 0):
+        first, quiet = run * spacing, (run + 1) * spacing <= len(states)
+        for bit in range(first, first + spacing if quiet else 0):
+            quiet &= states[np.uint64(bit)] == OFF
+        for column in columns:  # each is a wait for memory, so a quiet run's picks are not even read
+            prefetch(permanences, (run + AHEAD) * picks.shape[1] + column)
+            bit, permanence = first if quiet else first + picks[run, column], permanences[run, column]
+            if bit < len(states) and (permanence or not quiet):
+                permanences[run, column] = adapted(permanence, states[np.uint64(bit)], rule)
 
 
 @part

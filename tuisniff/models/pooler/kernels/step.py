@@ -17,7 +17,7 @@ _, PREDICTED, BURSTING, HELD = map(int, Column)
 
 @kernel
 def sense(batch: np.ndarray, feed: Feed) -> None:
-    """Fill a blank `feed` from a sensor's booleans."""
+    """Fill `feed` from a sensor's booleans."""
     end = 0
     for index in range(len(batch)):
         step = feed.steps[index]
@@ -40,7 +40,7 @@ def run(
     output: Feed,
     kinds: np.ndarray,
 ) -> None:
-    """Take a step for each of `feed`, and fill the blank `output` and `kinds`, which gets `Column`s."""
+    """Take a step for each of `feed`, and fill `output` and the blank `kinds`, which gets `Column`s."""
     settings, numbers = constants[0], now.numbers[0]
     field, distal, proximal, votes, doubt, endings, tie_breaks = wiring
     rule, cells, end = settings["rule"], len(room.scores), np.int64(0)
@@ -72,11 +72,13 @@ def run(
             count = rules.excite_union(settings, now, room, gathers, fresh)
         elif rule == FORKS and engaged:
             competes, at_fork = forks.poll(settings, votes, now, room, below, stable, learning)
+        elif rule == FORKS:
+            competes = False
+            for column in range(len(tie_breaks)):
+                now.from_input[column] = 0
         else:
             for column in range(len(tie_breaks)):
-                room.excitation[column] = now.from_input[column] = (
-                    0 if rule == FORKS else now.from_input[column]
-                )
+                room.excitation[column] = now.from_input[column]
         won = inhibit(room.excitation, tie_breaks, count, room.keys, now.columns) if competes else 0
 
         # Their cells fire.
@@ -163,6 +165,7 @@ def tally(now: Live, room: Room, predicted: np.ndarray, step: np.void) -> None:
     step["columns"] = step["foreseen"] = now.numbers[0]["columns"]
     for column in now.columns[: step["columns"]]:
         step["foreseen"] -= now.bursting[column]
+    step["mistaken"] = 0
     step["anomaly"] = (step["columns"] - step["foreseen"]) / max(step["columns"], 1)
     for cell in predicted:
         column = np.uint32(cell) // cells
