@@ -170,13 +170,15 @@ def stream(trial):
         whole, pieces = (_fed(content, size) for size in (len(content), trial.choice([97, 400])))
     except UserError:
         return
-    np.testing.assert_array_equal(pieces, whole)
+    assert pieces == whole
 
 
 def _fed(content, size):
     stream = SeriesStream(["level"])
     batches = [*(stream.feed(content[at : at + size]) for at in range(0, len(content), size)), stream.close()]
-    return [value for rows in batches if len(rows) for value in next(iter(rows.values.values()))]
+    return [
+        value for rows in batches for column in rows.values.values() for value in column[~np.isnan(column)]
+    ]
 
 
 def _series(trial):

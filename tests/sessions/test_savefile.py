@@ -136,6 +136,16 @@ def test_bad_files_get_a_refusal_that_names_the_cause(saved, tmp_path, monkeypat
     assert "too large" in refusal(saved)
 
 
+@pytest.mark.parametrize("kind", [complex, "M8[s]", "U2"])
+def test_an_array_of_anything_but_real_numbers_is_refused(saved, kind):
+    recording, name = savefile.load(saved), "A.notes.curves.values"
+    last = recording.snapshots[-1]
+    odd = replace(last, state=last.state | {name: np.zeros(last.state[name].shape, kind)})
+    savefile.save(replace(recording, snapshots=(odd,)), saved)
+    with pytest.raises(UserError, match="other than real numbers"):
+        savefile.load(saved)
+
+
 @settings(max_examples=150)
 @given(st.data())
 def test_a_damaged_file_opens_whole_or_is_refused(session, saved, data):

@@ -112,7 +112,7 @@ def decode(
 
     def unpack(values: Values) -> State:
         return {
-            name: array(value.npy) if isinstance(value, Array) else value for name, value in values.items()
+            name: _numbers(name, array(v.npy)) if isinstance(v, Array) else v for name, v in values.items()
         }
 
     contents = msgspec.json.decode(text, type=Contents)
@@ -133,6 +133,13 @@ def decode(
         tuple(_drawing(array(d.npy)) for d in (contents.drawing, *contents.other_drawings) if d),
         {Moment(*note.moment): Note(note.text, note.answer) for note in contents.notes},
     )
+
+
+def _numbers(name: str, values: np.ndarray) -> np.ndarray:
+    """Only a user's own learner may hold complex ones."""
+    if values.dtype.kind not in ("biufc" if ".learner." in name else "biuf"):
+        raise Damaged(f"its array {name[:60]} holds something other than real numbers")
+    return values
 
 
 def _drawing(values: np.ndarray) -> np.ndarray:
