@@ -107,10 +107,14 @@ def marking(mission: str, files: int) -> Job:
     return command(f"mark {mission} {mission}")
 
 
-def sweeping(runs: int) -> Job:
+def sweeping(runs: int, count: int = 0) -> Job:
+    """On the built-in patterns, or on so many of 28x28."""
+    np.save("many.npy", CHANCE.random((count, 28, 28), np.float32))
+    data = "--data many.npy" if count else ""
+
     def afresh() -> None:
         Path("sweep.csv").unlink(missing_ok=True)
-        command(f"sweep bank --vary noise=0,20 --seeds {runs // 2} --steps 1000 --out sweep.csv")()
+        command(f"sweep bank --vary noise=0,20 --seeds {runs // 2} --steps 1000 --out sweep.csv {data}")()
 
     return afresh
 
@@ -134,6 +138,7 @@ def jobs() -> Iterator[tuple[str, Callable[[], Job]]]:
     yield "`check`, 6 good and 4 suspects of 4000x3000", partial(checking, 6, 4, (4000, 3000))
     yield "`score kmeans --seeds 1`", partial(command, "score kmeans --seeds 1")
     yield "`sweep`, 100 runs of 1,000 steps", partial(sweeping, 100)
+    yield "`sweep`, 20 such runs on 20,000 patterns of 28x28", partial(sweeping, 20, 20_000)
     yield "`mark`, 30 files of the first mission", partial(marking, "first-lesson", 30)
     yield "`mark`, 10 files of a pooling mission", partial(marking, "the-impostor", 10)
     yield "a long session, 10,000 actions and a million steps: saving", saving
@@ -151,10 +156,11 @@ def main(word: str = "") -> None:
             for name in (name for name in TABLES if word in name):
                 ours, theirs = map(seconds, TABLES[name]())
                 print(f"| {name} | {ours:.3f} s | {theirs:.3f} s | {ours / theirs:.1f} |", flush=True)
+            command("run bank --steps 1")()  # so that no row pays for a cold cache
             print("\n| Job | CPU |\n|---|---|")
             for name, lay_out in jobs():
                 if word in name:
-                    print(f"| {name} | {seconds(lay_out()):.2f} s |", flush=True)
+                    print(f"| {name} | {seconds(lay_out(), 1):.2f} s |", flush=True)
         finally:
             os.chdir(here)
             os.environ.clear()

@@ -56,6 +56,13 @@ def test_the_file_and_the_chart_are_the_same_for_any_jobs(run):
     assert FILE.read_bytes() == Path("b.csv").read_bytes()
 
 
+def test_workers_that_ran_one_sweep_learn_from_the_next_ones_data(run):
+    run(f"{GRID} --jobs 2")  # as the test above has, so these workers are usually there already
+    for jobs in 1, 2:
+        run(f"{GRID} --data digits --out {jobs}.csv --jobs {jobs}")
+    assert Path("1.csv").read_text() == Path("2.csv").read_text()
+
+
 def test_a_piped_chart_is_plain_text_with_bars_to_scale(run):
     out = run("sweep bank --vary use_first=2,4 --steps 200 --seeds 2 --out a.csv --jobs 1 --chart held")[1]
     assert [line.split() for line in out.splitlines()[2:]] == [

@@ -17,7 +17,8 @@ FROZEN = Path(__file__).parent / "frozen"
 
 
 @pytest.mark.parametrize("lab", LABS)
-def test_each_lab_has_a_small_example_that_plays_to_its_end(lab):
+def test_each_lab_has_a_small_example_that_plays_to_its_end(lab, monkeypatch):
+    monkeypatch.setattr(LABS[lab].lab_class, "samples_per_doubling", 1)  # the curves decide nothing
     path = slots.find(lab)
     session = Session.resume(savefile.load(path))
     session.recompute()

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from math import inf
 from statistics import median
 
@@ -78,7 +79,10 @@ def test_a_shared_experiment_runs_once_and_only_the_latest_seed_is_kept():
     assert runs == [(seed, rule) for seed in (0, 1, 0) for rule in "ab"]
 
 
-def test_json_has_an_object_for_each_claim_and_never_is_null(capsys):
+def test_json_has_an_object_for_each_claim_and_never_is_null(capsys, monkeypatch):
+    for name, claim in claims_of("bank").items():
+        if not name.endswith("at_random"):  # the test of the verdicts measures these
+            monkeypatch.setitem(claims_of("bank"), name, replace(claim, measure=float))
     assert main(["reproduce", "Bank", "--seeds", "1", "--json"]) == 0
     rows = {row["id"]: row for row in json.loads(capsys.readouterr().out)}
     assert list(rows) == list(claims_of("bank"))

@@ -1,6 +1,7 @@
 """A grid of parameters by seeds, run on all cores."""
 
 import os
+import pickle
 import signal
 import threading
 import time
@@ -18,13 +19,15 @@ from joblib import Parallel, cpu_count, delayed
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameters, Settings, Size
-from tuisniff.core.state import digest, frozen, nest
+from tuisniff.core.state import State, digest, frozen, nest
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.models.custom.files import Scripts
 from tuisniff.sessions.setup import Setup
 
 MAX_RUNS = 100_000
 Measures = dict[str, float]
+
+_received: State = {}  # in a worker
 
 
 @dataclass(frozen=True)
@@ -99,15 +102,21 @@ class Sweep:
         """The measures of `runs`, each as soon as it is finished. Closing this stops the rest."""
         if not runs:
             return
+        workers = min(jobs or cpu_count(), cpu_count(), len(runs))
+        # The data may be large, so a worker is sent it once, rather than with each run.
+        sent, kept = (self._base.data, {}) if workers > 1 else ({}, self._base.data)
         parallel = Parallel(
-            min(jobs or cpu_count(), cpu_count(), len(runs)),
+            workers,
             return_as="generator_unordered",
             batch_size=1,
             max_nbytes=None,  # a killed sweep would leave its shared memory behind
-            initializer=_follow,
-            initargs=(os.getpid(),),
+            initializer=_enlist,
+            initargs=(os.getpid(), pickle.dumps(sent)),  # as bytes, which joblib can compare with the last
         )
-        tasks = (delayed(_measure)(run, self.setup(run.point, run.seed), self.steps) for run in runs)
+        tasks = (
+            delayed(_measure)(run, replace(self.setup(run.point, run.seed), data=kept), self.steps)
+            for run in runs
+        )
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # workers inherit this, and leave Ctrl+C to us
         try:
             finished = parallel(tasks)
@@ -136,17 +145,16 @@ def _grid(
 
 
 def _measure(run: Run, setup: Setup, steps: int) -> tuple[Run, Measures]:
-    for value in setup.data.values():
-        if isinstance(value, np.ndarray):
-            frozen(value)  # the trip to a worker makes it writable
-    lab = setup.build()
+    lab = replace(setup, data=setup.data or _received).build()
     lab.sample_every = steps + 1  # nobody sees its curves, which would cost more than a short run's steps
     lab.advance(steps)
     return run, {name: float(value) for name, value in lab.measures().items()}
 
 
-def _follow(parent: int) -> None:
-    """See that a worker does not outlive a sweep that is killed."""
+def _enlist(parent: int, data: bytes) -> None:
+    """Give a worker the data, and see that it does not outlive a sweep that is killed."""
+    for name, value in pickle.loads(data).items():
+        _received[name] = frozen(value) if isinstance(value, np.ndarray) else value
 
     def watch() -> None:
         while os.getppid() == parent:
