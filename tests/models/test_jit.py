@@ -39,3 +39,9 @@ def test_a_read_only_install_without_a_home_caches_among_the_users_files(load, t
         monkeypatch.setenv(name, str(tmp_path / "kernel.py"))
     assert [load(), load()] == [0, 1]
     assert list(home.glob("cache/*/*.nbi"))
+
+
+def test_a_kernel_is_compiled_again_when_a_file_beside_it_changes(load, tmp_path):
+    assert [load(), load()] == [0, 1]
+    (tmp_path / "callee.py").touch()
+    assert [load(), load()] == [0, 1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -11,6 +12,12 @@ from tuisniff.core.files import home
 
 
 class ForgivingCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        """numba looks only at a kernel's own file, though it calls those in the files beside it."""
+        super().__init__(function)
+        beside = Path(function.__code__.co_filename).parent.glob("*.py")
+        self._cache_file._source_stamp = sorted((file.name, file.stat().st_mtime_ns) for file in beside)
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
             return super().load_overload(signature, context)

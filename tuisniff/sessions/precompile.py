@@ -48,7 +48,7 @@ def _stamp() -> Path:
 def _version() -> str:
     """numba compiles afresh when a kernel's file changes, and when it is itself another release."""
     numba = find_spec("numba")
-    files = [*MODELS.glob("*/*.py"), Path((numba and numba.origin) or "")]
+    files = [*MODELS.rglob("*.py"), Path((numba and numba.origin) or "")]
     return f"{MODELS} {max(file.stat().st_mtime_ns for file in files)}"
 
 
