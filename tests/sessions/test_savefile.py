@@ -132,6 +132,8 @@ def test_bad_files_get_a_refusal_that_names_the_cause(saved, tmp_path, monkeypat
     pickled = io.BytesIO()
     np.save(pickled, np.array([[print]], object))
     assert "damaged" in refusal(rewritten(saved, "thumbnail.npy", lambda _: pickled.getvalue()))
+    shifted = rewritten(saved, "thumbnail.npy", lambda npy: npy[:130] + b"\n" + npy[130:])
+    assert "longer than its header" in refusal(shifted)
     monkeypatch.setattr(savefile.archive, "MAX_BYTES", saved.stat().st_size + 1)
     assert "too large" in refusal(saved)
 

@@ -4,10 +4,12 @@ An autosave is the same file, except that its large arrays lie in a folder besid
 """
 
 import shutil
+import warnings
 import zipfile
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+from typing import IO
 
 import msgspec
 import numpy as np
@@ -58,7 +60,7 @@ def load(path: Path) -> SavedSession:
             if f"arrays/{key}.npy" not in members:
                 return _read_beside(path, key)
             with archive.open(f"arrays/{key}.npy") as file:
-                return frozen(np.lib.format.read_array(file, allow_pickle=False))
+                return _read_array(file)
 
         saved = decode(archive.read("session.json"), about, _thumbnail(archive), array)
         with refusing_misfits(f"it cannot be brought up from format {about.version}"):
@@ -90,6 +92,14 @@ def _beside(path: Path, key: str) -> Path:
     return arrays_folder(path) / f"{key}.npy"
 
 
+def _read_array(file: IO[bytes]) -> np.ndarray:
+    with warnings.catch_warnings(action="ignore"):  # numpy takes a garbled header for one of Python 2's
+        array = np.lib.format.read_array(file, allow_pickle=False)
+    if file.read(1):
+        raise Damaged("an array is longer than its header says")
+    return frozen(array)
+
+
 def _read_beside(path: Path, key: str) -> np.ndarray:
     """No zip's checksum guards such an array, but its name is its fingerprint."""
     if not _beside(path, key).is_file():
@@ -97,7 +107,7 @@ def _read_beside(path: Path, key: str) -> np.ndarray:
             f"an array is missing; an autosave needs its folder {arrays_folder(path).name} beside it"
         )
     with _beside(path, key).open("rb") as file:
-        array = frozen(np.lib.format.read_array(file, allow_pickle=False))
+        array = _read_array(file)
     if fingerprint(array) != key:
         raise Damaged(f"an array in {arrays_folder(path).name} has changed")
     return array
@@ -105,7 +115,7 @@ def _read_beside(path: Path, key: str) -> np.ndarray:
 
 def _thumbnail(archive: zipfile.ZipFile) -> np.ndarray:
     with archive.open("thumbnail.npy") as file:
-        image = np.lib.format.read_array(file, allow_pickle=False)
+        image = _read_array(file)
     if image.ndim != 2 or not image.size or image.dtype.kind not in "iu":
         raise Damaged("its thumbnail is not a picture")
     return image.astype(np.uint32) & 0xFFFFFF
