@@ -1,8 +1,22 @@
 """The figures of docs/performance.md, each beside its peer from the same run: `python -m benchmarks`."""
 
-from benchmarks import bank_speed, keys, operations, pixels, screen, starting
+import subprocess
+import sys
+
+# Each has a process to itself, so that none inherits another's threads or memory.
+PARTS = (
+    "starting",
+    "keys",
+    "pixels",
+    "screen",
+    "bank_speed",
+    "pooling speed",
+    "own_rules",
+    "operations",
+    "commands",
+)
 
 if __name__ == "__main__":
-    for benchmark in starting, keys, pixels, screen, bank_speed, operations:
-        print(f"\n## {benchmark.__doc__.split(':')[0]}\n", flush=True)
-        benchmark.main()
+    for part in PARTS:
+        print(f"\n## {part}\n", flush=True)
+        subprocess.run([sys.executable, "-m", *f"benchmarks.{part}".split()], check=True)

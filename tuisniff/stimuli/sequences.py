@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -84,11 +84,8 @@ class Stream:
         """The `count` places after `place`."""
         places = []
         for _ in range(count):
-            place = (
-                replace(place, position=place.position + 1)
-                if place.position < place.end
-                else self.jump(place)
-            )
+            onward = Place(place.showing, place.word, place.position + 1, place.end)
+            place = onward if place.position < place.end else self.jump(place)
             places.append(place)
         return places
 

@@ -56,10 +56,9 @@ def last_exam(steps: int) -> int:
 
 def false_alarms(unseen: np.ndarray) -> float:
     """The share of good images, given their summaries, that the limits set by the others would flag."""
-    others = (Limits.set_by(np.delete(unseen, i, 0)) for i in range(len(unseen)))
-    return float(
-        np.mean([limits.score(one) > limits.threshold for one, limits in zip(unseen, others, strict=True)])
-    )
+    count = len(unseen)
+    limits = Limits.set_by(unseen[np.nonzero(~np.eye(count, dtype=bool))[1].reshape(count, -1)])
+    return float(np.mean(limits.score(unseen) > limits.threshold))
 
 
 def auroc(scores: np.ndarray, faulty: np.ndarray) -> float:

@@ -52,8 +52,8 @@ class Limits(NamedTuple):
 
     @classmethod
     def set_by(cls, unseen: np.ndarray) -> "Limits":
-        """From the summaries of good images that were not learned."""
-        return cls(threshold(unseen[:, 0]), LEEWAY * threshold(unseen[:, 1]))
+        """From the summaries of good images that were not learned, or from each of several such sets."""
+        return cls(threshold(unseen[..., 0]), LEEWAY * threshold(unseen[..., 1]))
 
     def score(self, summaries: np.ndarray) -> Any:
         """One number for each image, which is above the threshold if it passes either limit."""
@@ -103,7 +103,7 @@ class Finding:
         return float(band_edges(2 * len(self.scores), top_pitch)[-2 - 2 * self.spot[0]])
 
 
-def threshold(unseen: np.ndarray, robust: bool = False) -> float:
+def threshold(unseen: np.ndarray, robust: bool = False) -> Any:
     """The score above which an image is suspect, from the same score of good, unlearned images.
 
     It is Student's upper prediction limit for one more log score, and so is warier the fewer there are.
@@ -111,15 +111,16 @@ def threshold(unseen: np.ndarray, robust: bool = False) -> float:
     """
     from scipy.special import stdtrit
 
-    logs = np.log(np.maximum(unseen, 1e-9))
-    centre, scatter, typical, aim = logs.mean(), logs.var(), TYPICAL_SPREAD, FALSE_ALARMS
+    logs, count = np.log(np.maximum(unseen, 1e-9)), unseen.shape[-1]
+    centre, scatter, typical, aim = logs.mean(-1), logs.var(-1), TYPICAL_SPREAD, FALSE_ALARMS
     if robust:
         centre, typical, aim = np.median(logs), ROBUST_SPREAD, ROBUST_FALSE_ALARMS
         scatter = (1.4826 * np.median(np.abs(logs - centre))) ** 2  # the variance, if they are normal
-    freedom = len(logs) - 1 + TYPICAL_WEIGHT
-    variance = (len(logs) * scatter + TYPICAL_WEIGHT * typical**2) / freedom
-    margin = stdtrit(freedom, 1 - aim) * np.sqrt(variance * (1 + 1 / len(logs)))
-    return float(np.exp(centre + margin))
+    freedom = count - 1 + TYPICAL_WEIGHT
+    variance = (count * scatter + TYPICAL_WEIGHT * typical**2) / freedom
+    margin = stdtrit(freedom, 1 - aim) * np.sqrt(variance * (1 + 1 / count))
+    limit = np.exp(centre + margin)
+    return limit if limit.ndim else float(limit)
 
 
 def hold_out(count: int) -> tuple[np.ndarray, np.ndarray]:
