@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -100,7 +101,7 @@ def test_a_followed_file_may_be_half_written_emptied_and_replaced(tmp_path, monk
         path.write_text("value\n6\n7\n")
 
     changes = iter([append, lambda: path.write_text("5\n"), replace])
-    monkeypatch.setattr(tail.time, "sleep", lambda seconds: next(changes)())
+    monkeypatch.setattr(tail, "time", SimpleNamespace(sleep=lambda seconds: next(changes)()))
     values, rows = [], tail.tail(io.FileIO(path), follow=path)
     while len(values) < 6:
         values += next(rows).values.get("value", np.empty(0)).tolist()
@@ -194,7 +195,7 @@ def test_a_rewritten_file_gives_each_row_once(tmp_path, monkeypatch, old, new, n
     path, spare = tmp_path / "a.csv", tmp_path / ("a.csv" if in_place else "a.tmp")
     path.write_text(old)
     changes = iter([lambda: (spare.write_text(new), spare.replace(path))])
-    monkeypatch.setattr(tail.time, "sleep", lambda seconds: next(changes)())
+    monkeypatch.setattr(tail, "time", SimpleNamespace(sleep=lambda seconds: next(changes)()))
     found, batches = [], tail.tail(io.FileIO(path), ["a"], path)
     while sum(map(len, found)) < 9:
         found.append(next(batches))
