@@ -62,7 +62,7 @@ class BankPanes(PatternView[Shown]):
             matches = np.array([bank.matches(compared.ravel(), neuron) for neuron in neurons.tolist()])
             return shade(tile(matches), DIVERGING), key(DIVERGING, "misses", "matches the input")
         if self.view == "care":
-            colours, caring = shade(tile(bank.care[neurons]), HEAT, 0, 2), bank.settings["care"]
+            colours, caring = shade(tile(bank.care[neurons]), HEAT, 0, 2), bank.settings.get("care")
             return colours, key(HEAT, "ignores", "cares") if caring else ["care is off: all count alike"]
         expectations = tile(bank.expectations[neurons])
         return panes.neuron_colours(expectations, bank.confidence[neurons], bank.naive[neurons]), []
