@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -133,6 +135,16 @@ def test_undo_while_running_takes_back_the_action_and_what_followed():
     assert "Brainwashed" in session.changes.undo()
     session.pursue()
     assert whole(session) == before
+
+
+def test_a_session_that_is_dropped_is_freed_at_once():
+    session = bank()
+    session.advance(5)
+    session.note("Why?")
+    session.changes.undo()
+    held = weakref.ref(session)
+    del session
+    assert held() is None
 
 
 def test_a_refused_command_keeps_the_future():

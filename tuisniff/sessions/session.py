@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import inf
 from time import perf_counter
+from weakref import proxy
 
 import numpy as np
 
@@ -174,7 +175,8 @@ class Session:
         if note:
             self.notes[moment] = note
         self.edited, self.revision = True, self.revision + 1
-        return Change(label, lambda: self._put(label, moment, old), of_file=True)
+        session = proxy(self)
+        return Change(label, lambda: session._put(label, moment, old), of_file=True)
 
     def _fork(self, label: str) -> None:
         replaced = self.timeline.exchange(Future(self.now, self.now))
@@ -182,15 +184,20 @@ class Session:
         self.changes.push(self._change(label, replaced, self.now, self.notes.exchange(self.now, {})))
 
     def _change(self, label: str, future: Future, moment: Moment, notes: dict[Moment, Note]) -> Change:
+        session = proxy(self)  # it holds its changes, and a cycle would keep its snapshots in memory
+
         def revert() -> Change:
-            self._remember()
-            inverse = self._change(
-                label, self.timeline.exchange(future), self.now, self.notes.exchange(future.fork, notes)
+            session._remember()
+            inverse = session._change(
+                label,
+                session.timeline.exchange(future),
+                session.now,
+                session.notes.exchange(future.fork, notes),
             )
-            if self.now > future.fork:  # the lab's present state is no longer on the timeline
-                self._return_to(self.timeline.around(moment)[0])
-            self.aim(moment)
-            self._departure = None
+            if session.now > future.fork:  # the lab's present state is no longer on the timeline
+                session._return_to(session.timeline.around(moment)[0])
+            session.aim(moment)
+            session._departure = None
             return inverse
 
         return Change(label, revert, future.snapshots)
