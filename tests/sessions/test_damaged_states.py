@@ -74,3 +74,19 @@ def test_a_damaged_snapshot_is_refused_even_if_the_save_opens_at_another():
     damaged = replace(early, state=early.state | {name: frozen(early.state[name] * np.nan)}, saved=True)
     with pytest.raises(UserError, match="dendrites"):
         Session.resume(replace(saved, snapshots=(damaged, saved.snapshots[-1])))
+
+
+@pytest.mark.parametrize("name", ["A.stimuli.clean", "A.learner.mean"])
+def test_a_picture_that_would_overflow_is_refused(name):
+    last = (saved := Session(Setup.of("anomaly")).as_saved()).snapshots[-1]
+    vast = last.state | {name: frozen(np.full_like(last.state[name], 3e38))}
+    with pytest.raises(UserError, match=r"impossible value|out of range"):
+        Session.resume(replace(saved, snapshots=(replace(last, state=vast, saved=True),)))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_photograph_that_would_overflow_is_refused_without_a_warning():
+    saved = Session(Setup.of("bank")).as_saved()
+    data = saved.setup.data | {"photograph": frozen(np.full((40, 40), 3e38, np.float32))}
+    with pytest.raises(UserError, match="impossible value"):
+        Session.resume(replace(saved, setup=replace(saved.setup, data=data)))

@@ -52,7 +52,8 @@ class Session:
         for script in saved.setup.scripts.values():
             if not script.may_run():
                 raise Untrusted(script)
-        with refusing_misfits("the saved session cannot be opened"):
+        # A lab is built before its values are checked, and must not warn of those that will be refused.
+        with refusing_misfits("the saved session cannot be opened"), np.errstate(all="ignore"):
             session = cls(saved.setup)
             session.sides.check(snapshot.state for snapshot in saved.snapshots if snapshot.saved)
             session.timeline = Timeline(list(saved.log), list(saved.snapshots), saved.end)

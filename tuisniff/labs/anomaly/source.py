@@ -109,5 +109,5 @@ class ExampleSource(Source):
         return {
             "stimuli.current": (0, self.stock - 1),
             "stimuli.probe_number": (0, 2**40),
-            "data.images": (-1e30, 1e30),
+            **dict.fromkeys(("data.images", "stimuli.clean"), (-1e30, 1e30)),
         }

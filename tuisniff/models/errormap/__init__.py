@@ -79,7 +79,7 @@ class ErrorMap(Learner):
         self.showings = 0
 
     def _ranges(self) -> Ranges:
-        return {"weights": (-VAST, VAST), "spread": (0, np.inf), "usual": (0, np.inf)}
+        return {"weights": (-VAST, VAST), "mean": (-1e31, 1e31), "spread": (0, np.inf), "usual": (0, np.inf)}
 
     def _portrait(self) -> np.ndarray:
         return self.mean_image[None]
