@@ -16,11 +16,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_configure():
-    """The tests compile every kernel themselves, so no program that they start should set about it too."""
-    from tuisniff.sessions.precompile import note_compiled
+def pytest_configure(config):
+    """No program that a test starts should set about compiling every lab, nor two workers the same one."""
+    from tuisniff.sessions import precompile
 
-    note_compiled()
+    if config.getoption("numprocesses", None) and precompile.is_due():
+        halves = "pooling sheet series layers", "bank stack features anomaly"
+        for compiler in [precompile.start(half.split()) for half in halves]:
+            compiler.wait()
+    precompile.note_compiled()
 
 
 @pytest.fixture(autouse=True)

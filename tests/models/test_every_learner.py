@@ -181,7 +181,7 @@ def test_a_learner_is_refused_unbuilt_only_where_it_would_hardly_fit(call, monke
             made(call)
         assert tracemalloc.get_traced_memory()[1] < 2**20
         monkeypatch.undo()
-        made(call)
+        made(call).state()  # some of it may wait until it is needed
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -22,14 +22,8 @@ def meanwhile(first: str) -> Iterator[None]:
     """Compile whatever is not compiled yet. `first` is the lab in view, which compiles its own."""
     compiler = None
     with suppress(OSError):
-        if _is_due():
-            compiler = subprocess.Popen(
-                [*processes.command_for(__name__), *sorted(LABS, key=lambda lab: lab == first)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                env=processes.environment(),
-            )
+        if is_due():
+            compiler = start(sorted(LABS, key=lambda lab: lab == first))
             processes.lower_priority(compiler.pid, 19)
             threading.Thread(target=compiler.wait, daemon=True).start()
     try:
@@ -37,6 +31,16 @@ def meanwhile(first: str) -> Iterator[None]:
     finally:
         if compiler and compiler.stdin:
             compiler.stdin.close()
+
+
+def start(labs: list[str]) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [*processes.command_for(__name__), *labs],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=processes.environment(),
+    )
 
 
 def _stamp() -> Path:
@@ -52,7 +56,7 @@ def _version() -> str:
     return f"{MODELS} {max(file.stat().st_mtime_ns for file in files)}"
 
 
-def _is_due() -> bool:
+def is_due() -> bool:
     stamp = _stamp()
     stamp.parent.mkdir(parents=True, exist_ok=True)
     done = stamp.exists() and stamp.read_text(errors="replace") == _version()
