@@ -283,3 +283,9 @@ def test_times_are_right_or_called_ambiguous(read, start, step, date, clock, ord
 def test_pandas_waits_until_a_table_is_opened():
     script = "import sys, tuisniff.stimuli.series, tuisniff.stimuli.patterns; print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize("first", ["1,,2", "0,,1", "1,NA,2", ",1,2", "0,1,2"])
+def test_a_first_row_that_counts_up_is_data_if_a_header_stands_above_it(tmp_path, first):
+    (tmp_path / "a.csv").write_text(f"step,load,errors\n{first}\n2,5.5,0\n3,6.1,1\n4,5.2,7\n")
+    assert load_series(tmp_path / "a.csv", "errors").values.tolist() == [int(first[-1]), 0, 1, 7]

@@ -70,6 +70,8 @@ def read_levels(path: Path, colour: bool = False) -> Levels:
         except Image.DecompressionBombError:
             raise too_large from None
         except UnidentifiedImageError:
+            if path.suffix.lower() in (".eps", ".ps"):
+                raise UserError("EPS is a program, so it is never opened; save it as PNG") from None
             raise UserError(_unknown_tiff(file) or "it is empty, damaged or not an image") from None
         except Exception as error:  # each of Pillow's decoders fails in its own way
             raise UserError(f"the image is truncated or damaged ({error})") from None

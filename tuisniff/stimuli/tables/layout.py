@@ -132,7 +132,8 @@ class Layout:
         like = (kinds == self.kinds)[:, typed].sum(1) * ~(comment & typed[0])  # cells that are as the data's
         start = int(np.argmax(2 * like > typed.sum() if 2 * like.max() > typed.sum() else like))
         for row in start, start - 1:
-            if 0 <= row < len(cells) - 1 and self._counts_columns(cells[row:], kinds[row]):
+            headed = wide > 1 and row > 0 and (kinds[row - 1] == WORD).sum() >= wide  # by the row above
+            if 0 <= row < len(cells) - 1 and not headed and self._counts_columns(cells[row:], kinds[row]):
                 return row, row + 1
         # A faulty first row is data to be refused, not a heading or a title to be skipped.
         gaps = [cell.lower() == "inf" or (kind(cell) == EMPTY and cell != "-") for cell in cells[:, 0]]
@@ -157,6 +158,8 @@ class Layout:
         numbered = ~np.isin(kinds, (WORD, EMPTY))
         run, below = list(cells[0, numbered]), cells[1:, numbered]
         if run in ([], ["1"]) or run not in ([str(n + base) for n in range(len(run))] for base in (0, 1)):
+            return False
+        if any(kinds[c] == EMPTY != self.kinds[c] for c in range(1, len(kinds))):  # a gap in a row of data
             return False
         beside = [(self.kinds[c], cells[0, c].lower()) for c in np.flatnonzero(~numbered)]
         if any(held != EMPTY and (held != WORD or name in ("", *LABELS)) for held, name in beside):
