@@ -166,3 +166,9 @@ async def test_a_tiny_terminal_gets_a_notice_and_growing_restores_the_view(playi
         assert "Too small" in user.screen
         await user.pilot.resize_terminal(100, 30)
         assert "step 1 " in user.screen
+
+
+async def test_paging_through_a_list_that_has_no_room_does_nothing(playing):
+    async with playing(size=(80, 1)) as user:
+        await user.press("o down pageup pagedown escape l")
+        assert user.lab.step == 1

@@ -1,5 +1,7 @@
 """How the open labs share the memory budget."""
 
+import threading
+
 import numpy as np
 
 from tests import internals
@@ -37,3 +39,23 @@ def test_labs_out_of_view_share_a_fifth_of_the_budget_and_can_still_be_rewound()
     assert 0.7 * BUDGET < weight(bank) < 0.85 * BUDGET
     bank.seek(bank.timeline.moment_at(120))
     assert (internals.learner(bank).expectations == expectations).all()
+
+
+async def test_labs_that_are_only_passed_over_are_not_warmed_ahead_of_the_one_in_view(playing, monkeypatch):
+    free, warmed = threading.Event(), []
+
+    def warm_up(lab):
+        warmed.append(type(lab).__name__)
+        assert free.wait(20)
+
+    async with playing() as user:
+        for entry in internals.LABS.values():
+            monkeypatch.setattr(entry.lab_class, "warm_up", warm_up)
+        for lab in "sheet", "pooling", "anomaly", "model":
+            user.app.keyboard.post(user.app.keymap[f"lab_{lab}"])
+            await user.until(lambda lab=lab: user.app.tab.name == lab and warmed)
+        free.set()
+        await user.settle()
+        assert warmed == ["SheetLab", "ModelLab"]
+        await user.press("4")
+        assert warmed[2:] == ["AnomalyLab"]

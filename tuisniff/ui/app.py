@@ -158,6 +158,8 @@ class Tuisniff(SelfDrawnApp):
             tab.toured(action.name)
         except FAILURES as error:
             self.notices.complain(error)
+        if self.tab is not tab and not self.tab.warm.is_set():
+            self.warm_up()
         self.player.touch()
 
     def _choose(self, chosen: Command | Action) -> None:

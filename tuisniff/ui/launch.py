@@ -65,6 +65,6 @@ def launch(
     for line in [*app.workspace.farewells, *lines]:
         print(f"tuisniff: {printable(line)}", file=sys.stderr, flush=True)
     status = app.return_code or bool(failures)
-    if any(thread.is_alive() for thread in app.workspace.warming.values()):
+    if app.workspace.warming and app.workspace.warming.is_alive():
         os._exit(status)  # tearing Python down under a compiling kernel can crash
     return int(status)

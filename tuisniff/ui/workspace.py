@@ -26,10 +26,11 @@ class Workspace:
         self.budget = budget
         self.tab = Tab(session)
         self.tabs = {session.entry.name: self.tab}
-        self.warming: dict[Tab, threading.Thread] = {}
+        self.warming: threading.Thread | None = None  # the latest to load a lab's kernels
         self.autosave_failure = ""  # why the last one failed, if it did
         self.farewells: list[str] = []  # to print once the screen has closed
         self._replaced: list[Tab] = []  # until their last autosave is written
+        self._turn_to_warm = asyncio.Lock()
         self._writer = ThreadPoolExecutor(1)
         self._share_memory()
 
@@ -70,8 +71,13 @@ class Workspace:
         self.tab.session.limit_memory(int(self.budget * (1 - HIDDEN_SHARE * bool(hidden))))
 
     async def warm_up(self) -> Exception | None:
-        """Load or compile the kernels of the lab in view, in a thread that quitting need not wait for."""
-        tab, loop = self.tab, asyncio.get_running_loop()
+        """Warm the lab that is in view when its turn comes. Those that were only passed over can wait."""
+        async with self._turn_to_warm:
+            return None if self.tab.warm.is_set() else await self._warm(self.tab)
+
+    async def _warm(self, tab: Tab) -> Exception | None:
+        """Load or compile its kernels, in a thread that quitting need not wait for."""
+        loop = asyncio.get_running_loop()
         setup = replace(tab.session.sides.setup, settings=dict(tab.lab.settings), data=tab.lab.source.data)
         failures: list[Exception] = []
 
@@ -85,9 +91,8 @@ class Workspace:
                 with suppress(RuntimeError):  # the app has already closed
                     loop.call_soon_threadsafe(tab.warm.set)
 
-        if tab not in self.warming:
-            self.warming[tab] = threading.Thread(target=work, daemon=True)
-            self.warming[tab].start()
+        self.warming = threading.Thread(target=work, daemon=True)
+        self.warming.start()
         await tab.warm.wait()
         return next(iter(failures), None)
 

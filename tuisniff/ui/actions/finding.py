@@ -17,7 +17,6 @@ group = Group("Labs and help")
 def switch(name: str, app: Tuisniff) -> None:
     if name != app.tab.name:
         app.workspace.switch(name)
-        app.warm_up()
 
 
 def lab_keys() -> Group:

@@ -85,12 +85,18 @@ class Prompt(Dialog[str]):
         self.dismiss(event.value.strip() or None)
 
 
+class Choices(OptionList):
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Textual crashes on paging through a list that a tiny window has left no room for."""
+        return bool(self.scrollable_content_region) or not action.startswith("page_")
+
+
 class Listing(Dialog[Answer], Generic[Answer]):
     """A dialog around a list of rows, each standing for a value."""
 
     def __init__(self, title: str, keys: str) -> None:
         super().__init__(title, keys)
-        self.list = OptionList()
+        self.list = Choices()
         self._values: list[Any] = []
 
     def offer(self, rows: Sequence[tuple[Content, Any]], at: int = 0) -> None:
