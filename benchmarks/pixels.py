@@ -2,7 +2,7 @@
 
 Each widget shows the same 156x90 pictures, in true colour, in a real pty. In "all", every pixel changes on
 each frame; in "few", 3% do, in scattered 5x5 tiles. The floor is a program that only writes the bytes that
-tuisniff wrote. CPU is the whole process's, and the median of the frames.
+tuisniff wrote. CPU is the whole process's, and the median over frames and interleaved rounds.
 
 A second table has the cost of each lab's own frames.
 """
@@ -24,7 +24,7 @@ from tuisniff.drawing.colours import HEAT, channels
 WIDTH, HEIGHT = 156, 90
 PEERS, FLOOR = ("rich-pixels", "textual-canvas", "textual-image"), "only writing tuisniff's bytes"
 KINDS = "all", "few"
-FRAMES, PAUSE = 11, 0.03  # seconds
+ROUNDS, FRAMES, PAUSE = 5, 11, 0.03  # the last in seconds
 MARK = b"\x1b_frame\x1b\\"  # between frames; terminals ignore it
 
 
@@ -168,8 +168,7 @@ def lab_frame(lab, steps, settings):
         ansi.encode(cells, ansi.differences(shown, cells)).encode()
         shown = cells
         seconds.append((time.process_time() - began, measured - began))
-    whole, measuring = 1e3 * np.median(seconds, axis=0)
-    return {"from view to bytes, ms": f"{whole:.1f}", "of which measuring": f"{measuring:.1f}"}
+    return 1e3 * np.median(seconds, axis=0)
 
 
 def labs():
@@ -178,12 +177,20 @@ def labs():
 
     cases = {lab: (lab, 3000 if lab == "sheet" else 600, {}) for lab in LABS}
     cases["sheet at 256"] = "sheet", 10_000, {"size": 256}
-    print_table({title: lab_frame(*case) for title, case in cases.items()})
+    rounds = np.median([[lab_frame(*case) for case in cases.values()] for _ in range(ROUNDS)], axis=0)
+    print_table(
+        {
+            title: {"From view to bytes, ms": f"{ms:.1f}", "Of which measuring": f"{measuring:.1f}"}
+            for title, (ms, measuring) in zip(cases, rounds, strict=True)
+        }
+    )
 
 
 def widgets():
     with tempfile.TemporaryDirectory() as folder:
-        rows = {name: measure(name, Path(folder)) for name in (*PEERS, "tuisniff", FLOOR)}
+        names = *PEERS, "tuisniff", FLOOR
+        rounds = [[measure(name, Path(folder)) for name in names] for _ in range(ROUNDS)]
+    rows = dict(zip(names, np.median(rounds, axis=0), strict=True))
     rows["best peer / tuisniff"] = np.min([rows[name] for name in PEERS], axis=0) / rows["tuisniff"]
     rows["tuisniff / only writing"] = rows["tuisniff"] / rows[FLOOR]
     print("| A frame | all: CPU ms | all: kB | few: CPU ms | few: kB |\n|---|---|---|---|---|")
