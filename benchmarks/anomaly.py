@@ -1,10 +1,9 @@
 """The error map beside z-scores and PCA, and how often its verdict is wrong.
 
-Usage: python benchmarks/anomaly.py [auroc] [leak] [verdicts] [speed]
+Usage: python benchmarks/anomaly.py [auroc] [leak] [verdicts]
 """
 
 import sys
-import time
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
@@ -12,9 +11,7 @@ from sklearn.datasets import load_sample_image
 from sklearn.metrics import roc_auc_score
 
 from tuisniff.labs.anomaly.verdict import Limits, calibrate, hold_out, summarise
-from tuisniff.models.errormap import ErrorMap
-from tuisniff.sessions.setup import Setup
-from tuisniff.stimuli.engines import SHAPE, run_ups
+from tuisniff.stimuli.engines import SHAPE
 from tuisniff.studies.claims.anomaly import GOOD, PROBES, engines, taught
 
 SEEDS = range(100, 103)
@@ -113,22 +110,7 @@ def verdicts(folders=12, probes=50):
                 print(f"{source.__name__:12}{files:4} files  {method.__name__:10} {flagged}", flush=True)
 
 
-def speed():
-    learner, batch = ErrorMap(), run_ups(0, 0, 16)
-    learner.ponder(batch)
-    print()
-    for name, job in ("learning", lambda: learner.ponder(batch)), ("making", lambda: run_ups(0, 0, 16)):
-        start = time.process_time()
-        for _ in range(100):
-            job()
-        print(f"{name}: {1600 / (time.process_time() - start):,.0f} run-ups a second")
-    lab = Setup.of("anomaly").build()
-    start = time.process_time()
-    lab.advance(20_000)
-    print(f"the lab: {20_000 / (time.process_time() - start):,.0f} steps a second")
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (auroc, leak, verdicts, speed)}
+    parts = {part.__name__: part for part in (auroc, leak, verdicts)}
     for name in sys.argv[1:] or parts:
         parts[name]()

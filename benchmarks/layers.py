@@ -1,17 +1,14 @@
-"""The layered network: how well neurons emulate their targets after long training, and its speed.
+"""The layered network: how well neurons emulate their targets after long training.
 
-OMP_NUM_THREADS=1 python benchmarks/layers.py [scores] [stability] [speed]
+OMP_NUM_THREADS=1 python benchmarks/layers.py [scores] [stability]
 """
 
 import sys
-from time import process_time
 
 import numpy as np
 
 from tuisniff.labs.layers.measures import scores
 from tuisniff.models.layers import IntraLearningNetwork
-from tuisniff.sessions.setup import Setup
-from tuisniff.stimuli.movies import movie
 from tuisniff.studies.claims.layers import record, train
 
 SIZE, TRAINING = 32, 30_000
@@ -48,27 +45,10 @@ def report_stability():
         print(f"{targets}, 150,000 steps: firing {firing:.2%}, alive {alive:.1%}, F1 {f1:.2f}", flush=True)
 
 
-def report_speed(steps=5000):
-    network = train(IntraLearningNetwork(), steps)
-    start = process_time()
-    frames = [movie(0, position, 50, SIZE) for position in range(steps, 2 * steps, 50)]
-    drawn = process_time()
-    for batch in frames:
-        network.ponder(batch)
-    done = process_time()
-    print(f"{steps / (done - drawn):,.0f} steps/s; drawing the movie too {steps / (done - start):,.0f}")
-    lab = Setup.of("layers").build()
-    lab.advance(steps)
-    start = process_time()
-    lab.advance(steps)
-    print(f"the lab, with its tallies and curves: {steps / (process_time() - start):,.0f}")
-
-
 if __name__ == "__main__":
     parts = {
         "scores": report_scores,
         "stability": report_stability,
-        "speed": report_speed,
     }
     for part in sys.argv[1:] or parts:
         parts[part]()

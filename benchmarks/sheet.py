@@ -145,23 +145,17 @@ def speed(size, frames=500):
         for batch in batches:
             learner.ponder(batch)
 
-    def measure(_):
-        found = probe(sheet)
-        return [getattr(found, name) for name in MEASURES]
-
-    bare, numpy, fed, noisy, probing = quickest(
+    bare, numpy, fed, noisy = quickest(
         [
             lambda _: show(sheet),
             lambda _: show(peer),
             lambda turn: train(sheet, turn * frames, (turn + 1) * frames),
             lambda turn: train(sheet, turn * frames, (turn + 1) * frames, noise=0.1),
-            measure,
         ]
     )
     print(
         f"{size}x{size}: {frames / bare:,.0f} frames/s, numpy {frames / numpy:,.0f} ({numpy / bare:.1f}x); "
-        f"drawing lines too {frames / fed:,.0f}, with noise {frames / noisy:,.0f}; "
-        f"all measures {probing * 1000:.1f} ms"
+        f"drawing lines too {frames / fed:,.0f}, with noise {frames / noisy:,.0f}"
     )
 
 

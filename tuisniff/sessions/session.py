@@ -186,22 +186,17 @@ class Session:
 
     def _change(self, label: str, future: Future, moment: Moment, notes: dict[Moment, Note]) -> Change:
         session = proxy(self)  # it holds its changes, and a cycle would keep its snapshots in memory
+        return Change(label, lambda: session._revert(label, future, moment, notes), future.snapshots)
 
-        def revert() -> Change:
-            session._remember()
-            inverse = session._change(
-                label,
-                session.timeline.exchange(future),
-                session.now,
-                session.notes.exchange(future.fork, notes),
-            )
-            if session.now > future.fork:  # the lab's present state is no longer on the timeline
-                session._return_to(session.timeline.around(moment)[0])
-            session.aim(moment)
-            session._departure = None
-            return inverse
-
-        return Change(label, revert, future.snapshots)
+    def _revert(self, label: str, future: Future, moment: Moment, notes: dict[Moment, Note]) -> Change:
+        self._remember()
+        replaced, unnoted = self.timeline.exchange(future), self.notes.exchange(future.fork, notes)
+        inverse = self._change(label, replaced, self.now, unnoted)
+        if self.now > future.fork:  # the lab's present state is no longer on the timeline
+            self._return_to(self.timeline.around(moment)[0])
+        self.aim(moment)
+        self._departure = None
+        return inverse
 
     # Moving through it.
 
