@@ -131,7 +131,7 @@ class Player:
         return job is not None
 
     async def _lay(self, job: Job) -> None:
-        with suppress(*FAILURES):  # the lab will meet them again, and they are told then
+        with suppress(Exception):  # the lab will meet it again, and it is told then
             await asyncio.to_thread(job)
         self._groundwork, self._output.stale = None, True
         self.wake()

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges
 from tuisniff.models.errormap.parameters import PARAMETERS
-from tuisniff.models.learner import VAST, Learner, as_batch
+from tuisniff.models.learner import VAST, Learner, as_batch, kernels
 from tuisniff.models.rings import ring_mask
 
 MAX_WEIGHTS = 2**27  # half a gigabyte
@@ -98,12 +98,11 @@ class ErrorMap(Learner):
         batch, single = as_batch(x, self.shape, np.float64)
         if not np.isfinite(batch).all():
             raise UserError("every pixel must be a finite number")
-        from tuisniff.models.errormap.kernel import run
-
         scores = np.empty(batch.shape, np.float32)
         predictions = np.empty((len(batch) * predicting, *self.shape))
         learned = self.mean, self.spread, self.weights, self.usual, self.showings
         fixed = self._taps, self._even, self._bell, self._rule
+        run = kernels("errormap.kernel").run
         self.spread = run(batch * QUARTER, *learned, *fixed, learning, scores, predictions)
         self.showings += len(batch) * learning
         result = predictions / QUARTER if predicting else scores

@@ -43,6 +43,7 @@ class Layer(NamedTuple):
 
 
 class Wiring(NamedTuple):
+    layers: tuple[Layer, ...]
     places: np.ndarray  # (neurons, 2): the row and column of the frame that each lies over
     targets: np.ndarray
     # Synapses are sorted by source. A source is signal * neurons + neuron.
@@ -81,7 +82,7 @@ def wire(size: int, targeting: str, seed: int) -> Wiring:
     # The largest network has 30,720 neurons, so 16 bits number them.
     in_order = np.sort(source_of << 16 | listener_of).astype(np.uint16)
     counts = np.bincount(source_of, minlength=(RECURRENT + 1) * len(places))
-    return Wiring(places, targets, np.append(0, counts.cumsum()).astype(np.uint32), in_order)
+    return Wiring(layers, places, targets, np.append(0, counts.cumsum()).astype(np.uint32), in_order)
 
 
 def _choose_targets(

@@ -53,6 +53,10 @@ class TemporalPooler(Learner):
         self._require(self._size(), "lower columns, cells or segments")
         self.brainwash()
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._prepare()  # 0.2.0's pickles lack what it derives
+
     def ponder(self, x: ArrayLike) -> np.ndarray:
         """Learn from `x`, and return the top layer's active columns as booleans."""
         return self._top(x, True)

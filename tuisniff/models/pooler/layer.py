@@ -62,6 +62,9 @@ class Layer:
     def __getstate__(self) -> State:
         return vars(self) | {"_run": None}
 
+    def __setstate__(self, held: State) -> None:
+        vars(self).update(held if "wiring" in held else vars(_from_loose_arrays(held)))
+
     def _wire(self, field: Field, tie_breaks: np.ndarray) -> None:
         """Start with nothing grown."""
         settings, cells, votes = self.settings, self.columns * self.cells, self.rule == "forks"
@@ -239,6 +242,17 @@ class Layer:
         for name, segments in (("distal", distal), ("proximal", proximal)):
             arrays |= nest(name, attributes(segments, ("sources", "permanences", "sizes")))
         return {name: array for name, array in arrays.items() if array.size}
+
+
+def _from_loose_arrays(held: State) -> Layer:
+    """The layer that 0.2.0 pickled."""
+    layer = Layer(held["inputs"], held["rule"], held["settings"], [0])
+    layer._key = held["_key"]
+    layer._wire(held["field"], held["_tie_breaks"])
+    state = held | {"field": held["field"].permanences} | nest("now", vars(held["now"]))
+    for name in "distal", "proximal":
+        state |= nest(name, held[name]._asdict())
+    return layer.restored(state)
 
 
 @lru_cache(256)  # every rehearsal begins at the same moment

@@ -1,5 +1,6 @@
 """How synapses are stored: three bytes for a grown one, one byte for one that a column is born with."""
 
+from collections import namedtuple
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,9 @@ def stored(permanence: float) -> int:
 _CHANGES = ("connected", "initial", "increment", "stable_increment", "decrement", "punishment")
 _COUNTS = ("new_synapses", "match_threshold", "predict_threshold", "dominance")
 PLASTICITY = np.dtype([(name, np.int64) for name in (*_CHANGES, *_COUNTS)])
+
+
+Plasticity = namedtuple("Plasticity", (*_CHANGES, *_COUNTS))  # type: ignore[misc]  # 0.2.0's pickles name it
 
 
 def plasticity(settings: Settings, kind: str, stable_increment: float, punishment: float) -> tuple[int, ...]:
@@ -67,7 +71,7 @@ class Segments(NamedTuple):
     sizes: np.ndarray  # (owners, segments): synapses in use; 0 where there is no segment yet
     chains: np.ndarray
     counts: np.ndarray  # room for a count on each segment, left at 0
-    queue: np.ndarray  # room for the segments that wait to be counted
+    queue: np.ndarray = np.empty(0)  # room for segments that wait to be counted; 0.2.0's pickles have none
 
     @classmethod
     def empty(cls, sources: int, owners: int, segments: int, synapses: int) -> "Segments":
