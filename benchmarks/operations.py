@@ -6,12 +6,11 @@ Three labs are also timed at about ten times their usual size. Times are the pro
 import sys
 import tempfile
 from pathlib import Path
-from time import process_time
 from unittest import mock
 
 import numpy as np
 
-from benchmarks.watching import print_table
+from benchmarks.watching import cpu_seconds, print_table
 from tuisniff import load_patterns
 from tuisniff.labkit.commands import Command
 from tuisniff.sessions import savefile
@@ -36,30 +35,26 @@ CASES = {
 }
 
 
-def timed(action, *arguments):
-    began = process_time()
-    action(*arguments)
-    return process_time() - began
-
-
 def operations(folder, lab, settings, steps, other):
     session, path = Session(Setup.of(lab, settings=settings)), folder / "a.sniff"
     session.sides.setup.build().warm_up()
     at = session.timeline.moment_at
     seconds = {
-        "the run itself": timed(session.advance, steps),
-        "step back": max(timed(session.seek, at(steps - back)) for back in range(1, 1000, 111)),
-        "seek anywhere": max(timed(session.seek, at(steps * tenth // 10)) for tenth in (3, 7, 1, 5, 10)),
-        "save": timed(lambda: savefile.save(session.as_saved(), path)),
-        "open": timed(lambda: Session.resume(savefile.load(path))),
+        "the run itself": cpu_seconds(session.advance, steps),
+        "step back": max(cpu_seconds(session.seek, at(steps - back)) for back in range(1, 1000, 111)),
+        "seek anywhere": max(
+            cpu_seconds(session.seek, at(steps * tenth // 10)) for tenth in (3, 7, 1, 5, 10)
+        ),
+        "save": cpu_seconds(lambda: savefile.save(session.as_saved(), path)),
+        "open": cpu_seconds(lambda: Session.resume(savefile.load(path))),
     }
     for ending in ".png", ".csv", ".npz":
-        seconds[f"export {ending}"] = timed(export, session, folder / f"a{ending}")
+        seconds[f"export {ending}"] = cpu_seconds(export, session, folder / f"a{ending}")
     travel, seeks = film.travel, []
-    with mock.patch.object(film, "travel", lambda *arguments: seeks.append(timed(travel, *arguments))):
-        seconds["export .gif"] = timed(export, session, folder / "a.gif")
+    with mock.patch.object(film, "travel", lambda *arguments: seeks.append(cpu_seconds(travel, *arguments))):
+        seconds["export .gif"] = cpu_seconds(export, session, folder / "a.gif")
     seconds["of which replaying"] = sum(seeks)
-    seconds["start comparing"] = timed(session.do, Command("compare", other))
+    seconds["start comparing"] = cpu_seconds(session.do, Command("compare", other))
     figures = {f"{name}, ms": f"{value * 1e3:,.0f}" for name, value in seconds.items()}
     return figures | {"a save, MB": f"{path.stat().st_size / 1e6:.1f}"}
 
@@ -75,7 +70,7 @@ def main(*titles):
         header = ",".join(["label", *(f"p{n}" for n in range(784))])
         for thousands in 7, 70:
             (folder / "a.csv").write_text("\n".join([header, *rows * thousands]))
-            seconds = timed(load_patterns, folder / "a.csv")
+            seconds = cpu_seconds(load_patterns, folder / "a.csv")
             print(f"Loading {thousands},000 rows of 28x28 from CSV: {seconds:.1f} s")
 
 

@@ -1,9 +1,8 @@
 """A user's code in a lab, beside the same code in a bare loop: python -m benchmarks.own_rules"""
 
-from time import process_time
-
 import numpy as np
 
+from benchmarks.watching import cpu_seconds
 from tuisniff.models.custom.files import Script, Scripts
 from tuisniff.sessions.revisions import revised
 from tuisniff.sessions.session import Session
@@ -16,12 +15,6 @@ CASES = [
     ("som", 5, 25, 50_000),
     ("hopfield", 5, 0, 50_000),
 ]
-
-
-def timed(job, *arguments):
-    began = process_time()
-    job(*arguments)
-    return process_time() - began
 
 
 def bare(kind, inputs, neurons):
@@ -49,14 +42,18 @@ def main():
         inputs = session_of(name, side, neurons).lab.source.stream(0, steps).astype(float)
         kind, sessions = Scripts().load(name), (session_of(name, side, neurons) for _ in range(ROUNDS))
         rounds = [
-            (timed(bare, kind, inputs, neurons), timed(each.advance, steps), timed(each.advance, steps))
+            (
+                cpu_seconds(bare, kind, inputs, neurons),
+                cpu_seconds(each.advance, steps),
+                cpu_seconds(each.advance, steps),
+            )
             for each in sessions
         ]
         alone, hosted, later = np.min(rounds, axis=0)  # later, the measures are sampled far less often
         session = session_of(name, side, neurons)
         session.advance(1000)
         figures = f"{steps / alone:,.0f} | {steps / hosted:,.0f} | {alone / hosted:.0%} | {alone / later:.0%}"
-        again = timed(replay, session, session.lab.script)
+        again = cpu_seconds(replay, session, session.lab.script)
         print(f"| `{name}` | {side**2} x {neurons or '–'} | {figures} | {again:.2f} s |", flush=True)
 
 

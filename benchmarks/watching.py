@@ -4,6 +4,7 @@ import os
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
 from unittest import mock
 
 import psutil
@@ -11,10 +12,13 @@ import psutil
 SIZE, FLAT_OUT = (160, 48), "+" * 12 + " "
 
 
-def timed(action, *arguments):
-    began = time.perf_counter()
+def timed(action, *arguments, clock=time.perf_counter):
+    began = clock()
     action(*arguments)
-    return time.perf_counter() - began
+    return clock() - began
+
+
+cpu_seconds = partial(timed, clock=time.process_time)
 
 
 def seconds_until(terminal, marker, keys=""):

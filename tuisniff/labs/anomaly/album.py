@@ -60,7 +60,7 @@ class Album:
             shown = self.shown.copy()
             shown[coming] = True
             studied = self._worth_studying(shown, in_use)
-        paper, chosen = self.paper, tuple(self._good.learnable[studied].tolist())
+        paper, chosen = self.paper, self._indices(studied)
 
         def lay() -> None:
             try:
@@ -72,7 +72,10 @@ class Album:
 
     @property
     def complete(self) -> bool:
-        return bool(self.studied.all()) and not self.paper.noise
+        return self._is_complete(self.paper, self._indices(self.studied))
+
+    def _is_complete(self, paper: Paper, chosen: Chosen) -> bool:
+        return len(chosen) == len(self._good.learnable) and not paper.noise
 
     def layer(self, is_suspect: bool = False) -> TextureLayer:
         return self._layer(self._chosen(is_suspect))
@@ -91,7 +94,10 @@ class Album:
     def _chosen(self, is_suspect: bool) -> Chosen:
         if is_suspect and self.complete:
             return self._everything
-        return tuple(self._good.learnable[self.studied].tolist())
+        return self._indices(self.studied)
+
+    def _indices(self, studied: np.ndarray) -> Chosen:
+        return tuple(self._good.learnable[studied].tolist())
 
     def _sheet(self, index: int) -> np.ndarray:
         if index not in self._sheets:
@@ -106,7 +112,7 @@ class Album:
 
     def _sit(self, paper: Paper, chosen: Chosen) -> tuple[Standard, np.ndarray, np.ndarray]:
         unseen, faulty = map(self._layer(chosen).respond, paper.sheets)
-        if len(chosen) == len(self._good.learnable) and not paper.noise:
+        if self._is_complete(paper, chosen):
             return self._final_standard, unseen, faulty
         return Standard.set_by(texture_scores(unseen), texture_scores(faulty), len(chosen)), unseen, faulty
 

@@ -43,15 +43,19 @@ def sit(learner: ErrorMap, album: Album | None, paper: Paper, masks: np.ndarray)
     return Marks(scores, *limits, standard.caught, flagged, auroc(np.array([f.alarm for f in faulty]), masks))
 
 
-def next_exam(steps: int) -> int:
-    """The first exam after so many steps from a command."""
-    gap = min(1 << max((steps + 1).bit_length() - 3, 0), LONGEST_GAP)
-    return -(-(steps + 1) // gap) * gap
+def _gap(steps: int) -> int:
+    """Between exams, so many steps after a command. They thin out, to four for each doubling."""
+    return min(1 << max(steps.bit_length() - 3, 0), LONGEST_GAP)
 
 
 def last_exam(steps: int) -> int:
-    """The latest exam within so many steps of a command. They thin out, to four for each doubling."""
-    return steps - steps % min(1 << max(steps.bit_length() - 3, 0), LONGEST_GAP)
+    """The latest exam within so many steps of a command."""
+    return steps - steps % _gap(steps)
+
+
+def next_exam(steps: int) -> int:
+    """The first exam after so many steps from a command."""
+    return last_exam(steps) + _gap(steps)
 
 
 def false_alarms(unseen: np.ndarray) -> float:

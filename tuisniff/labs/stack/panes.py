@@ -60,7 +60,7 @@ def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
             spans.append((" ✓", TEAL) if share >= TOLD else (" ·", BORDER))
         line = canvas.window(x, y, pitch, 1)
         line.text(0, 0, spans)
-        line.on("click", lambda x, y, unit=neuron: Inspect(unit))  # type: ignore[misc]
+        line.answers(Inspect(neuron))
     sign = "━" if pitch - width >= 11 else "✓"
     return [
         "↕ " if rows > canvas.height else "",

@@ -33,7 +33,7 @@ def give_series_a_lab(saved: SavedSession) -> SavedSession:
         start = Setup(
             "pooling" if mixed else "series", setup.seed, _kept(setup.settings), _data(setup.data, mixed)
         )
-        setup = replace(start, settings=start.build().settings)
+        setup = start.settled()
     log = tuple(_log(saved, mixed))
     snapshots = tuple(_snapshots(setup, log, saved.snapshots))
     return replace(saved, setup=setup, log=log, snapshots=snapshots, notice=NOTICE)
