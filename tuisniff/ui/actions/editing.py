@@ -1,15 +1,9 @@
 """Editing a rule, and playing the same history again under each new version."""
 
 import asyncio
-import os
-import shlex
-import shutil
-import subprocess
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from tuisniff.core.errors import UserError
 from tuisniff.core.files import atomic_write, home, numbered_paths, shorten
 from tuisniff.drawing.colours import TEAL
 from tuisniff.labkit.commands import Command
@@ -17,12 +11,12 @@ from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.models.custom.files import Script, name_for, on_disk
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.sessions.revisions import revised
+from tuisniff.ui.actions.editor import open_editor
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.tab import Revision, Tab
 
 group = Group("Experiment")
-TAKE_A_LINE = ("vi", "vim", "nvim", "nano", "emacs", "micro", "kak", "joe")  # as +N, before the file
 
 
 @group(
@@ -35,7 +29,7 @@ async def edit(app: Tuisniff) -> None:
     path = script.path if script and script.path and script.path.is_file() else await _own_copy(app, script)
     if path:
         mistake = app.tab.mistake
-        await _open_editor(app, path, mistake.line if mistake else 0)
+        await open_editor(app, path, mistake.line if mistake else 0)
         app.say(f"Whenever you save {shorten(path)}, the lab plays again under it")
         if script and script.outdated:
             await reload(app)
@@ -64,19 +58,6 @@ async def _own_copy(app: Tuisniff, script: Script | None) -> Path | None:
     else:
         app.do(Command("tune", {"rule": app.tab.lab.scripts.admit(str(path))}, app.tab.side))
     return path
-
-
-async def _open_editor(app: Tuisniff, path: Path, line: int) -> None:
-    named = os.environ.get("VISUAL") or os.environ.get("EDITOR")
-    command = shlex.split(named or next(filter(shutil.which, ("nano", "vim", "vi", "notepad")), ""))
-    if not command or not shutil.which(command[0]):
-        raise UserError(f"set $EDITOR to your editor, or edit {shorten(path)} in another window")
-    place = [f"+{line}"] if line and Path(command[0]).name in TAKE_A_LINE else []
-    await app.output.drain()
-    app.workspace.flush()
-    with nullcontext() if app.is_headless else app.suspend():
-        subprocess.run([*command, *place, path], check=False)
-    app.output.forget()
 
 
 @group("", "", waits=False)
