@@ -18,6 +18,7 @@ from tuisniff.core.errors import UserError
 DAY = 86_400
 KEEP_DAYS = 30
 PARTIAL = f".{'[0-9a-f]' * 12}.partial"
+LOCK_TIMEOUT = 10  # seconds; a copy that was stopped while it held a lock must not freeze the others
 
 
 def home() -> Path:
@@ -75,6 +76,23 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     finally:
         if partial.exists():
             partial.unlink()
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other copies of the program from changing `path` between a read of it and a write.
+
+    The lock is a hidden file beside `path`, whose folder is made if need be. It cannot be taken twice.
+    """
+    from filelock import FileLock, Timeout  # it is slow to import
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(path.with_name(f".{path.name}.lock")).acquire(LOCK_TIMEOUT)
+    except Timeout:
+        raise UserError(f"another copy of tuisniff is changing {shorten(path)}; try again") from None
+    with held:
+        yield
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import msgspec
 from platformdirs import user_config_path
 
 from tuisniff.core.errors import UserError, plainly
-from tuisniff.core.files import atomic_write, home, shorten
+from tuisniff.core.files import atomic_write, home, locked, shorten
 
 THEMES = ("dark", "light")
 COLOURS = ("auto", "truecolor", "256", "16", "none")
@@ -70,11 +70,11 @@ def remember(name: Literal["theme", "colours", "glyphs"], value: str) -> None:
     import tomlkit
 
     path = config_path()
-    try:
-        document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.is_file() else "")
-    except ValueError as error:
-        raise UserError(f"{shorten(path)}: {error}") from None
-    document[name] = value
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_write(path) as file:
-        file.write(tomlkit.dumps(document).encode())
+    with locked(path):
+        try:
+            document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.is_file() else "")
+        except ValueError as error:
+            raise UserError(f"{shorten(path)}: {error}") from None
+        document[name] = value
+        with atomic_write(path) as file:
+            file.write(tomlkit.dumps(document).encode())

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from tuisniff.core.errors import UserError, printable
-from tuisniff.core.files import atomic_write, bundled, home
+from tuisniff.core.files import atomic_write, bundled, home, locked
 from tuisniff.core.parameters import Size
 from tuisniff.core.state import State, frozen, pack_names, unpack_names
 from tuisniff.stimuli.chance import uniforms
@@ -23,10 +23,10 @@ def pattern_files() -> list[Path]:
 def add_to_own(name: str, text: str, heading: str = "", gap: str = "\n") -> Path:
     """Put `text` at the end of a file among the user's own sets. A new file starts with `heading`."""
     path = home() / "patterns" / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    earlier = path.read_bytes().rstrip() + gap.encode() if path.exists() else heading.encode()
-    with atomic_write(path) as file:
-        file.write(earlier + text.encode())
+    with locked(path):
+        earlier = path.read_bytes().rstrip() + gap.encode() if path.exists() else heading.encode()
+        with atomic_write(path) as file:
+            file.write(earlier + text.encode())
     return path
 
 
