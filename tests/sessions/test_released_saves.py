@@ -12,6 +12,7 @@ from tuisniff.labs import LABS
 from tuisniff.sessions import savefile, slots
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import START
+from tuisniff.studies.missions import progress
 
 FROZEN = Path(__file__).parent / "frozen"
 
@@ -32,17 +33,51 @@ def test_each_format_version_is_among_the_frozen_files():
     assert versions == set(range(1, savefile.VERSION + 1))
 
 
-@pytest.mark.parametrize("path", sorted(FROZEN.glob("*.sniff")), ids=lambda path: path.stem)
-def test_a_released_save_opens_whole_replays_and_goes_on(path):
+def released(path):
     recording = savefile.load(path)
-    session, saved = Session.resume(recording), recording.snapshots[-1].state
+    for script in recording.setup.scripts.values():
+        script.trusted = True
+    return recording
+
+
+@pytest.mark.parametrize("path", sorted(FROZEN.glob("*.sniff")), ids=lambda path: path.stem)
+def test_a_released_save_opens_whole_replays_without_drift_and_goes_on(path):
+    recording = released(path)
+    session = Session.resume(recording)
+    saved = recording.snapshots[-1].state
     opened = session.sides.state()
     assert digest({name: opened[name] for name in saved}) == digest(saved)
     assert json.dumps(session.sides.measures(), allow_nan=False)
+
     session.recompute()
+    assert session.drifts == []
+
     session.do(Command("linger"))
     session.advance(5)
     assert session.now.step == recording.end.step + 6
+
+
+def test_a_replay_that_goes_another_way_is_seen_to_drift():
+    recording = released(FROZEN / "2-bank.sniff")
+    session = Session.resume(replace(recording, setup=replace(recording.setup, seed=4)))
+    session.recompute()
+    assert session.drifts
+
+
+def test_format_2_is_frozen_for_every_lab_and_pooling_rule():
+    setups = [savefile.load(path).setup for path in FROZEN.glob("2-*.sniff")]
+    rules = {setup.settings["rule"] for setup in setups if setup.lab == "pooling"}
+    assert {setup.lab for setup in setups} == set(LABS)
+    assert rules == {"none", "hold", "segments", "union", "forks"}
+
+
+@pytest.mark.parametrize("kind", ["play", "lesson", "rule", "duel"])
+def test_a_released_mission_goes_on_from_where_it_was_left(kind):
+    recording = released(FROZEN / f"2-mission-{kind}.sniff")
+    attempt = progress.resume(recording)
+    assert attempt.mission.kind == kind
+    assert attempt.in_play
+    assert attempt.now == recording.now
 
 
 def test_a_probe_is_named_in_the_very_words_of_a_released_save():
