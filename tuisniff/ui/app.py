@@ -145,7 +145,8 @@ class Tuisniff(SelfDrawnApp):
         if action.waits:
             await self.tab.warm.wait()
             await self.player.arrived()
-        self.say("")
+        if action.name != "reload":  # nobody asked for it, and it may find nothing new
+            self.say("")
         tab = self.tab
         if tab.newcomer and action.keys[0]:
             tab.newcomer = False
