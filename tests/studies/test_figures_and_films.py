@@ -125,6 +125,17 @@ def test_a_cast_plays_in_a_terminal(session, tmp_path):
     assert '</script><b>$x & "猫" [31m' in screen.display[-1]
 
 
+def test_a_player_that_pauses_at_a_marker_shows_its_note(session, tmp_path):
+    export(session, tmp_path / "a.cast", SMALL)
+    screen = pyte.Screen(80, 24)
+    stream = pyte.Stream(screen)
+    for _, kind, text in map(json.loads, (tmp_path / "a.cast").read_text("utf-8").splitlines()[1:]):
+        if kind == "o":
+            stream.feed(text)
+        else:
+            assert text[:9] in screen.display[-1]
+
+
 def test_a_page_holds_every_frame_asks_for_nothing_and_keeps_text_as_text(session, tmp_path):
     export(session, tmp_path / "a.html", SMALL)
     page, tags, texts = (tmp_path / "a.html").read_text("utf-8"), [], []

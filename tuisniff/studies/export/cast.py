@@ -20,9 +20,9 @@ def write(file: IO[bytes], frames: Iterable[Frame], grid: Grid, title: str) -> N
     line([0.0, "o", "\x1b[?25l\x1b[2J"])
     seconds, shown = 0.0, np.full((3, grid.rows, grid.columns), ansi.UNKNOWN)
     for frame in frames:
-        if frame.note:
-            line([seconds, "m", printable(frame.note.text)])
         cells = frame.canvas.cells
         line([seconds, "o", ansi.encode(cells, ansi.differences(shown, cells))])
+        if frame.note:  # after its frame, since a player that pauses at a marker plays nothing beyond it
+            line([seconds, "m", printable(frame.note.text)])
         seconds, shown = round(seconds + frame.seconds, 2), cells
     line([seconds, "o", f"\x1b[{grid.rows};1H\x1b[?25h"])
