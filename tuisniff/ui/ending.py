@@ -26,7 +26,7 @@ class Ending:
         if not self.app.is_headless and os.name == "posix":
             handle = asyncio.get_running_loop().add_signal_handler
             handle(signal.SIGTERM, self.leave)
-            handle(signal.SIGHUP, self._hang_up)
+            handle(signal.SIGHUP, self.hang_up)
             handle(signal.SIGTSTP, suspend)
             handle(signal.SIGCONT, self._continue)
 
@@ -44,7 +44,7 @@ class Ending:
         await self._output.drain()
         self.app.exit(return_code=status)
 
-    def _hang_up(self) -> None:
+    def hang_up(self) -> None:
         """The terminal may be gone, or stalled, and Textual would wait for ever to restore it."""
         status = 128 + signal.SIGHUP
         with suppress(Exception):

@@ -1,27 +1,95 @@
 """Lending the terminal to the user's editor."""
 
 import os
-import shlex
 import shutil
+import signal
 import subprocess
-from contextlib import nullcontext
+import sys
+from contextlib import suppress
 from pathlib import Path
 
-from tuisniff.core.errors import UserError
+from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import shorten
 from tuisniff.ui.app import Tuisniff
 
+USUAL_EDITORS = ("nano", "vim", "vi", "notepad")
 TAKE_A_LINE = ("vi", "vim", "nvim", "nano", "emacs", "micro", "kak", "joe")  # as +N, before the file
+WAITING = "Waiting for your editor to close the file. Ctrl+C returns to the lab. "
+ERASE_LINE = "\r\x1b[K"
+SHELL = "/bin/sh"
+INTERRUPTED = (128 + signal.SIGINT, -signal.SIGINT)  # the statuses after Ctrl+C
+FAULTS = {126: "could not be run", 127: "was not found"}  # by the shell's exit status
 
 
 async def open_editor(app: Tuisniff, path: Path, line: int) -> None:
-    named = os.environ.get("VISUAL") or os.environ.get("EDITOR")
-    command = shlex.split(named or next(filter(shutil.which, ("nano", "vim", "vi", "notepad")), ""))
-    if not command or not shutil.which(command[0]):
-        raise UserError(f"set $EDITOR to your editor, or edit {shorten(path)} in another window")
-    place = [f"+{line}"] if line and Path(command[0]).name in TAKE_A_LINE else []
+    """Return once the editor has closed. If it fails, raise a `UserError` that says how."""
+    cure = f"edit {shorten(path)} in another window"
+    editor = _chosen_editor()
+    if not editor:
+        raise UserError(f"set $EDITOR to your editor, or {cure}")
+    place = [f"+{line}"] if line and Path(editor.split()[0]).name in TAKE_A_LINE else []
+    arguments = [*place, str(path.absolute())]
+    named = f"your editor, “{printable(editor)}”,"
+    if os.name == "posix" and not _parses(editor):
+        raise UserError(f"{named} is not a command that the shell can read; check its quotes, or {cure}")
+
     await app.output.drain()
+    if app.output.closing:
+        return
     app.workspace.flush()
-    with nullcontext() if app.is_headless else app.suspend():
-        subprocess.run([*command, *place, path], check=False)
+    if os.name != "posix":
+        with app.suspend():
+            status = subprocess.call(f"{editor} {subprocess.list2cmdline(arguments)}", shell=True)
+    elif app.is_headless:
+        status = subprocess.call(_command(editor, arguments))
+    else:
+        status = _run_in_terminal(app, _command(editor, arguments))
     app.output.forget()
+    if status not in (0, *INTERRUPTED) and not app.output.closing:
+        raise UserError(f"{named} {_fault(status)}; you can {cure}")
+
+
+def _chosen_editor() -> str:
+    named = (os.environ.get(name, "").strip() for name in ("VISUAL", "EDITOR"))
+    return next(filter(None, named), "") or next(filter(shutil.which, USUAL_EDITORS), "")
+
+
+def _command(editor: str, arguments: list[str]) -> list[str]:
+    """The shell reads the editor, as it does for git. It never reads the arguments."""
+    # With the trap, the shell outlives a Ctrl+C that the editor takes as a key of its own.
+    return [SHELL, "-c", f'trap : INT QUIT; {editor} "$@"', "sh", *arguments]
+
+
+def _parses(editor: str) -> bool:
+    return subprocess.run([SHELL, "-n", "-c", f'{editor} "$@"'], capture_output=True).returncode == 0
+
+
+def _fault(status: int) -> str:
+    if status < 0:
+        return f"was ended by signal {-status}"
+    return FAULTS.get(status, f"ended with status {status}")
+
+
+def _run_in_terminal(app: Tuisniff, command: list[str]) -> int:
+    from tuisniff.ui.terminal.foreground import noting_signals, run_job
+
+    failure = None
+    with noting_signals() as requests, app.suspend():
+        try:
+            _print(WAITING)
+            status = run_job(command, must_end=lambda: bool(requests) or not os.isatty(0))
+        except Exception as error:  # Textual does not resume after one
+            failure = error
+        _print(ERASE_LINE)
+        if signal.SIGHUP in requests or not os.isatty(0):
+            app.ending.hang_up()
+    if requests:
+        app.ending.leave()
+    if failure:
+        raise failure
+    return status
+
+
+def _print(text: str) -> None:
+    with suppress(OSError):  # the terminal may have gone
+        print(text, end="", file=sys.stderr, flush=True)
