@@ -124,13 +124,16 @@ def take_turn(app):
 
 def choose(app, changed, focus, cells):
     """Which changed cells go into a frame that has room for so many. `focus` is x, y, width and height."""
-    return app.output._choose(changed, Region(*focus), cells * app.output._cell_bytes)
+    display = app.output
+    display._painted = pixels = np.full(changed.shape, ord("▀"))
+    return np.any(display._parts(changed, pixels, Region(*focus), cells * display._cell_bytes), axis=0)
 
 
-def frames(app, allowance):
-    """What the terminal is sent to fill it afresh, a frame at a time, with so many bytes to a frame."""
+def frames(app, allowance, afresh=True):
+    """What the terminal is sent to bring it up to date, a frame at a time, with so many bytes to a frame."""
     written, display = [], app.output
-    display.forget()
+    if afresh:
+        display.forget()
     app.main.catch_up()
     real = app._driver
     driver = SimpleNamespace(is_headless=False, is_inline=False, write=written.append, flush=lambda: None)

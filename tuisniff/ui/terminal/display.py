@@ -8,6 +8,7 @@ import asyncio
 import os
 import sys
 from collections.abc import Callable
+from functools import reduce
 from math import inf
 from time import perf_counter
 
@@ -15,16 +16,18 @@ import numpy as np
 from textual.geometry import Region
 
 from tuisniff.drawing import ansi
-from tuisniff.drawing.canvas import GLYPH, Canvas
+from tuisniff.drawing.canvas import GLYPH, SPACE, Canvas
 from tuisniff.ui.preferences import Preferences
 from tuisniff.ui.terminal.appearance import adapt
 from tuisniff.ui.terminal.capabilities import colours_of, glyphs_of, is_multiplexed
 from tuisniff.ui.terminal.internals import Port
 from tuisniff.ui.terminal.link import Link
+from tuisniff.ui.terminal.words import changed_words
 
 FRAME = 1 / 40  # the least seconds between frames; a slice of computing may add to it
 PROSE = 3  # the rows at the bottom that say what is happening
 WORTHWHILE = 900  # bytes; with less to spend, the status line alone would take most of the link
+PICTURES_SHARE = 0.4  # of the allowance, however much the words take
 BACKLOG = 8  # writes, beyond which no more frames are queued
 PATIENCE = 1.5  # seconds to wait for the terminal's last answer
 
@@ -48,6 +51,7 @@ class Display:
         self.urgent = True  # whether the user is waiting to see something
         self._unsent, self._draining = True, False
         self._shown = np.empty((3, 0, 0), np.uint32)
+        self._painted = np.empty((0, 0), np.uint32)  # the glyphs that those were adapted from
         self._next_frame, self._next_row, self._cell_bytes = 0.0, 0, 10.0
         # Once glibc has freed a block so large, it keeps smaller ones, and does not page them in anew.
         bytes(1 << 23)
@@ -105,26 +109,42 @@ class Display:
         cells = adapt(canvas.cells, self.colours, self.theme == "light", self.glyphs == "ascii")
         if self._shown.shape != cells.shape:
             self._shown = np.full_like(cells, ansi.UNKNOWN)
+            self._painted = np.full_like(cells[GLYPH], SPACE)
         changed = ansi.differences(self._shown, cells, PROSE)
-        wanted = self._choose(changed, focus, allowance)
+        parts = self._parts(changed, canvas.cells[GLYPH], focus, allowance)
+        wanted = reduce(np.logical_or, parts)
         count = int(np.count_nonzero(wanted))
         self._unsent = count < int(np.count_nonzero(changed))
         self.pressed = self._unsent or (self.pressed and self._running())
         if count:
             np.copyto(self._shown, cells, where=wanted)
-            text = ansi.encode(cells, wanted, PROSE)
+            np.copyto(self._painted, canvas.cells[GLYPH], where=wanted)
+            text = "".join(ansi.encode(cells, part, PROSE) for part in parts)
             # In bytes: nearly every glyph that is not ASCII takes three.
             size = len(text) + 2 * int(np.count_nonzero(wanted & (cells[GLYPH] > 127)))
             self._cell_bytes += (size / count - self._cell_bytes) * min(size / 3000, 1)
             self.port.write(text.join(self.link.sending(size, perf_counter())))
 
-    def _choose(self, changed: np.ndarray, focus: Region, allowance: float) -> np.ndarray:
-        """The status lines always; then what the user is working in; then the other rows in turn."""
+    def _parts(
+        self, changed: np.ndarray, glyphs: np.ndarray, focus: Region, allowance: float
+    ) -> list[np.ndarray]:
+        """The cells to send now, in order: all of them if they fit, or else the words and then some more.
+
+        The words go together, even beyond the allowance, since old ones beside new ones would mislead.
+        """
         room = allowance / self._cell_bytes
         if np.count_nonzero(changed) <= room:
-            return changed
-        wanted, height = np.zeros_like(changed), len(changed)
-        wanted[-PROSE:] = changed[-PROSE:]
+            return [changed]
+        words = changed_words(changed, self._painted, glyphs) if room > 0 else np.zeros_like(changed)
+        words[-PROSE:] = changed[-PROSE:]
+        # Words that change at every frame must not shut the pictures out.
+        left = max(room - np.count_nonzero(words), room * PICTURES_SHARE)
+        return [words, self._choose(changed & ~words, focus, left)]
+
+    def _choose(self, changed: np.ndarray, focus: Region, room: float) -> np.ndarray:
+        """About so many cells: first of what the user is working in, and then of the other rows in turn."""
+        wanted = np.zeros_like(changed)
+        height = len(changed)
         inside = np.zeros_like(changed)
         inside[0], inside[focus.y : focus.bottom, focus.x : focus.right] = True, True
         for tier, start in (changed & inside, 0), (changed, self._next_row):
