@@ -1,3 +1,4 @@
+import io
 import shutil
 
 import numpy as np
@@ -10,7 +11,8 @@ from tuisniff.core.errors import UserError
 from tuisniff.labs.anomaly.verdict import calibrate, worst_spot
 from tuisniff.stimuli.folders import good_files
 from tuisniff.stimuli.recordings import load_recordings, load_suspect
-from tuisniff.stimuli.spectrograms import band_edges, read_sound
+from tuisniff.stimuli.sounds import read_sound
+from tuisniff.stimuli.spectrograms import band_edges
 
 
 def hum(rate, seed=0, pitch=440):
@@ -54,6 +56,64 @@ def test_a_wrong_size_of_the_whole_file_loses_no_sample(tmp_path):
     whole = path.read_bytes()
     path.write_bytes(b"RIFF" + len(whole).to_bytes(4, "little") + whole[8:])
     assert np.array_equal(read_sound(path)[1][:, 0] * 2**15, samples)
+
+
+def encoded(kind, subtype=None, channels=1):
+    """Three seconds at 16 kHz, whose loud start takes the most bytes."""
+    samples = np.concatenate([3 * hum(16000), hum(16000) / 99, hum(16000) / 99])
+    soundfile.write(file := io.BytesIO(), np.tile(samples[:, None], channels), 16000, subtype, format=kind)
+    return file.getvalue()
+
+
+def overwritten(data, name, offset, value):
+    start = data.index(name) + offset
+    return data[:start] + value + data[start + len(value) :]
+
+
+COVER = np.random.default_rng(0).bytes(2**14)
+ID3 = b"ID3\3\0\0\0\1\0\0" + COVER
+
+
+@pytest.mark.parametrize(("before", "cut"), [(b"", 0), (ID3, 0), (b"", 9)], ids=["plain", "tagged", "cut"])
+def test_an_mp3_with_no_xing_header_is_read_to_its_end(tmp_path, before, cut):
+    whole = encoded("MP3")
+    frames = whole[whole.index(whole[:2], whole.index(b"Xing")) :]
+    (tmp_path / "a.mp3").write_bytes(before + frames[: len(frames) - cut])
+    rate, samples = read_sound(tmp_path / "a.mp3")
+    assert len(samples) / rate == pytest.approx(3.05, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("kind", "damage"),
+    [
+        *((kind, lambda data: data + data) for kind in ("MP3", "OGG", "FLAC")),
+        ("WAV", lambda data: overwritten(data, b"data", 4, (32000).to_bytes(4, "little"))),
+        ("AIFF", lambda data: overwritten(data, b"SSND", 4, (32008).to_bytes(4))),
+        ("FLAC", lambda data: overwritten(data, b"fLaC", 22, (16000).to_bytes(4))),
+    ],
+)
+def test_a_file_with_more_sound_than_its_header_says_is_refused(tmp_path, kind, damage):
+    (tmp_path / "a").write_bytes(damage(encoded(kind)))
+    with pytest.raises(UserError, match="more sound than its header says"):
+        read_sound(tmp_path / "a")
+
+
+@pytest.mark.parametrize(
+    ("kind", "subtype", "after"),
+    [
+        ("WAV", "PCM_24", b"LIST" + len(COVER).to_bytes(4, "little") + COVER),
+        ("WAV", "FLOAT", ID3),
+        ("WAV", "PCM_16", bytes(9999)),
+        ("AIFF", "PCM_16", b"ID3 " + len(COVER).to_bytes(4) + COVER),
+        ("MP3", None, b"APETAGEX" + COVER),
+        ("OGG", "OPUS", b""),
+        *(("FLAC", subtype, b"") for subtype in ("PCM_S8", "PCM_16", "PCM_24")),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_tags_and_padding_are_not_taken_for_sound(tmp_path, kind, subtype, after):
+    (tmp_path / "a").write_bytes(encoded(kind, subtype, channels=2) + after)
+    assert read_sound(tmp_path / "a")[1].shape == pytest.approx((48000, 2), rel=0.01)
 
 
 def test_a_whistle_is_found_at_its_pitch(tmp_path):

@@ -9,7 +9,7 @@ from pathlib import Path
 from tuisniff.core.errors import UserError
 from tuisniff.stimuli.images import files_in, image_suffixes
 from tuisniff.stimuli.reading import naming_faults
-from tuisniff.stimuli.spectrograms import SOUND_SUFFIXES
+from tuisniff.stimuli.sounds import SOUND_SUFFIXES
 
 MAX_FILES = 2_000
 MAP_ENDING = ".errors.png"

@@ -13,7 +13,8 @@ from tuisniff.stimuli.depth import Levels, Scale
 from tuisniff.stimuli.folders import good_files, is_sound
 from tuisniff.stimuli.images import LUMA, fit_within, read_levels, resized
 from tuisniff.stimuli.reading import naming_faults
-from tuisniff.stimuli.spectrograms import read_sound, spectrogram
+from tuisniff.stimuli.sounds import read_sound
+from tuisniff.stimuli.spectrograms import spectrogram
 
 GREY_SIDE = 128  # larger pictures are shrunk to this for the error map,
 PIXELS, LONGEST = 41_000, 512  # and to these for the texture layer
