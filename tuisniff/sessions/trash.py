@@ -2,17 +2,25 @@
 
 import shutil
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from tuisniff.core.errors import UserError
-from tuisniff.core.files import atomic_write, overwrite, shorten
+from tuisniff.core.files import atomic_write, home, locked, overwrite, shorten
 from tuisniff.sessions.undo import Change
 
 
 def alter(path: Path, label: str, change: Callable[[Path], object]) -> Change | None:
     """Write or delete `path` by calling `change`. If there was a file, return how to get it back."""
-    earlier = overwrite(path, change)
-    return _undoing(path, label, earlier) if earlier else None
+    with _excluding_others(path):
+        earlier = overwrite(path, change)
+        return _undoing(path, label, earlier) if earlier else None
+
+
+def _excluding_others(path: Path) -> AbstractContextManager[None]:
+    """Other copies of the program add drawings to the user's own sets. Elsewhere a lock would be litter."""
+    is_own_set = path.parent.resolve() == (home() / "patterns").resolve()
+    return locked(path) if is_own_set else nullcontext()
 
 
 def _undoing(path: Path, label: str, earlier: Path | None) -> Change:
@@ -30,10 +38,11 @@ def _undoing(path: Path, label: str, earlier: Path | None) -> Change:
             shutil.copystat(earlier, path)
 
     def revert() -> Change:
-        if _stamp(path) != left:
-            kept = f"; the earlier one is {shorten(earlier)}" if earlier else ""
-            raise UserError(f"{path.name} has been changed since, so it is left as it is{kept}")
-        return _undoing(path, label, overwrite(path, put_back))
+        with _excluding_others(path):
+            if _stamp(path) != left:
+                kept = f"; the earlier one is {shorten(earlier)}" if earlier else ""
+                raise UserError(f"{path.name} has been changed since, so it is left as it is{kept}")
+            return _undoing(path, label, overwrite(path, put_back))
 
     return Change(label, revert, of_file=True)
 
