@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -6,6 +8,8 @@ from tests.pictures.scenes import scene
 from tests.registry import entry_of, view_of
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import freeze, frozen
+from tuisniff.drawing.canvas import Canvas
+from tuisniff.drawing.layout import frame, place
 from tuisniff.labkit import snapshots
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Look
@@ -78,10 +82,17 @@ def test_any_pattern_set_is_thinned_and_blank_patterns_are_left_out(tmp_path):
         start("features", path)
 
 
-def test_why_counts_the_features_that_fired():
+def test_why_counts_the_features_that_fire_as_the_panes_do():
     before, after = grown(), grown()
     after.advance(1)
-    fired = before.learner.respond(after.source.seen).any(axis=(0, 1))
+    canvas = Canvas(160, 60)
     told = list(stages(Step(before, after)))
-    for stage, layer in zip(told[1:4], before.learner.layers, strict=True):
-        assert f"Here {fired[layer].sum()} of" in stage.words
+    for pane, part in place(view_of(after, Look(), 160, 60).learner(), canvas):
+        frame(pane, part)
+    screen = "\n".join(canvas.lines())
+    for number, stage in enumerate(told[1:4], 1):
+        count = re.search(rf"(\d+) fire · layer {number}", screen)[1]
+        assert f"Here {count} of" in stage.words
+    top = before.learner.layers[-1]
+    earlier = before.learner.respond(after.source.seen).any(axis=(0, 1))[top].sum()
+    assert f"made {abs(int(count) - earlier)} " in told[-1].words

@@ -5,6 +5,7 @@ import pytest
 
 from tests.pictures.reading import coloured
 from tests.pictures.scenes import scene
+from tests.registry import view_of
 from tests.why.asking import Answer
 from tuisniff.drawing.colours import DIVERGING
 from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS, outcomes
@@ -50,6 +51,19 @@ def test_a_neurons_sum_explains_its_spike_and_its_lesson_explains_its_weights(nu
     rate = 0 if kind == HIT else answer.figures("Learning", "# times how loud")[0]
     moved = inputs.weights - answer.step.before.learner.inputs(neuron).weights
     assert moved == pytest.approx(heard * (rate if kind == MISS else -rate), abs=1e-5)
+
+
+def test_the_sheet_gives_the_count_of_its_sentence_too():
+    session = scene("sheet")
+    successes = session.lab.activity().successes.sum()
+    assert Answer(session).figures("Error", "learned from it, # now do") == [successes]
+
+
+def test_the_layers_count_pixels_as_their_sentence_does():
+    session = scene("layers")
+    count = view_of(session.lab).sentence(False).split(": ")[1]
+    assert "lit pixels" in count
+    assert count in Answer(session).words("Error")
 
 
 def test_both_levels_of_the_stack_name_the_neurons_that_won():

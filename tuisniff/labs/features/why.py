@@ -21,16 +21,17 @@ HEARS = ("the pixels", "layer 1", "layer 2")
 
 
 def stages(step: Step[FeaturesLab]) -> Iterator[Stage]:
-    answer = step.before.answer(step.after.source.seen)
+    answer = step.after.answer(step.after.source.seen)  # the one that the lab's panes show
     words = (
         f"Step {step.after.step:,} lit {counted(int(answer.frame.sum()), 'pixel')}. The network is told "
-        "neither what they are nor where to look: every feature is tried at every place."
+        "neither what they are nor where to look: every feature is tried at every place. The next stages "
+        "show its answer as it now stands, and the last shows what this step changed."
     )
     yield Stage("Input", words, _frame(step, "Input", np.where(answer.frame, BRIGHT, BLACK)))
     for layer in range(len(ROOMS)):
         yield _layer(step, answer, layer)
-    yield _vote(step.before, answer)
-    yield _lesson(step)
+    yield _vote(step.after, answer)
+    yield _lesson(step, answer)
 
 
 def _frame(step: Step[FeaturesLab], title: str, colours: np.ndarray) -> Pane:
@@ -41,8 +42,10 @@ def _frame(step: Step[FeaturesLab], title: str, colours: np.ndarray) -> Pane:
 
 
 def _layer(step: Step[FeaturesLab], answer: Answer, layer: int) -> Stage:
-    network, viewport = step.before.learner, Viewport()
-    gallery, plan = Gallery(step.before, layer, (5, 9, BOX + 2)[layer]), network.plans[layer]
+    network = step.after.learner
+    viewport = Viewport()
+    gallery = Gallery(step.after, layer, (5, 9, BOX + 2)[layer])
+    plan = network.plans[layer]
     drives = network.peaks(answer.frame).drives[0, gallery.features]
     firing = ranked(drives)[: answer.fired[gallery.features].sum()]
 
@@ -57,16 +60,16 @@ def _layer(step: Step[FeaturesLab], answer: Answer, layer: int) -> Stage:
     words = (
         f"Each feature adds up its weights for {HEARS[layer]} from {plan.inner:g} to {plan.outer:g} pixels "
         f"away, and fires if the sum passes 1: it expects activity in its blind spot. Here {len(firing)} of "
-        f"the {len(gallery)} fired."
+        f"the {len(gallery)} fire."
     )
     where = _frame(step, "Where", input_colours(answer, network.layers, [layer]))
-    return Stage(gallery.room.name, words, row(where, Pane("Who fired", paint)), viewport)
+    return Stage(gallery.room.name, words, row(where, Pane("Who fires", paint)), viewport)
 
 
 def _vote(lab: FeaturesLab, answer: Answer) -> Stage:
     names, viewport = [lab.source.patterns.names[shape][:12] for shape in lab.signs().shapes], Viewport()
     words = (
-        "Each top feature that fired backs the shapes that it has lately signalled, by its score to the "
+        "Each top feature that fires backs the shapes that it has lately signalled, by its score to the "
         "fourth power. Only this vote uses the names, and it teaches nothing."
     )
     if not answer.support.any():
@@ -76,7 +79,7 @@ def _vote(lab: FeaturesLab, answer: Answer) -> Stage:
     return Stage("Vote", words, bars, viewport)
 
 
-def _lesson(step: Step[FeaturesLab]) -> Stage:
+def _lesson(step: Step[FeaturesLab], answer: Answer) -> Stage:
     rows: list[list[Span]] = [[(word, DIM) for word in ("features", "strengthened", "weakened", "unchanged")]]
     for layer, room in enumerate(ROOMS):
         moved = (step.after.learner.synapses(layer) - step.before.learner.synapses(layer)).sum(axis=(0, 1))
@@ -88,4 +91,9 @@ def _lesson(step: Step[FeaturesLab]) -> Stage:
         if step.after.settings["suppression"]
         else "With no suppression, every feature learns from every active place, so they all learn alike."
     )
+    top = step.after.learner.layers[-1]
+    gained = int(answer.fired[top].sum()) - int(step.after.fired[-1, top].sum())
+    if gained:
+        change = "more" if gained > 0 else "fewer"
+        words += f" This lesson made {abs(gained)} {change} of the top features fire for this frame."
     return Stage("Lesson", words, table("The delta rule", rows))

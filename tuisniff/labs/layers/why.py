@@ -138,14 +138,18 @@ class Neuron:
     def error(self) -> Stage:
         counts = np.bincount(self.outcomes[self.network.layers[self.number].neurons], minlength=4)
         words = (
-            f"{VERDICTS[self.outcome]} In all of layer {self.number}, {counts[HIT]:,} were right, "
-            f"{counts[FALSE_ALARM]:,} "
-            f"wrong, and {counts[MISS]:,} missed. Each guess is drawn where its target is."
+            f"{VERDICTS[self.outcome]} Of layer {self.number}'s neurons, {counts[HIT]:,} were right, "
+            f"{counts[FALSE_ALARM]:,} wrong, and {counts[MISS]:,} missed. Each guess is drawn where its "
+            "target is."
         )
-        levels, stride = (
-            guesses.guessed(self.network, self.network.spikes, self.number),
-            self.network.layers[self.number - 1].stride,
-        )
+        levels = guesses.guessed(self.network, self.network.spikes, self.number)
+        if self.number == 1 and self.network.settings["targets"] == "earlier":
+            right, wrong, missed = guesses.counts(levels)  # as the lab's sentence counts them
+            words += (
+                f" Several share a pixel, so that is {right:,} of {right + missed:,} lit pixels guessed, "
+                f"and {wrong:,} dark ones."
+            )
+        stride = self.network.layers[self.number - 1].stride
         levels = levels.repeat(stride, 0).repeat(stride, 1)
         return Stage(
             "Error",

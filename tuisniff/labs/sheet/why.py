@@ -121,6 +121,9 @@ class Node:
             outcome = "this is one" if successes[self.place] else "this is not one"
             words += f" A guess above {needed:g} for a lit pixel counts as a success, so {outcome}."
         words += f" Of the {self.frame.sum():,} nodes under the input, {successes.sum():,} succeeded."
+        # The lab's panes show the sheet as it is after the step.
+        if (now := self.taught.activity(self.frame).successes.sum()) != successes.sum():
+            words += f" Having learned from it, {now:,} now do."
         levels = np.select([successes, self.frame, self.activity.outputs > needed], [3, 2, 1])
         legend: Text = [("■", GOLD), " success ", ("■", LIT), " missed ", ("■", WRONG), " wrong"]
         sums = [["pixel", f"{self.lit:.2f}"], ["− guess", f"{self.output:.2f}"]]
