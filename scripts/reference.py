@@ -65,7 +65,7 @@ def keys():
 
 def parameter_row(parameter, value):
     return (
-        f"`{parameter.name}` ↺" if parameter.rebuilds else f"`{parameter.name}`",
+        f"`{parameter.name}` ↺" if parameter.rebuilds or parameter.initial else f"`{parameter.name}`",
         parameter.show(value),
         parameter.allowed.removeprefix("a number from ").replace("a whole number from", "whole,"),
         f"{parameter.help} ({', '.join(parameter.rules)})" if parameter.rules else parameter.help,

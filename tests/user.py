@@ -36,6 +36,11 @@ class User:
             )
         await self.settle()
 
+    async def perform(self, name):
+        """An action that has no key, such as the one that follows a save of a rule's file."""
+        self.app.keyboard.post(self.app.keymap[name])
+        await self.settle()
+
     async def type(self, text):
         await self.press(" ".join("space" if c == " " else c for c in text) + " enter")
 

@@ -5,7 +5,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.sources.series import pack
 from tuisniff.labkit.view import Look
-from tuisniff.sessions import live, savefile
+from tuisniff.sessions import autosave, live, savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.stimuli.series.shop import shop
@@ -72,3 +72,27 @@ def test_past_its_limit_it_keeps_what_fits_and_says_so(monkeypatch):
     with pytest.raises(UserError, match="50 rows"):
         arrive(session, 80)
     assert session.advance(100) == 50
+
+
+def test_an_autosave_of_a_long_series_writes_little_for_each_new_row(home):
+    values = np.random.default_rng(0).normal(size=(150_020, 1))
+    times = np.arange(len(values)).astype("datetime64[m]").astype("datetime64[ms]")
+    data = pack(values[:150_000].copy(), times[:150_000], ["load"], "test") | {"live": True}
+    session = live.LiveSession(Setup("series", 0, {}, data))
+    session.memory.paused = True  # where snapshots fall depends on the clock
+    session.advance(150_000)
+    saver = autosave.Autosave(session)
+    saver.rescue()
+
+    def files():
+        return {(file, file.stat().st_ino, file.stat().st_size) for file in home.rglob("*.npy")}
+
+    written = 0
+    for row in range(150_000, 150_020):
+        before = files()
+        session.extend(values[row : row + 1], times[row : row + 1])
+        session.advance(1)
+        saver.flush()
+        written += saver.path.stat().st_size + sum(size for _, _, size in files() - before)
+    assert written / 20 < values.nbytes / 5
+    assert Session.resume(savefile.load(saver.path)).sides.digest() == session.sides.digest()

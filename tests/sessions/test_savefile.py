@@ -19,6 +19,8 @@ from tuisniff.core.errors import UserError, explain
 from tuisniff.core.state import frozen
 from tuisniff.labkit.commands import Command
 from tuisniff.sessions import autosave, memory, migrations, savefile, slots, trash
+from tuisniff.sessions.savefile import pieces
+from tuisniff.sessions.savefile.pieces import arrays_folder
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.sides import Sides
@@ -228,18 +230,18 @@ def test_an_autosave_writes_large_unchanged_data_once(tmp_path):
     for _ in range(2):
         session.advance(10)
         saver.write(*saver.pending())
-        (array,) = savefile.arrays_folder(saver.path).iterdir()
-        written.append((array.stat().st_ino, array.stat().st_mtime_ns))
+        files = arrays_folder(saver.path).iterdir()
+        written.append({file: (file.stat().st_ino, file.stat().st_mtime_ns) for file in files})
     assert written[0] == written[1]
     assert saver.pending() is None
-    assert f"arrays/{array.name}" not in zipfile.ZipFile(saver.path).namelist()
+    assert saver.path.stat().st_size < 50_000
     assert Session.resume(savefile.load(saver.path)).sides.digest() == session.sides.digest()
 
 
 def test_an_autosave_whose_large_array_is_changed_or_gone_is_refused(session, monkeypatch):
-    monkeypatch.setattr(savefile, "LARGE", 2500)
+    monkeypatch.setattr(pieces, "SMALLEST", 2000)
     path = autosave.Autosave(session).rescue()
-    array = min(savefile.arrays_folder(path).iterdir())
+    array = min(arrays_folder(path).iterdir())
     array.write_bytes(array.read_bytes()[:-4] + b"\1\0\0\0")
     with pytest.raises(UserError, match=r"damaged: an array in .*arrays has changed"):
         savefile.load(path)

@@ -1,5 +1,6 @@
 """Users' code on the command line: naming a file is consent to run it, and opening a save is not."""
 
+import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -39,6 +40,7 @@ def admit_settings(settings: dict[str, str], scripts: "Scripts") -> dict[str, st
 
 def open_save(typed: str, trust: bool, resume: "Callable[[SavedSession], Opened]") -> Opened:
     """On a terminal, code that is new to the user is shown and asked about."""
+    from tuisniff.models.custom.listing import LEGEND, listing
     from tuisniff.sessions import savefile, slots
 
     saved = savefile.load(slots.find(typed))
@@ -47,7 +49,8 @@ def open_save(typed: str, trust: bool, resume: "Callable[[SavedSession], Opened]
             refusal = f"{typed} holds Python code, {script.code.filename}, that you have not run before"
             if not (sys.stdin.isatty() and sys.stderr.isatty()):
                 raise UserError(f"{refusal}; open it on a terminal to read it first, or pass --trust")
-            print(script.listing, file=sys.stderr)
+            width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+            print(*listing(script.text, width), LEGEND, sep="\n", file=sys.stderr)
             print(
                 printable(f"{refusal}. It can do whatever you can. Run it? [y/N]"),
                 end=" ",

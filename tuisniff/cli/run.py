@@ -23,7 +23,7 @@ from tuisniff.cli.options import (
     check_target,
     pairs,
 )
-from tuisniff.cli.reporting import noting_signals, progress_bar, report, report_replacing
+from tuisniff.cli.reporting import noting_signals, progress_bar, report, report_replacing, warn
 from tuisniff.cli.starting import start
 from tuisniff.core.errors import FAILURES, UserError, explain
 from tuisniff.core.files import expand, overwrite, shorten
@@ -61,7 +61,10 @@ def run(
         if data or column or size or seed is not None or (lab and lab.lower() not in names):
             raise UserError("a save has its own lab, data, size and seed; leave those out with --resume")
         if changes:
-            session.do(Command("tune", _changes(session, pairs(changes))))
+            resumed = session.lab
+            label = session.do(Command("tune", _changes(session, pairs(changes))))
+            if session.lab is not resumed:
+                warn(f"{label.lower()}, since what was learned does not carry over")
     session.limit_memory(memory << 20)
     code.warn_of_doubts(session.lab.scripts)
     with noting_signals() as signals:

@@ -26,6 +26,7 @@ class Parameter:
     choices: tuple[str, ...] = ()
     unit: str = ""
     rebuilds: bool = False  # it changes the shape or meaning of the state, so learning starts afresh
+    initial: bool = False  # a naive learner is made from it, so a lab starts afresh when it changes
     rules: tuple[str, ...] = ()  # the rules that read it, if it belongs to rules; `of_rules` sets it
     formerly: Any = None  # if it came after a release: the value that does what that release did
 

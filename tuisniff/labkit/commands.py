@@ -28,6 +28,7 @@ class Command:
     verb: str
     arguments: State = field(default_factory=dict)
     side: int | None = None  # which of two compared learners it is for; None is both
+    in_place: bool = False  # from an old save: the learner goes on, even if an initial parameter changes
 
 
 def verb(method: Verb) -> Verb:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from tuisniff.core import heartbeat
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameters, Settings, Size
 from tuisniff.core.state import Ranges, State, unnest
@@ -81,6 +82,11 @@ class Lab(ABC, Generic[Shown]):
 
     # What it may redefine.
 
+    @property
+    def meaningless(self) -> tuple[str, ...]:
+        """Those of `MEASURES` that have no meaning for this data, and so are never shown or reported."""
+        return ()
+
     def learn(self, inputs: np.ndarray) -> None:
         """Take a batch from the source. `step` moves on afterwards."""
         self.learner.ponder(inputs)
@@ -113,7 +119,7 @@ class Lab(ABC, Generic[Shown]):
 
     def table(self) -> dict[str, Sequence[Any]]:
         """The columns of an export to CSV."""
-        return self.curves.table(self.step, self.measures())
+        return self.curves.table(self.step, self.meaningful_measures())
 
     def arrays(self) -> State:
         """What an export to `.npz` holds."""
@@ -138,8 +144,21 @@ class Lab(ABC, Generic[Shown]):
         return Parameters(*self.SOURCE.parameters_for(self.source.data), *self.PARAMETERS)
 
     @property
+    def initial_settings(self) -> Settings:
+        """The values that the naive learner was made from. A change to one shows only in a new learner."""
+        return {p.name: self.settings[p.name] for p in self.PARAMETERS if p.initial}
+
+    def starts_afresh(self, name: str) -> bool:
+        """Whether changing a parameter replaces the learner."""
+        return self.parameters[name].rebuilds or name in self.initial_settings
+
+    @property
     def learner_settings(self) -> Settings:
         return {name: value for name, value in self.settings.items() if name in self.PARAMETERS}
+
+    def meaningful_measures(self) -> dict[str, float]:
+        meaningless = self.meaningless
+        return {name: value for name, value in self.measures().items() if name not in meaningless}
 
     @classmethod
     def verbs(cls) -> dict[str, Callable[..., Any]]:
@@ -174,13 +193,14 @@ class Lab(ABC, Generic[Shown]):
 
     def _take(self, count: int, inputs: Callable[..., np.ndarray], *arguments: Any) -> None:
         if not len(self.curves.steps):
-            self.curves.add(self.step, self.measures(), self.trace())
+            self.curves.add(self.step, self.meaningful_measures(), self.trace())
         due = self.curves.next_due(self.step, self.sample_every, self.samples_per_doubling)
         self.learn(inputs(self.step, *arguments))
         self.step, self.said = self.step + count, ""
         self.memo.clear()
+        heartbeat.beat()
         if self.step == due:
-            self.curves.add(self.step, self.measures(), self.trace())
+            self.curves.add(self.step, self.meaningful_measures(), self.trace())
 
     @verb
     def linger(self) -> str:

@@ -40,6 +40,10 @@ class ScriptedLab(Lab[PatternSource]):
     def script(self) -> Script | None:
         return self.scripts.get(self.settings[self.RULE])
 
+    @property
+    def initial_settings(self) -> Settings:
+        return super().initial_settings | {name: self.settings[name] for name in self.learner.read_by_reset}
+
     @verb
     def tune(self, **changes: Any) -> str | Afresh:
         chosen = changes.get(self.RULE, self.settings[self.RULE])

@@ -32,6 +32,10 @@ class LiveSession(Session):
     def waiting(self) -> bool:
         return not self.in_past and any(source.turn >= self.rows for source in self._sources())
 
+    @property
+    def can_sleep(self) -> bool:
+        return False  # rows go on arriving
+
     def advance(self, steps: float, seconds: float = inf) -> int:
         """Stop at the last row, where any other series would start over."""
         if self.in_past:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from tuisniff.models.custom.files import Script
 from tuisniff.sessions.notes import Note
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.timeline import Entry, Moment, Snapshot, least_needed, weigh
@@ -27,6 +28,13 @@ class SavedSession:
     drawings: tuple[np.ndarray, ...] = ()  # those in progress, one for each shape of pad
     notes: dict[Moment, Note] = field(default_factory=dict)
     notice: str = ""  # what a migration changed that the user should know; it is not written
+
+    def scripts_used(self) -> dict[str, Script]:
+        """Those that the timeline names. Others were only tried, or were undone, and may be private."""
+        settings = [self.setup.settings, *(entry.command.arguments for entry in self.log)]
+        values = (value for setting in settings for value in setting.values())
+        named = {value.strip().lower() for value in values if isinstance(value, str)}
+        return {name: script for name, script in list(self.setup.scripts.items()) if name in named}
 
     def essentials(self) -> list[Snapshot]:
         """The snapshots worth a file's space: the present, the end, and a few that make seeking quick."""

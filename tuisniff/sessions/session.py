@@ -45,6 +45,7 @@ class Session:
         self._batch, self._wary_until = 1, 0
         self._resting = True
         self._departure: Snapshot | None = None
+        self._woken_to = START
 
     @classmethod
     def resume(cls, saved: SavedSession) -> "Session":
@@ -99,6 +100,11 @@ class Session:
     def waiting(self) -> bool:
         """Whether the next step needs input that has not arrived. Only a live session ever waits."""
         return False
+
+    @property
+    def can_sleep(self) -> bool:
+        """Whether the labs can be let go of while it is set aside, and found again by a seek."""
+        return self.allows("rewind")
 
     def as_saved(self) -> SavedSession:
         self._remember()
@@ -318,6 +324,19 @@ class Session:
         self._thin()
         self.memory.taken(perf_counter() - began)
         return snapshot
+
+    def sleep(self) -> None:
+        """Let go of the labs, until `wake`. What is left are snapshots, which can be thinned."""
+        self._woken_to = self.goal or self.now
+        self._remember()
+        self.goal = self._departure = None
+        self.sides.labs.clear()
+
+    def wake(self) -> None:
+        """Build the labs again, and set out for the moment that the session was left at."""
+        if not self.sides.labs:
+            self._return_to(None)
+            self.aim(self._woken_to)
 
     def limit_memory(self, budget: int) -> None:
         self.memory.budget = budget

@@ -20,6 +20,7 @@ class Setup:
     settings: Settings
     data: State
     scripts: Scripts = field(default_factory=Scripts)  # it grows as rules from files are tried
+    dormant: Settings = field(default_factory=dict)  # values that the user set; see `revisions.py`
     _trial: list[Lab] = field(default_factory=list, init=False)  # built to check it, for the first `build`
 
     @classmethod
@@ -43,18 +44,18 @@ class Setup:
                 Parameters(*kind.SOURCE.parameters_for(data), *kind.PARAMETERS).parse(settings or {})
             except UserError as error:
                 raise UserError(f"a table opens in the series lab, where {error}") from None
-        return cls._around(entry.name, kind(seed, suited | (settings or {}), data, scripts))
+        return cls._around(entry.name, kind(seed, suited | (settings or {}), data, scripts), {})
 
     @classmethod
-    def _around(cls, name: str, lab: Lab) -> "Setup":
+    def _around(cls, name: str, lab: Lab, dormant: Settings) -> "Setup":
         """Every setting is recorded, so that a later release's defaults cannot change a replay."""
-        setup = cls(name, lab.seed, dict(lab.settings), lab.source.data, lab.scripts)
+        setup = cls(name, lab.seed, dict(lab.settings), lab.source.data, lab.scripts, dormant)
         setup._trial.append(lab)
         return setup
 
     def settled(self) -> "Setup":
         """With the settings that were left out filled in."""
-        return self._around(self.lab, self.build())
+        return self._around(self.lab, self.build(), self.dormant)
 
     def build(self) -> Lab:
         if self._trial:

@@ -59,7 +59,7 @@ class Sides:
             return self._apply_to_all(command)
         before = freeze(self.state(), {})
         try:
-            label = self._compare(command.arguments) if command.verb == "compare" else self._change(command)
+            label = self._compare(command) if command.verb == "compare" else self._change(command)
             if command.verb == "compare" and not (
                 replaying or self.differences()
             ):  # an edit may make them so
@@ -78,7 +78,12 @@ class Sides:
         return labels[0]
 
     def _apply(self, side: int, command: Command) -> str:
-        outcome = self.labs[side].apply(command)
+        lab = self.labs[side]
+        initial = lab.initial_settings
+        outcome = lab.apply(command)
+        if isinstance(outcome, str) and lab.initial_settings != initial and not command.in_place:
+            label = f"Started afresh with {outcome.removeprefix('Set ')}"
+            outcome = Afresh(label, lab.settings, lab.source.data)
         return self._start_afresh(side, outcome) if isinstance(outcome, Afresh) else outcome
 
     def _start_afresh(self, side: int, afresh: Afresh) -> str:
@@ -97,12 +102,15 @@ class Sides:
             return self._apply_to_all(command)
         return f"{SIDES[command.side]}: {self._apply(command.side, command)}"
 
-    def _compare(self, changes: Settings) -> str:
+    def _compare(self, command: Command) -> str:
         first = self.labs[0]
-        self.labs = [first, self._restored(None, freeze(snapshots.state_of(first), {}))]
-        self._apply(1, Command("tune", changes))
-        changes = self.labs[1].PARAMETERS.parse(changes)  # which refuses any that are not the learner's
-        if afresh := any(self.labs[1].PARAMETERS[name].rebuilds for name in changes):
+        twin = self._restored(None, freeze(snapshots.state_of(first), {}))
+        self.labs = [first, twin]
+        self._apply(1, replace(command, verb="tune"))
+        second = self.labs[1]
+        changes = second.PARAMETERS.parse(command.arguments)  # which refuses any that are not the learner's
+        afresh = second is not twin or any(second.PARAMETERS[name].rebuilds for name in changes)
+        if afresh:
             self._start_afresh(0, Afresh("", first.settings, first.source.data))
         sides = " against ".join(self.differences()) or "twins"
         return f"Comparing {sides}, {'both afresh' if afresh else 'from here on'}"
@@ -135,7 +143,7 @@ class Sides:
         }
 
     def measures(self) -> dict[str, float]:
-        return self.by_side([lab.measures() for lab in self.labs])
+        return self.by_side([lab.meaningful_measures() for lab in self.labs])
 
     def digest(self) -> str:
         """A hash of the learners, the stimuli and the parameters."""

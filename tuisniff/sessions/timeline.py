@@ -31,6 +31,7 @@ class Entry:
     end: int  # `step`, or one more
     command: Command
     label: str
+    dormant: State = field(default_factory=dict)  # values that it set, and an edited rule has no room for
 
 
 @dataclass(frozen=True, eq=False)

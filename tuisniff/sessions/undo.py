@@ -34,6 +34,11 @@ class UndoStack:
         self._done.append(change)
         self._holding[change] = None
 
+    @property
+    def latest(self) -> Change | None:
+        """What `undo` would take back."""
+        return self._done[-1] if self._done else None
+
     def undo(self) -> str:
         return self._revert(self._done, self._undone, "undo")
 

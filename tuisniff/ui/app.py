@@ -217,11 +217,10 @@ class Tuisniff(SelfDrawnApp):
     def _referee(self) -> None:
         """If a mission has just ended, stop the lab and show the result, ahead of any waiting keys."""
         tab = self.tab
-        if (
-            isinstance(tab.session, Attempt)
-            and tab.session.outcome
-            and not (tab.concluded or tab.mode == "exam")
-        ):
+        attempt = tab.session
+        if tab.concluded or not (isinstance(attempt, Attempt) and attempt.outcome):
+            return
+        if attempt.answering or tab.mode != "exam":  # an exam is concluded when it is submitted
             tab.concluded = True
             tab.pause()
             self.keyboard.post(self.keymap["conclude"], first=True)

@@ -102,7 +102,8 @@ def _sentence(tab: Tab) -> list[tuple[str, int]]:
     if tab.tool == "draw":
         return [(tab.view.answer(tab.sketch.values), TEAL)]
     if tab.tool == "tune":
-        return [(tab.tuned.help, TEXT), (" · starts afresh" if tab.tuned.rebuilds else "", GOLD)]
+        afresh = tab.lab.starts_afresh(tab.tuned.name)
+        return [(tab.tuned.help, TEXT), (" · starts afresh" if afresh else "", GOLD)]
     if tab.attempt and session.now == tab.attempt.began:
         return [("The goal is at the top, and the keys are below. ‹g› shows the brief and a hint", GOLD)]
     if tab.script and tab.script.outdated and not tab.look.running:

@@ -26,6 +26,7 @@ class Pixels(Widget):
         self.canvas = Canvas(0, 0)
 
     def repaint(self) -> None:
+        self.canvas.spots.clear()  # they refer back to it, and that cycle would keep a whole lab in memory
         self.canvas = Canvas(*self.size)
         if self.canvas.cells.size:
             self._paint(self.canvas)

@@ -18,6 +18,7 @@ from tuisniff.sessions.autosave import Autosave
 from tuisniff.sessions.notes import Note
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import Moment
+from tuisniff.sessions.undo import Change
 from tuisniff.studies.missions.attempt import Attempt
 from tuisniff.studies.tours import Tour
 from tuisniff.ui.visits import has_visited
@@ -57,6 +58,7 @@ class Tab:
         self.tour: Tour | None = None
         self.until = inf  # the step at which running pauses by itself
         self.revision: Revision | None = None
+        self.passing: tuple[Change | None, int] | None = None  # the step onto a user's rule, and its side
         self.refused: Mistake | None = None  # why the rule's file, as it now is, could not be taken up
         self._met: tuple[Mistake, Moment, bool] | None = (
             None  # one met in running it, when, and if in painting
@@ -171,6 +173,12 @@ class Tab:
             earlier.tuning,
             earlier.warm,
         )
+
+    def sleep(self) -> None:
+        """Give up the memory that undo can do without. A mistake's traceback holds the learner too."""
+        if self.session.can_sleep:
+            self.session.sleep()
+            self._met = None
 
     def begin_tour(self, tour: Tour) -> None:
         self.tour, self.look.focus = tour, next(iter(tour.stop.reveal), "")

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -41,27 +42,44 @@ class Workspace:
 
     def adopt(self, session: Session, file: Path | None, label: str) -> None:
         """Show an opened session in place of its lab's present one. Undo brings that back."""
-        earlier = self.tabs.get(session.entry.name)
-        self._show(Tab(session, file))
+        self._replace(Tab(session, file), label)
+
+    def adopt_edit(self, session: Session, label: str) -> None:
+        """The same for the history in view under edited code, which takes over its autosave."""
+        tab = Tab(session, self.tab.file)
+        tab.autosave = self.tab.autosave
+        self._replace(tab, label)
+
+    def _replace(self, tab: Tab, label: str) -> None:
+        earlier = self.tabs.get(tab.session.entry.name)
+        self._show(tab)
         if earlier:
-            session.changes = earlier.session.changes
-            session.changes.push(self._swap(label, earlier))
+            tab.session.changes = earlier.session.changes
+            tab.session.changes.push(self._swap(label, earlier))
+            self._share_memory()
 
     def _swap(self, label: str, other: Tab) -> Change:
+        """Its snapshots count against the budget like any others that only undo can reach."""
+
         def revert() -> Change:
             leaving = self.tab
+            other.session.wake()
             self._show(other)
             return self._swap(label, leaving)
 
-        return Change(label, revert)
+        return Change(label, revert, other.session.timeline.snapshots)
 
     def _show(self, tab: Tab) -> None:
         self.tab.stop()
+        if tab in self._replaced:  # undo has brought it back
+            self._replaced.remove(tab)
         earlier = self.tabs.get(tab.name, tab)
-        if earlier is not tab:
-            self._replaced.append(earlier)
-            earlier.session.limit_memory(0)
         self.tab = self.tabs[tab.name] = tab
+        if earlier is not tab and earlier.autosave is tab.autosave:
+            tab.autosave.follow(tab.session)
+            earlier.sleep()
+        elif earlier is not tab:
+            self._replaced.append(earlier)
         self._share_memory()
 
     def _share_memory(self) -> None:
@@ -103,10 +121,15 @@ class Workspace:
             if tab is self.tab and tab.measuring:
                 continue
             if pending := tab.autosave.pending():
-                await asyncio.wrap_future(self._writer.submit(tab.autosave.write, *pending))
-            if tab in self._replaced:
+                await self.write(tab.autosave.write, *pending)
+            if tab in self._replaced and not tab.autosave.pending():
                 self._replaced.remove(tab)
+                tab.sleep()
         return max(AUTOSAVE_SECONDS, 5 * (perf_counter() - began))
+
+    async def write(self, job: Callable[..., None], *arguments: object) -> None:
+        """Write a file in the autosaves' thread, so after any autosave that is under way."""
+        await asyncio.wrap_future(self._writer.submit(job, *arguments))
 
     def flush(self) -> dict[Tab, Exception]:
         """Write every autosave now. Return why that failed, wherever work would be lost by it."""

@@ -100,6 +100,11 @@ class NeuronBank(Learner):
         """If the rule lays its neurons on a grid, how many lie in a row."""
         return self._rule.columns
 
+    @property
+    def read_by_reset(self) -> set[str]:
+        """The parameters that a user's rule read in `reset`. Tuning one shows after the next `brainwash`."""
+        return self._rule.runner.read_by_reset if isinstance(self._rule, CustomRule) else set()
+
     def ponder(self, x: ArrayLike) -> Any:
         """Learn from `x`, and return the index of the neuron that took it."""
         return self._run(x, True)

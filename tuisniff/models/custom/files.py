@@ -1,6 +1,5 @@
 """The files that rules and models are written in, and the one place where their text is run."""
 
-import hashlib
 import re
 import sys
 from collections import deque
@@ -17,6 +16,7 @@ from typing import Any, ClassVar, Literal
 
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import bundled, home
+from tuisniff.models.custom import receipts
 from tuisniff.models.custom.interface import Declaring, Model, Rule
 from tuisniff.models.custom.mistakes import PATIENCE, Code, Guard
 
@@ -55,7 +55,7 @@ class Script:
 
     name: str
     text: str
-    path: Path | None = None  # where the user edits it
+    path: Path | None = None  # a file that this user gave as a rule; whatever is saved there is run
     trusted: bool = False
     doubt: str | None = None  # why it may not be repeatable, once that has been looked into
     outdated: bool = False  # whether its file had changed by the time that its save was opened
@@ -73,15 +73,15 @@ class Script:
         return cls(name_for(path), text, path.absolute(), trusted)
 
     @classmethod
-    def saved(cls, name: str, text: str, path: str) -> "Script":
-        """One from a save. It follows its file if that still holds the same text, or was this user's own."""
+    def saved(cls, name: str, text: str, path_hash: str) -> "Script":
+        """One from a save. It follows a file only if this user once gave that very text in that file."""
         if not re.fullmatch(r"[\w-]{1,60}", name) or name in BUILT_IN:
             raise UserError(f"{name!r} cannot be the name of a rule")
-        with suppress(UserError, OSError, ValueError):
-            if path and cls.read(Path(path)).text == text:
-                return cls(name, text, Path(path))
-            if path and path in cls(name, text)._places():
-                return cls(name, text, Path(path), outdated=True)
+        if len(text) > MAX_BYTES:
+            raise UserError(f"the rule {name} is over 1 MB")
+        with suppress(UserError, OSError):
+            if path := receipts.find_file(text, path_hash):
+                return cls(name, text, path, outdated=cls.read(path).text != text)
         return cls(name, text)
 
     def stand_in(self) -> "Script":
@@ -110,22 +110,8 @@ class Script:
     def summary(self) -> str:
         return printable(self.text.lstrip('"# \n').partition("\n")[0].rstrip('"'))[:200]
 
-    @property
-    def listing(self) -> str:
-        """For reading before it is run. Lines break where Python's could, so none hides in a comment."""
-        lines = self.text.expandtabs(4).splitlines()
-        return "\n".join(f"{number:>4}  {printable(line)}" for number, line in enumerate(lines, 1))
-
-    @property
-    def _receipt(self) -> Path:
-        return home() / "trusted" / hashlib.sha256(self.text.encode(errors="replace")).hexdigest()
-
-    def _places(self) -> list[str]:
-        """The files that the user has run this text from."""
-        return self._receipt.read_text("utf-8", "replace").split("\n") if self._receipt.exists() else []
-
     def may_run(self) -> bool:
-        if self.trusted or self._receipt.exists():
+        if self.trusted or receipts.has_run(self.text):
             return True
         return any(self.text == Script.read(path).text for path in textbook().values())
 
@@ -138,11 +124,7 @@ class Script:
         if not self.may_run():
             raise Untrusted(self)
         self.trusted = True
-        with suppress(OSError):
-            self._receipt.parent.mkdir(parents=True, exist_ok=True)
-            if str(self.path) not in self._places():
-                with self._receipt.open("a", encoding="utf-8", errors="replace") as receipt:
-                    print(self.path, file=receipt)
+        receipts.note_run(self.text, self.path)
         module = sys.modules[f"rules.{self.name}"] = ModuleType(f"rules.{self.name}")
         names = vars(module)
         names.update(__file__=str(self.path or self.code.filename), print=self._print)
@@ -218,7 +200,8 @@ class Scripts(dict[str, Script]):
         """The user has chosen this name or file, so it may be run. Return its name."""
         if choice.lower().endswith(".py"):
             script = Script.read(Path(choice).expanduser(), trusted=True)
-            if script.name in self and self[script.name].path != script.path:
+            known = self.get(script.name, script)
+            if (known.path, known.text) != (script.path, script.text):  # the history was made with that one
                 script.name = next(f"{script.name}-{n}" for n in count(2) if f"{script.name}-{n}" not in self)
             self[script.name] = script
             return script.name

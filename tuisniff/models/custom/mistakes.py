@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tuisniff.core import heartbeat
 from tuisniff.core.errors import UserError, printable
 
 PATIENCE = 4  # seconds that one call may take
@@ -112,8 +113,9 @@ def _watchdog() -> None:
             for thread, guard in list(_running.items()):
                 beats, since = guard.watched
                 if guard.beats != beats:
-                    guard.watched = guard.beats, time.monotonic()
-                elif time.monotonic() - since > (guard.patience or 0) and _running.get(thread) is guard:
+                    guard.watched = guard.beats, heartbeat.clock()
+                    heartbeat.beat()
+                elif heartbeat.clock() - since > (guard.patience or 0) and _running.get(thread) is guard:
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(
                         ctypes.c_ulong(thread), ctypes.py_object(Overdue)
                     )

@@ -23,6 +23,10 @@ class CustomModel(Learner):
         super().__init__(seed, **settings)
         self.brainwash()
 
+    @property
+    def read_by_reset(self) -> set[str]:
+        return self.runner.read_by_reset
+
     def ponder(self, x: ArrayLike) -> None:
         runner, batch = self.runner, as_batch(x, (self.inputs,))[0]
         with runner.guard() as guard:

@@ -26,6 +26,7 @@ class Runner:
                 raise self.mistake(f"{kind.__name__} needs a method called {name}", f"class {kind.__name__}")
         self.settings: Settings = {}
         self.own: Any = None
+        self.read_by_reset: set[str] = set()  # the parameters that the first state was made from
         self._rng = np.random.default_rng([seed, 1])
         self._bits: Any = self._rng.bit_generator.state
         self._first: int = self._bits["state"]["state"]
@@ -43,10 +44,16 @@ class Runner:
             vars(self.own).update(settings)
 
     def reset(self, *sizes: int) -> None:
+        read: set[str] = set()
         with self.guard() as guard:
-            self.own = self.kind()
-            self.tune(self.settings)
-            self.own.reset(*sizes, np.random.default_rng([self.seed, 0]))
+            self.own = object.__new__(_recording_reads(self.kind, read))
+            try:
+                self.tune(self.settings)
+                self.own.__init__()
+                self.own.reset(*sizes, np.random.default_rng([self.seed, 0]))
+            finally:
+                self.own.__class__ = self.kind
+        self.read_by_reset = read & self.settings.keys()
         self.vet(guard, "reset")
 
     def lessons(self, batch: np.ndarray, guard: Guard) -> Iterator[tuple[np.ndarray, np.random.Generator]]:
@@ -120,6 +127,16 @@ class Runner:
         if type(self.step) is not int or self.step < 0:
             raise UserError("the saved count of steps is not one")
         self.vet(self.guard(), "reset")
+
+
+def _recording_reads(kind: Any, read: set[str]) -> type:
+    """A subclass of `kind` that adds to `read` the name of each attribute that is looked up."""
+
+    def look_up(own: object, name: str) -> Any:
+        read.add(name)
+        return kind.__getattribute__(own, name)
+
+    return type(kind)(kind.__name__, (kind,), {"__getattribute__": look_up})
 
 
 def _form(value: object) -> str:

@@ -20,5 +20,5 @@ PARAMETERS = Parameters(
     Parameter("fast_time", 1.5, "Steps over which the first integrator follows spikes", 1, 20, 0.5),
     Parameter("slow_time", 3.0, "Steps over which the second integrator follows the first", 1, 20, 0.5),
     Parameter("crumble", 0.04, "An integrator that falls below this drops to 0", 0.01, 1, 0.01),
-    Parameter("naive_weight", 0.1, "A naive weight is a random number up to this", 0, 1, 0.01),
+    Parameter("naive_weight", 0.1, "A naive weight is a random number up to this", 0, 1, 0.01, initial=True),
 )

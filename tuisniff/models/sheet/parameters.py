@@ -14,5 +14,5 @@ PARAMETERS = Parameters(
     Parameter("size", 64, "Nodes along each side of the sheet", 32, 256, 16, rebuilds=True),
     Parameter("annulus_inner", 3, "A node's nearest inputs are this far from its pixel", 1, 8, rebuilds=True),
     Parameter("annulus_outer", 5, "A node's farthest inputs are this far away", 1, 8, rebuilds=True),
-    Parameter("naive_weight", 0.04, "A naive weight is a random number up to this", 0, 1, 0.01),
+    Parameter("naive_weight", 0.04, "A naive weight is a random number up to this", 0, 1, 0.01, initial=True),
 )

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from tuisniff.sessions.migrations.series import give_series_a_lab
+from tuisniff.sessions.migrations.tuning import keep_tuning_in_place
 from tuisniff.sessions.saved import SavedSession
 
 # The first turns format 1 into format 2, and so on. Adding one is what makes a new format.
-MIGRATIONS: list[Callable[[SavedSession], SavedSession]] = [give_series_a_lab]
+MIGRATIONS: list[Callable[[SavedSession], SavedSession]] = [give_series_a_lab, keep_tuning_in_place]
 VERSION = len(MIGRATIONS) + 1
 
 

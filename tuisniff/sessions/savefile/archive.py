@@ -1,16 +1,19 @@
 """The zip around a session: its label, its limits, and plain words for whatever is wrong with it."""
 
+import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import IO, Annotated, Literal
 
 import msgspec
+import numpy as np
 
 from tuisniff.core.errors import UserError, plainly
 from tuisniff.core.files import atomic_write, shorten
+from tuisniff.core.state import frozen
 from tuisniff.sessions.migrations import VERSION
 
 MAX_BYTES = 4 * 2**30  # unpacked
@@ -80,6 +83,14 @@ def reading(path: Path) -> Iterator[tuple[zipfile.ZipFile, About]]:
         raise
     except Exception:  # zipfile, zlib and numpy each fail in their own ways
         raise UserError(f"{shorten(path)}: the session is damaged: a part is missing or unreadable") from None
+
+
+def read_array(file: IO[bytes]) -> np.ndarray:
+    with warnings.catch_warnings(action="ignore"):  # numpy takes a garbled header for one of Python 2's
+        array = np.lib.format.read_array(file, allow_pickle=False)
+    if file.read(1):
+        raise Damaged("an array is longer than its header says")
+    return frozen(array)
 
 
 def check_size(total: int, text: int) -> None:

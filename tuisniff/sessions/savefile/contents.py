@@ -10,20 +10,25 @@ import numpy as np
 from tuisniff.core.state import State, fingerprint
 from tuisniff.labkit.commands import Command
 from tuisniff.models.custom.files import Script, Scripts
+from tuisniff.models.custom.receipts import hash_path
 from tuisniff.sessions.notes import LONGEST, Note
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.savefile.archive import About, Count, Damaged
+from tuisniff.sessions.savefile.pieces import Fingerprint
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.timeline import START, Entry, Moment, Snapshot
 
 
 class Array(msgspec.Struct):
-    npy: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{32}$")]
+    npy: Fingerprint
 
 
 Values = dict[
     str, bool | Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)] | float | str | Array | None
 ]
+
+
+Numbers = dict[str, bool | int | float]
 
 
 class Logged(msgspec.Struct, omit_defaults=True):
@@ -33,6 +38,8 @@ class Logged(msgspec.Struct, omit_defaults=True):
     label: str
     arguments: Values = {}
     side: Annotated[int, msgspec.Meta(ge=0, le=1)] | None = None
+    in_place: bool = False
+    dormant: Numbers = {}
 
 
 class Stored(msgspec.Struct):
@@ -42,7 +49,17 @@ class Stored(msgspec.Struct):
 
 class StoredScript(msgspec.Struct):
     text: str
-    path: str = ""
+    path: str = ""  # only the file's name; format 2 has all of it
+    path_hash: str = ""
+
+    @classmethod
+    def of(cls, script: Script) -> "StoredScript":
+        if script.path is None:
+            return cls(script.text)
+        return cls(script.text, script.code.filename, hash_path(script.path))
+
+    def script(self, name: str) -> Script:
+        return Script.saved(name, self.text, self.path_hash or hash_path(self.path))
 
 
 class StoredNote(msgspec.Struct, omit_defaults=True):
@@ -65,6 +82,7 @@ class Contents(msgspec.Struct):
     scripts: dict[str, StoredScript] = {}
     play: dict[str, str] = {}
     notes: list[StoredNote] = []
+    dormant: Numbers = {}
 
 
 def encode(saved: SavedSession) -> tuple[bytes, dict[str, np.ndarray]]:
@@ -80,11 +98,21 @@ def encode(saved: SavedSession) -> tuple[bytes, dict[str, np.ndarray]]:
             name: named(value) if isinstance(value, np.ndarray) else value for name, value in state.items()
         }
 
+    def logged(entry: Entry) -> Logged:
+        command = entry.command
+        return Logged(
+            entry.step,
+            entry.end,
+            command.verb,
+            entry.label,
+            pack(command.arguments),
+            command.side,
+            command.in_place,
+            entry.dormant,
+        )
+
     setup = saved.setup
-    log = [
-        Logged(e.step, e.end, e.command.verb, e.label, pack(e.command.arguments), e.command.side)
-        for e in saved.log
-    ]
+    log = [logged(entry) for entry in saved.log]
     stored = [Stored(snapshot.moment, pack(snapshot.state)) for snapshot in saved.essentials()]
     drawings = [named(drawing) for drawing in saved.drawings]
     contents = Contents(
@@ -98,9 +126,10 @@ def encode(saved: SavedSession) -> tuple[bytes, dict[str, np.ndarray]]:
         next(iter(drawings), None),
         drawings[1:],
         saved.mission,
-        {name: StoredScript(s.text, str(s.path or "")) for name, s in list(setup.scripts.items())},
+        {name: StoredScript.of(script) for name, script in saved.scripts_used().items()},
         saved.play,
         [StoredNote(moment, *note) for moment, note in sorted(saved.notes.items())],
+        setup.dormant,
     )
     return msgspec.json.encode(contents), arrays
 
@@ -115,14 +144,16 @@ def decode(
             name: _numbers(name, array(v.npy)) if isinstance(v, Array) else v for name, v in values.items()
         }
 
+    def entry(logged: Logged) -> Entry:
+        command = Command(logged.verb, unpack(logged.arguments), logged.side, logged.in_place)
+        return Entry(logged.step, logged.end, command, logged.label, logged.dormant)
+
     contents = msgspec.json.decode(text, type=Contents)
     _check_order(contents)
-    scripts = Scripts({name: Script.saved(name, s.text, s.path) for name, s in contents.scripts.items()})
+    scripts = Scripts({name: stored.script(name) for name, stored in contents.scripts.items()})
     return SavedSession(
-        Setup(about.lab, contents.seed, contents.settings, unpack(contents.data), scripts),
-        tuple(
-            Entry(e.step, e.end, Command(e.verb, unpack(e.arguments), e.side), e.label) for e in contents.log
-        ),
+        Setup(about.lab, contents.seed, contents.settings, unpack(contents.data), scripts, contents.dormant),
+        tuple(map(entry, contents.log)),
         tuple(Snapshot(Moment(*stored.moment), unpack(stored.state), True) for stored in contents.snapshots),
         Moment(*contents.now),
         Moment(*contents.end),

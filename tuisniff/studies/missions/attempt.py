@@ -55,7 +55,9 @@ class Attempt(Session):
         self.stage = 0  # how many of the goals are met
         self.progress = 0.0  # towards the next
         self.values: list[float] = []  # of the conditions, when they were last judged
-        self.hinted, self.answer = 0, ""
+        self.hinted = 0
+        self.answer = ""
+        self.answering = False  # whether it is won, and its question is still open
         self._previewed: tuple[object, list[float]] = None, []
         self._scratch: Sides | None = None
         self._began: Moment | None = None
@@ -175,7 +177,16 @@ class Attempt(Session):
             "answer": self.answer,
             "file": "" if self.is_bundled else str(self.path),
         }
-        return replace(super().as_saved(), mission=name_of(self.path) if self.in_play else "", play=play)
+        if self.answering:
+            play["answering"] = "yes"
+        unfinished = self.in_play or self.answering
+        return replace(super().as_saved(), mission=name_of(self.path) if unfinished else "", play=play)
+
+    def write_answer(self, answer: str, finished: bool = False) -> None:
+        self.answer = answer
+        self.answering = not finished
+        self.edited = True
+        self.revision += 1
 
     def do(self, *commands: Command) -> str:
         if not self.in_play:

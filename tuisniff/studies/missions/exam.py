@@ -8,14 +8,17 @@ from pathlib import Path
 from statistics import fmean
 
 from tuisniff.core.errors import UserError
-from tuisniff.core.files import atomic_write, bundled, home, overwrite
+from tuisniff.core.files import atomic_write, bundled
 from tuisniff.models.custom.files import Script, Scripts, muted
+from tuisniff.sessions import trash
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.timeline import Moment
+from tuisniff.sessions.undo import Change
+from tuisniff.studies.missions import records
 from tuisniff.studies.missions.attempt import Attempt, Outcome
-from tuisniff.studies.missions.format import Condition, Quantity, all_met, name_of
+from tuisniff.studies.missions.format import Condition, Quantity, all_met
 
 UNSEEN = 1000  # added to the mission's seed, and counted on from
 YOURS = "yours"  # the name of the rule that is being written
@@ -110,20 +113,31 @@ class RuleExam(Exam):
         return self.sides.setup.scripts[YOURS]
 
     def _setup(self, seed: int, data: Path | None) -> Setup:
-        mission, file = self.mission, home() / "answers" / f"{name_of(self.path)}.py"
-        script = self._script or Script(YOURS, mission.starter, file, self.path.parent == bundled("missions"))
-        settings = mission.settings | {"rule": YOURS}
-        return Setup.of(mission.lab, seed, data, None, settings, Scripts({YOURS: script}))
+        script = self._script or self._starter()
+        settings = self.mission.settings | {"rule": YOURS}
+        return Setup.of(self.mission.lab, seed, data, None, settings, Scripts({YOURS: script}))
 
-    def lay_out(self, afresh: bool = False) -> None:
-        """Give the player their file, unless they have begun it already."""
+    def _starter(self) -> Script:
+        file = records.answer_file(records.record_name(self.path, self.mission.title))
+        return Script(YOURS, self.mission.starter, file, trusted=self.path.parent == bundled("missions"))
+
+    @property
+    def is_begun(self) -> bool:
+        """Whether the player's file holds something other than the mission gave them."""
+        file = self.script.path
+        return bool(file and file.is_file() and file.read_bytes() != self.mission.starter.encode())
+
+    def lay_out(self, afresh: bool = False) -> Change | None:
+        """Give the player their file, unless they have it already. Return how to get back one it replaced."""
 
         def write(path: Path) -> None:
             with atomic_write(path) as file:
                 file.write(self.mission.starter.encode())
 
-        if self.script.path and (afresh or not self.script.path.exists()):
-            overwrite(self.script.path, write)
+        file = records.answer_file(records.claim_name(self.path, self.mission.title))
+        if file.exists() and not afresh:
+            return None
+        return trash.alter(file, "Replace your code with the mission's", write)
 
     def allows(self, control: str) -> bool:
         return control != "tour" or not self.in_play
@@ -179,4 +193,4 @@ class RuleExam(Exam):
 
 
 def _statements(text: str) -> list[str]:
-    return [code for line in text.splitlines() if (code := line.partition("#")[0].strip())]
+    return [code for line in text.split("\n") if (code := line.partition("#")[0].strip())]

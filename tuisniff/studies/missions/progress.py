@@ -4,16 +4,18 @@ import getpass
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
 from tuisniff.core.errors import MISFITS, UserError, explain
-from tuisniff.core.files import atomic_write, bundled, expand, home, numbered_paths
+from tuisniff.core.files import atomic_write, bundled, expand, home, locked, numbered_paths
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions import savefile
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.session import Session
+from tuisniff.studies.missions import records
 from tuisniff.studies.missions.attempt import Attempt, Outcome, Stars
 from tuisniff.studies.missions.duel import Duel
 from tuisniff.studies.missions.exam import YOURS, Exam, Lesson, RuleExam
@@ -48,17 +50,24 @@ class Listed:
     def runs(self) -> list[Outcome]:
         """The latest results, to be set against par."""
         with suppress(OSError, ValueError, msgspec.DecodeError):
-            return msgspec.json.decode(self.best_run.with_suffix(".runs").read_bytes(), type=list[Outcome])
+            return msgspec.json.decode(self.file(".runs").read_bytes(), type=list[Outcome])
         return []
 
     @property
     def best_run(self) -> Path:
-        return home() / "scores" / f"{self.name}.sniff"
+        return self.file(".sniff")
+
+    def file(self, suffix: str) -> Path:
+        return records.score_file(self._record_name, suffix)
+
+    @cached_property
+    def _record_name(self) -> str:
+        return records.record_name(self.path, self.mission.title if self.mission else "")
 
     @property
     def best(self) -> Best | None:
         with suppress(OSError, ValueError, msgspec.DecodeError):
-            return msgspec.json.decode(self.best_run.with_suffix(".json").read_bytes(), type=Best)
+            return msgspec.json.decode(self.file(".json").read_bytes(), type=Best)
         return None
 
 
@@ -123,38 +132,42 @@ def resume(saved: SavedSession) -> Session:
         attempt.follow(saved)
         if attempt.sides.digest() == session.sides.digest():  # or else the mission has changed
             attempt.drawings, attempt.answer = session.drawings, saved.play.get("answer", "")
+            if saved.play.get("answering") and isinstance(attempt, Exam):
+                attempt.examine()
+            attempt.answering = bool(saved.play.get("answering") and attempt.outcome)
             return attempt
     return session
 
 
 def record(attempt: Attempt) -> bool:
     """Note the outcome. If it is the best so far, keep the run too, and return True."""
-    listed, outcome = Listed(attempt.path), attempt.outcome
+    outcome = attempt.outcome
     if not outcome or not outcome.stars:
         return False
-    best, runs = listed.best, [*listed.runs, outcome][-MOST_RUNS:]
-    listed.best_run.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_write(listed.best_run.with_suffix(".runs")) as file:
-        file.write(msgspec.json.encode(runs))
-    if best and (-best.stars, best.cost, best.second) <= (-outcome.stars, outcome.cost, outcome.second):
-        return False
-    savefile.save(replace(attempt.as_saved(), drawings=(), mission=""), listed.best_run)
-    with atomic_write(listed.best_run.with_suffix(".json")) as file:
-        file.write(msgspec.json.encode(Best(outcome.stars, outcome.cost, attempt.began, outcome.second)))
+    records.claim_name(attempt.path, attempt.mission.title)
+    listed = Listed(attempt.path, attempt.mission)
+    with locked(listed.best_run):
+        runs = [*listed.runs, outcome][-MOST_RUNS:]
+        with atomic_write(listed.file(".runs")) as file:
+            file.write(msgspec.json.encode(runs))
+        best = listed.best
+        if best and (-best.stars, best.cost, best.second) <= (-outcome.stars, outcome.cost, outcome.second):
+            return False
+        savefile.save(replace(attempt.as_saved(), drawings=(), mission=""), listed.best_run)
+        with atomic_write(listed.file(".json")) as file:
+            file.write(msgspec.json.encode(Best(outcome.stars, outcome.cost, attempt.began, outcome.second)))
     return True
 
 
 def hand_in(attempt: Attempt) -> Path:
     """Write the one file that a student hands in, here if that can be done, and under a new name."""
-    name, saved = (
-        f"{name_of(attempt.path).removeprefix('own-')}.sniff",
-        replace(attempt.as_saved(), mission=""),
-    )
+    name = name_of(attempt.path).removeprefix("own-")
     with suppress(KeyError, OSError):
-        name = f"{name.removesuffix('.sniff')}-{re.sub(r'[^A-Za-z0-9_-]', '_', getpass.getuser())}.sniff"
+        name += "-" + re.sub(r"[^A-Za-z0-9_-]", "_", getpass.getuser())
 
     def write(folder: Path) -> Path:
-        savefile.save(saved, path := next(p for p in numbered_paths(folder / name) if not p.exists()))
+        path = next(path for path in numbered_paths(folder / f"{name}.sniff") if not path.exists())
+        write_hand_in(path, attempt.as_saved())
         return path
 
     try:
@@ -162,6 +175,12 @@ def hand_in(attempt: Attempt) -> Path:
     except OSError:
         home().mkdir(parents=True, exist_ok=True)
         return write(home())
+
+
+def write_hand_in(path: Path, saved: SavedSession) -> None:
+    """The mission is over in it, and it does not say where the student keeps their files."""
+    play = {key: text for key, text in saved.play.items() if key not in ("file", "answering")}
+    savefile.save(replace(saved, mission="", play=play), path)
 
 
 def milestones(attempt: Attempt, catalogue: list[Listed]) -> list[str]:

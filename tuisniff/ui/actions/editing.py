@@ -8,7 +8,7 @@ from tuisniff.core.files import atomic_write, home, numbered_paths, shorten
 from tuisniff.drawing.colours import TEAL
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.scripted import ScriptedLab
-from tuisniff.models.custom.files import Script, name_for, on_disk
+from tuisniff.models.custom.files import Script, name_for, on_disk, textbook
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.sessions.revisions import revised
 from tuisniff.ui.actions.editor import open_editor
@@ -54,7 +54,10 @@ async def _own_copy(app: Tuisniff, script: Script | None) -> Path | None:
         with atomic_write(path) as file:
             file.write(original.text.encode())
     if script:
-        await _revise(app, script, Script.read(path, trusted=True), quietly=True)
+        copy = Script.read(path, trusted=True)
+        if script.name not in textbook():  # a mission knows its rule by name
+            copy.name = script.name
+        await _revise(app, script, copy, quietly=True)
     else:
         app.do(Command("tune", {"rule": app.tab.lab.scripts.admit(str(path))}, app.tab.side))
     return path
@@ -87,7 +90,7 @@ async def _revise(app: Tuisniff, old: Script, new: Script, quietly: bool = False
     unfinished = tab.revision and not tab.revision.arrived and (tab.mistake or tab.session.goal)
     revision = tab.revision if unfinished else None
     revision = replace(revision) if revision else Revision(tab.session.now, tab.lab.curves, _measures(tab))
-    app.workspace.adopt(session, tab.file, f"Edit {new.code.filename}")
+    app.workspace.adopt_edit(session, f"Edit {new.code.filename}")
     app.tab.take_over(tab, revision, ghosts=not quietly)
     session.aim(revision.goal)
     if not quietly:

@@ -10,8 +10,9 @@ from tuisniff.sessions.timeline import Moment
 from tuisniff.studies.missions import progress
 from tuisniff.studies.missions.attempt import Attempt
 from tuisniff.studies.missions.duel import LOOK, Duel
-from tuisniff.studies.missions.exam import Exam, RuleExam
+from tuisniff.studies.missions.exam import YOURS, Exam, RuleExam
 from tuisniff.studies.missions.format import name_of
+from tuisniff.ui.actions.editing import reload
 from tuisniff.ui.actions.files import open_save
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
@@ -33,13 +34,25 @@ async def _brief(app: Tuisniff, attempt: Attempt, keys: str) -> None:
 
     match await app.ask(Briefing(attempt, app.keymap, keys)):
         case "r":
-            await _begin(app, attempt.path, afresh=True)
+            await _restart(app, attempt)
         case "x":
             attempt.give_up()
             app.tab.concluded = True
             app.say("The mission is over, and every control works again")
         case "g":
             await _choose(app, attempt)
+
+
+async def _restart(app: Tuisniff, attempt: Attempt) -> None:
+    from tuisniff.ui.dialogs import Menu
+
+    afresh: bool | None = False
+    if isinstance(attempt, RuleExam) and attempt.is_begun:
+        rows = [("Keep my code", False), ("Go back to the code that the mission gave", True)]
+        note = app.keymap.spell("If you go back, ‹z› brings yours back.")
+        afresh = await app.ask(Menu("Restart the mission", rows, note))
+    if afresh is not None:
+        await _begin(app, attempt.path, afresh)
 
 
 async def _choose(app: Tuisniff, after: Attempt | None = None) -> None:
@@ -57,18 +70,24 @@ async def _begin(app: Tuisniff, path: Path, afresh: bool = False, briefed: bool 
     try:
         attempt = await app.work("Setting up the mission…", progress.begin, path)
     except Untrusted as untrusted:
+        if untrusted.script.name != YOURS:  # only the mission's own starter is asked about here
+            raise
         if not await app.ask(Consent(untrusted.script, "mission")):
             return app.say("It was not begun, and nothing was run")
         untrusted.script.trusted = True
         attempt = await app.work("Setting up the mission…", RuleExam, path, None, untrusted.script)
-    if isinstance(attempt, RuleExam):
-        attempt.lay_out(afresh)
+    replaced = attempt.lay_out(afresh) if isinstance(attempt, RuleExam) else None
     earlier = app.tab.session
     attempt.hinted = earlier.hinted if isinstance(earlier, Attempt) and earlier.path == path else 0
     app.adopt(attempt, None, f"Start {attempt.mission.title}")
     await app.tab.warm.wait()
-    if briefed:
-        await _brief(app, attempt, "enter starts · h hint · g all missions")
+    if replaced:
+        attempt.changes.push(replaced)
+        app.say("Your code was replaced with the mission's. ‹z› brings it back")
+    elif isinstance(attempt, RuleExam):
+        await reload(app)  # the lab was built on the starter, and the player's file may have moved on
+    if briefed and app.tab.attempt:
+        await _brief(app, app.tab.attempt, "enter starts · h hint · g all missions")
 
 
 @group("", "", waits=False)
@@ -115,27 +134,46 @@ for _number in range(1, 10):
 
 @group("", "")
 async def conclude(app: Tuisniff) -> None:
-    from tuisniff.ui.dialogs import Prompt
-    from tuisniff.ui.dialogs.missions import Result, Won
+    from tuisniff.ui.dialogs.missions import Result
 
-    attempt, remarks = app.tab.session, []
+    attempt = app.tab.session
     assert isinstance(attempt, Attempt) and attempt.outcome  # noqa: PT018
     app.tab.concluded = True
-    if attempt.outcome.stars:
-        if question := attempt.mission.question:
-            await app.ask(Won(attempt))
-            typed = await app.ask(Prompt("In your own words", question, attempt.answer))
-            attempt.answer = typed or attempt.answer
-        if not attempt.is_bundled or question:
-            handed = f"hand in {shorten(progress.hand_in(attempt))}"
-            app.workspace.farewells.append(handed)
-            remarks.append(f"{handed[0].upper()}{handed[1:]}.")
-    if progress.record(attempt):
-        remarks.insert(0, "Your best yet.")
-    if attempt.outcome.stars:
-        remarks += progress.milestones(attempt, progress.catalogue(app.course))
-    match await app.ask(Result(attempt, progress.Listed(attempt.path).runs, remarks, app.keymap)):
+    remarks = await _keep_win(app, attempt) if attempt.outcome.stars else []
+    listed = progress.Listed(attempt.path, attempt.mission)
+    match await app.ask(Result(attempt, listed.runs, remarks, app.keymap)):
         case "r":
             await _begin(app, attempt.path, briefed=False)
         case "enter":
             await _choose(app, attempt)
+
+
+async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
+    """Record a win and write its hand-in, before any question is asked. Return what to tell the player."""
+    remarks = []
+    question = attempt.mission.question
+    if question:
+        attempt.write_answer(attempt.answer)
+    if progress.record(attempt):
+        remarks.append("Your best yet.")
+    if question or not attempt.is_bundled:
+        path = progress.hand_in(attempt)
+        app.workspace.farewells.append(f"hand in {shorten(path)}")
+        remarks.append(f"Hand in {shorten(path)}.")
+        if question:
+            await _ask_question(app, attempt, path)
+    return remarks + progress.milestones(attempt, progress.catalogue(app.course))
+
+
+async def _ask_question(app: Tuisniff, attempt: Attempt, hand_in: Path) -> None:
+    """The hand-in is written with each autosave, so a dropped connection leaves the answer so far in it."""
+    from tuisniff.ui.dialogs.answer import Question
+    from tuisniff.ui.dialogs.missions import Won
+
+    autosave = app.tab.autosave
+    autosave.also_write = partial(progress.write_hand_in, hand_in)
+    await app.ask(Won(attempt))
+    await app.ask(Question(attempt.mission.question, attempt.answer, attempt.write_answer))
+    attempt.write_answer(attempt.answer, finished=True)
+    autosave.also_write = None
+    await app.workspace.write(progress.write_hand_in, hand_in, attempt.as_saved())

@@ -5,11 +5,13 @@ from functools import partial
 from tuisniff.core.errors import UserError
 from tuisniff.labkit.board import SIDES
 from tuisniff.labkit.commands import Command
+from tuisniff.models.custom.files import on_disk
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.actions.panes import toggle_tool
 from tuisniff.ui.actions.verbs import nudge
 from tuisniff.ui.app import Tuisniff
+from tuisniff.ui.tab import Tab
 
 group, inside = Group("Experiment"), Group("While tuning", "tune")
 
@@ -25,19 +27,53 @@ def tune(app: Tuisniff) -> None:
 def rule(app: Tuisniff) -> None:
     if app.tab.lab.RULE not in app.tab.lab.settings:
         raise UserError("this lab has one rule; press ‹t› to tune it")
-    try:
-        nudge(app.tab.lab.RULE, 1, app)
-    except Mistake as mistake:
-        _pass_over(2, mistake, app)
+    _step_rule(1, app)
 
 
-def _pass_over(by: int, mistake: Mistake, app: Tuisniff) -> None:
-    """One broken file in the rules folder must not bar the way to those after it."""
-    try:
-        nudge(app.tab.lab.RULE, by, app)
-    except Mistake:
-        return _pass_over(by + 1, mistake, app)
-    return app.notices.complain(mistake, "Passed over ")
+def _step_rule(by: int, app: Tuisniff) -> None:
+    """Go to the next rule. A file of the user's that is only stepped past leaves nothing in the history."""
+    tab = app.tab
+    session = tab.session
+    name = tab.lab.RULE
+    session.require(name)
+    if not (choices := _rules_after(tab, by)):
+        raise UserError(f"there is no other {name}; ‹E› gives you a copy of this one to change")
+    if tab.passing == (session.changes.latest, tab.side) and not session.in_past:
+        session.changes.undo()
+        session.pursue()
+    tab.passing = None
+
+    passed_over = None
+    for choice in choices:
+        try:
+            _try_rule(choice, app)
+            break
+        except Mistake as mistake:  # one broken file must not bar the way to those after it
+            passed_over = passed_over or mistake
+    if passed_over:
+        app.notices.complain(passed_over, "Passed over ")
+
+
+def _try_rule(choice: str, app: Tuisniff) -> None:
+    tab = app.tab
+    app.do(Command("tune", {tab.lab.RULE: choice}, tab.side))
+    if tab.script and tab.script.path:
+        tab.passing = tab.session.changes.latest, tab.side
+        if tab.look.running:  # a step under it would make its code a part of every save
+            tab.pause()
+            app.say(f"Paused on your own file, {tab.script.code.filename}. ‹space› runs it, and ‹m› goes on")
+
+
+def _rules_after(tab: Tab, by: int) -> list[str]:
+    """The other rules, in the order that they are stepped through."""
+    lab = tab.lab
+    choices = list(lab.parameters[lab.RULE].choices)[::by]
+    current = choices.index(lab.settings[lab.RULE])
+    others = choices[current + 1 :] + choices[:current]
+    if tab.attempt and tab.attempt.mission.kind != "rule":  # whoever marks it would not have the user's files
+        own = {name for name, script in on_disk().items() if script.path}
+        return [choice for choice in others if choice not in own]
+    return others
 
 
 @group("c", "Compare side by side, or stop", control="compare")
@@ -76,7 +112,11 @@ def _choose(by: int, app: Tuisniff) -> None:
 
 
 def _change(by: int, app: Tuisniff) -> None:
-    nudge(app.tab.tuned.name, by, app)
+    name = app.tab.tuned.name
+    if name == app.tab.lab.RULE:
+        _step_rule(by, app)
+    else:
+        nudge(name, by, app)
 
 
 inside.add("choose_next", "down j", "Choose a parameter", partial(_choose, 1), "choose", shown="↑↓")

@@ -62,27 +62,43 @@ class TextField(Input):
         ("alt+d,alt+delete", "delete_right_word"),
     ]
 
+    def on_paste(self, event: events.Paste) -> None:
+        """Textual would keep only the first line, and drop all of a text that has a tab in it."""
+        event.text = " ".join(printable(line) for line in event.text.splitlines() if line.strip())
 
-def text_field(value: str = "", placeholder: str = "", longest: int = 1000) -> Input:
-    field = TextField(printable(value), placeholder, max_length=longest, restrict=r"[^\x00-\x1f\x7f-\x9f]*")
+
+def text_field(value: str = "", placeholder: str = "") -> Input:
+    """It takes any length, since Textual drops a paste that is over its limit without a word."""
+    field = TextField(printable(value), placeholder, restrict=r"[^\x00-\x1f\x7f-\x9f]*")
     field.cursor_blink = False  # a paused screen sends nothing
     return field
+
+
+def too_long(text: str, longest: int) -> Content:
+    return plain(f"That is {len(text):,} characters; shorten it to {longest:,}").stylize("$error")
 
 
 class Prompt(Dialog[str]):
     """Asks for a line of text. Typing replaces the suggestion."""
 
-    def __init__(self, title: str, note: str = "", suggestion: str = "", longest: int = 1000) -> None:
+    def __init__(self, title: str, note: str = "", suggestion: str = "", longest: int = 100_000) -> None:
         super().__init__(title, "enter accepts · esc cancels")
-        self._note, self._field = note, text_field(suggestion, longest=longest)
+        self._field = text_field(suggestion)
+        self._longest = longest
+        self._message = Static(plain(note), id="message")
+        self._message.display = bool(note)
 
     def contents(self) -> ComposeResult:
         yield self._field
-        if self._note:
-            yield Static(plain(self._note), id="message")
+        yield self._message
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.dismiss(event.value.strip() or None)
+        typed = event.value.strip()
+        if len(typed) > self._longest:
+            self._message.update(too_long(typed, self._longest))
+            self._message.display = True
+        else:
+            self.dismiss(typed or None)
 
 
 class Choices(OptionList):

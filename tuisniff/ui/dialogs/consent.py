@@ -5,7 +5,19 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from tuisniff.models.custom.files import Script
+from tuisniff.models.custom.listing import LEGEND, listing
 from tuisniff.ui.dialogs.basic import Dialog, plain
+
+
+class Code(Static):
+    """It breaks long lines itself, at whatever width it has."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(id="code")
+        self._text = text
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.update(plain("\n".join(listing(self._text, event.size.width))))
 
 
 class Consent(Dialog[bool]):
@@ -13,12 +25,15 @@ class Consent(Dialog[bool]):
 
     def __init__(self, script: Script, holder: str = "save") -> None:
         super().__init__(f"Run {script.code.filename}?", "Y runs it · ↑↓ scroll · esc does not")
-        self.box.can_focus, self._listing, self._holder = True, script.listing, holder
+        self.box.can_focus = True
+        self._text = script.text
+        self._holder = holder
 
     def contents(self) -> ComposeResult:
-        warning = f"This {self._holder} holds Python code that is new to you. It can do whatever you can.\n"
+        warning = f"This {self._holder} holds Python code that is new to you. It can do whatever you can."
         yield Static(plain(warning).stylize("$accent"))
-        yield Static(plain(self._listing))
+        yield Static(plain(f"{LEGEND}\n"), id="message")
+        yield Code(self._text)
 
     def on_key(self, event: events.Key) -> None:
         if event.character == "Y":

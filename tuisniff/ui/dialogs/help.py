@@ -80,7 +80,7 @@ class Palette(Listing[Action]):
 
     def contents(self) -> ComposeResult:
         self._search("")
-        yield text_field(placeholder="Search", longest=30)
+        yield text_field(placeholder="Search")
         yield self.list
 
     def _search(self, query: str) -> None:

@@ -1,0 +1,108 @@
+"""An autosave's arrays, cut into pieces that lie in a folder beside it, and are each written only once.
+
+The pieces' lengths are the powers of two that add up to the array's length, longest first. So an array has
+few pieces, and one that grows at its end keeps all but the last of them.
+"""
+
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from tuisniff.core.errors import UserError
+from tuisniff.core.files import atomic_write
+from tuisniff.core.state import fingerprint, frozen
+from tuisniff.sessions.savefile.archive import Count, Damaged, check_size, read_array
+
+SMALLEST = 2**14  # bytes in a piece; what is left over stays in the zip
+
+Fingerprint = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{32}$")]
+
+
+class Recipe(msgspec.Struct):
+    """How to put an array together again."""
+
+    shape: list[Count]
+    pieces: list[Fingerprint]
+
+
+_recipes: dict[str, Recipe] = {}  # by fingerprint, so that an array that has not changed is not hashed again
+
+
+def arrays_folder(path: Path) -> Path:
+    return path.with_suffix(".arrays")
+
+
+def set_aside(path: Path, arrays: dict[str, np.ndarray]) -> tuple[dict[str, Recipe], dict[str, np.ndarray]]:
+    """Write the pieces that are not beside `path` yet. Return the recipes, and what is left for the zip."""
+    recipes = {}
+    left = {}
+    for key, array in arrays.items():
+        if array.nbytes < SMALLEST:
+            left[key] = array
+            continue
+        pieces = _cut(array)
+        recipes[key] = _recipe(key, array, pieces)
+        for name, piece in zip(recipes[key].pieces, pieces, strict=True):
+            if piece.nbytes < SMALLEST:
+                left[name] = piece
+            elif not _file(path, name).exists():
+                arrays_folder(path).mkdir(exist_ok=True)
+                with atomic_write(_file(path, name)) as file:
+                    np.save(file, piece, allow_pickle=False)
+    return recipes, left
+
+
+def delete_unused(path: Path, recipes: dict[str, Recipe]) -> None:
+    used = {_file(path, name) for recipe in recipes.values() for name in recipe.pieces}
+    for unused in set(arrays_folder(path).glob("*")) - used:
+        unused.unlink()
+
+
+def join(key: str, recipe: Recipe, read_piece: Callable[[str], np.ndarray]) -> np.ndarray:
+    pieces = []
+    size = 0
+    for name in recipe.pieces:
+        pieces.append(read_piece(name))
+        size += pieces[-1].nbytes
+        check_size(size, 0)
+    array = frozen(np.concatenate(pieces).reshape(recipe.shape))
+    if fingerprint(array) != key:
+        raise Damaged("the pieces of an array do not fit together")
+    return array
+
+
+def read_beside(path: Path, name: str) -> np.ndarray:
+    """No zip's checksum guards such an array, but its name is its fingerprint."""
+    folder = arrays_folder(path).name
+    if not _file(path, name).is_file():
+        raise UserError(f"an array is missing; an autosave needs its folder {folder} beside it")
+    with _file(path, name).open("rb") as file:
+        array = read_array(file)
+    if fingerprint(array) != name:
+        raise Damaged(f"an array in {folder} has changed")
+    return array
+
+
+def _cut(array: np.ndarray) -> list[np.ndarray]:
+    pieces = []
+    rest = array.reshape(-1)
+    while rest.nbytes >= SMALLEST:
+        length = 1 << (len(rest).bit_length() - 1)
+        pieces.append(rest[:length])
+        rest = rest[length:]
+    return [*pieces, rest] if len(rest) else pieces
+
+
+def _recipe(key: str, array: np.ndarray, pieces: list[np.ndarray]) -> Recipe:
+    if (recipe := _recipes.get(key)) is None:
+        recipe = _recipes[key] = Recipe(list(array.shape), [fingerprint(piece) for piece in pieces])
+        weakref.finalize(array, _recipes.pop, key, None)
+    return recipe
+
+
+def _file(path: Path, name: str) -> Path:
+    return arrays_folder(path) / f"{name}.npy"

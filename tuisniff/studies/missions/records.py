@@ -1,0 +1,73 @@
+"""The name under which a mission's stars and answer file are kept.
+
+Two missions of one file name, in different folders, each get a name of their own. A mission whose folder
+has been moved keeps its name.
+"""
+
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import msgspec
+
+from tuisniff.core.errors import FAILURES
+from tuisniff.core.files import atomic_write, bundled, home, locked
+from tuisniff.sessions import savefile
+from tuisniff.studies.missions.format import name_of
+
+
+class Owner(msgspec.Struct):
+    """The mission that a name belongs to."""
+
+    file: str
+    title: str
+
+
+def record_name(path: Path, title: str) -> str:
+    """The name that a mission has claimed, or else the one that it would get."""
+    if path.parent == bundled("missions"):
+        return name_of(path)
+    moved = None
+    for number in count(1):
+        name = name_of(path) if number == 1 else f"{name_of(path)}-{number}"
+        owner = _owner(name)
+        if owner is None:
+            break
+        file = Path(owner.file)
+        if file.resolve() == path.resolve():
+            return name
+        if (file.name, owner.title) == (path.name, title) and not file.exists():
+            moved = moved or name
+    return moved or name
+
+
+def claim_name(path: Path, title: str) -> str:
+    """Call it before anything is kept under the name."""
+    if path.parent == bundled("missions"):
+        return name_of(path)
+    with locked(home() / "scores" / "owners"):
+        name = record_name(path, title)
+        with atomic_write(_owner_file(name)) as file:
+            file.write(msgspec.json.encode(Owner(str(path.resolve()), title)))
+    return name
+
+
+def score_file(name: str, suffix: str) -> Path:
+    return home() / "scores" / f"{name}{suffix}"
+
+
+def answer_file(name: str) -> Path:
+    return home() / "answers" / f"{name}.py"
+
+
+def _owner_file(name: str) -> Path:
+    return score_file(name, ".owner")
+
+
+def _owner(name: str) -> Owner | None:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(_owner_file(name).read_bytes(), type=Owner)
+    with suppress(*FAILURES, KeyError):  # earlier releases left no owner, but their best run names it
+        play = savefile.load(score_file(name, ".sniff")).play
+        return Owner(play["file"], play["title"])
+    return None
