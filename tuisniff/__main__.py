@@ -1,3 +1,14 @@
-from tuisniff.cli import main
+"""Where the program starts."""
 
-raise SystemExit(main())
+from tuisniff.core.import_path import drop_current_folder
+
+
+def main() -> int:
+    drop_current_folder()  # before anything else is imported
+    from tuisniff import cli
+
+    return cli.main()
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -84,13 +84,17 @@ def test_the_command_scores_a_file_and_tells_each_mistake_with_its_line(tmp_path
     assert "Traceback" not in said
 
 
-def test_an_endless_loop_or_a_dead_worker_spoils_only_its_own_rule(monkeypatch):
+def test_an_endless_loop_or_a_dead_worker_spoils_only_its_own_task(monkeypatch):
     monkeypatch.setattr(running, "MOST_WORKERS", 1)
     hasty = "import tuisniff.models.custom.runner as r; r.PATIENCE = 0.5\n"
-    texts = {"gone": "import os; os._exit(0)", "loop": f"{hasty}{KMEANS}        while len(x) == 16: pass\n"}
+    texts = {
+        "gone": f"import os\n{KMEANS}        if len(x) == 16: os._exit(0)\n",
+        "loop": f"{hasty}{KMEANS}        while len(x) == 16: pass\n",
+    }
     gone, loop = entrants = [Entrant(name, Script(name, text, trusted=True)) for name, text in texts.items()]
     asyncio.run(running.fill(card := Card(entrants, [], 1), lambda: None))
-    assert gone.mistakes.keys() == TASKS.keys()
+    assert gone.mistakes == {"clouds": "its process died"}
+    assert gone.score("drift") == loop.score("drift")
     assert list(loop.mistakes) == ["clouds"]
     assert all(words in loop.mistakes["clouds"] for words in (f"line {LAST_LINE + 1}", "endless loop"))
     assert (loop.score("drift") > 0.5, card.progress) == (True, 1)

@@ -5,7 +5,7 @@ from tuisniff.studies.scorecard.tasks import TASKS, score
 
 def workers():
     children = [child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE]
-    return [child for child in children if any("scorecard" in word for word in child.cmdline())]
+    return [child for child in children if any("LokyProcess" in word for word in child.cmdline())]
 
 
 async def test_the_card_fills_in_marks_the_rule_in_use_and_stops_when_it_is_closed(playing):

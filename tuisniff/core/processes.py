@@ -1,16 +1,44 @@
-"""Running one of our own modules in another process, which gives way to the screen."""
+"""How any other Python process is started: importing nothing from the current folder."""
 
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from tuisniff.core import import_path
 
 
 def command_for(module: str) -> list[str]:
-    return [sys.executable, "-P", "-m", module]  # -P: nothing is imported from the user's folder
+    return [sys.executable, "-m", module]
 
 
 def environment() -> dict[str, str]:
-    return os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    """Ours, with an import path that leaves out the current folder."""
+    return os.environ | {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(import_path.safe_entries())}
+
+
+@contextmanager
+def safe_trackers() -> Iterator[None]:
+    """For calling a library that may start a resource tracker, which takes no environment or options.
+
+    A tracker runs as `python -c`, which imports from the current folder, and it warns of what it cleans
+    up after a kill. PYTHONSAFEPATH would not do: pipx starts us with -E, and a tracker inherits that.
+    """
+    from multiprocessing import util
+
+    attributes = vars(util)
+    usual_flags = attributes["_args_from_interpreter_flags"]
+    usual_path = os.environ.get("PYTHONPATH")
+    attributes["_args_from_interpreter_flags"] = lambda: [*usual_flags(), "-P", "-Wignore"]
+    os.environ["PYTHONPATH"] = environment()["PYTHONPATH"]
+    try:
+        yield
+    finally:
+        attributes["_args_from_interpreter_flags"] = usual_flags
+        if usual_path is None:
+            del os.environ["PYTHONPATH"]
+        else:
+            os.environ["PYTHONPATH"] = usual_path
 
 
 def lower_priority(pid: int, niceness: int) -> None:

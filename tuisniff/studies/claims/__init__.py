@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 
 from joblib import Parallel, cpu_count, delayed
 
+from tuisniff.core import processes
 from tuisniff.core.errors import UserError
 from tuisniff.labs import find_lab
 from tuisniff.studies.claims.claim import Claim, Claims, Outcome
@@ -31,5 +32,6 @@ def reproduce(lab: str, seeds: int, advanced: Callable[[float], None] = lambda s
         return [measured(claim, seed) for claim in claims]
 
     threads = min(seeds, cpu_count()) if claims_of(lab).threaded else 1
-    rows = Parallel(threads, require="sharedmem")(delayed(row)(seed) for seed in range(seeds))
+    with processes.safe_trackers():  # on macOS even a pool of threads starts one
+        rows = Parallel(threads, require="sharedmem")(delayed(row)(seed) for seed in range(seeds))
     return list(map(Outcome, claims, zip(*rows, strict=True)))

@@ -1,79 +1,56 @@
 """Filling in a card. Other processes do the work, so that no rule can block a key or end the program."""
 
-import asyncio
-import json
-import pickle
-from asyncio.subprocess import DEVNULL, PIPE, Process
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
-from tuisniff.core import processes
+from tuisniff.core.errors import FAILURES, explain
+from tuisniff.core.parameters import Settings
+from tuisniff.core.workers.child import Failure
+from tuisniff.models.custom.files import Script, muted
 from tuisniff.studies.scorecard.card import Card, Entrant
-from tuisniff.studies.scorecard.tasks import TASKS
+from tuisniff.studies.scorecard.tasks import TASKS, score
 
 MOST_WORKERS = 4  # each takes a second or two to start
-PATIENCE = 60  # seconds for one seed of one task
+NICENESS = 5  # they give way to the screen
+
+_loaded: dict[tuple[str, str], Any] = {}  # in a worker, each rule's class by its name and text
+
+
+class Unloadable(NamedTuple):
+    """A mistake in a rule's file, which spoils every task."""
+
+    cause: str
 
 
 async def fill(card: Card, changed: Callable[[], object]) -> None:
     """Score whatever is pending, and call `changed` after each result. Cancelling it stops the workers."""
-    jobs, cores = card.pending(), await asyncio.to_thread(_cores)
-    async with asyncio.TaskGroup() as group:
-        for _ in range(min(cores, MOST_WORKERS)):
-            group.create_task(_work(jobs, changed))
+    from tuisniff.core.workers import pool  # a worker imports this module too, and has no need of that
 
+    def record(trial: tuple[Entrant, str, int], outcome: float | Unloadable | Failure) -> None:
+        entrant, task, seed = trial
+        if isinstance(outcome, Unloadable):
+            entrant.mistakes = dict.fromkeys(TASKS, outcome.cause) | entrant.mistakes
+        elif isinstance(outcome, Failure):
+            entrant.mistakes.setdefault(task, outcome.cause)
+        else:
+            entrant.scores[task][seed] = outcome
+        changed()
 
-def _cores() -> int:
-    from joblib import cpu_count  # it knows of a container's quota, and is slow to import
-
-    return cpu_count()
-
-
-async def _work(jobs: Iterator[tuple[Entrant, str, int]], changed: Callable[[], object]) -> None:
-    worker = None
-    try:
-        for entrant, task, seed in jobs:
-            worker = worker or await _start()
-            try:
-                answer = await asyncio.wait_for(
-                    _ask(worker, entrant.rule, entrant.settings, task, seed), PATIENCE
-                )
-            except (TimeoutError, ConnectionError, ValueError) as error:
-                slow = f"{task} was still running after {PATIENCE:g} seconds"
-                cause = slow if isinstance(error, TimeoutError) else f"Python itself stopped during {task}"
-                answer = {"mistakes": dict.fromkeys(TASKS, cause)}
-                await _stop(worker)
-                worker = None
-            if "score" in answer:
-                entrant.scores[task][seed] = answer["score"]
-            entrant.mistakes = answer.get("mistakes", {}) | entrant.mistakes
-            changed()
-    finally:
-        if worker:
-            await _stop(worker)
-
-
-async def _start() -> Process:
-    worker = await asyncio.create_subprocess_exec(
-        *processes.command_for("tuisniff.studies.scorecard.worker"),
-        stdin=PIPE,
-        stdout=PIPE,
-        stderr=DEVNULL,
-        env=processes.environment(),
-        process_group=0,  # Ctrl+C is for us
+    jobs = (
+        ((entrant, task, seed), partial(_score, entrant.rule, entrant.settings, task, seed))
+        for entrant, task, seed in card.pending()
     )
-    processes.lower_priority(worker.pid, 5)
-    return worker
+    await pool.Pool(MOST_WORKERS, patience=pool.PATIENCE, niceness=NICENESS).deliver(jobs, record)
 
 
-async def _ask(worker: Any, *job: object) -> dict[str, Any]:
-    worker.stdin.write(pickle.dumps(job))
-    await worker.stdin.drain()
-    return json.loads(await worker.stdout.readline())
-
-
-async def _stop(worker: Process) -> None:
-    with suppress(ProcessLookupError):
-        worker.kill()
-    await worker.wait()
+def _score(rule: str | Script, settings: Settings, task: str, seed: int) -> float | Unloadable:
+    if isinstance(rule, str):
+        return score(rule, task, seed, **settings)
+    if (rule.name, rule.text) not in _loaded:
+        try:
+            with muted():
+                _loaded[rule.name, rule.text] = rule.load()
+        except FAILURES as error:
+            return Unloadable(explain(error))
+    return score(_loaded[rule.name, rule.text], task, seed, **settings)
