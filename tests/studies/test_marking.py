@@ -1,18 +1,25 @@
 import csv
 import json
+import tempfile
+import zipfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from tests.in_process import InProcess
 from tests.studies.kinds import KINDS, MENDED, STARTER
 from tuisniff.cli import main
+from tuisniff.core import heartbeat
+from tuisniff.core.workers import pool
+from tuisniff.core.workers.pool import Pool
 from tuisniff.labkit.commands import Command
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
-from tuisniff.studies.missions import marking, progress
+from tuisniff.studies.missions import progress
 from tuisniff.studies.missions.duel import LOOK, Duel
 from tuisniff.studies.missions.exam import YOURS, RuleExam
 
@@ -26,7 +33,9 @@ def course(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def marks(capsys):
+def marks(capsys, monkeypatch):
+    monkeypatch.setattr(pool, "Pool", InProcess)
+
     def marks(line):
         assert main(["mark", *line.split(), "in", "--json"]) == 0
         return {row["file"]: row for row in json.loads(capsys.readouterr().out)}
@@ -75,20 +84,78 @@ def test_no_stored_state_or_setting_is_believed_and_each_bad_entry_gets_its_own_
     ] == "'=1+1 [2J"
 
 
-def test_students_code_runs_only_with_trust_and_an_endless_one_stops_nothing(marks):
-    def handing(name, text):
-        saved = RuleExam(Path("rule.toml"), None, Script(YOURS, STARTER, None, True)).as_saved()
-        saved.setup.scripts[YOURS].text = text
-        hand(name, saved)
+def test_no_mark_depends_on_what_was_marked_before(marks):
+    start = 'start = [{ do = "tune", noise = 20 }, { do = "linger", times = 2 }]\n'
+    Path("play.toml").write_text(start + KINDS["play"])
+    won = progress.solve(Path("play.toml"))
+    hand("a", won.as_saved())
+    hand("b", progress.begin(Path("play.toml")).as_saved())
+    hand("c", won.as_saved())
+    assert [row["cost"] for row in marks("play.toml").values()] == [won.outcome.cost, None, won.outcome.cost]
 
-    handing("a", "import time; time.sleep(600)" + MENDED)
-    handing("b", "open('ran', 'w'); print('noise')" + MENDED)
-    assert all("--trust" in row["problem"] for row in marks("rule.toml").values())
+
+def hand_code(name, text):
+    exam = RuleExam(Path("rule.toml"), None, Script(YOURS, STARTER, None, True))
+    exam.answer = f"By {name}"
+    saved = exam.as_saved()
+    saved.setup.scripts[YOURS].text = text
+    hand(name, saved)
+
+
+def test_students_code_runs_only_with_trust(marks):
+    hand_code("a", "open('ran', 'w').close()" + MENDED)
+    assert "--trust" in marks("rule.toml")["a"]["problem"]
     assert not Path("ran").exists()
-    rows = dict(marking.mark(Path("rule.toml"), [Path("in/a")], True, seconds=0.2))
-    assert "took over" in rows[Path("in/a")]["problem"]
-    Path("in/a").unlink()
-    assert marks("rule.toml --trust")["b"]["stars"] == 2
+    assert marks("rule.toml --trust")["a"]["stars"] == 2
+
+
+def test_one_students_code_cannot_spoil_the_mark_of_another(marks, monkeypatch):
+    monkeypatch.setattr(pool, "Pool", partial(Pool, 1))
+    hand_code("a", "import os; os.write(1, b'noise'); os._exit(0)")
+    hand_code("b", "import tuisniff.studies.missions.exam as exam; exam.Exam.examine = None; 1 / 0")
+    hand_code("c", MENDED)
+    a, b, c = marks("rule.toml --trust").values()
+    assert (a["problem"], a["answer"]) == ("its process died", "By a")
+    assert "ZeroDivisionError" in b["problem"]
+    assert (c["stars"], c["answer"]) == (3, "By c")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_mission_shows_its_progress_as_it_is_played(marks, monkeypatch, kind):
+    hand("a", progress.solve(Path(f"{kind}.toml"), trust=True).as_saved())
+    beats = []
+    monkeypatch.setattr(heartbeat, "beat", lambda: beats.append(None))
+    marks(f"{kind}.toml --trust")
+    assert len(beats) >= 3
+
+
+def test_a_long_answer_is_kept_whole_and_as_text(marks, capsys):
+    won = progress.solve(Path("play.toml"))
+    won.answer = "=1, “two”\n\n\tthree\u00a0" + "é" * 99_000 + "\nThe end"
+    hand("a", won.as_saved())
+    assert marks("play.toml --out marks.csv")["a"]["answer"] == won.answer
+    with Path("marks.csv").open(encoding="utf-8", newline="") as file:
+        assert [row["answer"] for row in csv.DictReader(file)] == [f"'{won.answer}"]
+    main(["mark", "play.toml", "in"])
+    (line,) = capsys.readouterr().out.splitlines()
+    assert f"--out or --json has all {len(won.answer):,} characters" in line
+
+
+def test_a_win_in_a_zip_gets_its_stars_and_nothing_is_left_unpacked(marks, monkeypatch, tmp_path):
+    Path("scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
+    won = progress.hand_in(progress.solve(Path("play.toml")))
+    with zipfile.ZipFile("in/ann.zip", "w") as archive:
+        archive.write(won, "week 1/won.sniff")
+    assert marks("play.toml")["ann.zip/week 1/won.sniff"]["stars"] == 3
+    assert not any(Path("scratch").iterdir())
+
+
+def test_a_mission_that_cannot_be_begun_is_the_teachers_mistake(capsys):
+    hand("a", progress.solve(Path("play.toml")).as_saved())
+    Path("play.toml").write_text(KINDS["play"].replace("sureness", "joy"))
+    assert main(["mark", "play.toml", "in"]) == 1
+    assert "no fact 'joy'" in capsys.readouterr().err
 
 
 def test_a_lesson_is_judged_on_other_seeds_and_on_both_costs():

@@ -56,12 +56,25 @@ def report_replacing(path: Path, kept: Path | None, as_json: bool = False) -> No
 def noting_signals() -> Iterator[list[int]]:
     """Only note Ctrl+C, a kill or a hang-up, so that the caller can stop between steps and still save."""
     noted: list[int] = []
-    with ExitStack() as stack:
-        for number in (s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")):
-            if signal.getsignal(number) != signal.SIG_IGN:  # as it is under nohup
-                before = signal.signal(number, lambda number, frame: noted.append(number))
-                stack.callback(signal.signal, number, before)
+    with _handling(("SIGINT", "SIGTERM", "SIGHUP"), noted.append):
         yield noted
+
+
+@contextmanager
+def exiting_on_signals() -> Iterator[None]:
+    """Make a kill or a hang-up unwind the stack, as Ctrl+C does, so that scratch files are removed."""
+    with _handling(("SIGTERM", "SIGHUP"), lambda number: sys.exit(128 + number)):
+        yield
+
+
+@contextmanager
+def _handling(names: tuple[str, ...], handler: Callable[[int], object]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for number in (s for s in signal.Signals if s.name in names):
+            if signal.getsignal(number) != signal.SIG_IGN:  # as it is under nohup
+                before = signal.signal(number, lambda number, frame: handler(number))
+                stack.callback(signal.signal, number, before)
+        yield
 
 
 @contextmanager
