@@ -77,13 +77,18 @@ class Curves:
             return frozen(np.concatenate([array[kept], np.array([row], array.dtype)]))
 
         self.steps, self.traces = extended(self.steps, step), extended(self.traces, trace)
-        self.values = extended(self.values, [measures[name] for name in self.measures])
+        self.values = extended(self.values, [measures.get(name, np.nan) for name in self.measures])
 
     def table(self, step: int, now: dict[str, float]) -> dict[str, Sequence[Any]]:
-        """A column for each measure, ending with its value `now`, at `step`."""
+        """A column for each measure, ending with its value `now`, at `step`.
+
+        One that `now` lacks has a column only if it had a meaning for earlier data. Where it had none, its
+        samples are NaN, or 0 in older saves.
+        """
         steps = self.steps.tolist()
         past = len(steps) - (step in steps)
-        columns = {name: [*self[name][:past], np.float32(now[name])] for name in self.measures}
+        names = [name for name in self.measures if name in now or np.nan_to_num(self[name][:past]).any()]
+        columns = {name: [*self[name][:past], np.float32(now.get(name, np.nan))] for name in names}
         return {"step": [*steps[:past], step], **columns}
 
     def state(self) -> State:

@@ -59,7 +59,8 @@ def _folded(values: np.ndarray, like: tuple[int, ...]) -> np.ndarray:
 
 
 def _measures(step: Step) -> Stage:
-    old, new = step.before.measures(), step.after.measures()
+    old = step.before.meaningful_measures()
+    new = step.after.meaningful_measures()
     moved = [name for name in new if new[name] != old.get(name)]
     rows: list[list[Span]] = [[(word, DIM) for word in ("", "before", "after")]]
     for name, value in new.items():

@@ -79,6 +79,7 @@ class View(ABC, Generic[Shown]):
         return [
             Curve(name, name.replace("_", " ").capitalize(), "{:.3g}", high=None)
             for name in self.lab.MEASURES
+            if name not in self.lab.meaningless
         ]
 
     def recent(self) -> list[Pane]:

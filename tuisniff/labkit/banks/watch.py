@@ -91,6 +91,10 @@ class BankWatch:
         """The neuron that answers each probe."""
         return self.bank.respond(self.source.now(self._probes))
 
+    @property
+    def meaningless(self) -> tuple[str, ...]:
+        return tuple(name for name in ("held", "accuracy") if name not in self.source.scored)
+
     @momentary
     def measures(self) -> dict[str, float]:
         naive, patterns = self.bank.naive, self.source.patterns

@@ -49,6 +49,10 @@ class BankLab(ScriptedLab):
     def measures(self) -> dict[str, float]:
         return self.watch.measures()
 
+    @property
+    def meaningless(self) -> tuple[str, ...]:
+        return self.watch.meaningless
+
     @verb
     def brainwash(self) -> str:
         self.watch.forget()

@@ -174,6 +174,10 @@ class PoolingLab(Lab[WordSource]):
         held = stints(self.activity[:, -1], self.source.tape_words, self.settings["dwell"])
         return dict(zip(SCORES, self.scores.tolist(), strict=True)) | {"anomaly": anomaly} | held
 
+    @property
+    def meaningless(self) -> tuple[str, ...]:
+        return ("prefix", "overlap") if len(self.judged) < 2 else ()  # they compare words
+
     def resemblances(self, steps: int = 1) -> np.ndarray:
         """(steps, judged words): how like each word the top layer was at the latest steps."""
         return resemblance(self.activity[-steps:, -1] > 0, self.signatures[: len(self.judged)])

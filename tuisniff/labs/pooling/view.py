@@ -117,12 +117,13 @@ class PoolingView(LayerPanes):
         return 2
 
     def curves(self) -> list[Curve]:
-        return [
+        curves = [
             Curve("identified", "Identified"),
             Curve("anomaly", "Surprise"),
             Curve("stability", "Steadiness"),
             Curve("overlap", "Words alike"),
         ]
+        return [curve for curve in curves if curve.measure not in self.lab.meaningless]
 
     def recent(self) -> list[Pane]:
         rows = self.history - 2
