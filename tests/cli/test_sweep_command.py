@@ -11,9 +11,13 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.in_process import InProcess
 from tests.sessions.small import SMALL
 from tuisniff.cli import main
+from tuisniff.core.workers import pool
+from tuisniff.core.workers.pool import Pool
 from tuisniff.labs import LABS
+from tuisniff.labs.bank.lab import BankLab
 from tuisniff.sessions.setup import Setup
 from tuisniff.studies import sweep
 
@@ -24,6 +28,7 @@ FILE = Path("a.csv")
 @pytest.fixture
 def run(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(pool, "Pool", InProcess)
     return lambda line: (main(line.split()), *capsys.readouterr())
 
 
@@ -51,16 +56,11 @@ def test_a_row_holds_what_the_same_run_gives_alone(run):
     assert rows()[-1]["use_first"] == "9"
 
 
-def test_the_file_and_the_chart_are_the_same_for_any_jobs(run):
-    assert run(GRID) == run(f"{GRID} --jobs 2 --out b.csv")
+def test_the_file_and_the_chart_are_the_same_for_any_jobs(run, monkeypatch):
+    alone = run(f"{GRID} --data digits")
+    monkeypatch.setattr(pool, "Pool", Pool)
+    assert run(f"{GRID} --data digits --jobs 2 --out b.csv") == alone
     assert FILE.read_bytes() == Path("b.csv").read_bytes()
-
-
-def test_workers_that_ran_one_sweep_learn_from_the_next_ones_data(run):
-    run(f"{GRID} --jobs 2")  # as the test above has, so these workers are usually there already
-    for jobs in 1, 2:
-        run(f"{GRID} --data digits --out {jobs}.csv --jobs {jobs}")
-    assert Path("1.csv").read_text() == Path("2.csv").read_text()
 
 
 def test_a_piped_chart_is_plain_text_with_bars_to_scale(run):
@@ -156,7 +156,8 @@ def test_mistakes_are_refused_before_anything_runs(run, measured, options, compl
 def test_sampling_no_curves_changes_no_result(lab):
     setup = Setup.of(lab, settings=SMALL.get(lab))
     (watched := setup.build()).advance(70)
-    assert sweep._measure(None, setup, 70)[1] == watched.measures()
+    sweep._receive(setup.data)
+    assert sweep._measure(setup, 70) == watched.measures()
 
 
 def test_a_parameter_of_another_rule_is_pointed_out(run):
@@ -186,3 +187,61 @@ def test_a_stopped_sweep_keeps_its_rows_and_leaves_no_worker(run, stop):
     seeds = max(int(row["seed"]) for row in kept) + 3
     assert f"{len(kept)} of {seeds} runs are already" in run(f"{line} --seeds {seeds} --jobs 1")[2]
     assert all(row in rows() for row in kept)
+
+
+SHAKY = """
+import os
+import numpy as np
+from tuisniff import Rule, param
+class Shaky(Rule):
+    fault = param(0, "", 0, 5)
+    def reset(self, neurons, inputs, rng):
+        self.expectations = rng.uniform(-0.1, 0.1, (neurons, inputs)) + 0 // (self.fault - 3)
+        self.unlucky = bool(self.expectations[0, 0] > 0)
+    def shout(self, x): return -((self.expectations - x) ** 2).sum(1)
+    def learn(self, x, winner, rng):
+        if self.fault == 1 and self.unlucky: self.expectations[winner] = np.nan
+        if self.fault == 2 and not os.path.exists("mended"): os._exit(1)
+"""
+
+
+def test_failed_runs_are_named_and_left_out_and_the_rest_are_kept(run, measured):
+    Path("shaky.py").write_text(SHAKY)
+    line = "sweep shaky.py --vary fault=3,1,0 --seeds 4 --steps 9 --chart recruited --out a.csv"
+    status, out, err = run(line)
+    diverged = [row["seed"] for row in rows() if "NaN" in row["problem"]]
+    assert (status, len(rows())) == (1, 12)
+    assert 1 < len(diverged) < 4
+    assert all(bool(row["problem"]) != bool(row["recruited"]) for row in rows())
+    assert f"fault=1, seeds {', '.join(diverged)}: shaky.py, line" in err
+    assert "fault=3, seeds 0, 1, 2, 3: shaky.py, line 8" in err
+    assert f"{4 + len(diverged)} of 12 runs failed" in err
+    assert [line.split()[:5] for line in out.splitlines()[2:]] == [
+        ["fault", "failed", "recruited"],
+        ["3", "4", "of", "4", "-"],
+        ["1", str(len(diverged)), "of", "4", "0.00±0.00" if len(diverged) < 3 else "0.00"],
+        ["0", "0.00±0.00"],
+    ]
+    whole = FILE.read_bytes()
+    measured.clear()
+    assert run(line)[:2] == (1, out)
+    assert (len(measured), FILE.read_bytes()) == (4 + len(diverged), whole)
+
+
+def test_a_run_that_kills_its_process_costs_only_itself_and_is_tried_again(run, monkeypatch):
+    Path("shaky.py").write_text(SHAKY)
+    line = "sweep shaky.py --vary fault=2,0 --steps 9 --jobs 1 --out a.csv"
+    with monkeypatch.context() as patch:
+        patch.setattr(pool, "Pool", Pool)
+        assert run(line)[0] == 1
+    assert [row["problem"] for row in rows()] == ["its process died", ""]
+    Path("mended").touch()
+    assert run(line)[0] == 0
+    assert [row["problem"] for row in rows()] == ["", ""]
+
+
+def test_a_measure_that_is_not_finite_fails_its_run(run, monkeypatch):
+    monkeypatch.setattr(BankLab, "measures", lambda lab: dict.fromkeys(lab.MEASURES, float("inf")))
+    status, out, err = run(GRID)
+    assert (status, out) == (1, "")
+    assert "noise=40 rule=lasting, seeds 0, 1: it diverged: held is inf" in err

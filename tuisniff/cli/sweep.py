@@ -1,5 +1,6 @@
 """The `sweep` command."""
 
+import sys
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from tuisniff.studies.sweep.table import SweepTable
 
 PIPED_WIDTH = 100
+MOST_FAILURES = 10  # lines about them; the table has the rest
+MOST_SEEDS = 8  # named in one of those lines
 
 
 @app.command("sweep")
@@ -40,7 +43,7 @@ def sweep(
 ) -> int:
     """Run a grid of parameters by seeds, into a CSV file and a chart.
 
-    To resume an interrupted sweep, run the same command again.
+    To resume an interrupted sweep, or to try its failed runs again, run the same command again.
     """
     from tuisniff.studies.sweep import Sweep
     from tuisniff.studies.sweep.table import SweepTable
@@ -56,7 +59,8 @@ def sweep(
     charted = [name.strip() for name in chart.split(",")] if chart else list(plan.measures)
     for name in charted:
         if name not in plan.measures:
-            raise UserError(f"there is no measure {name!r}; choose from {', '.join(plan.measures)}")
+            lack = f"there is no measure {name!r}" + (" for this data" if name in plan.all_measures else "")
+            raise UserError(f"{lack}; choose from {', '.join(plan.measures)}")
     table = SweepTable(plan, out)
     check_target(out)
     for name in plan.idle:
@@ -66,10 +70,13 @@ def sweep(
     try:
         _fill(table, jobs)
     except KeyboardInterrupt:
+        _report_failures(table)
         warn(f"stopped after {len(table.done):,} of {len(plan.runs):,} runs; the same command resumes")
         return 130
-    _draw(table, charted)
-    return 0
+    if table.done:
+        _draw(table, charted)
+    _report_failures(table)
+    return 1 if table.failed else 0
 
 
 def _values(vary: str) -> tuple[str, list[str]]:
@@ -85,10 +92,30 @@ def _fill(table: "SweepTable", jobs: int | None) -> None:
         closing(table.sweep.results(table.remaining, jobs)) as results,
     ):
         advanced(len(table.done))
-        for run, measures in results:
-            table.add(run, measures)
-            advanced(len(table.done))
+        for run, outcome in results:
+            table.add(run, outcome)
+            advanced(len(table.done) + len(table.failed))
     table.tidy()
+
+
+def _report_failures(table: "SweepTable") -> None:
+    """A line for each setting and cause, with the seeds that it befell."""
+    if not table.failed:
+        return
+    plan = table.sweep
+    failures: dict[tuple[str, str], list[str]] = {}
+    for run in plan.runs:
+        if run in table.failed:
+            failures.setdefault((plan.describe(run.point), table.failed[run]), []).append(str(run.seed))
+    sys.stdout.flush()  # so that these follow the chart, where both go to one file
+    for (setting, cause), seeds in list(failures.items())[:MOST_FAILURES]:
+        more = f" and {len(seeds) - MOST_SEEDS:,} more" if len(seeds) > MOST_SEEDS else ""
+        noun = "seeds" if len(seeds) > 1 else "seed"
+        warn(f"{setting}, {noun} {', '.join(seeds[:MOST_SEEDS])}{more}: {cause}")
+    warn(
+        f"{len(table.failed):,} of {len(plan.runs):,} runs failed, and are left out of the means; "
+        f"{table.path} has the cause of each"
+    )
 
 
 def _draw(table: "SweepTable", measures: list[str]) -> None:
