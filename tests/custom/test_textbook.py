@@ -7,9 +7,9 @@ from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
 
 from tuisniff import NeuronBank
-from tuisniff.labkit.scripted import doubt_about
 from tuisniff.models.custom.files import on_disk, textbook
 from tuisniff.models.custom.model import CustomModel
+from tuisniff.sessions.doubts import doubt_about
 from tuisniff.sessions.setup import Setup
 from tuisniff.studies.claims.lessons import PATTERNS, SIX, shuffled
 

@@ -3,18 +3,18 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from tuisniff.cli.reporting import warn
 from tuisniff.core.errors import UserError, printable
 from tuisniff.labs import LABS
+from tuisniff.models.custom.kinds import BUILT_IN, CHOOSERS
 
 if TYPE_CHECKING:
     from tuisniff.models.custom.files import Scripts
     from tuisniff.sessions.saved import SavedSession
 
 Opened = TypeVar("Opened")
-HOMES = {"rule": "bank", "model": "model"}  # the lab that runs each kind of script
 
 
 def admit(lab: str, settings: dict[str, str]) -> tuple[str, dict[str, str], "Scripts"]:
@@ -22,20 +22,22 @@ def admit(lab: str, settings: dict[str, str]) -> tuple[str, dict[str, str], "Scr
     from tuisniff.models.custom.files import Scripts
 
     scripts = Scripts()
-    if lab.strip().lower() not in LABS and (name := scripts.admit(lab)) in scripts:
-        lab, settings = HOMES[scripts[name].kind], {scripts[name].kind: name} | settings
-    if lab.strip().lower() in HOMES.values():
-        settings = admit_settings(settings, scripts)
-    return lab, settings, scripts
+    if lab.strip().lower() not in LABS:
+        name = scripts.admit(lab)
+        if kind := scripts[name].kind if name in scripts else BUILT_IN.get(name):
+            lab = kind.lab
+            settings = {kind.parameter: name} | settings
+    return lab, admit_settings(settings, scripts), scripts
 
 
 def admit_settings(settings: dict[str, str], scripts: "Scripts") -> dict[str, str]:
-    chosen = {name: value for name, value in settings.items() if name.strip().lower() in HOMES}
-    others = {name: value for name, value in settings.items() if name not in chosen}
-    admitted: dict[Any, str] = {name.strip().lower(): scripts.admit(value) for name, value in chosen.items()}
-    for kind, name in admitted.items():
-        scripts.check_kind(name, kind)
-    return others | admitted
+    admitted = {}
+    for name, value in settings.items():
+        if name.strip().lower() in CHOOSERS:
+            admitted[name.strip().lower()] = scripts.admit(value)
+        else:
+            admitted[name] = value
+    return admitted
 
 
 def open_save(typed: str, trust: bool, resume: "Callable[[SavedSession], Opened]") -> Opened:
@@ -66,7 +68,7 @@ def open_save(typed: str, trust: bool, resume: "Callable[[SavedSession], Opened]
 
 
 def warn_of_doubts(scripts: "Scripts") -> None:
-    from tuisniff.labkit.scripted import doubt_about
+    from tuisniff.sessions.doubts import doubt_about
 
     for script in scripts.values():
         if script.path and (doubt := doubt_about(script)):

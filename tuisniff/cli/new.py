@@ -1,21 +1,26 @@
 """The `new` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from tuisniff.cli.options import app, check_target
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import atomic_write
+from tuisniff.labs import LABS
+from tuisniff.models.custom.kinds import BANK, BUILT_IN, MODEL
+
+if TYPE_CHECKING:
+    from tuisniff.models.custom.files import Script
 
 FIRST = {"rule": "kmeans", "model": "hopfield"}
 ADVICE = {
-    "rule": """\
+    BANK: """\
 # x is one input: a flat vector from -1 (white) to 1 (black). Every neuron shouts, and the loudest wins.
 # Things to try: change a default below; move the losers a little too; muffle frequent winners.
 """,
-    "model": """\
+    MODEL: """\
 # x is one input: a flat vector from -1 (white) to 1 (black). Each picture gets a pane, each measure a curve.
 """,
 }
@@ -46,20 +51,16 @@ when = [{ fact = "sureness", of = { pattern = 3 }, at_least = 0.7, percent = tru
 @app.command("new")
 def new(
     kind: Annotated[
-        str, Argument(metavar="rule|model|mission", help="Or the name of a textbook one to start from.")
+        str, Argument(metavar="rule|model|mission", help="Or the name of a bundled one to start from.")
     ],
     file: Annotated[Path, Argument(metavar="FILE")],
     start: Annotated[
         str | None,
-        Option(
-            "--from", metavar="NAME", help="kmeans, som, gas, art, oja, hopfield, one of yours, or a mission."
-        ),
+        Option("--from", metavar="NAME", help="A bundled rule, a lab, one of your rules, or a mission."),
     ] = None,
 ) -> None:
     """Write a working rule, model or mission to start from."""
-    from tuisniff.models.custom.files import on_disk
-
-    kind, scripts = kind.lower(), on_disk()
+    kind = kind.lower()
     if kind == "mission":
         file = _write(file, ".toml", _mission(start))
         return print(
@@ -67,17 +68,32 @@ def new(
                 f"Wrote {file}. `tuisniff {file}` plays it; `tuisniff missions --solve {file}` checks it."
             )
         )
-    name = (start or FIRST.get(kind, kind)).lower()
-    if name not in scripts:
-        raise UserError(
-            f"there is no {name!r} to start from; choose rule, model, mission, or from {', '.join(scripts)}"
-        )
-    script = scripts[name]
-    if kind in FIRST and script.kind != kind:
-        raise UserError(f"{name} is a {script.kind}; try `tuisniff new {script.kind} {file} --from {name}`")
+    script = _original((start or FIRST.get(kind, kind)).strip().lower())
+    word = script.kind.parameter
+    if kind in FIRST and kind != word:
+        raise UserError(f"{script.name} is a {word}; try `tuisniff new {word} {file} --from {script.name}`")
     head, _, rest = script.text.partition("\nclass ")
-    file = _write(file, ".py", f"{head}\n{ADVICE[script.kind]}{ALWAYS}class {rest}")
+    file = _write(file, ".py", f"{head}\n{ADVICE.get(script.kind, '')}{ALWAYS}class {rest}")
     print(printable(f"Wrote {file}. Run `tuisniff {file}`, press space to let it learn, and E to edit it."))
+
+
+def _original(name: str) -> "Script":
+    """A bundled rule, one of the user's or, for the name of a lab, the one that it opens with."""
+    from tuisniff.labkit.scripted import ScriptedLab
+    from tuisniff.models.custom.files import built_in, on_disk
+
+    scripts = on_disk()
+    if name in LABS and name not in scripts:
+        lab = LABS[name].lab_class
+        if not issubclass(lab, ScriptedLab):
+            raise UserError(lab.COMPILED)
+        name = lab.PARAMETERS[lab.RULE].default
+    if name in BUILT_IN:
+        return built_in(name)
+    if name not in scripts:
+        choices = ", ".join([*BUILT_IN, *scripts])
+        raise UserError(f"there is no {name!r} to start from; choose a lab, or from {choices}")
+    return scripts[name]
 
 
 def _mission(start: str | None) -> str:

@@ -51,7 +51,7 @@ def sweep(
     tile = None if size is None else parse_size(size)
     lab, fixed, scripts = code.admit(lab, pairs(changes or []))
     varied = [
-        (name, [scripts.admit(value) for value in values] if name in code.HOMES else values)
+        (name, [scripts.admit(value) for value in values] if name in code.CHOOSERS else values)
         for name, values in map(_values, vary)
     ]
     plan = Sweep(lab, varied, steps, seeds, data, tile, fixed, scripts, column)

@@ -54,6 +54,7 @@ class Lab(ABC, Generic[Shown]):
     NOTES: ClassVar[tuple[str, ...]] = ()  # attributes kept only for display and measures
     EXTRAS: ClassVar[tuple[Extra, ...]] = ()
     RULE: ClassVar[str] = "rule"  # the parameter that `m` steps through, if the lab has it
+    COMPILED: ClassVar[str] = "this lab's learner has no file to edit"  # what `E` says, if that is so
     SPEED: int = 20  # steps a second
 
     learner: Any  # a `Learner`, or anything with its `tune`, `brainwash`, `state`, `restore` and `check`
@@ -120,6 +121,19 @@ class Lab(ABC, Generic[Shown]):
     def table(self) -> dict[str, Sequence[Any]]:
         """The columns of an export to CSV."""
         return self.curves.table(self.step, self.meaningful_measures())
+
+    def untrained(self) -> dict[str, float]:
+        """What a naive learner scores on the present data and settings, for the charts to mark.
+
+        A lab whose measures are tallies of recent steps gives its own. One that is left out has no mark.
+        """
+        naive = type(self)(self.seed, dict(self.settings), self.source.data, self.scripts)
+        return naive.meaningful_measures()
+
+    @property
+    def uneditable(self) -> str:
+        """For `E` to add, if a part of the learner in use is not in the rule's file."""
+        return ""
 
     def arrays(self) -> State:
         """What an export to `.npz` holds."""

@@ -1,31 +1,21 @@
-"""Labs of patterns whose rule, or whole model, may come from a file."""
+"""Labs whose rule, or whole model, is a file."""
 
-from abc import abstractmethod
-from contextlib import suppress
+from dataclasses import replace
 from typing import Any, ClassVar
 
-import numpy as np
-
 from tuisniff.core.errors import UserError
-from tuisniff.core.parameters import Parameters, Settings
-from tuisniff.core.state import State, digest, freeze
+from tuisniff.core.parameters import Parameter, Parameters, Settings
+from tuisniff.core.state import State
 from tuisniff.labkit.commands import verb
-from tuisniff.labkit.lab import Afresh, Lab
-from tuisniff.labkit.sources.patterns import PatternSource
-from tuisniff.models.bank import NeuronBank
-from tuisniff.models.custom.files import Script, Scripts, muted
-from tuisniff.models.custom.model import CustomModel
-from tuisniff.models.custom.unrepeatable import unrepeatable_call
-from tuisniff.models.learner import Learner
-
-TRIAL_STEPS = 40
+from tuisniff.labkit.lab import Afresh, Lab, Shown
+from tuisniff.models.custom.files import Script, Scripts, built_in
+from tuisniff.models.custom.kinds import Kind
 
 
-class ScriptedLab(Lab[PatternSource]):
-    """Its `RULE` parameter may name a script, and its other parameters are then that script's."""
+class ScriptedLab(Lab[Shown]):
+    """Its `RULE` parameter names a file. The class's `PARAMETERS` are those under the built-in files."""
 
-    SOURCE = PatternSource
-    SHARED: ClassVar[tuple[str, ...]] = ()  # the learner's parameters that outlast a change of script
+    KIND: ClassVar[Kind]
 
     def __init__(self, seed: int, settings: Settings, data: State, scripts: Scripts | None = None) -> None:
         scripts = Scripts() if scripts is None else scripts
@@ -33,48 +23,74 @@ class ScriptedLab(Lab[PatternSource]):
         super().__init__(seed, settings, data, scripts)
 
     @classmethod
-    @abstractmethod
-    def parameters_given(cls, settings: Settings, scripts: Scripts) -> Parameters: ...
+    def is_shared(cls, parameter: Parameter) -> bool:
+        """Whether one of the class's `PARAMETERS` is the learner's own, and so outlasts a change of file."""
+        return not parameter.rules
+
+    @classmethod
+    def parameters_given(cls, settings: Settings, scripts: Scripts) -> Parameters:
+        """Under the file that `settings` name. Another file's parameters take the built-in ones' place."""
+        choice = replace(cls.PARAMETERS[cls.RULE], choices=tuple(scripts.names(cls.KIND)))
+        wanted = str(settings.get(cls.RULE, choice.default))
+        if wanted in scripts and wanted not in choice.choices:
+            other = scripts[wanted].kind
+            raise UserError(f"{wanted} is a {other.noun}, not a {cls.KIND.noun}; give it in place of the lab")
+        name = choice.parse(wanted)
+        if name in cls.KIND.built_in:
+            return Parameters(*cls.PARAMETERS, choice)
+
+        own = scripts.load(name).PARAMETERS
+        parameters: list[Parameter] = []
+        for parameter in cls.PARAMETERS:
+            parameters += [replace(parameter, rules=())] if cls.is_shared(parameter) else own
+        return Parameters(*parameters, *own, choice)
 
     @property
     def script(self) -> Script | None:
-        return self.scripts.get(self.settings[self.RULE])
+        """The file in use, unless it is a built-in one."""
+        name = self.settings[self.RULE]
+        return None if name in self.KIND.built_in else self.scripts[name]
+
+    @property
+    def rule_script(self) -> Script:
+        """The file in use, whoever wrote it."""
+        return self.script or built_in(self.settings[self.RULE])
+
+    @property
+    def learner_settings(self) -> Settings:
+        """A learner takes a built-in rule by its name, and any other as its class."""
+        chosen = {self.RULE: self.script.load()} if self.script else {}
+        return super().learner_settings | chosen
 
     @property
     def initial_settings(self) -> Settings:
-        return super().initial_settings | {name: self.settings[name] for name in self.learner.read_by_reset}
+        read = {name: self.settings[name] for name in self.learner.read_by_reset}
+        return super().initial_settings | read
 
     @verb
     def tune(self, **changes: Any) -> str | Afresh:
         chosen = changes.get(self.RULE, self.settings[self.RULE])
         if chosen != self.settings[self.RULE]:
             after = self.parameters_given({self.RULE: chosen}, self.scripts)
-            if self.script or (chosen := after[self.RULE].parse(chosen)) in self.scripts:
-                kept = {
-                    n: v for n, v in self.settings.items() if n in self.SHARED or n not in self.PARAMETERS
-                }
+            chosen = after[self.RULE].parse(chosen)
+            if self.script or chosen not in self.KIND.built_in:
+                kept = self._lasting_settings()
                 return Afresh(f"Started afresh with {self.RULE} {chosen}", kept | changes, self.source.data)
             self.PARAMETERS = after
         return super().tune(**changes)
 
+    @verb
+    def switch(self, name: str) -> str | Afresh:
+        """A history that was made under one file must play under another, which may lack the switch."""
+        if self.script and name not in self.settings:
+            return f"{self.script.code.filename} has no {name.replace('_', ' ')} to switch"
+        return super().switch(name)
 
-def doubt_about(script: Script) -> str:
-    """Why a run of this script could not be repeated exactly, or nothing if there is no sign of that."""
-    cost = "so rewinds and replays will not be exact"
-    if call := unrepeatable_call(script):
-        return f"{script.code.filename}, line {call[0]}: {call[1]} is not repeatable, {cost}. Use rng"
-
-    def make() -> Learner:
-        return NeuronBank(rule=script.load()) if script.kind == "rule" else CustomModel(script.load(), 25)
-
-    inputs = np.random.default_rng(0).choice([-1, 1], (TRIAL_STEPS, 25))
-    with muted(), suppress(UserError):  # a mistake is told where it is met in earnest
-        straight, halted, resumed = make(), make(), make()
-        straight.ponder(inputs)
-        halted.ponder(inputs[: TRIAL_STEPS // 2])
-        resumed.restore(freeze(halted.state(), {}))
-        resumed.ponder(inputs[TRIAL_STEPS // 2 :])
-        if digest(straight.state()) != digest(resumed.state()):
-            cause = "Keep all state on self, each array its own, and draw from rng"
-            return f"{script.code.filename} is not repeatable: two equal runs differ, {cost}. {cause}"
-    return ""
+    def _lasting_settings(self) -> Settings:
+        """Those of the source, and those that the learner has under any file."""
+        shared = {parameter.name for parameter in type(self).PARAMETERS if self.is_shared(parameter)}
+        return {
+            name: value
+            for name, value in self.settings.items()
+            if name in shared or name not in self.PARAMETERS
+        }

@@ -127,11 +127,15 @@ class Learner(ABC):
     @_locked
     def check(self) -> None:
         """Refuse a state that no learning leads to. Call it after restoring one that came from a file."""
-        for name, value in self.state().items():
+        for name, value in self._checked_state().items():
             usual = (0, 2**62) if isinstance(value, int) else (-np.inf, np.inf)  # a whole number is a count
             low, high = self._ranges().get(name.rpartition(".")[2], usual)
             if not (np.all((low <= value) & (value <= high)) and np.isfinite(value).all()):
                 raise UserError(f"the saved {name} has a value that is out of range")
+
+    def _checked_state(self) -> State:
+        """The part of the state that `check` looks at."""
+        return self.state()
 
     def _ranges(self) -> Ranges:
         """By the last part of a name in the state."""

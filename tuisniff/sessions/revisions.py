@@ -10,6 +10,7 @@ from dataclasses import replace
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameters, Settings
 from tuisniff.labkit.commands import Command
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.models.custom.files import Script, Scripts
 from tuisniff.sessions.notes import Notes
 from tuisniff.sessions.session import Session
@@ -19,10 +20,9 @@ from tuisniff.sessions.timeline import Entry, Timeline
 
 def revised(session: Session, old: Script, new: Script) -> Session:
     """A session at its start, with the seed, data and actions of `session`, and `new` in place of `old`."""
-    edit = Edit(old, new)
-    setup = session.sides.setup
-    fresh = session.twin(edit.setup(setup))
-    fresh.timeline = Timeline(edit.log(setup, session.timeline.log), [], session.timeline.end)
+    edit = Edit(session.sides.setup, old, new)
+    fresh = session.twin(edit.setup())
+    fresh.timeline = Timeline(edit.log(session.timeline.log), [], session.timeline.end)
     fresh.name = session.name
     fresh.drawings = session.drawings
     fresh.notes = Notes(session.notes)
@@ -33,25 +33,35 @@ def revised(session: Session, old: Script, new: Script) -> Session:
 class Edit:
     """Carries a session's settings from one version of a script to the next."""
 
-    def __init__(self, old: Script, new: Script) -> None:
-        self._old = old
-        self._new = new
+    def __init__(self, setup: Setup, old: Script, new: Script) -> None:
         self._before = Parameters(*old.load().PARAMETERS)
         self._after = Parameters(*new.load().PARAMETERS)
         if new.kind != old.kind:
-            cause = f"this lab runs a {old.kind}; quit, and open the file again"
+            cause = f"this lab runs a {old.kind.noun}; quit, and open the file again"
             raise new.code.mistake(new.code.line_of("class "), cause)
+        self._setup = setup
+        self._old = old
+        self._new = new
+        self._chooser = old.kind.parameter
 
-    def setup(self, setup: Setup) -> Setup:
+        lab = setup.entry_for(setup.data).lab_class
+        assert issubclass(lab, ScriptedLab)
+        usual = {self._chooser: lab.PARAMETERS[self._chooser].default}
+        self._settings = usual | lab.PARAMETERS.former(setup.settings) | setup.settings
+        # Under one built-in rule, a lab has the parameters of them all. Under a copy it has only the copy's.
+        self._built_in = Parameters(*(p for p in lab.PARAMETERS if old.is_built_in and not lab.is_shared(p)))
+
+    def setup(self) -> Setup:
+        setup = self._setup
         scripts = Scripts({name: script for name, script in setup.scripts.items() if script is not self._old})
         scripts[self._new.name] = self._new
-        if setup.settings.get(self._old.kind) != self._old.name:
+        if self._settings[self._chooser] != self._old.name:
             return replace(setup, scripts=scripts).settled()
 
         # What was left at its default follows the file.
         chosen = {
             name: value
-            for name, value in setup.settings.items()
+            for name, value in self._settings.items()
             if name not in self._before or value != self._before[name].default
         }
         settings, dormant = self._carry(chosen, setup.dormant)
@@ -61,43 +71,70 @@ class Edit:
                 dormant[parameter.name] = parameter.default
         return replace(setup, settings=settings, scripts=scripts, dormant=dormant).settled()
 
-    def log(self, setup: Setup, log: list[Entry]) -> list[Entry]:
-        in_use = [setup.settings.get(self._old.kind)]  # the script on each side, as the log goes by
+    def log(self, log: list[Entry]) -> list[Entry]:
+        sides = [self._settings]  # those of each side, as the log goes by
         entries = []
         for entry in log:
-            in_use, touched = self._follow(entry.command, in_use)
-            if self._old.name in touched:
-                arguments, dormant = self._carry(entry.command.arguments, entry.dormant)
-                command = replace(entry.command, arguments=arguments, in_place=False)
-                entry = replace(entry, command=command, dormant=dormant)
+            command = entry.command
+            if command.verb == "single":
+                sides = [sides[command.side or 0]]
+            elif command.verb in ("tune", "compare"):
+                if command.verb == "compare":
+                    sides = [sides[0], sides[0]]
+                touched = _sides_touched(command, len(sides))
+                entry = self._entry(entry, [sides[side] for side in touched])
+                for side in touched:
+                    sides[side] = self._tuned(sides[side], command.arguments)
             entries.append(entry)
         return entries
 
-    def _follow(
-        self, command: Command, in_use: list[str | None]
-    ) -> tuple[list[str | None], list[str | None]]:
-        """The script on each side after a command, and those that it sets parameters of."""
-        if command.verb == "single":
-            return [in_use[command.side or 0]], []
-        if command.verb == "compare":
-            other = command.arguments.get(self._old.kind, in_use[0])
-            return [in_use[0], other], [other]
-        if command.verb != "tune":
-            return in_use, []
-        sides = range(len(in_use)) if command.side is None else [command.side]
-        after = list(in_use)
-        for side in sides:
-            after[side] = command.arguments.get(self._old.kind, in_use[side])
-        return after, [after[side] for side in sides]
+    def _entry(self, entry: Entry, sides: list[Settings]) -> Entry:
+        """A command that tunes or compares, given the settings of the sides that it does that to."""
+        arguments = entry.command.arguments
+        rules_before = [settings[self._chooser] for settings in sides]
+        rules_after = [str(arguments.get(self._chooser, rule)) for rule in rules_before]
+        if self._old.name not in rules_before + rules_after:
+            return entry
+        if rules_before != rules_after:
+            arguments = self._handed_on(sides[0], rules_after[0]) | arguments
+        dormant = entry.dormant
+        if self._old.name in rules_after:
+            arguments, dormant = self._carry(arguments, dormant)
+        command = replace(entry.command, arguments=arguments, in_place=False)
+        return replace(entry, command=command, dormant=dormant)
+
+    def _handed_on(self, settings: Settings, rule: str) -> Settings:
+        """The tuning that one built-in rule passes to the next. To or from a copy, it must be spelt out."""
+        if not {settings[self._chooser], rule} <= set(self._old.kind.built_in):
+            return {}
+        tuned = [p.name for p in self._built_in if settings.get(p.name, p.default) != p.default]
+        return {name: settings[name] for name in tuned}
+
+    def _tuned(self, settings: Settings, changes: Settings) -> Settings:
+        """A side's rule and tuning after a command."""
+        rule = str(changes.get(self._chooser, settings[self._chooser]))
+        if rule != settings[self._chooser]:
+            settings = self._handed_on(settings, rule)
+        return settings | changes
 
     def _carry(self, settings: Settings, dormant: Settings) -> tuple[Settings, Settings]:
         """The settings that the new code can take, and the values that it has no room for."""
-        carried = {name: value for name, value in settings.items() if name not in self._before}
-        if carried.get(self._old.kind) == self._old.name:
-            carried[self._old.kind] = self._new.name
+        carried = {
+            name: value
+            for name, value in settings.items()
+            if name not in self._before and name not in self._built_in
+        }
+        if carried.get(self._chooser) == self._old.name:
+            carried[self._chooser] = self._new.name
         waiting = dormant | {name: value for name, value in settings.items() if name in self._before}
         for name in list(waiting):
             with suppress(UserError):
                 carried[name] = self._after[name].parse(waiting[name])
                 del waiting[name]
         return carried, waiting
+
+
+def _sides_touched(command: Command, count: int) -> list[int]:
+    if command.verb == "compare":
+        return [1]
+    return list(range(count)) if command.side is None else [command.side]

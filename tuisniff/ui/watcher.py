@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from tuisniff.labkit.scripted import doubt_about
+from tuisniff.sessions.doubts import doubt_about
 from tuisniff.ui.player import Player
 from tuisniff.ui.tab import Tab
 from tuisniff.ui.workspace import Workspace

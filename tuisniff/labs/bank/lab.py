@@ -5,35 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from tuisniff.core.parameters import Parameters, Settings
+from tuisniff.core.parameters import Parameters
 from tuisniff.core.state import Ranges, State
 from tuisniff.labkit.banks.watch import BankWatch, warm_up
 from tuisniff.labkit.commands import verb
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.cloud import PatternsOrPoints
-from tuisniff.models.bank import RULES, NeuronBank
-from tuisniff.models.custom.files import Scripts
+from tuisniff.labkit.sources.patterns import PatternSource
+from tuisniff.models.bank import NeuronBank
+from tuisniff.models.custom import kinds
 
 NEURONS = replace(NeuronBank.PARAMETERS["neurons"], high=10_000)
 
 
-class BankLab(ScriptedLab):
+class BankLab(ScriptedLab[PatternSource]):
     SOURCE = PatternsOrPoints
     PARAMETERS = Parameters(*NeuronBank.PARAMETERS, NEURONS)
     MEASURES = BankWatch.MEASURES
-    SHARED = ("neurons",)
-
-    @classmethod
-    def parameters_given(cls, settings: Settings, scripts: Scripts) -> Parameters:
-        rule = replace(cls.PARAMETERS["rule"], choices=(*RULES, *scripts.names("rule")))
-        name = rule.parse(settings.get("rule", rule.default))
-        return Parameters(
-            rule, NEURONS, *(cls.PARAMETERS if name in RULES else scripts.load(name).PARAMETERS), rule
-        )
+    KIND = kinds.BANK
 
     def build(self) -> None:
-        settings = self.learner_settings | ({"rule": self.script.load()} if self.script else {})
-        self.learner = NeuronBank(self.source.clean.size, seed=self.seed, **settings)
+        self.learner = NeuronBank(self.source.clean.size, seed=self.seed, **self.learner_settings)
         self.watch = BankWatch(self.learner, self.source, self.memo)
         self.sample_every = self.watch.sample_every
         if self.script:  # in plain Python a probe costs as much as a step

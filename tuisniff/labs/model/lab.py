@@ -2,39 +2,36 @@
 
 import numpy as np
 
-from tuisniff.core.parameters import Parameter, Parameters, Settings
+from tuisniff.core.parameters import Parameter, Parameters
 from tuisniff.core.state import State
 from tuisniff.labkit.banks.measures import spread
 from tuisniff.labkit.lab import momentary
 from tuisniff.labkit.scripted import ScriptedLab
-from tuisniff.models.custom.files import Scripts
+from tuisniff.labkit.sources.patterns import PatternSource
+from tuisniff.models.custom.kinds import MODEL
 from tuisniff.models.custom.model import CustomModel
 
-FIRST = "hopfield"
 MEASURED = 1000  # the most patterns that a model's measures are given
 
 
-def _choice(*names: str) -> Parameter:
-    return Parameter("model", FIRST, "Which file's model this is", choices=names, rebuilds=True)
-
-
-class ModelLab(ScriptedLab):
-    PARAMETERS = Parameters(_choice(FIRST))
+class ModelLab(ScriptedLab[PatternSource]):
+    SOURCE = PatternSource
+    KIND = MODEL
+    PARAMETERS = Parameters(
+        Parameter(
+            "model", MODEL.default, "Which file's model this is", choices=(MODEL.default,), rebuilds=True
+        )
+    )
     MEASURES: tuple[str, ...] = ()
     RULE = "model"
 
     learner: CustomModel
     sample_every, samples_per_doubling = 4, 8  # a user's measures may be slow
 
-    @classmethod
-    def parameters_given(cls, settings: Settings, scripts: Scripts) -> Parameters:
-        choice = _choice(*scripts.names("model"))
-        return Parameters(choice, *scripts.load(choice.parse(settings.get("model", FIRST))).PARAMETERS)
-
     def build(self) -> None:
-        own = {name: value for name, value in self.learner_settings.items() if name != "model"}
-        kind = self.scripts.load(self.settings["model"])
-        self.learner = CustomModel(kind, self.source.clean.size, self.seed, **own)
+        settings = self.learner_settings
+        model = settings.pop("model")
+        self.learner = CustomModel(model, self.source.clean.size, self.seed, **settings)
         self.prepare()
         self.MEASURES = tuple(self.learner.measures(self._patterns))
 

@@ -12,8 +12,8 @@ from tuisniff.models.bank.classic import Classic
 from tuisniff.models.bank.custom import CustomRule
 from tuisniff.models.bank.lasting import Lasting
 from tuisniff.models.bank.rule import Rule, in_range
-from tuisniff.models.custom import interface
-from tuisniff.models.custom.files import Scripts
+from tuisniff.models.custom import interface, kinds
+from tuisniff.models.custom.files import find_rule
 from tuisniff.models.learner import Learner, as_batch, as_seed
 from tuisniff.models.portrait import folded
 
@@ -33,15 +33,9 @@ def parameters_for(*rules: Any) -> Parameters:
 
 
 def _find(rule: object) -> Any:
-    if isinstance(rule, type) and issubclass(rule, interface.Rule):
-        return rule
     if (name := str(rule).strip().lower()) in RULES:
         return RULES[name]
-    scripts = Scripts()
-    if name not in scripts.names("rule"):
-        names = " or ".join([*RULES, *scripts.names("rule")])
-        raise UserError(f"rule must be {names}, or a subclass of Rule, not {rule!r}")
-    return scripts.load(scripts.admit(name))
+    return find_rule(kinds.BANK, rule)
 
 
 class NeuronBank(Learner):

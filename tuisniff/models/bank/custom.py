@@ -48,7 +48,7 @@ class CustomRule(Rule):
         runner, won = self.runner, []
         with runner.guard() as guard:
             shout, learn = runner.own.shout, runner.own.learn
-            for x, rng in runner.lessons(batch, guard):
+            for x, rng in runner.lessons(batch.astype(float), guard):
                 won.append(winner := self._loudest(shout(x), guard))
                 learn(x, winner, rng)
         winners[:] = won

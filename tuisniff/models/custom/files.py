@@ -7,33 +7,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from io import StringIO
 from itertools import count
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import bundled, home
 from tuisniff.models.custom import receipts
-from tuisniff.models.custom.interface import Declaring, Model, Rule
+from tuisniff.models.custom.interface import Declaring
+from tuisniff.models.custom.kinds import BUILT_IN, Kind, kind_of
 from tuisniff.models.custom.mistakes import PATIENCE, Code, Guard
 
 MAX_BYTES = 2**20
-BUILT_IN = ("classic", "lasting")
 STAND_IN = """
-import numpy as np
-from tuisniff import Model, Rule
 from tuisniff.models.custom.mistakes import Code
 
-class StandIn({}):
-    def reset(self, *arguments): self.expectations = np.zeros(arguments[:-1])
-    def shout(self, x): return self.expectations[:, 0]
-    def pictures(self, x): return {{}}
-    def learn(self, *arguments): raise Code({!r}, "").mistake(0, "it has not run yet; mend it and save it")
+class StandIn({parent}):
+    def learn(self, *arguments):
+        raise Code({filename!r}, "").mistake(0, "it has not run yet; mend it and save it")
 """
-Kind = Literal["rule", "model"]
 
 _muted = ContextVar("muted", default=False)
 
@@ -60,6 +55,8 @@ class Script:
     doubt: str | None = None  # why it may not be repeatable, once that has been looked into
     outdated: bool = False  # whether its file had changed by the time that its save was opened
     printed: deque[str] = field(default_factory=lambda: deque(maxlen=100))
+    is_built_in: bool = False
+    _class: Declaring | None = field(default=None, init=False, repr=False)
 
     @classmethod
     def read(cls, path: Path, trusted: bool = False) -> "Script":
@@ -68,14 +65,14 @@ class Script:
                 f"{path} is not a Python file of at most 1 MB; `tuisniff new rule {path}` makes one"
             )
         text = path.read_text(encoding="utf-8-sig", errors="replace")
-        if path.parent == bundled("rules"):
+        if path.absolute().parent == bundled("rules"):
             return cls(path.stem, text, None, True)
         return cls(name_for(path), text, path.absolute(), trusted)
 
     @classmethod
     def saved(cls, name: str, text: str, path_hash: str) -> "Script":
         """One from a save. It follows a file only if this user once gave that very text in that file."""
-        if not re.fullmatch(r"[\w-]{1,60}", name) or name in BUILT_IN:
+        if not re.fullmatch(r"[\w-]{1,60}", name) or name in kind_of(text).built_in:
             raise UserError(f"{name!r} cannot be the name of a rule")
         if len(text) > MAX_BYTES:
             raise UserError(f"the rule {name} is over 1 MB")
@@ -86,25 +83,23 @@ class Script:
 
     def stand_in(self) -> "Script":
         """One that opens in its place while it has a mistake, and takes no step."""
-        return Script(self.name, STAND_IN.format(self.kind.title(), self.code.filename), self.path, True, "")
+        usual = _bundled_text(self.kind.default)
+        parent = re.findall(r"^class (\w+)", usual, re.MULTILINE)[-1]
+        text = usual + STAND_IN.format(parent=parent, filename=self.code.filename)
+        return Script(self.name, text, self.path, True, "")
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.is_built_in:
+            return built_in, (self.name,)
         return type(self), (self.name, self.text, self.path, self.trusted)
 
     @property
     def code(self) -> Code:
         return Code(printable(self.path.name if self.path else f"{self.name}.py"), self.text)
 
-    @property
+    @cached_property
     def kind(self) -> Kind:
-        """Read off the text, since listing a file must not run it."""
-        return (
-            "model"
-            if re.search(
-                r"^class \w+\s*\(\s*(\w+\.)?Model\b|^from tuisniff .*Model as ", self.text, re.MULTILINE
-            )
-            else "rule"
-        )
+        return kind_of(self.text)
 
     @property
     def summary(self) -> str:
@@ -113,32 +108,34 @@ class Script:
     def may_run(self) -> bool:
         if self.trusted or receipts.has_run(self.text):
             return True
-        return any(self.text == Script.read(path).text for path in textbook().values())
+        return any(self.text == _bundled_text(path.stem) for path in bundled("rules").glob("*.py"))
 
     def load(self) -> Any:
         """The class that it defines, or the last if there are several."""
+        if self._class is None:
+            self._class = self._run()
         return self._class
 
-    @cached_property
-    def _class(self) -> Declaring:
+    def _run(self) -> Declaring:
         if not self.may_run():
             raise Untrusted(self)
         self.trusted = True
-        receipts.note_run(self.text, self.path)
+        if not self.is_built_in:
+            receipts.note_run(self.text, self.path)
         module = sys.modules[f"rules.{self.name}"] = ModuleType(f"rules.{self.name}")
         names = vars(module)
         names.update(__file__=str(self.path or self.code.filename), print=self._print)
         names.update(input=_no_keyboard, breakpoint=_no_keyboard)
-        with Guard(self.code, 4 * PATIENCE):  # its imports may be slow
+        with Guard(self.code, None if self.is_built_in else 4 * PATIENCE):  # its imports may be slow
             exec(compile(self.text, self.code.filename, "exec", dont_inherit=True), names)
-        base = Rule if self.kind == "rule" else Model
-        kinds = [
-            v for v in names.values() if isinstance(v, Declaring) and issubclass(v, base) and v is not base
-        ]
-        if not kinds:
-            raise self.code.mistake(0, "it has no class that extends Rule or Model")
-        kinds[-1].NAME, kinds[-1].script, kinds[-1].namespace = self.name, self, names
-        return kinds[-1]
+        classes = [value for value in names.values() if is_rule(value, self.kind)]
+        if not classes:
+            raise self.code.mistake(0, "it has no class that extends Rule, Model or another of tuisniff's")
+        rule = classes[-1]
+        rule.NAME = self.name
+        rule.script = self
+        rule.namespace = names
+        return rule
 
     def _print(self, *values: object, sep: str = " ", **ignored: object) -> None:
         if not _muted.get():
@@ -162,8 +159,41 @@ def _no_keyboard(*arguments: object) -> None:
     raise UserError("the keyboard belongs to the lab; use print")
 
 
+def is_rule(value: object, kind: Kind) -> bool:
+    """Whether `value` is a class that extends the base of this kind."""
+    return isinstance(value, Declaring) and kind == value.KIND and "KIND" not in vars(value)
+
+
+@cache
+def _bundled_text(name: str) -> str:
+    return (bundled("rules") / f"{name}.py").read_text(encoding="utf-8")
+
+
+@cache
+def built_in(name: str) -> Script:
+    """One of the articles' rules. A save names it, and does not hold its text."""
+    return Script(name, _bundled_text(name), trusted=True, doubt="", is_built_in=True)
+
+
+@cache
 def textbook() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(bundled("rules").glob("*.py"))}
+    """The other bundled files."""
+    paths = sorted(bundled("rules").glob("*.py"))
+    return {path.stem: path for path in paths if path.stem not in BUILT_IN}
+
+
+def find_rule(kind: Kind, rule: object) -> Any:
+    """The class that a program means: a class itself, a file, or the name of one in a `rules` folder."""
+    if is_rule(rule, kind):
+        return rule
+    if (name := str(rule).strip().lower()) in kind.built_in:
+        return built_in(name).load()
+    scripts = Scripts()
+    name = scripts.admit(str(rule))
+    if name not in scripts.names(kind):
+        names = " or ".join(scripts.names(kind))
+        raise UserError(f"rule must be {names}, a file, or a subclass of {kind.base}, not {rule!r}")
+    return scripts.load(name)
 
 
 def name_for(path: Path) -> str:
@@ -185,11 +215,9 @@ class Scripts(dict[str, Script]):
     """Those that a session has used, by name. It keeps to their text, whatever becomes of their files."""
 
     def names(self, kind: Kind) -> list[str]:
-        return [name for name, script in (on_disk() | self).items() if script.kind == kind]
-
-    def check_kind(self, name: str, kind: Kind) -> None:
-        if name in self and self[name].kind != kind:
-            raise UserError(f"{name} is a {self[name].kind}, not a {kind}; give it in place of the lab")
+        """Of all the files of a kind that could be chosen, the built-in ones first."""
+        others = [name for name, script in (on_disk() | self).items() if script.kind == kind]
+        return [*kind.built_in, *others]
 
     def load(self, name: str) -> Any:
         script = self.get(name) or on_disk()[name]
@@ -200,6 +228,8 @@ class Scripts(dict[str, Script]):
         """The user has chosen this name or file, so it may be run. Return its name."""
         if choice.lower().endswith(".py"):
             script = Script.read(Path(choice).expanduser(), trusted=True)
+            if script.name in BUILT_IN:  # it was given by its path
+                return script.name
             known = self.get(script.name, script)
             if (known.path, known.text) != (script.path, script.text):  # the history was made with that one
                 script.name = next(f"{script.name}-{n}" for n in count(2) if f"{script.name}-{n}" not in self)

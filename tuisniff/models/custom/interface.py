@@ -10,6 +10,7 @@ import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter
+from tuisniff.models.custom import kinds
 
 TAKEN = ("noise", "use_first", "width", "height", "neurons", "inputs", "seed", "rule", "model")
 
@@ -35,6 +36,9 @@ def param(default: Any, help: str = "", low: float = 0, high: float | None = Non
 class Declaring(type):
     """Gathers a class's parameters, and leaves their defaults in their place."""
 
+    KIND: kinds.Kind  # this and the next two are set by each base class
+    REQUIRED: tuple[str, ...]  # the methods that a file must define
+    TAKE_RNG: tuple[str, ...] = ("learn",)  # those whose last argument is the step's random numbers
     NAME: str
     PARAMETERS: tuple[Parameter, ...] = ()
     script: Any = None  # the `Script` that it came from, if any
@@ -68,6 +72,7 @@ class Rule(metaclass=Declaring):
     `x` is a flat vector from -1 to 1, and `rng` depends on the seed and the step alone.
     """
 
+    KIND: ClassVar = kinds.BANK
     REQUIRED: ClassVar = ("reset", "shout", "learn")
 
     expectations: np.ndarray  # (neurons, inputs)
@@ -87,6 +92,7 @@ class Rule(metaclass=Declaring):
 class Model(metaclass=Declaring):
     """Any other learner of patterns. It gets a lab of its own. Its state is as a `Rule`'s."""
 
+    KIND: ClassVar = kinds.MODEL
     REQUIRED: ClassVar = ("reset", "learn", "pictures")
 
     def reset(self, inputs: int, rng: np.random.Generator) -> None: ...

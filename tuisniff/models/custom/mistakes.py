@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from functools import cache
-from traceback import walk_tb
+from traceback import walk_stack, walk_tb
 from types import FrameType, TracebackType
 from typing import NamedTuple
 
@@ -112,7 +112,7 @@ def _watchdog() -> None:
             time.sleep(GLANCE)
             for thread, guard in list(_running.items()):
                 beats, since = guard.watched
-                if guard.beats != beats:
+                if guard.beats != beats or _is_compiling(thread):
                     guard.watched = guard.beats, heartbeat.clock()
                     heartbeat.beat()
                 elif heartbeat.clock() - since > (guard.patience or 0) and _running.get(thread) is guard:
@@ -121,6 +121,13 @@ def _watchdog() -> None:
                     )
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _is_compiling(thread: int) -> bool:
+    """A primitive is compiled when it is first called, and that time is not the rule's."""
+    frame = sys._current_frames().get(thread)
+    modules = [each.f_globals.get("__name__", "") for each, _ in walk_stack(frame)] if frame else []
+    return any(str(module).partition(".")[0] == "numba" for module in modules)
 
 
 if hasattr(os, "register_at_fork"):

@@ -31,7 +31,7 @@ class CustomModel(Learner):
         runner, batch = self.runner, as_batch(x, (self.inputs,))[0]
         with runner.guard() as guard:
             learn = runner.own.learn
-            for one, rng in runner.lessons(batch, guard):
+            for one, rng in runner.lessons(batch.astype(float), guard):
                 learn(one, rng)
         runner.vet(guard, "learn")
 

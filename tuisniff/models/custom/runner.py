@@ -1,6 +1,6 @@
 """Holds one instance of a user's class: its parameters, its random numbers and its state."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 from typing import Any
 
@@ -9,7 +9,6 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
 from tuisniff.core.state import State
-from tuisniff.models.custom.interface import Model, Rule
 from tuisniff.models.custom.mistakes import PATIENCE, Guard, Mistake, code_of
 
 STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # odd, and a golden share of 2**128, so steps land far apart
@@ -20,12 +19,15 @@ class Runner:
     def __init__(self, kind: Any, seed: int) -> None:
         self.kind, self.seed, self.step = kind, seed, 0
         self.code = kind.script.code if kind.script else code_of(kind)
-        base = Rule if issubclass(kind, Rule) else Model
+        self.is_built_in: bool = bool(kind.script and kind.script.is_built_in)
+        base = next(parent for parent in kind.__mro__ if "REQUIRED" in vars(parent))
         for name in base.REQUIRED:
             if getattr(kind, name) is getattr(base, name):
                 raise self.mistake(f"{kind.__name__} needs a method called {name}", f"class {kind.__name__}")
         self.settings: Settings = {}
         self.own: Any = None
+        self.given: dict[str, Any] = {}  # the attributes that the learner provides, such as its synapses
+        self.reserved: tuple[str, ...] = ()  # the names that the learner saves its own state under
         self.read_by_reset: set[str] = set()  # the parameters that the first state was made from
         self._rng = np.random.default_rng([seed, 1])
         self._bits: Any = self._rng.bit_generator.state
@@ -33,22 +35,30 @@ class Runner:
 
     def guard(self) -> Guard:
         """A class that a program hands over is that program's to debug, and is never interrupted."""
-        return Guard(self.code, PATIENCE if self.kind.script else None)
+        return Guard(self.code, PATIENCE if self.kind.script and not self.is_built_in else None)
 
     def mistake(self, cause: str, *near: str, line: int = 0) -> Mistake:
         return self.code.mistake(line or self.code.line_of(*near), cause)
+
+    def refuse_parameters(self, taken: Iterable[str]) -> None:
+        for name in {parameter.name for parameter in self.kind.PARAMETERS} & set(taken):
+            raise self.mistake(
+                f"the lab has a parameter called {name}; choose another name", f"{name} = param"
+            )
 
     def tune(self, settings: Settings) -> None:
         self.settings = dict(settings)
         if self.own is not None:
             vars(self.own).update(settings)
 
-    def reset(self, *sizes: int) -> None:
+    def reset(self, *sizes: int, **given: Any) -> None:
+        """Make a new instance. What is `given` is its to use, and the learner's to keep."""
+        self.given = given
         read: set[str] = set()
         with self.guard() as guard:
             self.own = object.__new__(_recording_reads(self.kind, read))
             try:
-                self.tune(self.settings)
+                vars(self.own).update(self.settings | given)
                 self.own.__init__()
                 self.own.reset(*sizes, np.random.default_rng([self.seed, 0]))
             finally:
@@ -56,11 +66,11 @@ class Runner:
         self.read_by_reset = read & self.settings.keys()
         self.vet(guard, "reset")
 
-    def lessons(self, batch: np.ndarray, guard: Guard) -> Iterator[tuple[np.ndarray, np.random.Generator]]:
+    def lessons(self, batch: Iterable[Any], guard: Guard) -> Iterator[tuple[Any, np.random.Generator]]:
         """Each input, with its step's random numbers. Moving one generator is far quicker than making one."""
         bits, state = self._rng.bit_generator, self._bits
         inner, first = state["state"], self._first
-        for x in batch.astype(float):
+        for x in batch:
             inner["state"] = (first + self.step * STRIDE) & (2**128 - 1)
             bits.state = state
             guard.beats = self.step = self.step + 1
@@ -73,6 +83,8 @@ class Runner:
             if isinstance(value, np.ndarray):
                 setattr(twin, name, view := value.view())
                 view.flags.writeable = False
+            elif hasattr(value, "read_only"):
+                setattr(twin, name, value.read_only())
         return twin
 
     def vet(self, guard: Guard, method: str) -> None:
@@ -83,6 +95,10 @@ class Runner:
                 raise self.mistake(f"self.{name} {cause}", line=line or self.line_setting(name, method))
 
     def _fault(self, name: str, value: Any) -> str:
+        if name in self.given:
+            return "" if value is self.given[name] else "belongs to the lab; change it through its methods"
+        if name in self.reserved:
+            return "is a name that the lab uses; choose another"
         if name in self.settings:
             kept = value is self.settings[name] or np.array_equal(value, self.settings[name])
             return "" if kept else "is a parameter, which only the user sets; keep a copy"
@@ -105,13 +121,13 @@ class Runner:
     def state(self) -> State:
         """Numbers go as arrays too, which keep infinities, under names that keep their types."""
         state: State = {"step": self.step}
-        for name, value in vars(self.own).items():
-            if name not in self.settings:
-                state[f"{_form(value)}.{name}"] = np.asarray(value)
+        for name, value in self.attributes().items():
+            state[f"{_form(value)}.{name}"] = np.asarray(value)
         return state
 
     def restore(self, state: State) -> None:
-        self.step, attributes = state["step"], dict(self.settings)
+        self.step = state["step"]
+        attributes = {}
         for key, value in state.items():
             form, _, name = key.partition(".")
             if name and value.dtype.kind not in "biufc":
@@ -120,8 +136,16 @@ class Runner:
                 attributes[name] = (
                     value.copy() if form == "array" else value[()] if form == "scalar" else value.item()
                 )
+        self.replace_attributes(attributes)
+
+    def attributes(self) -> dict[str, Any]:
+        """Those that the rule has made for itself."""
+        lent = self.settings.keys() | self.given.keys()
+        return {name: value for name, value in vars(self.own).items() if name not in lent}
+
+    def replace_attributes(self, attributes: dict[str, Any]) -> None:
         vars(self.own).clear()
-        vars(self.own).update(attributes)
+        vars(self.own).update(attributes | self.settings | self.given)
 
     def check(self) -> None:
         if type(self.step) is not int or self.step < 0:

@@ -6,7 +6,8 @@ from statistics import fmean
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
-from tuisniff.models.custom.files import BUILT_IN, Script, Scripts, on_disk, textbook
+from tuisniff.models.custom.files import Script, Scripts, on_disk, textbook
+from tuisniff.models.custom.kinds import BANK
 from tuisniff.studies.scorecard.tasks import TASKS
 
 SEEDS = 5
@@ -36,20 +37,20 @@ class Entrant:
 def named(choice: str) -> Entrant:
     """A rule's name or file, as the user typed it. Naming it is consent to run it."""
     scripts = Scripts()
-    if (name := scripts.admit(choice)) in BUILT_IN:
+    if (name := scripts.admit(choice)) in BANK.built_in:
         return Entrant(name, name, chosen=True)
     if name not in scripts:
-        names = ", ".join([*BUILT_IN, *scripts.names("rule")])
+        names = ", ".join(scripts.names(BANK))
         raise UserError(f"there is no rule {choice!r}; give a FILE.py, or choose from {names}")
-    if scripts[name].kind != "rule":
-        raise UserError(f"{choice} is a model, and only a rule of the bank can be scored")
+    if scripts[name].kind != BANK:
+        raise UserError(f"{choice} is a {scripts[name].kind.noun}, and only a rule of the bank can be scored")
     return Entrant(name, scripts[name], chosen=True)
 
 
 def shelved(own: bool) -> list[Entrant]:
     """The built-in and textbook rules, and with `own` those that the user keeps in their rules folder."""
-    scripts = [s for name, s in on_disk().items() if s.kind == "rule" and (own or name in textbook())]
-    built_in = [Entrant(name, name) for name in BUILT_IN]
+    scripts = [s for name, s in on_disk().items() if s.kind == BANK and (own or name in textbook())]
+    built_in = [Entrant(name, name) for name in BANK.built_in]
     return built_in + [Entrant(script.name, replace(script, trusted=True)) for script in scripts]
 
 

@@ -4,11 +4,12 @@ import asyncio
 from dataclasses import replace
 from pathlib import Path
 
-from tuisniff.core.files import atomic_write, home, numbered_paths, shorten
+from tuisniff.core.errors import UserError
+from tuisniff.core.files import atomic_write, home, locked, numbered_paths, shorten
 from tuisniff.drawing.colours import TEAL
-from tuisniff.labkit.commands import Command
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.models.custom.files import Script, name_for, on_disk, textbook
+from tuisniff.models.custom.kinds import BUILT_IN
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.sessions.revisions import revised
 from tuisniff.ui.actions.editor import open_editor
@@ -19,47 +20,34 @@ from tuisniff.ui.tab import Revision, Tab
 group = Group("Experiment")
 
 
-@group(
-    "E", "Edit the rule; saving replays", control="edit", applies=lambda tab: isinstance(tab.lab, ScriptedLab)
-)
+@group("E", "Edit the rule; saving replays", control="edit")
 async def edit(app: Tuisniff) -> None:
     app.tab.session.require("edit")
+    lab = app.tab.lab
+    if not isinstance(lab, ScriptedLab):
+        raise UserError(lab.COMPILED)
     app.tab.pause()
-    script = app.tab.script
-    path = script.path if script and script.path and script.path.is_file() else await _own_copy(app, script)
-    if path:
-        mistake = app.tab.mistake
-        await open_editor(app, path, mistake.line if mistake else 0)
-        app.say(f"Whenever you save {shorten(path)}, the lab plays again under it")
-        if script and script.outdated:
-            await reload(app)
+    script = lab.rule_script
+    path = script.path if script.path and script.path.is_file() else await _own_copy(app, script)
+    mistake = app.tab.mistake
+    await open_editor(app, path, mistake.line if mistake else 0)
+    app.say(f"Whenever you save {shorten(path)}, the lab plays again under it. {lab.uneditable}".rstrip(". "))
+    if script.outdated:
+        await reload(app)
 
 
-async def _own_copy(app: Tuisniff, script: Script | None) -> Path | None:
+async def _own_copy(app: Tuisniff, script: Script) -> Path:
     """Move the lab to a file of the user's, since ours, or one out of a save, is not theirs to change."""
-    from tuisniff.ui.dialogs import Menu
-
-    rows = [(f"{name:<10}{one.summary}", one) for name, one in on_disk().items() if one.kind == "rule"]
-    note = (
-        f"{app.tab.lab.settings.get('rule')} is compiled, so it has no file. You get a copy of one that has."
-    )
-    if not (original := script or await app.ask(Menu("Start your own rule from", rows, note))):
-        return None
-    path = original.path
-    if script or not path:
-        taken = {*app.tab.lab.scripts, *on_disk()} - {original.name}
-        paths = numbered_paths(home() / "rules" / f"{name_for(Path(original.name))}.py")
+    taken = {*app.tab.lab.scripts, *on_disk()} - {script.name}
+    paths = numbered_paths(home() / "rules" / f"{name_for(Path(script.name))}.py")
+    with locked(home() / "rules" / "copies"):
         path = next(path for path in paths if not path.exists() and path.stem not in taken)
-        path.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(path) as file:
-            file.write(original.text.encode())
-    if script:
-        copy = Script.read(path, trusted=True)
-        if script.name not in textbook():  # a mission knows its rule by name
-            copy.name = script.name
-        await _revise(app, script, copy, quietly=True)
-    else:
-        app.do(Command("tune", {"rule": app.tab.lab.scripts.admit(str(path))}, app.tab.side))
+            file.write(script.text.encode())
+    copy = Script.read(path, trusted=True)
+    if script.name not in (*textbook(), *BUILT_IN):  # a mission knows its rule by name
+        copy.name = script.name
+    await _revise(app, script, copy, quietly=True)
     return path
 
 
@@ -84,7 +72,7 @@ async def _revise(app: Tuisniff, old: Script, new: Script, quietly: bool = False
         tab.refused = mistake
         return app.say(f"{new.code.filename} has a mistake, so it was not taken up. Nothing is lost")
     tab.refused = None
-    using = [side for side, lab in enumerate(tab.session.sides.labs) if lab.settings[old.kind] == old.name]
+    using = [side for side, lab in enumerate(tab.session.sides.labs) if lab.settings[lab.RULE] == old.name]
     tab.look.side = tab.side if tab.side in using else next(iter(using), 0)  # it is that side which changes
     # One that never got as far as the user was is no yardstick, so its own is kept.
     unfinished = tab.revision and not tab.revision.arrived and (tab.mistake or tab.session.goal)

@@ -89,6 +89,7 @@ async def compare(app: Tuisniff) -> None:
             app.do(Command("single", side=side))
         return
     parameters = [p for p in tab.tunable if p.name in lab.PARAMETERS and p.name not in lab.SOURCE.BORROWS]
+    parameters = [p for p in parameters if len(p.choices) != 1]
     rows = [(f"{p.name:<20} {p.show(lab.settings[p.name]):<8} {p.help}", p) for p in parameters]
     if not (parameter := await app.ask(Menu("Compare two settings of", rows))):
         return

@@ -1,0 +1,142 @@
+"""Learners whose rule is a file of plain numpy, over synapses that the learner builds and keeps."""
+
+import dis
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import repeat
+from math import isfinite
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tuisniff.core.errors import UserError
+from tuisniff.core.parameters import Parameter, Parameters, of_rules
+from tuisniff.core.state import State
+from tuisniff.models.custom.files import built_in, find_rule
+from tuisniff.models.custom.kinds import Kind
+from tuisniff.models.custom.mistakes import Guard
+from tuisniff.models.custom.runner import Runner
+from tuisniff.models.learner import Learner, as_seed
+
+STEP = "rule_step"  # its name in a state
+
+
+def built_in_parameters(kind: Kind, shared: Parameters) -> Parameters:
+    """Those of a learner whose own are `shared`, under any built-in rule. A rule's are in its file."""
+    choice = Parameter("rule", kind.default, "The file that holds the rule", choices=kind.built_in)
+    choice = replace(choice, rebuilds=True)
+    declared = of_rules({name: built_in(name).load().PARAMETERS for name in kind.built_in})
+    if len(kind.built_in) > 1:
+        return Parameters(choice, *shared, *declared)
+    return Parameters(*declared, *shared, replace(choice, formerly=kind.default))
+
+
+class HostedRunner(Runner):
+    """Its state has the plain names of the rule's attributes, so that it can be part of a learner's."""
+
+    def __init__(self, kind: Any, seed: int) -> None:
+        super().__init__(kind, seed)
+        self.draws = any(_uses_last_argument(getattr(kind, name)) for name in kind.TAKE_RNG)
+
+    @contextmanager
+    def steps(self, count: int) -> Iterator[Iterator[np.random.Generator]]:
+        """Guard `count` steps of learning, and give the random numbers of each in turn."""
+        with self.guard() as guard:
+            yield self._generators(count, guard)
+        self.vet(guard, "learn")
+
+    def _generators(self, count: int, guard: Guard) -> Iterator[np.random.Generator]:
+        if self.draws:
+            return (rng for _, rng in self.lessons(range(count), guard))
+        return (rng for guard.beats, rng in enumerate(repeat(self._rng, count)))
+
+    def state(self) -> State:
+        """Only a rule that draws random numbers needs to know which step it is at."""
+        state: State = {STEP: self.step} if self.draws else {}
+        for name, value in self.attributes().items():
+            if isinstance(value, np.ndarray) or (type(value) in (bool, int, float) and isfinite(value)):
+                state[name] = value
+            else:  # as an array, which keeps its type, and any infinity
+                form = "scalar" if isinstance(value, np.generic) else "number"
+                state[f"{form}.{name}"] = np.asarray(value)
+        return state
+
+    def restore(self, state: State) -> None:
+        """`state` holds nothing of the learner's. A built-in rule's must be like the one that it has."""
+        if self.is_built_in:
+            _require_alike(self.state(), state)
+        attributes = {}
+        for key, value in state.items():
+            form, _, name = key.rpartition(".")
+            if form == "scalar":
+                attributes[name] = value[()]
+            elif form == "number":
+                attributes[name] = value.item()
+            else:
+                attributes[name] = value.copy() if isinstance(value, np.ndarray) else value
+        self.step = attributes.pop(STEP, 0)
+        self.replace_attributes(attributes)
+
+
+class HostedLearner(Learner):
+    """A subclass builds the synapses, hands them to `runner.reset`, and calls the rule at each step."""
+
+    KIND: ClassVar[Kind]
+    SHARED: ClassVar[Parameters]  # its own parameters, which every rule can read
+    STATE: ClassVar[tuple[str, ...]]  # its own attributes; the rule's are saved beside them
+
+    def __init__(self, rule: Any, seed: int, **settings: Any) -> None:
+        """`rule` is a name, a file, or a class of this learner's kind."""
+        rule = find_rule(self.KIND, rule)
+        self.runner = HostedRunner(rule, as_seed(seed))
+        self.runner.refuse_parameters(parameter.name for parameter in self.SHARED)
+        self.runner.reserved = self.STATE
+        if not self.runner.is_built_in:
+            choice = replace(self.PARAMETERS["rule"], choices=(rule.NAME,), default=rule.NAME)
+            self.PARAMETERS = Parameters(*rule.PARAMETERS, *self.SHARED, choice)
+        super().__init__(seed, rule=rule.NAME, **settings)
+
+    @property
+    def read_by_reset(self) -> set[str]:
+        """The parameters that the rule read in `reset`. Tuning one shows after the next `brainwash`."""
+        return self.runner.read_by_reset
+
+    def state(self) -> State:
+        return self.runner.state() | super().state()
+
+    def restore(self, state: State) -> None:
+        self.runner.restore({name: value for name, value in state.items() if name not in self.STATE})
+        super().restore(state)
+
+    def _checked_state(self) -> State:
+        """A user's rule may hold any numbers, so only the runner checks those."""
+        self.runner.check()
+        return self.state() if self.runner.is_built_in else super().state()
+
+    def _prepare(self) -> None:
+        readable = (*self.runner.kind.PARAMETERS, *self.SHARED)
+        self.runner.tune({parameter.name: self.settings[parameter.name] for parameter in readable})
+
+
+def _uses_last_argument(method: Any) -> bool:
+    """Moving the generator takes as long as a line of numpy, so a rule that never draws is spared it."""
+    code = getattr(method, "__code__", None)
+    if code is None or code.co_argcount < 2 or hasattr(method, "__wrapped__"):
+        return True
+    last = code.co_varnames[code.co_argcount - 1]
+    for instruction in dis.get_instructions(code):
+        names = instruction.argval if isinstance(instruction.argval, tuple) else [instruction.argval]
+        if last in names:
+            return True
+    return False
+
+
+def _require_alike(present: State, saved: State) -> None:
+    for name, old in present.items():
+        new = saved[name]
+        is_alike = type(old) is type(new) and np.shape(old) == np.shape(new)
+        if not is_alike or np.result_type(old) != np.result_type(new):
+            raise UserError(f"the saved {name} does not fit the saved parameters")
+    if strange := saved.keys() - present.keys():
+        raise UserError(f"the rule has no state called {min(strange)[:60]}")

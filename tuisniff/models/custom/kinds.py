@@ -1,0 +1,38 @@
+"""The kinds of file that hold a learning rule, and the lab that each belongs to."""
+
+import re
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    base: str  # the class that such a file extends
+    noun: str
+    lab: str
+    default: str  # the file that its lab opens with
+    built_in: tuple[str, ...] = ()  # the files that are part of the release, and so are never saved
+    parameter: str = "rule"  # the one that chooses the file
+
+
+BANK = Kind("Rule", "rule of the bank", "bank", "classic", ("classic", "lasting"))
+SHEET = Kind("SheetRule", "rule of the sheet", "sheet", "rivalry", ("rivalry",))
+POOLING = Kind(
+    "PoolingRule", "pooling rule", "pooling", "union", ("none", "hold", "segments", "union", "forks")
+)
+ERROR_MAP = Kind("ErrorMapRule", "rule of the error map", "anomaly", "errormap", ("errormap",))
+LAYERS = Kind("LayersRule", "rule of the layers", "layers", "emulation", ("emulation",))
+FEATURES = Kind("FeatureRule", "rule of the features", "features", "hierarchy", ("hierarchy",))
+MODEL = Kind("Model", "model", "model", "hopfield", parameter="model")
+
+KINDS = (BANK, SHEET, POOLING, ERROR_MAP, LAYERS, FEATURES, MODEL)
+BUILT_IN = {name: kind for kind in KINDS for name in kind.built_in}
+CHOOSERS = {kind.parameter for kind in KINDS}
+
+
+def kind_of(text: str) -> Kind:
+    """Read off a file's text, since listing a file must not run it."""
+    for kind in KINDS:
+        extends = rf"^class \w+\s*\(\s*(\w+\.)?{kind.base}\b"
+        renames = rf"^from tuisniff .*\b{kind.base} as "
+        if kind != BANK and re.search(f"{extends}|{renames}", text, re.MULTILINE):
+            return kind
+    return BANK

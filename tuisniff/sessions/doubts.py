@@ -1,0 +1,39 @@
+"""Whether a run under a user's script can be repeated exactly, as rewinding needs."""
+
+from contextlib import suppress
+
+from tuisniff.core.errors import UserError
+from tuisniff.core.state import freeze
+from tuisniff.models.custom.files import Script, Scripts, muted
+from tuisniff.models.custom.unrepeatable import unrepeatable_call
+from tuisniff.sessions.setup import Setup
+from tuisniff.sessions.sides import Sides
+
+TRIAL_STEPS = 20  # before a snapshot, and as many after it
+
+
+def doubt_about(script: Script) -> str:
+    """Why a run of this script could not be repeated exactly, or nothing if there is no sign of that."""
+    cost = "so rewinds and replays will not be exact"
+    if call := unrepeatable_call(script):
+        return f"{script.code.filename}, line {call[0]}: {call[1]} is not repeatable, {cost}. Use rng"
+    with muted(), suppress(UserError):  # a mistake is told where it is met in earnest
+        if not _repeats(script):
+            cause = "Keep all state on self, each array its own, and draw from rng"
+            return f"{script.code.filename} is not repeatable: two equal runs differ, {cost}. {cause}"
+    return ""
+
+
+def _repeats(script: Script) -> bool:
+    """Whether a run that goes straight on ends as one does that is restored from a snapshot halfway."""
+    settings = {script.kind.parameter: script.name}
+    setup = Setup.of(script.kind.lab, settings=settings, scripts=Scripts({script.name: script}))
+    straight = Sides(setup)
+    straight.advance(2 * TRIAL_STEPS)
+
+    halted = Sides(setup)
+    halted.advance(TRIAL_STEPS)
+    resumed = Sides(setup)
+    resumed.restore(freeze(halted.state(), {}))
+    resumed.advance(TRIAL_STEPS)
+    return straight.digest() == resumed.digest()
