@@ -10,8 +10,15 @@ if TYPE_CHECKING:
     from tuisniff.models.custom.interface import param as param
     from tuisniff.models.errormap import ErrorMap as ErrorMap
     from tuisniff.models.features import FeatureHierarchy as FeatureHierarchy
+    from tuisniff.models.interfaces.errormap import ErrorMapRule as ErrorMapRule
+    from tuisniff.models.interfaces.layers import LayersRule as LayersRule
+    from tuisniff.models.interfaces.layers import Signals as Signals
     from tuisniff.models.layers import IntraLearningNetwork as IntraLearningNetwork
     from tuisniff.models.pooler import TemporalPooler as TemporalPooler
+    from tuisniff.models.primitives.images.filters import rms as rms
+    from tuisniff.models.primitives.images.filters import scaled as scaled
+    from tuisniff.models.primitives.images.filters import shrink as shrink
+    from tuisniff.models.primitives.images.filters import smooth as smooth
     from tuisniff.models.series import SeriesDetector as SeriesDetector
     from tuisniff.models.sheet import OrientationSheet as OrientationSheet
     from tuisniff.models.stack import NeuronStack as NeuronStack
@@ -24,11 +31,18 @@ _HOMES = {
     "OrientationSheet": "models.sheet",
     "ErrorMap": "models.errormap",
     "IntraLearningNetwork": "models.layers",
+    "LayersRule": "models.interfaces.layers",
+    "Signals": "models.interfaces.layers",
     "FeatureHierarchy": "models.features",
     "TemporalPooler": "models.pooler",
     "Rule": "models.custom.interface",
     "Model": "models.custom.interface",
     "param": "models.custom.interface",
+    "ErrorMapRule": "models.interfaces.errormap",
+    "rms": "models.primitives.images.filters",
+    "scaled": "models.primitives.images.filters",
+    "shrink": "models.primitives.images.filters",
+    "smooth": "models.primitives.images.filters",
     "SeriesDetector": "models.series",
     "load_patterns": "stimuli.patterns",
 }

@@ -38,12 +38,14 @@ class HostedRunner(Runner):
     def __init__(self, kind: Any, seed: int) -> None:
         super().__init__(kind, seed)
         self.draws = any(_uses_last_argument(getattr(kind, name)) for name in kind.TAKE_RNG)
+        self.suspect = 0  # the first line of the latest steps at which numpy met a NaN or an overflow
 
     @contextmanager
     def steps(self, count: int) -> Iterator[Iterator[np.random.Generator]]:
         """Guard `count` steps of learning, and give the random numbers of each in turn."""
         with self.guard() as guard:
             yield self._generators(count, guard)
+        self.suspect = guard.suspect
         self.vet(guard, "learn")
 
     def _generators(self, count: int, guard: Guard) -> Iterator[np.random.Generator]:

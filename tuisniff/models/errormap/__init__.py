@@ -6,104 +6,171 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
+from tuisniff.core.parameters import Parameter, Parameters
 from tuisniff.core.state import Ranges
-from tuisniff.models.errormap.parameters import PARAMETERS
-from tuisniff.models.learner import VAST, Learner, as_batch, kernels
+from tuisniff.models.custom import kinds
+from tuisniff.models.custom.hosted import HostedLearner, built_in_parameters
+from tuisniff.models.learner import VAST, as_batch
+from tuisniff.models.primitives.images.annulus import AnnulusSynapses
 from tuisniff.models.rings import ring_mask
 
 MAX_WEIGHTS = 2**27  # half a gigabyte
 QUARTER = 0.25  # images are scaled by this, so that the difference of any two finite numbers is finite
+RING = Parameters(
+    Parameter("inner_radius", 4, "The annulus starts this far from its pixel", 1, 12, rebuilds=True),
+    Parameter("outer_radius", 6, "The annulus ends this far from its pixel", 1, 12, rebuilds=True),
+)
 
 
-class ErrorMap(Learner):
+class ErrorMap(HostedLearner):
     """A node for each pixel learns to predict it from the annulus around it. Faults are where nodes fail.
 
     An image is any finite numbers of `shape`, (height, width). Its map of scores is near 1 where the errors
-    are those usual in good images. Other parameters are keyword arguments.
+    are those usual in good images. `rule` is a name, a file or an `ErrorMapRule`. Other parameters are
+    keyword arguments.
     """
 
-    PARAMETERS = PARAMETERS
-    STATE = ("weights", "mean", "spread", "usual", "showings")
+    KIND = kinds.ERROR_MAP
+    SHARED = RING
+    PARAMETERS = built_in_parameters(KIND, SHARED)
+    STATE = ("weights", "showings")
 
-    def __init__(self, shape: tuple[int, int] = (64, 96), seed: int = 0, **settings: Any) -> None:
+    def __init__(
+        self, shape: tuple[int, int] = (64, 96), seed: int = 0, *, rule: Any = KIND.default, **settings: Any
+    ) -> None:
         if np.shape(shape) != (2,) or not all(isinstance(n, int | np.integer) and n > 0 for n in shape):
             raise UserError(f"the shape must be a height and a width of at least 1, not {shape!r}")
-        super().__init__(seed, **settings)
+        super().__init__(rule, seed, **settings)
         self.shape = int(shape[0]), int(shape[1])
-        if self.shape[0] * self.shape[1] * len(self._taps) > MAX_WEIGHTS:
+        self._ring = self.settings["inner_radius"], self.settings["outer_radius"]
+        if self._ring[0] > self._ring[1]:
+            raise UserError("inner_radius must not be above outer_radius")
+        pixels = self.shape[0] * self.shape[1]
+        inputs = int(ring_mask(*self._ring).sum())
+        if pixels * inputs > MAX_WEIGHTS:
             raise UserError(f"pixels x annulus may be at most {MAX_WEIGHTS:,}; use smaller images")
-        self._require(4 * self.shape[0] * self.shape[1] * (len(self._taps) + 16), "use smaller images")
-        # The weight that makes a node's prediction the plain average of its inputs, fewer near an edge.
-        inside = np.pad(np.ones(self.shape, np.float32), self.settings["outer_radius"])
-        inputs = sum(inside[y : y + self.shape[0], x : x + self.shape[1]] for y, x in self._taps)
-        self._even = 1 / np.maximum(inputs, np.float32(1))
+        self._require(4 * pixels * (inputs + 16), "use smaller images")
         self.brainwash()
 
     def ponder(self, x: ArrayLike) -> np.ndarray:
         """Learn from a good image, and return its scores."""
-        return self._run(x, learning=True)
+        batch, single = self._images(x)
+        scores = np.empty(batch.shape, np.float32)
+        with self.runner.steps(len(batch)) as rngs:
+            for index, rng in enumerate(rngs):
+                self.showings += 1
+                scores[index] = self._learn(batch[index], rng)
+        self._check_maps(scores, "learn", self.runner.suspect)
+        self._check_weights()
+        return scores[0] if single else scores
 
     def respond(self, x: ArrayLike) -> np.ndarray:
         """The anomaly score of each pixel. Nothing is learned."""
-        return self._run(x, learning=False)
+        return self._ask("respond", x, np.float32)
 
     def predict(self, x: ArrayLike) -> np.ndarray:
         """What each node expects of its pixel, in the image's own units. Nothing is learned."""
-        return self._run(x, learning=False, predicting=True)
+        return self._ask("predict", x, np.float64) / QUARTER
 
     def annulus(self, row: int, column: int) -> np.ndarray:
         """One node's weights in a square around its pixel, with NaN where it has no input."""
-        if not (0 <= row < self.shape[0] and 0 <= column < self.shape[1]):
-            raise UserError(f"there is no pixel at row {row}, column {column}")
-        reach = self.settings["outer_radius"]
-        square = np.full((2 * reach + 1, 2 * reach + 1), np.nan, np.float32)
-        sources = self._taps - reach + (row, column)
-        inside = ((sources >= 0) & (sources < self.shape)).all(1)
-        square[*self._taps[inside].T] = self.weights[row, inside, column]
-        return square
-
-    @property
-    def mean_image(self) -> np.ndarray:
-        """The mean of the images learned lately, in their own units."""
-        return self.mean / QUARTER
+        return self._synapses.square(row, column)
 
     def departure(self) -> np.ndarray:
         """How far each node's weights are from the plain average that they start as, relative to it."""
-        return np.abs(self.weights - self._even[:, None]).mean(1) / self._even
+        return self._synapses.moved()
+
+    @property
+    def weights(self) -> np.ndarray:
+        """(row, input, column)"""
+        return self._synapses.weights
+
+    @weights.setter
+    def weights(self, weights: np.ndarray) -> None:
+        self._synapses.weights = weights
+
+    @property
+    def mean_image(self) -> np.ndarray | None:
+        """The mean of the images learned lately, in their own units, if the rule keeps one."""
+        mean = self._kept("mean")
+        return None if mean is None else mean / QUARTER
+
+    @property
+    def usual(self) -> np.ndarray | None:
+        """The usual error at each pixel, if the rule keeps it."""
+        return self._kept("usual")
 
     def brainwash(self) -> None:
-        self.weights = np.repeat(self._even[:, None], len(self._taps), axis=1)
-        self.mean = np.zeros(self.shape)
-        self.spread = 0.0
-        self.usual = np.zeros(self.shape, np.float32)
         self.showings = 0
+        self._synapses = AnnulusSynapses(self.shape, *self._ring)
+        self.runner.reset(*self.shape, synapses=self._synapses)
+        self._check_weights()
 
     def _ranges(self) -> Ranges:
+        if not self.runner.is_built_in:
+            return {}
         return {"weights": (-VAST, VAST), "mean": (-1e31, 1e31), "spread": (0, np.inf), "usual": (0, np.inf)}
 
     def _portrait(self) -> np.ndarray:
-        return self.mean_image[None]
+        mean = self.mean_image
+        return (self.departure() if mean is None else mean)[None]
 
-    def _prepare(self) -> None:
-        inner, outer, blur = (self.settings[name] for name in ("inner_radius", "outer_radius", "blur"))
-        if inner > outer:
-            raise UserError("inner_radius must not be above outer_radius")
-        self._taps = np.ascontiguousarray(np.argwhere(ring_mask(inner, outer)))
-        reach = round(3 * blur)
-        bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (blur or 1)) ** 2)
-        self._bell = (bell / bell.sum()).astype(np.float32)
-        self._rule = self._constants()
+    def _kept(self, name: str) -> np.ndarray | None:
+        """An attribute of the rule's, if it has a real number for each pixel."""
+        value = self.runner.attributes().get(name)
+        if isinstance(value, np.ndarray) and value.shape == self.shape and value.dtype.kind in "biuf":
+            return value
+        return None
 
-    def _run(self, x: ArrayLike, learning: bool, predicting: bool = False) -> np.ndarray:
+    def _images(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
         batch, single = as_batch(x, self.shape, np.float64)
         if not np.isfinite(batch).all():
             raise UserError("every pixel must be a finite number")
-        scores = np.empty(batch.shape, np.float32)
-        predictions = np.empty((len(batch) * predicting, *self.shape))
-        learned = self.mean, self.spread, self.weights, self.usual, self.showings
-        fixed = self._taps, self._even, self._bell, self._rule
-        run = kernels("errormap.kernel").run
-        self.spread = run(batch * QUARTER, *learned, *fixed, learning, scores, predictions)
-        self.showings += len(batch) * learning
-        result = predictions / QUARTER if predicting else scores
-        return result[0] if single else result
+        return batch, single
+
+    def _learn(self, image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        scores = self.runner.own.learn(image * QUARTER, self.showings, rng)
+        if scores is None:
+            return self._as_map(self.runner.onlooker().respond(image * QUARTER), "respond")
+        return self._as_map(scores, "learn")
+
+    def _ask(self, method: str, x: ArrayLike, dtype: type) -> np.ndarray:
+        """What a method of the rule returns for an image, or for each of a batch. It can change nothing."""
+        batch, single = self._images(x)
+        maps: np.ndarray = np.empty(batch.shape, dtype)
+        with self.runner.guard() as guard:
+            for index, image in enumerate(batch):
+                guard.beats += 1
+                answer = getattr(self.runner.onlooker(), method)(image * QUARTER)
+                maps[index] = self._as_map(answer, method)
+        self._check_maps(maps, method, guard.suspect)
+        return maps[0] if single else maps
+
+    def _as_map(self, answer: Any, method: str) -> np.ndarray:
+        if not isinstance(answer, np.ndarray):
+            found = "nothing" if answer is None else f"a {type(answer).__name__}"
+        elif answer.dtype.kind not in "biuf":
+            found = f"{answer.dtype} values"
+        elif answer.shape != self.shape:
+            found = f"one of shape {answer.shape}"
+        else:
+            return answer
+        cause = f"{method} must return an array of numbers of shape {self.shape}, not {found}"
+        raise self.runner.mistake(cause, f"def {method}(")
+
+    def _check_maps(self, maps: np.ndarray, method: str, suspect: int) -> None:
+        """`suspect` is the first line at which numpy met a NaN or an overflow, if there is one."""
+        noun = "prediction" if method == "predict" else "score"
+        if not np.isfinite(maps).all():
+            raise self.runner.mistake(f"a {noun} is NaN or infinite", f"def {method}(", line=suspect)
+        if noun == "score" and maps.min(initial=0) < 0:
+            raise self.runner.mistake("a score is below 0; take its square or its abs", f"def {method}(")
+
+    def _check_weights(self) -> None:
+        """This reads every weight, so the built-in rule, which cannot spoil them, is spared it."""
+        if self.runner.is_built_in:
+            return
+        with self.runner.guard():
+            weights = self._synapses.checked_weights()
+        if not np.isfinite(weights).all():
+            raise self.runner.mistake("a weight has become NaN or infinite", "synapses.learn(", "def learn(")

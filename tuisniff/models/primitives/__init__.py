@@ -1,0 +1,1 @@
+"""The heavy, general operations that rules are written over. None knows which rule calls it."""
