@@ -6,7 +6,8 @@ import numpy as np
 
 from tuisniff.core.state import Ranges, State
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import Lab, momentary
+from tuisniff.labkit.lab import momentary
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.movie import MovieSource
 from tuisniff.labs.layers.measures import Score
 from tuisniff.labs.layers.tally import Tally
@@ -16,10 +17,10 @@ from tuisniff.stimuli.movies import DIRECTIONS, film
 REHEARSAL = 6  # frames that a drawing is moved for, to preview the answer to it
 
 
-class LayersLab(Lab[MovieSource]):
+class LayersLab(ScriptedLab[MovieSource]):
     SOURCE = MovieSource
+    KIND = IntraLearningNetwork.KIND
     PARAMETERS = IntraLearningNetwork.PARAMETERS
-    RULE = "targets"
     MEASURES = ("f1", "control", "firing", "alive", "f1_layer_1", "f1_layer_2", "f1_layer_3")
     EXTRAS = (
         Extra("Switch the integrators off, or on", Command("switch", {"name": "integrators"})),

@@ -1,17 +1,22 @@
 """The full network that Reiss's Intra-Learning Networks describes."""
 
-import copy
-from functools import cached_property
+from copy import copy
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
-from tuisniff.core.state import Ranges
-from tuisniff.models.layers.parameters import PARAMETERS
-from tuisniff.models.layers.wiring import RECURRENT, SPIKE, Wiring, lay_out, wire
-from tuisniff.models.learner import VAST, Learner, as_batch, kernels
+from tuisniff.core.state import Ranges, State
+from tuisniff.models.custom import kinds
+from tuisniff.models.custom.hosted import HostedLearner, built_in_parameters
+from tuisniff.models.custom.mistakes import Guard, Mistake
+from tuisniff.models.interfaces.layers import Neurons, Signals
+from tuisniff.models.layers.parameters import SHARED
+from tuisniff.models.layers.wiring import SPIKE, Wiring, lay_out, naive_synapses, targets_of, wire
+from tuisniff.models.learner import VAST, as_batch
+from tuisniff.models.primitives.fanout import FanoutSynapses, per_neuron
 
 
 class Inputs(NamedTuple):
@@ -22,21 +27,30 @@ class Inputs(NamedTuple):
     weights: np.ndarray
 
 
-class IntraLearningNetwork(Learner):
+class IntraLearningNetwork(HostedLearner):
     """Layers of threshold neurons, each learning to fire when its target does, from other inputs.
 
-    A frame is (size, size) of 0 and 1. Other parameters are keyword arguments.
+    A frame is (size, size) of 0 and 1. `rule` is a name, a file or a `LayersRule`. Other parameters are
+    keyword arguments.
     """
 
-    PARAMETERS = PARAMETERS
+    KIND = kinds.LAYERS
+    SHARED = SHARED
+    PARAMETERS = built_in_parameters(KIND, SHARED)
     STATE = ("weights", "signals", "brainwashes")
 
-    def __init__(self, size: int = PARAMETERS["size"].default, seed: int = 0, **settings: Any) -> None:
-        super().__init__(seed, size=size, **settings)
+    signals: np.ndarray  # (signals, neurons): what the rule returned at the latest step
+
+    def __init__(
+        self, size: int = SHARED["size"].default, seed: int = 0, *, rule: Any = KIND.default, **settings: Any
+    ) -> None:
+        super().__init__(rule, seed, size=size, **settings)
         self.size: int = self.settings["size"]
         self._require(self.size**2 * 85_000, "lower size")  # choosing the wiring takes the most
         self.layers = lay_out(self.size)  # the first is the pixels
-        self._extents = np.array([(each.start, each.stop, each.side, each.depth) for each in self.layers])
+        self._plan = self.size, self.settings["targets"], self.seed  # all that the wiring follows from
+        shapes = [(layer.side, layer.depth) for layer in self.layers]
+        self._neurons = Neurons(shapes, partial(targets_of, *self._plan))
         self.brainwashes = 0
         self.brainwash()
 
@@ -44,7 +58,7 @@ class IntraLearningNetwork(Learner):
 
     @cached_property
     def _wiring(self) -> Wiring:
-        return wire(self.size, self.settings["targets"], self.seed)
+        return wire(*self._plan)
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -55,10 +69,13 @@ class IntraLearningNetwork(Learner):
         """The neuron that each emulates. A pixel's is itself."""
         return self._wiring.targets.copy()
 
-    @cached_property
+    @property
     def weights(self) -> np.ndarray:
-        chance = np.random.default_rng([self.seed, self.brainwashes])
-        return chance.random(len(self._wiring.listeners), np.float32) * self._naive_weight
+        return self._synapses.weights
+
+    @weights.setter
+    def weights(self, weights: np.ndarray) -> None:
+        self._synapses.weights = weights
 
     @property
     def spikes(self) -> np.ndarray:
@@ -67,23 +84,41 @@ class IntraLearningNetwork(Learner):
 
     def ponder(self, x: ArrayLike) -> np.ndarray:
         """Learn from `x`, and return the spikes of all neurons, pixels first."""
-        return self._run(x, True)
+        frames, spikes, answer = self._frames_and_room(x)
+        rule = self.runner.own
+        with self.runner.steps(len(frames)) as rngs:
+            for step, rng in enumerate(rngs):
+                self.signals = self._checked(rule.respond(frames[step], Signals(*self.signals)))
+                spikes[step] = self.signals[SPIKE] > 0
+                rule.learn(Signals(*self.signals), rng)
+        self._require_finite(self.signals)
+        return answer
 
     def respond(self, x: ArrayLike) -> np.ndarray:
         """The spikes of all neurons, pixels first. Activity moves on, but no weight changes."""
-        return self._run(x, False)
+        frames, spikes, answer = self._frames_and_room(x)
+        with self.runner.guard() as guard:
+            self.signals = self._watch(self.runner.own, self.signals, frames, spikes, guard)
+        self.runner.vet(guard, "respond")
+        return answer
 
     def rehearse(self, x: ArrayLike) -> np.ndarray:
-        """What `respond` would give if the network started from rest. Nothing at all changes."""
-        understudy = copy.copy(self)
-        understudy.signals = np.zeros_like(self.signals)
-        return understudy.respond(x)
+        """What `respond` would give if the signals started from rest. Nothing at all changes."""
+        frames, spikes, answer = self._frames_and_room(x)
+        twin = self.runner.onlooker()
+        for name, value in self.runner.attributes().items():
+            setattr(twin, name, copy(value))  # a rule may keep activity of its own
+        with self.runner.guard() as guard:
+            self._watch(twin, np.zeros_like(self.signals), frames, spikes, guard)
+        return answer
 
     def brainwash(self) -> None:
         self.brainwashes += 1
-        self._naive_weight = self.settings["naive_weight"]
-        vars(self).pop("weights", None)
-        self.signals = np.zeros((RECURRENT + 1, self.layers[-1].stop), np.float32)
+        count = self.layers[-1].stop
+        build = partial(naive_synapses, *self._plan, self.brainwashes, self.settings["naive_weight"])
+        self._synapses = FanoutSynapses(Signals._fields, count, build)
+        self.signals = np.zeros((len(Signals._fields), count), np.float32)
+        self.runner.reset(count, neurons=self._neurons, synapses=self._synapses)
 
     def layer_of(self, neuron: int) -> int:
         """The number of a neuron's layer. Pixels are layer 0."""
@@ -109,18 +144,55 @@ class IntraLearningNetwork(Learner):
     def _prepare(self) -> None:
         if self.settings["size"] % 4:
             raise UserError(f"size must be a multiple of 4, not {self.settings['size']}")
-        self._rule = self._constants()
+        super()._prepare()
+
+    def _checked_state(self) -> State:
+        """A user's rule may send any signals, and learn any weights."""
+        state = super()._checked_state()
+        if self.runner.is_built_in:
+            return state
+        self._require_finite(self.signals)
+        return {"brainwashes": self.brainwashes}
 
     def _ranges(self) -> Ranges:
         return {"weights": (-VAST, VAST), "signals": (0, 1)}
 
-    def _run(self, x: ArrayLike, learning: bool) -> np.ndarray:
+    def _frames_and_room(self, x: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """`x` as a batch, an array for each step's spikes, and a view of that to answer `x` with."""
         batch, single = as_batch(x, (self.size, self.size), np.float64)
         lit = batch == 1
         if not (lit | (batch == 0)).all():
             raise UserError("every pixel must be 0 or 1")
-        wiring, spikes = self._wiring, np.empty((len(batch), len(self.targets)), bool)
-        frames, learned = lit.reshape(len(batch), self.size**2), (self.signals, self.weights)
-        fixed = wiring.first_synapse, wiring.listeners, wiring.targets, self._extents, self._rule
-        kernels("layers.kernel").run(frames, *learned, *fixed, learning, spikes)
-        return spikes[0] if single else spikes
+        spikes = np.empty((len(batch), self.layers[-1].stop), bool)
+        return lit.astype(np.float32), spikes, spikes[0] if single else spikes
+
+    def _watch(
+        self, rule: Any, signals: np.ndarray, frames: np.ndarray, spikes: np.ndarray, guard: Guard
+    ) -> np.ndarray:
+        """Fill `spikes` with a rule's answers to `frames`, from `signals` on. Return the last signals."""
+        for step, frame in enumerate(frames):
+            guard.beats += 1
+            signals = self._checked(rule.respond(frame, Signals(*signals)))
+            spikes[step] = signals[SPIKE] > 0
+        self._require_finite(signals)
+        return signals
+
+    def _checked(self, returned: Any) -> np.ndarray:
+        """What the rule's `respond` returned, as a new array like `signals`."""
+        if not isinstance(returned, Signals):
+            raise self._bad_return("respond must return Signals(spikes, fast, slow, recurrent)")
+        signals = np.empty_like(self.signals)
+        for row, name in enumerate(Signals._fields):
+            try:
+                signals[row] = per_neuron(returned[row], signals.shape[1], name)
+            except UserError as error:
+                raise self._bad_return(str(error)) from None
+        return signals
+
+    def _require_finite(self, signals: np.ndarray) -> None:
+        if not np.isfinite(signals).all():
+            row = np.isfinite(signals).all(axis=1).argmin()
+            raise self._bad_return(f"{Signals._fields[row]} has become NaN or infinite")
+
+    def _bad_return(self, cause: str) -> Mistake:
+        return self.runner.mistake(cause, "return Signals(", "def respond(")

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-# A neuron's signals: its spike, its two integrators, and its last spike, for its own and the earlier layer.
+from tuisniff.models.primitives.fanout import Fanout
+
+# A neuron's signals, in the order of `Signals`.
 SPIKE, FAST, SLOW, RECURRENT = range(4)
 PLAN = ((1, 1, 0), (1, 4, 3), (2, 8, 5), (4, 8, 7))  # each layer's stride, depth and reach; pixels first
 TARGET_DISTANCE = (4.5, 5.5)  # pixels
@@ -83,6 +85,18 @@ def wire(size: int, targeting: str, seed: int) -> Wiring:
     in_order = np.sort(source_of << 16 | listener_of).astype(np.uint16)
     counts = np.bincount(source_of, minlength=(RECURRENT + 1) * len(places))
     return Wiring(layers, places, targets, np.append(0, counts.cumsum()).astype(np.uint32), in_order)
+
+
+def targets_of(size: int, targeting: str, seed: int) -> np.ndarray:
+    return wire(size, targeting, seed).targets
+
+
+def naive_synapses(size: int, targeting: str, seed: int, brainwashes: int, naive_weight: float) -> Fanout:
+    """The wiring's synapses, with random weights that differ after each brainwash."""
+    wiring = wire(size, targeting, seed)
+    chance = np.random.default_rng([seed, brainwashes])
+    weights = chance.random(len(wiring.listeners), np.float32) * naive_weight
+    return Fanout(wiring.first_synapse, wiring.listeners, weights)
 
 
 def _choose_targets(

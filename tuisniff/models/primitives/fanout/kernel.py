@@ -1,0 +1,112 @@
+"""Few signals are not 0 at any step, and only their synapses are visited. Nothing here checks bounds."""
+
+import numpy as np
+
+from tuisniff.models.jit import jit
+
+BLOCK = 16  # values that are passed over together if they are all 0
+
+
+@jit()
+def spread(
+    signal: np.ndarray,
+    first_synapse: np.ndarray,
+    listeners: np.ndarray,
+    weights: np.ndarray,
+    start: int,
+    stop: int,
+    drive: np.ndarray,
+) -> bool:
+    """Add weight times signal to the drive of the listeners from `start` to `stop`. Is it all finite?"""
+    for source in _nonzero(signal):
+        first = np.uint64(first_synapse[source])
+        end = np.uint64(first_synapse[source + 1])
+        if first == end:
+            continue
+        lowest = listeners[first]
+        highest = listeners[end - np.uint64(1)]
+        value = signal[source]
+        if start <= lowest and highest < stop:
+            for synapse in range(first, end):
+                drive[listeners[synapse]] += weights[synapse] * value
+        elif start <= highest and lowest < stop:
+            for synapse in range(first, end):
+                if start <= listeners[synapse] < stop:
+                    drive[listeners[synapse]] += weights[synapse] * value
+    return is_finite(drive)
+
+
+@jit()
+def adjust(
+    signal: np.ndarray,
+    first_synapse: np.ndarray,
+    listeners: np.ndarray,
+    weights: np.ndarray,
+    lesson: np.ndarray,
+) -> None:
+    """Add to each weight its listener's lesson times its signal."""
+    for source in _nonzero(signal):
+        value = signal[source]
+        for synapse in range(np.uint64(first_synapse[source]), np.uint64(first_synapse[source + 1])):
+            weights[synapse] += lesson[listeners[synapse]] * value
+
+
+@jit()
+def sum_around(values: np.ndarray, grids: np.ndarray, radius: int) -> np.ndarray:
+    """Each neuron's sum of `values` over a square of columns. A row of `grids` is a start, side and depth."""
+    sums = np.zeros_like(values)
+    grid = 0
+    for neuron in _nonzero(values):
+        while grid + 1 < len(grids) and neuron >= grids[grid + 1, 0]:
+            grid += 1
+        start = grids[grid, 0]
+        side = grids[grid, 1]
+        depth = grids[grid, 2]
+        row, column = divmod((neuron - start) // depth, side)
+        span = min(2 * radius + 1, side)  # a square that wraps right round holds each column once
+        left = (column - radius) % side
+        y = (row - radius) % side
+        for _ in range(span):
+            x = left
+            for _ in range(span):
+                first = np.uint64(start + (y * side + x) * depth)
+                for other in range(first, first + np.uint64(depth)):
+                    sums[other] += values[neuron]
+                x = _next_on_ring(x, side)
+            y = _next_on_ring(y, side)
+    return sums
+
+
+@jit()
+def is_finite(values: np.ndarray) -> bool:
+    finite = True
+    for index in range(len(values)):
+        finite &= abs(values[index]) < np.float32(np.inf)
+    return finite
+
+
+@jit()
+def _next_on_ring(place: int, length: int) -> int:
+    return place + 1 if place + 1 < length else 0
+
+
+@jit()
+def _nonzero(values: np.ndarray) -> np.ndarray:
+    """Like `np.flatnonzero` for float32, but several times as fast where nearly all are 0."""
+    found = np.empty(len(values), np.int64)
+    count = 0
+    bits = values.view(np.uint32)
+    whole = len(values) - len(values) % BLOCK
+    words = bits[:whole].view(np.uint64)  # two values to a word
+    for block in range(whole // BLOCK):
+        any_bits = np.uint64(0)
+        for word in range(BLOCK // 2):
+            any_bits |= words[np.uint64(block * (BLOCK // 2) + word)]
+        if any_bits:
+            for index in range(block * BLOCK, (block + 1) * BLOCK):
+                found[np.uint64(count)] = index
+                count += values[np.uint64(index)] != 0
+    for index in range(whole, len(values)):
+        found[count] = index
+        count += values[index] != 0
+    return found[:count]
