@@ -57,7 +57,7 @@ def signed(title: str, values: np.ndarray, most: float = 0, marks: Sequence[Mark
     """Blue above 0 and orange below, on a scale that reaches `most`, or else the largest."""
     most = most or float(np.nanmax(np.abs(values), initial=0))
     legend = key(DIVERGING, f"{-most:.2g}", f"+{most:.2g}", 3) if most else "all 0"
-    return picture(title, values / (most or 1), tint(DIVERGING), legend, "", _extreme, marks)
+    return picture(title, values / (most or 1), tint(DIVERGING), legend, "", extreme, marks)
 
 
 def relearned(old: np.ndarray, new: np.ndarray, marks: Sequence[Mark] = ()) -> Layout:
@@ -67,7 +67,7 @@ def relearned(old: np.ndarray, new: np.ndarray, marks: Sequence[Mark] = ()) -> L
     return row(before, signed("Change", new - old, 0, marks), after)
 
 
-def _extreme(values: np.ndarray, axis: tuple[int, ...]) -> np.ndarray:
+def extreme(values: np.ndarray, axis: tuple[int, ...]) -> np.ndarray:
     """Where a pixel stands for many numbers, a change in one of them must still show."""
     low, high = values.min(axis), values.max(axis)
     return np.where(high > -low, high, low)

@@ -11,7 +11,7 @@ from tuisniff.core.errors import UserError
 if TYPE_CHECKING:
     from tuisniff.labkit.lab import Lab
     from tuisniff.labkit.view import View
-    from tuisniff.labkit.why import Stage, Step
+    from tuisniff.labkit.why import AnyStage, Stage, Step
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class LabEntry:
     facts: str = ""  # functions that take the lab and any arguments, change nothing, and return a number
     claims: str = ""
     why: str = ""  # a function that takes a `Step` apart into `Stage`s; see `labkit/why.py`
+    forms: str = ""  # one that says how to draw the values of a call of the rule; see `labkit/stepper/`
 
     @property
     def lab_class(self) -> "type[Lab]":
@@ -41,6 +42,14 @@ class LabEntry:
 
     def stages(self, step: "Step") -> "Iterable[Stage]":
         return resolve_name(self.why or "tuisniff.labkit.usual_stages:stages")(step)
+
+    def all_stages(self, step: "Step") -> "list[AnyStage]":
+        """The rule's code, if any of it ran, and then the lab's own stages."""
+        from tuisniff.labkit.stepper.stage import CodeStage
+
+        forms = resolve_name(self.forms or "tuisniff.labkit.usual_stages:forms")
+        code = step.recording and CodeStage(step.recording, partial(forms, step))
+        return [*([code] if code and code.lines else []), *self.stages(step)]
 
     def establish(self, lab: "Lab", fact: str, arguments: dict[str, Any]) -> float:
         from tuisniff.labkit.commands import call  # it imports numpy

@@ -1,4 +1,4 @@
-"""Why? for a lab that gives no stages of its own."""
+"""Why? for a lab that gives no stages or forms of its own."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,13 @@ from tuisniff.drawing.colours import (
 )
 from tuisniff.drawing.layout import row
 from tuisniff.labkit.exhibits import picture, signed, table
+from tuisniff.labkit.stepper.forms import Forms, LikeInput
 from tuisniff.labkit.why import Stage, Step
+from tuisniff.models.custom.tracing import Call
+
+
+def forms(step: Step, call: Call) -> Forms:
+    return Forms([LikeInput(step.after.source.pad.shape, greys=True)])
 
 
 def stages(step: Step) -> Iterator[Stage]:

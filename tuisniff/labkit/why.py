@@ -1,7 +1,7 @@
 """Why? One step taken apart into stages, each a picture and a sentence or two.
 
 A lab's own stages are a function from a `Step` to `Stage`s, named by `why` in its registry entry.
-`exhibits.py` has panes to make them from.
+`exhibits.py` has panes to make them from. Before them comes the rule's code, from `stepper/`.
 """
 
 import textwrap
@@ -21,6 +21,8 @@ from tuisniff.drawing.colours import (
 from tuisniff.drawing.layout import Layout, frame, place
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.lab import Lab
+from tuisniff.labkit.stepper.stage import CodeStage
+from tuisniff.models.custom.tracing import Recording
 
 Asked = TypeVar("Asked", bound=Lab)
 LINE = 110  # the longest line of words, in cells
@@ -33,6 +35,7 @@ class Step(Generic[Asked]):
     before: Asked
     after: Asked
     unit: int | None = None  # the one under the inspector, for the stages to follow
+    recording: Recording | None = None  # of the lines that ran, if the rule is a file
 
 
 @dataclass(frozen=True)
@@ -43,22 +46,33 @@ class Stage:
     viewport: Viewport = field(default_factory=Viewport)  # what the up and down keys scroll
 
 
-def paint_stage(canvas: Canvas, stages: Sequence[Stage], index: int) -> None:
+AnyStage = Stage | CodeStage
+
+
+def paint_stage(canvas: Canvas, stages: Sequence[AnyStage], index: int) -> None:
     """The stages' titles, and under them one stage's words and picture."""
     canvas.fill(BAR)
-    wrapped = [textwrap.wrap(stage.words, max(min(canvas.width - 2, LINE), 1)) for stage in stages]
-    air = canvas.height >= 30
-    rows = max(map(len, wrapped)) if air else max(len(wrapped[index]), 3)
     canvas.text(0, 0, _titles(stages, index, canvas.width))
-    for y, line in enumerate(wrapped[index], 1 + air):
+    air = canvas.height >= 30
+    stage = stages[index]
+    if isinstance(stage, CodeStage):
+        stage.paint(canvas.window(0, 1 + air))
+        return
+
+    width = max(min(canvas.width - 2, LINE), 1)
+    words = textwrap.wrap(stage.words, width)
+    rows = max(len(words), 3)
+    if air:  # the picture then keeps its place from stage to stage
+        rows = max(len(textwrap.wrap(each.words, width)) for each in stages if isinstance(each, Stage))
+    for y, line in enumerate(words, 1 + air):
         canvas.text(1, y, line, BRIGHT)
     board = canvas.window(0, 1 + rows + 2 * air)
     board.fill()
-    for pane, part in place(stages[index].picture, board):
+    for pane, part in place(stage.picture, board):
         frame(pane, part)
 
 
-def _titles(stages: Sequence[Stage], index: int, room: int) -> list[Span]:
+def _titles(stages: Sequence[AnyStage], index: int, room: int) -> list[Span]:
     """The fullest that fit: the others first lose their numbers, and then keep only those."""
     for form in " {0} {1} ", " {1} ", " {0} ":
         spans: list[Span] = []

@@ -7,10 +7,17 @@ LABS: dict[str, LabEntry] = {}
 
 
 def register(
-    name: str, key: str, lab: str, view: str, facts: str = "", claims: str = "", why: str = ""
+    name: str,
+    key: str,
+    lab: str,
+    view: str,
+    facts: str = "",
+    claims: str = "",
+    why: str = "",
+    forms: str = "",
 ) -> None:
     """The one door for bundled labs and strangers' alike. `LabEntry` says what the arguments are."""
-    LABS[name] = LabEntry(name, key, lab, view, facts, claims, why)
+    LABS[name] = LabEntry(name, key, lab, view, facts, claims, why, forms)
 
 
 def find_lab(name: str) -> LabEntry:
@@ -27,6 +34,7 @@ register(
     "tuisniff.labs.bank.facts:FACTS",
     "tuisniff.studies.claims.bank:CLAIMS",
     why="tuisniff.labs.bank.why:stages",
+    forms="tuisniff.labs.bank.forms:forms",
 )
 register(
     "sheet",

@@ -2,10 +2,14 @@
 
 from math import inf
 
+import numpy as np
+
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import freeze
 from tuisniff.labkit.lab import Lab
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.why import Step
+from tuisniff.models.custom.tracing import Recording, record
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.sides import Sides
 from tuisniff.sessions.timeline import Moment, Timeline
@@ -38,12 +42,31 @@ class LastStep:
     def take(self, unit: int | None = None) -> Step:
         self.pursue()
         before = self._kept()
-        self._play_to(self._after)
+        recording = self._take_step()
         after = self._kept()
         self._play_to(self._now)
         if self.copy.drifts:
             raise UserError("this saved step does not replay exactly here; take a new step, and ask again")
-        return Step(before, after, unit)
+        return Step(before, after, unit, recording)
+
+    def _take_step(self) -> Recording | None:
+        """Only the learning of this side's lab is recorded, and not its measuring or the other side."""
+        lab = self.copy.sides.labs[self.side]
+        if not isinstance(lab, ScriptedLab):
+            self._play_to(self._after)
+            return None
+
+        recording = Recording(lab.rule_script.code)
+        learn = lab.learn
+
+        def recorded(inputs: np.ndarray) -> None:
+            with record(recording):
+                learn(inputs)
+
+        vars(lab)["learn"] = recorded
+        self._play_to(self._after)
+        del vars(lab)["learn"]
+        return recording
 
     def _play_to(self, goal: Moment) -> None:
         """`seek` would leap to a snapshot, and so hide any drift from what was saved."""

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from hashlib import sha256
 from io import StringIO
 from itertools import count
 from pathlib import Path
@@ -15,7 +16,7 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from tuisniff.core.errors import UserError, printable
-from tuisniff.core.files import bundled, home
+from tuisniff.core.files import atomic_write, bundled, home
 from tuisniff.models.custom import receipts
 from tuisniff.models.custom.interface import Declaring
 from tuisniff.models.custom.kinds import BUILT_IN, Kind, kind_of
@@ -56,6 +57,7 @@ class Script:
     outdated: bool = False  # whether its file had changed by the time that its save was opened
     printed: deque[str] = field(default_factory=lambda: deque(maxlen=100))
     is_built_in: bool = False
+    _origin: str = field(default="", init=False, repr=False)
     _class: Declaring | None = field(default=None, init=False, repr=False)
 
     @classmethod
@@ -95,7 +97,8 @@ class Script:
 
     @property
     def code(self) -> Code:
-        return Code(printable(self.path.name if self.path else f"{self.name}.py"), self.text)
+        filename = self.path.name if self.path else f"{self.name}.py"
+        return Code(printable(filename), self.text, self._origin)
 
     @cached_property
     def kind(self) -> Kind:
@@ -122,12 +125,13 @@ class Script:
         self.trusted = True
         if not self.is_built_in:
             receipts.note_run(self.text, self.path)
+        self._origin = str(self._file_of_text())
         module = sys.modules[f"rules.{self.name}"] = ModuleType(f"rules.{self.name}")
         names = vars(module)
         names.update(__file__=str(self.path or self.code.filename), print=self._print)
         names.update(input=_no_keyboard, breakpoint=_no_keyboard)
         with Guard(self.code, None if self.is_built_in else 4 * PATIENCE):  # its imports may be slow
-            exec(compile(self.text, self.code.filename, "exec", dont_inherit=True), names)
+            exec(compile(self.text, self._origin, "exec", dont_inherit=True), names)
         classes = [value for value in names.values() if is_rule(value, self.kind)]
         if not classes:
             raise self.code.mistake(0, "it has no class that extends Rule, Model or another of tuisniff's")
@@ -136,6 +140,19 @@ class Script:
         rule.script = self
         rule.namespace = names
         return rule
+
+    def _file_of_text(self) -> Path:
+        """A file that holds this very text, which the user's may no longer do. numba's cache needs one."""
+        if self.is_built_in:
+            return bundled("rules") / f"{self.name}.py"
+        text = self.text.encode(errors="replace")
+        path = home() / "cache" / "rules" / sha256(text).hexdigest()[:32] / f"{self.name}.py"
+        with suppress(OSError, UserError):
+            if not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with atomic_write(path) as file:
+                    file.write(text)
+        return path
 
     def _print(self, *values: object, sep: str = " ", **ignored: object) -> None:
         if not _muted.get():
@@ -153,6 +170,10 @@ def muted() -> Iterator[None]:
         yield
     finally:
         _muted.reset(token)
+
+
+def is_muted() -> bool:
+    return _muted.get()
 
 
 def _no_keyboard(*arguments: object) -> None:

@@ -21,8 +21,12 @@ GLANCE = 0.2  # seconds between the watchdog's looks
 
 
 class Code(NamedTuple):
-    filename: str  # as its frames give it
+    filename: str
     text: str
+    origin: str = ""  # the file that its frames give, if that is not `filename`
+
+    def holds(self, frame: FrameType) -> bool:
+        return frame.f_code.co_filename == (self.origin or self.filename)
 
     def mistake(self, line: int, cause: str) -> "Mistake":
         return Mistake(self, line, cause)
@@ -76,7 +80,7 @@ class Guard:
         self._numerics.__exit__(None, None, None)
         if error is None or isinstance(error, Mistake | KeyboardInterrupt):
             return
-        lines = [line for frame, line in walk_tb(trace) if self._is_theirs(frame)]
+        lines = [line for frame, line in walk_tb(trace) if self.code.holds(frame)]
         line = lines[-1] if lines else 0
         if isinstance(error, Overdue):
             cause = f"it was still running after {self.patience:g} seconds; is this an endless loop?"
@@ -92,12 +96,9 @@ class Guard:
             line = self.code.line_of(f"def {method}(")  # it was called with other arguments than it takes
         raise Mistake(self.code, line, cause) from error
 
-    def _is_theirs(self, frame: FrameType) -> bool:
-        return frame.f_code.co_filename == self.code.filename
-
     def _note(self, what: str, flag: int) -> None:
         frame: FrameType | None = sys._getframe()
-        while frame and not self._is_theirs(frame):
+        while frame and not self.code.holds(frame):
             frame = frame.f_back
         self.suspect = self.suspect or (frame.f_lineno if frame else 0)
 

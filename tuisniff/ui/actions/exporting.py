@@ -1,6 +1,7 @@
 """Exporting what is in view."""
 
 import asyncio
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from pathlib import Path
 
@@ -19,19 +20,26 @@ group = Group("Files")
 
 @group("e", "Export a picture, film or data")
 async def export(app: Tuisniff) -> None:
-    from tuisniff.ui.dialogs import Prompt
-
-    tab, lab = app.tab, app.tab.lab
-    suggestion = next(str(p) for p in numbered_paths(Path(f"{tab.name}-{lab.step}.png")) if not p.exists())
-    kinds = [f"{ending} {what}" for ending, what in exports.KINDS.items()]
-    if writers := lab.source.writers():
-        kinds.append(f"{' '.join(writers)} the data")
-    if typed := await app.ask(Prompt("Export to", "\n".join(kinds), suggestion)):
-        path = expand(typed).absolute()
-        if exports.ending_of(path, lab) in exports.FILMS:  # a film can take long, so keys do not wait for it
+    tab = app.tab
+    kinds = dict(exports.KINDS)
+    if writers := tab.lab.source.writers():
+        kinds[" ".join(writers)] = "the data"
+    if path := await ask_where(app, f"{tab.name}-{tab.lab.step}.png", kinds):
+        is_film = exports.ending_of(path, tab.lab) in exports.FILMS
+        if is_film:  # a film can take long, so keys do not wait for it
             app.run_worker(_export(app, tab.session, path))
         else:
             await _export(app, tab.session, path)
+
+
+async def ask_where(app: Tuisniff, name: str, kinds: Mapping[str, str]) -> Path | None:
+    """`kinds` says what each ending gives."""
+    from tuisniff.ui.dialogs import Prompt
+
+    suggestion = next(str(path) for path in numbered_paths(Path(name)) if not path.exists())
+    note = "\n".join(f"{ending} {what}" for ending, what in kinds.items())
+    typed = await app.ask(Prompt("Export to", note, suggestion))
+    return expand(typed).absolute() if typed else None
 
 
 def _in_view(app: Tuisniff) -> exports.Figure:
@@ -60,6 +68,11 @@ async def _export(app: Tuisniff, session: Session, path: Path) -> None:
     def write(path: Path) -> None:
         exports.export(Session.resume(saved), path, figure, progress=advanced)
 
+    await write_export(app, session, path, write)
+
+
+async def write_export(app: Tuisniff, session: Session, path: Path, write: Callable[[Path], None]) -> None:
+    """Undo in `session` brings back any file that this replaces."""
     app.exporting.add(path)
     try:
         change = await app.work("Exporting…", trash.alter, path, f"Overwrite {path.name}", write)

@@ -1,19 +1,25 @@
 """Asking why the last step went as it did."""
 
 import asyncio
+from functools import partial
+from typing import TYPE_CHECKING
 
 from textual import events
 
 from tuisniff.core.errors import UserError
 from tuisniff.labkit.board import SIDES
+from tuisniff.ui.actions.exporting import ask_where, write_export
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.player import BREATH, SLICE
 
+if TYPE_CHECKING:
+    from tuisniff.labkit.why import AnyStage
+
 group = Group("Look")
 
 
-@group("/", "Why? Take the last step apart", "why?")
+@group("/", "Why? Step through the last step", "why?")
 async def why(app: Tuisniff) -> None:
     from tuisniff.sessions.last_step import LastStep
     from tuisniff.ui.dialogs.why import Why
@@ -35,9 +41,27 @@ async def why(app: Tuisniff) -> None:
         if any(isinstance(item, events.Key) and item.key == "escape" for item in app.keyboard.waiting):
             return app.say("")
     app.say("")
-    unit = tab.current_look().selected
-    stages = list(session.entry.stages(last.take(unit)))
+    step = await app.work("", last.take, tab.current_look().selected)
+    stages = session.entry.all_stages(step)
     side = f", side {SIDES[tab.side]}" if len(session.sides.labs) > 1 else ""
     since = f" · since then: {last.since[-1].label}" if last.since else ""
-    await app.ask(Why(f"Why? Step {session.now.step:,}{side}{since}", stages, own.keys))
-    return None
+    title = f"Why? Step {session.now.step:,}{side}{since}"
+
+    index = 0
+    while True:
+        dialog = Why(title, stages, index, own.keys, app.keymap["export"].keys)
+        await app.ask(dialog)
+        if not dialog.wants_export:
+            return None
+        index = dialog.index
+        await _export(app, stages, index)
+
+
+async def _export(app: Tuisniff, stages: "list[AnyStage]", index: int) -> None:
+    from tuisniff.studies.export.stage import KINDS, export_stage
+
+    title = stages[index].title.lower().replace(" ", "-")
+    path = await ask_where(app, f"{app.tab.name}-{app.tab.lab.step}-{title}.png", KINDS)
+    if path:
+        write = partial(export_stage, stages, index, light=app.output.theme == "light")
+        await write_export(app, app.tab.session, path, write)

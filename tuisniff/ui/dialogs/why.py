@@ -1,42 +1,91 @@
-"""The stages of the last step, one at a time."""
+"""The stages of the last step, one at a time. That of the code goes a line at a time."""
 
 from collections.abc import Sequence
 
 from textual import events
 
-from tuisniff.labkit.why import Stage, paint_stage
+from tuisniff.drawing.canvas import Canvas
+from tuisniff.labkit.stepper.stage import CodeStage
+from tuisniff.labkit.why import AnyStage, paint_stage
 from tuisniff.ui.action import key_of
-from tuisniff.ui.dialogs.basic import Poster
+from tuisniff.ui.dialogs.basic import Poster, plain
 
 SCROLLS = {"up": -2, "down": 2, "pageup": -12, "pagedown": 12}
+LINES = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10, "home": -(10**6), "end": 10**6}
+UNITS = {"[": -1, "]": 1}
 
 
 class Why(Poster):
     """`keys` opened it, and go on through it. Going on from the last stage closes it."""
 
-    def __init__(self, title: str, stages: Sequence[Stage], keys: Sequence[str]) -> None:
-        super().__init__(
-            title, "→ next · ← back · esc closes", lambda canvas: paint_stage(canvas, stages, self.index)
-        )
-        self.stages, self.index, self._onward = stages, 0, {"space", "enter", *keys}
+    def __init__(
+        self,
+        title: str,
+        stages: Sequence[AnyStage],
+        index: int,
+        keys: Sequence[str],
+        export_keys: Sequence[str],
+    ) -> None:
+        super().__init__(title, "", self._paint)
+        self.stages = stages
+        self.index = index
+        self.wants_export = False
+        self._onward = {"space", "enter", *keys}
+        self._export_keys = export_keys
+        self._show_keys()
 
     def on_key(self, event: events.Key) -> None:
         key = key_of(event)
-        if key in self._onward and self.index == len(self.stages) - 1:
+        stage = self.stages[self.index]
+        if key in self._export_keys:
+            self.wants_export = True
             self.dismiss()
-        elif key in self._onward or key in ("right", "tab"):
-            self._turn_to(self.index + 1)
-        elif key in ("left", "backspace", "shift+tab"):
-            self._turn_to(self.index - 1)
+        elif key in self._onward or key == "right":
+            if not self._go(1) and key in self._onward:
+                self.dismiss()
+        elif key in ("left", "backspace"):
+            self._go(-1)
+        elif key in ("tab", "shift+tab"):
+            self._turn_to(self.index + (1 if key == "tab" else -1))
         elif key in map(str, range(1, len(self.stages) + 1)):
             self._turn_to(int(key) - 1)
-        elif key in SCROLLS:
-            self.stages[self.index].viewport.scroll(0, SCROLLS[key])
-            self.picture.redraw()
+        elif not isinstance(stage, CodeStage):
+            stage.viewport.scroll(0, SCROLLS.get(key, 0))
+        elif key in UNITS:
+            stage.next_unit(UNITS[key])
+        else:
+            stage.move(LINES.get(key, 0))
+        self.picture.redraw()
 
     def on_click(self, event: events.Click) -> None:
-        self._turn_to(self.index + (1 if event.screen_x > self.size.width // 3 else -1))
-
-    def _turn_to(self, index: int) -> None:
-        self.index = min(max(index, 0), len(self.stages) - 1)
+        x, y = event.screen_offset - self.picture.region.offset
+        if spot := self.picture.canvas.spot_at(x, y, "click"):
+            spot.act(x - spot.x, y - spot.y)
+        else:
+            self._go(1 if event.screen_x > self.size.width // 3 else -1)
         self.picture.redraw()
+
+    def _paint(self, canvas: Canvas) -> None:
+        paint_stage(canvas, self.stages, self.index)
+
+    def _go(self, by: int) -> bool:
+        """To the next line or, past the last, the next stage. Return whether there was one."""
+        stage = self.stages[self.index]
+        return (isinstance(stage, CodeStage) and stage.move(by)) or self._turn_to(self.index + by)
+
+    def _turn_to(self, index: int) -> bool:
+        if index not in range(len(self.stages)):
+            return False
+        self.index = index
+        self._show_keys()
+        return True
+
+    def _show_keys(self) -> None:
+        stage = self.stages[self.index]
+        keys = ["→ next", "← back"]
+        if isinstance(stage, CodeStage):
+            keys = ["→ ← line", "tab stage"]
+            if stage.panes(stage.line).forms.units:
+                keys.append("[ ] follow another")
+        keys += [f"{key} export" for key in self._export_keys[:1]]
+        self.box.border_subtitle = plain(" · ".join([*keys, "esc closes"]))

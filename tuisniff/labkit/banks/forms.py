@@ -1,0 +1,16 @@
+"""How the values of a bank's rule are drawn: a number or a tile for each neuron, or like the input."""
+
+from math import prod
+
+from tuisniff.labkit.stepper.forms import Form, LikeInput, PerUnit, TilePerUnit
+from tuisniff.models.bank import NeuronBank
+
+
+def bank_forms(bank: NeuronBank, shape: tuple[int, ...]) -> list[Form]:
+    """`shape` is that of the bank's input, as a picture."""
+    neurons = len(bank.expectations)
+    return [
+        LikeInput(shape, greys=True, ambiguous=neurons == prod(shape)),
+        PerUnit(neurons, bank.columns),
+        TilePerUnit(neurons, shape, bank.columns, patterns=("self.expectations",)),
+    ]

@@ -1,0 +1,51 @@
+"""The colours and figures that suit an array, whatever it holds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tuisniff.drawing.canvas import Text
+from tuisniff.drawing.colours import DIVERGING, GOLD, GREYS, HEAT, PANEL, shade
+from tuisniff.drawing.layout import key
+
+MASK = np.array([0x000000, GOLD], np.uint32)
+
+
+class Palette(NamedTuple):
+    colour_map: np.ndarray
+    low: float
+    high: float
+    legend: Text
+
+    def colours(self, values: np.ndarray) -> np.ndarray:
+        """What is not finite is left blank."""
+        return np.where(np.isfinite(values), shade(values, self.colour_map, self.low, self.high), PANEL)
+
+
+PATTERN = Palette(GREYS, -1, 1, key(GREYS, "-1", "1", 3))
+
+
+def palette_for(values: np.ndarray, is_change: bool = False) -> Palette:
+    if values.dtype == bool:
+        return Palette(MASK, 0, 1, [("■", GOLD), f" {np.count_nonzero(values):,} of {values.size:,}"])
+    finite = values[np.isfinite(values)]
+    if not finite.size:
+        return Palette(HEAT, 0, 1, "")
+    low = float(finite.min())
+    high = float(finite.max())
+    if is_change or low < 0 < high:
+        most = max(-low, high) or 1
+        return Palette(DIVERGING, -most, most, key(DIVERGING, figure(-most), f"+{figure(most)}", 3))
+    if low == high:
+        return Palette(HEAT, min(low, 0), max(2 * high, 0) or 1, f"all {figure(low)}")
+    return Palette(HEAT, low, high, key(HEAT, figure(low), figure(high), 3))
+
+
+def figure(number: np.ndarray | np.generic | float, digits: int = 3) -> str:
+    """A number in a few characters. A whole number is exact."""
+    value = np.asarray(number).item()
+    if isinstance(value, int):  # as True and False are
+        return str(value)
+    if 10**digits <= abs(value) < 10**6:
+        return f"{value:.0f}"
+    return f"{value + 0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e")

@@ -1,0 +1,136 @@
+"""Where the user is in a recorded step, and how that is laid out."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from itertools import islice
+
+from tuisniff.drawing.canvas import Canvas, Span, Text, length
+from tuisniff.drawing.colours import DIM, GOLD, PINK, TEXT
+from tuisniff.drawing.layout import Pane, frame
+from tuisniff.drawing.pictures import Viewport
+from tuisniff.labkit.stepper.forms import Choice, Forms
+from tuisniff.labkit.stepper.listing import WIDEST, Listing
+from tuisniff.labkit.stepper.panes import LinePanes
+from tuisniff.labkit.stepper.syntax import colour_lines
+from tuisniff.labkit.stepper.worked import worked
+from tuisniff.models.custom.tracing import Call, Line, Recording
+
+SIDE_BY_SIDE = 124  # cells, from which the pictures go beside the code, not under it
+TRAIL = 10  # rows for the small pictures under the code
+
+
+class CodeStage:
+    """`forms_of` says how to draw a call of the rule, or None to leave it out."""
+
+    title = "Code"
+
+    def __init__(self, recording: Recording, forms_of: Callable[[Call], Forms | None]) -> None:
+        self._recording = recording
+        self._forms_of = cache(forms_of)
+        self.lines = [line for line in recording.lines if self._forms_of(line.call)]
+        self.index = 0
+        self._source = colour_lines(recording.code.text)
+        self._chosen: dict[str, int] = {}  # the units that the user has picked, by place
+        self._viewport = Viewport()
+
+    @property
+    def line(self) -> Line:
+        return self.lines[self.index]
+
+    def move(self, by: int) -> bool:
+        """Go on or back so many lines. Return whether there was anywhere to go."""
+        before = self.index
+        self.index = min(max(before + by, 0), len(self.lines) - 1)
+        return self.index != before
+
+    def go_to(self, number: int) -> None:
+        """To the nearest time that a line of the file ran, if it did."""
+        runs = [
+            index
+            for index, line in enumerate(self.lines)
+            if line.statement.top <= number <= line.statement.last
+        ]
+        self.index = min(runs, key=lambda index: abs(index - self.index), default=self.index)
+
+    def next_unit(self, by: int) -> None:
+        panes = self.panes(self.line)
+        if panes.forms.units:
+            panes.choice.choose((panes.choice.unit + by) % panes.forms.units)
+
+    def panes(self, line: Line) -> LinePanes:
+        forms = self._forms_of(line.call)
+        assert forms
+
+        def choose(unit: int) -> None:
+            self._chosen[forms.place] = unit
+
+        unit = self._chosen.get(forms.place, forms.unit)
+        return LinePanes(line, forms, Choice(unit, forms.unit_name, choose))
+
+    def paint(self, canvas: Canvas) -> None:
+        panes = self.panes(self.line)
+        is_wide = canvas.width >= SIDE_BY_SIDE
+        listing = Listing(
+            self._source,
+            self.line.statement,
+            worked(self.line, panes.number_of),
+            self._notes(),
+            self.go_to,
+            is_compact=not is_wide,
+        )
+        if is_wide:
+            width = min(WIDEST, canvas.width * 3 // 5)
+            trail = TRAIL if canvas.height >= 3 * TRAIL else 0
+            code = canvas.window(0, 0, width, canvas.height - trail)
+            pictures = canvas.window(width + 1)
+            self._paint_trail(canvas.window(0, code.height, width + 1))
+        else:
+            least = max(canvas.height * 3 // 8, listing.height(canvas.width) + 1)
+            code = canvas.window(height=min(least, canvas.height * 3 // 5))
+            pictures = canvas.window(0, code.height)
+        self._paint_heading(code.window(height=1), panes)
+        listing.paint(code.window(0, 1), self._viewport)
+        panes.paint(pictures)
+
+    def _paint_trail(self, canvas: Canvas) -> None:
+        """What the latest lines made, in order. A click on one goes back to its line."""
+        canvas.fill()
+        count = canvas.width // (2 * TRAIL - 1)
+        earlier = ((index, self.panes(self.lines[index]).foremost()) for index in range(self.index, -1, -1))
+        shown = list(islice(((index, pane) for index, pane in earlier if pane), count))
+        for slot, (index, pane) in enumerate(reversed(shown)):
+            left = slot * canvas.width // count
+            part = canvas.window(left, 0, (slot + 1) * canvas.width // count - left)
+            frame(
+                replace(pane, paint=partial(_without_legend, pane)),
+                part,
+                tint=GOLD if index == self.index else DIM,
+            )
+            part.on("click", lambda x, y, index=index: self.move(index - self.index))  # type: ignore[misc]
+
+    def _paint_heading(self, canvas: Canvas, panes: LinePanes) -> None:
+        forms = panes.forms
+        spans: list[Span] = [(self._recording.code.filename, TEXT)]
+        if forms.place:
+            spans += [" · ", (forms.place, TEXT)]
+        if forms.units:
+            spans += [" · following ", (forms.unit_name(panes.choice.unit), PINK)]
+        canvas.text(1, 0, spans, DIM)
+        rest = "" if self._recording.is_whole else ", and more that were not kept"
+        count: list[Span] = [(f" {self.index + 1:,}", GOLD), f" of {len(self.lines):,}{rest}"]
+        canvas.text(canvas.width - length(count) - 1, 0, count, DIM)
+
+    def _notes(self) -> dict[int, Text]:
+        """What each line of the file made when it last ran, in this place and up to now."""
+        place = self.panes(self.line).forms.place
+        latest = {}
+        for line in self.lines[: self.index + 1]:
+            forms = self._forms_of(line.call)
+            if forms and forms.place == place:
+                latest[line.statement.first] = line
+        return {number: self.panes(line).note() for number, line in latest.items()}
+
+
+def _without_legend(pane: Pane, canvas: Canvas) -> None:
+    pane.paint(canvas)

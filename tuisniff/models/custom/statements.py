@@ -1,0 +1,91 @@
+"""The statements of a rule's file: where each lies, its comment, and the names that it reads and sets."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tuisniff.models.custom.listing import LINE_BREAK
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """Of one that has a body, such as a loop, this is only the heading. Lines count from 1."""
+
+    node: ast.stmt
+    top: int  # where the comment above it begins, or `first` if it has none
+    first: int
+    last: int
+    reads: tuple[str, ...]  # such as `x` and `self.synapses.weights`
+    sets: tuple[str, ...]
+
+    @property
+    def is_loop(self) -> bool:
+        return isinstance(self.node, ast.For | ast.While)
+
+    def governs(self, line: int) -> bool:
+        """Whether a line is in its body. That of an `else` is not."""
+        body = getattr(self.node, "body", None)
+        return bool(body and body[0].lineno <= line <= body[-1].end_lineno)
+
+
+def statements_by_line(text: str) -> dict[int, Statement]:
+    lines = LINE_BREAK.split(text)
+    found: dict[int, Statement] = {}
+    for node in ast.walk(ast.parse(text)):  # the outer ones come first
+        if isinstance(node, ast.stmt):
+            statement = _describe(node, lines)
+            for line in range(statement.first, statement.last + 1):
+                found.setdefault(line, statement)
+    return found
+
+
+def dotted_name(node: ast.AST) -> str:
+    """Such as `self.rate`, or nothing if the expression is not just a name."""
+    if isinstance(node, ast.Name):
+        return node.id
+    if isinstance(node, ast.Attribute) and (owner := dotted_name(node.value)):
+        return f"{owner}.{node.attr}"
+    return ""
+
+
+def _describe(node: ast.stmt, lines: list[str]) -> Statement:
+    first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+    heading = [part for part in ast.iter_child_nodes(node) if not isinstance(part, _BODIES)]
+    last = node.end_lineno or first
+    if hasattr(node, "body") or isinstance(node, ast.Match):
+        ends = [getattr(inner, "end_lineno", first) for part in heading for inner in ast.walk(part)]
+        last = max([node.lineno, *ends])
+
+    top = first
+    while top > 1 and lines[top - 2].lstrip().startswith("#"):
+        top -= 1
+
+    reads = [name for part in heading for name in _names_read(part)]
+    sets = [name for part in heading for name in _names_set(part)]
+    if isinstance(node, ast.AugAssign):
+        reads = sets + reads
+    return Statement(node, top, first, last, tuple(dict.fromkeys(reads)), tuple(dict.fromkeys(sets)))
+
+
+_BODIES = (ast.stmt, ast.excepthandler, ast.match_case)
+
+
+def _names_read(node: ast.AST) -> Iterator[str]:
+    if name := dotted_name(node):
+        if isinstance(getattr(node, "ctx", None), ast.Load):
+            yield name
+        return
+    for child in ast.iter_child_nodes(node):
+        yield from _names_read(child)
+
+
+def _names_set(node: ast.AST) -> Iterator[str]:
+    for part in ast.walk(node):
+        if isinstance(part, ast.arg):
+            yield part.arg
+        elif isinstance(getattr(part, "ctx", None), ast.Store):
+            target = part
+            while isinstance(target, ast.Subscript):
+                target = target.value
+            if name := dotted_name(target):
+                yield name
