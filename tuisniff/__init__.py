@@ -5,20 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tuisniff.models.bank import NeuronBank as NeuronBank
-    from tuisniff.models.custom.interface import Model as Model
-    from tuisniff.models.custom.interface import Rule as Rule
     from tuisniff.models.custom.interface import param as param
     from tuisniff.models.errormap import ErrorMap as ErrorMap
     from tuisniff.models.features import FeatureHierarchy as FeatureHierarchy
+    from tuisniff.models.interfaces.bank import Rule as Rule
     from tuisniff.models.interfaces.errormap import ErrorMapRule as ErrorMapRule
+    from tuisniff.models.interfaces.features import FeatureRule as FeatureRule
     from tuisniff.models.interfaces.layers import LayersRule as LayersRule
     from tuisniff.models.interfaces.layers import Signals as Signals
+    from tuisniff.models.interfaces.model import Model as Model
     from tuisniff.models.layers import IntraLearningNetwork as IntraLearningNetwork
     from tuisniff.models.pooler import TemporalPooler as TemporalPooler
+    from tuisniff.models.primitives.features.contests import loudest as loudest
+    from tuisniff.models.primitives.features.contests import take_turns as take_turns
     from tuisniff.models.primitives.images.filters import rms as rms
     from tuisniff.models.primitives.images.filters import scaled as scaled
     from tuisniff.models.primitives.images.filters import shrink as shrink
     from tuisniff.models.primitives.images.filters import smooth as smooth
+    from tuisniff.models.primitives.luck import Luck as Luck
     from tuisniff.models.series import SeriesDetector as SeriesDetector
     from tuisniff.models.sheet import OrientationSheet as OrientationSheet
     from tuisniff.models.stack import NeuronStack as NeuronStack
@@ -34,9 +38,13 @@ _HOMES = {
     "LayersRule": "models.interfaces.layers",
     "Signals": "models.interfaces.layers",
     "FeatureHierarchy": "models.features",
+    "FeatureRule": "models.interfaces.features",
+    "loudest": "models.primitives.features.contests",
+    "take_turns": "models.primitives.features.contests",
     "TemporalPooler": "models.pooler",
-    "Rule": "models.custom.interface",
-    "Model": "models.custom.interface",
+    "Rule": "models.interfaces.bank",
+    "Luck": "models.primitives.luck",
+    "Model": "models.interfaces.model",
     "param": "models.custom.interface",
     "ErrorMapRule": "models.interfaces.errormap",
     "rms": "models.primitives.images.filters",

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
 from tuisniff.models.bank import NeuronBank
-from tuisniff.models.custom.interface import Rule
+from tuisniff.models.interfaces.bank import Rule
 
 try:
     from sklearn.base import BaseEstimator, ClusterMixin

@@ -5,7 +5,7 @@ import pytest
 
 from tuisniff.labkit.banks.measures import held
 from tuisniff.models.bank import NeuronBank
-from tuisniff.models.bank.classic_kernel import luck_offset
+from tuisniff.models.primitives.luck.kernel import offset
 from tuisniff.studies.claims.lessons import PATTERNS, SIX, shuffled
 
 ARTICLE = {
@@ -61,7 +61,7 @@ def test_every_step_follows_the_equations(rule, given, inputs):
     bank = NeuronBank(inputs, seed=3, **given)
     for moment, x in enumerate(shuffled(PATTERNS[:9, :inputs], 300, 0.3, np.random.default_rng(0))[0]):
         expectations, confidence = bank.expectations.astype(float), bank.confidence.astype(float)
-        luck = bank._rule._luck[np.add.outer(range(26), [luck_offset(moment, j) for j in range(inputs)])]
+        luck = bank._engine._luck.table[np.add.outer(range(26), [offset(moment, j) for j in range(inputs)])]
         assert bank.respond(x) == bank.ponder(x) == transcription(expectations, confidence, x, luck, rule)
         np.testing.assert_allclose(bank.expectations, expectations, atol=5e-7, rtol=0)
         np.testing.assert_allclose(bank.confidence, confidence, atol=5e-7, rtol=0)

@@ -4,6 +4,7 @@ import numpy as np
 
 from tuisniff.models.bank.arithmetic import ONE, ZERO
 from tuisniff.models.jit import jit
+from tuisniff.models.primitives.luck.kernel import offset
 
 
 @jit()
@@ -64,7 +65,7 @@ def run(
         confidence[winner] = surer
         for j in range(inputs - 1, -1, -1):  # backwards, as the last rows are still in the cache
             xj, row = x[j], expectations[j]
-            chance = luck[luck_offset(moment + t, j) :]
+            chance = luck[offset(moment + t, j) :]
             taught = row[winner] + (xj - row[winner]) * (ONE - surer)
             for i in range(neurons):
                 row[i] = clamp(row[i] + chance[i] * (jitter[i] + drift[i] * (xj - row[i])))
@@ -83,12 +84,3 @@ def dendrite_match(
 @jit()
 def clamp(expectation: np.float32) -> np.float32:
     return min(max(expectation, -ONE), ONE)
-
-
-@jit()
-def luck_offset(moment: int, dendrite: int) -> np.int64:
-    """Where this dendrite reads the table of 4096 random numbers at this moment: a splitmix64 hash."""
-    z = np.uint64(moment) * np.uint64(0x9E3779B97F4A7C15)
-    z = (z ^ (z >> np.uint64(30)) ^ np.uint64(dendrite)) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(z >> np.uint64(52))

@@ -1,10 +1,9 @@
-"""What a user's file imports."""
+"""How a user's file declares its parameters."""
 
 import copyreg
-from collections.abc import Mapping
 from dataclasses import replace
 from math import floor, log10
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +23,8 @@ def param(default: Any, help: str = "", low: float = 0, high: float | None = Non
         raise UserError(f"a parameter's default is a number, True or False, not {default!r}")
     if not isinstance(help, str):
         raise UserError('its description comes second, as in param(0.1, "How far it moves", 0, 1)')
+    if isinstance(default, bool):
+        return Parameter("", default, help)
     high = max(1, 10 * default) if high is None else high
     if not low <= default <= high or low == high:
         raise UserError(f"the default of {default:g} must lie between {low:g} and {high:g}")
@@ -64,45 +65,3 @@ class Declaring(type):
 copyreg.pickle(
     Declaring, lambda kind: (type(kind.script).load, (kind.script,)) if kind.script else kind.__qualname__
 )
-
-
-class Rule(metaclass=Declaring):
-    """How the neurons of a bank compete and learn. Its state is its attributes: arrays and numbers only.
-
-    `x` is a flat vector from -1 to 1, and `rng` depends on the seed and the step alone.
-    """
-
-    KIND: ClassVar = kinds.BANK
-    REQUIRED: ClassVar = ("reset", "shout", "learn")
-
-    expectations: np.ndarray  # (neurons, inputs)
-    confidence: np.ndarray | None = None  # for each neuron, from 0 to 1
-    columns: int | None = None  # if the neurons lie on a grid, how many to a row
-
-    def reset(self, neurons: int, inputs: int, rng: np.random.Generator) -> None:
-        """Make `expectations`, and any other state."""
-
-    def shout(self, x: np.ndarray) -> np.ndarray:
-        """A score for each neuron. The loudest wins."""
-        raise NotImplementedError
-
-    def learn(self, x: np.ndarray, winner: int, rng: np.random.Generator) -> None: ...
-
-
-class Model(metaclass=Declaring):
-    """Any other learner of patterns. It gets a lab of its own. Its state is as a `Rule`'s."""
-
-    KIND: ClassVar = kinds.MODEL
-    REQUIRED: ClassVar = ("reset", "learn", "pictures")
-
-    def reset(self, inputs: int, rng: np.random.Generator) -> None: ...
-
-    def learn(self, x: np.ndarray, rng: np.random.Generator) -> None: ...
-
-    def pictures(self, x: np.ndarray) -> Mapping[str, np.ndarray]:
-        """A pane each: an input-sized vector, a stack of them, or any matrix."""
-        raise NotImplementedError
-
-    def measures(self, patterns: np.ndarray) -> Mapping[str, float]:
-        """A curve each. `patterns` holds those in use, a row each."""
-        return {}

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges, State, nest, unnest
 from tuisniff.models.bank import OUT_OF_RANGE, NeuronBank
-from tuisniff.models.bank.rule import in_range
+from tuisniff.models.bank.engine import in_range
 from tuisniff.models.learner import VAST, Learner, as_batch
 from tuisniff.models.portrait import folded
 from tuisniff.models.stack.parameters import PARAMETERS

@@ -11,7 +11,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.files import bundled
 from tuisniff.models.bank import NeuronBank
 from tuisniff.models.custom.files import muted
-from tuisniff.models.custom.interface import Rule
+from tuisniff.models.interfaces.bank import Rule
 from tuisniff.stimuli.patterns import load_patterns
 from tuisniff.studies.claims.lessons import PATTERNS, SIX, noisy, shuffled
 from tuisniff.studies.scorecard.lessons import Lesson, classified, holding, live, probed

@@ -1,0 +1,53 @@
+"""What a rule of the bank extends."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from tuisniff.models.custom import kinds
+from tuisniff.models.custom.interface import Declaring
+
+
+class Rule(metaclass=Declaring):
+    """How the neurons of a bank compete and learn. Its state is its attributes: arrays and numbers only.
+
+    `x` is a flat vector from -1 to 1, and `rng` depends on the seed and the step alone.
+    Only `reset`, `shout` and `learn` need be written.
+    """
+
+    KIND: ClassVar = kinds.BANK
+    REQUIRED: ClassVar = ("reset", "shout", "learn")
+    DTYPE: ClassVar[type] = float  # of `x` and of real parameters; `np.float32` is the other choice
+
+    expectations: np.ndarray  # (neurons, inputs)
+    confidence: np.ndarray | None = None  # for each neuron, from 0 to 1; it may be a property
+    columns: int | None = None  # if the neurons lie on a grid, how many to a row
+
+    def reset(self, neurons: int, inputs: int, rng: np.random.Generator) -> None:
+        """Make `expectations`, and any other state."""
+
+    def shout(self, x: np.ndarray) -> np.ndarray:
+        """A score for each neuron. The loudest wins."""
+        raise NotImplementedError
+
+    def learn(self, x: np.ndarray, winner: int, rng: np.random.Generator) -> int | None:
+        """Learn from `x`. If some other neuron takes it from the winner, return that one.
+
+        Written as `learn(self, x, winner, shouts, rng)`, it is also given what `shout` has just returned.
+        """
+        return None
+
+    def is_naive(self) -> np.ndarray | None:
+        """Whether each neuron knows nothing. With None, a neuron is naive until its expectations change."""
+        return None
+
+    def dendrite_matches(self, x: np.ndarray, neuron: int) -> np.ndarray:
+        """How well each of one neuron's dendrites matches `x`: 1 is perfect, and below 0 is disagreement."""
+        return 1 - np.abs(x - self.expectations[neuron])
+
+    def dendrite_weights(self) -> np.ndarray | None:
+        """How much each dendrite counts in its neuron's shout, (neurons, inputs). With None, all count 1."""
+        return None
+
+    def take_reward(self, neurons: np.ndarray, amount: float) -> None:
+        """Add `amount` to the confidence of the neurons with these indexes. By default nothing happens."""
