@@ -7,7 +7,8 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges, State, shifted
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import Lab, momentary
+from tuisniff.labkit.lab import momentary
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.sources.shapes import RECENT, ShapeSource
 from tuisniff.labs.features.measures import KNOWN, best_feature_f1, f1_table, votes
@@ -35,7 +36,8 @@ class Signs(NamedTuple):
     f1: np.ndarray  # (shapes, features)
 
 
-class FeaturesLab(Lab[ShapeSource]):
+class FeaturesLab(ScriptedLab[ShapeSource]):
+    KIND = FeatureHierarchy.KIND
     SOURCE = ShapeSource
     PARAMETERS = FeatureHierarchy.PARAMETERS
     MEASURES = (*SCORES[::-1], "known")

@@ -9,18 +9,22 @@ from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges, State
-from tuisniff.models.features.parameters import NAIVE_WEIGHT, PARAMETERS, PLANS, Plan
-from tuisniff.models.features.wiring import ring, wire
-from tuisniff.models.learner import VAST, Learner, as_batch, kernels
+from tuisniff.models.custom import kinds
+from tuisniff.models.custom.hosted import HostedLearner, built_in_parameters
+from tuisniff.models.features.layer import Answers, Layer, Layers
+from tuisniff.models.features.parameters import NAIVE_WEIGHT, PLANS, SHARED, Plan
+from tuisniff.models.features.wiring import ring
+from tuisniff.models.learner import VAST, as_batch
+from tuisniff.models.primitives.features.contests import MOST_FEATURES
+from tuisniff.models.primitives.features.shared import aligned
 
-CHUNK = 256  # frames that go through one layer before the next has its turn
-MOST_INPUTS, MOST_FEATURES = 64, 1024  # that a layer can pass on, as the bits of one number; and can have
+MOST_INPUTS = 64  # that a layer can pass on, as the bits of one number
 
 
 class Peaks(NamedTuple):
     """Each feature's hardest spike in each frame. Both arrays are (frames, features)."""
 
-    drives: np.ndarray  # the threshold, 1, where it did not fire
+    drives: np.ndarray  # 1 where it did not fire
     pixels: np.ndarray  # where it was, in reading order, or -1
 
     @property
@@ -29,32 +33,32 @@ class Peaks(NamedTuple):
         return self.pixels >= 0
 
 
-class FeatureHierarchy(Learner):
+class FeatureHierarchy(HostedLearner):
     """Layers of rival features, each learning to predict the layer below from a ring round a blind spot.
 
     A frame is a (size, size) torus of 0 and 1. `plans` wires other layers than the usual three.
-    Other parameters are keyword arguments.
+    `rule` is the name, file or class of a `FeatureRule`. Other parameters are keyword arguments.
     """
 
-    PARAMETERS = PARAMETERS
-    STATE = ("weights", "busy", "wipes")
+    KIND = kinds.FEATURES
+    SHARED = SHARED
+    PARAMETERS = built_in_parameters(KIND, SHARED)
+    STATE = ("weights", "wipes")
 
     def __init__(
         self,
-        size: int = PARAMETERS["size"].default,
+        size: int = SHARED["size"].default,
         seed: int = 0,
         *,
         plans: Sequence[Plan] = PLANS,
+        rule: Any = KIND.default,
         **settings: Any,
     ) -> None:
         self.plans = tuple(plans)
-        counts = [plan.features for plan in self.plans]
-        if not counts or max(counts) > MOST_FEATURES or max(counts[:-1], default=0) > MOST_INPUTS:
-            raise UserError(
-                f"give a top layer of at most {MOST_FEATURES} features, and others of {MOST_INPUTS}"
-            )
-        super().__init__(seed, size=size, **settings)
+        _check(self.plans)
+        super().__init__(rule, seed, size=size, **settings)
         self.size: int = self.settings["size"]
+        counts = [plan.features for plan in self.plans]
         self.layers = _slices(counts)  # of the last axis of a response
         self.features = sum(counts)
         self._inputs = [1, *counts[:-1]]
@@ -62,9 +66,9 @@ class FeatureHierarchy(Learner):
             [n * len(ring(p)) * p.features for n, p in zip(self._inputs, plans, strict=True)]
         )
         self._require(self._spans[-1].stop * 8, "use fewer features")
-        # Rows that start on a line of the processor's cache are read a fifth faster.
-        room = np.empty(self._spans[-1].stop + 16, np.float32)
-        self.weights = room[-room.ctypes.data % 64 // 4 :][: len(room) - 16]
+        self.weights = aligned(self._spans[-1].stop)
+        parts = zip(self.plans, self._spans, self._inputs, self.layers, strict=True)
+        self._layers = Layers(Layer(plan, self.size, self.weights, *rest) for plan, *rest in parts)
         self.wipes = 0
         self.brainwash()
 
@@ -84,12 +88,16 @@ class FeatureHierarchy(Learner):
         self.wipes += 1
         chance = np.random.default_rng([self.seed, self.wipes]).random(self._spans[-1].stop, np.float32)
         self.weights[:] = chance * np.float32(NAIVE_WEIGHT)
-        self.busy = np.zeros(self.features, np.float32)  # how many targets each feature took of late
+        self.runner.reset(self.features, layers=self._layers)
+        self._vet_weights("reset")
 
     def restore(self, state: State) -> None:
-        aligned = self.weights
-        super().restore(state)
-        aligned[:], self.weights = self.weights, aligned
+        store = self.weights  # the layers hold views of it
+        try:
+            super().restore(state)
+            store[:] = self.weights
+        finally:
+            self.weights = store
 
     def synapses(self, layer: int) -> np.ndarray:
         """One layer's live weights, (features below, offsets of its `ring`, features)."""
@@ -99,7 +107,7 @@ class FeatureHierarchy(Learner):
         return next(index for index, layer in enumerate(self.layers) if feature < layer.stop)
 
     def _ranges(self) -> Ranges:
-        return {"weights": (-VAST, VAST), "busy": (0, VAST)}
+        return {"weights": (-VAST, VAST), "busy": (0, VAST)} if self.runner.is_built_in else {}
 
     def _portrait(self) -> np.ndarray:
         """The weights of the first layer's features, each round its blind spot."""
@@ -109,40 +117,60 @@ class FeatureHierarchy(Learner):
         tiles[:, *(offsets + reach).T] = self.synapses(0)[0].T
         return tiles
 
-    def _prepare(self) -> None:
-        fields = np.dtype([(name, np.float32) for name in (*Plan._fields, "suppression")])
-        self._rules = np.array([(*plan, self.settings["suppression"]) for plan in self.plans], fields)
-        self._rules["rate"] *= self.settings["learning_rate"]
-        self._rules["fatigue"] *= self.settings["fatigue"]
-
     def _frames(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
         binary = isinstance(x, np.ndarray) and x.dtype == bool
         batch, single = as_batch(x, (self.size, self.size), bool if binary else np.float32)
         if not binary and not ((batch == 0) | (batch == 1)).all():
             raise UserError("every pixel must be 0 or 1")
-        return batch.reshape(len(batch), self.size**2), single
+        return batch, single
 
     def _respond(self, x: ArrayLike, learning: bool) -> np.ndarray:
         frames, single = self._frames(x)
         fired = np.zeros((len(frames), self.size, self.size, self.features), bool)
-        self._run(frames, learning, fired.reshape(*frames.shape, self.features))
+        self._run(frames, learning, fired.reshape(len(frames), self.size**2, self.features))
         return fired[0] if single else fired
 
-    def _run(self, frames: np.ndarray, learning: bool, fired: np.ndarray) -> Peaks:
-        """No layer hears those above it, so each can take many frames in a row, with its weights in cache."""
-        run = kernels("features.kernel").run
-        peaks = Peaks(*(np.zeros((len(frames), self.features), kind) for kind in (np.float32, np.int16)))
-        for start in range(0, len(frames), CHUNK):
-            chunk = slice(start, start + CHUNK)
-            below = frames[chunk].astype(np.uint64)
-            answers = fired[chunk], peaks.drives[chunk], peaks.pixels[chunk]
-            for index, (plan, layer) in enumerate(zip(self.plans, self.layers, strict=True)):
-                above = np.zeros_like(below[:0] if layer.stop == self.features else below)
-                learned = self.synapses(index).reshape(-1, plan.features), self.busy[layer]
-                rule = self._rules[index : index + 1]
-                run(below, *learned, *wire(plan, self.size), rule, learning, above, *answers, layer.start)
-                below = above
-        return peaks
+    def _run(self, frames: np.ndarray, learning: bool, spikes: np.ndarray) -> Peaks:
+        shape = (len(frames), self.features)
+        answers = Answers(np.ones(shape, np.float32), np.full(shape, -1, np.int16), spikes)
+        if learning:
+            with self.runner.steps(len(frames)) as rngs:
+                for index, rng in enumerate(rngs):
+                    self._climb(self.runner.own, frames, index, answers, rng)
+            self._vet_weights("learn")
+        else:
+            rule = self.runner.onlooker()
+            with self.runner.guard() as guard:
+                for index in range(len(frames)):
+                    guard.beats = index
+                    self._climb(rule, frames, index, answers, None)
+        return Peaks(answers.drives, answers.pixels)
+
+    def _climb(
+        self, rule: Any, frames: np.ndarray, index: int, answers: Answers, rng: np.random.Generator | None
+    ) -> None:
+        """Take one frame up through the layers. They learn if there is an `rng`."""
+        below = frames[index].astype(np.uint64)
+        for layer in rule.layers:
+            response = rule.respond(layer, below)
+            try:
+                below = layer.lay_out(response, answers, index)
+            except UserError as error:
+                raise self.runner.mistake(str(error), "def respond(") from None
+            if rng is not None:
+                rule.learn(layer, response[0], response[1], rng)
+
+    def _vet_weights(self, method: str) -> None:
+        if not all(layer.has_finite_weights() for layer in self._layers):
+            raise self.runner.mistake("the weights have become NaN or infinite", ".weights", f"def {method}(")
+
+
+def _check(plans: Sequence[Plan]) -> None:
+    counts = [plan.features for plan in plans]
+    if not counts or max(counts) > MOST_FEATURES or max(counts[:-1], default=0) > MOST_INPUTS:
+        raise UserError(f"give a top layer of at most {MOST_FEATURES} features, and others of {MOST_INPUTS}")
+    if any(plan.patch < plan.stride for plan in plans):
+        raise UserError("a layer's patch must be at least as wide as its stride")
 
 
 def _slices(lengths: list[int]) -> list[slice]:

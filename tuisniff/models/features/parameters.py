@@ -1,19 +1,16 @@
-"""Every constant of the feature hierarchy."""
+"""The sizes and constants of each layer of the feature hierarchy."""
 
 from typing import NamedTuple
 
 from tuisniff.core.parameters import Parameter, Parameters
 
-PARAMETERS = Parameters(
-    Parameter("suppression", True, "Whether a success stops other features and places from learning"),
-    Parameter("learning_rate", 1.0, "How far an error moves a weight, as a multiple of the usual", 0, 3, 0.1),
-    Parameter("fatigue", 1.0, "How much a busy feature gives way to its rivals, likewise", 0, 5, 0.25),
+SHARED = Parameters(
     Parameter("size", 32, "Pixels along each side of a frame", 24, 64, 8, rebuilds=True),
 )
 
 
 class Plan(NamedTuple):
-    """One layer's wiring and rule. Lengths are in pixels."""
+    """One layer's wiring, and the constants that a rule can read from it. Lengths are in pixels."""
 
     features: int
     inner: float  # the radius of the blind spot

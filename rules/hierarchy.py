@@ -1,0 +1,93 @@
+"""Rival features learn to predict the layer below, from round a blind spot.
+
+Every place of a layer has the same weights. With x for the inputs that are on
+in the ring round a place, at each place and for each feature:
+
+    drive = weights . x                it fires if drive > 1
+    error = max(0, 1.7 - drive)        if it is the pupil of a target
+            cost (0.7 - drive)         if it fired, and is not excused
+    weights += rate error x / (sum(x) + 2)
+
+After Michael Reiss, "Intra-Learning Networks". The shared weights, the costs
+and the way that pupils are chosen are ours.
+"""
+
+import numpy as np
+
+from tuisniff import FeatureRule, loudest, param, take_turns
+
+THRESHOLD = 1.0
+AIM = 1.7  # the drive that a pupil moves towards
+REST = 0.7  # the drive that a mistaken feature moves towards
+
+
+class Hierarchy(FeatureRule):
+    """At each step, the lowest layer responds and learns, and then the next."""
+
+    suppression = param(
+        True, "Whether a success stops other features and places from learning"
+    )
+    learning_rate = param(
+        1.0, "How far an error moves a weight, as a multiple of the usual", 0, 3, 0.1
+    )
+    fatigue = param(
+        1.0, "How much a busy feature gives way to its rivals, likewise", 0, 5, 0.25
+    )
+
+    def reset(self, features, rng):
+        # How many targets each feature has taken of late.
+        self.busy = np.zeros(features, np.float32)
+
+    def respond(self, layer, below):
+        # Each feature adds up its weights for what is on in the ring.
+        drive = layer.drive(below, floor=THRESHOLD)
+        # If it fires, it expects activity in its blind spot: a target.
+        fired = drive > THRESHOLD
+        # The next layer hears only the loudest of those that fire at a place.
+        relayed = fired & loudest(drive)
+        return drive, fired, relayed
+
+    def learn(self, layer, drive, fired, rng):
+        if self.suppression:
+            pupils, excused = self.compete(layer, drive, fired)
+        else:
+            # Every feature learns every target, so they all learn alike.
+            pupils = layer.target & np.ones_like(fired)
+            # None is blamed for firing near one.
+            excused = layer.near
+        # Any other firing is a mistake.
+        mistaken = fired & ~excused
+        # A false alarm costs more than firing for a rival's target.
+        cost = np.where(layer.near, layer.rivalry, layer.false_alarm)
+        # A mistaken feature should have been driven less.
+        error = cost * (REST - drive) * mistaken
+        # A pupil should have been driven more, unless it has reached its aim.
+        error[pupils] = np.maximum(AIM - drive[pupils], 0)
+        if self.suppression and layer.once:
+            # Each pupil finds the place at which it came nearest to its aim.
+            least = error.min(axis=0, where=error > 0, initial=np.inf)
+            # That success suppresses its lessons at other places.
+            error[error > least] = 0
+        # The delta rule. A feature with many lessons takes each more slowly.
+        layer.learn(error, self.learning_rate * layer.rate, crowding=0.45)
+        # Every feature rests a little.
+        self.busy[layer.features] *= 0.98
+
+    def compete(self, layer, drive, fired):
+        # At each place, one feature is driven hardest.
+        best = loudest(drive)
+        # The pattern there is new if even that one is driven weakly.
+        new = drive[best] < layer.vigilance
+        # Each target goes to one pupil: the most driven, less its fatigue, or
+        # the idlest if the pattern is new. If any fired there, the pupil tires.
+        pupils = take_turns(
+            drive,
+            self.busy[layer.features],
+            where=layer.target,
+            fatigue=self.fatigue * layer.fatigue,
+            to_idlest=new,
+            effort=fired.any(axis=1),
+        )
+        # The best is excused if it only just missed a target.
+        excused = best & (layer.near & ~layer.target)
+        return pupils, excused

@@ -1,0 +1,1 @@
+"""Weights that all places share, and contests between the features at each place."""
