@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tuisniff.models.interfaces.layers import LayersRule as LayersRule
     from tuisniff.models.interfaces.layers import Signals as Signals
     from tuisniff.models.interfaces.model import Model as Model
+    from tuisniff.models.interfaces.sheet import SheetRule as SheetRule
     from tuisniff.models.layers import IntraLearningNetwork as IntraLearningNetwork
     from tuisniff.models.pooler import TemporalPooler as TemporalPooler
     from tuisniff.models.primitives.features.contests import loudest as loudest
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from tuisniff.models.primitives.images.filters import shrink as shrink
     from tuisniff.models.primitives.images.filters import smooth as smooth
     from tuisniff.models.primitives.luck import Luck as Luck
+    from tuisniff.models.primitives.rings import around as around
     from tuisniff.models.series import SeriesDetector as SeriesDetector
     from tuisniff.models.sheet import OrientationSheet as OrientationSheet
     from tuisniff.models.stack import NeuronStack as NeuronStack
@@ -51,6 +53,8 @@ _HOMES = {
     "scaled": "models.primitives.images.filters",
     "shrink": "models.primitives.images.filters",
     "smooth": "models.primitives.images.filters",
+    "SheetRule": "models.interfaces.sheet",
+    "around": "models.primitives.rings",
     "SeriesDetector": "models.series",
     "load_patterns": "stimuli.patterns",
 }

@@ -3,8 +3,9 @@
 import numpy as np
 
 
-def ring_mask(inner: int, outer: int) -> np.ndarray:
+def ring_mask(inner: float, outer: float) -> np.ndarray:
     """A square of booleans, true from `inner` to `outer` pixels away from its middle."""
-    rows, columns = np.ogrid[-outer : outer + 1, -outer : outer + 1]
+    reach = int(outer)
+    rows, columns = np.ogrid[-reach : reach + 1, -reach : reach + 1]
     squared = rows**2 + columns**2
     return (inner**2 <= squared) & (squared <= outer**2)

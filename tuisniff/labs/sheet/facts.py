@@ -2,7 +2,7 @@
 
 from tuisniff.core.errors import UserError
 from tuisniff.labs.sheet.lab import SheetLab
-from tuisniff.labs.sheet.measures import PROBE_ANGLES
+from tuisniff.labs.sheet.probing import PROBE_ANGLES
 
 ANSWER = 0.1  # the mean output from which a node counts as seeing a line
 

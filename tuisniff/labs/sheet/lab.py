@@ -5,9 +5,12 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import State
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import Lab, momentary
+from tuisniff.labkit.lab import momentary
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.lines import LineSource
 from tuisniff.labs.sheet.measures import OrientationMap, probe
+from tuisniff.labs.sheet.probing import leanings
+from tuisniff.models.custom import kinds
 from tuisniff.models.sheet import Activity, OrientationSheet
 from tuisniff.stimuli import lines, strokes
 
@@ -16,9 +19,10 @@ def _ring(label: str, inner: int, outer: int) -> Extra:
     return Extra(label, Command("tune", {"ring_inner": inner, "ring_outer": outer}))
 
 
-class SheetLab(Lab[LineSource]):
+class SheetLab(ScriptedLab[LineSource]):
     SOURCE = LineSource
     PARAMETERS = OrientationSheet.PARAMETERS
+    KIND = kinds.SHEET
     MEASURES = (
         "selectivity",
         "neighbour_difference",
@@ -47,8 +51,21 @@ class SheetLab(Lab[LineSource]):
 
     def build(self) -> None:
         self.learner = OrientationSheet(seed=self.seed, **self.learner_settings)
-        self.size = size = self.learner.size
-        self.sample_every = max(4 * size, size**2 // 20)  # measuring grows with the area, learning less so
+        self.size = self.learner.size
+
+    def prepare(self) -> None:
+        self.sample_every = max(4 * self.size, self.size**2 // 20)  # measuring grows faster than learning
+        self.samples_per_doubling = 12
+        if not self.learner.is_pointwise:  # a probe then costs as much as a thousand steps
+            self.sample_every *= 4
+            self.samples_per_doubling = 4
+
+    def learn(self, inputs: np.ndarray) -> None:
+        self.learner.teach(inputs)
+
+    def warm_up(self) -> None:
+        super().warm_up()
+        self.leanings()
 
     @verb
     def rear(self) -> str:
@@ -66,6 +83,8 @@ class SheetLab(Lab[LineSource]):
 
     @verb
     def switch_suppression(self) -> str:
+        if "suppression" not in self.settings:
+            return f"{self.rule_script.code.filename} has no suppression to switch"
         was_on = self.settings["suppression"] > 0
         self.tune(suppression=0 if was_on else self.PARAMETERS["suppression"].default)
         return "Suppression is off: nodes no longer compete" if was_on else "Suppression is on again"
@@ -94,6 +113,10 @@ class SheetLab(Lab[LineSource]):
     @momentary
     def map(self) -> OrientationMap:
         return probe(self.learner)
+
+    @momentary
+    def leanings(self) -> np.ndarray:
+        return leanings(self.learner)
 
     @momentary
     def activity(self) -> Activity:

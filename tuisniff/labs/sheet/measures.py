@@ -4,17 +4,14 @@ White noise has a pinwheel density near pi too, and a silent sheet is perfectly 
 only together.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 
+from tuisniff.labs.sheet.probing import PROBE_ANGLES, tuning_curves
 from tuisniff.models.sheet import OrientationSheet
-from tuisniff.models.sheet.routes import Routes
-from tuisniff.stimuli.lines import LENGTH, WIDTH
 
-PROBE_ANGLES = np.arange(16) * np.pi / 16
-PLACINGS = 34  # probe lines at each angle
 FORMED_SELECTIVITY, FORMED_DIFFERENCE = 0.45, 12.0
 
 
@@ -23,8 +20,6 @@ class OrientationMap:
     """A sheet's answers to lines. Angles are anticlockwise from horizontal, as seen on the screen."""
 
     tuning: np.ndarray  # (size, size, PROBE_ANGLES): a node's mean output for lines that cover its pixel
-    # (2, nodes): the axis along which a node's weights are heaviest, at twice its angle
-    leanings: np.ndarray = field(default_factory=lambda: np.empty((2, 0)))
 
     @cached_property
     def vectors(self) -> np.ndarray:
@@ -118,27 +113,8 @@ class OrientationMap:
 
 
 def probe(sheet: OrientationSheet) -> OrientationMap:
-    """Show every node lines through its own pixel. The sheet is not changed.
-
-    A node sees only its annulus, so the same few views of a line serve for all nodes.
-    """
-    tuning, leanings = sheet.survey(*_views(sheet.size, sheet.annulus.tobytes(), len(sheet.annulus)))
-    return OrientationMap(tuning.T.reshape(sheet.size, sheet.size, -1), leanings)
-
-
-@lru_cache(maxsize=4)
-def _views(size: int, annulus: bytes, side: int) -> tuple[Routes, np.ndarray]:
-    """How lines through a node light its annulus, and each pixel's direction as a map's vector."""
-    rows, columns = (np.argwhere(np.frombuffer(annulus, bool).reshape(side, side)) - side // 2).T
-    # A Fibonacci lattice spreads the node's pixel evenly over the line's length and width.
-    placings = np.arange(PLACINGS)[:, None]
-    along = ((placings + 0.5) / PLACINGS - 0.5) * LENGTH * size
-    across = ((placings * 21 % PLACINGS + 0.5) / PLACINGS - 0.5) * WIDTH
-    cos, sin = np.cos(PROBE_ANGLES)[:, None, None], np.sin(PROBE_ANGLES)[:, None, None]
-    lit = np.abs(along + columns * cos - rows * sin) <= LENGTH * size / 2
-    lit &= np.abs(across + columns * sin + rows * cos) <= WIDTH / 2
-    doubled = 2 * np.arctan2(-rows, columns)
-    return Routes.through(lit), np.array([np.cos(doubled), np.sin(doubled)], np.float32)
+    """Show every node lines through its own pixel. The sheet is not changed."""
+    return OrientationMap(np.moveaxis(tuning_curves(sheet), 0, -1))
 
 
 @lru_cache(maxsize=4)

@@ -159,7 +159,7 @@ class SheetView(View[SheetLab]):
         found = self.lab.map()
         if not found.silence:
             return found.vectors
-        leanings = (found.leanings[0] + 1j * found.leanings[1]).reshape(found.vectors.shape)
+        leanings = self.lab.leanings()
         faint = leanings * (LEVELS[1] * 0.95 / np.maximum(np.abs(leanings), 1e-9))
         return np.where(found.selectivities == 0, faint, found.vectors)
 

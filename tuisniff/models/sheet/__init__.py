@@ -1,97 +1,160 @@
-"""The orientation sheet: simulation 2 of Reiss's Intra-Learning Networks."""
+"""The orientation sheet: simulation 2 of Reiss's Intra-Learning Networks. Its rule is rules/rivalry.py."""
 
-from functools import lru_cache
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
+from tuisniff.core.parameters import Parameter, Parameters
 from tuisniff.core.state import Ranges
-from tuisniff.models.learner import VAST, Learner, as_batch, kernels
+from tuisniff.models.custom import kinds
+from tuisniff.models.custom.files import muted
+from tuisniff.models.custom.hosted import HostedLearner, built_in_parameters
+from tuisniff.models.custom.mistakes import Guard
+from tuisniff.models.learner import VAST, as_batch, kernels
+from tuisniff.models.primitives.rings import RingSynapses
+from tuisniff.models.primitives.rings.routes import Routes
+from tuisniff.models.primitives.rings.sheets import as_sheet
+from tuisniff.models.primitives.rings.synapses import KERNELS
 from tuisniff.models.rings import ring_mask
-from tuisniff.models.sheet.parameters import PARAMETERS
-from tuisniff.models.sheet.routes import Routes
+from tuisniff.models.sheet import pointwise
+
+SHARED = Parameters(
+    Parameter("size", 64, "Nodes along each side of the sheet", 32, 256, 16, rebuilds=True),
+    Parameter("annulus_inner", 3, "A node's nearest inputs are this far from its pixel", 1, 8, rebuilds=True),
+    Parameter("annulus_outer", 5, "A node's farthest inputs are this far away", 1, 8, rebuilds=True),
+    Parameter("naive_weight", 0.04, "A naive weight is a random number up to this", 0, 1, 0.01, initial=True),
+)
 
 
 class Activity(NamedTuple):
-    """What one frame does to a sheet. Each array is (size, size), from 0 to 1."""
+    """What one frame does to a sheet. Each array is (size, size)."""
 
     outputs: np.ndarray
     successes: np.ndarray  # whether a node fired for its own lit pixel
-    suppression: np.ndarray  # the share of each node's learning that others' successes take away
+    suppression: np.ndarray  # the share of each node's learning that is taken away, from 0 to 1
+    is_reported: bool = True  # by the rule. If not, any output for a lit pixel counts, and none is suppressed
 
 
-class OrientationSheet(Learner):
+class OrientationSheet(HostedLearner):
     """A torus of nodes, each learning to predict its own pixel from an annulus of others.
 
-    A frame is (size, size) numbers from 0 to 1. Other parameters are keyword arguments.
+    A frame is (size, size) numbers from 0 to 1. `rule` is a name, a file or a subclass of `SheetRule`.
+    Other parameters are keyword arguments.
     """
 
-    PARAMETERS = PARAMETERS
+    KIND = kinds.SHEET
+    SHARED = SHARED
+    PARAMETERS = built_in_parameters(KIND, SHARED)
     STATE = ("weights", "wipes")
 
     def __init__(
         self,
-        size: int = PARAMETERS["size"].default,
-        suppression: float = PARAMETERS["suppression"].default,
+        size: int = SHARED["size"].default,
+        suppression: float | None = None,
         seed: int = 0,
+        *,
+        rule: Any = KIND.default,
         **settings: Any,
     ) -> None:
-        super().__init__(seed, size=size, suppression=suppression, **settings)
+        if suppression is not None:  # a user's rule may have no such parameter
+            settings["suppression"] = suppression
+        super().__init__(rule, seed, size=size, **settings)
         self.size: int = self.settings["size"]
         radii = self.settings["annulus_inner"], self.settings["annulus_outer"]
         self.annulus = ring_mask(*radii)  # which pixels round its own a node sees, as a square of booleans
         self._require(self.size**2 * self.annulus.sum() * 28, "lower size or annulus_outer")
-        self._wiring, self._listeners, self._synapses = _wire(self.size, *radii)
-        self.weights = np.empty(self._synapses.shape, np.float32)  # (pixel, place in the annulus)
+        self.synapses = RingSynapses(self.size, *radii)
         self.wipes = 0
         self.brainwash()
 
+    @property
+    def weights(self) -> np.ndarray:
+        """(pixel that they come from, place in the annulus)"""
+        return self.synapses.weights
+
+    @weights.setter
+    def weights(self, weights: np.ndarray) -> None:
+        self.synapses.weights = weights
+
     def ponder(self, x: ArrayLike) -> np.ndarray:
         """Learn from `x`, and return the outputs that it gave beforehand."""
-        return self._run(x, True)[0]
+        frames, single = self._frames(x)
+        outputs = np.empty(frames.shape, np.float32)
+        self._learn(frames, outputs)
+        return outputs[0] if single else outputs
+
+    def teach(self, x: ArrayLike) -> None:
+        """Like `ponder`, but quicker, because it keeps no outputs."""
+        self._learn(self._frames(x)[0], None)
 
     def respond(self, x: ArrayLike) -> np.ndarray:
-        """Every node's output for `x`, from 0 to 1. Nothing is learned."""
-        return self._run(x, False)[0]
+        """Every node's output for `x`. Nothing is learned."""
+        frames, single = self._frames(x)
+        outputs = np.empty(frames.shape, np.float32)
+        rule = self.runner.onlooker()
+        with self._looking() as guard:
+            for guard.beats, frame in enumerate(frames):
+                outputs[guard.beats] = self._output(rule, _as_input(frame))
+        return outputs[0] if single else outputs
 
     def activity(self, frame: ArrayLike) -> Activity:
-        """Who fires for one frame, and whose learning that suppresses. Nothing is learned."""
-        outputs, plasticity = self._run(frame, False)
-        if outputs.ndim != 2:
+        """Who fires for one frame, and whose learning that suppresses. Only a copy learns from it."""
+        frames, single = self._frames(frame)
+        if not single:
             raise UserError("activity takes one frame, not a batch")
-        successes = (np.asarray(frame) > 0) & (outputs > self.settings["success"])
-        return Activity(outputs, successes, 1 - plasticity.reshape(outputs.shape))
+        twin = copy(self.runner.own)
+        for name, value in self.runner.attributes().items():
+            setattr(twin, name, copy(value))
+        twin.synapses = self.synapses.copy()
+        with self._looking():
+            x = _as_input(frames[0])
+            outputs = self._output(twin, x)
+            report = twin.learn(x, outputs.copy(), np.random.default_rng([self.seed, 0, 1]))
+        if report is None:
+            return Activity(outputs, (frames[0] > 0) & (outputs > 0), np.zeros_like(outputs), False)
+        if not isinstance(report, tuple | list) or len(report) != 2:
+            raise self._bad_return("learn", "learn must return nothing, or success and plasticity")
+        success, plasticity = (self._returned("learn", self._spread(part)) for part in report)
+        return Activity(outputs, success > 0, (1 - plasticity).clip(0, 1))
 
-    def survey(self, routes: Routes, axes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each node's mean output along each route, and its weights times each of `axes`: (either, nodes)."""
-        means, sums = (np.empty((n, self.size**2), np.float32) for n in (len(routes.starts) - 1, len(axes)))
-        fixed = self._wiring, self._listeners, np.float32(self.settings["threshold"])
-        kernels("sheet.probe_kernel").run(self.weights, *fixed, *routes, axes, means, sums)
-        return means, sums
+    @property
+    def is_pointwise(self) -> bool:
+        """Whether a node's output follows from its own drive and state alone, as `survey` needs."""
+        with self._looking():
+            return pointwise.is_pointwise(self.runner.onlooker())
+
+    def survey(self, routes: Routes) -> np.ndarray | None:
+        """Each node's mean output for each group of views of its annulus, if the rule is pointwise."""
+        with self._looking():
+            return pointwise.mean_outputs(self.runner.onlooker(), routes)
 
     def brainwash(self) -> None:
         self.wipe(np.ones((self.size, self.size), bool))
+        self.runner.reset(self.size, synapses=self.synapses)
 
     def wipe(self, region: ArrayLike) -> None:
-        """Make naive the nodes at which the (size, size) mask `region` is true."""
+        """Make naive the weights of the nodes at which the (size, size) mask `region` is true."""
         mask = np.asarray(region, bool)
         if mask.shape != (self.size, self.size):
             raise UserError(f"the region must have shape {(self.size, self.size)}; it has {mask.shape}")
         self.wipes += 1
-        synapses = self._synapses[mask.reshape(-1)]
-        chance = np.random.default_rng([self.seed, self.wipes]).random(synapses.shape, np.float32)
-        self.weights.put(synapses, chance * self.settings["naive_weight"])
+        shape = mask.sum(), self.annulus.sum()
+        chance = np.random.default_rng([self.seed, self.wipes]).random(shape, np.float32)
+        self.synapses.set_incoming(chance * self.settings["naive_weight"], mask)
 
     def incoming_weights(self) -> np.ndarray:
         """The weights into each node, (nodes, pixels of the annulus), both in reading order."""
-        return self.weights.take(self._synapses)
+        return self.synapses.incoming().reshape(self.size**2, -1)
 
     def receptive_field(self, row: int, column: int) -> np.ndarray:
         """One node's weights, laid out like `annulus` and 0 outside it."""
         field = np.zeros(self.annulus.shape, np.float32)
-        field[self.annulus] = self.weights.take(self._synapses.reshape(self.size, self.size, -1)[row, column])
+        field[self.annulus] = self.synapses.incoming((row, column))
         return field
 
     def _portrait(self) -> np.ndarray:
@@ -101,43 +164,62 @@ class OrientationSheet(Learner):
 
     def _prepare(self) -> None:
         for name in ("ring", "annulus"):
-            if self.settings[f"{name}_inner"] > self.settings[f"{name}_outer"]:
+            if self.settings.get(f"{name}_inner", -np.inf) > self.settings.get(f"{name}_outer", np.inf):
                 raise UserError(f"{name}_inner must not be above {name}_outer")
-        self._rule = self._constants()
-        # Where each vertical run of the ring starts and stops, on a sheet with a margin as wide as the ring.
-        inner, outer = self.settings["ring_inner"], self.settings["ring_outer"]
-        ring = np.pad(ring_mask(inner, outer), ((1, 1), (0, self.settings["size"] - 1))).astype(int)
-        edges = np.diff(ring, axis=0)
-        self._ring_edges = np.stack([np.flatnonzero(edges == way) for way in (1, -1)], 1).astype(np.uint32)
+        super()._prepare()
 
     def _ranges(self) -> Ranges:
         return {"weights": (-VAST, VAST)}
 
-    def _run(self, x: ArrayLike, learning: bool) -> tuple[np.ndarray, np.ndarray]:
-        binary = isinstance(x, np.ndarray) and x.dtype == bool  # a quarter of the memory to read
-        batch, single = as_batch(x, (self.size, self.size), bool if binary else np.float32)
-        frames = batch.reshape(len(batch), self.size**2)
-        outputs, plasticity = np.empty(frames.shape, np.float32), np.empty(self.size**2, np.float32)
-        fixed = self._wiring, self._listeners, self._ring_edges, self._rule
-        if not kernels("sheet.kernel").run(frames, self.weights, *fixed, learning, outputs, plasticity):
+    def _frames(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
+        """`x` as a batch, and whether it was one frame. Booleans are a quarter of the memory to read."""
+        if isinstance(x, np.ndarray) and x.dtype == bool:
+            return as_batch(x, (self.size, self.size), bool)
+        frames, single = as_batch(x, (self.size, self.size))
+        if frames.size and not 0 <= frames.min() <= frames.max() <= 1:
             raise UserError("every pixel must be a number from 0 to 1")
-        return outputs.reshape(batch.shape[1:] if single else batch.shape), plasticity
+        return frames, single
+
+    def _learn(self, frames: np.ndarray, outputs: np.ndarray | None) -> None:
+        rule = self.runner.own
+        with self.runner.steps(len(frames)) as rngs:
+            for step, rng in enumerate(rngs):
+                x = _as_input(frames[step])
+                output = self._output(rule, x)
+                if outputs is not None:
+                    outputs[step] = output
+                rule.learn(x, output, rng)
+
+    @contextmanager
+    def _looking(self) -> Iterator[Guard]:
+        with muted(), self.runner.guard() as guard:
+            yield guard
+
+    def _output(self, rule: Any, x: np.ndarray) -> np.ndarray:
+        return self._returned("respond", rule.respond(x))
+
+    def _spread(self, value: Any) -> Any:
+        """One number stands for every node."""
+        return np.full((self.size, self.size), value) if np.isscalar(value) else value
+
+    def _returned(self, method: str, value: Any) -> np.ndarray:
+        try:
+            sheet = as_sheet(value, "what is returned", self.size)
+        except ValueError as error:
+            raise self._bad_return(method, str(error)) from None
+        if not kernels(KERNELS).is_finite(sheet):
+            raise self._bad_return(method, "what is returned holds a NaN or an infinity")
+        return sheet
+
+    def _bad_return(self, method: str, cause: str) -> UserError:
+        """It is blamed on the first `return` from where the method begins."""
+        code = self.runner.code
+        start = code.line_of(f"def {method}(")
+        lines = enumerate(code.text.split("\n")[start:], start + 1)
+        returns = (number for number, line in lines if line.lstrip().startswith("return"))
+        return self.runner.mistake(cause, line=next(returns, start))
 
 
-@lru_cache(maxsize=2)
-def _wire(size: int, inner: int, outer: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each pixel's kind of wiring, each kind's steps to the listening nodes, and where a node's weights lie.
-
-    All pixels away from the sides are of one kind, which keeps the steps in the processor's cache.
-    """
-    offsets = (np.argwhere(ring_mask(inner, outer)) - outer).astype(np.int32)
-
-    def shifted(by: np.ndarray) -> np.ndarray:
-        rows, columns = (np.arange(size, dtype=np.int32)[:, None] + by.T[:, None]) % size
-        return (rows[:, None] * size + columns).reshape(size**2, -1)
-
-    places = np.arange(size)
-    places[outer : size - outer] = outer
-    examples, kinds = np.unique(np.add.outer(places * size, places).reshape(-1), return_inverse=True)
-    steps = (shifted(-offsets)[examples] - examples[:, None]).astype(np.uint32)  # a step back overflows
-    return kinds.astype(np.uint16), steps, shifted(offsets) * len(offsets) + np.arange(len(offsets))
+def _as_input(frame: np.ndarray) -> np.ndarray:
+    """A copy, so that the rule may keep it."""
+    return frame.astype(np.float32)

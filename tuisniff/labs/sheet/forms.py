@@ -1,0 +1,37 @@
+"""How `/` draws the values of the sheet's rule: as sheets, and a node's weights as its ring."""
+
+import numpy as np
+
+from tuisniff.labkit.stepper.forms import Forms, PerUnit, Synapses
+from tuisniff.labkit.why import Step
+from tuisniff.labs.sheet.lab import SheetLab
+from tuisniff.models.custom.tracing import Call
+
+
+def forms(step: Step[SheetLab], call: Call) -> Forms:
+    size = step.after.size
+    synapses = step.after.learner.synapses
+
+    def sums(weights: np.ndarray) -> np.ndarray:
+        return synapses.by_node(weights).sum(axis=-1)
+
+    def field(weights: np.ndarray, node: int) -> np.ndarray:
+        ring = np.full(synapses.annulus.shape, np.nan)
+        ring[synapses.annulus] = synapses.by_node(weights, divmod(node, size))
+        return ring
+
+    def name(node: int) -> str:
+        row, column = divmod(node, size)
+        return f"node {column},{row}"
+
+    sheet = PerUnit(size**2, size)
+    weights = Synapses("self.synapses.weights", sheet, sums, field)
+    node = _most_taught(step) if step.unit is None else step.unit
+    return Forms([weights, sheet], size**2, node, name)
+
+
+def _most_taught(step: Step[SheetLab]) -> int:
+    """The node whose weights the step moved most."""
+    old = step.before.learner.synapses.incoming()
+    new = step.after.learner.synapses.incoming()
+    return int(np.abs(new - old).sum(axis=-1).argmax())
