@@ -16,7 +16,7 @@ def taught(images=IMAGES, **settings):
     return learner
 
 
-def test_the_kernel_follows_the_equations():
+def test_the_rule_follows_the_equations():
     ring = [(y, x) for y in range(13) for x in range(13) if 4 <= np.hypot(y - 6, x - 6) <= 6]
     even = 1 / sum(np.pad(np.ones(SHAPE), 6)[y : y + 15, x : x + 20] for y, x in ring)
     mean, variance, usual, weights, expected = 0, 0, 0, np.array([even] * len(ring)), []

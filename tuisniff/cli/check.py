@@ -37,11 +37,13 @@ def check(
     Each suspect gets a score and a verdict: good, suspect, or unsure if planted faults went unseen.
     What is learned is kept until the good files change. The exit status is 0 if every file could be judged.
     """
+    from tuisniff.core.parameters import Parameters
     from tuisniff.models.errormap import ErrorMap
     from tuisniff.stimuli.folders import good_files
     from tuisniff.studies.check import suspects_in
 
-    settings = ErrorMap.PARAMETERS.parse(pairs(changes or []))
+    tunable = Parameters(*(parameter for parameter in ErrorMap.PARAMETERS if parameter.name != "rule"))
+    settings = tunable.parse(pairs(changes or []))
     good_folder, suspects = expand(str(good_folder)), [expand(str(path)) for path in suspects]
     good, found = good_files(good_folder, suspects), list(suspects_in(suspects))
     if all(error for _, error in found) and not as_json:  # not worth learning for

@@ -8,13 +8,18 @@ import numpy as np
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.state import Ranges, State, frozen
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import Job, Lab, momentary
+from tuisniff.labkit.lab import Job, momentary
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labs.anomaly import exam
 from tuisniff.labs.anomaly.album import Album
 from tuisniff.labs.anomaly.detector import Detector, grey
 from tuisniff.labs.anomaly.paper import Paper
 from tuisniff.labs.anomaly.source import ExampleSource
 from tuisniff.labs.anomaly.verdict import Finding, Limits
+from tuisniff.models.custom import kinds
+from tuisniff.models.custom.files import muted
+from tuisniff.models.custom.mistakes import Mistake
+from tuisniff.models.custom.tracing import is_recording
 from tuisniff.models.errormap import ErrorMap
 from tuisniff.stimuli.depth import Scale, as_floats
 
@@ -28,7 +33,8 @@ def _read_suspect(lab: "AnomalyLab", path: Path) -> State:
     return {"image": frozen(image), "name": path.name}
 
 
-class AnomalyLab(Lab[ExampleSource]):
+class AnomalyLab(ScriptedLab[ExampleSource]):
+    KIND = kinds.ERROR_MAP
     SOURCE = ExampleSource
     PARAMETERS = ErrorMap.PARAMETERS
     MEASURES = ("caught", "false_alarms", "auroc", "score", "threshold")
@@ -66,6 +72,11 @@ class AnomalyLab(Lab[ExampleSource]):
         if self.album:
             self.album.paper = self.paper
         self._marks = None if self.learner.showings else self._examine()
+        self._naive_marks: exam.Marks | None = None
+
+    @property
+    def uneditable(self) -> str:
+        return "The texture layer, which also judges pictures, is not in it" if self.album else ""
 
     @property
     def marks(self) -> exam.Marks:
@@ -84,6 +95,8 @@ class AnomalyLab(Lab[ExampleSource]):
 
     def learn(self, images: np.ndarray) -> None:
         """Exams fall on step numbers that the command log decides, so batching cannot move them."""
+        if is_recording() and not len(images):  # a probe teaches nothing, but its scoring can be watched
+            self.learner.respond(grey(self.source.noisy(self.source.clean[None], self.step + 1)[0]))
         since = self.step - self.curves.disturbed
         before = max(exam.last_exam(since + len(images)) - since, 0)
         if before:
@@ -102,7 +115,23 @@ class AnomalyLab(Lab[ExampleSource]):
     def _examine(self) -> exam.Marks:
         if not self.learner.showings:
             return exam.Marks(np.zeros(len(self.good.held_out)))
-        return exam.sit(self.learner, self.album, self.paper, self.good.test_faults[1])
+        return self._sit(self.learner, self.album)
+
+    def _sit(self, learner: ErrorMap, album: Album | None) -> exam.Marks:
+        with muted():
+            return exam.sit(learner, album, self.paper, self.good.test_faults[1])
+
+    def untrained(self) -> dict[str, float]:
+        """The exam, sat by an error map that has seen nothing. A texture layer cannot exist until it has."""
+        self._naive_marks = self._naive_marks or self._examine_naive()
+        return self._naive_marks.measures()
+
+    def _examine_naive(self) -> exam.Marks:
+        try:
+            with muted():
+                return self._sit(ErrorMap(self.good.shape, self.seed, **self.learner_settings), None)
+        except Mistake:  # a rule may be unable to score until it has learned; it then finds nothing
+            return exam.Marks(np.zeros(0))
 
     @verb
     def brainwash(self) -> str:
@@ -167,13 +196,9 @@ class AnomalyLab(Lab[ExampleSource]):
 
     def measures(self) -> dict[str, float]:
         finding = self.finding()
-        return {
-            "caught": self.marks.caught,
-            "false_alarms": self.marks.false_alarms,
-            "auroc": self.marks.auroc,
-            "score": finding.score if finding else 0.0,
-            "threshold": finding.threshold if finding else 0.0,
-        }
+        if finding is None:
+            return self.untrained() | {"score": 0.0, "threshold": 0.0}
+        return self.marks.measures() | {"score": finding.score, "threshold": finding.threshold}
 
     def warm_up(self) -> None:
         super().warm_up()

@@ -172,13 +172,9 @@ class AnomalyView(View[AnomalyLab]):
         learner, finding = self.lab.learner, self._finding
         if finding is None:
             return panes.paint_blank(canvas, "Nothing seen yet")
-        if self.view == "mean":
-            return self._levels(canvas, learner.mean_image)
+        if self.view in ("mean", "usual"):
+            return self._kept(canvas)
         heatmap = self._heatmap(canvas)
-        if self.view == "usual":
-            usual = heatmap.sample(learner.usual)
-            self._paint(heatmap, shade(usual, HEAT, 0, max(3 * float(learner.usual.mean()), 1e-12)))
-            return key(HEAT, "easy", "hard")
         if self.view == "weights":
             moved = heatmap.sample(learner.departure())
             self._paint(heatmap, shade(moved, MOVED, 0, 0.5))
@@ -192,6 +188,18 @@ class AnomalyView(View[AnomalyLab]):
         if canvas.width < 46:
             return [panes.badge(finding), " ", *legend] if canvas.width >= 34 else legend
         return [panes.badge(finding), " ", ("▶◀", BRIGHT), " worst · ", *legend]
+
+    def _kept(self, canvas: Canvas) -> Text:
+        """The rule's mean image, or its usual error."""
+        learner = self.lab.learner
+        values = learner.mean_image if self.view == "mean" else learner.usual
+        if values is None:
+            return panes.paint_blank(canvas, f"This rule keeps no image called self.{self.view}")
+        if self.view == "mean":
+            return self._levels(canvas, values)
+        heatmap = self._heatmap(canvas)
+        self._paint(heatmap, shade(heatmap.sample(values), HEAT, 0, max(3 * float(values.mean()), 1e-12)))
+        return key(HEAT, "easy", "hard")
 
     def curves(self) -> list[Curve]:
         curves = [Curve("caught", "Faults found"), Curve("false_alarms", "False alarms", high=0.25)]

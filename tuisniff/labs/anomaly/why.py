@@ -28,14 +28,13 @@ def stages(step: Step[AnomalyLab]) -> Iterator[Stage]:
     )
     node = Node(step) if finding and finding.layer != "texture" else None
     if node:
-        yield from (node.ring(), node.prediction(), node.error(), node.allowance())
+        yield from node.guessing()
     elif finding:
         yield from _texture(lab, finding, shown)
-    if finding:
-        yield _verdict(lab, finding)
-    yield _learning(step)
     if node and node.learned:
         yield node.weighing()
+    if finding:
+        yield _verdict(lab, finding)
 
 
 def _texture(lab: AnomalyLab, finding: Finding, shown: Pane) -> Iterator[Stage]:
@@ -72,17 +71,3 @@ def _verdict(lab: AnomalyLab, finding: Finding) -> Stage:
         panes.paint_verdict, finding=finding, unseen=lab.marks.unseen_scores, wide=lab.good.textured
     )
     return Stage("Verdict", words, Pane("Verdict", gauge))
-
-
-def _learning(step: Step[AnomalyLab]) -> Stage:
-    old, new = step.before.learner, step.after.learner
-    words = "Nothing was learned, as the step was spent on a probe."
-    if new.showings > old.showings:
-        lesson = step.after.good.name(step.after.source.current)
-        words = f"The mean image moved towards {lesson}, and each node corrected a share of its error on it."
-        if step.before.album and step.after.album:
-            known = step.before.album.shown[step.after.source.current]
-            words += " The texture layer had it already." if known else " It is new to the texture layer."
-    moved = np.abs(new.weights - old.weights).mean(1)
-    mean = signed("Mean image", new.mean_image - old.mean_image)
-    return Stage("Learning", words, row(mean, signed("Weights, either way", moved)))

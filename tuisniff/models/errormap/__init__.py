@@ -65,7 +65,14 @@ class ErrorMap(HostedLearner):
         return scores[0] if single else scores
 
     def respond(self, x: ArrayLike) -> np.ndarray:
-        """The anomaly score of each pixel. Nothing is learned."""
+        """The anomaly score of each pixel, which is 0 until it has seen a good image. Nothing is learned."""
+        if self.showings:
+            return self.rule_scores(x)
+        batch, single = self._images(x)
+        return np.zeros(self.shape if single else batch.shape, np.float32)
+
+    def rule_scores(self, x: ArrayLike) -> np.ndarray:
+        """What the rule answers, even if it has learned nothing."""
         return self._ask("respond", x, np.float32)
 
     def predict(self, x: ArrayLike) -> np.ndarray:
@@ -119,7 +126,7 @@ class ErrorMap(HostedLearner):
         """An attribute of the rule's, if it has a real number for each pixel."""
         value = self.runner.attributes().get(name)
         if isinstance(value, np.ndarray) and value.shape == self.shape and value.dtype.kind in "biuf":
-            return value
+            return value.astype(np.result_type(value, np.float32), copy=False)
         return None
 
     def _images(self, x: ArrayLike) -> tuple[np.ndarray, bool]:

@@ -11,16 +11,17 @@ from pathlib import Path
 
 import numpy as np
 
-from tuisniff.core.files import atomic_write, home
+from tuisniff.core.files import atomic_write, bundled, home
 from tuisniff.core.parameters import Settings
 from tuisniff.core.state import State, digest
+from tuisniff.models.custom.kinds import ERROR_MAP
 
 MOST = 8  # kept files; those used longest ago go
 
 
 def place_for(paths: Iterable[Path], settings: Settings) -> Path:
     """A name that changes with anything that the learning depends on."""
-    program = sorted(Path(__file__).parents[2].rglob("*.py"))
+    program = [*sorted(Path(__file__).parents[2].rglob("*.py")), bundled("rules") / f"{ERROR_MAP.default}.py"]
     stats = ((str(path.absolute()), path.stat()) for path in [*paths, *program])
     stamps = [(name, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
     key = hashlib.sha256(ascii((stamps, sorted(settings.items()))).encode()).hexdigest()[:32]

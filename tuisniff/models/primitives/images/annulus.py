@@ -39,7 +39,7 @@ class AnnulusSynapses:
     def power(self, x: ArrayLike, plus: float = 0) -> np.ndarray:
         """For each node, `plus` and the sum of the squares of its ring of `x`."""
         start = np.float32(as_number(plus, "plus"))
-        return kernels(KERNELS).ring_sums(self._padded(x) ** 2, self._taps, self._reach, start)
+        return kernels(KERNELS).ring_sums(self._padded(x) ** 2, self._taps, self._reach, start).copy()
 
     def learn(self, x: ArrayLike, lesson: ArrayLike, leak: float = 0) -> None:
         """Each weight goes a share, `leak`, back to where it started, and gains `lesson` times its input.

@@ -8,6 +8,8 @@ import numpy as np
 
 from tuisniff.models.jit import jit
 
+CHUNK = 2048  # sums that are worked on together, which fit in the nearest cache
+
 
 @jit(inline="always")
 def inputs(padded: np.ndarray, taps: np.ndarray, tap: int, y: int) -> np.ndarray:
@@ -35,18 +37,23 @@ def drive(padded: np.ndarray, weights: np.ndarray, taps: np.ndarray) -> np.ndarr
 
 @jit()
 def ring_sums(padded: np.ndarray, taps: np.ndarray, reach: int, start: np.float32) -> np.ndarray:
+    """The rows are taken end to end, padding and all, since long loops are far quicker than short ones."""
+    stride = padded.shape[1]
     height = padded.shape[0] - 2 * reach
-    width = padded.shape[1] - 2 * reach
-    sums = np.full((height, width), start, np.float32)
-    for y in range(height):
+    flat = padded.ravel()
+    offsets = taps[:, 0] * stride + taps[:, 1]
+    sums = np.full(height * stride, start, np.float32)
+    end = len(sums) - 2 * reach
+    for begin in range(0, end, CHUNK):
+        part = sums[begin : min(begin + CHUNK, end)]
         for tap in range(0, len(taps), 4):
-            first = inputs(padded, taps, tap, y)
-            second = inputs(padded, taps, tap + 1, y)
-            third = inputs(padded, taps, tap + 2, y)
-            fourth = inputs(padded, taps, tap + 3, y)
-            for x in range(width):
-                sums[y, x] = sums[y, x] + first[x] + second[x] + third[x] + fourth[x]
-    return sums
+            first = flat[begin + offsets[tap] :]
+            second = flat[begin + offsets[tap + 1] :]
+            third = flat[begin + offsets[tap + 2] :]
+            fourth = flat[begin + offsets[tap + 3] :]
+            for i in range(len(part)):
+                part[i] = part[i] + first[i] + second[i] + third[i] + fourth[i]
+    return sums.reshape(height, stride)[:, : stride - 2 * reach]
 
 
 @jit()
