@@ -113,8 +113,10 @@ class HostedLearner(Learner):
 
     def _checked_state(self) -> State:
         """A user's rule may hold any numbers, so only the runner checks those."""
+        if self.runner.is_built_in:  # a bad number is then the save's fault, and no line's
+            return self.state()
         self.runner.check()
-        return self.state() if self.runner.is_built_in else super().state()
+        return super().state()
 
     def _prepare(self) -> None:
         readable = (*self.runner.kind.PARAMETERS, *self.SHARED)
