@@ -26,6 +26,8 @@ def show(title, names, runs):
 
 def report_scores():
     print("all layers, then layers 1, 2 and 3")
+    names = "firing", "alive", "f1", "control"
+    show("untrained, 5 seeds", names, [examine(IntraLearningNetwork(seed=seed)) for seed in range(5)])
     for settings, seeds in [
         ({}, 5),
         ({"suppression": 0}, 2),
@@ -36,7 +38,7 @@ def report_scores():
         runs = [
             examine(train(IntraLearningNetwork(seed=seed, **settings), TRAINING)) for seed in range(seeds)
         ]
-        show(f"{settings or 'defaults'}, {seeds} seeds", ("firing", "alive", "f1", "control"), runs)
+        show(f"{settings or 'defaults'}, {seeds} seeds", names, runs)
 
 
 def report_stability():

@@ -19,31 +19,15 @@ from tuisniff import LayersRule, Signals, param
 
 
 class Emulation(LayersRule):
-    integrators = param(
-        True, "Whether neurons also hear the recent past of the earlier layer"
-    )
+    integrators = param(True, "Whether neurons also hear the recent past of the earlier layer")
     learning_rate = param(0.04, "How far an error moves a weight", 0, 1, 0.01)
-    suppression = param(
-        0.2, "How much a hit slows neurons nearby in learning from misses", 0, 1, 0.05
-    )
-    restraint = param(
-        0.8, "A false alarm teaches this many times as much as a miss", 0.1, 10, 0.1
-    )
-    threshold = param(
-        1.0, "A neuron fires when its weighted input passes this", 0.1, 10, 0.1
-    )
-    recurrent_cap = param(
-        0.8, "The most that the same and later layers can add", 0, 10, 0.1
-    )
-    fast_time = param(
-        1.5, "Steps over which the first integrator follows spikes", 1, 20, 0.5
-    )
-    slow_time = param(
-        3.0, "Steps over which the second integrator follows the first", 1, 20, 0.5
-    )
-    crumble = param(
-        0.04, "An integrator that falls below this drops to 0", 0.01, 1, 0.01
-    )
+    suppression = param(0.2, "How much a hit slows neurons nearby in learning from misses", 0, 1, 0.05)
+    restraint = param(0.8, "A false alarm teaches this many times as much as a miss", 0.1, 10, 0.1)
+    threshold = param(1.0, "A neuron fires when its weighted input passes this", 0.1, 10, 0.1)
+    recurrent_cap = param(0.8, "The most that the same and later layers can add", 0, 10, 0.1)
+    fast_time = param(1.5, "Steps over which the first integrator follows spikes", 1, 20, 0.5)
+    slow_time = param(3.0, "Steps over which the second integrator follows the first", 1, 20, 0.5)
+    crumble = param(0.04, "An integrator that falls below this drops to 0", 0.01, 1, 0.01)
 
     def respond(self, frame, last):
         # Each spike leaves a trace in a leaky integrator.

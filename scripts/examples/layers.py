@@ -12,10 +12,12 @@ def script(session: Session) -> None:
     )
     session.do(Command("tune", {"size": 16}))
     session.advance(6000)
-    assert measures()["f1"] > 4 * measures()["control"]
+    learned = measures()["f1_layer_1"]
+    untrained = session.lab.untrained()["f1_layer_1"]
+    assert learned > 1.5 * untrained
     note(
-        f"On a scale where perfect guessing is 1, they score {measures()['f1']:.2f}. "
-        f"Chance scores {measures()['control']:.2f}."
+        f"On a scale where perfect guessing is 1, layer 1 scores {learned:.2f}. "
+        f"Untrained, it scores {untrained:.2f}."
     )
 
     session.do(Command("compare", {"integrators": False}))
@@ -24,8 +26,10 @@ def script(session: Session) -> None:
         "A little: a trace tells which way a bar is going. Watch the two lines part.",
     )
     session.advance(3008)
-    kept, lost = measures()["f1"], measures()["b_f1"]
-    assert kept > lost + 0.03 > 4 * measures()["b_control"]
+    kept = measures()["f1_layer_1"]
+    lost = measures()["b_f1_layer_1"]
+    assert kept > lost + 0.03
+    assert lost > untrained
     note(
         f"With the traces it scores {kept:.2f}, and without them {lost:.2f}. "
         "They help, but most of the skill does not need them."

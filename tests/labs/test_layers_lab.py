@@ -35,6 +35,16 @@ def test_fifteen_seconds_of_play_show_the_result(trained):
     assert now["f1_layer_1"] >= 0.3
 
 
+def test_the_leading_chart_starts_at_an_untrained_level_that_learning_leaves_behind(trained):
+    lab = trained.labs[0]
+    leading = view_of(lab).curves()[0].measure
+    naive = IntraLearningNetwork()
+    level = measures.scores(naive, naive.rehearse(movie(1, 0, 400, 32)))[1].f1
+    assert lab.untrained()[leading] == pytest.approx(level, abs=0.02)
+    assert lab.curves[leading][0] == pytest.approx(level, abs=0.02)
+    assert lab.measures()[leading] > 2 * level
+
+
 def test_the_first_layers_pane_shows_each_neurons_outcome_and_a_click_inspects_it(trained):
     canvas, network = Canvas(160, 43), trained.labs[0].learner
     pane = next(part for pane, part in trained.board.paint(canvas, Look(1)) if pane.name == "Layer 1")

@@ -22,7 +22,7 @@ def synapses(network):
     return listeners, *map(np.concatenate, zip(*each, strict=True))
 
 
-def test_the_kernel_follows_the_equations():
+def test_the_rule_follows_the_equations():
     network = IntraLearningNetwork(16, targets="anchored")
     listener, source, signal, weights = synapses(network)
     count, signals = len(network.targets), network.signals.copy()
@@ -84,6 +84,18 @@ def test_batching_rehearsing_and_restoring_change_no_bit():
     assert np.array_equal(second.spikes, spikes[106])
     assert np.array_equal(second.ponder(frames[107:]), spikes[107:])
     assert digest(second.state()) == digest(whole.state())
+
+
+def test_a_state_of_release_0_3_0_is_restored():
+    taught = IntraLearningNetwork(16)
+    taught.ponder(movie(0, 0, 10, 16))
+    state = {"weights": taught.weights.copy(), "signals": taught.signals.copy(), "brainwashes": 1}
+    restored = IntraLearningNetwork(16)
+    restored.restore(state)
+    restored.check()
+    assert digest(restored.state()) == digest(state)
+    frames = movie(0, 10, 10, 16)
+    assert np.array_equal(restored.ponder(frames), taught.ponder(frames))
 
 
 def test_responding_moves_activity_but_no_weight_and_brainwashing_clears_both():

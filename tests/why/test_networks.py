@@ -36,7 +36,7 @@ def test_a_nodes_guess_error_and_suppression_explain_the_change_in_its_weights(n
 
 
 @pytest.mark.parametrize(("number", "kind"), [(1, HIT), (1, MISS), (1, FALSE_ALARM), (2, MISS)])
-def test_a_neurons_sum_explains_its_spike_and_its_lesson_explains_its_weights(number, kind):
+def test_a_neurons_outcome_and_the_change_in_its_weights_are_its_own(number, kind):
     session = scene("layers")
     network = session.lab.learner
     layer = network.layers[number]
@@ -44,13 +44,13 @@ def test_a_neurons_sum_explains_its_spike_and_its_lesson_explains_its_weights(nu
     neuron = int(max(found, key=lambda n: network.signals[network.inputs(n)[1::-1]].sum()))
     answer = Answer(session, neuron - network.size**2)
     assert answer.figures("Input", "follow n#") == [neuron]
-    assert (answer.figures("Guess", "up, to #")[0] > 1) == network.spikes[neuron]
     assert {HIT: "was right", MISS: "it missed", FALSE_ALARM: "was wrong"}[kind] in answer.words("Error")
-    inputs = network.inputs(neuron)
-    heard = network.signals[inputs.signals, inputs.neurons]
-    rate = 0 if kind == HIT else answer.figures("Learning", "# times how loud")[0]
-    moved = inputs.weights - answer.step.before.learner.inputs(neuron).weights
-    assert moved == pytest.approx(heard * (rate if kind == MISS else -rate), abs=1e-5)
+    moved = network.inputs(neuron).weights - answer.step.before.learner.inputs(neuron).weights
+    if kind == HIT:
+        assert "stay as they were" in answer.words("Learning")
+    else:
+        told = answer.figures("Learning", "# rose and # fell, by up to #")
+        assert told == pytest.approx([(moved > 0).sum(), (moved < 0).sum(), abs(moved).max()], rel=0.01)
 
 
 def test_the_sheet_gives_the_count_of_its_sentence_too():

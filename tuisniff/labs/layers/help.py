@@ -31,7 +31,7 @@ PANES = {
     "Layer 2": _LAYER,
     "Layer 3": _LAYER,
     "Scores": _SCORE,
-    "Score": _SCORE,
+    "Score": f"How well layer 1 guesses the movie. {_SCORE}",
     "Neurons in use": ("The share of neurons that are alive: that have fired in the last 6,000 steps."),
     "Firing at once": ("The share of neurons that fire at one step. Few should: the movie is mostly dark."),
     "Inspector": (

@@ -9,12 +9,15 @@ from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import momentary
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.movie import MovieSource
-from tuisniff.labs.layers.measures import Score
+from tuisniff.labs.layers.measures import Score, scores
 from tuisniff.labs.layers.tally import Tally
+from tuisniff.models.custom.files import muted
 from tuisniff.models.layers import IntraLearningNetwork
-from tuisniff.stimuli.movies import DIRECTIONS, film
+from tuisniff.stimuli.lines import scatter
+from tuisniff.stimuli.movies import CLIP, DIRECTIONS, film, movie
 
 REHEARSAL = 6  # frames that a drawing is moved for, to preview the answer to it
+TRIAL = 4 * CLIP  # frames that a network is scored on before it has taken a step
 
 
 class LayersLab(ScriptedLab[MovieSource]):
@@ -32,8 +35,12 @@ class LayersLab(ScriptedLab[MovieSource]):
     sample_every = 20
 
     def build(self) -> None:
-        self.learner = IntraLearningNetwork(seed=self.seed, **self.learner_settings)
-        self.tally, self.size = Tally(self.learner), self.learner.size
+        self.learner = self._naive_network()
+        self.tally = Tally(self.learner)
+        self.size = self.learner.size
+
+    def _naive_network(self) -> IntraLearningNetwork:
+        return IntraLearningNetwork(seed=self.seed, **self.learner_settings)
 
     def learn(self, inputs: np.ndarray) -> None:
         self.tally.add(self.learner.ponder(inputs), self.source.ways)
@@ -48,14 +55,35 @@ class LayersLab(ScriptedLab[MovieSource]):
         ways = np.full(REHEARSAL, self.source.direction)
         heading = DIRECTIONS[self.source.direction]
         origin = 0.5 - (REHEARSAL - 1) * np.array([-np.sin(heading), np.cos(heading)])
-        return self.learner.rehearse(film(0, origin[None], ways, self.size, drawing))[-1]
+        with muted():
+            return self.learner.rehearse(film(0, origin[None], ways, self.size, drawing))[-1]
 
     @momentary
     def scores(self) -> list[Score]:
-        return self.tally.scores()
+        """Of the recent steps or, until there has been one, of a trial."""
+        tallied = self.tally.scores()
+        if self.tally.steps:
+            return tallied
+        tried = self._trial(self.learner)
+        return [score._replace(alive=so_far.alive) for score, so_far in zip(tried, tallied, strict=True)]
 
     def measures(self) -> dict[str, float]:
-        whole, *layers = self.scores()
+        return self._named(self.scores())
+
+    def untrained(self) -> dict[str, float]:
+        levels = self._named(self._trial(self._naive_network()))
+        del levels["alive"]  # a trial is too short to tell
+        return levels
+
+    def _trial(self, network: IntraLearningNetwork) -> list[Score]:
+        """Scores on the first few clips of the movie as it now is, with learning off."""
+        frames = movie(self.seed, 0, TRIAL, self.size, self.settings["use_first"], self.source.shapes)
+        frames = scatter(frames, self.settings["noise"] / 100, self.seed, 0)
+        with muted():
+            return scores(network, network.rehearse(frames))
+
+    def _named(self, scores: list[Score]) -> dict[str, float]:
+        whole, *layers = scores
         values = whole.f1, whole.control, whole.firing, whole.alive, *(layer.f1 for layer in layers)
         return dict(zip(self.MEASURES, values, strict=True))
 

@@ -76,7 +76,7 @@ class LayersView(View[LayersLab]):
             if self.height >= TALL:
                 below = row(replace(scores, size=34), *history, size=self.height - self._rows)
                 return column(row(*top, column(self._guess(2), self._guess(3))), below)
-            return row(*top, column(replace(scores, size=11), replace(history[0], title="All")))
+            return row(*top, column(replace(scores, size=11), replace(history[0], title="Layer 1")))
         if self.height >= TALL:
             side = sidebar if tool else column(*leaves(sidebar), replace(scores, size=11), size=self.sidebar)
             return row(side, column(learner, row(*history, size=self.height - self._rows)))
@@ -194,7 +194,8 @@ class LayersView(View[LayersLab]):
 
     def curves(self) -> list[Curve]:
         return [
-            Curve("f1", "Score", "{:.2f}", high=0.4),
+            # Random weights fire whole regions of the deeper layers together, which scores as well as skill.
+            Curve("f1_layer_1", "Score", "{:.2f}", high=0.4),
             Curve("alive", "Neurons in use"),
             Curve("firing", "Firing at once", "{:.2%}", high=0.02),
         ]

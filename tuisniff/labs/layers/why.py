@@ -1,14 +1,13 @@
-"""The layered network's last step, as one neuron lived it."""
+"""The layered network's last step, from one neuron's side. It shows what any rule did, and not how."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from tuisniff.drawing.canvas import Span, Text
-from tuisniff.drawing.charts import counted
-from tuisniff.drawing.colours import BRIGHT, DIM, TEAL
+from tuisniff.drawing.canvas import Text
+from tuisniff.drawing.colours import BRIGHT
 from tuisniff.drawing.layout import row
-from tuisniff.labkit.exhibits import Mark, picture, relearned, signed, table, tint
+from tuisniff.labkit.exhibits import Mark, picture, relearned, tint
 from tuisniff.labkit.why import Stage, Step
 from tuisniff.labs.layers import guesses, maps
 from tuisniff.labs.layers.inspector import NEURON, TARGET, by_place, describe
@@ -19,16 +18,16 @@ from tuisniff.models.layers.wiring import FAST, RECURRENT, SLOW, SPIKE
 FRAME = np.array([maps.NIGHT, BRIGHT], np.uint32)
 HEARD = np.array([0x3A3A3A, 0x005F87, 0x0087AF, 0x00AFD7, 0x5FD7FF, 0xFFFFFF], np.uint32)
 VERDICTS = {
-    HIT: "It fired, and so did its target: it was right, and has nothing to learn.",
+    HIT: "It fired, and so did its target: it was right.",
     FALSE_ALARM: "It fired, but its target did not: it was wrong.",
     MISS: "Its target fired, but it did not: it missed.",
-    SILENT: "It kept quiet, and so did its target, so it has nothing to learn.",
+    SILENT: "It kept quiet, and so did its target.",
 }
 
 
 def stages(step: Step[LayersLab]) -> Iterator[Stage]:
     one = Neuron(step)
-    yield from (one.input(), one.hearing(), one.prediction(), one.error(), one.suppression(), one.learning())
+    yield from (one.input(), one.hearing(), one.error(), one.learning())
 
 
 def _telling(step: Step[LayersLab]) -> int:
@@ -91,8 +90,8 @@ class Neuron:
         now, on = self.inputs.signals == SPIKE, self.heard > 0
         words = (
             f"It cannot hear its target, only a patch round itself. Of its {len(on)} inputs, what is there "
-            f"now came in on {(on & now).sum()}, and a fading trace of what was there before on "
-            f"{(on & ~now).sum()}. The two together can tell which way things are moving."
+            f"now came in on {(on & now).sum()}, and what was there before on {(on & ~now).sum()}. It takes "
+            "both to tell which way things are moving."
         )
         legend: Text = [("■", int(HEARD[0])), " quiet ", ("■", BRIGHT), " loud"]
         panes = [
@@ -100,40 +99,6 @@ class Neuron:
             for title, signals in (("It hears now", [SPIKE]), ("and of the past", [FAST, SLOW, RECURRENT]))
         ]
         return Stage("Patch", words, row(*panes))
-
-    def prediction(self) -> Stage:
-        settings, drive, signals = (
-            self.network.settings,
-            self.heard * self.inputs.weights,
-            self.inputs.signals,
-        )
-        parts = {
-            "from now": drive[signals == SPIKE].sum(),
-            "+ from the past": drive[np.isin(signals, [FAST, SLOW])].sum(),
-            "+ from other neurons": min(drive[signals == RECURRENT].sum(), settings["recurrent_cap"]),
-        }
-        total, threshold = sum(parts.values()), settings["threshold"]
-        guess = "passes" if self.network.spikes[self.neuron] else "does not pass"
-        act = (
-            "fires: “my target is on”"
-            if self.network.spikes[self.neuron]
-            else "keeps quiet: “my target is off”"
-        )
-        words = (
-            f"It weighs each input and adds them up, to {total:.2f}. That {guess} the threshold of "
-            f"{threshold:g}, so "
-            f"it {act}. Blue places spoke for firing, and orange ones against."
-        )
-        rows: list[list[Span]] = [[name, f"{value:.2f}"] for name, value in parts.items()]
-        rows += [
-            [("= in all", TEAL), (f"{total:.2f}", TEAL)],
-            [("threshold", DIM), (f"{threshold:.2f}", DIM)],
-        ]
-        return Stage(
-            "Guess",
-            words,
-            row(signed("Input × weight", self._placed(drive), 0, self.near), table("Sum", rows)),
-        )
 
     def error(self) -> Stage:
         counts = np.bincount(self.outcomes[self.network.layers[self.number].neurons], minlength=4)
@@ -168,51 +133,14 @@ class Neuron:
             ),
         )
 
-    @property
-    def _rivals(self) -> np.ndarray:
-        """How many were right in each of the 3x3 columns round the neuron's own."""
-        layer = self.network.layers[self.number]
-        hits = (self.outcomes[layer.neurons] == HIT).reshape(layer.shape).sum(axis=2)
-        y, x, _ = np.unravel_index(self.neuron - layer.start, layer.shape)
-        return np.roll(hits, (1 - y, 1 - x), (0, 1))[:3, :3]
-
-    @property
-    def _plasticity(self) -> float:
-        return max(0, 1 - self.network.settings["suppression"] * int(self._rivals.sum()))
-
-    def suppression(self) -> Stage:
-        each = self.network.settings["suppression"]
-        words = (
-            f"A neuron that is right slows its neighbours' learning from misses by {each:.0%}, so that "
-            "they do not all "
-            f"learn the same thing. With {counted(int(self._rivals.sum()), 'such neuron')} at or beside "
-            "its place, it "
-            f"{'learns' if self.outcome == MISS else 'would learn from a miss'} at {self._plasticity:.0%} "
-            "of the full rate."
-        )
-        layer, right = self.network.layers[self.number], maps.OUTCOMES[HIT][1]
-        hits = (self.outcomes[layer.neurons] == HIT).reshape(layer.shape).any(axis=2)
-        levels = self._close(hits.repeat(layer.stride, 0).repeat(layer.stride, 1)).astype(int)
-        colours = np.array([maps.NIGHT, right], np.uint32)
-        rows: list[list[Span]] = [
-            [(f" {n} ", right if n else DIM) for n in line] for line in self._rivals.tolist()
-        ]
-        close = picture("Where neurons were right", levels, colours.take, "", "", np.max, self.near[:1])
-        return Stage("Suppression", words, row(close, table("How many, at and beside its place", rows)))
-
     def learning(self) -> Stage:
-        settings, on = self.network.settings, counted(int((self.heard > 0).sum()), "input")
-        rate, new = settings["learning_rate"], self.network.inputs(self.neuron).weights
-        words = "Only a miss or a wrong guess teaches, so its weights stay as they were."
-        if self.outcome == MISS:
+        new = self.network.inputs(self.neuron).weights
+        change = new - self.inputs.weights
+        words = "Its weights stay as they were."
+        if change.any():
             words = (
-                f"To fire next time, it raises the weights of the {on} that it heard, each by {rate:g} × "
-                f"{self._plasticity:.2f} = {rate * self._plasticity:.3f} times how loud it was."
-            )
-        elif self.outcome == FALSE_ALARM:
-            words = (
-                f"To keep quiet next time, it lowers the weights of the {on} that it heard, each by "
-                f"{rate * settings['restraint']:.3f} times how loud it was."
+                f"Of its {len(change)} weights, {(change > 0).sum()} rose and {(change < 0).sum()} fell, by "
+                f"up to {np.abs(change).max():.3g}. Blue places speak for firing, and orange ones against."
             )
         rim = max(self.side // 2 - self.network.layers[self.number].reach - 1, 0)  # it has no inputs there
         inside, middle = (slice(rim, self.side - rim),) * 2, self.side // 2 - rim

@@ -65,6 +65,11 @@ class IntraLearningNetwork(HostedLearner):
         return self._wiring.places.copy()
 
     @cached_property
+    def listeners(self) -> np.ndarray:
+        """The neuron that each of the weights feeds."""
+        return self._wiring.listeners.copy()
+
+    @cached_property
     def targets(self) -> np.ndarray:
         """The neuron that each emulates. A pixel's is itself."""
         return self._wiring.targets.copy()
@@ -84,33 +89,34 @@ class IntraLearningNetwork(HostedLearner):
 
     def ponder(self, x: ArrayLike) -> np.ndarray:
         """Learn from `x`, and return the spikes of all neurons, pixels first."""
-        frames, spikes, answer = self._frames_and_room(x)
+        frames, single = self._frames(x)
+        spikes = np.empty((len(frames), self.layers[-1].stop), bool)
         rule = self.runner.own
         with self.runner.steps(len(frames)) as rngs:
             for step, rng in enumerate(rngs):
-                self.signals = self._checked(rule.respond(frames[step], Signals(*self.signals)))
+                self.signals = self._signals_after(rule, frames[step], self.signals)
                 spikes[step] = self.signals[SPIKE] > 0
                 rule.learn(Signals(*self.signals), rng)
         self._require_finite(self.signals)
-        return answer
+        return spikes[0] if single else spikes
 
     def respond(self, x: ArrayLike) -> np.ndarray:
         """The spikes of all neurons, pixels first. Activity moves on, but no weight changes."""
-        frames, spikes, answer = self._frames_and_room(x)
+        frames, single = self._frames(x)
         with self.runner.guard() as guard:
-            self.signals = self._watch(self.runner.own, self.signals, frames, spikes, guard)
+            spikes, self.signals = self._watch(self.runner.own, frames, self.signals, guard)
         self.runner.vet(guard, "respond")
-        return answer
+        return spikes[0] if single else spikes
 
     def rehearse(self, x: ArrayLike) -> np.ndarray:
         """What `respond` would give if the signals started from rest. Nothing at all changes."""
-        frames, spikes, answer = self._frames_and_room(x)
+        frames, single = self._frames(x)
         twin = self.runner.onlooker()
         for name, value in self.runner.attributes().items():
             setattr(twin, name, copy(value))  # a rule may keep activity of its own
         with self.runner.guard() as guard:
-            self._watch(twin, np.zeros_like(self.signals), frames, spikes, guard)
-        return answer
+            spikes, _ = self._watch(twin, frames, np.zeros_like(self.signals), guard)
+        return spikes[0] if single else spikes
 
     def brainwash(self) -> None:
         self.brainwashes += 1
@@ -157,31 +163,31 @@ class IntraLearningNetwork(HostedLearner):
     def _ranges(self) -> Ranges:
         return {"weights": (-VAST, VAST), "signals": (0, 1)}
 
-    def _frames_and_room(self, x: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """`x` as a batch, an array for each step's spikes, and a view of that to answer `x` with."""
+    def _frames(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
+        """`x` as a batch, and whether it was a single frame."""
         batch, single = as_batch(x, (self.size, self.size), np.float64)
-        lit = batch == 1
-        if not (lit | (batch == 0)).all():
+        if not ((batch == 0) | (batch == 1)).all():
             raise UserError("every pixel must be 0 or 1")
-        spikes = np.empty((len(batch), self.layers[-1].stop), bool)
-        return lit.astype(np.float32), spikes, spikes[0] if single else spikes
+        return batch.astype(np.float32), single
 
     def _watch(
-        self, rule: Any, signals: np.ndarray, frames: np.ndarray, spikes: np.ndarray, guard: Guard
-    ) -> np.ndarray:
-        """Fill `spikes` with a rule's answers to `frames`, from `signals` on. Return the last signals."""
+        self, rule: Any, frames: np.ndarray, signals: np.ndarray, guard: Guard
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Show a rule some frames without learning. Return each step's spikes, and the last signals."""
+        spikes = np.empty((len(frames), self.layers[-1].stop), bool)
         for step, frame in enumerate(frames):
             guard.beats += 1
-            signals = self._checked(rule.respond(frame, Signals(*signals)))
+            signals = self._signals_after(rule, frame, signals)
             spikes[step] = signals[SPIKE] > 0
         self._require_finite(signals)
-        return signals
+        return spikes, signals
 
-    def _checked(self, returned: Any) -> np.ndarray:
-        """What the rule's `respond` returned, as a new array like `signals`."""
+    def _signals_after(self, rule: Any, frame: np.ndarray, last: np.ndarray) -> np.ndarray:
+        """The rule's answer to one frame, as a new array like `signals`."""
+        returned = rule.respond(frame, Signals(*last))
         if not isinstance(returned, Signals):
             raise self._bad_return("respond must return Signals(spikes, fast, slow, recurrent)")
-        signals = np.empty_like(self.signals)
+        signals = np.empty_like(last)
         for row, name in enumerate(Signals._fields):
             try:
                 signals[row] = per_neuron(returned[row], signals.shape[1], name)

@@ -47,7 +47,8 @@ def scored(seed: int, **settings: Any) -> list[Score]:
 def untrained(seed: int) -> IntraLearningNetwork:
     """A control with random weights, each layer's scaled so that it fires as often as the trained one."""
     control, frames = IntraLearningNetwork(seed=seed), movie(UNSEEN, 0, 400, trained(seed).size)
-    naive, listeners = control.weights.copy(), control._wiring.listeners
+    naive = control.weights.copy()
+    listeners = control.listeners
     control.weights[:] = 0
     for layer, wanted in zip(control.layers[1:], scored(seed)[1:], strict=True):
         own = np.flatnonzero((listeners >= layer.start) & (listeners < layer.stop))

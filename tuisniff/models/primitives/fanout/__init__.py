@@ -79,12 +79,14 @@ class FanoutSynapses:
             raise UserError("the synapses are read-only")
         if len(signals) != len(self._signals):
             raise UserError(f"learn takes all of the signals ({', '.join(self._signals)}), and then a lesson")
-        kernel = kernels(KERNEL)
-        lesson = per_neuron(lesson, self._neurons, "the lesson")
-        if not kernel.is_finite(lesson):
-            raise UserError("the lesson has become NaN or infinite")
-        for name, signal in zip(self._signals, signals, strict=True):
-            kernel.adjust(per_neuron(signal, self._neurons, name), *self._carrying(name), lesson)
+        lesson = per_neuron(lesson, self._neurons, "the lesson", finite=True)
+        checked = [
+            per_neuron(signal, self._neurons, name, finite=True)
+            for name, signal in zip(self._signals, signals, strict=True)
+        ]
+        adjust = kernels(KERNEL).adjust
+        for name, signal in zip(self._signals, checked, strict=True):
+            adjust(signal, *self._carrying(name), lesson)
 
     def read_only(self) -> Self:
         """A twin that drives through the same weights, and cannot change them."""
@@ -120,13 +122,15 @@ class ColumnGrids:
         return kernels(KERNEL).sum_around(values, self._grids, min(int(radius), self._neurons))
 
 
-def per_neuron(values: ArrayLike, neurons: int, name: str) -> np.ndarray:
+def per_neuron(values: ArrayLike, neurons: int, name: str, finite: bool = False) -> np.ndarray:
     """`values` in the one type of array that the kernels are compiled for. One number stands for all."""
     array = np.asarray(values)
-    if array.shape == (neurons,) and array.dtype == FLOAT32 and array.flags.carray:
-        return array
-    if array.dtype.kind not in "biuf":
-        raise UserError(f"{name} must be real numbers")
-    if array.shape not in ((), (neurons,)):
-        raise UserError(f"{name} must have shape ({neurons},), a number for each neuron, not {array.shape}")
-    return np.full(neurons, array, FLOAT32)
+    if not (array.shape == (neurons,) and array.dtype == FLOAT32 and array.flags.carray):
+        if array.dtype.kind not in "biuf":
+            raise UserError(f"{name} must be real numbers")
+        if array.shape not in ((), (neurons,)):
+            raise UserError(f"{name} must have shape ({neurons},), one for each neuron, not {array.shape}")
+        array = np.full(neurons, array, FLOAT32)
+    if finite and not kernels(KERNEL).is_finite(array):
+        raise UserError(f"{name} has become NaN or infinite")
+    return array
