@@ -35,6 +35,17 @@ def test_a_file_is_tuned_saved_resumed_replayed_and_exported_without_itself(run,
     assert [run(f"export a.sniff a.{ending}")[0] for ending in ("png", "csv", "npz")] == [0, 0, 0]
 
 
+def test_a_function_that_numba_caches_runs_from_any_folder_and_follows_its_file(run, write, monkeypatch):
+    helper = "from numba import njit\n@njit(cache=True)\ndef share(rate): return rate / {}\nclass Mine"
+    digests = []
+    for divisor in 2, 4:
+        path = write("class Mine", helper.format(divisor), "self.rate *", "share(self.rate) *")
+        with monkeypatch.context() as patch:
+            patch.chdir(path.parent.parent)
+            digests.append(json.loads(run(f"run {path} --steps 5 --json")[1])["digest"])
+    assert digests[0] != digests[1]
+
+
 def test_a_rule_learns_exactly_what_its_code_learns_in_a_bare_loop(write):
     kind = Script.read(write(), trusted=True).load()
     bank, bare = NeuronBank(4, 3, rule=kind, rate=0.4), kind()

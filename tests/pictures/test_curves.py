@@ -113,3 +113,14 @@ def test_the_run_before_an_edit_is_a_dim_line_on_the_same_axes():
     assert chart.follows(steps[steps > 110], values[steps > 110], GHOST)
     assert chart.follows(*samples(session, "accuracy"), BLUE)
     chart.area.where("before the edit")
+
+
+def test_the_untrained_level_is_ruled_where_a_naive_learner_scores():
+    session = start("model")
+    naive = lab(session).measures()["recalled"]
+    session.advance(300)
+    assert 0 <= naive < lab(session).measures()["recalled"]
+    chart = Chart(session, "Recalled")
+    (row,) = [y for y, line in enumerate(chart.area.lines) if f"untrained {naive:.3g}" in line]
+    pitch = (chart.high - chart.low) / len(chart.area.lines)
+    assert chart.high - (row + 0.5) * pitch == pytest.approx(naive, abs=pitch)

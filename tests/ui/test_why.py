@@ -9,13 +9,13 @@ async def test_why_goes_a_stage_to_a_key_and_changes_nothing(playing):
         assert "no step to explain yet. Press l, and then /" in user.screen
         await user.press("L ] l ,")
         kept = user.session.sides.digest(), user.session.revision
-        await user.press("/ right")
+        await user.press("/ tab right")
         assert "Why? Step 8" in user.screen
         assert f"n{user.lab.watch.winner} was loudest" in user.screen
         assert "step 8 · noise 0%" in user.screen
         await user.press("space left left")
         assert "The input was" in user.screen
-        await user.press("5 right")
+        await user.press("6 right")
         assert user.app.in_dialog
         await user.press("/")
         assert not user.app.in_dialog
@@ -47,3 +47,20 @@ async def test_why_costs_nothing_in_a_mission_that_forbids_rewinding(playing):
         await user.press("escape")
         assert user.session.in_play
         assert user.session.cost == cost
+
+
+async def test_the_code_goes_a_line_to_a_key_and_comes_back_after_an_export(playing, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with playing() as user:
+        await user.press("l l /")
+        assert "def shout(self, x):" in user.screen
+        winner = user.lab.watch.winner
+        assert f"following ◆ n{winner} " in user.screen
+        await user.press("right down space up ]")
+        assert " 3 of " in user.screen
+        assert f"following ◆ n{(winner + 1) % 26} " in user.screen
+        await user.press("e enter")
+        assert (tmp_path / "bank-2-code.png").exists()
+        assert " 3 of " in user.screen
+        await user.press("end right")
+        assert "The input was" in user.screen

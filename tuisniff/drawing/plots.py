@@ -12,6 +12,7 @@ from tuisniff.drawing.canvas import GLYPH, INK, SPACE, Canvas, Span, length
 from tuisniff.drawing.colours import BORDER, DIM, TEAL
 from tuisniff.drawing.scales import Scale, figures
 
+DASH = "╌"
 ROOMY = 7  # rows, from which a plot has ticks between the ends of its scale
 
 
@@ -24,6 +25,13 @@ class Line(NamedTuple):
     behind: bool = False  # it gives way wherever another line passes
 
 
+class Level(NamedTuple):
+    """A value to compare the lines with, drawn as a dashed rule behind them."""
+
+    value: float
+    labels: Sequence[str] = ()  # the first that hides no line is written on it
+
+
 def plot(
     canvas: Canvas,
     lines: Sequence[Line],
@@ -31,6 +39,7 @@ def plot(
     up: Scale,
     marks: Sequence[int] = (),
     percent: bool = False,
+    levels: Sequence[Level] = (),
 ) -> None:
     """The last row is the axis, and is written over what is there: a rule, or the edge of a frame."""
     rows = canvas.height - 1
@@ -54,6 +63,9 @@ def plot(
     for x, label in _axis_labels(across, area.width):
         axis.text(x, 0, label, DIM)
 
+    ruled = [(_row_at(area, up, level.value), level.labels) for level in levels]
+    for rule, _ in ruled:
+        rule.fill(glyph=DASH, ink=BORDER)
     for behind in True, False:
         strokes = [
             (braille.stroke(area, across.share(line.steps), up.share(line.values), line.dashed), line.colour)
@@ -62,7 +74,24 @@ def plot(
         ]
         if strokes:
             braille.paint(area, strokes)
+    for rule, texts in ruled:
+        _write_on_rule(rule, texts)
     _legend(area, [line for line in lines if line.name])
+
+
+def _row_at(area: Canvas, up: Scale, value: float) -> Canvas:
+    """The row in which a line at `value` would be drawn."""
+    dot = round((1 - float(up.share([value])[0])) * (4 * area.height - 1))
+    return area.window(0, dot // 4, height=1)
+
+
+def _write_on_rule(rule: Canvas, labels: Sequence[str]) -> None:
+    """As far to the right as there is room."""
+    glyphs = "".join(rule.lines())
+    for label in labels:
+        if (x := glyphs.rfind(DASH * len(label))) >= 0:
+            rule.text(x, 0, label, DIM)
+            return
 
 
 def _cells(shares: np.ndarray, width: int) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.colours import BLUE, BRIGHT, CATEGORIES, DIM, GOLD, TEAL
 from tuisniff.drawing.layout import Layout, Pane, column, frame, leaves, place, row
-from tuisniff.drawing.plots import Line, plot
+from tuisniff.drawing.plots import Level, Line, plot
 from tuisniff.drawing.scales import step_scale, value_scale
 from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.lab import Lab
@@ -125,6 +125,18 @@ def _on_side(layout: Layout, side: int, difference: str) -> Layout:
     return layout
 
 
+def _untrained(labs: list[Lab], curve: Curve) -> list[Level]:
+    """What each side scored before it learned anything. Sides that scored alike share one level."""
+    scores = [lab.untrained_levels().get(curve.measure) for lab in labs]
+    figures = {curve.form.format(score) for score in scores if score is not None}
+    levels = []
+    for side, score in zip(SIDES, scores, strict=False):
+        if score is not None and len(levels) < len(figures):
+            name = "untrained" if len(figures) == 1 else f"{side} untrained"
+            levels.append(Level(score, [f" {name} {curve.form.format(score)}", name, "naive"]))
+    return levels
+
+
 def _chart(labs: list[Lab], look: Look, curve: Curve, colour: int) -> Pane:
     colours = SIDE_COLOURS if len(labs) > 1 else (colour,)
     now = [lab.measures()[curve.measure] for lab in labs]
@@ -152,8 +164,9 @@ def _chart(labs: list[Lab], look: Look, curve: Curve, colour: int) -> Pane:
         across = step_scale(int(steps[steps > 0].min()), int(steps.max()), marks[-1] if marks else 0)
         # The last sample before the axis begins is where each line comes in from.
         shown = [line.values[max(np.searchsorted(line.steps, across.low) - 1, 0) :] for line in lines]
-        up = value_scale(np.concatenate(shown), curve.low, curve.high)
-        plot(canvas, lines, across, up, marks, "%" in curve.form.format(1))
+        levels = _untrained(labs, curve)
+        up = value_scale(np.concatenate([*shown, [level.value for level in levels]]), curve.low, curve.high)
+        plot(canvas, lines, across, up, marks, "%" in curve.form.format(1), levels)
         return ""
 
     return Pane(curve.title, paint, detail[1:], axis=True)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
@@ -15,7 +16,7 @@ from tuisniff.core.state import Ranges, State, unnest
 from tuisniff.labkit.commands import Command, Extra, call, verb, verbs_of
 from tuisniff.labkit.curves import Curves
 from tuisniff.labkit.source import Source
-from tuisniff.models.custom.files import Scripts
+from tuisniff.models.custom.files import Scripts, muted
 
 Result = TypeVar("Result")
 Shown = TypeVar("Shown", bound=Source)
@@ -28,6 +29,14 @@ class Afresh(NamedTuple):
     label: str
     settings: Settings
     data: State
+
+
+class Untrained(NamedTuple):
+    """What a naive learner scores with these settings and data."""
+
+    settings: Settings
+    data: State
+    levels: dict[str, float]
 
 
 def momentary(method: Callable[[Any], Result]) -> Callable[[Any], Result]:
@@ -67,6 +76,7 @@ class Lab(ABC, Generic[Shown]):
         self.source = self.SOURCE(seed, self.settings, data)
         self.said = ""  # what the last command did, until a step follows it
         self.memo: dict[object, Any] = {}
+        self._untrained: Untrained | None = None
         self.build()
         self.curves = Curves(self.MEASURES)
         self.prepare()
@@ -173,6 +183,16 @@ class Lab(ABC, Generic[Shown]):
     def meaningful_measures(self) -> dict[str, float]:
         meaningless = self.meaningless
         return {name: value for name, value in self.measures().items() if name not in meaningless}
+
+    def untrained_levels(self) -> dict[str, float]:
+        """What `untrained` returns, remembered until the settings or the data change."""
+        known = self._untrained
+        if known is None or known.settings != self.settings or known.data is not self.source.data:
+            levels = {}
+            with muted(), suppress(UserError):  # a rule's mistake is told where the real learner meets it
+                levels = self.untrained()
+            known = self._untrained = Untrained(dict(self.settings), self.source.data, levels)
+        return known.levels
 
     @classmethod
     def verbs(cls) -> dict[str, Callable[..., Any]]:

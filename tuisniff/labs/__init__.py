@@ -44,6 +44,7 @@ register(
     "tuisniff.labs.sheet.facts:FACTS",
     "tuisniff.studies.claims.sheet:CLAIMS",
     why="tuisniff.labs.sheet.why:stages",
+    forms="tuisniff.labs.sheet.forms:forms",
 )
 register(
     "pooling",
@@ -62,6 +63,7 @@ register(
     "tuisniff.labs.anomaly.facts:FACTS",
     "tuisniff.studies.claims.anomaly:CLAIMS",
     why="tuisniff.labs.anomaly.why:stages",
+    forms="tuisniff.labs.anomaly.forms:forms",
 )
 register(
     "layers",
@@ -71,6 +73,7 @@ register(
     "tuisniff.labs.layers.facts:FACTS",
     "tuisniff.studies.claims.layers:CLAIMS",
     why="tuisniff.labs.layers.why:stages",
+    forms="tuisniff.labs.layers.forms:forms",
 )
 register(
     "stack",
@@ -88,6 +91,7 @@ register(
     "tuisniff.labs.features.facts:FACTS",
     "tuisniff.studies.claims.features:CLAIMS",
     why="tuisniff.labs.features.why:stages",
+    forms="tuisniff.labs.features.forms:forms",
 )
 register(
     "series",

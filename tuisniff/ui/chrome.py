@@ -10,6 +10,7 @@ from tuisniff.drawing.charts import brief, meter
 from tuisniff.drawing.colours import BAR, BLUE, BORDER, BRIGHT, DIM, GOLD, ORANGE, PANEL, PINK, TEAL, TEXT
 from tuisniff.drawing.pictures import enlarge
 from tuisniff.labkit.board import SIDE_COLOURS, SIDES
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labs import LABS
 from tuisniff.studies.tours import tour_path
 from tuisniff.ui import notes
@@ -183,6 +184,8 @@ def hints(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
         actions[1:1] = [keymap["missions"], keymap["why"] if tab.session.now.step else keymap["tour"]]
     if tool is None and tab.script:
         actions[1:1] = [keymap["edit"], keymap["submit"]]
+    elif tool is None and isinstance(tab.lab, ScriptedLab) and tab.session.now.step:
+        actions[3:3] = [keymap["edit"]]
     if tab.attempt and tool is None:  # its own controls come first
         actions[:-1] = sorted(actions[:-1], key=lambda action: not action.control)
     for action in (action for action in actions if keymap.offers(action, tab)):

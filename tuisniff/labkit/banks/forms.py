@@ -5,6 +5,8 @@ from math import prod
 from tuisniff.labkit.stepper.forms import Form, LikeInput, PerUnit, TilePerUnit
 from tuisniff.models.bank import NeuronBank
 
+STEP_METHODS = ("shout", "learn")  # a rule's others only answer the panes
+
 
 def bank_forms(bank: NeuronBank, shape: tuple[int, ...]) -> list[Form]:
     """`shape` is that of the bank's input, as a picture."""

@@ -1,19 +1,20 @@
 """The forms that a lab draws its rule's values in. A value takes the first that its shape fits."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from math import prod
+from math import ceil, prod
 from typing import NamedTuple
 
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
-from tuisniff.drawing.colours import PINK
+from tuisniff.drawing.colours import DIM, PINK
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.stepper.grids import paint_grid
-from tuisniff.labkit.stepper.palette import PATTERN, Palette, palette_for
+from tuisniff.labkit.stepper.palette import LIGHT, PATTERN, Palette, palette_for
 
+SMALLEST_MAP = 16  # pixels across
 Shape = tuple[int, ...]
 
 
@@ -87,6 +88,12 @@ class PerUnit(Form):
 
     count: int
     columns: int | None = None
+    pictures: tuple[str, ...] = ()  # the names of the arrays that are drawn from dark to light
+
+    def palette(self, value: Value) -> Palette:
+        if value.name in self.pictures and not value.is_change:
+            return palette_for(value.array, colour_map=LIGHT)
+        return super().palette(value)
 
     def fits(self, value: Value) -> bool:
         across = self.columns or 1
@@ -137,6 +144,74 @@ class TilePerUnit(Form):
 
 
 @dataclass
+class Mapped(Form):
+    """A number for each unit, on square maps that have a unit at each pixel, such as one for each layer.
+
+    A pane that is too small for them all shows the map that holds the followed unit.
+    """
+
+    count: int
+    maps: Mapping[str, np.ndarray]  # by title
+
+    def fits(self, value: Value) -> bool:
+        return value.array.shape == (self.count,)
+
+    def number(self, value: Value, unit: int) -> np.generic | None:
+        return value.array[unit]
+
+    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+        palette = self.palette(value)
+        count = len(self.maps)
+
+        def side(across: int) -> int:
+            return min(canvas.width // across - 1, 2 * (canvas.height // ceil(count / across) - 1))
+
+        across = max(range(1, count + 1), key=side)
+        if side(across) < SMALLEST_MAP:
+            seats = next(seats for seats in self.maps.values() if choice.unit in seats)
+            _paint_map(canvas, value.array, seats, palette, choice)
+            return palette.legend
+
+        width = canvas.width // across
+        height = canvas.height // ceil(count / across)
+        for index, (title, seats) in enumerate(self.maps.items()):
+            part = canvas.window(index % across * width, index // across * height, width - 1, height)
+            part.centre(0, title, DIM)
+            _paint_map(part.window(0, 1), value.array, seats, palette, choice)
+        return palette.legend
+
+
+def _paint_map(
+    canvas: Canvas, values: np.ndarray, seats: np.ndarray, palette: Palette, choice: Choice
+) -> None:
+    found = np.flatnonzero(seats == choice.unit)
+    chosen = int(found[len(found) // 2]) if len(found) else None
+    paint_grid(
+        canvas, values[seats], palette, len(seats), chosen, lambda at: choice.choose(int(seats.flat[at]))
+    )
+
+
+@dataclass
+class Synapses(Form):
+    """The weights of all units. Each unit's sum is drawn in the form of `units`, and its own as a picture."""
+
+    name: str
+    units: Form
+    sums: Callable[[np.ndarray], np.ndarray]
+    field: Callable[[np.ndarray, int], np.ndarray]  # with NaN where the unit has no synapse
+
+    def fits(self, value: Value) -> bool:
+        return value.name == self.name
+
+    def part(self, value: Value, unit: int) -> np.ndarray | None:
+        return self.field(value.array, unit)
+
+    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+        legend = self.units.paint(canvas, value._replace(array=self.sums(value.array)), choice)
+        return ["sums ", *([legend] if isinstance(legend, str) else legend)]
+
+
+@dataclass
 class Forms:
     """How one call of a rule is drawn."""
 
@@ -145,6 +220,7 @@ class Forms:
     unit: int = 0  # the one to follow until the user chooses another
     unit_name: Callable[[int], str] = "n{}".format
     place: str = ""  # such as "layer 2", if the rule runs in several
+    hidden: tuple[str, ...] = ()  # the endings of names whose arrays are only bookkeeping
 
     def of(self, value: Value) -> Form:
         return next((form for form in self.forms if form.fits(value)), Form())

@@ -8,7 +8,7 @@ import numpy as np
 from tuisniff.drawing.canvas import GLYPH, PAPER, Canvas
 from tuisniff.drawing.colours import BRIGHT, DARK, PANEL, PINK, to_oklab
 from tuisniff.drawing.pictures import Picture
-from tuisniff.labkit.exhibits import extreme
+from tuisniff.labkit.exhibits import SMALL, extreme
 from tuisniff.labkit.stepper.palette import Palette, figure
 
 CARD = 5  # cells across the narrowest card, one of which is left blank
@@ -102,7 +102,7 @@ def _paint_pixels(
     padded = np.append(values.astype(float), np.full(-values.size % across, np.nan))
     grid = padded.reshape(-1, across)
     room = min(canvas.width / across, 2 * canvas.height / len(grid))
-    picture = Picture(canvas, grid.shape, fill=room < 2, fine=True)
+    picture = Picture(canvas, grid.shape, fill=room < 2 and (max(grid.shape) > SMALL or room < 1), fine=True)
     reduce = extreme if palette.low <= 0 else np.mean
     colours = palette.colours(picture.sample(np.nan_to_num(grid, posinf=0, neginf=0), reduce))
     picture.paint(np.where(picture.sample(np.isfinite(grid), np.max), colours, PANEL))

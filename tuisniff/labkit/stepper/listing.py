@@ -59,7 +59,7 @@ class Listing:
             if number == self.current.first:
                 indent = line.indent
             if number == self.current.last and self.worked:
-                text = f"{' ' * indent}└ {self.worked}"
+                text = f"{' ' * indent}╰ {self.worked}"
                 parts = Coloured(text, [PINK] * len(text)).wrapped(room)
                 rows += [Row(number, part, False, True) for part in parts]
         return rows
@@ -68,9 +68,10 @@ class Listing:
         """Keep still while the current statement is in view with a row to spare, and else centre it."""
         current = [index for index, row in enumerate(rows) if self._is_current(row)] or [0]
         spare = max(canvas.height - len(current), 0)
-        air = min(spare // 2, 2)
+        air = min(spare // 4, 2)
         if not current[-1] + air - canvas.height < viewport.y <= current[0] - air:
-            viewport.y = current[0] - (spare + 1) // 2
+            above = air if self.current.is_definition else (spare + 1) // 2
+            viewport.y = current[0] - above
         viewport.confine(0, len(rows), canvas)
 
     def _paint_row(self, canvas: Canvas, row: Row) -> None:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tuisniff.drawing.canvas import Text
-from tuisniff.drawing.colours import DIVERGING, GOLD, GREYS, HEAT, PANEL, shade
+from tuisniff.drawing.colours import DIVERGING, GOLD, GREYS, HEAT, PANEL, ramp, shade
 from tuisniff.drawing.layout import key
 
+LIGHT = ramp(0x000000, 0xFFFFFF)
+WARM = HEAT[:-3]  # without its palest, which glares when it fills a pane
 MASK = np.array([0x000000, GOLD], np.uint32)
 
 
@@ -25,20 +27,23 @@ class Palette(NamedTuple):
 PATTERN = Palette(GREYS, -1, 1, key(GREYS, "-1", "1", 3))
 
 
-def palette_for(values: np.ndarray, is_change: bool = False) -> Palette:
+def palette_for(values: np.ndarray, is_change: bool = False, colour_map: np.ndarray | None = None) -> Palette:
+    """Unless a `colour_map` is given, it is one that suits the signs of the values."""
     if values.dtype == bool:
         return Palette(MASK, 0, 1, [("■", GOLD), f" {np.count_nonzero(values):,} of {values.size:,}"])
     finite = values[np.isfinite(values)]
     if not finite.size:
-        return Palette(HEAT, 0, 1, "")
+        return Palette(WARM, 0, 1, "")
     low = float(finite.min())
     high = float(finite.max())
-    if is_change or low < 0 < high:
+    if colour_map is not None:
+        return Palette(colour_map, low, high, key(colour_map, figure(low), figure(high), 3))
+    if is_change or low < 0 <= high:
         most = max(-low, high) or 1
         return Palette(DIVERGING, -most, most, key(DIVERGING, figure(-most), f"+{figure(most)}", 3))
     if low == high:
-        return Palette(HEAT, min(low, 0), max(2 * high, 0) or 1, f"all {figure(low)}")
-    return Palette(HEAT, low, high, key(HEAT, figure(low), figure(high), 3))
+        return Palette(WARM, min(low, 0), max(2 * high, 0) or 1, f"all {figure(low)}")
+    return Palette(WARM, low, high, key(WARM, figure(low), figure(high), 3))
 
 
 def figure(number: np.ndarray | np.generic | float, digits: int = 3) -> str:

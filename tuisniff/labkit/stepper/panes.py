@@ -1,5 +1,6 @@
 """The panes beside a line: what it read, and what it made."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,12 +11,14 @@ from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, PINK
 from tuisniff.drawing.layout import Layout, Pane, column, frame, place, row
 from tuisniff.labkit.exhibits import table
 from tuisniff.labkit.stepper.forms import Choice, Forms, Value
-from tuisniff.labkit.stepper.grids import paint_grid
+from tuisniff.labkit.stepper.grids import MARK, paint_grid
 from tuisniff.labkit.stepper.palette import figure
 from tuisniff.models.custom.tracing import RETURNED, Line
-from tuisniff.models.custom.watching import Seen, TooLarge, is_same
+from tuisniff.models.custom.watching import Seen, TooLarge
 
-NARROWEST, LOWEST = 24, 9  # cells that a pane needs
+NARROWEST = 24  # cells that a pane needs, across
+LOWEST = 9  # and down
+MOST_NUMBERS = 10
 
 
 @dataclass
@@ -24,15 +27,21 @@ class LinePanes:
     forms: Forms
     choice: Choice
 
-    def paint(self, canvas: Canvas) -> None:
-        """What the line read comes first, and is the first to be left out if there is no room."""
+    def paint(self, canvas: Canvas, earlier: Sequence[Pane]) -> None:
+        """What the line read, and then what it made, in as many panes as there is room for.
+
+        If it has no array, the `earlier` pictures stay in view.
+        """
         canvas.fill()
         across = max(canvas.width // NARROWEST, 1)
         bands = 2 if canvas.height >= 2 * LOWEST and canvas.height > canvas.width // 3 else 1
-        made = self._made()[: across * bands]
-        read = self._read()[: across * bands - len(made)]
+        room = across * bands
+        made = self._made()[:room]
+        read = self._read()[: room - len(made)]
+        made += self._details()[: room - len(made) - len(read)]
         if not made and not read:
-            made = [self._numbers()]
+            made = self._numbers()
+            read = list(earlier[-1:])
 
         layout: Layout = row(*read, *made)
         if bands > 1 and len(made) + len(read) > 1:
@@ -51,13 +60,16 @@ class LinePanes:
         if self.line.outcome:
             return self.line.outcome
         spans: list[Span] = []
-        for name in self.line.made[:2]:
+        for name in self._shown(self.line.made)[:2]:
             spans += [", ", self._brief(name, self.line.after[name])]
         return spans[1:]
 
     def number_of(self, name: str, array: np.ndarray) -> np.generic | None:
         value = Value(name, array)
         return self.forms.of(value).number(value, self.choice.unit)
+
+    def _shown(self, names: list[str]) -> list[str]:
+        return [name for name in names if not name.endswith(self.forms.hidden)]
 
     def _brief(self, name: str, seen: Seen) -> Span:
         if isinstance(seen, TooLarge):
@@ -66,47 +78,60 @@ class LinePanes:
             return figure(seen), BRIGHT
         if (number := self.number_of(name, seen)) is not None:
             return figure(number), PINK
-        if (change := self._change(name)) is not None:
+        if (change := self.line.changes.get(name)) is not None:
             return f"{np.count_nonzero(change):,} changed"
         return _size(seen)
 
-    def _change(self, name: str) -> np.ndarray | None:
-        """The difference that the line made to some of the rule's state."""
-        old = self.line.before.get(name)
-        new = self.line.after[name]
-        if not isinstance(old, np.ndarray) or not isinstance(new, np.ndarray):
-            return None
-        if "." not in name or old.shape != new.shape or new.dtype.kind != "f":
-            return None
-        with np.errstate(all="ignore"):
-            return np.where(new == old, 0, new - old)
-
     def _made(self) -> list[Pane]:
-        """A change comes before the values that it leads to, since it is often too small to see in them."""
-        changes = []
-        results = []
-        for name in self.line.made:
+        """Of state, it is the change that is drawn, since that is often too small to see in the result."""
+        panes = []
+        for name, title in self._titles().items():
+            if name in self.line.changes:
+                change = Value(name, self.line.changes[name], is_change=True)
+                panes += [self._whole(f"Δ {title}", change), *self._own(f"Δ {title}", change)]
+            else:
+                panes.append(self._pane(title, name, self.line.after[name]))
+        return panes
+
+    def _details(self) -> list[Pane]:
+        """More of what the line made, for where there is room to spare."""
+        panes = []
+        for name, title in self._titles().items():
+            seen = self.line.after[name]
+            if name in self.line.changes:
+                panes.append(self._pane(title, name, seen))
+            elif isinstance(seen, np.ndarray):
+                panes += self._own(title, Value(name, seen))
+        return panes
+
+    def _titles(self) -> dict[str, str]:
+        """For each array that the line made. One that is returned keeps any name that it had."""
+        titles = {}
+        for name in self._shown(self.line.made):
             seen = self.line.after[name]
             if not seen.shape:
                 continue
-            title = "returns" + name.removeprefix(RETURNED) if name.startswith(RETURNED) else _short(name)
-            results.append(self._pane(title, name, seen))
-            if (change := self._change(name)) is not None:
-                value = Value(name, change, is_change=True)
-                changes += [self._whole(f"Δ {title}", value), *self._own(f"Δ {title}", value)]
-        return changes + results
+            titles[name] = _short(name)
+            if name.startswith(RETURNED):
+                same = (read for read in self.line.read if self.line.before[read] is seen)
+                titles[name] = _short(next(same, name.replace(RETURNED, "result", 1)))
+        return titles
 
     def _read(self) -> list[Pane]:
         panes = []
         for name in self.line.read:
             seen = self.line.before[name]
-            is_remade = name in self.line.made
-            if not seen.shape or (is_remade and self._change(name) is not None):
+            is_returned = any(seen is self.line.after[made] for made in self.line.made)
+            if not seen.shape or name in self.line.changes or is_returned:
                 continue
-            if not is_remade:
+            if name not in self.line.made:
                 panes.append(self._pane(_short(name), name, seen))
-            elif not is_same(seen, self.line.after[name]):
+            else:
                 panes.append(self._pane(f"{_short(name)}, before", name, seen))
+        for name in self.line.used:
+            seen = self.line.before[name]
+            if isinstance(seen, np.ndarray) and name not in self.line.made:
+                panes += self._own(_short(name), Value(name, seen))
         return panes
 
     def _pane(self, title: str, name: str, seen: Seen) -> Pane:
@@ -134,9 +159,9 @@ class LinePanes:
             paint_grid(canvas, part, palette, part.shape[1] if part.ndim > 1 else None)
             return palette.legend
 
-        return [Pane(title.partition(" ")[0], paint, [(self.choice.name(self.choice.unit), PINK)])]
+        return [Pane(title, paint, [(MARK, PINK)])]
 
-    def _numbers(self) -> Pane:
+    def _numbers(self) -> list[Pane]:
         """For a line that has no array."""
         made = self.line.made
         rows: list[list[Span]] = []
@@ -144,9 +169,7 @@ class LinePanes:
             rows.append([(_short(name), DIM), self._brief(name, self.line.before[name])])
         for name in made:
             rows.append([(_short(name), GOLD), self._brief(name, self.line.after[name])])
-        if not rows:
-            return Pane("Numbers", partial(_say, self.line.outcome or "This line made no numbers"))
-        return table("Numbers", rows, self.line.outcome)
+        return [table("Numbers", rows[-MOST_NUMBERS:], self.line.outcome)] if rows else []
 
 
 def _say(words: str, canvas: Canvas) -> None:
@@ -154,7 +177,7 @@ def _say(words: str, canvas: Canvas) -> None:
 
 
 def _short(name: str) -> str:
-    return name.removeprefix("self.")
+    return name.removeprefix("self.").removeprefix("synapses.")
 
 
 def _size(seen: Seen) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
-from itertools import islice
 
 from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.colours import DIM, GOLD, PINK, TEXT
 from tuisniff.drawing.layout import Pane, frame
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.stepper.forms import Choice, Forms
+from tuisniff.labkit.stepper.grids import MARK
 from tuisniff.labkit.stepper.listing import WIDEST, Listing
 from tuisniff.labkit.stepper.panes import LinePanes
 from tuisniff.labkit.stepper.syntax import colour_lines
@@ -28,7 +28,11 @@ class CodeStage:
     def __init__(self, recording: Recording, forms_of: Callable[[Call], Forms | None]) -> None:
         self._recording = recording
         self._forms_of = cache(forms_of)
-        self.lines = [line for line in recording.lines if self._forms_of(line.call)]
+        self.lines = [
+            line
+            for line in recording.lines
+            if self._forms_of(line.call) and not line.statement.is_bare_return
+        ]
         self.index = 0
         self._source = colour_lines(recording.code.text)
         self._chosen: dict[str, int] = {}  # the units that the user has picked, by place
@@ -91,15 +95,21 @@ class CodeStage:
             pictures = canvas.window(0, code.height)
         self._paint_heading(code.window(height=1), panes)
         listing.paint(code.window(0, 1), self._viewport)
-        panes.paint(pictures)
+        panes.paint(pictures, [pane for _, pane in self._trail(1)])
+
+    def _trail(self, count: int) -> list[tuple[int, Pane]]:
+        """The latest few pictures that lines have made, in order, each with the index of its line."""
+        found: dict[str, tuple[int, Pane]] = {}
+        for index in range(self.index, max(self.index - 10 * count, -1), -1):
+            if len(found) < count and (pane := self.panes(self.lines[index]).foremost()):
+                found.setdefault(pane.name, (index, pane))
+        return list(reversed(found.values()))
 
     def _paint_trail(self, canvas: Canvas) -> None:
-        """What the latest lines made, in order. A click on one goes back to its line."""
+        """A click on a picture goes back to its line."""
         canvas.fill()
         count = canvas.width // (2 * TRAIL - 1)
-        earlier = ((index, self.panes(self.lines[index]).foremost()) for index in range(self.index, -1, -1))
-        shown = list(islice(((index, pane) for index, pane in earlier if pane), count))
-        for slot, (index, pane) in enumerate(reversed(shown)):
+        for slot, (index, pane) in enumerate(self._trail(count)):
             left = slot * canvas.width // count
             part = canvas.window(left, 0, (slot + 1) * canvas.width // count - left)
             frame(
@@ -115,7 +125,7 @@ class CodeStage:
         if forms.place:
             spans += [" · ", (forms.place, TEXT)]
         if forms.units:
-            spans += [" · following ", (forms.unit_name(panes.choice.unit), PINK)]
+            spans += [" · following ", (f"{MARK} {forms.unit_name(panes.choice.unit)}", PINK)]
         canvas.text(1, 0, spans, DIM)
         rest = "" if self._recording.is_whole else ", and more that were not kept"
         count: list[Span] = [(f" {self.index + 1:,}", GOLD), f" of {len(self.lines):,}{rest}"]

@@ -97,7 +97,9 @@ class _Numbers(ast.NodeTransformer):
         value = _known(node, self._seen)
         if value is None or not value.ndim:
             return value
-        return self._number_of(dotted_name(node), value) if value.shape == self._shape else None
+        if self._shape is None or value.ndim != len(self._shape):
+            return None
+        return self._number_of(dotted_name(node), value)
 
 
 def _is_elementwise(node: ast.AST) -> bool:

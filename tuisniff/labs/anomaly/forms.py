@@ -15,7 +15,7 @@ def forms(step: Step[AnomalyLab], call: Call) -> Forms:
     height, width = lab.good.shape
 
     def field(weights: np.ndarray, node: int) -> np.ndarray:
-        synapses = copy(lab.learner.synapses)
+        synapses = copy(lab.learner.runner.own.synapses)
         synapses.weights = weights
         return synapses.square(*divmod(node, width))
 

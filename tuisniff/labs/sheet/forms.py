@@ -10,19 +10,21 @@ from tuisniff.models.custom.tracing import Call
 
 def forms(step: Step[SheetLab], call: Call) -> Forms:
     size = step.after.size
-    synapses = step.after.learner.synapses
+    synapses = step.after.learner.synapses.copy()
 
     def sums(weights: np.ndarray) -> np.ndarray:
-        return synapses.by_node(weights).sum(axis=-1)
+        synapses.weights = weights
+        return synapses.incoming().sum(axis=-1)
 
     def field(weights: np.ndarray, node: int) -> np.ndarray:
         ring = np.full(synapses.annulus.shape, np.nan)
-        ring[synapses.annulus] = synapses.by_node(weights, divmod(node, size))
+        synapses.weights = weights
+        ring[synapses.annulus] = synapses.incoming(divmod(node, size))
         return ring
 
     def name(node: int) -> str:
         row, column = divmod(node, size)
-        return f"node {column},{row}"
+        return f"node {row}, {column}"
 
     sheet = PerUnit(size**2, size)
     weights = Synapses("self.synapses.weights", sheet, sums, field)
@@ -31,7 +33,8 @@ def forms(step: Step[SheetLab], call: Call) -> Forms:
 
 
 def _most_taught(step: Step[SheetLab]) -> int:
-    """The node whose weights the step moved most."""
+    """The node whose weights the step raised most, with a preference for the middle of the sheet."""
     old = step.before.learner.synapses.incoming()
     new = step.after.learner.synapses.incoming()
-    return int(np.abs(new - old).sum(axis=-1).argmax())
+    middle = np.hanning(len(new))
+    return int(((new - old).sum(axis=-1) * np.outer(middle, middle)).argmax())

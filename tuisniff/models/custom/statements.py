@@ -22,6 +22,18 @@ class Statement:
     def is_loop(self) -> bool:
         return isinstance(self.node, ast.For | ast.While)
 
+    @property
+    def is_definition(self) -> bool:
+        return isinstance(self.node, ast.FunctionDef)
+
+    @property
+    def is_bare_return(self) -> bool:
+        """Whether it only hands back what has been made already, and has no comment."""
+        if not isinstance(self.node, ast.Return) or self.top < self.first:
+            return False
+        value = self.node.value
+        return value is None or all(map(dotted_name, getattr(value, "elts", [value])))
+
     def governs(self, line: int) -> bool:
         """Whether a line is in its body. That of an `else` is not."""
         body = getattr(self.node, "body", None)

@@ -7,8 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Real
 from types import FrameType
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from tuisniff.models.custom.files import is_muted
 from tuisniff.models.custom.mistakes import Code
@@ -45,20 +49,41 @@ class Line:
     after: dict[str, Seen]
     outcome: str = ""  # of a condition or a loop, in a few words
 
-    @property
+    @cached_property
     def made(self) -> list[str]:
         """The names that it set, and then any others whose values it changed."""
         named = [name for name in self.after if _root(name, (*self.statement.sets, RETURNED))]
-        if isinstance(self.statement.node, ast.FunctionDef):
-            return [name for name in named if not name.startswith("self.")]
+        if self.statement.is_definition:
+            plain = [name for name in named if name in self.statement.sets and self.after[name].shape]
+            arguments = [name for name in named if not name.startswith("self.")]
+            return [name for name in arguments if name in self.statement.sets] if plain else arguments
         changed = [name for name, old in self.before.items() if not is_same(old, self.after.get(name, old))]
         return list(dict.fromkeys(named + changed))
+
+    @cached_property
+    def changes(self) -> dict[str, np.ndarray]:
+        """The difference that it made to each array of floats that is an attribute, and so is state."""
+        changes = {}
+        for name in self.made:
+            old = self.before.get(name)
+            new = self.after[name]
+            if "." not in name or not isinstance(old, np.ndarray) or not isinstance(new, np.ndarray):
+                continue
+            if old.shape == new.shape and new.dtype.kind == "f":
+                changes[name] = np.subtract(new, old, out=np.zeros_like(new), where=new != old)
+        return changes
 
     @property
     def read(self) -> list[str]:
         """The names that it read. Of `x.sum`, that is `x`."""
         names = [_root(name, tuple(self.before)) for name in self.statement.reads]
         return list(dict.fromkeys(filter(None, names)))
+
+    @property
+    def used(self) -> list[str]:
+        """The names inside the objects whose methods it called, as `synapses.drive(x)` uses weights."""
+        owners = {name.rpartition(".")[0] for name in self.statement.reads if name not in self.before}
+        return [name for name in self.before if name.rpartition(".")[0] in owners - {"", "self"}]
 
 
 def _root(name: str, roots: tuple[str, ...]) -> str:
@@ -85,6 +110,11 @@ def record(recording: Recording) -> Iterator[None]:
     finally:
         sys.settrace(outer)
         _recording.reset(token)
+
+
+def _constants(frame: FrameType) -> dict[str, Any]:
+    """The numbers and arrays at the top of the file."""
+    return {name: value for name, value in frame.f_globals.items() if isinstance(value, Real | np.ndarray)}
 
 
 class Tracer:
@@ -188,7 +218,7 @@ class FrameTracer:
         return None if turns else "no turns"
 
     def _finish(self, frame: FrameType, outcome: str | None, returned: Any = None) -> None:
-        seen = self._tracer.watcher.look({**frame.f_locals, RETURNED: returned})
+        seen = self._tracer.watcher.look({**_constants(frame), **frame.f_locals, RETURNED: returned})
         if self._running and outcome is not None:
             self._tracer.recording.lines.append(Line(self._running, self.call, self._seen, seen, outcome))
         self._seen = seen

@@ -1,0 +1,149 @@
+"""How `/` draws the values of the features' rule. It follows one feature at one place of each layer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tuisniff.drawing.canvas import Canvas, Text
+from tuisniff.labkit.exhibits import extreme
+from tuisniff.labkit.stepper.forms import Choice, Form, Forms, Value
+from tuisniff.labkit.stepper.grids import paint_grid
+from tuisniff.labkit.stepper.palette import palette_for
+from tuisniff.labkit.why import Step
+from tuisniff.labs.features.lab import FeaturesLab
+from tuisniff.models.custom.tracing import Call
+from tuisniff.models.features.wiring import places_across, ring
+
+
+@dataclass
+class AtPlaces(Form):
+    """A row for each place that hears anything, drawn as a map of each row's furthest number from 0.
+
+    A unit is a feature at a place, numbered by row and then by feature.
+    """
+
+    places: np.ndarray
+    side: int
+    features: int
+
+    def fits(self, value: Value) -> bool:
+        rows = len(self.places)
+        return value.array.shape in ((rows, self.features), (rows, 1), (rows,)) and rows > 0
+
+    def number(self, value: Value, unit: int) -> np.generic | None:
+        row, feature = divmod(unit, self.features)
+        numbers = self._table(value)[row]
+        return numbers[feature % len(numbers)]
+
+    def part(self, value: Value, unit: int) -> np.ndarray | None:
+        """All the features at its place."""
+        numbers = self._table(value)[unit // self.features]
+        return numbers if len(numbers) > 1 else None
+
+    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+        table = self._table(value)
+        strongest = table.any(axis=1) if table.dtype == bool else extreme(table, (1,))
+        seats, side = self._close_up
+        shown = np.full(side**2, np.nan)
+        shown[seats] = strongest
+        palette = palette_for(strongest, value.is_change)
+
+        def choose(seat: int) -> None:
+            for row in np.flatnonzero(seats == seat).tolist():
+                choice.choose(row * self.features + int(np.abs(table[row].astype(float)).argmax()))
+
+        paint_grid(canvas, shown, palette, side, int(seats[choice.unit // self.features]), choose)
+        return palette.legend
+
+    @cached_property
+    def _close_up(self) -> tuple[np.ndarray, int]:
+        """Where each row lies in the smallest square of the torus that holds them all, and its side."""
+        rows, columns = (_gathered(axis, self.side) for axis in np.divmod(self.places.astype(int), self.side))
+        side = int(max(rows.max(), columns.max())) + 1
+        return (rows + (side - 1 - rows.max()) // 2) * side + columns + (side - 1 - columns.max()) // 2, side
+
+    def _table(self, value: Value) -> np.ndarray:
+        return value.array.reshape(len(self.places), -1)
+
+
+def _gathered(positions: np.ndarray, side: int) -> np.ndarray:
+    """Positions round a circle, counted from the end of the widest gap between them."""
+    taken = np.unique(positions)
+    gaps = np.diff(taken, prepend=taken[-1] - side)
+    return (positions - taken[gaps.argmax()]) % side
+
+
+@dataclass
+class Below(Form):
+    """At each pixel, how many features were relayed. The array has a bit for each."""
+
+    size: int
+
+    def fits(self, value: Value) -> bool:
+        return value.array.shape == (self.size, self.size) and value.array.dtype == np.uint64
+
+    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+        is_on = value.array > 0
+        palette = palette_for(is_on)
+        paint_grid(canvas, is_on, palette, self.size)
+        return palette.legend
+
+
+@dataclass
+class SharedWeights(Form):
+    """(inputs, offsets, features), drawn as the followed feature's ring, summed over its inputs."""
+
+    offsets: np.ndarray
+    features: int
+
+    def fits(self, value: Value) -> bool:
+        return value.array.shape[1:] == (len(self.offsets), self.features)
+
+    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+        reach = np.abs(self.offsets).max()
+        square = np.full((2 * reach + 1, 2 * reach + 1), np.nan)
+        square[*(self.offsets + reach).T] = value.array[..., choice.unit % self.features].sum(axis=0)
+        palette = palette_for(square, value.is_change)
+        paint_grid(canvas, square, palette, len(square))
+        return palette.legend
+
+
+def forms(step: Step[FeaturesLab], call: Call) -> Forms:
+    network = step.after.learner
+    layer = min(call.repeat, len(network.plans) - 1)
+    plan = network.plans[layer]
+    first = network.layers[layer].start
+    side = places_across(plan, network.size)
+    places, drive = _response(step, layer, plan.features)
+
+    def name(unit: int) -> str:
+        row, feature = divmod(unit, plan.features)
+        y, x = divmod(int(places[row]), side)
+        return f"feature {first + feature + 1} at {x},{y}"
+
+    # The inspected feature or else the one that learned most, where it was driven hardest.
+    moved = np.abs(network.synapses(layer) - step.before.learner.synapses(layer)).sum(axis=(0, 1))
+    feature = int(moved.argmax())
+    if step.unit is not None and network.layer_of(step.unit) == layer:
+        feature = step.unit - first
+    row = int(drive[:, feature].argmax()) if len(places) else 0
+
+    shapes = [
+        Below(network.size),
+        SharedWeights(ring(plan), plan.features),
+        AtPlaces(places, side, plan.features),
+    ]
+    return Forms(shapes, drive.size, row * plan.features + feature, name, f"layer {layer + 1}", (".places",))
+
+
+def _response(step: Step[FeaturesLab], layer: int, features: int) -> tuple[np.ndarray, np.ndarray]:
+    """The places that a layer chose in this step, and the drives that `respond` returned for them."""
+    assert step.recording
+    last = [line for line in step.recording.lines if line.call == Call("respond", layer)][-1:]
+    seen = last[0].after if last else {}
+    places = next((value for name, value in seen.items() if name.endswith(".places")), None)
+    drive = seen.get("return[0]")
+    if isinstance(places, np.ndarray) and isinstance(drive, np.ndarray):
+        return places, drive
+    return np.empty(0, int), np.empty((0, features))
