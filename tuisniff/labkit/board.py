@@ -129,7 +129,7 @@ def _untrained(labs: list[Lab], curve: Curve) -> list[Level]:
     """What each side scored before it learned anything. Sides that scored alike share one level."""
     scores = [lab.untrained_levels().get(curve.measure) for lab in labs]
     figures = {curve.form.format(score) for score in scores if score is not None}
-    levels = []
+    levels: list[Level] = []
     for side, score in zip(SIDES, scores, strict=False):
         if score is not None and len(levels) < len(figures):
             name = "untrained" if len(figures) == 1 else f"{side} untrained"

@@ -43,7 +43,7 @@ class AtPlaces(Form):
 
     def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
         table = self._table(value)
-        strongest = table.any(axis=1) if table.dtype == bool else extreme(table, (1,))
+        strongest = table.max(axis=1) if table.dtype == bool else extreme(table, (1,))
         seats, side = self._close_up
         shown = np.full(side**2, np.nan)
         shown[seats] = strongest
