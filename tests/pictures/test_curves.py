@@ -118,7 +118,7 @@ def test_the_run_before_an_edit_is_a_dim_line_on_the_same_axes():
 def test_the_untrained_level_is_ruled_where_a_naive_learner_scores():
     session = start("layers")
     naive = lab(session).measures()["f1"]
-    session.advance(300)
+    session.advance(4000)
     assert 0.05 < naive != lab(session).measures()["f1"]
     chart = Chart(session, "Score")
     (row,) = [y for y, line in enumerate(chart.area.lines) if f"untrained {naive:.2f}" in line]
