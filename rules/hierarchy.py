@@ -24,15 +24,9 @@ REST = 0.7  # the drive that a mistaken feature moves towards
 class Hierarchy(FeatureRule):
     """At each step, the lowest layer responds and learns, and then the next."""
 
-    suppression = param(
-        True, "Whether a success stops other features and places from learning"
-    )
-    learning_rate = param(
-        1.0, "How far an error moves a weight, as a multiple of the usual", 0, 3, 0.1
-    )
-    fatigue = param(
-        1.0, "How much a busy feature gives way to its rivals, likewise", 0, 5, 0.25
-    )
+    suppression = param(True, "Whether a success stops rivals from learning")
+    learning_rate = param(1.0, "Scales how far an error moves a weight", 0, 3, 0.1)
+    fatigue = param(1.0, "Scales how much a busy feature gives way", 0, 5, 0.25)
 
     def reset(self, features, rng):
         # How many targets each feature has taken of late.
@@ -47,9 +41,21 @@ class Hierarchy(FeatureRule):
         relayed = fired & loudest(drive)
         return drive, fired, relayed
 
-    def learn(self, layer, drive, fired, rng):
+    def learn(self, layer, drive, fired, relayed, rng):
+        busy = self.busy[layer.features]
         if self.suppression:
-            pupils, excused = self.compete(layer, drive, fired)
+            # Each target goes to one pupil: the most driven, less its fatigue.
+            # One that drives no feature enough is new, and goes to the idlest.
+            pupils = take_turns(
+                drive,
+                busy,
+                where=layer.target,
+                fatigue=self.fatigue * layer.fatigue,
+                vigilance=layer.vigilance,
+                tiring=THRESHOLD,
+            )
+            # The loudest is excused if it only just missed a target.
+            excused = relayed & (layer.near & ~layer.target)
         else:
             # Every feature learns every target, so they all learn alike.
             pupils = layer.target & np.ones_like(fired)
@@ -71,23 +77,4 @@ class Hierarchy(FeatureRule):
         # The delta rule. A feature with many lessons takes each more slowly.
         layer.learn(error, self.learning_rate * layer.rate, crowding=0.45)
         # Every feature rests a little.
-        self.busy[layer.features] *= 0.98
-
-    def compete(self, layer, drive, fired):
-        # At each place, one feature is driven hardest.
-        best = loudest(drive)
-        # The pattern there is new if even that one is driven weakly.
-        new = drive[best] < layer.vigilance
-        # Each target goes to one pupil: the most driven, less its fatigue, or
-        # the idlest if the pattern is new. If any fired there, the pupil tires.
-        pupils = take_turns(
-            drive,
-            self.busy[layer.features],
-            where=layer.target,
-            fatigue=self.fatigue * layer.fatigue,
-            to_idlest=new,
-            effort=fired.any(axis=1),
-        )
-        # The best is excused if it only just missed a target.
-        excused = best & (layer.near & ~layer.target)
-        return pupils, excused
+        busy *= 0.98

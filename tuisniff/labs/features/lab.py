@@ -13,10 +13,12 @@ from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.sources.shapes import RECENT, ShapeSource
 from tuisniff.labs.features.measures import KNOWN, best_feature_f1, f1_table, votes
 from tuisniff.labs.features.portraits import Portraits
+from tuisniff.models.custom.files import muted
 from tuisniff.models.features import FeatureHierarchy
 
 SCORES = ("strokes_f1", "corners_f1", "shapes_f1")  # by layer
-FEWEST = 40  # frames from which anything is scored
+FEWEST = 40  # steps from which anything is scored
+TRIAL = 160  # frames that are scored in their place until there have been that many
 
 
 class Answer(NamedTuple):
@@ -25,6 +27,7 @@ class Answer(NamedTuple):
     frame: np.ndarray
     spikes: np.ndarray  # (size, size, features)
     fired: np.ndarray  # (features,)
+    drives: np.ndarray  # (features,): the hardest spike of each that fired
     support: np.ndarray  # the top layer's vote for each of the lab's `Signs.shapes`
     imagined: np.ndarray  # (size, size): the top layer's portraits, laid where their features fired
 
@@ -111,19 +114,35 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
     @momentary
     def measures(self) -> dict[str, float]:
         """Each frame is scored by the answer that it got before it was learned from."""
-        fired, shown, _ = self._recent()
+        if self.step < FEWEST:
+            fired, shown = self._trial()
+            f1 = f1_table(fired, shown, int(shown.max()) + 1)
+        else:
+            fired, shown, _ = self._recent()
+            f1 = self.signs().f1
         scores = best_feature_f1(fired, shown, self.learner.layers[::-1])
-        known = (self.signs().f1[:, self.learner.layers[-1]].max(axis=1) >= KNOWN).sum()
+        known = (f1[:, self.learner.layers[-1]].max(axis=1) >= KNOWN).sum()
         return dict(zip(self.MEASURES, [*scores, int(known)], strict=True))
+
+    def _trial(self) -> tuple[np.ndarray, np.ndarray]:
+        """Who fires for frames that are not learned from, and which of the names each has."""
+        source = ShapeSource(self.seed, self.settings, self.source.data)
+        frames = source.stream(FEWEST, TRIAL)
+        _, shown = np.unique(source.patterns.classes[source.dealt[-TRIAL:]], return_inverse=True)
+        with muted():
+            return self.learner.peaks(frames).fired, shown
 
     def answer(self, frame: np.ndarray) -> Answer:
         if Answer not in self.memo or not np.array_equal(self.memo[Answer].frame, frame):
-            peaks, top = self.learner.peaks(frame), self.learner.layers[-1]
+            with muted():
+                peaks = self.learner.peaks(frame)
+                spikes = self.learner.respond(frame)
+            top = self.learner.layers[-1]
             fired = peaks.fired[0]
             firing = top.start + np.flatnonzero(fired[top])
             imagined = self.portraits.imagined(frame, firing, peaks.pixels[0, firing])
             support = votes(fired[top], self.signs().f1[:, top])
-            self.memo[Answer] = Answer(frame, self.learner.respond(frame), fired, support, imagined)
+            self.memo[Answer] = Answer(frame, spikes, fired, peaks.drives[0], support, imagined)
         return self.memo[Answer]
 
     def notebooks(self) -> dict[str, Any]:

@@ -238,7 +238,7 @@ class FeaturesView(View[FeaturesLab]):
             return f"{source.name(source.added)} has recruited feature {feature + 1}, which scores {f1:.2f}"
         names = len(set(source.patterns.classes[: lab.settings["use_first"]].tolist()))
         state = f"{measures['known']} of {counted(names, 'shape')} have a feature of their own"
-        if not lab.settings["suppression"]:
+        if lab.settings.get("suppression") is False:
             return f"No suppression, so rivals learn alike: {state}"
         return f"{state}; the layers score " + ", ".join(f"{measures[name]:.2f}" for name in SCORES)
 

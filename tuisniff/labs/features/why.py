@@ -46,8 +46,8 @@ def _layer(step: Step[FeaturesLab], answer: Answer, layer: int) -> Stage:
     viewport = Viewport()
     gallery = Gallery(step.after, layer, (5, 9, BOX + 2)[layer])
     plan = network.plans[layer]
-    drives = network.peaks(answer.frame).drives[0, gallery.features]
-    firing = ranked(drives)[: answer.fired[gallery.features].sum()]
+    order = ranked(answer.drives[gallery.features])
+    firing = order[answer.fired[gallery.features][order]]
 
     def paint(canvas: Canvas) -> Text:
         if not len(firing):
@@ -58,9 +58,8 @@ def _layer(step: Step[FeaturesLab], answer: Answer, layer: int) -> Stage:
         return tiles.position() or "hardest driven first"
 
     words = (
-        f"Each feature adds up its weights for {HEARS[layer]} from {plan.inner:g} to {plan.outer:g} pixels "
-        f"away, and fires if the sum passes 1: it expects activity in its blind spot. Here {len(firing)} of "
-        f"the {len(gallery)} fire."
+        f"Each feature listens to {HEARS[layer]} from {plan.inner:g} to {plan.outer:g} pixels away, round a "
+        f"blind spot. Here {len(firing)} of the {len(gallery)} fire, now that the step's lesson is learned."
     )
     where = _frame(step, "Where", input_colours(answer, network.layers, [layer]))
     return Stage(gallery.room.name, words, row(where, Pane("Who fires", paint)), viewport)
@@ -85,15 +84,10 @@ def _lesson(step: Step[FeaturesLab], answer: Answer) -> Stage:
         moved = (step.after.learner.synapses(layer) - step.before.learner.synapses(layer)).sum(axis=(0, 1))
         up, down, same = (str(which.sum()) for which in (moved > 0, moved < 0, moved == 0))
         rows.append([(room.name, room.colour), (up, TEAL), (down, ORANGE), same])
-    words = (
-        "Wherever the layer below was active, one pupil strengthens the weights that it heard, and its "
-        "rivals are suppressed. Any other feature that fired weakens its weights."
-        if step.after.settings["suppression"]
-        else "With no suppression, every feature learns from every active place, so they all learn alike."
-    )
+    words = "These are the features whose weights rose or fell in sum, in this one step."
     top = step.after.learner.layers[-1]
     gained = int(answer.fired[top].sum()) - int(step.after.fired[-1, top].sum())
     if gained:
         change = "more" if gained > 0 else "fewer"
         words += f" This lesson made {abs(gained)} {change} of the top features fire for this frame."
-    return Stage("Lesson", words, table("The delta rule", rows))
+    return Stage("Lesson", words, table("Weights", rows))

@@ -67,8 +67,6 @@ class FeatureHierarchy(HostedLearner):
         )
         self._require(self._spans[-1].stop * 8, "use fewer features")
         self.weights = aligned(self._spans[-1].stop)
-        parts = zip(self.plans, self._spans, self._inputs, self.layers, strict=True)
-        self._layers = Layers(Layer(plan, self.size, self.weights, *rest) for plan, *rest in parts)
         self.wipes = 0
         self.brainwash()
 
@@ -88,6 +86,8 @@ class FeatureHierarchy(HostedLearner):
         self.wipes += 1
         chance = np.random.default_rng([self.seed, self.wipes]).random(self._spans[-1].stop, np.float32)
         self.weights[:] = chance * np.float32(NAIVE_WEIGHT)
+        parts = zip(self.plans, self._spans, self._inputs, self.layers, strict=True)
+        self._layers = Layers(Layer(plan, self.size, self.weights, *rest) for plan, *rest in parts)
         self.runner.reset(self.features, layers=self._layers)
         self._vet_weights("reset")
 
@@ -158,7 +158,7 @@ class FeatureHierarchy(HostedLearner):
             except UserError as error:
                 raise self.runner.mistake(str(error), "def respond(") from None
             if rng is not None:
-                rule.learn(layer, response[0], response[1], rng)
+                rule.learn(layer, *response, rng)
 
     def _vet_weights(self, method: str) -> None:
         if not all(layer.has_finite_weights() for layer in self._layers):

@@ -30,5 +30,7 @@ class FeatureRule(metaclass=Declaring):
         """
         raise NotImplementedError
 
-    def learn(self, layer: Any, drive: np.ndarray, fired: np.ndarray, rng: np.random.Generator) -> None:
+    def learn(
+        self, layer: Any, drive: np.ndarray, fired: np.ndarray, relayed: np.ndarray, rng: np.random.Generator
+    ) -> None:
         """Learn from what `respond` has just returned."""

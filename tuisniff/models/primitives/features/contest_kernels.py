@@ -6,6 +6,7 @@ from tuisniff.models.jit import jit
 
 FARTHEST = np.float32(500)  # `greatest` tells no values apart beyond this
 LEVELS = np.float32(4096)  # that it tells apart between 0 and 1
+ONE = np.float32(1)
 IDLE = np.float32(1e-3)  # keeps the mean of `busy` from being 0
 
 
@@ -21,8 +22,8 @@ def take_turns(
     busy: np.ndarray,
     where: np.ndarray,
     fatigue: float,
-    to_idlest: np.ndarray,
-    effort: np.ndarray,
+    vigilance: float,
+    tiring: float,
     mask: np.ndarray,
 ) -> None:
     features = len(busy)
@@ -31,7 +32,8 @@ def take_turns(
     for place in range(len(drive)):
         if not where[place]:
             continue
-        if to_idlest[place]:
+        most = drive[place, greatest(drive, place)]
+        if most < np.float32(vigilance):
             for n in range(features):
                 keenness[0, n] = -busy[n]
         else:
@@ -40,8 +42,9 @@ def take_turns(
                 keenness[0, n] = drive[place, n] - forfeit * busy[n]
         winner = greatest(keenness, 0)
         mask[place, winner] = True
-        busy[winner] += effort[place]
-        total += effort[place]
+        if most > np.float32(tiring):
+            busy[winner] += ONE
+            total += ONE
 
 
 @jit(inline="always")

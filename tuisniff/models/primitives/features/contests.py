@@ -23,13 +23,13 @@ def take_turns(
     busy: np.ndarray,
     where: ArrayLike = True,
     fatigue: float = 0,
-    to_idlest: ArrayLike = False,
-    effort: ArrayLike = 1,
+    vigilance: float = -np.inf,
+    tiring: float = -np.inf,
 ) -> np.ndarray:
     """Give each place of `where` in turn to one feature, and return a mask of the winners.
 
-    A place goes to the greatest `drive - fatigue * busy / busy.mean()`, or to the least busy if it is one
-    of `to_idlest`. Its `effort` is added to the winner's `busy`, in place, before the next has its turn.
+    A place goes to the greatest `drive - fatigue * busy / busy.mean()`, or to the least busy if no drive
+    there reaches `vigilance`. If any is above `tiring`, the winner's `busy` gains 1 before the next turn.
     """
     drive = _as_drive(drive)
     places, features = drive.shape
@@ -44,8 +44,8 @@ def take_turns(
         tally,
         for_each_place("where", where, BOOL, places),
         float(fatigue),
-        for_each_place("to_idlest", to_idlest, BOOL, places),
-        for_each_place("effort", effort, FLOAT, places),
+        float(vigilance),
+        float(tiring),
         mask,
     )
     if tally is not busy:

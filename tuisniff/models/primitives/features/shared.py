@@ -101,7 +101,7 @@ class SharedSynapses:
             raise UserError("the error or the rate has become NaN or infinite")
 
     def has_finite_weights(self) -> bool:
-        """Only weights that were handed out since the last call are looked at, since `learn` checks itself."""
+        """It looks only if they were handed out since the last call, because `learn` checks its own work."""
         if self._lent and not np.isfinite(self._rows).all():
             return False
         self._lent = False

@@ -10,7 +10,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tuisniff.models.jit import jit
-from tuisniff.models.primitives.features.lanes import load, store, zeros
+from tuisniff.models.primitives.features.lanes import any_above, load, store, zeros
 
 ONE = np.float32(1)
 BIT = np.uint64(1)
@@ -40,14 +40,11 @@ def drive(
     for place in range(len(heard)):
         if heard[place] == 0:
             continue
-        add_up(weights, synapses, place, heard[place], drives, count)
-        matters = np.int32(is_target[place])
-        for n in range(drives.shape[1]):
-            matters |= np.int32(drives[count, n] > np.float32(floor))
+        is_driven = add_up(weights, synapses, place, heard[place], floor, drives, count)
         places[count] = place
         target[count, 0] = is_target[place]
         near[count, 0] = patches[place] != 0
-        count += matters
+        count += is_driven | is_target[place]
     return count
 
 
@@ -87,7 +84,10 @@ def listen(patches: np.ndarray, listeners: np.ndarray, synapses: np.ndarray, hea
 
 
 def adder(width: int) -> Any:
-    """A kernel that adds up `width` columns at a time while it can, and returns the next column."""
+    """A kernel that does as `add_up` for as many runs of `width` columns as fit, from `start` on.
+
+    It also returns the first column that it left.
+    """
 
     @jit(inline="always")
     def add_columns(
@@ -95,30 +95,33 @@ def adder(width: int) -> Any:
         synapses: np.ndarray,
         place: int,
         heard: int,
+        floor: float,
         drives: np.ndarray,
         row: int,
         start: int,
-    ) -> int:
+    ) -> tuple[bool, int]:
+        is_driven = False
         column = start
         while column + width <= weights.shape[1]:
             total = zeros(width)
             for i in range(0, heard - 3, 4):  # in fours, so that few sums wait for the one before
-                a = load(weights, synapses[place, i], column, total)
-                b = load(weights, synapses[place, i + 1], column, total)
-                c = load(weights, synapses[place, i + 2], column, total)
-                d = load(weights, synapses[place, i + 3], column, total)
+                a = load(weights, synapses[place, np.uint64(i)], column, total)
+                b = load(weights, synapses[place, np.uint64(i + 1)], column, total)
+                c = load(weights, synapses[place, np.uint64(i + 2)], column, total)
+                d = load(weights, synapses[place, np.uint64(i + 3)], column, total)
                 total += (a + b) + (c + d)
             for i in range(heard - heard % 4, heard):
-                total += load(weights, synapses[place, i], column, total)
+                total += load(weights, synapses[place, np.uint64(i)], column, total)
             store(drives, row, column, total)
+            is_driven |= any_above(total, floor)
             column += width
-        return column
+        return is_driven, column
 
     return add_columns
 
 
 # Any number of features is made of these, and each of the usual layers needs just one of them.
-add_128 = adder(128)
+add_256 = adder(256)
 add_48 = adder(48)
 add_8 = adder(8)
 add_1 = adder(1)
@@ -126,13 +129,20 @@ add_1 = adder(1)
 
 @jit(inline="always")
 def add_up(
-    weights: np.ndarray, synapses: np.ndarray, place: int, heard: int, drives: np.ndarray, row: int
-) -> None:
-    """Put every feature's drive at one place in a row of `drives`."""
-    column = add_128(weights, synapses, place, heard, drives, row, 0)
-    column = add_48(weights, synapses, place, heard, drives, row, column)
-    column = add_8(weights, synapses, place, heard, drives, row, column)
-    add_1(weights, synapses, place, heard, drives, row, column)
+    weights: np.ndarray,
+    synapses: np.ndarray,
+    place: int,
+    heard: int,
+    floor: float,
+    drives: np.ndarray,
+    row: int,
+) -> bool:
+    """Put every feature's drive at one place in a row of `drives`. Return whether any is above `floor`."""
+    first, column = add_256(weights, synapses, place, heard, floor, drives, row, 0)
+    second, column = add_48(weights, synapses, place, heard, floor, drives, row, column)
+    third, column = add_8(weights, synapses, place, heard, floor, drives, row, column)
+    fourth, column = add_1(weights, synapses, place, heard, floor, drives, row, column)
+    return first | second | third | fourth
 
 
 @jit(error_model="numpy")
@@ -162,17 +172,22 @@ def learn(
         place = places[i]
         share = ONE / np.float32(heard[place] + 2)
         learners = np.int32(0)
+        first = np.int32(features)
         for n in range(features):
             changes[n] = rates[n] * (errors[i, n] * share)
-            learners += np.int32(changes[n] != 0)
+            learners = np.int32(learners + (changes[n] != 0))
+            first = min(first, np.int32(n) if changes[n] != 0 else np.int32(features))
         if learners > MANY:  # the same sums in either order, but each is quicker in its own case
             for j in range(heard[place]):
                 synapse = synapses[place, j]
                 for n in range(features):
                     weights[synapse, n] += changes[n]
         elif learners:
-            for n in range(features):
+            for n in range(np.uint32(first), np.uint32(features)):
                 if changes[n] != 0:
                     for j in range(heard[place]):
                         weights[synapses[place, j], n] += changes[n]
+                    learners -= 1
+                    if not learners:
+                        break
     return True
