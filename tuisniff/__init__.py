@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tuisniff.models.interfaces.layers import LayersRule as LayersRule
     from tuisniff.models.interfaces.layers import Signals as Signals
     from tuisniff.models.interfaces.model import Model as Model
+    from tuisniff.models.interfaces.pooling import PoolingRule as PoolingRule
     from tuisniff.models.interfaces.sheet import SheetRule as SheetRule
     from tuisniff.models.layers import IntraLearningNetwork as IntraLearningNetwork
     from tuisniff.models.pooler import TemporalPooler as TemporalPooler
@@ -44,6 +45,7 @@ _HOMES = {
     "loudest": "models.primitives.features.contests",
     "take_turns": "models.primitives.features.contests",
     "TemporalPooler": "models.pooler",
+    "PoolingRule": "models.interfaces.pooling",
     "Rule": "models.interfaces.bank",
     "Luck": "models.primitives.luck",
     "Model": "models.interfaces.model",

@@ -3,16 +3,19 @@
 import numpy as np
 import pytest
 
-from tuisniff.models.pooler import Column, Engagement, Layer
-from tuisniff.models.pooler.activity import STEP, Feed
+from tuisniff.models.custom.files import built_in
+from tuisniff.models.custom.hosted import HostedRunner
+from tuisniff.models.pooler import Column, Engagement
 from tuisniff.models.pooler.parameters import PARAMETERS
+from tuisniff.models.pooler.upper import UpperLayer
+from tuisniff.models.primitives.pooling.buffers import STEP, Feed
 
 INPUTS = 2000
 PATTERNS = np.random.default_rng(0).permutation(INPUTS).reshape(-1, 20)
 
 
 def make(rule, **settings):
-    return Layer(INPUTS, rule, PARAMETERS.settle(settings), [0])
+    return UpperLayer(INPUTS, PARAMETERS.settle(settings), 0, 1, HostedRunner(built_in(rule).load(), 0))
 
 
 def show(layer, pattern, stable=True, learning=True, mistaken=0):

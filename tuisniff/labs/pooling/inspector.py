@@ -32,7 +32,7 @@ def paint_column(canvas: Canvas, lab: PoolingLab, height: int, column: int, view
     viewport.confine(0, len(lines), canvas)
     for y, line in enumerate(lines[viewport.y :][: canvas.height]):
         canvas.text(0, y, line)
-    if canvas.height - len(lines) > 6:
+    if canvas.height - len(lines) > 6 and proximal:
         canvas.text(
             0, len(lines) + 1, [("Permanences ", BRIGHT), *(key(HEAT, "0", "most") if width > 24 else [])]
         )
@@ -70,51 +70,49 @@ def _excitation(layer: Layer, column: int, width: int) -> list[Line]:
 def _cells(layer: Layer, column: int, width: int, roomy: bool) -> list[Line]:
     """A line for each cell, with its segments side by side or, if `roomy`, one under another."""
     now, settings = layer.now, layer.settings
-    if layer.rule == "forks":
-        return [[("forks needs no cells", DIM)]]
+    if "distal" not in layer.needs:
+        return [[("its rule needs no cells", DIM)]]
     lines: list[Line] = [[("Cells", BRIGHT), (" ● on ◇ expected", DIM)]]
     for cell in range(layer.cells):
-        on, segments = now.active[column, cell], layer.distal_segments(column, cell)
+        on = now.active[column, cell]
+        segments = [
+            _counts(one, now.states, settings["connected"]) for one in layer.distal_segments(column, cell)
+        ]
         expected = now.depolarisation[column, cell] >= settings["predict_threshold"]
         ink = int(KINDS[now.kinds[column]]) if on else BORDER
         label: Line = [(f"{cell:<2}", DIM), ("●" if on else "·", ink), ("◇ " if expected else "  ", TEAL)]
         if not segments:
             lines.append([*label, ("no segments", BORDER)])
         elif roomy:
-            for index, segment in enumerate(segments):
-                bar = _counted(layer, segment, now.states, width - 5)
+            for index, counts in enumerate(segments):
+                bar = _counted(counts, width - 5)
                 lines.append([*(["     "] if index else label), *bar])
         else:
             each = max((width - 5) // len(segments) - 1, 1)
-            lines.append(
-                [*label, *(s for one in segments for s in [*_bar(layer, one, now.states, each), " "])][:-1]
-            )
+            lines.append([*label, *(s for one in segments for s in [*_bar(one, each), " "])][:-1])
     return lines
 
 
 def _proximal(layer: Layer, column: int, below: np.ndarray, width: int) -> list[Line]:
-    first, *grown = layer.proximal_segments(column)
-    named = [
-        ("votes" if layer.rule == "forks" else "born", first),
-        *(("grown", segment) for segment in grown),
-    ]
-    lines = [[(f"{name:<6}", DIM), *_counted(layer, segment, below, width - 6)] for name, segment in named]
-    return [[("Segments", BRIGHT), (" from below", DIM)], *lines]
+    lines: list[Line] = []
+    for name, segment in layer.named_inputs(column):
+        least = 0 if name == "votes" else layer.settings["connected"]  # every vote counts
+        lines.append([(f"{name:<6}", DIM), *_counted(_counts(segment, below, least), width - 6)])
+    return [[("Segments", BRIGHT), (" from below", DIM)], *lines] if lines else []
 
 
-def _counts(layer: Layer, segment: Segment, states: np.ndarray) -> list[int]:
+def _counts(segment: Segment, states: np.ndarray, least: float) -> list[int]:
     """The synapses that are connected and active, those that are connected, and all."""
-    connected = segment.permanences >= (0 if layer.rule == "forks" else layer.settings["connected"])
+    connected = segment.permanences >= least
     return [int((connected & (states[segment.sources] > 0)).sum()), int(connected.sum()), len(connected)]
 
 
-def _bar(layer: Layer, segment: Segment, states: np.ndarray, width: int) -> Line:
-    counts = _counts(layer, segment, states)
+def _bar(counts: list[int], width: int) -> Line:
     edges = [0, *(-(-count * width // max(counts[-1], 1)) for count in counts)]
     return [("■" * int(cells), ink) for cells, ink in zip(np.diff(edges), SYNAPSES, strict=True)]
 
 
-def _counted(layer: Layer, segment: Segment, states: np.ndarray, width: int) -> Line:
-    active, connected, _ = _counts(layer, segment, states)
+def _counted(counts: list[int], width: int) -> Line:
+    active, connected, _ = counts
     figures: Line = [(f" {active:>2}", TEAL if active else DIM), (f"/{connected:<3}", TEXT)]
-    return [*_bar(layer, segment, states, width - 8), *figures]
+    return [*_bar(counts, width - 8), *figures]

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 
 from tuisniff.core.errors import UserError
+from tuisniff.core.parameters import Parameter
 from tuisniff.core.state import Ranges, shifted
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import Afresh, Lab, momentary
+from tuisniff.labkit.lab import Afresh, momentary
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.words import RECENT, WordSource
 from tuisniff.labs.pooling.lanes import arranged
 from tuisniff.labs.pooling.measures import (
@@ -22,15 +24,17 @@ from tuisniff.labs.pooling.measures import (
     slowed,
 )
 from tuisniff.labs.pooling.stints import STINTS, stints
+from tuisniff.models.custom.kinds import POOLING
 from tuisniff.models.pooler import Column, TemporalPooler
-from tuisniff.stimuli.sequences import BITS, GAP, split_words
+from tuisniff.stimuli.sequences import BITS, GAP, encode, split_words
 
 MEASURED = 12  # the most words that are measured
 GUESSED = 64  # the most symbols that the next one is guessed among
 SURVEYS = {0: 1, 1: 32, 128: 128, 1280: 2048}  # the steps between surveys, from each value of `settled` on
 
 
-class PoolingLab(Lab[WordSource]):
+class PoolingLab(ScriptedLab[WordSource]):
+    KIND = POOLING
     SOURCE = WordSource
     PARAMETERS = TemporalPooler.PARAMETERS
     MEASURES = (*SCORES, "anomaly", *STINTS)
@@ -56,6 +60,11 @@ class PoolingLab(Lab[WordSource]):
 
     learner: TemporalPooler
     sample_every = 8
+
+    @classmethod
+    def is_shared(cls, parameter: Parameter) -> bool:
+        """Some of the layers' own parameters are marked with the built-in rules that have a use for them."""
+        return parameter.name == cls.RULE or parameter.name in TemporalPooler.SHARED
 
     def build(self) -> None:
         self.learner = TemporalPooler(BITS, seed=self.seed, **self.learner_settings)
@@ -124,8 +133,8 @@ class PoolingLab(Lab[WordSource]):
 
     @verb
     def tune(self, **changes: Any) -> str | Afresh:
-        changes, before = self.parameters.parse(changes), self.judged
-        if self.settings["layers"] == 1 and changes.get("rule", "none") != "none":
+        before = self.judged
+        if self.settings["layers"] == 1 and str(changes.get("rule", "none")).strip().lower() != "none":
             changes.setdefault("layers", 2)  # a rule needs a layer to act in
         if isinstance(outcome := super().tune(**changes), str):
             self.settled = 0
@@ -201,6 +210,8 @@ class PoolingLab(Lab[WordSource]):
     def warm_up(self) -> None:
         super().warm_up()
         _ = self.learner.layers[0].at_end  # which `/` asks
+        for rule in "segments", "forks":  # between them they call every primitive
+            TemporalPooler(BITS, rule, columns=64).ponder(encode("ab " * 6, seed=0))
 
     def ranges(self) -> Ranges:
         return {"notes.activity": (0, max(Column)), "notes.settled": (0, 2**62)}

@@ -11,6 +11,7 @@ from tuisniff.labkit.view import Inspect, Look
 from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.lanes import lanes
 from tuisniff.models.pooler import Column, Engagement, Layer
+from tuisniff.models.pooler.upper import UpperLayer
 
 BURST, EXPECTED = 0xFF5F87, 0x005F87
 KINDS = np.array([DARK, BLUE, BURST, GOLD], np.uint32)  # by `Column`
@@ -44,15 +45,15 @@ def locate(lab: PoolingLab, unit: int) -> tuple[int, int]:
 
 def hottest(layer: Layer) -> float:
     """The pooling excitation that is drawn brightest."""
-    capped = layer.rule in ("segments", "union")
-    return max(layer.settings["max_pooling"] if capped else float(layer.now.pooling.max()), 1)
+    limit = layer.runner.settings.get("max_pooling", 0) if isinstance(layer, UpperLayer) else 0
+    return max(limit, float(layer.now.pooling.max()), 1)
 
 
 def _levels(layer: Layer) -> np.ndarray:
     """An index into `PALETTE` for each column."""
     heat, kinds = layer.now.pooling.max(axis=1) / hottest(layer), layer.now.kinds
     levels = np.where(heat > 0, shade(heat, _EMBER + np.arange(len(EMBERS)), 0, 1), 0)
-    if not layer.rule:
+    if not layer.height:
         levels[layer.predicted] = 1
     flames = shade(heat, _FLAME + np.arange(len(FLAMES)), 0, 1)
     return np.choose(kinds, [levels, _PREDICTED, len(PALETTE) - 1, flames])
@@ -77,8 +78,8 @@ def paint_map(canvas: Canvas, lab: PoolingLab, height: int, look: Look, excitati
     layer = lab.learner.layers[height]
     name = layer_name(height, len(lab.learner.layers))
     if excitation:
-        heat = layer.now.pooling.max(axis=1) if layer.rule else layer.now.from_input
-        top = hottest(layer) if layer.rule else max(heat.max(), 1)
+        heat = layer.now.pooling.max(axis=1) if layer.height else layer.now.from_input
+        top = hottest(layer) if layer.height else max(heat.max(), 1)
         palette, levels = HEAT, shade(heat, np.arange(len(HEAT)), 0, top)
     else:
         palette, levels = PALETTE, _levels(layer)

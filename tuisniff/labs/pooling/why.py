@@ -197,6 +197,7 @@ def _links(layer: Layer, cells: np.ndarray) -> dict[tuple[int, int, int], float]
 def _holding(step: Step[PoolingLab], height: int, inspected: int | None) -> Stage:
     layers, was = step.after.learner.layers, step.before.learner.layers[height].now
     now, below, name = layers[height].now, layers[height - 1].now, layer_name(height, len(layers))
+    rule = step.after.settings["rule"]
     held = now.columns[now.kinds[now.columns] == Column.HELD]
     words = (
         {
@@ -211,11 +212,11 @@ def _holding(step: Step[PoolingLab], height: int, inspected: int | None) -> Stag
         if len(below.columns)
         else "Nothing came from below."
     )
-    if layers[height].rule == "none":
+    if rule == "none":
         words = "With no rule for pooling, this layer only follows the one below."
     stayed = np.count_nonzero(was.winners[now.columns] >= 0)
     words += f" It has {counted(len(now.columns), 'column')} on, {stayed} of them since the step before."
-    if layers[height].rule == "forks":
+    if rule == "forks":
         words += " They are a label, kept until the words fork, and then chosen by votes from below."
     elif len(held):
         one = inspected if inspected in held.tolist() else int(held[now.from_input[held].argmin()])
@@ -226,5 +227,5 @@ def _holding(step: Step[PoolingLab], height: int, inspected: int | None) -> Stag
     elif len(now.columns):
         words += " None had any charge from earlier steps to hold it on."
     viewport = Viewport()
-    shown = partial(paint_excitation, layers[height], inspected, viewport)
+    shown = partial(paint_excitation, layers[height], rule, inspected, viewport)
     return Stage(name, words, Pane(f"{name} layer: why each column is on", shown), viewport)

@@ -34,10 +34,13 @@ def paint_cells(
     return legend
 
 
-def paint_excitation(layer: Layer, inspected: int | None, viewport: Viewport, canvas: Canvas) -> Text:
+def paint_excitation(
+    layer: Layer, rule: str, inspected: int | None, viewport: Viewport, canvas: Canvas
+) -> Text:
     """What the input and pooling brought to each column that is on, and to the best of those that lost."""
-    now, summed = layer.now, layer.rule not in ("hold", "forks")
-    total = now.from_input + now.from_pooling
+    now = layer.now
+    summed = rule in ("none", "segments", "union")  # other rules may combine the two in any way
+    total = np.maximum(now.from_input, 0) + np.maximum(now.from_pooling, 0).astype(float)
     order = np.lexsort((-total, now.winners < 0))[: len(now.columns) + LOSERS]
     order = order[(total[order] > 0) | (now.winners[order] >= 0)]
     across = max(min(-(-len(order) // max(canvas.height, 1)), canvas.width // 18), 1)
@@ -45,7 +48,9 @@ def paint_excitation(layer: Layer, inspected: int | None, viewport: Viewport, ca
 
     def line(number: int) -> list[Span]:
         on, given, width = now.winners[number] >= 0, now.from_input[number], max(pitch - 15, 0)
-        first, both = (round(width * float(part / max(total.max(), 1))) for part in (given, total[number]))
+        first, both = (
+            round(width * float(max(part, 0) / max(total.max(), 1))) for part in (given, total[number])
+        )
         return [
             (f"c{number:<4}", PINK if number == inspected else TEXT if on else BORDER),
             ("━" * first, BLUE if on else DIM),
@@ -60,7 +65,7 @@ def paint_excitation(layer: Layer, inspected: int | None, viewport: Viewport, ca
         paint_lines(lines + [[]] * (rows - len(lines)), "", viewport, canvas.window(part * pitch, 0, pitch))
     if not len(order):
         canvas.centre(canvas.height // 2, "all is quiet", DIM)
-    ending = "the greater counts" if layer.rule == "hold" else "grey ones lost"
+    ending = "the greater counts" if rule == "hold" else "grey ones lost"
     return [("━", BLUE), " from the input  ", ("━", GOLD), f" charge · {ending}"]
 
 

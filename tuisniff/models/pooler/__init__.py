@@ -8,12 +8,17 @@ from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges, State, nest, unnest
-from tuisniff.models.learner import VAST, Learner, as_batch
-from tuisniff.models.pooler.activity import Activity, Column, Engagement, Live
+from tuisniff.models.custom.hosted import HostedLearner
+from tuisniff.models.custom.kinds import POOLING
+from tuisniff.models.learner import VAST, as_batch
+from tuisniff.models.pooler.activity import Activity
 from tuisniff.models.pooler.layer import Layer
-from tuisniff.models.pooler.parameters import PARAMETERS
-from tuisniff.models.pooler.synapses import FULL
+from tuisniff.models.pooler.lowest import LowestLayer
+from tuisniff.models.pooler.parameters import PARAMETERS, SHARED
+from tuisniff.models.pooler.upper import UpperLayer, needs_of
 from tuisniff.models.portrait import folded
+from tuisniff.models.primitives.pooling.buffers import Column, Engagement
+from tuisniff.models.primitives.pooling.synapses import FULL
 
 __all__ = ["Activity", "Column", "Engagement", "Layer", "TemporalPooler", "Trace"]
 
@@ -33,29 +38,35 @@ class Trace(NamedTuple):
         return self.columns[:, -1] != Column.OFF
 
 
-class TemporalPooler(Learner):
-    """A sequence memory, with layers above it that pool its activity over time by one of five rules.
+class TemporalPooler(HostedLearner):
+    """A sequence memory, with layers above it that pool its activity over time.
 
-    An input is `inputs` booleans; an empty one is a gap. Other parameters are keyword arguments.
+    An input is `inputs` booleans; an empty one is a gap. `rule` is the name of a pooling rule, a file, or a
+    subclass of `PoolingRule`. Other parameters are keyword arguments.
     """
 
+    KIND = POOLING
     PARAMETERS = PARAMETERS
+    SHARED = SHARED
     STATE = ("layers",)  # each names its own arrays
     layers: tuple[Layer, ...] = ()  # lowest first
 
     def __init__(
-        self, inputs: int = 300, rule: str = PARAMETERS["rule"].default, seed: int = 0, **settings: Any
+        self, inputs: int = 300, rule: Any = POOLING.default, seed: int = 0, **settings: Any
     ) -> None:
         if not isinstance(inputs, int | np.integer) or not 1 <= inputs <= MAX_SOURCES:
             raise UserError(f"inputs must be a whole number from 1 to {MAX_SOURCES:,}, not {inputs!r}")
         self.inputs = int(inputs)
-        super().__init__(seed, rule=rule, **settings)
+        super().__init__(rule, seed, **settings)
+        self._needs = needs_of(self.runner)
         self._require(self._size(), "lower columns, cells or segments")
         self.brainwash()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        self._prepare()  # 0.2.0's pickles lack what it derives
+    @property
+    def read_by_reset(self) -> set[str]:
+        return {
+            name for layer in self.layers if isinstance(layer, UpperLayer) for name in layer.read_by_reset
+        }
 
     def ponder(self, x: ArrayLike) -> np.ndarray:
         """Learn from `x`, and return the top layer's active columns as booleans."""
@@ -67,7 +78,7 @@ class TemporalPooler(Learner):
 
     def trace(self, x: ArrayLike, learning: bool = True) -> Trace:
         """Ponder a batch, or respond to it, and report on every layer at every step."""
-        return self._trace(x, learning, self._own)
+        return self._trace(x, learning, self.layers)
 
     def rehearse(self, x: ArrayLike) -> Trace:
         """How the pooler would respond to a batch, starting from rest. Not even its activity changes."""
@@ -86,10 +97,10 @@ class TemporalPooler(Learner):
         return shares.item() if own.ndim == 1 else shares
 
     def brainwash(self) -> None:
-        layers = [Layer(self.inputs, "", self.settings, [self.seed, 0])]
+        layers: list[Layer] = [LowestLayer(self.inputs, self.settings, self.seed, "endings" in self._needs)]
         for height in range(1, self.settings["layers"]):
             inputs = layers[-1].columns * layers[-1].cells
-            layers.append(Layer(inputs, self.settings["rule"], self.settings, [self.seed, height]))
+            layers.append(UpperLayer(inputs, self.settings, self.seed, height, self.runner))
         self.layers = tuple(layers)
 
     def state(self) -> State:
@@ -124,26 +135,41 @@ class TemporalPooler(Learner):
         if settings["field_low"] > settings["field_high"]:
             raise UserError("field_low must not be above field_high")
         self._turn = PASSED // max(cells, self.inputs)  # steps
-        self._own = (None,) * settings["layers"]  # for `_run`: each layer's own activity
         for layer in self.layers:
             layer.tune(settings)
 
     def _size(self) -> int:
         """About how many bytes the synapses take: two if inborn, eight if grown, and three for a vote."""
-        settings, columns, inputs, size = self.settings, self.settings["columns"], self.inputs, 0
-        for level in ("", "upper_", "upper_")[: settings["layers"]]:
-            if level and settings["rule"] == "forks":
-                return size + 3 * inputs * settings["label_votes"]
-            cells = columns * settings[f"{level}cells"]
-            grown = cells * settings["distal_synapses"] + columns * settings["proximal_synapses"]
-            size += 2 * columns * inputs // settings[f"{level}field_spacing"]
-            size, inputs = size + 8 * settings["segments"] * grown, cells
+        settings = self.settings
+        columns = settings["columns"]
+        segments = 8 * settings["segments"] * columns
+        size = 2 * columns * self.inputs // settings["field_spacing"]
+        size += segments * settings["cells"] * settings["distal_synapses"]
+        inputs = columns * settings["cells"]
+        for _ in range(1, settings["layers"]):
+            parts = {
+                "field": 2 * columns * inputs // settings["upper_field_spacing"],
+                "proximal": segments * settings["proximal_synapses"],
+                "distal": segments * settings["upper_cells"] * settings["distal_synapses"],
+                "votes": 3 * inputs * settings["label_votes"],
+            }
+            size += sum(parts.get(need, 0) for need in self._needs)
+            inputs = columns * (settings["upper_cells"] if "distal" in self._needs else 1)
         return size
 
+    def _checked_state(self) -> State:
+        """A rule's own state may hold any numbers, so only its runner checks that."""
+        for layer in self.layers:
+            if isinstance(layer, UpperLayer):
+                layer.runner.check()
+        return {name: value for name, value in self.state().items() if name.split(".")[1] != "rule"}
+
     def _ranges(self) -> Ranges:
-        """`restore` has checked the indices."""
-        amounts = dict.fromkeys(("pooling", "from_input", "from_pooling", "doubt", "endings"), (0, VAST))
-        return amounts | dict.fromkeys(("permanences", "field", "votes"), (0, FULL))
+        """`restore` has checked the indices. A user's rule may give a negative excitation."""
+        ranges: Ranges = dict.fromkeys(("doubt", "endings"), (0, VAST))
+        if self.runner.is_built_in:
+            ranges |= dict.fromkeys(("pooling", "from_input", "from_pooling"), (0, VAST))
+        return ranges | dict.fromkeys(("permanences", "field", "votes"), (0, FULL))
 
     def _checked(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
         is_boolean = isinstance(x, np.ndarray) and x.dtype == bool
@@ -154,28 +180,26 @@ class TemporalPooler(Learner):
 
     def _top(self, x: ArrayLike, learning: bool) -> np.ndarray:
         batch, single = self._checked(x)
-        top = self._run(batch, learning, self._own)[0][-1].astype(bool)
+        top = self._run(batch, learning, self.layers)[0][-1].astype(bool)
         return top[0] if single else top
 
-    def _trace(self, x: ArrayLike, learning: bool, lives: Sequence[Live | None]) -> Trace:
-        kinds, anomaly = self._run(self._checked(x)[0], learning, lives)
+    def _trace(self, x: ArrayLike, learning: bool, layers: Sequence[Layer]) -> Trace:
+        kinds, anomaly = self._run(self._checked(x)[0], learning, layers)
         return Trace(np.ascontiguousarray(kinds.swapaxes(0, 1)), anomaly.astype(np.float32))
 
-    def _run(
-        self, batch: np.ndarray, learning: bool, lives: Sequence[Live | None]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Run a layer for each of `lives`, on that activity or else on its own.
+    def _run(self, batch: np.ndarray, learning: bool, layers: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
+        """Return the `Column`s as (layers, steps, columns), and the anomaly scores.
 
-        Return the `Column`s as (layers, steps, columns), and the anomaly scores.
+        Nothing flows down, so each layer takes many steps before the next has its turn.
         """
-        kinds = np.zeros((len(lives), len(batch), self.layers[0].columns), np.uint8)
+        kinds = np.zeros((len(layers), len(batch), layers[0].columns), np.uint8)
         if len(batch) > self._turn:
             anomaly = np.empty(len(batch))
             for start in range(0, len(batch), self._turn):
                 turn = slice(start, start + self._turn)
-                kinds[:, turn], anomaly[turn] = self._run(batch[turn], learning, lives)
+                kinds[:, turn], anomaly[turn] = self._run(batch[turn], learning, layers)
             return kinds, anomaly
-        feed = lowest = self.layers[0].run(self.layers[0].sense(batch), learning, kinds[0], lives[0])
-        for height in range(1, len(lives)):
-            feed = self.layers[height].run(feed, learning, kinds[height], lives[height])
+        feed = lowest = layers[0].run(layers[0].sense(batch), learning, kinds[0])
+        for height in range(1, len(layers)):
+            feed = layers[height].run(feed, learning, kinds[height])
         return kinds, lowest.steps["anomaly"]

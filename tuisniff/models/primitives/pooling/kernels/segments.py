@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tuisniff.models.pooler.kernels import part, prefetch
-from tuisniff.models.pooler.kernels.chains import link, unlink
-from tuisniff.models.pooler.synapses import FULL, OFF, STABLE, Field, Segments
+from tuisniff.models.primitives.pooling.kernels import part, prefetch
+from tuisniff.models.primitives.pooling.kernels.chains import link, unlink
+from tuisniff.models.primitives.pooling.synapses import FULL, OFF, STABLE, Field, Segments
 
 AHEAD = 8  # runs of a field
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tuisniff.models.pooler.kernels import kernel, part
-from tuisniff.models.pooler.synapses import COUNT, FIRST, NEXT, ROW, Segments
+from tuisniff.models.primitives.pooling.kernels import kernel, part
+from tuisniff.models.primitives.pooling.synapses import COUNT, FIRST, NEXT, ROW, Segments
 
 
 @kernel

@@ -1,12 +1,12 @@
-"""The lowest layer: the sequence memory under every rule. Its columns neither pool nor learn.
+"""How the lowest layer finds the ends of sequences.
 
-Without gaps, such a memory codes a sequence differently after each predecessor, and no pooler can tell that
-the codes belong together. So this one finds the ends of sequences itself, where its guesses stay bad.
+Without gaps, a sequence memory codes a sequence differently after each predecessor, and no pooler can tell
+that the codes belong together. So this one finds the ends of sequences itself, where its guesses stay bad.
 """
 
 import numpy as np
 
-from tuisniff.models.pooler.kernels import kernel, part
+from tuisniff.models.primitives.pooling.kernels import kernel, part
 
 
 @part

@@ -2,24 +2,29 @@
 
 import numpy as np
 
-from tuisniff.models.pooler.activity import Live, Room
-from tuisniff.models.pooler.kernels import part, prefetch
-from tuisniff.models.pooler.kernels.chains import best_overlaps
-from tuisniff.models.pooler.kernels.segments import draw
-from tuisniff.models.pooler.synapses import OFF, Field, Segments
+from tuisniff.models.primitives.pooling.buffers import Live, Scratch
+from tuisniff.models.primitives.pooling.kernels import part, prefetch
+from tuisniff.models.primitives.pooling.kernels.chains import best_overlaps
+from tuisniff.models.primitives.pooling.kernels.segments import draw
+from tuisniff.models.primitives.pooling.synapses import OFF, Field, Segments
 
 NEVER = np.int64(256)  # more synapses than a segment has
 
 
 @part
 def overlap(
-    field: Field, proximal: Segments, settings: np.void, on: np.ndarray, room: Room, overlaps: np.ndarray
+    field: Field,
+    proximal: Segments,
+    settings: np.void,
+    on: np.ndarray,
+    scratch: Scratch,
+    overlaps: np.ndarray,
 ) -> None:
     """Set `overlaps` to the most connected synapses from `on` that one segment of each column has.
 
-    That of the birth segment is left in `room.born`, and the best of the others in `room.grown`.
+    That of the birth segment is left in `scratch.born`, and the best of the others in `scratch.grown`.
     """
-    born, grown, recent = room.born, room.grown, room.marks
+    born, grown, recent = scratch.born, scratch.grown, scratch.marks
     connected = np.uint8(settings["proximal"]["connected"])
     for column in range(len(born)):
         born[column] = 0
@@ -33,7 +38,7 @@ def overlap(
                 born[column] += recent[column]
                 recent[column] = 0
     if len(proximal.counts):
-        best_overlaps(proximal, on, grown, NEVER, room.picked)
+        best_overlaps(proximal, on, grown, NEVER, scratch.picked)
     least = np.int32(settings["overlap_threshold"])
     for column in range(len(born)):
         most = born[column] if born[column] > grown[column] else np.int32(grown[column])
@@ -79,19 +84,37 @@ def inhibit(
 
 
 @part
-def fire(distal: Segments, rule: np.void, now: Live, room: Room, loyal: bool, key: int) -> None:
-    """Choose the cells of the active columns, by prediction and by pooling excitation.
+def fire(
+    distal: Segments,
+    rule: np.void,
+    columns: np.ndarray,
+    before: np.ndarray,
+    follows: bool,
+    now: Live,
+    scratch: Scratch,
+    key: int,
+) -> None:
+    """Choose the cells of `columns`, by `now.depolarisation` and by `scratch.charges`, and set them in `now`.
 
-    If `loyal`, a column's last winner counts as matching, and wins ties.
+    `before` has the cells that were on, and `follows` says whether there were any. A column's cell in
+    `scratch.favourites` counts as matching, and wins ties.
     """
-    scores, cells, numbers = room.scores, len(room.scores), now.numbers[0]
-    sources, sizes, unsure, before = distal.sources, distal.sizes, room.picked, room.active
-    (_, per_owner, width), match = sources.shape, rule["match_threshold"]
-    threshold, half = rule["predict_threshold"], match // 2
+    scores = scratch.scores
+    cells = len(scores)
+    sources = distal.sources
+    sizes = distal.sizes
+    unsure = scratch.picked
+    _, per_owner, width = sources.shape
+    match = rule["match_threshold"]
+    threshold = rule["predict_threshold"]
+    half = match // 2
     glance = min(match + 1, width)  # so many synapses rule most segments out
-    for column in now.columns[: numbers["columns"]]:
-        first, favourite = column * cells, room.winners[column] if loyal else -1
-        depolarisation, pooling = now.depolarisation[first:], now.pooling[first:]
+    for turn in range(len(columns)):
+        column = columns[turn]
+        first = column * cells
+        favourite = np.int64(scratch.favourites[turn])
+        depolarisation = now.depolarisation[first:]
+        pooling = scratch.charges[turn * cells :]
         sure = False  # that some cell will reach the threshold
         for cell in range(cells):
             sure |= depolarisation[cell] >= threshold
@@ -142,6 +165,6 @@ def fire(distal: Segments, rule: np.void, now: Live, room: Room, loyal: bool, ke
         needed, active = top if dominant else threshold, now.active[first:]
         for cell in range(cells):
             active[cell] = (top < threshold) | (scores[cell] >= needed)
-        if not numbers["columns_before"]:
+        if not follows:
             winner = 0  # so that a sequence always starts on the same cells
         now.winners[column], now.bursting[column] = winner, depolarisation[winner] < threshold

@@ -1,6 +1,5 @@
 """How synapses are stored: three bytes for a grown one, one byte for one that a column is born with."""
 
-from collections import namedtuple
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +21,6 @@ def stored(permanence: float) -> int:
 _CHANGES = ("connected", "initial", "increment", "stable_increment", "decrement", "punishment")
 _COUNTS = ("new_synapses", "match_threshold", "predict_threshold", "dominance")
 PLASTICITY = np.dtype([(name, np.int64) for name in (*_CHANGES, *_COUNTS)])
-
-
-Plasticity = namedtuple("Plasticity", (*_CHANGES, *_COUNTS))  # type: ignore[misc]  # 0.2.0's pickles name it
 
 
 def plasticity(settings: Settings, kind: str, stable_increment: float, punishment: float) -> tuple[int, ...]:
@@ -71,7 +67,7 @@ class Segments(NamedTuple):
     sizes: np.ndarray  # (owners, segments): synapses in use; 0 where there is no segment yet
     chains: np.ndarray
     counts: np.ndarray  # room for a count on each segment, left at 0
-    queue: np.ndarray = np.empty(0)  # room for segments that wait to be counted; 0.2.0's pickles have none
+    queue: np.ndarray  # room for segments that wait to be counted
 
     @classmethod
     def empty(cls, sources: int, owners: int, segments: int, synapses: int) -> "Segments":
@@ -98,7 +94,7 @@ class Segments(NamedTuple):
 
 
 class Votes(NamedTuple):
-    """Rule `forks`: the columns that each input bit votes for, and how strongly, the strongest first."""
+    """The columns that each input bit votes for, and how strongly, the strongest first."""
 
     candidates: np.ndarray  # (inputs, votes)
     strengths: np.ndarray
@@ -112,5 +108,5 @@ class Wiring(NamedTuple):
     proximal: Segments
     votes: Votes
     doubt: np.ndarray  # the lowest layer: how many wrong guesses usually follow each cell
-    endings: np.ndarray  # and, under `forks`, how often a gap does
+    endings: np.ndarray  # and, if the rule needs it, how often a gap does
     tie_breaks: np.ndarray  # between columns. They follow from the seed

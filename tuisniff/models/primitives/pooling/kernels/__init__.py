@@ -1,9 +1,9 @@
-"""A layer's step, compiled whole. `step.run` is the way in, and only these modules import numba."""
+"""The compiled operations. `lowest` and `upper` are the ways in, and share all the other modules."""
 
 from collections.abc import Callable
 from typing import Any
 
-from numba import types
+from numba import typeof, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
@@ -13,11 +13,16 @@ from tuisniff.models.jit import jit
 kernel = jit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)
 # One that only kernels may call. It compiles in half the time, and a call from Python would crash.
 part = jit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)
+# One that returns a slice. Without reference counts it cannot, unless it is made a piece of its caller.
+inlined = jit(_nrt=False, error_model="numpy", inline="always")
 
 
-def unchecked(kernel: Any) -> Callable[..., Any]:
-    """`kernel`, for arguments like those that it has just taken. Checking a layer's is as slow as a step."""
-    return kernel.get_overload(kernel.signatures[0]) if len(kernel.signatures) == 1 else kernel
+def unchecked(kernel: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    """`kernel`, compiled for arguments like these, whether or not their arrays are read-only."""
+    signature = []
+    for kind in map(typeof, arguments):
+        signature.append(kind.copy(readonly=False) if isinstance(kind, types.Array) else kind)
+    return kernel.compile(tuple(signature))
 
 
 @intrinsic

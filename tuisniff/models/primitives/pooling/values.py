@@ -1,0 +1,58 @@
+"""What a pooling rule is given, and what it gives back. A mask is an array of booleans.
+
+An array with a value for each cell is (cells, columns), so that one for each column applies to all its cells.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tuisniff.core.errors import UserError
+
+
+@dataclass
+class Below:
+    """All that a rule is told of the layer below, at one step."""
+
+    active: np.ndarray  # (inputs,): the cells that are on there
+    stable: np.ndarray  # (inputs,): those of them that were predicted
+    active_columns: int  # how many of its columns are on
+    stable_columns: int  # how many of those did not burst
+    wrong_columns: int  # how many it predicted that did not come on
+    _expected_gap: bool | None = None
+
+    @property
+    def expected_gap(self) -> bool:
+        """Whether it expected that the sequence might end, in place of this step."""
+        if self._expected_gap is None:
+            raise lacking("endings", "below.expected_gap")
+        return self._expected_gap
+
+
+class Firing(NamedTuple):
+    """Which cells fire."""
+
+    columns: np.ndarray  # (columns,): those that are on
+    active: np.ndarray  # (cells, columns)
+    winners: np.ndarray  # (cells, columns): the one cell that stands for each column that is on
+    bursting: (
+        np.ndarray
+    )  # (columns,): those that were not predicted. The others are stable, for the layer above
+
+
+class Response(NamedTuple):
+    """A layer after one step: a `Firing`, and the excitation behind it."""
+
+    columns: np.ndarray
+    active: np.ndarray
+    winners: np.ndarray
+    bursting: np.ndarray
+    from_input: np.ndarray  # (columns,): what the input brought to the competition
+    from_pooling: np.ndarray  # (columns,): what pooling brought. A column that is on with some is held
+    charge: np.ndarray  # (cells, columns): the pooling excitation that is left for the next step
+    engaged: bool
+
+
+def lacking(need: str, user: str) -> UserError:
+    return UserError(f'{user} needs "{need}"; add it to the NEEDS of the class')
