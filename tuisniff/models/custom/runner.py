@@ -1,6 +1,7 @@
 """Holds one instance of a user's class: its parameters, its random numbers and its state."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from typing import Any
 
@@ -54,17 +55,25 @@ class Runner:
     def reset(self, *sizes: int, **given: Any) -> None:
         """Make a new instance. What is `given` is its to use, and the learner's to keep."""
         self.given = given
+        self.read_by_reset = set()
+        self.own = object.__new__(self.kind)
+        with self.making_state("reset"):
+            vars(self.own).update(self.settings | given)
+            self.own.__init__()
+            self.own.reset(*sizes, np.random.default_rng([self.seed, 0]))
+
+    @contextmanager
+    def making_state(self, method: str) -> Iterator[None]:
+        """Guard a call of a method that makes the first state, and note the parameters that it reads."""
         read: set[str] = set()
         with self.guard() as guard:
-            self.own = object.__new__(_recording_reads(self.kind, read))
+            self.own.__class__ = _recording_reads(self.kind, read)
             try:
-                vars(self.own).update(self.settings | given)
-                self.own.__init__()
-                self.own.reset(*sizes, np.random.default_rng([self.seed, 0]))
+                yield
             finally:
                 self.own.__class__ = self.kind
-        self.read_by_reset = read & self.settings.keys()
-        self.vet(guard, "reset")
+        self.read_by_reset |= read & self.settings.keys()
+        self.vet(guard, method)
 
     def lessons(self, batch: Iterable[Any], guard: Guard) -> Iterator[tuple[Any, np.random.Generator]]:
         """Each input, with its step's random numbers. Moving one generator is far quicker than making one."""
