@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tuisniff.core.state import digest, freeze
-from tuisniff.models.bank import NeuronBank, lasting
-from tuisniff.models.bank.bounds import blank_sketch, bound
+from tuisniff.models.bank import NeuronBank, twins
+from tuisniff.models.bank.twins.wide_bounds import blank_sketch, bound
 
 EAGER = {"tolerance": 0, "youth_tolerance": 0, "youth_noise": 0}  # the least surprise recruits a neuron
 ROWS = 200
@@ -43,10 +43,10 @@ def story(stream, neurons, **settings):
 def test_bounds_change_no_bit(monkeypatch, world, settings):
     for inputs, neurons in (256, 1), (259, 5), (784, 30):
         stream = WORLDS[world](np.random.default_rng(0), inputs)
-        assert inputs in lasting.WIDE
+        assert inputs in twins.WIDE
         bounded = story(stream, neurons, **settings)
         with monkeypatch.context() as patch:
-            patch.setattr(lasting, "WIDE", ())
+            patch.setattr(twins, "WIDE", ())
             assert bounded == story(stream, neurons, **settings)
 
 

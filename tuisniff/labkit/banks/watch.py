@@ -11,10 +11,13 @@ from tuisniff.labkit.banks.measures import Signs, nearest, resembles, spread
 from tuisniff.labkit.lab import momentary
 from tuisniff.labkit.sources.patterns import RECENT, PatternSource
 from tuisniff.models.bank import RULES, NeuronBank
+from tuisniff.models.primitives.luck import Luck
 from tuisniff.stimuli.chance import uniforms
 
 PROBES = 256  # noisy patterns that accuracy is measured on
 PROBED_DENDRITES = 2**26  # a large bank gets fewer probes, so that measuring takes milliseconds
+SMALL = 5000  # dendrites, up to which a rule in plain Python has time for as many probes as a compiled one
+FEW_PROBES = 96
 JUDGED = 1000  # the most patterns that neurons are compared with
 
 
@@ -22,7 +25,13 @@ def warm_up(*banks: NeuronBank) -> None:
     """Run the kernels of every rule, since one key changes it, for the usual inputs and for these banks'."""
     for rule, inputs in product(RULES, {NeuronBank().inputs, *(bank.inputs for bank in banks)}):
         bank = NeuronBank(inputs, 1, rule)
-        bank.matches(blank := np.zeros(inputs), bank.ponder(blank))
+        bank.ponder(np.zeros(inputs))
+    Luck(1, 1).now()  # for a copy of `classic`
+
+
+def most_probes(bank: NeuronBank) -> int:
+    """The same probes give the same measures under a built-in rule and under a copy of it."""
+    return PROBES if bank.compiled or bank.expectations.size <= SMALL else FEW_PROBES
 
 
 class BankWatch:
@@ -30,10 +39,12 @@ class BankWatch:
     MEASURES = ("held", "accuracy", "mismatch", "recruited")
 
     def __init__(self, bank: NeuronBank, source: PatternSource, memo: dict[object, Any]) -> None:
-        self.bank, self.source, self.memo = bank, source, memo
-        self.confidence_before, self.was_naive = 0.0, True  # of the latest winner
+        self.bank = bank
+        self.source = source
+        self.memo = memo
+        self.confidence_before = 0.0  # of the latest winner
+        self.was_naive = True  # likewise
         self.sample_every = max(bank.expectations.size // 10_000, 1)
-        self.most_probes = PROBES
         self.forget()
 
     def forget(self) -> None:
@@ -45,7 +56,7 @@ class BankWatch:
         self._judged_values = source.patterns.values[self.judged]
         self._signs = Signs(self._judged_values)
         # The probes have a random stream of their own, so that measuring changes nothing.
-        probes = min(max(PROBED_DENDRITES // self.bank.expectations.size, 16), self.most_probes)
+        probes = min(max(PROBED_DENDRITES // self.bank.expectations.size, 16), most_probes(self.bank))
         chance = uniforms(source.seed, 0, probes, 2 + source.clean.size, channel=1)
         probed = spread(in_use, probes)
         self._probed = np.resize(probed, probes - probes % len(probed))

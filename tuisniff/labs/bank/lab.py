@@ -29,8 +29,8 @@ class BankLab(ScriptedLab[PatternSource]):
         self.watch = BankWatch(self.learner, self.source, self.memo)
         self.sample_every = self.watch.sample_every
         if self.script:  # in plain Python a probe costs as much as a step
-            self.sample_every, self.samples_per_doubling = max(self.sample_every, 8), 6
-            self.watch.most_probes = 96
+            self.sample_every = max(self.sample_every, 8)
+            self.samples_per_doubling = 6
 
     def prepare(self) -> None:
         self.watch.prepare()

@@ -8,12 +8,14 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings, Size
 from tuisniff.core.state import Ranges, State, shifted
-from tuisniff.labkit.banks.watch import PROBES, BankWatch, warm_up
+from tuisniff.labkit.banks.watch import BankWatch, most_probes, warm_up
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import Lab, momentary
+from tuisniff.labkit.lab import momentary
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import RECENT
 from tuisniff.labkit.sources.walk import WalkSource
 from tuisniff.labs.stack.measures import told_apart
+from tuisniff.models.custom import kinds
 from tuisniff.models.stack import NOBODY, NeuronStack
 from tuisniff.stimuli.chance import uniforms
 
@@ -29,8 +31,9 @@ class Marks(NamedTuple):
     families: float  # the mean of such shares over whole families
 
 
-class StackLab(Lab[WalkSource]):
+class StackLab(ScriptedLab[WalkSource]):
     SOURCE = WalkSource
+    KIND = kinds.BANK
     PARAMETERS = NeuronStack.PARAMETERS
     MEASURES = ("told_apart", "families_told_apart", "upper_recruited", *BankWatch.MEASURES)
     NOTES = ("answers", "taker", "taker_was_naive")
@@ -60,11 +63,16 @@ class StackLab(Lab[WalkSource]):
         self.answers = np.full(RECENT, NOBODY, np.int32)  # the upper bank's, the latest last
         self.taker, self.taker_was_naive = NOBODY, True  # the upper neuron that learned from the last step
         self.sample_every = self.watch.sample_every + self.learner.upper.expectations.size // 10_000
+        if self.script:  # in plain Python a probe costs as much as a step
+            self.sample_every = max(self.sample_every, 8)
+            self.samples_per_doubling = 6
 
     def prepare(self) -> None:
         self.watch.prepare()
-        (moments, pixels), patterns, walk = self.learner.heard.shape, self.source.patterns, self.source.walk
-        most = min(max(PROBED_PIXELS // (moments * pixels), 12), PROBES)
+        moments, pixels = self.learner.heard.shape
+        patterns = self.source.patterns
+        walk = self.source.walk
+        most = min(max(PROBED_PIXELS // (moments * pixels), 12), most_probes(self.learner.lower))
         walked = walk.sequences(moments, most)
         # Sequences of patterns with the same names are of one kind.
         _, first, kinds = np.unique(patterns.classes[walked], return_index=True, return_inverse=True, axis=0)

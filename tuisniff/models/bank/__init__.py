@@ -9,11 +9,9 @@ from numpy.typing import ArrayLike
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter, Parameters, of_rules
 from tuisniff.core.state import Ranges, State
-from tuisniff.models.bank.classic import ClassicTwin
 from tuisniff.models.bank.engine import Engine, in_range
 from tuisniff.models.bank.file_engine import FileEngine
-from tuisniff.models.bank.lasting import LastingTwin
-from tuisniff.models.bank.twin import Twin
+from tuisniff.models.bank.twins import TWINS, twin_for
 from tuisniff.models.custom import kinds
 from tuisniff.models.custom.files import find_rule
 from tuisniff.models.interfaces.bank import Rule
@@ -21,7 +19,6 @@ from tuisniff.models.learner import Learner, as_batch, as_seed
 from tuisniff.models.portrait import folded
 
 MAX_DENDRITES = 2**27  # half a gigabyte of expectations
-TWINS: dict[Any, type[Twin]] = {twin.RULE: twin for twin in (ClassicTwin, LastingTwin)}
 RULES = {rule.NAME: rule for rule in TWINS}  # the built-in ones
 OUT_OF_RANGE = "every input must be a number from -1 (white) to 1 (black)"
 
@@ -68,7 +65,7 @@ class NeuronBank(Learner):
             raise UserError(f"neurons x inputs may be at most {MAX_DENDRITES:,}; use fewer neurons")
         sizes = self.inputs, self.neurons, as_seed(seed)
         if self._rule in TWINS:
-            self._engine: Engine = TWINS[self._rule](*sizes)
+            self._engine: Engine = twin_for(self._rule, self.inputs)(*sizes)
         else:
             self.PARAMETERS = parameters_for(self._rule)
             self._engine = FileEngine(self._rule, *sizes)
@@ -101,6 +98,11 @@ class NeuronBank(Learner):
     def columns(self) -> int | None:
         """If the rule lays its neurons on a grid, how many lie in a row."""
         return self._engine.columns()
+
+    @property
+    def compiled(self) -> bool:
+        """Whether its rule is a built-in one, whose steps a compiled twin takes."""
+        return self._rule in TWINS
 
     @property
     def read_by_reset(self) -> set[str]:
@@ -176,6 +178,14 @@ class NeuronBank(Learner):
         ):
             raise UserError(f"a neuron's index must be a whole number from 0 to {self.neurons - 1}")
         return indexes.astype(np.intp)
+
+    def _step(self, x: np.ndarray, learning: bool) -> int:
+        """`ponder` or `respond`, for a caller that already has one input as a contiguous float32 row."""
+        winners = np.empty(1, np.int64)
+        with self._lock:
+            if not self._engine.run(x[None], learning, winners):
+                raise UserError(OUT_OF_RANGE)
+        return winners.item()
 
     def _run(self, x: ArrayLike, learning: bool) -> Any:
         batch, single = as_batch(x, (self.inputs,))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuisniff.models.bank.arithmetic import EPSILON, ONE, ZERO, kernel, rough, sum_error
-from tuisniff.models.bank.products import AT_ONCE, LANES, products
+from tuisniff.models.bank.twins.arithmetic import EPSILON, ONE, ZERO, kernel, rough, sum_error
+from tuisniff.models.bank.twins.wide_products import AT_ONCE, LANES, products
 
 BLOCK = 16  # inputs that are compared with each neuron while it is in the cache
 
@@ -53,7 +53,8 @@ def bound(
     evidence is passed over.
     """
     copies, squares, blurs, dots, fineness = sketch
-    neurons, row = len(evidence), t % BLOCK
+    neurons = len(evidence)
+    row = t % BLOCK
     # Every neuron is copied at the start, and compared at each block. In between, only the stale ones are.
     for k in range(len(stale) if t else neurons):
         i = stale[k] if t else k
@@ -69,7 +70,9 @@ def bound(
                 for n in range(AT_ONCE):
                     dots[first + n, i] = found[n]
 
-    square, blur, unit = np.float64(squares[neurons + row]), blurs[neurons + row], ONE / fineness
+    square = np.float64(squares[neurons + row])
+    blur = blurs[neurons + row]
+    unit = ONE / fineness
     error = sum_error(batch.shape[1])
     for i in range(neurons):
         apart = np.sqrt(np.float32(square + squares[i] - 2.0 * dots[row, i]))
@@ -81,7 +84,8 @@ def bound(
 @rough
 def copy(values: np.ndarray, fineness: np.float32, copied: np.ndarray) -> tuple[np.int32, np.float32]:
     """Fill in a copy, and return its square and its blur."""
-    square, lost = np.int32(0), ZERO
+    square = np.int32(0)
+    lost = ZERO
     for j in range(len(values)):
         fine = values[j] * fineness
         whole = np.rint(min(max(fine, -fineness), fineness))

@@ -6,18 +6,18 @@ import numpy as np
 
 from tuisniff.core.parameters import Settings
 from tuisniff.core.state import Ranges, State
-from tuisniff.models.bank.twin import Twin
+from tuisniff.models.bank.twins.base import Twin
 from tuisniff.models.custom.files import built_in
 from tuisniff.models.learner import VAST, kernels
 
-KERNEL = "bank.lasting_kernel"
-WIDE = range(256, 2**20)  # inputs: with fewer, bounds cost more than they save; with more, they say nothing
 MEMORY = ("dendrites", "variance", "records", "world")
 DISCERNMENT = ("grain", "lag", "structure")
 
 
 class LastingTwin(Twin):
     RULE = built_in("lasting").load()
+    KERNEL = "bank.twins.lasting_kernel"
+    ORDER: ClassVar[Literal["C", "F"]] = "C"  # of the dendrites in memory
     BYTES = 12
     STATE: tuple[str, ...] = MEMORY
     RANGES: ClassVar[Ranges] = {
@@ -36,24 +36,19 @@ class LastingTwin(Twin):
         if not settings["discern"]:
             self._forget_grain()  # what is not saved must not matter
 
-    def brainwash(self) -> None:
+    def _make_naive(self) -> None:
         # Rows a whole number of kilobytes long put all of a neuron's dendrites in the same few cache sets.
         padding = 0 if self.neurons % 256 else 16
-        self.dendrites = np.zeros((self.inputs, self.neurons + padding), np.float32, self._order)
+        self.dendrites = np.zeros((self.inputs, self.neurons + padding), np.float32, self.ORDER)
         self.variance = np.zeros_like(self.dendrites)
         self.records = np.zeros((3, self.neurons), np.float32)  # evidence, usual, lead
         self.world = np.array([1, -1, 1, 0], np.float32)  # low, high, presumed, noise
         self._forget_grain()
 
-    @property
-    def _order(self) -> Literal["C", "F"]:
-        """A wide bank works on one neuron at a time, so it keeps each neuron's dendrites together."""
-        return "F" if self.inputs in WIDE else "C"
-
     def restore(self, state: State) -> None:
         super().restore(state)
-        self.dendrites = np.asarray(self.dendrites, order=self._order)
-        self.variance = np.asarray(self.variance, order=self._order)
+        self.dendrites = np.asarray(self.dendrites, order=self.ORDER)
+        self.variance = np.asarray(self.variance, order=self.ORDER)
 
     def _forget_grain(self) -> None:
         self.grain = np.zeros((self.neurons, self.inputs), np.float32)
@@ -61,14 +56,25 @@ class LastingTwin(Twin):
         self.structure = np.zeros(1, np.float32)
 
     def _compiled(self, batch: np.ndarray, learning: bool, winners: np.ndarray, heard: np.ndarray) -> bool:
-        memory = self.dendrites, self.variance, self.records, self.world, self.grain, self.lag, self.structure
-        wide = True if self.inputs in WIDE else None
-        return kernels(KERNEL).run(batch, *memory, self.constants, learning, winners, heard, wide)
+        return kernels(self.KERNEL).run(
+            batch,
+            self.dendrites,
+            self.variance,
+            self.records,
+            self.world,
+            self.grain,
+            self.lag,
+            self.structure,
+            self.constants,
+            learning,
+            winners,
+            heard,
+        )
 
     def shouts(self, x: np.ndarray) -> np.ndarray:
         return 0 - super().shouts(x)  # the kernel looks for the least
 
-    def _file_state(self) -> dict[str, Any]:
+    def _arrays(self) -> dict[str, np.ndarray]:
         return {
             "expectations": self.expectations(),
             "variance": self.variance[:, : self.neurons].T,
@@ -77,6 +83,10 @@ class LastingTwin(Twin):
             "usual": self.records[1],
             "lead": self.records[2],
             "lag": self.lag,
+        }
+
+    def _others(self) -> dict[str, Any]:
+        return {
             "low": self.world[0],
             "high": self.world[1],
             "presumed": self.world[2],

@@ -7,12 +7,12 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
 from tuisniff.core.state import Ranges
-from tuisniff.models.bank.twin import Twin
+from tuisniff.models.bank.twins.base import Twin
 from tuisniff.models.custom.files import built_in
 from tuisniff.models.learner import kernels
 from tuisniff.models.primitives.luck import Luck
 
-KERNEL = "bank.classic_kernel"
+KERNEL = "bank.twins.classic_kernel"
 
 
 class ClassicTwin(Twin):
@@ -31,7 +31,7 @@ class ClassicTwin(Twin):
         if settings["min_confidence"] > settings["max_confidence"]:
             raise UserError("min_confidence must not be above max_confidence")
 
-    def brainwash(self) -> None:
+    def _make_naive(self) -> None:
         self.brainwashes += 1
         self._luck.brainwashes = self.brainwashes
         self.dendrites = self._luck.at_birth().T
@@ -53,6 +53,9 @@ class ClassicTwin(Twin):
             self.moment += len(batch)
         return valid
 
-    def _file_state(self) -> dict[str, Any]:
+    def _arrays(self) -> dict[str, np.ndarray]:
+        return {"expectations": self.expectations(), "confidence": self.confidence}
+
+    def _others(self) -> dict[str, Any]:
         self._luck.moment = self.moment
-        return {"expectations": self.dendrites.T, "confidence": self.confidence, "luck": self._luck}
+        return {"luck": self._luck}
