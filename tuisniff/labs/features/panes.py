@@ -8,7 +8,7 @@ from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import BRIGHT, DIM, TEXT
 from tuisniff.drawing.pictures import enlarge
-from tuisniff.drawing.plots import Line, plot
+from tuisniff.drawing.plots import Level, Line, plot
 from tuisniff.drawing.scales import step_scale, value_scale
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.pattern_view import category
@@ -36,7 +36,7 @@ def input_colours(answer: Answer, layers: Sequence[slice], shown: Sequence[int])
 
 
 def paint_scores(canvas: Canvas, lab: FeaturesLab, named: bool) -> None:
-    """A line for each layer, on one scale."""
+    """A line for each layer, on one scale, over the level of an untrained top layer."""
     if not lab.step:
         return canvas.centre((canvas.height - 1) // 2, "no steps yet", DIM)
     steps, marks = np.append(lab.curves.steps, lab.step), lab.curves.marks.tolist()
@@ -52,7 +52,10 @@ def paint_scores(canvas: Canvas, lab: FeaturesLab, named: bool) -> None:
     across = step_scale(
         int(steps[steps > 0].min()), lab.step, 0
     )  # the whole climb, however lately it was poked
-    plot(canvas, lines, across, value_scale(lines[-1].values, 0, 1), marks, False)
+    levels = []
+    if (naive := lab.untrained_levels().get(SCORES[-1])) is not None:
+        levels.append(Level(naive, [f" untrained {naive:.2f}", "untrained", "naive"]))
+    plot(canvas, lines, across, value_scale(lines[-1].values, 0, 1), marks, False, levels)
 
 
 def paint_shapes(canvas: Canvas, lab: FeaturesLab) -> Text:
