@@ -12,6 +12,7 @@ For the t-th image x, v is the ring of u around a pixel, and G is a blur:
     allowed = (1 - sharing) usual + sharing (mean over pixels of usual)
     score = G((G e)^2 / allowed)
 
+The scale of x makes no difference. It comes divided by 4, against overflow.
 After the first simulation in Michael Reiss's "Intra-Learning Networks".
 """
 
@@ -47,7 +48,8 @@ class Annulus(ErrorMapRule):
         # Without the leak, a node would learn to copy a line from the line's
         # own continuation, and so would not notice that it was missing.
         self.synapses.learn(departure, lesson, leak=self.leak)
-        # Each pixel keeps track of how much surprise is usual there.
+        # Each pixel keeps track of how much surprise is usual there. The
+        # 1e-20 stops it fading into numbers so small that they are slow.
         self.usual += share * (surprise - self.usual + 1e-20)
         return self.score(surprise)
 

@@ -138,6 +138,8 @@ def test_why_steps_through_a_lesson_or_the_scoring_of_a_probe_and_never_the_exam
         ("surprise / allowed", "surprise / 0", "surprise / 0.*NaN"),
         ("departure, lesson,", "departure, lesson[0],", r"synapses.learn.*the lesson must have shape"),
         ("self.rate * error", "1e30 * error", "NaN"),
+        ("self.usual += share", "self.synapses.weights /= 0; self.usual += share", "weights /= 0.*NaN"),
+        ("self.usual += share", "self.synapses.weights = x; self.usual += share", "must keep shape"),
         ("_, _, surprise =", "self.synapses.learn(x, x); _, _, surprise =", "only reset and learn"),
     ],
 )

@@ -64,6 +64,25 @@ def test_any_change_stands_out_among_identical_images():
     assert learner.respond(probe).argmax() == probe.argmax()
 
 
+def test_a_learner_that_has_seen_nothing_scores_0():
+    assert not ErrorMap(SHAPE).respond(IMAGES).any()
+
+
+def test_a_state_as_0_3_0_kept_it_is_restored():
+    kept = {
+        "weights": np.zeros((15, 68, 20), np.float32),
+        "mean": np.full(SHAPE, 0.5),
+        "spread": 0.25,
+        "usual": np.ones(SHAPE, np.float32),
+        "showings": 7,
+    }
+    learner = ErrorMap(SHAPE, blur=0)
+    learner.restore(kept)
+    learner.check()
+    assert digest(learner.state()) == digest(kept)
+    np.testing.assert_allclose(learner.respond(np.full(SHAPE, 5)), 9, rtol=1e-5)  # three spreads out
+
+
 def test_a_wild_probe_scores_finitely():
     assert np.isfinite(taught().respond(IMAGES[0] * 1e300)).all()
 

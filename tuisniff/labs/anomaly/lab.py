@@ -76,7 +76,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
 
     @property
     def uneditable(self) -> str:
-        return "The texture layer, which also judges pictures, is not in it" if self.album else ""
+        return "The texture layer, which gives Faults found, is not in it" if self.album else ""
 
     @property
     def marks(self) -> exam.Marks:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter, Parameters
-from tuisniff.core.state import Ranges
+from tuisniff.core.state import Ranges, State
 from tuisniff.models.custom import kinds
 from tuisniff.models.custom.hosted import HostedLearner, built_in_parameters
 from tuisniff.models.learner import VAST, as_batch
@@ -61,7 +61,7 @@ class ErrorMap(HostedLearner):
                 self.showings += 1
                 scores[index] = self._learn(batch[index], rng)
         self._check_maps(scores, "learn", self.runner.suspect)
-        self._check_weights()
+        self._check_weights(self.runner.suspect)
         return scores[0] if single else scores
 
     def respond(self, x: ArrayLike) -> np.ndarray:
@@ -113,9 +113,14 @@ class ErrorMap(HostedLearner):
         self.runner.reset(*self.shape, synapses=self._synapses)
         self._check_weights()
 
-    def _ranges(self) -> Ranges:
+    def _checked_state(self) -> State:
+        """A user's rule may take the weights anywhere, and its save must still open."""
+        state = super()._checked_state()
         if not self.runner.is_built_in:
-            return {}
+            del state["weights"]
+        return state
+
+    def _ranges(self) -> Ranges:
         return {"weights": (-VAST, VAST), "mean": (-1e31, 1e31), "spread": (0, np.inf), "usual": (0, np.inf)}
 
     def _portrait(self) -> np.ndarray:
@@ -173,11 +178,11 @@ class ErrorMap(HostedLearner):
         if noun == "score" and maps.min(initial=0) < 0:
             raise self.runner.mistake("a score is below 0; take its square or its abs", f"def {method}(")
 
-    def _check_weights(self) -> None:
-        """This reads every weight, so the built-in rule, which cannot spoil them, is spared it."""
-        if self.runner.is_built_in:
-            return
-        with self.runner.guard():
+    def _check_weights(self, suspect: int = 0) -> None:
+        """Reading every weight is slow, so that is done only if a line is `suspect`."""
+        try:
             weights = self._synapses.checked_weights()
-        if not np.isfinite(weights).all():
-            raise self.runner.mistake("a weight has become NaN or infinite", "synapses.learn(", "def learn(")
+        except ValueError as error:
+            raise self.runner.mistake(str(error), "synapses.weights =") from None
+        if suspect and not np.isfinite(weights).all():
+            raise self.runner.mistake("a weight has become NaN or infinite", line=suspect)
