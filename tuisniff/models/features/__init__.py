@@ -87,7 +87,10 @@ class FeatureHierarchy(HostedLearner):
         chance = np.random.default_rng([self.seed, self.wipes]).random(self._spans[-1].stop, np.float32)
         self.weights[:] = chance * np.float32(NAIVE_WEIGHT)
         parts = zip(self.plans, self._spans, self._inputs, self.layers, strict=True)
-        self._layers = Layers(Layer(plan, self.size, self.weights, *rest) for plan, *rest in parts)
+        self._layers = Layers(
+            Layer(plan, self.size, self.weights, span, inputs, features)
+            for plan, span, inputs, features in parts
+        )
         self.runner.reset(self.features, layers=self._layers)
         self._vet_weights("reset")
 
