@@ -76,7 +76,7 @@ class LayersView(View[LayersLab]):
             if self.height >= TALL:
                 below = row(replace(scores, size=34), *history, size=self.height - self._rows)
                 return column(row(*top, column(self._guess(2), self._guess(3))), below)
-            return row(*top, column(replace(scores, size=11), replace(history[0], title="Layer 1")))
+            return row(*top, column(replace(scores, size=11), replace(history[0], title="L1")))
         if self.height >= TALL:
             side = sidebar if tool else column(*leaves(sidebar), replace(scores, size=11), size=self.sidebar)
             return row(side, column(learner, row(*history, size=self.height - self._rows)))
