@@ -18,8 +18,7 @@ from tuisniff.models.custom.mistakes import Guard
 from tuisniff.models.learner import VAST, as_batch, kernels
 from tuisniff.models.primitives.rings import RingSynapses
 from tuisniff.models.primitives.rings.routes import Routes
-from tuisniff.models.primitives.rings.sheets import as_sheet
-from tuisniff.models.primitives.rings.synapses import KERNELS
+from tuisniff.models.primitives.rings.sheets import KERNELS, as_sheet
 from tuisniff.models.rings import ring_mask
 from tuisniff.models.sheet import pointwise
 

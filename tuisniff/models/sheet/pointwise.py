@@ -13,7 +13,8 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from tuisniff.models.learner import kernels
 from tuisniff.models.primitives.rings.routes import Routes
-from tuisniff.models.primitives.rings.synapses import BAND, KERNELS
+from tuisniff.models.primitives.rings.sheets import KERNELS
+from tuisniff.models.primitives.rings.synapses import BAND
 
 FRAME = object()  # what `respond` gets as `x`; it can only be passed on to `drive`
 

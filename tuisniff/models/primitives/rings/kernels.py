@@ -1,34 +1,37 @@
 """The compiled loops. Indexes are unsigned, which spares numba a check for negative ones on every access."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tuisniff.models.jit import jit
 
 ZERO = np.float32(0)
+ONE = np.uint64(1)
 LARGEST = np.float32(1e9)  # of a weight
-STRETCH = 32  # pixels that are skipped at once if all are 0
+COLUMN, TOP, END, LAPS = range(4)
+STRETCH = 64  # pixels
 FEW = 4  # an annulus is the same after a quarter turn, so this divides its pixels
 
 
 @jit()
 def find_lit(values: np.ndarray) -> np.ndarray:
-    """The indexes of the flat `values` that are not 0."""
-    bits = values.view(np.uint32)
+    """The indexes of the flat `values` that are not 0. Each stretch becomes a word, with a bit for each."""
     lit = np.empty(len(values), np.uint32)
     count = np.uint64(0)
-    whole = len(values) // STRETCH
-    for stretch in range(whole):
+    stretches = len(values) // STRETCH
+    for stretch in range(stretches):
         start = np.uint64(stretch * STRETCH)
-        ink = np.uint32(0)
+        bits = np.uint64(0)
         for i in range(STRETCH):
-            ink = np.uint32(ink | bits[start + np.uint64(i)])
-        if ink:
-            for i in range(STRETCH):
-                lit[count] = start + np.uint64(i)
-                count += np.uint64(values[start + np.uint64(i)] != 0)
-    for pixel in range(whole * STRETCH, len(values)):
-        lit[count] = pixel
-        count += np.uint64(values[pixel] != 0)
+            bits |= np.uint64(values[start + np.uint64(i)] != 0) << np.uint64(i)
+        while bits:
+            lit[count] = start + trailing_zeros(bits)
+            count += ONE
+            bits &= bits - ONE
+    for pixel in range(stretches * STRETCH, len(values)):
+        if values[pixel] != 0:
+            lit[count] = pixel
+            count += ONE
     return lit[:count]
 
 
@@ -76,40 +79,38 @@ def learn(
 
 
 @jit()
-def sum_rings(values: np.ndarray, runs: np.ndarray, wraps: np.ndarray, out: np.ndarray) -> bool:
+def sum_rings(values: np.ndarray, runs: np.ndarray, out: np.ndarray) -> bool:
     """Mark where each vertical run of each ring starts and stops, and then sum down the columns.
 
-    Return whether every value is finite.
+    Return whether every value is finite. `sums.py` says what `runs` holds.
     """
     size = np.uint32(len(values))
     flat = values.reshape(-1)
     sums = out.reshape(-1)
     for node in range(len(sums)):
         sums[node] = 0
-    whole = True
+    running = np.zeros(size, np.float32)
+    exact = True
     negative = False
     for node in find_lit(flat):
         value = flat[node]
         if not np.isfinite(value):
             return False
-        whole &= value == 1
+        exact &= value == 1
         negative |= value < 0
         row = node // size
         column = node % size
-        for run in range(len(runs)):
-            across = wraps[0, column + runs[run, 0]]
-            top = row + runs[run, 1]
-            end = row + runs[run, 2]
-            sums[wraps[1, top] + across] += value
-            sums[wraps[1, end] + across] -= value
-            if wraps[2, end] != wraps[2, top]:  # it goes on from the top of the sheet
-                sums[across] += value * np.float32(wraps[2, end] - wraps[2, top])
-    for below in range(1, size):
-        above = out[below - 1]
-        line = out[below]
+        for run in range(runs.shape[2]):
+            across = runs[COLUMN, column, run]
+            sums[runs[TOP, row, run] + across] += value
+            sums[runs[END, row, run] + across] -= value
+            for _ in range(runs[LAPS, row, run]):
+                running[across] += value
+    for row in range(size):
         for i in range(size):
-            line[i] += above[i]
-    if not whole and not negative:  # rounding must not take a sum of positive numbers below 0
+            running[i] += out[row, i]
+            out[row, i] = running[i]
+    if not exact and not negative:  # rounding must not take a sum of positive numbers below 0
         for node in range(len(sums)):
             sums[node] = max(sums[node], ZERO)
     return True

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
 
+KERNELS = "primitives.rings.kernels"
 FLOAT32 = np.dtype(np.float32)
 
 

@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike
 from tuisniff.core.errors import UserError
 from tuisniff.models.learner import kernels
 from tuisniff.models.primitives.rings.routes import Routes
-from tuisniff.models.primitives.rings.sheets import as_sheet
+from tuisniff.models.primitives.rings.sheets import FLOAT32, KERNELS, as_sheet
 from tuisniff.models.rings import ring_mask
 
-KERNELS = "primitives.rings.kernels"
 BAND = 512  # nodes at once, so that what is worked out for them stays in the processor's cache
 
 
@@ -52,7 +51,7 @@ class RingSynapses:
     def drive(self, x: ArrayLike) -> np.ndarray:
         """For each node, the sum of its weights times the pixels of `x` that they come from."""
         frame = as_sheet(x, "the input", self.size)
-        drive = np.empty_like(frame)
+        drive = np.empty(frame.shape, FLOAT32)
         kinds, steps, _ = self._wiring
         kernels(KERNELS).drive(self._weights, kinds, steps, frame, drive)
         return drive
