@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -88,26 +87,6 @@ def test_what_cannot_be_watched_is_refused(watch, lines, options, words):
     assert words in err
 
 
-def test_a_followed_file_may_be_half_written_emptied_and_replaced(tmp_path, monkeypatch):
-    path = tmp_path / "a.csv"
-    path.write_text("value\n1\n2\n3")
-
-    def append():
-        with path.open("a") as file:
-            file.write("4\n9")
-
-    def replace():
-        path.rename(tmp_path / "a.old")
-        path.write_text("value\n6\n7\n")
-
-    changes = iter([append, lambda: path.write_text("5\n"), replace])
-    monkeypatch.setattr(tail, "time", SimpleNamespace(sleep=lambda seconds: next(changes)()))
-    values, rows = [], tail.tail(io.FileIO(path), follow=path)
-    while len(values) < 6:
-        values += next(rows).values.get("value", np.empty(0)).tolist()
-    assert values == [1, 2, 34, 5, 6, 7]
-
-
 def test_an_alarm_is_printed_while_the_pipe_is_open_and_an_interrupt_is_quiet():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*WATCH, "-", "--column", "visits"], text=True, **pipes) as process:
@@ -152,12 +131,15 @@ def test_run_and_sweep_take_a_column_and_name_it(tmp_path, capsys):
     assert "series of sales" in capsys.readouterr().out
 
 
-def test_the_screen_asks_for_the_column(tmp_path):
-    (tmp_path / "a.csv").write_text(HEADER + "".join(LINES))
-    with Terminal("pooling", "--data", tmp_path / "a.csv") as terminal:
+def test_the_screen_asks_for_the_column_and_then_the_sensor(tmp_path):
+    lines = [f"{host},{line}" for host in ("north", "south") for line in LINES]
+    (tmp_path / "a.csv").write_text("host," + HEADER + "".join(lines))
+    with Terminal(tmp_path / "a.csv") as terminal:
         terminal.shows("Which column")
         terminal.send("2")
-        terminal.shows("Series sales · row 0 of 1,200")
+        terminal.shows("sales where host=south")
+        terminal.send("2")
+        terminal.shows("Series sales where host=south · row 0 of 1,200")
 
 
 @pytest.mark.filterwarnings("error")
@@ -176,29 +158,11 @@ def test_a_column_that_varies_late_stops_a_file_and_is_named_for_a_pipe(watch, m
     assert note.startswith("watching sales, not visits")
 
 
-def rows_of(hours, row="2024-03-01 {h:02}:00,{h},7\n", header="time,a,b\n"):
-    return header + "".join(row.format(h=hour) for hour in hours)
-
-
-@pytest.mark.parametrize("in_place", [False, True])
-@pytest.mark.parametrize(
-    ("old", "new", "notes"),
-    [
-        (rows_of(range(4)), rows_of(range(4, 9), "7,{h},2024-03-01 {h:02}:00\n", "b,a,time\n"), 1),
-        (rows_of(range(4)), rows_of(range(4, 9), "2024-03-01 {h:02}:00,7,{h}\n", "time,b,a\n"), 1),
-        (rows_of(range(4)), rows_of(range(2, 9)), 1),
-        (rows_of(range(4)), rows_of(range(9)), 0),
-        (rows_of(range(4), "{h}\n", "a\n"), rows_of(range(9), "{h}\n", "a\n"), 0),
-    ],
-)
-def test_a_rewritten_file_gives_each_row_once(tmp_path, monkeypatch, old, new, notes, in_place):
-    path, spare = tmp_path / "a.csv", tmp_path / ("a.csv" if in_place else "a.tmp")
-    path.write_text(old)
-    changes = iter([lambda: (spare.write_text(new), spare.replace(path))])
-    monkeypatch.setattr(tail, "time", SimpleNamespace(sleep=lambda seconds: next(changes)()))
-    found, batches = [], tail.tail(io.FileIO(path), ["a"], path)
-    while sum(map(len, found)) < 9:
-        found.append(next(batches))
-    assert [value for rows in found for value in rows.values["a"]] == list(range(9))
-    assert [number for rows in found for number in rows.numbers] == list(range(1, 10))
-    assert sum("replaced" in rows.note for rows in found) == notes
+@pytest.mark.parametrize("cell", ["9 MB", '"9,000"', "9,000"])
+def test_a_number_that_is_skipped_fails_the_run_but_not_the_later_alarms(watch, cell):
+    lines = [*LINES[:300], f"{TIMES[300]},{cell},1\n", *LINES[301:]]
+    status, alarms, err = watch(lines, "--column", "visits")
+    assert status == 1
+    assert 564 in [alarm["row"] for alarm in alarms]
+    assert "line 302" in err
+    assert "a number was skipped in 1 of the rows" in err

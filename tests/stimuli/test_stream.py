@@ -57,7 +57,8 @@ def test_named_columns_need_one_row_and_half_a_line_waits():
         (b'2024-03-01 13:00,"1,200"', "'1,200' is ambiguous"),
         (b"2024-03-01 13:00,1,5", "this row has more than 2 cells"),
         (b"2024,5", "'2024' is not a date"),
-        (b'"\xff,5', "is not a date"),
+        (b"\xff,5", "is not a date"),
+        (b'2024-03-01 13:00,"5', "a quote is left open"),
     ],
 )
 def test_a_bad_row_is_reported_and_skipped(bad, cause):

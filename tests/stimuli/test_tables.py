@@ -203,7 +203,7 @@ def test_several_columns_are_listed_and_each_can_be_chosen(read):
         ("x;t\n7;1\n1?500;2\n3;3\n", "line 3: '1.500' is not a number"),
         ("x\n7\n1\x005\n3\n", "line 3: .* is not a number"),
         ('x,note\n7,a\n1,"b\n3,c\n', "a quote is left open"),
-        ("x\n950 ms\n1.2 s\n800 ms\n", "line 3: '1.2 s' is not in the unit"),
+        ("x\n950 kB\n1.2 MB\n800 kB\n", "line 3: '1.2 MB' is not in the unit"),
         ("x\n950\n1.2 K\n800\n", "line 3: '1.2 K' is not in the unit"),
         ("value\ninf\n5\n7\n", "line 2: 'inf' is not a number"),
         (table("", "{u},{v}").replace("1709323200", "n/a"), "line 1: 'n/a' is not a date"),

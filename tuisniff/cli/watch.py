@@ -23,7 +23,10 @@ def watch(
     file: Annotated[str, Argument(metavar="FILE|-", help="A table of values, or - for standard input.")],
     column: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="A column to watch, by name or number. Repeat it for more."),
+        Option(
+            metavar="NAME",
+            help="A column to watch, by name or number, or as 'load where host=a'. Repeat it for more.",
+        ),
     ] = None,
     follow: Annotated[
         bool, Option("--follow", "-f", help="At the end of the file, wait for more rows.")
@@ -66,11 +69,16 @@ def watch(
 
 
 def _read(source: io.FileIO, name: str, columns: list[str], follow: bool) -> Iterator["Rows"]:
-    from tuisniff.stimuli.reading import naming_faults
-    from tuisniff.stimuli.series.tail import tail
+    from tuisniff.stimuli.reading import is_workbook, naming_faults
+    from tuisniff.stimuli.series.tail import tail, workbook_rows
 
-    with naming_faults("standard input" if name == "-" else name):
-        yield from tail(source, columns, Path(name).expanduser() if follow and name != "-" else None)
+    with source, naming_faults("standard input" if name == "-" else name):
+        if not is_workbook(Path(name)):
+            yield from tail(source, columns, Path(name).expanduser() if follow and name != "-" else None)
+        elif follow:
+            raise UserError("a workbook cannot be followed; leave out --follow, or write the rows as CSV")
+        else:
+            yield from workbook_rows(source, columns)
 
 
 def _print_alarms(batches: Iterable["Rows"], seed: int, settings: Settings, as_json: bool) -> int:
@@ -80,10 +88,12 @@ def _print_alarms(batches: Iterable["Rows"], seed: int, settings: Settings, as_j
     from tuisniff.stimuli.series.wording import amount, moments
 
     detectors = None
+    unjudged = 0
     try:
         for rows in batches:
             for words in filter(None, [rows.note, *rows.problems]):
                 print(f"tuisniff: {printable(words)}", file=sys.stderr)
+            unjudged += rows.unjudged
             if not len(rows):
                 continue
             names, values = list(rows.values), np.column_stack(list(rows.values.values()))
@@ -107,4 +117,6 @@ def _print_alarms(batches: Iterable["Rows"], seed: int, settings: Settings, as_j
         return 0
     if detectors is None:
         raise UserError("there was no row that could be read")
+    if unjudged:
+        raise UserError(f"a number was skipped in {unjudged:,} of the rows, so an incident may be missed")
     return 0

@@ -10,7 +10,7 @@ from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.registry import LabEntry
 from tuisniff.labs import find_lab
 from tuisniff.models.custom.files import Scripts
-from tuisniff.stimuli.reading import TABLES
+from tuisniff.stimuli.reading import is_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,9 @@ class Setup:
 def lab_for(lab: str, path: Path | None) -> LabEntry:
     """The lab that opens a file. The pooling lab hands tables on."""
     entry = find_lab(lab)
-    return find_lab("series") if entry.name == "pooling" and path and path.suffix.lower() in TABLES else entry
+    if entry.name == "pooling" and path and is_table(path, least=21):  # fewer numbers may be meant as words
+        return find_lab("series")
+    return entry
 
 
 def read(

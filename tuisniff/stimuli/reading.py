@@ -1,5 +1,7 @@
 """Opening a user's text file, and naming what is wrong with it."""
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -8,17 +10,60 @@ from typing import TextIO
 
 from tuisniff.core.errors import UserError, explain, printable
 
-TABLES = (".csv", ".tsv", ".tab")  # the endings of files that hold rows
+TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".xlsx")  # the endings of files that hold rows
+DATA = (".data", ".dat")  # of those that nearly always do
+TEXT = (".txt", ".text", "")
+MAYBE_TABLES = (*DATA, *TEXT, ".log", ".out", ".json")
+PREVIEW = 2**16  # characters that show whether a text is a table
 MAX_LINE = 1_000_000  # characters
 NOT_UTF8 = "it is not UTF-8 text; save it again as UTF-8"
+_NUMBER = re.compile(r"""[ "'\[($€£+-]*\.?\d\S*( \S{1,8})? *""")  # or a time, or one with a unit
 
 
 class SeveralColumns(UserError):
-    """More than one column could be the series, so the user must choose among `columns`."""
+    """More than one column or sensor could be the series, so the user must choose among `columns`."""
 
     def __init__(self, message: str, columns: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.columns = list(columns)
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
+
+
+def is_table(path: Path, least: int = 1) -> bool:
+    """Whether its ending says so, or it is a text that is mostly rows of numbers, and has `least` of them."""
+    suffix = path.suffix.lower()
+    if suffix in TABLES:
+        return True
+    if suffix not in MAYBE_TABLES or not os.path.isfile(path):  # noqa: PTH113 (it raises nothing)
+        return False
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = [line.strip() for line in _past_nuls(file, file.readline(PREVIEW)).splitlines()]
+        lines += map(str.strip, file.read(PREVIEW).splitlines())
+    rows = 0
+    drawn = 0  # rows of pixels
+    others = set()  # a header counts once, however often it is repeated
+    for line in filter(None, lines):
+        if not re.search(r"\w", line):
+            drawn += 1
+        elif not line.startswith(("#", "//")):
+            if _is_row_of_numbers(line):
+                rows += 1
+            else:
+                others.add(line)
+    return rows >= least and rows > drawn + len(others)
+
+
+def _is_row_of_numbers(line: str) -> bool:
+    if line.startswith('{"'):  # JSON Lines
+        return True
+    marked = re.split(r"[,;\t|]", line)
+    if len(marked) > 1 and 3 * len(list(filter(_NUMBER.fullmatch, marked))) >= len(marked):
+        return True
+    words = re.split(r"[\s,;|]+", line)
+    return 2 * len(list(filter(_NUMBER.match, words))) > len(words)
 
 
 @contextmanager
@@ -46,6 +91,17 @@ def lines_of(file: TextIO) -> Iterator[str]:
     for number in count(1):
         if not (line := file.readline(MAX_LINE + 1)):
             return
+        if line[0] == "\0":
+            line = _past_nuls(file, line)
         if len(line) > MAX_LINE:
             raise UserError(f"line {number}: a line may have at most {MAX_LINE:,} characters")
         yield line
+
+
+def _past_nuls(file: TextIO, line: str) -> str:
+    """The line without the NULs at its start. A log that was emptied under its writer may have gigabytes."""
+    while line.startswith("\0"):
+        line = line.lstrip("\0")
+        if not line.endswith("\n"):
+            line += file.readline(MAX_LINE + 1)
+    return line

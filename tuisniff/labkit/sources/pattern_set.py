@@ -11,7 +11,7 @@ from tuisniff.core.state import State, frozen, pack_names, unpack_names
 from tuisniff.stimuli.chance import uniforms
 from tuisniff.stimuli.patterns import Patterns, cut_patches, load_patterns
 from tuisniff.stimuli.patterns.sets import check_extent
-from tuisniff.stimuli.reading import TABLES
+from tuisniff.stimuli.reading import is_table
 
 
 def pattern_files() -> list[Path]:
@@ -32,7 +32,7 @@ def add_to_own(name: str, text: str, heading: str = "", gap: str = "\n") -> Path
 
 def open_patterns(path: Path, size: Size | None) -> Patterns:
     patterns = load_patterns(path, size)
-    if patterns.values[0].size == 1 and path.suffix.lower() in TABLES and not size:
+    if patterns.values[0].size == 1 and not size and is_table(path):
         raise UserError(f"{path.name} has one number a row, like a time series; try the series lab")
     return patterns
 

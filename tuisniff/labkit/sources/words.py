@@ -61,11 +61,11 @@ class WordSource(Source):
         if path is None:
             return data | {"words": GAP.join(WORDS + SPARE_WORDS), "label": ""}, {}
         if path.is_dir() or (guess_type(path)[0] or "").startswith(("image", "audio")):
-            raise UserError(f"this lab takes a text of words or a CSV time series, not {path.name}")
+            raise UserError(f"this lab takes a text of words or a table of a time series, not {path.name}")
         words = sequences.load_words(path)
         if len(words) > 20 and all(word.isdecimal() for word in words):
             raise UserError(
-                f"{path.name} holds only numbers; if it is a time series, rename it to end in .csv"
+                f"{path.name} holds only numbers; if it is a time series, put each on a line of its own"
             )
         return data | {"words": GAP.join(words), "label": printable(path.stem)}, {"use_first": len(words)}
 

@@ -1,4 +1,4 @@
-"""Open and save a user's patterns. A file's extension says what it is."""
+"""Open and save a user's patterns. A file's extension says what it is, though a text may be a table."""
 
 from pathlib import Path
 
@@ -10,9 +10,8 @@ from tuisniff.core.parameters import Size
 from tuisniff.stimuli.patterns.arrays import read_array
 from tuisniff.stimuli.patterns.sets import MAX_SIDE, Patterns
 from tuisniff.stimuli.patterns.text import read_text, write_text
-from tuisniff.stimuli.reading import TABLES, lines_of, naming_faults
-
-TEXT = (".txt", ".text", "")
+from tuisniff.stimuli.reading import DATA, TEXT, is_table, lines_of, naming_faults
+from tuisniff.stimuli.tables.files import table_lines
 
 
 def load_patterns(path: str | Path, size: Size | None = None) -> Patterns:
@@ -47,14 +46,14 @@ def write_patterns(patterns: Patterns, path: Path) -> None:
 def _read(path: Path, size: Size | None) -> Patterns:
     suffix = path.suffix.lower()
     if not path.is_dir():
+        if suffix in DATA or is_table(path):
+            from tuisniff.stimuli.patterns.tables import read_table  # pandas is slow to import
+
+            with table_lines(path) as lines:
+                return read_table(lines, size)
         if suffix in TEXT:
             with path.open(encoding="utf-8-sig") as file:
                 return read_text(lines_of(file), size)
-        if suffix in TABLES:
-            from tuisniff.stimuli.patterns.tables import read_table  # pandas is slow to import
-
-            with path.open(encoding="utf-8-sig") as file:
-                return read_table(lines_of(file), size)
         if suffix == ".npy":
             return read_array(path, size)
     from tuisniff.stimuli.patterns.pictures import read_folder, read_picture  # Pillow is slow to import

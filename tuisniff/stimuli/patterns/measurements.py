@@ -10,8 +10,10 @@ import numpy as np
 
 from tuisniff.core.errors import UserError, printable
 from tuisniff.stimuli.patterns.sets import MAX_SIDE, Columns, Patterns, check_count, numbered
-from tuisniff.stimuli.tables.layout import AMOUNT, COUNTER, EMPTY, LABELS, NUMBER, WORD, Layout, Row, kind
+from tuisniff.stimuli.tables.kinds import AMOUNT, EMPTY, NUMBER, WORD, kind
+from tuisniff.stimuli.tables.layout import COUNTER, LABELS, Layout
 from tuisniff.stimuli.tables.numbers import Numbers
+from tuisniff.stimuli.tables.rows import Row
 
 CLASSES = re.compile(r"(.* )?(labels?|class|target|species|variety|type|category|group|cluster|digit)( id)?")
 PIXELS = re.compile(r"p|px|pix|pixel|r c|row col")  # a heading, without its numbers

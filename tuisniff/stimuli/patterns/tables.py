@@ -12,12 +12,14 @@ from tuisniff.core.parameters import Size
 from tuisniff.stimuli.patterns.arrays import folded, folds, stretch
 from tuisniff.stimuli.patterns.measurements import holds_measurements, read_measurements
 from tuisniff.stimuli.patterns.sets import MAX_SIDE, Patterns, check_count, check_extent, numbered
-from tuisniff.stimuli.tables.layout import EMPTY, LABELS, NUMBER, SUMMARY, WORD, Layout, Row
+from tuisniff.stimuli.tables.kinds import EMPTY, NUMBER, WORD
+from tuisniff.stimuli.tables.layout import LABELS, SUMMARY, Layout
 from tuisniff.stimuli.tables.numbers import Numbers
+from tuisniff.stimuli.tables.rows import Row, rows_of
 
 
 def read_table(lines: Iterable[str], size: Size | None = None) -> Patterns:
-    layout = Layout(lines)
+    layout = Layout(rows_of(lines))
     if size is None and holds_measurements(layout):
         return read_measurements(layout)
     label, columns = _columns(layout)

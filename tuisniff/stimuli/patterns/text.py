@@ -95,7 +95,7 @@ def _measure(rows: list[Line]) -> Size:
         if stray := row.strip(GREYS):
             raise UserError(
                 f"line {number}: {stray[0]!r} is not a pixel; use # for black and . for white, "
-                "put a blank line before each name, and name a table of numbers .csv"
+                "and put a blank line before each name"
             )
         if len(row) != width:
             raise UserError(f"line {number}: this row has {len(row)} pixels, but the one above has {width}")

@@ -11,12 +11,14 @@ import numpy as np
 
 from tuisniff.core.errors import UserError, printable
 from tuisniff.stimuli.reading import SeveralColumns
-from tuisniff.stimuli.tables.layout import CLOCK, DATE, EMPTY, HEAD, NUMBER, TIME, WHEN, WORD, Layout, Row
-from tuisniff.stimuli.tables.numbers import Numbers, readings
+from tuisniff.stimuli.tables.kinds import EMPTY, NUMBER, TIME, WORD
+from tuisniff.stimuli.tables.layout import CLOCK, DATE, HEAD, WHEN, Layout
+from tuisniff.stimuli.tables.numbers import readings
+from tuisniff.stimuli.tables.rows import Row
 from tuisniff.stimuli.tables.times import Times, counted, unit_of
 
 _PARTS = ("year", "month", "day", "hour", "minute", "second")
-_CALENDAR = (*_PARTS, "week", "weekday", "day of week", "quarter")
+CALENDAR = (*_PARTS, "week", "weekday", "day of week", "quarter")
 _DIGIT_DATE = re.compile(r"(19|20)\d\d(0\d|1[0-2])([0-3]\d(\d{4}|\d{6})?)?")
 _MONTH = re.compile(r"(year ?)?month|monat|mois|mes|period|yyyy ?mm|ym")
 _NONE = "it holds no column of measurements, only times, words or row numbers"
@@ -28,6 +30,9 @@ class Clock:
     def __init__(self, layout: Layout, taken: Sequence[int] = ()) -> None:
         self._numbers, self._times, self._form, self._unit = layout.numbers(), Times(), "{} {}", ""
         self.columns = self._find(layout, [column for column in range(layout.width) if column not in taken])
+        if self.columns and _holds_am_or_pm(layout, self.columns[-1] + 1):
+            self._form = " ".join([self._form if len(self.columns) > 1 else "{}", "{}"])
+            self.columns.append(self.columns[-1] + 1)
 
     def read(self, columns: np.ndarray, lines: Sequence[int]) -> tuple[np.ndarray, dict[int, str]]:
         """The times, and by line what is wrong with those that cannot be read."""
@@ -74,6 +79,12 @@ class Clock:
         return (unread or [c for c in clocks if c in headed or not headings[c] or not c])[:1]
 
 
+def _holds_am_or_pm(layout: Layout, column: int) -> bool:
+    if column >= layout.width or layout.kinds[column - 1] != TIME:
+        return False
+    return 2 * sum(cell.upper() in ("AM", "PM") for cell in layout.sample[:, column]) > len(layout.sample)
+
+
 def _runs_on(layout: Layout, column: int) -> bool:
     """Whether numbers with no telling heading are times: they come first, and are large and in order."""
     if layout.headings[column] and (column or layout.width == 1 or layout.headings[0].endswith("id")):
@@ -111,7 +122,7 @@ def candidates(layout: Layout, clock: Clock) -> list[int]:
     headings, kinds = layout.headings, layout.kinds
     free = [c for c in range(layout.width) if c not in clock.columns]
     found = [c for c in free if kinds[c] not in (WORD, TIME) and (kinds[c] != EMPTY or headings[c])]
-    found = [c for c in found if layout.width == 1 or not (layout.counts_rows(c) or headings[c] in _CALENDAR)]
+    found = [c for c in found if layout.width == 1 or not (layout.counts_rows(c) or headings[c] in CALENDAR)]
     if not (found := [c for c in free if headings[c] == "value"] or found):
         raise UserError(_NONE)
     if layout.delimiter == "," and not layout.header and layout.width - 2 in found:
@@ -153,19 +164,30 @@ def choose(layout: Layout, rows: Sequence[Row], among: list[int], known: Sequenc
     return left[0]
 
 
-def choose_by_all(layout: Layout, rows: Iterable[Row], among: list[int]) -> int:
+class Choice:
     """As `choose`, by any number of rows: another column may start to vary in the last."""
-    chosen, recent, data = list[int](), list[Row](), layout.data(rows)
-    while among != chosen and (batch := list(islice(data, layout.batch))):
-        recent = recent[-HEAD:] + batch
-        chosen = [choose(layout, recent, among, chosen)]
-    return (chosen or among)[0]
+
+    def __init__(self, layout: Layout, among: list[int]) -> None:
+        self._layout = layout
+        self._among = among
+        self._chosen: list[int] = []
+        self._recent: list[Row] = []
+
+    def after(self, batch: list[Row]) -> int:
+        """The column, which stays the same from batch to batch, or else is in doubt."""
+        if self._among != self._chosen:
+            self._recent = self._recent[-HEAD:] + batch
+            self._chosen = [choose(self._layout, self._recent, self._among, self._chosen)]
+        return self._chosen[0]
 
 
-def read_values(numbers: Numbers, cells: np.ndarray, at: Sequence[int]) -> tuple[np.ndarray, dict[int, str]]:
-    """The values, and by line what is wrong with those that cannot be read."""
-    faulty = np.flatnonzero(np.isinf(values := numbers.read(cells))).tolist()
-    return values, {at[row]: f"line {at[row]}: {numbers.fault(cells[row])}" for row in faulty}
+def choose_by_all(layout: Layout, rows: Iterable[Row], among: list[int]) -> int:
+    choice = Choice(layout, among)
+    column = among[0]
+    data = layout.data(rows)
+    while batch := list(islice(data, layout.batch)):
+        column = choice.after(batch)
+    return column
 
 
 def _is_counter(values: np.ndarray) -> bool:

@@ -7,7 +7,8 @@ import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen
-from tuisniff.stimuli.reading import lines_of, opened
+from tuisniff.stimuli.reading import naming_faults
+from tuisniff.stimuli.tables.files import table_lines
 
 MAX_ROWS = 1_000_000
 
@@ -28,35 +29,36 @@ class Series:
 
 def load_series(path: str | Path, column: str | int | None = None) -> Series:
     """Read the column with that name or number, or else `value`, or else the only one of measurements."""
-    from tuisniff.stimuli.series import columns  # pandas is slow to import
-    from tuisniff.stimuli.tables.layout import HEAD, Layout, Row, refuse
+    from tuisniff.stimuli.series.reader import read_whole  # pandas is slow to import
 
-    with opened(path) as file:
-        layout = Layout(lines_of(file))
-        named = [] if column is None else [columns.find_column(layout, column)]
-        clock, numbers = columns.Clock(layout, named), layout.numbers()
-        among, chosen = named or columns.candidates(layout, clock), named
-        lines, parts, stamps, recent = list[int](), [np.empty(0)], [], list[Row]()
-        for batch in layout.batches():
-            if among != chosen:  # another column may start to vary
-                recent = recent[-HEAD:] + batch
-                chosen = [columns.choose(layout, recent, among, chosen)]
-            lines += [number for number, _ in batch]
-            if len(lines) > MAX_ROWS:
+    with naming_faults(path), table_lines(Path(path).expanduser()) as lines:
+        batches = []
+        for rows in read_whole(lines, column):
+            if rows.problems:
+                raise UserError(rows.problems[0])
+            batches.append(rows)
+            if sum(map(len, batches)) > MAX_ROWS:
                 raise UserError(f"a series may have at most {MAX_ROWS:,} rows; split the file")
-            cells = layout.split(batch, chosen + clock.columns).T
-            part, faults = columns.read_values(numbers, cells[0], lines[-len(batch) :])
-            refuse(faults)
-            parts.append(part)
-            stamps.append(cells[1:].copy())  # kept whole, as the last date may show whether days come first
-        if np.isfinite(values := np.concatenate(parts)).sum() < 2:
+        values = np.concatenate([np.empty(0), *(part for rows in batches for part in rows.values.values())])
+        if np.isfinite(values).sum() < 2:
             raise UserError("a series needs at least two values")
-        name = columns.unique_names(layout)[chosen[0]]
-        if not clock.columns:
-            return Series(frozen(values), None, name)
-        times, faults = clock.read(np.hstack(stamps), lines)
-        refuse(faults)
-        order = slice(None, None, 1 if times[0] <= times[-1] else -1)  # some exports put the newest first
-        for row in np.flatnonzero(np.diff(times[order]) < -np.timedelta64(1, "h"))[:1]:  # clocks do go back
-            raise UserError(f"line {lines[order][row + 1]}: its time is out of order; sort the rows by time")
-        return Series(frozen(values[order].copy()), frozen(times[order].copy()), name)
+    [name] = batches[-1].values
+    order = slice(None, None, -1 if batches[-1].newest_first else 1)
+    stamps = [rows.times for rows in batches if rows.times is not None]
+    times = frozen(np.concatenate(stamps)[order].copy()) if stamps else None
+    return Series(frozen(values[order].copy()), times, name)
+
+
+def holds_series(path: Path) -> bool:
+    """Whether a table is a series rather than patterns: it has times, or one column of measurements."""
+    from tuisniff.stimuli.series.columns import Clock, candidates  # pandas is slow to import
+    from tuisniff.stimuli.tables.layout import Layout
+    from tuisniff.stimuli.tables.rows import rows_of
+
+    with naming_faults(path), table_lines(path) as lines:
+        layout = Layout(rows_of(lines))
+        clock = Clock(layout)
+        try:
+            return bool(clock.columns) or len(candidates(layout, clock)) == 1
+        except UserError:  # what will not do as a series may as patterns
+            return False

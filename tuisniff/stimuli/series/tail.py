@@ -3,54 +3,78 @@
 import io
 import os
 import stat
-import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
 from tuisniff.core.errors import UserError
 from tuisniff.stimuli.reading import MAX_LINE
+from tuisniff.stimuli.series.following import CHUNK, followed
+from tuisniff.stimuli.series.order import FEW
 from tuisniff.stimuli.series.stream import Rows, SeriesStream
 from tuisniff.stimuli.series.table import MAX_ROWS
 
-CHUNK = 2**18  # bytes
-POLL = 0.1  # seconds between looks at a followed file
-RECENT = 2**16  # bytes by which a followed file is known again
-REPLACED = "the file was replaced; it is read from its start, but for rows older than those already seen"
+REPLACED = "the file was replaced; it is read from its start, but for rows that were already seen"
+WAITING = "the newest row comes first, so none is judged until the input ends"
 
 
 def tail(file: io.FileIO, columns: Sequence[str] = (), follow: Path | None = None) -> Iterator[Rows]:
     """With `follow`, the file's path, there is no end: a file that is emptied or replaced is read afresh."""
     whole = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
-    follow = follow if whole else None
-    batches = _batches(file, columns, follow, whole)
-    for rows in batches:
-        if _is_newest_first(rows):
-            if follow:
-                raise UserError("its newest row comes first, so it cannot be followed")
-            yield from _turned_round(chain([rows], batches))
-        else:
-            yield rows
-            if len(rows):
-                yield from batches
-
-
-def _batches(file: io.FileIO, columns: Sequence[str], follow: Path | None, whole: bool) -> Iterator[Rows]:
-    stream = SeriesStream(columns, partial(_look_ahead, file) if whole else None)
-    told = bool(columns) or (whole and not follow)
+    chunks: Iterator[bytes | None] = iter(partial(file.read, CHUNK), b"")
+    following = False
+    if follow and whole:
+        chunks = followed(file, follow)
+        following = True
+    stream = SeriesStream(columns, partial(_look_ahead, file) if whole else None, rotates=following)
+    sure = bool(columns) or (whole and not following)
     with file:
-        for chunk in _whole_lines(file, follow):
-            rows = replace(stream.next_file(), note=REPLACED) if chunk is None else stream.feed(chunk)
-            if len(rows) and not told:
-                told, rows = True, replace(rows, note=_choice(stream))
-            yield rows
-        rows = stream.close()
-        yield rows if told else replace(rows, note=_choice(stream))
+        yield from _oldest_first(_batches(stream, chunks, sure), following, whole)
+
+
+def workbook_rows(file: io.FileIO, columns: Sequence[str] = ()) -> Iterator[Rows]:
+    """As `tail`, for an .xlsx file."""
+    from tuisniff.stimuli.tables.workbook import workbook_lines  # openpyxl is slow to import
+
+    with io.BufferedReader(file) as workbook:
+        lines = list(workbook_lines(workbook))
+    stream = SeriesStream(columns, lambda: nullcontext(lines))
+    yield from _oldest_first(
+        _batches(stream, ["".join(lines).encode()], sure=True), following=False, whole=True
+    )
+
+
+def _batches(stream: SeriesStream, chunks: Iterable[bytes | None], sure: bool) -> Iterator[Rows]:
+    """Unless the choice of column is `sure`, the first rows come with a note of it."""
+    for chunk in chunks:
+        rows = replace(stream.next_file(), note=REPLACED) if chunk is None else stream.feed(chunk)
+        if len(rows) and not sure:
+            sure = True
+            rows = replace(rows, note=_choice(stream))
+        yield rows
+    rows = stream.close()
+    yield rows if sure else replace(rows, note=_choice(stream))
+
+
+def _oldest_first(batches: Iterator[Rows], following: bool, whole: bool) -> Iterator[Rows]:
+    held: list[Rows] = []
+    for rows in batches:
+        held.append(rows)
+        if rows.newest_first:
+            if following:
+                raise UserError("its newest row comes first, so it cannot be followed")
+            if not whole:
+                yield Rows(rows.numbers[:0], None, {}, note=WAITING)
+            yield from _turned_round(chain(held, batches))
+            return
+        # The first rows of a file can wait for the order to show. Those of a log or a pipe cannot.
+        if following or not whole or sum(map(len, held)) >= FEW:
+            yield from held
+            held = []
+    yield from held
 
 
 def _choice(stream: SeriesStream) -> str:
@@ -71,47 +95,9 @@ def _look_ahead(file: io.FileIO) -> Iterator[Iterable[str]]:
         file.seek(place)
 
 
-def _whole_lines(file: io.FileIO, follow: Path | None) -> Iterator[bytes | None]:
-    """None marks the start of another file. A half-written line waits, and is then dropped."""
-    rest = recent = b""
-    while True:
-        # A file that still has what was last read, in the same place, has only grown.
-        if follow and os.pread(file.fileno(), len(recent), file.tell() - len(recent)) != recent:
-            file.seek(0)
-            rest = recent = b""
-            yield None
-        if chunk := file.read(CHUNK):
-            recent, chunk = (recent + chunk)[-RECENT:], rest + chunk
-            cut = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1
-            rest = chunk[cut:][:MAX_LINE]
-            yield chunk[:cut]
-        elif not follow:
-            break
-        elif _was_replaced(file, follow):
-            with io.FileIO(follow) as new:
-                new.seek(file.tell())
-                os.dup2(new.fileno(), file.fileno(), inheritable=False)
-        else:
-            time.sleep(POLL)
-    yield rest
-
-
-def _was_replaced(file: io.FileIO, path: Path) -> bool:
-    try:
-        there = path.stat()
-    except FileNotFoundError:  # between two steps of a log's rotation
-        return False
-    # While the new one is empty, the writer may still be on the old one.
-    return there.st_size > 0 and not os.path.samestat(there, os.fstat(file.fileno()))
-
-
-def _is_newest_first(rows: Rows) -> bool:
-    steps = np.empty(0) if rows.times is None else np.diff(rows.times).astype(float)
-    return bool((steps < 0).sum() > max(4 * (steps > 0).sum(), 1))
-
-
 def _turned_round(batches: Iterator[Rows]) -> Iterator[Rows]:
-    held, count = [], 0
+    held = []
+    count = 0
     for rows in batches:
         held.append(rows)
         if (count := count + len(rows)) > MAX_ROWS:

@@ -5,18 +5,22 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
+from statistics import median_high
 
 import numpy as np
 import pandas as pd
 
 from tuisniff.core.errors import UserError
-from tuisniff.stimuli.tables.numbers import MISSING, Numbers, readings, undress
-from tuisniff.stimuli.tables.times import LOOKS_LIKE_TIME
+from tuisniff.stimuli.tables.delimiters import SPACES, count_cells, find_delimiter
+from tuisniff.stimuli.tables.header import fit_long, fit_short, too_long, too_short
+from tuisniff.stimuli.tables.kinds import AMOUNT, EMPTY, NUMBER, TIME, WORD, kind, usual_kind
+from tuisniff.stimuli.tables.numbers import Numbers, readings
+from tuisniff.stimuli.tables.records import Records, are_records
+from tuisniff.stimuli.tables.rows import COMMENT, QUOTED, FaultyText, Row, row_text
 
 HEAD = 120  # lines, comments aside, that show the layout
 BATCH = 350_000  # cells that are read at once; a row costs as much as 40 more
 MAX_COLUMNS = 20_000
-NUMBER, AMOUNT, TIME, WORD, EMPTY = "number", "number with a unit", "time", "word", "empty"
 _AS_TEXT = {"dtype": object, "na_filter": False, "skipinitialspace": True, "low_memory": False}
 
 # Headings, in lower case with spaces between their words.
@@ -27,52 +31,46 @@ WHEN = re.compile(rf"(.* )?({DATE}|{CLOCK}|datetime|timestamp|zeitstempel|epoch|
 _KNOWN = re.compile("|".join([*LABELS, "value", COUNTER.pattern, WHEN.pattern]))
 SUMMARY = re.compile(
     r'(?i)(\d{0,7}[,;\t|]){0,2}[ "]*((grand |sub)?totals?|sum|average|avg|mean|median|(min|max)(imum)?|count'
-    r"|std|summe|gesamt|mittelwert|moyenne|somme|promedio|totale|totaal)\W{0,4}?(?=[,;\t|]| [-\d]|$)"
+    r"|std|summe|gesamt|mittelwert|moyenne|somme|promedio|totale|totaal)\W{0,4}?"
+    r"(?=[,;\t|]| +[-\d]|(?<=:)  |$)"
 )
-_COMMENT = re.compile(r'(?i)[ "]*(#(?!n/?[av]\b|[\w/]+[!?])|//|```)')  # unlike #N/A and #DIV/0!
 _PLAINLY_DATA = re.compile(r"(?!/)[\d,;\t|]*+[-/.:]|[\d,;\t|]{17}|\d{8}")  # neither of those starts so
-_PLAIN_NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
-QUOTED = re.compile(r'(?<![^,;\t| ])"[^"]*(""[^"]*)*"(?![^,;\t| ])')
-
-Row = tuple[int, str]  # its line's number and its text
+_LEADING_CLOCK = re.compile(r"\d\d:\d\d:\d\d( [AP]M)? +")
 
 
 class Layout:
-    """Found from the first lines. `rows` then gives them all."""
+    """Found from the first rows. `rows` then gives them all."""
 
-    def __init__(self, lines: Iterable[str]) -> None:
-        rows, top, left = rows_of(lines), [], HEAD
-        for row in islice(rows, 100 * HEAD):
-            top.append(row)
-            if not (left := left - (row[1][0] != "#")):
-                break
+    def __init__(self, rows: Iterable[Row]) -> None:
+        rows = iter(rows)
+        top = _head(rows)
         self.rows = chain(top, rows)
-        self.delimiter = _delimiter([line for _, line in top])
-        self.width = 1 + max((line.count(self.delimiter) for _, line in top), default=0)
+        self._records = Records(top) if are_records(top) else None
+        if self._records:
+            top = [(0, row_text(self._records.keys) or "|"), *self._records.rows(top)]
+        self.delimiter = "|" if self._records else find_delimiter([line for _, line in top])
+        self.width = max([1, *(len(self._rough_cells(line)) for _, line in top)])
         if self.width > MAX_COLUMNS:
             raise UserError(f"a table may have at most {MAX_COLUMNS:,} columns")
         cells = np.frompyfunc(str.strip, 1, 1)(self.split(top, range(self.width)))
         kinds = np.frompyfunc(kind, 1, 1)(cells)
-        numeric = np.flatnonzero(np.isin(kinds, (NUMBER, AMOUNT)).any(1)).tolist()
-        if not (body := [row for row in numeric if not self._is_aside(top[row][1])] or numeric):
-            raise UserError("it holds no rows of numbers separated by commas, semicolons or tabs")
-        self.kinds = [_usual_kind(list(column)) for column in kinds[body[len(body) // 2 :]].T]  # below titles
-        header, start = self._find_header(cells, kinds)
-        self.header = [] if header is None else list(cells[header])
-        self.header[:1] = [re.sub("^# ?(?=.)", "", name) for name in self.header[:1]]
-        used = (cells[start] != "") | ((cells[body] != "").mean(0) > 0.5)
-        if self.header and self.delimiter == ",":  # digits past the last heading were cut from a number
-            used = np.isin(self.kinds, (WORD, TIME))
-        self.width = 1 + max((c for c, on in enumerate(used) if on or any(self.header[c : c + 1])), default=0)
-        self.kinds, self.header = self.kinds[: self.width], self.header[: self.width]
-        self.batch = 1 + BATCH // (self.width + 40)  # rows
+        body = self._find_body(top, kinds)
+        self.kinds = [usual_kind(list(column)) for column in kinds[body[len(body) // 2 :]].T]  # below titles
+        header, start = (0, 1) if self._records else self._find_header(cells, kinds)
         self.start = top[start][0]
+        self.header = self._fit_header(top, cells, header, [row for row in body if row >= start] or [start])
+        self.width = self._find_width(cells[start], cells[body])
+        self.kinds = self.kinds[: self.width]
+        self.header = self.header[: self.width]
+        self.batch = 1 + BATCH // (self.width + 40)  # rows
         self.headings = [_heading(name) for name in self.header] or [""] * self.width
-        if self.header and not self.header[0]:  # as pandas leaves it
+        if self.header and not self.header[0]:  # as pandas and R leave it
             self.headings[0] = "index"
         # Tables that were joined end to end repeat these. A short row of column numbers could be data.
         self._repeats = {top[row][1] for row in range(start) if self.width > 3 or kinds[row, 0] != NUMBER}
-        self.sample = cells[np.isin([n for n, _ in top], [n for n, _ in self.data(top)]), : self.width]
+        self._timed_repeats = {_untimed(line) for line in self._repeats} - self._repeats
+        lines = [number for number, _ in top]
+        self.sample = cells[np.isin(lines, [number for number, _ in self._data(top)]), : self.width]
 
     def numbers(self) -> Numbers:
         return Numbers.for_columns(self.sample.T[~np.isin(self.kinds, (WORD, TIME))], self.delimiter)
@@ -87,50 +85,138 @@ class Layout:
 
     def data(self, rows: Iterable[Row], names: int | None = None) -> Iterator[Row]:
         """The rows of data. In the column `names`, a cell such as `sum` or `#` may be a row's name."""
-        for row in rows:
-            number, line = row
-            if (aside := not _PLAINLY_DATA.match(line) and self._is_aside(line)) and names is not None:
-                cells = line.split(self.delimiter)
-                rest = self.delimiter.join([*cells[:names], "0", *cells[names + 1 :]])
-                aside = len(cells) < self.width or not all(cells[names : self.width]) or self._is_aside(rest)
-            if not aside and number >= self.start and line not in self._repeats:
-                yield row
+        return self._data(self._records.rows(rows) if self._records else rows, names)
 
     def batches(self, names: int | None = None) -> Iterator[list[Row]]:
         data = self.data(self.rows, names)
         while batch := list(islice(data, self.batch)):
-            refuse(self.overlong(batch))
+            refuse(self.faults(batch))
             yield batch
 
-    def overlong(self, rows: Sequence[Row]) -> dict[int, str]:
-        """By line, the rows in which a comma may have cut a number."""
-        rows = [row for row in rows if row[1].count(self.delimiter) >= self.width]
-        fault = f"this row has more than {self.width} cells; quote any commas"
-        spare = self.split(rows, [self.width])[:, 0] if rows else np.empty(0, object)
-        return {n: f"line {n}: {fault}" for (n, _), cell in zip(rows, spare, strict=True) if cell.strip()}
+    def faults(self, rows: Sequence[Row]) -> dict[int, str]:
+        """By line, what is wrong with the rows whose cells cannot be put in their columns."""
+        causes = self._overlong(rows)
+        if self.delimiter == SPACES:
+            causes |= self._short(rows)
+        causes |= {number: line.cause for number, line in rows if type(line) is FaultyText}
+        return {number: f"line {number}: {cause}" for number, cause in causes.items()}
 
     def split(self, rows: Sequence[Row], columns: Sequence[int], **options: object) -> np.ndarray:
         """The cells, as text unless `options` for `read_csv` say otherwise."""
-        text = "\n".join([self.delimiter.join(map(str, range(self.width + 1))), *(line for _, line in rows)])
-        options = _AS_TEXT | {"sep": self.delimiter, "usecols": columns, "index_col": False} | options
-        with suppress(pd.errors.ParserError):
-            frame = pd.read_csv(io.BytesIO(text.replace("\0", "\ufffd").encode()), **options)
-            if len(frame) == len(rows):
-                return frame.to_numpy()[:, np.unique(columns, return_inverse=True)[1]]
+        separator = r"\s+" if self.delimiter == SPACES else self.delimiter
+        options = _AS_TEXT | {"sep": separator, "usecols": columns, "index_col": False} | options
+        header = self.delimiter.join(map(str, range(self.width + 1)))
+        lines = [line for _, line in rows]
+        for attempt in lines, map(_without_open_quote, lines):
+            text = "\n".join([header, *attempt]).replace("\0", "\ufffd")
+            with suppress(pd.errors.ParserError):
+                frame = pd.read_csv(io.BytesIO(text.encode(errors="replace")), **options)
+                if len(frame) == len(rows):
+                    return frame.to_numpy()[:, np.unique(columns, return_inverse=True)[1]]
         raise UserError(f"a quote is left open between lines {rows[0][0]} and {rows[-1][0]}")
+
+    def _data(self, rows: Iterable[Row], names: int | None = None) -> Iterator[Row]:
+        for row in rows:
+            number, line = row
+            if (aside := not _PLAINLY_DATA.match(line) and self._is_aside(line)) and names is not None:
+                cells = self._rough_cells(line)
+                rest = self.delimiter.join([*cells[:names], "0", *cells[names + 1 :]])
+                aside = len(cells) < self.width or not all(cells[names : self.width]) or self._is_aside(rest)
+            if self._timed_repeats and _untimed(line) in self._timed_repeats:
+                continue
+            if not aside and number >= self.start and line not in self._repeats:
+                yield row
+
+    def _rough_cells(self, line: str) -> list[str]:
+        """Parted with no regard for quotes."""
+        return line.split() if self.delimiter == SPACES else line.split(self.delimiter)
+
+    def _overlong(self, rows: Sequence[Row]) -> dict[int, str]:
+        """The rows in which a comma may have cut a number."""
+        if self.delimiter == SPACES:
+            rows = [row for row in rows if len(row[1].split()) > self.width]
+        else:
+            rows = [row for row in rows if row[1].count(self.delimiter) >= self.width]
+        cause = f"this row has more than {self.width} cells; quote any commas"
+        spare = self.split(rows, [self.width])[:, 0] if rows else np.empty(0, object)
+        return {number: cause for (number, _), cell in zip(rows, spare, strict=True) if cell.strip()}
+
+    def _short(self, rows: Sequence[Row]) -> dict[int, str]:
+        """Between spaces an empty cell cannot be seen, so those after it would move to other columns."""
+        needed = 1 + max((c for c, held in enumerate(self.kinds) if held not in (WORD, EMPTY)), default=0)
+        cause = f"this row has fewer than {needed} cells; write NA for a missing value"
+        return {number: cause for number, line in rows if count_cells(line, SPACES) < needed}
+
+    def _find_body(self, top: Sequence[Row], kinds: np.ndarray) -> list[int]:
+        """The rows that hold numbers."""
+        numeric = np.flatnonzero(np.isin(kinds, (NUMBER, AMOUNT)).any(1)).tolist()
+        if self._records:
+            numeric = [row for row in numeric if row]  # keys may be numbers
+            if not numeric:
+                raise UserError("it holds no JSON records with numbers; write each whole, on one line")
+        if not numeric:
+            raise UserError("it holds no rows of numbers separated by commas, semicolons, tabs or spaces")
+        return [row for row in numeric if not self._is_aside(top[row][1])] or numeric
+
+    def _fit_header(
+        self, top: Sequence[Row], cells: np.ndarray, header: int | None, body: list[int]
+    ) -> list[str]:
+        """The name of each column, or none at all. It is refused if names could be over the wrong columns."""
+        spaced = self.delimiter == SPACES
+        lines = [top[row][1] for row in body]
+        width = median_high([_filled_width(cells[row]) for row in body])
+        if header is None:  # to `_find_header`, R's one heading above two columns is a title
+            if not body[0] or width != 2 or count_cells(top[body[0] - 1][1], self.delimiter) != 1:
+                return []
+            above = body[0] - 1
+            return fit_short([cells[above, 0]], [top[above][1], *lines], self.kinds[:2], False) or []
+        number, line = top[header]
+        names = list(cells[header, : count_cells(line, self.delimiter)])
+        if spaced and names[0] == "#":
+            del names[0]
+        if spaced and _LEADING_CLOCK.match(line):
+            names[0] = "time"
+        names[:1] = [re.sub("^# ?(?=.)", "", name) for name in names[:1]]
+        named = _filled_width(names)
+        widest = width if spaced else max(count_cells(text, self.delimiter) for text in lines)
+        if len(names) < width:
+            fitted = fit_short(names, [line, *lines], self.kinds[:width], spaced)
+            misfit = too_short(number, top[body[0]][0], len(names))
+        elif named > widest and not (spaced and any(count_cells(text, SPACES) >= named for text in lines)):
+            fitted = fit_long(names[:named], widest)
+            misfit = too_long(number, named, widest)
+        else:
+            return names
+        if fitted is None and not COMMENT.match(line):
+            raise misfit
+        return fitted or []
+
+    def _find_width(self, first: np.ndarray, body: np.ndarray) -> int:
+        used = (first != "") | ((body != "").mean(0) > 0.5)
+        if self.header and self.delimiter == ",":  # digits past the last heading were cut from a number
+            used = np.isin(self.kinds, (WORD, TIME))
+        if self.header:
+            used = used[: len(self.header)]
+        return max(1 + int(np.flatnonzero(used).max(initial=0)), _filled_width(self.header))
 
     def _is_aside(self, line: str) -> bool:
         """Whether the row is a comment or a summary of others."""
+        if self._records:
+            return False
         if SUMMARY.match(line):
-            return all(kind(cell.strip(' "')) != TIME for cell in line.split(self.delimiter, 3)[:3])
-        return bool(_COMMENT.match(line))
+            return all(kind(cell.strip(' "')) != TIME for cell in self._rough_cells(line)[:3])
+        return bool(COMMENT.match(line))
 
     def _find_header(self, cells: np.ndarray, kinds: np.ndarray) -> tuple[int | None, int]:
         """Which row is the header, if any is, and which is the first of data."""
         typed, wide = ~np.isin(self.kinds, (WORD, EMPTY)), len(self.kinds) - self.kinds.count(EMPTY)
-        comment = np.array([bool(cell[1:] and _COMMENT.match(cell)) for cell in cells[:, 0]])
+        comment = np.array([bool(cell[1:] and COMMENT.match(cell)) for cell in cells[:, 0]])
+        if self.delimiter == SPACES:
+            comment |= cells[:, 0] == "#"
         like = (kinds == self.kinds)[:, typed].sum(1) * ~(comment & typed[0])  # cells that are as the data's
         start = int(np.argmax(2 * like > typed.sum() if 2 * like.max() > typed.sum() else like))
+        if start and self._is_timed_header(cells[start - 1], kinds[start - 1]):
+            return start - 1, start
         for row in start, start - 1:
             headed = wide > 1 and row > 0 and (kinds[row - 1] == WORD).sum() >= wide  # by the row above
             if 0 <= row < len(cells) - 1 and not headed and self._counts_columns(cells[row:], kinds[row]):
@@ -139,10 +225,12 @@ class Layout:
         gaps = [cell.lower() == "inf" or (kind(cell) == EMPTY and cell != "-") for cell in cells[:, 0]]
         faulty = (like > 0) | (np.array(gaps) & (wide == 1))
 
-        def merit(row: int) -> tuple[bool, int, int, bool, int]:
+        def merit(row: int) -> tuple[bool, int, bool, int, bool, int]:
             headings = [_heading(cell) for cell in cells[row] if cell and cell[0] not in "(["]  # not units
             known = len(list(filter(_KNOWN.fullmatch, headings)))
-            return not comment[row], known, len(headings), cells[row, 0] != "Ticker", row  # as in yfinance
+            nearest = self.delimiter == SPACES and row == start - 1 and abs(len(headings) - wide) <= 1
+            ticker = cells[row, 0] == "Ticker"  # as in yfinance
+            return not comment[row], known, nearest, len(headings), not ticker, row
 
         # A title fills a cell or two and a header about as many as the data does, or all but pandas' index.
         filled = (cells != "").sum(1)
@@ -152,6 +240,12 @@ class Layout:
         header = max(above, key=merit)
         faulty |= [typed[0] and bool(re.search(r"(^| )\d", cell)) for cell in cells[:, 0]]
         return header, next((row for row in range(header + 1, start) if faulty[row]), start)
+
+    def _is_timed_header(self, cells: np.ndarray, kinds: np.ndarray) -> bool:
+        """Whether the row is a header that starts with the time of day, as those of sar and mpstat do."""
+        over_numbers = kinds[np.array(self.kinds) == NUMBER]
+        timed = self.delimiter == SPACES and _LEADING_CLOCK.match(cells[0] + " ")
+        return bool(timed and len(over_numbers) > 1 and (over_numbers == WORD).all())
 
     def _counts_columns(self, cells: np.ndarray, kinds: np.ndarray) -> bool:
         """Whether the first row is a header such as 0, 1, 2, which pandas writes, and unlike those below."""
@@ -169,21 +263,30 @@ class Layout:
         return WORD not in kinds and below.size > 4 and any(min(map(len, column)) > 2 for column in below.T)
 
 
-def rows_of(lines: Iterable[str], first: int = 1) -> Iterator[Row]:
-    """Those that are not empty. A quoted cell may run over several lines."""
-    numbered = enumerate(lines, first)
-    for number, line in numbered:
-        line = line.strip(" \r\n\ufeff")
-        odd = '"' in line and line.count('"') % 2
-        if odd and line.startswith(("#", "//")):
-            line = line.replace('"', "")
-        elif odd and re.search(r'(^|[,;\t|]) ?"', QUOTED.sub("x", line)):
-            for _, more in islice(numbered, 1000):
-                line += "\n" + more.rstrip("\r\n")
-                if more.count('"') % 2:
-                    break
-        if line.strip(',;\t|" '):
-            yield number, line
+def _head(rows: Iterator[Row]) -> list[Row]:
+    top = []
+    left = HEAD
+    for row in islice(rows, 100 * HEAD):
+        top.append(row)
+        left -= not row[1].startswith("#")
+        if not left:
+            break
+    return top
+
+
+def _filled_width(cells: Sequence[str] | np.ndarray) -> int:
+    return max((column for column, cell in enumerate(cells, 1) if cell), default=0)
+
+
+def _without_open_quote(line: str) -> str:
+    if '"' in QUOTED.sub("", line):
+        return line.replace('"', "").replace("\n", " ")
+    return line
+
+
+def _untimed(line: str) -> str:
+    clock = _LEADING_CLOCK.match(line)
+    return line[clock.end() :] if clock else line
 
 
 def refuse(faults: dict[int, str]) -> None:
@@ -191,33 +294,5 @@ def refuse(faults: dict[int, str]) -> None:
         raise UserError(faults[min(faults)])
 
 
-def kind(cell: str) -> str:
-    if _PLAIN_NUMBER.fullmatch(cell):  # the usual case, quickly
-        return NUMBER
-    digits, unit = undress(cell)
-    if digits:
-        return AMOUNT if unit else NUMBER
-    return EMPTY if MISSING.fullmatch(cell) else TIME if LOOKS_LIKE_TIME.fullmatch(cell) else WORD
-
-
-def _usual_kind(kinds: list[str]) -> str:
-    return EMPTY if set(kinds) == {EMPTY} else max((NUMBER, TIME, AMOUNT, WORD), key=kinds.count)
-
-
 def _heading(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|^#$", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
-
-
-def _delimiter(top: Sequence[str]) -> str:
-    """The mark that parts the last lines into the most numbers and times."""
-    lines = [line.strip() for line in top if not _COMMENT.match(line)] or top
-    body = [line for line in lines[len(lines) // 2 :] if re.search(r"\d", line)] or lines
-    if all(line.count(",") < 3 and undress(line)[0] for line in body):  # 21,5 may be one number
-        cut = [line for line in lines if "," in line and undress(line)[0]]
-        steps = set(np.diff([int(line.split(",")[0]) for line in cut if re.match(r"\d{1,18},", line)]))
-        uncut = any("," not in line for line in lines) or any(re.search(r",0\d", line) for line in cut)
-        return ";" if cut and uncut and not (len(steps) == 1 and min(steps) > 0) else ","
-    bare = [QUOTED.sub("0", line) for line in body[-5:]]
-    if not (marks := [mark for mark in "\t;|," if mark in "".join(bare)]):
-        return " " if all(" " in line and kind(line.split()[-1]) == NUMBER for line in bare) else ","
-    return max(marks, key=lambda m: sum(kind(c.strip()) not in (WORD, EMPTY) for c in m.join(bare).split(m)))

@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+
+from tuisniff.stimuli.tables.units import ratio
 
 MISSING = re.compile(
     r"(?i)[-–—.?]*|n[./]?a\.?|<na>|[-+]?nan|nat|null|none|unknown|unavailable|\\n|#n/?[av]|#[\w/¡]+[!?]"
@@ -47,9 +50,15 @@ def _proven_mark(cells: Iterable[str]) -> str:
     return marks.pop() if len(marks) == 1 else ""
 
 
+def _first_unit(units: np.ndarray) -> str:
+    """The first that can be converted to the commonest, so that one garbled cell does not decide."""
+    commonest = Counter(units).most_common(1)[0][0]
+    return next(unit for unit in units if not np.isnan(ratio(unit, commonest)))
+
+
 @dataclass
 class Numbers:
-    """Reads batches of cells: NaN for a gap, infinity for a fault. All must be in the unit of the first."""
+    """Reads batches of cells: NaN for a gap, infinity for a fault. All are put in the unit of the first."""
 
     decimal: str  # the mark in plain numbers
     proven: bool  # whether the other mark is known to group thousands
@@ -78,14 +87,21 @@ class Numbers:
             if doubtful or (np.isnan(values[code]) and not MISSING.fullmatch(cell)):
                 values[code] = np.inf
         sized = np.isfinite(values) & (values != 0)
+        if not any(units[odd]) and not self.unit:  # the usual case, quickly
+            self.unit = "" if sized.any() else self.unit
+            return values[codes]
         if self.unit is None and sized.any():
-            self.unit = pd.Series(units[codes][sized[codes]]).mode()[0] if any(units[odd]) else ""
-        return np.where(sized & (units != self.unit), np.inf, values)[codes]  # 950 ms is not more than 1.2 s
+            self.unit = _first_unit(units[codes][sized[codes]])
+        ratios = {unit: ratio(unit, self.unit or "") for unit in set(units)}
+        with np.errstate(over="ignore"):
+            converted = values * np.array([ratios[unit] for unit in units])
+        converted[np.isnan(converted)] = np.inf
+        return np.where(sized, converted, values)[codes]
 
     def fault(self, cell: str) -> str:
         if not np.isfinite(readings([cell])).any():
             return f"{cell[:40]!r} is not a number"
-        if undress(cell)[1] != (self.unit or ""):
+        if np.isnan(ratio(undress(cell)[1], self.unit or "")):
             return f"{cell[:40]!r} is not in the unit of the others; save the numbers without units"
         advice = "write decimals to two or four places, not three, and thousands with no separator"
         return f"{cell[:40]!r} is ambiguous; {advice}"

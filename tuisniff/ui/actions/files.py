@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import nest
@@ -18,6 +19,7 @@ from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 
 group = Group("Files")
+Read = TypeVar("Read")
 
 
 @group("s", "Save; a digit picks the slot")
@@ -78,12 +80,9 @@ async def pick_data(app: Tuisniff, title: str) -> None:
     if not (picked := await app.ask(FilePicker(title, session.entry))):
         return
     entry = lab_for(session.entry.name, picked.path)
-    try:
-        data, settings = await app.work("Reading…", read, entry, *picked)
-    except SeveralColumns as doubt:
-        if not (column := await _which(app, doubt.columns)):
-            return
-        data, settings = await app.work("Reading…", read, entry, *picked, column)
+    if not (found := await _reading(app, partial(read, entry, *picked))):
+        return
+    data, settings = found
     if entry.name == app.tab.name == session.entry.name:
         app.do(Command("load", nest("data", data) | nest("settings", settings)))
         app.tab.speed = app.tab.lab.SPEED
@@ -93,6 +92,18 @@ async def pick_data(app: Tuisniff, title: str) -> None:
     app.say(f"Started afresh on {entry.view_class.preview(Canvas(30, 12), data)}")
 
 
+async def _reading(
+    app: Tuisniff, work: Callable[[str | None], Read], column: str | None = None
+) -> Read | None:
+    """Ask for as long as the series is in doubt: first for its column, and then for its sensor."""
+    while True:
+        try:
+            return await app.work("Reading…", work, column)
+        except SeveralColumns as doubt:
+            if not (column := await _which(app, doubt.columns)):
+                return None
+
+
 async def _which(app: Tuisniff, columns: list[str]) -> str | None:
     from tuisniff.ui.dialogs import Menu
 
@@ -100,11 +111,11 @@ async def _which(app: Tuisniff, columns: list[str]) -> str | None:
     return await app.ask(Menu("Which column is the series?", [(name, name) for name in columns]))
 
 
-def asking_for_column(columns: list[str], start: Callable[[str], Session]) -> Action:
+def asking_for_column(columns: list[str], start: Callable[[str | None], Session]) -> Action:
     """For a table that was named on the command line."""
 
     async def ask(app: Tuisniff) -> None:
-        if column := await _which(app, columns):
-            app.adopt(await app.work("Reading…", start, column), None, "Pick data")
+        if (column := await _which(app, columns)) and (session := await _reading(app, start, column)):
+            app.adopt(session, None, "Pick data")
 
     return Action("column", ("",), "", ask, waits=False)
