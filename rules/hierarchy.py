@@ -5,8 +5,11 @@ in the ring round a place, at each place and for each feature:
 
     drive = weights . x                it fires if drive > 1
     error = max(0, 1.7 - drive)        if it is the pupil of a target
-            cost (0.7 - drive)         if it fired, and is not excused
+            cost (0.7 - drive)         if it fired by mistake
     weights += rate error x / (sum(x) + 2)
+
+A target is a place at which the layer below is on. Each layer has its own rate
+and costs, and a feature's rate is less in a frame that teaches it much.
 
 After Michael Reiss, "Intra-Learning Networks". The shared weights, the costs
 and the way that pupils are chosen are ours.
@@ -16,7 +19,7 @@ import numpy as np
 
 from tuisniff import FeatureRule, loudest, param, take_turns
 
-THRESHOLD = 1.0
+THRESHOLD = 1.0  # the drive above which a feature fires
 AIM = 1.7  # the drive that a pupil moves towards
 REST = 0.7  # the drive that a mistaken feature moves towards
 
@@ -29,7 +32,6 @@ class Hierarchy(FeatureRule):
     fatigue = param(1.0, "Scales how much a busy feature gives way", 0, 5, 0.25)
 
     def reset(self, features, rng):
-        # How many targets each feature has taken of late.
         self.busy = np.zeros(features, np.float32)
 
     def respond(self, layer, below):
@@ -42,6 +44,7 @@ class Hierarchy(FeatureRule):
         return drive, fired, relayed
 
     def learn(self, layer, drive, fired, relayed, rng):
+        # A feature is busy if it has taken many targets of late.
         busy = self.busy[layer.features]
         if self.suppression:
             # Each target goes to one pupil: the most driven, less its fatigue.
@@ -62,7 +65,7 @@ class Hierarchy(FeatureRule):
             # None is blamed for firing near one.
             excused = layer.near
         # Any other firing is a mistake.
-        mistaken = fired & ~excused
+        mistaken = fired & ~(pupils | excused)
         # A false alarm costs more than firing for a rival's target.
         cost = np.where(layer.near, layer.rivalry, layer.false_alarm)
         # A mistaken feature should have been driven less.

@@ -7,12 +7,16 @@ import numpy as np
 import pytest
 
 from tests import internals
+from tests.pictures.scenes import scene
 from tests.why.asking import Answer
 from tuisniff import FeatureHierarchy
 from tuisniff.cli.starting import start
 from tuisniff.core.files import bundled
 from tuisniff.core.state import digest, unnest
+from tuisniff.drawing.canvas import INK, Canvas
+from tuisniff.labkit.board import GHOST
 from tuisniff.labkit.commands import Command
+from tuisniff.labkit.view import Look
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
@@ -91,6 +95,16 @@ def test_a_change_to_the_output_shows_in_the_measures_and_the_pictures(rule_file
     assert "untrained 0.22" in screens[1]
 
 
+def test_the_scores_before_an_edit_are_charted_behind_the_new_ones():
+    earlier = internals.lab(scene("features"))
+    session = internals.start("features", size=24)
+    session.advance(1)
+    for ghost in None, earlier.curves:
+        canvas = Canvas(80, 20)
+        session.sides.board.paint(canvas, Look(ghost=ghost), None)
+        assert (canvas.cells[INK] == GHOST).any() == (ghost is not None)
+
+
 def test_a_rule_with_other_parameters_and_state_keeps_the_whole_lab(rule_file, tmp_path):
     session = opened(rule_file(EAGER))
     session.advance(25)
@@ -103,7 +117,7 @@ def test_a_rule_with_other_parameters_and_state_keeps_the_whole_lab(rule_file, t
     after = session.sides.digest()
 
     assert "Feature 61" in "".join(internals.paint(session, (80, 20), inspect=60).lines())
-    assert "have a feature" in session.sides.board.view(internals.Look(), 80, 20).sentence(True)
+    assert "have a feature" in session.sides.board.view(Look(), 80, 20).sentence(True)
     firing = session.lab.answer(session.lab.source.seen).fired[-256:].sum()
     assert Answer(session).figures("Shapes", "Here # of") == [firing] != [0]
     assert session.sides.digest() == after

@@ -10,9 +10,10 @@ from tuisniff.drawing.colours import BRIGHT, DIM, TEXT
 from tuisniff.drawing.pictures import enlarge
 from tuisniff.drawing.plots import Level, Line, plot
 from tuisniff.drawing.scales import step_scale, value_scale
+from tuisniff.labkit.board import GHOST
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.pattern_view import category
-from tuisniff.labkit.view import Inspect
+from tuisniff.labkit.view import Inspect, Look
 from tuisniff.labs.features.galleries import BLACK, ROOMS, SIGNAL, Gallery, heard_by
 from tuisniff.labs.features.lab import SCORES, Answer, FeaturesLab
 
@@ -35,27 +36,24 @@ def input_colours(answer: Answer, layers: Sequence[slice], shown: Sequence[int])
     return colours
 
 
-def paint_scores(canvas: Canvas, lab: FeaturesLab, named: bool) -> None:
-    """A line for each layer, on one scale, over the level of an untrained top layer."""
+def paint_scores(canvas: Canvas, lab: FeaturesLab, look: Look) -> None:
+    """A line for each layer, on one scale. Behind them are those before an edit, and the untrained level."""
     if not lab.step:
         return canvas.centre((canvas.height - 1) // 2, "no steps yet", DIM)
-    steps, marks = np.append(lab.curves.steps, lab.step), lab.curves.marks.tolist()
-    lines = [
-        Line(
-            steps,
-            np.append(lab.curves[name], lab.measures()[name]),
-            room.colour,
-            name=room.name if named else "",
-        )
-        for name, room in zip(SCORES, ROOMS, strict=True)
-    ]
-    across = step_scale(
-        int(steps[steps > 0].min()), lab.step, 0
-    )  # the whole climb, however lately it was poked
+    steps = np.append(lab.curves.steps, lab.step)
+    lines = []
+    for name, room in zip(SCORES, ROOMS, strict=True):
+        values = np.append(lab.curves[name], lab.measures()[name])
+        lines.append(Line(steps, values, room.colour, name=room.name if look.plain else ""))
+        if look.ghost and len(look.ghost.steps):
+            lines.append(Line(look.ghost.steps, look.ghost[name], GHOST, dashed=look.plain, behind=True))
     levels = []
     if (naive := lab.untrained_levels().get(SCORES[-1])) is not None:
         levels.append(Level(naive, [f" untrained {naive:.2f}", "untrained", "naive"]))
-    plot(canvas, lines, across, value_scale(lines[-1].values, 0, 1), marks, False, levels)
+    # The whole climb is shown, however lately the lab was poked.
+    charted = np.concatenate([line.steps for line in lines])
+    across = step_scale(int(charted[charted > 0].min()), int(charted.max()), 0)
+    plot(canvas, lines, across, value_scale(lines[-1].values, 0, 1), lab.curves.marks.tolist(), False, levels)
 
 
 def paint_shapes(canvas: Canvas, lab: FeaturesLab) -> Text:

@@ -110,7 +110,7 @@ class FeaturesView(View[FeaturesLab]):
         key: list[Span] = [("layer", DIM), *((f" {n}", room.colour) for n, room in enumerate(ROOMS, 1))]
         scores = Pane(
             "Scores",
-            partial(panes.paint_scores, lab=self.lab, named=self.look.plain),
+            partial(panes.paint_scores, lab=self.lab, look=self.look),
             key,
             "Score",
             axis=True,
