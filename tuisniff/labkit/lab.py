@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import wraps
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -137,8 +137,11 @@ class Lab(ABC, Generic[Shown]):
 
         A lab whose measures are tallies of recent steps gives its own. One that is left out has no mark.
         """
-        naive = type(self)(self.seed, dict(self.settings), self.source.data, self.scripts)
-        return naive.meaningful_measures()
+        return self.naive_lab().meaningful_measures()
+
+    def naive_lab(self) -> Self:
+        """One with the present data and settings, that has taken no step."""
+        return type(self)(self.seed, dict(self.settings), self.source.data, self.scripts)
 
     @property
     def uneditable(self) -> str:

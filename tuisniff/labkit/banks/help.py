@@ -15,7 +15,10 @@ BANK_PANES = {
         "has learned, each neuron keeps to one colour."
     ),
     "Held": "How many patterns have a sure neuron with every one of their pixels right.",
-    "Accuracy": "How often a noisy pattern is answered by a neuron that stands for it.",
+    "Accuracy": (
+        "How often a noisy pattern is answered by a neuron that stands for it. A naive neuron's answer "
+        "counts as wrong. The untrained level is what naive neurons would score if theirs counted."
+    ),
     "Mismatch": (
         "How far the answering neuron's picture is from the input, on average. White against black is 100%."
     ),

@@ -107,20 +107,39 @@ class BankWatch:
         return tuple(name for name in ("held", "accuracy") if name not in self.source.scored)
 
     @momentary
-    def measures(self) -> dict[str, float]:
-        naive, patterns = self.bank.naive, self.source.patterns
-        answers, probes, judged = self.answers(), *map(self.source.now, (self._probes, self._judged_values))
-        answering, which = np.unique(answers, return_inverse=True)
-        expectations = self.bank.expectations[answering]
+    def _answering(self) -> tuple[np.ndarray, np.ndarray]:
+        """The expectations of the neurons that answer some probe, and which of them answers each."""
+        taken = np.bincount(self.answers()) > 0
+        return self.bank.expectations[np.flatnonzero(taken)], (taken.cumsum() - 1)[self.answers()]
+
+    def _rightly_answered(self) -> np.ndarray:
+        """For each probe, whether the expectation of its neuron, naive or not, is nearest to its class."""
+        classes = self.source.patterns.classes
+        expectations, which = self._answering()
+        judged = self.source.now(self._judged_values)
         meanings = self.judged[nearest(expectations, judged)][which]
-        right = (patterns.classes[meanings] == patterns.classes[self._probed]) & ~naive[answers]
+        return classes[meanings] == classes[self._probed]
+
+    @momentary
+    def measures(self) -> dict[str, float]:
+        naive = self.bank.naive
+        answers = self.answers()
+        expectations, which = self._answering()
+        misses = np.abs(expectations[which] - self.source.now(self._probes))
+        right = self._rightly_answered() & ~naive[answers]
         scored = self.source.scored
         return {
             "held": int(self.holds().sum()) if "held" in scored else 0,
             "accuracy": float(right.mean()) if "accuracy" in scored else 0.0,
-            "mismatch": float(np.abs(expectations[which] - probes).mean()) / 2,
+            "mismatch": float(misses.mean()) / 2,
             "recruited": int((~naive).sum()),
         }
+
+    def by_luck(self) -> dict[str, float]:
+        """The accuracy if naive neurons' answers counted. Scattered at random, they can score well."""
+        return (
+            {"accuracy": float(self._rightly_answered().mean())} if "accuracy" in self.source.scored else {}
+        )
 
     def arrays(self) -> State:
         return {"expectations": self.bank.expectations, "confidence": self.bank.confidence}

@@ -41,6 +41,10 @@ class BankLab(ScriptedLab[PatternSource]):
     def measures(self) -> dict[str, float]:
         return self.watch.measures()
 
+    def untrained(self) -> dict[str, float]:
+        naive = self.naive_lab()
+        return naive.meaningful_measures() | naive.watch.by_luck()
+
     @property
     def meaningless(self) -> tuple[str, ...]:
         return self.watch.meaningless

@@ -1,5 +1,7 @@
 """A user's own model, shown patterns."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from tuisniff.core.parameters import Parameter, Parameters
@@ -8,7 +10,10 @@ from tuisniff.labkit.banks.measures import spread
 from tuisniff.labkit.lab import momentary
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import PatternSource
+from tuisniff.labs.model.damage import RECALL, Damage
+from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.kinds import MODEL
+from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.models.custom.model import CustomModel
 
 MEASURED = 1000  # the most patterns that a model's measures are given
@@ -26,26 +31,42 @@ class ModelLab(ScriptedLab[PatternSource]):
     RULE = "model"
 
     learner: CustomModel
-    sample_every, samples_per_doubling = 4, 8  # a user's measures may be slow
+    sample_every = 4  # a user's measures may be slow
+    samples_per_doubling = 8
 
     def build(self) -> None:
         settings = self.learner_settings
         model = settings.pop("model")
         self.learner = CustomModel(model, self.source.clean.size, self.seed, **settings)
         self.prepare()
-        self.MEASURES = tuple(self.learner.measures(self._patterns))
+        self.own_measures = tuple(self.learner.measures(self._patterns))
+        self.is_tested = "mended" not in self.own_measures and self._can_recall()
+        self.MEASURES = (*self.own_measures, "mended") if self.is_tested else self.own_measures
+
+    def _can_recall(self) -> bool:
+        with suppress(Mistake):  # one in `pictures` is told when they are painted
+            self._recall(self._patterns[0])
+            return True
+        return False
+
+    def _recall(self, x: np.ndarray) -> np.ndarray:
+        with muted():
+            return self.learner.picture_like(x, RECALL)
 
     def prepare(self) -> None:
         patterns = self.source.patterns.values[spread(self.settings["use_first"], MEASURED)]
         self._patterns = patterns.reshape(len(patterns), -1)
+        self._damage = Damage(self._patterns, self.seed)
 
     @momentary
     def measures(self) -> dict[str, float]:
         measured = self.learner.measures(self._patterns)
-        if measured.keys() != set(self.MEASURES):
+        if measured.keys() != set(self.own_measures):
             raise self.learner.runner.mistake(
                 "measures must return the same names every time", "def measures("
             )
+        if self.is_tested:
+            measured["mended"] = self._damage.mended(self._recall)
         return measured
 
     def pictures(self, x: np.ndarray) -> dict[str, np.ndarray]:

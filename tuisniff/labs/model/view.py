@@ -31,6 +31,10 @@ class ModelView(PatternView[ModelLab]):
     PANES: ClassVar = {
         "Input": "The pattern in view, and the same as the model saw it, with noise.",
         "Patterns": "The set that inputs are drawn from. Bright ones are in use. Click one to turn to it.",
+        "Mended": (
+            "The model is given patterns with an eighth of their pixels flipped. This is how many fewer are "
+            "wrong in its Recall. A model that only hands back its input mends nothing."
+        ),
     }
 
     @cached_property
@@ -80,10 +84,11 @@ class ModelView(PatternView[ModelLab]):
             picture.mark(*divmod(self.look.selected, shape[1]), "◆", PINK)
 
     def curves(self) -> list[Curve]:
-        return [
+        own = [
             Curve(name, name.replace("_", " ").capitalize(), "{:.3g}", None, None)
-            for name in self.lab.MEASURES
+            for name in self.lab.own_measures
         ]
+        return [Curve("mended", "Mended"), *own] if self.lab.is_tested else own
 
     @property
     def units(self) -> int:

@@ -102,7 +102,10 @@ class StackLab(ScriptedLab[WalkSource]):
 
     @momentary
     def marks(self) -> Marks:
-        answers, naive = self.learner.recognise(self._probes), self.learner.upper.naive
+        return self._marks(self.learner.upper.naive)
+
+    def _marks(self, naive: np.ndarray) -> Marks:
+        answers = self.learner.recognise(self._probes)
         families = float(told_apart(self._families, answers, naive)[1].mean())
         return Marks(*told_apart(self._kinds, answers, naive), families)
 
@@ -112,6 +115,13 @@ class StackLab(ScriptedLab[WalkSource]):
             "families_told_apart": self.marks().families,
             "upper_recruited": int((~self.learner.upper.naive).sum()),
         } | self.watch.measures()
+
+    def untrained(self) -> dict[str, float]:
+        """Naive neurons' answers count here, since one that answers everything already has a share right."""
+        naive = self.naive_lab()
+        marks = naive._marks(np.zeros(naive.learner.upper.neurons, bool))
+        by_luck = {"told_apart": float(marks.shares.mean()), "families_told_apart": marks.families}
+        return naive.measures() | naive.watch.by_luck() | by_luck
 
     def warm_up(self) -> None:
         warm_up(self.learner.lower, self.learner.upper)

@@ -18,7 +18,8 @@ COLUMNS = ("step", "steps", "seed", "lab", "run")  # tables of measures have the
 
 class CustomModel(Learner):
     def __init__(self, kind: Any, inputs: int, seed: int = 0, **settings: Any) -> None:
-        self.PARAMETERS, self.inputs = Parameters(*kind.PARAMETERS), inputs
+        self.PARAMETERS = Parameters(*kind.PARAMETERS)
+        self.inputs = inputs
         self.runner = Runner(kind, as_seed(seed))
         super().__init__(seed, **settings)
         self.brainwash()
@@ -40,6 +41,14 @@ class CustomModel(Learner):
         return self._ask(
             "pictures", np.array(x, float).ravel(), range(1, 4), "a vector, a stack of them or a matrix"
         )
+
+    def picture_like(self, x: np.ndarray, name: str) -> np.ndarray:
+        """One of the pictures, flat. It must be of the input's size."""
+        picture = self.respond(x).get(name)
+        if picture is None or picture.size != self.inputs:
+            cause = f"pictures must return a {name} of the input's size, every time or never"
+            raise self.runner.mistake(cause, "def pictures(")
+        return picture.ravel()
 
     def measures(self, patterns: np.ndarray) -> dict[str, float]:
         measured = self._ask("measures", patterns.astype(float), range(1), "one number")
