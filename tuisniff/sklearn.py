@@ -38,8 +38,11 @@ class BankClusterer(ClusterMixin, BaseEstimator):
         passes: int = 5,
         random_state: Any = None,
     ) -> None:
-        self.n_clusters, self.rule, self.settings = n_clusters, rule, settings
-        self.passes, self.random_state = passes, random_state
+        self.n_clusters = n_clusters
+        self.rule = rule
+        self.settings = settings
+        self.passes = passes
+        self.random_state = random_state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(deepcopy(state))  # joblib may map the arrays read-only, and kernels refuse those

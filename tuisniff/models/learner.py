@@ -48,7 +48,8 @@ class Learner(ABC):
                 setattr(cls, name, member.getter(_locked(member.fget)))
 
     def __init__(self, seed: int, **settings: Any) -> None:
-        self.seed, self._lock = as_seed(seed), RLock()
+        self.seed = as_seed(seed)
+        self._lock = RLock()
         self.settings = self.PARAMETERS.settle(settings)
         self._prepare()
 
@@ -72,13 +73,18 @@ class Learner(ABC):
         """What it has learned, as (tiles, height, width)."""
         return None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _blank, (type(self), _release()), self.__getstate__()
+
     @_locked
     def __getstate__(self) -> dict[str, Any]:
         """Copied under the lock, or another thread could take a step halfway through the pickling."""
         return deepcopy(vars(self) | {"_lock": None})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=RLock())
+        if "_lock" not in vars(self):  # `_blank` did not make it, so the pickle names no release
+            raise _from_another_release("0.3.0 or earlier")
+        vars(self).update(state, _lock=self._lock)
 
     def __copy__(self) -> Self:
         """A shallow copy shares the arrays, and so the lock."""
@@ -104,7 +110,8 @@ class Learner(ABC):
     @_locked
     def tune(self, **changes: Any) -> None:
         """Change parameters and keep what was learned. If one is refused, nothing changes."""
-        before, changes = self.settings, self.PARAMETERS.parse(changes)
+        before = self.settings
+        changes = self.PARAMETERS.parse(changes)
         for name, value in changes.items():
             if self.PARAMETERS[name].rebuilds and value != before[name]:
                 raise UserError(f"{name} cannot change in a living learner; make a new one")
@@ -147,6 +154,35 @@ class Learner(ABC):
 
     def _constants(self) -> np.ndarray:
         return as_record(self.settings)
+
+
+def _blank(kind: type[Learner], release: str) -> Learner:
+    """The start of unpickling, which comes before anything inside the learner is looked for.
+
+    Pickles name this function, so it keeps its name and its arguments.
+    """
+    if release != _release():
+        raise _from_another_release(release)
+    learner = object.__new__(kind)
+    learner._lock = RLock()
+    return learner
+
+
+@cache
+def _release() -> str:
+    from importlib.metadata import PackageNotFoundError, version  # slow to import
+
+    try:
+        return version("tuisniff")
+    except PackageNotFoundError:
+        return "unknown"
+
+
+def _from_another_release(release: str) -> UserError:
+    return UserError(
+        f"this learner was pickled by tuisniff {release}, and a pickle is for one release. Load it there, "
+        "keep its repr and its state(), and restore that state into a new learner here"
+    )
 
 
 def as_seed(seed: object) -> int:
