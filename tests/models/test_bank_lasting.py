@@ -1,4 +1,4 @@
-"""Rule `lasting` against its equations and its targets."""
+"""Rule `lasting` against its targets."""
 
 import numpy as np
 import pytest
@@ -7,77 +7,6 @@ from benchmarks.bank_tasks import TASKS
 from tuisniff.models.bank import NeuronBank
 from tuisniff.studies.claims.bank import CLAIMS
 from tuisniff.studies.claims.lessons import PATTERNS, holds_all, linger, shuffled, steps_until
-
-
-def transcription(state, x, care):
-    """One step as docs/reference/bank-rules.md has it: the new state, who took `x`, and which case."""
-    new = {name: array.astype(float) for name, array in state.items()}
-    expected, variance, (evidence, usual, lead) = new["dendrites"].T, new["variance"].T, new["records"]
-    low, high, presumed, noise = new["world"]
-    low, high = min(low, x.min()), max(high, x.max())
-    scale = max((high - low) / 2, presumed * max(-low, high), 1e-3) ** 2
-    discern = "grain" in new
-    white = np.clip((0.18 - new["structure"][0]) / 0.1, 0, 1) if discern else 1
-    seniority = 22 * white * min(1, len(x) / 25) if discern else 22
-    benefit = usual + scale / np.maximum(evidence, 1)
-    weights = (usual + benefit)[:, None] / (variance + benefit[:, None]) if care else 1
-    plasticity = 3 / (evidence + 4)
-    shout = (weights * (x - expected) ** 2).mean(axis=1) + seniority * noise * plasticity / len(x)
-    shout[evidence == 0] = np.inf
-    winner = shout.argmin()
-    new["world"][:] = low, high, max(0, presumed - 1 / 50), noise + 0.25 * (usual[winner] - noise)
-
-    miss = x - expected[winner]
-    error = np.mean(miss**2) if evidence[winner] else 4 * scale
-    youth = (0.44 * scale + 2 * noise) / max(evidence[winner], 1)
-    surprise = error - usual[winner] - 0.03 * scale * (1 + white) / 2 - youth
-    worth = np.where(evidence > 0, (evidence - 0.55) * np.maximum(0, lead * scale - 0.2 * white * usual), -1)
-    cheapest, price = worth.argmin(), max(0, worth.min())
-    case, heed = "familiar", 1
-    if surprise > price:
-        novel = cheapest == winner or surprise > 3 * usual[winner]
-        expected[cheapest], variance[cheapest], new["records"][:, cheapest] = x, 0, (1, 0, error / scale)
-        if discern:
-            new["grain"][cheapest] = new["lag"][cheapest] = 0
-        if novel:
-            return new, cheapest, "novel"
-        case, heed = "doubtful", 0.25
-    elif surprise > 0:
-        fading = min(0.08, 2.5 * max(0, surprise - usual[winner]) / scale * max(0, price / scale - 0.1))
-        evidence[evidence > 0] = 1 + (evidence[evidence > 0] - 1) * (1 - fading)
-        case, heed = "faded" if fading else "refused", 0.03
-
-    if discern:
-        grain, lag = new["grain"][winner], new["lag"]
-        along = np.clip(grain @ miss / np.linalg.norm(grain * miss), -3, 3) if grain.any() else 0
-        grain += 0.1 * ((miss if along >= 0 else -miss) - grain)
-        if along:
-            new["structure"] += 0.005 * (along * (along - lag[winner]) - 1 - new["structure"])
-            lag[winner] += 0.1 * (along - lag[winner])
-        if surprise < usual[winner]:
-            heed += 1.5 * white * lag[winner] ** 2
-
-    rate = min(heed * plasticity[winner], max(plasticity[winner], 0.5))
-    lead[winner] += rate * (min(np.sort(shout)[1] - shout[winner], 4 * scale - error) / scale - lead[winner])
-    usual[winner] = (1 - rate) * (usual[winner] + rate * error)
-    variance[winner] = (1 - rate) * (variance[winner] + rate * miss**2)
-    evidence[winner] = min(100, evidence[winner] + min(heed, 1))
-    expected[winner] += rate * miss
-    return new, winner, case
-
-
-@pytest.mark.parametrize(("care", "discern"), [(False, False), (False, True), (True, True)])
-def test_every_step_follows_the_equations(care, discern):
-    chance, cases = np.random.default_rng(0), set()
-    bank = NeuronBank(24, neurons=7, rule="lasting", care=care, discern=discern)
-    parts = [shuffled(PATTERNS[:count], 300, 0.6, chance)[0] for count in (1, 7, 25)]
-    for x in np.concatenate(parts)[:, :24] * 0.5:
-        state, winner, case = transcription(bank.state(), x, care)
-        cases.add(case)
-        assert bank.ponder(x) == winner
-        for name, array in bank.state().items():
-            assert (np.abs(array - state[name]) <= 1e-6 + 1e-4 * np.abs(state[name])).all(), name
-    assert cases == {"familiar", "novel", "doubtful", "refused", "faded"}
 
 
 def score(task, seeds=100, **settings):

@@ -95,6 +95,10 @@ class Contest:
         if self.rival == self.winner:
             return f"{winner} is the only neuron, so it wins however well it matches. It was {ours:.0%} off."
         if self.order[0] != self.winner:
+            if bank.settings["rule"] != "lasting":
+                return (
+                    f"{rival} was loudest, and was {theirs:.0%} off, but the rule gave the input to {winner}."
+                )
             spare = "was naive" if bank.naive[self.winner] else "it could best spare"
             return (
                 f"{rival} was loudest, but even it was {theirs:.0%} off. The rule took the input for "
