@@ -68,13 +68,16 @@ def new(
                 f"Wrote {file}. `tuisniff {file}` plays it; `tuisniff missions --solve {file}` checks it."
             )
         )
-    script = _original((start or FIRST.get(kind, kind)).strip().lower())
+    name = (start or FIRST.get(kind, kind)).strip().lower()
+    script = _original(name)
     word = script.kind.parameter
     if kind in FIRST and kind != word:
         raise UserError(f"{script.name} is a {word}; try `tuisniff new {word} {file} --from {script.name}`")
     head, _, rest = script.text.partition("\nclass ")
     file = _write(file, ".py", f"{head}\n{ADVICE.get(script.kind, '')}{ALWAYS}class {rest}")
-    print(printable(f"Wrote {file}. Run `tuisniff {file}`, press space to let it learn, and E to edit it."))
+    is_guest = name in LABS and name != script.kind.lab  # as a rule of the bank is in the stack
+    command = f"tuisniff {name} --set {word}={file}" if is_guest else f"tuisniff {file}"
+    print(printable(f"Wrote {file}. Run `{command}`, press space to let it learn, and E to edit it."))
 
 
 def _original(name: str) -> "Script":
