@@ -69,10 +69,8 @@ def in_release(folder, name, home):
 
 
 def main(other, names):
-    print(
-        "| Rule | Other release, steps/s | This one | Ratio | Your copy | Steps | Their replay after an edit |"
-    )
-    print("|---" * 7 + "|")
+    print("| Rule | Other release, steps/s | This one | Ratio | Your copy | Replay after an edit |")
+    print("|---" * 6 + "|")
     for name in names or CASES:
         with tempfile.TemporaryDirectory() as home:
             folders = other.resolve(), Path(__file__).parent.parent
@@ -81,10 +79,8 @@ def main(other, names):
         new = max(ours["bundled"] for _, ours in rounds)
         copy = max(ours["copy"] for _, ours in rounds)
         replay = min(ours["replay"] for _, ours in rounds)
-        cells = (
-            f"{old:,.0f} | {new:,.0f} | {new / old:.0%} | {copy:,.0f} | {CASES[name][2]:,} | {replay:.1f} s"
-        )
-        print(f"| `{name}` | {cells} |", flush=True)
+        rates = f"{old:,.0f} | {new:,.0f} | {new / old:.0%} | {copy:,.0f}"
+        print(f"| `{name}` | {rates} | {CASES[name][2]:,} steps in {replay:.1f} s |", flush=True)
 
 
 if __name__ == "__main__":

@@ -56,11 +56,14 @@ async def test_the_code_goes_a_line_to_a_key_and_comes_back_after_an_export(play
         assert "def shout(self, x):" in user.screen
         winner = user.lab.watch.winner
         assert f"following ◆ n{winner} " in user.screen
-        await user.press("right down space up ]")
+        await user.press("right space left right ]")
         assert " 3 of " in user.screen
         assert f"following ◆ n{(winner + 1) % 26} " in user.screen
         await user.press("e enter")
         assert (tmp_path / "bank-2-code.png").exists()
         assert " 3 of " in user.screen
+        await user.press("home down")
+        assert "def shout(self, x):" in user.screen  # not in the method that it calls
+        assert " 2 of " not in user.screen
         await user.press("end right")
         assert "The input was" in user.screen

@@ -82,18 +82,18 @@ def test_conditions_and_loops_say_how_they_went_and_a_long_loop_is_summed_up():
     assert (rest.before["total"], rest.after["total"]) == (103, 150)
 
 
-def test_calls_are_followed_unless_they_are_muted_or_many():
+def test_calls_are_followed_once_and_not_if_they_are_muted():
     text = """
     def g(n):
         return n + 1
 
     def f():
-        many = [g(n) for n in range(100)]
         with muted():
             g(-1)
+        many = [g(n) for n in range(100)]
     """
     given = [int(line.after["n"]) for line in recorded(text).lines if line.statement.first == 1]
-    assert given == [0, 1, 2]
+    assert given == [0]
 
 
 def test_a_step_of_too_many_lines_or_bytes_still_ends_and_says_so(monkeypatch):

@@ -54,6 +54,7 @@ register(
     "tuisniff.labs.pooling.facts:FACTS",
     "tuisniff.studies.claims.pooling:CLAIMS",
     why="tuisniff.labs.pooling.why:stages",
+    forms="tuisniff.labs.pooling.forms:forms",
 )
 register(
     "anomaly",
@@ -82,6 +83,7 @@ register(
     "tuisniff.labs.stack.view:StackView",
     claims="tuisniff.studies.claims.stack:CLAIMS",
     why="tuisniff.labs.stack.why:stages",
+    forms="tuisniff.labs.stack.forms:forms",
 )
 register(
     "features",

@@ -13,6 +13,7 @@ from tuisniff.labkit.stepper.palette import Palette, figure
 
 CARD = 5  # cells across the narrowest card, one of which is left blank
 MOST_CARDS = 400
+ASPECT = 1.5  # of a long row that is folded into a picture
 MARK = "◆"
 
 
@@ -37,7 +38,7 @@ def paint_grid(
     if values.size <= MOST_CARDS and across * CARD <= canvas.width and rows <= canvas.height:
         _paint_cards(canvas, values, palette, across, chosen, choose, name)
     else:
-        across = columns or _columns_of_pixels(values.size, canvas)
+        across = columns or ceil(sqrt(values.size * ASPECT))  # the same in any pane, so that units stay put
         _paint_pixels(canvas, values, palette, across, chosen, choose)
 
 
@@ -48,10 +49,6 @@ def _columns_of_cards(count: int, canvas: Canvas) -> int:
         return min(canvas.width // across / CARD, canvas.height // ceil(count / across) / 0.8)
 
     return max(range(1, max(min(count, canvas.width // CARD), 1) + 1), key=size)
-
-
-def _columns_of_pixels(count: int, canvas: Canvas) -> int:
-    return min(max(round(sqrt(count * canvas.width / (2 * canvas.height))), 1), count)
 
 
 def _paint_cards(

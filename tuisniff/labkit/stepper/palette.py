@@ -39,7 +39,9 @@ def palette_for(values: np.ndarray, is_change: bool = False, colour_map: np.ndar
     if colour_map is not None:
         return Palette(colour_map, low, high, key(colour_map, figure(low), figure(high), 3))
     if is_change or low < 0 <= high:
-        most = max(-low, high) or 1
+        most = max(-low, high)
+        if not most:
+            return Palette(DIVERGING, -1, 1, "no change")
         return Palette(DIVERGING, -most, most, key(DIVERGING, figure(-most), f"+{figure(most)}", 3))
     if low == high:
         return Palette(WARM, min(low, 0), max(2 * high, 0) or 1, f"all {figure(low)}")

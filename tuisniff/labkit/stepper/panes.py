@@ -39,9 +39,9 @@ class LinePanes:
         made = self._made()[:room]
         read = self._read()[: room - len(made)]
         made += self._details()[: room - len(made) - len(read)]
-        if not made and not read:
+        if not made:
             made = self._numbers()
-            read = list(earlier[-1:])
+            read = read[: room - len(made)] or list(earlier[-1:])
 
         layout: Layout = row(*read, *made)
         if bands > 1 and len(made) + len(read) > 1:
@@ -128,11 +128,16 @@ class LinePanes:
                 panes.append(self._pane(_short(name), name, seen))
             else:
                 panes.append(self._pane(f"{_short(name)}, before", name, seen))
+        return panes + self._weights_used()
+
+    def _weights_used(self) -> list[Pane]:
+        """The unit's own, if the line called synapses that hold one array of them, and left it as it was."""
+        panes = []
         for name in self.line.used:
             seen = self.line.before[name]
             if isinstance(seen, np.ndarray) and name not in self.line.made:
                 panes += self._own(_short(name), Value(name, seen))
-        return panes
+        return panes if len(panes) == 1 else []
 
     def _pane(self, title: str, name: str, seen: Seen) -> Pane:
         if isinstance(seen, TooLarge):
@@ -162,12 +167,13 @@ class LinePanes:
         return [Pane(title, paint, [(MARK, PINK)])]
 
     def _numbers(self) -> list[Pane]:
-        """For a line that has no array."""
-        made = self.line.made
+        """For a line that made no array."""
         rows: list[list[Span]] = []
         for name in self.line.read:
+            if self.line.before[name].shape:
+                continue
             rows.append([(_short(name), DIM), self._brief(name, self.line.before[name])])
-        for name in made:
+        for name in self._shown(self.line.made):
             rows.append([(_short(name), GOLD), self._brief(name, self.line.after[name])])
         return [table("Numbers", rows[-MOST_NUMBERS:], self.line.outcome)] if rows else []
 
@@ -177,7 +183,8 @@ def _say(words: str, canvas: Canvas) -> None:
 
 
 def _short(name: str) -> str:
-    return name.removeprefix("self.").removeprefix("synapses.")
+    """Without the parts that only say where a value is kept."""
+    return name.removeprefix("self.").removeprefix("synapses.").removeprefix("layer.")
 
 
 def _size(seen: Seen) -> str:

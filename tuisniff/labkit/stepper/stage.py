@@ -48,6 +48,12 @@ class CodeStage:
         self.index = min(max(before + by, 0), len(self.lines) - 1)
         return self.index != before
 
+    def move_over(self, by: int) -> None:
+        """One line on or back, leaving out those of any function that is called between."""
+        depth = self.line.depth
+        while self.move(by) and self.line.depth > depth:
+            pass
+
     def go_to(self, number: int) -> None:
         """To the nearest time that a line of the file ran, if it did."""
         runs = [

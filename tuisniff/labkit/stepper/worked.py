@@ -109,7 +109,7 @@ def _is_elementwise(node: ast.AST) -> bool:
         name = dotted_name(node.func)
         function = getattr(np, name.removeprefix("np."), None) if name.startswith("np.") else None
         return name in ELEMENTWISE or (isinstance(function, np.ufunc) and function.signature is None)
-    return isinstance(node, ast.UnaryOp | ast.Compare)
+    return isinstance(node, ast.UnaryOp | ast.Compare | ast.IfExp)
 
 
 def _is_elementwise_method(call: ast.Call) -> bool:

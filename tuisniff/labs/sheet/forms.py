@@ -28,11 +28,11 @@ def forms(step: Step[SheetLab], call: Call) -> Forms:
 
     sheet = PerUnit(size**2, size)
     weights = Synapses("self.synapses.weights", sheet, sums, field)
-    node = _most_taught(step) if step.unit is None else step.unit
+    node = most_taught(step) if step.unit is None else step.unit
     return Forms([weights, sheet], size**2, node, name)
 
 
-def _most_taught(step: Step[SheetLab]) -> int:
+def most_taught(step: Step[SheetLab]) -> int:
     """The node whose weights the step raised most, with a preference for the middle of the sheet."""
     old = step.before.learner.synapses.incoming()
     new = step.after.learner.synapses.incoming()

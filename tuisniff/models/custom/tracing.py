@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from tuisniff.models.custom.mistakes import Code
 from tuisniff.models.custom.statements import Statement, statements_by_line
 from tuisniff.models.custom.watching import Seen, Watcher, is_same
 
-TURNS = 3  # of a loop, or calls from one statement, that are recorded line by line
+TURNS = 3  # of a loop that are recorded line by line
 MOST_LINES = 2000
 MOST_EVENTS = 300_000  # tracing is slow, so a step that runs more lines than this finishes unwatched
 RETURNED = "return"  # the name of what a function returns
@@ -45,6 +45,7 @@ class Line:
 
     statement: Statement
     call: Call
+    depth: int  # 0 in the method that the learner called, 1 in one that it called, and so on
     before: dict[str, Seen]
     after: dict[str, Seen]
     outcome: str = ""  # of a condition or a loop, in a few words
@@ -62,15 +63,16 @@ class Line:
 
     @cached_property
     def changes(self) -> dict[str, np.ndarray]:
-        """The difference that it made to each array of floats that is an attribute, and so is state."""
+        """The difference that it made to each array of numbers that is an attribute, and so is state."""
         changes = {}
         for name in self.made:
             old = self.before.get(name)
             new = self.after[name]
             if "." not in name or not isinstance(old, np.ndarray) or not isinstance(new, np.ndarray):
                 continue
-            if old.shape == new.shape and new.dtype.kind == "f":
-                changes[name] = np.subtract(new, old, out=np.zeros_like(new), where=new != old)
+            if old.shape == new.shape and bool not in (old.dtype, new.dtype):
+                change = np.zeros(new.shape, np.result_type(new, np.float32))
+                changes[name] = np.subtract(new, old, out=change, where=new != old, dtype=change.dtype)
         return changes
 
     @property
@@ -118,7 +120,7 @@ def _constants(frame: FrameType) -> dict[str, Any]:
 
 
 class Tracer:
-    """Decides which calls are followed."""
+    """Follows each call by the learner, and the first call of each function that the rule calls itself."""
 
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
@@ -127,15 +129,17 @@ class Tracer:
         self.stack: list[FrameTracer] = []
         self.events = 0
         self._repeats: Counter[str] = Counter()
+        self._followed: set[tuple[CodeType, int]] = set()
 
     def on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         function = frame.f_code
         if not self.recording.code.holds(frame) or function.co_name.startswith("<") or is_muted():
             return None  # a lambda or a comprehension is part of its statement
         if self.stack:
-            if not self.stack[-1].follows_call():
-                return None
             call = self.stack[-1].call
+            if self.stack[-1].skipping or (function, call.repeat) in self._followed:
+                return None
+            self._followed.add((function, call.repeat))
         else:
             call = Call(function.co_name, self._repeats[function.co_name])
             self._repeats[function.co_name] += 1
@@ -155,17 +159,13 @@ class FrameTracer:
 
     def __init__(self, tracer: Tracer, frame: FrameType, call: Call) -> None:
         self.call = call
+        self._depth = len(tracer.stack)
         self._tracer = tracer
         self._running = tracer.statements.get(frame.f_code.co_firstlineno)
         self._seen: dict[str, Seen] = {}
         self._turns: Counter[Statement] = Counter()  # of each loop that is under way
-        self._skipping = False  # through the later turns of the loop that is running
+        self.skipping = False  # through the later turns of the loop that is running
         self._at_heading = False  # of that loop
-        self._calls = 0  # that the running statement has made
-
-    def follows_call(self) -> bool:
-        self._calls += 1
-        return not self._skipping and self._calls <= TURNS
 
     def on_event(self, frame: FrameType, event: str, argument: Any) -> Any:
         if not self._tracer.has_room():
@@ -181,7 +181,7 @@ class FrameTracer:
         line = frame.f_lineno
         running = self._running
         statement = self._tracer.statements.get(line)
-        if self._skipping and running and (statement is running or running.governs(line)):
+        if self.skipping and running and (statement is running or running.governs(line)):
             self._turns[running] += self._begins_turn(running, frame)
             return
         if statement is running:
@@ -189,7 +189,7 @@ class FrameTracer:
         if running and running.is_loop and running.governs(line):
             self._turns[running] += 1
             if self._turns[running] > TURNS:
-                self._skipping = True
+                self.skipping = True
                 self._at_heading = False
                 return
         self._finish(frame, self._outcome(line))
@@ -213,17 +213,17 @@ class FrameTracer:
         if running.governs(next_line):
             return f"turn {self._turns[running]}"
         turns = self._turns.pop(running, 0)
-        if self._skipping:
+        if self.skipping:
             return f"turns {TURNS + 1} to {turns:,}" if turns > TURNS + 1 else f"turn {turns}"
         return None if turns else "no turns"
 
     def _finish(self, frame: FrameType, outcome: str | None, returned: Any = None) -> None:
         seen = self._tracer.watcher.look({**_constants(frame), **frame.f_locals, RETURNED: returned})
         if self._running and outcome is not None:
-            self._tracer.recording.lines.append(Line(self._running, self.call, self._seen, seen, outcome))
+            line = Line(self._running, self.call, self._depth, self._seen, seen, outcome)
+            self._tracer.recording.lines.append(line)
         self._seen = seen
-        self._skipping = False
-        self._calls = 0
+        self.skipping = False
         for loop in list(self._turns):  # one that was left by `break` starts from its first turn next time
             if not loop.first <= frame.f_lineno <= (loop.node.end_lineno or 0):
                 del self._turns[loop]

@@ -11,7 +11,8 @@ from tuisniff.ui.action import key_of
 from tuisniff.ui.dialogs.basic import Poster, plain
 
 SCROLLS = {"up": -2, "down": 2, "pageup": -12, "pagedown": 12}
-LINES = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10, "home": -(10**6), "end": 10**6}
+OVER_CALLS = {"up": -1, "down": 1}
+LINES = {"pageup": -10, "pagedown": 10, "home": -(10**6), "end": 10**6}
 UNITS = {"[": -1, "]": 1}
 
 
@@ -51,6 +52,8 @@ class Why(Poster):
             self._turn_to(int(key) - 1)
         elif not isinstance(stage, CodeStage):
             stage.viewport.scroll(0, SCROLLS.get(key, 0))
+        elif key in OVER_CALLS:
+            stage.move_over(OVER_CALLS[key])
         elif key in UNITS:
             stage.next_unit(UNITS[key])
         else:
@@ -84,8 +87,8 @@ class Why(Poster):
         stage = self.stages[self.index]
         keys = ["→ next", "← back"]
         if isinstance(stage, CodeStage):
-            keys = ["→ ← line", "tab stage"]
+            keys = ["→ ← line", "↓ skip calls", "tab stage"]
             if stage.panes(stage.line).forms.units:
-                keys.append("[ ] follow another")
+                keys.append("[ ] unit")
         keys += [f"{key} export" for key in self._export_keys[:1]]
         self.box.border_subtitle = plain(" · ".join([*keys, "esc closes"]))
