@@ -99,7 +99,8 @@ def _paint_pixels(
     padded = np.append(values.astype(float), np.full(-values.size % across, np.nan))
     grid = padded.reshape(-1, across)
     room = min(canvas.width / across, 2 * canvas.height / len(grid))
-    picture = Picture(canvas, grid.shape, fill=room < 2 and (max(grid.shape) > SMALL or room < 1), fine=True)
+    is_stretched = room < 1 or (room < 2 and min(grid.shape) > SMALL)
+    picture = Picture(canvas, grid.shape, fill=is_stretched, fine=True)
     reduce = extreme if palette.low <= 0 else np.mean
     colours = palette.colours(picture.sample(np.nan_to_num(grid, posinf=0, neginf=0), reduce))
     picture.paint(np.where(picture.sample(np.isfinite(grid), np.max), colours, PANEL))

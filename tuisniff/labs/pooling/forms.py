@@ -86,7 +86,8 @@ def forms(step: Step[PoolingLab], call: Call) -> Forms:
 
         def own(permanences: np.ndarray, column: int) -> np.ndarray:
             rows = permanences.reshape(count, -1, permanences.shape[-1])[column]
-            return rows[rows.any(axis=1)] if rows.any() else rows[:1]
+            used = rows[rows.any(axis=1)] if rows.any() else rows[:1]
+            return used if len(used) > 1 else used[0]
 
         def sums(permanences: np.ndarray) -> np.ndarray:
             return permanences.reshape(count, -1).sum(axis=1, dtype=float)
