@@ -34,28 +34,28 @@ class Forks(PoolingRule):
         return below.stable_columns > self.engage * below.active_columns
 
     def respond(self, below, before, rng):
-        was_clear = self.is_clear
         nothing = np.zeros(self.columns, bool)
         if not self.layer.engaged:
             # Input that is not known has no label.
             self.is_clear = False
-            return self.layer.response(nothing, from_input=0, from_pooling=0, charge=0)
+            return self.layer.response(nothing, 0, 0, 0)
 
-        # The input is clear if it has one reading: about one cell to a column.
-        readings = int(np.count_nonzero(below.stable))
-        self.is_clear = readings <= self.clear * below.stable_columns
-        # It is a fork if the layer below also expected another symbol, or a gap.
+        # It is a fork if the layer below also expected other input, or a gap.
         doubted = below.wrong_columns >= self.fork * below.active_columns
         at_fork = doubted or below.expected_gap
+        # A branch may not take the label of its stem, if that was clear.
+        stem = before.columns & (at_fork and self.is_clear)
+        # Input is clear if it has one reading: about one cell to a column.
+        stable_cells = int(np.count_nonzero(below.stable))
+        self.is_clear = stable_cells <= self.clear * below.stable_columns
         # The stable bits vote for the columns that they have come under.
         support = self.layer.support(below.stable)
         quorum = self.recall * below.stable_columns
 
-        # The label stays as it is, unless there is a reason to look for another.
+        # The label stays, unless there is a reason to look for another.
         label = before.columns
         if at_fork or not label.any() or self.is_outvoted(label, support, quorum):
-            # A column needs a quorum, and a branch may not take its stem's label.
-            stem = label & (at_fork and was_clear)
+            # The columns that have a quorum compete.
             eligible = support * (support >= quorum) * ~stem
             recalled = self.layer.inhibit(eligible, self.active_columns)
             if np.count_nonzero(recalled) == self.active_columns:
@@ -63,21 +63,22 @@ class Forks(PoolingRule):
                 label = recalled
             elif self.layer.learning and self.is_clear:
                 # This stretch is new, so it gets a label of random columns.
-                chosen = rng.choice(self.columns, self.active_columns, replace=False)
-                label = np.bincount(chosen, minlength=self.columns) > 0
+                new = rng.choice(self.columns, self.active_columns, replace=False)
+                label = np.bincount(new, minlength=self.columns) > 0
             elif at_fork:
                 # The old label no longer holds, and there is no other.
                 label = nothing
 
-        # The label is charged by the stable columns, and held if it was before.
+        # A label is charged by the stable columns, and held if it was on before.
         charge = label * below.stable_columns
         pooled = label * before.charge.max(axis=0)
-        return self.layer.response(label, from_input=support, from_pooling=pooled, charge=charge)
+        return self.layer.response(label, support, pooled, charge)
 
     def learn(self, below, before, now, rng):
         if self.is_clear and now.columns.any():
             # Each stable bit votes more for this label, and less for others.
-            self.layer.vote(below.stable, now.columns, self.label_gain, self.label_decay)
+            voters = below.stable
+            self.layer.vote(voters, now.columns, self.label_gain, self.label_decay)
 
     def is_outvoted(self, label, support, quorum):
         # While it learns, a label has yet to win the votes of its stretch.

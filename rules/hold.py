@@ -47,7 +47,8 @@ class Hold(PoolingRule):
         cells = self.layer.fire(columns, keep=renewed > 0)
         # Only the winners keep a charge, so a beaten column loses its own.
         charge = cells.winners * renewed
-        return self.layer.response(cells, from_input=overlap, from_pooling=pooled, charge=charge)
+        # The lab draws what input and pooling brought, and keeps the charge.
+        return self.layer.response(cells, overlap, pooled, charge)
 
     def learn(self, below, before, now, rng):
         # Each winning cell learns which cells came before it.

@@ -20,8 +20,8 @@ class NoPooling(PoolingRule):
         columns = self.layer.inhibit(overlap, self.active_columns)
         # In each of them the predicted cells fire, or else all burst.
         cells = self.layer.fire(columns)
-        # Nothing is carried over to the next step.
-        return self.layer.response(cells, from_input=overlap, from_pooling=0, charge=0)
+        # Pooling brought nothing, and no charge is kept for the next step.
+        return self.layer.response(cells, overlap, from_pooling=0, charge=0)
 
     def learn(self, below, before, now, rng):
         # Each winning cell learns which cells came before it.

@@ -41,7 +41,8 @@ class Segments(PoolingRule):
         raised = np.minimum(left + self.segments_gain * steady, self.max_pooling)
         # Only the winners get that. A beaten cell may keep what it had left.
         charge = np.where(cells.winners, raised, left * self.survive_defeat)
-        return self.layer.response(cells, from_input=overlap, from_pooling=pooled, charge=charge)
+        # The lab draws what input and pooling brought, and keeps the charge.
+        return self.layer.response(cells, overlap, pooled, charge)
 
     def learn(self, below, before, now, rng):
         # Each winning cell learns which cells came before it.

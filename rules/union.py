@@ -26,22 +26,19 @@ class Union(PoolingRule):
     max_pooling = param(50.0, "Most pooling excitation in a cell", 0, 500, 5)
 
     def respond(self, below, before, rng):
-        # A union gathers while the input is known, and perhaps while it is not.
-        gathers = self.layer.engaged or self.reset_on_disengage
-        # It goes on from the last step, unless the engagement has changed.
-        goes_on = self.goes_on(before)
+        fresh = self.starts_afresh(before)
         # Charge falls at each step, and is all lost at a fresh start.
-        left = np.maximum(before.charge - self.union_fall, 0) * goes_on
+        left = np.maximum(before.charge - self.union_fall, 0) * (not fresh)
         # A column has as much pooling excitation as its most charged cell.
         pooled = left.max(axis=0)
         # Each column counts its connected synapses from the active cells below.
         overlap = self.layer.overlap(below.active)
 
         count = self.active_columns
-        if not gathers:
-            # Only an input that a column has learned gets through.
+        if not self.layer.engaged and not self.reset_on_disengage:
+            # No union gathers, and only well learned input gets through.
             overlap = overlap * (overlap >= self.new_synapses)
-        elif goes_on:
+        elif not fresh:
             # More columns may be on than at the last step, up to a limit.
             grown = np.count_nonzero(before.columns) + self.union_growth * count
             count = max(count, round(min(grown, self.union_limit * self.columns)))
@@ -51,27 +48,28 @@ class Union(PoolingRule):
         cells = self.layer.fire(columns, left, loyal=True)
 
         # A cell gets a full charge as it turns on, and none for staying on.
-        turned_on = cells.active & ~before.active if goes_on else cells.active
+        turned_on = cells.active if fresh else cells.active & ~before.active
         charge = np.where(turned_on, self.max_pooling, left)
         # A column has stayed if its winner is the same cell as before.
-        stayed = (cells.winners & before.winners).any(axis=0) & goes_on
+        stayed = (cells.winners & before.winners).any(axis=0) & (not fresh)
         # A new winner is a surprise if it had neither prediction nor charge.
         surprise = cells.bursting & (cells.winners & (left == 0)).any(axis=0)
-        # A column that stayed bursts only if all of its cells fire.
-        bursting = np.where(stayed, cells.active.all(axis=0), surprise)
-        return self.layer.response(
-            cells, from_input=overlap, from_pooling=pooled, charge=charge, bursting=bursting
-        )
+        # A column that has stayed bursts only if all of its cells fire.
+        burst = np.where(stayed, cells.active.all(axis=0), surprise)
+        # The lab draws what input and pooling brought, and keeps the charge.
+        return self.layer.response(cells, overlap, pooled, charge, bursting=burst)
 
     def learn(self, below, before, now, rng):
-        # A cell learns its context only as it joins the union.
-        joined = now.winners & ~before.winners if self.goes_on(before) else now.winners
+        fresh = self.starts_afresh(before)
+        # A cell joins the union when it first wins in its column.
+        joined = now.winners if fresh else now.winners & ~before.winners
+        # Only then does it learn which cells came before it.
         self.layer.learn_distal(joined)
         if self.layer.engaged:
             # The whole union learns each input that was predicted.
             self.layer.learn_proximal(now.columns, below.active, below.stable)
 
-    def goes_on(self, before):
-        if self.layer.engaged:
-            return before.engaged
-        return not (before.engaged and self.reset_on_disengage)
+    def starts_afresh(self, before):
+        # A union starts as the layer engages, and perhaps as it disengages.
+        changed = self.layer.engaged != before.engaged
+        return changed and (self.layer.engaged or self.reset_on_disengage)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tuisniff.core.errors import UserError
+from tuisniff.core.state import frozen
 from tuisniff.models.custom.hosted import HostedRunner
 from tuisniff.models.custom.mistakes import Guard
 from tuisniff.models.primitives.pooling.buffers import Feed, Live
@@ -56,7 +57,7 @@ class SteppedLayer(PoolingLayer):
     def _unpacked(self, feed: Feed) -> list[Below]:
         masks = np.zeros((2, len(feed.steps), *self._inputs), bool)
         UPPER.unpack(feed, masks[0], masks[1])
-        masks.setflags(False)
+        frozen(masks)
         knows_endings = "endings" in self._needs
         belows = []
         for active, stable, step in zip(masks[0], masks[1], feed.steps.tolist(), strict=True):
@@ -83,5 +84,5 @@ class SteppedLayer(PoolingLayer):
 
     def _finish(self, now: Response, output: Feed, kinds: np.ndarray, index: int) -> None:
         self._has_responded = False
-        layer = self._constants, self.distal, self._live, self._scratch
+        layer = self._constants, self._distal, self._live, self._scratch
         UPPER.finish(*layer, now.from_pooling, output, kinds, index)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from tuisniff.core.parameters import Settings
-from tuisniff.core.state import State, nest, unnest
+from tuisniff.core.state import State, frozen, nest, unnest
 from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.hosted import STEP, HostedRunner
 from tuisniff.models.interfaces.pooling import ALL_NEEDS
@@ -46,9 +46,8 @@ class UpperLayer(Layer):
 
         self.runner.reset(layer=self._stepped)
         self._learned = tuple(self.runner.attributes())  # what `reset` made, which `respond` must leave alone
-        with self.runner.guard() as guard:
+        with self.runner.making_state("rest"):
             self.runner.own.rest()
-        self.runner.vet(guard, "rest")
 
     @property
     def read_by_reset(self) -> set[str]:
@@ -137,6 +136,5 @@ class UpperLayer(Layer):
 
 def _read_only(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        value = value.view()
-        value.setflags(False)
+        return frozen(value.view())
     return value

@@ -34,10 +34,10 @@ class PoolingLayer:
     _response: Response | None = None  # the latest that `response` gave
 
     def __init__(self, wiring: Wiring, scratch: Scratch, needs: tuple[str, ...]) -> None:
-        self.field = wiring.field
-        self.proximal = wiring.proximal
-        self.distal = wiring.distal
-        self.votes = wiring.votes
+        self._field = wiring.field
+        self._proximal = wiring.proximal
+        self._distal = wiring.distal
+        self._votes = wiring.votes
         self._tie_breaks = wiring.tie_breaks
         self._scratch = scratch
         self._needs = needs
@@ -46,6 +46,18 @@ class PoolingLayer:
         self._cells = (*scratch.scores.shape, *self._columns)
         self._no_columns = frozen(np.zeros(self._columns, bool))
         self._no_charge = frozen(np.zeros(self._cells, np.float32))
+        self._show_synapses()
+
+    def _show_synapses(self) -> None:
+        """Offer each kind's strengths, from 0 to 200. They are read-only, since an index follows them."""
+        self.field_permanences = frozen(self._field.permanences.view())
+        self.proximal_permanences = frozen(self._proximal.permanences.view())
+        self.distal_permanences = frozen(self._distal.permanences.view())
+        self.vote_strengths = frozen(self._votes.strengths.view())
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+        self._show_synapses()  # a view is pickled as an array of its own
 
     # Responding
 
@@ -54,20 +66,20 @@ class PoolingLayer:
         self._require("field", "overlap")
         mask = as_mask(bits, self._inputs, "the input")
         overlaps = np.empty(self._columns, np.float32)
-        UPPER.overlap(self._constants, self.field, self.proximal, self._scratch, mask, overlaps)
+        UPPER.overlap(self._constants, self._field, self._proximal, self._scratch, mask, overlaps)
         return overlaps
 
     def support(self, bits: ArrayLike) -> np.ndarray:
         """For each column, the sum of the votes that `bits` give it. A vote is from 0 to 1."""
         self._require("votes", "support")
         support = np.empty(self._columns, np.float32)
-        UPPER.support(self.votes, self._scratch, as_mask(bits, self._inputs, "the input"), support)
+        UPPER.support(self._votes, self._scratch, as_mask(bits, self._inputs, "the input"), support)
         return support
 
     def inhibit(self, excitation: ArrayLike, count: int) -> np.ndarray:
         """A mask of the `count` most excited columns, less any whose excitation is not above 0.
 
-        Excitations within 0.001 of each other count as tied, and ties go by a fixed order of the columns.
+        Ties, and differences of under 0.001, go by a fixed order of the columns.
         """
         numbers = as_numbers(excitation, self._columns, np.float64, "the excitation")
         columns = np.zeros(self._columns, bool)
@@ -99,7 +111,7 @@ class PoolingLayer:
         active = np.zeros(self._cells, bool)
         winners = np.zeros(self._cells, bool)
         bursting = np.zeros(self._columns, bool)
-        layer = self._constants, self.distal, self._live, self._scratch
+        layer = self._constants, self._distal, self._live, self._scratch
         UPPER.fire(*layer, columns, charge, bool(loyal), keep, active, winners, bursting)
         self._fired = _frozen_firing(columns, active, winners, bursting)
         return self._fired
@@ -107,10 +119,10 @@ class PoolingLayer:
     def response(
         self,
         cells: Firing | ArrayLike,
-        *,
         from_input: ArrayLike,
         from_pooling: ArrayLike,
         charge: ArrayLike,
+        *,
         bursting: ArrayLike | None = None,
     ) -> Response:
         """What `respond` returns. The tape, the measures and the layer above all read this.
@@ -144,7 +156,7 @@ class PoolingLayer:
         """
         self._require_to_learn("distal", "learn_distal")
         learners = as_mask(cells, self._cells, "the cells, such as now.winners,")
-        UPPER.learn_distal(self._constants, self.distal, self._live, self._scratch, learners.ravel())
+        UPPER.learn_distal(self._constants, self._distal, self._live, self._scratch, learners.ravel())
 
     def learn_proximal(self, columns: ArrayLike, active: ArrayLike, stable: ArrayLike) -> None:
         """Each of a mask of columns learns the input on the segment that fits it best.
@@ -164,13 +176,15 @@ class PoolingLayer:
         self._require_to_learn("votes", "vote")
         voters = as_mask(bits, self._inputs, "the input")
         label = as_mask(columns, self._columns, "the columns")
-        UPPER.vote(self.votes, self._scratch, voters, label, as_share(gain, "gain"), as_share(decay, "decay"))
+        UPPER.vote(
+            self._votes, self._scratch, voters, label, as_share(gain, "gain"), as_share(decay, "decay")
+        )
 
     def _learn_input(self, columns: ArrayLike, active: ArrayLike, stable: ArrayLike, grows: bool) -> None:
         columns = as_mask(columns, self._columns, "the columns")
         active = as_mask(active, self._inputs, "the active input")
         stable = as_mask(stable, self._inputs, "the stable input")
-        layer = self._constants, self.field, self.proximal, self._live, self._scratch
+        layer = self._constants, self._field, self._proximal, self._live, self._scratch
         UPPER.learn_proximal(*layer, columns, active, stable, grows)
 
     def _require(self, need: str, primitive: str) -> None:

@@ -12,7 +12,8 @@ from tuisniff.models.jit import jit
 # No kernel allocates, so none needs reference counts: they would slow both the calls and the compiler.
 kernel = jit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)
 # One that only kernels may call. It compiles in half the time, and a call from Python would crash.
-part = jit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)
+# It is inlined, because a call would copy some hundred words of arguments.
+part = jit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
 # One that returns a slice. Without reference counts it cannot, unless it is made a piece of its caller.
 inlined = jit(_nrt=False, error_model="numpy", inline="always")
 

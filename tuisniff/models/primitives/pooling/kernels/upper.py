@@ -19,6 +19,7 @@ from tuisniff.models.primitives.pooling.synapses import OFF, ON, STABLE, Field, 
 
 NOT, NEWLY, STILL = map(int, Engagement)
 HELD = int(Column.HELD)
+FAINT = 0.04  # excitations that are all below this are scaled up, or the tie breaks would outweigh them
 BLOCK = 32  # so many bytes of a mask are tested in one instruction
 
 
@@ -91,14 +92,30 @@ def inhibit(
 ) -> bool:
     """Fill the blank mask `columns`, and say whether every excitation was finite."""
     finite = True
+    faint = True
+    excited = False
     for column in range(len(excitation)):
         finite &= abs(excitation[column]) < np.inf
+        faint &= excitation[column] < FAINT
+        excited |= excitation[column] > 0
         scratch.excitation[column] = excitation[column] if excitation[column] > 0 else 0
-    if finite:
+    if finite and excited:
+        if faint:
+            normalise(scratch.excitation)
         won = competition.inhibit(scratch.excitation, tie_breaks, count, scratch.keys, scratch.picked)
         for column in scratch.picked[:won]:
             columns[column] = True
     return finite
+
+
+@part
+def normalise(values: np.ndarray) -> None:
+    """Scale them so that the greatest is 1."""
+    greatest = 0.0
+    for value in values:
+        greatest = max(greatest, value)
+    for index in range(len(values)):
+        values[index] /= greatest
 
 
 @kernel
