@@ -9,10 +9,13 @@ from unittest.mock import patch
 import numpy as np
 from PIL import Image
 
+from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.raster import rasterise
 from tuisniff.labkit.commands import Command
+from tuisniff.labkit.why import paint_stage
 from tuisniff.labs import LABS
 from tuisniff.sessions import savefile, slots
+from tuisniff.sessions.last_step import LastStep
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.ui.launch import make_app
@@ -91,11 +94,24 @@ def write_film(path):
     film[0].save(path, save_all=True, append_images=film[1:], duration=durations, loop=0, optimize=True)
 
 
+def write_code(path):
+    """`/` in the sheet, at the line that turns rivals into plasticity."""
+    session = Session(Setup.of("sheet"))
+    session.advance(3001)
+    stages = session.entry.all_stages(LastStep(session).take())
+    code = stages[0]
+    code.index = next(index for index, line in enumerate(code.lines) if "plasticity" in line.made)
+    canvas = Canvas(*STILL)
+    paint_stage(canvas, stages, 0)
+    rasterise(canvas).save(path, optimize=True)
+
+
 def main():
     os.environ |= {"TUISNIFF_HOME": os.devnull, "TERM": "xterm-256color", "COLORTERM": "truecolor"}
     for lab in LABS:
         (still,) = shoot(example(lab), STILL)
         still.save(PICTURES / f"{lab}.png", optimize=True)
+    write_code(PICTURES / "code.png")
     write_film(PICTURES / "tour.gif")
 
 
