@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from tuisniff.labs.sheet.measures import PROBE_ANGLES, OrientationMap, probe
+from tuisniff.labs.sheet.measures import OrientationMap, probe
+from tuisniff.labs.sheet.probing import PROBE_ANGLES
 from tuisniff.models.sheet import OrientationSheet
 from tuisniff.stimuli.lines import ANY_ANGLE, draw_bars, random_lines
 
@@ -10,7 +11,7 @@ def train(sheet, frames, use_first=ANY_ANGLE, start=0, twins=()):
     for step in range(start, frames, 100):
         lines = random_lines(0, step, 100, sheet.size, use_first)
         for each in sheet, *twins:
-            each.ponder(lines)
+            each.teach(lines)
     return sheet
 
 
@@ -65,10 +66,11 @@ def test_a_map_grows_only_with_suppression():
 
 
 def test_forgetting_keeps_an_old_map_sharp():
-    kept, faded = OrientationSheet(32), OrientationSheet(32, forgetting=0)
-    train(kept, 200_000, twins=[faded])
+    kept = OrientationSheet(32, learning_rate=0.02)
+    faded = OrientationSheet(32, learning_rate=0.02, forgetting=0)
+    train(kept, 40_000, twins=[faded])
     assert probe(kept).selectivity > 0.55 > probe(faded).selectivity
 
 
 def test_a_kitten_prefers_the_angle_it_was_reared_on():
-    assert probe(train(OrientationSheet(32), 40_000, use_first=1)).histogram(4)[2] > 0.95
+    assert probe(train(OrientationSheet(32), 10_000, use_first=1)).histogram(4)[2] > 0.95

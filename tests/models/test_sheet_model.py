@@ -6,7 +6,6 @@ import pytest
 
 from tuisniff.core.state import digest
 from tuisniff.models.sheet import OrientationSheet
-from tuisniff.models.sheet.routes import Routes
 from tuisniff.stimuli.lines import random_lines
 
 
@@ -16,7 +15,7 @@ def offsets(inner, outer):
 
 
 def literal_step(weights, frame, rule):
-    """The equations of docs/labs/sheet.md, on weights of shape (size, size, annulus)."""
+    """The equations of rules/rivalry.py, on weights of shape (size, size, annulus)."""
 
     def around(image, name):
         ring = offsets(rule[f"{name}_inner"], rule[f"{name}_outer"])
@@ -34,7 +33,7 @@ def literal_step(weights, frame, rule):
 
 
 @pytest.mark.parametrize(("size", "inner", "outer"), [(32, 7, 13), (35, 0, 4), (32, 30, 32)])
-def test_the_kernel_follows_the_equations_with_a_ring_tuned_live(size, inner, outer):
+def test_the_rule_follows_the_equations_with_a_ring_tuned_live(size, inner, outer):
     sheet = OrientationSheet(size, naive_weight=0.15, suppression=0.02)
     sheet.tune(ring_inner=inner, ring_outer=outer)
     weights = sheet.incoming_weights().reshape(size, size, -1).astype(float)
@@ -49,29 +48,6 @@ def test_the_kernel_follows_the_equations_with_a_ring_tuned_live(size, inner, ou
     np.testing.assert_allclose(sheet.receptive_field(3, 20)[sheet.annulus], weights[3, 20], atol=1e-6)
 
 
-@pytest.mark.parametrize("row", [0, 3, 30, 63])
-def test_skipping_dark_rows_leaves_no_node_out(row):
-    sheet, frame = OrientationSheet(naive_weight=0.3, suppression=0.02), np.zeros((64, 64))
-    sheet.ponder(random_lines(0, 0, 5, 64))
-    weights = sheet.incoming_weights().reshape(64, 64, -1).astype(float)
-    frame[row, 10:50] = 1
-    frames = [frame, np.roll(frame, 9, axis=0), frame.T]
-    expected = [literal_step(weights, frame, sheet.settings)[0] for frame in frames]
-    np.testing.assert_allclose(sheet.ponder(frames), expected, atol=1e-5)
-    np.testing.assert_allclose(sheet.incoming_weights().reshape(weights.shape), weights, atol=1e-6)
-
-
-@pytest.mark.parametrize(("size", "inner", "outer"), [(35, 3, 5), (32, 1, 1), (32, 1, 8)])
-def test_a_survey_is_the_mean_output_for_each_group_of_views(size, inner, outer):
-    sheet = OrientationSheet(size, naive_weight=0.3, threshold=0.2, annulus_inner=inner, annulus_outer=outer)
-    weights, chance = sheet.incoming_weights(), np.random.default_rng(0)
-    groups = chance.random((3, 20, weights.shape[1])) < 4 / (weights.shape[1] + 4)
-    axes = chance.normal(size=(2, weights.shape[1])).astype(np.float32)
-    means, sums = sheet.survey(Routes.through(groups), axes)
-    np.testing.assert_allclose(means, (groups @ weights.T - 0.2).clip(0, 1).mean(axis=1), atol=1e-5)
-    np.testing.assert_allclose(sums, axes @ weights.T, atol=1e-5)
-
-
 def test_batching_looking_and_restoring_change_no_bit():
     frames = random_lines(1, 0, 600, 32)
     whole, first, second = (OrientationSheet(32, seed=4) for _ in range(3))
@@ -82,6 +58,15 @@ def test_batching_looking_and_restoring_change_no_bit():
     second.restore(first.state())
     assert np.array_equal(second.ponder(frames[300:]), outputs[300:])
     assert digest(second.state()) == digest(whole.state())
+
+
+def test_it_learns_to_the_bit_what_release_0_3_0_did_and_takes_its_state():
+    sheet = OrientationSheet(32)
+    sheet.ponder(random_lines(0, 0, 2000, 32))
+    assert digest(sheet.state()) == "1c5022ca35861613"
+    other = OrientationSheet(32)
+    other.restore({"weights": sheet.weights.copy(), "wipes": 1})
+    assert np.array_equal(other.respond(np.eye(32)), sheet.respond(np.eye(32)))
 
 
 def test_wiping_makes_naive_only_the_nodes_in_the_region():

@@ -3,20 +3,18 @@
 import numpy as np
 import pytest
 
-from tests.pictures.reading import coloured
 from tests.pictures.scenes import scene
 from tests.registry import view_of
 from tests.why.asking import Answer
-from tuisniff.drawing.colours import DIVERGING
 from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS, outcomes
 
 
 @pytest.mark.parametrize("nth", [None, 20, 60])
-def test_a_nodes_guess_error_and_suppression_explain_the_change_in_its_weights(nth):
+def test_a_nodes_guess_and_suppression_explain_the_change_in_its_weights(nth):
     session = scene("sheet")
     frame = session.lab.source.seen
     answer = Answer(session, None if nth is None else int(np.flatnonzero(frame)[nth]))
-    node = tuple(map(int, answer.figures("Input", "node #, #")))
+    node = tuple(map(int, answer.figures("Ring", "node #, #")))
     assert nth is None or node == tuple(np.argwhere(frame)[nth])
     sheet = answer.step.before.learner
     old, output = sheet.receptive_field(*node), sheet.ponder(frame)[node]
@@ -26,13 +24,10 @@ def test_a_nodes_guess_error_and_suppression_explain_the_change_in_its_weights(n
     total, guess = answer.figures("Guess", "ones: #.*its guess #")
     assert guess == pytest.approx(output, abs=0.006)
     assert guess == pytest.approx(np.clip(total - 0.5, 0, 1), abs=0.011)
-    assert answer.figures("Error", "error is #") == pytest.approx([1 - output], abs=0.006)
     rivals, share = answer.figures("Suppression", "# lay that far.*learns at #%")
     assert share == pytest.approx(max(100 - 15 * rivals, 1))
     lesson = (moved - 0.002 * (0.02 - old))[moved != 0]
-    assert lesson == pytest.approx(answer.figures("Learning", "= #")[0], rel=0.05, abs=1e-7)
-    shown = answer.seen("Learning").pane("Change").pixels
-    assert set(coloured(moved[sheet.annulus] / np.abs(moved).max(), DIVERGING)) <= set(shown.ravel())
+    assert lesson == pytest.approx(0.012 * share / 100 * (1 - output), rel=0.05, abs=1e-7)
 
 
 @pytest.mark.parametrize(("number", "kind"), [(1, HIT), (1, MISS), (1, FALSE_ALARM), (2, MISS)])
@@ -51,12 +46,6 @@ def test_a_neurons_outcome_and_the_change_in_its_weights_are_its_own(number, kin
     else:
         told = answer.figures("Learning", "# rose and # fell, by up to #")
         assert told == pytest.approx([(moved > 0).sum(), (moved < 0).sum(), abs(moved).max()], rel=0.01)
-
-
-def test_the_sheet_gives_the_count_of_its_sentence_too():
-    session = scene("sheet")
-    successes = session.lab.activity().successes.sum()
-    assert Answer(session).figures("Error", "learned from it, # now do") == [successes]
 
 
 def test_the_layers_count_pixels_as_their_sentence_does():

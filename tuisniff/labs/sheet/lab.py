@@ -83,8 +83,9 @@ class SheetLab(ScriptedLab[LineSource]):
 
     @verb
     def switch_suppression(self) -> str:
-        if "suppression" not in self.settings:
-            return f"{self.rule_script.code.filename} has no suppression to switch"
+        """It never fails, because a history must play under a rule that has other parameters."""
+        if "suppression" not in self.settings or self.PARAMETERS["suppression"].low > 0:
+            return f"{self.rule_script.code.filename} has no parameter called suppression that can be 0"
         was_on = self.settings["suppression"] > 0
         self.tune(suppression=0 if was_on else self.PARAMETERS["suppression"].default)
         return "Suppression is off: nodes no longer compete" if was_on else "Suppression is on again"
@@ -136,6 +137,14 @@ class SheetLab(ScriptedLab[LineSource]):
             "pinwheels": int(np.count_nonzero(found.pinwheels)) if columns else 0,
             "pinwheel_density": found.pinwheel_density if columns else 0.0,
         }
+
+    def untrained(self) -> dict[str, float]:
+        """The other measures say nothing of a sheet that is nearly silent.
+
+        Naive nodes are alike all over, so a large sheet is judged by one of the usual size.
+        """
+        settings = self.learner_settings | {"size": min(self.size, self.PARAMETERS["size"].default)}
+        return {"selectivity": probe(OrientationSheet(seed=self.seed, **settings)).selectivity}
 
     def arrays(self) -> State:
         found = self.map()

@@ -33,7 +33,7 @@ def tuning_curves(sheet: OrientationSheet) -> np.ndarray:
 
 
 def leanings(sheet: OrientationSheet) -> np.ndarray:
-    """For each node, the axis along which its weights are heaviest, as a complex number at twice its angle."""
+    """The axis along which each node's weights are heaviest, as a complex number at twice its angle."""
     rows, columns = _offsets(sheet.annulus)
     doubled = 2 * np.arctan2(-rows, columns)
     real, imaginary = sheet.synapses.project(np.array([np.cos(doubled), np.sin(doubled)], np.float32))
@@ -77,7 +77,7 @@ def _sweep(sheet: OrientationSheet, angle: float) -> np.ndarray:
 
 @lru_cache(maxsize=len(PROBE_ANGLES))
 def _lines(size: int, angle: float) -> tuple[np.ndarray, np.ndarray]:
-    """The flat pixels of lines that together cover the sheet, and the share that each has of its node's mean."""
+    """The flat pixels of lines that together cover the sheet, and each one's share of its node's mean."""
     centre = np.full((1, 2), 0.25)
     line = draw_bars(size, centre, np.array([angle]), LENGTH * size, WIDTH)[0]
     trunk = draw_bars(size, centre, np.array([angle]), LENGTH * size - 2 * TIP, WIDTH)[0]

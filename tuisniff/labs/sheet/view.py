@@ -45,7 +45,7 @@ class SheetView(View[SheetLab]):
         "each, as the visual cortex does. Where all the angles meet there is a pinwheel.\n\n"
         "Try: ‹x› rears a kitten, switches suppression off, changes the ring or wipes the map. ‹d› draws "
         "strokes and shows who fires, and ‹W› wipes what is under them. ‹p› feeds it the edges of a "
-        "photograph."
+        "photograph. ‹E› edits the rule."
     )
     PANES = PANES
     VIEWS = ("angles", "lines", "pinwheels", *ACTIVITIES)
@@ -170,7 +170,8 @@ class SheetView(View[SheetLab]):
         )
         if self._showing == "firing":
             return panes.paint_firing(picture, lab.map(), frame, activity.outputs)
-        return panes.paint_suppression(picture, frame, activity.successes, activity.suppression)
+        legend = panes.paint_suppression(picture, frame, activity.successes, activity.suppression)
+        return legend if activity.is_reported else "learn returns no plasticity"
 
     def curves(self) -> list[Curve]:
         roomy = self.width - self._map_width - self.sidebar >= 24
@@ -233,24 +234,21 @@ class SheetView(View[SheetLab]):
         if self._silent:
             return f"No map yet: {found.silence:.0%} of nodes answer no line at all"
         state = f"{np.mean(found.selectivities >= LEVELS[-1]):.0%} of nodes have a clear favourite angle"
-        return (
-            f"No map yet: {state}" if lab.settings["suppression"] else f"No suppression, and no map: {state}"
-        )
+        if lab.settings.get("suppression") == 0:
+            return f"No suppression, and no map: {state}"
+        return f"No map yet: {state}"
 
     def _response(self) -> str:
-        name, frame, activity = self.lab.source.shown.capitalize(), self.lab.source.seen, self.lab.activity()
-        if not activity.successes.any():
-            return f"{name} lights {frame.sum():,} pixels, and none of their nodes guesses so"
-        return (
-            f"{name}: {activity.successes.sum():,} of its {frame.sum():,} nodes guess it, "
-            f"and slow {np.count_nonzero(activity.suppression):,} others"
-        )
+        name = self.lab.source.shown.capitalize()
+        frame = self.lab.source.seen
+        predicted = np.count_nonzero(self.lab.activity().successes & frame)
+        return f"{name} lights {frame.sum():,} pixels, and the sheet predicts {predicted or 'none'} of them"
 
     def answer(self, drawing: np.ndarray) -> str:
         frame = strokes.to_frame(drawing, self.lab.size)
         if not frame.any():
             return "Draw strokes to see who fires, or cover a region and press ‹W› to wipe it"
-        firing = self.lab.learner.activity(frame).successes.sum()
+        firing = np.count_nonzero(self.lab.learner.activity(frame).successes & frame)
         return f"{firing:,} of {frame.sum():,} nodes under your strokes fire; ‹enter› teaches, ‹W› wipes"
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:

@@ -78,7 +78,7 @@ class OrientationSheet(HostedLearner):
 
     @weights.setter
     def weights(self, weights: np.ndarray) -> None:
-        self.synapses.weights = weights
+        self.synapses.weights[...] = weights
 
     def ponder(self, x: ArrayLike) -> np.ndarray:
         """Learn from `x`, and return the outputs that it gave beforehand."""

@@ -10,7 +10,7 @@ from tuisniff.models.sheet import OrientationSheet
 from tuisniff.stimuli.lines import ANY_ANGLE, random_lines, scatter
 from tuisniff.studies.claims.claim import Claims, shared
 
-CLAIMS = Claims("Intra-Learning Networks, simulation 2", threaded=True)
+CLAIMS = Claims("Intra-Learning Networks, simulation 2")
 claim = CLAIMS.add
 BATCH, FRAMES = 50, 40_000
 
@@ -20,7 +20,7 @@ def train(
 ) -> OrientationSheet:
     for step in range(start, stop, BATCH):
         lines = random_lines(sheet.seed, step, BATCH, sheet.size, use_first)
-        sheet.ponder(scatter(lines, noise, sheet.seed, step))
+        sheet.teach(scatter(lines, noise, sheet.seed, step))
     return sheet
 
 

@@ -44,7 +44,7 @@ class RingSynapses:
         if name not in vars(self):
             vars(self)[name] = value
         elif name == "weights":
-            self.weights[...] = value
+            self.weights[...] = _finite(value)
         else:
             raise UserError(f"the {name} of the synapses cannot be changed")
 
@@ -71,13 +71,13 @@ class RingSynapses:
             raise UserError("a weight has become NaN, or grown without limit")
 
     def incoming(self, nodes: Any = ...) -> np.ndarray:
-        """A copy of each node's weights, (size, size, inputs), or of those of the `nodes` that are indexed."""
+        """A copy of each node's weights, (size, size, inputs), or of the `nodes` of an index or a mask."""
         return self.weights.take(self._wiring.places[nodes])
 
     def set_incoming(self, weights: ArrayLike, nodes: Any = ...) -> None:
         """Replace what `incoming` gives."""
         places = self._wiring.places[nodes]
-        self.weights.put(places, np.broadcast_to(weights, places.shape))
+        self.weights.put(places, np.broadcast_to(_finite(weights), places.shape))
 
     def survey(self, routes: Routes, rows: range) -> np.ndarray:
         """The drive of each node in `rows` if its own annulus showed each view: (views, rows, size)."""
@@ -113,6 +113,12 @@ class RingSynapses:
     def _gather(self, first: int, count: int) -> np.ndarray:
         kinds, steps, _ = self._wiring
         return kernels(KERNELS).gather(self._weights, kinds, steps, first, count)
+
+
+def _finite(weights: ArrayLike) -> ArrayLike:
+    if not np.isfinite(weights).all():
+        raise UserError("the new weights hold a NaN or an infinity")
+    return weights
 
 
 @lru_cache(maxsize=2)
