@@ -1,4 +1,7 @@
-"""The series detector beside simple baselines and river: python -m benchmarks.series NAB_FOLDER"""
+"""The series detector beside simple baselines and river: python -m benchmarks.series NAB_FOLDER [HELD_OUT]
+
+HELD_OUT is a second folder of NAB's series, on which nothing is tuned.
+"""
 
 import sys
 import time
@@ -108,8 +111,10 @@ def spaced(level, threshold):
     return alarm
 
 
-def ours(corpus, sensitivity):
-    found = (SeriesDetector(sensitivity=sensitivity).ponder(*file[:2]) for file in corpus.values())
+def ours(corpus, sensitivity=1, **settings):
+    found = (
+        SeriesDetector(sensitivity=sensitivity, **settings).ponder(*file[:2]) for file in corpus.values()
+    )
     return {name: nab.tally(corpus[name], each.alarm) for name, each in zip(corpus, found, strict=True)}
 
 
@@ -154,6 +159,14 @@ def scores(corpus):
         )
 
 
+def halves(designed_on, held_out):
+    print("\n| Detector | Designed on | Held out | All |\n|---|---|---|---|")
+    for label, schedule in ("SeriesDetector", True), ("with schedule off", False):
+        seen = ours(designed_on, schedule=schedule)
+        unseen = ours(held_out, schedule=schedule)
+        print(f"| {label} | {show(seen)} | {show(unseen)} | {show(seen | unseen)} |")
+
+
 def speeds():
     rows = 1_000_000
     values = 100 + 30 * np.sin(np.arange(rows) / 229) + np.random.default_rng(0).normal(0, 3, rows)
@@ -180,7 +193,9 @@ def speeds():
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
     scores(nab.load(sys.argv[1]))
+    if len(sys.argv) == 3:
+        halves(*map(nab.load, sys.argv[1:]))
     speeds()

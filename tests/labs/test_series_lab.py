@@ -126,5 +126,37 @@ def test_why_tells_of_an_alarm():
     session.advance(850)
     do(session, "inject", incident="spike")
     stages = list(session.entry.stages(LastStep(session).take()))
-    assert [stage.title for stage in stages] == ["Row", "Layers", "Level", "Learning"]
-    assert "so there is an alarm" in stages[2].words
+    assert [stage.title for stage in stages] == ["Row", "Layers", "Schedule", "Level", "Learning"]
+    assert "has not been coming at the same time" in stages[2].words
+    assert "so there is an alarm" in stages[3].words
+
+
+def test_why_counts_the_layers_that_the_columns_pane_shows_bursting():
+    session = start("series")
+    session.advance(849)
+    counts = []
+    for incident in None, "spike", "dropout", None:
+        if incident:
+            do(session, "inject", incident=incident)
+        else:
+            session.advance(1)
+        count = "".join(look_at(session).pane("Columns").lines).count("█")
+        layers = list(session.entry.stages(LastStep(session).take()))[1]
+        assert f" {count} layer" in layers.words
+        counts.append(count)
+    assert len(set(counts)) > 2
+
+
+@pytest.mark.parametrize(("steps", "low", "high"), [(0, 0, 0), (1, 0, 0), (20, 0, 0.05), (2000, 0.6, 1)])
+def test_the_leading_chart_rises_from_its_untrained_level(steps, low, high):
+    session = start("series")
+    session.advance(steps)
+    leading = session.sides.board.view(Look()).curves()[0].measure
+    assert session.lab.untrained() == {leading: start("series").lab.measures()[leading]}
+    assert low <= session.lab.measures()[leading] <= high
+
+
+def test_noise_cannot_be_foreseen(tmp_path):
+    session = start("series", table_of(tmp_path, np.random.default_rng(0).normal(size=1500)))
+    session.advance(1500)
+    assert session.lab.measures()["foreseen"] < 0.02

@@ -12,6 +12,7 @@ from tuisniff.core.state import digest, freeze
 from tuisniff.models.series import LAYERS
 
 HOUR, DAY = 3600, 86_400
+UNEVEN = [1999, 3099, 3776, 5229, 6010, 7899, 8649, 10_403, 11_499]  # rows
 
 
 def daily(rows, step=HOUR, seed=0):
@@ -65,7 +66,7 @@ def test_a_restored_detector_carries_on_alike_and_its_state_never_grows():
     first.ponder(values[:700], times[:700])
     second.restore(freeze(first.state(), {}))
     assert same(first.ponder(values[700:], times[700:]), second.ponder(values[700:], times[700:]))
-    assert sum(array.nbytes for array in first.state().values()) == size < 40_000
+    assert sum(array.nbytes for array in first.state().values()) == size < 50_000
 
 
 @pytest.mark.parametrize("damage", [np.nan, -5, 1e30, 0.5])
@@ -191,6 +192,13 @@ def test_a_short_series_of_days():
     assert alarms(values, times) == [45, 90]
 
 
+def test_an_odd_weekend_is_not_excused_as_routine():
+    values, times = daily(400, DAY)
+    values[np.arange(400) % 7 > 4] -= 45
+    values[355] -= 18  # a Saturday
+    assert 355 in alarms(values, times)
+
+
 def test_a_constant_or_a_steady_rise_is_quiet_until_it_changes():
     values = np.full(3000, 0.1)
     values[2000] = 0.2
@@ -204,13 +212,93 @@ def test_units_do_not_matter(scale, offset):
     assert alarms(values * scale + offset, times) == alarms(values, times) != []
 
 
-@pytest.mark.parametrize(("step", "timed"), [(HOUR, True), (300, True), (HOUR, False)])
-def test_an_incident_that_recurs_weekly_is_found_every_time(step, timed):
-    week = 7 * DAY // step
-    values, times = daily(14 * week, step)
-    starts = np.arange(2, 14) * week + week // 3
-    values[starts[:, None] + np.arange(4)] = 0
-    assert alarms(values, times if timed else None, after=2 * week) == starts.tolist()
+@pytest.mark.parametrize("timed", [True, False])
+@pytest.mark.parametrize("step", [10, 300, HOUR])
+@pytest.mark.parametrize(("value", "rows"), [(1000, 1), (300, 1), (1e6, 1), (1000, 12), (-20, 1), (-20, 5)])
+def test_spikes_and_dips_at_uneven_times_raise_an_alarm_every_time(value, rows, step, timed):
+    values, times = daily(12_000, step)
+    values[np.add.outer(UNEVEN, range(rows))] = value
+    raised = alarms(values, times if timed else None, after=1500)
+    assert set(UNEVEN) <= set(raised)
+    assert len(raised) <= len(UNEVEN) + 2
+
+
+def test_without_the_schedule_they_soon_pass_for_routine():
+    values, times = daily(12_000, 300)
+    values[UNEVEN] = 1000
+    assert len(alarms(values, times, after=1500, schedule=False)) < 4
+
+
+def test_a_spike_just_after_a_gap_raises_an_alarm():
+    values, times = daily(12_000, 300)
+    values[UNEVEN] = 1000
+    values[np.subtract.outer(UNEVEN, range(1, 20))] = np.nan
+    assert alarms(values, times, after=1500) == UNEVEN
+
+
+def test_huge_spikes_do_not_hide_large_ones():
+    values, times = daily(12_000, 300)
+    starts = 1000 + np.random.default_rng(1).integers(150, 250, 40).cumsum()
+    values[starts] = np.resize([10_000, 1000, 400], 40)
+    assert alarms(values, times, after=1000) == starts.tolist()
+
+
+def test_a_bursty_series_raises_few_alarms_until_a_burst_is_far_larger():
+    chance = np.random.default_rng(0)
+    values, times = daily(6000, 300)
+    bursts = np.flatnonzero(chance.random(6000) < 0.025)
+    values[bursts] += 10 ** chance.uniform(3, 4.5, len(bursts))
+    values[5500] = 1e6
+    raised = alarms(values, times, after=2000)
+    assert 5500 in raised
+    assert len(raised) < 10
+
+
+@pytest.mark.parametrize(("step", "timed"), [(HOUR, True), (300, True), (300, False)])
+@pytest.mark.parametrize("interval", [DAY, 7 * DAY])
+@pytest.mark.parametrize("value", [1000, -20])
+def test_a_job_becomes_routine_at_its_own_time_only(value, interval, step, timed):
+    period = interval // step
+    values, times = daily(20 * period, step)
+    values[period // 3 :: period] = value
+    stray = 17 * period + period * 3 // 4
+    values[stray] = value
+    assert alarms(values, times if timed else None, after=3 * period) == [stray]
+
+
+def test_a_weekly_job_that_straddles_two_hours_becomes_routine():
+    week = 7 * DAY // 300
+    values, times = daily(14 * week, 300)
+    values[np.add.outer(np.arange(14) * week + 605, range(12))] = 1000
+    assert alarms(values, times, after=3 * week) == []
+
+
+def test_a_job_may_start_a_little_late_but_not_run_wild():
+    values, times = daily(20 * 288, 300)
+    starts = np.arange(20) * 288 + 150 + np.random.default_rng(0).integers(0, 4, 20)
+    values[starts] = 1000
+    values[starts[15]] = 10_000
+    assert alarms(values, times, after=4 * 288) == [starts[15]]
+
+
+def test_an_even_interval_that_keeps_no_time_of_day_is_not_routine():
+    values, times = daily(6000, 300)
+    starts = list(range(1000, 6000, 31 * 12))
+    values[starts] = 1000
+    assert alarms(values, times, after=900) == starts
+
+
+def test_a_state_from_before_the_schedule_restores():
+    values, times = daily(12_000, 300)
+    values[UNEVEN] = 1000
+    former = SeriesDetector(schedule=False)
+    former.ponder(values[:2500], times[:2500])
+    assert set(former.state()) == {"numbers", "history", "steps", "mismatch", "hours", "columns", "usual"}
+    detector = SeriesDetector()
+    detector.restore(freeze(former.state(), {}))
+    detector.check()
+    found = detector.ponder(values[2500:], times[2500:])
+    assert (2500 + np.flatnonzero(found.alarm)).tolist() == UNEVEN[1:]
 
 
 def test_a_nightly_job_and_the_weekend_become_routine():

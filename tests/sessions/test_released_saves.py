@@ -40,12 +40,22 @@ def released(path):
     return recording
 
 
+def with_the_saved_measures(opened, saved):
+    """A later release may add measures, whose curves a save does not have."""
+    for name in saved:
+        if name.endswith("curves.measures"):
+            columns = [opened[name].split().index(measure) for measure in saved[name].split()]
+            values = name.removesuffix("measures") + "values"
+            opened = opened | {name: saved[name], values: opened[values].take(columns, axis=1)}
+    return opened
+
+
 @pytest.mark.parametrize("path", sorted(FROZEN.glob("*.sniff")), ids=lambda path: path.stem)
 def test_a_released_save_opens_whole_replays_without_drift_and_goes_on(path):
     recording = released(path)
     session = Session.resume(recording)
     saved = recording.snapshots[-1].state
-    opened = session.sides.state()
+    opened = with_the_saved_measures(session.sides.state(), saved)
     assert digest({name: opened[name] for name in saved}) == digest(saved)
     assert json.dumps(session.sides.measures(), allow_nan=False)
 

@@ -7,17 +7,38 @@ from typing import Any
 import numpy as np
 
 from tuisniff.core.errors import UserError
-from tuisniff.core.state import Ranges
+from tuisniff.core.parameters import Settings
+from tuisniff.core.state import Ranges, State
 from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import Afresh, Lab, momentary
 from tuisniff.labkit.sources.series import SeriesSource
 from tuisniff.labs.series.detectors import Detectors
 from tuisniff.labs.series.record import Record, Stretch
+from tuisniff.models.custom.files import Scripts
 from tuisniff.models.series import LAYERS, SeriesDetector
+from tuisniff.models.series.layout import SHRINK
 from tuisniff.stimuli.series.wording import amount, moments
 
 FOLLOWING = -1  # in place of the cursor's row
-LATELY = 64  # rows
+LATELY = 64  # rows over which bursts are averaged
+FORECASTS = 512  # rows over which the forecast is judged
+
+
+def foreseen(values: np.ndarray, expected: np.ndarray) -> float:
+    """How much nearer to the values the forecasts were than the values' own median, from 0 to 1.
+
+    A row with no forecast counts as missed by as much as the median misses it.
+    """
+    known = np.isfinite(values)
+    if not known.any():
+        return 0.0
+    values = values[known] * SHRINK  # so that no sum overflows
+    expected = expected[known] * SHRINK
+    variation = np.abs(values - np.median(values))
+    missed = np.where(np.isfinite(expected), np.abs(values - expected), variation)
+    if missed.sum() >= variation.sum():
+        return 0.0
+    return float(1 - missed.sum() / variation.sum())
 
 
 class SeriesLab(Lab[SeriesSource]):
@@ -25,7 +46,8 @@ class SeriesLab(Lab[SeriesSource]):
 
     SOURCE = SeriesSource
     PARAMETERS = SeriesDetector.PARAMETERS
-    MEASURES = ("anomaly", "alarms", "rows_scored")
+    MEASURES = ("anomaly", "alarms", "rows_scored", "foreseen")
+    COMPILED = "the series detector is compiled, so it has no file to edit"
     NOTES = ("cursor", "column", "measured")
     EXTRAS = (
         Extra("Inject a spike", Command("inject", {"incident": "spike"}), key="S", hint="spike"),
@@ -41,6 +63,11 @@ class SeriesLab(Lab[SeriesSource]):
 
     learner: Detectors
     sample_every = 64
+
+    def __init__(self, seed: int, settings: Settings, data: State, scripts: Scripts | None = None) -> None:
+        if "lab" in data:  # a session from format 1 turned from words to a series, and named no detector
+            settings = {"schedule": False} | settings
+        super().__init__(seed, settings, data, scripts)
 
     def build(self) -> None:
         columns = len(self.source.names)
@@ -159,7 +186,18 @@ class SeriesLab(Lab[SeriesSource]):
     def measures(self) -> dict[str, float]:
         lately = self.record.read(max(self.source.turn - LATELY, 0), self.source.turn).score
         anomaly = float(np.nan_to_num(lately).clip(0, 1).mean()) if lately.size else 0.0
-        return {"anomaly": anomaly, "alarms": len(self.alarms()), "rows_scored": len(self.record)}
+        judged = self.record.read(max(self.source.turn - FORECASTS, 0), self.source.turn)
+        skills = [foreseen(*pair) for pair in zip(judged.value.T, judged.expected.T, strict=True)]
+        return {
+            "anomaly": anomaly,
+            "alarms": len(self.alarms()),
+            "rows_scored": len(self.record),
+            "foreseen": float(np.mean(skills)),
+        }
+
+    def untrained(self) -> dict[str, float]:
+        """A naive detector has no forecast. Bursts and alarms tally rows that it has learned from."""
+        return {"foreseen": 0.0}
 
     def table(self) -> dict[str, Sequence[Any]]:
         """Where several columns are watched, each name starts with its column's."""

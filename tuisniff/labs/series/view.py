@@ -35,16 +35,17 @@ class SeriesView(View[SeriesLab]):
         "Each step is a row. Eight layers each take one measurement of it, such as its value or how far it "
         "is from what was expected. A layer's columns each answer to a stretch of measurements seen before; "
         "where none answers, the layer bursts and learns. Bursts add up to the level, and an alarm is raised "
-        "where that passes the threshold.\n\n"
+        "where that passes the threshold. While schedule is on, a large spike or dip raises the level "
+        "however often it has come, unless it comes at the same time of day or week.\n\n"
         "Whatever you show takes the place of the next rows: ‹L› makes the value stick, and a drawing is "
         "twenty rows. After the last row it starts over, naive. To export every score, press ‹e› and give a "
         "name that ends in .csv.\n\n"
-        "Try: inject a spike at the same hour each day, and see it become routine. Change the sensitivity "
-        "with ‹t›, or compare two with ‹c›. ‹a› and ‹A› zoom, and the arrows scroll."
+        "Try: inject a spike at the same hour each day, and see it become routine; then try another hour. "
+        "Change the sensitivity with ‹t›, or compare two with ‹c›. ‹a› and ‹A› zoom, and the arrows scroll."
     )
     PANES: ClassVar[Mapping[str, str]] = {
         "Series": "The values, over what was expected. Below is the level; an alarm needs the dotted line.",
-        "Layers": "A lane for each layer, under the same rows. It is lit where no column knew the input.",
+        "Layers": "A lane for each layer, under the same rows. It is lit where that layer burst.",
         "Columns": "Each layer's columns along its range, and where the latest row fell among them.",
         "Alarms": "The newest first, with their levels. Click one, or step through them with ‹j› and ‹k›.",
     }
@@ -244,7 +245,11 @@ class SeriesView(View[SeriesLab]):
         return Pane("Inspector", paint, title=f"Layer: {name}")
 
     def curves(self) -> list[Curve]:
-        return [Curve("alarms", "Alarms", "{:.0f}", high=None), Curve("anomaly", "Bursting", high=None)]
+        return [
+            Curve("foreseen", "Foreseen"),
+            Curve("alarms", "Alarms", "{:.0f}", high=None),
+            Curve("anomaly", "Bursting", high=None),
+        ]
 
     def sentence(self, fast: bool) -> str:
         lab, source = self.lab, self.lab.source

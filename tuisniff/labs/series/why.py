@@ -13,7 +13,7 @@ from tuisniff.labkit.why import Stage, Step
 from tuisniff.labs.series.chart import ALARM
 from tuisniff.labs.series.lab import SeriesLab
 from tuisniff.labs.series.view import SeriesView
-from tuisniff.models.series import LAYERS
+from tuisniff.models.series import LAYERS, Spike
 from tuisniff.stimuli.series.wording import amount
 
 
@@ -38,9 +38,8 @@ def stages(step: Step[SeriesLab]) -> Iterator[Stage]:
     lessons: list[list[Span]] = [[(word, DIM) for word in ("layer", "its column now", "")]]
     for name, seen, burst in zip(LAYERS, lab.measured[column].tolist(), surprise.tolist(), strict=True):
         old, new = (_nearest(detector.stretches(name), seen) for detector in detectors)
-        rows.append(
-            [name, "" if idle else amount(seen, 4), _words(old), (f"{burst:.0%}", ALARM if burst else DIM)]
-        )
+        strength = (f"{max(burst, 0.01):.0%}", ALARM) if burst else ("0%", DIM)  # a faint burst is not 0%
+        rows.append([name, "" if idle else amount(seen, 4), _words(old), strength])
         lesson = "" if new == old else "recruited" if new[:1] == new[1:] else "widened"
         lessons.append([name, (_words(new), TEAL if lesson else TEXT), (lesson, TEAL)])
     words = (
@@ -51,6 +50,10 @@ def stages(step: Step[SeriesLab]) -> Iterator[Stage]:
         words = "The layers see nothing of a gap, or of the first twelve rows, which only set the scale."
     yield Stage("Layers", words, table("Layers", rows))
 
+    spike = lab.learner[column].spike
+    if spike:
+        yield Stage("Schedule", _verdict(spike, timed=lab.source.times is not None), picture)
+
     level, threshold = found.level[0, column], found.threshold[0, column]
     outcome = "That is under the threshold" if level < threshold else "That reaches the threshold"
     outcome += f" of {threshold:.2g}"
@@ -58,16 +61,26 @@ def stages(step: Step[SeriesLab]) -> Iterator[Stage]:
         outcome += ", so there is an alarm"
     elif level >= threshold:
         outcome += ", but the last alarm was too recent for another"
-    words = (
-        f"Bursts add to the level, which fades by an eighth at each row. It is now {level:.2f}. {outcome}."
-    )
+    causes = "Bursts and unscheduled spikes raise" if lab.settings["schedule"] else "Bursts add to"
+    words = f"{causes} the level, which fades by an eighth at each row. It is now {level:.2f}. {outcome}."
     yield Stage("Level", words, picture)
 
     words = (
         "A layer that met something new widens the nearest column, or recruits a new one. A column "
-        "from an incident is forgotten in a few days unless it is needed again, so a repeat is still news."
+        "from an incident is forgotten in a few days unless it is needed again."
     )
     yield Stage("Learning", words, table("Columns", lessons))
+
+
+def _verdict(spike: Spike, timed: bool) -> str:
+    kind = "dip" if spike.size < 0 else "spike"
+    schedule = "at the same time of day or week" if timed else "at even intervals"
+    if spike.routine:
+        return f"This row is part of a {kind} that comes {schedule}. That is routine, so no layer bursts."
+    return (
+        f"This {kind} of {amount(abs(spike.size), 4)} is far beyond the series' ordinary jumps, and has not "
+        f"been coming {schedule}. So it raises the level, even if the layers have columns for it."
+    )
 
 
 def _nearest(stretches: np.ndarray, seen: float) -> list[float]:

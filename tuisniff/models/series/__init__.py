@@ -8,16 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
+from tuisniff.core.state import State, attributes
 from tuisniff.models.learner import Learner, as_batch, kernels
 from tuisniff.models.portrait import folded
 from tuisniff.models.series import layout
-from tuisniff.models.series.layout import COLUMNS, LAYERS, NOW
+from tuisniff.models.series.layout import COLUMNS, LATEST, LAYERS, NOW, SPIKE
 from tuisniff.models.series.parameters import PARAMETERS
 
-__all__ = ["LAYERS", "Findings", "SeriesDetector"]
+__all__ = ["LAYERS", "Findings", "SeriesDetector", "Spike"]
 
 _NO_TIMES = np.empty(0, np.int64)
 _MICROSECONDS = np.dtype("datetime64[us]")
+_MEMORY = ("numbers", "history", "steps", "mismatch", "hours", "columns", "usual")
+_SPIKE_MEMORY = ("latest_spike", "jumps", "spike_log")  # in the state only while `schedule` is on
 
 
 class Findings(NamedTuple):
@@ -30,6 +33,13 @@ class Findings(NamedTuple):
     measured: np.ndarray  # (rows, layers): what each layer was shown
 
 
+class Spike(NamedTuple):
+    """A jump far beyond the series' ordinary ones."""
+
+    size: float  # of a routine one, the largest so far; negative for a dip
+    routine: bool  # whether it keeps a schedule
+
+
 class SeriesDetector(Learner):
     """Learns what a series usually does, and raises an alarm when it does something else.
 
@@ -38,8 +48,7 @@ class SeriesDetector(Learner):
     """
 
     PARAMETERS = PARAMETERS
-    STATE = ("numbers", "history", "steps", "mismatch", "hours", "columns", "usual")
-    _arrays = attrgetter(*STATE)
+    _arrays = attrgetter(*_MEMORY, *_SPIKE_MEMORY)
 
     def __init__(self, seed: int = 0, **settings: Any) -> None:
         super().__init__(seed, **settings)
@@ -59,6 +68,15 @@ class SeriesDetector(Learner):
         period = int(self.numbers.view(NOW)["period"][0])
         return period if period > 1 else None
 
+    @property
+    def spike(self) -> Spike | None:
+        """The unscheduled spike that began at the last row, or the routine one that it was part of."""
+        latest = self.latest_spike.view(LATEST)[0]
+        if latest["verdict"] == layout.NO_SPIKE:
+            return None
+        size = float(self.spike_log.view(SPIKE)["size"][int(latest["place"])]) / layout.SHRINK
+        return Spike(size, routine=bool(latest["verdict"] == layout.ROUTINE))
+
     def stretches(self, layer: str) -> np.ndarray:
         """What a layer knows: the lowest and highest measurement of each column in use, in rising order."""
         index = list(LAYERS).index(layer)
@@ -76,13 +94,23 @@ class SeriesDetector(Learner):
         self.hours = np.zeros((3, 24 + 168))
         self.columns = np.zeros((len(LAYERS), 5, COLUMNS))
         self.usual = np.zeros(len(LAYERS))
+        self._forget_spikes()
+
+    def restore(self, state: State) -> None:
+        """A state from before `schedule`, or from a detector that had it off, knows of no spikes."""
+        if self.settings["schedule"] and not any(name in state for name in _SPIKE_MEMORY):
+            self._forget_spikes()
+            state = state | attributes(self, _SPIKE_MEMORY)
+        super().restore(state)
 
     def check(self) -> None:
         super().check()
         now = self.numbers.view(NOW)[0]
         counted = 0 <= now["rows"] <= now["written"] < 2**53 and 0 <= now["intervals"] < 2**53
         whole = all(now[name] % 1 == 0 for name in ("rows", "written", "intervals", "period"))
-        if not (counted and whole and 1 <= now["period"] <= layout.LONGEST_PERIOD):
+        latest = self.latest_spike.view(LATEST)[0]
+        logged = 0 <= latest["rows"] < 2**53 and 0 <= latest["place"] < layout.SPIKES
+        if not (counted and whole and logged and 1 <= now["period"] <= layout.LONGEST_PERIOD):
             raise UserError("the saved detector's counts are damaged")  # the kernels index by them
 
     def _portrait(self) -> np.ndarray:
@@ -91,16 +119,29 @@ class SeriesDetector(Learner):
 
     def _prepare(self) -> None:
         self.threshold = 1 / self.settings["sensitivity"]
+        # With `schedule` off, the state is what it was in saves from before there was one.
+        self.STATE = _MEMORY + _SPIKE_MEMORY if self.settings["schedule"] else _MEMORY  # type: ignore[misc]
+        if not self.settings["schedule"]:
+            self._forget_spikes()  # what is not saved must not matter
+
+    def _forget_spikes(self) -> None:
+        self.latest_spike = np.zeros(1, LATEST).view(np.float64)
+        self.jumps = np.zeros(layout.JUMPS)
+        self.spike_log = np.zeros(layout.SPIKES, SPIKE).view(np.float64)
 
     def _run(self, values: ArrayLike, times: ArrayLike | None, state: Sequence[np.ndarray]) -> Findings:
         batch, _ = as_batch(values, (), np.float64)
         batch = batch if batch.flags.writeable else batch.copy()  # or numba would compile a second kernel
         rows = len(batch)
         ticks = _NO_TIMES if times is None else _microseconds(times, rows)
-        level, alarm, expected = np.empty(rows), np.empty(rows, bool), np.empty(rows)
-        surprise, measured = np.empty((rows, len(LAYERS)), np.float32), np.empty((rows, len(LAYERS)))
+        level = np.empty(rows)
+        alarm = np.empty(rows, bool)
+        expected = np.empty(rows)
+        surprise = np.empty((rows, len(LAYERS)), np.float32)
+        measured = np.empty((rows, len(LAYERS)))
         found = level, alarm, expected, surprise, measured
-        kernels("series.kernel").run(batch, ticks, *state, self.threshold, self.settings["quiet"], *found)
+        settings = self.settings["schedule"], self.threshold, self.settings["quiet"]
+        kernels("series.kernel").run(batch, ticks, *state, *settings, *found)
         if rows == 1 and np.asarray(values).ndim == 0:
             return Findings(level[0], alarm[0], expected[0], surprise[0], measured[0])
         return Findings(*found)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tuisniff.models.jit import jit
-from tuisniff.models.series import forecast
+from tuisniff.models.series import forecast, spikes
 from tuisniff.models.series.columns import learn, match
 from tuisniff.models.series.forecast import AVERAGED, FIRST_SURVEY
 from tuisniff.models.series.layout import (
@@ -13,12 +13,15 @@ from tuisniff.models.series.layout import (
     ECHO,
     ERROR,
     LARGEST,
+    LATEST,
     LAYERS,
     MEAN,
+    NO_SPIKE,
     NOW,
     RESIDUAL,
     ROUGHNESS,
     SHRINK,
+    SPIKE,
     STILLNESS,
     UNITLESS,
     VALUE,
@@ -50,6 +53,10 @@ def run(
     hours: np.ndarray,
     columns: np.ndarray,
     usual: np.ndarray,
+    latest_spike: np.ndarray,
+    jumps: np.ndarray,
+    spike_log: np.ndarray,
+    schedule: bool,
     threshold: float,
     quiet: int,
     level: np.ndarray,
@@ -60,6 +67,8 @@ def run(
 ) -> None:
     """Fill the last five arrays, a row for each value. `times` is in microseconds, or is empty."""
     now = numbers.view(NOW)[0]
+    latest = latest_spike.view(LATEST)[0]
+    log = spike_log.view(SPIKE)
     seen, scales, news = np.empty(DEPTH), np.empty(DEPTH), np.empty(DEPTH)
     nearest = np.empty(DEPTH, np.int64)
     for t in range(len(values)):
@@ -69,6 +78,9 @@ def run(
         forecast.keep_time(
             now, history, steps, times[t] / 1e6 if len(times) and times[t] != NO_TIME else np.nan
         )
+        if schedule:
+            latest["position"] += 1
+            latest["verdict"] = NO_SPIKE
         if np.isnan(values[t]):
             forecast.skip(now, history, 1.0)
             continue
@@ -80,7 +92,11 @@ def run(
             continue
         if row < 64 or int(row) % (16 if row < 512 else 64) == 0:
             forecast.survey(now, history, steps, mismatch, hours)
-        expected[t] = measure(now, history, mismatch, hours, x, seen) / SHRINK
+        last = now["last"]
+        forecasted = measure(now, history, mismatch, hours, x, seen)
+        expected[t] = forecasted / SHRINK
+        spike = spikes.judge(now, latest, jumps, log, seen, last, forecasted) if schedule else 0.0
+        latest["level"] = max(spike, faded(latest["level"]))
 
         age, spread = row - FIRST_SURVEY, now["spread"]
         untried = hours[VISITS, forecast.places(now)[0]] <= 2  # an hour's first forecast is bound to miss
@@ -92,6 +108,8 @@ def run(
             news[layer] = excess = max(novelty - HABIT * usual[layer], 0.0)
             if untried and layer in (RESIDUAL, DEVIATION, BIAS):
                 excess = 0.0
+            if news[layer] and spikes.excuses(now, latest, log, layer):
+                news[layer] = excess = 0.0
             usual[layer] += (min(novelty, SATURATION) - usual[layer]) / min((age + 1) / 2, 1000.0)
             surprise[t, layer] = share = excess / (excess + SATURATION)
             measured[t, layer] = seen[layer] / SHRINK if layer < UNITLESS else seen[layer]
@@ -100,7 +118,8 @@ def run(
             now["surprise"] = 0
         height = now["surprise"] / UNIT * age / (age + YOUTH)
         if row > FIRST_ALARM:
-            level[t], alarm[t] = height, sounds(now, height, threshold, quiet)
+            level[t] = max(height, latest["level"])
+            alarm[t] = sounds(now, level[t], spike, threshold, quiet)
 
         if x != now["tamed"]:
             spread = LARGEST
@@ -158,6 +177,12 @@ def measure(
 
 
 @jit(inline="always")
+def faded(level: float) -> float:
+    """A level one row later. It ends at 0, since denormal numbers are very slow."""
+    return FADE * level if level > 1e-9 else 0.0
+
+
+@jit(inline="always")
 def least_scale(layer: int, spread: float) -> float:
     """A layer that has seen next to no variety must not take rounding for news."""
     if layer == STILLNESS:
@@ -166,13 +191,18 @@ def least_scale(layer: int, spread: float) -> float:
 
 
 @jit(inline="always")
-def sounds(now: np.void, level: float, threshold: float, quiet: int) -> bool:
-    """One alarm for one incident. The quiet time grows with the series, which may be a short one."""
+def sounds(now: np.void, level: float, spike: float, threshold: float, quiet: int) -> bool:
+    """One alarm for one incident. The quiet time grows with the series, which may be a short one.
+
+    `spike` is the level of an unscheduled spike that starts at this row, which is an incident of its own.
+    """
     if level < threshold:
         now["calm"] += 1
         return False
     rested = not now["alarmed"] or now["rows"] - now["alarmed"] > min(quiet, 10 + 0.03 * now["rows"])
-    if (rested and now["calm"]) or (now["calm"] >= CALM and level >= INCIDENT * threshold):
+    plain = now["calm"] >= CALM and level >= INCIDENT * threshold
+    another_spike = spike >= INCIDENT * threshold and now["rows"] - now["alarmed"] >= spikes.APART
+    if (rested and now["calm"]) or plain or another_spike:
         now["alarmed"], now["calm"] = now["rows"], 0
         return True
     return False

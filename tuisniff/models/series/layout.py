@@ -65,3 +65,46 @@ NOW = np.dtype(
         )
     ]
 )
+
+BLOCK = 4  # rows, of which only the largest jump is kept
+JUMPS = 1024  # blocks kept
+SPIKES = 64  # kept in the log
+
+# A spike in the log, or a run of them that has become routine. A place whose size is 0 is free.
+SPIKE = np.dtype(
+    [
+        (name, np.float64)
+        for name in (
+            "start",  # of the latest: in seconds or, without times, in rows
+            "size",  # the furthest that the value went from where it was; negative for a dip
+            "length",  # in rows
+            "interval",  # at which it recurs, or 0 if it is not routine
+            "slack",  # how early or late it may be
+            "repeats",  # at that interval, so far
+        )
+    ]
+)
+
+# The search for spikes, and what is known of the latest one.
+LATEST = np.dtype(
+    [
+        (name, np.float64)
+        for name in (
+            "rows",  # looked at for spikes, so far
+            "position",  # the same, with missing rows: the clock of a series without times
+            "bar",  # a jump beyond this is a spike
+            "review",  # the row at which the bar is set afresh, even if no jump has passed it
+            "began",  # the row at which the latest spike started
+            "jumped",  # the row of its last jump beyond the bar
+            "place",  # in the log
+            "before",  # the value that it left
+            "away",  # 1 until the value comes back
+            "largest",  # the size up to which it is excused; 0 unless it is routine
+            "excused",  # the row up to which it is
+            "wake",  # the row up to which the slow layers are excused
+            "level",  # of the last unscheduled spike, fading
+            "verdict",  # on the last row
+        )
+    ]
+)
+NO_SPIKE, UNSCHEDULED, ROUTINE = range(3)  # the verdicts

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 NOTICE = "This series keeps its saved scores; its learner was rebuilt by playing the rows again"
 KEPT = ("noise", "use_first")  # the parameters that still apply
+DETECTOR = {"schedule": False}  # as it was when format 2 began
 
 
 def give_series_a_lab(saved: SavedSession) -> SavedSession:
@@ -30,9 +31,8 @@ def give_series_a_lab(saved: SavedSession) -> SavedSession:
         return saved
     mixed = len(kinds) > 1
     if "values" in setup.data:
-        start = Setup(
-            "pooling" if mixed else "series", setup.seed, _kept(setup.settings), _data(setup.data, mixed)
-        )
+        settings = _kept(setup.settings) | DETECTOR
+        start = Setup("pooling" if mixed else "series", setup.seed, settings, _data(setup.data, mixed))
         setup = start.settled()
     log = tuple(_log(saved, mixed))
     snapshots = tuple(_snapshots(setup, log, saved.snapshots))
