@@ -50,10 +50,10 @@ class PoolingLayer:
 
     def _show_synapses(self) -> None:
         """Offer each kind's strengths, from 0 to 200. They are read-only, since an index follows them."""
-        self.field_permanences = frozen(self._field.permanences.view())
-        self.proximal_permanences = frozen(self._proximal.permanences.view())
-        self.distal_permanences = frozen(self._distal.permanences.view())
-        self.vote_strengths = frozen(self._votes.strengths.view())
+        self.field_permanences = _shown(self._field.permanences)
+        self.proximal_permanences = _shown(self._proximal.permanences)
+        self.distal_permanences = _shown(self._distal.permanences)
+        self.vote_strengths = _shown(self._votes.strengths)
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes)
@@ -228,3 +228,8 @@ def _frozen_firing(*masks: np.ndarray) -> Firing:
     for mask in masks:
         mask.setflags(False)
     return Firing(*masks)
+
+
+def _shown(strengths: np.ndarray) -> np.ndarray | None:
+    """A read-only view, or None if the layer has no synapses of this kind."""
+    return frozen(strengths.view()) if strengths.size else None
