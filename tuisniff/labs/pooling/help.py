@@ -33,8 +33,13 @@ PANES = {
         "How alike the upper layer looks for each pair of words. A bright diagonal on a dark ground means "
         "that every word has a steady code of its own."
     ),
+    "Named midway": (
+        "How often the upper layer names a word whose opening it missed, in a rehearsal with learning off. "
+        "That takes learning: the rest of the word must call up the code of the whole. ‹M› tries it."
+    ),
     "Identified": (
-        "How often the right word can be named from the upper layer alone, in a rehearsal with learning off."
+        "How often the upper layer names a word that it has seen from its first symbol, in a rehearsal with "
+        "learning off. Merely gathering the symbols does much of that, so see where the untrained level is."
     ),
     "Surprise": (
         "The share of the lower layer's columns that had not predicted their symbol, lately: the anomaly "

@@ -1,5 +1,6 @@
 """A temporal pooler that is shown words."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,18 +9,23 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter
 from tuisniff.core.state import Ranges, shifted
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import Afresh, momentary
+from tuisniff.labkit.lab import Afresh, Job, momentary
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.words import RECENT, WordSource
+from tuisniff.labs.pooling.controls import UntrainedControl
 from tuisniff.labs.pooling.lanes import arranged
 from tuisniff.labs.pooling.measures import (
+    IN_GAP,
     NO_GUESS,
     RECOGNISED,
     SCORES,
     Exam,
+    anomalies_of,
+    can_enter_midway,
     entry,
     guess,
     judged,
+    mean_anomaly,
     resemblance,
     slowed,
 )
@@ -79,7 +85,26 @@ class PoolingLab(ScriptedLab[WordSource]):
 
     def prepare(self) -> None:
         self.judged = judged(self.source.words[: self.settings["use_first"]], MEASURED)
+        source = self.source
+        words = [source.words[index] for index in self.judged]
+        noise = self.settings["noise"] / 100
+        self._can_enter_midway = can_enter_midway(words)
+        self._make_exam = partial(
+            Exam, words, self.seed, 1, source.order.gaps, noise, source.drawn, source.order.dwell
+        )
         self._exam: Exam | None = None  # it is set at the first survey, so that the first frame need not wait
+        self._control = UntrainedControl(self.seed, self.learner_settings, self._make_exam)
+
+    def groundwork(self, stepping: bool) -> Job | None:
+        return None if self._control.is_measured else self._control.measure
+
+    def untrained(self) -> dict[str, float]:
+        return dict(self._control.scores().measures)
+
+    @property
+    def age(self) -> int:
+        """The steps that this learner has taken, since it was built or brainwashed."""
+        return self.learner.layers[0].now.moment
 
     def largest_batch(self) -> int:
         return min(self._until_survey(), RECENT)
@@ -87,10 +112,11 @@ class PoolingLab(ScriptedLab[WordSource]):
     def learn(self, inputs: np.ndarray) -> None:
         trace, due = self.learner.trace(inputs), len(inputs) == self._until_survey()
         self.activity = shifted(self.activity, trace.columns)
-        self.anomalies = shifted(self.anomalies, np.where(trace.columns[:, 0].any(axis=1), trace.anomaly, -1))
+        self.anomalies = shifted(self.anomalies, anomalies_of(trace))
         self.settled += len(inputs)
         if due:
             self._survey()
+            self._control.measure()  # a seek does no groundwork, and keeps no snapshot while some is left
 
     @verb
     def surprise(self) -> str:
@@ -157,14 +183,14 @@ class PoolingLab(ScriptedLab[WordSource]):
     def _resurvey(self) -> None:
         """The words that are measured have changed."""
         self.settled = 0
-        if self.step:
+        if self.age:
             self._survey()
 
     def _survey(self) -> None:
         source, count = self.source, len(self.judged)
-        words, noise = [source.words[index] for index in self.judged], self.settings["noise"] / 100
-        gaps, dwell = source.order.gaps, source.order.dwell
-        self._exam = self._exam or Exam(words, self.seed, 1, gaps, noise, source.drawn, dwell)
+        words = [source.words[index] for index in self.judged]
+        dwell = source.order.dwell
+        self._exam = self._exam or self._make_exam()
         report = self._exam.report(self.learner)
         self._forget_survey()
         self.scores[:] = [getattr(report, name) for name in SCORES]
@@ -178,14 +204,26 @@ class PoolingLab(ScriptedLab[WordSource]):
 
     @momentary
     def measures(self) -> dict[str, float]:
-        recent = self.anomalies[-RECENT // 4 :]
-        anomaly = float(recent[recent >= 0].mean()) if recent.max() >= 0 else 0.0
-        held = stints(self.activity[:, -1], self.source.tape_words, self.settings["dwell"])
-        return dict(zip(SCORES, self.scores.tolist(), strict=True)) | {"anomaly": anomaly} | held
+        # The tape outlasts a brainwash, but only this learner's steps count.
+        own = np.arange(RECENT) >= RECENT - self.age
+        anomalies = np.where(own, self.anomalies, IN_GAP)
+        if self.age < RECENT and (anomalies == IN_GAP).all():  # it has yet to see a symbol
+            return self.untrained()
+        words = np.where(own, self.source.tape_words, IN_GAP)
+        measures = dict(zip(SCORES, self.scores.tolist(), strict=True))
+        measures["anomaly"] = mean_anomaly(anomalies[-RECENT // 4 :])
+        return measures | stints(self.activity[:, -1], words, self.settings["dwell"])
+
+    def similarities(self) -> np.ndarray:
+        """How alike the top layer is for each pair of judged words."""
+        return self.similarity if self.age else self._control.scores().similarity
 
     @property
     def meaningless(self) -> tuple[str, ...]:
-        return ("prefix", "overlap") if len(self.judged) < 2 else ()  # they compare words
+        names: tuple[str, ...] = () if self._can_enter_midway else ("mid_entry",)
+        if len(self.judged) < 2:
+            names += ("prefix", "overlap")  # they compare words
+        return names
 
     def resemblances(self, steps: int = 1) -> np.ndarray:
         """(steps, judged words): how like each word the top layer was at the latest steps."""

@@ -3,7 +3,7 @@
 They rehearse, so they leave the pooler's synapses and its activity as they were.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, takewhile
@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuisniff.models.pooler import TemporalPooler
+from tuisniff.models.pooler import TemporalPooler, Trace
 from tuisniff.stimuli.sequences import GAP, GAPS, encode, scatter
 
 LEAD = 0.1  # by how much the true sequence must lead every other to count as identified
 NO_GUESS = -1
+IN_GAP = -1  # in place of a word, or of an anomaly score
 RECOGNISED = 0.25  # a layer that does not pool resembles a word by only one part in its length
 ENTRY = 3  # mid-entry starts at the fourth symbol, or halfway through a shorter word
 SCORES = ("identified", "mid_entry", "prefix", "stability", "overlap")  # of a `Report`
@@ -26,6 +27,7 @@ class Trial(NamedTuple):
     """An input, and the steps in it that count: those where the symbols so far fit one word only."""
 
     bits: np.ndarray
+    tape: np.ndarray  # the word in view at every step
     steps: np.ndarray
     words: np.ndarray  # at each of those
     positions: np.ndarray
@@ -63,23 +65,34 @@ class Exam:
         def trial(part: int, starts: list[int]) -> Trial:
             chance = np.random.default_rng([seed, part])
             telling = [_telling(words, index, start) for index, start in enumerate(starts)]
-            text, counted = "", []
+            text = ""
+            tape: list[int] = []
+            counted = []
             for index in chance.permutation(np.repeat(np.arange(len(words)), showings)):
                 first = len(text) + dwell - 1
                 counted += [(first + (at - starts[index]) * dwell, index, at) for at in telling[index]]
                 text += slowed(words[index][starts[index] :], dwell)
+                tape += [index] * (len(text) - len(tape))
                 text += GAP * chance.integers(*gaps, endpoint=True)
+                tape += [IN_GAP] * (len(text) - len(tape))
             bits = scatter(encode(text, seed, drawn), noise, seed, (part + 1) << 40)
-            return Trial(bits, *np.array(counted, int).reshape(-1, 3).T)
+            return Trial(bits, np.array(tape), *np.array(counted, int).reshape(-1, 3).T)
 
-        self._count, whole = len(words), [0] * len(words)
-        self._calibration, self._test = trial(0, whole), trial(1, whole)
+        whole = [0] * len(words)
+        self.dwell = dwell
+        self._count = len(words)
+        self._calibration = trial(0, whole)
+        self.test = trial(1, whole)
         self._entered = trial(2, [entry(word) for word in words])
         self._siblings = np.isin(np.arange(len(words)), _siblings(words))
 
     def report(self, pooler: TemporalPooler) -> Report:
-        calibration, test, entered = trials = self._calibration, self._test, self._entered
-        known, tested, midway = (unit(pooler.rehearse(trial.bits).top[trial.steps]) for trial in trials)
+        return self.report_on(lambda bits: pooler.rehearse(bits).top)
+
+    def report_on(self, pool: Callable[[np.ndarray], np.ndarray]) -> Report:
+        """`pool` takes the input bits of many steps, and returns a row of booleans for each."""
+        calibration, test, entered = trials = self._calibration, self.test, self._entered
+        known, tested, midway = (unit(pool(trial.bits)[trial.steps]) for trial in trials)
 
         @cache
         def elsewhere(position: int) -> np.ndarray:
@@ -115,6 +128,20 @@ def slowed(word: str, dwell: int) -> str:
 
 def entry(word: str) -> int:
     return min(ENTRY, len(word) // 2)
+
+
+def can_enter_midway(words: Sequence[str]) -> bool:
+    """Whether `mid_entry` has any step to count. Words may be too short, or end too much alike."""
+    return any(_telling(words, index, entry(word)) for index, word in enumerate(words))
+
+
+def anomalies_of(trace: Trace) -> np.ndarray:
+    """The anomaly score of each step, or `IN_GAP` if no column was on."""
+    return np.where(trace.columns[:, 0].any(axis=1), trace.anomaly, IN_GAP)
+
+
+def mean_anomaly(anomalies: np.ndarray) -> float:
+    return _mean(anomalies[anomalies != IN_GAP])
 
 
 def judged(words: Sequence[str], most: int) -> list[int]:

@@ -118,8 +118,9 @@ class PoolingView(LayerPanes):
 
     def curves(self) -> list[Curve]:
         curves = [
-            Curve("identified", "Identified"),
+            Curve("mid_entry", "Named midway"),  # first, because untrained networks name whole words too
             Curve("anomaly", "Surprise"),
+            Curve("identified", "Identified"),
             Curve("stability", "Steadiness"),
             Curve("overlap", "Words alike"),
         ]
@@ -144,16 +145,24 @@ class PoolingView(LayerPanes):
         else:
             canvas.pixels(0, 0, np.array([[tint(lab.judged[place])] * 2 for place in rows], np.uint32))
         columns = np.arange(count).repeat(max((canvas.width - margin) // count, 1))
-        canvas.pixels(margin, 0, shade(lab.similarity[np.ix_(rows, columns)], HEAT, 0, 1))
+        canvas.pixels(margin, 0, shade(lab.similarities()[np.ix_(rows, columns)], HEAT, 0, 1))
         return key(HEAT, "unlike", "same", 3 if canvas.width < 20 else 5)
+
+    def _standing(self) -> str:
+        """The leading measure, beside what it would be with no learning."""
+        if "mid_entry" in self.lab.meaningless:
+            measure, subject = "identified", "Words"
+        else:
+            measure, subject = "mid_entry", "Words entered midway"
+        words = f"{subject} are named {self.lab.measures()[measure]:.0%} of the time"
+        if (untrained := self.lab.untrained_levels().get(measure)) is not None:
+            words += f", untrained {untrained:.0%}"
+        return f"{words}. ‹-› slows it"
 
     def sentence(self, fast: bool) -> str:
         lab, top = self.lab, self.lab.learner.layers[-1].now
         if fast:
-            identified = lab.measures()["identified"]
-            return (
-                f"The upper layer knows the word {identified:.0%} of the time. Press ‹-› to see it hold still"
-            )
+            return self._standing()
         symbol, anomaly, guessed = chr(lab.source.tape[-1]), lab.anomalies[-1], lab.guesses()[0]
         if anomaly < 0:
             return "A gap: " + (
