@@ -36,6 +36,7 @@ class Classic(Rule):
     drift = param(1e-5, "The random step of any other loser, to or from the input", 0, 1, 1e-5)
     drift_scale = param(0.2, "Scales that step", 0, 1, 0.05)
 
+    # With these, a copy of this file has the very bits of its compiled twin.
     DTYPE = np.float32
     luck = Luck()
 
@@ -44,7 +45,7 @@ class Classic(Rule):
         self.confidence = np.full(neurons, self.min_confidence)
 
     def match(self, x, neurons=ALL):
-        # A dendrite's agreement is 1 if it expected this input, and -1 if the opposite.
+        # A dendrite agrees by 1 if it expected this, and by -1 if the opposite.
         agreement = 1 - abs(x - self.expectations[neurons])
         # The surer a neuron is, the more a disagreement costs it.
         cost = self.confidence[neurons, None] * (self.penalty / self.match_divisor)
@@ -62,6 +63,7 @@ class Classic(Rule):
         surer = max(0, self.confidence[winner] + self.gain * best)
         # The worse it matched, the more all the others lose heart.
         loss = self.decay * (1 - best)
+        # Their confidence falls no lower than a naive neuron's.
         self.confidence = np.maximum(self.confidence - loss, self.min_confidence)
         # No neuron is ever quite sure, so the winner can always learn.
         self.confidence[winner] = min(surer, self.max_confidence)
@@ -69,7 +71,7 @@ class Classic(Rule):
         doubt = 1 - self.confidence
         # This is the way from each neuron's expectations to the input.
         error = x - self.expectations
-        # The neurons that came close to winning are rivals.
+        # The winner and the losers that came close to it are rivals.
         rivals = best - shouts <= self.rivalry
         # Rivals are shaken, so that no two stay alike.
         shake = self.jitter * doubt * rivals
@@ -94,4 +96,5 @@ class Classic(Rule):
     def take_reward(self, neurons, amount):
         # A reward from above makes these neurons surer, up to the ceiling.
         surer = np.minimum(self.confidence[neurons] + amount, self.max_confidence)
+        # It never makes one less sure.
         self.confidence[neurons] = np.maximum(self.confidence[neurons], surer)

@@ -50,7 +50,7 @@ class Lasting(Rule):
     max_fading = param(0.08, "The largest share of evidence lost in one step", 0, 1, 0.01)
     safe_price = param(0.1, "Nothing fades while some neuron is worth less than this", 0, 10, 0.02)
 
-    DTYPE = np.float32
+    DTYPE = np.float32  # as in the compiled twin of this file
 
     def reset(self, neurons, inputs, rng):
         self.expectations = np.zeros((neurons, inputs), self.DTYPE)
@@ -67,7 +67,7 @@ class Lasting(Rule):
         self.structure = 0.0  # how well the whole bank's misses line up
 
     def misses(self, x, neurons=ALL):
-        # Each dendrite misses the input by something, and big misses count most.
+        # Each dendrite misses the input a little, and big misses count most.
         misses = (x - self.expectations[neurons]) ** 2
         if self.care:
             # A dendrite whose input keeps changing counts for less.
@@ -77,9 +77,10 @@ class Lasting(Rule):
     def shout(self, x):
         # A neuron's mismatch is the sum of its dendrites' misses.
         mismatch = self.misses(x).sum(axis=1)
+        # Seniority says how much noise favours the neurons that are sure.
         seniority = self.seniority
         if self.discern and len(x) < 25:
-            # With few inputs, the whole margin would shut every young neuron out.
+            # With few inputs, all of it would shut every young neuron out.
             seniority *= len(x) / 25
         # In noise, an unsure neuron must win by a margin.
         margin = seniority * self.whiteness() * self.noise * self.plasticity()
@@ -88,13 +89,17 @@ class Lasting(Rule):
 
     def learn(self, x, winner, shouts, rng):
         if not self.discern:
+            # What discernment gathered goes while it is off.
             self.grain[:] = self.lag[:] = self.structure = 0.0
         # The bank notes the lightest and the darkest that it has seen.
         self.low, self.high = self.span(x)
+        # They set the scale of every mismatch.
         scale = self.scale(self.low, self.high)
         # With each step it presumes less about what it has not seen.
         self.presumed = max(0, self.presumed - 1 / self.settling)
+        # This share of the usual mismatch is put down to noise.
         white = self.whiteness()
+        # The winner would usually move this share of the way.
         plasticity = self.plasticity(winner)
         # The winner has won this often, and usually misses by this much.
         evidence, usual = self.evidence[winner], self.usual[winner]
@@ -114,8 +119,10 @@ class Lasting(Rule):
         # Unless it is surprised, the winner heeds the input in full.
         heed = 1.0
         if surprise > 0:
+            # A surprise may buy the input a neuron of its own.
             cheapest, price = self.cheapest(scale, white)
             if surprise > price:
+                # This one is worth the price.
                 self.recruit(cheapest, x, error / scale)
                 if cheapest == winner or surprise > self.novelty * usual:
                     # The input is clearly new, so the recruit takes it.
@@ -123,10 +130,12 @@ class Lasting(Rule):
                 # It may be mere noise, so the recruit is only an understudy.
                 heed = self.heed_doubtful
             else:
+                # No neuron can be spared, so the input is turned away.
                 self.fade(surprise - self.fading_noise * usual, price, scale)
-                # No neuron can be spared, and the winner hardly listens.
+                # The winner hardly listens to it.
                 heed = self.heed_refused
         if self.discern:
+            # The bank asks whether its misses are noise, or have a pattern.
             self.follow_grain(winner, miss)
             if surprise < usual:
                 # A neuron that lags behind a drifting input hurries after it.
@@ -138,6 +147,7 @@ class Lasting(Rule):
         runner_up = np.delete(shouts, winner).max(initial=-np.inf)
         # The winner led it by this much, which is bounded if it was silent.
         lead = min(shouts[winner] - runner_up, WORST * scale - error) / scale
+        # Now the winner learns.
         self.teach(winner, miss, error, lead, rate)
         # The win is more evidence, which will make it slower to move.
         self.evidence[winner] = min(self.evidence[winner] + min(heed, 1), self.max_evidence)
@@ -146,11 +156,11 @@ class Lasting(Rule):
     def teach(self, winner, miss, error, lead, rate):
         # The winner's expectations move towards the input.
         self.expectations[winner] += rate * miss
-        # What it is used to follows at the same rate: its lead,
+        # Its usual lead follows at the same rate.
         self.lead[winner] += rate * (lead - self.lead[winner])
-        # how much it misses by,
+        # So does its usual mismatch.
         self.usual[winner] = (1 - rate) * (self.usual[winner] + rate * error)
-        # and how much each dendrite's input varies.
+        # So does the variance of each dendrite's input.
         self.variance[winner] = (1 - rate) * (self.variance[winner] + rate * miss * miss)
 
     def cheapest(self, scale, white):
@@ -166,23 +176,27 @@ class Lasting(Rule):
         self.expectations[neuron] = x
         # That is its first win.
         self.evidence[neuron] = 1
+        # It leads by as much as the old winner missed.
         self.lead[neuron] = lead
-        # It forgets all that it knew.
+        # It forgets how much it used to miss.
         self.usual[neuron] = self.variance[neuron] = 0
+        # It also forgets which way.
         self.lag[neuron] = self.grain[neuron] = 0
 
     def fade(self, beyond_noise, price, scale):
-        # The pressure is high if a real surprise finds even the cheapest neuron dear.
+        # There is pressure if a real surprise finds even the cheapest dear.
         pressure = max(0, beyond_noise) / scale * max(0, price / scale - self.safe_price)
+        # The higher it is, the more will fade.
         fading = min(self.fading * pressure, self.max_fading)
-        # All evidence fades, until some neuron is cheap enough. Nothing else erases.
+        # All evidence fades, until some neuron is cheap enough to recruit.
         self.evidence -= fading * np.maximum(0, self.evidence - 1)
 
     def follow_grain(self, winner, miss):
         # Each dendrite's miss goes with the winner's grain, or against it.
         terms = self.grain[winner] * miss
+        # By chance alone, the square of their sum would be about this.
         spread = (terms * terms).sum()
-        # Under pure noise these cancel, and the square of this averages 1.
+        # The miss lies this many times further along the grain than chance.
         along = min(max(terms.sum() / np.sqrt(spread), -3), 3) if spread > 1e-20 else 0
         # The grain turns towards the line of this miss.
         self.grain[winner] += 0.1 * ((miss if along >= 0 else -miss) - self.grain[winner])
@@ -195,6 +209,7 @@ class Lasting(Rule):
     def whiteness(self):
         # The more the bank's misses line up, the less of them is noise.
         white = (PATTERNED - self.structure) / (PATTERNED - PLAIN)
+        # Without discernment, all of them are taken for noise.
         return min(max(white, 0), 1) if self.discern else 1
 
     def plasticity(self, neurons=ALL):
@@ -202,18 +217,20 @@ class Lasting(Rule):
         return self.pliancy / (self.evidence[neurons] + 1 + self.pliancy)
 
     def span(self, x):
+        # The range of values that have been seen grows to hold the input.
         return min(self.low, x.min()), max(self.high, x.max())
 
     def scale(self, low, high):
-        # At first the bank presumes that the opposite of what it has seen will come.
+        # At first the bank presumes that opposites of its inputs will come too.
         contrast = max((high - low) / 2, self.presumed * max(-low, high), 0)
-        # Mismatch is measured in this unit, so faint patterns are learned as bold ones are.
+        # In this unit, faint patterns are learned just as bold ones are.
         return max(contrast * contrast, 1e-6)
 
     def weights(self, scale, neurons):
         usual = self.usual[neurons, None]
-        # While there is little evidence, every dendrite has the benefit of the doubt.
+        # With little evidence, every dendrite has the benefit of the doubt.
         benefit = self.care_caution * (usual + scale / np.maximum(self.evidence[neurons, None], 1))
+        # A dendrite weighs 1 if its input varies as much as the others' do.
         return (usual + benefit) / (self.variance[neurons] + benefit)
 
     # The rest is optional: the panes and the stack ask for it.
@@ -235,6 +252,7 @@ class Lasting(Rule):
     def take_reward(self, neurons, amount):
         # A naive neuron has nothing to be sure of.
         neurons = neurons[self.evidence[neurons] > 0]
+        # The doubt of the others is 1 less their confidence.
         doubt = 2 / (self.evidence[neurons] + 3)
         # A reward from above takes away some doubt.
         left = np.maximum(doubt - amount, 2 / (self.max_evidence + 3))

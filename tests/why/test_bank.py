@@ -67,3 +67,34 @@ def test_a_clean_input_is_also_shown_as_its_numbers(size):
     do(session, "linger")
     numbers = re.findall(r"-?\d+", "\n".join(Answer(session).seen("Input", size).pane("As numbers").lines))
     assert list(map(int, numbers)) == session.lab.source.seen.ravel().tolist()
+
+
+@pytest.mark.parametrize("rule", ["classic", "lasting"])
+def test_the_stacks_counts_are_those_of_its_panes(rule):
+    session = start("stack", rule=rule, noise=30, reward=True, reward_from=0.3)
+    session.advance(24)
+    in_use = session.lab.measures()
+    session.advance(1)
+    answer = Answer(session)
+    stack = session.lab.learner
+
+    levels = [
+        ("Lower", stack.lower, session.lab.watch.winner, in_use["recruited"]),
+        ("Upper", stack.upper, session.lab.taker, in_use["upper_recruited"]),
+    ]
+    for level, bank, winner, recruited in levels:
+        assert answer.figures(f"{level} learning", r"^[nu]# ") == [winner]
+        assert answer.words(f"{level} learning").count(f"{bank.confidence[winner]:.2f}.") == 1
+        if rule == "lasting":
+            assert answer.figures(f"{level} shouts", "# kept silent") == [bank.neurons - recruited]
+    calls = dict.fromkeys(line.call for line in answer.step.recording.lines)
+    assert list(calls) == [("shout", 0), ("learn", 0), ("shout", 1), ("learn", 1), ("take_reward", 0)]
+
+
+def test_the_neurons_that_are_said_to_have_changed_are_the_rivals_of_the_code():
+    session = start("bank", noise=30)
+    session.advance(40)
+    answer = Answer(session)
+    seen = answer.step.recording.lines[-1].after
+    assert seen["winner"] == session.lab.watch.winner
+    assert answer.figures("The rest", "# other neuron") == [seen["rivals"].sum() - 1]

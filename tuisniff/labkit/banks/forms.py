@@ -5,7 +5,7 @@ from math import prod
 from tuisniff.labkit.stepper.forms import Form, LikeInput, PerUnit, TilePerUnit
 from tuisniff.models.bank import NeuronBank
 
-STEP_METHODS = ("shout", "learn")  # a rule's others only answer the panes
+STEP_METHODS = ("shout", "learn", "take_reward")  # a rule's others only answer the panes
 
 
 def bank_forms(bank: NeuronBank, shape: tuple[int, ...]) -> list[Form]:
