@@ -59,6 +59,7 @@ ONE_READING = {
     "R": ('"w"\t"load"', '"{n}"\t{w}\t{v}', "load"),
     "R, spaces": ('"w" "load"', '"car {n}" {w} {v}', "load"),
     "R, commas": ('"load","w"', '"{n}",{v},{w}', "load"),
+    "R, empty last column": ('"load"\t"w"', '"{n}"\t{v}\t', "load"),
     "R, one column": ('"load"', '"{n}" {v}', "load"),
     "iostat": (LINUX, "avg-cpu:  %user  %idle\n          {v}  {w}\n", "%user"),
     "sar": (LINUX + SAR.format(t=datetime(2024, 3, 1, 5)), "{t:%H:%M:%S}  all  {v}  {w}", "%user"),
@@ -196,6 +197,15 @@ def test_units_with_an_exact_ratio_are_converted_to_the_first(save, cells, value
     text = "\n".join(["load", *cells])
     np.testing.assert_allclose(load_series(save(text)).values, values)
     np.testing.assert_allclose(values_of(line_by_line(text, "load")), values)
+
+
+def test_dates_are_not_judged_by_a_first_batch_that_spans_one_day(save, monkeypatch):
+    monkeypatch.setattr("tuisniff.stimuli.tables.layout.BATCH", 2000)
+    monkeypatch.setattr("tuisniff.stimuli.series.tail.CHUNK", 1000)
+    times = [datetime(2024, 3, 20) + timedelta(minutes=5 * n) for n in range(700)]
+    path = save("time,load\n" + "".join(f"{time:%y/%m/%d %H:%M},5\n" for time in times))
+    assert load_series(path).times.tolist() == times
+    assert [time for rows in tail(io.FileIO(path)) if len(rows) for time in rows.times.tolist()] == times
 
 
 def test_two_stray_quotes_do_not_swallow_the_rows_between_them(save):

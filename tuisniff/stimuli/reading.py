@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -88,10 +88,8 @@ def naming_faults(path: str | Path) -> Iterator[None]:
 
 
 def lines_of(file: TextIO) -> Iterator[str]:
-    for number in count(1):
-        if not (line := file.readline(MAX_LINE + 1)):
-            return
-        if line[0] == "\0":
+    for number, line in enumerate(iter(partial(file.readline, MAX_LINE + 1), ""), 1):
+        if "\0" in line:
             line = _past_nuls(file, line)
         if len(line) > MAX_LINE:
             raise UserError(f"line {number}: a line may have at most {MAX_LINE:,} characters")

@@ -4,6 +4,7 @@ from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -18,9 +19,11 @@ from tuisniff.stimuli.series.sensors import Labels, label_of, possible_labels
 from tuisniff.stimuli.tables.layout import Layout
 from tuisniff.stimuli.tables.numbers import undress
 from tuisniff.stimuli.tables.rows import Row, rows_of
-from tuisniff.stimuli.tables.times import MS, Ambiguous
+from tuisniff.stimuli.tables.times import MS, Ambiguous, show_spelling
 
 UNMATCHED = 10  # rows without the label that was asked for, before the user is told
+DATES_SAMPLED = 100
+MOST_HELD = 1_000_000  # rows that wait for more dates
 LISTED = 1000  # sensors that are offered to choose from
 
 
@@ -42,11 +45,11 @@ class SeriesReader:
     """Reads rows of data a batch at a time. A bad row is left out, and named among the problems.
 
     While their dates could be day first or month first, rows wait, and `doubt` says why.
-    A log that is followed has `repeats`.
+    In a table that is `whole`, they wait for enough dates to be sure. A log that is followed has `repeats`.
     """
 
     def __init__(
-        self, layout: Layout, request: Request, clock: Clock, repeats: Repeats | None = None
+        self, layout: Layout, request: Request, clock: Clock, whole: bool, repeats: Repeats | None = None
     ) -> None:
         self.layout = layout
         self.names = request.names(layout)
@@ -55,6 +58,7 @@ class SeriesReader:
         self.doubt: Ambiguous | None = None
         self.waiting: list[Row] = []
         self._repeats = repeats
+        self._awaits_dates = whole and self.timed
         self._request = request
         self._clock = clock
         self._numbers = [layout.numbers() for _ in request.columns]
@@ -81,7 +85,7 @@ class SeriesReader:
 
     def read(self, rows: list[Row], last: bool = False) -> Rows:
         self.waiting += rows
-        if len(self.waiting) < self._retry and not last:
+        if not last and (len(self.waiting) < self._retry or self._needs_more_dates()):
             return self.nothing()
         try:
             found = self._read(self.waiting)
@@ -90,8 +94,6 @@ class SeriesReader:
                 raise
             self.doubt = doubt
             self._retry = len(self.waiting) + 1 + len(self.waiting) // 8
-            if len(self.waiting) > self.layout.batch:  # each try reads them all again
-                self._retry = 4 * len(self.waiting)
             return self.nothing()
         self.waiting = []
         self.doubt = None
@@ -106,6 +108,13 @@ class SeriesReader:
         times = np.empty(0, MS) if self.timed else None
         values = {name: np.empty(0) for name in self.names}
         return Rows(np.empty(0, int), times, values, newest_first=self._order.newest_first)
+
+    def _needs_more_dates(self) -> bool:
+        if self._awaits_dates and self.waiting:
+            sample = self.waiting[:: 1 + len(self.waiting) // DATES_SAMPLED]
+            sure = show_spelling(self.layout.split(sample, self._clock.columns[:1])[:, 0].tolist())
+            self._awaits_dates = not sure and len(self.waiting) < MOST_HELD
+        return self._awaits_dates
 
     def _unmatched(self, last: bool) -> Rows:
         """A mistyped label must not leave a log unwatched with no word."""
@@ -123,7 +132,7 @@ class SeriesReader:
             self._count += len(batch)
             return self.nothing()
         self._matched = True
-        lines = [number for number, _ in rows]
+        lines = list(map(itemgetter(0), rows))
         self._labels = [labels for labels in self._labels if not labels.cleared]
         needed = [*self._request.columns, *self._clock.columns, *(labels.column for labels in self._labels)]
         cells = dict(zip(needed, self.layout.split(rows, needed).T, strict=True))
@@ -224,7 +233,7 @@ def read_whole(lines: Iterable[str], column: str | int | None) -> Iterator[Rows]
     while batch := list(islice(data, layout.batch)):
         if choice:
             request = Request([choice.after(batch)], {})
-        reader = reader or SeriesReader(layout, request, clock)
+        reader = reader or SeriesReader(layout, request, clock, whole=True)
         yield reader.read(batch)
     if reader:
         yield reader.read([], last=True)

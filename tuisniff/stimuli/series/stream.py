@@ -45,6 +45,7 @@ class SeriesStream:
         self.passed_over: list[str] = []  # columns that might have been chosen, had they varied
         self._asked = list(columns)
         self._ahead = ahead
+        self._whole = bool(ahead) and not rotates  # so that waiting for more rows costs nothing
         self._reader: SeriesReader | None = None
         self._repeats = Repeats() if rotates else None
         self._faults: list[str] | None = []  # kept back until a row has been read
@@ -102,8 +103,10 @@ class SeriesStream:
         reader = self._reader
         batch = list(reader.layout.data(self._held))
         self._held = []
-        rows = reader.read(batch, last or len(reader.waiting) > MAX_WAITING)
+        rows = reader.read(batch, last)
         if reader.doubt:
+            if len(reader.waiting) > MAX_WAITING:
+                raise reader.doubt
             tell = len(reader.waiting) > SURE and not self._told_doubt
             self._told_doubt |= tell
             return self._nothing(
@@ -116,7 +119,7 @@ class SeriesStream:
         """Fix the layout and the columns, unless more rows could change them."""
         shown = sum(not line.startswith("#") for _, line in self._held[: 100 * HEAD])
         enough = last or shown >= HEAD or len(self._held) >= 100 * HEAD
-        if self._ahead and not self._repeats and not enough:  # the rest is there already
+        if self._whole and not enough:
             return False
         rows = 0
         try:
@@ -153,7 +156,7 @@ class SeriesStream:
             raise UserError("only one of the old file and the new one has times")
         if not request.columns:
             request = Request([self._choose(layout, among)], {})
-        reader = SeriesReader(layout, request, clock, self._repeats)
+        reader = SeriesReader(layout, request, clock, self._whole, self._repeats)
         if self._reader:
             reader.carry_on_from(self._reader)
         else:

@@ -27,6 +27,11 @@ def fit_short(names: list[str], lines: Sequence[str], kinds: Sequence[str], spac
     return None
 
 
+def numbered_by_r(line: str) -> bool:
+    """Whether the row's first cell is its only number in quotes, as R writes a row's number."""
+    return bool(re.match(r'"\d+"', line)) and len(re.findall(r'"[-\d.,]+"', line)) == 1
+
+
 def fit_long(names: list[str], width: int) -> list[str] | None:
     """The headings, if it is certain which of them have no cells in rows of this width."""
     if len(names) == width + 1 and names[0].endswith(":"):  # a caption, as iostat's avg-cpu:

@@ -4,7 +4,9 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, compress, islice, repeat
+from operator import itemgetter
 from statistics import median_high
 
 import numpy as np
@@ -12,7 +14,7 @@ import pandas as pd
 
 from tuisniff.core.errors import UserError
 from tuisniff.stimuli.tables.delimiters import SPACES, count_cells, find_delimiter
-from tuisniff.stimuli.tables.header import fit_long, fit_short, too_long, too_short
+from tuisniff.stimuli.tables.header import fit_long, fit_short, numbered_by_r, too_long, too_short
 from tuisniff.stimuli.tables.kinds import AMOUNT, EMPTY, NUMBER, TIME, WORD, kind, usual_kind
 from tuisniff.stimuli.tables.numbers import Numbers, readings
 from tuisniff.stimuli.tables.records import Records, are_records
@@ -95,10 +97,18 @@ class Layout:
 
     def faults(self, rows: Sequence[Row]) -> dict[int, str]:
         """By line, what is wrong with the rows whose cells cannot be put in their columns."""
-        causes = self._overlong(rows)
+        lines = list(map(itemgetter(1), rows))
         if self.delimiter == SPACES:
-            causes |= self._short(rows)
-        causes |= {number: line.cause for number, line in rows if type(line) is FaultyText}
+            # A quoted cell counts as one.
+            bare = map(partial(QUOTED.sub, "x"), lines) if '"' in "".join(lines) else lines
+            counts = np.fromiter(map(len, map(str.split, bare)), int)
+            causes = self._short(list(compress(rows, (counts < self.width).tolist())))
+        else:
+            counts = 1 + np.fromiter(map(str.count, lines, repeat(self.delimiter)), int)
+            causes = {}
+        causes |= self._overlong(list(compress(rows, (counts > self.width).tolist())))
+        if FaultyText in set(map(type, lines)):
+            causes |= {number: line.cause for number, line in rows if isinstance(line, FaultyText)}
         return {number: f"line {number}: {cause}" for number, cause in causes.items()}
 
     def split(self, rows: Sequence[Row], columns: Sequence[int], **options: object) -> np.ndarray:
@@ -106,7 +116,7 @@ class Layout:
         separator = r"\s+" if self.delimiter == SPACES else self.delimiter
         options = _AS_TEXT | {"sep": separator, "usecols": columns, "index_col": False} | options
         header = self.delimiter.join(map(str, range(self.width + 1)))
-        lines = [line for _, line in rows]
+        lines = list(map(itemgetter(1), rows))
         for attempt in lines, map(_without_open_quote, lines):
             text = "\n".join([header, *attempt]).replace("\0", "\ufffd")
             with suppress(pd.errors.ParserError):
@@ -116,27 +126,30 @@ class Layout:
         raise UserError(f"a quote is left open between lines {rows[0][0]} and {rows[-1][0]}")
 
     def _data(self, rows: Iterable[Row], names: int | None = None) -> Iterator[Row]:
+        start = self.start
+        repeats = self._repeats
+        timed_repeats = self._timed_repeats
+        plainly_data = _PLAINLY_DATA.match
         for row in rows:
             number, line = row
-            if (aside := not _PLAINLY_DATA.match(line) and self._is_aside(line)) and names is not None:
-                cells = self._rough_cells(line)
-                rest = self.delimiter.join([*cells[:names], "0", *cells[names + 1 :]])
-                aside = len(cells) < self.width or not all(cells[names : self.width]) or self._is_aside(rest)
-            if self._timed_repeats and _untimed(line) in self._timed_repeats:
+            if number < start or line in repeats or (timed_repeats and _untimed(line) in timed_repeats):
                 continue
-            if not aside and number >= self.start and line not in self._repeats:
+            if plainly_data(line) or not self._is_aside(line) or self._is_named_row(line, names):
                 yield row
+
+    def _is_named_row(self, line: str, names: int | None) -> bool:
+        """Whether the row is whole, and only its name makes it look like a comment or a summary."""
+        cells = self._rough_cells(line)
+        if names is None or len(cells) < self.width or not all(cells[names : self.width]):
+            return False
+        return not self._is_aside(self.delimiter.join([*cells[:names], "0", *cells[names + 1 :]]))
 
     def _rough_cells(self, line: str) -> list[str]:
         """Parted with no regard for quotes."""
         return line.split() if self.delimiter == SPACES else line.split(self.delimiter)
 
     def _overlong(self, rows: Sequence[Row]) -> dict[int, str]:
-        """The rows in which a comma may have cut a number."""
-        if self.delimiter == SPACES:
-            rows = [row for row in rows if len(row[1].split()) > self.width]
-        else:
-            rows = [row for row in rows if row[1].count(self.delimiter) >= self.width]
+        """Those that have a cell past the last column, as when a comma has cut a number."""
         cause = f"this row has more than {self.width} cells; quote any commas"
         spare = self.split(rows, [self.width])[:, 0] if rows else np.empty(0, object)
         return {number: cause for (number, _), cell in zip(rows, spare, strict=True) if cell.strip()}
@@ -179,6 +192,8 @@ class Layout:
         names[:1] = [re.sub("^# ?(?=.)", "", name) for name in names[:1]]
         named = _filled_width(names)
         widest = width if spaced else max(count_cells(text, self.delimiter) for text in lines)
+        if line.startswith('"') and all(map(numbered_by_r, lines)):  # its last column may be empty
+            width = widest
         if len(names) < width:
             fitted = fit_short(names, [line, *lines], self.kinds[:width], spaced)
             misfit = too_short(number, top[body[0]][0], len(names))
@@ -275,7 +290,7 @@ def _head(rows: Iterator[Row]) -> list[Row]:
 
 
 def _filled_width(cells: Sequence[str] | np.ndarray) -> int:
-    return max((column for column, cell in enumerate(cells, 1) if cell), default=0)
+    return next((width for width in range(len(cells), 0, -1) if cells[width - 1]), 0)
 
 
 def _without_open_quote(line: str) -> str:

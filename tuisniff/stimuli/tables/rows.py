@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 QUOTED = re.compile(r'(?<![^,;\t| ])"[^"]*(""[^"]*)*"(?![^,;\t| ])')
 COMMENT = re.compile(r'(?i)[ "]*(#(?!n/?[av]\b|[\w/]+[!?])|//|```)')  # unlike #N/A and #DIV/0!
@@ -34,8 +35,11 @@ class RowSplitter:
         self._open: list[Row] = []  # the lines since a quote was opened
 
     def split(self, lines: Iterable[str], last: bool) -> Iterator[Row]:
-        yield from self._rows(enumerate(lines, self._lines + 1))
-        while last and self._open:
+        rows = self._rows(enumerate(lines, self._lines + 1))
+        return chain(rows, self._left_open()) if last else rows
+
+    def _left_open(self) -> Iterator[Row]:
+        while self._open:
             yield from self._give_up()
 
     def _rows(self, lines: Iterable[Row]) -> Iterator[Row]:
@@ -44,7 +48,9 @@ class RowSplitter:
             if self._open:
                 yield from self._continue(number, line)
                 continue
-            line = line.lstrip(" \0\ufeff").rstrip(" \r\n")
+            line = line.strip(" \r\n\ufeff")
+            if "\0" in line:
+                line = line.lstrip(" \0\ufeff")
             if '"' in line and line.count('"') % 2:
                 if line.startswith(("#", "//")):
                     line = line.replace('"', "")

@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Sequence
-from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -25,8 +24,11 @@ _CLOCK = re.compile(  # it may be followed by a zone, and then by the year
     r"\s?(?:([ap])\.?m\.?)? ?[a-z]{0,5} ?(?:[-+]\d\d?(?::?\d\d)?)?(?: [a-z]{3,5}| ?[(\[].*[)\]])?( \d{4})?$"
 )
 _ISO = re.compile(
-    r"\d{4}-\d\d-\d\d(?:[ T](?!24)\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?(?=(?:Z|[-+]\d\d:?\d\d| UTC)?$)"
+    r"(?am)^(\d{4}-\d\d-\d\d(?:[ T](?!24)\d\d:\d\d(?::\d\d(?:\.\d+)?+)?+)?+)(?:Z|[-+]\d\d:?\d\d| UTC)?$"
 )
+_PLAIN = re.compile(r"(?a)(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}) ([01]?\d:[0-5]\d|2[0-3]:[0-5]\d)(:[0-5]\d)?")
+_SHORT_FIRST = re.compile(r"\d\d?[-/. ]")  # a day, a month or a short year
+_TELLING_DATES = 13  # so many different dates have a day past the 12th, or else show their step
 # Looser than what is read, so that a column of times in an unknown spelling is refused rather than missed.
 LOOKS_LIKE_TIME = re.compile(
     r"(?i)([^\W\d]{2,9}[.,]? +){0,2}\[?(\d\d?:\d\d|\d\d?([-/]\d\d?[-/]|\. ?\d\d?\. ?)(\d\d){1,2}(?![\d.])"
@@ -60,8 +62,7 @@ class Times:
         self._dated, self._spellings, self._last = dated, list(_DATES), np.empty(0, MS)
 
     def read(self, cells: np.ndarray, lines: Sequence[int]) -> np.ndarray:
-        local = [match[0] for match in takewhile(bool, map(_ISO.match, cells)) if match]
-        if self._dated and len(local) == len(cells):  # the usual case, quickly
+        if self._dated and (local := _local_iso(cells)):  # the usual case, quickly
             self._spellings = list(_DATES[:1])
             return pd.to_datetime(local, format="ISO8601", errors="coerce").to_numpy(MS)
         dates, clocks = np.fromiter(map(_split, cells), (object, 2), len(cells)).T
@@ -109,8 +110,25 @@ class Times:
         return fits
 
 
+def show_spelling(cells: Sequence[str]) -> bool:
+    """Whether these are enough to tell what a date's parts are, without going by what is usual."""
+    dates = {_split(cell)[0] for cell in cells}
+    return len(dates) >= _TELLING_DATES or not any(map(_SHORT_FIRST.match, dates))
+
+
+def _local_iso(cells: np.ndarray) -> list[str]:
+    """The cells without their offsets, if all are written as in ISO 8601, or else nothing."""
+    if not len(cells) or not _ISO.match(cells[0]):
+        return []
+    text = "\n".join(cells.tolist())
+    local = _ISO.findall(text)
+    return local if len(local) == len(cells) == text.count("\n") + 1 else []
+
+
 def _split(cell: str) -> tuple[str, str]:
     """The date, and the time of day as pandas reads a span."""
+    if plain := _PLAIN.fullmatch(cell):  # the usual case, quickly
+        return plain[1], plain[2] + (plain[3] or ":00")
     cell = cell.strip(" \t[]")[:80]
     if compact := _COMPACT.match(cell):
         form = "{}-{}-{} {}:{}:{}" if compact[4] else "{}-{}-{}" if compact[3] else "{}-{}"
