@@ -36,9 +36,10 @@ class Classic(Rule):
     drift = param(1e-5, "The random step of any other loser, to or from the input", 0, 1, 1e-5)
     drift_scale = param(0.2, "Scales that step", 0, 1, 0.05)
 
-    # With these, a copy of this file has the very bits of its compiled twin.
+    # With these, a copy of this file does just what its compiled twin does.
     DTYPE = np.float32
     luck = Luck()
+    LIVE = ("min_confidence",)  # tuning it does not start the lab afresh
 
     def reset(self, neurons, inputs, rng):
         self.expectations = self.luck.at_birth()

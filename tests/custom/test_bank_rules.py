@@ -41,8 +41,9 @@ async def test_a_copy_replays_the_same_history_to_the_same_picture(playing, monk
     session = start(lab, None, None, 3, [f"rule={rule}", "noise=50"])
     session.advance(20)
     session.do(Command("brainwash"))
-    session.do(Command("tune", {"reward": True} if lab == "stack" else {"care": True, "gain": 0.6}))
-    session.advance(80)
+    session.advance(20)
+    session.do(Command("tune", {"reward": True} if lab == "stack" else {"care": True, "min_confidence": 0.1}))
+    session.advance(60)
     async with playing(session) as user:
         before = picture()
         measures = user.lab.measures()

@@ -26,6 +26,8 @@ class FileEngine(Engine):
         self.runner = Runner(rule, seed)
         if rule.DTYPE not in (float, np.float64, np.float32):
             raise self.runner.mistake("DTYPE must be float or np.float32", "DTYPE")
+        if not isinstance(rule.LIVE, tuple | list) or not all(isinstance(name, str) for name in rule.LIVE):
+            raise self.runner.mistake('LIVE must be a tuple of names, like ("rate",)', "LIVE")
         self._luck = Luck(neurons, inputs, seed)
         self._takes_luck = isinstance(getattr(rule, "luck", None), Luck)
         self._takes_shouts = _arguments(rule.learn)[3:4] == ("shouts",)
@@ -108,7 +110,7 @@ class FileEngine(Engine):
         return self.runner.own.columns and int(self.runner.own.columns)
 
     def read_by_reset(self) -> set[str]:
-        return self.runner.read_by_reset
+        return self.runner.read_by_reset - set(self.rule.LIVE)
 
     def naive(self) -> np.ndarray:
         told = self._ask("is_naive", (self.neurons,))

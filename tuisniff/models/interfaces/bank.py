@@ -18,6 +18,7 @@ class Rule(metaclass=Declaring):
     KIND: ClassVar = kinds.BANK
     REQUIRED: ClassVar = ("reset", "shout", "learn")
     DTYPE: ClassVar[type] = float  # of `x` and of real parameters; `np.float32` is the other choice
+    LIVE: ClassVar[tuple[str, ...]] = ()  # parameters that `reset` reads, but that need no fresh start
 
     expectations: np.ndarray  # (neurons, inputs)
     confidence: np.ndarray | None = None  # for each neuron, from 0 to 1; it may be a property
