@@ -162,6 +162,8 @@ class PoolingLab(ScriptedLab[WordSource]):
         before = self.judged
         if self.settings["layers"] == 1 and str(changes.get("rule", "none")).strip().lower() != "none":
             changes.setdefault("layers", 2)  # a rule needs a layer to act in
+        if str(changes.get("third_layer")).strip().lower() == "spatial":
+            changes.setdefault("layers", 3)  # or there would be no third layer to change
         if isinstance(outcome := super().tune(**changes), str):
             self.settled = 0
             if self.judged != before:

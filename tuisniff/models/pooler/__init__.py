@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges, State, nest, unnest
-from tuisniff.models.custom.hosted import HostedLearner
+from tuisniff.models.custom.files import built_in
+from tuisniff.models.custom.hosted import HostedLearner, HostedRunner
 from tuisniff.models.custom.kinds import POOLING
 from tuisniff.models.learner import VAST, as_batch
 from tuisniff.models.pooler.activity import Activity
@@ -100,8 +101,14 @@ class TemporalPooler(HostedLearner):
         layers: list[Layer] = [LowestLayer(self.inputs, self.settings, self.seed, "endings" in self._needs)]
         for height in range(1, self.settings["layers"]):
             inputs = layers[-1].columns * layers[-1].cells
-            layers.append(UpperLayer(inputs, self.settings, self.seed, height, self.runner))
+            layers.append(UpperLayer(inputs, self.settings, self.seed, height, self._runner_at(height)))
         self.layers = tuple(layers)
+
+    def _runner_at(self, height: int) -> HostedRunner:
+        """A spatial third layer follows its input alone, whatever the rule of the second."""
+        if height == 2 and self.settings["third_layer"] == "spatial":
+            return HostedRunner(built_in("none").load(), self.seed)
+        return self.runner
 
     def state(self) -> State:
         return {
@@ -146,15 +153,16 @@ class TemporalPooler(HostedLearner):
         size = 2 * columns * self.inputs // settings["field_spacing"]
         size += segments * settings["cells"] * settings["distal_synapses"]
         inputs = columns * settings["cells"]
-        for _ in range(1, settings["layers"]):
+        for height in range(1, settings["layers"]):
+            needs = needs_of(self._runner_at(height))
             parts = {
                 "field": 2 * columns * inputs // settings["upper_field_spacing"],
                 "proximal": segments * settings["proximal_synapses"],
                 "distal": segments * settings["upper_cells"] * settings["distal_synapses"],
                 "votes": 3 * inputs * settings["label_votes"],
             }
-            size += sum(parts.get(need, 0) for need in self._needs)
-            inputs = columns * (settings["upper_cells"] if "distal" in self._needs else 1)
+            size += sum(parts.get(need, 0) for need in needs)
+            inputs = columns * (settings["upper_cells"] if "distal" in needs else 1)
         return size
 
     def _checked_state(self) -> State:

@@ -26,6 +26,13 @@ _for_endings = _needing("endings")
 
 SIZES = Parameters(
     _shape("layers", 2, "Layers in the stack; the lowest never pools", 1, 3),
+    _shape(
+        "third_layer",
+        "temporal",
+        "Whether a third layer pools by the rule too, or is a plain spatial pooler",
+        choices=("temporal", "spatial"),
+        formerly="temporal",
+    ),
     _shape("columns", 1000, "Columns in each layer", 16, 8192, 100),
     _shape("cells", 8, "Cells in a column of the lowest layer", 1, 64),
     _shape("active_columns", 20, "Columns that win each competition", 1, 200),
