@@ -87,16 +87,17 @@ def mean_outputs(rule: Any, routes: Routes) -> np.ndarray | None:
     synapses = rule.synapses
     size = synapses.size
     height = max(BAND // size, 1)
-    means = np.empty((len(routes.shares), size, size), np.float32)
+    means = np.empty((len(routes.shares), size**2), np.float32)
     for top in range(0, size, height):
         rows = range(top, min(top + height, size))
         outputs = _outputs(rule, _Surveyed(lambda rows: synapses.survey(routes, rows), rows))
         if outputs is None:
             return None
-        band = np.zeros((len(means), len(rows) * size), np.float32)
-        kernels(KERNELS).blend(routes.shares, outputs.reshape(routes.views, -1), band)
-        means[:, rows.start : rows.stop] = band.reshape(len(means), -1, size)
-    return means if np.isfinite(means).all() else None
+        band = outputs.reshape(routes.views, -1)
+        kernels(KERNELS).blend(routes.shares, band, top * size, band.shape[1], means)
+    if not kernels(KERNELS).is_finite(means):
+        return None
+    return means.reshape(-1, size, size)
 
 
 def _outputs(rule: Any, synapses: _Surveyed) -> np.ndarray | None:

@@ -121,7 +121,8 @@ def gather(weights: np.ndarray, kinds: np.ndarray, steps: np.ndarray, first: int
     """The weights into `count` nodes from `first` on, a row for each input, and then a row of zeros."""
     inputs = weights.shape[1]
     flat = weights.reshape(-1)
-    incoming = np.zeros((inputs + 1, count + 16), np.float32)  # padded, so that rows do not share cache lines
+    incoming = np.empty((inputs + 1, count + 16), np.float32)  # padded, so that rows do not share cache lines
+    incoming[inputs] = 0
     # A few inputs at a time: the rows of a large sheet all compete for the same lines of the cache.
     for low in range(0, inputs, FEW):
         for j in range(count):
@@ -160,11 +161,15 @@ def is_finite(values: np.ndarray) -> bool:
 
 
 @jit()
-def blend(shares: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
-    """Add `shares @ rows` to `out`, where most shares are 0."""
+def blend(shares: np.ndarray, rows: np.ndarray, first: int, count: int, out: np.ndarray) -> None:
+    """Put `count` columns of `shares @ rows` into `out`, from column `first` on. Shares of 0 cost nothing."""
+    total = np.empty(count, np.float32)
     for group in range(len(shares)):
-        for view in range(len(rows)):
-            share = shares[group, view]
+        total[:] = 0
+        for row in range(shares.shape[1]):
+            share = shares[group, row]
             if share:
-                for j in range(rows.shape[1]):
-                    out[group, j] += share * rows[view, j]
+                for j in range(count):
+                    total[j] += share * rows[row, j]
+        for j in range(count):
+            out[group, np.uint64(first + j)] = total[j]

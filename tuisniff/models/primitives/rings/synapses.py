@@ -90,11 +90,14 @@ class RingSynapses:
 
     def project(self, axes: np.ndarray) -> np.ndarray:
         """Each node's weights times each of `axes`, which are (axes, inputs): (axes, size, size)."""
-        bands = []
+        axes = np.array(axes, FLOAT32, order="C")
+        if axes.shape[1:] != self._weights.shape[1:]:
+            raise UserError("each axis must have a number for each pixel of the annulus")
+        sums = np.empty((len(axes), self.size**2), FLOAT32)
         for first in range(0, self.size**2, BAND):
             count = min(BAND, self.size**2 - first)
-            bands.append(axes @ self._gather(first, count)[:-1, :count])
-        return np.hstack(bands).reshape(len(axes), self.size, self.size)
+            kernels(KERNELS).blend(axes, self._gather(first, count), first, count, sums)
+        return sums.reshape(len(axes), self.size, self.size)
 
     def read_only(self) -> Self:
         """A twin that shares the weights, and cannot change them."""
