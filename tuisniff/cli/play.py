@@ -51,7 +51,7 @@ def play(
     theme: ThemeName = None,
     trust: Trust = False,
 ) -> int:
-    """Open a lab, a rule or model (.py), a mission (.toml), a folder of missions, or a save (.sniff)."""
+    """Open a lab, a rule or model (.py), a mission (.toml), a folder of missions, a save or a table."""
     gc.disable()  # until the screen opens
     from tuisniff.stimuli.reading import SeveralColumns
     from tuisniff.studies.missions.format import read_mission
