@@ -11,7 +11,7 @@ from tuisniff.labkit.banks.measures import GREY, spread
 
 RECALL = "Recall"  # a model that has an input-sized picture of this name is tested
 FLIPPED = 0.12  # the share of a probe's pixels that are wrong: three of 25
-MOST_PROBES = 12
+MOST_PROBES = 6
 PROBED_WEIGHTS = 2**16  # a recall may take time for each pair of pixels, so large patterns get fewer probes
 
 

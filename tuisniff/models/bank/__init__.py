@@ -71,6 +71,7 @@ class NeuronBank(Learner):
             self._engine = FileEngine(self._rule, *sizes)
         super().__init__(seed, neurons=neurons, rule=self._rule.NAME, **settings)
         self._require(self.inputs * self.neurons * self._engine.BYTES, "use fewer neurons")
+        self._winner = np.zeros(1, np.int64)  # scratch for single inputs, which saves a tenth of a step
         self.brainwash()
 
     @property
@@ -181,15 +182,14 @@ class NeuronBank(Learner):
 
     def _step(self, x: np.ndarray, learning: bool) -> int:
         """`ponder` or `respond`, for a caller that already has one input as a contiguous float32 row."""
-        winners = np.empty(1, np.int64)
         with self._lock:
-            if not self._engine.run(x[None], learning, winners):
+            if not self._engine.run(x[None], learning, self._winner):
                 raise UserError(OUT_OF_RANGE)
-        return winners.item()
+            return self._winner.item()
 
     def _run(self, x: ArrayLike, learning: bool) -> Any:
         batch, single = as_batch(x, (self.inputs,))
-        winners = np.empty(len(batch), np.int64)
+        winners = self._winner if single else np.empty(len(batch), np.int64)
         if not self._engine.run(batch, learning, winners):
             raise UserError(OUT_OF_RANGE)
         return winners.item() if single else winners

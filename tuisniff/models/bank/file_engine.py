@@ -143,7 +143,7 @@ class FileEngine(Engine):
         member = getattr(self.rule, name)
         if member is getattr(Rule, name):
             return None
-        method = member.fget if isinstance(member, property) else member
+        method: Any = member.fget if isinstance(member, property) else member
         with muted(), self.runner.guard():
             answer = method(self.runner.onlooker(), *arguments)
             if answer is None:
