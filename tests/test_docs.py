@@ -141,7 +141,7 @@ def test_the_modules_that_the_manual_runs_exist():
 
 
 def test_every_command_and_option_is_in_the_manual():
-    words = set(re.findall(r"[\w-]+", " ".join(map(read, (DOCS / "reference").iterdir()))))
+    words = set(re.findall(r"[\w-]+", " ".join(map(read, (DOCS / "reference").glob("*.md")))))
     for name, command in get_command(app).commands.items():
         options = [option.opts[0] for option in command.params if option.opts[0].startswith("--")]
         assert {name, *options} <= words
