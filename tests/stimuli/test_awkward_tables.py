@@ -126,6 +126,7 @@ SENSORS = {
     "what=heat": in_blocks("what,load,time", "heat,{v},{t}", "rain,{w},{t}"),
     "sensor=a": in_blocks("sensor,load", "a,{v}", "b,{w}"),
     "index=0": in_turn("timestamp, index, load", "{t}.137, 0, {v} %", "{t}.139, 1, {w} %"),
+    "CPU=all": table("05:00:00 CPU load w", "{t:%T} all {v} 0.5\n{t:%T} 0 {w} 0.5\n{t:%T} 1 {w} 0.5"),
     "slot=3": in_turn("time,slot,load", "{t},3,{v}", "{t},4,{w}"),
     "sensor_id=7": in_turn("time,sensor_id,load", "{t},7,{v}", "{t:%F %H}:30,9,{w}"),
     "kind=x": in_turn("time,kind,load", "{t},x,{v}", "{t:%F %H}:30,y,{w}"),
@@ -142,7 +143,7 @@ def test_sensors_are_not_merged_and_one_can_be_chosen(save, condition, text):
     with pytest.raises(SeveralColumns, match=f"several series.*--column '{choice}'") as error:
         load_series(save(text), "load")
     assert error.value.columns[0] == choice
-    assert len(error.value.columns) == 3
+    assert error.value.columns[-1].endswith("=*")
     with pytest.raises(SeveralColumns, match=choice):
         line_by_line(text, "load")
     assert load_series(save(text), choice).values.tolist() == VALUES
@@ -156,6 +157,12 @@ def test_sensors_may_be_merged_on_request_but_not_misnamed(save):
         load_series(path, "load where index=2")
     with pytest.raises(UserError, match="the same `where`"):
         list(tail(io.FileIO(path), ["load where index=0", "load where index=1"]))
+
+
+def test_a_sensor_that_is_added_later_is_noticed(save):
+    rows = [f"{n % 9}.5,{index}\n" for n in range(300) for index in range(1 if n < 200 else 2)]
+    with pytest.raises(SeveralColumns, match="load where index=0"):
+        load_series(save("load,index\n" + "".join(rows)), "load")
 
 
 def test_two_labels_are_asked_for_in_turn(save):

@@ -14,6 +14,7 @@ from tuisniff.stimuli.tables.layout import HEAD, Layout
 from tuisniff.stimuli.tables.numbers import MISSING
 
 TURNS = 10  # rows, at least, that show labels taking turns
+BLOCK = 60  # rows that show it further down, where chance has had many tries
 MAX_LABELS = 10_000  # more than this, and they name rows rather than sensors
 _SOURCES = (
     "entity|sensor|device|host|hostname|server|node|instance|machine|station|site|location|room|meter|channel"
@@ -39,6 +40,8 @@ class Labels:
         self._hinted = worded or bool(_MAY_NUMBER_SOURCE.fullmatch(heading))
         self._head: list[str] = []  # the labels of the first rows
         self._head_times: list[int] = []
+        self._block: list[str] = []  # the labels since the last whole block
+        self._all_differ = False  # whether those of any block did, as messages do
         self._returned: set[str] = set()  # labels that came back after another
         self._label = ""  # the latest
         self._run = 0  # how many rows it has had on end
@@ -52,7 +55,7 @@ class Labels:
             return False
         if self._named:
             return len(self.seen) > MAX_LABELS
-        return len(self.seen) > 1 or not self._hinted
+        return self._all_differ or not self._hinted
 
     def show_several(self, cells: np.ndarray, times: np.ndarray | None) -> bool:
         """Take the next rows, and say whether the table has now shown several sensors."""
@@ -65,7 +68,11 @@ class Labels:
         if not len(labels):
             return False
         timed = times is not None
-        several = self._head_shows(labels, ticks, timed) or self._changes_show(labels, ticks, timed)
+        several = (
+            self._head_shows(labels, ticks, timed)
+            or self._changes_show(labels, ticks, timed)
+            or self._blocks_show(labels)
+        )
         if several:
             self.seen |= dict.fromkeys(labels)
         return several
@@ -81,13 +88,27 @@ class Labels:
 
     def _take_turns(self) -> bool:
         """Whether the same labels have come in the same order three times, from the first row on."""
-        head = self._head
-        count = len(set(head))
-        if count < 2 or len(head) < max(TURNS, 3 * count) or head[count:] != head[:-count]:
+        if not _go_round(self._head):
             return False
         # Any number may go round, as the hour does. Those of sensors come in a burst at each moment.
         steps = np.abs(np.diff(self._head_times))
         return self._hinted or bool(10 * steps.min() < steps.max())
+
+    def _blocks_show(self, labels: np.ndarray) -> bool:
+        """Whether labels take turns in any block of rows, as when a second sensor is added later."""
+        if not self._hinted:
+            return False
+        rows = self._block + labels.tolist()
+        whole = len(rows) - len(rows) % BLOCK
+        self._block = rows[whole:]
+        for start in range(0, whole, BLOCK):
+            block = rows[start : start + BLOCK]
+            if self._all_differ:
+                break
+            if _go_round(block):
+                return True
+            self._all_differ = len(set(block)) == BLOCK
+        return False
 
     def _share_times(self) -> bool:
         """Whether a few labels keep coming at the same moment as each other."""
@@ -121,6 +142,11 @@ class Labels:
         return time_starts_over or len(self._returned) > 1 or (not timed and self._run >= TURNS)
 
 
+def _go_round(labels: list[str]) -> bool:
+    count = len(set(labels))
+    return count > 1 and len(labels) >= max(TURNS, 3 * count) and labels[count:] == labels[:-count]
+
+
 def label_of(cell: str) -> str:
     """The cell's first line, or nothing for a missing value."""
     label = cell.strip().partition("\n")[0].strip()
@@ -138,7 +164,7 @@ def possible_labels(layout: Layout, taken: Collection[int]) -> list[Labels]:
         if held == WORD:
             possible = not all(map(_DAY_OR_MONTH.fullmatch, cells))
         elif held == NUMBER:
-            possible = all(cell.isdecimal() or not cell for cell in cells)
+            possible = all(cell.isdecimal() or kind(cell) != NUMBER for cell in cells)  # mpstat has `all`
         else:  # such as 1a and 1b
             possible = bool(_NAMES_SOURCE.fullmatch(heading))
         if possible:

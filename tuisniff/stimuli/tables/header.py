@@ -51,5 +51,5 @@ def too_short(header_line: int, row_line: int, cells: int) -> HeaderMisfit:
 def too_long(header_line: int, cells: int, width: int) -> HeaderMisfit:
     return HeaderMisfit(
         f"line {header_line}: the header has {cells} cells, but the rows have {width}; "
-        "give each column one heading, and quote any that has a space or a comma"
+        "give each column one heading, quote any that has a space or a comma, and start a title with #"
     )
