@@ -118,7 +118,7 @@ def photographs():
         for seed in SEEDS:
             sheet = OrientationSheet(seed=seed)
             for step in range(0, 40_000, BATCH):
-                sheet.ponder(views.frames(seed, step, BATCH))
+                sheet.teach(views.frames(seed, step, BATCH))
             grown.append(probe(sheet))
         report(name, grown)
 

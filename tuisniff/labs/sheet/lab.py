@@ -1,5 +1,8 @@
 """An orientation sheet that is shown lines, or the edges of a photograph."""
 
+from functools import lru_cache
+from typing import Any
+
 import numpy as np
 
 from tuisniff.core.errors import UserError
@@ -17,6 +20,12 @@ from tuisniff.stimuli import lines, strokes
 
 def _ring(label: str, inner: int, outer: int) -> Extra:
     return Extra(label, Command("tune", {"ring_inner": inner, "ring_outer": outer}))
+
+
+@lru_cache(maxsize=8)
+def _naive_selectivity(seed: int, **settings: Any) -> float:
+    """Remembered, because the noise and the other settings of the source make no difference to it."""
+    return probe(OrientationSheet(seed=seed, **settings)).selectivity
 
 
 class SheetLab(ScriptedLab[LineSource]):
@@ -144,7 +153,7 @@ class SheetLab(ScriptedLab[LineSource]):
         Naive nodes are alike all over, so a large sheet is judged by one of the usual size.
         """
         settings = self.learner_settings | {"size": min(self.size, self.PARAMETERS["size"].default)}
-        return {"selectivity": probe(OrientationSheet(seed=self.seed, **settings)).selectivity}
+        return {"selectivity": _naive_selectivity(self.seed, **settings)}
 
     def arrays(self) -> State:
         found = self.map()
