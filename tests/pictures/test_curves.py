@@ -20,7 +20,7 @@ CHARTS = [
     ("sheet", "Selectivity", "selectivity"),
     ("layers", "Neurons in use", "alive"),
     ("anomaly", "Faults found", "caught"),
-    ("pooling", "Named midway", "mid_entry"),
+    ("pooling", "Midway", "mid_entry"),
 ]
 
 

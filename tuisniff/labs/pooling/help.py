@@ -33,7 +33,7 @@ PANES = {
         "How alike the upper layer looks for each pair of words. A bright diagonal on a dark ground means "
         "that every word has a steady code of its own."
     ),
-    "Named midway": (
+    "Midway": (
         "How often the upper layer names a word whose opening it missed, in a rehearsal with learning off. "
         "That takes learning: the rest of the word must call up the code of the whole. ‹M› tries it."
     ),

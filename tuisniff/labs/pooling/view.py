@@ -118,7 +118,7 @@ class PoolingView(LayerPanes):
 
     def curves(self) -> list[Curve]:
         curves = [
-            Curve("mid_entry", "Named midway"),  # first, because untrained networks name whole words too
+            Curve("mid_entry", "Midway"),  # first, because untrained networks name whole words too
             Curve("anomaly", "Surprise"),
             Curve("identified", "Identified"),
             Curve("stability", "Steadiness"),
