@@ -92,7 +92,7 @@ def test_a_change_to_the_output_shows_in_the_measures_and_the_map(rule_file):
     ("output", "is_pointwise"),
     [
         (f"np.where(drive > 0, {OUTPUT}, 0) * np.tri(32)", True),
-        (f"{OUTPUT} * np.tri(32) * x", False),
+        (f"{OUTPUT} * np.tri(32) * (x == 1)", False),
         (f"{OUTPUT} * np.tri(32) * (drive.max() > 0)", False),
     ],
 )

@@ -16,10 +16,21 @@ from tuisniff.models.primitives.rings.routes import Routes
 from tuisniff.models.primitives.rings.sheets import KERNELS
 from tuisniff.models.primitives.rings.synapses import BAND
 
-FRAME = object()  # what `respond` gets as `x`; it can only be passed on to `drive`
+
+class Opaque(NDArrayOperatorsMixin):
+    """It refuses to be used as an array or a number, even in a comparison."""
+
+    def __array__(self, *arguments: Any, **options: Any) -> np.ndarray:
+        raise TypeError("this is not one sheet")
+
+    def __bool__(self) -> bool:
+        raise TypeError("this is not one number")
 
 
-class Pointwise(NDArrayOperatorsMixin):
+FRAME = Opaque()  # what `respond` gets as `x`; it can only be passed on to `drive`
+
+
+class Pointwise(Opaque):
     """A stack of values for some `rows` of a sheet. It takes part only in arithmetic that is node by node."""
 
     def __init__(self, values: np.ndarray, rows: range) -> None:
@@ -38,12 +49,6 @@ class Pointwise(NDArrayOperatorsMixin):
             return self._apply(function, *inputs, **options)
         return NotImplemented
 
-    def __array__(self, *arguments: Any, **options: Any) -> np.ndarray:
-        raise TypeError("these values are not one sheet")
-
-    def __bool__(self) -> bool:
-        raise TypeError("these values are not one number")
-
     def clip(self, *limits: Any, **options: Any) -> "Pointwise":
         return self._apply(self._values.clip, *limits, **options)
 
@@ -51,7 +56,10 @@ class Pointwise(NDArrayOperatorsMixin):
         return self._apply(self._values.astype, dtype=dtype)
 
     def _apply(self, function: Any, *inputs: Any, **options: Any) -> "Pointwise":
-        return Pointwise(function(*map(self._unwrap, inputs), **options), self._rows)
+        values = function(*map(self._unwrap, inputs), **options)
+        if values.shape != self._values.shape:
+            raise TypeError("the result is not one value for each node")
+        return Pointwise(values, self._rows)
 
     def _unwrap(self, value: Any) -> Any:
         """A whole sheet, such as a threshold for each node, is cut down to the same rows."""
