@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -14,7 +14,8 @@ TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".xlsx")  # the endings o
 DATA = (".data", ".dat")  # of those that nearly always do
 TEXT = (".txt", ".text", "")
 MAYBE_TABLES = (*DATA, *TEXT, ".log", ".out", ".json")
-PREVIEW = 2**16  # characters that show whether a text is a table
+BLOCK = 2**16  # characters that are read at once
+PREVIEW = 200  # lines that show whether a text is a table
 MAX_LINE = 1_000_000  # characters
 NOT_UTF8 = "it is not UTF-8 text; save it again as UTF-8"
 _NUMBER = re.compile(r"""[ "'\[($€£+-]*\.?\d\S*( \S{1,8})? *""")  # or a time, or one with a unit
@@ -40,8 +41,10 @@ def is_table(path: Path, least: int = 1) -> bool:
     if suffix not in MAYBE_TABLES or not os.path.isfile(path):  # noqa: PTH113 (it raises nothing)
         return False
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = [line.strip() for line in _past_nuls(file, file.readline(PREVIEW)).splitlines()]
-        lines += map(str.strip, file.read(PREVIEW).splitlines())
+        try:
+            lines = [line.strip() for line in islice(lines_of(file), PREVIEW)]
+        except UserError:  # a line too long for any table
+            return False
     rows = 0
     drawn = 0  # rows of pixels
     others = set()  # a header counts once, however often it is repeated
@@ -88,18 +91,19 @@ def naming_faults(path: str | Path) -> Iterator[None]:
 
 
 def lines_of(file: TextIO) -> Iterator[str]:
-    for number, line in enumerate(iter(partial(file.readline, MAX_LINE + 1), ""), 1):
-        if "\0" in line:
-            line = _past_nuls(file, line)
-        if len(line) > MAX_LINE:
+    """The lines, without their ends."""
+    return chain.from_iterable(_blocks_of_lines(file))
+
+
+def _blocks_of_lines(file: TextIO) -> Iterator[list[str]]:
+    number = 1  # of the block's first line, which alone can be longer than a block
+    rest = ""
+    while block := file.read(BLOCK):
+        # A log that was emptied under its writer may start with gigabytes of NULs.
+        lines = (rest + block).lstrip("\0").split("\n")
+        if len(lines[0]) > MAX_LINE:
             raise UserError(f"line {number}: a line may have at most {MAX_LINE:,} characters")
-        yield line
-
-
-def _past_nuls(file: TextIO, line: str) -> str:
-    """The line without the NULs at its start. A log that was emptied under its writer may have gigabytes."""
-    while line.startswith("\0"):
-        line = line.lstrip("\0")
-        if not line.endswith("\n"):
-            line += file.readline(MAX_LINE + 1)
-    return line
+        rest = lines.pop()
+        number += len(lines)
+        yield lines
+    yield [rest]

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import chain, compress, islice, repeat
 from operator import itemgetter
 from statistics import median_high
@@ -55,7 +55,7 @@ class Layout:
         if self.width > MAX_COLUMNS:
             raise UserError(f"a table may have at most {MAX_COLUMNS:,} columns")
         cells = np.frompyfunc(str.strip, 1, 1)(self.split(top, range(self.width)))
-        kinds = np.frompyfunc(kind, 1, 1)(cells)
+        kinds = np.frompyfunc(cache(kind), 1, 1)(cells)
         body = self._find_body(top, kinds)
         self.kinds = [usual_kind(list(column)) for column in kinds[body[len(body) // 2 :]].T]  # below titles
         header, start = (0, 1) if self._records else self._find_header(cells, kinds)
