@@ -17,7 +17,7 @@ from sklearn.model_selection import ParameterGrid
 
 from benchmarks.bank_tasks import TASKS
 from tuisniff.models.bank import NeuronBank
-from tuisniff.studies.scorecard.tasks import chance_for
+from tuisniff.studies.scorecard.bank import chance_for
 
 UNITS = 26
 BANK_SEEDS, PEER_SEEDS, TUNING_SEEDS = range(100), range(10), (500, 501)

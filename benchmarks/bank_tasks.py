@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.datasets import load_wine, make_blobs, make_classification
 
 from tuisniff.studies.claims.lessons import PATTERNS, SIX, shuffled
-from tuisniff.studies.scorecard import tasks
+from tuisniff.studies.scorecard import bank
 from tuisniff.studies.scorecard.lessons import classified, holding, probed
 
 
@@ -21,47 +21,47 @@ def kept_from_lingers(chance):
 
 def own_random_pixels(chance):
     """12 patterns, in each of which a different 15 of the 25 pixels are tossed afresh every time."""
-    patterns = chance.choice(tasks.SIGNS, (12, 25))
+    patterns = chance.choice(bank.SIGNS, (12, 25))
     tossed = chance.permuted(np.tile(np.arange(25) < 15, (12, 1)), axis=1)
     labels = chance.integers(12, size=2500)
-    x = np.where(tossed[labels], chance.choice(tasks.SIGNS, (2500, 25)), patterns[labels])
+    x = np.where(tossed[labels], chance.choice(bank.SIGNS, (2500, 25)), patterns[labels])
     return classified(x, labels, chance)
 
 
 def faint_digits(chance, by_class=False, shift=0.0):
-    x, labels = tasks.load_digits()
+    x, labels = bank.load_digits()
     return classified(x / 4 + shift, labels, chance, by_class)
 
 
 def wine(chance, by_class=False):
     x, labels = load_wine(return_X_y=True)
-    return classified(tasks.stretched(x), labels, chance, by_class)
+    return classified(bank.stretched(x), labels, chance, by_class)
 
 
 def made(chance, make, **shape):
     x, labels = make(3000, random_state=chance.integers(2**31), **shape)
-    return classified(tasks.stretched(x), labels, chance)
+    return classified(bank.stretched(x), labels, chance)
 
 
 TASKS = {
-    "Digits, shuffled": tasks.digits,
-    "Digits, class by class": partial(tasks.digits, by_class=True),
+    "Digits, shuffled": bank.digits,
+    "Digits, class by class": partial(bank.digits, by_class=True),
     "Digits at 1/4 contrast, shuffled": faint_digits,
     "Digits at 1/4 contrast, class by class": partial(faint_digits, by_class=True),
     "Digits at 1/4 contrast on white, class by class": partial(faint_digits, by_class=True, shift=-0.75),
-    "25 patterns held, clean, 500 steps": tasks.rote,
+    "25 patterns held, clean, 500 steps": bank.rote,
     "25 patterns, 50% noise, 500 steps": partial(all_patterns, steps=500, level=0.5),
     "25 patterns, 75% noise, 2,000 steps": partial(all_patterns, steps=2000, level=0.75),
-    "6 patterns, 75% noise, live": tasks.noise,
-    "6 kept, taught in noise": partial(tasks.keeping, steps=100_000),
+    "6 patterns, 75% noise, live": bank.noise,
+    "6 kept, taught in noise": partial(bank.keeping, steps=100_000),
     "6 kept, taught by 8 lingers": kept_from_lingers,
-    "A full bank learns 25 new": tasks.renewing,
+    "A full bank learns 25 new": bank.renewing,
     "Own random pixels": own_random_pixels,
     "Wine, shuffled": wine,
     "Wine, class by class": partial(wine, by_class=True),
-    "Clouds, shuffled": tasks.clouds,
-    "Clouds, class by class": partial(tasks.clouds, by_class=True),
-    "Drift": tasks.drift,
+    "Clouds, shuffled": bank.clouds,
+    "Clouds, class by class": partial(bank.clouds, by_class=True),
+    "Drift": bank.drift,
     # No constant of `lasting` was chosen on these.
     "Round blobs": partial(made, make=make_blobs, n_features=40, centers=20, cluster_std=10),
     "Clouds among idle inputs": partial(

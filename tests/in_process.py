@@ -11,3 +11,7 @@ class InProcess:
     def results(self, jobs):
         for key, job in jobs:
             yield key, run(job)
+
+    async def deliver(self, jobs, to):
+        for key, outcome in self.results(jobs):
+            to(key, outcome)

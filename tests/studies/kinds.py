@@ -83,3 +83,11 @@ when = [{ fact = "won", at_least = 2 }]
     + CASE.format("black", 2)
 )
 KINDS = {"play": PLAY, "lesson": LESSON, "rule": RULE, "duel": DUEL}
+
+
+def mission_in(lab, condition, starter="", mended="", more=""):
+    """With one goal, and three stars for meeting it. With a `starter`, it is a rule mission."""
+    text = HEAD.format("Task").replace('"bank"', f'"{lab}"') + f"par = [10000, 10000]\nseeds = 1\n{more}\n"
+    if starter:
+        text += f"kind = 'rule'\nstarter = '''{starter}'''\nmended = '''{mended}'''\n"
+    return text + f'[[goal]]\ntext = "Do it"\nwhen = [{{ {condition} }}]\n'

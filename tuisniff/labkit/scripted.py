@@ -20,6 +20,9 @@ class ScriptedLab(Lab[Shown]):
     def __init__(self, seed: int, settings: Settings, data: State, scripts: Scripts | None = None) -> None:
         scripts = Scripts() if scripts is None else scripts
         self.PARAMETERS = self.parameters_given(settings, scripts)
+        choice = self.PARAMETERS[self.RULE]
+        if script := scripts.get(choice.parse(settings.get(self.RULE, choice.default))):
+            _refuse_clashes(script, self.SOURCE.parameters_for(data))
         super().__init__(seed, settings, data, scripts)
 
     @classmethod
@@ -94,3 +97,11 @@ class ScriptedLab(Lab[Shown]):
             for name, value in self.settings.items()
             if name in shared or name not in self.PARAMETERS
         }
+
+
+def _refuse_clashes(script: Script, of_source: Parameters) -> None:
+    """A rule's parameter would take the place of the source's, and so choose what the rule is shown."""
+    for parameter in script.load().PARAMETERS:
+        if parameter.name in of_source:
+            cause = f"the lab has a parameter called {parameter.name}; choose another name"
+            raise script.code.mistake(script.code.line_of(f"{parameter.name} = param"), cause)

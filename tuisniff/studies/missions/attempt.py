@@ -14,8 +14,11 @@ from msgspec import Meta
 from tuisniff.core.errors import UserError, refusing_misfits
 from tuisniff.core.files import bundled, shorten
 from tuisniff.core.parameters import Settings
-from tuisniff.core.state import freeze
+from tuisniff.core.state import freeze, unnest
 from tuisniff.labkit.commands import Command
+from tuisniff.labkit.scripted import ScriptedLab
+from tuisniff.models.custom.files import textbook
+from tuisniff.models.custom.kinds import BUILT_IN
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
@@ -193,8 +196,22 @@ class Attempt(Session):
             return super().do(*commands)
         label = ""
         for command in commands:
-            label = super().do(command) if self.in_play else label
+            if self.in_play:
+                self._vet_choice_of_rule(command)
+                label = super().do(command)
         return label
+
+    def _vet_choice_of_rule(self, command: Command) -> None:
+        """A file of the player's could do anything, and whoever marks the attempt would not have it."""
+        lab = self.lab
+        changes = unnest("settings", command.arguments) if command.verb == "load" else command.arguments
+        if not isinstance(lab, ScriptedLab) or lab.RULE not in changes:
+            return
+        self.require(lab.RULE)
+        name = str(changes[lab.RULE]).strip().lower()
+        given = self.sides.setup.settings[lab.RULE]
+        if name not in (given, *BUILT_IN, *textbook()):
+            raise UserError("this mission allows only the bundled rules, and no file of your own")
 
     def advance(self, steps: float, seconds: float = inf) -> int:
         """Stop where the mission ends, so that the screen shows what was judged."""

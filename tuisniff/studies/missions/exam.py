@@ -9,6 +9,10 @@ from statistics import fmean
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.files import atomic_write, bundled
+from tuisniff.labkit.commands import Command
+from tuisniff.labs import find_lab
+from tuisniff.labs.model.damage import RECALL
+from tuisniff.labs.model.lab import ModelLab
 from tuisniff.models.custom.files import Script, Scripts, muted
 from tuisniff.sessions import trash
 from tuisniff.sessions.saved import SavedSession
@@ -19,10 +23,10 @@ from tuisniff.sessions.undo import Change
 from tuisniff.studies.missions import records
 from tuisniff.studies.missions.attempt import Attempt, Outcome
 from tuisniff.studies.missions.format import Condition, Quantity, all_met
+from tuisniff.studies.missions.scored import ScoredFact, is_scored
 
 UNSEEN = 1000  # added to the mission's seed, and counted on from
 YOURS = "yours"  # the name of the rule that is being written
-SCORED = ("score", "lead", "shortfall")  # the facts that the scorecard gives
 
 
 class Exam(Attempt):
@@ -114,7 +118,7 @@ class RuleExam(Exam):
 
     def _setup(self, seed: int, data: Path | None) -> Setup:
         script = self._script or self._starter()
-        settings = self.mission.settings | {"rule": YOURS}
+        settings = self.mission.settings | {find_lab(self.mission.lab).lab_class.RULE: YOURS}
         return Setup.of(self.mission.lab, seed, data, None, settings, Scripts({YOURS: script}))
 
     def _starter(self) -> Script:
@@ -142,6 +146,9 @@ class RuleExam(Exam):
     def allows(self, control: str) -> bool:
         return control != "tour" or not self.in_play
 
+    def _vet_choice_of_rule(self, command: Command) -> None:
+        """Any rule may be tried, since only the mission's file is judged."""
+
     def advance(self, steps: float, seconds: float = inf) -> int:
         return Session.advance(self, steps, seconds)
 
@@ -159,29 +166,26 @@ class RuleExam(Exam):
             before, after = (_statements(text) for text in (self.mission.starter, self.script.text))
             changes = SequenceMatcher(None, before, after).get_opcodes()
             return sum(max(b - a, d - c) for tag, a, b, c, d in changes if tag != "equal")
-        if isinstance(quantity, Quantity) and quantity.fact in SCORED:
-            best = self._on_the_scorecard(quantity.fact == "lead", str(quantity.of.get("task", "")))
-            return round(100 * (1 - best)) if quantity.fact == "shortfall" else best
+        if isinstance(quantity, Quantity) and is_scored(quantity.fact, self.entry):
+            fact = ScoredFact(self.entry, quantity.fact, quantity.of)
+            return fact.value(self.script.load(), self.lab.seed)
+        if isinstance(quantity, Quantity) and quantity.fact == "mended":
+            self._require_test_of_mending()
         return super().value(quantity)
+
+    def _require_test_of_mending(self) -> None:
+        """In the sandbox a model may report `mended` for itself. In a mission, that would be its own mark."""
+        if isinstance(self.lab, ModelLab) and not self.lab.is_tested:
+            raise UserError(
+                f"the lab must measure mended: give it a picture called {RECALL}, and no such measure"
+            )
 
     def costs(self, drawing: object = None) -> list[float]:
         """The scorecard is too slow to run for a frame, so such a cost is unknown until the exam."""
         return [
-            nan if isinstance(cost, Quantity) and cost.fact in SCORED else self.value(cost)
+            nan if isinstance(cost, Quantity) and is_scored(cost.fact, self.entry) else self.value(cost)
             for cost in self.mission.costs
         ]
-
-    def _on_the_scorecard(self, lead: bool, task: str) -> float:
-        """With no task named, the one at which it does best."""
-        from tuisniff.studies.scorecard.tasks import TASKS, score
-
-        if task and task not in TASKS:
-            raise UserError(f"there is no task {task!r}; choose from {', '.join(TASKS)}")
-        rule, seed = self.script.load(), self.lab.seed
-        return max(
-            score(rule, name, seed) - (score("lasting", name, seed) if lead else 0)
-            for name in ([task] if task else TASKS)
-        )
 
     def _vet_facts(self) -> None:
         """They may be slow, and are about a rule that is still to be written."""

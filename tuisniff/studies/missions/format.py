@@ -13,9 +13,13 @@ from tuisniff.core.files import bundled, shorten
 from tuisniff.core.state import frozen
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.lab import Lab
+from tuisniff.labkit.registry import LabEntry
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labs import find_lab
+from tuisniff.models.custom.kinds import kind_of
 from tuisniff.stimuli.patterns import read_text
 from tuisniff.stimuli.reading import NOT_UTF8
+from tuisniff.studies.missions.scored import ScoredFact, is_scored
 
 MAX_BYTES = 2**20
 MAX_STEPS = 10**6
@@ -156,6 +160,22 @@ class Mission(Strict, kw_only=True):
             raise ValueError("only a rule's cost can be lines")
         for script in self.start, self.solution, self.trial, *(c.deal + c.looks for c in self.case):
             _check_length(script)
+        if self.kind == "rule":
+            self._check_rule(entry)
+
+    def _check_rule(self, entry: LabEntry) -> None:
+        """Without running any code, so that the teacher hears of a mistake before a student does."""
+        lab = entry.lab_class
+        if not issubclass(lab, ScriptedLab):
+            raise ValueError(f"the {entry.name} lab's learner is no file, so it can have no rule mission")
+        for key, text in ("starter", self.starter), ("mended", self.mended):
+            if text and kind_of(text) != lab.KIND:
+                raise ValueError(f"in the {entry.name} lab, {key} needs a class that extends {lab.KIND.base}")
+        if any(lab.RULE in line for line in (*self.start, *self.trial)):
+            raise ValueError(f"a rule mission judges the player's file, so no script may set {lab.RULE}")
+        for quantity in *self.costs, *(condition for goal in self.goal for condition in goal.when):
+            if isinstance(quantity, Quantity) and is_scored(quantity.fact, entry):
+                ScoredFact(entry, quantity.fact, quantity.of)
 
     @property
     def hints(self) -> list[str]:

@@ -1,1 +1,1 @@
-"""The scorecard: the same tasks for every rule of the bank."""
+"""The scorecard: the same tasks for every rule of a lab."""

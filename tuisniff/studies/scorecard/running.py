@@ -8,8 +8,7 @@ from tuisniff.core.errors import FAILURES, explain
 from tuisniff.core.parameters import Settings
 from tuisniff.core.workers.child import Failure
 from tuisniff.models.custom.files import Script, muted
-from tuisniff.studies.scorecard.card import Card, Entrant
-from tuisniff.studies.scorecard.tasks import TASKS, score
+from tuisniff.studies.scorecard.card import Card, Contender, Entrant, suite_of
 
 MOST_WORKERS = 4  # each takes a second or two to start
 NICENESS = 5  # they give way to the screen
@@ -30,7 +29,7 @@ async def fill(card: Card, changed: Callable[[], object]) -> None:
     def record(trial: tuple[Entrant, str, int], outcome: float | Unloadable | Failure) -> None:
         entrant, task, seed = trial
         if isinstance(outcome, Unloadable):
-            entrant.mistakes = dict.fromkeys(TASKS, outcome.cause) | entrant.mistakes
+            entrant.mistakes = dict.fromkeys(card.tasks, outcome.cause) | entrant.mistakes
         elif isinstance(outcome, Failure):
             entrant.mistakes.setdefault(task, outcome.cause)
         else:
@@ -44,13 +43,14 @@ async def fill(card: Card, changed: Callable[[], object]) -> None:
     await pool.Pool(MOST_WORKERS, patience=pool.PATIENCE, niceness=NICENESS).deliver(jobs, record)
 
 
-def _score(rule: str | Script, settings: Settings, task: str, seed: int) -> float | Unloadable:
-    if isinstance(rule, str):
-        return score(rule, task, seed, **settings)
+def _score(rule: Contender, settings: Settings, task: str, seed: int) -> float | Unloadable:
+    suite = suite_of(rule)
+    if not isinstance(rule, Script):
+        return suite.score(rule, task, seed, settings)
     if (rule.name, rule.text) not in _loaded:
         try:
             with muted():
                 _loaded[rule.name, rule.text] = rule.load()
         except FAILURES as error:
             return Unloadable(explain(error))
-    return score(_loaded[rule.name, rule.text], task, seed, **settings)
+    return suite.score(_loaded[rule.name, rule.text], task, seed, settings)

@@ -1,101 +1,55 @@
-"""The scorecard's tasks, and one rule's score on one of them."""
+"""Which kinds of rule have tasks, and one rule's score on one of them."""
 
-from collections.abc import Callable
-from functools import cache, partial
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.random import Generator
+from pkgutil import resolve_name
+from typing import Any
 
 from tuisniff.core.errors import UserError
-from tuisniff.core.files import bundled
-from tuisniff.models.bank import NeuronBank
-from tuisniff.models.custom.files import muted
-from tuisniff.models.interfaces.bank import Rule
-from tuisniff.stimuli.patterns import load_patterns
-from tuisniff.studies.claims.lessons import PATTERNS, SIX, noisy, shuffled
-from tuisniff.studies.scorecard.lessons import Lesson, classified, holding, live, probed
+from tuisniff.labkit.registry import LabEntry
+from tuisniff.models.custom import kinds
+from tuisniff.models.custom.files import Scripts
+from tuisniff.models.custom.kinds import BUILT_IN, Kind
+from tuisniff.studies.scorecard.suite import Suite
 
-NEURONS = 26
-SIGNS = np.array([-1, 1], np.float32)
-
-
-class Task(NamedTuple):
-    asks: str
-    lesson: Callable[[Generator], Lesson]
-
-
-def rote(chance: Generator) -> Lesson:
-    return holding(shuffled(PATTERNS, 500, 0, chance)[0], PATTERNS)
-
-
-def noise(chance: Generator) -> Lesson:
-    return live(*shuffled(SIX, 600, 0.75, chance), start=100)
-
-
-def keeping(chance: Generator, steps: int = 5000) -> Lesson:
-    parts = shuffled(SIX, 300, 0.5, chance)[0], shuffled(PATTERNS[6:], steps, 0.5, chance)[0]
-    return holding(np.concatenate(parts), SIX)
-
-
-def renewing(chance: Generator) -> Lesson:
-    new = chance.choice(SIGNS, PATTERNS.shape)
-    parts = shuffled(PATTERNS, 2000, 0.25, chance)[0], shuffled(new, 1000, 0.25, chance)[0]
-    return probed(np.concatenate(parts), new, 0.25, chance)
-
-
-@cache
-def load_digits() -> tuple[np.ndarray, np.ndarray]:
-    patterns = load_patterns(bundled("patterns") / "digits.txt")
-    return patterns.values.reshape(len(patterns.values), -1), np.array(patterns.names, int)
-
-
-def digits(chance: Generator, by_class: bool = False) -> Lesson:
-    return classified(*load_digits(), chance, by_class)
-
-
-def stretched(x: np.ndarray) -> np.ndarray:
-    """Each column from -1 to 1."""
-    return (2 * (x - x.min(axis=0)) / np.ptp(x, axis=0) - 1).astype(np.float32)
-
-
-def clouds(chance: Generator, by_class: bool = False) -> Lesson:
-    """Twenty slanted Gaussian clouds, two to a class, on corners of a cube, after Guyon's Madelon (2003)."""
-    corners = 2 * chance.choice(SIGNS, (20, 1, 16))
-    points = corners + chance.normal(size=(20, 150, 16)) @ chance.uniform(-1, 1, (20, 16, 16))
-    return classified(stretched(points.reshape(-1, 16)), np.arange(3000) // 300, chance, by_class)
-
-
-def drift(chance: Generator) -> Lesson:
-    first, last = chance.choice(SIGNS, (2, 12, 25))
-    labels, turn = chance.integers(12, size=3000), np.linspace(0, np.pi / 2, 3000)[:, None]
-    between = np.clip(first[labels] * np.cos(turn) + last[labels] * np.sin(turn), -1, 1)
-    return live(noisy(between, 0.5, chance), labels, start=300)
-
-
-TASKS = {
-    "rote": Task("Hold all 25 clean patterns after 500 steps", rote),
-    "noise": Task("Give each of 6 patterns one neuron, through 75% noise", noise),
-    "keeping": Task("Still hold 6 patterns after 5,000 steps of 19 others", keeping),
-    "renewing": Task("In a bank that is full, learn 25 new patterns", renewing),
-    "digits": Task("Sort handwritten digits, each seen once, with no labels", digits),
-    "classes": Task(
-        "The same, but all of one digit and then all of the next", partial(digits, by_class=True)
-    ),
-    "clouds": Task("Sort 20 overlapping clouds of points in 16 dimensions", clouds),
-    "drift": Task("Follow 12 slowly changing patterns, each with one neuron", drift),
+# They are named, not imported, so that one lab's card does not wait for the others' learners.
+SUITES = {
+    kinds.BANK: "tuisniff.studies.scorecard.bank:SUITE",
+    kinds.SHEET: "tuisniff.studies.scorecard.sheet:SUITE",
+    kinds.POOLING: "tuisniff.studies.scorecard.pooling:SUITE",
 }
 
 
-def chance_for(seed: int) -> Generator:
-    """Apart from the learner's random numbers, or its random start could be the very patterns."""
-    return np.random.default_rng(seed).spawn(1)[0]
+def no_tasks(subject: str) -> UserError:
+    return UserError(f"{subject} has no scorecard; only the bank, the sheet and pooling have tasks")
 
 
-def score(rule: str | type[Rule], task: str, seed: int = 0, **settings: Any) -> float:
-    """How well a naive bank under `rule` does at a task, from 0 to 1. The seed decides both."""
-    if task not in TASKS:
-        raise UserError(f"there is no task {task!r}; choose from {', '.join(TASKS)}")
-    lesson = TASKS[task].lesson(chance_for(seed))
-    with muted():
-        return lesson.run(NeuronBank(lesson.stream.shape[1], NEURONS, rule, seed, **settings))
+def suite_for(kind: Kind) -> Suite:
+    if kind not in SUITES:
+        raise no_tasks(f"a {kind.noun}")
+    return resolve_name(SUITES[kind])
+
+
+def suite_for_lab(entry: LabEntry) -> Suite:
+    """The stack's rules are the bank's, and so are its tasks."""
+    kind = getattr(entry.lab_class, "KIND", None)
+    if kind not in SUITES:
+        raise no_tasks(f"the {entry.name} lab")
+    return suite_for(kind)
+
+
+def score(rule: Any, task: str, seed: int = 0, **settings: Any) -> float:
+    """How well a naive learner under `rule` does at a task of its lab, from 0 to 1.
+
+    `rule` is a name, a file or a class. The seed decides both the learner's start and its input.
+    """
+    return suite_for(_kind_of(rule)).score(rule, task, seed, settings)
+
+
+def _kind_of(rule: Any) -> Kind:
+    """What is no rule at all is left for the bank to refuse."""
+    if isinstance(rule, type):
+        return getattr(rule, "KIND", kinds.BANK)
+    scripts = Scripts()
+    name = scripts.admit(str(rule))
+    if name in scripts:
+        return scripts[name].kind
+    return BUILT_IN.get(name, kinds.BANK)

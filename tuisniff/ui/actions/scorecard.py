@@ -3,11 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 from tuisniff.labkit.lab import Lab
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 
 if TYPE_CHECKING:
     from tuisniff.studies.scorecard.card import Entrant
+    from tuisniff.studies.scorecard.suite import Suite
 
 group = Group("Experiment")
 _scored: dict[tuple[Any, ...], Any] = {}  # so that after an edit, only what changed is scored again
@@ -16,24 +18,28 @@ _scored: dict[tuple[Any, ...], Any] = {}  # so that after an edit, only what cha
 @group("K", "Scorecard: every rule on eight tasks")
 async def scorecard(app: Tuisniff) -> None:
     from tuisniff.studies.scorecard.card import Card, shelved
+    from tuisniff.studies.scorecard.tasks import suite_for_lab
     from tuisniff.ui.dialogs.scorecard import Scorecard
 
+    suite = suite_for_lab(app.tab.session.entry)
     app.tab.pause()
-    labs = app.tab.session.sides.labs if app.tab.session.entry.name == "bank" else []
-    in_use = [_entrant(lab) for lab in labs]
+    in_use = [_entrant(lab, suite) for lab in app.tab.session.sides.labs]
     if len(in_use) > 1 and in_use[0].name == in_use[1].name:
-        in_use[0].name, in_use[1].name = f"A: {in_use[0].name}", f"B: {in_use[1].name}"
-    card = Card(in_use, shelved(own=True))
+        in_use[0].name = f"A: {in_use[0].name}"
+        in_use[1].name = f"B: {in_use[1].name}"
+    card = Card(in_use, shelved(suite, own=True))
     for entrant in card.entrants:
         key = getattr(entrant.rule, "text", entrant.rule), *entrant.settings.items()
         entrant.scores = _scored.setdefault(key, entrant.scores)
     await app.ask(Scorecard(card))
 
 
-def _entrant(lab: Lab) -> "Entrant":
+def _entrant(lab: Lab, suite: "Suite") -> "Entrant":
+    """The lab's rule, with whatever has been tuned that the tasks' learner can take."""
     from tuisniff.studies.scorecard.card import Entrant
 
-    rule = lab.settings["rule"]
-    own = [p for p in lab.PARAMETERS if not p.rebuilds and (not p.rules or rule in p.rules)]
-    tuned = {p.name: lab.settings[p.name] for p in own if lab.settings[p.name] != p.default}
-    return Entrant(f"{rule} tuned" if tuned else rule, lab.scripts.get(rule) or rule, tuned, chosen=True)
+    assert isinstance(lab, ScriptedLab)
+    rule = lab.settings[lab.RULE]
+    parameters = (*lab.rule_script.load().PARAMETERS, *suite.tunable)
+    tuned = {p.name: lab.settings[p.name] for p in parameters if lab.settings[p.name] != p.default}
+    return Entrant(f"{rule} tuned" if tuned else rule, lab.script or rule, tuned, chosen=True)

@@ -5,15 +5,13 @@ from statistics import stdev
 
 from textual import events
 
-from tuisniff.drawing.canvas import Canvas, length
+from tuisniff.drawing.canvas import Canvas, Span, length
 from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import BAR, BLUE, BRIGHT, DIM, GOLD, ORANGE, PANEL, PINK, TEXT
 from tuisniff.studies.scorecard.card import Card, Entrant
 from tuisniff.studies.scorecard.running import fill
-from tuisniff.studies.scorecard.tasks import NEURONS, TASKS
 from tuisniff.ui.dialogs.basic import Poster
 
-HEADINGS = (*TASKS, "mean")
 ROOMY = 11  # cells to a column, from which each score gets a bar and its spread
 FEWEST_ROWS = 5
 SCROLLS = {"up": -1, "down": 1, "pageup": -5, "pagedown": 5}
@@ -22,7 +20,7 @@ REDRAW = 0.2  # seconds
 
 class Scorecard(Poster):
     def __init__(self, card: Card) -> None:
-        super().__init__("Scorecard", "esc closes", self._paint)
+        super().__init__(f"Scorecard: {card.suite.kind.lab}", "esc closes", self._paint)
         self.card, self._top, self._stale = card, 0, False
 
     def on_mount(self) -> None:
@@ -46,30 +44,38 @@ class Scorecard(Poster):
         complaints = [
             line for each in self.card.complaints() for line in textwrap.wrap(each, canvas.width or 1)
         ]
-        notes = [[(line, ORANGE)] for line in complaints[: len(TASKS)]]
-        notes += [[(f"{name:<10}", BLUE), (task.asks, TEXT)] for name, task in TASKS.items()]
-        names = min(max(length(entrant.name) for entrant in entrants) + 3, max(canvas.width // 5, 15))
-        spare = canvas.height - 3 - len(TASKS)  # mistakes push out the last notes, and never a rule
-        tall = (canvas.width - names) // len(HEADINGS) >= ROOMY and spare > 2 * len(entrants)
-        pitch = min((spare - 1) // len(entrants), 4) if tall else 1
+        tasks = self.card.tasks
+        headings = (*tasks, "mean")
+        legend = self.card.legend()
+        indent = max(len(name) for name, _ in legend) + 1
+        notes = [[(line, ORANGE)] for line in complaints[: len(tasks)]]
+        notes += [[(name.ljust(indent), BLUE), (words, TEXT)] for name, words in legend]
+        names = min(max(length(entrant.label) for entrant in entrants) + 2, max(canvas.width // 5, 15))
+        spare = canvas.height - 2 - len(tasks)  # mistakes push out the last notes, and never a rule
+        ample = canvas.height - 4 - len(legend)  # what is left beside the whole legend, and gaps round it
+        tall = (canvas.width - names) // len(headings) >= ROOMY and ample >= 2 * len(entrants)
+        pitch = min(ample // len(entrants), 4) if tall else 1
         shown = min(len(entrants), max(spare // pitch, FEWEST_ROWS))
         self._top = min(max(self._top, 0), len(entrants) - shown)
 
-        columns, bests = _columns(names, canvas.width, tall), self.card.bests()
-        for heading, (x, width) in zip(HEADINGS, columns, strict=True):
+        columns = _columns(headings, names, canvas.width, tall)
+        bests = self.card.bests()
+        for heading, (x, width) in zip(headings, columns, strict=True):
             canvas.text(x if tall else x + width - len(heading), 0, heading, BLUE)
         for row, entrant in enumerate(entrants[self._top : self._top + shown]):
             band = canvas.window(0, 1 + pitch // 3 + row * pitch, height=min(pitch, 2))
             band.fill(PANEL if entrant.chosen else BAR)
-            name = ("▸" + entrant.name, PINK) if entrant.chosen else (" " + entrant.name, BRIGHT)
-            band.window(0, 0, names).text(0, 0, [name])
-            for task, (x, width) in zip((*TASKS, None), columns, strict=True):
+            band.window(0, 0, names).text(0, 0, [_name(entrant)])
+            for task, (x, width) in zip((*tasks, None), columns, strict=True):
                 self._paint_score(band.window(x, 0, width), entrant, task, bests[task], tall)
-        for y, note in enumerate(notes, 2 + shown * pitch):
+        gap = int(shown * pitch < spare)
+        for y, note in enumerate(notes, 1 + shown * pitch + gap):
             canvas.window(height=canvas.height - 1).text(1, y, note)
         self._paint_progress(canvas.window(1, canvas.height - 1), len(entrants) - shown, tall)
 
-    def _paint_score(self, cell: Canvas, entrant: Entrant, task: str | None, top: int, tall: bool) -> None:
+    def _paint_score(
+        self, cell: Canvas, entrant: Entrant, task: str | None, top: int | None, tall: bool
+    ) -> None:
         score = entrant.score(task) if task else entrant.mean
         best = score is not None and round(100 * score) == top
         if score is None:
@@ -86,14 +92,20 @@ class Scorecard(Poster):
         spread = " ± their standard deviation" if tall else ""
         more = f" · ↑↓ {hidden} more" if hidden else ""
         if (done := self.card.progress) < 1:
-            line.text(0, 0, [*meter(done, 20, BLUE), (f" scoring, {done:.0%}{more}", DIM)])
+            line.text(0, 0, [*meter(done, 20, BLUE), (f" scoring, {done:.0%} · (control){more}", DIM)])
         else:
-            method = f" best · in %, the mean of {self.card.seeds} seeds{spread} · {NEURONS} neurons{more}"
-            line.text(0, 0, [("*", GOLD), (method, DIM)])
+            method = f"in %, the mean of {self.card.seeds} seeds{spread} · {self.card.suite.method}"
+            line.text(0, 0, [("*", GOLD), (f" best · (control) · {method}{more}", DIM)])
 
 
-def _columns(start: int, end: int, even: bool) -> list[tuple[int, int]]:
+def _name(entrant: Entrant) -> Span:
+    if entrant.chosen:
+        return f"▸{entrant.label}", PINK
+    return f" {entrant.label}", DIM if entrant.is_control else BRIGHT
+
+
+def _columns(headings: tuple[str, ...], start: int, end: int, even: bool) -> list[tuple[int, int]]:
     """Where each heading's column begins, and its width. If they are not even, each has what it needs."""
-    needs = [0 if even else len(heading) for heading in HEADINGS]
+    needs = [0 if even else len(heading) for heading in headings]
     gap = max((end - start - sum(needs)) // len(needs), 1)
     return [(start + sum(needs[:index]) + gap * index, need + gap) for index, need in enumerate(needs)]

@@ -1,0 +1,103 @@
+"""The tasks for a rule of the sheet. Each grows a map, and marks it by the lab's own probe.
+
+The lab's measures count only together: a silent sheet is perfectly smooth, random weights cover every angle,
+and nodes that are all alike can be very selective. So every mark is tied to `tuning`, which those all lack.
+"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tuisniff.labs.sheet.measures import FORMED_SELECTIVITY, OrientationMap, probe
+from tuisniff.models.custom.kinds import SHEET
+from tuisniff.models.sheet import OrientationSheet
+from tuisniff.studies.claims.sheet import train
+from tuisniff.studies.scorecard.suite import Build, Control, Suite, Task
+
+SIZE = OrientationSheet.PARAMETERS["size"].default
+FRAMES = 8000  # about twice what the bundled rule needs to form a map
+FEW_FRAMES = 2000
+NOISE = 0.15
+RANDOM_DIFFERENCE = 45  # degrees between two random preferences
+
+
+def tuning(found: OrientationMap) -> float:
+    """Selectivity, less the part of it that comes from all nodes preferring the same angle."""
+    return found.selectivity * (1 - found.bias)
+
+
+def credit(found: OrientationMap) -> float:
+    """The share of a mark for its layout that a map gets: all, once it is as tuned as a formed one."""
+    return min(tuning(found) / FORMED_SELECTIVITY, 1)
+
+
+def evenness(found: OrientationMap) -> float:
+    return found.coverage * credit(found)
+
+
+def grown(build: Build, seed: int, frames: int = FRAMES, noise: float = 0) -> OrientationMap:
+    return probe(train(build(seed=seed), 0, frames, noise=noise))
+
+
+def tuned(build: Build, seed: int, frames: int = FRAMES, noise: float = 0) -> float:
+    return tuning(grown(build, seed, frames, noise))
+
+
+def smooth(build: Build, seed: int) -> float:
+    found = grown(build, seed)
+    return (1 - found.neighbour_difference / RANDOM_DIFFERENCE) * credit(found)
+
+
+def even(build: Build, seed: int) -> float:
+    return evenness(grown(build, seed))
+
+
+def pinwheels(build: Build, seed: int) -> float:
+    found = grown(build, seed)
+    if not found.has_columns:  # white noise has the cortex's density too
+        return 0
+    return (1 - abs(found.pinwheel_density / np.pi - 1)) * credit(found)
+
+
+def heal(build: Build, seed: int) -> float:
+    sheet = train(build(seed=seed), 0, FRAMES)
+    rows, columns = np.indices((SIZE, SIZE)) - (SIZE - 1) / 2
+    middle = np.hypot(rows, columns) <= SIZE / 4
+    sheet.wipe(middle)
+    train(sheet, FRAMES, FRAMES + FEW_FRAMES)
+    wiped = probe(sheet).tuning[middle]
+    return tuning(OrientationMap(wiped[None]))
+
+
+def recover(build: Build, seed: int) -> float:
+    sheet = train(build(seed=seed), 0, FEW_FRAMES, use_first=1)
+    return evenness(probe(train(sheet, FEW_FRAMES, FRAMES)))
+
+
+class Untrained(OrientationSheet):
+    def teach(self, x: Any) -> None:
+        """It is shown the frames, and learns nothing."""
+
+
+SUITE = Suite(
+    kind=SHEET,
+    learner=OrientationSheet,
+    tunable=tuple(parameter for parameter in OrientationSheet.SHARED if parameter.name != "size"),
+    method=f"{SIZE}x{SIZE} nodes",
+    champion="rivalry",
+    tasks={
+        "tuned": Task(f"Give each node an angle, and not all the same, in {FRAMES:,} lines", tuned),
+        "smooth": Task("Give neighbours similar angles", smooth),
+        "even": Task("Give every angle an equal share of the map", even),
+        "pinwheels": Task("Have the cortex's density of pinwheels, which is pi", pinwheels),
+        "quick": Task(f"Be tuned after only {FEW_FRAMES:,} lines", partial(tuned, frames=FEW_FRAMES)),
+        "noise": Task(f"Grow tuned through {NOISE:.0%} noise", partial(tuned, noise=NOISE)),
+        "heal": Task(f"Tune the wiped middle of a map again, in {FEW_FRAMES:,} lines", heal),
+        "recover": Task(f"Grow an even map after {FEW_FRAMES:,} lines that were all vertical", recover),
+    },
+    controls=(
+        Control(SHEET, "untrained", "rivalry, with learning off", Untrained),
+        Control(SHEET, "no rivals", "rivalry, with no suppression", partial(OrientationSheet, suppression=0)),
+    ),
+)

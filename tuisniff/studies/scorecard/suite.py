@@ -1,0 +1,52 @@
+"""What a lab's scorecard is made of."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+from tuisniff.core.errors import UserError
+from tuisniff.core.parameters import Parameter, Settings
+from tuisniff.models.custom.files import muted
+from tuisniff.models.custom.kinds import Kind
+
+Build = Callable[..., Any]  # makes a naive learner, given its `seed` and any sizes that the task sets
+
+
+class Task(NamedTuple):
+    asks: str
+    run: Callable[[Build, int], float]  # teaches a new learner under a seed, and marks it
+
+
+class Control(NamedTuple):
+    """A row that shows what can be scored without a good rule."""
+
+    kind: Kind
+    name: str
+    about: str
+    build: Build
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    """The tasks for one kind of rule."""
+
+    kind: Kind
+    learner: Build  # it also takes `rule` and the settings
+    tunable: tuple[Parameter, ...]  # those of the learner's own that the tasks leave to the user
+    method: str  # a few words for the foot of the card
+    champion: str  # the built-in rule with the best mean
+    tasks: Mapping[str, Task]
+    controls: tuple[Control, ...]
+
+    def task(self, name: str) -> Task:
+        if name not in self.tasks:
+            raise UserError(f"there is no task {name!r}; choose from {', '.join(self.tasks)}")
+        return self.tasks[name]
+
+    def score(self, rule: Any, task: str, seed: int, settings: Settings) -> float:
+        """From 0 to 1. `rule` is a control, or anything that the learner takes as one."""
+        build = rule.build if isinstance(rule, Control) else partial(self.learner, rule=rule, **settings)
+        with muted():
+            mark = float(self.task(task).run(build, seed))
+        return min(max(mark, 0.0), 1.0)  # a difference of two measures can be negative
