@@ -50,21 +50,22 @@ class Board(NamedTuple):
         width = (tool and tool.size) or view.sidebar
         sidebar = column(replace(tool, size=None) if tool else view.stimuli(), size=width)
 
-        def charts(*beside: Pane) -> list[Pane]:
-            room = canvas.width - width - sum(pane.size or NARROWEST_CHART for pane in beside)
-            curves = view.curves()[: max(room // (NARROWEST_CHART + 8 * (len(views) - 1)), 1)]
+        def charts(beside: int) -> list[Pane]:
+            curves = view.curves()[
+                : max((canvas.width - width) // (NARROWEST_CHART + 8 * (len(views) - 1)) - beside, 1)
+            ]
             return [_chart(self.labs, look, *pair) for pair in zip(curves, CURVE_COLOURS, strict=False)]
 
         if len(views) == 1:
             recent = view.recent()
-            layout = view.arrange(sidebar, view.learner(), charts(*recent) + recent)
+            layout = view.arrange(sidebar, view.learner(), charts(len(recent)) + recent)
         else:
             titles, height = differences(self.labs) or ["", ""], max(canvas.height // 4, 6)
             sides = row(*(_on_side(views[side].learner(), side, titles[side]) for side in (0, 1)))
             if tool:
-                layout = row(sidebar, column(sides, row(*charts(), size=height)))
+                layout = row(sidebar, column(sides, row(*charts(0), size=height)))
             else:  # two learners need the whole width, so only the input is kept, beside the curves
-                layout = column(sides, row(replace(leaves(sidebar)[0], size=width), *charts(), size=height))
+                layout = column(sides, row(replace(leaves(sidebar)[0], size=width), *charts(0), size=height))
 
         placed = list(place(layout, canvas))
         focused = [pane for pane, _ in placed if pane.name == look.focus and pane.side in (None, look.side)]

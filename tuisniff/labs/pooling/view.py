@@ -122,8 +122,9 @@ class PoolingView(LayerPanes):
             Curve("anomaly", "Surprise"),
             Curve("identified", "Identified"),
             Curve("stability", "Steadiness"),
-            Curve("overlap", "Words alike"),
         ]
+        if self.width >= 200:  # on a narrower screen, five charts would have no room for their figures
+            curves.append(Curve("overlap", "Words alike"))
         return [curve for curve in curves if curve.measure not in self.lab.meaningless]
 
     def recent(self) -> list[Pane]:
