@@ -29,7 +29,9 @@ class AtPlaces(Form):
 
     def fits(self, value: Value) -> bool:
         rows = len(self.places)
-        return value.array.shape in ((rows, self.features), (rows, 1), (rows,)) and rows > 0
+        if value.array.shape == (rows,):
+            return rows not in (0, self.features)  # or it might have a number for each feature
+        return value.array.shape in ((rows, self.features), (rows, 1)) and rows > 0
 
     def number(self, value: Value, unit: int) -> np.generic | None:
         row, feature = divmod(unit, self.features)

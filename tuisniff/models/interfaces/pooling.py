@@ -47,7 +47,7 @@ class PoolingRule(metaclass=Declaring):
 
     def is_engaged(self, below: Below) -> bool:
         """Whether the input counts as known. The answer is in `layer.engaged` by the time of `respond`."""
-        return np.count_nonzero(below.stable) > self.engage * np.count_nonzero(below.active)
+        return bool(np.count_nonzero(below.stable) > self.engage * np.count_nonzero(below.active))
 
     def respond(self, below: Below, before: Response, rng: np.random.Generator) -> Response:
         """Choose this step's columns and cells, and return `self.layer.response(...)`."""

@@ -23,6 +23,9 @@ class Opaque(NDArrayOperatorsMixin):
     def __array__(self, *arguments: Any, **options: Any) -> np.ndarray:
         raise TypeError("this is not one sheet")
 
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        return NotImplemented
+
     def __bool__(self) -> bool:
         raise TypeError("this is not one number")
 

@@ -31,7 +31,7 @@ def as_numbers(value: Any, shape: tuple[int, ...], dtype: type, name: str) -> np
         return array.astype(dtype, "C")
     if array.shape not in ((), shape[-1:]):
         raise UserError(f"{name} must have shape {shape}; it has shape {array.shape}")
-    filled = np.empty(shape, dtype)
+    filled: np.ndarray = np.empty(shape, dtype)
     filled[...] = array
     return filled
 
@@ -41,7 +41,7 @@ def as_amounts(value: Any, shape: tuple[int, ...], name: str) -> np.ndarray:
     amounts = as_numbers(value, shape, np.float32, name)
     if not UPPER.is_finite(amounts.ravel()):
         raise not_finite(name)
-    amounts.setflags(False)
+    amounts.setflags(write=False)
     return amounts
 
 

@@ -211,8 +211,9 @@ class PoolingLayer:
     def _firing_of_cells(self, active: np.ndarray) -> Firing:
         """A column's first active cell is its winner, and it bursts if it has several cells, all on."""
         winners = active & (active.cumsum(axis=0) == 1)
-        bursting = active.all(axis=0) & (len(active) > 1)
-        return _frozen_firing(active.any(axis=0), active, winners, bursting)
+        counts = active.sum(axis=0)
+        bursting = (counts == len(active)) & (len(active) > 1)
+        return _frozen_firing(counts > 0, active, winners, bursting)
 
     def _checked_firing(self, cells: Firing | Response) -> Firing:
         columns = as_mask(cells.columns, self._columns, "the columns").copy()
@@ -226,7 +227,7 @@ class PoolingLayer:
 
 def _frozen_firing(*masks: np.ndarray) -> Firing:
     for mask in masks:
-        mask.setflags(False)
+        mask.setflags(write=False)
     return Firing(*masks)
 
 
