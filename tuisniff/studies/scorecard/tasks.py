@@ -19,7 +19,7 @@ SUITES = {
 
 
 def no_tasks(subject: str) -> UserError:
-    return UserError(f"{subject} has no scorecard; only the bank, the sheet and pooling have tasks")
+    return UserError(f"{subject} has no scorecard; the bank, the sheet and pooling have one")
 
 
 def suite_for(kind: Kind) -> Suite:

@@ -92,10 +92,10 @@ class Scorecard(Poster):
         spread = " ± their standard deviation" if tall else ""
         more = f" · ↑↓ {hidden} more" if hidden else ""
         if (done := self.card.progress) < 1:
-            line.text(0, 0, [*meter(done, 20, BLUE), (f" scoring, {done:.0%} · (control){more}", DIM)])
+            line.text(0, 0, [*meter(done, 20, BLUE), (f" scoring, {done:.0%} · ( ) control{more}", DIM)])
         else:
             method = f"in %, the mean of {self.card.seeds} seeds{spread} · {self.card.suite.method}"
-            line.text(0, 0, [("*", GOLD), (f" best · (control) · {method}{more}", DIM)])
+            line.text(0, 0, [("*", GOLD), (f" best · ( ) control · {method}{more}", DIM)])
 
 
 def _name(entrant: Entrant) -> Span:
