@@ -22,6 +22,7 @@ def script(session: Session) -> None:
     session.do(Command("pick", {"number": 3}))
     session.advance(6)
     assert measures()["identified"] == 1
+    assert measures()["mid_entry"] > session.lab.untrained()["mid_entry"] + 0.5
     assert says("reads “mnopqrst”")
     note(
         "The lower layer changes with every letter, but the upper one, in gold, holds still. "

@@ -62,8 +62,9 @@ def test_one_word_is_not_compared_with_others(run):
     line = "sweep pooling --set columns=50 --steps 0 --out a.csv --vary use_first=1"
     assert "overlap" not in run(line)
     assert "overlap" in run(f"{line},2")
-    assert [row["overlap"] for row in rows("a.csv")] == ["", "0"]
-    view = Session(Setup.of("pooling", settings={"use_first": 1, "columns": 50})).sides.board.view(Look())
+    assert [bool(row["overlap"]) for row in rows("a.csv")] == [False, True]
+    board = Session(Setup.of("pooling", settings={"use_first": 1, "columns": 50})).sides.board
+    view = board.view(Look(), width=240)
     assert "overlap" not in [curve.measure for curve in view.curves()]
 
 

@@ -13,6 +13,7 @@ from tuisniff.labkit.view import Inspect, Look
 from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.lanes import lanes
 from tuisniff.labs.pooling.maps import kept_share, locate
+from tuisniff.models.pooler import Column
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.sides import Sides
 
@@ -190,3 +191,18 @@ def test_the_inspector_splits_excitation_and_clicks_reach_both_layers():
         clicked = canvas.spot_at(100, y, "click").act(3, 2)
         assert isinstance(clicked, Inspect)
         assert locate(lab, clicked.unit)[0] == height
+
+
+def test_a_spatial_third_layer_follows_a_second_that_pools():
+    sides = Sides(Setup.of("pooling", settings={"rule": "hold"}))
+    do(sides, "tune", third_layer="spatial")
+    sides.advance(400)
+    lab = sides.labs[0]
+    assert (lab.activity == Column.HELD).any(axis=(0, 2)).tolist() == [False, True, False]
+    assert kept_share(lab.activity[:, 2]) > 0.3
+
+    restored = Sides(Setup.of("pooling"))
+    restored.restore(freeze(sides.state(), {}))
+    for each in sides, restored:
+        each.advance(20)
+    assert restored.digest() == sides.digest()

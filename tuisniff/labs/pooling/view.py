@@ -152,13 +152,13 @@ class PoolingView(LayerPanes):
     def _standing(self) -> str:
         """The leading measure, beside what it would be with no learning."""
         if "mid_entry" in self.lab.meaningless:
-            measure, subject = "identified", "Words"
+            measure, subject = "identified", "Words named"
         else:
-            measure, subject = "mid_entry", "Words entered midway"
-        words = f"{subject} are named {self.lab.measures()[measure]:.0%} of the time"
+            measure, subject = "mid_entry", "Words named from midway"
+        words = f"{subject}: {self.lab.measures()[measure]:.0%}"
         if (untrained := self.lab.untrained_levels().get(measure)) is not None:
             words += f", untrained {untrained:.0%}"
-        return f"{words}. ‹-› slows it"
+        return f"{words}. Press ‹-› to see it hold still"
 
     def sentence(self, fast: bool) -> str:
         lab, top = self.lab, self.lab.learner.layers[-1].now
