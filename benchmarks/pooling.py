@@ -1,4 +1,4 @@
-"""The pooler's figures: python -m benchmarks.pooling {rules,speed} (see --help)"""
+"""The pooler's figures: python -m benchmarks.pooling {rules,controls,speed} (see --help)"""
 
 import argparse
 import time
@@ -6,6 +6,7 @@ from statistics import median
 
 import numpy as np
 
+from tuisniff.labs.pooling.controls import plain_or
 from tuisniff.labs.pooling.measures import Exam
 from tuisniff.models.pooler import TemporalPooler
 from tuisniff.models.pooler.parameters import RULES
@@ -15,6 +16,7 @@ from tuisniff.studies.claims.pooling import taught
 SEEDS = range(200, 205)  # no default was chosen on these
 SIZES = ((1024, 2048, 32, 40), (300, 1000, 8, 20))  # inputs, columns, cells, and active bits and columns
 SHOWINGS = 60  # of each word, on average, while learning
+SCORES = ("stability", "overlap", "identified", "mid_entry", "prefix")
 # Rule `forks` got its notion of endings from the first of these lists. Nothing was tuned to the second.
 ENGLISH = (
     "contract control mountain fountain blanket bracket whisper kitchen",
@@ -56,13 +58,13 @@ def learn_and_measure(words, seed, gaps, **settings):
     return Exam(words, seed, gaps=gaps).report(taught(words, seed, SHOWINGS, gaps, **settings))
 
 
-def rules(words=None, rule=None, layers=2):
+def rules(words=None, rule=None, layers=2, third_layer="temporal"):
     print("| Words | Rule | Stability | Overlap | Identified | Mid-entry | Prefix |", end=" ")
     print("No gaps | No gaps, `find_ends` off |")
     print("|---" * 9 + "|")
     for world in words or WORLDS:
         for name in rule or RULES:
-            settings = {"rule": name, "layers": layers}
+            settings = {"rule": name, "layers": layers, "third_layer": third_layer}
             gapped, unbroken, plain = (
                 [
                     learn_and_measure(WORLDS[world](seed), seed, gaps, find_ends=ends, **settings)
@@ -70,10 +72,31 @@ def rules(words=None, rule=None, layers=2):
                 ]
                 for gaps, ends in ((GAPS, True), ((0, 0), True), ((0, 0), False))
             )
-            scores = ("stability", "overlap", "identified", "mid_entry", "prefix")
-            figures = [np.mean([getattr(report, score) for report in gapped]) for score in scores]
+            figures = [np.mean([getattr(report, score) for report in gapped]) for score in SCORES]
             figures += [np.mean([report.identified for report in reports]) for reports in (unbroken, plain)]
             print(f"| {world} | `{name}` |", *(f"{figure:.2f} |" for figure in figures), flush=True)
+
+
+def controls():
+    print("| Words | Control | Stability | Overlap | Identified | Mid-entry | Prefix | No gaps |")
+    print("|---" * 8 + "|")
+    for world, words_for in WORLDS.items():
+        for rule in (*RULES, None):
+            gapped, unbroken = (
+                [control_report(Exam(words_for(seed), seed, gaps=gaps), rule, seed) for seed in SEEDS]
+                for gaps in (GAPS, (0, 0))
+            )
+            figures = [np.mean([getattr(report, score) for report in gapped]) for score in SCORES]
+            figures.append(np.mean([report.identified for report in unbroken]))
+            name = f"`{rule}`, untrained" if rule else "plain OR"
+            print(f"| {world} | {name} |", *(f"{figure:.2f} |" for figure in figures), flush=True)
+
+
+def control_report(exam, rule, seed):
+    """Of an untrained pooler or, with no rule, of a plain OR."""
+    if rule is None:
+        return exam.report_on(plain_or)
+    return exam.report(TemporalPooler(rule=rule, seed=seed))
 
 
 def ours(inputs, columns, cells, active):
@@ -144,6 +167,8 @@ def main():
     quality.add_argument("--rule", action="append", choices=RULES)
     quality.add_argument("--words", action="append", choices=WORLDS)
     quality.add_argument("--layers", type=int, default=2)
+    quality.add_argument("--third-layer", choices=("temporal", "spatial"), default="temporal")
+    command(controls, "the same measures with no learning")
     pace = command(speed, "one layer beside brainblocks")
     pace.add_argument("--steps", type=int, default=10_000)
     pace.add_argument("--columns-learn", action="store_true", help="let the peer's columns learn too")

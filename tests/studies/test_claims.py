@@ -16,7 +16,12 @@ FAILING = {
     "bank": {"all_by_lingering", "all_at_random", "one_win_decays", "full_noise", "care_ignores"},
     "sheet": {"nearest_suppressed"},
     "pooling": {
+        "entries_share_cells",
         "third_layer_names",
+        "third_layer_amplifies",
+        "one_cell_names",
+        "segments_name",
+        "segments_name_midway",
         "segments_learn_each",
         "segments_from_the_middle",
         "outlasts_excitation",
@@ -68,6 +73,16 @@ def test_the_average_over_seeds_is_what_is_judged(criterion, values, holds, show
     assert outcome == Outcome(claim, values)
     assert outcome.holds == holds
     assert (claim.criterion, outcome.figure, outcome.spread) == shown
+
+
+def test_controls_are_averaged_and_printed_but_not_judged(monkeypatch):
+    claims = Claims("an article")
+    controls = {"untrained": lambda seed: 7 + 2 * seed}
+    claims.add("It learns", "well", "{} right", ".0f", most=6, controls=controls)(lambda seed: 5)
+    monkeypatch.setattr("tuisniff.studies.claims.claims_of", lambda lab: claims)
+    (outcome,) = reproduce("bank", 2)
+    assert outcome.holds
+    assert "untrained: 8" in table("bank", [outcome])
 
 
 def test_a_shared_experiment_runs_once_and_only_the_latest_seed_is_kept():

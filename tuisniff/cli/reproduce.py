@@ -78,6 +78,8 @@ def print_table(console: "Console", lab: str, outcomes: "list[Outcome]") -> None
         claim, ours = outcome.claim, Text(outcome.figure)
         if seeds > 1:
             ours.append(f"\n({outcome.spread})", "dim")
+        for name, value in outcome.controls.items():
+            ours.append(f"\n{name}: {claim.show(value)}", "dim")
         verdict = Text("yes", "cyan") if outcome.holds else Text("NO", "bold red")
         table.add_row(Text(claim.says), Text(claim.article), ours, Text(claim.criterion), verdict)
     console.print(Text(f"{lab}: {claims_of(lab).source}\n", "bold"))
@@ -101,6 +103,7 @@ def _row(lab: str, outcome: "Outcome") -> dict[str, Any]:
         "ours": number(outcome.ours),
         "spread": [number(min(outcome.values)), number(max(outcome.values))],
         "values": [number(value) for value in outcome.values],
+        "controls": {name: number(value) for name, value in outcome.controls.items()},
         "criterion": claim.criterion,
         "holds": outcome.holds,
     }

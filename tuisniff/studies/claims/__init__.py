@@ -9,7 +9,7 @@ from joblib import Parallel, cpu_count, delayed
 from tuisniff.core import processes
 from tuisniff.core.errors import UserError
 from tuisniff.labs import find_lab
-from tuisniff.studies.claims.claim import Claim, Claims, Outcome
+from tuisniff.studies.claims.claim import Claim, Claims, Outcome, Reading
 
 
 def claims_of(lab: str) -> Claims:
@@ -22,16 +22,16 @@ def reproduce(lab: str, seeds: int, advanced: Callable[[float], None] = lambda s
     """Measure a lab's claims with seeds from 0. `advanced` hears what share of the work is done."""
     claims, done = list(claims_of(lab).values()), count(1)
 
-    def measured(claim: Claim, seed: int) -> float:
-        value = float(claim.measure(seed))
+    def measured(claim: Claim, seed: int) -> Reading:
+        reading = claim.read(seed)
         advanced(next(done) / (seeds * len(claims)))
-        return value
+        return reading
 
-    def row(seed: int) -> list[float]:
+    def row(seed: int) -> list[Reading]:
         """A seed's claims stay together, because they share their trained learners."""
         return [measured(claim, seed) for claim in claims]
 
     threads = min(seeds, cpu_count()) if claims_of(lab).threaded else 1
     with processes.safe_trackers():  # on macOS even a pool of threads starts one
         rows = Parallel(threads, require="sharedmem")(delayed(row)(seed) for seed in range(seeds))
-    return list(map(Outcome, claims, zip(*rows, strict=True)))
+    return list(map(Outcome.of, claims, zip(*rows, strict=True)))

@@ -1,12 +1,12 @@
 """What a claim is: something that an article says, a way to measure it, and the range in which it holds."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import wraps
 from math import inf, isfinite
 from statistics import fmean
 from threading import local
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 Measure = Callable[..., Any]  # from a seed to a number, which is infinite if the awaited thing never happens
 Result = TypeVar("Result")
@@ -23,6 +23,7 @@ class Claim:
     most: float
     average: Callable[[Sequence[float]], float]  # over the seeds; this is what is judged
     measure: Measure
+    controls: Mapping[str, Measure]  # the same figure for something simpler; it is shown, and not judged
 
     @property
     def criterion(self) -> str:
@@ -36,13 +37,32 @@ class Claim:
         return format(value, self.style) if isfinite(value) else "never"
 
     def run(self, seeds: int, **settings: Any) -> "Outcome":
-        return Outcome(self, [float(self.measure(seed, **settings)) for seed in range(seeds)])
+        return Outcome.of(self, [self.read(seed, **settings) for seed in range(seeds)])
+
+    def read(self, seed: int, **settings: Any) -> "Reading":
+        value = float(self.measure(seed, **settings))
+        return Reading(value, {name: float(control(seed)) for name, control in self.controls.items()})
+
+
+class Reading(NamedTuple):
+    """One seed's figures."""
+
+    value: float
+    controls: dict[str, float]
 
 
 @dataclass(frozen=True)
 class Outcome:
     claim: Claim
     values: Sequence[float]  # one for each seed
+    controls: Mapping[str, float] = field(default_factory=dict)  # each averaged over the seeds
+
+    @classmethod
+    def of(cls, claim: Claim, readings: Sequence[Reading]) -> "Outcome":
+        controls = {
+            name: claim.average([reading.controls[name] for reading in readings]) for name in claim.controls
+        }
+        return cls(claim, [reading.value for reading in readings], controls)
 
     @property
     def ours(self) -> float:
@@ -80,12 +100,15 @@ class Claims(dict[str, Claim]):
         least: float = -inf,
         most: float = inf,
         average: Callable[[Sequence[float]], float] = fmean,
+        controls: Mapping[str, Measure] | None = None,
     ) -> Callable[[Measure], Measure]:
         """Declare the claim that the decorated function measures."""
 
         def declare(measure: Measure) -> Measure:
             name = measure.__name__
-            self[name] = Claim(name, says, article, figure, style, least, most, average, measure)
+            self[name] = Claim(
+                name, says, article, figure, style, least, most, average, measure, controls or {}
+            )
             return measure
 
         return declare

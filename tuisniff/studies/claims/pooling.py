@@ -1,6 +1,6 @@
 """What the article on temporal pooling hopes and fears of its three episodes. It reports no results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from itertools import pairwise
 from statistics import fmean
@@ -8,15 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from tuisniff.labs.pooling.controls import plain_or
 from tuisniff.labs.pooling.measures import ENTRY, Exam, Report, resemblance, unit
 from tuisniff.models.pooler import Column, TemporalPooler
 from tuisniff.stimuli.sequences import GAP, GAPS, WORDS, Place, Stream, encode
-from tuisniff.studies.claims.claim import Claims, shared
+from tuisniff.studies.claims.claim import Claims, Measure, shared
 
 CLAIMS = Claims("three episodes of temporal pooling")
 claim = CLAIMS.add
 SHOWINGS = 30  # of each word, on average
 PAUSE = GAP * GAPS[1]
+SPATIAL_TOP: dict[str, Any] = {"layers": 3, "third_layer": "spatial"}
+ONE_CELL = SPATIAL_TOP | {"upper_cells": 1}  # the top then sees only which of the middle's columns are on
 
 
 def taught(
@@ -34,8 +37,36 @@ def trained(seed: int, rule: str, **settings: Any) -> TemporalPooler:
 
 
 @shared
+def exam(seed: int) -> Exam:
+    return Exam(WORDS, seed, showings=4)
+
+
+@shared
 def report(seed: int, rule: str, **settings: Any) -> Report:
-    return Exam(WORDS, seed, showings=4).report(trained(seed, rule, **settings))
+    return exam(seed).report(trained(seed, rule, **settings))
+
+
+@shared
+def untrained_report(seed: int, rule: str, **settings: Any) -> Report:
+    return exam(seed).report(TemporalPooler(rule=rule, seed=seed, **settings))
+
+
+@shared
+def plain_or_report(seed: int) -> Report:
+    return exam(seed).report_on(plain_or)
+
+
+def controls(score: str, rule: str, **settings: Any) -> dict[str, Measure]:
+    """One of a report's scores, for a pooler that has learned nothing and for no pooler at all."""
+    return {
+        "untrained": lambda seed: getattr(untrained_report(seed, rule, **settings), score),
+        "plain OR": lambda seed: getattr(plain_or_report(seed), score),
+    }
+
+
+def steadying(seed: int, report_of: Callable[..., Report], settings: dict[str, Any]) -> float:
+    """What a third layer adds to the stability of `hold`."""
+    return report_of(seed, "hold", **settings).stability - report_of(seed, "hold").stability
 
 
 def codes(seed: int, rule: str, text: str) -> np.ndarray:
@@ -44,6 +75,15 @@ def codes(seed: int, rule: str, text: str) -> np.ndarray:
 
 def cosine(one: np.ndarray, other: np.ndarray) -> float:
     return float(resemblance(one, unit(other)))
+
+
+def own_union(pooler: TemporalPooler) -> float:
+    """Two scrambles of known symbols, one of them shown after two different words."""
+    once, again, other = (
+        pooler.rehearse(encode(text, pooler.seed)).top[-1]
+        for text in (WORDS[0] + "tmqxc2", WORDS[2] + "tmqxc2", WORDS[0] + "wh1nla")
+    )
+    return cosine(once, again) - cosine(once, other)
 
 
 def stepping(pooler: TemporalPooler, word: str) -> Iterator[TemporalPooler]:
@@ -72,17 +112,37 @@ def repeating(seed: int) -> np.ndarray:
     return pooler.trace(encode(WORDS[0] * 25, seed)).columns[:, -1]
 
 
-@claim("hold: columns outlast a symbol", '"active longer"', "stability {}", least=0.3)
+@claim(
+    "hold: columns outlast a symbol",
+    '"active longer"',
+    "stability {}",
+    least=0.3,
+    controls=controls("stability", "hold"),
+)
 def hold_lasts(seed: int) -> float:
     return report(seed, "hold").stability
 
 
-@claim("hold: the columns name the word", '"sequence fingerprint"', "{} identified", ".0%", least=0.9)
+@claim(
+    "hold: the columns name the word",
+    '"sequence fingerprint"',
+    "{} identified",
+    ".0%",
+    least=0.9,
+    controls=controls("identified", "hold"),
+)
 def hold_names(seed: int) -> float:
     return report(seed, "hold").identified
 
 
-@claim("hold: they name a word that is entered midway", '"Maybe"', "{} identified", ".0%", least=0.5)
+@claim(
+    "hold: they name a word that is entered midway",
+    '"Maybe"',
+    "{} identified",
+    ".0%",
+    least=0.5,
+    controls=controls("mid_entry", "hold"),
+)
 def hold_from_the_middle(seed: int) -> float:
     return report(seed, "hold").mid_entry
 
@@ -97,6 +157,15 @@ def entries_are_similar(seed: int) -> float:
     return fmean(
         cosine(codes(seed, "hold", word)[-1], codes(seed, "hold", word[ENTRY:])[-1]) for word in WORDS
     )
+
+
+@claim("hold: it ends on much the same cells too", '"will be similar"', "cosine {}", least=0.5)
+def entries_share_cells(seed: int) -> float:
+    def last_cells(word: str) -> np.ndarray:
+        *_, pooler = stepping(trained(seed, "hold"), word)
+        return pooler.layers[1].now.active.ravel()
+
+    return fmean(cosine(last_cells(word), last_cells(word[ENTRY:])) for word in WORDS)
 
 
 @claim(
@@ -120,25 +189,63 @@ def hold_weakens(seed: int) -> float:
 
 
 @claim(
-    "hold: a third layer names a word that is entered midway",
+    "hold: a spatial third layer names a word that is entered midway",
     '"successfully name the sequence"',
     "{} identified",
     ".0%",
     least=0.9,
+    controls=controls("mid_entry", "hold", **SPATIAL_TOP),
 )
 def third_layer_names(seed: int) -> float:
-    return report(seed, "hold", layers=3).mid_entry
+    return report(seed, "hold", **SPATIAL_TOP).mid_entry
 
 
 @claim(
-    "hold: a third layer is steadier than the second",
+    "hold: that layer is steadier than the second",
     '"amplify temporal pooling"',
     "stability {}",
     "+z.2f",
     least=0.05,
+    controls={"untrained": lambda seed: steadying(seed, untrained_report, SPATIAL_TOP)},
 )
 def third_layer_amplifies(seed: int) -> float:
-    return report(seed, "hold", layers=3).stability - report(seed, "hold").stability
+    return steadying(seed, report, SPATIAL_TOP)
+
+
+@claim(
+    "hold: with one cell in a column, that layer names such a word",
+    '"successfully name the sequence"',
+    "{} identified",
+    ".0%",
+    least=0.9,
+    controls=controls("mid_entry", "hold", **ONE_CELL),
+)
+def one_cell_names(seed: int) -> float:
+    return report(seed, "hold", **ONE_CELL).mid_entry
+
+
+@claim(
+    "hold: with one cell in a column, that layer is steadier",
+    '"amplify temporal pooling"',
+    "stability {}",
+    "+z.2f",
+    least=0.05,
+    controls={"untrained": lambda seed: steadying(seed, untrained_report, ONE_CELL)},
+)
+def one_cell_amplifies(seed: int) -> float:
+    return steadying(seed, report, ONE_CELL)
+
+
+@claim(
+    "segments: the columns name the word",
+    "the aim of pooling",
+    "{} identified",
+    ".0%",
+    least=0.9,
+    controls=controls("identified", "segments"),
+)
+def segments_name(seed: int) -> float:
+    return report(seed, "segments").identified
 
 
 @claim(
@@ -175,6 +282,18 @@ def segments_refuse_mixtures(seed: int) -> float:
 
 
 @claim(
+    "segments: its columns name a word that is entered midway",
+    "the aim of pooling",
+    "{} identified",
+    ".0%",
+    least=0.9,
+    controls=controls("mid_entry", "segments"),
+)
+def segments_name_midway(seed: int) -> float:
+    return report(seed, "segments").mid_entry
+
+
+@claim(
     "segments: it beats hold on a word that is entered midway",
     '"addresses the worries"',
     "{} identified",
@@ -190,14 +309,45 @@ def segments_from_the_middle(seed: int) -> float:
     '"fixates on the first few patterns"',
     "prefix {}",
     most=0.1,
+    controls=controls("prefix", "segments"),
 )
 def segments_fixate(seed: int) -> float:
     return report(seed, "segments").prefix
 
 
-@claim("union: the endings of such words show", '"solves the problem"', "prefix {}", least=0.2)
+@claim(
+    "union: the endings of such words show",
+    '"solves the problem"',
+    "prefix {}",
+    least=0.2,
+    controls=controls("prefix", "union"),
+)
 def union_shows_endings(seed: int) -> float:
     return report(seed, "union").prefix
+
+
+@claim(
+    "union: the columns name the word",
+    "the aim of pooling",
+    "{} identified",
+    ".0%",
+    least=0.9,
+    controls=controls("identified", "union"),
+)
+def union_names(seed: int) -> float:
+    return report(seed, "union").identified
+
+
+@claim(
+    "union: they name a word that is entered midway",
+    "the aim of pooling",
+    "{} identified",
+    ".0%",
+    least=0.9,
+    controls=controls("mid_entry", "union"),
+)
+def union_from_the_middle(seed: int) -> float:
+    return report(seed, "union").mid_entry
 
 
 @claim(
@@ -221,14 +371,10 @@ def union_predicts(seed: int) -> float:
     '"their own union representation"',
     "cosine {} nearer to itself than to another",
     least=0.5,
+    controls={"untrained": lambda seed: own_union(TemporalPooler(rule="union", seed=seed))},
 )
 def unknown_union(seed: int) -> float:
-    """Two scrambles of known symbols, one of them shown after two different words."""
-    once, again, other = (
-        codes(seed, "union", text)[-1]
-        for text in (WORDS[0] + "tmqxc2", WORDS[2] + "tmqxc2", WORDS[0] + "wh1nla")
-    )
-    return cosine(once, again) - cosine(once, other)
+    return own_union(trained(seed, "union"))
 
 
 @claim(
