@@ -1,5 +1,8 @@
 """`/` shows the code that ran, beside the numbers that the learner really made."""
 
+import textwrap
+import warnings
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -12,7 +15,10 @@ from tuisniff.labkit.stepper.forms import Choice, PerUnit, Value
 from tuisniff.labkit.stepper.palette import WARM, figure
 from tuisniff.labkit.why import paint_stage
 from tuisniff.labs import LABS
+from tuisniff.models.custom.files import Scripts, built_in
 from tuisniff.sessions.last_step import LastStep
+from tuisniff.sessions.session import Session
+from tuisniff.sessions.setup import Setup
 from tuisniff.studies.export.stage import CELLS, export_stage
 
 POOLING_RULES = ["none", "hold", "segments", "union", "forks"]
@@ -111,3 +117,61 @@ def test_a_stage_is_exported_as_it_is_painted_or_as_a_film_of_its_lines(tmp_path
     assert stages[0].index == 3
     with pytest.raises(UserError, match=r"\.png or \.gif"):
         export_stage(stages, 0, tmp_path / "code.csv")
+
+
+ODD_LINES = """
+blank = np.full(np.shape({like}), np.nan)
+endless = np.where(np.arange(blank.size).reshape(blank.shape) % 2, np.inf, -1e308)
+mask = blank > 0
+huge = np.full(blank.shape, 2**64 - 1, np.uint64)
+small = np.ones(blank.shape, np.float16) * 6e4
+huge //= 2
+nothing, cube = np.zeros((0, 3)), np.ones((2, 3, 4, 5))
+thin, one = np.arange(700)[None], np.zeros(1)
+others = np.ma.masked_less([1.0, 2.0], 2), np.ones(3, complex), [[1], [2, 3]], {{1: 2}}, 10**30, "\\x1b[31m"
+listed = [True, 2, 10**30]; größe = 1e400
+if (walrus := 3) > 2: walrus += 1
+try:
+    failed = one[5]
+except IndexError:
+    del walrus
+match größe:
+    case 1: pass
+    case _:
+        twice = (lambda value: 2 * value)(one)
+def inner():
+    yield from (1, 2)
+for first, second in zip(inner(), "ab"):
+    continue
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "like"),
+    [
+        ("bank", "classic", "shouts"),
+        ("bank", "classic", "self.expectations"),
+        ("sheet", "rivalry", "x"),
+        ("pooling", "union", "now.charge"),
+        ("layers", "emulation", "signals.spikes"),
+        ("features", "hierarchy", "drive"),
+    ],
+)
+def test_whatever_a_line_of_yours_makes_can_be_drawn(name, rule, like, tmp_path):
+    head, learn, body = built_in(rule).text.partition("    def learn(")
+    signature, _, body = body.partition("\n")
+    odd = textwrap.indent(ODD_LINES.format(like=like), " " * 8)
+    path = tmp_path / "mine.py"
+    path.write_text(f"{head}{learn}{signature}{odd}{body}\nimport numpy as np\n", encoding="utf-8")
+    scripts = Scripts()
+    session = Session(Setup.of(name, settings={"rule": scripts.admit(str(path))}, scripts=scripts))
+    session.advance(3)
+    stages = asked(session)[1]
+    code = stages[0]
+    made = set()
+    for index, line in enumerate(code.lines[:60]):
+        code.index = index
+        made.update(line.made)
+        with warnings.catch_warnings(action="error"):
+            assert "\x1b" not in text_of(stages, (78, 20)) + text_of(stages)
+    assert {"blank", "huge", "nothing", "thin", "größe", "twice", "first"} <= made

@@ -21,7 +21,9 @@ class Palette(NamedTuple):
 
     def colours(self, values: np.ndarray) -> np.ndarray:
         """What is not finite is left blank."""
-        return np.where(np.isfinite(values), shade(values, self.colour_map, self.low, self.high), PANEL)
+        # In halves and in double precision, since a rule's numbers may be of any size.
+        shares = (values / 2 - self.low / 2) / ((self.high / 2 - self.low / 2) or 1)
+        return np.where(np.isfinite(values), shade(shares, self.colour_map, 0, 1), PANEL)
 
 
 PATTERN = Palette(GREYS, -1, 1, key(GREYS, "-1", "1", 3))

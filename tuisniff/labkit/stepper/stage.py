@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 
+import numpy as np
+
 from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.colours import DIM, GOLD, PINK, TEXT
 from tuisniff.drawing.layout import Pane, frame
@@ -78,6 +80,7 @@ class CodeStage:
         unit = self._chosen.get(forms.place, forms.unit)
         return LinePanes(line, forms, Choice(unit, forms.unit_name, choose))
 
+    @np.errstate(all="ignore")  # a rule may make any numbers at all
     def paint(self, canvas: Canvas) -> None:
         panes = self.panes(self.line)
         is_wide = canvas.width >= SIDE_BY_SIDE
@@ -118,11 +121,8 @@ class CodeStage:
         for slot, (index, pane) in enumerate(self._trail(count)):
             left = slot * canvas.width // count
             part = canvas.window(left, 0, (slot + 1) * canvas.width // count - left)
-            frame(
-                replace(pane, paint=partial(_without_legend, pane)),
-                part,
-                tint=GOLD if index == self.index else DIM,
-            )
+            small = replace(pane, paint=partial(_without_legend, pane))
+            frame(small, part, tint=GOLD if index == self.index else DIM)
             part.on("click", lambda x, y, index=index: self.move(index - self.index))  # type: ignore[misc]
 
     def _paint_heading(self, canvas: Canvas, panes: LinePanes) -> None:

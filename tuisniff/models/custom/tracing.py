@@ -1,6 +1,7 @@
 """Recording what each line of a rule makes, as it takes one step."""
 
 import ast
+import inspect
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from tuisniff.models.custom.watching import Seen, Watcher, is_same
 TURNS = 3  # of a loop that are recorded line by line
 MOST_LINES = 2000
 MOST_EVENTS = 300_000  # tracing is slow, so a step that runs more lines than this finishes unwatched
+RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 RETURNED = "return"  # the name of what a function returns
 
 _recording = ContextVar("recording", default=False)
@@ -133,8 +135,10 @@ class Tracer:
 
     def on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         function = frame.f_code
-        if not self.recording.code.holds(frame) or function.co_name.startswith("<") or is_muted():
-            return None  # a lambda or a comprehension is part of its statement
+        if not self.recording.code.holds(frame) or is_muted():
+            return None
+        if function.co_name.startswith("<") or function.co_flags & RESUMABLE:
+            return None  # a lambda, a comprehension or a generator is part of the statement that runs it
         if self.stack:
             call = self.stack[-1].call
             if self.stack[-1].skipping or (function, call.repeat) in self._followed:
