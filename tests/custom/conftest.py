@@ -60,3 +60,14 @@ def run(capsys, write):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def rule_file(tmp_path):
+    def write(text, old="", new=""):
+        assert old in text
+        path = tmp_path / "mine.py"
+        path.write_text(text.replace(old, new), encoding="utf-8")
+        return path
+
+    return write

@@ -51,17 +51,6 @@ def frames():
     return world().deal(FeatureHierarchy(24), 0, 100)[0]
 
 
-@pytest.fixture
-def rule_file(tmp_path):
-    def write(text, old="", new=""):
-        assert old in text
-        path = tmp_path / "mine.py"
-        path.write_text(text.replace(old, new), encoding="utf-8")
-        return path
-
-    return write
-
-
 def opened(path):
     return start(str(path), None, None, None, ["size=24"])
 

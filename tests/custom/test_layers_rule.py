@@ -43,17 +43,6 @@ class Tiring(LayersRule):
 """
 
 
-@pytest.fixture
-def rule_file(tmp_path):
-    def write(text, old="", new=""):
-        assert old in text
-        path = tmp_path / "mine.py"
-        path.write_text(text.replace(old, new), encoding="utf-8")
-        return path
-
-    return write
-
-
 def opened(path):
     return start(str(path), None, None, None, ["size=16"])
 

@@ -42,17 +42,6 @@ class Tiring(SheetRule):
 """
 
 
-@pytest.fixture
-def rule_file(tmp_path):
-    def write(text, old="", new=""):
-        assert old in text
-        path = tmp_path / "mine.py"
-        path.write_text(text.replace(old, new), encoding="utf-8")
-        return path
-
-    return write
-
-
 @pytest.fixture(scope="module")
 def grown():
     sheet = OrientationSheet(32)

@@ -61,7 +61,8 @@ class Line:
             arguments = [name for name in named if not name.startswith("self.")]
             return [name for name in arguments if name in self.statement.sets] if plain else arguments
         changed = [name for name, old in self.before.items() if not is_same(old, self.after.get(name, old))]
-        return list(dict.fromkeys(named + changed))
+        new = [name for name in self.after if name not in self.before and "." not in name]
+        return list(dict.fromkeys(named + new + changed))
 
     @cached_property
     def changes(self) -> dict[str, np.ndarray]:
