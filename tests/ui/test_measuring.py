@@ -1,12 +1,15 @@
-"""On a user's pictures an exam is slow, and keys must not wait for it."""
+"""Measuring can be slow, as on a user's pictures, and keys must not wait for it."""
 
+import re
 import threading
 
 import numpy as np
 import pytest
 from PIL import Image
+from textual import events
 
 from tuisniff.labs.anomaly import album, exam
+from tuisniff.labs.pooling.controls import UntrainedControl
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 
@@ -61,3 +64,21 @@ async def test_keys_act_while_an_exam_is_stuck_and_the_run_comes_out_the_same(pl
     seen = session.sides.digest(), session.lab.measures(), session.lab.curves.values.tolist()
     session.recompute()
     assert (session.sides.digest(), session.lab.measures(), session.lab.curves.values.tolist()) == seen
+
+
+async def test_a_tuned_value_shows_while_the_lab_is_measured_for_it(playing, monkeypatch):
+    free = threading.Event()
+    score = UntrainedControl._score
+
+    def stuck(control):
+        assert free.wait(20)
+        return score(control)
+
+    async with playing(Session(Setup.of("pooling"))) as user:
+        await user.press("t down down down")
+        monkeypatch.setattr(UntrainedControl, "_score", stuck)
+        user.app.keyboard.post(events.Key("right", None))
+        await user.until(lambda: "Measuring…" in user.screen)
+        shown = user.screen
+        free.set()
+    assert re.search(r"dwell +2", shown)

@@ -9,7 +9,7 @@ from textual.geometry import Region
 from tuisniff.core.errors import FAILURES
 from tuisniff.drawing.canvas import Canvas, Spot
 from tuisniff.drawing.colours import BAR, DIM, ORANGE
-from tuisniff.drawing.layout import Pane
+from tuisniff.drawing.layout import Pane, frame
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Inspect
 from tuisniff.models.custom.mistakes import Mistake
@@ -113,6 +113,7 @@ class MainScreen(Pixels):
         elif tab.measuring:
             if self._board and self._board[0] is tab and self._board[1].shape == board.cells.shape:
                 board.cells[:] = self._board[1]
+                self._paint_tuning(board)
         else:
             look = tab.current_look()
             look.plain = self._output.colours in ("16", "none")
@@ -127,6 +128,16 @@ class MainScreen(Pixels):
             ]
             self.tool_region = tool[0] if tool else Region()
             self._board = tab, board.cells
+
+    def _paint_tuning(self, board: Canvas) -> None:
+        """Over the last board, so that a new value shows at once, though the lab is being measured for it."""
+        tab = self._workspace.tab
+        was_open = any(pane.name == "Tuning" for pane in self.panes)
+        if tab.tool == "tune" and was_open and (pane := tools.pane(tab, board, self._keymap)):
+            x, y, width, height = self.tool_region
+            part = board.window(x - board.origin[0], y - board.origin[1], width, height)
+            part.fill()
+            frame(pane, part, tab.look.focus == pane.name)
 
     def _paint_words(self, above: Canvas, keys: Canvas) -> None:
         """What is being said, on the last rows of `above`, and what to press."""

@@ -18,6 +18,7 @@ from tuisniff.labs.pooling.view import named
 from tuisniff.labs.pooling.why_panes import paint_cells, paint_excitation, paint_lines
 from tuisniff.models.pooler import Column, Engagement, Layer
 from tuisniff.models.pooler.layer import Segment
+from tuisniff.models.pooler.upper import UpperLayer
 
 BITS = np.array([DARK, TEXT], np.uint32)
 
@@ -197,7 +198,9 @@ def _links(layer: Layer, cells: np.ndarray) -> dict[tuple[int, int, int], float]
 def _holding(step: Step[PoolingLab], height: int, inspected: int | None) -> Stage:
     layers, was = step.after.learner.layers, step.before.learner.layers[height].now
     now, below, name = layers[height].now, layers[height - 1].now, layer_name(height, len(layers))
-    rule = step.after.settings["rule"]
+    layer = layers[height]
+    assert isinstance(layer, UpperLayer)
+    rule = layer.runner.kind.NAME
     held = now.columns[now.kinds[now.columns] == Column.HELD]
     words = (
         {
