@@ -134,6 +134,7 @@ def test_neither_batching_nor_pickling_changes_what_a_users_rule_learns(rule_fil
         ("return drive, fired,", "return drive, fired.T,", "line 10.*fired must have the shape"),
         ("return drive,", "return drive * np.nan,", "line 10.*the drive has become NaN"),
         ("self.pace *", "np.nan *", "line 18.*NaN"),
+        ("layer.weights *= 0.999", "fired = fired / np.zeros(1)", "line 17.*NaN"),
         ("*= 0.999", "= np.nan", "line 17.*the weights have become NaN"),
         ("return drive,", "layer.weights *= 0.9; return drive,", "line 13.*only reset and learn may change"),
     ],

@@ -82,6 +82,59 @@ async def test_e_gives_you_a_copy_of_a_textbook_rule_in_your_editor(playing, wri
         assert "7 * 6" in (home / "rules" / "my_kmeans.py").read_text()
 
 
+async def test_a_copy_that_was_never_changed_serves_again(playing, home, monkeypatch):
+    monkeypatch.setenv("VISUAL", f"{sys.executable} -c pass")
+    copy = home / "rules" / "my_classic.py"
+    for expected in "my_classic", "my_classic", "my_classic-2":
+        if expected.endswith("2"):
+            copy.write_text(copy.read_text() + "# mine\n")
+        async with playing() as user:
+            await user.press("L E")
+            assert user.lab.settings["rule"] == expected
+    assert copy.read_text().endswith("# mine\n")
+
+
+async def test_an_edit_names_the_tuning_that_it_sets_aside(playing, write):
+    write()
+    session = opened()
+    session.do(Command("tune", {"rate": 0.5}))
+    async with playing(history(session)) as user:
+        write("rate", "pace")
+        await saved_and_shown(user, "without your rate=0.5")
+        write("rate", "pace", more="pass")
+        await saved_and_shown(user, "Replayed 100 steps: ")
+
+
+async def test_the_notice_of_a_mistake_goes_when_the_file_is_put_back(playing, write):
+    write()
+    async with playing(history(opened())) as user:
+        write("count += 1", "count +=")
+        await saved_and_shown(user, "not taken up")
+        write()
+        await saved_and_shown(user, "is back as it was")
+        assert "SyntaxError" not in user.screen
+
+
+async def test_a_session_saved_while_its_rule_failed_replays_whole_once_mended(playing, write):
+    write()
+    session = history(opened())
+    broken = Script.read(write(more="assert self.count != 1"), trusted=True)
+    session = revised(session, session.lab.script, broken)
+    async with playing(session) as user:
+        assert user.lab.step == 0
+        write()
+        await saved_and_shown(user, "Replayed 100 steps")
+
+
+async def test_c_1_sets_your_rule_beside_the_original_and_stays_on_yours(playing, run):
+    run("new rule mine.py --from sheet")
+    async with playing(opened()) as user:
+        await user.press("L c 1")
+        assert [lab.settings["rule"] for lab in user.session.sides.labs] == ["mine", "rivalry"]
+        assert user.lab.settings["rule"] == "mine"
+        assert "Both start afresh. space trains them" in user.screen
+
+
 async def test_a_file_in_the_rules_folder_is_compared_with_a_built_in_rule(playing, write, home):
     (home / "rules").mkdir(parents=True)
     shutil.copy(write(), home / "rules")

@@ -133,7 +133,7 @@ def test_why_steps_through_a_lesson_or_the_scoring_of_a_probe_and_never_the_exam
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("smooth(surprise / allowed, self.blur)", "surprise[1:]", r"def learn.*shape \(6, 8\)"),
+        ("smooth(surprise / allowed, self.blur)", "surprise[1:]", r"return self.score.*shape \(6, 8\)"),
         ("smooth(surprise / allowed, self.blur)", "-surprise", "below 0"),
         ("surprise / allowed", "surprise / 0", "surprise / 0.*NaN"),
         ("departure, lesson,", "departure, lesson[0],", r"synapses.learn.*the lesson must have shape"),

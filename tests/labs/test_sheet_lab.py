@@ -185,10 +185,10 @@ def test_a_click_inspects_the_node_under_it(sides):
     assert spot.act(x + 84 - spot.x, y + 1 - spot.y).unit == 63
 
 
-def test_a_silent_sheet_has_no_figure_for_its_neighbours(sides):
+def test_silent_nodes_do_not_pass_for_neighbours_that_agree(sides):
     newborn = Sides(Setup.of("sheet"))
     newborn.advance(1)
-    assert "Neighbours –" in painted(newborn, Look(), (160, 43))[1]["Neighbours"].lines()[0]
+    assert "Neighbours 45°" in painted(newborn, Look(), (160, 43))[1]["Neighbours"].lines()[0]
     assert "°" not in view_of(newborn.labs[0]).sentence(True)
     assert "°" in painted(sides, Look(), (160, 43))[1]["Neighbours"].lines()[0]
 

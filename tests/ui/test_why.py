@@ -61,9 +61,21 @@ async def test_the_code_goes_a_line_to_a_key_and_comes_back_after_an_export(play
         assert f"following ◆ n{(winner + 1) % 26} " in user.screen
         await user.press("e enter")
         assert (tmp_path / "bank-2-code.png").exists()
+        assert "Exported " in user.screen
         assert " 3 of " in user.screen
         await user.press("home down")
         assert "def shout(self, x):" in user.screen  # not in the method that it calls
         assert " 2 of " not in user.screen
         await user.press("end right")
+        assert "The input was" in user.screen
+
+
+async def test_a_click_on_a_title_opens_its_stage_and_one_on_nothing_stays_on_the_line(playing):
+    async with playing() as user:
+        await user.press("l l /")
+        await user.pilot.click(offset=user.find("following"))
+        await user.settle()
+        assert " 1 of " in user.screen
+        await user.pilot.click(offset=user.find("Input"))
+        await user.settle()
         assert "The input was" in user.screen

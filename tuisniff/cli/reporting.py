@@ -43,7 +43,7 @@ def report(session: "Session", as_json: bool, compared: int | None = None) -> No
     about = f" of {printable(column)}" if column else ""
     print(f"{session.entry.name}{about} at step {sides.step:,}, digest {facts['digest']}{verdict}")
     for name, value in sides.measures().items():
-        print(f"  {name:<22}{value:.4g}")
+        print(f"  {name:<21} {value:.4g}")
 
 
 def report_replacing(path: Path, kept: Path | None, as_json: bool = False) -> None:

@@ -137,7 +137,9 @@ def _legend(area: Canvas, lines: list[Line]) -> None:
         swatch = "⠒ ⠒" if line.dashed else "⠒⠒⠒"
         spans += [" ", (f"{swatch} {line.name}" if roomy else line.name, line.colour)]
     spans = spans[1:]
-    width = min(length(spans), area.width)
+    width = length(spans)
+    if width > area.width:
+        return
     rows = [area.height - 1, 0, *range(area.height - 2, 0, -1)]
     places = [area.window(x, y, width, 1) for y in rows for x in (area.width - width, 0)]
     drawn = [((p.cells[GLYPH] != SPACE) & (p.cells[GLYPH] != ord("┊"))).sum() for p in places]

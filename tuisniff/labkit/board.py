@@ -28,6 +28,7 @@ def differences(labs: list[Lab]) -> list[str]:
     first, last = labs[0], labs[-1]
     shared = [p for p in first.PARAMETERS if p.name in last.PARAMETERS]
     differing = [p for p in shared if first.settings[p.name] != last.settings[p.name]]
+    differing.sort(key=lambda p: p.name != first.RULE)  # titles are cut short, and it matters most
     described = [", ".join(f"{p.name} {p.show(lab.settings[p.name])}" for p in differing) for lab in labs]
     return described if differing else []
 
@@ -130,10 +131,11 @@ def _untrained(labs: list[Lab], curve: Curve) -> list[Level]:
     scores = [lab.untrained_levels().get(curve.measure) for lab in labs]
     figures = {curve.form.format(score) for score in scores if score is not None}
     levels: list[Level] = []
+    word, shortest = ("by luck", "luck") if curve.by_luck else ("untrained", "naive")
     for side, score in zip(SIDES, scores, strict=False):
         if score is not None and len(levels) < len(figures):
-            name = "untrained" if len(figures) == 1 else f"{side} untrained"
-            levels.append(Level(score, [f" {name} {curve.form.format(score)}", name, "naive"]))
+            name = word if len(figures) == 1 else f"{side} {word}"
+            levels.append(Level(score, [f" {name} {curve.form.format(score)}", name, shortest]))
     return levels
 
 
@@ -155,7 +157,8 @@ def _chart(labs: list[Lab], look: Look, curve: Curve, colour: int) -> Pane:
                 name = f"{SIDES[side]} {difference}".strip()
                 lines[side] = lines[side]._replace(name=name, dashed=look.plain and side > 0)
         if (ghost := look.ghost) and len(ghost.steps) and curve.measure in ghost.measures:
-            lines.append(Line(ghost.steps, ghost[curve.measure], GHOST, look.plain, "before the edit", True))
+            name = "before the edit" if canvas.width >= 30 else "before"
+            lines.append(Line(ghost.steps, ghost[curve.measure], GHOST, look.plain, name, True))
         steps = np.concatenate([line.steps for line in lines])
         if steps.max() <= 0:
             canvas.centre((canvas.height - 1) // 2, "no steps yet", DIM)

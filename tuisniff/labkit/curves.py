@@ -21,6 +21,7 @@ class Curve:
     form: str = "{:.0%}"
     low: float | None = 0  # None follows the values. The scale also grows to hold any that pass an end
     high: float | None = 1
+    by_luck: bool = False  # whether its untrained level counts naive answers, which the curve itself does not
 
 
 class Curves:

@@ -5,7 +5,7 @@ A lab's own stages are a function from a `Step` to `Stage`s, named by `why` in i
 """
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -49,10 +49,22 @@ class Stage:
 AnyStage = Stage | CodeStage
 
 
-def paint_stage(canvas: Canvas, stages: Sequence[AnyStage], index: int) -> None:
-    """The stages' titles, and under them one stage's words and picture."""
+def paint_stage(
+    canvas: Canvas, stages: Sequence[AnyStage], index: int, turn_to: Callable[[int], object] | None = None
+) -> None:
+    """The stages' titles, and under them one stage's words and picture.
+
+    A click on a title calls `turn_to` with its index.
+    """
     canvas.fill(BAR)
-    canvas.text(0, 0, _titles(stages, index, canvas.width))
+    x = 0
+    for number, title in enumerate(_titles(stages, index, canvas.width)):
+        if number:
+            x = canvas.text(x, 0, "▸", BORDER)
+        button = canvas.window(x, 0, length([title]), 1)
+        x = canvas.text(x, 0, [title])
+        if turn_to:
+            button.on("click", lambda x, y, number=number: turn_to(number))  # type: ignore[misc]
     air = canvas.height >= 30
     stage = stages[index]
     if isinstance(stage, CodeStage):
@@ -75,13 +87,8 @@ def paint_stage(canvas: Canvas, stages: Sequence[AnyStage], index: int) -> None:
 def _titles(stages: Sequence[AnyStage], index: int, room: int) -> list[Span]:
     """The fullest that fit: the others first lose their numbers, and then keep only those."""
     for form in " {0} {1} ", " {1} ", " {0} ":
-        spans: list[Span] = []
-        for number, stage in enumerate(stages, 1):
-            current = (f" {number} {stage.title} ", DARK, GOLD)
-            spans += [
-                ("▸", BORDER),
-                current if number == index + 1 else (form.format(number, stage.title), DIM),
-            ]
-        if length(spans[1:]) <= room:
+        titles: list[Span] = [(form.format(n, stage.title), DIM) for n, stage in enumerate(stages, 1)]
+        titles[index] = (f" {index + 1} {stages[index].title} ", DARK, GOLD)
+        if length(titles) + len(titles) - 1 <= room:
             break
-    return spans[1:]
+    return titles

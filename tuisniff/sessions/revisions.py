@@ -30,6 +30,15 @@ def revised(session: Session, old: Script, new: Script) -> Session:
     return fresh
 
 
+def set_aside(session: Session) -> Settings:
+    """The values that the user set, and that are not played, because the code has no room for them."""
+    setup = session.sides.setup
+    aside = {name: value for name, value in setup.dormant.items() if setup.settings.get(name) != value}
+    for entry in session.timeline.log:
+        aside |= entry.dormant
+    return aside
+
+
 class Edit:
     """Carries a session's settings from one version of a script to the next."""
 

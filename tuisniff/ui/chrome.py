@@ -146,8 +146,9 @@ def status(canvas: Canvas, workspace: Workspace, player: Player, output: Display
         ("NOT AUTOSAVED" if workspace.autosave_failure else "", ORANGE),
         ("flat out" if rate == inf else brief(rate) + unit, TEXT),
         (f"w {describe(limit)}" if limit and limit < inf and output.pressed and running else "", GOLD),
+        (tab.script.name if tab.script else "", TEXT),
         (f"use first {settings['use_first']:,}", TEXT),
-        (settings.get(tab.lab.RULE, ""), TEXT),
+        ("" if tab.script else settings.get(tab.lab.RULE, ""), TEXT),
         ("" if tab.film_speed is None else "replay: any action takes over", PINK),
     ]
     x = canvas.text(0, 0, "▶ " if running else "‖ ", TEAL if running else GOLD)

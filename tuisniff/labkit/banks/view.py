@@ -72,7 +72,8 @@ class BankPanes(PatternView[Shown]):
         recruited = Curve("recruited", "Recruited", "{:.0f}", high=self.units)
         if self.patterns.photograph is not None:
             return [Curve("mismatch", "Mismatch", high=0.5), recruited]
-        accuracy, judged = Curve("accuracy", "Accuracy"), len(self.watch.judged)
+        accuracy = Curve("accuracy", "Accuracy", by_luck=True)
+        judged = len(self.watch.judged)
         if judged < lab.settings["use_first"] or judged > 4 * self.units:
             return [accuracy, Curve("mismatch", "Mismatch", high=0.5)]  # too many patterns to hold
         return [Curve("held", "Held", f"{{:.0f}}/{judged}", high=judged), accuracy]

@@ -1,7 +1,7 @@
 """The panes beside a line: what it read, and what it made."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -41,7 +41,8 @@ class LinePanes:
         made += self._details()[: room - len(made) - len(read)]
         if not made:
             made = self._numbers()
-            read = read[: room - len(made)] or list(earlier[-1:])
+            kept = [replace(pane, title=f"earlier: {pane.name}") for pane in earlier[-1:]]
+            read = read[: room - len(made)] or kept
 
         layout: Layout = row(*read, *made)
         if bands > 1 and len(made) + len(read) > 1:

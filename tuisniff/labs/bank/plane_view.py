@@ -196,7 +196,8 @@ class PlanePanes(BankPanes[BankLab]):
     def curves(self) -> list[Curve]:
         error = Curve("mismatch", "Error", "{:.1%}", high=None)
         recruited = Curve("recruited", "Recruited", "{:.0f}", high=self.units)
-        return [error, Curve("accuracy", "Accuracy") if self.source.cloud.named else recruited]
+        accuracy = Curve("accuracy", "Accuracy", by_luck=True)
+        return [error, accuracy if self.source.cloud.named else recruited]
 
     @property
     def _classes(self) -> np.ndarray:

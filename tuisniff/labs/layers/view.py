@@ -248,6 +248,8 @@ class LayersView(View[LayersLab]):
     def _count(self, spikes: np.ndarray) -> str:
         if self._guessing and self.lab.settings["targets"] == "earlier":
             right, wrong, missed = guesses.counts(guesses.guessed(self.lab.learner, spikes, 1))
+            if not right + missed:
+                return f"nothing is lit, and {wrong:,} dark pixels are guessed"
             return f"{right:,} of {right + missed:,} lit pixels guessed, and {wrong:,} dark ones"
         counts = np.bincount(outcomes(self.lab.learner, spikes)[self._pixels :], minlength=4).tolist()
         return f"in all layers {counts[HIT]:,} right, {counts[FALSE_ALARM]:,} wrong, {counts[MISS]:,} missed"

@@ -110,10 +110,11 @@ class Neuron:
         levels = guesses.guessed(self.network, self.network.spikes, self.number)
         if self.number == 1 and self.network.settings["targets"] == "earlier":
             right, wrong, missed = guesses.counts(levels)  # as the lab's sentence counts them
-            words += (
-                f" Several share a pixel, so that is {right:,} of {right + missed:,} lit pixels guessed, "
-                f"and {wrong:,} dark ones."
-            )
+            if right + missed:
+                words += (
+                    f" Several share a pixel, so that is {right:,} of {right + missed:,} lit pixels guessed, "
+                    f"and {wrong:,} dark ones."
+                )
         stride = self.network.layers[self.number - 1].stride
         levels = levels.repeat(stride, 0).repeat(stride, 1)
         return Stage(

@@ -23,9 +23,10 @@ def _ring(label: str, inner: int, outer: int) -> Extra:
 
 
 @lru_cache(maxsize=8)
-def _naive_selectivity(seed: int, **settings: Any) -> float:
+def _naive_measures(seed: int, **settings: Any) -> dict[str, float]:
     """Remembered, because the noise and the other settings of the source make no difference to it."""
-    return probe(OrientationSheet(seed=seed, **settings)).selectivity
+    found = probe(OrientationSheet(seed=seed, **settings))
+    return {"selectivity": found.selectivity, "neighbour_difference": found.neighbour_difference}
 
 
 class SheetLab(ScriptedLab[LineSource]):
@@ -153,7 +154,7 @@ class SheetLab(ScriptedLab[LineSource]):
         Naive nodes are alike all over, so a large sheet is judged by one of the usual size.
         """
         settings = self.learner_settings | {"size": min(self.size, self.PARAMETERS["size"].default)}
-        return {"selectivity": _naive_selectivity(self.seed, **settings)}
+        return dict(_naive_measures(self.seed, **settings))
 
     def arrays(self) -> State:
         found = self.map()

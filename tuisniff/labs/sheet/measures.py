@@ -1,7 +1,7 @@
 """How much a sheet looks like a map of the visual cortex. All comes from probing with lines, unsmoothed.
 
-White noise has a pinwheel density near pi too, and a silent sheet is perfectly smooth: the measures count
-only together.
+White noise has a pinwheel density near pi too, and a sheet with one angle is perfectly smooth: the measures
+count only together.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,9 @@ import numpy as np
 from tuisniff.labs.sheet.probing import PROBE_ANGLES, tuning_curves
 from tuisniff.models.sheet import OrientationSheet
 
-FORMED_SELECTIVITY, FORMED_DIFFERENCE = 0.45, 12.0
+FORMED_SELECTIVITY = 0.45
+FORMED_DIFFERENCE = 12.0
+RANDOM_DIFFERENCE = 45  # degrees between two random preferences
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,16 @@ class OrientationMap:
 
     @cached_property
     def neighbour_difference(self) -> float:
-        """The mean angle between adjacent nodes' preferences, in degrees. Random ones differ by 45."""
-        return float(np.degrees(np.abs(self._turns).mean()))
+        """The mean angle between adjacent nodes' preferences, in degrees.
+
+        A silent node has no preference, so it differs from its neighbours as a random one would.
+        """
+        differences = np.abs(self._turns)
+        if self.silence:
+            is_silent = self.selectivities == 0
+            for axis in 0, 1:
+                differences[axis, is_silent | np.roll(is_silent, -1, axis)] = np.radians(RANDOM_DIFFERENCE)
+        return float(np.degrees(differences.mean()))
 
     @cached_property
     def silence(self) -> float:

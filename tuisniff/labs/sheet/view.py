@@ -117,7 +117,7 @@ class SheetView(View[SheetLab]):
 
     @property
     def _silent(self) -> bool:
-        """Nodes that answer no line have no angle, and would pass for neighbours that agree."""
+        """Whether most nodes answer no line, and so have no angle."""
         return self.lab.map().silence > 0.5
 
     @property
@@ -179,7 +179,7 @@ class SheetView(View[SheetLab]):
         widest = float(np.nanmax([25, self.lab.measures()["spacing"], *self.lab.curves["spacing"]]))
         curves = [
             Curve("selectivity", "Selectivity" if roomy else "Selective", "{:.2f}"),
-            Curve("neighbour_difference", "Neighbours", "–" if self._silent else apart, high=45),
+            Curve("neighbour_difference", "Neighbours", apart, high=45),
             Curve("spacing", "Spacing", _OnceMapped("{:.1f}"), high=widest),
             Curve(
                 "pinwheel_density", "Pinwheel density" if roomy else "Density", _OnceMapped("{:.1f}"), high=6

@@ -133,10 +133,11 @@ class StackView(BankPanes[StackLab]):
         return [f"{tiles.position()} · " if tiles.position() else "", *(own or legend)]
 
     def curves(self) -> list[Curve]:
-        curves = [Curve("told_apart", "Told apart" if self.width >= 100 else "Apart"), *super().curves()[:1]]
-        return (
-            [Curve("families_told_apart", "Family"), *curves] if self.lab.settings["families"] > 1 else curves
-        )
+        apart = Curve("told_apart", "Told apart" if self.width >= 100 else "Apart", by_luck=True)
+        curves = [apart, *super().curves()[:1]]
+        if self.lab.settings["families"] > 1:
+            curves.insert(0, Curve("families_told_apart", "Family", by_luck=True))
+        return curves
 
     def recent(self) -> list[Pane]:
         lab = self.lab

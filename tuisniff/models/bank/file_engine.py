@@ -74,7 +74,7 @@ class FileEngine(Engine):
             return winner
         if not 0 <= taker < self.neurons:
             cause = f"learn may return the neuron that took the input, 0 to {self.neurons - 1}, not {taker}"
-            raise self.runner.mistake(cause, line=self._returning_line("learn"))
+            raise self.runner.mistake(cause, line=self.runner.code.returning_line("learn"))
         return int(taker)
 
     def _answer(self, batch: np.ndarray, winners: np.ndarray) -> None:
@@ -96,11 +96,12 @@ class FileEngine(Engine):
         if shouts.shape != (self.neurons,):
             given = "nothing" if shouts.dtype == object else f"shape {shouts.shape}"
             cause = f"shout must return a score for each neuron, shape ({self.neurons},), not {given}"
-            raise self.runner.mistake(cause, line=self._returning_line("shout"))
+            raise self.runner.mistake(cause, line=self.runner.code.returning_line("shout"))
         winner = shouts.argmax()
         if shouts[winner] != shouts[winner]:  # a NaN always counts as the loudest
             self.runner.vet(guard, "learn")
-            raise self.runner.mistake("a shout is NaN", line=guard.suspect or self._returning_line("shout"))
+            line = guard.suspect or self.runner.code.returning_line("shout")
+            raise self.runner.mistake("a shout is NaN", line=line)
         return int(winner)
 
     def expectations(self) -> np.ndarray:
@@ -155,7 +156,7 @@ class FileEngine(Engine):
             cause = f"{name} gave a NaN, or a number without bound"
         else:
             return answer
-        raise self.runner.mistake(cause, line=self._returning_line(name))
+        raise self.runner.mistake(cause, line=self.runner.code.returning_line(name))
 
     def reward(self, neurons: np.ndarray, amount: float) -> None:
         if self.rule.take_reward is Rule.take_reward:
@@ -164,18 +165,6 @@ class FileEngine(Engine):
             self.runner.own.take_reward(neurons, amount)
         self.runner.vet(guard, "take_reward")
         self._vet(guard, "take_reward")
-
-    def _returning_line(self, method: str) -> int:
-        """The first line at which a method returns or, failing that, its own first."""
-        code = self.runner.code
-        start = code.line_of(f"def {method}(")
-        for number, line in enumerate(code.text.split("\n")[start:], start + 1):
-            word = line.split()[:1]
-            if word == ["return"]:
-                return number
-            if word == ["def"]:
-                break
-        return start
 
     def _vet(self, guard: Guard, method: str) -> None:
         """Refuse a state that the bank could not show."""

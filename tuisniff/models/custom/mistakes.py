@@ -36,6 +36,17 @@ class Code(NamedTuple):
         lines = list(enumerate(self.text.split("\n"), 1))
         return next((number for words in wanted for number, line in lines if words in line), 0)
 
+    def returning_line(self, method: str) -> int:
+        """The first line at which a method returns or, failing that, its own first."""
+        start = self.line_of(f"def {method}(")
+        for number, line in enumerate(self.text.split("\n")[start:], start + 1):
+            word = line.split()[:1]
+            if word == ["return"]:
+                return number
+            if word == ["def"]:
+                break
+        return start
+
 
 class Mistake(UserError):
     """Something wrong in a user's code. `line` counts from 1, and is 0 if no line is to blame."""
@@ -90,6 +101,8 @@ class Guard:
         cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
         if "read-only" in cause:
             cause = "only reset and learn may change the state"
+        elif isinstance(error, UserError) and "NaN" in cause:  # a primitive refused what an earlier line made
+            line = self.suspect or line
         elif isinstance(error, ModuleNotFoundError):
             cause += "; a rule is one file, so that a save can hold all of it"
         elif not lines and (method := cause.partition("() ")[0].rpartition(".")[2]):

@@ -168,7 +168,7 @@ class ErrorMap(HostedLearner):
         else:
             return answer
         cause = f"{method} must return an array of numbers of shape {self.shape}, not {found}"
-        raise self.runner.mistake(cause, f"def {method}(")
+        raise self.runner.mistake(cause, line=self.runner.code.returning_line(method))
 
     def _check_maps(self, maps: np.ndarray, method: str, suspect: int) -> None:
         """`suspect` is the first line at which numpy met a NaN or an overflow, if there is one."""

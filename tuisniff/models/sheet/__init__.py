@@ -211,12 +211,7 @@ class OrientationSheet(HostedLearner):
         return sheet
 
     def _bad_return(self, method: str, cause: str) -> UserError:
-        """It is blamed on the first `return` from where the method begins."""
-        code = self.runner.code
-        start = code.line_of(f"def {method}(")
-        lines = enumerate(code.text.split("\n")[start:], start + 1)
-        returns = (number for number, line in lines if line.lstrip().startswith("return"))
-        return self.runner.mistake(cause, line=next(returns, start))
+        return self.runner.mistake(cause, line=self.runner.code.returning_line(method))
 
 
 def _as_input(frame: np.ndarray) -> np.ndarray:

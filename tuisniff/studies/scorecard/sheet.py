@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tuisniff.labs.sheet.measures import FORMED_SELECTIVITY, OrientationMap, probe
+from tuisniff.labs.sheet.measures import FORMED_SELECTIVITY, RANDOM_DIFFERENCE, OrientationMap, probe
 from tuisniff.models.custom.kinds import SHEET
 from tuisniff.models.sheet import OrientationSheet
 from tuisniff.studies.claims.sheet import train
@@ -19,7 +19,6 @@ SIZE = OrientationSheet.PARAMETERS["size"].default
 FRAMES = 8000  # about twice what the bundled rule needs to form a map
 FEW_FRAMES = 2000
 NOISE = 0.15
-RANDOM_DIFFERENCE = 45  # degrees between two random preferences
 
 
 def tuning(found: OrientationMap) -> float:

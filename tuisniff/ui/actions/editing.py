@@ -6,12 +6,13 @@ from pathlib import Path
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.files import atomic_write, home, locked, numbered_paths, shorten
+from tuisniff.core.parameters import Settings
 from tuisniff.drawing.colours import TEAL
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.models.custom.files import Script, name_for, on_disk, textbook
 from tuisniff.models.custom.kinds import BUILT_IN
 from tuisniff.models.custom.mistakes import Mistake
-from tuisniff.sessions.revisions import revised
+from tuisniff.sessions.revisions import revised, set_aside
 from tuisniff.ui.actions.editor import open_editor
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
@@ -38,12 +39,22 @@ async def edit(app: Tuisniff) -> None:
 
 async def _own_copy(app: Tuisniff, script: Script) -> Path:
     """Move the lab to a file of the user's, since ours, or one out of a save, is not theirs to change."""
-    taken = {*app.tab.lab.scripts, *on_disk()} - {script.name}
-    paths = numbered_paths(home() / "rules" / f"{name_for(Path(script.name))}.py")
+    in_use = set(app.tab.lab.scripts) - {script.name}
+    taken = set(on_disk()) - {script.name}
+
+    def will_do(path: Path) -> bool:
+        """A copy that was never changed serves again."""
+        if path.stem in in_use:
+            return False
+        if path.is_file():
+            return path.read_bytes() == script.text.encode()
+        return not path.exists() and path.stem not in taken
+
     with locked(home() / "rules" / "copies"):
-        path = next(path for path in paths if not path.exists() and path.stem not in taken)
-        with atomic_write(path) as file:
-            file.write(script.text.encode())
+        path = next(filter(will_do, numbered_paths(home() / "rules" / f"{name_for(Path(script.name))}.py")))
+        if not path.exists():
+            with atomic_write(path) as file:
+                file.write(script.text.encode())
     copy = Script.read(path, trusted=True)
     if script.name not in (*textbook(), *BUILT_IN):  # a mission knows its rule by name
         copy.name = script.name
@@ -61,6 +72,7 @@ async def reload(app: Tuisniff) -> None:
                 await _revise(app, old, new)
             elif app.tab.refused:
                 app.tab.refused = None
+                app.say(f"{new.code.filename} is back as it was")
 
 
 async def _revise(app: Tuisniff, old: Script, new: Script, quietly: bool = False) -> None:
@@ -74,15 +86,23 @@ async def _revise(app: Tuisniff, old: Script, new: Script, quietly: bool = False
     tab.refused = None
     using = [side for side, lab in enumerate(tab.session.sides.labs) if lab.settings[lab.RULE] == old.name]
     tab.look.side = tab.side if tab.side in using else next(iter(using), 0)  # it is that side which changes
-    # One that never got as far as the user was is no yardstick, so its own is kept.
-    unfinished = tab.revision and not tab.revision.arrived and (tab.mistake or tab.session.goal)
-    revision = tab.revision if unfinished else None
-    revision = replace(revision) if revision else Revision(tab.session.now, tab.lab.curves, _measures(tab))
+    revision = _revision(tab)
+    aside = {name: value for name, value in set_aside(session).items() if name not in set_aside(tab.session)}
     app.workspace.adopt_edit(session, f"Edit {new.code.filename}")
     app.tab.take_over(tab, revision, ghosts=not quietly)
     session.aim(revision.goal)
     if not quietly:
-        app.run_worker(_report(app, app.tab, revision))
+        app.run_worker(_report(app, app.tab, revision, aside))
+
+
+def _revision(tab: Tab) -> Revision:
+    """Where to replay to, and what to compare the result with."""
+    session = tab.session
+    if tab.revision and not tab.revision.arrived and (tab.mistake or session.goal):
+        return replace(tab.revision)  # a version that never got as far as the user was is no yardstick
+    if not tab.revision and session.in_past and not session.timeline.around(session.now)[1]:
+        return Revision(session.timeline.end, tab.lab.curves, {})  # it was saved before its replay had ended
+    return Revision(session.now, tab.lab.curves, _measures(tab))
 
 
 def _measures(tab: Tab) -> dict[str, float]:
@@ -92,7 +112,7 @@ def _measures(tab: Tab) -> dict[str, float]:
         return {}
 
 
-async def _report(app: Tuisniff, tab: Tab, revision: Revision) -> None:
+async def _report(app: Tuisniff, tab: Tab, revision: Revision, aside: Settings) -> None:
     while tab.session.goal is not None and tab is app.tab:
         await asyncio.sleep(0.01)
     revision.arrived, before = tab.session.now == revision.goal, revision.measures
@@ -104,5 +124,10 @@ async def _report(app: Tuisniff, tab: Tab, revision: Revision) -> None:
             if curve.measure in before.keys() & now.keys()
         ]
         replayed = f"Replayed {revision.goal.step:,} steps" if revision.goal.step else "Your edit is in"
-        app.say(f"{replayed}{': ' if changes else ''}{', '.join(changes[:2])}. ‹z› goes back", colour=TEAL)
+        if aside:
+            values = ", ".join(f"{name}={value}" for name, value in aside.items())
+            app.say(f"{replayed}, without your {values}, which the file no longer takes. ‹z› goes back")
+        else:
+            shown = changes[: 1 if app.size.width < 100 else 2]
+            app.say(f"{replayed}{': ' if shown else ''}{', '.join(shown)}. ‹z› goes back", colour=TEAL)
         app.player.touch()

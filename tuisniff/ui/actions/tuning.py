@@ -90,7 +90,11 @@ async def compare(app: Tuisniff) -> None:
         return
     parameters = [p for p in tab.tunable if p.name in lab.PARAMETERS and p.name not in lab.SOURCE.BORROWS]
     parameters = [p for p in parameters if len(p.choices) != 1]
-    rows = [(f"{p.name:<20} {p.show(lab.settings[p.name]):<8} {p.help}", p) for p in parameters]
+    if tab.script:  # whoever has changed the rule most often wants to see it beside another
+        parameters.sort(key=lambda p: p.name != lab.RULE)
+    values = [p.show(lab.settings[p.name]) for p in parameters]
+    width = max([8, *map(len, values)])
+    rows = [(f"{p.name:<20} {v:<{width}} {p.help}", p) for p, v in zip(parameters, values, strict=True)]
     if not (parameter := await app.ask(Menu("Compare two settings of", rows))):
         return
     value = lab.settings[parameter.name]
@@ -105,7 +109,10 @@ async def compare(app: Tuisniff) -> None:
         other = await app.ask(Prompt(title, parameter.allowed.capitalize()))
     if other is not None:
         app.do(Command("compare", {parameter.name: parameter.parse(other)}))
-        tab.look.side = 1
+        is_own = parameter.name == lab.RULE and tab.script and tab.script.path
+        tab.look.side = 0 if is_own else 1  # so that `E` and `/` stay on the user's own file
+        if tab.session.lab is not lab and not tab.look.running:
+            app.say("Both start afresh. ‹space› trains them side by side, and ‹tab› chooses one")
 
 
 def _choose(by: int, app: Tuisniff) -> None:

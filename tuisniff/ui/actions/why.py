@@ -48,13 +48,16 @@ async def why(app: Tuisniff) -> None:
     title = f"Why? Step {session.now.step:,}{side}{since}"
 
     index = 0
+    heading = title
     while True:
-        dialog = Why(title, stages, index, own.keys, app.keymap["export"].keys)
+        dialog = Why(heading, stages, index, own.keys, app.keymap["export"].keys)
         await app.ask(dialog)
         if not dialog.wants_export:
             return None
         index = dialog.index
+        app.say("")
         await _export(app, stages, index)
+        heading = app.keymap.spell(app.notices.text, tab) or title  # the dialog covers the line for notices
 
 
 async def _export(app: Tuisniff, stages: "list[AnyStage]", index: int) -> None:

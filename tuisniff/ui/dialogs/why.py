@@ -64,12 +64,12 @@ class Why(Poster):
         x, y = event.screen_offset - self.picture.region.offset
         if spot := self.picture.canvas.spot_at(x, y, "click"):
             spot.act(x - spot.x, y - spot.y)
-        else:
+        elif not isinstance(self.stages[self.index], CodeStage):  # there, a near miss must not move on
             self._go(1 if event.screen_x > self.size.width // 3 else -1)
         self.picture.redraw()
 
     def _paint(self, canvas: Canvas) -> None:
-        paint_stage(canvas, self.stages, self.index)
+        paint_stage(canvas, self.stages, self.index, self._turn_to)
 
     def _go(self, by: int) -> bool:
         """To the next line or, past the last, the next stage. Return whether there was one."""
