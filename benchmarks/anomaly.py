@@ -27,7 +27,8 @@ def photographs(seed, good, probes):
     views = views * chance.uniform(0.8, 1.2, (len(views), 1, 1)) + chance.normal(0, 0.02, views.shape)
     masks = np.zeros((probes, *SHAPE), bool)
     for mask in masks:
-        start, angle = chance.uniform(16, np.array(SHAPE) - 16), chance.uniform(0, np.pi)
+        start = chance.uniform(16, np.array(SHAPE) - 16)
+        angle = chance.uniform(0, np.pi)
         path = start + np.linspace(-12, 12, 50)[:, None] * (np.sin(angle), np.cos(angle))
         mask[*path.astype(int).T] = True
     return views[:good], views[good:], {"scratch": (views[good:] + 0.3 * masks, masks)}
@@ -47,7 +48,8 @@ def pca(good, components):
         flat = (images - mean).reshape(len(images), -1)
         return blur((flat - flat @ basis.T @ basis).reshape(images.shape)) ** 2
 
-    fitted, spare = good[:-30], good[-30:]
+    fitted = good[:-30]
+    spare = good[-30:]
     mean = fitted.mean(0)
     basis = np.linalg.svd((fitted - mean).reshape(len(fitted), -1), full_matrices=False)[2][:components]
     usual = errors(spare if components else good).mean(0)

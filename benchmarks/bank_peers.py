@@ -20,7 +20,9 @@ from tuisniff.models.bank import NeuronBank
 from tuisniff.studies.scorecard.bank import chance_for
 
 UNITS = 26
-BANK_SEEDS, PEER_SEEDS, TUNING_SEEDS = range(100), range(10), (500, 501)
+BANK_SEEDS = range(100)
+PEER_SEEDS = range(10)
+TUNING_SEEDS = (500, 501)
 LONG = 10_000  # on a longer stream, peers are tuned on this much of it and run on two seeds
 BANKS = {
     "`lasting`": {"rule": "lasting"},
@@ -36,7 +38,8 @@ class Peer:
     confidence = np.ones(UNITS)
 
     def __init__(self, seed, **setting):
-        self.seed, self.setting = seed, setting
+        self.seed = seed
+        self.setting = setting
 
     def respond(self, x):
         return cdist(x, self.expectations).argmin(axis=1)
@@ -46,7 +49,8 @@ class Som(Peer):
     GRID = ParameterGrid({"sigma": [0.3, 0.7, 1.5], "rate": [0.05, 0.3, 0.8], "sampled": [False, True]})
 
     def ponder(self, stream):
-        sigma, rate = self.setting["sigma"], self.setting["rate"]
+        sigma = self.setting["sigma"]
+        rate = self.setting["rate"]
         som = MiniSom(2, UNITS // 2, stream.shape[1], sigma, rate, random_seed=self.seed)
         if self.setting["sampled"]:
             som.random_weights_init(stream[:100])
@@ -62,7 +66,8 @@ class River(Peer):
     GRID = ParameterGrid({"halflife": [0.03, 0.1, 0.3, 0.7], "spread": [0, 0.1, 0.5]})  # 0 starts on samples
 
     def ponder(self, stream):
-        mean, sigma = float(stream.mean()), float(stream.std()) * self.setting["spread"]
+        mean = float(stream.mean())
+        sigma = float(stream.std()) * self.setting["spread"]
         model = KMeans(UNITS, self.setting["halflife"], mean, sigma, seed=self.seed)
         if not sigma:
             for unit, x in enumerate(np.random.default_rng(self.seed).permutation(stream[:100])[:UNITS]):

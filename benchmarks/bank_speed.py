@@ -14,7 +14,9 @@ from tuisniff.models.bank import NeuronBank
 
 SIZES = [((2, 13), 25), ((16, 16), 64), ((32, 32), 784)]  # MiniSom's grid, and the number of inputs
 ROUNDS = 7
-SIDE, ROWS, BATCH = 28, 2000, 250  # of the comparisons with scikit-learn
+SIDE = 28
+ROWS = 2000
+BATCH = 250  # of the comparisons with scikit-learn
 INPUTS = SIDE * SIDE
 EAGER = {
     "tolerance": 0,
@@ -25,7 +27,8 @@ EAGER = {
 
 
 def rate(learn, stream, seconds=0.05):
-    start, steps = time.process_time(), 0
+    start = time.process_time()
+    steps = 0
     while (spent := time.process_time() - start) < seconds:
         learn(stream)
         steps += len(stream)
@@ -52,7 +55,8 @@ def contenders(grid, stream):
 
 def measure(grid, inputs):
     """Each contender's median rate, and its median ratio to MiniSom's in the same round."""
-    chance, neurons = np.random.default_rng(0), grid[0] * grid[1]
+    chance = np.random.default_rng(0)
+    neurons = grid[0] * grid[1]
     patterns = chance.uniform(-0.8, 0.8, (neurons, inputs))
     shown = patterns[chance.integers(neurons, size=max(2000, 3 * neurons))]
     stream = np.float32(shown + chance.uniform(-0.2, 0.2, shown.shape))
@@ -91,7 +95,8 @@ def digits(neurons, chance):
 def beside_kmeans(make, neurons):
     """For each job, the median of our rate and of its ratio to the peer's in the same round."""
     rows = np.float32(make(neurons, np.random.default_rng(0)))
-    bank, centres = filled("lasting", neurons, rows), np.unique(rows, axis=0)[:neurons]
+    bank = filled("lasting", neurons, rows)
+    centres = np.unique(rows, axis=0)[:neurons]
     given = {"init": centres, "n_init": 1, "random_state": 0}  # so no time goes on choosing centres
     kmeans = KMeans(neurons, max_iter=1, **given).fit(centres)
     online, unlabelled = (

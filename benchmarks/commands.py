@@ -68,7 +68,8 @@ def pixels(rows: int, side: int) -> tuple[Job, Job]:
     return patterns(CHANCE.integers(256, size=(rows, side**2)), [f"p{n}" for n in range(side**2)])
 
 
-ISO, COMMAS = "%Y-%m-%d %H:%M:%S", {"sep": ";", "decimal": ","}
+ISO = "%Y-%m-%d %H:%M:%S"
+COMMAS = {"sep": ";", "decimal": ","}
 TABLES = {
     "series, 1,000 rows": partial(series, 1000, ISO),
     "series, 200,000 rows": partial(series, 200_000, ISO),
@@ -147,7 +148,8 @@ def jobs() -> Iterator[tuple[str, Callable[[], Job]]]:
 
 
 def main(word: str = "") -> None:
-    here, environment = Path.cwd(), os.environ.copy()
+    here = Path.cwd()
+    environment = os.environ.copy()
     with TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ["TUISNIFF_HOME"] = f"{folder}/home"

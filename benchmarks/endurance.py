@@ -27,7 +27,10 @@ WATCHED = {
 
 def endure(lab):
     settings, measure = WATCHED[lab]
-    session, readings, history, memory = Session(Setup.of(lab, settings=settings)), [], 0, 0
+    session = Session(Setup.of(lab, settings=settings))
+    readings = []
+    history = 0
+    memory = 0
     session.sides.setup.build().warm_up()
     began = time.process_time()
     while len(readings) < SECONDS // 10:

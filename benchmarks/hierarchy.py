@@ -17,7 +17,8 @@ from tuisniff.sessions.setup import Setup
 from tuisniff.stimuli.shapes import Shapes
 from tuisniff.studies.claims.features import World
 
-SEEDS, FRAMES = range(5), 3000
+SEEDS = range(5)
+FRAMES = 3000
 
 SETS = {
     "Shapes 1 to 8": ("shapes", 0, 8),
@@ -64,7 +65,8 @@ def depth():
 def controls():
     row("Set", "Three layers", "Random weights", "No suppression", "One wide layer")
     for name in "Letters A to H", "Icons 1 to 8":
-        world, tops = world_of(name), []
+        world = world_of(name)
+        tops = []
         for seed in SEEDS:
             network = grow(world, seed)
             wide = grow(world, seed, plans=[SHAPES._replace(features=network.features)])
@@ -74,7 +76,8 @@ def controls():
 
 
 def lasting():
-    stops, world = (FRAMES, 10_000, 30_000, 100_000), world_of("Letters A to H")
+    stops = (FRAMES, 10_000, 30_000, 100_000)
+    world = world_of("Letters A to H")
     row("Seed", *(f"{stop:,}" for stop in stops))
     for seed in SEEDS:
         network = FeatureHierarchy(seed=seed)
@@ -94,7 +97,8 @@ def play():
             lab.advance(5)
             lab.apply(Command("pick", {"number": trial % 8 + 1}))
             lab.apply(Command("rub_out"))
-            whole, filled = lab.source.framed(lab.source.clean), filled_in(lab.answer(lab.source.seen))
+            whole = lab.source.framed(lab.source.clean)
+            filled = filled_in(lab.answer(lab.source.seen))
             tally[:3] += (filled & whole).sum(), (whole & lab.source.hole).sum(), filled.sum()
             lab.apply(Command("show_two"))
             named = lab.signs().shapes[np.argsort(-lab.answer(lab.source.seen).support)[:2]]
@@ -123,7 +127,8 @@ def speed():
 
     row("Size", "ponder, frames a second", "The lab, steps a second", "A step back, ms")
     for size in 32, 64:
-        world, network = world_of("Icons 1 to 8"), FeatureHierarchy(size)
+        world = world_of("Icons 1 to 8")
+        network = FeatureHierarchy(size)
         batches = np.split(world.deal(network, 0, FRAMES)[0], 30)
         network.respond(batches[0])
         learner = FRAMES / sum(timed(network.ponder, batch) for batch in batches)

@@ -14,13 +14,15 @@ from tuisniff.core.files import bundled
 from tuisniff.labs import LABS
 
 PRESSES = 100
-PAUSED, RUNNING = "‖".encode(), "▶".encode()
+PAUSED = "‖".encode()
+RUNNING = "▶".encode()
 NOISE = ("n", b"noise 5%"), ("N", b"noise 0%")
 
 
 def waits(terminal, keys, presses=PRESSES):
     """Milliseconds from each key to its mark. The gaps are random, so as not to keep time with the frames."""
-    chance, found = random.Random(0), []
+    chance = random.Random(0)
+    found = []
     for key, mark in keys * (presses // len(keys)):
         if terminal.output.rfind(PAUSED) > terminal.output.rfind(RUNNING) > 0:  # a series has reached its end
             seconds_until(terminal, RUNNING, " ")
@@ -61,7 +63,8 @@ def series(home):
 
 def pictures(home):
     (home / "good").mkdir()
-    chance, cloth = np.random.default_rng(0), 120 + 60 * np.sin(np.indices((192, 192, 3))[1] / 2)
+    chance = np.random.default_rng(0)
+    cloth = 120 + 60 * np.sin(np.indices((192, 192, 3))[1] / 2)
     for number in range(100):
         Image.fromarray(np.uint8(cloth + chance.normal(0, 9, cloth.shape))).save(home / f"good/{number}.png")
     return flat_out("anomaly", "--data", home / "good")

@@ -11,7 +11,8 @@ from tuisniff.labs.layers.measures import scores
 from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.studies.claims.layers import record, train
 
-SIZE, TRAINING = 32, 30_000
+SIZE = 32
+TRAINING = 30_000
 
 
 def examine(network):

@@ -51,7 +51,9 @@ def worth(widths_past_the_end):
 def tally(file, alarm):
     """Only a window's first alarm counts. A false one costs less just after a window."""
     probation = min(int(0.15 * len(alarm)), 750)
-    points, found, false = 0.0, set(), 0
+    points = 0.0
+    found = set()
+    false = 0
     for row in probation + np.flatnonzero(alarm[probation:]):
         first, last = max((window for window in file.windows if window[0] <= row), default=(0, -np.inf))
         if row > last:

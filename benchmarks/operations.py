@@ -36,7 +36,8 @@ CASES = {
 
 
 def operations(folder, lab, settings, steps, other):
-    session, path = Session(Setup.of(lab, settings=settings)), folder / "a.sniff"
+    session = Session(Setup.of(lab, settings=settings))
+    path = folder / "a.sniff"
     session.sides.setup.build().warm_up()
     at = session.timeline.moment_at
     seconds = {
@@ -50,7 +51,8 @@ def operations(folder, lab, settings, steps, other):
     }
     for ending in ".png", ".csv", ".npz":
         seconds[f"export {ending}"] = cpu_seconds(export, session, folder / f"a{ending}")
-    travel, seeks = film.travel, []
+    travel = film.travel
+    seeks = []
     with mock.patch.object(film, "travel", lambda *arguments: seeks.append(cpu_seconds(travel, *arguments))):
         seconds["export .gif"] = cpu_seconds(export, session, folder / "a.gif")
     seconds["of which replaying"] = sum(seeks)

@@ -18,7 +18,8 @@ CASES = [
 
 
 def bare(kind, inputs, neurons):
-    own, rng = kind(), np.random.default_rng(0)
+    own = kind()
+    rng = np.random.default_rng(0)
     own.reset(*([neurons] if neurons else []), inputs.shape[1], rng)
     for x in inputs:
         own.learn(x, own.shout(x).argmax(), rng) if neurons else own.learn(x, rng)
@@ -40,7 +41,8 @@ def main():
     print("| 1,000 steps after an edit |\n" + "|---" * 7 + "|")
     for name, side, neurons, steps in CASES:
         inputs = session_of(name, side, neurons).lab.source.stream(0, steps).astype(float)
-        kind, sessions = Scripts().load(name), (session_of(name, side, neurons) for _ in range(ROUNDS))
+        kind = Scripts().load(name)
+        sessions = (session_of(name, side, neurons) for _ in range(ROUNDS))
         rounds = [
             (
                 cpu_seconds(bare, kind, inputs, neurons),

@@ -21,10 +21,14 @@ import numpy as np
 from tests.terminal import Terminal
 from tuisniff.drawing.colours import HEAT, channels
 
-WIDTH, HEIGHT = 156, 90
-PEERS, FLOOR = ("rich-pixels", "textual-canvas", "textual-image"), "only writing tuisniff's bytes"
+WIDTH = 156
+HEIGHT = 90
+PEERS = ("rich-pixels", "textual-canvas", "textual-image")
+FLOOR = "only writing tuisniff's bytes"
 KINDS = "all", "few"
-ROUNDS, FRAMES, PAUSE = 5, 11, 0.03  # the last in seconds
+ROUNDS = 5
+FRAMES = 11
+PAUSE = 0.03  # seconds
 MARK = b"\x1b_frame\x1b\\"  # between frames; terminals ignore it
 
 
@@ -74,7 +78,8 @@ def peer(name):
     elif name == "textual-canvas":
         from textual_canvas import Canvas
 
-        widget, shown = Canvas(WIDTH, HEIGHT), np.ones((HEIGHT, WIDTH), np.uint32)
+        widget = Canvas(WIDTH, HEIGHT)
+        shown = np.ones((HEIGHT, WIDTH), np.uint32)
 
         def update(picture):
             with widget.batch_refresh():
@@ -93,7 +98,8 @@ def peer(name):
 
     class Peer(App):
         def compose(self):
-            widget.styles.width, widget.styles.height = WIDTH, HEIGHT // 2
+            widget.styles.width = WIDTH
+            widget.styles.height = HEIGHT // 2
             yield widget
 
     async def show(picture):
@@ -154,14 +160,17 @@ def lab_frame(lab, steps, settings):
     from tuisniff.sessions.setup import Setup
     from tuisniff.ui.terminal.appearance import adapt
 
-    session, look = Session(Setup.of(lab, settings=settings)), Look(running=True, fast=True)
+    session = Session(Setup.of(lab, settings=settings))
+    look = Look(running=True, fast=True)
     session.advance(steps)
-    shown, seconds = Canvas(160, 48).cells, []
+    shown = Canvas(160, 48).cells
+    seconds = []
     for _ in range(2 * FRAMES):
         session.advance(13)
         began = time.process_time()
         session.lab.measures()
-        measured, canvas = time.process_time(), Canvas(160, 48)
+        measured = time.process_time()
+        canvas = Canvas(160, 48)
         session.sides.board.paint(canvas.window(0, 1, height=43), look)
         canvas.text(1, 45, session.sides.board.view(look).sentence(look.fast))
         cells = adapt(canvas.cells, "256")

@@ -41,7 +41,9 @@ def random_words(seed):
     def part(length):
         return "".join(chance.choice(list("abcdefghijklmnopqrstuvwxyz0123456789"), length, replace=False))
 
-    start, middle, end = part(4), part(3), part(4)
+    start = part(4)
+    middle = part(3)
+    end = part(4)
     tails = [start + part(4), start + part(5), part(2) + middle + part(3), part(3) + middle + part(3)]
     return (*tails, part(3) + end, part(4) + end)
 

@@ -17,7 +17,8 @@ def watch(pooler, text):
     """Each (steps, columns): whether on, excitation from input, and from pooling."""
     steps = []
     for bits in encode(text, pooler.seed):
-        on, top = pooler.ponder(bits), pooler.layers[-1].now
+        on = pooler.ponder(bits)
+        top = pooler.layers[-1].now
         steps.append((on, top.from_input, top.from_pooling))
     return np.array(steps).swapaxes(0, 1)
 

@@ -20,7 +20,8 @@ SECONDS = 2
 
 def bare_rate(lab):
     """Steps a second of the learner alone, in one batch of the very inputs that the lab gives it."""
-    source, inputs = Setup.of(lab).build(), []
+    source = Setup.of(lab).build()
+    inputs = []
     Setup.of(lab).build().warm_up()
     learner = source.learner
     name = next(name for name in ("trace", "peaks", "ponder") if hasattr(learner, name))

@@ -23,8 +23,11 @@ def planted(shape, seed):
     """A made-up series with three incidents. An alarm counts until 25 rows after one ends."""
     chance = np.random.default_rng([2024, seed, SHAPES.index(shape)])
     rows, step = (900, 86_400) if shape == "days" else (4000, chance.choice([300, 900, 3600]))
-    row, noise, size = np.arange(rows), chance.standard_normal(rows), chance.uniform(2, 6)
-    day, weekend = np.sin(2 * np.pi * row * step / 86_400), row * step // 86_400 % 7 > 4
+    row = np.arange(rows)
+    noise = chance.standard_normal(rows)
+    size = chance.uniform(2, 6)
+    day = np.sin(2 * np.pi * row * step / 86_400)
+    weekend = row * step // 86_400 % 7 > 4
     angle = 2 * np.pi * row / chance.uniform(30, 250)
     values = {
         "daily": 100 + 30 * day + size * noise,
@@ -40,7 +43,8 @@ def planted(shape, seed):
     for number, kind in enumerate(chance.permutation(KINDS)[:3]):
         first = int(rows * (0.3 + 0.22 * number + chance.uniform(0, 0.1)))
         length = {"spike": 1, "drift": 80}.get(kind, chance.integers(12, 40))
-        part, change = values[first : first + length], chance.choice([-1, 1]) * size * chance.uniform(4, 10)
+        part = values[first : first + length]
+        change = chance.choice([-1, 1]) * size * chance.uniform(4, 10)
         if kind == "shift":
             values[first:] += change / 1.5
         elif kind in ("dropout", "stuck"):
@@ -62,7 +66,8 @@ def measurements(file):
 
 def new_extreme(table):
     """How far a row goes beyond all before it, as a share of their range."""
-    low, high = table.cummin(), table.cummax()
+    low = table.cummin()
+    high = table.cummax()
     return (((high - low).diff() / (high - low)).fillna(0)).mean(axis=1).to_numpy()
 
 
@@ -85,7 +90,8 @@ def unseen_cells(table):
 
 
 def half_space_trees(values):
-    model, scores = preprocessing.MinMaxScaler() | anomaly.HalfSpaceTrees(seed=0), []
+    model = preprocessing.MinMaxScaler() | anomaly.HalfSpaceTrees(seed=0)
+    scores = []
     for value in values.tolist():
         scores.append(model.score_one({"value": value}))
         model.learn_one({"value": value})
@@ -104,10 +110,12 @@ BASELINES = {
 
 def spaced(level, threshold):
     """Alarms with our quiet time between them."""
-    alarm, last = np.zeros(len(level), bool), -np.inf
+    alarm = np.zeros(len(level), bool)
+    last = -np.inf
     for row in np.flatnonzero(level >= threshold):
         if row - last > min(144, 10 + 0.03 * row):
-            alarm[row], last = True, row
+            alarm[row] = True
+            last = row
     return alarm
 
 
@@ -143,7 +151,8 @@ def scores(corpus):
     left_out = groups_left_out(trials, corpus)
     print(f"| SeriesDetector | {show(ours(corpus, 1))} | {left_out:.1f} | {show(ours(made, 1))} |")
     for sensitivity in 0.5, 2:
-        real, invented = show(ours(corpus, sensitivity)), show(ours(made, sensitivity))
+        real = show(ours(corpus, sensitivity))
+        invented = show(ours(made, sensitivity))
         print(f"| with sensitivity {sensitivity} | {real} | | {invented} |")
     for label, baseline in BASELINES.items():  # each gets the threshold that suits it best on NAB
         levels = {name: baseline(file) for name, file in corpus.items()}

@@ -15,7 +15,8 @@ from tuisniff.stimuli.lines import Views, find_edges, random_lines
 from tuisniff.studies.claims.sheet import BATCH, rear, train
 
 SEEDS = range(5)
-NARROW, WIDE = {"ring_inner": 5, "ring_outer": 9}, {"ring_inner": 11, "ring_outer": 20}
+NARROW = {"ring_inner": 5, "ring_outer": 9}
+WIDE = {"ring_inner": 11, "ring_outer": 20}
 MEASURES = ("selectivity", "neighbour_difference", "coverage", "spacing", "pinwheel_density")
 
 
@@ -23,22 +24,26 @@ class SparseNumpySheet:
     """The same rule in numpy, with tables made beforehand, and visiting only lit pixels and successes."""
 
     def __init__(self, sheet):
-        self.settings, self.weights = sheet.settings, sheet.weights.copy()
+        self.settings = sheet.settings
+        self.weights = sheet.weights.copy()
         self.listeners = self.neighbours(sheet.size, "annulus")
         self.rings = self.neighbours(sheet.size, "ring")
 
     def neighbours(self, size, name):
-        inner, outer = self.settings[f"{name}_inner"], self.settings[f"{name}_outer"]
+        inner = self.settings[f"{name}_inner"]
+        outer = self.settings[f"{name}_outer"]
         down, right = np.mgrid[-outer : outer + 1, -outer : outer + 1]
         inside = (down**2 + right**2 >= inner**2) & (down**2 + right**2 <= outer**2)
         rows, columns = np.divmod(np.arange(size**2)[:, None], size)
         return (rows - down[inside]) % size * size + (columns - right[inside]) % size
 
     def ponder(self, frames):
-        rule, outputs = self.settings, []
+        rule = self.settings
+        outputs = []
         for frame in frames.reshape(len(frames), -1):  # booleans, which spares it every product with a pixel
             lit = frame.nonzero()[0]
-            listeners, weights = self.listeners.take(lit, 0), self.weights.take(lit, 0)
+            listeners = self.listeners.take(lit, 0)
+            weights = self.weights.take(lit, 0)
             drive = np.bincount(listeners.ravel(), weights.ravel(), len(frame)).astype(np.float32)
             output = (drive - rule["threshold"]).clip(0, 1)
             rings = self.rings.take(lit[output[lit] > rule["success"]], 0)
@@ -72,9 +77,11 @@ def maps():
         (40_000, {"size": 32}),
         (80_000, {"size": 128}),
     ]:
-        grown, formed = [], []
+        grown = []
+        formed = []
         for seed in SEEDS:
-            sheet, step = OrientationSheet(seed=seed, **settings), 0
+            sheet = OrientationSheet(seed=seed, **settings)
+            step = 0
             while step < frames // 2 and not probe(sheet).formed:
                 train(sheet, step, step := step + 250)
             formed += [step] if step < frames // 2 else []
@@ -83,7 +90,9 @@ def maps():
 
 
 def play():
-    recovered, wiped, healed = [], [], []
+    recovered = []
+    wiped = []
+    healed = []
     region = np.hypot(*np.ogrid[-32:32, -32:32]) <= 10
     for seed in SEEDS:
         recovered.append(probe(train(rear(seed), 10_000, 50_000)).histogram(4)[2])
@@ -114,7 +123,8 @@ def age(frames=30_000_000, stride=100_000):
 
 def photographs():
     for name in ("china.jpg", "flower.jpg"):
-        views, grown = Views(find_edges(load_sample_image(name).mean(axis=-1)), 64), []
+        views = Views(find_edges(load_sample_image(name).mean(axis=-1)), 64)
+        grown = []
         for seed in SEEDS:
             sheet = OrientationSheet(seed=seed)
             for step in range(0, 40_000, BATCH):

@@ -53,7 +53,9 @@ def report_members():
 def report_speed(steps=20_000):
     chance = np.random.default_rng(0)
     inputs = noisy(PATTERNS[RING.steps(0, chance.random((steps, 2)))], 0.5, chance)
-    pairs, banks, lab = np.hstack([inputs, np.roll(inputs, -1, 0)]), NeuronStack(), Setup.of("stack").build()
+    pairs = np.hstack([inputs, np.roll(inputs, -1, 0)])
+    banks = NeuronStack()
+    lab = Setup.of("stack").build()
     lab.tune(noise=50)
     jobs = {
         "the stack": lambda: NeuronStack().ponder(inputs),

@@ -55,7 +55,8 @@ def first_steps():
         Terminal(size=SIZE, NUMBA_CACHE_DIR=cache) as terminal,
     ):
         seconds_until(terminal, b"step 0")
-        began, waits = time.perf_counter(), {"bank": first_step(terminal, "bank")}
+        began = time.perf_counter()
+        waits = {"bank": first_step(terminal, "bank")}
         while psutil.Process(terminal.process.pid).children():
             watch(terminal, 0.2)
         print(f"All labs are compiled {time.perf_counter() - began:.0f} s after the first frame.\n")

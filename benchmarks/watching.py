@@ -9,7 +9,8 @@ from unittest import mock
 
 import psutil
 
-SIZE, FLAT_OUT = (160, 48), "+" * 12 + " "
+SIZE = (160, 48)
+FLAT_OUT = "+" * 12 + " "
 
 
 def timed(action, *arguments, clock=time.perf_counter):
@@ -23,7 +24,8 @@ cpu_seconds = partial(timed, clock=time.process_time)
 
 def seconds_until(terminal, marker, keys=""):
     """From typing `keys` until `marker` is sent."""
-    start, began = len(terminal.output), time.perf_counter()
+    start = len(terminal.output)
+    began = time.perf_counter()
     terminal.send(keys)
     terminal.until(lambda: marker in terminal.output[start:])
     return time.perf_counter() - began
@@ -31,7 +33,9 @@ def seconds_until(terminal, marker, keys=""):
 
 def watch(terminal, seconds):
     """The bytes sent in so many seconds, and the share of a core that was used."""
-    process, start, began = psutil.Process(terminal.process.pid), len(terminal.output), time.perf_counter()
+    process = psutil.Process(terminal.process.pid)
+    start = len(terminal.output)
+    began = time.perf_counter()
     used = sum(process.cpu_times()[:2])
     terminal.until(lambda: time.perf_counter() > began + seconds)
     return terminal.output[start:], (sum(process.cpu_times()[:2]) - used) / seconds

@@ -21,8 +21,10 @@ from tuisniff.sessions.setup import Setup
 from tuisniff.ui.launch import make_app
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"
-STILL, FILM = (140, 40), (124, 38)  # cells
-FRAME, LAST_FRAME = 130, 1100  # milliseconds; each scene lingers on its end
+STILL = (140, 40)  # cells
+FILM = (124, 38)  # cells
+FRAME = 130  # milliseconds
+LAST_FRAME = 1100  # milliseconds; each scene lingers on its end
 
 
 def example(lab):
@@ -65,7 +67,8 @@ def scenes():
 
 async def frames(session, size, scene):
     """The screen whenever the scene yields, or else as it stands."""
-    app, taken = make_app(session), []
+    app = make_app(session)
+    taken = []
     async with app.run_test(size=size):
         await app.tab.warm.wait()
         app.tab.look.running = scene is not None
@@ -83,7 +86,8 @@ def shoot(session, size, scene=None):
 
 
 def write_film(path):
-    film, durations = [], []
+    film = []
+    durations = []
     for setup, scene in scenes():
         taken = shoot(Session(setup), FILM, scene)
         # One palette for a scene, so that what stays still is stored once.

@@ -51,7 +51,8 @@ class BankClusterer(ClusterMixin, BaseEstimator):
         """Start afresh, and go through the rows `passes` times, in random order."""
         if not isinstance(self.passes, int | np.integer) or self.passes < 1:
             raise UserError(f"passes must be a whole number of at least 1, not {self.passes!r}")
-        rows, chance = validate_data(self, X, dtype=FLOATS), check_random_state(self.random_state)
+        rows = validate_data(self, X, dtype=FLOATS)
+        chance = check_random_state(self.random_state)
         self._start(rows, chance)
         inputs = self._scaled(rows)
         for _ in range(self.passes):
@@ -81,16 +82,19 @@ class BankClusterer(ClusterMixin, BaseEstimator):
     def _start(self, rows: np.ndarray, chance: np.random.RandomState) -> None:
         seed = chance.randint(2**31 - 1)
         self.bank_ = NeuronBank(rows.shape[1], self.n_clusters, self.rule, seed, **(self.settings or {}))
-        self.data_min_, self.data_max_ = rows.min(axis=0).astype(float), rows.max(axis=0).astype(float)
+        self.data_min_ = rows.min(axis=0).astype(float)
+        self.data_max_ = rows.max(axis=0).astype(float)
         self.neurons_ = np.empty(0, np.int64)  # the neuron that has each label
 
     def _widen(self, rows: np.ndarray) -> None:
         """Stretch the ranges over these rows, and keep what was learned where it is in the data's units."""
-        low, high = np.minimum(self.data_min_, rows.min(axis=0)), np.maximum(self.data_max_, rows.max(axis=0))
+        low = np.minimum(self.data_min_, rows.min(axis=0))
+        high = np.maximum(self.data_max_, rows.max(axis=0))
         if (low < self.data_min_).any() or (high > self.data_max_).any():
             taught = ~self.bank_.naive
             centres = self._unscaled(self.bank_.expectations[taught])
-            self.data_min_, self.data_max_ = low, high
+            self.data_min_ = low
+            self.data_max_ = high
             self.bank_.expectations[taught] = self._scaled(centres)
 
     def _label(self, inputs: np.ndarray) -> Self:
@@ -111,7 +115,8 @@ class BankClusterer(ClusterMixin, BaseEstimator):
 
     def _scaled(self, rows: np.ndarray) -> np.ndarray:
         middle, half = self._frame()
-        inputs, half = np.empty(rows.shape, np.float32), np.where(half > 0, half, 1)
+        inputs = np.empty(rows.shape, np.float32)
+        half = np.where(half > 0, half, 1)
         for part in gen_batches(len(rows), max(BLOCK // len(half), 1)):
             inside = np.clip(rows[part], self.data_min_, self.data_max_)
             inside -= middle

@@ -8,7 +8,8 @@ from tuisniff.sessions.session import Session
 
 
 def script(session: Session) -> None:
-    measures, note = session.sides.measures, session.note
+    measures = session.sides.measures
+    note = session.note
     note(
         f"These {session.lab.settings['neurons']} neurons know nothing yet. "
         "Watch one of them take the first pattern."

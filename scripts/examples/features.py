@@ -6,7 +6,8 @@ from tuisniff.sessions.session import Session
 
 
 def script(session: Session) -> None:
-    measures, note = session.sides.measures, session.note
+    measures = session.sides.measures
+    note = session.note
     note(
         "Eight shapes turn up anywhere in the frame. Three layers each learn to predict the one below. "
         "None is told a name."

@@ -5,7 +5,8 @@ from tuisniff.sessions.session import Session
 
 
 def script(session: Session) -> None:
-    measures, note = session.sides.measures, session.note
+    measures = session.sides.measures
+    note = session.note
     note(
         "Bars drift across the movie. "
         "Each neuron must guess when a far-off target fires, from what goes on near itself."

@@ -7,7 +7,8 @@ from tuisniff.sessions.session import Session
 
 
 def script(session: Session) -> None:
-    measures, note = session.sides.measures, session.note
+    measures = session.sides.measures
+    note = session.note
     note(
         "This lab is one short file of Python: a Hopfield memory. "
         "Pixels that are alike grow a link between them."

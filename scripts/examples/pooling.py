@@ -9,7 +9,8 @@ from tuisniff.sessions.session import Session
 
 
 def script(session: Session) -> None:
-    measures, note = session.sides.measures, session.note
+    measures = session.sides.measures
+    note = session.note
 
     def says(words: str) -> bool:
         return words in session.sides.board.view(Look()).sentence(False)

@@ -7,7 +7,8 @@ SPIKE = Command("inject", {"incident": "spike"})
 
 
 def script(session: Session) -> None:
-    measures, note = session.sides.measures, session.note
+    measures = session.sides.measures
+    note = session.note
     note("These are the hourly visits to a shop's website. The detector starts out knowing nothing.")
     session.advance(150)
     assert measures()["alarms"] == 1

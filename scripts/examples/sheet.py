@@ -5,7 +5,8 @@ from tuisniff.sessions.session import Session
 
 
 def script(session: Session) -> None:
-    measures, note = session.sides.measures, session.note
+    measures = session.sides.measures
+    note = session.note
     note(
         "Each node sees lines at random angles, and learns to predict its own pixel. "
         "Its colour will be the angle that it prefers."

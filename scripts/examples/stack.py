@@ -5,7 +5,8 @@ from tuisniff.sessions.session import Session
 
 
 def script(session: Session) -> None:
-    measures, note = session.sides.measures, session.note
+    measures = session.sides.measures
+    note = session.note
     note(
         "The lower bank learns patterns. "
         "The upper bank sees its last two answers, so it learns what follows what."

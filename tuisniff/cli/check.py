@@ -44,8 +44,10 @@ def check(
 
     tunable = Parameters(*(parameter for parameter in ErrorMap.PARAMETERS if parameter.name != "rule"))
     settings = tunable.parse(pairs(changes or []))
-    good_folder, suspects = expand(str(good_folder)), [expand(str(path)) for path in suspects]
-    good, found = good_files(good_folder, suspects), list(suspects_in(suspects))
+    good_folder = expand(str(good_folder))
+    suspects = [expand(str(path)) for path in suspects]
+    good = good_files(good_folder, suspects)
+    found = list(suspects_in(suspects))
     if all(error for _, error in found) and not as_json:  # not worth learning for
         for _, error in found:
             warn(error)
@@ -55,7 +57,8 @@ def check(
     inspector = _inspector(good_folder, good, settings)
     if subfolders := sorted({str(path.parent.relative_to(good_folder)) for path in good} - {"."}):
         warn(f"these subfolders were learned as good: {', '.join(subfolders)}")
-    reports, headed = [], False
+    reports = []
+    headed = False
     for path, error in found:
         report = {"file": str(path), "error": error} if error else inspector.report(path, out)
         reports.append(report)

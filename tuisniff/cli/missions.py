@@ -30,13 +30,15 @@ def missions(
         return print(json.dumps(rows))
     for listed, row in zip(listing, rows, strict=True):
         stars = "★" * row["stars"] + "☆" * (3 - row["stars"])
-        mission, best = listed.mission, listed.best
+        mission = listed.mission
+        best = listed.best
         cost = f"best {mission.price(best.cost, best.second)}" if mission and best else ""
         print(printable(row.get("problem") or f"{stars}  {row['lab']:<8} {row['title']:<36} {cost}".rstrip()))
 
 
 def _row(listed: "Listed") -> dict[str, Any]:
-    mission, best = listed.mission, listed.best
+    mission = listed.mission
+    best = listed.best
     row = {"id": listed.name, "stars": best.stars if best else 0, "best": best.cost if best else None}
     if mission is None:
         return row | {"best": None, "problem": listed.problem}

@@ -94,7 +94,8 @@ Colours = Annotated[
 Glyphs = Annotated[str | None, Option(metavar="KIND", help="auto, blocks or ascii.")]
 ThemeName = Annotated[str | None, Option(metavar="NAME", help="dark or light.")]
 MEMORY = 512
-SEEDS, MAX_SEEDS = 5, 1000
+SEEDS = 5
+MAX_SEEDS = 1000
 
 
 def pairs(changes: list[str]) -> dict[str, str]:

@@ -57,7 +57,9 @@ def play(
     from tuisniff.studies.missions.format import read_mission
     from tuisniff.studies.missions.progress import resume
 
-    given, course, opening = expand(lab or "bank"), None, None
+    given = expand(lab or "bank")
+    course = None
+    opening = None
     is_course = lab is not None and lab.strip().lower() not in LABS and given.is_dir()
     if is_course or given.suffix.lower() in (".sniff", ".toml"):
         if data or column or size or changes or seed is not None:
@@ -67,10 +69,8 @@ def play(
         if given.suffix.lower() == ".sniff":
             session = code.open_save(str(lab), trust, resume)
         else:
-            session, course = (
-                start("bank" if is_course else read_mission(given).lab, None, None, None, None),
-                given,
-            )
+            session = start("bank" if is_course else read_mission(given).lab, None, None, None, None)
+            course = given
     else:
         on_column = partial(start, lab, data, size, seed, changes, mendable=True)
         try:

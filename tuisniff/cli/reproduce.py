@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 CLAIMING = [entry.name for entry in LABS.values() if entry.claims]
 CHOICES = f"One of {', '.join(CLAIMING)}."
-PIPED_WIDTH, WIDEST = 80, 130  # columns; a wider row is hard to follow
+PIPED_WIDTH = 80  # columns
+WIDEST = 130  # columns; a wider row is hard to follow
 
 
 @app.command("reproduce")
@@ -39,7 +40,8 @@ def reproduce(
     from tuisniff.studies import claims
 
     labs = CLAIMING if lab is None else [find_lab(lab).name]
-    console, rows = Console(), []
+    console = Console()
+    rows = []
     console.width = min(console.width, WIDEST) if console.is_terminal else PIPED_WIDTH
     for name in labs:
         with progress_bar(1) as advanced:
@@ -75,7 +77,8 @@ def print_table(console: "Console", lab: str, outcomes: "list[Outcome]") -> None
     )
     seeds = len(outcomes[0].values)
     for outcome in outcomes:
-        claim, ours = outcome.claim, Text(outcome.figure)
+        claim = outcome.claim
+        ours = Text(outcome.figure)
         if seeds > 1:
             ours.append(f"\n({outcome.spread})", "dim")
         for name, value in outcome.controls.items():

@@ -126,7 +126,8 @@ def _draw(table: "SweepTable", measures: list[str]) -> None:
     from tuisniff.drawing.colours import TEXT
     from tuisniff.studies.sweep.chart import paint_sweep
 
-    plan, console = table.sweep, Console(soft_wrap=True)
+    plan = table.sweep
+    console = Console(soft_wrap=True)
     seeds = f"mean ± standard deviation of {plan.seeds:,} seeds" if plan.seeds > 1 else "seed 0"
     print(f"{plan.lab}{printable(plan.about)} after {plan.steps:,} steps: {seeds}")
     for canvas in paint_sweep(

@@ -96,12 +96,15 @@ def _print_alarms(batches: Iterable["Rows"], seed: int, settings: Settings, as_j
             unjudged += rows.unjudged
             if not len(rows):
                 continue
-            names, values = list(rows.values), np.column_stack(list(rows.values.values()))
+            names = list(rows.values)
+            values = np.column_stack(list(rows.values.values()))
             detectors = detectors or Detectors(len(names), seed, settings)
             found = detectors.ponder(values, rows.times)
             for row, column in np.argwhere(found.alarm):
                 time = None if rows.times is None else moments(rows.times[row : row + 1])[0]
-                number, value, level = int(rows.numbers[row]), values[row, column], found.level[row, column]
+                number = int(rows.numbers[row])
+                value = values[row, column]
+                level = found.level[row, column]
                 if as_json:
                     alarm = {"row": number, "time": time, "column": names[column], "value": value}
                     print(json.dumps(alarm | {"level": level}), flush=True)

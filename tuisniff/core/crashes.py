@@ -11,10 +11,8 @@ def account_for(error: BaseException) -> str:
     """One line on any error. The traceback of an unforeseen one goes to a file, for a bug report."""
     if isinstance(error, FAILURES):
         return explain(error)
-    line, log = (
-        f"something unforeseen went wrong ({printable(str(error)) or 'no reason given'})",
-        home() / "crash.log",
-    )
+    line = f"something unforeseen went wrong ({printable(str(error)) or 'no reason given'})"
+    log = home() / "crash.log"
     with suppress(*FAILURES):
         log.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(log) as file:

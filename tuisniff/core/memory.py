@@ -16,7 +16,8 @@ def available() -> int:
     """The bytes that the machine has to spare, or fewer under a limit such as `ulimit -v`."""
     import psutil
 
-    free, process = psutil.virtual_memory().available + psutil.swap_memory().free, psutil.Process()
+    free = psutil.virtual_memory().available + psutil.swap_memory().free
+    process = psutil.Process()
     if hasattr(process, "rlimit") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
         return max(min(free, limit - process.memory_info().vms), 0)
     return free

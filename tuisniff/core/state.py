@@ -84,7 +84,8 @@ def attributes(owner: object, names: tuple[str, ...]) -> State:
 def restore_attributes(owner: object, names: tuple[str, ...], state: State) -> None:
     """Set attributes from `state`, refusing another shape or type: kernels do not check their bounds."""
     for name in names:
-        old, new = getattr(owner, name), state[name]
+        old = getattr(owner, name)
+        new = state[name]
         is_array = isinstance(old, np.ndarray)
         if type(old) is not type(new) or (is_array and (old.shape, old.dtype) != (new.shape, new.dtype)):
             raise UserError(f"the saved {name} does not fit the saved parameters")

@@ -32,13 +32,15 @@ def differences(old: np.ndarray, new: np.ndarray, prose: int = 0) -> np.ndarray:
 
 def encode(cells: np.ndarray, wanted: np.ndarray, prose: int = 0) -> str:
     """What draws the `wanted` cells, and no others. Those in the last `prose` rows come first."""
-    places, (height, width) = wanted.ravel().nonzero()[0], wanted.shape
+    places = wanted.ravel().nonzero()[0]
+    (height, width) = wanted.shape
     if not len(places):
         return ""
     first = places.searchsorted((height - prose) * width)
     places = np.concatenate([places[first:], places[:first]])
     chosen = cells.reshape(3, -1).take(places, axis=1)
-    glyphs, colours = chosen[GLYPH], chosen[1:]
+    glyphs = chosen[GLYPH]
+    colours = chosen[1:]
     if (spaces := glyphs == SPACE).any():  # they show no ink, so they keep whichever is set
         colours[0] = colours[0].take(np.maximum.accumulate(np.arange(len(places)) * ~spaces))
     np.copyto(colours[:, 1:], KEPT, where=colours[:, 1:] == colours[:, :-1])
@@ -56,8 +58,10 @@ def encode(cells: np.ndarray, wanted: np.ndarray, prose: int = 0) -> str:
 def _moves(places: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
     """Before which of `places` the cursor must move, and how."""
     rows = places // width
-    new_row, gaps = np.ones(len(places), bool), np.zeros_like(places)
-    new_row[1:], gaps[1:] = rows[1:] != rows[:-1], places[1:] - places[:-1] - 1
+    new_row = np.ones(len(places), bool)
+    gaps = np.zeros_like(places)
+    new_row[1:] = rows[1:] != rows[:-1]
+    gaps[1:] = places[1:] - places[:-1] - 1
     moved = (new_row | (gaps > 0)).nonzero()[0]
     return moved, _move(np.where(new_row[moved], rows[moved] + 1 << 32 | places[moved] % width, gaps[moved]))
 

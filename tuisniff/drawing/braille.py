@@ -17,7 +17,8 @@ def dots_of(glyph: int) -> np.ndarray | None:
 
 def stroke(canvas: Canvas, across: np.ndarray, up: np.ndarray, dashed: bool = False) -> np.ndarray:
     """Each cell's dots for a line through points, given as shares of the canvas. NaN breaks the line."""
-    width, height = 2 * canvas.width, 4 * canvas.height
+    width = 2 * canvas.width
+    height = 4 * canvas.height
     levels = (1 - _in_columns(across * (width - 1), up, width).clip(0, 1)) * (height - 1)
     # Each column reaches halfway to its neighbours, so that a steep line has no holes.
     between = np.concatenate([levels[:1], (levels[:-1] + levels[1:]) / 2, levels[-1:]])

@@ -13,7 +13,8 @@ from tuisniff.core.errors import printable
 from tuisniff.drawing.colours import PANEL, TEXT
 
 GLYPH, INK, PAPER = range(3)
-SPACE, UPPER_HALF = ord(" "), ord("▀")
+SPACE = ord(" ")
+UPPER_HALF = ord("▀")
 OVERHANG = 0  # the glyph in the cell that a wide character spills into
 
 Span = str | tuple[str, int] | tuple[str, int, int]  # words; their colour; the colour behind them
@@ -35,7 +36,8 @@ class Canvas:
     """Cells, each a glyph in ink on paper. Whatever falls outside is clipped."""
 
     def __init__(self, width: int, height: int, paper: int = PANEL) -> None:
-        self.width, self.height = max(width, 0), max(height, 0)
+        self.width = max(width, 0)
+        self.height = max(height, 0)
         self.cells = np.empty((3, self.height, self.width), np.uint32)
         self.spots: list[Spot] = []
         self.origin = (0, 0)
@@ -47,7 +49,8 @@ class Canvas:
         part = object.__new__(Canvas)
         part.cells = self.cells[:, y : y + height if height > 0 else 0, x : x + width if width > 0 else 0]
         _, part.height, part.width = part.cells.shape
-        part.spots, part.origin = self.spots, (self.origin[0] + x, self.origin[1] + y)
+        part.spots = self.spots
+        part.origin = (self.origin[0] + x, self.origin[1] + y)
         return part
 
     def copy(self) -> "Canvas":
@@ -63,14 +66,16 @@ class Canvas:
         """Write one line, with an ellipsis if it is too long. Return the column after it."""
         if not 0 <= y < self.height:
             return x
-        x, (line, papers) = x if x > 0 else 0, _line(text if isinstance(text, str) else tuple(text), ink)
+        x = x if x > 0 else 0
+        (line, papers) = _line(text if isinstance(text, str) else tuple(text), ink)
         end = x + line.shape[1]
         for start, stop, paper in papers:
             self.cells[PAPER, y, x + start : x + stop] = paper
         if end <= self.width:
             self.cells[:PAPER, y, x:end] = line
             return end
-        row, end = self.cells[:PAPER, y], self.width
+        row = self.cells[:PAPER, y]
+        end = self.width
         row[:, x:] = line[:, : max(end - x, 0)]
         row[GLYPH, end - 1 - (end > 1 and row[GLYPH, -1] == OVERHANG) :] = ord("…")
         return end
@@ -89,7 +94,8 @@ class Canvas:
         """Draw an array of colours, two square pixels to a cell, from cell (`x`, `y`)."""
         cells = self.window(x, y, image.shape[1], (len(image) + 1) // 2).cells
         image = image[: 2 * cells.shape[1], : cells.shape[2]]
-        cells[GLYPH], cells[INK] = UPPER_HALF, image[0::2]
+        cells[GLYPH] = UPPER_HALF
+        cells[INK] = image[0::2]
         cells[PAPER, : len(image) // 2] = image[1::2]
 
     def on(self, gesture: str, act: Callable[[int, int], Any]) -> None:
@@ -130,7 +136,9 @@ def _cell(glyph: str, ink: int, paper: int) -> np.ndarray:
 @lru_cache(4096)
 def _line(text: str | tuple[Span, ...], ink: int) -> tuple[np.ndarray, list[tuple[int, int, int]]]:
     """Its glyphs above their inks, and the start, stop and paper of each span that has paper of its own."""
-    glyphs, inks, papers = "", [], []
+    glyphs = ""
+    inks = []
+    papers = []
     for span in [text] if isinstance(text, str) else text:
         words, colour, *paper = (span, ink) if isinstance(span, str) else span
         words = _glyphs(words)

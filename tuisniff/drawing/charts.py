@@ -32,7 +32,8 @@ def bars(canvas: Canvas, values: np.ndarray, colours: np.ndarray | int, high: fl
     """A bar in each column, from one value or from one for each."""
     heights = np.rint(np.clip(values / (high or 1), 0, 1) * (8 * canvas.height - 1) + 1).astype(int)
     filled = np.clip(heights - 8 * np.arange(canvas.height)[::-1, None], 0, 8)
-    canvas.cells[GLYPH], canvas.cells[INK] = EIGHTHS[filled], colours
+    canvas.cells[GLYPH] = EIGHTHS[filled]
+    canvas.cells[INK] = colours
     # A full cell has paper of its own colour: many fonts leave seams around the full block.
     canvas.cells[PAPER] = np.where(filled == 8, colours, PANEL)
 

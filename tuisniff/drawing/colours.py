@@ -60,7 +60,8 @@ def darker(colour: int) -> int:
 
 def ramp(*stops: int, levels: int = 17) -> np.ndarray:
     """A colour map in even steps through `stops`. Few levels mean few changes to send."""
-    lab, at = to_oklab(stops), np.linspace(0, len(stops) - 1, levels)
+    lab = to_oklab(stops)
+    at = np.linspace(0, len(stops) - 1, levels)
     return from_oklab(np.stack([np.interp(at, range(len(stops)), axis) for axis in lab.T], axis=-1))
 
 

@@ -25,7 +25,10 @@ class Split:
     """Parts side by side, or one above another."""
 
     def __init__(self, parts: tuple["Layout", ...], across: bool, size: int | None, weight: float) -> None:
-        self.parts, self.across, self.size, self.weight = parts, across, size, weight
+        self.parts = parts
+        self.across = across
+        self.size = size
+        self.weight = weight
 
 
 Layout = Pane | Split
@@ -55,7 +58,8 @@ def place(layout: Layout, canvas: Canvas) -> Iterator[tuple[Pane, Canvas]]:
         size = part.size
         if size is None:
             size = max(round(spare * part.weight / weights), 0)
-            spare, weights = spare - size, weights - part.weight
+            spare = spare - size
+            weights = weights - part.weight
         yield from place(
             part, canvas.window(start, 0, size) if layout.across else canvas.window(0, start, height=size)
         )
@@ -63,7 +67,8 @@ def place(layout: Layout, canvas: Canvas) -> Iterator[tuple[Pane, Canvas]]:
 
 
 def frame(pane: Pane, canvas: Canvas, focused: bool = False, tint: int = BRIGHT) -> None:
-    width, height = canvas.width, canvas.height
+    width = canvas.width
+    height = canvas.height
     if width < 5 or height < 3:
         return
     edge = BLUE if focused else BORDER

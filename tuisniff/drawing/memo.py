@@ -16,7 +16,8 @@ class Memo:
     """
 
     def __init__(self, function: Callable[[np.ndarray], np.ndarray]) -> None:
-        self._function, self._keys = function, np.zeros(0, np.uint64)
+        self._function = function
+        self._keys = np.zeros(0, np.uint64)
         self._lock = Lock()  # exports run beside the screen
 
     def __call__(self, keys: np.ndarray) -> np.ndarray:
@@ -28,11 +29,14 @@ class Memo:
             self._keys = np.zeros(1 << BITS, np.uint64)
             self._values = self._function(self._keys[:1]).repeat(1 << BITS)
         slots = _slots(keys)
-        values, missed = self._values.take(slots), self._keys.take(slots) != keys
+        values = self._values.take(slots)
+        missed = self._keys.take(slots) != keys
         if missed.any():
             new, which = np.unique(keys[missed], return_inverse=True)
             found = self._function(new)
-            self._keys[_slots(new)], self._values[_slots(new)], values[missed] = new, found, found[which]
+            self._keys[_slots(new)] = new
+            self._values[_slots(new)] = found
+            values[missed] = found[which]
         return values
 
 

@@ -49,7 +49,8 @@ def shrink(values: np.ndarray, times: int, reduce: Reducer = np.mean, across: in
     """One value for each block of `times` rows and as many columns, or `across`, over the last two axes."""
     if times == 1:
         return values
-    (*rest, height, width), across = values.shape, across or times
+    (*rest, height, width) = values.shape
+    across = across or times
     if height % times or width % across:
         values = np.pad(values, [(0, 0)] * len(rest) + [(0, -height % times), (0, -width % across)], "edge")
     blocks = values.reshape(*rest, -(-height // times), times, -(-width // across), across)
@@ -75,7 +76,8 @@ class Picture:
         fine: bool = False,
         reveal: tuple[int, int] | None = None,
     ) -> None:
-        self.shape, viewport = shape, viewport or Viewport()
+        self.shape = shape
+        viewport = viewport or Viewport()
         scale = min(max(canvas.width, 1) / shape[1], max(2 * canvas.height, 1) / shape[0])
         if cells:
             scale = max(scale // 2 * 2, 2)
@@ -122,7 +124,8 @@ class Picture:
         """Put a glyph on one value of the array, if that is in view."""
         if self._rows.size and self._columns.size:
             slack = 1 / self.scale
-            y, x = _middle(self._rows, row, slack), _middle(self._columns, column, slack)
+            y = _middle(self._rows, row, slack)
+            x = _middle(self._columns, column, slack)
             if y is not None and x is not None:
                 self.canvas.text(x, y // 2, glyph, ink)
 

@@ -47,7 +47,8 @@ def plot(
         return
     up, labels = _fitted(up, rows, percent)
     left = max(len("log") if across.logarithmic else 0, *map(len, labels.values())) + 1
-    area, axis = canvas.window(left, 0, height=rows), canvas.window(left, rows)
+    area = canvas.window(left, 0, height=rows)
+    axis = canvas.window(left, rows)
     if area.width < 2:
         return
     canvas.window(left - 1, 0, 1, rows).fill(glyph="│", ink=BORDER)
@@ -58,8 +59,10 @@ def plot(
 
     if marks := [mark for mark in marks if across.low <= mark <= across.high]:
         marked = _cells(across.share(marks), area.width)
-        area.cells[GLYPH][:, marked], area.cells[INK][:, marked] = ord("┊"), BORDER
-        axis.cells[GLYPH][:, marked], axis.cells[INK][:, marked] = ord("◆"), TEAL
+        area.cells[GLYPH][:, marked] = ord("┊")
+        area.cells[INK][:, marked] = BORDER
+        axis.cells[GLYPH][:, marked] = ord("◆")
+        axis.cells[INK][:, marked] = TEAL
     for x, label in _axis_labels(across, area.width):
         axis.text(x, 0, label, DIM)
 
@@ -101,7 +104,8 @@ def _cells(shares: np.ndarray, width: int) -> np.ndarray:
 @lru_cache(256)
 def _fitted(scale: Scale, rows: int, percent: bool) -> tuple[Scale, dict[int, str]]:
     """The scale as it is drawn, and its labels by row. Where there is room, they lie evenly, mid-row."""
-    ticks, pitch = [scale.low, scale.high], rows - 1
+    ticks = [scale.low, scale.high]
+    pitch = rows - 1
     if rows >= ROOMY:
         dividing = (t for t in scale.ticks(rows // 2) if t and np.allclose(scale.share(t)[[0, -1]], (0, 1)))
         ticks = next((t for t in dividing if (rows - 1) % (len(t) - 1) <= rows // 6), ticks)

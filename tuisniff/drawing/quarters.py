@@ -12,22 +12,26 @@ FIRST, SECOND = np.array(list(combinations(range(4), 2))).T
 PAIRS = np.arange(len(FIRST), dtype=np.int16)[:, None]
 BITS = np.array([1, 2, 4, 8], np.uint8)[:, None]
 SHIFTS = np.array([16, 8, 0], np.uint32)[:, None, None]  # to red, green and blue
-LEFT, ALL = 5, 15
+LEFT = 5
+ALL = 15
 
 
 def paint(canvas: Canvas, image: np.ndarray) -> None:
     """Draw an array of colours that is twice as wide as the canvas."""
-    rows, width = len(image) // 2, image.shape[1] // 2
+    rows = len(image) // 2
+    width = image.shape[1] // 2
     if len(image) % 2:
         canvas.pixels(0, rows, image[-1:, ::2])
     four = image[: 2 * rows].reshape(rows, 2, width, 2).transpose(1, 3, 0, 2).reshape(4, -1)
     red, green, blue = (four >> SHIFTS).astype(np.uint8).astype(np.int16)
     apart = abs(red[:, None] - red) + 2 * abs(green[:, None] - green) + abs(blue[:, None] - blue)
-    firsts, seconds = apart[FIRST], apart[SECOND]
+    firsts = apart[FIRST]
+    seconds = apart[SECOND]
     # The least error is found with its pair's number in the lowest bits, which is far quicker than `argmin`.
     pair = (np.minimum(firsts, seconds).sum(axis=1, dtype=np.int16) << 3 | PAIRS).min(axis=0) & 7
     count = rows * width
-    splits, cell = ((firsts <= seconds) * BITS).sum(axis=1, dtype=np.uint8), np.arange(count)
+    splits = ((firsts <= seconds) * BITS).sum(axis=1, dtype=np.uint8)
+    cell = np.arange(count)
     inked = splits.take(pair.astype(np.intp) * count + cell)
     ink, paper = (four.take(which.take(pair) * count + cell) for which in (FIRST, SECOND))
     # Each split is drawn in one way, so that a cell that looks the same is not sent again.
@@ -37,7 +41,8 @@ def paint(canvas: Canvas, image: np.ndarray) -> None:
     ink, paper = np.where(turned, paper, ink), np.where(turned, ink, paper)
     cells = canvas.cells[:, :rows, :width]
     cells[GLYPH] = np.where(inked == ALL, UPPER_HALF, QUARTERS.take(inked)).reshape(rows, width)
-    cells[INK], cells[PAPER] = ink.reshape(rows, width), paper.reshape(rows, width)
+    cells[INK] = ink.reshape(rows, width)
+    cells[PAPER] = paper.reshape(rows, width)
 
 
 def to_halves(cells: np.ndarray) -> None:
@@ -45,6 +50,8 @@ def to_halves(cells: np.ndarray) -> None:
     glyphs = cells[GLYPH]
     split = (glyphs == ord("▐")) | ((glyphs >= ord("▖")) & (glyphs <= ord("▟")))
     inked = (glyphs[split][:, None] == QUARTERS).argmax(axis=1)
-    ink, paper = cells[INK][split], cells[PAPER][split]
-    cells[INK][split], cells[PAPER][split] = np.where(inked & 1, ink, paper), np.where(inked & 4, ink, paper)
+    ink = cells[INK][split]
+    paper = cells[PAPER][split]
+    cells[INK][split] = np.where(inked & 1, ink, paper)
+    cells[PAPER][split] = np.where(inked & 4, ink, paper)
     glyphs[split] = UPPER_HALF

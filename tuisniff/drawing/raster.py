@@ -66,13 +66,18 @@ def _cover(glyph: int, width: int) -> np.ndarray:
 
 def _rule(glyph: str, y: np.ndarray, x: np.ndarray, width: int) -> np.ndarray:
     """`y` and `x` are counted from the middle of the cell."""
-    arms, thickness = (RULES | HEAVY_RULES)[glyph], max(width // 8, 1) * (3 if glyph in HEAVY_RULES else 1)
-    y, x, half = y - thickness % 2 / 2, x - thickness % 2 / 2, thickness / 2
+    arms = (RULES | HEAVY_RULES)[glyph]
+    thickness = max(width // 8, 1) * (3 if glyph in HEAVY_RULES else 1)
+    y = y - thickness % 2 / 2
+    x = x - thickness % 2 / 2
+    half = thickness / 2
     if glyph in "╭╮╰╯":
         radius = width // 2 - 1
-        y, x = radius - (y if "d" in arms else -y), radius - (x if "r" in arms else -x)
+        y = radius - (y if "d" in arms else -y)
+        x = radius - (x if "r" in arms else -x)
         return np.clip(half + 0.5 - abs(np.hypot(y.clip(0), x.clip(0)) - radius), 0, 1)
-    level, upright = abs(y) < half, abs(x) < half
+    level = abs(y) < half
+    upright = abs(x) < half
     reach = {
         "l": level & (x < half),
         "r": level & (x > -half),

@@ -33,7 +33,8 @@ class Scale(NamedTuple):
             return
         stride = round_up((self.high - self.low) / max(most, 1), STRIDES)
         for _ in range(4):
-            first, last = ceil(self.low / stride - 1e-9), floor(self.high / stride + 1e-9)
+            first = ceil(self.low / stride - 1e-9)
+            last = floor(self.high / stride + 1e-9)
             yield [count * stride for count in range(first, last + 1)]
             stride = round_up(1.5 * stride, STRIDES)
 

@@ -16,7 +16,8 @@ COLOURFUL = 0.06  # the chroma, in Oklab, above which a colour is no grey
 
 def lighten(cells: np.ndarray) -> None:
     """Surfaces turn light and the words on them dark. Pictures keep their colours."""
-    glyphs, lit = cells[GLYPH], _as_surface(cells[INK:])
+    glyphs = cells[GLYPH]
+    lit = _as_surface(cells[INK:])
     words = ~is_block(glyphs) & (glyphs != ord("■")) & (glyphs != SPACE) & (lit[1] != cells[PAPER])
     lit[0][words] = _on_light(cells[INK][words])
     cells[INK:] = lit
@@ -30,5 +31,6 @@ def _as_surface(colours: np.ndarray) -> np.ndarray:
 @Memo
 def _on_light(inks: np.ndarray) -> np.ndarray:
     lightness, a, b = to_oklab(inks).T
-    coloured, opposite = np.hypot(a, b) > COLOURFUL, np.clip(1.12 - lightness, 0.15, 0.78)
+    coloured = np.hypot(a, b) > COLOURFUL
+    opposite = np.clip(1.12 - lightness, 0.15, 0.78)
     return from_oklab(np.stack([np.where(coloured, np.minimum(lightness, 0.5), opposite), a, b], axis=-1))

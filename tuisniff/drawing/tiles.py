@@ -28,12 +28,16 @@ class Tiles:
         columns: int | None = None,
     ) -> None:
         """`order` says which tiles to put first if they do not all fit. `columns` are kept if they fit."""
-        self.canvas, self.count, self._shape, self._labelled = canvas, count, shape, labelled
+        self.canvas = canvas
+        self.count = count
+        self._shape = shape
+        self._labelled = labelled
         scales = [(1, times) for times in range(min(max(shape), 2 * min(shape)) // LEGIBLE, 1, -1)]
         scales += [(times, 1) for times in range(1, 2 + canvas.width // shape[1])]
         self._grid: int | None = None
         self._measure(*scales[0])
-        self._grid, chosen = columns if columns and columns <= self.columns else None, 0
+        self._grid = columns if columns and columns <= self.columns else None
+        chosen = 0
         for index, scale in enumerate(scales):
             self._measure(*scale)
             if (
@@ -67,7 +71,8 @@ class Tiles:
         return self._up / self._down
 
     def _measure(self, up: int, down: int) -> None:
-        self._up, self._down = up, down
+        self._up = up
+        self._down = down
         self._height, self._width = (-(-side * up // down) for side in self._shape)
         self._card = max(self._width, LABEL_WIDTH * self._labelled)
         self._pitch_x = self._card + 1
@@ -78,7 +83,8 @@ class Tiles:
 
     def _spread(self) -> None:
         """Choose the rows that leave the most even room around the tiles, and share it out."""
-        width, height = self.canvas.width - 1, self.canvas.height
+        width = self.canvas.width - 1
+        height = self.canvas.height
 
         def room(rows: int) -> float:
             return min(width / (-(-self.count // rows) * self._pitch_x), height / (rows * self._pitch_y))
@@ -138,7 +144,8 @@ class Tiles:
 
     def under(self, x: int, y: int) -> int | None:
         """The tile under a cell."""
-        column, row = (x - self._left) // self._pitch_x, (y + self._scroll) // self._pitch_y
+        column = (x - self._left) // self._pitch_x
+        row = (y + self._scroll) // self._pitch_y
         index = row * self.columns + column
         return int(self._order[index]) if 0 <= column < self.columns and 0 <= index < self.count else None
 
@@ -151,7 +158,8 @@ class Tiles:
             ((self._scroll + self.canvas.height - rows) // self._pitch_y + 1) * self.columns, self.count
         )
         if first >= last:  # a tile is larger than the pane
-            first, last = self._places.start, self._places.stop
+            first = self._places.start
+            last = self._places.stop
         if len(self.visible) == 0 or last - first == self.count:
             return ""
         return f"↕ {first + 1:,}–{last:,}"

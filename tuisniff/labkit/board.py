@@ -25,7 +25,8 @@ ROOMY = (240, 70)  # cells, in which every view shows all of its panes
 
 def differences(labs: list[Lab]) -> list[str]:
     """For each side, the settings in which it differs from the other. Empty if there are none."""
-    first, last = labs[0], labs[-1]
+    first = labs[0]
+    last = labs[-1]
     shared = [p for p in first.PARAMETERS if p.name in last.PARAMETERS]
     differing = [p for p in shared if first.settings[p.name] != last.settings[p.name]]
     differing.sort(key=lambda p: p.name != first.RULE)  # titles are cut short, and it matters most
@@ -61,7 +62,8 @@ class Board(NamedTuple):
             recent = view.recent()
             layout = view.arrange(sidebar, view.learner(), charts(len(recent)) + recent)
         else:
-            titles, height = differences(self.labs) or ["", ""], max(canvas.height // 4, 6)
+            titles = differences(self.labs) or ["", ""]
+            height = max(canvas.height // 4, 6)
             sides = row(*(_on_side(views[side].learner(), side, titles[side]) for side in (0, 1)))
             if tool:
                 layout = row(sidebar, column(sides, row(*charts(0), size=height)))

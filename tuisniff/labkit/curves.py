@@ -77,7 +77,8 @@ class Curves:
         def extended(array: np.ndarray, row: object) -> np.ndarray:
             return frozen(np.concatenate([array[kept], np.array([row], array.dtype)]))
 
-        self.steps, self.traces = extended(self.steps, step), extended(self.traces, trace)
+        self.steps = extended(self.steps, step)
+        self.traces = extended(self.traces, trace)
         self.values = extended(self.values, [measures.get(name, np.nan) for name in self.measures])
 
     def table(self, step: int, now: dict[str, float]) -> dict[str, Sequence[Any]]:
@@ -97,12 +98,10 @@ class Curves:
         return kept | {"measures": " ".join(self.measures)}
 
     def restore(self, state: State) -> None:
-        steps, values, traces, saved = (
-            state["steps"],
-            state["values"],
-            state["traces"],
-            state["measures"].split(),
-        )
+        steps = state["steps"]
+        values = state["values"]
+        traces = state["traces"]
+        saved = state["measures"].split()
         if steps.ndim != 1 or values.shape != (len(steps), len(saved)) or traces.shape[:-1] != steps.shape:
             raise UserError("the saved curves do not fit together")
         if not 0 <= state["disturbed"] < 2**62 or (steps.dtype, traces.dtype) != (np.int64, np.float16):
@@ -113,7 +112,11 @@ class Curves:
         if np.isinf(values).any() or np.isinf(traces).any() or (np.diff(steps, prepend=-1) <= 0).any():
             raise UserError("the saved curves hold impossible values")
         if saved != self.measures:  # columns go by name, so a release may add a measure
-            columns, blank = dict(zip(saved, values.T, strict=True)), np.full(len(steps), np.nan, np.float32)
+            columns = dict(zip(saved, values.T, strict=True))
+            blank = np.full(len(steps), np.nan, np.float32)
             values = frozen(np.stack([columns.get(name, blank) for name in self.measures], axis=1))
-        self.steps, self.values, self.traces = steps, values, traces
-        self.marks, self._disturbed = marks, int(state["disturbed"])
+        self.steps = steps
+        self.values = values
+        self.traces = traces
+        self.marks = marks
+        self._disturbed = int(state["disturbed"])

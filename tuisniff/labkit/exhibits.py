@@ -63,13 +63,15 @@ def signed(title: str, values: np.ndarray, most: float = 0, marks: Sequence[Mark
 def relearned(old: np.ndarray, new: np.ndarray, marks: Sequence[Mark] = ()) -> Layout:
     """Weights before, their change, and after."""
     most = float(np.nanmax(np.abs([old, new]), initial=0))
-    before, after = signed("Weights before", old, most, marks), signed("Weights after", new, most, marks)
+    before = signed("Weights before", old, most, marks)
+    after = signed("Weights after", new, most, marks)
     return row(before, signed("Change", new - old, 0, marks), after)
 
 
 def extreme(values: np.ndarray, axis: tuple[int, ...]) -> np.ndarray:
     """Where a pixel stands for many numbers, a change in one of them must still show."""
-    low, high = values.min(axis), values.max(axis)
+    low = values.min(axis)
+    high = values.max(axis)
     return np.where(high > -low, high, low)
 
 
@@ -82,8 +84,10 @@ def ranking(
     form: str = "{:.3f}",
 ) -> Pane:
     """A bar for each score, the highest first. One that is not finite is silent, and comes last."""
-    order, heard = ranked(scores), np.isfinite(scores)
-    low, high = scores[heard].min(initial=0), scores[heard].max(initial=0)
+    order = ranked(scores)
+    heard = np.isfinite(scores)
+    low = scores[heard].min(initial=0)
+    high = scores[heard].max(initial=0)
     named = max(len(name(len(scores) - 1)), len(name(0)))
     figures = max(len(form.format(low)), len(form.format(high)))
 
@@ -92,10 +96,12 @@ def ranking(
     def paint(canvas: Canvas) -> Text:
         height = max(canvas.height, 1)
         across = max(min(-(-len(order) // height), canvas.width // (named + figures + 7)), 1)
-        rows, pitch = min(-(-len(order) // across), height), canvas.width // across
+        rows = min(-(-len(order) // across), height)
+        pitch = canvas.width // across
         viewport.confine(0, -(-len(order) // across), canvas)
         first = viewport.y * across
-        shown, bar = order[first : first + rows * across].tolist(), pitch - named - figures - 4
+        shown = order[first : first + rows * across].tolist()
+        bar = pitch - named - figures - 4
         for rank, index in enumerate(shown):
             ink = inks.get(index, TEXT if heard[index] else DIM)
             spans: list[Span] = [("silent", BORDER)]

@@ -71,7 +71,9 @@ class Lab(ABC, Generic[Shown]):
     samples_per_doubling = 24  # of the steps since the last command
 
     def __init__(self, seed: int, settings: Settings, data: State, scripts: Scripts | None = None) -> None:
-        self.seed, self.step, self.scripts = seed, 0, Scripts() if scripts is None else scripts
+        self.seed = seed
+        self.step = 0
+        self.scripts = Scripts() if scripts is None else scripts
         self.settings = Parameters(*self.SOURCE.parameters_for(data), *self.PARAMETERS).settle(settings)
         self.source = self.SOURCE(seed, self.settings, data)
         self.said = ""  # what the last command did, until a step follows it
@@ -211,7 +213,8 @@ class Lab(ABC, Generic[Shown]):
 
     def apply(self, command: Command) -> str | Afresh:
         """Carry out a verb of the lab's or, failing that, of its source's."""
-        step, data = self.step, self.source.data
+        step = self.step
+        data = self.source.data
         if command.verb not in self.verbs():
             raise UserError(f"this lab cannot {command.verb!r}")
         owner = self if command.verb in verbs_of(type(self)) else self.source
@@ -233,7 +236,8 @@ class Lab(ABC, Generic[Shown]):
             self.curves.add(self.step, self.meaningful_measures(), self.trace())
         due = self.curves.next_due(self.step, self.sample_every, self.samples_per_doubling)
         self.learn(inputs(self.step, *arguments))
-        self.step, self.said = self.step + count, ""
+        self.step = self.step + count
+        self.said = ""
         self.memo.clear()
         heartbeat.beat()
         if self.step == due:

@@ -44,7 +44,8 @@ class PatternView(View[Shown]):
         return None
 
     def stimuli(self) -> Layout:
-        source, patterns = self.source, self.patterns
+        source = self.source
+        patterns = self.patterns
         number = "" if source.current == UNLISTED else f"#{source.current + 1} "
         height = pair_height(self.sidebar - 2, patterns.shape, self.height * 2 // 5 - 2) + 2
         in_use = f"{brief(self.lab.settings['use_first'])} of {brief(len(patterns))}"
@@ -59,15 +60,20 @@ class PatternView(View[Shown]):
 
     def _patterns(self, canvas: Canvas) -> Text:
         """The set as thumbnails: bright if in use, the present one framed."""
-        patterns, current, in_use = self.patterns, self.source.current, self.lab.settings["use_first"]
-        held, roomy, viewport = self.held(), canvas.height > 14, self.look.viewports["Patterns"]
+        patterns = self.patterns
+        current = self.source.current
+        in_use = self.lab.settings["use_first"]
+        held = self.held()
+        roomy = canvas.height > 14
+        viewport = self.look.viewports["Patterns"]
         reveal = None if self.look.running or current == UNLISTED else current
         tiles = Tiles(canvas, len(patterns), patterns.shape, viewport, labelled=roomy, reveal=reveal)
         values = tiles.sample(patterns.values)
         colours = np.where((tiles.visible < in_use)[:, None, None], greys(values), shade(values, FADED))
 
         def label(canvas: Canvas, index: int) -> None:
-            framed, tick = index == current, " ✓" if held and index in held else ""
+            framed = index == current
+            tick = " ✓" if held and index in held else ""
             ink = DARK if framed else int(category(patterns.classes[index])) if index < in_use else BORDER
             canvas.text(0, 0, [(str(index + 1), ink), (tick, DARK if framed else TEAL)])
 

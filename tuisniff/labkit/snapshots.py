@@ -49,7 +49,8 @@ def restore(lab: Lab, state: State) -> None:
 
 def carry_over(old: Lab, new: Lab) -> None:
     """Give a lab that starts afresh its past and, if it can take it, its place in the source."""
-    new.step, new.curves = old.step, old.curves if new.MEASURES == old.MEASURES else new.curves
+    new.step = old.step
+    new.curves = old.curves if new.MEASURES == old.MEASURES else new.curves
     place = attributes(old.source, old.source.STATE)
     if (
         new.source.data is old.source.data

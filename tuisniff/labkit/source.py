@@ -38,7 +38,9 @@ class Source(ABC):
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         """`settings` is the lab's own dictionary, and `data` is what `read` returned."""
-        self.seed, self.settings, self.data = seed, settings, data
+        self.seed = seed
+        self.settings = settings
+        self.data = data
 
     def prepare(self) -> None:  # noqa: B027
         """The settings have changed."""
@@ -98,7 +100,8 @@ class Source(ABC):
 
     @classmethod
     def parameters_for(cls, data: State) -> Parameters:
-        first, stock = cls.PARAMETERS["use_first"], cls.count(data)
+        first = cls.PARAMETERS["use_first"]
+        stock = cls.count(data)
         return Parameters(*cls.PARAMETERS, replace(first, high=stock, default=min(first.default, stock)))
 
     def checked(self, picture: np.ndarray) -> np.ndarray:

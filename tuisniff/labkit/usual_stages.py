@@ -35,7 +35,8 @@ def stages(step: Step) -> Iterator[Stage]:
 
 
 def _changes(step: Step) -> Stage:
-    old, new = step.before.learner.state(), step.after.learner.state()
+    old = step.before.learner.state()
+    new = step.after.learner.state()
     differences = {
         name: np.nan_to_num(np.asarray(value, float) - np.asarray(old[name], float))
         for name, value in new.items()
@@ -47,7 +48,8 @@ def _changes(step: Step) -> Stage:
         values = differences[name]
         most = f"{np.abs(values).max():.3g}" if counts[name] else ""
         rows.append([name, (f"{counts[name]:,}", GOLD if counts[name] else DIM), f"{values.size:,}", most])
-    panes, total = [table("The learner's memory", rows)], sum(counts.values())
+    panes = [table("The learner's memory", rows)]
+    total = sum(counts.values())
     words = f"Learning changed {counted(total, 'number')} in its memory." if total else "It learned nothing."
     if total and differences[name := max(counts, key=lambda name: counts[name])].ndim:
         panes.append(signed(name, _folded(differences[name], step.after.source.pad.shape)))

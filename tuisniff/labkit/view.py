@@ -63,7 +63,10 @@ class View(ABC, Generic[Shown]):
     BRUSH: ClassVar[int] = 1
 
     def __init__(self, lab: Shown, look: Look, width: int = 80, height: int = 20) -> None:
-        self.lab, self.look, self.width, self.height = lab, look, width, height
+        self.lab = lab
+        self.look = look
+        self.width = width
+        self.height = height
         self.view = self.VIEWS[(look.view + (self.PLAIN_VIEW if look.plain else 0)) % len(self.VIEWS)]
 
     @abstractmethod

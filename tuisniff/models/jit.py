@@ -35,7 +35,8 @@ def jit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Like `numba.njit`, with a cache, and without the GIL so that keys are read meanwhile."""
 
     def compiled(function: Callable[..., Any]) -> Any:
-        kernel, usual = numba.njit(function, nogil=True, **options), numba.config.CACHE_DIR
+        kernel = numba.njit(function, nogil=True, **options)
+        usual = numba.config.CACHE_DIR
         for folder in usual, str(home() / "cache"):
             numba.config.CACHE_DIR = folder
             with suppress(RuntimeError):  # numba found no folder that it may write to

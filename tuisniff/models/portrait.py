@@ -5,7 +5,8 @@ from math import isqrt
 
 import numpy as np
 
-MOST_TILES, WIDTH = 400, 640
+MOST_TILES = 400
+WIDTH = 640
 
 
 def folded(rows: np.ndarray) -> np.ndarray:

@@ -22,7 +22,8 @@ from tuisniff.sessions.slots import SUFFIX
 from tuisniff.sessions.timeline import Entry
 
 ALWAYS_KEPT = 20
-MUCH_STEPS, MUCH_COMMANDS = 100, 10
+MUCH_STEPS = 100
+MUCH_COMMANDS = 10
 
 
 class Version(NamedTuple):
@@ -52,7 +53,8 @@ class Autosave:
 
     def pending(self) -> tuple[SavedSession, Version] | None:
         """What `write` should be given, if anything has changed. Only this part touches the session."""
-        session, version = self.session, self._version()
+        session = self.session
+        version = self._version()
         only_watched = not session.edited and version.drawings == self._saved.drawings
         if version == self._saved or only_watched:
             return None
@@ -64,12 +66,14 @@ class Autosave:
             also_write(saved)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         if self._written and _gives_up_much(self._written, saved):
-            earlier, self.path = arrays_folder(self.path), self._new_path()
+            earlier = arrays_folder(self.path)
+            self.path = self._new_path()
             with suppress(OSError):  # whatever cannot be linked is written again
                 shutil.copytree(earlier, arrays_folder(self.path), copy_function=os.link)
         self._write_earlier_scripts()
         savefile.save(saved, self.path, apart=True)
-        self._saved, self._written = version, replace(saved, snapshots=())
+        self._saved = version
+        self._written = replace(saved, snapshots=())
 
     def rescue(self) -> Path:
         """Write the session whether or not it has changed, for when it could not be saved as asked."""

@@ -19,11 +19,13 @@ class LastStep:
     """The session itself is only read. It has taken at least one step."""
 
     def __init__(self, session: Session, side: int = 0) -> None:
-        timeline, now = session.timeline, session.now
+        timeline = session.timeline
+        now = session.now
         self.before = timeline.moment_at(now.step - 1)
         later = timeline.log[self.before.done : now.done]
         by_command = bool(later) and later[0].step < now.step
-        self._after, self._now = Moment(now.step, self.before.done + by_command), now
+        self._after = Moment(now.step, self.before.done + by_command)
+        self._now = now
         self.since = later[1:] if by_command else later  # the commands that have followed the step
         for entry in reversed(self.since):  # back to the side that this one came from
             if entry.command.verb in ("compare", "single"):

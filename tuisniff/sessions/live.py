@@ -25,7 +25,8 @@ class LiveSession(Session):
         super().__init__(setup)
         source = self._sources()[0]
         self._names = source.names
-        self._values, self._times = source.values, source.times  # with room to spare
+        self._values = source.values  # with room to spare
+        self._times = source.times  # likewise
         self.rows = len(self._values)
 
     @property
@@ -48,7 +49,9 @@ class LiveSession(Session):
     def extend(self, values: np.ndarray, times: np.ndarray | None) -> None:
         """Add rows at the end. Call it when no seek is under way."""
         room = MAX_ROWS - self.rows
-        setup, sources, old = self.sides.setup, self._sources(), self.sides.setup.data["values"]
+        setup = self.sides.setup
+        sources = self._sources()
+        old = self.sides.setup.data["values"]
         self._values = _extended(self._values, self.rows, values[:room])
         if self._times is not None and times is not None:
             self._times = _extended(self._times, self.rows, times[:room])

@@ -21,7 +21,8 @@ class Memory:
         return not self.paused and self._work > max(LEAST_WORK, 6 * self._cost)
 
     def taken(self, seconds: float) -> None:
-        self._work, self._cost = 0.0, min(seconds, 2 * self._cost + 0.002)  # one stall is not the cost
+        self._work = 0.0
+        self._cost = min(seconds, 2 * self._cost + 0.002)  # one stall is not the cost
 
     def restored(self) -> None:
         self._work = 0.0

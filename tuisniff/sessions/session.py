@@ -42,7 +42,8 @@ class Session:
         self.revision = 0  # it rises whenever there is something new to save
         self.edited = False  # whether anything was done, rather than only watched
         self._sketches: dict[tuple[int, ...], Sketch] = {}
-        self._batch, self._wary_until = 1, 0
+        self._batch = 1
+        self._wary_until = 0
         self._resting = True
         self._departure: Snapshot | None = None
         self._woken_to = START
@@ -59,7 +60,9 @@ class Session:
             session.sides.check(snapshot.state for snapshot in saved.snapshots if snapshot.saved)
             session.timeline = Timeline(list(saved.log), list(saved.snapshots), saved.end)
             session._return_to(session.timeline.around(saved.now)[0] if saved.now > START else None)
-        session.name, session.notes, session.notice = saved.name, Notes(saved.notes), saved.notice
+        session.name = saved.name
+        session.notes = Notes(saved.notes)
+        session.notice = saved.notice
         session.drawings = saved.drawings
         return session
 
@@ -108,7 +111,8 @@ class Session:
 
     def as_saved(self) -> SavedSession:
         self._remember()
-        timeline, thumbnail = self.timeline, self.sides.board.view(Look()).thumbnail()
+        timeline = self.timeline
+        thumbnail = self.sides.board.view(Look()).thumbnail()
         parts = tuple(timeline.log), tuple(timeline.snapshots), self.now, timeline.end
         return SavedSession(
             self.sides.setup, *parts, thumbnail, self.name, drawings=self.drawings, notes=dict(self.notes)
@@ -133,7 +137,8 @@ class Session:
 
     def do(self, *commands: Command) -> str:
         """Carry out commands, as one thing to undo. In the past they start a new future."""
-        self.goal, label = None, ""
+        self.goal = None
+        label = ""
         for index, command in enumerate(commands):
             self.require(*(command.arguments if command.verb == "tune" else [command.verb]))
             began = perf_counter()
@@ -153,7 +158,8 @@ class Session:
         Return how many steps were taken.
         """
         self.require("go")
-        start, deadline = self.now.step, perf_counter() + seconds
+        start = self.now.step
+        deadline = perf_counter() + seconds
         self.goal = None
         while (left := start + steps - self.now.step) > 0:
             if self.in_past:
@@ -181,7 +187,8 @@ class Session:
         old = self.notes.pop(moment, None)
         if note:
             self.notes[moment] = note
-        self.edited, self.revision = True, self.revision + 1
+        self.edited = True
+        self.revision = self.revision + 1
         session = proxy(self)
         return Change(label, lambda: session._put(label, moment, old), of_file=True)
 
@@ -196,7 +203,8 @@ class Session:
 
     def _revert(self, label: str, future: Future, moment: Moment, notes: dict[Moment, Note]) -> Change:
         self._remember()
-        replaced, unnoted = self.timeline.exchange(future), self.notes.exchange(future.fork, notes)
+        replaced = self.timeline.exchange(future)
+        unnoted = self.notes.exchange(future.fork, notes)
         inverse = self._change(label, replaced, self.now, unnoted)
         if self.now > future.fork:  # the lab's present state is no longer on the timeline
             self._return_to(self.timeline.around(moment)[0])
@@ -221,7 +229,8 @@ class Session:
     def pursue(self, seconds: float = inf) -> None:
         deadline = perf_counter() + seconds
         while self.goal is not None and perf_counter() < deadline:
-            goal, self.goal = self.goal, None  # a log that cannot be replayed ends the seek
+            goal = self.goal
+            self.goal = None  # a log that cannot be replayed ends the seek
             self._replay(goal, self._batch)
             self.goal = None if self.now == goal else goal
 
@@ -253,7 +262,8 @@ class Session:
 
     def _replay(self, goal: Moment, most: int) -> None:
         """One logged command, or up to `most` steps, towards `goal`."""
-        entry, ahead = self.next_command(), self.timeline.around(self.now)[1]
+        entry = self.next_command()
+        ahead = self.timeline.around(self.now)[1]
         if entry and entry.step == self.now.step:
             began = perf_counter()
             with self._recovering(), refusing_misfits(f"the log cannot be replayed past step {entry.step:,}"):
@@ -277,7 +287,8 @@ class Session:
                 self.drifts.append(self.now.step)
 
     def _run(self, steps: int) -> None:
-        began, steps = perf_counter(), 1 if self.now.step < self._wary_until else steps
+        began = perf_counter()
+        steps = 1 if self.now.step < self._wary_until else steps
         try:
             with self._recovering():
                 self.sides.advance(steps)
@@ -316,7 +327,8 @@ class Session:
 
     def _remember(self) -> Snapshot:
         """A snapshot of this moment, taken now if there is none."""
-        began, nearest = perf_counter(), self.timeline.around(self.now)[0]
+        began = perf_counter()
+        nearest = self.timeline.around(self.now)[0]
         if nearest and nearest.moment == self.now:
             return nearest
         snapshot = Snapshot(self.now, freeze(self.sides.state(), nearest.state if nearest else {}))
@@ -348,7 +360,8 @@ class Session:
 
     def _return_to(self, snapshot: Snapshot | None) -> None:
         if snapshot is None:
-            self.sides, self.now = Sides(self.sides.setup), START
+            self.sides = Sides(self.sides.setup)
+            self.now = START
         else:
             self.sides.restore(snapshot.state)
             self.now = snapshot.moment

@@ -125,8 +125,10 @@ class Sides:
 
     def _become(self, command: Command) -> str:
         """Go from words to a series, or back."""
-        settings, data = unnest("settings", command.arguments), unnest("data", command.arguments)
-        step, self.labs = self.step, [self._build(settings, data) for _ in self.labs]
+        settings = unnest("settings", command.arguments)
+        data = unnest("data", command.arguments)
+        step = self.step
+        self.labs = [self._build(settings, data) for _ in self.labs]
         for lab in self.labs:
             lab.step = step
         return "Started afresh on new data"
@@ -170,7 +172,8 @@ class Sides:
                 snapshots.check(lab, data_too=lab.source.data is not known)
 
     def _restored(self, lab: Lab | None, state: State) -> Lab:
-        settings, data = unnest("settings", state), unnest("data", state)
+        settings = unnest("settings", state)
+        data = unnest("data", state)
         if lab is None or settings != snapshots.settings_of(lab) or digest(data) != digest(lab.source.data):
             lab = self._build(settings, data)
         snapshots.restore(lab, state)

@@ -61,7 +61,8 @@ def find(wanted: str) -> Path:
         if not slot(int(wanted)).exists():
             raise UserError(f"slot {wanted} is empty; press s in tuisniff to save")
         return slot(int(wanted))
-    given, example = expand(wanted), [path for path in examples() if path.stem == wanted]
+    given = expand(wanted)
+    example = [path for path in examples() if path.stem == wanted]
     for path in given, Path(f"{given}{SUFFIX}"), by_name(wanted), *example:
         if path and path.is_file():
             return path

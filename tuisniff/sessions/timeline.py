@@ -87,7 +87,9 @@ class Timeline:
         fork = future.fork
         kept = bisect_right(self.snapshots, fork, key=lambda snapshot: snapshot.moment)
         replaced = Future(fork, self.end, self.log[fork.done :], self.snapshots[kept:])
-        self.log[fork.done :], self.snapshots[kept:], self.end = future.log, future.snapshots, future.end
+        self.log[fork.done :] = future.log
+        self.snapshots[kept:] = future.snapshots
+        self.end = future.end
         return replaced
 
     def marks(self, places: int) -> list[tuple[int, bool]]:

@@ -14,7 +14,8 @@ def blemish(kind: str, shape: tuple[int, ...], seed: int, number: int) -> np.nda
     down, across, turn = uniforms(seed, number, 1, 3, channel=5)[0]
     rows = (np.arange(shape[0]) - (0.15 + 0.7 * down) * (shape[0] - 1))[:, None]
     columns = np.arange(shape[1]) - (0.15 + 0.7 * across) * (shape[1] - 1)
-    sine, cosine = np.sin(np.pi * turn), np.cos(np.pi * turn)
+    sine = np.sin(np.pi * turn)
+    cosine = np.cos(np.pi * turn)
     length, width = np.maximum(np.multiply(BLEMISHES[kind], np.sqrt(shape[0] * shape[1])), 2) / 2
     reach = ((rows * sine + columns * cosine) / length) ** 2 + ((rows * cosine - columns * sine) / width) ** 2
     return np.exp(-np.minimum(reach**2, 50)).astype(np.float32)

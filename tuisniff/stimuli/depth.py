@@ -76,8 +76,10 @@ def as_floats(picture: np.ndarray) -> np.ndarray:
 
 def _black_and_white(kind: str, pictures: list[Levels]) -> tuple[float, float]:
     """The usual range that the pictures fit, or else their own."""
-    lowest, highest = min(p.extremes[0] for p in pictures), max(p.extremes[1] for p in pictures)
-    low, high = min(p.bulk[0] for p in pictures), max(p.bulk[1] for p in pictures)
+    lowest = min(p.extremes[0] for p in pictures)
+    highest = max(p.extremes[1] for p in pictures)
+    low = min(p.bulk[0] for p in pictures)
+    high = max(p.bulk[1] for p in pictures)
     for white in WHITES[kind]:
         if kind == "integer":
             fits = lowest >= 0 and highest <= white

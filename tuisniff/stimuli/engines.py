@@ -17,9 +17,14 @@ RESONANCES = ((19, 5.0), (43, 4.0))  # pitch and level; these do not move with t
 LINE_WIDTH = 0.7
 # Standard deviations in dB: of a whole engine, of each of its lines, of each pixel, and of the broad swells
 # that a room and a microphone's place add, one for each square of a coarse grid.
-LEVEL_SPREAD, LINE_SPREAD, SPECKLE, SWELL = 3.0, 1.5, 2.5, 1.5
+LEVEL_SPREAD = 3.0
+LINE_SPREAD = 1.5
+SPECKLE = 2.5
+SWELL = 1.5
 SWELL_SPACING = 10
-EXTRA_LEVEL, BLOB_LEVEL, BLOB_WIDTH = 6.0, 8.0, 2.0
+EXTRA_LEVEL = 6.0
+BLOB_LEVEL = 8.0
+BLOB_WIDTH = 2.0
 _CHANNELS = {"engine": 40, "speckle": 41, "swell": 42, "fault": 43}
 
 _PITCH = np.arange(SHAPE[0] - 1, -1, -1.0)[:, None]
@@ -35,7 +40,8 @@ def _line(order: float) -> np.ndarray:
 
 
 _LINES = np.stack([_line(order) for order in ORDERS])
-_NEAREST, _PROFILE = _LINES.argmax(0), _LINES.max(0)  # lines never cross, so each pixel belongs to one
+_NEAREST = _LINES.argmax(0)  # lines never cross, so each pixel belongs to one
+_PROFILE = _LINES.max(0)
 _TILT = (_PITCH / SHAPE[0] - 0.5).astype(np.float32)
 _BACKGROUND = np.linspace(-2, 2, SHAPE[1], dtype=np.float32) - 6 * _TILT
 _BACKGROUND += sum(level * _bell(_PITCH - pitch, 1.5) for pitch, level in RESONANCES)

@@ -110,7 +110,8 @@ def _over_white(image: Image.Image, colour: bool) -> np.ndarray:
 
 def _deep_grey(image: Image.Image) -> Levels:
     """Pillow's own conversion clips these modes at 255, and it does not turn their negatives over."""
-    tags, stored = getattr(image, "tag_v2", {}), np.asarray(image)
+    tags = getattr(image, "tag_v2", {})
+    stored = np.asarray(image)
     if image.mode == "I" and tags.get(BITSPERSAMPLE) == (32,) and tags.get(SAMPLEFORMAT, (1,)) == (1,):
         stored = stored.view(np.uint32)
     values = stored.astype(np.float32)

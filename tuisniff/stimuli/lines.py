@@ -19,7 +19,9 @@ LENGTH = 0.75  # of the frame's side
 ANGLES = frozen(np.radians([90, 0, 45, 135, 22.5, 112.5, 67.5, 157.5]))  # in the order of "use first"
 ANY_ANGLE = len(ANGLES) + 1  # the "use first" that sets no limit
 # In pixels. Finer or shorter edges are texture, which is too crowded and crooked to grow a map.
-CANVAS, EDGE_BLUR, SHORTEST_EDGE = 1024, 5, 90
+CANVAS = 1024
+EDGE_BLUR = 5
+SHORTEST_EDGE = 90
 MAX_PHOTOGRAPH = 2**25  # pixels
 _PLACES, _NOISE, _LUCK = range(3)  # channels of the random stream
 
@@ -45,7 +47,8 @@ def central_line(size: int, angle: float) -> np.ndarray:
 
 def draw_bars(size: int, centres: np.ndarray, angles: np.ndarray, length: float, width: float) -> np.ndarray:
     """A frame for each centre and angle, lit at the pixels whose own centres lie inside the bar."""
-    down, right = -np.sin(angles), np.cos(angles)
+    down = -np.sin(angles)
+    right = np.cos(angles)
     # Walk along the axis that the bar is nearer to, and try only the few pixels across it at each stop.
     steep = np.abs(down) > np.abs(right)
     slope = (np.where(steep, right, down) / np.where(steep, down, right)).astype(np.float32)[:, None]
@@ -84,7 +87,8 @@ def scatter(frames: np.ndarray, level: float, seed: int, step: int) -> np.ndarra
     frame = lit // area
     pixel = lit - frame * area
     jumps = np.flatnonzero(luck[shifts[:, 0][frame] + pixel] < level)
-    frame, pixel = frame[jumps], pixel[jumps]
+    frame = frame[jumps]
+    pixel = pixel[jumps]
     noisy.reshape(-1)[lit[jumps]] = False
     noisy.reshape(-1)[frame * area + places[shifts[:, 1][frame] + pixel]] = True
     return noisy
@@ -108,7 +112,8 @@ def find_edges(photograph: ArrayLike) -> np.ndarray:
     image = np.asarray(photograph)
     if image.ndim != 2 or not 0 < image.size <= MAX_PHOTOGRAPH or image.dtype.kind not in "biuf":
         raise UserError(f"a photograph must be a 2-D array of 1 to {MAX_PHOTOGRAPH:,} grey levels")
-    darkest, lightest = float(image.min()), float(image.max())
+    darkest = float(image.min())
+    lightest = float(image.max())
     if not np.isfinite(lightest - darkest):
         raise UserError("every grey level of a photograph must be a finite number")
     grey = Image.fromarray(((image - darkest) / (lightest - darkest or 1)).astype(np.float32))
@@ -119,7 +124,8 @@ def find_edges(photograph: ArrayLike) -> np.ndarray:
     slope = np.array([ndimage.gaussian_filter(canvas, EDGE_BLUR, order) for order in ((1, 0), (0, 1))])
     steepness = np.hypot(*slope)
     edges = steepness > max(np.quantile(steepness, 0.85), steepness.max() / 20)
-    places, uphill = np.argwhere(edges).T, slope[:, edges] / steepness[edges]
+    places = np.argwhere(edges).T
+    uphill = slope[:, edges] / steepness[edges]
     beside = [ndimage.map_coordinates(steepness, places + way * uphill, order=1) for way in (1, -1)]
     edges[edges.copy()] = steepness[edges] >= np.maximum(*beside)
     pieces, _ = ndimage.label(edges, np.ones((3, 3)))

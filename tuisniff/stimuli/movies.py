@@ -10,8 +10,10 @@ from tuisniff.core.state import frozen
 from tuisniff.stimuli.chance import uniforms
 from tuisniff.stimuli.lines import draw_bars
 
-MOVING, CLIP = 16, 20  # frames in which the shape shows, and in a whole clip: the rest are blank
-BAR_LENGTH, BAR_WIDTH = 14, 2
+MOVING = 16  # frames in which the shape shows
+CLIP = 20  # frames in a whole clip, of which the rest are blank
+BAR_LENGTH = 14
+BAR_WIDTH = 2
 DIRECTIONS = frozen(np.radians([0, 180, 90, 270, 45, 225, 135, 315]))  # in the order of "use first"
 DIRECTION_NAMES = ("right", "left", "up", "down", "up right", "down left", "up left", "down right")
 

@@ -17,7 +17,8 @@ from tuisniff.stimuli.sounds import read_sound
 from tuisniff.stimuli.spectrograms import spectrogram
 
 GREY_SIDE = 128  # larger pictures are shrunk to this for the error map,
-PIXELS, LONGEST = 41_000, 512  # and to these for the texture layer
+PIXELS = 41_000
+LONGEST = 512  # and to these for the texture layer
 MAX_STRETCH = 1.25  # between lengths or proportions that count as alike
 SOUND_SHAPE = (64, 96)
 TOP_PITCH = 16_000.0
@@ -48,10 +49,12 @@ def load_recordings(folder: str | Path, colour: bool = False, paths: Sequence[Pa
     folder = Path(folder).expanduser()
     paths = paths or good_files(folder)
     if is_sound(paths[0]):
-        top_pitch, scale = min(TOP_PITCH, USABLE * min(map(_rate, paths))), Scale()
+        top_pitch = min(TOP_PITCH, USABLE * min(map(_rate, paths)))
+        scale = Scale()
         images, lengths = zip(*(read_to_match(path, SOUND_SHAPE, top_pitch) for path in paths), strict=True)
     else:
-        top_pitch, (scale, images, lengths) = 0.0, _pictures(paths, colour)
+        top_pitch = 0.0
+        (scale, images, lengths) = _pictures(paths, colour)
     different: dict[bytes, int] = {}
     for index, image in enumerate(images):
         different.setdefault(image.tobytes(), index)
@@ -98,7 +101,8 @@ def _rate(path: Path) -> int:
 
 def _pictures(paths: Sequence[Path], colour: bool) -> tuple[Scale, tuple[np.ndarray, ...], tuple[float, ...]]:
     """Only small copies are kept, however large the files are."""
-    small, proportions = [], []
+    small = []
+    proportions = []
     for path in paths:
         with naming_faults(path):
             levels = read_levels(path, colour)

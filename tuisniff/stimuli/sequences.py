@@ -16,9 +16,12 @@ from tuisniff.stimuli.reading import opened
 # Shared beginnings, middles and ends, and one word backwards: no single symbol names its sequence.
 WORDS = ("abcdefgh", "abcdijkl", "mnopqrst", "uvopqwxy", "hgfedcba", "0123ijkl")
 GAP = " "
-BITS, ON_BITS = 300, 20
+BITS = 300
+ON_BITS = 20
 GAPS = (1, 5)  # the fewest and most blank steps between two words
-MAX_WORDS, MAX_LETTERS, MAX_TEXT = 1000, 64, 1_000_000
+MAX_WORDS = 1000
+MAX_LETTERS = 64
+MAX_TEXT = 1_000_000
 
 _ORDER, _NOISE, _PLAY = range(3)  # channels of chance
 _FIRST_SYMBOL = 16  # each symbol has a channel too
@@ -76,7 +79,8 @@ class Stream:
         """The place at `position` in `word`, or in a random word, with no gap before it."""
         which, gap = uniforms(self.seed, place.showing, 1, 2, _ORDER)[0]
         word = int(which * (self.use_first or len(self.words))) if word is None else word
-        length, (fewest, most) = len(self.words[word]) * self.dwell, self.gaps
+        length = len(self.words[word]) * self.dwell
+        (fewest, most) = self.gaps
         end = length - 1 + fewest + int(gap * (most - fewest + 1))
         return Place(place.showing + 1, word, min(position, length - 1), end)
 

@@ -33,7 +33,8 @@ class Shapes:
         self, which: np.ndarray, seed: int, step: int, size: int, mixed: bool = False, wobbly: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """A frame for each of the shapes `which`, as the steps from `step` on draw it, and where it lies."""
-        ends, chance = self._ends[which], uniforms(seed, step, len(which), 4, _PLACES)
+        ends = self._ends[which]
+        chance = uniforms(seed, step, len(which), 4, _PLACES)
         if mixed:
             sides = SIDES[(chance[:, 2:] * len(SIDES)).astype(int)]
             ends = ends * ((sides - 1) / (BOX - 1))[:, None, None]

@@ -23,7 +23,8 @@ def spectrogram(rate: int, samples: np.ndarray, shape: tuple[int, int], top: flo
     starts = np.linspace(0, len(frames) - 1, columns * per_column).astype(int).reshape(columns, -1)
     window = np.hanning(length)
     window *= np.sqrt(2 / (rate * window @ window))
-    bins, edges = (np.arange(length // 2 + 2) - 0.5) * rate / length, band_edges(bands, top)
+    bins = (np.arange(length // 2 + 2) - 0.5) * rate / length
+    edges = band_edges(bands, top)
     overlap = np.minimum(edges[1:, None], bins[1:]) - np.maximum(edges[:-1, None], bins[:-1])
     shares = overlap.clip(0) / np.diff(edges)[:, None]
     power = np.empty(shape)

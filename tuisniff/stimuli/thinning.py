@@ -11,7 +11,8 @@ _AROUND = ((0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1))
 
 def to_strokes(pattern: np.ndarray) -> np.ndarray:
     """(BOX, BOX) booleans for a pattern from -1 (white) to 1 (black). An area is drawn as its outline."""
-    light, dark = float(pattern.min()), float(pattern.max())
+    light = float(pattern.min())
+    dark = float(pattern.max())
     ink = pattern > ((light + dark) / 2 if light < dark else 0)
     box = np.zeros((BOX, BOX), bool)
     if not ink.any():
@@ -43,11 +44,14 @@ def segments(strokes: np.ndarray) -> np.ndarray:
 
 def thin(ink: np.ndarray) -> np.ndarray:
     """Peel pixels from each side in turn, wherever ink is two thick and no stroke would break."""
-    ink, before = ink.copy(), -1
+    ink = ink.copy()
+    before = -1
     while before != (before := int(ink.sum())):
         for side in (2, 6, 0, 4):
             around = _neighbours(ink)
-            sides, corners, next_sides = around[::2], around[1::2], np.roll(around[::2], -1, axis=0)
+            sides = around[::2]
+            corners = around[1::2]
+            next_sides = np.roll(around[::2], -1, axis=0)
             thick = (sides & corners & next_sides).any(axis=0)
             pieces = (~sides & (corners | next_sides)).sum(axis=0)  # Yokoi's connectivity number
             ink &= ~(thick & (pieces == 1) & ~around[side])

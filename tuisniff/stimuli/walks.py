@@ -20,7 +20,8 @@ class Walk(NamedTuple):
 
         A hop lands on any pattern. The walk also begins with one if `start` is not on it.
         """
-        here, visited = start, []
+        here = start
+        visited = []
         for choice, hop in chance[:, :2].tolist():
             if not 0 <= here < self.patterns or (self._rings > 1 and hop < 1 / STAY):
                 here = int(choice * self.patterns)
@@ -47,5 +48,6 @@ class Walk(NamedTuple):
     def _follow(self, here: int, way: int) -> int:
         rings = self._rings
         family = here * rings // self.patterns
-        first, end = -(-family * self.patterns // rings), -(-(family + 1) * self.patterns // rings)
+        first = -(-family * self.patterns // rings)
+        end = -(-(family + 1) * self.patterns // rings)
         return first + (here - first + (way // 2 + 1) * (-1) ** way) % (end - first)

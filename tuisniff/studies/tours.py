@@ -33,7 +33,8 @@ def tour_path(lab: str) -> Path:
 class Tour:
     def __init__(self, lab: str) -> None:
         file = msgspec.toml.decode(tour_path(lab).read_bytes(), type=TourFile)
-        self.stops, self.settings = file.stop, file.settings
+        self.stops = file.stop
+        self.settings = file.settings
         self.place = self.pressed = self.guessed = 0
 
     @property
@@ -62,5 +63,6 @@ class Tour:
     def go_on(self) -> bool:
         """Move to the next stop. Return whether there is one."""
         if more := self.place + 1 < len(self.stops):
-            self.place, self.pressed = self.place + 1, 0
+            self.place = self.place + 1
+            self.pressed = 0
         return more

@@ -64,7 +64,8 @@ class Tuisniff(SelfDrawnApp):
     def __init__(
         self, session: Session, keymap: Keymap, preferences: Preferences, film: bool, budget: int
     ) -> None:
-        self.preferences, self.keymap = preferences, keymap
+        self.preferences = preferences
+        self.keymap = keymap
         self.output = Display(Port(self), preferences, self._frame, lambda: self.tab.look.running)
         # Textual would grey the dialogs itself, before `Display` could tell what is highlighted.
         os.environ.pop("NO_COLOR", None)
@@ -174,8 +175,10 @@ class Tuisniff(SelfDrawnApp):
     def do(self, *commands: Command) -> None:
         """Act on the lab in view. During a replay, that takes over from it."""
         session = self.tab.session
-        before, dropped = session.now.step, session.timeline.end.step - session.now.step
-        lab, known = self.tab.lab, set(self.tab.lab.scripts)
+        before = session.now.step
+        dropped = session.timeline.end.step - session.now.step
+        lab = self.tab.lab
+        known = set(self.tab.lab.scripts)
         for command in commands:  # to pick a rule on the screen is to consent to running it
             if isinstance(lab, ScriptedLab) and lab.RULE in command.arguments:
                 lab.scripts.admit(command.arguments[lab.RULE])

@@ -73,7 +73,8 @@ def _labels(names: list[str], here: str, keymap: Keymap, room: int) -> dict[str,
 
 def caption(above: Canvas, tab: Tab, notice: Notices, keymap: Keymap) -> None:
     """One sentence, on the last row of `above`."""
-    canvas, session = above.window(1, above.height - 1), tab.session
+    canvas = above.window(1, above.height - 1)
+    session = tab.session
     if session.goal is not None and tab.warm.is_set():
         share = session.now.step / max(session.goal.step, 1)
         canvas.text(
@@ -134,7 +135,8 @@ def _invitation(tab: Tab) -> str:
 
 def status(canvas: Canvas, workspace: Workspace, player: Player, output: Display) -> None:
     tab = workspace.tab
-    settings, running = tab.lab.settings, tab.look.running
+    settings = tab.lab.settings
+    running = tab.look.running
     # The speed that was asked for is shown only while the lab keeps up with it.
     behind = running and 0 < player.rate < 0.8 * tab.speed and tab.fast and not tab.film_speed
     rate = player.rate if behind else tab.speed
@@ -160,7 +162,8 @@ def status(canvas: Canvas, workspace: Workspace, player: Player, output: Display
 def timeline(canvas: Canvas, player: Player) -> None:
     """The whole session, with a mark for each thing that the user did."""
     session = player.session
-    end, last = session.timeline.end.step, canvas.width - 1
+    end = session.timeline.end.step
+    last = canvas.width - 1
     here = round(session.now.step / end * last) if end else 0
     canvas.text(
         0, 0, [("━" * here, PINK if session.in_past else BLUE), ("─" * (canvas.width - here), BORDER)]
@@ -175,7 +178,8 @@ def timeline(canvas: Canvas, player: Player) -> None:
 def hints(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
     if tab.asking:
         return notes.invite_guess(canvas, tab)
-    tool, x = tab.tool, 0
+    tool = tab.tool
+    x = 0
     actions = [keymap[name] for name in [*HINTS[tool].split(), "help"]]
     actions[3:3] = [
         action for action in keymap.own(tab.session.entry) if action.keys[0] and action.tool == tool

@@ -15,7 +15,9 @@ Line = tuple[str, int]
 
 def paint(board: Canvas, tab: Tab, keymap: Keymap) -> Canvas:
     """Return what is left of the board."""
-    script, mistake, width = tab.script, tab.mistake, board.width - 4
+    script = tab.script
+    mistake = tab.mistake
+    width = board.width - 4
     doubt = _wrapped(script.doubt or "", width, GOLD) if script else []
     printed = [(line, TEXT) for line in script.printed][-max(board.height // 8, 3) :] if script else []
     edit = keymap["edit"].shown_key

@@ -19,7 +19,10 @@ HUNG_UP = 2  # the same, after SIGHUP
 
 class Ending:
     def __init__(self, app: App[None], workspace: Workspace, output: Display, player: Player) -> None:
-        self.app, self._workspace, self._output, self._player = app, workspace, output, player
+        self.app = app
+        self._workspace = workspace
+        self._output = output
+        self._player = player
         self.watchdog = Timer(STALLED, os._exit, [1])
 
     def handle_signals(self, suspend: Callable[[], None]) -> None:

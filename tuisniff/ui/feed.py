@@ -44,7 +44,9 @@ def open_live(
 class Feed:
     def __init__(self, session: LiveSession, batches: Iterator[Rows], problems: list[str], note: str) -> None:
         self._note = note
-        self._session, self._problems, self._skipped = session, problems, 0
+        self._session = session
+        self._problems = problems
+        self._skipped = 0
         self._arrived: Queue[Rows | Exception | None] = Queue(AHEAD)  # None is the end
         Thread(target=self._read, args=[batches], daemon=True).start()
 

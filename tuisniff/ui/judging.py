@@ -14,7 +14,8 @@ from tuisniff.ui.keymap import Keymap
 
 def paint(canvas: Canvas, attempt: Attempt, drawing: np.ndarray | None, keymap: Keymap) -> None:
     """On two rows."""
-    mission, goals = attempt.mission, len(attempt.mission.goal)
+    mission = attempt.mission
+    goals = len(attempt.mission.goal)
     costs = attempt.costs(drawing)
     # The stars are hollow: they are what this cost would earn, if the goal were met.
     score: list[Span] = [" ", ("☆" * mission.stars(*costs), GOLD), f" {mission.price(*costs)} "]
@@ -54,10 +55,8 @@ def _conditions(attempt: Attempt, room: int) -> list[Span]:
 def plan(canvas: Canvas, lesson: Lesson, keymap: Keymap) -> None:
     """Its latest parts, if not all fit."""
     submit: list[Span] = [" ", (keymap["submit"].shown_key, GOLD), (" submits ", DIM)]
-    words, room = (
-        ", ".join(lesson.plan()) or "empty: whatever you do is added to it",
-        canvas.width - length(submit) - 6,
-    )
+    words = ", ".join(lesson.plan()) or "empty: whatever you do is added to it"
+    room = canvas.width - length(submit) - 6
     canvas.text(0, 0, [("Plan: ", DIM), words if len(words) <= room else f"…{words[1 - room :]}"])
     canvas.text(canvas.width - length(submit), 0, submit)
 

@@ -28,7 +28,10 @@ class Keyboard:
         workspace: Workspace,
         perform: Callable[[Action], Awaitable[None]],
     ) -> None:
-        self.app, self._keymap, self._workspace, self._perform = app, keymap, workspace, perform
+        self.app = app
+        self._keymap = keymap
+        self._workspace = workspace
+        self._perform = perform
         self.waiting: deque[events.Event | Action] = deque()
         self.idle = asyncio.Event()
         self._stirred = asyncio.Event()

@@ -30,7 +30,8 @@ class Keymap:
         extra_action: Callable[[str, Extra], Action],
         remapped: dict[str, str | list[str]],
     ) -> None:
-        self._defaults, self._extra_action = actions, extra_action
+        self._defaults = actions
+        self._extra_action = extra_action
         self._keys = {
             name: tuple(keys.split() if isinstance(keys, str) else keys) for name, keys in remapped.items()
         }
@@ -67,7 +68,8 @@ class Keymap:
 
     def offers(self, action: Action, tab: Tab) -> bool:
         """Whether a mission, if there is one, leaves the action anything to do."""
-        allows, lab = tab.session.allows, tab.lab
+        allows = tab.session.allows
+        lab = tab.lab
         if action.tool in ("exam", "duel", "tour"):
             return action.tool == tab.mode
         if action.name == "tune" or action.tool == "tune":

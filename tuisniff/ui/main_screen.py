@@ -41,8 +41,12 @@ class MainScreen(Pixels):
         choose: Callable[[Command | Action], None],
     ) -> None:
         super().__init__(self._paint_all)
-        self._workspace, self._keymap, self._player = workspace, keymap, player
-        self._output, self._notices, self._choose = output, notices, choose
+        self._workspace = workspace
+        self._keymap = keymap
+        self._player = player
+        self._output = output
+        self._notices = notices
+        self._choose = choose
         self.panes: list[Pane] = []
         self.tool_region = Region()  # where the drawing pad or the tuning pane is
         self._dragging: Spot | None = None
@@ -66,7 +70,8 @@ class MainScreen(Pixels):
             self._paint_parts(canvas)
 
     def _paint_parts(self, canvas: Canvas) -> None:
-        tab, keymap = self._workspace.tab, self._keymap
+        tab = self._workspace.tab
+        keymap = self._keymap
         self._output.stale = False
         canvas.fill(BAR)
         if canvas.width < SMALLEST[0] or canvas.height < SMALLEST[1]:
@@ -75,7 +80,8 @@ class MainScreen(Pixels):
             )
             return
         # The board keeps its height: a tour's words take the tabs' row, and a mission's shares the last.
-        tall, attempt = canvas.height >= TALL, None if tab.blind else tab.attempt
+        tall = canvas.height >= TALL
+        attempt = None if tab.blind else tab.attempt
         top = 0 if tab.tour else 2 if attempt else 1
         shared = attempt is not None and not (tall or isinstance(attempt, Duel))
         end = canvas.height - 3 - tall - (tab.tour is not None) + shared
@@ -84,13 +90,12 @@ class MainScreen(Pixels):
             judging.paint(canvas.window(height=top), attempt, tab.look.drawing, keymap)
         else:
             chrome.tabs(canvas.window(height=top), tab, keymap)
-        status, keys = (
-            canvas.window(1, canvas.height - 2 + shared, height=1),
-            canvas.window(1, canvas.height - 1),
-        )
+        status = canvas.window(1, canvas.height - 2 + shared, height=1)
+        keys = canvas.window(1, canvas.height - 1)
         if shared:
             used = len(f"‖ step {tab.session.now.step:,} · noise 100%  ")
-            status, keys = status.window(width=used), keys.window(used)
+            status = status.window(width=used)
+            keys = keys.window(used)
         elif tall:
             chrome.timeline(canvas.window(1, end, canvas.width - 2, 1), self._player)
         else:
@@ -101,7 +106,8 @@ class MainScreen(Pixels):
         self._paint_words(canvas.window(0, canvas.height - 6 + shared, height=4), keys)
 
     def _paint_board(self, board: Canvas) -> None:
-        tab, keymap = self._workspace.tab, self._keymap
+        tab = self._workspace.tab
+        keymap = self._keymap
         board.fill()
         board = console.paint(board, tab, keymap)
         if self.welcome:
@@ -141,7 +147,9 @@ class MainScreen(Pixels):
 
     def _paint_words(self, above: Canvas, keys: Canvas) -> None:
         """What is being said, on the last rows of `above`, and what to press."""
-        tab, keymap, notice = self._workspace.tab, self._keymap, self._notices
+        tab = self._workspace.tab
+        keymap = self._keymap
+        notice = self._notices
         if tab.tour and tab.warm.is_set():
             guide.narrate(above.window(1, 2), tab, tab.tour, keymap)
             return guide.prompt(keys, tab, tab.tour, keymap)
@@ -193,7 +201,8 @@ class MainScreen(Pixels):
                 case Command() | Action() as chosen:
                     self._choose(chosen)
                 case Inspect(unit) if unit is not None:
-                    self._workspace.tab.tool, self._workspace.tab.look.selected = "inspect", unit
+                    self._workspace.tab.tool = "inspect"
+                    self._workspace.tab.look.selected = unit
         except FAILURES as error:
             self._notices.complain(error)
         self._player.touch()

@@ -13,8 +13,11 @@ from tuisniff.ui.workspace import Workspace
 class Notices:
     def __init__(self, workspace: Workspace, changed: Callable[[bool], None]) -> None:
         """`changed` hears of each new notice, and whether it is urgent."""
-        self._workspace, self._changed = workspace, changed
-        self._text, self.colour, self._until = "", GOLD, 0.0
+        self._workspace = workspace
+        self._changed = changed
+        self._text = ""
+        self.colour = GOLD
+        self._until = 0.0
 
     @property
     def text(self) -> str:
@@ -22,7 +25,8 @@ class Notices:
 
     def say(self, text: str, seconds: float = inf, colour: int = GOLD) -> None:
         """While the lab is running, no notice stays for long."""
-        self._text, self.colour = text, colour
+        self._text = text
+        self.colour = colour
         self._until = perf_counter() + (min(seconds, 4) if self._workspace.tab.look.running else inf)
         self._changed(colour == ORANGE)
 

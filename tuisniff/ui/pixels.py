@@ -62,7 +62,8 @@ def overlay(under: Canvas, screen: Screen, region: Region) -> Canvas:
 
 
 def _colours(style: Style) -> tuple[int, int]:
-    ink, paper = _rgb(style.color, TEXT), _rgb(style.bgcolor, BAR)
+    ink = _rgb(style.color, TEXT)
+    paper = _rgb(style.bgcolor, BAR)
     return (paper, ink) if style.reverse else (ink, paper)
 
 

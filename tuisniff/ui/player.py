@@ -23,7 +23,9 @@ FILM_SECONDS = 40  # the longest that a replay's steps, or its actions, take at 
 
 class Player:
     def __init__(self, workspace: Workspace, output: Display, notices: Notices) -> None:
-        self._workspace, self._output, self._notices = workspace, output, notices
+        self._workspace = workspace
+        self._output = output
+        self._notices = notices
         self.rate = 0.0  # steps a second, as measured
         self._woken = asyncio.Event()
         self._owed = self._clock = self._dwell_until = 0.0
@@ -49,7 +51,9 @@ class Player:
 
     def play(self) -> None:
         self.tab.look.running = True
-        self._owed, self._clock, self.rate = 1, perf_counter(), 0
+        self._owed = 1
+        self._clock = perf_counter()
+        self.rate = 0
         self._counted = (self._clock, self.session.now.step)
 
     def travel(self, step: int) -> None:
@@ -67,7 +71,8 @@ class Player:
         self._notices.say("")
 
     def show_film(self, start: Moment = START) -> None:
-        steps, tab = self.session.timeline.end.step - start.step, self.tab
+        steps = self.session.timeline.end.step - start.step
+        tab = self.tab
         self.session.aim(start)
         fitting = next(speed for speed in SPEEDS if steps <= speed * FILM_SECONDS)
         tab.film_speed = tab.speed = max(fitting, tab.lab.SPEED)
@@ -101,13 +106,16 @@ class Player:
 
     def _turn(self) -> float:
         """Compute what is due. Return the seconds until there is more."""
-        tab, session, pause = self.tab, self.session, inf
+        tab = self.tab
+        session = self.session
+        pause = inf
         try:
             if not tab.warm.is_set():
                 pass
             elif session.goal is not None:
                 session.pursue(SLICE)
-                self._output.stale, pause = True, 0
+                self._output.stale = True
+                pause = 0
             elif self._measuring():
                 pass
             elif tab.look.running:
@@ -133,12 +141,15 @@ class Player:
     async def _lay(self, job: Job) -> None:
         with suppress(Exception):  # the lab will meet it again, and it is told then
             await asyncio.to_thread(job)
-        self._groundwork, self._output.stale = None, True
+        self._groundwork = None
+        self._output.stale = True
         self.wake()
 
     def _keep_going(self, speed: float) -> float:
-        session, now = self.session, perf_counter()
-        waited, self._clock = now - max(self._clock, self._dwell_until), now
+        session = self.session
+        now = perf_counter()
+        waited = now - max(self._clock, self._dwell_until)
+        self._clock = now
         if now < self._dwell_until:
             return self._dwell_until - now
         # Steps that could not be taken in time are not made up for later.
@@ -147,7 +158,8 @@ class Player:
             if self._measuring():
                 return inf
             self._output.stale = True
-            entry, end = session.next_command(), session.timeline.end
+            entry = session.next_command()
+            end = session.timeline.end
             noted = session.notes.after(session.now)
             if entry and entry.step == session.now.step:
                 session.replay_command()
@@ -183,5 +195,6 @@ class Player:
                 return inf
         since, step = self._counted
         if now - since > 0.5:
-            self.rate, self._counted = (session.now.step - step) / (now - since), (now, session.now.step)
+            self.rate = (session.now.step - step) / (now - since)
+            self._counted = (now, session.now.step)
         return 0 if self._owed >= 1 else max((1 - self._owed) / speed, self._output.until_frame())

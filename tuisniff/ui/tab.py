@@ -124,7 +124,8 @@ class Tab:
     def current_look(self) -> Look:
         """The look, brought into line with the open tool and with a lab that may have been rebuilt."""
         look = self.look
-        look.side, look.fast = self.side, self.fast
+        look.side = self.side
+        look.fast = self.fast
         look.drawing, look.cursor = (
             (self.sketch.values, self.sketch.cursor) if self.tool == "draw" else (None, (0, 0))
         )
@@ -166,13 +167,12 @@ class Tab:
 
     def take_over(self, earlier: "Tab", revision: Revision, ghosts: bool) -> None:
         """Be looked at as the tab of the version before was."""
-        self.look, self.revision = replace(earlier.look, ghost=revision.curves if ghosts else None), revision
-        self.speed, self.tool, self.tuning, self.warm = (
-            earlier.speed,
-            earlier.tool,
-            earlier.tuning,
-            earlier.warm,
-        )
+        self.look = replace(earlier.look, ghost=revision.curves if ghosts else None)
+        self.revision = revision
+        self.speed = earlier.speed
+        self.tool = earlier.tool
+        self.tuning = earlier.tuning
+        self.warm = earlier.warm
 
     def sleep(self) -> None:
         """Give up the memory that undo can do without. A mistake's traceback holds the learner too."""
@@ -181,7 +181,8 @@ class Tab:
             self._met = None
 
     def begin_tour(self, tour: Tour) -> None:
-        self.tour, self.look.focus = tour, next(iter(tour.stop.reveal), "")
+        self.tour = tour
+        self.look.focus = next(iter(tour.stop.reveal), "")
 
     def toured(self, action: str) -> None:
         """Count an action that was pressed. `go` counts only once it has run its steps."""

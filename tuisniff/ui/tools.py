@@ -72,16 +72,21 @@ def _pad(tab: Tab, keymap: Keymap, canvas: Canvas) -> Text:
 
 
 def _tuning(tab: Tab, canvas: Canvas) -> Text:
-    parameters, settings, viewport = tab.tunable, tab.lab.settings, tab.look.viewports["Tuning"]
+    parameters = tab.tunable
+    settings = tab.lab.settings
+    viewport = tab.look.viewports["Tuning"]
     pitch = 2 if 2 * len(parameters) <= canvas.height else 1
     chosen = parameters.index(tab.tuned)
     viewport.show(chosen, (0, chosen * pitch, 0, pitch), canvas)
     viewport.confine(0, len(parameters) * pitch, canvas)
     for index, parameter in enumerate(parameters):
-        y, value, here = index * pitch - viewport.y, settings[parameter.name], index == chosen
+        y = index * pitch - viewport.y
+        value = settings[parameter.name]
+        here = index == chosen
         if y < 0:
             continue
-        line, shown = canvas.window(0, y, height=1), parameter.show(value)
+        line = canvas.window(0, y, height=1)
+        shown = parameter.show(value)
         line.fill(BLUE if here else PANEL)
         line.window(width=line.width - len(shown) - 1).text(0, 0, parameter.name, DARK if here else TEXT)
         line.text(

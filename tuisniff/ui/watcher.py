@@ -16,7 +16,8 @@ Stamp = tuple[int, int, int]
 
 class FileWatcher:
     def __init__(self, workspace: Workspace, player: Player) -> None:
-        self._workspace, self._player = workspace, player
+        self._workspace = workspace
+        self._player = player
         self._glimpsed: dict[tuple[str, Path], Stamp] = {}
         self._settled: dict[tuple[str, Path], Stamp] = {}
 
@@ -25,7 +26,8 @@ class FileWatcher:
         while True:
             await asyncio.sleep(GLANCE if self._workspace.tab.lab.scripts else 10 * GLANCE)
             tab = self._workspace.tab
-            script, busy = tab.script, tab.mistake or tab.session.goal
+            script = tab.script
+            busy = tab.mistake or tab.session.goal
             if not held() and self._saved(tab):
                 reload()
             elif script and script.path and script.doubt is None and not busy:
@@ -37,11 +39,13 @@ class FileWatcher:
         found = False
         for script, path in ((one, one.path) for one in tab.lab.scripts.values() if one.path):
             with suppress(OSError):
-                status, key = path.stat(), (tab.name, path)
+                status = path.stat()
+                key = (tab.name, path)
                 stamp = status.st_mtime_ns, status.st_size, status.st_ino
                 if script.outdated:  # opening a save runs nothing new; the next save of the file does
                     self._settled.setdefault(key, stamp)
                 if stamp == self._glimpsed.get(key) and stamp != self._settled.get(key):
-                    self._settled[key], found = stamp, True
+                    self._settled[key] = stamp
+                    found = True
                 self._glimpsed[key] = stamp
         return found

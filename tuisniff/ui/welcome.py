@@ -23,8 +23,11 @@ NAME = (
 LETTERS = np.where(
     np.array([[list(letter) for letter in row.split()] for row in NAME]) == "#", 1, -1
 ).swapaxes(0, 1)
-SHAPE, FLAT = LETTERS.shape[1:], LETTERS.reshape(len(LETTERS), -1).astype(np.float32)
-STEPS, SECONDS, NOISE = 400, 2.5, 0.45
+SHAPE = LETTERS.shape[1:]
+FLAT = LETTERS.reshape(len(LETTERS), -1).astype(np.float32)
+STEPS = 400
+SECONDS = 2.5
+NOISE = 0.45
 INKS = (
     ramp(PANEL, PANEL, 0x8A8A8A, BRIGHT, BRIGHT, levels=9),
     ramp(PANEL, PANEL, 0x005F87, BLUE, BLUE, levels=9),
@@ -39,7 +42,8 @@ OFFERS = {
 
 class Welcome:
     def __init__(self) -> None:
-        self.bank, self.step = NeuronBank(FLAT.shape[1], 12, "lasting"), 0
+        self.bank = NeuronBank(FLAT.shape[1], 12, "lasting")
+        self.step = 0
         self.tiles = self.bank.expectations[: len(FLAT)]  # the neuron that answers to each letter
         self._began: float | None = None
 
@@ -50,13 +54,16 @@ class Welcome:
         if due > self.step:
             chance = uniforms(0, self.step, due - self.step, FLAT.shape[1])
             self.bank.ponder(degrade(FLAT[np.arange(self.step, due) % len(FLAT)], NOISE, chance))
-            self.step, self.tiles = due, self.bank.expectations[self.bank.respond(FLAT)]
+            self.step = due
+            self.tiles = self.bank.expectations[self.bank.respond(FLAT)]
         return self.step < STEPS
 
     def paint(self, canvas: Canvas, keymap: Keymap) -> None:
         scale = max(min(canvas.width // 38 // 2 * 2, canvas.height // 9), 1)
-        pitch, rows = SHAPE[1] * scale + -(-scale // 2), -(-SHAPE[0] * scale // 2)
-        x, y = (canvas.width - len(FLAT) * pitch) // 2, max((canvas.height - rows - 9) // 2, 0)
+        pitch = SHAPE[1] * scale + -(-scale // 2)
+        rows = -(-SHAPE[0] * scale // 2)
+        x = (canvas.width - len(FLAT) * pitch) // 2
+        y = max((canvas.height - rows - 9) // 2, 0)
         for index, tile in enumerate(self.tiles):
             canvas.pixels(x + index * pitch, y, enlarge(shade(tile.reshape(SHAPE), INKS[index > 2]), scale))
         y += rows + 1

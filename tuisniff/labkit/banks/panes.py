@@ -47,7 +47,8 @@ def paint_neurons(
     digits = len(str(tiles.count - 1))
 
     def label(canvas: Canvas, index: int) -> None:
-        framed, sureness = canvas.cells[PAPER, 0, 0] != PANEL, float(confidence[index])
+        framed = canvas.cells[PAPER, 0, 0] != PANEL
+        sureness = float(confidence[index])
         ink = DARK if framed else DIM if naive[index] else TEXT
         bar = DARK if framed else TEAL if sureness >= SURE else DIM
         figure = f" {sureness:.2f}".replace(" 0", " ") if canvas.width >= 14 else ""
@@ -81,7 +82,8 @@ def paint_winners(
     if not len(ages):
         canvas.centre(canvas.height // 2, "none yet", DIM)
         return ""
-    winners, colours = winners[::-1], category(classes[::-1])
+    winners = winners[::-1]
+    colours = category(classes[::-1])
     width = len(str(winners.max())) + 1
     sweep = min(canvas.width - width - 1, len(winners))
     lanes = np.unique(winners[ages[: max(sweep - 1, 0)]]).tolist()

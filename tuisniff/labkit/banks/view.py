@@ -49,7 +49,8 @@ class BankPanes(PatternView[Shown]):
     @property
     def sidebar(self) -> int:
         """As wide as usual, or narrower where that lets the neurons be drawn larger."""
-        usual, height = super().sidebar, self.height - self.history - 2
+        usual = super().sidebar
+        height = self.height - self.history - 2
         widths = range(usual, max(usual * 3 // 4, 23) - 1, -1)
         tiles = self.units, self.patterns.shape, self.watch.bank.columns
         return max(widths, key=lambda width: _scale(self.width - width - 2, height, *tiles))
@@ -62,7 +63,8 @@ class BankPanes(PatternView[Shown]):
             matches = np.array([bank.matches(compared.ravel(), neuron) for neuron in neurons.tolist()])
             return shade(tile(matches), DIVERGING), key(DIVERGING, "misses", "matches the input")
         if self.view == "care":
-            colours, caring = shade(tile(bank.care[neurons]), HEAT, 0, 2), bank.settings.get("care")
+            colours = shade(tile(bank.care[neurons]), HEAT, 0, 2)
+            caring = bank.settings.get("care")
             return colours, key(HEAT, "ignores", "cares") if caring else ["care is off: all count alike"]
         expectations = tile(bank.expectations[neurons])
         return panes.neuron_colours(expectations, bank.confidence[neurons], bank.naive[neurons]), []
@@ -104,10 +106,13 @@ class BankPanes(PatternView[Shown]):
         return self.watch.winner or 0
 
     def inspector(self, unit: int) -> Pane:
-        lab, bank, shape = self.lab, self.watch.bank, self.patterns.shape
+        lab = self.lab
+        bank = self.watch.bank
+        shape = self.patterns.shape
 
         def paint(canvas: Canvas) -> Text:
-            confidence, meaning = float(bank.confidence[unit]), self.watch.called(unit)
+            confidence = float(bank.confidence[unit])
+            meaning = self.watch.called(unit)
             if meaning is None:
                 unnamed = "like no pattern" if self.patterns.photograph is None else "a kind of patch"
                 canvas.centre(0, "naive" if bank.naive[unit] else unnamed, DIM)

@@ -51,7 +51,8 @@ class BankWatch:
         self.winners = np.full(RECENT, -1, np.int32)  # the latest last; no winner is -1
 
     def prepare(self) -> None:
-        source, in_use = self.source, self.source.settings["use_first"]
+        source = self.source
+        in_use = self.source.settings["use_first"]
         self.judged = spread(in_use, JUDGED)
         self._judged_values = source.patterns.values[self.judged]
         self._signs = Signs(self._judged_values)
@@ -66,9 +67,11 @@ class BankWatch:
     def follow(self, learn: Callable[[np.ndarray], Any], inputs: np.ndarray) -> None:
         """`learn` returns the neuron that takes each of a batch. The last is taken apart, to be described."""
         earlier = learn(inputs[:-1])
-        confidence, naive = self.bank.confidence.copy(), self.bank.naive
+        confidence = self.bank.confidence.copy()
+        naive = self.bank.naive
         winner = learn(inputs[-1:])[0]
-        self.confidence_before, self.was_naive = float(confidence[winner]), bool(naive[winner])
+        self.confidence_before = float(confidence[winner])
+        self.was_naive = bool(naive[winner])
         self.winners = shifted(self.winners, np.append(earlier, winner))
 
     @property
@@ -88,7 +91,8 @@ class BankWatch:
 
     def called(self, neuron: int) -> int | None:
         """What a neuron stands for, if it is near enough to be called by that name."""
-        meaning, values = self.stands_for(neuron), self.source.patterns.values
+        meaning = self.stands_for(neuron)
+        values = self.source.patterns.values
         near = meaning is not None and resembles(self.bank.expectations[neuron], values[meaning])
         return meaning if near else None
 

@@ -58,7 +58,8 @@ class Contest:
         return float(np.abs(bank.expectations[neuron] - self.x).mean()) / 2
 
     def shouting(self) -> Stage:
-        loudest, silent = self.order[0], int((~np.isfinite(self.shouts)).sum())
+        loudest = self.order[0]
+        silent = int((~np.isfinite(self.shouts)).sum())
         words = "Every neuron compares the input with what it expects, and shouts how well they match."
         if silent == len(self.order):
             words += " None has learned anything yet, so all are silent."
@@ -69,7 +70,9 @@ class Contest:
             words += f". Of the rest, {silent:,} kept silent." if silent else "."
             if self.before.settings["rule"] == "lasting":
                 words += " A perfect match is 0."
-        inks, viewport, best = {self.rival: TEAL, self.winner: GOLD}, Viewport(), self.order[:SHOWN]
+        inks = {self.rival: TEAL, self.winner: GOLD}
+        viewport = Viewport()
+        best = self.order[:SHOWN]
         bars = ranking("Shouts, loudest first", self.shouts, self.name, inks, viewport)
         bars.weight = 2
         tiles = self._tiles("They expect", best, self.before.expectations[best], INK, inks)
@@ -77,7 +80,8 @@ class Contest:
 
     def winning(self) -> Stage:
         def of(neuron: int, ink: int) -> tuple[Pane, Pane]:
-            shout, matches = self.shouts[neuron], self.before.matches(self.x, neuron)
+            shout = self.shouts[neuron]
+            matches = self.before.matches(self.x, neuron)
             said = f"shouted {shout:.3f}" if np.isfinite(shout) else "silent"
             off = f"{self.miss(self.before, neuron):.0%} off"
             expects = self._tile(self.name(neuron), self.before.expectations[neuron], INK, [(said, ink)])
@@ -90,8 +94,11 @@ class Contest:
         return Stage("Winner", self._reason(), row(shown, column(*rows, weight=2)))
 
     def _reason(self) -> str:
-        bank, winner, rival = self.before, self.name(self.winner), self.name(self.rival)
-        ours, theirs = self.miss(bank, self.winner), self.miss(bank, self.rival)
+        bank = self.before
+        winner = self.name(self.winner)
+        rival = self.name(self.rival)
+        ours = self.miss(bank, self.winner)
+        theirs = self.miss(bank, self.rival)
         if self.rival == self.winner:
             return f"{winner} is the only neuron, so it wins however well it matches. It was {ours:.0%} off."
         if self.order[0] != self.winner:
@@ -129,7 +136,8 @@ class Contest:
         )
 
     def learning(self) -> Stage:
-        name, banks = self.name(self.winner), (self.before, self.after)
+        name = self.name(self.winner)
+        banks = (self.before, self.after)
         old, new = (bank.expectations[self.winner] for bank in banks)
         was, now = (float(bank.confidence[self.winner]) for bank in banks)
         far, near = (self.miss(bank, self.winner) for bank in banks)
@@ -160,7 +168,8 @@ class Contest:
 
     def the_rest(self) -> Stage:
         moves = self.after.expectations - self.before.expectations
-        losers, sizes = np.arange(len(moves)) != self.winner, np.abs(moves).max(axis=1)
+        losers = np.arange(len(moves)) != self.winner
+        sizes = np.abs(moves).max(axis=1)
         moved = np.flatnonzero(losers & (sizes >= STILL))
         words = "No other neuron moved enough to see."
         most = float(sizes[moved].max()) if len(moved) else 1
@@ -176,7 +185,8 @@ class Contest:
         lost = (self.before.confidence - self.after.confidence)[losers]
         if lost.max() > 0:
             words += f" {np.count_nonzero(lost > 0):,} lost some confidence, at most {lost.max():.2g}."
-        viewport, legend = Viewport(), key(DIVERGING, f"{-most:.2g}", f"+{most:.2g}")
+        viewport = Viewport()
+        legend = key(DIVERGING, f"{-most:.2g}", f"+{most:.2g}")
         order = ranked(np.where(losers, sizes * (sizes >= STILL), np.inf)).tolist()
         tiles = self._tiles(
             "Every neuron's change",

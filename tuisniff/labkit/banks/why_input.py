@@ -14,7 +14,9 @@ from tuisniff.labkit.why import Stage
 
 
 def input_stage(source: PatternSource) -> Stage:
-    name, noise, seen = source.name(source.current), source.settings["noise"], source.seen
+    name = source.name(source.current)
+    noise = source.settings["noise"]
+    seen = source.seen
     words = (
         f"The input was {name}. The neurons are not told that: all they get is {seen.size:,} numbers, "
         "from -1 for white to 1 for black."
@@ -29,12 +31,14 @@ def _numbers(values: np.ndarray, canvas: Canvas) -> Text:
     """Each pixel as a card with its number on it. Of a large picture, only the middle fits."""
     height, width = values.shape
     least = 3 if (values == values.round()).all() else 5  # cells for a number and the gap after it
-    rows, columns = min(height, (canvas.height + 1) // 2), min(width, (canvas.width + 1) // least)
+    rows = min(height, (canvas.height + 1) // 2)
+    columns = min(width, (canvas.width + 1) // least)
     if not rows or not columns:
         return ""
     tall = max(min((canvas.height + 1) // rows, (canvas.width + 1) // columns // 2), 2)
     wide = max(min((canvas.width + 1) // columns, 2 * tall), least)
-    left, top = (canvas.width + 1 - columns * wide) // 2, (canvas.height + 1 - rows * tall) // 2
+    left = (canvas.width + 1 - columns * wide) // 2
+    top = (canvas.height + 1 - rows * tall) // 2
     middle = values[(height - rows) // 2 :, (width - columns) // 2 :][:rows, :columns]
     for (y, x), paper in np.ndenumerate(greys(middle)):
         card = canvas.window(left + x * wide, top + y * tall, wide - 1, tall - 1)

@@ -167,7 +167,8 @@ class DriftingSource(CloudSource):
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)
-        self.lap, self.age = data["lap"], 0  # steps to go once round, and steps so far
+        self.lap = data["lap"]  # steps to go once round
+        self.age = 0  # steps so far
         if self.clean.size != 2 or not isinstance(self.lap, int) or self.lap < 1:
             raise UserError("the cloud's drift is impossible")
 

@@ -28,7 +28,8 @@ class LineSource(Source):
         self.size: int = settings["size"]
         self.photograph = lines.Views(data["edges"], self.size) if data else None
         self.largest_batch = max(2**19 // self.size**2, 32)
-        self.angle, self.picked = NO_ANGLE, 0  # the line's angle, and the last view picked from a photograph
+        self.angle = NO_ANGLE  # of the line
+        self.picked = 0  # the last view picked from a photograph
         self.pick(number=1)
 
     @classmethod
@@ -77,7 +78,9 @@ class LineSource(Source):
 
     def _present(self, step: int, frames: np.ndarray, angle: float) -> np.ndarray:
         noisy = lines.scatter(frames, self.settings["noise"] / 100, self.seed, step)
-        self.angle, self.clean, self.seen = float(angle), frames[-1].copy(), noisy[-1].copy()
+        self.angle = float(angle)
+        self.clean = frames[-1].copy()
+        self.seen = noisy[-1].copy()
         return noisy
 
     @verb
@@ -89,7 +92,8 @@ class LineSource(Source):
                 "press ‹]› for another view" if self.photograph else f"choose an angle from 1 to {most}"
             )
         if self.photograph:
-            self.angle, self.picked = NO_ANGLE, 0 if number else (self.picked + by) % 2**32
+            self.angle = NO_ANGLE
+            self.picked = 0 if number else (self.picked + by) % 2**32
             self.clean = self.photograph.frames(self.seed, self.picked, 1)[0].copy()
         else:
             turned = (round(max(self.angle, 0) / TURN) + by) % most * TURN

@@ -30,7 +30,9 @@ class MovieSource(Source):
         self.size: int = settings["size"]
         self.drawn, self.seen = np.zeros((2, self.size, self.size), bool)  # a blank drawing is none
         # The frame in view: its place in the movie, and where its clip began and is heading.
-        self.position, self.origin, self.direction = 0, np.full(2, self.size / 2 + 0.25), 0
+        self.position = 0
+        self.origin = np.full(2, self.size / 2 + 0.25)
+        self.direction = 0
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
@@ -83,17 +85,22 @@ class MovieSource(Source):
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
         """The drawing sets off from where it was drawn, and is the shape of later clips too."""
         self.drawn = picture > 0
-        self.position, self.origin = next_clip(self.position + 1), np.zeros(2)
+        self.position = next_clip(self.position + 1)
+        self.origin = np.zeros(2)
         return self.linger(step)
 
     def _play(self, step: int, position: int, count: int) -> np.ndarray:
         origins, ways = plan(self.seed, position, count, self.size, self.settings["use_first"])
         begun = max(next_clip(self.position + 1) - position, 0)  # the clip in view keeps its course
-        origins[:begun], ways[:begun] = self.origin, self.direction
+        origins[:begun] = self.origin
+        ways[:begun] = self.direction
         frames = film(position, origins, ways, self.size, self.shapes)
         frames = scatter(frames, self.settings["noise"] / 100, self.seed, step)
-        self.position, self.origin, self.direction = position + count - 1, origins[-1].copy(), int(ways[-1])
-        self.seen, self.ways = frames[-1].copy(), ways
+        self.position = position + count - 1
+        self.origin = origins[-1].copy()
+        self.direction = int(ways[-1])
+        self.seen = frames[-1].copy()
+        self.ways = ways
         return frames
 
     @verb

@@ -121,7 +121,8 @@ class PatternSource(Source):
 
     def _present(self, indices: np.ndarray, clean: np.ndarray, chance: np.ndarray) -> np.ndarray:
         inputs = self.noisy(clean, chance[:, 2:])
-        self.current, self.dealt = int(indices[-1]), shifted(self.dealt, indices)
+        self.current = int(indices[-1])
+        self.dealt = shifted(self.dealt, indices)
         self.clean, self.seen = clean[-1].copy(), inputs[-1].reshape(self.patterns.shape).copy()
         return inputs
 
@@ -142,13 +143,12 @@ class PatternSource(Source):
         return self._add(self.checked(picture)[None], name)
 
     def _add(self, pictures: np.ndarray, name: str) -> str:
-        index, count = self.settings["use_first"], len(pictures)
+        index = self.settings["use_first"]
+        count = len(pictures)
         self.data = self.data | self.patterns.inserted(index, pictures, name)
         self.patterns = PatternSet(self.data)
-        self.settings["use_first"], self.dealt = (
-            index + count,
-            np.where(self.dealt >= index, self.dealt + count, self.dealt),
-        )
+        self.settings["use_first"] = index + count
+        self.dealt = np.where(self.dealt >= index, self.dealt + count, self.dealt)
         self.pick(number=index + 1)
         return f"Added {self.name(index)} as pattern {index + 1}"
 

@@ -18,7 +18,8 @@ from tuisniff.stimuli.series.wording import moments
 
 PAD = (16, 20)  # levels, and the rows that a drawing lasts
 INCIDENTS = {"spike": 2, "dropout": 10, "drift": 72}  # and the rows that each lasts
-BLOCK, RECENT = 64, 512  # rows that share one sense of what is usual, and those that it is taken from
+BLOCK = 64  # rows that share one estimate of what is usual
+RECENT = 512  # rows that the estimate is taken from
 VAST = 1e300  # differences of larger values could overflow
 
 
@@ -48,7 +49,8 @@ class SeriesSource(Source):
         self.holding = False  # whether steps play no row
 
     def take(self, data: State) -> None:
-        self.data, self.live = data, bool(data.get("live"))
+        self.data = data
+        self.live = bool(data.get("live"))
         if "values" not in data:
             series = shop.shop(self.seed)
             data = pack(series.values[:, None], series.times, [series.name], "")
@@ -107,7 +109,8 @@ class SeriesSource(Source):
         """For each column, the low end of its values lately, and how far they reach from there."""
         last = row - row % BLOCK if row >= BLOCK else row
         recent = np.sort(self.values[max(last - RECENT, 0) : last + 1].clip(-VAST, VAST), axis=0)
-        counts, columns = np.maximum((recent == recent).sum(axis=0), 1), np.arange(len(self.names))
+        counts = np.maximum((recent == recent).sum(axis=0), 1)
+        columns = np.arange(len(self.names))
         low, high = (
             np.nan_to_num(recent[ends, columns]) for ends in (counts // 50, counts - 1 - counts // 50)
         )
@@ -135,7 +138,8 @@ class SeriesSource(Source):
 
     def drawn(self, picture: np.ndarray) -> np.ndarray:
         """The coming values, moved to the middle of the ink in each column of the picture that has any."""
-        (low, reach), values = self.usual(self.next_row), self._coming(PAD[1]).copy()
+        (low, reach) = self.usual(self.next_row)
+        values = self._coming(PAD[1]).copy()
         ink = (picture[::-1, : len(values)] + 1).astype(float)
         inked = ink.any(axis=0)
         heights = np.linspace(-0.5, 1.5, PAD[0])[:, None] * ink
@@ -145,7 +149,8 @@ class SeriesSource(Source):
     @property
     def pad(self) -> np.ndarray:
         """The coming values, for a drawing to start from."""
-        (low, reach), values = self.usual(self.next_row), self._coming(PAD[1])[:, 0].clip(-VAST, VAST)
+        (low, reach) = self.usual(self.next_row)
+        values = self._coming(PAD[1])[:, 0].clip(-VAST, VAST)
         with np.errstate(over="ignore"):
             heights = np.rint(((values - low[0]) / reach[0] + 0.5).clip(0, 2) / 2 * (PAD[0] - 1))
         picture = np.full(PAD, -1, np.float32)
@@ -167,7 +172,9 @@ class SeriesSource(Source):
             raise UserError(f"{what} uses up rows that have not come yet; rewind, or pause and wait")
 
     def _play(self, step: int, values: np.ndarray) -> np.ndarray:
-        first, values, noise = self.next_row, values.copy(), self.settings["noise"] / 100
+        first = self.next_row
+        values = values.copy()
+        noise = self.settings["noise"] / 100
         self.turn = first + len(values)
         self.row = self.turn - 1
         if not noise and not self.pending.any():

@@ -35,7 +35,8 @@ class ShapeSource(PatternSource):
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings | {"width": BOX, "height": BOX}, data)
-        self.settings, self.size = settings, settings["size"]
+        self.settings = settings
+        self.size = settings["size"]
         self.shapes = shapes.Shapes(self.patterns.values > 0)
         self.dealt = np.full(RECENT, UNLISTED, np.int32)
         self.added = UNLISTED  # the drawing that was kept last
@@ -45,7 +46,8 @@ class ShapeSource(PatternSource):
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
         source = path or bundled("patterns") / "shapes.txt"
-        patterns, title = open_patterns(source, size if path else None), title_of(source)
+        patterns = open_patterns(source, size if path else None)
+        title = title_of(source)
         chosen = np.sort(np.random.default_rng(0).permutation(len(patterns))[:MOST_SHAPES])
         strokes = np.array([to_strokes(values) for values in patterns.values[chosen]])
         inked = strokes.any(axis=(1, 2))
@@ -100,7 +102,9 @@ class ShapeSource(PatternSource):
         varied = self.settings["mixed_sizes"], self.settings["wobble"]
         frames, places = self.shapes.frames(indices, self.seed, step, self.size, *varied)
         self.current, self.clean = int(indices[-1]), self.patterns.values[indices[-1]].copy()
-        self.place, self.beside, self.hole = places[-1].copy(), UNLISTED, np.zeros_like(self.hole)
+        self.place = places[-1].copy()
+        self.beside = UNLISTED
+        self.hole = np.zeros_like(self.hole)
         return self._pass_on(step, frames, indices)
 
     def _settle(self, index: int, picture: np.ndarray) -> None:
@@ -111,7 +115,8 @@ class ShapeSource(PatternSource):
 
     def _pass_on(self, step: int, frames: np.ndarray, indices: np.ndarray) -> np.ndarray:
         noisy = shapes.speckle(frames, self.settings["noise"] / 100, self.seed, step)
-        self.seen, self.dealt = noisy[-1].copy(), shifted(self.dealt, indices)
+        self.seen = noisy[-1].copy()
+        self.dealt = shifted(self.dealt, indices)
         return noisy
 
     def ranges(self) -> Ranges:
@@ -132,7 +137,8 @@ class ShapeSource(PatternSource):
         if not strokes.any():
             raise UserError("draw some strokes first")
         super().keep(_as_pattern(strokes), name)
-        self.shapes, self.added = shapes.Shapes(self.patterns.values > 0), self.current
+        self.shapes = shapes.Shapes(self.patterns.values > 0)
+        self.added = self.current
         return f"Added {self.name(self.current)}; keep going, and it will recruit features"
 
 

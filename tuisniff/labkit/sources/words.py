@@ -44,10 +44,12 @@ class WordSource(Source):
         self.place = np.array(astuple(Place()), np.int64)
         self._cue(0)
         # The code point and the word of each recent step.
-        self.tape, self.tape_words = np.full(RECENT, ord(GAP), np.uint32), np.full(RECENT, ASIDE, np.int16)
+        self.tape = np.full(RECENT, ord(GAP), np.uint32)
+        self.tape_words = np.full(RECENT, ASIDE, np.int16)
 
     def prepare(self) -> None:
-        longest, in_use = self.settings["longest_gap"], self.settings["use_first"]
+        longest = self.settings["longest_gap"]
+        in_use = self.settings["use_first"]
         self.words: list[str] = self.data["words"].split(GAP)
         self.drawn = dict(zip(self.data["drawn"], self.data["drawings"], strict=True))
         gaps = min(GAPS[0], longest), longest
@@ -126,8 +128,10 @@ class WordSource(Source):
 
     def _say(self, step: int, symbols: str, words: Sequence[int], clean: np.ndarray) -> np.ndarray:
         seen = sequences.scatter(clean, self.settings["noise"] / 100, self.seed, step)
-        self.clean, self.seen = clean[-1].copy(), seen[-1].copy()
-        self.symbol, self.word = symbols[-1], words[-1]
+        self.clean = clean[-1].copy()
+        self.seen = seen[-1].copy()
+        self.symbol = symbols[-1]
+        self.word = words[-1]
         self.tape = shifted(self.tape, [*map(ord, symbols)])
         self.tape_words = shifted(self.tape_words, words)
         return seen
@@ -141,7 +145,8 @@ class WordSource(Source):
         self._look_at(self.words[word][0], word)
 
     def _look_at(self, symbol: str, word: int) -> None:
-        self.symbol, self.word = symbol, word
+        self.symbol = symbol
+        self.word = word
         self.clean, self.seen = self.encode(symbol * 2)
 
     @verb
@@ -158,13 +163,15 @@ class WordSource(Source):
     @verb
     def add_words(self, text: str) -> str:
         """Put words right after those in use, and use them too."""
-        typed, in_use = split_words(text, self.drawn), self.settings["use_first"]
+        typed = split_words(text, self.drawn)
+        in_use = self.settings["use_first"]
         used = [*dict.fromkeys([*self.words[:in_use], *typed])]
         words = [*dict.fromkeys([*used, *self.words])]
         if len(words) > MAX_WORDS:
             raise UserError(f"there may be at most {MAX_WORDS:,} words; press ‹x› to start afresh on yours")
         self.tape_words = np.array([*map(words.index, self.words), ASIDE], np.int16)[self.tape_words]
-        self.data, self.settings["use_first"] = self.data | {"words": GAP.join(words)}, len(used)
+        self.data = self.data | {"words": GAP.join(words)}
+        self.settings["use_first"] = len(used)
         self.prepare()
         self._cue(words.index(typed[0]))
         return f"Added “{typed[0]:.24}”" + (f" and {len(typed) - 1} more" if len(typed) > 1 else "")

@@ -29,7 +29,8 @@ class Album:
 
     def __init__(self, good: Specimens, paper: Paper) -> None:
         self.paper = paper
-        self._good, self._everything = good, tuple(range(len(good.originals)))
+        self._good = good
+        self._everything = tuple(range(len(good.originals)))
         self._sheets: dict[int, np.ndarray] = {}
         # Each is looked up by the pictures behind it, so that a rewind finds the right one.
         self._layer = lru_cache(3)(self._learn)
@@ -60,7 +61,8 @@ class Album:
             shown = self.shown.copy()
             shown[coming] = True
             studied = self._worth_studying(shown, in_use)
-        paper, chosen = self.paper, self._indices(studied)
+        paper = self.paper
+        chosen = self._indices(studied)
 
         def lay() -> None:
             try:

@@ -62,7 +62,8 @@ class Standard(NamedTuple):
         """Each picture, and each fault planted on it, is scored by a layer that never saw its fold."""
         hosts = np.arange(PLANTED) * len(pictures) // PLANTED
         flawed = np.stack([describe(planted(as_floats(pictures[i]), 0, n)[0]) for n, i in enumerate(hosts)])
-        unseen, faulty = np.empty(len(sheets)), np.empty(PLANTED)
+        unseen = np.empty(len(sheets))
+        faulty = np.empty(PLANTED)
         for left_out in np.unique(fold):
             out = fold == left_out
             layer = TextureLayer.learn(sheets[~out])
@@ -82,12 +83,14 @@ def weigh(finding: Finding, texture: np.ndarray, standard: Standard) -> Finding:
     """The error map's finding, joined with a texture map. The more alarmed gives the score and the map."""
     from tuisniff.stimuli.images import resize
 
-    score, limit = float(texture_scores(texture[None])[0]), standard.threshold
+    score = float(texture_scores(texture[None])[0])
+    limit = standard.threshold
     rival = finding.score / finding.threshold / HANDICAP * limit
     if rival > score:
         finding.settle(rival, limit, finding.alarm / HANDICAP, finding.all_over)
     else:
-        finding.layer, finding.scores = "texture", resize(texture, finding.scores.shape)
+        finding.layer = "texture"
+        finding.scores = resize(texture, finding.scores.shape)
         finding.settle(
             score, limit, finding.scores / limit, bool(np.median(texture) > max(limit, score / 10))
         )
@@ -129,7 +132,8 @@ class Detector(NamedTuple):
 
     @classmethod
     def from_state(cls, state: State, **settings: Any) -> "Detector":
-        errors, layer = ErrorMap(state["errors.mean"].shape, **settings), unnest("layer", state)
+        errors = ErrorMap(state["errors.mean"].shape, **settings)
+        layer = unnest("layer", state)
         errors.restore(unnest("errors", state))
         texture = (TextureLayer(**layer), Standard(**unnest("standard", state))) if layer else None
         return cls(errors, Limits(**unnest("limits", state)), texture)

@@ -42,7 +42,8 @@ def sit(learner: ErrorMap, album: Album | None, paper: Paper, masks: np.ndarray)
         [weigh(Finding(one, limits), other, standard) for one, other in zip(*both, strict=True)]
         for both in zip(maps, textures, strict=True)
     )
-    scores, flagged = np.array([f.score for f in sound]), float(np.mean([f.suspect for f in sound]))
+    scores = np.array([f.score for f in sound])
+    flagged = float(np.mean([f.suspect for f in sound]))
     return Marks(scores, *limits, standard.caught, flagged, auroc(np.array([f.alarm for f in faulty]), masks))
 
 
@@ -70,7 +71,8 @@ def false_alarms(unseen: np.ndarray) -> float:
 
 def auroc(scores: np.ndarray, faulty: np.ndarray) -> float:
     """The chance that a faulty pixel scores higher than a sound one."""
-    sound, wrong = np.sort(scores[~faulty]), np.sort(scores[faulty])
+    sound = np.sort(scores[~faulty])
+    wrong = np.sort(scores[faulty])
     if not (len(sound) and len(wrong)):
         return 0.5
     beaten = np.searchsorted(sound, wrong, "left") + np.searchsorted(sound, wrong, "right")

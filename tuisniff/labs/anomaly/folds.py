@@ -11,15 +11,21 @@ NEAR_COPY = 0.6  # the correlation between two pictures' own details
 
 def folds_by_view(layer: TextureLayer, sheets: np.ndarray) -> np.ndarray:
     """Each picture's fold. Near-copies share one, the nearest first, as far as they fit in it."""
-    likeness, count = _likeness(layer, sheets), len(sheets)
-    group, sizes, room = list(range(count)), [1] * count, -(-count // FOLDS)
+    likeness = _likeness(layer, sheets)
+    count = len(sheets)
+    group = list(range(count))
+    sizes = [1] * count
+    room = -(-count // FOLDS)
     pairs = np.argwhere(np.triu(likeness > NEAR_COPY, 1))
     for first, second in pairs[np.argsort(-likeness[*pairs.T], kind="stable")].tolist():
-        one, other = group[first], group[second]
+        one = group[first]
+        other = group[second]
         if one != other and sizes[one] + sizes[other] <= room:
             group = [one if name == other else name for name in group]
-            sizes[one], sizes[other] = sizes[one] + sizes[other], 0
-    fold_of, filled = np.zeros(count, int), np.zeros(FOLDS, int)
+            sizes[one] = sizes[one] + sizes[other]
+            sizes[other] = 0
+    fold_of = np.zeros(count, int)
+    filled = np.zeros(FOLDS, int)
     for name in np.argsort(np.negative(sizes), kind="stable"):
         fold_of[name] = filled.argmin()
         filled[fold_of[name]] += sizes[name]

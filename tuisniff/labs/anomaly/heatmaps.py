@@ -80,7 +80,8 @@ def resample(values: np.ndarray, shape: tuple[int, ...], peaks: bool = False) ->
 @lru_cache(64)
 def _shares(old: int, new: int) -> np.ndarray:
     """How much of each new pixel each old one covers. Whole pixels alone would break thin lines up."""
-    edges, pixels = np.linspace(0, old, new + 1)[:, None], np.arange(old)
+    edges = np.linspace(0, old, new + 1)[:, None]
+    pixels = np.arange(old)
     overlap = np.minimum(edges[1:], pixels + 1) - np.maximum(edges[:-1], pixels)
     return (overlap.clip(0) * new / old).astype(np.float32)
 
@@ -104,7 +105,8 @@ class Heatmap:
         height, width = (side >> viewport.zoom for side in shape)
         if reveal and viewport.revealed != (reveal, viewport.zoom):
             viewport.revealed = reveal, viewport.zoom
-            viewport.y, viewport.x = (reveal[0] - height // 2) // 2, reveal[1] - width // 2
+            viewport.y = (reveal[0] - height // 2) // 2
+            viewport.x = reveal[1] - width // 2
         viewport.x = min(max(viewport.x, 0), shape[1] - width)
         viewport.y = min(max(viewport.y, 0), (shape[0] - height + 1) // 2)
 

@@ -211,7 +211,8 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         return dict.fromkeys(("notes.threshold", "notes.ceiling"), (float(least), np.inf))
 
     def arrays(self) -> State:
-        image, finding = grey(self.seen()), self.finding()
+        image = grey(self.seen())
+        finding = self.finding()
         shown = {"input": image, "prediction": self.learner.predict(image)}
         if self.album and finding:
             shown |= {"picture": self.seen(), "alarm": finding.alarm}

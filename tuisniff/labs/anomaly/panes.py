@@ -50,7 +50,8 @@ def paint_verdict(canvas: Canvas, finding: Finding | None, unseen: np.ndarray, w
     """A gauge of log scores: the held-out good images heaped on it, their threshold, and this image."""
     if finding is None:
         return paint_blank(canvas, "none until it has learned")
-    ink, width = BADGES[finding.verdict][1], max(canvas.width - 2, 2)
+    ink = BADGES[finding.verdict][1]
+    width = max(canvas.width - 2, 2)
 
     def place(scores: np.ndarray | float) -> np.ndarray:
         doublings = np.log2(np.maximum(scores, 1e-9) / finding.threshold)
@@ -91,13 +92,15 @@ def paint_verdict(canvas: Canvas, finding: Finding | None, unseen: np.ndarray, w
 
 def paint_good(canvas: Canvas, lab: AnomalyLab, running: bool) -> Text:
     """A page of the images that may be learned: faded if not in use, the latest one's number in gold."""
-    good, in_use = lab.good, lab.settings["use_first"]
+    good = lab.good
+    in_use = lab.settings["use_first"]
     rows = max(canvas.height // 4, 1)
     height = max(canvas.height // rows - 1, 1)
     aspect = good.shape[1] / good.shape[0]
     columns = max(round((canvas.width + 1) / (2 * height * aspect + 1)), 1)
     width = max((canvas.width + 1) // columns - 1, 1)
-    left, page = (canvas.width + 1 - columns * (width + 1)) // 2, rows * columns
+    left = (canvas.width + 1 - columns * (width + 1)) // 2
+    page = rows * columns
     first = (
         0 if running else lab.source.current // page * page
     )  # a page that followed the stream would flicker

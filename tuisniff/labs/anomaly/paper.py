@@ -14,7 +14,8 @@ class Paper:
     """The held-out images, and such images with faults, at one level of noise."""
 
     def __init__(self, good: Specimens, noise: float) -> None:
-        self._good, self.noise = good, noise
+        self._good = good
+        self.noise = noise
 
     def _images(self) -> tuple[np.ndarray, np.ndarray]:
         good = self._good

@@ -87,7 +87,8 @@ class ExampleSource(Source):
         return self.probe(step, self.good.drawn_on(self.probe_number, picture), name)
 
     def probe(self, step: int, image: np.ndarray, name: str) -> np.ndarray:
-        self.clean, self.probe_name = np.array(image, np.float32), name
+        self.clean = np.array(image, np.float32)
+        self.probe_name = name
         self.probe_until = step + 1 + PROBE_STAYS
         self.latest = self.latest[:0]
         return self.good.images[:0]
@@ -97,7 +98,8 @@ class ExampleSource(Source):
         return self.noisy(self.good.images[self.good.learnable[indices]], step + 1)
 
     def _turn_to(self, index: int) -> None:
-        self.current, self.probe_name = index, ""
+        self.current = index
+        self.probe_name = ""
         self.clean = as_floats(self.good.originals[self.good.learnable[index]]).copy()
 
     @verb

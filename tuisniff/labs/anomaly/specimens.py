@@ -33,7 +33,8 @@ class Specimens:
     """
 
     def __init__(self, data: State, seed: int) -> None:
-        self.seed, self.built_in = seed, not data
+        self.seed = seed
+        self.built_in = not data
         self.originals: np.ndarray = data["images"] if data else run_ups(seed, 0, ENGINES)
         self.textured = self.originals.shape[3:] in ((1,), (3,))
         if self.originals.ndim != 3 and not self.textured:

@@ -19,12 +19,15 @@ DISCOUNT = 0.75  # at 1, an image that is wrong everywhere would score no worse 
 LEEWAY = 1.5  # on the limit of a map's median, so that this second test adds few false alarms
 FALSE_ALARMS = 0.01  # the share of good images that the threshold aims to flag
 # A few scores say little about their own spread, so this spread of log scores counts as four more of them.
-TYPICAL_SPREAD, TYPICAL_WEIGHT = 0.15, 4
+TYPICAL_SPREAD = 0.15
+TYPICAL_WEIGHT = 4
 # A robust threshold overlooks the tail of the scores and is less sure of their spread, so it asks for more.
-ROBUST_FALSE_ALARMS, ROBUST_SPREAD = 0.0075, 0.3
+ROBUST_FALSE_ALARMS = 0.0075
+ROBUST_SPREAD = 0.3
 MAX_HELD_OUT = 24
 FOLDS = 5
-PASSES, MAX_SHOWINGS = 20, 1000  # with more passes, a few files are learned by heart
+PASSES = 20  # with more, a few files are learned by heart
+MAX_SHOWINGS = 1000
 BATCH = 50
 
 
@@ -80,7 +83,9 @@ class Finding:
 
     def settle(self, score: float, threshold: float, alarm: np.ndarray, all_over: bool) -> None:
         """`alarm` is the map, scaled so that 1 is what it takes to make an image suspect."""
-        self.score, self.threshold, self.alarm = score, threshold, alarm
+        self.score = score
+        self.threshold = threshold
+        self.alarm = alarm
         self.suspect = score > threshold
         self.all_over = self.suspect and all_over
         self.spot = worst_spot(self.scores)
@@ -111,10 +116,16 @@ def threshold(unseen: np.ndarray, robust: bool = False) -> Any:
     """
     from scipy.special import stdtrit
 
-    logs, count = np.log(np.maximum(unseen, 1e-9)), unseen.shape[-1]
-    centre, scatter, typical, aim = logs.mean(-1), logs.var(-1), TYPICAL_SPREAD, FALSE_ALARMS
+    logs = np.log(np.maximum(unseen, 1e-9))
+    count = unseen.shape[-1]
+    centre = logs.mean(-1)
+    scatter = logs.var(-1)
+    typical = TYPICAL_SPREAD
+    aim = FALSE_ALARMS
     if robust:
-        centre, typical, aim = np.median(logs), ROBUST_SPREAD, ROBUST_FALSE_ALARMS
+        centre = np.median(logs)
+        typical = ROBUST_SPREAD
+        aim = ROBUST_FALSE_ALARMS
         scatter = (1.4826 * np.median(np.abs(logs - centre))) ** 2  # the variance, if they are normal
     freedom = count - 1 + TYPICAL_WEIGHT
     variance = (count * scatter + TYPICAL_WEIGHT * typical**2) / freedom

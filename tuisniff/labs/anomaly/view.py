@@ -129,7 +129,8 @@ class AnomalyView(View[AnomalyLab]):
 
     def _heatmap(self, canvas: Canvas) -> Heatmap:
         """The three pictures zoom and scroll as one, and a click on any of them inspects a node."""
-        look, good = self.look, self.lab.good
+        look = self.look
+        good = self.lab.good
         viewport = look.viewports["Input"] = look.viewports["Prediction"] = look.viewports["Error map"]
         look.columns = good.shape[1]
         followed = self._finding.spot if self._finding and not look.running else None
@@ -149,7 +150,8 @@ class AnomalyView(View[AnomalyLab]):
             heatmap.mark(*divmod(self.look.selected, self.look.columns), "◆", PINK)
 
     def _levels(self, canvas: Canvas, values: np.ndarray, pointing: bool = False) -> Text:
-        good, heatmap = self.lab.good, self._heatmap(canvas)
+        good = self.lab.good
+        heatmap = self._heatmap(canvas)
         like = heatmap.sample(self._grey) if self.view != "mean" else None
         self._paint(heatmap, levels(heatmap.sample(values), good.is_sound, like), pointing)
         if values.shape[2:] == (3,):
@@ -169,7 +171,8 @@ class AnomalyView(View[AnomalyLab]):
         return self._levels(canvas, self.lab.expected(self._image, self._finding, is_suspect))
 
     def _errors(self, canvas: Canvas) -> Text:
-        learner, finding = self.lab.learner, self._finding
+        learner = self.lab.learner
+        finding = self._finding
         if finding is None:
             return panes.paint_blank(canvas, "Nothing seen yet")
         if self.view in ("mean", "usual"):
@@ -206,7 +209,8 @@ class AnomalyView(View[AnomalyLab]):
         return [*curves, Curve("auroc", "Pixel AUROC", "{:.2f}", 0.5)] if self.width >= 130 else curves
 
     def recent(self) -> list[Pane]:
-        unseen, wide = self.lab.marks.unseen_scores, self.lab.good.textured
+        unseen = self.lab.marks.unseen_scores
+        wide = self.lab.good.textured
         return [Pane("Verdict", lambda canvas: panes.paint_verdict(canvas, self._finding, unseen, wide))]
 
     @property
@@ -219,7 +223,9 @@ class AnomalyView(View[AnomalyLab]):
         return y * width + x
 
     def inspector(self, unit: int) -> Pane:
-        learner, finding, spot = self.lab.learner, self._finding, divmod(unit, self.lab.good.shape[1])
+        learner = self.lab.learner
+        finding = self._finding
+        spot = divmod(unit, self.lab.good.shape[1])
         form = "{:.1f} dB" if self.lab.good.is_sound else "{:.2f}"
         facts = [("weights moved", f"{learner.departure()[spot]:.0%}")]
         facts += [("pixel", form.format(self._grey[spot]))]
@@ -235,7 +241,8 @@ class AnomalyView(View[AnomalyLab]):
         )
 
     def sentence(self, fast: bool) -> str:
-        lab, name = self.lab, self._name
+        lab = self.lab
+        name = self._name
         if lab.source.probe_name:
             return self._report(name, lab.finding())
         if not lab.learner.showings:
@@ -267,7 +274,8 @@ class AnomalyView(View[AnomalyLab]):
         return np.where(drawing > -1, ink, shade(beneath, BACKDROP, *span(beneath)))
 
     def thumbnail(self) -> np.ndarray:
-        good, finding = self.lab.good, self._finding
+        good = self.lab.good
+        finding = self._finding
         shape = tuple(-(-side * 48 // max(good.shape)) for side in good.shape)
         if finding and finding.suspect:
             return overlay(resample(finding.alarm, shape, peaks=True), resample(self._grey, shape))

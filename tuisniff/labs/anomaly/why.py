@@ -20,7 +20,9 @@ from tuisniff.labs.anomaly.verdict import Finding
 
 def stages(step: Step[AnomalyLab]) -> Iterator[Stage]:
     lab = step.after
-    image, finding, probe = lab.seen(), lab.finding(), lab.source.probe_name
+    image = lab.seen()
+    finding = lab.finding()
+    probe = lab.source.probe_name
     shown = _image("Input", image, lab)
     words = f"This is a probe, which is never learned: {probe}."
     yield Stage(

@@ -45,13 +45,17 @@ def class_colours(classes: np.ndarray) -> np.ndarray:
 
 class PlanePicture:
     def __init__(self, watch: BankWatch, source: CloudSource, running: bool = False) -> None:
-        self.watch, self.source, self.running = watch, source, running
-        self.bank, self.plane = watch.bank, source.cloud.plane
+        self.watch = watch
+        self.source = source
+        self.running = running
+        self.bank = watch.bank
+        self.plane = source.cloud.plane
         self.markers = self.plane.flatten(self.bank.expectations)
 
     def owners(self, places: np.ndarray, key: object) -> np.ndarray:
         """The neuron that answers at each of a grid of places. `key` tells that grid from others."""
-        memo, key = self.watch.memo, ("territories", key)
+        memo = self.watch.memo
+        key = ("territories", key)
         if key not in memo:
             if self.running:
                 surveyor = _surveyors.setdefault(self.watch, Surveyor())
@@ -61,7 +65,8 @@ class PlanePicture:
 
     def among(self, neurons: np.ndarray) -> np.ndarray:
         """The class of the point nearest to each neuron. It is -1 for one that is naive or far from all."""
-        expectations, judged = self.bank.expectations[neurons], self.watch.judged
+        expectations = self.bank.expectations[neurons]
+        judged = self.watch.judged
         points = self.source.now(self.source.patterns.values[judged]).reshape(len(judged), -1)
         closest = nearest(expectations, points)
         near = np.mean((expectations - points[closest]) ** 2, axis=-1) < NEAR**2
@@ -69,9 +74,11 @@ class PlanePicture:
 
     def ground(self, owners: np.ndarray, lit: dict[int, int]) -> np.ndarray:
         """The colour of each place: a shade for its owner, tinted by the class that this lies among."""
-        present, of_neuron = np.flatnonzero(np.bincount(owners.ravel())), np.zeros(self.bank.neurons, int)
+        present = np.flatnonzero(np.bincount(owners.ravel()))
+        of_neuron = np.zeros(self.bank.neurons, int)
         of_neuron[present] = self.among(present)
-        classes, shade = of_neuron[owners], shades(owners, len(GREYS))
+        classes = of_neuron[owners]
+        shade = shades(owners, len(GREYS))
         colours = np.where(classes < 0, GREYS[shade], TINTS[classes % len(TINTS), shade])
         for neuron, colour in lit.items():
             colours[owners == neuron] = LIT[colour]
@@ -94,7 +101,8 @@ class PlanePicture:
         plain: bool = False,
     ) -> None:
         """`marks` colours some neurons. `present` is the input, and `painted` holds a drawing's places."""
-        scatter, naive = Scatter(canvas, viewport), self.bank.naive
+        scatter = Scatter(canvas, viewport)
+        naive = self.bank.naive
         owners = self.owners(scatter.places(), scatter.extent)
         # The winner changes at every step, so while the lab runs its territory would only flash.
         lit = {
@@ -142,7 +150,8 @@ def dot_colours(cloud: Cloud, points: np.ndarray) -> np.ndarray:
 def links(neurons: int, columns: int) -> np.ndarray:
     """(2, links): the pairs of neurons that are side by side on a grid, or one above the other."""
     every = np.arange(neurons)
-    beside, above = every[:-1][every[1:] % columns > 0], every[: max(neurons - columns, 0)]
+    beside = every[:-1][every[1:] % columns > 0]
+    above = every[: max(neurons - columns, 0)]
     return np.concatenate([[beside, beside + 1], [above, above + columns]], axis=1)
 
 

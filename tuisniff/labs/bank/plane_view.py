@@ -106,7 +106,9 @@ class PlanePanes(BankPanes[BankLab]):
         return Pane("Plane", self._plane, f"{self.lab.measures()['recruited']} of {self.units:,} recruited")
 
     def _plane(self, canvas: Canvas) -> Text:
-        look, cloud, marks = self.look, self.source.cloud, self.marks()
+        look = self.look
+        cloud = self.source.cloud
+        marks = self.marks()
         marks |= {} if look.selected is None else {look.selected: PINK}
         painted = None if look.drawing is None else sprayed(look.drawing)
         look.columns = self.watch.bank.columns or 1
@@ -128,7 +130,8 @@ class PlanePanes(BankPanes[BankLab]):
         return np.where(drawing > -1, shade(drawing, PAINT, -0.5, 1), colours)
 
     def stimuli(self) -> Layout:
-        source, cloud = self.source, self.source.cloud
+        source = self.source
+        cloud = self.source.cloud
         name = source.name(source.current)
         number = f"#{source.current + 1} " if name[0] == "“" and len(name) + 16 <= self.sidebar else ""
         in_use = f"{brief(self.lab.settings['use_first'])} of {brief(len(self.patterns))}"
@@ -147,7 +150,8 @@ class PlanePanes(BankPanes[BankLab]):
         shares = np.bincount(self.watch.answers(), minlength=self.units) / len(self.watch.answers())
         busy = np.count_nonzero(shares)
         neurons = np.argsort(-shares, kind="stable")[: min(canvas.height, busy)]
-        inks, digits = category(self.picture.among(neurons)).tolist(), len(str(self.units - 1))
+        inks = category(self.picture.among(neurons)).tolist()
+        digits = len(str(self.units - 1))
         for y, (neuron, ink) in enumerate(zip(neurons.tolist(), inks, strict=True)):
             bar = meter(shares[neuron] / shares.max(), canvas.width - digits - 7, ink)
             canvas.text(0, y, [f"n{neuron:<{digits}} ", *bar, (f" {shares[neuron]:4.0%}", DIM)])
@@ -160,7 +164,8 @@ class PlanePanes(BankPanes[BankLab]):
 
     def _measurements(self, canvas: Canvas, pane: str, values: np.ndarray, ink: int) -> Text:
         """Each column's value in its own units, above a bar of where in its range that lies."""
-        cloud, viewport = self.source.cloud, self.look.viewports[pane]
+        cloud = self.source.cloud
+        viewport = self.look.viewports[pane]
         pitch = 2 if 2 * len(values) <= canvas.height else 1
         viewport.confine(0, pitch * len(values), canvas)
         for index, amount in enumerate(cloud.in_units(values).tolist()):
@@ -174,7 +179,8 @@ class PlanePanes(BankPanes[BankLab]):
 
     def _classes_in_use(self, canvas: Canvas) -> Text:
         """Each class with its colour and its count, and below them what else the plane holds."""
-        cloud, viewport = self.source.cloud, self.look.viewports["Points"]
+        cloud = self.source.cloud
+        viewport = self.look.viewports["Points"]
         classes = cloud.classes[: self.lab.settings["use_first"]]
         unnamed, *counts = np.bincount(classes + 1, minlength=len(cloud.class_names) + 1).tolist()
         colours = class_colours(np.arange(len(counts))).tolist()
@@ -205,7 +211,8 @@ class PlanePanes(BankPanes[BankLab]):
         return np.where(dealt == UNLISTED, -1, self.source.cloud.classes.take(dealt, mode="clip"))
 
     def inspector(self, unit: int) -> Pane:
-        bank, inputs = self.watch.bank, self.source.clean.size
+        bank = self.watch.bank
+        inputs = self.source.clean.size
 
         def paint(canvas: Canvas) -> Text:
             meaning = self._class_of(unit)
@@ -229,7 +236,8 @@ class PlanePanes(BankPanes[BankLab]):
         return f"“{self.source.cloud.class_names[among]}”" if among >= 0 else ""
 
     def sentence(self, fast: bool) -> str:
-        winner, measures = self.watch.winner, self.lab.measures()
+        winner = self.watch.winner
+        measures = self.lab.measures()
         if fast or winner is None:
             error = f"An input lies {measures['mismatch']:.1%} off its neuron"
             if self.source.cloud.named:
@@ -255,8 +263,10 @@ class PlanePanes(BankPanes[BankLab]):
         return f"{who} would answer here{f', from among {among}' if among else ''} · {painted}"
 
     def thumbnail(self) -> np.ndarray:
-        side, picture = 32, PlanePicture(self.watch, self.source)
-        image, (places, colours) = np.full((side, side), DARK, np.uint32), picture.dots()
+        side = 32
+        picture = PlanePicture(self.watch, self.source)
+        image = np.full((side, side), DARK, np.uint32)
+        (places, colours) = picture.dots()
         image[cells_of(places, side)] = colours
         image[cells_of(picture.markers[~self.watch.bank.naive], side)] = BRIGHT
         return image
@@ -264,7 +274,9 @@ class PlanePanes(BankPanes[BankLab]):
 
 def preview_cloud(canvas: Canvas, data: State) -> str:
     patterns = PatternSet(data)
-    cloud, shown, scatter = Cloud(data, patterns), spread(len(patterns), MOST_DOTS), Scatter(canvas)
+    cloud = Cloud(data, patterns)
+    shown = spread(len(patterns), MOST_DOTS)
+    scatter = Scatter(canvas)
     scatter.dots(
         cloud.plane.flatten(patterns.values[shown].reshape(len(shown), -1)), dot_colours(cloud, shown)
     )

@@ -22,7 +22,8 @@ class Scatter:
         viewport.confine(self.side, rows, canvas)
         self.canvas = canvas.window((canvas.width - self.side) // 2, (canvas.height - rows) // 2)
         self.canvas = self.canvas.window(width=self.side, height=rows)
-        self.left, self.top = viewport.x, viewport.y
+        self.left = viewport.x
+        self.top = viewport.y
 
     @property
     def extent(self) -> tuple[int, ...]:
@@ -41,10 +42,12 @@ class Scatter:
     def dots(self, places: np.ndarray, inks: np.ndarray | int) -> None:
         """A cell has one ink, that of its last dot. Earlier dots in the cells that get any are wiped."""
         rows, columns = cells_of(places, 2 * self.side)
-        x, y = columns // 2 - self.left, rows // 4 - self.top
+        x = columns // 2 - self.left
+        y = rows // 4 - self.top
         shown = (x >= 0) & (x < self.canvas.width) & (y >= 0) & (y < self.canvas.height)
         shown &= (np.abs(places) <= 1.001).all(axis=-1)
-        at, bits = (y[shown], x[shown]), np.zeros(self.canvas.cells.shape[1:], np.uint32)
+        at = (y[shown], x[shown])
+        bits = np.zeros(self.canvas.cells.shape[1:], np.uint32)
         np.bitwise_or.at(bits, at, BITS[rows[shown] % 4, columns[shown] % 2])
         self.canvas.cells[INK][at] = np.broadcast_to(inks, shown.shape)[shown]
         self.canvas.cells[GLYPH][at] = BLANK + bits[at]
@@ -52,12 +55,14 @@ class Scatter:
     def borders(self, regions: np.ndarray, ink: int) -> None:
         """Dotted lines between the pixels in view whose `regions` differ."""
         places = self.places()
-        beside, below = regions[:, 1:] != regions[:, :-1], regions[1:] != regions[:-1]
+        beside = regions[:, 1:] != regions[:, :-1]
+        below = regions[1:] != regions[:-1]
         corner = np.array([0.5, -0.5]) / self.side  # from the middle of a pixel to the last of its four dots
         self.dots(np.concatenate([places[:, :-1][beside], places[:-1][below]]) + corner, ink)
 
     def lines(self, starts: np.ndarray, ends: np.ndarray, ink: int) -> None:
-        starts, ends = np.clip(starts, -3, 3), np.clip(ends, -3, 3)  # or a far one would take all the memory
+        starts = np.clip(starts, -3, 3)
+        ends = np.clip(ends, -3, 3)  # or a far one would take all the memory
         counts = (np.abs(ends - starts).max(axis=1) * self.side).astype(int) + 2
         counts = np.minimum(counts, 2 + 200_000 // max(len(counts), 1))
         line = np.repeat(np.arange(len(counts)), counts)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 COARSEST = 6  # the fewest samples across, however slow the rule
-RUNNING, PAUSED = 0.025, 0.15  # the seconds that a survey may take
+RUNNING = 0.025  # the seconds that a survey may take while the lab runs
+PAUSED = 0.15  # and while it is paused
 STINT = 0.003  # seconds of it in one frame, while frames come quickly
 REST = 16 * STINT  # a frame may do another stint for each such time since the last
 ASTRAY = 0.3  # how far a marker may move before the territories that were surveyed would mislead
@@ -26,7 +27,10 @@ def survey(
     stride = 1 << max((max(inputs.shape[:2]) // COARSEST).bit_length() - 1, 0)
     owners = np.zeros(inputs[::stride, ::stride].shape[:2], np.int64)
     wanted = np.ones(owners.shape, bool)
-    asked, spent, rested, cost = 0, 0.0, 0.0, 1e-9  # `rested` is what had been spent at the last pause
+    asked = 0
+    spent = 0.0
+    rested = 0.0  # what had been spent at the last pause
+    cost = 1e-9
 
     while True:
         places = np.argwhere(wanted)
@@ -34,10 +38,13 @@ def survey(
             if spent - rested + cost >= STINT:
                 yield None
                 rested = spent
-            began, count = thread_time(), max(int((rested + STINT - spent) / cost), 1)
-            (rows, columns), places = places[:count].T, places[count:]
+            began = thread_time()
+            count = max(int((rested + STINT - spent) / cost), 1)
+            (rows, columns) = places[:count].T
+            places = places[count:]
             owners[rows, columns] = respond(inputs[rows * stride, columns * stride])
-            asked, spent = asked + len(rows), spent + thread_time() - began
+            asked = asked + len(rows)
+            spent = spent + thread_time() - began
             cost = max(spent / asked, 1e-9)
         if stride == 1:
             break
@@ -49,7 +56,8 @@ def survey(
             wanted &= _enlarged(_borders(owners), 2, shape)
         if wanted.sum() > affordable:
             break
-        owners, stride = _enlarged(owners, 2, shape), stride // 2
+        owners = _enlarged(owners, 2, shape)
+        stride = stride // 2
     yield _enlarged(owners, stride, inputs.shape[:2], stride // 2)
 
 
@@ -79,14 +87,18 @@ class Surveyor:
     def while_running(self, what: object, bank: Any, inputs: np.ndarray, markers: np.ndarray) -> np.ndarray:
         """The last finished survey. `what` tells this grid of `inputs` from others."""
         outdated = what != self._what or np.abs(markers - self._shown_markers).max() > ASTRAY
-        under_way, self._under_way = self._under_way, None  # one that fails is not taken up again
+        under_way = self._under_way
+        self._under_way = None  # one that fails is not taken up again
         if outdated or under_way is None:
-            self._asked, self._asked_markers = bank, markers
+            self._asked = bank
+            self._asked_markers = markers
             under_way = survey(lambda x: self._asked.respond(x), inputs, RUNNING)
         stints = np.inf if outdated else 1 + (perf_counter() - self._last_frame) // REST
         for done, owners in enumerate(under_way, 1):
             if owners is not None:
-                self._what, self._shown, self._shown_markers = what, owners, self._asked_markers
+                self._what = what
+                self._shown = owners
+                self._shown_markers = self._asked_markers
             elif done >= stints:
                 if self._asked is bank:  # it learns on meanwhile, so a copy answers the rest
                     self._asked = deepcopy(bank)
@@ -104,13 +116,15 @@ def shades(owners: np.ndarray, count: int) -> np.ndarray:
     present = np.flatnonzero(np.bincount(owners.ravel()))
     if len(present) > owners.size // 16:  # too small to be told apart anyway
         return owners % count
-    which, chosen = np.searchsorted(present, owners), (present % count).tolist()
+    which = np.searchsorted(present, owners)
+    chosen = (present % count).tolist()
     touching = np.zeros((len(present), len(present)), bool)
     touching[which[1:], which[:-1]] = touching[which[:, 1:], which[:, :-1]] = True
     earlier: list[list[int]] = [[] for _ in chosen]
     for index, neighbour in np.argwhere(np.tril(touching | touching.T, -1)).tolist():
         earlier[index].append(neighbour)
     for index, neighbours in enumerate(earlier):
-        taken, own = {chosen[neighbour] for neighbour in neighbours}, chosen[index]
+        taken = {chosen[neighbour] for neighbour in neighbours}
+        own = chosen[index]
         chosen[index] = next((s % count for s in range(own, own + count) if s % count not in taken), own)
     return np.array(chosen)[which]

@@ -54,8 +54,10 @@ class BankView(BankPanes[BankLab]):
         return Pane("Neurons", self._neurons, detail if self.view == "expectations" else self.view)
 
     def _neurons(self, canvas: Canvas) -> Text:
-        look, bank = self.look, self.watch.bank
-        frames, columns = self.marks(), bank.columns
+        look = self.look
+        bank = self.watch.bank
+        frames = self.marks()
+        columns = bank.columns
         answer = next((neuron for neuron, colour in frames.items() if colour == TEAL), None)
         followed = [answer, look.selected, None if look.running else self.watch.winner]
         reveal = next((neuron for neuron in followed if neuron is not None), None)
@@ -100,15 +102,19 @@ class BankView(BankPanes[BankLab]):
         ]
 
     def sentence(self, fast: bool) -> str:
-        winner, measures = self.watch.winner, self.lab.measures()
+        winner = self.watch.winner
+        measures = self.lab.measures()
         if fast or winner is None:
             recruited = f"{measures['recruited']} of {self.units:,} neurons are recruited"
             if self.patterns.photograph is not None:
                 return f"{recruited}, and miss a patch by {measures['mismatch']:.0%} on average"
             return f"{recruited}, and {measures['accuracy']:.0%} of inputs get the right answer"
-        shown, meaning = int(self.source.dealt[-1]), self.watch.called(winner)
-        before, now = self.watch.confidence_before, float(self.watch.bank.confidence[winner])
-        name, change = self.source.name(shown), f"({before:.2f} → {now:.2f})"
+        shown = int(self.source.dealt[-1])
+        meaning = self.watch.called(winner)
+        before = self.watch.confidence_before
+        now = float(self.watch.bank.confidence[winner])
+        name = self.source.name(shown)
+        change = f"({before:.2f} → {now:.2f})"
         if self.watch.was_naive:
             return f"n{winner} was naive, and took {name} {change}"
         if meaning is not None and (
@@ -120,7 +126,8 @@ class BankView(BankPanes[BankLab]):
         return f"n{winner} took {name} and grew {'surer' if now > before else 'less sure'} {change}"
 
     def thumbnail(self) -> np.ndarray:
-        bank, shape = self.watch.bank, self.patterns.shape
+        bank = self.watch.bank
+        shape = self.patterns.shape
         surest = np.argsort(-bank.confidence, kind="stable")[:12]
         values = shrink(bank.expectations[surest].reshape(-1, *shape), -(-max(shape) // 8))
         return mosaic(panes.neuron_colours(values, bank.confidence[surest], bank.naive[surest]), 4)

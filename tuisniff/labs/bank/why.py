@@ -16,8 +16,11 @@ from tuisniff.labs.bank.plane import PlanePicture, legend
 
 
 def stages(step: Step[BankLab]) -> Iterator[Stage]:
-    lab, source, seen = step.after, step.after.source, step.after.source.seen
-    winner, in_plane = int(lab.watch.winners[-1]), isinstance(source, CloudSource)
+    lab = step.after
+    source = step.after.source
+    seen = step.after.source.seen
+    winner = int(lab.watch.winners[-1])
+    in_plane = isinstance(source, CloudSource)
     contest = Contest(
         step.before.learner,
         lab.learner,

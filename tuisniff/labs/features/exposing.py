@@ -23,7 +23,8 @@ def expose(
         for n in range(len(means)):
             if spikes[t, n] < 0:
                 continue
-            mean, rate = means[n], rates[n]
+            mean = means[n]
+            rate = rates[n]
             down, right = line_up(lit, np.int64(spikes[t, n]), frames.shape[1], mean, slack[n], offsets)
             for row in range(middle - reach[n], middle + reach[n] + 1):
                 for column in range(mean.shape[1]):
@@ -41,8 +42,11 @@ def lay(
     frame: np.ndarray, features: np.ndarray, spikes: np.ndarray, means: np.ndarray, slack: np.ndarray
 ) -> np.ndarray:
     """At each pixel, the mean of the portraits that lie over it, weighted by how well each fits the frame."""
-    size, middle, lit = len(frame), means.shape[1] // 2, np.argwhere(frame)
-    total, weight = np.zeros(frame.shape, np.float32), np.full(frame.shape, 1e-6, np.float32)
+    size = len(frame)
+    middle = means.shape[1] // 2
+    lit = np.argwhere(frame)
+    total = np.zeros(frame.shape, np.float32)
+    weight = np.full(frame.shape, 1e-6, np.float32)
     offsets = np.empty_like(lit)
     for n, spike in zip(features, spikes):  # noqa: B905
         down, right = line_up(lit, spike, size, means[n], slack[n], offsets)
@@ -52,7 +56,8 @@ def lay(
             continue
         for row in range(inked[:, 0].min(), inked[:, 0].max() + 1):
             for column in range(inked[:, 1].min(), inked[:, 1].max() + 1):
-                y, x = (spike // size + row - middle - down) % size, (spike + column - middle - right) % size
+                y = (spike // size + row - middle - down) % size
+                x = (spike + column - middle - right) % size
                 total[y, x] += fit * means[n, row, column]
                 weight[y, x] += fit
     # A pixel that only a stray portrait covers is not to be trusted as much as those that many do.
@@ -69,21 +74,26 @@ def line_up(
         for i in range(len(lit)):
             way = lit[i, axis] - start
             offsets[i, axis] = way - size if way >= size - half else way + size if way < -half else way
-    best, slide = overlap(offsets, mean, 0, 0), (0, 0)
+    best = overlap(offsets, mean, 0, 0)
+    slide = (0, 0)
     for down in range(-slack, slack + 1):
         for right in range(-slack, slack + 1):
             fit = overlap(offsets, mean, down, right)
             if fit > best:
-                best, slide = fit, (down, right)
+                best = fit
+                slide = (down, right)
     return slide
 
 
 @jit(inline="always")
 def overlap(offsets: np.ndarray, mean: np.ndarray, down: int, right: int) -> np.float32:
-    side, total = np.uint64(len(mean)), np.float32(0)
-    down, right = down + len(mean) // 2, right + len(mean) // 2
+    side = np.uint64(len(mean))
+    total = np.float32(0)
+    down = down + len(mean) // 2
+    right = right + len(mean) // 2
     for i in range(len(offsets)):
-        row, column = np.uint64(offsets[i, 0] + down), np.uint64(offsets[i, 1] + right)
+        row = np.uint64(offsets[i, 0] + down)
+        column = np.uint64(offsets[i, 1] + right)
         if row < side and column < side:
             total += mean[row, column]
     return total

@@ -37,9 +37,13 @@ class Gallery:
     """One layer. Its tiles are numbered from 0, and `first` more gives the network's number for a feature."""
 
     def __init__(self, lab: FeaturesLab, layer: int, side: int) -> None:
-        self.lab, self.layer, self.side, self.room = lab, layer, side, ROOMS[layer]
+        self.lab = lab
+        self.layer = layer
+        self.side = side
+        self.room = ROOMS[layer]
         self.features = lab.learner.layers[layer]
-        self.first, self.top = self.features.start, layer == len(ROOMS) - 1
+        self.first = self.features.start
+        self.top = layer == len(ROOMS) - 1
         self.tiles = lab.portraits.tiles(self.features, side, centred=not self.top)
         self.sure = sureness(self.tiles) * lab.fired[:, self.features].any(axis=0)
 

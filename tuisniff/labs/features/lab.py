@@ -94,7 +94,8 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
     @momentary
     def _recent(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Of recent frames that held one shape in use: who fired, which of the names it had, and those."""
-        dealt, classes = self.source.dealt, self.source.patterns.classes
+        dealt = self.source.dealt
+        classes = self.source.patterns.classes
         listed = (dealt != UNLISTED) & (dealt < self.settings["use_first"])
         listed &= listed.sum() >= FEWEST
         names, shown = np.unique(classes[dealt[listed]], return_inverse=True)
@@ -107,7 +108,9 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
 
     def best_sign(self, pattern: int) -> tuple[int, float]:
         """The top layer's best feature for a pattern's name, and its F1."""
-        signs, top, classes = self.signs(), self.learner.layers[-1], self.source.patterns.classes
+        signs = self.signs()
+        top = self.learner.layers[-1]
+        classes = self.source.patterns.classes
         f1 = signs.f1[classes[signs.shapes] == classes[pattern], top].sum(axis=0)
         return top.start + int(f1.argmax()), float(f1.max())
 

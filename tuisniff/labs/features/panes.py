@@ -64,7 +64,8 @@ def paint_shapes(canvas: Canvas, lab: FeaturesLab) -> Text:
     if source.added in firsts[canvas.height :]:
         firsts = np.roll(firsts, -int(np.argmax(firsts == source.added)))
     for y, pattern in enumerate(firsts[: canvas.height].tolist()):
-        ink, f1 = int(category(classes[pattern])), lab.best_sign(pattern)[1]
+        ink = int(category(classes[pattern]))
+        f1 = lab.best_sign(pattern)[1]
         line = canvas.window(0, y, height=1)
         line.window(1, 0, 11).text(0, 0, source.patterns.names[pattern], ink)
         line.text(13, 0, [*meter(f1, canvas.width - 19, ink), (f" {f1:.2f}", DIM)])
@@ -77,7 +78,8 @@ def paint_inspector(canvas: Canvas, galleries: Sequence[Gallery], feature: int) 
     """A feature, then those that it listens to most, then those that the first of these listens to."""
     lab = galleries[0].lab
     layer = lab.learner.layer_of(feature)
-    gallery, index = galleries[layer], feature - galleries[layer].first
+    gallery = galleries[layer]
+    index = feature - galleries[layer].first
     pattern, f1 = (values[index] for values in gallery.signs)
     facts = [("fires in", DIM), (f"{lab.fired[-max(lab.step, 1) :, feature].mean():.0%}", TEXT)]
     if f1 >= SIGNAL:
@@ -95,7 +97,8 @@ def paint_inspector(canvas: Canvas, galleries: Sequence[Gallery], feature: int) 
     for depth, lower in enumerate(reversed(galleries[:layer])):
         y += canvas.height >= 18
         canvas.text(0, y, "↓ the first listens to" if depth else "↓ it listens to", DIM)
-        times, heard = 2 if roomy and not lower.layer else 1, heard_by(lab, feature)
+        times = 2 if roomy and not lower.layer else 1
+        heard = heard_by(lab, feature)
         across = (canvas.width + 1) // (lower.side * times + 1)
         y = _paint_row(canvas, y + 1, lower, heard[: min(across, 4)], times)
         if roomy and lower.layer:

@@ -23,7 +23,8 @@ class Portraits:
         self.means = np.zeros((network.features, SIDE, SIDE), np.float32)
         self.exposure = np.zeros(network.features, np.float32)  # from 0, never fired, towards 1
         counts = [plan.features for plan in network.plans]
-        self._rates, self._slack = np.repeat(np.array(RATES, np.float32), counts), np.repeat(SLACK, counts)
+        self._rates = np.repeat(np.array(RATES, np.float32), counts)
+        self._slack = np.repeat(SLACK, counts)
         self._reach = np.repeat([min(int(plan.outer), REACH) for plan in network.plans], counts)
 
     def add(self, step: int, frames: np.ndarray, peaks: Peaks) -> None:
@@ -36,7 +37,8 @@ class Portraits:
 
     def tiles(self, features: slice, side: int, centred: bool) -> np.ndarray:
         """Squares cut from portraits: round the spike if `centred`, and else round the brightest strokes."""
-        means, margin = self.means[features], REACH - side // 2
+        means = self.means[features]
+        margin = REACH - side // 2
         if centred:
             return means[:, margin : margin + side, margin : margin + side]
         # A row counts by its brightest pixel, and a window by its rows, those in its middle a little more.

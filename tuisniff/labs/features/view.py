@@ -129,7 +129,9 @@ class FeaturesView(View[FeaturesLab]):
     # The panes.
 
     def _input(self, canvas: Canvas) -> Text:
-        source, answer, shown = self.source, self._answer, LIGHTED[self.view]
+        source = self.source
+        answer = self._answer
+        shown = LIGHTED[self.view]
         colours = np.where(source.seen, BRIGHT, BLACK)
         legend: Text = ""
         if answer is not None and np.array_equal(answer.frame, source.seen):
@@ -141,14 +143,17 @@ class FeaturesView(View[FeaturesLab]):
                 legend = [("■", GOLD), " filled in"]
         # A torus has no edges, so roll it as little as keeps the shape whole in the room that there is.
         for axis, room in enumerate((2 * canvas.height, canvas.width)):
-            side, at = min(max(room, BOX + 2), source.size), int(source.place[axis])
+            side = min(max(room, BOX + 2), source.size)
+            at = int(source.place[axis])
             wanted = int(np.clip(at * side // source.size, BOX // 2 + 1, side - BOX // 2 - 2))
             colours = np.roll(colours, wanted - at, axis).take(range(side), axis)
         show(canvas, colours, lambda values: values, np.max)
         return legend
 
     def _gallery(self, layer: int, canvas: Canvas) -> Text:
-        gallery, look, answer = self.galleries[layer], self.look, self._answer
+        gallery = self.galleries[layer]
+        look = self.look
+        answer = self._answer
         order = gallery.order
         firing = np.flatnonzero(answer.fired[gallery.features][order]) if answer else np.empty(0, int)
         frames = dict.fromkeys(
@@ -219,7 +224,8 @@ class FeaturesView(View[FeaturesLab]):
     # The sentences.
 
     def sentence(self, fast: bool) -> str:
-        lab, source = self.lab, self.source
+        lab = self.lab
+        source = self.source
         # One frame among thousands says little, unless the user chose it or is watching each.
         if not fast and lab.step and (self.look.running or lab.step <= lab.curves.disturbed):
             answer = self.lab.answer(source.seen)
@@ -252,7 +258,8 @@ class FeaturesView(View[FeaturesLab]):
         )
 
     def _vote(self, answer: Answer, most: int = 1) -> str:
-        support, firing = answer.support, int(answer.fired[self.lab.learner.layers[-1]].sum())
+        support = answer.support
+        firing = int(answer.fired[self.lab.learner.layers[-1]].sum())
         if not firing:
             return "is silent"
         shares = support / max(support.sum(), 1e-9)

@@ -66,14 +66,16 @@ def _layer(step: Step[FeaturesLab], answer: Answer, layer: int) -> Stage:
 
 
 def _vote(lab: FeaturesLab, answer: Answer) -> Stage:
-    names, viewport = [lab.source.patterns.names[shape][:12] for shape in lab.signs().shapes], Viewport()
+    names = [lab.source.patterns.names[shape][:12] for shape in lab.signs().shapes]
+    viewport = Viewport()
     words = (
         "Each top feature that fires backs the shapes that it has lately signalled, by its score to the "
         "fourth power. Only this vote uses the names, and it teaches nothing."
     )
     if not answer.support.any():
         return Stage("Vote", words, table("Support", [[("no shape has any yet", DIM)]]))
-    widest, inks = max(map(len, names)), {int(answer.support.argmax()): GOLD}
+    widest = max(map(len, names))
+    inks = {int(answer.support.argmax()): GOLD}
     bars = ranking("Support", answer.support, lambda n: names[n].ljust(widest), inks, viewport, "{:.1f}")
     return Stage("Vote", words, bars, viewport)
 

@@ -19,15 +19,18 @@ KEY: list[Span] = [
 
 def aims(network: IntraLearningNetwork, number: int) -> tuple[np.ndarray, int]:
     """Where each target of a layer lies on a flat grid like the earlier layer's, and that grid's side."""
-    grid, targets = network.layers[number - 1], network.targets[network.layers[number].neurons]
+    grid = network.layers[number - 1]
+    targets = network.targets[network.layers[number].neurons]
     rows, columns = (network.places[targets] // grid.stride).astype(int).T
     return rows * grid.side + columns, grid.side
 
 
 def guessed(network: IntraLearningNetwork, spikes: np.ndarray, number: int) -> np.ndarray:
     """An index into `COLOURS` for each place that a layer's neurons guess at."""
-    neurons, (places, side) = network.layers[number].neurons, aims(network, number)
-    fired, wanted = spikes[neurons], spikes[network.targets[neurons]]
+    neurons = network.layers[number].neurons
+    (places, side) = aims(network, number)
+    fired = spikes[neurons]
+    wanted = spikes[network.targets[neurons]]
     right, wrong, due = (
         np.bincount(places[some], minlength=side**2) for some in (fired & wanted, fired & ~wanted, wanted)
     )
@@ -46,6 +49,7 @@ def counts(levels: np.ndarray) -> tuple[int, int, int]:
 
 def guesser(network: IntraLearningNetwork, spikes: np.ndarray, number: int, place: tuple[int, int]) -> int:
     """The neuron whose target is nearest to a place on that grid, and of several, one that fired."""
-    layer, (places, side) = network.layers[number], aims(network, number)
+    layer = network.layers[number]
+    (places, side) = aims(network, number)
     distance = abs(places // side - place[0]) + abs(places % side - place[1])
     return layer.start + int((2 * distance - spikes[layer.neurons]).argmin())

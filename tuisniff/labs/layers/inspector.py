@@ -13,7 +13,8 @@ from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS
 from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.models.layers.wiring import FAST, RECURRENT, SLOW, SPIKE
 
-NEURON, TARGET = ("◆", PINK), ("●", 0x00D787)
+NEURON = ("◆", PINK)
+TARGET = ("●", 0x00D787)
 AVERAGED = 100  # the most spikes that the average stimulus is taken over
 EARLIER = 3  # steps
 LIGHT = ramp(maps.NIGHT, 0xEEEEEE)
@@ -39,9 +40,12 @@ def by_place(network: IntraLearningNetwork, neurons: np.ndarray, values: np.ndar
 
 
 def paint_neuron(canvas: Canvas, lab: LayersLab, neuron: int) -> Text:
-    network, tally = lab.learner, lab.tally
-    target, ages = int(network.targets[neuron]), tally.ages(neuron)
-    inputs, recent = network.inputs(neuron), ages[-AVERAGED:]
+    network = lab.learner
+    tally = lab.tally
+    target = int(network.targets[neuron])
+    ages = tally.ages(neuron)
+    inputs = network.inputs(neuron)
+    recent = ages[-AVERAGED:]
     roomy = canvas.height >= 28
 
     wanted = tally.ages(target)
@@ -60,7 +64,8 @@ def paint_neuron(canvas: Canvas, lab: LayersLab, neuron: int) -> Text:
         chosen = np.isin(inputs.signals, signals)
         return by_place(network, inputs.neurons[chosen], inputs.weights[chosen])
 
-    present, past = weights(SPIKE), weights(FAST, SLOW, RECURRENT)
+    present = weights(SPIKE)
+    past = weights(FAST, SLOW, RECURRENT)
     strongest = max(np.abs(present).max(), np.abs(past).max(), 0.5)
     pictures = [
         ("fires for", shade(tally.average_frame(recent), LIGHT, 0, 1)),
@@ -68,8 +73,10 @@ def paint_neuron(canvas: Canvas, lab: LayersLab, neuron: int) -> Text:
         ("weights now", _weight_colours(present / strongest)),
         ("on the past", _weight_colours(past / strongest)),
     ]
-    top, footer = 2 + roomy, 7 * roomy
-    width, height = (canvas.width - 1) // 2, (canvas.height - top - footer) // 2
+    top = 2 + roomy
+    footer = 7 * roomy
+    width = (canvas.width - 1) // 2
+    height = (canvas.height - top - footer) // 2
     for index, (caption, colours) in enumerate(pictures):
         part = canvas.window(index % 2 * (canvas.width - width), top + index // 2 * height, width, height)
         part.centre(0, caption, DIM)

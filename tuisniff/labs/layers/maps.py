@@ -15,7 +15,8 @@ from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.models.layers.wiring import Layer
 from tuisniff.stimuli.movies import DIRECTIONS
 
-NIGHT, SHADOW = DARK, TRACK  # a silent neuron, and one that the shape lies over
+NIGHT = DARK  # a silent neuron
+SHADOW = TRACK  # one that the shape lies over
 OUTCOMES = {HIT: ("right", 0xFFFF87), FALSE_ALARM: ("wrong", 0xFF5F5F), MISS: ("missed", 0x0087D7)}
 ARROWS = "→←↑↓↗↙↖↘"  # in the order of DIRECTIONS
 # A hue for each eighth of a turn, anticlockwise from rightwards.
@@ -90,7 +91,8 @@ def direction_tuning(network: IntraLearningNetwork, fired: np.ndarray) -> np.nda
 def by_direction(tuning: np.ndarray) -> Colouring:
     """The direction of motion that each neuron favours: bright if it does so strongly."""
     pull = np.exp(1j * DIRECTIONS) @ tuning / (tuning.sum(axis=0) + 4)  # a few spikes say little
-    eighth, strength = np.rint(np.angle(pull) / (np.pi / 4)).astype(int) % 8, np.abs(pull)
+    eighth = np.rint(np.angle(pull) / (np.pi / 4)).astype(int) % 8
+    strength = np.abs(pull)
     colours = np.where(strength > 0.45, HUES[eighth], np.where(strength > 0.25, FAINT[eighth], NIGHT))
     arrows = [(ARROWS[way], int(HUES[EIGHTHS[way]])) for way in EIGHTHS.argsort()]
     return Colouring(lambda sample: sample(colours, corner), ["favours ", *arrows, " dark: none"])

@@ -38,7 +38,8 @@ def scores(network: IntraLearningNetwork, record: np.ndarray) -> list[Score]:
     steps, neurons = np.divmod(np.flatnonzero(record), record.shape[1])
     targets = network.targets[neurons]
     fired = np.bincount(neurons, minlength=record.shape[1])
-    hit, lucky = record[steps, targets], record[steps - len(record) // 2, targets]
+    hit = record[steps, targets]
+    lucky = record[steps - len(record) // 2, targets]
     hits, flukes = (np.bincount(neurons, weights, len(fired)) for weights in (hit, lucky))
     counts = np.stack([fired, fired[network.targets], hits, flukes])
 

@@ -22,7 +22,8 @@ class Tally:
     STATE = ("steps", "totals", "latest", "log", "last_fired", "fired", "hits")
 
     def __init__(self, network: IntraLearningNetwork) -> None:
-        self._network, self._layers = network, network.layers
+        self._network = network
+        self._layers = network.layers
         neurons = network.layers[-1].stop
         self._layer_of = np.searchsorted([layer.stop for layer in network.layers], range(neurons), "right")
         self.steps = 0
@@ -59,7 +60,8 @@ class Tally:
         steps, neurons = np.divmod(np.flatnonzero(record), record.shape[1])
         targets = self._targets[neurons]
         bits = np.concatenate([self.latest, np.packbits(record, axis=1, bitorder="little")])
-        hit, lucky = record[steps, targets], bits[steps, targets >> 3] >> (targets & 7) & 1
+        hit = record[steps, targets]
+        lucky = bits[steps, targets >> 3] >> (targets & 7) & 1
 
         slots = 4 * steps + self._layer_of[neurons]
         fired, hits, flukes = (
@@ -80,7 +82,8 @@ class Tally:
 
     def scores(self) -> list[Score]:
         """A score for all layers together, and then for layers 1, 2 and 3."""
-        totals, alive = self.totals.sum(axis=0), self.last_fired >= self.steps - LIFETIME
+        totals = self.totals.sum(axis=0)
+        alive = self.last_fired >= self.steps - LIFETIME
         groups = [slice(self._layers[1].start, None), *(layer.neurons for layer in self._layers[1:])]
         steps = min(max(self.steps, 1), WINDOW)
         return [
@@ -100,7 +103,8 @@ class Tally:
 
     def average_frame(self, ages: np.ndarray) -> np.ndarray:
         """The mean of the frames of so many steps ago, as far as the log has them."""
-        ticks, pixels = self._ticks()[::-1], self._layers[0]
+        ticks = self._ticks()[::-1]
+        pixels = self._layers[0]
         ages = ages[ages + 1 < len(ticks)]
         fired = np.concatenate([self.log[:0], *(self.log[ticks[age + 1] + 1 : ticks[age]] for age in ages)])
         lit = np.bincount(fired[fired < pixels.stop], minlength=pixels.stop)

@@ -58,7 +58,8 @@ class LayersView(View[LayersLab]):
     @property
     def _square(self) -> int:
         """The width of the movie, and of the guess beside it: whole cells to a pixel, if little is lost."""
-        room, size = min((self.width - NARROWEST) // 2 - 2, 2 * (self._rows - 2)), self.lab.size
+        room = min((self.width - NARROWEST) // 2 - 2, 2 * (self._rows - 2))
+        size = self.lab.size
         return (room // size * size if room >= size and room % size < size / 4 else room) + 2
 
     @property
@@ -68,7 +69,8 @@ class LayersView(View[LayersLab]):
         return min(max(self.width - (3 * self._rows - 8), self.width // 4, 26), self.width * 2 // 5)
 
     def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
-        tool, scores = leaves(sidebar)[0].name != "Movie", Pane("Scores", self._scores)
+        tool = leaves(sidebar)[0].name != "Movie"
+        scores = Pane("Scores", self._scores)
         if self._guessing:
             if self.width - (sidebar.size or 0) - self._square < NARROWEST:
                 return row(sidebar, learner)
@@ -137,7 +139,8 @@ class LayersView(View[LayersLab]):
         return self.lab.learner.spikes if drawing is None else self.lab.rehearse(drawing)
 
     def _guess(self, number: int) -> Pane:
-        network, name = self.lab.learner, "Guess" if number == 1 else f"Guess {number}"
+        network = self.lab.learner
+        name = "Guess" if number == 1 else f"Guess {number}"
         orderly = self.lab.settings["targets"] == "earlier"
 
         def paint(canvas: Canvas) -> Text:
@@ -156,7 +159,9 @@ class LayersView(View[LayersLab]):
 
     @cached_property
     def _colouring(self) -> maps.Colouring:
-        lab, network, drawing = self.lab, self.lab.learner, self.look.drawing
+        lab = self.lab
+        network = self.lab.learner
+        drawing = self.look.drawing
         if drawing is not None or self.view in ("guesses", "outcomes"):
             spikes = self._spikes
             rows, columns = network.places.astype(int).T
@@ -169,7 +174,8 @@ class LayersView(View[LayersLab]):
 
     def _layer(self, number: int, canvas: Canvas) -> Text:
         layer = self.lab.learner.layers[number]
-        seats, chosen = maps.seating(layer), self._chosen
+        seats = maps.seating(layer)
+        chosen = self._chosen
         here = chosen is not None and layer.start <= chosen < layer.stop
         reveal = maps.seat(layer, chosen) if here and chosen else None
         picture = Picture(
@@ -186,7 +192,8 @@ class LayersView(View[LayersLab]):
 
     def _mark(self, picture: Picture, number: int) -> None:
         """Show the inspected neuron and its target, if they are in this layer."""
-        network, chosen = self.lab.learner, self._chosen
+        network = self.lab.learner
+        chosen = self._chosen
         marks = [] if chosen is None else [(network.targets[chosen], TARGET), (chosen, NEURON)]
         for neuron, (glyph, ink) in marks:
             if network.layer_of(neuron) == number:

@@ -32,7 +32,8 @@ def stages(step: Step[LayersLab]) -> Iterator[Stage]:
 
 def _telling(step: Step[LayersLab]) -> int:
     """A skilled neuron of the first layer that learned much from this step: a miss, if there is one."""
-    network, layer = step.after.learner, step.after.learner.layers[1]
+    network = step.after.learner
+    layer = step.after.learner.layers[1]
     kinds = outcomes(network, network.spikes)[layer.neurons]
     interest = np.array([0, 3, 2, 1])[kinds] + step.after.tally.skill()[layer.neurons] / 2
     likely = layer.start + np.argsort(-interest, kind="stable")[:8]
@@ -45,11 +46,14 @@ def _telling(step: Step[LayersLab]) -> int:
 
 class Neuron:
     def __init__(self, step: Step[LayersLab]) -> None:
-        self.lab, self.network = step.after, step.after.learner
-        network, size = self.network, self.lab.size
+        self.lab = step.after
+        self.network = step.after.learner
+        network = self.network
+        size = self.lab.size
         last = len(network.targets) - 1
         self.neuron = _telling(step) if step.unit is None else min(step.unit + size**2, last)
-        self.target, self.number = int(network.targets[self.neuron]), network.layer_of(self.neuron)
+        self.target = int(network.targets[self.neuron])
+        self.number = network.layer_of(self.neuron)
         self.inputs = step.before.learner.inputs(self.neuron)
         self.heard = network.signals[self.inputs.signals, self.inputs.neurons]  # a step leaves what it used
         self.outcomes = outcomes(network, network.spikes)
@@ -87,7 +91,8 @@ class Neuron:
         return Stage("Input", words, row(frame, close))
 
     def hearing(self) -> Stage:
-        now, on = self.inputs.signals == SPIKE, self.heard > 0
+        now = self.inputs.signals == SPIKE
+        on = self.heard > 0
         words = (
             f"It cannot hear its target, only a patch round itself. Of its {len(on)} inputs, what is there "
             f"now came in on {(on & now).sum()}, and what was there before on {(on & ~now).sum()}. It takes "
@@ -144,6 +149,8 @@ class Neuron:
                 f"up to {np.abs(change).max():.3g}. Blue places speak for firing, and orange ones against."
             )
         rim = max(self.side // 2 - self.network.layers[self.number].reach - 1, 0)  # it has no inputs there
-        inside, middle = (slice(rim, self.side - rim),) * 2, self.side // 2 - rim
-        old, new = self._placed(self.inputs.weights)[inside], self._placed(new)[inside]
+        inside = (slice(rim, self.side - rim),) * 2
+        middle = self.side // 2 - rim
+        old = self._placed(self.inputs.weights)[inside]
+        new = self._placed(new)[inside]
         return Stage("Learning", words, relearned(old, new, [((middle, middle), *NEURON)]))

@@ -62,7 +62,8 @@ class ModelView(PatternView[ModelLab]):
         return column(*(row(*panes[first : first + across]) for first in range(0, len(panes), across)))
 
     def _picture(self, name: str, images: np.ndarray, canvas: Canvas) -> Text:
-        like_input, reach = images.shape[1:] == self.patterns.shape, float(np.abs(images).max()) or 1
+        like_input = images.shape[1:] == self.patterns.shape
+        reach = float(np.abs(images).max()) or 1
         colour_map, reach = (GREYS, 1) if like_input and reach <= 1 else (DIVERGING, reach)
         viewport = self.look.viewports[name]
         if len(images) > 1:
@@ -120,10 +121,8 @@ class ModelView(PatternView[ModelLab]):
         rest = canvas.window(0, len(lines) + 1)
         for name, values in pictures.items():
             if values.shape == (self.units, self.units) and rest.height > 2:
-                weights, reach = (
-                    values[unit].reshape(self.patterns.shape),
-                    float(np.abs(values[unit]).max()) or 1,
-                )
+                weights = values[unit].reshape(self.patterns.shape)
+                reach = float(np.abs(values[unit]).max()) or 1
                 rest.centre(0, f"its row of {name}", DIM)
                 show(rest.window(0, 1), weights / reach, lambda values: shade(values, DIVERGING))
                 return key(DIVERGING, f"{-reach:.2g}", f"{reach:.2g}", 3)

@@ -18,7 +18,8 @@ Line = list[Span]
 
 
 def paint_column(canvas: Canvas, lab: PoolingLab, height: int, column: int, viewport: Viewport) -> Text:
-    layer, width = lab.learner.layers[height], canvas.width
+    layer = lab.learner.layers[height]
+    width = canvas.width
     below = lab.learner.layers[height - 1].now.states if height else lab.source.seen
     kind = layer.now.kinds[column]
     head: list[Line] = [[(f"■ {STATES[kind]}", int(KINDS[kind]) if kind else DIM)]]
@@ -69,7 +70,8 @@ def _excitation(layer: Layer, column: int, width: int) -> list[Line]:
 
 def _cells(layer: Layer, column: int, width: int, roomy: bool) -> list[Line]:
     """A line for each cell, with its segments side by side or, if `roomy`, one under another."""
-    now, settings = layer.now, layer.settings
+    now = layer.now
+    settings = layer.settings
     if "distal" not in layer.needs:
         return [[("its rule needs no cells", DIM)]]
     lines: list[Line] = [[("Cells", BRIGHT), (" ● on ◇ expected", DIM)]]

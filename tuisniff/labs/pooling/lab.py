@@ -110,7 +110,8 @@ class PoolingLab(ScriptedLab[WordSource]):
         return min(self._until_survey(), RECENT)
 
     def learn(self, inputs: np.ndarray) -> None:
-        trace, due = self.learner.trace(inputs), len(inputs) == self._until_survey()
+        trace = self.learner.trace(inputs)
+        due = len(inputs) == self._until_survey()
         self.activity = shifted(self.activity, trace.columns)
         self.anomalies = shifted(self.anomalies, anomalies_of(trace))
         self.settled += len(inputs)
@@ -148,7 +149,8 @@ class PoolingLab(ScriptedLab[WordSource]):
     def keep(self, picture: np.ndarray, name: str) -> str:
         if self.source.bits(picture).sum() < self.settings["overlap_threshold"]:
             raise UserError("so little ink would be a gap; draw some more")
-        label, self.settled = self.source.keep(picture, name), 0
+        label = self.source.keep(picture, name)
+        self.settled = 0
         return label
 
     @verb
@@ -189,14 +191,16 @@ class PoolingLab(ScriptedLab[WordSource]):
             self._survey()
 
     def _survey(self) -> None:
-        source, count = self.source, len(self.judged)
+        source = self.source
+        count = len(self.judged)
         words = [source.words[index] for index in self.judged]
         dwell = source.order.dwell
         self._exam = self._exam or self._make_exam()
         report = self._exam.report(self.learner)
         self._forget_survey()
         self.scores[:] = [getattr(report, name) for name in SCORES]
-        self.similarity[:count, :count], self.signatures[:count] = report.similarity, report.signatures
+        self.similarity[:count, :count] = report.similarity
+        self.signatures[:count] = report.signatures
         text = GAP.join(slowed(word, dwell) for word in words)
         symbols = np.array([*map(ord, text)])
         groups = [symbols, *[np.cumsum(symbols == ord(GAP))] * 2]  # by symbol below, and by word above

@@ -13,9 +13,11 @@ def arranged(active: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.nda
     """
     members = np.unique(groups)[:, None] == groups
     counts = members.astype(np.float32) @ active
-    favourites, used = counts.argmax(axis=0), np.flatnonzero(active.any(axis=0))
+    favourites = counts.argmax(axis=0)
+    used = np.flatnonzero(active.any(axis=0))
     onsets = (active & members[favourites].T).argmax(axis=0)
-    used, ranks = used[np.argsort(onsets[used], kind="stable")], np.zeros(len(onsets))
+    used = used[np.argsort(onsets[used], kind="stable")]
+    ranks = np.zeros(len(onsets))
     ranks[used] = np.cumsum(1 / np.bincount(favourites[used])[favourites[used]])
     return ranks, counts.max(axis=0) ** 3 / np.maximum(counts.sum(axis=0), 1) ** 2
 

@@ -40,7 +40,8 @@ class LayerPanes(View[PoolingLab]):
         """Paint the inputs of the latest `steps`, each `pitch` cells wide. Return the rows taken."""
 
     def _raster(self, canvas: Canvas) -> Text:
-        viewport, layers = self.look.viewports["Tape"], len(self.heights)
+        viewport = self.look.viewports["Tape"]
+        layers = len(self.heights)
         viewport.zoom = min(max(viewport.zoom, 0), 3)
         pitch = viewport.zoom + 1 + canvas.width // len(self.lab.activity)
         steps = canvas.width // pitch
@@ -55,7 +56,8 @@ class LayerPanes(View[PoolingLab]):
         return _fitting(canvas, ["time → · ", *legend], legend, legend[2:])
 
     def _map(self, height: int) -> Pane:
-        layer, excitation = self.lab.learner.layers[height], self.view == "excitation"
+        layer = self.lab.learner.layers[height]
+        excitation = self.view == "excitation"
 
         def paint(canvas: Canvas) -> Text:
             maps.paint_map(canvas, self.lab, height, self.look, excitation)
@@ -78,7 +80,8 @@ class LayerPanes(View[PoolingLab]):
 
     def _paint_input(self, canvas: Canvas, lines: list[Text], score: float) -> None:
         """The input's bits above some lines and its anomaly score or, in a low pane, beside them."""
-        rows, width = len(lines) + 1, self.lab.source.pad.shape[1]
+        rows = len(lines) + 1
+        width = self.lab.source.pad.shape[1]
         if 2 * (canvas.height - rows) >= len(self.lab.source.pad):
             self._paint_bits(canvas.window(height=canvas.height - rows))
             canvas = canvas.window(0, canvas.height - rows)
@@ -121,7 +124,8 @@ class LayerPanes(View[PoolingLab]):
         return Pane("Inspector", paint, title=f"{maps.layer_name(height, len(self.heights))} column {number}")
 
     def thumbnail(self) -> np.ndarray:
-        lab, rows = self.lab, 24 // len(self.heights)
+        lab = self.lab
+        rows = 24 // len(self.heights)
         shown = {height: lanes(lab.ranks[height], lab.merits[height], rows) for height in self.heights}
         return np.vstack([maps.KINDS[lab.activity[-36:, height, some].T] for height, some in shown.items()])
 

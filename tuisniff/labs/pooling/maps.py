@@ -13,13 +13,16 @@ from tuisniff.labs.pooling.lanes import lanes
 from tuisniff.models.pooler import Column, Engagement, Layer
 from tuisniff.models.pooler.upper import UpperLayer
 
-BURST, EXPECTED = 0xFF5F87, 0x005F87
+BURST = 0xFF5F87
+EXPECTED = 0x005F87
 KINDS = np.array([DARK, BLUE, BURST, GOLD], np.uint32)  # by `Column`
 EMBERS = ramp(0x5F5F00, 0x875F00, levels=2)  # beaten columns that still have pooling excitation
 FLAMES = ramp(0xD78700, GOLD, 0xFFD75F, levels=5)  # held ones
 # Where a pixel stands for several columns, it shows the last of these.
 PALETTE = np.concatenate([[DARK, EXPECTED], EMBERS, [BLUE], FLAMES, [BURST]]).astype(np.uint32)
-_EMBER, _PREDICTED, _FLAME = 2, 2 + len(EMBERS), 3 + len(EMBERS)
+_EMBER = 2
+_PREDICTED = 2 + len(EMBERS)
+_FLAME = 3 + len(EMBERS)
 LAMPS: dict[int, tuple[str, int]] = {
     Engagement.NOT: ("○ lost", DIM),
     Engagement.NEWLY: ("◐ starting a word", BRIGHT),
@@ -51,7 +54,8 @@ def hottest(layer: Layer) -> float:
 
 def _levels(layer: Layer) -> np.ndarray:
     """An index into `PALETTE` for each column."""
-    heat, kinds = layer.now.pooling.max(axis=1) / hottest(layer), layer.now.kinds
+    heat = layer.now.pooling.max(axis=1) / hottest(layer)
+    kinds = layer.now.kinds
     levels = np.where(heat > 0, shade(heat, _EMBER + np.arange(len(EMBERS)), 0, 1), 0)
     if not layer.height:
         levels[layer.predicted] = 1
@@ -80,14 +84,17 @@ def paint_map(canvas: Canvas, lab: PoolingLab, height: int, look: Look, excitati
     if excitation:
         heat = layer.now.pooling.max(axis=1) if layer.height else layer.now.from_input
         top = hottest(layer) if layer.height else max(heat.max(), 1)
-        palette, levels = HEAT, shade(heat, np.arange(len(HEAT)), 0, top)
+        palette = HEAT
+        levels = shade(heat, np.arange(len(HEAT)), 0, top)
     else:
-        palette, levels = PALETTE, _levels(layer)
+        palette = PALETTE
+        levels = _levels(layer)
 
     grid, rows, along = _spread(canvas, levels)
     chosen = None
     if look.selected is not None and (found := locate(lab, look.selected))[0] == height:
-        chosen, look.columns = (int(rows[found[1]]), int(along[found[1]])), int((rows == 0).sum())
+        chosen = (int(rows[found[1]]), int(along[found[1]]))
+        look.columns = int((rows == 0).sum())
     picture = Picture(canvas, grid.shape, look.viewports[name], reveal=chosen)
     picture.paint(palette[picture.sample(grid)])
     if chosen:

@@ -109,7 +109,8 @@ class Exam:
                 scores[here] = codes[here] @ elsewhere(position).T
             return scores
 
-        scores, own = compared(test, tested), np.arange(self._count) == test.words[:, None]
+        scores = compared(test, tested)
+        own = np.arange(self._count) == test.words[:, None]
         among = self._siblings & self._siblings[test.words, None]
         return Report(
             stability=_mean(scores[own]),
@@ -159,7 +160,8 @@ def resemblance(top: np.ndarray, signatures: np.ndarray) -> np.ndarray:
 def guess(resemblances: np.ndarray, least: float = 0) -> np.ndarray:
     """Along the last axis, the word that leads every other by `LEAD` and reaches `least`, or NO_GUESS."""
     ranked = np.sort(np.concatenate([resemblances, np.zeros((*resemblances.shape[:-1], 1))], axis=-1))
-    runner_up, best = ranked[..., -2], ranked[..., -1]
+    runner_up = ranked[..., -2]
+    best = ranked[..., -1]
     return np.where((best - runner_up >= LEAD) & (best >= least), resemblances.argmax(axis=-1), NO_GUESS)
 
 
@@ -170,7 +172,8 @@ def unit(top: np.ndarray) -> np.ndarray:
 
 def _telling(words: Sequence[str], index: int, start: int) -> list[int]:
     """The positions in a word, after `start`, at which the symbols since `start` fit no other word."""
-    word, others = words[index], [*words[:index], *words[index + 1 :]]
+    word = words[index]
+    others = [*words[:index], *words[index + 1 :]]
     fits = str.__contains__ if start else str.startswith
     return [
         position

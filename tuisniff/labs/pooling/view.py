@@ -64,9 +64,12 @@ class PoolingView(LayerPanes):
 
     def _words(self, canvas: Canvas) -> Text:
         """Each word, with how like it the top layer is. The symbol in view is lit."""
-        lab, viewport, here = self.lab, self.look.viewports["Words"], self.lab.source.here
+        lab = self.lab
+        viewport = self.look.viewports["Words"]
+        here = self.lab.source.here
         likeness = lab.resemblances()[0]
-        guessed, bars = lab.guesses()[0], dict(zip(lab.judged, likeness.tolist(), strict=True))
+        guessed = lab.guesses()[0]
+        bars = dict(zip(lab.judged, likeness.tolist(), strict=True))
         pitch = 2 if 2 * lab.source.stock <= canvas.height + 1 else 1
         if not self.look.running:
             viewport.show(here.word, (0, here.word * pitch, 0, 1), canvas)
@@ -78,7 +81,8 @@ class PoolingView(LayerPanes):
             max((length(lab.source.words[index]) for index in listed), default=0), canvas.width * 3 // 5
         )
         for index in listed:
-            line, word = canvas.window(0, (index - first) * pitch, height=1), lab.source.words[index]
+            line = canvas.window(0, (index - first) * pitch, height=1)
+            word = lab.source.words[index]
             ink = tint(index) if index < lab.settings["use_first"] else BORDER
             spans: list[Span] = [(word, ink)]
             at = max(here.position, 0) // lab.settings["dwell"]
@@ -133,7 +137,8 @@ class PoolingView(LayerPanes):
 
     def _similarity(self, canvas: Canvas) -> Text:
         """A row and a column for each measured word. Rows are named if they can be, and else coloured."""
-        lab, count = self.lab, len(self.lab.judged)
+        lab = self.lab
+        count = len(self.lab.judged)
         if not canvas.cells.size:
             return ""
         tall = 2 * canvas.height // count
@@ -152,19 +157,24 @@ class PoolingView(LayerPanes):
     def _standing(self) -> str:
         """The leading measure, beside what it would be with no learning."""
         if "mid_entry" in self.lab.meaningless:
-            measure, subject = "identified", "Words named"
+            measure = "identified"
+            subject = "Words named"
         else:
-            measure, subject = "mid_entry", "Words named from midway"
+            measure = "mid_entry"
+            subject = "Words named from midway"
         words = f"{subject}: {self.lab.measures()[measure]:.0%}"
         if (untrained := self.lab.untrained_levels().get(measure)) is not None:
             words += f", untrained {untrained:.0%}"
         return f"{words}. Press ‹-› to see it hold still"
 
     def sentence(self, fast: bool) -> str:
-        lab, top = self.lab, self.lab.learner.layers[-1].now
+        lab = self.lab
+        top = self.lab.learner.layers[-1].now
         if fast:
             return self._standing()
-        symbol, anomaly, guessed = chr(lab.source.tape[-1]), lab.anomalies[-1], lab.guesses()[0]
+        symbol = chr(lab.source.tape[-1])
+        anomaly = lab.anomalies[-1]
+        guessed = lab.guesses()[0]
         if anomaly < 0:
             return "A gap: " + (
                 f"the upper layer keeps {len(top.columns)} columns on" if len(top.columns) else "all is quiet"

@@ -37,10 +37,14 @@ def stages(step: Step[PoolingLab]) -> Iterator[Stage]:
 class Lowest:
     def __init__(self, step: Step[PoolingLab], inspected: int | None) -> None:
         self.source = step.after.source
-        self.old, self.new = step.before.learner.layers[0], step.after.learner.layers[0]
-        self.was, self.now, self.needed = self.old.now, self.new.now, self.old.settings["predict_threshold"]
+        self.old = step.before.learner.layers[0]
+        self.new = step.after.learner.layers[0]
+        self.was = self.old.now
+        self.now = self.new.now
+        self.needed = self.old.settings["predict_threshold"]
         self.columns, self.name = self.now.columns, named(chr(self.source.tape[-1]))
-        self.expected, self.primed = step.before.expected(), self.was.depolarisation >= self.needed
+        self.expected = step.before.expected()
+        self.primed = self.was.depolarisation >= self.needed
         # The column to follow is one of the commoner kind.
         usual = self.columns[self.now.bursting[self.columns] == (self.now.anomaly >= 0.5)]
         self.column = int(usual[0]) if len(usual) else 0
@@ -55,7 +59,8 @@ class Lowest:
         )
         if not len(self.columns):
             words = f"The input was {self.name}. Too few of its bits were on to turn on any column."
-        viewport, inks = Viewport(), dict.fromkeys(self.columns.tolist(), GOLD)
+        viewport = Viewport()
+        inks = dict.fromkeys(self.columns.tolist(), GOLD)
         bits = picture("Input", self.source.picture(self.source.seen).astype(int), BITS.take, reduce=np.max)
         scores = self.now.from_input + 1e-3 * (self.now.winners >= 0)  # as the ties were broken
         columns = ranking("Columns, by bits on", scores, "c{}".format, inks, viewport, "{:.0f}")
@@ -124,7 +129,8 @@ class Lowest:
         return Stage("Segments", words, shown, viewport)
 
     def bursting(self) -> Stage:
-        burst, total = int(self.now.bursting.sum()), len(self.columns)
+        burst = int(self.now.bursting.sum())
+        total = len(self.columns)
         words = (
             "Where a cell was predicted, only such cells fire: the symbol, in this context. Where none "
             f"was, all fire: the column bursts, in surprise. {burst} of the {total} burst"
@@ -136,7 +142,8 @@ class Lowest:
             )
         elif not len(self.was.columns):
             words += ", since nothing can be predicted after a gap"
-        on, inks = self.now.active[self.columns], KINDS[self.now.kinds[self.columns], None]
+        on = self.now.active[self.columns]
+        inks = KINDS[self.now.kinds[self.columns], None]
         legend: Text = [("●", BLUE), " fired as predicted · ", ("●", BURST), " burst"]
         cells = self._cells(
             "The same columns", self.columns, np.where(on, "●", "·"), np.where(on, inks, BORDER), legend
@@ -147,7 +154,8 @@ class Lowest:
         old, new = (
             _links(layer, np.flatnonzero(_changed(self.old, self.new))) for layer in (self.old, self.new)
         )
-        connected, kept = self.old.settings["connected"], old.keys() & new.keys()
+        connected = self.old.settings["connected"]
+        kept = old.keys() & new.keys()
         counts = {
             "grown": (len(new.keys() - old.keys()), GOLD),
             "stronger": (sum(new[link] > old[link] for link in kept), TEAL),
@@ -180,7 +188,8 @@ class Lowest:
 
 def _changed(old: Layer, new: Layer) -> np.ndarray:
     """For each cell, whether any of its synapses differs."""
-    was, now = old.wiring.distal, new.wiring.distal
+    was = old.wiring.distal
+    now = new.wiring.distal
     moved = (was.permanences != now.permanences) | (was.sources != now.sources)
     return moved.any(axis=(1, 2))
 
@@ -196,8 +205,11 @@ def _links(layer: Layer, cells: np.ndarray) -> dict[tuple[int, int, int], float]
 
 
 def _holding(step: Step[PoolingLab], height: int, inspected: int | None) -> Stage:
-    layers, was = step.after.learner.layers, step.before.learner.layers[height].now
-    now, below, name = layers[height].now, layers[height - 1].now, layer_name(height, len(layers))
+    layers = step.after.learner.layers
+    was = step.before.learner.layers[height].now
+    now = layers[height].now
+    below = layers[height - 1].now
+    name = layer_name(height, len(layers))
     layer = layers[height]
     assert isinstance(layer, UpperLayer)
     rule = layer.runner.kind.NAME

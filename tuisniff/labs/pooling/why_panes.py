@@ -15,7 +15,8 @@ def paint_cells(
     columns: np.ndarray, followed: int, glyphs: np.ndarray, inks: np.ndarray, legend: Text, canvas: Canvas
 ) -> Text:
     """Each column as a stack of its cells, above its number, which is written downwards if it must be."""
-    digits, cells = len(str(columns.max(initial=0))), glyphs.shape[1]
+    digits = len(str(columns.max(initial=0)))
+    cells = glyphs.shape[1]
     pitch = min(max((canvas.width - MARGIN) // max(len(columns), 1), 1), 6)
     tall = min(max((canvas.height - digits - 1) // cells, 1), 3)
     left = max((canvas.width - MARGIN - pitch * len(columns)) // 2, 0)
@@ -24,7 +25,8 @@ def paint_cells(
         canvas.text(left, top + cell * tall, f"cell {cell}", DIM)
     canvas.text(left, top + cells * tall + 1, "column", DIM)
     for place, number in enumerate(columns.tolist()):
-        x, ink = left + MARGIN + place * pitch, PINK if number == followed else DIM
+        x = left + MARGIN + place * pitch
+        ink = PINK if number == followed else DIM
         stack = canvas.window(x, top, max(pitch - 1, 1), (cells - 1) * tall + 1)
         stack.fill(DARK)
         for cell in range(cells):
@@ -44,10 +46,13 @@ def paint_excitation(
     order = np.lexsort((-total, now.winners < 0))[: len(now.columns) + LOSERS]
     order = order[(total[order] > 0) | (now.winners[order] >= 0)]
     across = max(min(-(-len(order) // max(canvas.height, 1)), canvas.width // 18), 1)
-    rows, pitch = -(-len(order) // across), canvas.width // across
+    rows = -(-len(order) // across)
+    pitch = canvas.width // across
 
     def line(number: int) -> list[Span]:
-        on, given, width = now.winners[number] >= 0, now.from_input[number], max(pitch - 15, 0)
+        on = now.winners[number] >= 0
+        given = now.from_input[number]
+        width = max(pitch - 15, 0)
         first, both = (
             round(width * float(max(part, 0) / max(total.max(), 1))) for part in (given, total[number])
         )

@@ -10,7 +10,10 @@ from tuisniff.drawing.colours import BLUE, BORDER, DIM, GOLD, PANEL, TRACK, ramp
 from tuisniff.labkit.sources.series import VAST
 from tuisniff.labs.series.record import Stretch
 
-VALUE, EXPECTED, LEVEL, ALARM = BLUE, DIM, 0xAF87FF, 0xFF5F5F
+VALUE = BLUE
+EXPECTED = DIM
+LEVEL = 0xAF87FF
+ALARM = 0xFF5F5F
 GLOW = 0x5F0000  # behind an alarm
 BURSTS = ramp(0x5F5F87, 0xAF5F87, ALARM, 0xFFD787, levels=7)
 CEILING = 1.8  # thresholds at the top of the level's chart; in two rows, the threshold then has the upper
@@ -32,7 +35,8 @@ class Window(NamedTuple):
     def joined(self, join: np.ufunc, values: np.ndarray, width: int) -> np.ndarray:
         """One value for each of so many places, from `values`, which start at `first`. NaN is past them."""
         starts = np.minimum(self.row(np.arange(width), width) - self.first, self.span - 1)  # type: ignore[arg-type]
-        joined, some = np.full((width, *values.shape[1:]), np.nan), np.searchsorted(starts, len(values))
+        joined = np.full((width, *values.shape[1:]), np.nan)
+        some = np.searchsorted(starts, len(values))
         joined[:some] = join.reduceat(values, starts[:some])
         return joined
 
@@ -56,7 +60,8 @@ def line(canvas: Canvas, window: Window, values: np.ndarray, ends: tuple[float, 
     low, high = ends
     shares = (values.clip(low, high) - low) / (high - low)
     lows, highs = (window.joined(join, shares, 2 * canvas.width) for join in (np.fmin, np.fmax))
-    bottom, top = lows.copy(), highs.copy()
+    bottom = lows.copy()
+    top = highs.copy()
     for here, there in (np.s_[1:], np.s_[:-1]), (np.s_[:-1], np.s_[1:]):  # meet each neighbour halfway
         bottom[here] = np.fmin(bottom[here], (lows[here] + highs[there]) / 2)
         top[here] = np.fmax(top[here], (highs[here] + lows[there]) / 2)

@@ -73,7 +73,8 @@ class SeriesLab(Lab[SeriesSource]):
         columns = len(self.source.names)
         self.learner = Detectors(columns, self.seed, self.learner_settings)
         self.record = Record(columns)
-        self.cursor, self.column = FOLLOWING, 0  # the row that the user has turned to, and its column
+        self.cursor = FOLLOWING  # the row that the user has turned to
+        self.column = 0  # and its column
         self.measured = np.zeros((columns, len(LAYERS)))  # what the layers were last shown
         if "values" in self.source.data:
             self.SPEED = 100_000 if self.source.live else 1000
@@ -96,13 +97,15 @@ class SeriesLab(Lab[SeriesSource]):
     def learn(self, inputs: np.ndarray) -> None:
         if not len(inputs):
             return
-        source, first = self.source, self.source.turn - len(inputs)
+        source = self.source
+        first = self.source.turn - len(inputs)
         if not first:
             self.learner.brainwash()
         found = self.learner.ponder(
             inputs, None if source.times is None else source.times[first : source.turn]
         )
-        score, threshold = found.surprise.mean(axis=2), np.full(inputs.shape, self.learner[0].threshold)
+        score = found.surprise.mean(axis=2)
+        threshold = np.full(inputs.shape, self.learner[0].threshold)
         bursts = np.ceil(255 * found.surprise).astype(np.uint8)
         self.record.write(
             first, Stretch(inputs, found.expected, score, found.level, threshold, found.alarm, bursts)
@@ -128,7 +131,8 @@ class SeriesLab(Lab[SeriesSource]):
 
     def describe(self, row: int, column: int) -> str:
         """A row's time and value and, once it has been played, what was expected and found."""
-        source, at = self.source, self.record.read(row, row + 1)
+        source = self.source
+        at = self.record.read(row, row + 1)
         value = at.value[0, column] if len(at.value) else source.values[row, column]
         words = f"{source.when(row)}: {source.names[column]:.20} {amount(value, 5)}"
         if len(at.value) and np.isfinite(expected := at.expected[0, column]):
@@ -160,7 +164,8 @@ class SeriesLab(Lab[SeriesSource]):
 
     def _turn_to_alarm(self, by: int) -> str:
         """Turn to the next alarm or the one before, and past either end to the latest row."""
-        alarms, here = self.alarms(), (self.cursor, self.column)
+        alarms = self.alarms()
+        here = (self.cursor, self.column)
         if self.cursor == FOLLOWING:
             index = 0 if by > 0 else len(alarms) - 1
         else:
@@ -201,7 +206,8 @@ class SeriesLab(Lab[SeriesSource]):
 
     def table(self) -> dict[str, Sequence[Any]]:
         """Where several columns are watched, each name starts with its column's."""
-        source, found = self.source, self.record.read(0, len(self.record))
+        source = self.source
+        found = self.record.read(0, len(self.record))
         table: dict[str, Any] = {"row": range(1, len(self.record) + 1)}
         if source.times is not None:
             table["time"] = moments(source.times[: len(self.record)])

@@ -62,10 +62,12 @@ class Record:
         parts = np.stack(stretch[:2], 2), np.stack(stretch[2:6], 2), stretch.bursts
         end = first + len(stretch.value)
         for number in range(first // PAGE, -(-end // PAGE)):
-            start, old = number * PAGE, self._pages[number] if number < len(self._pages) else self._empty
+            start = number * PAGE
+            old = self._pages[number] if number < len(self._pages) else self._empty
             if number not in self._drafts:
                 self._drafts[number] = {name: _with_room(part) for name, part in old.items()}
-            draft, stop = self._drafts[number], min(end - start, PAGE)
+            draft = self._drafts[number]
+            stop = min(end - start, PAGE)
             for room, part in zip(draft.values(), parts, strict=True):
                 room[max(first - start, 0) : stop] = part[max(start - first, 0) : start + PAGE - first]
             rows = max(len(old["values"]), stop)
@@ -105,7 +107,8 @@ class Record:
             for n, (old, new) in enumerate(zip(self._pages, pages, strict=False))
             if old["levels"] is new["levels"]
         ]
-        self._pages, self._drafts = pages, {}
+        self._pages = pages
+        self._drafts = {}
         self._marks = {number: self._marks[number] for number in kept if number in self._marks}
 
 

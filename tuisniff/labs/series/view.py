@@ -24,7 +24,8 @@ from tuisniff.models.series import LAYERS
 from tuisniff.stimuli.series.wording import amount
 
 MARGIN = 10  # for the layers' names, and the scale
-WHOLE, WIDEST = 25_000, 200_000  # the most rows in view at first, and at all
+WHOLE = 25_000  # the most rows in view at first
+WIDEST = 200_000  # the most rows in view at all
 KNOWN = (0x5F87AF, 0x005F87)  # neighbouring columns take turns
 
 
@@ -80,7 +81,9 @@ class SeriesView(View[SeriesLab]):
 
     def _window(self, width: int) -> Window:
         """The rows around the one in view, or all of a file until the user turns to one."""
-        lab, source, viewport = self.lab, self.lab.source, self.look.viewports["Series"]
+        lab = self.lab
+        source = self.lab.source
+        viewport = self.look.viewports["Series"]
         whole = "values" in source.data and not source.live and lab.cursor == FOLLOWING
         usual = min(source.stock, WHOLE) if whole else 2 * width
         most = max(min(source.stock, WIDEST), usual)
@@ -89,9 +92,11 @@ class SeriesView(View[SeriesLab]):
         )
         span = max(min(int(usual / 2**viewport.zoom), most), 2)
         if viewport.revealed != (lab.row, viewport.zoom):
-            viewport.revealed, viewport.x = (lab.row, viewport.zoom), 0
+            viewport.revealed = (lab.row, viewport.zoom)
+            viewport.x = 0
         # It moves by whole cells, so that the picture slides rather than shimmers.
-        cell, ahead = max(span // width, 1), span // (8 if lab.cursor == FOLLOWING else 2)
+        cell = max(span // width, 1)
+        ahead = span // (8 if lab.cursor == FOLLOWING else 2)
         start = (lab.row + ahead - span) // cell * cell + cell
         end = max(source.stock - span + (ahead if source.live else 0), 0)
         start = min(max(start, 0), end)
@@ -105,7 +110,9 @@ class SeriesView(View[SeriesLab]):
         return self.lab.memo[Window][1]
 
     def _series(self, canvas: Canvas) -> Text:
-        lab, source, plot = self.lab, self.lab.source, canvas.window(MARGIN, 0, height=canvas.height - 1)
+        lab = self.lab
+        source = self.lab.source
+        plot = canvas.window(MARGIN, 0, height=canvas.height - 1)
         if plot.width < 2 or plot.height < 2:
             return ""
         window = self._window(plot.width)
@@ -117,7 +124,8 @@ class SeriesView(View[SeriesLab]):
         for place, number in enumerate(shown):
             top = place * rows // len(shown)
             height = (place + 1) * rows // len(shown) - top
-            part, scale = plot.window(0, top, height=height), canvas.window(0, top, MARGIN - 1, height)
+            part = plot.window(0, top, height=height)
+            scale = canvas.window(0, top, MARGIN - 1, height)
             later = np.concatenate([np.full(len(found.value), np.nan), coming[len(found.value) :, number]])
             ends = chart.limits(found.value[:, number], later)
             chart.marks(part, window, found.alarm[:, number], lab.cursor)
@@ -149,7 +157,8 @@ class SeriesView(View[SeriesLab]):
         ]
 
     def _axis(self, canvas: Canvas, window: Window) -> None:
-        source, x = self.lab.source, 0
+        source = self.lab.source
+        x = 0
         while (at := window.row(x, canvas.width)) < source.stock:
             label = "╵" + source.when(at)
             if x + length(label) > canvas.width:
@@ -157,7 +166,8 @@ class SeriesView(View[SeriesLab]):
             x = canvas.text(x, 0, label, DIM) + 4
 
     def _layers(self, canvas: Canvas) -> Text:
-        plot, pitch = canvas.window(MARGIN), canvas.height // len(LAYERS)
+        plot = canvas.window(MARGIN)
+        pitch = canvas.height // len(LAYERS)
         if plot.width < 2:
             return ""
         window = self._window(plot.width)
@@ -199,7 +209,9 @@ class SeriesView(View[SeriesLab]):
 
     def _alarms(self, canvas: Canvas) -> Text:
         """The newest first."""
-        lab, alarms, viewport = self.lab, self.lab.alarms()[::-1], self.look.viewports["Alarms"]
+        lab = self.lab
+        alarms = self.lab.alarms()[::-1]
+        viewport = self.look.viewports["Alarms"]
         if not alarms:
             canvas.paragraph(max(canvas.height // 2 - 1, 0), "none so far", DIM)
             return ""
@@ -208,7 +220,8 @@ class SeriesView(View[SeriesLab]):
         viewport.confine(0, len(alarms), canvas)
         listed = alarms[viewport.y :][: canvas.height]
         for y, (at, number) in enumerate(listed):
-            found, ink = lab.record.read(at, at + 1), GOLD if (at, number) == here else TEXT
+            found = lab.record.read(at, at + 1)
+            ink = GOLD if (at, number) == here else TEXT
             level = f" {found.level[0, number]:.1f}"
             x = canvas.text(0, y, lab.source.when(at), ink) + 1
             what = f"{lab.source.names[number]} {amount(found.value[0, number], 4)}"
@@ -230,8 +243,10 @@ class SeriesView(View[SeriesLab]):
         return int(self._bursts.argmax())
 
     def inspector(self, unit: int) -> Pane:
-        lab, (name, meaning) = self.lab, list(LAYERS.items())[unit]
-        stretches, seen = lab.learner[lab.column].stretches(name), lab.measured[lab.column, unit]
+        lab = self.lab
+        (name, meaning) = list(LAYERS.items())[unit]
+        stretches = lab.learner[lab.column].stretches(name)
+        seen = lab.measured[lab.column, unit]
 
         def paint(canvas: Canvas) -> None:
             y = canvas.paragraph(0, f"Shown {meaning}", TEXT) + 1
@@ -252,7 +267,8 @@ class SeriesView(View[SeriesLab]):
         ]
 
     def sentence(self, fast: bool) -> str:
-        lab, source = self.lab, self.lab.source
+        lab = self.lab
+        source = self.lab.source
         alarms = f"{counted(len(lab.alarms()), 'alarm')} in {counted(len(lab.record), 'row')}"
         if not source.left and not source.live:
             return f"{alarms} of {source.names[lab.column]:.14}. ‹j› visits them; ‹e› exports a .csv"
@@ -262,8 +278,10 @@ class SeriesView(View[SeriesLab]):
         return ("Alarm! " if raised else "") + lab.describe(lab.row, lab.column)
 
     def answer(self, drawing: np.ndarray) -> str:
-        lab, source = self.lab, self.lab.source
-        values, detector = source.drawn(drawing)[:, lab.column], lab.learner[lab.column]
+        lab = self.lab
+        source = self.lab.source
+        values = source.drawn(drawing)[:, lab.column]
+        detector = lab.learner[lab.column]
         if source.lacks(drawing.shape[1]):
             return "A drawing uses up rows that have not come yet; rewind, or pause and wait"
         if not source.left:
@@ -282,7 +300,8 @@ class SeriesView(View[SeriesLab]):
         first = max(self.lab.row - 255, 0)
         found = self.lab.record.read(first, first + 256)
         values = found.value[:, 0] if len(found.value) else self.lab.source.values[:256, 0]
-        window, (low, high) = Window(0, len(values)), chart.limits(values)
+        window = Window(0, len(values))
+        (low, high) = chart.limits(values)
         lows, highs = (
             window.joined(j, (values.clip(low, high) - low) / (high - low), 64) for j in (np.fmin, np.fmax)
         )

@@ -18,9 +18,12 @@ from tuisniff.stimuli.series.wording import amount
 
 
 def stages(step: Step[SeriesLab]) -> Iterator[Stage]:
-    lab, column, row = step.after, step.after.column, max(step.after.source.turn - 1, 0)
+    lab = step.after
+    column = step.after.column
+    row = max(step.after.source.turn - 1, 0)
     lab.cursor = row
-    found, picture = lab.record.read(row, row + 1), SeriesView(lab, Look()).series()
+    found = lab.record.read(row, row + 1)
+    picture = SeriesView(lab, Look()).series()
     if lab.source.turn == step.before.source.turn or not len(found.value):
         yield Stage("Row", "This step played no row.", picture)
         return
@@ -33,7 +36,8 @@ def stages(step: Step[SeriesLab]) -> Iterator[Stage]:
     yield Stage("Row", f"{lab.describe(row, column)}. The forecast goes {sources}.", picture)
 
     idle = lab.learner[column].stretches("value").size == 0 or np.isnan(found.value[0, column])
-    surprise, detectors = found.surprise[0, column], (step.before.learner[column], lab.learner[column])
+    surprise = found.surprise[0, column]
+    detectors = (step.before.learner[column], lab.learner[column])
     rows: list[list[Span]] = [[(word, DIM) for word in ("layer", "measured", "nearest column", "burst")]]
     lessons: list[list[Span]] = [[(word, DIM) for word in ("layer", "its column now", "")]]
     for name, seen, burst in zip(LAYERS, lab.measured[column].tolist(), surprise.tolist(), strict=True):
@@ -54,7 +58,8 @@ def stages(step: Step[SeriesLab]) -> Iterator[Stage]:
     if spike:
         yield Stage("Schedule", _verdict(spike, timed=lab.source.times is not None), picture)
 
-    level, threshold = found.level[0, column], found.threshold[0, column]
+    level = found.level[0, column]
+    threshold = found.threshold[0, column]
     outcome = "That is under the threshold" if level < threshold else "That reaches the threshold"
     outcome += f" of {threshold:.2g}"
     if found.alarm[0, column]:

@@ -23,7 +23,8 @@ from tuisniff.labs.sheet.colours import (
 from tuisniff.labs.sheet.measures import OrientationMap
 from tuisniff.stimuli.lines import WIDTH
 
-BLACK, UNANSWERED = 0x000000, 0x808080
+BLACK = 0x000000
+UNANSWERED = 0x808080
 OUTPUTS = (0.1, 0.3, 0.55)  # at which a firing node is drawn brighter
 MOST_PINWHEELS = 300  # in view; more would hide the map
 
@@ -52,19 +53,23 @@ def paint_angles(picture: Picture, vectors: np.ndarray) -> Text:
 
 def paint_lines(picture: Picture, vectors: np.ndarray) -> Text:
     """A small line in each cell, at the angle that the nodes under it prefer."""
-    pixels, cells = picture.sample(vectors), picture.canvas.cells
+    pixels = picture.sample(vectors)
+    cells = picture.canvas.cells
     vectors = (pixels[::2] + np.concatenate([pixels, pixels[-1:]])[1::2]) / 2
     glyphs = np.array([ord(glyph) for glyph in GLYPHS])[nearest(vectors, len(GLYPHS))]
     cells[GLYPH] = np.where(np.abs(vectors) < LEVELS[0], ord("·"), glyphs)
-    cells[INK], cells[PAPER] = angle_colours(vectors), BLACK
+    cells[INK] = angle_colours(vectors)
+    cells[PAPER] = BLACK
     return "each line: a favourite angle"
 
 
 def mark_pinwheels(picture: Picture, found: OrientationMap) -> Text:
     if not found.has_columns:
         return "no map yet, so no pinwheels"
-    places, canvas = np.argwhere(found.pinwheels), picture.canvas
-    first, last = picture.under(0, 0), picture.under(canvas.width, canvas.height)
+    places = np.argwhere(found.pinwheels)
+    canvas = picture.canvas
+    first = picture.under(0, 0)
+    last = picture.under(canvas.width, canvas.height)
     places = places[((places >= first) & (places <= last)).all(axis=1)]
     if len(places) > min(MOST_PINWHEELS, canvas.width * canvas.height // 4):
         return "too many to mark: a zooms in"
@@ -75,7 +80,8 @@ def mark_pinwheels(picture: Picture, found: OrientationMap) -> Text:
 
 def paint_firing(picture: Picture, found: OrientationMap, frame: np.ndarray, outputs: np.ndarray) -> Text:
     """Nodes that fire light up in the hue of their angle, over a ghost of the map."""
-    level, vectors = np.digitize(picture.sample(outputs), OUTPUTS), picture.sample(found.vectors)
+    level = np.digitize(picture.sample(outputs), OUTPUTS)
+    vectors = picture.sample(found.vectors)
     behind = np.where(picture.sample(frame) >= 0.5, UNANSWERED, shade(vectors.real, GHOST, -0.6, 0.6))
     colours = WHEEL[level, nearest(vectors, len(HUES))]
     picture.paint(np.where(level, colours, behind))
@@ -100,7 +106,8 @@ def paint_key(canvas: Canvas) -> Text:
     if radius < 2:
         return ""
     rows = (radius + 1) // 2
-    x, y = canvas.width // 2 - radius, (canvas.height - rows - labelled) // 2
+    x = canvas.width // 2 - radius
+    y = (canvas.height - rows - labelled) // 2
     canvas.pixels(x, y, _protractor(radius, rows))
     if labelled:
         labels = canvas.window(x, y + rows, 2 * radius)
@@ -132,7 +139,8 @@ def paint_bars(canvas: Canvas, values: np.ndarray, high: float) -> None:
 
 def paint_node(canvas: Canvas, field: np.ndarray, annulus: np.ndarray, tuning: np.ndarray) -> Text:
     """A node's weights, as they lie round its own pixel, above its tuning curve."""
-    side, limit = len(field), max(float(np.abs(field).max()), 0.1)
+    side = len(field)
+    limit = max(float(np.abs(field).max()), 0.1)
     scale = max(min(canvas.width // side, 2 * (canvas.height - 6) // side), 1)
     rows = (side * scale + 1) // 2
     roomy = int(canvas.height - rows >= 12)

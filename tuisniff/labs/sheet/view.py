@@ -17,7 +17,9 @@ from tuisniff.labs.sheet.help import PANES
 from tuisniff.labs.sheet.lab import SheetLab
 from tuisniff.stimuli import lines, strokes
 
-NARROWEST_SIDEBAR, NARROWEST_CHARTS, LOWEST_CHART = 24, 18, 6
+NARROWEST_SIDEBAR = 24
+NARROWEST_CHARTS = 18
+LOWEST_CHART = 6
 ACTIVITIES = ("firing", "suppression")  # the views of what one frame does
 
 
@@ -84,7 +86,8 @@ class SheetView(View[SheetLab]):
         return row(column(replace(shown, size=None), *under, size=sidebar.size), learner)
 
     def stimuli(self) -> Layout:
-        lab, side = self.lab, self.sidebar - 2
+        lab = self.lab
+        side = self.sidebar - 2
         name = (
             lab.source.shown.removeprefix("a ") if lab.source.photograph is None else lab.source.data["label"]
         )
@@ -133,7 +136,9 @@ class SheetView(View[SheetLab]):
         return "firing" if self.view == "angles" and self._strokes is not None else self.view
 
     def _map(self, canvas: Canvas) -> Text:
-        lab, look, found = self.lab, self.look, self.lab.map()
+        lab = self.lab
+        look = self.look
+        found = self.lab.map()
         node = None if look.selected is None else divmod(look.selected, lab.size)
         picture = Picture(canvas, lab.source.seen.shape, look.viewports["Map"], fill=True, reveal=node)
         look.columns = lab.size
@@ -164,7 +169,8 @@ class SheetView(View[SheetLab]):
         return np.where(found.selectivities == 0, faint, found.vectors)
 
     def _activity(self, picture: Picture) -> Text:
-        lab, drawn = self.lab, self._strokes
+        lab = self.lab
+        drawn = self._strokes
         frame, activity = (
             (lab.source.seen, lab.activity()) if drawn is None else (drawn, lab.learner.activity(drawn))
         )
@@ -193,15 +199,19 @@ class SheetView(View[SheetLab]):
 
     def notable(self) -> int:
         """The most selective node of those near the middle."""
-        found, size = self.lab.map(), self.lab.size
+        found = self.lab.map()
+        size = self.lab.size
         near = np.abs(np.indices((size, size)) - size // 2).max(axis=0) <= 4
         return int((near * (1 + found.selectivities * found.tuning.max(axis=-1))).argmax())
 
     def inspector(self, unit: int) -> Pane:
-        sheet, found, node = self.lab.learner, self.lab.map(), divmod(unit, self.lab.size)
+        sheet = self.lab.learner
+        found = self.lab.map()
+        node = divmod(unit, self.lab.size)
 
         def paint(canvas: Canvas) -> Text:
-            angle, selectivity = float(found.preferences[node]), found.selectivities[node]
+            angle = float(found.preferences[node])
+            selectivity = found.selectivities[node]
             likes: list[Span] = [
                 ("likes ", DIM),
                 panes.angle_glyph(angle),
@@ -216,7 +226,9 @@ class SheetView(View[SheetLab]):
         return Pane("Inspector", paint, title=f"Node {node[0]}, {node[1]}")
 
     def sentence(self, fast: bool) -> str:
-        lab, found, measures = self.lab, self.lab.map(), self.lab.measures()
+        lab = self.lab
+        found = self.lab.map()
+        measures = self.lab.measures()
         # One line among thousands says little, unless the user chose it or is watching what it does.
         singled_out = self.look.running or lab.step <= lab.curves.disturbed or self.view in ACTIVITIES
         if singled_out and not fast:

@@ -61,7 +61,8 @@ class StackLab(ScriptedLab[WalkSource]):
         self.learner = NeuronStack(self.source.clean.size, self.seed, **self.learner_settings)
         self.watch = BankWatch(self.learner.lower, self.source, self.memo)
         self.answers = np.full(RECENT, NOBODY, np.int32)  # the upper bank's, the latest last
-        self.taker, self.taker_was_naive = NOBODY, True  # the upper neuron that learned from the last step
+        self.taker = NOBODY  # the upper neuron that learned from the last step
+        self.taker_was_naive = True
         self.sample_every = self.watch.sample_every + self.learner.upper.expectations.size // 10_000
         if self.script:  # in plain Python a probe costs as much as a step
             self.sample_every = max(self.sample_every, 8)
@@ -90,14 +91,16 @@ class StackLab(ScriptedLab[WalkSource]):
         naive = self.learner.upper.naive
         lower, upper, answers = self.learner.ponder(inputs)
         if len(inputs):
-            self.taker, self.taker_was_naive = int(upper[-1]), bool(naive[upper[-1]])
+            self.taker = int(upper[-1])
+            self.taker_was_naive = bool(naive[upper[-1]])
             self.answers = shifted(self.answers, answers)
         return lower
 
     @verb
     def brainwash(self) -> str:
         self.watch.forget()
-        self.answers, self.taker = np.full_like(self.answers, NOBODY), NOBODY
+        self.answers = np.full_like(self.answers, NOBODY)
+        self.taker = NOBODY
         return super().brainwash()
 
     @momentary

@@ -22,8 +22,11 @@ def strips(values: np.ndarray, shape: tuple[int, ...], moments: int) -> np.ndarr
 
 def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
     """Each sequence that the walk can take, and how surely one upper neuron answers it."""
-    sequences, marks, patterns = lab.sequences, lab.marks(), lab.source.patterns
-    moments, latest = sequences.shape[1], lab.source.dealt[-sequences.shape[1] :]
+    sequences = lab.sequences
+    marks = lab.marks()
+    patterns = lab.source.patterns
+    moments = sequences.shape[1]
+    latest = lab.source.dealt[-sequences.shape[1] :]
     labels = [[patterns.names[index] for index in sequence] for sequence in sequences.tolist()]
     longest = np.char.str_len(labels).max(axis=0)
     named = longest.sum() + 3 * moments + 12 <= canvas.width
@@ -33,12 +36,14 @@ def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
     arrow = " → " if named else "→"
     width = int(longest.sum()) + len(arrow) * (moments - 1)
     across = 1 if named else max(min(canvas.width // (width + 3), -(-len(labels) // canvas.height)), 1)
-    rows, pitch = -(-len(labels) // across), canvas.width // across
+    rows = -(-len(labels) // across)
+    pitch = canvas.width // across
     viewport.confine(0, rows, canvas)
     top = max((canvas.height - rows) // 2, 0) - viewport.y
 
     for index, sequence in enumerate(sequences):
-        x, y = index // rows * pitch + 1, top + index % rows
+        x = index // rows * pitch + 1
+        y = top + index % rows
         if not 0 <= y < canvas.height:
             continue
         now = (
@@ -52,7 +57,9 @@ def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
         ):
             spans += [(arrow, DIM), (label.ljust(size), int(ink))]
         spans = [(span[0], DARK, GOLD) for span in spans[1:]] if now else spans[1:]
-        share, neuron, room = float(marks.shares[index]), int(marks.usual[index]), pitch - width - 3
+        share = float(marks.shares[index])
+        neuron = int(marks.usual[index])
+        room = pitch - width - 3
         share *= int((marks.usual == neuron).sum() == 1)  # a neuron that two sequences share is neither's own
         if room >= 8:
             spans += [(f" u{neuron:<3}" if share else " –   ", TEXT), *meter(share, room - 4, TEAL)]

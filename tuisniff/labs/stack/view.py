@@ -65,7 +65,8 @@ class StackView(BankPanes[StackLab]):
         return column(seen, patterns, walk)
 
     def learner(self) -> Layout:
-        measures, stack = self.lab.measures(), self.lab.learner
+        measures = self.lab.measures()
+        stack = self.lab.learner
         upper = f"learns orders · {measures['upper_recruited']} of {stack.upper.neurons} in use"
         upper += "".join(f" · {name}" for name in ("reward", "any_member") if stack.settings[name])
         lower = f"learns patterns · {measures['recruited']} of {stack.lower.neurons} in use"
@@ -82,7 +83,9 @@ class StackView(BankPanes[StackLab]):
         return strips(values, self.patterns.shape, self.lab.learner.moments)
 
     def _upper(self, canvas: Canvas) -> Text:
-        lab, stack, drawing = self.lab, self.lab.learner, self.look.drawing
+        lab = self.lab
+        stack = self.lab.learner
+        drawing = self.look.drawing
         marks = {lab.taker: KIN, int(lab.answers[-1]): GOLD}
         if drawing is not None:
             marks[self._would_answer(drawing)] = TEAL
@@ -91,7 +94,9 @@ class StackView(BankPanes[StackLab]):
         return self._level(canvas, True, marks, [*legend, " · a tile is: first ", ("▌", SEAM), "then"])
 
     def _lower(self, canvas: Canvas) -> Text:
-        stack, drawing, unit = self.lab.learner, self.look.drawing, self.look.selected
+        stack = self.lab.learner
+        drawing = self.look.drawing
+        unit = self.look.selected
         marks = dict.fromkeys(stack.feeders.tolist(), KIN) | {int(stack.feeders[-1]): GOLD}
         legend: list[Span] = [("■", GOLD), " won now · ", ("■", KIN), " won just before"]
         if drawing is not None:
@@ -104,7 +109,8 @@ class StackView(BankPanes[StackLab]):
 
     def _level(self, canvas: Canvas, upper: bool, marks: dict[int, int], legend: list[Span]) -> Text:
         """One bank's tiles. The last of `marks` is kept in view while the lab is paused."""
-        look, stack = self.look, self.lab.learner
+        look = self.look
+        stack = self.lab.learner
         bank, first = (stack.upper, 0) if upper else (stack.lower, self._uppers)
         compared = stack.heard if upper else self.compared
         moments = stack.moments if upper else 1
@@ -114,8 +120,10 @@ class StackView(BankPanes[StackLab]):
         chosen = None if look.selected is None else look.selected - first
         inspected = chosen is not None and 0 <= chosen < bank.neurons
         if chosen is not None and inspected:
-            marks[chosen], reveal = PINK, chosen
-        viewport, gaps = look.viewports["Upper" if upper else "Lower"], pictures(compared)
+            marks[chosen] = PINK
+            reveal = chosen
+        viewport = look.viewports["Upper" if upper else "Lower"]
+        gaps = pictures(compared)
         tiles = Tiles(canvas, bank.neurons, gaps.shape[1:], viewport, labelled=True, reveal=reveal)
         if inspected:
             look.columns = tiles.columns
@@ -161,8 +169,10 @@ class StackView(BankPanes[StackLab]):
         return Pane("Inspector", partial(self._inspect_upper, unit), title=f"Upper neuron {unit}")
 
     def _inspect_upper(self, neuron: int, canvas: Canvas) -> Text:
-        lab, stack = self.lab, self.lab.learner
-        confidence, members = float(stack.upper.confidence[neuron]), stack.members()[neuron]
+        lab = self.lab
+        stack = self.lab.learner
+        confidence = float(stack.upper.confidence[neuron])
+        members = stack.members()[neuron]
         canvas.centre(0, self._meaning(neuron) or "naive")
         if members[0] != NOBODY:
             canvas.centre(1, "from " + ", ".join(f"n{member}" for member in members), DIM)
@@ -198,7 +208,9 @@ class StackView(BankPanes[StackLab]):
         return int(stack.recognise(np.vstack([stack.heard[1:], drawing.ravel()]))[0])
 
     def sentence(self, fast: bool) -> str:
-        lab, stack, measures = self.lab, self.lab.learner, self.lab.measures()
+        lab = self.lab
+        stack = self.lab.learner
+        measures = self.lab.measures()
         if fast or self.watch.winner is None:
             if lab.source.walk.families > 1:
                 return (

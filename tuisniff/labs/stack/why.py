@@ -18,7 +18,10 @@ from tuisniff.models.stack import NOBODY
 
 
 def stages(step: Step[StackLab]) -> Iterator[Stage]:
-    lab, old, new, seen = step.after, step.before.learner, step.after.learner, step.after.source.seen
+    lab = step.after
+    old = step.before.learner
+    new = step.after.learner
+    seen = step.after.source.seen
     pictures = partial(strips, shape=seen.shape)
     yield input_stage(lab.source)
     yield from _level(
@@ -40,7 +43,8 @@ def _level(name: str, contest: Contest) -> Iterator[Stage]:
 
 
 def _passed_up(lab: StackLab) -> Stage:
-    stack, shape = lab.learner, lab.source.seen.shape
+    stack = lab.learner
+    shape = lab.source.seen.shape
     known = [(stack.moments - 1 - at, n) for at, n in enumerate(stack.feeders.tolist()) if n != NOBODY]
     words = (
         f"The upper bank never sees the input. It is given what the last {stack.moments} lower winners "
@@ -58,7 +62,10 @@ def _passed_up(lab: StackLab) -> Stage:
 
 
 def _afterwards(step: Step[StackLab]) -> Stage:
-    lab, stack, taker, answer = step.after, step.after.learner, step.after.taker, int(step.after.answers[-1])
+    lab = step.after
+    stack = step.after.learner
+    taker = step.after.taker
+    answer = int(step.after.answers[-1])
     words = []
     if stack.rewards(taker):
         words.append(f"u{taker} is sure, so it rewards the lower neurons that fed it with more confidence.")
@@ -70,7 +77,8 @@ def _afterwards(step: Step[StackLab]) -> Stage:
         )
     elif stack.settings["any_member"]:
         words.append(f"u{taker} also answers: no more usual winner has a claim on n{stack.feeders[-1]}.")
-    old, new = step.before.learner.lower.confidence, stack.lower.confidence
+    old = step.before.learner.lower.confidence
+    new = stack.lower.confidence
     rows = [[f"n{n}", f"{old[n]:.3f} → {new[n]:.3f}"] for n in np.unique(stack.feeders)]
     sequence = strips(stack.sequences[answer], lab.source.seen.shape, stack.moments)[0]
     shown = row(table("Confidence below", rows), picture(f"u{answer} answers", sequence, tint(INK)))

@@ -242,7 +242,8 @@ class Scripts(dict[str, Script]):
 
     def load(self, name: str) -> Any:
         script = self.get(name) or on_disk()[name]
-        loaded, self[name] = script.load(), script
+        loaded = script.load()
+        self[name] = script
         return loaded
 
     def admit(self, choice: str) -> str:

@@ -58,7 +58,9 @@ class Declaring(type):
                 setattr(cls, name, value.default)
             elif name in declared:  # a subclass gives another default
                 declared[name] = replace(declared[name], default=declared[name].parse(value))
-        cls.NAME, cls.PARAMETERS, cls.script = cls.__name__.lower(), tuple(declared.values()), None
+        cls.NAME = cls.__name__.lower()
+        cls.PARAMETERS = tuple(declared.values())
+        cls.script = None
 
 
 # No module holds a class that came from a file's text, so it is pickled as that text.

@@ -53,7 +53,10 @@ class Mistake(UserError):
 
     def __init__(self, code: Code, line: int, cause: str, endless: bool = False) -> None:
         super().__init__(code, line, cause, endless)
-        self.code, self.line, self.cause, self.endless = code, line, printable(cause)[:400], endless
+        self.code = code
+        self.line = line
+        self.cause = printable(cause)[:400]
+        self.endless = endless
 
     def __str__(self) -> str:
         if not (source := self.code.text.split("\n")[self.line - 1 : self.line] if self.line else []):
@@ -72,7 +75,8 @@ class Guard:
     """
 
     def __init__(self, code: Code, patience: float | None) -> None:
-        self.code, self.patience = code, patience
+        self.code = code
+        self.patience = patience
         self.beats = self.suspect = 0
         self.watched = (-1, 0.0)  # the beats at the watchdog's last look, and when they last changed
         self._numerics = np.errstate(

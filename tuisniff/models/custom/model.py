@@ -29,7 +29,8 @@ class CustomModel(Learner):
         return self.runner.read_by_reset
 
     def ponder(self, x: ArrayLike) -> None:
-        runner, batch = self.runner, as_batch(x, (self.inputs,))[0]
+        runner = self.runner
+        batch = as_batch(x, (self.inputs,))[0]
         with runner.guard() as guard:
             learn = runner.own.learn
             for one, rng in runner.lessons(batch.astype(float), guard):
@@ -58,7 +59,8 @@ class CustomModel(Learner):
         }
 
     def _ask(self, method: str, argument: np.ndarray, axes: range, form: str) -> dict[str, np.ndarray]:
-        runner, near = self.runner, f"def {method}("
+        runner = self.runner
+        near = f"def {method}("
         with runner.guard() as guard:
             answer = getattr(runner.onlooker(), method)(argument)
         if not isinstance(answer, Mapping) or len(answer) > MOST:

@@ -18,7 +18,9 @@ NUMBERS = (bool, int, float, complex)
 
 class Runner:
     def __init__(self, kind: Any, seed: int) -> None:
-        self.kind, self.seed, self.step = kind, seed, 0
+        self.kind = kind
+        self.seed = seed
+        self.step = 0
         self.code = kind.script.code if kind.script else code_of(kind)
         self.is_built_in: bool = bool(kind.script and kind.script.is_built_in)
         base = next(parent for parent in kind.__mro__ if "REQUIRED" in vars(parent))
@@ -77,8 +79,10 @@ class Runner:
 
     def lessons(self, batch: Iterable[Any], guard: Guard) -> Iterator[tuple[Any, np.random.Generator]]:
         """Each input, with its step's random numbers. Moving one generator is far quicker than making one."""
-        bits, state = self._rng.bit_generator, self._bits
-        inner, first = state["state"], self._first
+        bits = self._rng.bit_generator
+        state = self._bits
+        inner = state["state"]
+        first = self._first
         for x in batch:
             inner["state"] = (first + self.step * STRIDE) & (2**128 - 1)
             bits.state = state
@@ -121,7 +125,8 @@ class Runner:
 
     def line_setting(self, name: str, method: str) -> int:
         """The line that most likely set an attribute: the first to assign it from where a method begins."""
-        start, lines = self.code.line_of(f"def {method}("), self.code.text.split("\n")
+        start = self.code.line_of(f"def {method}(")
+        lines = self.code.text.split("\n")
         setting = [
             n for n, line in enumerate(lines, 1) if "=" in line and f"self.{name}" in line.partition("=")[0]
         ]

@@ -16,7 +16,8 @@ GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 def unrepeatable_call(script: Script) -> tuple[int, str] | None:
     """The line and name of a call whose result is not the same each time, if one is plain to see."""
-    tree, names = ast.parse(script.text), script.load().namespace
+    tree = ast.parse(script.text)
+    names = script.load().namespace
     methods = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
     stepping = {inner for method in methods for inner in ast.walk(method)}
     own = {argument.arg for method in methods for argument in method.args.args}  # such as `rng`

@@ -139,10 +139,8 @@ class IntraLearningNetwork(HostedLearner):
 
     def _portrait(self) -> np.ndarray:
         """The latest frame, and where on it each layer's neurons fired."""
-        tiles, (rows, columns) = (
-            np.zeros((len(self.layers), self.size, self.size)),
-            self.places.T.astype(int) % self.size,
-        )
+        tiles = np.zeros((len(self.layers), self.size, self.size))
+        (rows, columns) = self.places.T.astype(int) % self.size
         for tile, layer in zip(tiles, self.layers, strict=True):
             np.maximum.at(tile, (rows[layer.neurons], columns[layer.neurons]), self.spikes[layer.neurons])
         return tiles

@@ -62,11 +62,13 @@ def lay_out(size: int) -> tuple[Layer, ...]:
 
 @lru_cache(maxsize=2)
 def wire(size: int, targeting: str, seed: int) -> Wiring:
-    chance, layers = np.random.default_rng([seed, 0]), lay_out(size)
+    chance = np.random.default_rng([seed, 0])
+    layers = lay_out(size)
     places = np.concatenate([each.centres[np.indices(each.shape)[:2].reshape(2, -1).T] for each in layers])
     targets = _choose_targets(layers, places, targeting, chance)
 
-    sources, listeners = [], []
+    sources = []
+    listeners = []
     for number, layer in enumerate(layers[1:], 1):
         neurons = np.arange(layer.start, layer.stop)[:, None]
         for direction, signals, most in INPUTS:
@@ -80,7 +82,8 @@ def wire(size: int, targeting: str, seed: int) -> Wiring:
             chosen = _choose(np.tile(allowed, len(signals)), most * min(number, 2), chance)
             sources.append(offered[chosen])
             listeners.append(np.broadcast_to(neurons, chosen.shape)[chosen])
-    source_of, listener_of = np.concatenate(sources), np.concatenate(listeners)
+    source_of = np.concatenate(sources)
+    listener_of = np.concatenate(listeners)
     # The largest network has 30,720 neurons, so 16 bits number them.
     in_order = np.sort(source_of << 16 | listener_of).astype(np.uint16)
     counts = np.bincount(source_of, minlength=(RECURRENT + 1) * len(places))
@@ -113,7 +116,8 @@ def _choose_targets(
     nearest, farthest = TARGET_DISTANCE
     for number, layer in enumerate(layers[1:], 1):
         # Anchors look to the earlier layer. The others look to their own or the next, or if free to any.
-        first, last = -1 if targeting == "free" else 0, 0 if layer == layers[-1] else 1
+        first = -1 if targeting == "free" else 0
+        last = 0 if layer == layers[-1] else 1
         ways = chance.integers(first, last + 1, layer.stop - layer.start)
         ways[anchor[layer.neurons]] = -1
         for way in np.unique(ways):

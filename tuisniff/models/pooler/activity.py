@@ -45,7 +45,8 @@ class Activity:
     @cached_property
     def kinds(self) -> np.ndarray:
         """A `Column` for each column."""
-        kinds, on = np.zeros(len(self.winners), np.uint8), self.columns
+        kinds = np.zeros(len(self.winners), np.uint8)
+        on = self.columns
         kinds[on] = np.where(self.from_pooling[on] > 0, Column.HELD, Column.PREDICTED + self.bursting[on])
         return kinds
 

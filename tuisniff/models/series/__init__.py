@@ -80,7 +80,8 @@ class SeriesDetector(Learner):
     def stretches(self, layer: str) -> np.ndarray:
         """What a layer knows: the lowest and highest measurement of each column in use, in rising order."""
         index = list(LAYERS).index(layer)
-        columns, rows = self.columns[index], self.numbers.view(NOW)["rows"][0]
+        columns = self.columns[index]
+        rows = self.numbers.view(NOW)["rows"][0]
         ends = columns[[layout.LOW, layout.HIGH]].T[columns[layout.UNTIL] > rows]
         unit = layout.SHRINK if index < layout.UNITLESS else 1
         return ends[ends[:, 0].argsort()].clip(-layout.LARGEST * unit, layout.LARGEST * unit) / unit

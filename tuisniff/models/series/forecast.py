@@ -5,7 +5,8 @@ import numpy as np
 from tuisniff.models.jit import jit
 from tuisniff.models.series.layout import ERROR, HISTORY, LONGEST_PERIOD, MEAN, STEPS, VISITS
 
-HOUR, DAY = 3600, 86_400
+HOUR = 3600
+DAY = 86_400
 FIRST_SURVEY = 12  # rows
 AVERAGED = 32.0  # rows
 SURVEYED = 1024  # recent values from which the spread is taken
@@ -35,7 +36,9 @@ def remember(now: np.void, history: np.ndarray, x: float) -> None:
 def echo(now: np.void, history: np.ndarray) -> float:
     """The median of three periods, so that one incident does not come back as an expectation."""
     period = int(now["period"])
-    a, b, c = past(now, history, period), past(now, history, 2 * period), past(now, history, 3 * period)
+    a = past(now, history, period)
+    b = past(now, history, 2 * period)
+    c = past(now, history, 3 * period)
     return clip(clip(c, min(a, b), max(a, b)), now["floor"], now["ceiling"])
 
 
@@ -61,7 +64,8 @@ def keep_time(now: np.void, history: np.ndarray, steps: np.ndarray, time: float)
         now["intervals"] += 1
         if 0 < 1.75 * now["step"] < interval:
             skip(now, history, np.rint(interval / now["step"]) - 1)
-    now["time"], now["timed"] = time, 1
+    now["time"] = time
+    now["timed"] = 1
 
 
 @jit(inline="always")
@@ -94,9 +98,11 @@ def learn_hours(now: np.void, hours: np.ndarray, x: float, trust: float) -> None
 @jit(inline="always", error_model="numpy")
 def learn_periods(now: np.void, history: np.ndarray, mismatch: np.ndarray, x: float) -> None:
     """For each lag, follow the mean distance between a value and the one that many rows before."""
-    lags, start = min(int(now["written"]), LONGEST_PERIOD), -int(now["written"]) & (HISTORY - 1)
+    lags = min(int(now["written"]), LONGEST_PERIOD)
+    start = -int(now["written"]) & (HISTORY - 1)
     wrap = min(lags, HISTORY - start)
-    rate, spread = 1 / min(now["rows"] - FIRST_SURVEY, 1000.0), now["spread"]
+    rate = 1 / min(now["rows"] - FIRST_SURVEY, 1000.0)
+    spread = now["spread"]
     _follow(mismatch[:wrap], history[start:], x, rate, spread)
     _follow(mismatch[wrap:lags], history, x, rate, spread)
     if 0 < lags < LONGEST_PERIOD:
@@ -127,15 +133,19 @@ def survey(
     while tail and recent[tail] == recent[-1 - tail]:  # mostly constant
         tail //= 2
     now["spread"] = spread = recent[-1 - tail] - recent[tail]
-    now["floor"], now["ceiling"] = recent[tail] - FENCE * spread, recent[-1 - tail] + FENCE * spread
+    now["floor"] = recent[tail] - FENCE * spread
+    now["ceiling"] = recent[-1 - tail] + FENCE * spread
     _drop_the_wild(now, mismatch, hours)
 
-    total, best, period = 0.0, CLEAR_PERIOD, 1
+    total = 0.0
+    best = CLEAR_PERIOD
+    period = 1
     for lag in range(1, min(int(now["written"]) // 2, LONGEST_PERIOD) + 1):
         total += mismatch[lag - 1]
         share = mismatch[lag - 1] * lag * (LOYALTY if lag == now["period"] else 1.0)
         if share < best * total * (0.97 if lag > 1.5 * period else 1.0):  # a multiple must be clearly better
-            best, period = share / total, lag
+            best = share / total
+            period = lag
     if 3 * period <= now["written"]:
         now["period"] = period
 
@@ -143,7 +153,8 @@ def survey(
 @jit()
 def _drop_the_wild(now: np.void, mismatch: np.ndarray, hours: np.ndarray) -> None:
     """Means taken while the fence stood elsewhere could need millions of rows to fade."""
-    floor, ceiling = now["floor"], now["ceiling"]
+    floor = now["floor"]
+    ceiling = now["ceiling"]
     width = ceiling - floor
     now["average"], now["tamed"] = clip(now["average"], floor, ceiling), clip(now["tamed"], floor, ceiling)
     now["roughness"], now["error"] = min(now["roughness"], width), min(now["error"], width)

@@ -69,12 +69,17 @@ def run(
     now = numbers.view(NOW)[0]
     latest = latest_spike.view(LATEST)[0]
     log = spike_log.view(SPIKE)
-    seen, scales, news = np.empty(DEPTH), np.empty(DEPTH), np.empty(DEPTH)
+    seen = np.empty(DEPTH)
+    scales = np.empty(DEPTH)
+    news = np.empty(DEPTH)
     nearest = np.empty(DEPTH, np.int64)
     for t in range(len(values)):
-        level[t], alarm[t], expected[t] = 0, False, np.nan
+        level[t] = 0
+        alarm[t] = False
+        expected[t] = np.nan
         for layer in range(DEPTH):
-            surprise[t, layer], measured[t, layer] = 0, np.nan
+            surprise[t, layer] = 0
+            measured[t, layer] = np.nan
         forecast.keep_time(
             now, history, steps, times[t] / 1e6 if len(times) and times[t] != NO_TIME else np.nan
         )
@@ -98,7 +103,8 @@ def run(
         spike = spikes.judge(now, latest, jumps, log, seen, last, forecasted) if schedule else 0.0
         latest["level"] = max(spike, faded(latest["level"]))
 
-        age, spread = row - FIRST_SURVEY, now["spread"]
+        age = row - FIRST_SURVEY
+        spread = now["spread"]
         untried = hours[VISITS, forecast.places(now)[0]] <= 2  # an hour's first forecast is bound to miss
         now["surprise"] *= FADE
         for layer in range(DEPTH):
@@ -134,10 +140,12 @@ def measure(
     now: np.void, history: np.ndarray, mismatch: np.ndarray, hours: np.ndarray, x: float, seen: np.ndarray
 ) -> float:
     """Fill `seen` with each layer's measurement of `x`, teach the forecasts, and return what was expected."""
-    age, most = now["rows"] - FIRST_SURVEY, 2 * now["spread"]
+    age = now["rows"] - FIRST_SURVEY
+    most = 2 * now["spread"]
     tamed = forecast.clip(x, now["floor"], now["ceiling"])  # only this goes into any mean
     if age == 1 or now["missing"] >= LONG_GAP:
-        now["unbroken"], now["tamed"] = 0, tamed
+        now["unbroken"] = 0
+        now["tamed"] = tamed
     now["missing"] = 0
     now["unbroken"] += 1
 
@@ -165,14 +173,19 @@ def measure(
     now["roughness"] += (abs(tamed - now["tamed"]) - now["roughness"]) / min(age, 16.0)
     now["bias"] += (deviation - now["bias"]) / min(age, 8.0)
     now["stillness"] = now["stillness"] + 1 if x == now["last"] else 0
-    now["last"], now["tamed"] = x, tamed
+    now["last"] = x
+    now["tamed"] = tamed
     # A sensor that is stuck on a wild value, such as -9999, must not move the fence.
     forecast.remember(now, history, echo if x != tamed and now["stillness"] else x)
 
-    seen[VALUE], seen[RESIDUAL] = x, x - expected
+    seen[VALUE] = x
+    seen[RESIDUAL] = x - expected
     seen[ECHO] = x - (tamed if now["period"] == 1 and now["unbroken"] <= 3 else echo)
-    seen[AVERAGE], seen[ROUGHNESS] = now["average"], now["roughness"]
-    seen[DEVIATION], seen[BIAS], seen[STILLNESS] = deviation, now["bias"], now["stillness"]
+    seen[AVERAGE] = now["average"]
+    seen[ROUGHNESS] = now["roughness"]
+    seen[DEVIATION] = deviation
+    seen[BIAS] = now["bias"]
+    seen[STILLNESS] = now["stillness"]
     return expected if known or by_echo else np.nan
 
 
@@ -203,6 +216,7 @@ def sounds(now: np.void, level: float, spike: float, threshold: float, quiet: in
     plain = now["calm"] >= CALM and level >= INCIDENT * threshold
     another_spike = spike >= INCIDENT * threshold and now["rows"] - now["alarmed"] >= spikes.APART
     if (rested and now["calm"]) or plain or another_spike:
-        now["alarmed"], now["calm"] = now["rows"], 0
+        now["alarmed"] = now["rows"]
+        now["calm"] = 0
         return True
     return False

@@ -25,7 +25,8 @@ SHRINK = 2.0**-16
 LARGEST = np.finfo(np.float64).max
 
 # The planes of `columns`.
-LOW, HIGH = 0, 1  # the ends of the stretch of measurements that a column answers to
+LOW = 0  # the lower end of the measurements that a column answers to
+HIGH = 1  # the upper end
 UNTIL = 2  # the row at which it is forgotten, unless it is used again
 SETTLES = 3  # the row from which using it again makes it last
 SPREAD = 4  # the least spread that the series had when it was used; LARGEST if only wild values used it

@@ -12,7 +12,8 @@ from tuisniff.models.jit import jit
 from tuisniff.models.series.forecast import DAY, HOUR
 
 WEEK = 7 * DAY
-SMALLEST, LARGEST = 1 / 4, 2  # a spike is like another if it starts within these shares of that one's size
+SMALLEST = 1 / 4  # a spike is like another if it starts at this share of that one's size or more
+LARGEST = 2  # and at no more than this
 RECENT = 300  # rows, in which a stray's share of a crowd falls by a factor of e
 LAPSE = 15  # a routine ends after this many days without a spike, or intervals if those are longer
 CHANCE = 0.003  # the highest probability of a coincidence that still counts as a schedule

@@ -28,7 +28,8 @@ def halve(planes: np.ndarray) -> np.ndarray:
 def _edges(grey: np.ndarray) -> np.ndarray:
     """The squared slope plus the squared curvature, in each direction."""
     grey = blur(grey, 0.8)
-    padded, (height, width) = np.pad(grey, 1, "edge"), grey.shape
+    padded = np.pad(grey, 1, "edge")
+    (height, width) = grey.shape
     energies = np.empty((len(STEPS), height, width), np.float32)
     for energy, (down, across) in zip(energies, STEPS, strict=True):
         ahead = padded[1 + down :, 1 + across :][:height, :width]

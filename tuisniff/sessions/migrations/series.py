@@ -50,9 +50,12 @@ def _data(data: State, mixed: bool) -> State:
 
 
 def _log(saved: SavedSession, mixed: bool) -> Iterator[Entry]:
-    on_series, noise = "values" in saved.setup.data, saved.setup.settings["noise"]
+    on_series = "values" in saved.setup.data
+    noise = saved.setup.settings["noise"]
     for entry in saved.log:
-        verb, arguments, side = entry.command.verb, entry.command.arguments, entry.command.side
+        verb = entry.command.verb
+        arguments = entry.command.arguments
+        side = entry.command.side
         afresh = "afresh" in entry.label
         noise = arguments.get("noise", noise) if verb == "tune" else noise
         if verb == "load":
@@ -62,21 +65,27 @@ def _log(saved: SavedSession, mixed: bool) -> Iterator[Entry]:
                 "settings", _kept(settings) if "values" in data else settings
             )
             if on_series != ("values" in data):  # only the noise went from one kind of lab to the other
-                verb, arguments, on_series = "become", {"settings.noise": noise} | arguments, not on_series
+                verb = "become"
+                arguments = {"settings.noise": noise} | arguments
+                on_series = not on_series
         elif not on_series:
             pass
         elif verb in ("linger", "random", "show"):
             arguments = arguments | {"aside": True}
         elif verb == "compare":
-            verb, arguments = "twin", {"afresh": afresh}
+            verb = "twin"
+            arguments = {"afresh": afresh}
         elif verb in ("tune", "switch"):
-            verb, arguments, side = "restart" if afresh else "tune", _kept(arguments), None
+            verb = "restart" if afresh else "tune"
+            arguments = _kept(arguments)
+            side = None
         yield replace(entry, command=Command(verb, arguments, side))
 
 
 def _snapshots(setup: Setup, log: tuple[Entry, ...], snapshots: tuple[Snapshot, ...]) -> Iterator[Snapshot]:
     """Those of a series come from playing its rows again. Words are skipped, as they are slow to play."""
-    sides, earlier = Sides(setup), State()
+    sides = Sides(setup)
+    earlier = State()
     events: list[tuple[Moment, Entry | Snapshot]] = [(snapshot.moment, snapshot) for snapshot in snapshots]
     events += [(Moment(entry.step, done), entry) for done, entry in enumerate(log)]
     for (step, _), event in sorted(events, key=lambda pair: pair[0]):
@@ -111,7 +120,8 @@ def _keep_scores(lab: "SeriesLab", state: State) -> None:
     score, level, threshold = (
         stored[name][: len(found.value), None] for name in ("scores", "level", "threshold")
     )
-    alarm, threshold = level > threshold, np.where(np.isinf(threshold), np.nan, threshold)
+    alarm = level > threshold
+    threshold = np.where(np.isinf(threshold), np.nan, threshold)
     value = lab.source.values[: len(found.value)]  # format 1 listed the values without their noise
     lab.record.write(
         0, found._replace(value=value, score=score, level=level, threshold=threshold, alarm=alarm)

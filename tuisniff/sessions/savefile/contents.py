@@ -181,7 +181,8 @@ def _drawing(values: np.ndarray) -> np.ndarray:
 
 def _check_order(contents: Contents) -> None:
     """Refuse a timeline that a replay could not follow to its end."""
-    log, (last, count) = contents.log, contents.end
+    log = contents.log
+    (last, count) = contents.end
     steps = [0, *(step for entry in log for step in (entry.step, entry.end)), last]
     moments = [Moment(*stored.moment) for stored in contents.snapshots]
     placed = [*moments, *(note.moment for note in contents.notes)]

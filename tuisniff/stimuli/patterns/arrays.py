@@ -51,7 +51,8 @@ def folded(length: int, size: Size | None) -> tuple[int, int]:
 
 def stretch(values: np.ndarray) -> np.ndarray:
     """Scale in place, so that the lowest value is white and the highest black."""
-    low, high = float(values.min()), float(values.max())
+    low = float(values.min())
+    high = float(values.max())
     if low == high:
         values[:] = 1 if high > 0 else -1
     else:

@@ -36,7 +36,8 @@ def holds_measurements(layout: Layout) -> bool:
     values[~(np.abs(values) < LARGEST)] = np.nan
     if label is None and len(columns) > 2 and not _square(len(columns)):
         values = np.delete(values, [end for end in (-1, 0) if _codes(values[:, end])][:1], axis=1)
-    count, worded = values.shape[1], len(stems) > len(columns) / 2 and max(map(len, stems)) > 2
+    count = values.shape[1]
+    worded = len(stems) > len(columns) / 2 and max(map(len, stems)) > 2
     if count < 4 or (worded and not _square(len(columns))):
         return True
     if len(np.unique(values[~np.isnan(values)])) <= 3:  # black, white and perhaps a grey
@@ -49,7 +50,9 @@ def _unlike(values: np.ndarray) -> bool:
     spans = np.fmax.reduce(values) - np.fmin.reduce(values)
     if not len(spans := spans[spans > 0]):
         return False
-    low, high, count = np.nanmin(values), np.nanmax(values), values.shape[1]
+    low = np.nanmin(values)
+    high = np.nanmax(values)
+    count = values.shape[1]
     greys = (low >= -1 and high <= 1) or (low >= 0 and high <= 255 and not np.nansum(values % 1))
     shared = np.median(spans) / (high - low)  # how much of the table's range a usual column takes up
     if not (_square(count) or _square(count - 1)):
@@ -66,12 +69,15 @@ def read_measurements(layout: Layout) -> Patterns:
         names = ["" if np.isnan(code) else str(int(code)) for code in values[:, end].tolist()]
         values = np.delete(values, end, axis=1)
         del columns[end]
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    low = np.fmin.reduce(values)
+    high = np.fmax.reduce(values)
     if (varying := low < high).sum() < 2:
         raise UserError("fewer than two of its columns vary; a single series is for the series lab")
     measured = ~np.isnan(values[:, varying]).all(axis=1)
     names = [name for name, kept in zip(names, measured, strict=True) if kept]
-    values, low, high = values[np.ix_(measured, varying)], low[varying], high[varying]
+    values = values[np.ix_(measured, varying)]
+    low = low[varying]
+    high = high[varying]
     if (gaps := np.isnan(values)).any():
         values = np.where(gaps, np.nanmedian(values, axis=0), values)
     scaled = ((values - low) / (high - low) * 2 - 1).astype(np.float32)
@@ -82,7 +88,9 @@ def read_measurements(layout: Layout) -> Patterns:
 
 def _read(layout: Layout, label: int | None, columns: list[int]) -> tuple[np.ndarray, list[str]]:
     """The numbers, with NaN for a gap, and each row's name."""
-    readers, parts, labels = _readers(layout, len(columns)), [], list[str]()
+    readers = _readers(layout, len(columns))
+    parts = []
+    labels = list[str]()
     for batch in layout.batches(label):
         parts.append(_values(layout, readers, batch, columns))
         labels += [""] * len(batch) if label is None else layout.split(batch, [label])[:, 0].tolist()
@@ -121,7 +129,8 @@ def _values(layout: Layout, readers: list[Numbers], batch: list[Row], columns: l
 
 def _columns(layout: Layout) -> tuple[int | None, list[int]]:
     """The column of classes, if a heading or its words give one away, and those that are measured."""
-    headings, every = layout.headings, range(layout.width)
+    headings = layout.headings
+    every = range(layout.width)
     headed = [c for c in every if CLASSES.fullmatch(headings[c]) or headings[c] in LABELS]
     worded = [c for c in every if layout.kinds[c] == WORD and not COUNTER.fullmatch(headings[c])]
 
@@ -137,7 +146,8 @@ def _columns(layout: Layout) -> tuple[int | None, list[int]]:
 
 def _identifies(layout: Layout, column: int) -> bool:
     """Whether a column only tells the rows apart: its heading says so, or it is the first and counts them."""
-    heading, cells = layout.headings[column], layout.sample[:, column]
+    heading = layout.headings[column]
+    cells = layout.sample[:, column]
     if column:
         return heading.split()[-1:] == ["id"]
     if layout.counts_rows(column):
@@ -151,7 +161,8 @@ def _identifies(layout: Layout, column: int) -> bool:
 
 def _coded_end(values: np.ndarray) -> int | None:
     """The last or first column, if it holds a few small whole numbers where most others hold more."""
-    coded, varying = list(map(_codes, values.T)), np.fmin.reduce(values) < np.fmax.reduce(values)
+    coded = list(map(_codes, values.T))
+    varying = np.fmin.reduce(values) < np.fmax.reduce(values)
     ends = [end for end in (-1, 0) if coded[end] and varying[end]]
     return ends[0] if ends and len(coded) > 2 and 2 * sum(coded) <= len(coded) else None
 

@@ -35,8 +35,10 @@ def main_axes(values: np.ndarray) -> tuple[Plane, np.ndarray]:
     axes = directions.T[:-3:-1]
     axes *= np.sign(axes[[0, 1], np.abs(axes).round(6).argmax(axis=1)])[:, None]  # either sign would do
     places = (values - mean) @ axes.T
-    low, high = places.min(axis=0), places.max(axis=0)
-    centre, reach = mean + (low + high) / 2 @ axes, 0.53 * (high - low).max()
+    low = places.min(axis=0)
+    high = places.max(axis=0)
+    centre = mean + (low + high) / 2 @ axes
+    reach = 0.53 * (high - low).max()
     # Rounded, because processors differ in the last bits, and the plane counts in the digest.
     return Plane(centre.round(4) + 0, (reach * axes).round(4) + 0), variances[:-3:-1] / variances.sum()
 
@@ -44,7 +46,8 @@ def main_axes(values: np.ndarray) -> tuple[Plane, np.ndarray]:
 def turned(points: np.ndarray, laps: np.ndarray | float) -> np.ndarray:
     """Points of two inputs, turned anticlockwise about the middle."""
     angle = 2 * np.pi * (np.asarray(laps) % 1)
-    cos, sin = np.cos(angle).round(6), np.sin(angle).round(6)  # the same on every processor
+    cos = np.cos(angle).round(6)  # rounded, to be the same on every processor
+    sin = np.sin(angle).round(6)
     x, y = points.reshape(-1, 2).T
     moved = np.stack([x * cos - y * sin, x * sin + y * cos], axis=1)
     return np.clip(moved, -1, 1).astype(np.float32).reshape(points.shape)

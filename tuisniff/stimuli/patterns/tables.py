@@ -23,7 +23,9 @@ def read_table(lines: Iterable[str], size: Size | None = None) -> Patterns:
     if size is None and holds_measurements(layout):
         return read_measurements(layout)
     label, columns = _columns(layout)
-    numbers, pixels, labels = layout.numbers(), bytearray(), list[str]()
+    numbers = layout.numbers()
+    pixels = bytearray()
+    labels = list[str]()
     for batch in layout.batches(label):
         if label is not None:
             labels += [printable(cell.strip()) for cell in layout.split(batch, [label])[:, 0]]
@@ -50,14 +52,16 @@ def _values(layout: Layout, numbers: Numbers, batch: list[Row], columns: list[in
     cells = layout.split(batch, columns)
     values = numbers.read(cells.ravel()).astype(np.float32).reshape(cells.shape)
     for row, column in np.argwhere(~np.isfinite(values))[:1]:
-        place, cell = f"line {batch[row][0]}: column {columns[column] + 1}", cells[row, column]
+        place = f"line {batch[row][0]}: column {columns[column] + 1}"
+        cell = cells[row, column]
         raise UserError(f"{place}: {numbers.fault(cell)}" if cell else f"{place} is empty")
     return values
 
 
 def _columns(layout: Layout) -> tuple[int | None, list[int]]:
     """The column of labels, if there is one, and those of the pixels in their order."""
-    headings, kinds = layout.headings, layout.kinds
+    headings = layout.headings
+    kinds = layout.kinds
     used = [c for c in range(layout.width) if headings[c] or any(layout.sample[:, c])] or [0]
     label = next((headings.index(word) for word in LABELS if word in headings), None)
     if label is None and (NUMBER in kinds or EMPTY in kinds):
@@ -78,7 +82,8 @@ def _without_summaries(values: np.ndarray, labels: list[str]) -> tuple[np.ndarra
     if kept.all() or kept.sum() < 2:
         return values, labels
     rest = values[kept]
-    mean, count = rest.mean(0, float), np.full(rest.shape[1], len(rest))
+    mean = rest.mean(0, float)
+    count = np.full(rest.shape[1], len(rest))
     summaries = [mean, mean.round(), mean * count, count, rest.std(0, float, ddof=1)]
     summaries += [rest.min(0), np.median(rest, 0), rest.max(0)]
     close = (float(rest.max()) - float(rest.min())) / 19  # as rounded to one decimal

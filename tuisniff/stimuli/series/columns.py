@@ -28,7 +28,10 @@ class Clock:
     """The columns that tell the time, if any do, and how they are read."""
 
     def __init__(self, layout: Layout, taken: Sequence[int] = ()) -> None:
-        self._numbers, self._times, self._form, self._unit = layout.numbers(), Times(), "{} {}", ""
+        self._numbers = layout.numbers()
+        self._times = Times()
+        self._form = "{} {}"
+        self._unit = ""
         self.columns = self._find(layout, [column for column in range(layout.width) if column not in taken])
         if self.columns and _holds_am_or_pm(layout, self.columns[-1] + 1):
             self._form = " ".join([self._form if len(self.columns) > 1 else "{}", "{}"])
@@ -44,7 +47,9 @@ class Clock:
         return times, {lines[row]: fault.format(lines[row], cells[row][:40]) for row in unread}
 
     def _find(self, layout: Layout, free: list[int]) -> list[int]:
-        headings, kinds, cells = layout.headings, layout.kinds, layout.sample.T
+        headings = layout.headings
+        kinds = layout.kinds
+        cells = layout.sample.T
         usual = [median_high([cell for cell in column if cell] or [""]) for column in cells]
         headed = [c for c in free if WHEN.fullmatch(headings[c])]
         clocks = [c for c in free if kinds[c] == TIME and re.match(r"\d\d?:", usual[c])]
@@ -90,7 +95,8 @@ def _runs_on(layout: Layout, column: int) -> bool:
     if layout.headings[column] and (column or layout.width == 1 or layout.headings[0].endswith("id")):
         return False
     numbers = np.nan_to_num(np.fmin(*readings(layout.sample[:, column]))).clip(0, 1e30)
-    steps, middle = np.diff(numbers), np.median(numbers)
+    steps = np.diff(numbers)
+    middle = np.median(numbers)
     days = not column and layout.width > 1 and steps.any() and np.ptp(steps) < 1e-4 and abs(steps[0]) < 0.99
     ordered = max((steps >= 0).sum(), (steps <= 0).sum()) >= 0.9 * len(steps) and (steps.any() or not column)
     return bool(days or (middle > 1e7 and ordered))
@@ -109,7 +115,8 @@ def unique_names(layout: Layout) -> list[str]:
 
 def find_column(layout: Layout, wanted: str | int) -> int:
     """The column with that name in any case, or else with that number from 1."""
-    text, names = str(wanted).strip(), unique_names(layout)
+    text = str(wanted).strip()
+    names = unique_names(layout)
     numbers = [str(number) for number in range(1, layout.width + 1)]
     for spellings in [numbers] if isinstance(wanted, int) else [names, numbers, layout.header]:
         if text and text.casefold() in (folded := [name.casefold() for name in spellings]):
@@ -119,7 +126,8 @@ def find_column(layout: Layout, wanted: str | int) -> int:
 
 def candidates(layout: Layout, clock: Clock) -> list[int]:
     """The columns that may hold the series, going by the first rows and the headings."""
-    headings, kinds = layout.headings, layout.kinds
+    headings = layout.headings
+    kinds = layout.kinds
     free = [c for c in range(layout.width) if c not in clock.columns]
     found = [c for c in free if kinds[c] not in (WORD, TIME) and (kinds[c] != EMPTY or headings[c])]
     found = [c for c in found if layout.width == 1 or not (layout.counts_rows(c) or headings[c] in CALENDAR)]
@@ -133,7 +141,8 @@ def candidates(layout: Layout, clock: Clock) -> list[int]:
 def _check_uncut(layout: Layout) -> None:
     """With no header to count them, the last two columns could be one number with a comma in it."""
     cells = [",".join(pair).rstrip(",") for pair in layout.sample[:, -2:]]
-    cut, wholes = [cell for cell in cells if "," in cell], readings(layout.sample[:, -2])[0]
+    cut = [cell for cell in cells if "," in cell]
+    wholes = readings(layout.sample[:, -2])[0]
     # Past two columns, one that varies will be asked about, and one that long stays the same is an id.
     apart = layout.width > 2 and len(cut) == len(cells) > 7 and not np.isin(wholes, (0, 1)).all()
     whole = all(re.fullmatch(r"-?\d{1,18}(,\d+|,\d{3}\.\d+|\.\d+)?", cell) for cell in cells)
@@ -145,11 +154,14 @@ def _check_uncut(layout: Layout) -> None:
 
 def choose(layout: Layout, rows: Sequence[Row], among: list[int], known: Sequence[int] = ()) -> int:
     """The one column of measurements. A flag, counter or constant will do only if there is nothing else."""
-    left, measured, numbers = [], list(known), layout.numbers()
+    left = []
+    measured = list(known)
+    numbers = layout.numbers()
     among = [column for column in among if column not in known]
     for column, cells in zip(among, layout.split(rows, among).T, strict=True):
         values = replace(numbers, proven=True).read(cells)  # any reading shows whether it varies
-        faulty, values = 10 * np.isinf(values).sum() > len(values), values[np.isfinite(values)]
+        faulty = 10 * np.isinf(values).sum() > len(values)
+        values = values[np.isfinite(values)]
         # A time that rises and falls, such as a response time, is a measurement.
         ordered = len(values) > 1 and ((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
         if (len(values) or len(among) == 1) and not (ordered and WHEN.fullmatch(layout.headings[column])):

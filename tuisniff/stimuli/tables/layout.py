@@ -28,7 +28,8 @@ _AS_TEXT = {"dtype": object, "na_filter": False, "skipinitialspace": True, "low_
 # Headings, in lower case with spaces between their words.
 LABELS = ("label", "labels", "name", "class", "target", "digit")  # the likeliest first
 COUNTER = re.compile(r"((?:.* )?id|index|idx|unnamed 0|#)|n[or]|row|record|step|epoch|iter(ation)?|seq|t")
-DATE, CLOCK = r"date|datum|fecha|dato", r"time|(uhr)?zeit|heure|hora|ora|tijd|tid"
+DATE = r"date|datum|fecha|dato"
+CLOCK = r"time|(uhr)?zeit|heure|hora|ora|tijd|tid"
 WHEN = re.compile(rf"(.* )?({DATE}|{CLOCK}|datetime|timestamp|zeitstempel|epoch|unix\w*|ts|ds|at$)( .*)?")
 _KNOWN = re.compile("|".join([*LABELS, "value", COUNTER.pattern, WHEN.pattern]))
 SUMMARY = re.compile(
@@ -79,7 +80,8 @@ class Layout:
 
     def counts_rows(self, column: int) -> bool:
         """Whether the heading says so. Any but an id must also rise, since T may be a temperature."""
-        counter, cells = COUNTER.fullmatch(self.headings[column]), self.sample[:, column]
+        counter = COUNTER.fullmatch(self.headings[column])
+        cells = self.sample[:, column]
         if not counter or counter[1]:
             return bool(counter)
         whole = len(set(cells)) > 1 and all(map(str.isdecimal, cells))
@@ -224,7 +226,8 @@ class Layout:
 
     def _find_header(self, cells: np.ndarray, kinds: np.ndarray) -> tuple[int | None, int]:
         """Which row is the header, if any is, and which is the first of data."""
-        typed, wide = ~np.isin(self.kinds, (WORD, EMPTY)), len(self.kinds) - self.kinds.count(EMPTY)
+        typed = ~np.isin(self.kinds, (WORD, EMPTY))
+        wide = len(self.kinds) - self.kinds.count(EMPTY)
         comment = np.array([bool(cell[1:] and COMMENT.match(cell)) for cell in cells[:, 0]])
         if self.delimiter == SPACES:
             comment |= cells[:, 0] == "#"
@@ -265,7 +268,8 @@ class Layout:
     def _counts_columns(self, cells: np.ndarray, kinds: np.ndarray) -> bool:
         """Whether the first row is a header such as 0, 1, 2, which pandas writes, and unlike those below."""
         numbered = ~np.isin(kinds, (WORD, EMPTY))
-        run, below = list(cells[0, numbered]), cells[1:, numbered]
+        run = list(cells[0, numbered])
+        below = cells[1:, numbered]
         if run in ([], ["1"]) or run not in ([str(n + base) for n in range(len(run))] for base in (0, 1)):
             return False
         if any(kinds[c] == EMPTY != self.kinds[c] for c in range(1, len(kinds))):  # a gap in a row of data

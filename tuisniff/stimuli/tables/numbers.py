@@ -76,12 +76,15 @@ class Numbers:
     def read(self, cells: np.ndarray) -> np.ndarray:
         codes, cells = pd.factorize(cells)
         if self.decimal == _NEITHER and (mark := _proven_mark([c for c in cells if "." in c or "," in c])):
-            self.decimal, self.proven = mark, True
+            self.decimal = mark
+            self.proven = True
         mark = self.decimal
         values = _parse(cells if mark == "." else [c.replace(".", "_").replace(mark, ".") for c in cells])
-        odd, units = np.flatnonzero(np.isnan(values)), np.full(len(cells), "", object)
+        odd = np.flatnonzero(np.isnan(values))
+        units = np.full(len(cells), "", object)
         for code, point, comma in zip(odd, *readings(cells[odd]), strict=True):
-            cell, units[code] = cells[code].strip(), undress(cells[code])[1]
+            cell = cells[code].strip()
+            units[code] = undress(cells[code])[1]
             values[code] = comma if np.isnan(point) or (mark == "," and not np.isnan(comma)) else point
             doubtful = not self.proven and (point < comma or point > comma) and (mark != "." or "," in cell)
             if doubtful or (np.isnan(values[code]) and not MISSING.fullmatch(cell)):

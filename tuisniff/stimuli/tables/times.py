@@ -59,7 +59,9 @@ class Times:
     """Reads batches of cells, with NaT for those it cannot. One spelling of dates must fit them all."""
 
     def __init__(self, dated: bool = True) -> None:
-        self._dated, self._spellings, self._last = dated, list(_DATES), np.empty(0, MS)
+        self._dated = dated
+        self._spellings = list(_DATES)
+        self._last = np.empty(0, MS)
 
     def read(self, cells: np.ndarray, lines: Sequence[int]) -> np.ndarray:
         if self._dated and (local := _local_iso(cells)):  # the usual case, quickly
@@ -96,7 +98,8 @@ class Times:
         # Of several readings, only the right one runs in order and in even steps.
         steps = {s: np.diff(np.r_[self._last, t[~np.isnat(t)]]).astype(float) for s, t in fits.items()}
         spans = {s: np.abs(steps[s]).sum() for s in steps}
-        tightest, dotted = min(spans, key=spans.__getitem__), "." in dates[-1]
+        tightest = min(spans, key=spans.__getitem__)
+        dotted = "." in dates[-1]
         # A short year seldom comes first, but one row cannot rule it out, nor can one day with hyphens.
         open_yet = "-" in dates[-1] or not (dotted or len(steps[tightest]))
         year_first = tightest == _YEAR_FIRST or (open_yet and spans.get(_YEAR_FIRST) == spans[tightest])

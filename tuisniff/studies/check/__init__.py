@@ -88,7 +88,8 @@ class Inspector:
             image, length = read_to_match(path, self.shape, self.top_pitch, self.scale)
         except UserError as error:
             return {"file": str(path), "error": explain(error)}
-        finding, top_pitch = self.detector.judge(image), self.top_pitch
+        finding = self.detector.judge(image)
+        top_pitch = self.top_pitch
         worst = {"row": finding.spot[0], "column": finding.spot[1]}
         doubt = f"cannot tell: {finding.doubt}" if finding.doubt else None
         return {

@@ -20,7 +20,8 @@ def claims_of(lab: str) -> Claims:
 
 def reproduce(lab: str, seeds: int, advanced: Callable[[float], None] = lambda share: None) -> list[Outcome]:
     """Measure a lab's claims with seeds from 0. `advanced` hears what share of the work is done."""
-    claims, done = list(claims_of(lab).values()), count(1)
+    claims = list(claims_of(lab).values())
+    done = count(1)
 
     def measured(claim: Claim, seed: int) -> Reading:
         reading = claim.read(seed)

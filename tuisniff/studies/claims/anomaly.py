@@ -12,7 +12,9 @@ from tuisniff.studies.claims.claim import Claims, shared
 
 CLAIMS = Claims("Intra-Learning Networks, simulation 1", threaded=True)
 claim = CLAIMS.add
-GOOD, PROBES, SHOWINGS = 200, 30, 600
+GOOD = 200
+PROBES = 30
+SHOWINGS = 600
 
 
 class Engines(NamedTuple):
@@ -23,7 +25,8 @@ class Engines(NamedTuple):
 
 @shared
 def engines(seed: int, good: int = GOOD, probes: int = PROBES, **options: float) -> Engines:
-    clean, faulty = run_ups(seed, good, probes, **options), {}
+    clean = run_ups(seed, good, probes, **options)
+    faulty = {}
     for kind in FAULTS:
         changes, masks = zip(*(fault(kind, seed, good + n) for n in range(probes)), strict=True)
         faulty[kind] = clean + np.array(changes), np.array(masks)

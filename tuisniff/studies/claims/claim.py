@@ -78,7 +78,8 @@ class Outcome:
 
     @property
     def spread(self) -> str:
-        lowest, highest = self.claim.show(min(self.values)), self.claim.show(max(self.values))
+        lowest = self.claim.show(min(self.values))
+        highest = self.claim.show(max(self.values))
         return "every seed" if lowest == highest else f"{lowest} to {highest}"
 
 
@@ -124,7 +125,8 @@ def shared(experiment: Callable[..., Result]) -> Callable[..., Result]:
     @wraps(experiment)
     def recall(seed: int, *arguments: Any, **settings: Any) -> Result:
         if getattr(kept, "seed", None) != seed:
-            kept.seed, kept.results = seed, {}
+            kept.seed = seed
+            kept.results = {}
         key = arguments, tuple(settings.items())
         if key not in kept.results:
             kept.results[key] = experiment(seed, *arguments, **settings)

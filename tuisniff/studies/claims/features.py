@@ -14,8 +14,10 @@ from tuisniff.studies.claims.claim import Claims, shared
 
 CLAIMS = Claims("Intra-Learning Networks, its hierarchy of features", threaded=True)
 claim = CLAIMS.add
-FRAMES, BATCH = 2000, 500
-UNSEEN, EXAM = 10**9, 600  # the step from which frames are kept for exams, and how many an exam has
+FRAMES = 2000
+BATCH = 500
+UNSEEN = 10**9  # the step from which frames are kept for tests
+EXAM = 600  # frames in a test
 
 
 class World(NamedTuple):
@@ -26,7 +28,8 @@ class World(NamedTuple):
 
     def deal(self, network: FeatureHierarchy, step: int, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Frames for a network, and the shape in each."""
-        seed, shown = network.seed, choose(network.seed, step, count, len(self.shapes))
+        seed = network.seed
+        shown = choose(network.seed, step, count, len(self.shapes))
         frames, _ = self.shapes.frames(shown, seed, step, network.size, self.mixed, self.wobbly)
         return speckle(frames, self.noise, seed, step), shown
 
@@ -50,7 +53,8 @@ class World(NamedTuple):
 
     def random_twin(self, network: FeatureHierarchy) -> FeatureHierarchy:
         """Random weights, scaled so that each feature fires in as many frames as its learned twin."""
-        twin, frames = FeatureHierarchy(network.size, network.seed), self.deal(network, 0, EXAM // 3)[0]
+        twin = FeatureHierarchy(network.size, network.seed)
+        frames = self.deal(network, 0, EXAM // 3)[0]
         twin.weights[:] = np.random.default_rng(network.seed).normal(size=len(twin.weights))
         counts = network.peaks(frames).fired.sum(axis=0)
         for layer, features in enumerate(twin.layers):

@@ -11,7 +11,8 @@ from tuisniff.studies.claims.claim import Claims, shared
 
 CLAIMS = Claims("Intra-Learning Networks, the full system", threaded=True)
 claim = CLAIMS.add
-BATCH, TRAINING = 500, 12_000
+BATCH = 500
+TRAINING = 12_000
 UNSEEN = 1000  # the seed of the movie that examines; no network learns from it
 
 
@@ -46,13 +47,15 @@ def scored(seed: int, **settings: Any) -> list[Score]:
 
 def untrained(seed: int) -> IntraLearningNetwork:
     """A control with random weights, each layer's scaled so that it fires as often as the trained one."""
-    control, frames = IntraLearningNetwork(seed=seed), movie(UNSEEN, 0, 400, trained(seed).size)
+    control = IntraLearningNetwork(seed=seed)
+    frames = movie(UNSEEN, 0, 400, trained(seed).size)
     naive = control.weights.copy()
     listeners = control.listeners
     control.weights[:] = 0
     for layer, wanted in zip(control.layers[1:], scored(seed)[1:], strict=True):
         own = np.flatnonzero((listeners >= layer.start) & (listeners < layer.stop))
-        low, high = 0.0, 2.0
+        low = 0.0
+        high = 2.0
         for _ in range(8):
             control.weights[own] = naive[own] * (scale := (low + high) / 2)
             too_much = control.rehearse(frames)[:, layer.neurons].mean() > wanted.firing
@@ -66,7 +69,8 @@ def features(seed: int, learned: bool, frames: int = 8000) -> list[Features]:
     network = trained(seed) if learned else untrained(seed)
     exam = UNSEEN + seed  # selectivity depends on the movie too, and the spread should show that
     spikes = np.zeros((2, 8, len(network.targets)))
-    shown, onsets = np.zeros((2, 8, 1)), np.zeros(len(network.targets))
+    shown = np.zeros((2, 8, 1))
+    onsets = np.zeros(len(network.targets))
     for position in range(0, frames, BATCH):
         fired = network.rehearse(movie(exam, position, BATCH, network.size))
         eighths = np.rint(directions(exam, position, BATCH)[::CLIP] / (np.pi / 4)).astype(int)

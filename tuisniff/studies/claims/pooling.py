@@ -25,7 +25,8 @@ ONE_CELL = SPATIAL_TOP | {"upper_cells": 1}  # the top then sees only which of t
 def taught(
     words: Sequence[str], seed: int, showings: int = SHOWINGS, gaps: tuple[int, int] = GAPS, **settings: Any
 ) -> TemporalPooler:
-    stream, pooler = Stream(words, seed, gaps), TemporalPooler(seed=seed, **settings)
+    stream = Stream(words, seed, gaps)
+    pooler = TemporalPooler(seed=seed, **settings)
     steps = round(showings * sum(len(word) + sum(gaps) / 2 for word in words))
     pooler.ponder(encode(stream.text(stream.play(Place(), steps)), seed))
     return pooler
@@ -176,7 +177,8 @@ def entries_share_cells(seed: int) -> float:
     most=0.9,
 )
 def hold_weakens(seed: int) -> float:
-    newborn, kept = TemporalPooler(rule="hold", seed=seed), []
+    newborn = TemporalPooler(rule="hold", seed=seed)
+    kept = []
     for columns, symbols in (held_inputs(seed, "hold", word) for word in WORDS):
         for column in columns:
             (born,), (grown,) = (
@@ -272,7 +274,9 @@ def segments_learn_each(seed: int) -> float:
     most=0.5,
 )
 def segments_refuse_mixtures(seed: int) -> float:
-    upper, chance, shares = trained(seed, "segments").layers[1], np.random.default_rng(seed), []
+    upper = trained(seed, "segments").layers[1]
+    chance = np.random.default_rng(seed)
+    shares = []
     for columns, symbols in (held_inputs(seed, "segments", word) for word in WORDS):
         size = round(fmean(map(len, symbols)))
         patchwork = chance.choice(np.unique(np.concatenate(symbols)), size, replace=False)

@@ -12,7 +12,8 @@ from tuisniff.studies.claims.claim import Claims, shared
 
 CLAIMS = Claims("Intra-Learning Networks, simulation 2")
 claim = CLAIMS.add
-BATCH, FRAMES = 50, 40_000
+BATCH = 50
+FRAMES = 40_000
 
 
 def train(

@@ -24,7 +24,8 @@ def examine(
     seed: int, noise: float, stops: Sequence[int], walk: Walk = RING, **settings: Any
 ) -> Iterator[dict[str, float]]:
     """A stack's figures after each of `stops` steps of a walk, on fresh noisy copies of every sequence."""
-    stack, chance = NeuronStack(seed=seed, **settings), np.random.default_rng(seed)
+    stack = NeuronStack(seed=seed, **settings)
+    chance = np.random.default_rng(seed)
 
     def noisy(indices: np.ndarray) -> np.ndarray:
         return degrade(PATTERNS[indices], noise, chance.random((*indices.shape, PATTERNS.shape[1])))
@@ -36,7 +37,8 @@ def examine(
     for part in np.split(inputs, stops[:-1]):
         stack.ponder(part)
         probes = noisy(sequences[kinds])
-        answers, lower = stack.recognise(probes), stack.lower.respond(probes[:, -1])
+        answers = stack.recognise(probes)
+        lower = stack.lower.respond(probes[:, -1])
         own = nearest(PATTERNS[: walk.patterns], stack.lower.expectations)
         yield {
             "sequences": told_apart(kinds, answers, stack.upper.naive)[1].mean(),

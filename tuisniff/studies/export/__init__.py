@@ -56,7 +56,9 @@ def export(
 
     That may move the session through its timeline, so give it one that nobody is playing.
     """
-    ending, figure, timeline = ending_of(path, session.lab), figure or Figure(), session.timeline
+    ending = ending_of(path, session.lab)
+    figure = figure or Figure()
+    timeline = session.timeline
     if step is not None and step > timeline.end.step:
         raise UserError(f"there is no step {step:,}; the session ends at step {timeline.end.step:,}")
     usual = timeline.end if ending in FILMS else session.now
@@ -100,7 +102,8 @@ def _film(
 ) -> None:
     from tuisniff.studies.export import cast, gif, page
 
-    grid, title = figure.grid(session, *SIZES[ending]), session.name or f"tuisniff {session.entry.name}"
+    grid = figure.grid(session, *SIZES[ending])
+    title = session.name or f"tuisniff {session.entry.name}"
     if ending == ".html":
         painted = frames(session, figure, grid, end, progress)
         page.write(

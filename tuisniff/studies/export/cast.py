@@ -18,11 +18,13 @@ def write(file: IO[bytes], frames: Iterable[Frame], grid: Grid, title: str) -> N
 
     line({"version": 2, "width": grid.columns, "height": grid.rows, "title": printable(title)})
     line([0.0, "o", "\x1b[?25l\x1b[2J"])
-    seconds, shown = 0.0, np.full((3, grid.rows, grid.columns), ansi.UNKNOWN)
+    seconds = 0.0
+    shown = np.full((3, grid.rows, grid.columns), ansi.UNKNOWN)
     for frame in frames:
         cells = frame.canvas.cells
         line([seconds, "o", ansi.encode(cells, ansi.differences(shown, cells))])
         if frame.note:  # after its frame, since a player that pauses at a marker plays nothing beyond it
             line([seconds, "m", printable(frame.note.text)])
-        seconds, shown = round(seconds + frame.seconds, 2), cells
+        seconds = round(seconds + frame.seconds, 2)
+        shown = cells
     line([seconds, "o", f"\x1b[{grid.rows};1H\x1b[?25h"])

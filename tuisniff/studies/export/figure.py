@@ -13,8 +13,10 @@ from tuisniff.labkit.view import Look
 from tuisniff.sessions.session import Session
 
 # The cells that a size in pixels gives at least. Pictures need many; a lone chart suits larger type.
-BOARD, CHART = (136, 38), (80, 22)
-FEWEST, MOST = (40, 12), (400, 120)  # cells. A size that is no larger is in cells, and any other in pixels
+BOARD = (136, 38)
+CHART = (80, 22)
+FEWEST = (40, 12)  # cells
+MOST = (400, 120)  # cells. A size that is no larger is in cells, and any other in pixels
 SMALLEST_TYPE = 7  # pixels across a cell
 
 
@@ -69,8 +71,11 @@ class Figure:
 
     def paint(self, session: Session, grid: Grid, below: int = 0) -> Canvas:
         """The lab and a line on how it stands, above so many rows for a caption. It is not yet `themed`."""
-        canvas, lab, look = Canvas(grid.columns, grid.rows, BAR), session.lab, self.look
-        board, room = session.sides.board, canvas.window(height=grid.rows - below - 1)
+        canvas = Canvas(grid.columns, grid.rows, BAR)
+        lab = session.lab
+        look = self.look
+        board = session.sides.board
+        room = canvas.window(height=grid.rows - below - 1)
         room.fill()
         view = board.view(look, room.width, room.height)
         inspected = look.selected is not None and look.selected < view.units

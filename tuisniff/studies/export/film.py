@@ -14,7 +14,9 @@ from tuisniff.sessions.timeline import Moment
 from tuisniff.studies.export.figure import Figure, Grid, caption, caption_rows
 
 FRAMES = 80  # besides those of notes
-FRAME, LAST_FRAME, PONDERING = 0.1, 2.0, 2.0  # seconds
+FRAME = 0.1  # seconds
+LAST_FRAME = 2.0  # seconds
+PONDERING = 2.0  # seconds
 READING = 18  # characters a second
 Progress = Callable[[float], object]
 

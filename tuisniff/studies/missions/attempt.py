@@ -53,7 +53,8 @@ class Attempt(Session):
 
     def __init__(self, path: Path, seed: int | None = None, former: Settings | None = None) -> None:
         """`former` has the settings that keep a run begun in an earlier release as it was."""
-        self.path, self.mission = path.absolute(), read_mission(path)
+        self.path = path.absolute()
+        self.mission = read_mission(path)
         self.outcome: Outcome | None = None
         self.stage = 0  # how many of the goals are met
         self.progress = 0.0  # towards the next
@@ -217,7 +218,9 @@ class Attempt(Session):
         """Stop where the mission ends, so that the screen shows what was judged."""
         if not self.in_play:
             return super().advance(steps, seconds)
-        taken, deadline, every = 0, perf_counter() + seconds, self.mission.judge_every
+        taken = 0
+        deadline = perf_counter() + seconds
+        every = self.mission.judge_every
         while self.in_play and taken < steps and (not taken or perf_counter() < deadline):
             due = min(every - self.steps % every, self.mission.budget - self.steps)
             taken += super().advance(min(steps - taken, due), seconds)
@@ -250,7 +253,9 @@ class Attempt(Session):
         held = -1 if self._met_since is None else self.now.step - self._met_since
         self.progress = min(near) if not goal.hold else (min(near) + max(held, 0) / goal.hold) / 2
         if held >= goal.hold:
-            self.stage, self._met_since, self._distances = self.stage + 1, None, []
+            self.stage = self.stage + 1
+            self._met_since = None
+            self._distances = []
             if self.stage < len(self.mission.goal):
                 return self._judge()
             self.outcome = Outcome(self.mission.stars(*self.costs()), self.cost, (*self.costs(), 0)[1])

@@ -46,10 +46,12 @@ class Duel(Attempt):
         else:
             self._end_round(False, f"It was {self.case.name}, not {named}. That round is the network's")
         self.moves.append(move)
-        self.revision, self.edited = self.revision + 1, True
+        self.revision = self.revision + 1
+        self.edited = True
 
     def _deal(self) -> None:
-        self.case, self.verdict = self.mission.case[self._chance.integers(len(self.mission.case))], ""
+        self.case = self.mission.case[self._chance.integers(len(self.mission.case))]
+        self.verdict = ""
         self._act(*moves(self.case.deal, self.lab))
         self.unseen = list(moves(self.case.looks, self.lab))
         self.looks = 0
@@ -73,7 +75,8 @@ class Duel(Attempt):
 
     def _end_round(self, won: bool, verdict: str) -> None:
         self.wins.append(won)
-        self.verdict, self.progress = verdict, len(self.wins) / self.mission.rounds
+        self.verdict = verdict
+        self.progress = len(self.wins) / self.mission.rounds
         self._judge()
         if len(self.wins) == self.mission.rounds:
             self.outcome = Outcome(self.mission.stars(self.cost) if self.met else 0, self.cost)

@@ -84,12 +84,14 @@ class Lesson(Exam):
 
     def plan(self) -> list[str]:
         """In a few words for each part."""
-        parts, step = [], self.began.step
+        parts = []
+        step = self.began.step
         for entry in [*self.timeline.log[self.began.done : self.now.done], None]:
             if gap := (entry.step if entry else self.now.step) - step:
                 parts.append(f"go {gap:,}")
             if entry:
-                step, verb = entry.end, entry.command.verb
+                step = entry.end
+                verb = entry.command.verb
                 named = entry.label.partition("“")[2].partition("”")[0]
                 parts.append(
                     f"“{named}”" if named else entry.label.removeprefix("Set ") if verb == "tune" else verb

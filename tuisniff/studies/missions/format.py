@@ -129,7 +129,8 @@ class Mission(Strict, kw_only=True):
         if len(self.goal) > MAX_GOALS:
             raise ValueError(f"a mission may have at most {MAX_GOALS} goals, and this has {len(self.goal):,}")
         entry = find_lab(self.lab)
-        self.lab, kind = entry.name, entry.lab_class
+        self.lab = entry.name
+        kind = entry.lab_class
         known = ["go", *sorted(kind.verbs()), *(p.name for p in (*kind.SOURCE.PARAMETERS, *kind.PARAMETERS))]
         if unknown := set(self.controls) - set(known):
             raise ValueError(f"there is no control {min(unknown)!r}; choose from {', '.join(known)}")
@@ -139,10 +140,8 @@ class Mission(Strict, kw_only=True):
             else cost
             for cost in (self.cost, self.second_cost)
         )
-        self.unit, self.second_unit = (
-            self.unit or _name(self.cost),
-            self.second_unit or _name(self.second_cost),
-        )
+        self.unit = self.unit or _name(self.cost)
+        self.second_unit = self.second_unit or _name(self.second_cost)
         if not all(three <= two for three, two in (self.par, self.second_par or self.par)):
             raise ValueError("par is the most for three stars, then the most for two")
         for needed, given, what in (
@@ -241,8 +240,10 @@ def _picture(rows: object, at: object, shape: tuple[int, ...]) -> np.ndarray:
         raise UserError(f'a picture is rows of text, such as "#.. .#. ..#", not {rows!r}')
     if not isinstance(at, list | tuple) or [type(place) for place in at] != [int, int]:
         raise UserError(f"a picture goes at a column and a row, such as [2, 3], not {at!r}")
-    drawn, picture = read_text(["drawing", *rows.split()]).values[0], np.full(shape, -1, np.float32)
-    (x, y), (height, width) = at, drawn.shape
+    drawn = read_text(["drawing", *rows.split()]).values[0]
+    picture = np.full(shape, -1, np.float32)
+    (x, y) = at
+    (height, width) = drawn.shape
     if not (0 <= x <= shape[1] - width and 0 <= y <= shape[0] - height):
         raise UserError(f"a picture does not fit the {shape[1]}x{shape[0]} pad")
     picture[y : y + height, x : x + width] = drawn
@@ -252,13 +253,15 @@ def _picture(rows: object, at: object, shape: tuple[int, ...]) -> np.ndarray:
 def _check_length(script: Script) -> None:
     steps = commands = 0
     for line in script:
-        times, taken = line.get("times", 1), line.get("steps") if line.get("do") == "go" else 1
+        times = line.get("times", 1)
+        taken = line.get("steps") if line.get("do") == "go" else 1
         if not isinstance(line.get("do"), str) or not all(
             isinstance(n, int) and n > 0 for n in (times, taken)
         ):
             raise ValueError(
                 'a line of a script is like {do = "linger", times = 8} or {do = "go", steps = 50}'
             )
-        steps, commands = steps + times * taken, commands + times
+        steps = steps + times * taken
+        commands = commands + times
     if steps > MAX_STEPS or commands > MAX_COMMANDS:
         raise ValueError(f"a script may take {MAX_STEPS:,} steps and {MAX_COMMANDS:,} commands")

@@ -131,7 +131,8 @@ def resume(saved: SavedSession) -> Session:
                 attempt = Attempt(path, None, session.lab.PARAMETERS.former(saved.setup.settings))
         attempt.follow(saved)
         if attempt.sides.digest() == session.sides.digest():  # or else the mission has changed
-            attempt.drawings, attempt.answer = session.drawings, saved.play.get("answer", "")
+            attempt.drawings = session.drawings
+            attempt.answer = saved.play.get("answer", "")
             if saved.play.get("answering") and isinstance(attempt, Exam):
                 attempt.examine()
             attempt.answering = bool(saved.play.get("answering") and attempt.outcome)

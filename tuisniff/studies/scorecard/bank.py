@@ -63,7 +63,8 @@ def clouds(chance: Generator, by_class: bool = False) -> Lesson:
 
 def drift(chance: Generator) -> Lesson:
     first, last = chance.choice(SIGNS, (2, 12, 25))
-    labels, turn = chance.integers(12, size=3000), np.linspace(0, np.pi / 2, 3000)[:, None]
+    labels = chance.integers(12, size=3000)
+    turn = np.linspace(0, np.pi / 2, 3000)[:, None]
     between = np.clip(first[labels] * np.cos(turn) + last[labels] * np.sin(turn), -1, 1)
     return live(noisy(between, 0.5, chance), labels, start=300)
 

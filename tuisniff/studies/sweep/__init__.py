@@ -52,7 +52,8 @@ class Sweep:
         count = seeds * prod(len(values) for _, values in vary)
         if not 1 <= count <= MAX_RUNS:
             raise UserError(f"a sweep has 1 to {MAX_RUNS:,} runs, not {count:,}; change the values or seeds")
-        self.steps, self.seeds = steps, seeds
+        self.steps = steps
+        self.seeds = seeds
         for script in (scripts or {}).values():
             script.load()  # a file that cannot even be loaded is refused
         # A fixed setting may be valid only beside the varied ones, so the lab is never built without them.

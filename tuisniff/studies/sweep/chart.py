@@ -11,7 +11,8 @@ from tuisniff.drawing.colours import CATEGORIES, DIM
 from tuisniff.studies.sweep import Measures, Run, Sweep
 
 MARGIN = 2
-SHORTEST_BAR, LONGEST_BAR = 8, 30
+SHORTEST_BAR = 8
+LONGEST_BAR = 30
 
 
 def paint_sweep(

@@ -14,7 +14,8 @@ from tuisniff.ui.actions.group import Group, Run
 from tuisniff.ui.actions.panes import ARROWS, toggle_tool
 from tuisniff.ui.app import Tuisniff
 
-group, inside = Group("Experiment"), Group("While drawing", "draw")
+group = Group("Experiment")
+inside = Group("While drawing", "draw")
 
 group.add("draw", "d", "Draw, by key or by dragging", partial(toggle_tool, "draw"), control="show")
 
@@ -76,7 +77,8 @@ def show(app: Tuisniff) -> None:
 async def keep(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs import Prompt
 
-    tab, picture = app.tab, frozen(app.tab.sketch.values.copy())
+    tab = app.tab
+    picture = frozen(app.tab.sketch.values.copy())
     suggestion = f"drawing {tab.lab.source.stock + 1}"
     name = await app.ask(Prompt("Name your drawing", tab.view_class.KEEPING, suggestion, longest=60))
     if name:

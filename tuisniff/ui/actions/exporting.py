@@ -44,8 +44,10 @@ async def ask_where(app: Tuisniff, name: str, kinds: Mapping[str, str]) -> Path 
 
 def _in_view(app: Tuisniff) -> exports.Figure:
     """The board as large as it is on the screen, so that it has the same panes, zoom and scroll."""
-    look, screen = deepcopy(app.tab.current_look()), app.main.canvas
-    look.plain, look.drawing = False, None
+    look = deepcopy(app.tab.current_look())
+    screen = app.main.canvas
+    look.plain = False
+    look.drawing = None
     size = screen.width, screen.height - (4 if screen.height >= TALL else 3)
     width, height = (
         min(max(side, least), most) for side, least, most in zip(size, FEWEST, MOST, strict=True)
@@ -54,7 +56,9 @@ def _in_view(app: Tuisniff) -> exports.Figure:
 
 
 async def _export(app: Tuisniff, session: Session, path: Path) -> None:
-    saved, figure, loop = session.as_saved(), _in_view(app), asyncio.get_running_loop()
+    saved = session.as_saved()
+    figure = _in_view(app)
+    loop = asyncio.get_running_loop()
 
     def report(share: float) -> None:
         app.say(f"Exporting {path.name}: {share:.0%}")

@@ -26,7 +26,8 @@ Read = TypeVar("Read")
 async def save(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs import SaveBrowser
 
-    tab, session = app.tab, app.tab.session
+    tab = app.tab
+    session = app.tab.session
     if place := await app.ask(SaveBrowser(session.changes, saving=True)):
         # A slot keeps its name while the same session is saved to it.
         held = place.looked_at().about if place.path == tab.file else None

@@ -13,7 +13,8 @@ class Group(list[Action]):
     """Actions under one heading of the help screen."""
 
     def __init__(self, title: str, tool: str | None = None) -> None:
-        self.title, self.tool = title, tool
+        self.title = title
+        self.tool = tool
 
     def add(self, name: str, keys: str, label: str, run: Run, hint: str = "", **more: Any) -> None:
         named = tuple(keys.split(" "))

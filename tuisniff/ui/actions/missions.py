@@ -17,7 +17,9 @@ from tuisniff.ui.actions.files import open_save
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 
-group, exam, duel = Group("Labs and help"), Group("In a mission", "exam"), Group("In a mission", "duel")
+group = Group("Labs and help")
+exam = Group("In a mission", "exam")
+duel = Group("In a mission", "duel")
 
 
 @group("g", "Missions")
@@ -94,7 +96,8 @@ async def _begin(app: Tuisniff, path: Path, afresh: bool = False, briefed: bool 
 async def begin(app: Tuisniff) -> None:
     """The mission that the command line named. Any others in its folder are then its course."""
     assert app.course
-    path, app.course = app.course, app.course.parent
+    path = app.course
+    app.course = app.course.parent
     await _begin(app, path)
 
 

@@ -14,7 +14,8 @@ group = Group("Time")
 async def note(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs.note import NoteForm
 
-    tab, session = app.tab, app.tab.session
+    tab = app.tab
+    session = app.tab.session
     if isinstance(session, Attempt) and session.in_play:  # its save is opened as bare moves
         raise UserError("notes can be written once the mission is over")
     tab.pause()

@@ -14,7 +14,8 @@ ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 
 def toggle_tool(tool: Tool, app: Tuisniff) -> None:
     tab = app.tab
-    tab.tool, tab.look.maximised = None if tab.tool == tool else tool, False
+    tab.tool = None if tab.tool == tool else tool
+    tab.look.maximised = False
 
 
 group.add(
@@ -34,7 +35,8 @@ def view(app: Tuisniff) -> None:
 
 def _cycle(by: int, app: Tuisniff) -> None:
     app.main.catch_up()
-    look, places = app.tab.look, [(pane.name, pane.side) for pane in app.main.panes]
+    look = app.tab.look
+    places = [(pane.name, pane.side) for pane in app.main.panes]
     here = [
         index for index, (name, side) in enumerate(places) if name == look.focus and side in (None, look.side)
     ]
@@ -58,7 +60,8 @@ def _focused(app: Tuisniff) -> str:
 
 
 def _viewport(app: Tuisniff) -> Viewport:
-    name, look = _focused(app), app.tab.look
+    name = _focused(app)
+    look = app.tab.look
     sided = any(pane.name == name and pane.side for pane in app.main.panes)
     return look.at(look.side if sided else None).viewports[name]
 
@@ -66,7 +69,8 @@ def _viewport(app: Tuisniff) -> Viewport:
 @group("f", "Maximise the pane")
 def maximise(app: Tuisniff) -> None:
     look = app.tab.look
-    look.focus, look.maximised = _focused(app), not look.maximised
+    look.focus = _focused(app)
+    look.maximised = not look.maximised
 
 
 def _zoom(by: int, app: Tuisniff) -> None:
@@ -100,4 +104,5 @@ def leave(app: Tuisniff) -> None:
     tab = app.tab
     if not tab.look.maximised:
         tab.tool = None
-    tab.look.maximised, tab.look.focus = False, ""
+    tab.look.maximised = False
+    tab.look.focus = ""

@@ -9,7 +9,8 @@ from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.tab import Tab
 
-group, inside = Group("Labs and help"), Group("On a tour", "tour")
+group = Group("Labs and help")
+inside = Group("On a tour", "tour")
 CHOICES = [("Stay here", False), ("Take the tour", True)]
 KEPT = "Your session is autosaved, and undoing the tour brings it back."
 
@@ -27,7 +28,8 @@ async def tour(app: Tuisniff) -> None:
     app.tab.session.require("tour")
     if app.tab.session.timeline.end.step and not await app.ask(Menu("The tour starts afresh", CHOICES, KEPT)):
         return
-    name, route = app.tab.name, Tour(app.tab.name)
+    name = app.tab.name
+    route = Tour(app.tab.name)
     session = await app.work("", lambda: Session(Setup.of(name, settings=route.settings)))
     app.adopt(session, None, "Take the tour")
     app.tab.begin_tour(route)

@@ -13,7 +13,8 @@ from tuisniff.ui.actions.verbs import nudge
 from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.tab import Tab
 
-group, inside = Group("Experiment"), Group("While tuning", "tune")
+group = Group("Experiment")
+inside = Group("While tuning", "tune")
 
 
 @group("t", "Tune parameters")
@@ -80,7 +81,8 @@ def _rules_after(tab: Tab, by: int) -> list[str]:
 async def compare(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs import Menu, Prompt
 
-    tab, lab = app.tab, app.tab.lab
+    tab = app.tab
+    lab = app.tab.lab
     tab.session.require("compare")
     if len(tab.session.sides.labs) > 1:
         differences = tab.session.sides.differences() or ["", ""]

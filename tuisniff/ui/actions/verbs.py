@@ -26,7 +26,8 @@ def go(app: Tuisniff) -> None:
 
 def nudge(name: str, by: int, app: Tuisniff) -> None:
     lab = app.tab.lab
-    parameter, value = lab.parameters[name], lab.settings[name]
+    parameter = lab.parameters[name]
+    value = lab.settings[name]
     if parameter.nudge(value, by) == value:
         raise UserError(
             f"{name.replace('_', ' ')} goes no {'higher' if by > 0 else 'lower'} than {parameter.show(value)}"
@@ -87,7 +88,8 @@ def extra_action(lab: str, extra: Extra) -> Action:
     heading, tool = ("While drawing", "draw") if extra.asks == "drawing" else ("This lab", None)
     words = [extra.command.verb, *map(str, extra.command.arguments.values())]
     name = re.sub(r"\W+", "_", " ".join([lab, *words]).lower())
-    run, hint = partial(do_extra, extra), extra.hint or extra.label.lower()
+    run = partial(do_extra, extra)
+    hint = extra.hint or extra.label.lower()
     return Action(
         name, (extra.key,), extra.label, run, heading, hint, extra.key or "x", tool, extra.command.verb
     )

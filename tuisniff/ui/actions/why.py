@@ -24,7 +24,9 @@ async def why(app: Tuisniff) -> None:
     from tuisniff.sessions.last_step import LastStep
     from tuisniff.ui.dialogs.why import Why
 
-    tab, session, own = app.tab, app.tab.session, app.keymap["why"]
+    tab = app.tab
+    session = app.tab.session
+    own = app.keymap["why"]
     if not session.now.step:
         steps = [app.keymap[name] for name in ("linger", "random", "go")]
         first = next((action for action in steps if session.allows(action.control)), None)

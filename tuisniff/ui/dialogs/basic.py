@@ -31,7 +31,8 @@ class Dialog(UndrawnScreen[Answer], ModalScreen[Answer]):
     def __init__(self, title: str, keys: str) -> None:
         super().__init__()
         self.box = VerticalScroll(id="box", can_focus=False)
-        self.box.border_title, self.box.border_subtitle = plain(title), plain(keys)
+        self.box.border_title = plain(title)
+        self.box.border_subtitle = plain(keys)
 
     def compose(self) -> ComposeResult:
         with self.box:
@@ -136,7 +137,8 @@ class Listing(Dialog[Answer], Generic[Answer]):
 class Menu(Listing[Answer]):
     def __init__(self, title: str, rows: Sequence[tuple[str, Answer]], note: str = "") -> None:
         super().__init__(title, "a digit or enter picks · esc cancels")
-        self._rows, self._note = rows, note
+        self._rows = rows
+        self._note = note
 
     def contents(self) -> ComposeResult:
         digits = [f"{number} " if number < 10 else "  " for number in range(1, len(self._rows) + 1)]
@@ -158,7 +160,8 @@ class Browser(Listing[Answer]):
     def __init__(self, title: str, keys: str) -> None:
         super().__init__(title, keys)
         self.preview = Pixels(self.paint_preview, "preview")
-        self._message, self._field = Static(id="message"), text_field()
+        self._message = Static(id="message")
+        self._field = text_field()
         self._field.display = False
         self._typed: Callable[[str], None] | None = None
 
@@ -182,7 +185,9 @@ class Browser(Listing[Answer]):
         """Typing replaces a `suggestion`, but goes on from what is `begun`."""
         self.tell(question)
         self._field.select_on_focus = not begun
-        self._typed, self._field.value, self._field.display = then, printable(begun or suggestion), True
+        self._typed = then
+        self._field.value = printable(begun or suggestion)
+        self._field.display = True
         self._field.cursor_position = len(self._field.value)
         self.set_focus(self._field)
 
@@ -206,6 +211,7 @@ class Browser(Listing[Answer]):
             self.attempt(then, event.value.strip())
 
     def _stop_typing(self) -> None:
-        self._typed, self._field.display = None, False
+        self._typed = None
+        self._field.display = False
         self.tell("")
         self.set_focus(self.list)

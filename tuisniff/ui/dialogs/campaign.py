@@ -13,7 +13,9 @@ from tuisniff.ui.dialogs.basic import Dialog
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.pixels import Pixels
 
-ACROSS, PITCH, MARGIN = 8, 6, 24  # missions to a row, columns to a mission, and columns for a chapter's name
+ACROSS = 8  # missions to a row
+PITCH = 6  # columns to a mission
+MARGIN = 24  # columns for a chapter's name
 KINDS = {
     "play": "",
     "lesson": " · design a lesson",
@@ -32,7 +34,8 @@ class Choice(NamedTuple):
 class CampaignMap(Dialog[Choice]):
     def __init__(self, catalogue: list[Listed], keymap: Keymap, after: str = "") -> None:
         """It opens on the first mission not yet won, looking on from the one named `after`."""
-        self._catalogue, self._best = catalogue, {listed.path: listed.best for listed in catalogue}
+        self._catalogue = catalogue
+        self._best = {listed.path: listed.best for listed in catalogue}
         self._spell = keymap.spell
         earned = sum(best.stars for best in self._best.values() if best)
         keys = "←↑↓→ choose · enter plays · y replays your best · esc"
@@ -77,14 +80,16 @@ class CampaignMap(Dialog[Choice]):
 
     def _stars(self, listed: Listed) -> list[Span]:
         best = self._best[listed.path]
-        won, left = "★" * (best.stars if best else 0), "☆" * (3 - (best.stars if best else 0))
+        won = "★" * (best.stars if best else 0)
+        left = "☆" * (3 - (best.stars if best else 0))
         if listed is self.chosen:
             return [(f" {won}{left} " if listed.mission else "  ?  ", DARK, BLUE)]
         return [" ", (won, GOLD), (left, DIM), " "] if listed.mission else [("  ?  ", ORANGE)]
 
     def _describe(self, canvas: Canvas) -> None:
         canvas.text(0, 0, "─" * canvas.width, BORDER)
-        mission, best = self.chosen.mission, self._best[self.chosen.path]
+        mission = self.chosen.mission
+        best = self._best[self.chosen.path]
         if not mission:
             canvas.paragraph(1, self.chosen.problem, ORANGE)
             return

@@ -41,8 +41,11 @@ class Help(Dialog[None]):
     ) -> None:
         super().__init__(f"{entry.name.title()} lab", "↑↓ scroll · esc closes")
         self.box.can_focus = True
-        self._guide, self._actions, self._tool = spell(entry.view_class.GUIDE), actions, tool
-        self._pane, self._texts = pane, {name: spell(text) for name, text in entry.view_class.PANES.items()}
+        self._guide = spell(entry.view_class.GUIDE)
+        self._actions = actions
+        self._tool = tool
+        self._pane = pane
+        self._texts = {name: spell(text) for name, text in entry.view_class.PANES.items()}
 
     def contents(self) -> ComposeResult:
         groups: defaultdict[str, Text] = defaultdict(Text)
@@ -54,10 +57,8 @@ class Help(Dialog[None]):
             if action.group not in groups:
                 groups[action.group].append(f"{action.group}\n", f"#{GOLD:06x}")
             groups[action.group].append(f"{action.shown_key:>5} ", f"#{BLUE:06x}").append(f"{action.label}\n")
-        guide, keys = (
-            Static(Content(f"{self._guide}\n{self._tip()}")),
-            Static(Columns(groups.values(), equal=True)),
-        )
+        guide = Static(Content(f"{self._guide}\n{self._tip()}"))
+        keys = Static(Columns(groups.values(), equal=True))
         if self._pane in self._texts:
             yield Static(Content.assemble((f"{self._pane}\n", f"#{GOLD:06x}"), self._texts[self._pane], "\n"))
         yield from (keys, guide) if self._tool else (guide, keys)

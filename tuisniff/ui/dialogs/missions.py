@@ -48,10 +48,14 @@ class Card(Dialog[str]):
 class Briefing(Card):
     def __init__(self, attempt: Attempt, keymap: Keymap, keys: str) -> None:
         super().__init__(attempt.mission.title, keys)
-        self._attempt, self._keymap, self._hints = attempt, keymap, Static(id="message")
+        self._attempt = attempt
+        self._keymap = keymap
+        self._hints = Static(id="message")
 
     def contents(self) -> ComposeResult:
-        attempt, mission, spell = self._attempt, self._attempt.mission, self._keymap.spell
+        attempt = self._attempt
+        mission = self._attempt.mission
+        spell = self._keymap.spell
         yield Static(plain(spell(mission.brief) + "\n"))
         for index, goal in enumerate(mission.goal):
             yield Static(
@@ -101,7 +105,9 @@ class Result(Card):
 
     def __init__(self, attempt: Attempt, runs: list[Outcome], remarks: list[str], keymap: Keymap) -> None:
         assert attempt.outcome
-        self._attempt, self._outcome, self._runs = attempt, attempt.outcome, runs
+        self._attempt = attempt
+        self._outcome = attempt.outcome
+        self._runs = runs
         stay = "esc works on it" if isinstance(attempt, Exam) else "esc stays here"
         keys = (
             f"enter goes on · r again · {stay}"
@@ -109,10 +115,13 @@ class Result(Card):
             else f"r tries again · enter missions · {stay}"
         )
         super().__init__(attempt.mission.title, keys)
-        self._remarks, self._spell = remarks, keymap.spell
+        self._remarks = remarks
+        self._spell = keymap.spell
 
     def contents(self) -> ComposeResult:
-        attempt, mission, outcome = self._attempt, self._attempt.mission, self._outcome
+        attempt = self._attempt
+        mission = self._attempt.mission
+        outcome = self._outcome
         seeds = f"Passed {outcome.passes} of {mission.seeds} new seeds. " if isinstance(attempt, Exam) else ""
         if outcome.stars:
             headline = f"{'★' * outcome.stars} {seeds}{mission.price(outcome.cost, outcome.second)}."
@@ -122,7 +131,8 @@ class Result(Card):
             ended = seeds or (
                 "The network won. " if mission.kind == "duel" else f"Your {mission.budget:,} steps are up. "
             )
-            headline, remarks = f"{ended}Still short: {'; '.join(attempt.shortcomings())}.", self._remarks
+            headline = f"{ended}Still short: {'; '.join(attempt.shortcomings())}."
+            remarks = self._remarks
             body = self._spell(mission.hints[min(attempt.hinted, len(mission.hints) - 1)])
         words = plain(f"{headline}\n").stylize("$accent" if outcome.stars else "$error") + plain(body)
         words += plain("\n" + " ".join(remarks) if remarks else "").stylize("$secondary")
@@ -137,15 +147,15 @@ class Result(Card):
 
     def _chart(self, canvas: Canvas) -> None:
         """Every run that passed, on the two costs. Nearer the corner is better."""
-        mission, passed = self._attempt.mission, [run for run in self._runs if run.stars]
+        mission = self._attempt.mission
+        passed = [run for run in self._runs if run.stars]
         assert mission.second_par
         canvas.fill(BAR)
-        area, pars = (
-            canvas.window(1, 1, height=canvas.height - 2),
-            [*zip(mission.par, mission.second_par, strict=True)],
-        )
+        area = canvas.window(1, 1, height=canvas.height - 2)
+        pars = [*zip(mission.par, mission.second_par, strict=True)]
         points = np.array([*pars, *((run.cost, run.second) for run in passed)])
-        low, high = 0.6 * points.min(axis=0), np.minimum(points.max(axis=0), 2 * points[1]) + 1e-9
+        low = 0.6 * points.min(axis=0)
+        high = np.minimum(points.max(axis=0), 2 * points[1]) + 1e-9
         cells = np.rint(
             np.clip((points - low) / (high - low), 0, 1) * (area.width - 2, area.height - 1)
         ).astype(int)

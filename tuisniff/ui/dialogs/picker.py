@@ -33,7 +33,8 @@ class Entry(NamedTuple):
 class FilePicker(Browser[Picked]):
     def __init__(self, title: str, lab: LabEntry | None = None) -> None:
         super().__init__(title, f"enter picks · / type a path{' · s tile size' if lab else ''} · esc")
-        self._lab, self.folder = lab, Path.cwd()
+        self._lab = lab
+        self.folder = Path.cwd()
         self._tile: Size | None = None
         self._previewed: tuple[LabEntry, State] | str = ""
 

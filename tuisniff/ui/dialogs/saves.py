@@ -61,7 +61,8 @@ class SaveBrowser(Browser[Place]):
     def __init__(self, changes: UndoStack, saving: bool) -> None:
         keys = f"1-9 slot · n {'new name' if saving else 'path'} · r rename · x delete · z undo · esc"
         super().__init__("Save to" if saving else "Open", keys)
-        self._changes, self._saving = changes, saving
+        self._changes = changes
+        self._saving = saving
         self._undoable = 0  # how many of the latest changes were made here
 
     def on_mount(self) -> None:

@@ -21,7 +21,9 @@ REDRAW = 0.2  # seconds
 class Scorecard(Poster):
     def __init__(self, card: Card) -> None:
         super().__init__(f"Scorecard: {card.suite.kind.lab}", "esc closes", self._paint)
-        self.card, self._top, self._stale = card, 0, False
+        self.card = card
+        self._top = 0
+        self._stale = False
 
     def on_mount(self) -> None:
         self.run_worker(fill(self.card, self._changed))  # Textual cancels it when the dialog closes
@@ -81,7 +83,8 @@ class Scorecard(Poster):
         if score is None:
             words, ink = ("! ", ORANGE) if task in entrant.mistakes else ("· ", DIM)
         else:
-            words, ink = f"{score * 100:.0f}{'*' if best else ' '}", GOLD if best else TEXT
+            words = f"{score * 100:.0f}{'*' if best else ' '}"
+            ink = GOLD if best else TEXT
         end = cell.text(0 if tall else cell.width - len(words), 0, words, ink)
         if tall and score is not None:
             if task and len(values := entrant.scores[task].values()) > 1:

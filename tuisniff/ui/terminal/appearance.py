@@ -89,7 +89,8 @@ def adapt(cells: np.ndarray, colours: str, light: bool = False, ascii_only: bool
 
 def _in_16(cells: np.ndarray) -> None:
     """Where a cell is of one colour, a shade glyph shows how much darker that is than the nearest."""
-    lightness, flat = _lightness(cells[INK]), (cells[GLYPH] == UPPER_HALF) & (cells[INK] == cells[PAPER])
+    lightness = _lightness(cells[INK])
+    flat = (cells[GLYPH] == UPPER_HALF) & (cells[INK] == cells[PAPER])
     flat &= (lightness > 0.3) & (lightness < 0.5) & ~np.isin(cells[INK], [MAT, *FADED])
     cells[INK:] = _of_16(cells[INK:])
     cells[INK][flat & (cells[INK] == NUMBERED + BLACK)] = NUMBERED + GREY
@@ -98,14 +99,18 @@ def _in_16(cells: np.ndarray) -> None:
 
 
 def _without_colour(cells: np.ndarray) -> None:
-    glyphs, lightness = cells[GLYPH], _lightness(cells[INK:])
+    glyphs = cells[GLYPH]
+    lightness = _lightness(cells[INK:])
     lightness[cells[INK:] == GREYS[-1]] = 0.5  # a pattern's black still shows against the panel
-    pixels, brighter = glyphs == UPPER_HALF, np.where(lightness[0] >= lightness[1], cells[INK], cells[PAPER])
-    textures, contrast = _texture(brighter), lightness[0] - lightness[1]
+    pixels = glyphs == UPPER_HALF
+    brighter = np.where(lightness[0] >= lightness[1], cells[INK], cells[PAPER])
+    textures = _texture(brighter)
+    contrast = lightness[0] - lightness[1]
     edge = (np.abs(contrast) > 0.3) & (textures == SHADES[-1])
     highlighted = ~pixels & (glyphs != FULL) & (lightness[1] > 0.55)
     glyphs[pixels] = np.where(edge, np.where(contrast > 0, UPPER_HALF, ord("▄")), textures)[pixels]
     swatches = glyphs == ord("■")
     glyphs[swatches] = _texture(cells[INK][swatches])
     glyphs[(glyphs == ord("━")) & (np.abs(contrast) < 0.15)] = ord("─")  # the empty part of a meter
-    cells[INK], cells[PAPER] = DEFAULT, np.where(highlighted, REVERSED, DEFAULT)
+    cells[INK] = DEFAULT
+    cells[PAPER] = np.where(highlighted, REVERSED, DEFAULT)

@@ -41,7 +41,10 @@ class Display:
         running: Callable[[], bool],
     ) -> None:
         """`frame` gives what to show and where on it the user is working; `running`, whether it moves."""
-        self.port, self._preferences, self._frame, self._running = port, preferences, frame, running
+        self.port = port
+        self._preferences = preferences
+        self._frame = frame
+        self._running = running
         self.link = Link(preferences.rate, not is_multiplexed(os.environ), perf_counter())
         encoding = sys.__stderr__.encoding if sys.__stderr__ else "utf-8"  # Textual draws on standard error
         self.detected = {"colours": colours_of(os.environ), "glyphs": glyphs_of(encoding)}
@@ -49,10 +52,13 @@ class Display:
         self.pressed = False  # whether the link has lately held pictures back
         self.closing = False
         self.urgent = True  # whether the user is waiting to see something
-        self._unsent, self._draining = True, False
+        self._unsent = True
+        self._draining = False
         self._shown = np.empty((3, 0, 0), np.uint32)
         self._painted = np.empty((0, 0), np.uint32)  # the glyphs that those were adapted from
-        self._next_frame, self._next_row, self._cell_bytes = 0.0, 0, 10.0
+        self._next_frame = 0.0
+        self._next_row = 0
+        self._cell_bytes = 10.0
         # Once glibc has freed a block so large, it keeps smaller ones, and does not page them in anew.
         bytes(1 << 23)
 
@@ -71,7 +77,9 @@ class Display:
     def hurry(self, repaint: bool = True) -> None:
         """The user has acted: the next frame waits for nothing."""
         self.stale |= repaint
-        self._unsent, self.urgent, self._next_frame = True, True, 0
+        self._unsent = True
+        self.urgent = True
+        self._next_frame = 0
 
     def forget(self) -> None:
         """What the terminal shows is no longer known."""
@@ -80,7 +88,8 @@ class Display:
 
     async def drain(self) -> None:
         """Send nothing until the terminal has answered, since a later answer would land in the shell."""
-        self._draining, deadline = True, perf_counter() + PATIENCE
+        self._draining = True
+        deadline = perf_counter() + PATIENCE
         while self.link.awaits_answer(now := perf_counter()) and now < deadline:
             await asyncio.sleep(0.01)
         self._draining = False
@@ -146,7 +155,8 @@ class Display:
         wanted = np.zeros_like(changed)
         height = len(changed)
         inside = np.zeros_like(changed)
-        inside[0], inside[focus.y : focus.bottom, focus.x : focus.right] = True, True
+        inside[0] = True
+        inside[focus.y : focus.bottom, focus.x : focus.right] = True
         for tier, start in (changed & inside, 0), (changed, self._next_row):
             order = np.roll(np.arange(height), -start)
             counts = (tier & ~wanted).sum(axis=1)[order]

@@ -30,12 +30,15 @@ NAMES = {"\x7f": "backspace", "\b": "backspace", "\r": "enter", "\t": "tab", " "
 
 class KeyReader:
     def __init__(self) -> None:
-        self._parser, self._decode = XTermParser(), getincrementaldecoder("utf-8")("ignore").decode
-        self._begun, self._since = "", 0.0
+        self._parser = XTermParser()
+        self._decode = getincrementaldecoder("utf-8")("ignore").decode
+        self._begun = ""
+        self._since = 0.0
 
     def read(self, data: bytes, now: float) -> Iterator[Message]:
         """Call it with no data too, now and then: only silence shows that Escape came alone."""
-        text, waited = self._decode(LEGACY_MOUSE.sub(b"", data)), now - self._since
+        text = self._decode(LEGACY_MOUSE.sub(b"", data))
+        waited = now - self._since
         late = waited > TOGETHER and self._begun == ESC and not SEQUENCE.match(text)
         if late if text else waited >= UNFINISHED:
             yield from self._events(self._begun)
@@ -43,7 +46,8 @@ class KeyReader:
         if text:
             text = self._begun + text
             end = beginning.start() if (beginning := BEGINNING.search(text)) else len(text)
-            self._begun, self._since = text[end:], now
+            self._begun = text[end:]
+            self._since = now
             yield from self._events(text[:end])
         yield from self._parser.tick()
 

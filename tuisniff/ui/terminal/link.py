@@ -6,7 +6,8 @@ from math import inf
 QUERY = "\x1b[6n"  # the terminal answers once it has drawn all that came before
 MODEST = 20_000  # bytes a second, where the link cannot be measured
 QUEUE = 0.16  # the most seconds of output to have waiting on the way
-LEAST_WINDOW, FIRST_BURST = 1200, 5000
+LEAST_WINDOW = 1200
+FIRST_BURST = 5000
 GIVEN_UP = 10  # seconds, after which an answer is taken to be lost
 
 
@@ -22,10 +23,13 @@ class Link:
 
     def __init__(self, bandwidth: float | None, measurable: bool, now: float) -> None:
         self.bandwidth = bandwidth  # bytes a second; None finds it out
-        self._measurable, self._answers = measurable, False
+        self._measurable = measurable
+        self._answers = False
         self._flights: deque[tuple[float, int, int]] = deque()  # when, its bytes, and all then in flight
-        self._window, self._round_trip = float(FIRST_BURST), inf
-        self._credit, self._clock = float(FIRST_BURST), now
+        self._window = float(FIRST_BURST)
+        self._round_trip = inf
+        self._credit = float(FIRST_BURST)
+        self._clock = now
 
     @property
     def rate(self) -> float | None:
@@ -35,7 +39,8 @@ class Link:
     def start_over(self) -> None:
         """The answers that are awaited have been lost."""
         self._flights.clear()
-        self._window, self._round_trip = LEAST_WINDOW, inf
+        self._window = LEAST_WINDOW
+        self._round_trip = inf
 
     def allowance(self, now: float) -> float:
         if self._flights and now > self._flights[0][0] + GIVEN_UP and self._answers:
@@ -47,7 +52,8 @@ class Link:
         if self.rate == inf:
             return inf
         most = max(QUEUE * self.rate, LEAST_WINDOW, self._credit)
-        self._credit, self._clock = min(self._credit + (now - self._clock) * self.rate, most), now
+        self._credit = min(self._credit + (now - self._clock) * self.rate, most)
+        self._clock = now
         return self._credit
 
     def sending(self, size: int, now: float) -> tuple[str, str]:
@@ -68,7 +74,8 @@ class Link:
             return
         sent, _, ahead = self._flights.popleft()
         took = max(now - sent, 1e-4)
-        self._answers, self._round_trip = True, min(self._round_trip, took)
+        self._answers = True
+        self._round_trip = min(self._round_trip, took)
         fitting = ahead / took * (self._round_trip + QUEUE) + 0.8 * LEAST_WINDOW  # and room for a frame
         if took > self._round_trip + QUEUE:
             self._window = max(min(self._window, fitting), LEAST_WINDOW)

@@ -60,7 +60,8 @@ def shout(
         cost[i] = confidence[i] * penalty
     for pair in range(inputs // 2):  # two rows at once halve the reads and writes of `shouts`
         j = 2 * pair
-        first, second = x[j], x[j + 1]
+        first = x[j]
+        second = x[j + 1]
         for i in range(neurons):
             total = shouts[i] + match(first, expectations[j, i], reward, cost[i])
             shouts[i] = total + match(second, expectations[j + 1, i], reward, cost[i])

@@ -93,7 +93,10 @@ def sum_misses(x: np.ndarray, expectations: np.ndarray, totals: np.ndarray) -> N
         totals[i] = ZERO
     for block in range(inputs // 4):
         j = 4 * block
-        first, second, third, fourth = x[j], x[j + 1], x[j + 2], x[j + 3]
+        first = x[j]
+        second = x[j + 1]
+        third = x[j + 2]
+        fourth = x[j + 3]
         for i in range(len(totals)):
             totals[i] += (
                 squared_miss(first, expectations[j, i])
@@ -299,10 +302,12 @@ def scale_of(low: np.float32, high: np.float32, presumed: np.float32) -> np.floa
 @part
 def span(x: np.ndarray, world: np.ndarray, familiar: bool) -> tuple[np.float32, np.float32]:
     """The lowest and highest value seen, `x` included. Those of a familiar batch need no look."""
-    low, high = world[LOW], world[HIGH]
+    low = world[LOW]
+    high = world[HIGH]
     if not (familiar or within(x, low, high)):
         for j in range(len(x)):
-            low, high = min(low, x[j]), max(high, x[j])
+            low = min(low, x[j])
+            high = max(high, x[j])
     return low, high
 
 

@@ -77,7 +77,8 @@ def bound(
     for i in range(neurons):
         apart = np.sqrt(np.float32(square + squares[i] - 2.0 * dots[row, i]))
         doubt = blurs[i] + blur + error * apart
-        near, far = max(apart - doubt, ZERO) * unit, (apart + doubt) * unit
+        near = max(apart - doubt, ZERO) * unit
+        far = (apart + doubt) * unit
         least[i], most[i] = (near * near, far * far) if evidence[i] > 0 else (ZERO, ZERO)
 
 

@@ -52,7 +52,8 @@ def hear_contenders(
         return
 
     for k in range(0, count, 2):  # every addition waits for the last, so two sums take as long as one
-        one, other = contenders[k], contenders[min(k + 1, count - 1)]
+        one = contenders[k]
+        other = contenders[min(k + 1, count - 1)]
         for j in range(len(x)):
             terms[0, j] = squared_miss(x[j], memory.expectations[j, one])
             terms[1, j] = squared_miss(x[j], memory.expectations[j, other])
@@ -138,7 +139,10 @@ def estimate(x: np.ndarray, expectations: np.ndarray, contenders: np.ndarray, su
             b += (x[j] - expectations[j, four[1]]) ** 2
             c += (x[j] - expectations[j, four[2]]) ** 2
             d += (x[j] - expectations[j, four[3]]) ** 2
-        sums[four[0]], sums[four[1]], sums[four[2]], sums[four[3]] = a, b, c, d
+        sums[four[0]] = a
+        sums[four[1]] = b
+        sums[four[2]] = c
+        sums[four[3]] = d
 
 
 @rough

@@ -15,7 +15,8 @@ LANES = 16  # a row's length must be a multiple of this
 AT_ONCE = 4  # products, whose sums all stay in registers
 
 INT = ir.IntType(32)
-SHORTS, SUMS = ir.VectorType(ir.IntType(16), LANES), ir.VectorType(INT, LANES // 2)
+SHORTS = ir.VectorType(ir.IntType(16), LANES)
+SUMS = ir.VectorType(INT, LANES // 2)
 
 
 @intrinsic
@@ -26,7 +27,9 @@ def products(typing: Any, left: Any, first: Any, right: Any, row: Any) -> Any:
 
 def _write(context: Any, code: Any, signature: Any, arguments: Any) -> Any:
     left, right = (context.make_array(signature.args[n])(context, code, arguments[n]) for n in (0, 2))
-    first, row, width = arguments[1], arguments[3], code.extract_value(left.shape, 1)
+    first = arguments[1]
+    row = arguments[3]
+    width = code.extract_value(left.shape, 1)
 
     def load(matrix: Any, row: Any, column: Any) -> Any:
         place = code.gep(matrix.data, [code.add(code.mul(row, width), column)])

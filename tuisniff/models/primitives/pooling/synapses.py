@@ -8,7 +8,10 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
 
 FULL = 200  # the stored value of a permanence of 1
-COUNT, NEXT, FIRST, ROW = 0, 1, 2, 16  # the places in a row of `Segments.chains`, and its length
+COUNT = 0  # the places in a row of `Segments.chains`
+NEXT = 1
+FIRST = 2
+ROW = 16  # the length of such a row
 QUEUE = 4096
 OFF, ON, STABLE = range(3)  # the states of a source
 
@@ -71,7 +74,8 @@ class Segments(NamedTuple):
 
     @classmethod
     def empty(cls, sources: int, owners: int, segments: int, synapses: int) -> "Segments":
-        shape, heads = (owners, segments, synapses), 1 + (sources if segments else 0)
+        shape = (owners, segments, synapses)
+        heads = 1 + (sources if segments else 0)
         chains = np.zeros((heads + owners * segments * synapses // (ROW - FIRST), ROW), np.uint32)
         chains[0, COUNT] = heads
         return cls(

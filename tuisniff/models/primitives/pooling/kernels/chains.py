@@ -29,7 +29,8 @@ def link(chains: np.ndarray, source: int, segment: int) -> None:
             chains[0, COUNT] += 1
         for place in range(ROW):
             chains[spare, place] = chains[head, place]
-        chains[head, COUNT], chains[head, NEXT] = 0, spare
+        chains[head, COUNT] = 0
+        chains[head, NEXT] = spare
     chains[head, FIRST + chains[head, COUNT]] = segment
     chains[head, COUNT] += 1
 
@@ -48,7 +49,8 @@ def unlink(chains: np.ndarray, source: int, segment: int) -> None:
             if spare and not chains[head, COUNT]:
                 for moved in range(ROW):
                     chains[head, moved] = chains[spare, moved]
-                chains[spare, NEXT], chains[0, NEXT] = chains[0, NEXT], spare
+                chains[spare, NEXT] = chains[0, NEXT]
+                chains[0, NEXT] = spare
             return
         row = chains[row, NEXT]
 
@@ -61,24 +63,31 @@ def best_overlaps(
 
     List in `found` the owners that have `enough`, and return how many they are.
     """
-    chains, counts, queue = segments.chains, segments.counts, segments.queue
+    chains = segments.chains
+    counts = segments.counts
+    queue = segments.queue
     for owner in range(len(best)):
         best[owner] = 0
     inverse = np.uint64(2**32 // max(segments.sizes.shape[1], 1) + 1)  # to divide by multiplying
     total = taken = row = rounds = queued = 0
     while row or taken < len(on):
         # Whole rows are copied, so that no branch waits for memory and the waits overlap.
-        queued, rounds = 0, rounds + 1
+        queued = 0
+        rounds = rounds + 1
         while queued + ROW < len(queue) and (row or taken < len(on)):
             if not row:
-                row, taken = on[taken] + 1, taken + 1
+                row = on[taken] + 1
+                taken = taken + 1
             for place in range(ROW - FIRST):
                 queue[np.uint64(queued + place)] = chains[np.uint64(row), FIRST + place]
-            queued, row = queued + chains[row, COUNT], chains[row, NEXT]
+            queued = queued + chains[row, COUNT]
+            row = chains[row, NEXT]
         for place in range(queued):
             segment = queue[place]
-            owner, count = (segment * inverse) >> np.uint64(32), counts[segment] + 1
-            most, counts[segment] = best[owner], count
+            owner = (segment * inverse) >> np.uint64(32)
+            count = counts[segment] + 1
+            most = best[owner]
+            counts[segment] = count
             best[owner] = count if count > most else most
             if count == enough and most < enough:
                 found[total] = owner

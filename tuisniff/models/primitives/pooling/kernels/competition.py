@@ -24,13 +24,17 @@ def overlap(
 
     That of the birth segment is left in `scratch.born`, and the best of the others in `scratch.grown`.
     """
-    born, grown, recent = scratch.born, scratch.grown, scratch.marks
+    born = scratch.born
+    grown = scratch.grown
+    recent = scratch.marks
     connected = np.uint8(settings["proximal"]["connected"])
     for column in range(len(born)):
         born[column] = 0
     for index in range(len(on)):
-        run, pick = on[index] // field.spacing, np.uint8(on[index] % field.spacing)
-        picks, permanences = field.picks[run], field.permanences[run]
+        run = on[index] // field.spacing
+        pick = np.uint8(on[index] % field.spacing)
+        picks = field.picks[run]
+        permanences = field.permanences[run]
         for column in range(len(recent)):  # in bytes, which add four times as fast
             recent[column] += (picks[column] == pick) & (permanences[column] >= connected)
         if index % 255 == 254 or index == len(on) - 1:
@@ -53,13 +57,18 @@ def inhibit(
 
     The bar is found by bisection, and whenever most of the columns are under it they are dropped.
     """
-    size, excited = len(excitation), 0
+    size = len(excitation)
+    excited = 0
     for column in range(size):
-        keys[column], chosen[column] = excitation[column] + tie_breaks[column], column
+        keys[column] = excitation[column] + tie_breaks[column]
+        chosen[column] = column
         excited += excitation[column] > 0
-    low, high, passing = 0.0, np.inf, size
+    low = 0.0
+    high = np.inf
+    passing = size
     while excited and passing > count:
-        bar, above = (low + high) / 2 if high < np.inf else 3 * low + 1, 0
+        bar = (low + high) / 2 if high < np.inf else 3 * low + 1
+        above = 0
         if not low < bar < high:
             break  # an exact tie
         for place in range(size):
@@ -67,12 +76,14 @@ def inhibit(
         if above < count:
             high = bar
             continue
-        low, passing = bar, above
+        low = bar
+        passing = above
         if passing == count or 4 * passing < size:
             kept = np.uint64(0)
             for place in range(size):
                 key = keys[place]
-                keys[kept], chosen[kept] = key, chosen[place]
+                keys[kept] = key
+                chosen[kept] = chosen[place]
                 kept += np.uint64(key >= bar)
             size = passing
     total = 0
@@ -133,13 +144,16 @@ def fire(
                 for segment in range(per_owner):
                     size = sizes[np.uint64(first + cell), segment]
                     unsure[np.uint64(listed)] = cell << 8 | segment
-                    grown, listed = grown + (size > 0), listed + (size >= match)
+                    grown = grown + (size > 0)
+                    listed = listed + (size >= match)
                 scores[cell] = half if grown and cell == favourite else -half * grown
         for place in range(listed):
             prefetch(sources, ((first + (unsure[place] >> 8)) * per_owner + (unsure[place] & 255)) * width)
         for place in range(listed):
-            owner, which = np.uint64(first + (unsure[place] >> 8)), np.uint64(unsure[place] & 255)
-            size, count = sizes[owner, which], 0
+            owner = np.uint64(first + (unsure[place] >> 8))
+            which = np.uint64(unsure[place] & 255)
+            size = sizes[owner, which]
+            count = 0
             for slot in range(glance):
                 count += before[sources[owner, which, slot]]
             if count + max(size - glance, 0) >= match:
@@ -149,22 +163,28 @@ def fire(
                 if count >= match:
                     scores[unsure[place] >> 8] = half
 
-        top, runner_up, luckiest, winner = -np.inf, -np.inf, 0, 0
+        top = -np.inf
+        runner_up = -np.inf
+        luckiest = 0
+        winner = 0
         for cell in range(cells):
             score = scores[cell] = scores[cell] + pooling[cell]
             if score >= top and score > -np.inf:
                 luck = 1 << 32 if cell == favourite else draw(key, column, cell)
                 if score > top or luck > luckiest:
-                    winner, luckiest = cell, luck
+                    winner = cell
+                    luckiest = luck
             if score > top:
                 top, runner_up = score, top
             elif runner_up < score < top:
                 runner_up = score
 
         dominant = top - rule["dominance"] >= runner_up and top - rule["dominance"] >= threshold
-        needed, active = top if dominant else threshold, now.active[first:]
+        needed = top if dominant else threshold
+        active = now.active[first:]
         for cell in range(cells):
             active[cell] = (top < threshold) | (scores[cell] >= needed)
         if not follows:
             winner = 0  # so that a sequence always starts on the same cells
-        now.winners[column], now.bursting[column] = winner, depolarisation[winner] < threshold
+        now.winners[column] = winner
+        now.bursting[column] = depolarisation[winner] < threshold

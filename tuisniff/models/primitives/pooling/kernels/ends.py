@@ -12,7 +12,8 @@ from tuisniff.models.primitives.pooling.kernels import kernel, part
 @part
 def total(values: np.ndarray, picked: np.ndarray) -> np.float32:
     """`values[picked].sum()` for up to 256 of them, rounded as numpy rounds it: saved runs depend on that."""
-    count, whole = len(picked), np.float32(0)
+    count = len(picked)
+    whole = np.float32(0)
     middle = count // 16 * 8 if count > 128 else 0
     for half in range(2):
         start, end = (middle, count) if half else (0, middle)

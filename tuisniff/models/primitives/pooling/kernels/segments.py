@@ -13,12 +13,14 @@ AHEAD = 8  # runs of a field
 def adapt_field(field: Field, rule: np.void, columns: np.ndarray, states: np.ndarray) -> None:
     picks, permanences, spacing = field
     for run in range(len(picks) if len(columns) else 0):
-        first, quiet = run * spacing, (run + 1) * spacing <= len(states)
+        first = run * spacing
+        quiet = (run + 1) * spacing <= len(states)
         for bit in range(first, first + spacing if quiet else 0):
             quiet &= states[np.uint64(bit)] == OFF
         for column in columns:  # each is a wait for memory, so a quiet run's picks are not even read
             prefetch(permanences, (run + AHEAD) * picks.shape[1] + column)
-            bit, permanence = first if quiet else first + picks[run, column], permanences[run, column]
+            bit = first if quiet else first + picks[run, column]
+            permanence = permanences[run, column]
             if bit < len(states) and (permanence or not quiet):
                 permanences[run, column] = adapted(permanence, states[np.uint64(bit)], rule)
 
@@ -34,7 +36,9 @@ def learn(
     drawn: np.ndarray,
 ) -> None:
     """Each owner adapts the segment that fits `states` best. If none fits well, it grows from `pool`."""
-    sources, permanences, sizes = segments.sources, segments.permanences, segments.sizes
+    sources = segments.sources
+    permanences = segments.permanences
+    sizes = segments.sizes
     fetch(segments, owners)
     for owner in owners:
         best = likeliest = most = matching = 0
@@ -45,12 +49,15 @@ def learn(
                 potential += is_on
                 connected += is_on & (permanences[owner, segment, slot] >= rule["connected"])
             if potential > matching:
-                likeliest, matching = segment, potential
+                likeliest = segment
+                matching = potential
             if connected > most:
-                best, most = segment, connected
+                best = segment
+                most = connected
 
         fits = most >= rule["new_synapses"]
-        is_new, distinct = not fits and matching < rule["match_threshold"], 0
+        is_new = not fits and matching < rule["match_threshold"]
+        distinct = 0
         for turn in range(rule["new_synapses"] - (0 if is_new else matching) if len(pool) else 0):
             drawn[distinct] = pool[np.uint32(draw(key, owner, turn)) % np.uint32(len(pool))]
             repeated = False
@@ -73,7 +80,9 @@ def punish(
     segments: Segments, rule: np.void, predicted: np.ndarray, active: np.ndarray, states: np.ndarray
 ) -> None:
     """Weaken the synapses through which `states` predicted cells that are not `active`."""
-    sources, permanences, sizes = segments.sources, segments.permanences, segments.sizes
+    sources = segments.sources
+    permanences = segments.permanences
+    sizes = segments.sizes
     fetch(segments, predicted)
     for owner in predicted:
         for segment in range(0 if active[owner] else sizes.shape[1]):
@@ -82,7 +91,8 @@ def punish(
                 is_on = states[sources[owner, segment, slot]] != OFF
                 count += is_on & (permanences[owner, segment, slot] >= rule["connected"])
             for slot in range(sizes[owner, segment] if count >= rule["predict_threshold"] else 0):
-                source, permanence = sources[owner, segment, slot], permanences[owner, segment, slot]
+                source = sources[owner, segment, slot]
+                permanence = permanences[owner, segment, slot]
                 if states[source] != OFF and permanence >= rule["connected"]:
                     weaker = permanence - rule["punishment"] if permanence > rule["punishment"] else 0
                     permanences[owner, segment, slot] = weaker
@@ -111,14 +121,19 @@ def adapted(permanence: int, state: int, rule: np.void) -> int:
 @part
 def adapt(segments: Segments, rule: np.void, owner: int, segment: int, states: np.ndarray) -> None:
     """Strengthen active synapses and weaken the rest. One that is weakened at 0 is dropped."""
-    sources, permanences = segments.sources[owner, segment], segments.permanences[owner, segment]
-    kept, number = 0, owner * segments.sizes.shape[1] + segment
+    sources = segments.sources[owner, segment]
+    permanences = segments.permanences[owner, segment]
+    kept = 0
+    number = owner * segments.sizes.shape[1] + segment
     for slot in range(segments.sizes[owner, segment]):
-        source, old = sources[slot], permanences[slot]
+        source = sources[slot]
+        old = permanences[slot]
         if not old and states[source] == OFF:
             continue
-        new, permanences[slot] = adapted(old, states[source], rule), 0
-        sources[kept], permanences[kept] = source, new
+        new = adapted(old, states[source], rule)
+        permanences[slot] = 0
+        sources[kept] = source
+        permanences[kept] = new
         kept += 1
         if old < rule["connected"] <= new:
             link(segments.chains, source, number)
@@ -130,8 +145,11 @@ def adapt(segments: Segments, rule: np.void, owner: int, segment: int, states: n
 @part
 def vacate(segments: Segments, rule: np.void, owner: int) -> int:
     """An unused segment, or else the one with the fewest connected synapses, emptied."""
-    sources, permanences, sizes = segments.sources[owner], segments.permanences[owner], segments.sizes[owner]
-    weakest, fewest = 0, 256
+    sources = segments.sources[owner]
+    permanences = segments.permanences[owner]
+    sizes = segments.sizes[owner]
+    weakest = 0
+    fewest = 256
     for segment in range(len(sizes)):
         if not sizes[segment]:
             return segment
@@ -139,7 +157,8 @@ def vacate(segments: Segments, rule: np.void, owner: int) -> int:
         for slot in range(sizes[segment]):
             count += permanences[segment, slot] >= rule["connected"]
         if count < fewest:
-            weakest, fewest = segment, count
+            weakest = segment
+            fewest = count
     for slot in range(sizes[weakest]):
         if permanences[weakest, slot] >= rule["connected"]:
             unlink(segments.chains, sources[weakest, slot], owner * len(sizes) + weakest)
@@ -151,10 +170,13 @@ def vacate(segments: Segments, rule: np.void, owner: int) -> int:
 @part
 def grow(segments: Segments, rule: np.void, owner: int, segment: int, drawn: np.ndarray) -> None:
     """Add a synapse from each of `drawn` that has none. On a full segment it replaces a weaker one."""
-    sources, permanences = segments.sources[owner, segment], segments.permanences[owner, segment]
-    size, number = int(np.int64(segments.sizes[owner, segment])), owner * segments.sizes.shape[1] + segment
+    sources = segments.sources[owner, segment]
+    permanences = segments.permanences[owner, segment]
+    size = int(np.int64(segments.sizes[owner, segment]))
+    number = owner * segments.sizes.shape[1] + segment
     for source in drawn:
-        known, place = False, size
+        known = False
+        place = size
         for slot in range(size):
             known |= sources[slot] == source
         if known:
@@ -169,7 +191,8 @@ def grow(segments: Segments, rule: np.void, owner: int, segment: int, drawn: np.
                 continue
             if permanences[place] >= rule["connected"]:
                 unlink(segments.chains, sources[place], number)
-        sources[place], permanences[place] = source, rule["initial"]
+        sources[place] = source
+        permanences[place] = rule["initial"]
         if rule["initial"] >= rule["connected"]:
             link(segments.chains, source, number)
     segments.sizes[owner, segment] = size
