@@ -12,9 +12,9 @@ from tuisniff.drawing.layout import Pane, key
 from tuisniff.drawing.pictures import Viewport, show
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks import panes
-from tuisniff.labkit.banks.help import BANK_PANES
 from tuisniff.labkit.banks.watch import BankWatch
 from tuisniff.labkit.curves import Curve
+from tuisniff.labkit.help import read_help
 from tuisniff.labkit.pattern_view import PatternView, greys, pair, pair_height
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.view import Shown
@@ -26,10 +26,13 @@ def _scale(width: int, height: int, count: int, shape: tuple[int, ...], columns:
     return Tiles(Canvas(width, height), count, shape, Viewport(), labelled=True, columns=columns).scale
 
 
+BANK_HELP = read_help(__file__)
+
+
 class BankPanes(PatternView[Shown]):
     """Its lab has a `BankWatch`, named `watch`."""
 
-    PANES = BANK_PANES
+    PANES = BANK_HELP.panes
     VIEWS: ClassVar[tuple[str, ...]] = ("expectations", "matches", "care")
     ENDS = ("white", "black")  # what -1 and 1 are called
 

@@ -10,6 +10,7 @@ from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.colours import BRIGHT, HEAT, PINK, shade
 from tuisniff.drawing.layout import Layout, Pane, column, key, leaves, row
 from tuisniff.labkit.curves import Curve
+from tuisniff.labkit.help import read_help
 from tuisniff.labkit.view import Inspect, View
 from tuisniff.labs.anomaly import panes
 from tuisniff.labs.anomaly.detector import grey
@@ -25,12 +26,12 @@ from tuisniff.labs.anomaly.heatmaps import (
     resample,
     span,
 )
-from tuisniff.labs.anomaly.help import PANES
 from tuisniff.labs.anomaly.lab import AnomalyLab
 from tuisniff.labs.anomaly.specimens import Specimens
 from tuisniff.labs.anomaly.verdict import Finding
 from tuisniff.stimuli.depth import as_floats
 
+HELP = read_help(__file__)
 NARROWEST = 24  # columns for a picture or a chart
 LONGEST_NAME = 35
 
@@ -38,23 +39,8 @@ LONGEST_NAME = 35
 class AnomalyView(View[AnomalyLab]):
     SUBJECT = "Learn what good looks like, then find faults that nobody described"
     HINT = "Press ‹space› to learn from good examples, then ‹h›, ‹j› or ‹k› to slip in a fault"
-    GUIDE = (
-        "Each pixel has a node that predicts it from the mean good image and a ring of pixels around it. "
-        "The error map shows where the input departs from that prediction by more than is usual there. "
-        "Arrows point at the worst spot. An engine is a spectrogram: revs rise to the right, pitch "
-        "upwards.\n\n"
-        "The threshold comes from good images that are held out, and never learned. Nor is a probe: an "
-        "injected fault, a drawing or a suspect file. Faults found is the share of twelve test faults that "
-        "are flagged. On the built-in engines the mean image and a plain average of the ring do all the "
-        "work; the weights' learning helps on photographs.\n\n"
-        "Your own pictures also get a texture layer. It recalls a blend of the good pictures, and maps where "
-        "colours and edges depart from that. You see the map of whichever layer is more alarmed. While it "
-        "finds under half of the test faults, a picture that passes is unsure, not good.\n\n"
-        "Try: ‹h›, ‹j› and ‹k›, then ‹H› for a healthy one. Raise the noise with ‹n› to see which fault is "
-        "lost first. Pick a folder of your own good images or "
-        "recordings with ‹p›, and open a suspect with ‹O›."
-    )
-    PANES = PANES
+    GUIDE = HELP.guide
+    PANES = HELP.panes
     VIEWS = ("errors", "overlay", "mean", "usual", "weights")
 
     @cached_property

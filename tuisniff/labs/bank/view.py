@@ -11,40 +11,21 @@ from tuisniff.drawing.layout import Layout, Pane
 from tuisniff.drawing.pictures import mosaic, shrink
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks import panes
-from tuisniff.labkit.banks.help import BANK_PANES
-from tuisniff.labkit.banks.view import BankPanes
+from tuisniff.labkit.banks.view import BANK_HELP, BankPanes
+from tuisniff.labkit.help import read_help
 from tuisniff.labkit.sources.cloud import CloudSource, is_cloud
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labs.bank.lab import BankLab
 from tuisniff.labs.bank.plane_view import PlanePanes, preview_cloud
 
+HELP = read_help(__file__)
+
 
 class BankView(BankPanes[BankLab]):
     SUBJECT = "Neurons compete to learn patterns, with no teacher and no training phase"
     HINT = "Press ‹space› to watch it learn, or teach it: ‹L› for this pattern, ‹]› for the next"
-    GUIDE = (
-        "Each tile is a neuron, showing the pattern that it expects. Every neuron shouts how well the input "
-        "matches. The loudest, framed in gold, moves towards the input and grows surer, and the surer it is, "
-        "the less it moves. Naive neurons are dim, and sure ones are blue.\n\n"
-        "A pattern is held when a sure neuron has every one of its pixels right. Accuracy is how often a "
-        "noisy pattern is answered by a neuron that stands for it.\n\n"
-        "Try: ‹L› and ‹]› six times over teach six patterns. Then raise the noise with ‹n›, draw a seventh "
-        "with ‹d›, add it with ‹a›, and press ‹space›.\n\n"
-        "Points, such as blobs or moons under ‹p›, are shown in a plane. Each neuron is a marker, and the "
-        "shaded territory around it is where it would answer. Error is how far an input lies from its "
-        "neuron, as a share of each column's range. ‹d› paints a cloud of your own; ‹v› shows the tiles."
-    )
-
-    PANES = BANK_PANES | {
-        "Plane": "Each dot is a point of the cloud, in the colour of its class, which the neurons are never "
-        "told. Each marker is a neuron, at the input that it expects. The shade around it is its territory: "
-        "where it would shout loudest. A table of more than two columns is shown on the two axes along which "
-        "it varies most, each with its share of the variation.",
-        "Points": "The classes in use, with how many points each has. A gap got its column's median.",
-        "Shares": "How much of the cloud each neuron answers for. An idle one answers for none of it.",
-        "Error": "The quantisation error: how far an input lies from the neuron that answers it, along an "
-        "average column, as a share of that column's range.",
-    }
+    GUIDE = HELP.guide
+    PANES = BANK_HELP.panes | HELP.panes
 
     def __new__(cls, lab: BankLab, *arguments: Any) -> "BankView":
         return super().__new__(PlaneView if isinstance(lab.source, CloudSource) else cls)

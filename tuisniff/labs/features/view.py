@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import ClassVar
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from tuisniff.drawing.layout import Layout, Pane, column, row
 from tuisniff.drawing.pictures import mosaic, show
 from tuisniff.drawing.tiles import Tiles, paint_thumbnails
 from tuisniff.labkit.curves import Curve
+from tuisniff.labkit.help import read_help
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.sources.shapes import ShapeSource
 from tuisniff.labkit.view import Inspect, View
@@ -23,6 +23,7 @@ from tuisniff.labs.features.lab import SCORES, Answer, FeaturesLab
 from tuisniff.labs.features.measures import KNOWN
 from tuisniff.stimuli.thinning import BOX
 
+HELP = read_help(__file__)
 LIGHTED = {"every layer": (1, 2), "strokes": (0,), "corners": (1,), "shapes": (2,)}  # layers, by view
 ROOMY = 30  # rows from which a corner's tile shows more
 VOICE = 0.2  # the least support for which a shape is named
@@ -31,24 +32,8 @@ VOICE = 0.2  # the least support for which a shape is named
 class FeaturesView(View[FeaturesLab]):
     SUBJECT = "Three layers, with no labels, find strokes, then corners, then whole shapes"
     HINT = "Press ‹space› to watch strokes, corners and whole shapes sharpen out of noise"
-    GUIDE = (
-        "Every feature learns to predict the layer below it from a ring round a blind spot, and the ring "
-        "widens with depth. One that succeeds stops its rivals from learning there, so they divide the world "
-        "among themselves. Every place has the same weights, which is our shortcut.\n\n"
-        "A tile is the mean of what its feature has fired for, and sure ones come first. A score (F1) is "
-        "how well the best single feature signals each shape: 1 is always, and for nothing else. The "
-        "network never sees the names or the colours.\n\n"
-        "Try: pause, and ‹r› shows who fires and where. ‹H› rubs out a part, and ‹W› shows two shapes. ‹d› "
-        "draws, and ‹a› adds your drawing. ‹i› follows a feature down. ‹c› compares with suppression off."
-    )
-    PANES: ClassVar = {
-        "Input": "The frame in white. A glow marks where each layer fires, and ‹v› picks the layer.",
-        "Strokes": "What each feature of layer 1 has fired for. Static is one that has never been needed.",
-        "Corners": "What each feature of layer 2 has fired for. A tile is lit while its feature fires.",
-        "Shapes": "What each top feature has fired for, in the colour of the shape that it signals.",
-        "Scores": "How well each layer's best feature for a shape signals it (F1), averaged over shapes.",
-        "In use": "The score of the top layer's best feature for each shape. Click one to pick it.",
-    }
+    GUIDE = HELP.guide
+    PANES = HELP.panes
     VIEWS = tuple(LIGHTED)
     KEEPING = "It joins the shapes in use, and recruits features"
 

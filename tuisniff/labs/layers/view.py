@@ -14,15 +14,16 @@ from tuisniff.drawing.pictures import Picture, shrink
 from tuisniff.drawing.tiles import paint_thumbnails
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.curves import Curve
+from tuisniff.labkit.help import read_help
 from tuisniff.labkit.view import Inspect, View
 from tuisniff.labs.layers import guesses, maps
-from tuisniff.labs.layers.help import PANES
 from tuisniff.labs.layers.inspector import NEURON, TARGET, describe, paint_neuron
 from tuisniff.labs.layers.lab import LayersLab
 from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS, outcomes
 from tuisniff.models.layers.wiring import FAST, SLOW
 from tuisniff.stimuli.movies import CLIP, DIRECTION_NAMES, MOVING, movie
 
+HELP = read_help(__file__)
 TALL = 28  # rows from which the curves have a strip of their own
 NARROWEST = 12  # columns for the scores, beside the movie and the guess
 
@@ -30,18 +31,8 @@ NARROWEST = 12  # columns for the scores, beside the movie and the guess
 class LayersView(View[LayersLab]):
     SUBJECT = "Neurons watch a movie, and each learns to guess a spot that it cannot see"
     HINT = "Press ‹space› and watch the guess come to look like the movie; ‹-› slows it down"
-    GUIDE = (
-        "Each neuron has a target some way off, which it cannot see: a pixel for layer 1, and a neuron of "
-        "the layer before for the others. It fires to say “my target is on”, going only by what happens "
-        "around itself. Each guess is drawn where its target is, so a layer that has learned draws the "
-        "movie.\n\n"
-        "‹v› shows the neurons where they sit: whether each was right, its own score, the direction of "
-        "motion that it favours, and its integrators, the fading trace from which the next layer can tell "
-        "motion.\n\n"
-        "Try: let it learn, pause, and go frame by frame with the full stop. Press ‹i› to see what makes a "
-        "neuron fire. Compare integrators on and off with ‹c›, or draw a shape of your own with ‹d›."
-    )
-    PANES = PANES
+    GUIDE = HELP.guide
+    PANES = HELP.panes
     VIEWS = ("guesses", "outcomes", "skill", "directions", "integrators")
     BRUSH = 2
 

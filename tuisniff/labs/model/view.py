@@ -1,7 +1,6 @@
 """What the lab shows of a user's model: a pane for each picture. The inspector's units are pixels."""
 
 from functools import cached_property, partial
-from typing import ClassVar
 
 import numpy as np
 
@@ -11,31 +10,19 @@ from tuisniff.drawing.layout import Layout, Pane, column, key, row
 from tuisniff.drawing.pictures import Picture, show
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.curves import Curve
+from tuisniff.labkit.help import read_help
 from tuisniff.labkit.pattern_view import PatternView
 from tuisniff.labkit.view import Inspect
 from tuisniff.labs.model.lab import ModelLab
+
+HELP = read_help(__file__)
 
 
 class ModelView(PatternView[ModelLab]):
     SUBJECT = "A model in one file of plain numpy: edit it, and watch it learn again"
     HINT = "Press ‹space› to watch it learn, ‹d› to draw for it, and ‹E› to edit its file"
-    GUIDE = (
-        "This model is one file of Python. Each pane is one of the pictures that it returns for the input "
-        "in view, and each curve is one of its measures. A picture from -1 to 1 that is shaped like the "
-        "input is grey; any other is coloured by sign, on the scale that its legend gives.\n\n"
-        "Try: let it learn, then press ‹d›, ‹t› to trace the input, and spoil a few pixels. ‹E› opens the "
-        "file: when you save, everything that you did is played again under the new code. ‹m› picks another "
-        "model from your rules folder, and `tuisniff new model FILE` starts one."
-    )
-
-    PANES: ClassVar = {
-        "Input": "The pattern in view, and the same as the model saw it, with noise.",
-        "Patterns": "The set that inputs are drawn from. Bright ones are in use. Click one to turn to it.",
-        "Mended": (
-            "The model is given patterns with an eighth of their pixels flipped. This is how many fewer are "
-            "wrong in its Recall. A model that only hands back its input mends nothing."
-        ),
-    }
+    GUIDE = HELP.guide
+    PANES = HELP.panes
 
     @cached_property
     def _pictures(self) -> dict[str, np.ndarray]:

@@ -8,11 +8,13 @@ from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, CATEGORIES, DARK, DIM
 from tuisniff.drawing.layout import Layout, Pane, column, key
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.curves import Curve
+from tuisniff.labkit.help import read_help
 from tuisniff.labkit.sources.words import DRAWING
-from tuisniff.labs.pooling.help import PANES
 from tuisniff.labs.pooling.layers_view import LayerPanes
 from tuisniff.models.pooler import Engagement
 from tuisniff.stimuli.sequences import GAP
+
+HELP = read_help(__file__)
 
 
 def tint(word: int) -> int:
@@ -27,16 +29,8 @@ class PoolingView(LayerPanes):
     SUBJECT = "One layer flickers with every letter; the next holds still for a word"
     HINT = "Press ‹space› to let it learn, then ‹-› four times to watch the top hold still"
     KEEPING = "It becomes a symbol to spell words with; sun is typed as S"
-    GUIDE = (
-        "Words pass along the tape, a symbol at each step. Each layer is made of columns, small groups of "
-        "cells, of which a few are on at a time. The lower layer learns what follows what: a column is blue "
-        "if it was predicted, and bursts in red if it was a surprise. The upper layer pools what was "
-        "predicted: its columns, in gold, stay on for as long as the word lasts, and so name it.\n\n"
-        "Try: ‹-› or ‹.› to watch it slowly. ‹S› injects a surprise, ‹M› enters a word in the middle, ‹H› "
-        "holds a symbol and ‹W› adds your own words. ‹m› changes the rule, and ‹c› sets two side by side. "
-        "Draw a symbol with ‹d› and name it with ‹a›. ‹p› opens a text file, or a time series in a CSV file."
-    )
-    PANES = PANES
+    GUIDE = HELP.guide
+    PANES = HELP.panes
 
     @property
     def history(self) -> int:

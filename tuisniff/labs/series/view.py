@@ -1,8 +1,6 @@
 """What the series lab shows."""
 
-from collections.abc import Mapping
 from functools import cached_property, partial
-from typing import ClassVar
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from tuisniff.drawing.layout import Layout, Pane, column, key, row
 from tuisniff.drawing.scales import figures
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.curves import Curve
+from tuisniff.labkit.help import read_help
 from tuisniff.labkit.sources.series import SeriesSource
 from tuisniff.labkit.view import Inspect, View
 from tuisniff.labs.series import chart
@@ -23,6 +22,7 @@ from tuisniff.labs.series.record import Stretch
 from tuisniff.models.series import LAYERS
 from tuisniff.stimuli.series.wording import amount
 
+HELP = read_help(__file__)
 MARGIN = 10  # for the layers' names, and the scale
 WHOLE = 25_000  # the most rows in view at first
 WIDEST = 200_000  # the most rows in view at all
@@ -32,24 +32,8 @@ KNOWN = (0x5F87AF, 0x005F87)  # neighbouring columns take turns
 class SeriesView(View[SeriesLab]):
     SUBJECT = "Eight layers learn what a series does, and burst when it does something else"
     HINT = "Press ‹space› to play the rows. ‹S›, ‹O› and ‹D› inject incidents; ‹j› visits alarms"
-    GUIDE = (
-        "Each step is a row. Eight layers each take one measurement of it, such as its value or how far it "
-        "is from what was expected. A layer's columns each answer to a stretch of measurements seen before; "
-        "where none answers, the layer bursts and learns. Bursts add up to the level, and an alarm is raised "
-        "where that passes the threshold. While schedule is on, a large spike or dip raises the level "
-        "however often it has come, unless it comes at the same time of day or week.\n\n"
-        "Whatever you show takes the place of the next rows: ‹L› makes the value stick, and a drawing is "
-        "twenty rows. After the last row it starts over, naive. To export every score, press ‹e› and give a "
-        "name that ends in .csv.\n\n"
-        "Try: inject a spike at the same hour each day, and see it become routine; then try another hour. "
-        "Change the sensitivity with ‹t›, or compare two with ‹c›. ‹a› and ‹A› zoom, and the arrows scroll."
-    )
-    PANES: ClassVar[Mapping[str, str]] = {
-        "Series": "The values, over what was expected. Below is the level; an alarm needs the dotted line.",
-        "Layers": "A lane for each layer, under the same rows. It is lit where that layer burst.",
-        "Columns": "Each layer's columns along its range, and where the latest row fell among them.",
-        "Alarms": "The newest first, with their levels. Click one, or step through them with ‹j› and ‹k›.",
-    }
+    GUIDE = HELP.guide
+    PANES = HELP.panes
 
     @property
     def _layers_height(self) -> int:

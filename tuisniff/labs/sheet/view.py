@@ -10,13 +10,14 @@ from tuisniff.drawing.colours import DIM
 from tuisniff.drawing.layout import Layout, Pane, column, leaves, row
 from tuisniff.drawing.pictures import Picture, shrink
 from tuisniff.labkit.curves import Curve
+from tuisniff.labkit.help import read_help
 from tuisniff.labkit.view import Inspect, View
 from tuisniff.labs.sheet import panes
 from tuisniff.labs.sheet.colours import HUES, LEVELS, angle_colours, pale_colours
-from tuisniff.labs.sheet.help import PANES
 from tuisniff.labs.sheet.lab import SheetLab
 from tuisniff.stimuli import lines, strokes
 
+HELP = read_help(__file__)
 NARROWEST_SIDEBAR = 24
 NARROWEST_CHARTS = 18
 LOWEST_CHART = 6
@@ -40,16 +41,8 @@ def _unmeasured(chart: Pane) -> Pane:
 class SheetView(View[SheetLab]):
     SUBJECT = "Nodes that predict their own pixel grow a map like the visual cortex's"
     HINT = "Press ‹space› to watch a map of angles grow out of noise; ‹v› changes the view"
-    GUIDE = (
-        "Each point of the map is a node that learns to guess its own pixel from a ring of others, and so "
-        "comes to like lines at one angle. Its colour is that angle. A node that guesses right slows the "
-        "learning of others some way off (suppression), so the sheet divides into patches, one angle to "
-        "each, as the visual cortex does. Where all the angles meet there is a pinwheel.\n\n"
-        "Try: ‹x› rears a kitten, switches suppression off, changes the ring or wipes the map. ‹d› draws "
-        "strokes and shows who fires, and ‹W› wipes what is under them. ‹p› feeds it the edges of a "
-        "photograph. ‹E› edits the rule."
-    )
-    PANES = PANES
+    GUIDE = HELP.guide
+    PANES = HELP.panes
     VIEWS = ("angles", "lines", "pinwheels", *ACTIVITIES)
     PLAIN_VIEW = 1
 

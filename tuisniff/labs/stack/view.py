@@ -11,14 +11,15 @@ from tuisniff.drawing.pictures import mosaic, show, shrink
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks import panes
 from tuisniff.labkit.banks.measures import resembles
-from tuisniff.labkit.banks.view import BankPanes
+from tuisniff.labkit.banks.view import BANK_HELP, BankPanes
 from tuisniff.labkit.curves import Curve
+from tuisniff.labkit.help import read_help
 from tuisniff.labkit.view import Inspect
-from tuisniff.labs.stack.help import PANES
 from tuisniff.labs.stack.lab import StackLab
 from tuisniff.labs.stack.panes import paint_walk, strips
 from tuisniff.models.stack import NOBODY
 
+HELP = read_help(__file__)
 TALL = 30  # rows from which the curves have a strip of their own
 KIN = 0x875F00  # the frame of a neuron that has a lesser part in this step
 SEAM = 0x8787AF  # joins the moments of one tile
@@ -27,16 +28,8 @@ SEAM = 0x8787AF  # joins the moments of one tile
 class StackView(BankPanes[StackLab]):
     SUBJECT = "A bank above a bank learns which pattern follows which"
     HINT = "Press ‹space›: the lower bank learns the patterns, the upper which follows which"
-    GUIDE = (
-        "The patterns lie on a ring, and the walk steps on or back at random. The lower bank learns them as "
-        "in lab 1. The upper bank sees what the last two lower winners expect, side by side, so each of its "
-        "tiles is a short sequence, read from left to right.\n\n"
-        "A sequence is told apart when its noisy copies all go to one upper neuron that is its own.\n\n"
-        "Try: raise the noise to 75% with ‹n›. Teach a step that the walk never takes, with ‹]› and ‹l›. "
-        "Under ‹x› are the article's two proposals: rewards from above, and answering to any member of a "
-        "sequence. Choose two families there, and compare any_member on and off with ‹c›."
-    )
-    PANES = PANES
+    GUIDE = HELP.guide
+    PANES = BANK_HELP.panes | HELP.panes
 
     @property
     def sidebar(self) -> int:
