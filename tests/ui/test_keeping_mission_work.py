@@ -103,7 +103,7 @@ async def test_a_win_and_half_an_answer_outlast_the_program_and_the_question_is_
         await user.press("enter")
         await user.type("uiets")
         assert "Hand in" in user.screen
-    assert handed_in(tmp_path) == ["it q", "it quiets"]
+    assert handed_in(tmp_path) == ["it quiets"]
 
 
 async def test_a_pasted_answer_is_kept_whole_and_as_text(playing, tmp_path):

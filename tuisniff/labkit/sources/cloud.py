@@ -44,7 +44,7 @@ class Cloud:
         shared = counts > 1
         self.classes = np.where(shared, shared.cumsum() - 1, -1)[patterns.classes]
         self.class_names = [patterns.names[index] for index in first[shared]]
-        self.named = bool(np.mean(self.classes >= 0) > 0.9) and len(self.class_names) > 1
+        self.named = patterns.is_labelled
 
     def in_units(self, values: np.ndarray) -> np.ndarray:
         return self.ends[0] + (values + 1) / 2 * (self.ends[1] - self.ends[0])

@@ -68,6 +68,13 @@ class PatternSet:
     def __len__(self) -> int:
         return len(self.values)
 
+    @property
+    def is_labelled(self) -> bool:
+        """Whether there are several classes, and nine patterns in ten share their name with another."""
+        counts = np.bincount(self.classes)
+        shared = counts[counts > 1]
+        return bool(len(shared) > 1 and shared.sum() > 0.9 * len(self))
+
     def _resized(self) -> np.ndarray:
         if self.photograph is not None:
             if any(np.greater(self.shape, self.photograph.shape)):

@@ -1,10 +1,16 @@
 """A set of patterns, in an order that can be learned."""
 
+from pathlib import Path
+
 import numpy as np
 
-from tuisniff.core.parameters import Parameter, Parameters
+from tuisniff.core.parameters import Parameter, Parameters, Settings
+from tuisniff.core.state import State
 from tuisniff.labkit.sources.patterns import PatternSource
+from tuisniff.stimuli.patterns import Patterns
 from tuisniff.stimuli.walks import Walk
+
+ARE_POINTS = "label_points"  # in the data; a digest leaves out the names that begin with "label"
 
 
 class WalkSource(PatternSource):
@@ -13,6 +19,20 @@ class WalkSource(PatternSource):
         Parameter("exits", 2, "How many patterns may follow each one", 1, 8),
         Parameter("families", 1, "The walk keeps to one of this many groups, and seldom hops", 1, 100),
     )
+
+    @classmethod
+    def packed(cls, patterns: Patterns, path: Path) -> tuple[State, Settings]:
+        data, settings = super().packed(patterns, path)
+        if patterns.columns is not None:
+            data[ARE_POINTS] = 1
+        return data, settings
+
+    @property
+    def scored(self) -> tuple[str, ...]:
+        """A point has no pixels to hold, and only one with a class can be answered rightly."""
+        if ARE_POINTS not in self.data:
+            return super().scored
+        return ("accuracy",) if self.patterns.is_labelled else ()
 
     @property
     def walk(self) -> Walk:

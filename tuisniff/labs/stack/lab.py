@@ -126,6 +126,10 @@ class StackLab(ScriptedLab[WalkSource]):
         by_luck = {"told_apart": float(marks.shares.mean()), "families_told_apart": marks.families}
         return naive.measures() | naive.watch.by_luck() | by_luck
 
+    @property
+    def meaningless(self) -> tuple[str, ...]:
+        return self.watch.meaningless
+
     def warm_up(self) -> None:
         warm_up(self.learner.lower, self.learner.upper)
         super().warm_up()

@@ -1,5 +1,6 @@
 """From the rows of a table to times and values. Files and streams are both read by this."""
 
+import re
 from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -17,7 +18,6 @@ from tuisniff.stimuli.series.repeats import Repeats
 from tuisniff.stimuli.series.request import ANY, Request
 from tuisniff.stimuli.series.sensors import Labels, label_of, possible_labels
 from tuisniff.stimuli.tables.layout import Layout
-from tuisniff.stimuli.tables.numbers import undress
 from tuisniff.stimuli.tables.rows import Row, rows_of
 from tuisniff.stimuli.tables.times import MS, Ambiguous, show_spelling
 
@@ -25,6 +25,7 @@ UNMATCHED = 10  # rows without the label that was asked for, before the user is 
 DATES_SAMPLED = 100
 MOST_HELD = 1_000_000  # rows that wait for more dates
 LISTED = 1000  # sensors that are offered to choose from
+_FIGURE = re.compile(r"(?i)\d|∞|\binf(inity)?\b")  # as in 1m30s or >1000, though neither can be read
 
 
 @dataclass(frozen=True)
@@ -197,7 +198,7 @@ class SeriesReader:
         """How many of the `faulty` lines hold a number that was not read, and that may be an incident."""
         count = 0
         for row in np.searchsorted(lines, list(faulty)).tolist() if faulty else []:
-            count += all(undress(cells[column][row])[0] for column in self._request.columns)
+            count += any(_FIGURE.search(cells[column][row]) for column in self._request.columns)
         return count
 
     def _refuse_several_sensors(

@@ -19,6 +19,7 @@ _DRESSED = re.compile(
     r"(?P<digits>(?:[1-9]\d{0,2}(?:,\d\d)*(?:[,. '’]\d{3})+|\d+|(?=[.,]\d))(?:[.,]\d*)?(?:[eE][-+]?\d+)?)"
     r" ?(?:[%$€£¥₹]|(?P<unit>(?:[^\W\d_]|°)(?:[^\W\d_]|/|(?<=m)[23]){0,7}))?(?(minus)\)?)"
 )
+_CURRENCY = re.compile("[$€£¥₹]")
 _NEITHER = "\x01"  # stands for the decimal mark where 1.200 is as doubtful as 1,200
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d\d)*([, '’]\d{3})+(\.\d*)?")
 
@@ -50,6 +51,11 @@ def _proven_mark(cells: Iterable[str]) -> str:
     return marks.pop() if len(marks) == 1 else ""
 
 
+def _currency_of(cell: str) -> str:
+    found = _CURRENCY.search(cell)
+    return found[0] if found else ""
+
+
 def _first_unit(units: np.ndarray) -> str:
     """The first that can be converted to the commonest, so that one garbled cell does not decide."""
     commonest = Counter(units).most_common(1)[0][0]
@@ -63,6 +69,7 @@ class Numbers:
     decimal: str  # the mark in plain numbers
     proven: bool  # whether the other mark is known to group thousands
     unit: str | None = None
+    currency: str = ""  # the sign of the first cell that had one
 
     @classmethod
     def for_columns(cls, columns: np.ndarray, delimiter: str) -> "Numbers":
@@ -87,7 +94,10 @@ class Numbers:
             units[code] = undress(cells[code])[1]
             values[code] = comma if np.isnan(point) or (mark == "," and not np.isnan(comma)) else point
             doubtful = not self.proven and (point < comma or point > comma) and (mark != "." or "," in cell)
-            if doubtful or (np.isnan(values[code]) and not MISSING.fullmatch(cell)):
+            is_unread = np.isnan(values[code]) and not MISSING.fullmatch(cell)
+            if np.isfinite(values[code]):
+                self.currency = self.currency or _currency_of(cell)
+            if doubtful or is_unread or self._has_other_currency(cell):
                 values[code] = np.inf
         sized = np.isfinite(values) & (values != 0)
         if not any(units[odd]) and not self.unit:  # the usual case, quickly
@@ -101,10 +111,13 @@ class Numbers:
         converted[np.isnan(converted)] = np.inf
         return np.where(sized, converted, values)[codes]
 
+    def _has_other_currency(self, cell: str) -> bool:
+        return bool(self.currency) and _currency_of(cell) not in ("", self.currency)
+
     def fault(self, cell: str) -> str:
         if not np.isfinite(readings([cell])).any():
             return f"{cell[:40]!r} is not a number"
-        if np.isnan(ratio(undress(cell)[1], self.unit or "")):
+        if self._has_other_currency(cell) or np.isnan(ratio(undress(cell)[1], self.unit or "")):
             return f"{cell[:40]!r} is not in the unit of the others; save the numbers without units"
         advice = "write decimals to two or four places, not three, and thousands with no separator"
         return f"{cell[:40]!r} is ambiguous; {advice}"

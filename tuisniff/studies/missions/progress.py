@@ -160,15 +160,20 @@ def record(attempt: Attempt) -> bool:
     return True
 
 
-def hand_in(attempt: Attempt) -> Path:
-    """Write the one file that a student hands in, here if that can be done, and under a new name."""
+def hand_in(attempt: Attempt, resumed: bool = False) -> Path:
+    """Write the one file that a student hands in, here if that can be done.
+
+    It takes a new name, unless the attempt was `resumed` at its question, and has a file already.
+    """
+    saved = attempt.as_saved()
     name = name_of(attempt.path).removeprefix("own-")
     with suppress(KeyError, OSError):
         name += "-" + re.sub(r"[^A-Za-z0-9_-]", "_", getpass.getuser())
 
     def write(folder: Path) -> Path:
-        path = next(path for path in numbered_paths(folder / f"{name}.sniff") if not path.exists())
-        write_hand_in(path, attempt.as_saved())
+        paths = numbered_paths(folder / f"{name}.sniff")
+        path = next(path for path in paths if not path.exists() or (resumed and _holds_run(path, saved)))
+        write_hand_in(path, saved)
         return path
 
     try:
@@ -176,6 +181,20 @@ def hand_in(attempt: Attempt) -> Path:
     except OSError:
         home().mkdir(parents=True, exist_ok=True)
         return write(home())
+
+
+def _holds_run(path: Path, saved: SavedSession) -> bool:
+    """Whether a file has the same moves, code and answer, so that writing over it loses nothing."""
+
+    def run(session: SavedSession) -> tuple[object, ...]:
+        moves = [(entry.step, entry.label) for entry in session.log]
+        code = [script.text for script in session.scripts_used().values()]
+        return session.setup.seed, session.now, moves, code, session.play.get("answer")
+
+    try:
+        return run(savefile.load(path)) == run(saved)
+    except (UserError, OSError):
+        return False
 
 
 def write_hand_in(path: Path, saved: SavedSession) -> None:

@@ -155,12 +155,13 @@ async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
     """Record a win and write its hand-in, before any question is asked. Return what to tell the player."""
     remarks = []
     question = attempt.mission.question
+    resumed = attempt.answering
     if question:
         attempt.write_answer(attempt.answer)
     if progress.record(attempt):
         remarks.append("Your best yet.")
     if question or not attempt.is_bundled:
-        path = progress.hand_in(attempt)
+        path = progress.hand_in(attempt, resumed)
         app.workspace.farewells.append(f"hand in {shorten(path)}")
         remarks.append(f"Hand in {shorten(path)}.")
         if question:
