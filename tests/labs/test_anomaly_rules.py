@@ -104,7 +104,7 @@ def test_an_edited_rule_keeps_the_whole_lab(tmp_path, text):
 def test_on_pictures_the_rule_is_edited_and_the_texture_layer_is_said_not_to_be(tmp_path):
     session = played(papers(tmp_path / "good", 8))
     mine = edited(session, CONTRARY)
-    while job := mine.lab.groundwork(stepping=False):
+    while job := mine.lab.background_job(stepping=False):
         job()
     assert mine.lab.marks.threshold != session.lab.marks.threshold
     assert mine.lab.album.results()[0] == session.lab.album.results()[0]

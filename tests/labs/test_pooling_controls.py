@@ -60,11 +60,11 @@ def test_the_untrained_level_outlasts_learning_and_a_brainwash_returns_to_it():
 def test_tuning_leaves_the_new_level_as_groundwork():
     sides, lab = opened()
     sides.advance(1)
-    assert sides.groundwork() is None
+    assert sides.background_job() is None
     before = lab.untrained()
     sides.apply(Command("tune", {"union_fall": 50}))
-    sides.groundwork()()
-    assert sides.groundwork() is None
+    sides.background_job()()
+    assert sides.background_job() is None
     assert lab.untrained() == opened(union_fall=50)[1].measures() != before
 
 
@@ -75,8 +75,8 @@ def test_a_mistake_in_the_groundwork_ends_it_and_is_told_on_measuring(tmp_path):
     scripts = Scripts()
     sides = Sides(Setup.of("pooling", settings={"rule": scripts.admit(str(path))}, scripts=scripts))
     lab = sides.labs[0]
-    sides.groundwork()()
-    assert sides.groundwork() is None
+    sides.background_job()()
+    assert sides.background_job() is None
     assert lab.untrained_levels() == {}
     with pytest.raises(Mistake, match="nothing"):
         lab.measures()

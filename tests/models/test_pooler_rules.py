@@ -8,7 +8,7 @@ from tuisniff.models.custom.hosted import HostedRunner
 from tuisniff.models.pooler import Column, Engagement
 from tuisniff.models.pooler.parameters import PARAMETERS
 from tuisniff.models.pooler.upper import UpperLayer
-from tuisniff.models.primitives.pooling.buffers import STEP, Feed
+from tuisniff.models.primitives.pooling.buffers import STEP, FeedBuffers
 
 INPUTS = 2000
 PATTERNS = np.random.default_rng(0).permutation(INPUTS).reshape(-1, 20)
@@ -23,7 +23,9 @@ def show(layer, pattern, stable=True, learning=True, mistaken=0):
     on = np.sort(PATTERNS[pattern].ravel())
     columns = min(len(on), 20)
     step = 0, len(on) if stable else 0, len(on), columns, columns if stable else 0, mistaken, False, 0
-    layer.run(Feed(on.astype(np.uint16), np.array([step], STEP)), learning, np.zeros((1, 1000), np.uint8))
+    layer.run(
+        FeedBuffers(on.astype(np.uint16), np.array([step], STEP)), learning, np.zeros((1, 1000), np.uint8)
+    )
     return layer.now
 
 

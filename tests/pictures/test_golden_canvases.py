@@ -1,9 +1,9 @@
-import numpy as np
+from difflib import unified_diff
+
 import pytest
 
 from tests.internals import LABS
-from tests.pictures.golden import canvases, path_of
-from tests.pictures.reading import Seen
+from tests.pictures import golden
 from tests.pictures.scenes import SCENES
 
 # Another processor may round a value to the next colour, or a figure to the next digit.
@@ -16,10 +16,15 @@ def test_every_lab_has_a_scene():
 
 @pytest.mark.parametrize("name", SCENES)
 def test_a_lab_looks_as_it_did(name):
-    painted, approved = canvases(name), dict(np.load(path_of(name)))
+    painted = golden.as_text(golden.canvases(name))
+    approved = golden.read(name)
     assert painted.keys() == approved.keys()
-    for view, cells in painted.items():
-        differing = (cells != approved[view]).any(axis=0)
-        marked = Seen(np.where(differing, ord("#"), cells)).lines
+    for heading, lines in painted.items():
+        step = 2 if heading.endswith((", ink", ", paper")) else 1  # characters to a cell
+        old = "".join(approved[heading])
+        new = "".join(lines)
+        differing = sum(old[at : at + step] != new[at : at + step] for at in range(0, len(new), step))
+        diff = unified_diff(approved[heading], lines, "approved", heading, lineterm="")
         advice = f"If that is meant, run: python -m tests.pictures.golden {name}"
-        assert differing.sum() <= STRAY_CELLS, "\n".join([f"{view} has changed at #.", *marked, advice])
+        assert len(old) == len(new)
+        assert differing <= STRAY_CELLS, "\n".join([*diff, advice])

@@ -58,7 +58,7 @@ def sparse(monkeypatch):
 @pytest.fixture
 def eager(monkeypatch):
     """A snapshot after every batch, whatever the machine's speed."""
-    monkeypatch.setattr(memory.Memory, "due", lambda self, seconds: True)
+    monkeypatch.setattr(memory.SnapshotBudget, "due", lambda self, seconds: True)
 
 
 @settings(max_examples=40)

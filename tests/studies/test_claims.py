@@ -9,7 +9,7 @@ from benchmarks.claims import block, page, table
 from tuisniff.cli import main
 from tuisniff.labs import LABS
 from tuisniff.studies.claims import claims_of, reproduce
-from tuisniff.studies.claims.claim import Claims, Outcome, shared
+from tuisniff.studies.claims.claim import Claims, Finding, shared
 
 CLAIMING = [name for name, entry in LABS.items() if entry.claims]
 FAILING = {
@@ -70,7 +70,7 @@ def test_the_average_over_seeds_is_what_is_judged(criterion, values, holds, show
     claims.add("It learns", "soon", "{} steps", ".0f", **criterion)(values.__getitem__)
     (claim,) = claims.values()
     outcome = claim.run(len(values))
-    assert outcome == Outcome(claim, values)
+    assert outcome == Finding(claim, values)
     assert outcome.holds == holds
     assert (claim.criterion, outcome.figure, outcome.spread) == shown
 
@@ -109,7 +109,7 @@ def test_json_has_an_object_for_each_claim_and_never_is_null(capsys, monkeypatch
 
 def test_with_no_lab_named_each_gets_its_table(capsys, monkeypatch):
     def unmeasured(lab, seeds, advanced):
-        return [Outcome(claim, [inf] * seeds) for claim in claims_of(lab).values()]
+        return [Finding(claim, [inf] * seeds) for claim in claims_of(lab).values()]
 
     monkeypatch.setattr("tuisniff.studies.claims.reproduce", unmeasured)
     assert main(["reproduce"]) == 0

@@ -13,7 +13,7 @@ from tuisniff.labs import LABS, find_lab
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from tuisniff.studies.claims.claim import Outcome
+    from tuisniff.studies.claims.claim import Finding
 
 CLAIMING = [entry.name for entry in LABS.values() if entry.claims]
 CHOICES = f"One of {', '.join(CLAIMING)}."
@@ -55,7 +55,7 @@ def reproduce(
         print(json.dumps(rows))
 
 
-def print_table(console: "Console", lab: str, outcomes: "list[Outcome]") -> None:
+def print_table(console: "Console", lab: str, outcomes: "list[Finding]") -> None:
     from rich import box
     from rich.table import Column, Table
     from rich.text import Text
@@ -92,7 +92,7 @@ def print_table(console: "Console", lab: str, outcomes: "list[Outcome]") -> None
     console.print(Text(f"\n{holding} of {len(outcomes)} claims hold {over}."))
 
 
-def _row(lab: str, outcome: "Outcome") -> dict[str, Any]:
+def _row(lab: str, outcome: "Finding") -> dict[str, Any]:
     def number(value: float) -> float | None:
         return value if isfinite(value) else None
 

@@ -50,7 +50,7 @@ class Board(NamedTuple):
         ]
         view = views[0]
         width = (tool and tool.size) or view.sidebar
-        sidebar = column(replace(tool, size=None) if tool else view.stimuli(), size=width)
+        sidebar = column(replace(tool, size=None, is_tool=True) if tool else view.stimuli(), size=width)
 
         def charts(beside: int) -> list[Pane]:
             curves = view.curves()[

@@ -17,7 +17,7 @@ def read_help(module_file: str) -> Help:
     text = Path(module_file).with_name("help.md").read_text(encoding="utf-8")
     introduction, *sections = text.split("\n## ")
     _title, _, guide = introduction.partition("\n")
-    panes = {}
+    panes: dict[str, str] = {}
     for section in sections:
         heading, _, body = section.partition("\n")
         panes |= dict.fromkeys(heading.split(", "), _unwrapped(body))

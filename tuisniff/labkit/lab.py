@@ -39,14 +39,14 @@ class Untrained(NamedTuple):
     levels: dict[str, float]
 
 
-def momentary(method: Callable[[Any], Result]) -> Callable[[Any], Result]:
-    """Remember in its owner's `memo` what a method returns, until the next step or command."""
+def cached_for_step(method: Callable[[Any], Result]) -> Callable[[Any], Result]:
+    """Remember in its owner's `step_cache` what a method returns, until the next step or command."""
 
     @wraps(method)
     def remembered(owner: Any) -> Result:
-        if method not in owner.memo:
-            owner.memo[method] = method(owner)
-        return owner.memo[method]
+        if method not in owner.step_cache:
+            owner.step_cache[method] = method(owner)
+        return owner.step_cache[method]
 
     return remembered
 
@@ -77,7 +77,7 @@ class Lab(ABC, Generic[Shown]):
         self.settings = Parameters(*self.SOURCE.parameters_for(data), *self.PARAMETERS).settle(settings)
         self.source = self.SOURCE(seed, self.settings, data)
         self.said = ""  # what the last command did, until a step follows it
-        self.memo: dict[object, Any] = {}
+        self.step_cache: dict[object, Any] = {}
         self._untrained: Untrained | None = None
         self.build()
         self.curves = Curves(self.MEASURES)
@@ -119,7 +119,7 @@ class Lab(ABC, Generic[Shown]):
         self.advance(1)
         self.measures()
 
-    def groundwork(self, stepping: bool) -> Job | None:
+    def background_job(self, stepping: bool) -> Job | None:
         """Slow work that the next look at the lab would wait for or, if it is `stepping`, its next steps.
 
         A job only fills caches. So the screen can run it in a thread while keys go on, and others need not.
@@ -222,7 +222,7 @@ class Lab(ABC, Generic[Shown]):
         if isinstance(outcome, str):
             if self.source.data is not data:
                 self.prepare()
-            self.memo.clear()
+            self.step_cache.clear()
             self.said, self.curves.disturbed = outcome if self.step == step else "", self.step
         return outcome
 
@@ -238,7 +238,7 @@ class Lab(ABC, Generic[Shown]):
         self.learn(inputs(self.step, *arguments))
         self.step = self.step + count
         self.said = ""
-        self.memo.clear()
+        self.step_cache.clear()
         heartbeat.beat()
         if self.step == due:
             self.curves.add(self.step, self.meaningful_measures(), self.trace())

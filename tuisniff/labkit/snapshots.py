@@ -44,7 +44,7 @@ def restore(lab: Lab, state: State) -> None:
     restore_attributes(lab, ("step",), state)
     for prefix, journal in lab.journals().items():
         journal.restore(unnest(prefix, state))
-    lab.memo.clear()
+    lab.step_cache.clear()
 
 
 def carry_over(old: Lab, new: Lab) -> None:

@@ -110,6 +110,14 @@ class View(ABC, Generic[Shown]):
         measures = self.lab.measures()
         return " · ".join(f"{c.title} {c.form.format(measures[c.measure])}" for c in self.curves()[:3])
 
+    def changes(self, before: dict[str, float], after: dict[str, float]) -> list[str]:
+        """How each charted measure went from one set of values to another, in a few words."""
+        return [
+            f"{c.title.lower()} {c.form.format(before[c.measure])} → {c.form.format(after[c.measure])}"
+            for c in self.curves()
+            if c.measure in before and c.measure in after
+        ]
+
     def answer(self, drawing: np.ndarray) -> str:
         """A sentence on how the learner would answer a drawing."""
         return "Press ‹enter› to show your drawing"

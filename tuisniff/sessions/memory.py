@@ -8,7 +8,7 @@ MOST_SNAPSHOTS = 200
 LEAST_WORK = 0.02  # seconds of computing between snapshots, which is about what a step back costs
 
 
-class Memory:
+class SnapshotBudget:
     def __init__(self) -> None:
         self.budget = BUDGET
         self.paused = False

@@ -17,7 +17,7 @@ from tuisniff.labkit.sketch import Sketch
 from tuisniff.labkit.view import Look
 from tuisniff.models.custom.files import Untrusted, muted
 from tuisniff.models.custom.mistakes import Mistake
-from tuisniff.sessions.memory import Memory
+from tuisniff.sessions.memory import SnapshotBudget
 from tuisniff.sessions.notes import Note, Notes
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.setup import Setup
@@ -36,7 +36,7 @@ class Session:
         self.now = START
         self.goal: Moment | None = None  # where an unfinished seek is heading
         self.changes = UndoStack()
-        self.memory = Memory()
+        self.memory = SnapshotBudget()
         self.drifts: list[int] = []  # steps at which recomputing missed a saved snapshot
         self.name = self.notice = ""
         self.revision = 0  # it rises whenever there is something new to save
@@ -320,7 +320,9 @@ class Session:
     def _arrive(self, moment: Moment, began: float) -> None:
         self.now = moment
         self.revision += 1
-        if self.memory.due(perf_counter() - began) and not self.sides.groundwork():  # which it would wait for
+        if (
+            self.memory.due(perf_counter() - began) and not self.sides.background_job()
+        ):  # it would have to wait
             self._remember()
 
     # Snapshots.

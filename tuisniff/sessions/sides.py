@@ -37,8 +37,8 @@ class Sides:
     def differences(self) -> list[str]:
         return differences(self.labs)
 
-    def groundwork(self, stepping: bool = False) -> Job | None:
-        return next(filter(None, (lab.groundwork(stepping) for lab in self.labs)), None)
+    def background_job(self, stepping: bool = False) -> Job | None:
+        return next(filter(None, (lab.background_job(stepping) for lab in self.labs)), None)
 
     def advance(self, count: int) -> None:
         for lab in self.labs:

@@ -9,12 +9,10 @@ from tuisniff.studies.tours import Tour
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.tab import Tab
 
-TOOLS = ("Drawing", "Tuning", "Inspector")  # the user opened these, so they are never hidden
-
 
 def veil(placed: list[tuple[Pane, Canvas]], tour: Tour) -> None:
     for pane, canvas in placed:
-        if not (tour.shows(pane.name) or pane.name in TOOLS):
+        if not (tour.shows(pane.name) or pane.is_tool):  # the user opened a tool, so it is never hidden
             canvas.fill(BAR)
 
 

@@ -129,10 +129,8 @@ class MainScreen(Pixels):
                 guide.veil(placed, tab.tour)
             elif isinstance(tab.attempt, Duel):
                 judging.veil(placed, tab.attempt)
-            tool = [
-                Region(*c.origin, c.width, c.height) for p, c in placed if p.name in ("Drawing", "Tuning")
-            ]
-            self.tool_region = tool[0] if tool else Region()
+            tool = [Region(*c.origin, c.width, c.height) for pane, c in placed if pane.is_tool]
+            self.tool_region = tool[0] if tool and tab.tool != "inspect" else Region()
             self._board = tab, board.cells
 
     def _paint_tuning(self, board: Canvas) -> None:

@@ -132,8 +132,8 @@ class Player:
         return pause
 
     def _measuring(self) -> bool:
-        """Whether the lab waits for its groundwork, which is begun if need be."""
-        job = self.session.sides.groundwork(self.tab.look.running)
+        """Whether the lab waits for its background_job, which is begun if need be."""
+        job = self.session.sides.background_job(self.tab.look.running)
         if job and not self._groundwork:
             self._groundwork = asyncio.create_task(self._lay(job))
         return job is not None

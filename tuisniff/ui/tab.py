@@ -106,7 +106,7 @@ class Tab:
     @property
     def measuring(self) -> bool:
         """Whether painting the board would have to wait."""
-        return self.session.sides.groundwork() is not None
+        return self.session.sides.background_job() is not None
 
     @property
     def note(self) -> Note | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tuisniff.core.state import Ranges, State, shifted
 from tuisniff.labkit.banks.measures import Signs, nearest, resembles, spread
-from tuisniff.labkit.lab import momentary
+from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.sources.patterns import RECENT, PatternSource
 from tuisniff.models.bank import RULES, NeuronBank
 from tuisniff.models.primitives.luck import Luck
@@ -41,7 +41,7 @@ class BankWatch:
     def __init__(self, bank: NeuronBank, source: PatternSource, memo: dict[object, Any]) -> None:
         self.bank = bank
         self.source = source
-        self.memo = memo
+        self.step_cache = memo
         self.confidence_before = 0.0  # of the latest winner
         self.was_naive = True  # likewise
         self.sample_every = max(bank.expectations.size // 10_000, 1)
@@ -78,7 +78,7 @@ class BankWatch:
     def winner(self) -> int | None:
         return int(self.winners[-1]) if self.winners[-1] >= 0 else None
 
-    @momentary
+    @cached_for_step
     def holds(self) -> np.ndarray:
         """For each pattern in `judged`, whether it is held."""
         return self._signs.held(self.bank.expectations, self.bank.confidence)
@@ -101,7 +101,7 @@ class BankWatch:
         among = np.union1d(self.judged, np.arange(min(len(patterns), JUDGED)))
         return int(among[nearest(expectation, self.source.now(patterns.values[among]))])
 
-    @momentary
+    @cached_for_step
     def answers(self) -> np.ndarray:
         """The neuron that answers each probe."""
         return self.bank.respond(self.source.now(self._probes))
@@ -110,7 +110,7 @@ class BankWatch:
     def meaningless(self) -> tuple[str, ...]:
         return tuple(name for name in ("held", "accuracy") if name not in self.source.scored)
 
-    @momentary
+    @cached_for_step
     def _answering(self) -> tuple[np.ndarray, np.ndarray]:
         """The expectations of the neurons that answer some probe, and which of them answers each."""
         taken = np.bincount(self.answers()) > 0
@@ -124,7 +124,7 @@ class BankWatch:
         meanings = self.judged[nearest(expectations, judged)][which]
         return classes[meanings] == classes[self._probed]
 
-    @momentary
+    @cached_for_step
     def measures(self) -> dict[str, float]:
         naive = self.bank.naive
         answers = self.answers()

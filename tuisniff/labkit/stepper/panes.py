@@ -13,7 +13,7 @@ from tuisniff.labkit.exhibits import table
 from tuisniff.labkit.stepper.forms import Choice, Forms, Value
 from tuisniff.labkit.stepper.grids import MARK, paint_grid
 from tuisniff.labkit.stepper.palette import figure
-from tuisniff.models.custom.tracing import RETURNED, Line
+from tuisniff.models.custom.tracing import RETURNED, RecordedLine
 from tuisniff.models.custom.watching import Seen, TooLarge
 
 NARROWEST = 24  # cells that a pane needs, across
@@ -23,7 +23,7 @@ MOST_NUMBERS = 10
 
 @dataclass
 class LinePanes:
-    line: Line
+    line: RecordedLine
     forms: Forms
     choice: Choice
 

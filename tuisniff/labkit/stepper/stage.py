@@ -16,7 +16,7 @@ from tuisniff.labkit.stepper.listing import WIDEST, Listing
 from tuisniff.labkit.stepper.panes import LinePanes
 from tuisniff.labkit.stepper.syntax import colour_lines
 from tuisniff.labkit.stepper.worked import worked
-from tuisniff.models.custom.tracing import Call, Line, Recording
+from tuisniff.models.custom.tracing import Call, RecordedLine, Recording
 
 SIDE_BY_SIDE = 124  # cells, from which the pictures go beside the code, not under it
 TRAIL = 10  # rows for the small pictures under the code
@@ -41,7 +41,7 @@ class CodeStage:
         self._viewport = Viewport()
 
     @property
-    def line(self) -> Line:
+    def line(self) -> RecordedLine:
         return self.lines[self.index]
 
     def move(self, by: int) -> bool:
@@ -70,7 +70,7 @@ class CodeStage:
         if panes.forms.units:
             panes.choice.choose((panes.choice.unit + by) % panes.forms.units)
 
-    def panes(self, line: Line) -> LinePanes:
+    def panes(self, line: RecordedLine) -> LinePanes:
         forms = self._forms_of(line.call)
         assert forms
 

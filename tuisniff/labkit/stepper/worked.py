@@ -8,14 +8,14 @@ import numpy as np
 
 from tuisniff.labkit.stepper.palette import figure
 from tuisniff.models.custom.statements import dotted_name
-from tuisniff.models.custom.tracing import RETURNED, Line
+from tuisniff.models.custom.tracing import RETURNED, RecordedLine
 
 NumberOf = Callable[[str, np.ndarray], np.generic | None]  # the chosen unit's, in an array of that name
 ELEMENTWISE = ("np.where", "np.clip", "np.round", "abs", "round")
 ELEMENTWISE_METHODS = ("clip", "astype", "round", "copy")
 
 
-def worked(line: Line, number_of: NumberOf) -> str:
+def worked(line: RecordedLine, number_of: NumberOf) -> str:
     """Such as `0.3 * (1 - 0.2) = 0.24`, or nothing if the line has no one number for the unit."""
     node = line.statement.node
     if isinstance(node, ast.If | ast.While):
@@ -65,7 +65,7 @@ def _known(node: ast.expr, seen: dict) -> np.ndarray | None:
 class _Numbers(ast.NodeTransformer):
     """An array gives way to the unit's number only where each unit's result comes from its own alone."""
 
-    def __init__(self, line: Line, shape: tuple[int, ...] | None, number_of: NumberOf) -> None:
+    def __init__(self, line: RecordedLine, shape: tuple[int, ...] | None, number_of: NumberOf) -> None:
         self.placed = False
         self._seen = line.before
         self._shape = shape  # of the result, while the expression is elementwise

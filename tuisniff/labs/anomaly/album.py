@@ -54,7 +54,7 @@ class Album:
     def _worth_studying(self, shown: np.ndarray, in_use: int) -> np.ndarray:
         return shown if shown.sum() >= GROWTH * self.studied.sum() or shown[:in_use].all() else self.studied
 
-    def groundwork(self, coming: np.ndarray | None = None, in_use: int = 0) -> Job | None:
+    def background_job(self, coming: np.ndarray | None = None, in_use: int = 0) -> Job | None:
         """For its results as it stands, or else at the exam that follows the `coming` pictures."""
         studied = self.studied
         if coming is not None:

@@ -8,7 +8,7 @@ import numpy as np
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.state import Ranges, State, frozen
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import Job, momentary
+from tuisniff.labkit.lab import Job, cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labs.anomaly import exam
 from tuisniff.labs.anomaly.album import Album
@@ -84,14 +84,14 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         self._marks = self._marks or self._examine()
         return self._marks
 
-    def groundwork(self, stepping: bool) -> Job | None:
+    def background_job(self, stepping: bool) -> Job | None:
         if not self.album:
             return None
-        if (job := self.album.groundwork()) or not stepping:
+        if (job := self.album.background_job()) or not stepping:
             return job
         since = self.step - self.curves.disturbed
         coming = self.source.choices(self.step, exam.next_exam(since) - since)
-        return self.album.groundwork(coming, self.settings["use_first"])
+        return self.album.background_job(coming, self.settings["use_first"])
 
     def learn(self, images: np.ndarray) -> None:
         """Exams fall on step numbers that the command log decides, so batching cannot move them."""
@@ -190,7 +190,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         """Whether the picture in view is a file from outside the good folder."""
         return self.album is not None and self.source.probe_name == self.album.suspect != ""
 
-    @momentary
+    @cached_for_step
     def finding(self) -> Finding | None:
         return self.judge(self.seen(), self.shows_suspect)
 

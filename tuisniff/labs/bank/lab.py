@@ -26,7 +26,7 @@ class BankLab(ScriptedLab[PatternSource]):
 
     def build(self) -> None:
         self.learner = NeuronBank(self.source.clean.size, seed=self.seed, **self.learner_settings)
-        self.watch = BankWatch(self.learner, self.source, self.memo)
+        self.watch = BankWatch(self.learner, self.source, self.step_cache)
         self.sample_every = self.watch.sample_every
         if self.script:  # in plain Python a probe costs as much as a step
             self.sample_every = max(self.sample_every, 8)

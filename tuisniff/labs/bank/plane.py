@@ -54,7 +54,7 @@ class PlanePicture:
 
     def owners(self, places: np.ndarray, key: object) -> np.ndarray:
         """The neuron that answers at each of a grid of places. `key` tells that grid from others."""
-        memo = self.watch.memo
+        memo = self.watch.step_cache
         key = ("territories", key)
         if key not in memo:
             if self.running:
@@ -86,10 +86,10 @@ class PlanePicture:
 
     def dots(self) -> tuple[np.ndarray, np.ndarray]:
         """The places and colours of the points in use, or of a sample if they are very many."""
-        if "dots" not in self.watch.memo:
+        if "dots" not in self.watch.step_cache:
             shown = spread(self.source.settings["use_first"], MOST_DOTS)
-            self.watch.memo["dots"] = self.source.places(shown), dot_colours(self.source.cloud, shown)
-        return self.watch.memo["dots"]
+            self.watch.step_cache["dots"] = self.source.places(shown), dot_colours(self.source.cloud, shown)
+        return self.watch.step_cache["dots"]
 
     def paint(
         self,

@@ -7,7 +7,7 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges, State, shifted
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import momentary
+from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.sources.shapes import RECENT, ShapeSource
@@ -91,7 +91,7 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
         self.step_on(self.source.two)
         return "Show two shapes"
 
-    @momentary
+    @cached_for_step
     def _recent(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Of recent frames that held one shape in use: who fired, which of the names it had, and those."""
         dealt = self.source.dealt
@@ -101,7 +101,7 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
         names, shown = np.unique(classes[dealt[listed]], return_inverse=True)
         return self.fired[listed], shown, np.unique(classes, return_index=True)[1][names]
 
-    @momentary
+    @cached_for_step
     def signs(self) -> Signs:
         fired, shown, shapes = self._recent()
         return Signs(shapes, f1_table(fired, shown, len(shapes)))
@@ -114,7 +114,7 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
         f1 = signs.f1[classes[signs.shapes] == classes[pattern], top].sum(axis=0)
         return top.start + int(f1.argmax()), float(f1.max())
 
-    @momentary
+    @cached_for_step
     def measures(self) -> dict[str, float]:
         """Each frame is scored by the answer that it got before it was learned from."""
         if self.step < FEWEST:
@@ -136,7 +136,7 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
             return self.learner.peaks(frames).fired, shown
 
     def answer(self, frame: np.ndarray) -> Answer:
-        if Answer not in self.memo or not np.array_equal(self.memo[Answer].frame, frame):
+        if Answer not in self.step_cache or not np.array_equal(self.step_cache[Answer].frame, frame):
             with muted():
                 peaks = self.learner.peaks(frame)
                 spikes = self.learner.respond(frame)
@@ -145,8 +145,8 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
             firing = top.start + np.flatnonzero(fired[top])
             imagined = self.portraits.imagined(frame, firing, peaks.pixels[0, firing])
             support = votes(fired[top], self.signs().f1[:, top])
-            self.memo[Answer] = Answer(frame, spikes, fired, peaks.drives[0], support, imagined)
-        return self.memo[Answer]
+            self.step_cache[Answer] = Answer(frame, spikes, fired, peaks.drives[0], support, imagined)
+        return self.step_cache[Answer]
 
     def notebooks(self) -> dict[str, Any]:
         return {"notes.portraits": self.portraits}

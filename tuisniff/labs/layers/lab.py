@@ -6,7 +6,7 @@ import numpy as np
 
 from tuisniff.core.state import Ranges, State
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import momentary
+from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.movie import MovieSource
 from tuisniff.labs.layers.measures import Score, scores
@@ -58,7 +58,7 @@ class LayersLab(ScriptedLab[MovieSource]):
         with muted():
             return self.learner.rehearse(film(0, origin[None], ways, self.size, drawing))[-1]
 
-    @momentary
+    @cached_for_step
     def scores(self) -> list[Score]:
         """Of the recent steps or, until there has been one, of a trial."""
         tallied = self.tally.scores()

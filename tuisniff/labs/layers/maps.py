@@ -12,7 +12,7 @@ from tuisniff.drawing.layout import key
 from tuisniff.drawing.pictures import Picture
 from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS
 from tuisniff.models.layers import IntraLearningNetwork
-from tuisniff.models.layers.wiring import Layer
+from tuisniff.models.layers.wiring import LayerGeometry
 from tuisniff.stimuli.movies import DIRECTIONS
 
 NIGHT = DARK  # a silent neuron
@@ -36,19 +36,19 @@ class Colouring(NamedTuple):
 
 
 @cache
-def seating(layer: Layer) -> np.ndarray:
+def seating(layer: LayerGeometry) -> np.ndarray:
     """The neuron at each pixel of a layer's map. Those of a column share a square."""
     seats = {1: [[0]], 4: [[0, 1], [2, 3]], 8: [[0, 1, 2, 3]] * 2 + [[4, 5, 6, 7]] * 2}[layer.depth]
     columns = np.arange(layer.start, layer.stop, layer.depth).reshape(layer.side, layer.side)
     return np.kron(columns, np.ones_like(seats)) + np.tile(seats, columns.shape)
 
 
-def seat(layer: Layer, neuron: int) -> tuple[int, int]:
+def seat(layer: LayerGeometry, neuron: int) -> tuple[int, int]:
     row, column = np.argwhere(seating(layer) == neuron)[0].tolist()
     return row, column
 
 
-def sampler(picture: Picture, layer: Layer) -> Sampler:
+def sampler(picture: Picture, layer: LayerGeometry) -> Sampler:
     return lambda values, reduce=np.mean: picture.sample(values[seating(layer)], reduce)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from tuisniff.core.parameters import Parameter, Parameters
 from tuisniff.core.state import State
 from tuisniff.labkit.banks.measures import spread
-from tuisniff.labkit.lab import momentary
+from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import PatternSource
 from tuisniff.labs.model.damage import RECALL, Damage
@@ -58,7 +58,7 @@ class ModelLab(ScriptedLab[PatternSource]):
         self._patterns = patterns.reshape(len(patterns), -1)
         self._damage = Damage(self._patterns, self.seed)
 
-    @momentary
+    @cached_for_step
     def measures(self) -> dict[str, float]:
         measured = self.learner.measures(self._patterns)
         if measured.keys() != set(self.own_measures):
@@ -70,9 +70,9 @@ class ModelLab(ScriptedLab[PatternSource]):
         return measured
 
     def pictures(self, x: np.ndarray) -> dict[str, np.ndarray]:
-        if (key := x.tobytes()) not in self.memo:
-            self.memo[key] = self.learner.respond(x)
-        return self.memo[key]
+        if (key := x.tobytes()) not in self.step_cache:
+            self.step_cache[key] = self.learner.respond(x)
+        return self.step_cache[key]
 
     def arrays(self) -> State:
         return {key.partition(".")[2]: value for key, value in self.learner.state().items() if "." in key}

@@ -9,7 +9,7 @@ from tuisniff.drawing.layout import key
 from tuisniff.drawing.pictures import Viewport, show
 from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.maps import KINDS
-from tuisniff.models.pooler import Layer
+from tuisniff.models.pooler import PoolerLayer
 from tuisniff.models.pooler.layer import Segment
 
 STATES = ("inactive", "predicted", "bursting", "held by pooling")  # by `Column`
@@ -56,7 +56,7 @@ def _paint_field(canvas: Canvas, lab: PoolingLab, height: int, column: int) -> N
     show(canvas, grid, lambda values: shade(values, HEAT, 0, field.max()), np.max)
 
 
-def _excitation(layer: Layer, column: int, width: int) -> list[Line]:
+def _excitation(layer: PoolerLayer, column: int, width: int) -> list[Line]:
     now = layer.now
     most = max(float(now.from_input.max()), float(now.from_pooling.max()), 1)
     return [
@@ -68,7 +68,7 @@ def _excitation(layer: Layer, column: int, width: int) -> list[Line]:
     ]
 
 
-def _cells(layer: Layer, column: int, width: int, roomy: bool) -> list[Line]:
+def _cells(layer: PoolerLayer, column: int, width: int, roomy: bool) -> list[Line]:
     """A line for each cell, with its segments side by side or, if `roomy`, one under another."""
     now = layer.now
     settings = layer.settings
@@ -95,7 +95,7 @@ def _cells(layer: Layer, column: int, width: int, roomy: bool) -> list[Line]:
     return lines
 
 
-def _proximal(layer: Layer, column: int, below: np.ndarray, width: int) -> list[Line]:
+def _proximal(layer: PoolerLayer, column: int, below: np.ndarray, width: int) -> list[Line]:
     lines: list[Line] = []
     for name, segment in layer.named_inputs(column):
         least = 0 if name == "votes" else layer.settings["connected"]  # every vote counts

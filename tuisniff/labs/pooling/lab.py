@@ -9,7 +9,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter
 from tuisniff.core.state import Ranges, shifted
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import Afresh, Job, momentary
+from tuisniff.labkit.lab import Afresh, Job, cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.words import RECENT, WordSource
 from tuisniff.labs.pooling.controls import UntrainedControl
@@ -95,7 +95,7 @@ class PoolingLab(ScriptedLab[WordSource]):
         self._exam: Exam | None = None  # it is set at the first survey, so that the first frame need not wait
         self._control = UntrainedControl(self.seed, self.learner_settings, self._make_exam)
 
-    def groundwork(self, stepping: bool) -> Job | None:
+    def background_job(self, stepping: bool) -> Job | None:
         return None if self._control.is_measured else self._control.measure
 
     def untrained(self) -> dict[str, float]:
@@ -117,7 +117,7 @@ class PoolingLab(ScriptedLab[WordSource]):
         self.settled += len(inputs)
         if due:
             self._survey()
-            self._control.measure()  # a seek does no groundwork, and keeps no snapshot while some is left
+            self._control.measure()  # a seek does no background_job, and keeps no snapshot while some is left
 
     @verb
     def surprise(self) -> str:
@@ -208,7 +208,7 @@ class PoolingLab(ScriptedLab[WordSource]):
             self.ranks[height], self.merits[height] = arranged(columns > 0, groups[height])
             self.usage[height] = np.count_nonzero(columns, axis=0)
 
-    @momentary
+    @cached_for_step
     def measures(self) -> dict[str, float]:
         # The tape outlasts a brainwash, but only this learner's steps count.
         own = np.arange(RECENT) >= RECENT - self.age
@@ -240,7 +240,7 @@ class PoolingLab(ScriptedLab[WordSource]):
         places = guess(self.resemblances(steps), RECOGNISED).tolist()
         return [None if place == NO_GUESS else self.judged[place] for place in places]
 
-    @momentary
+    @cached_for_step
     def expected(self) -> list[str]:
         """The symbols that the lowest layer expects next, the likeliest first."""
         if not self.learner.layers[0].predicted.size:

@@ -10,7 +10,7 @@ from tuisniff.drawing.pictures import Picture
 from tuisniff.labkit.view import Inspect, Look
 from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.lanes import lanes
-from tuisniff.models.pooler import Column, Engagement, Layer
+from tuisniff.models.pooler import Column, Engagement, PoolerLayer
 from tuisniff.models.pooler.upper import UpperLayer
 
 BURST = 0xFF5F87
@@ -46,13 +46,13 @@ def locate(lab: PoolingLab, unit: int) -> tuple[int, int]:
     return lab.settings["layers"] - 1 - depth, column
 
 
-def hottest(layer: Layer) -> float:
+def hottest(layer: PoolerLayer) -> float:
     """The pooling excitation that is drawn brightest."""
     limit = layer.runner.settings.get("max_pooling", 0) if isinstance(layer, UpperLayer) else 0
     return max(limit, float(layer.now.pooling.max()), 1)
 
 
-def _levels(layer: Layer) -> np.ndarray:
+def _levels(layer: PoolerLayer) -> np.ndarray:
     """An index into `PALETTE` for each column."""
     heat = layer.now.pooling.max(axis=1) / hottest(layer)
     kinds = layer.now.kinds

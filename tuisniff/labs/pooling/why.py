@@ -16,7 +16,7 @@ from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.maps import BURST, KINDS, layer_name, locate
 from tuisniff.labs.pooling.view import named
 from tuisniff.labs.pooling.why_panes import paint_cells, paint_excitation, paint_lines
-from tuisniff.models.pooler import Column, Engagement, Layer
+from tuisniff.models.pooler import Column, Engagement, PoolerLayer
 from tuisniff.models.pooler.layer import Segment
 from tuisniff.models.pooler.upper import UpperLayer
 
@@ -186,7 +186,7 @@ class Lowest:
         return Pane(title, partial(paint_cells, columns, self.column, glyphs, inks, legend))
 
 
-def _changed(old: Layer, new: Layer) -> np.ndarray:
+def _changed(old: PoolerLayer, new: PoolerLayer) -> np.ndarray:
     """For each cell, whether any of its synapses differs."""
     was = old.wiring.distal
     now = new.wiring.distal
@@ -194,7 +194,7 @@ def _changed(old: Layer, new: Layer) -> np.ndarray:
     return moved.any(axis=(1, 2))
 
 
-def _links(layer: Layer, cells: np.ndarray) -> dict[tuple[int, int, int], float]:
+def _links(layer: PoolerLayer, cells: np.ndarray) -> dict[tuple[int, int, int], float]:
     """The permanence of each synapse of some cells, by its cell, its segment and its source."""
     return {
         (cell, number, source): permanence

@@ -5,7 +5,7 @@ import numpy as np
 from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, PINK, TEXT, TRACK
 from tuisniff.drawing.pictures import Viewport
-from tuisniff.models.pooler import Layer
+from tuisniff.models.pooler import PoolerLayer
 
 MARGIN = 9  # cells for the words to the left of the columns
 LOSERS = 4  # shown after the columns that are on
@@ -37,7 +37,7 @@ def paint_cells(
 
 
 def paint_excitation(
-    layer: Layer, rule: str, inspected: int | None, viewport: Viewport, canvas: Canvas
+    layer: PoolerLayer, rule: str, inspected: int | None, viewport: Viewport, canvas: Canvas
 ) -> Text:
     """What the input and pooling brought to each column that is on, and to the best of those that lost."""
     now = layer.now

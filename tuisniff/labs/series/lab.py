@@ -10,7 +10,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
 from tuisniff.core.state import Ranges, State
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import Afresh, Lab, momentary
+from tuisniff.labkit.lab import Afresh, Lab, cached_for_step
 from tuisniff.labkit.sources.series import SeriesSource
 from tuisniff.labs.series.detectors import Detectors
 from tuisniff.labs.series.record import Record, Stretch
@@ -125,7 +125,7 @@ class SeriesLab(Lab[SeriesSource]):
         """The one in view."""
         return max(self.source.turn - 1, 0) if self.cursor == FOLLOWING else self.cursor
 
-    @momentary
+    @cached_for_step
     def alarms(self) -> list[tuple[int, int]]:
         return self.record.alarms()
 

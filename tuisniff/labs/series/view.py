@@ -89,9 +89,12 @@ class SeriesView(View[SeriesLab]):
 
     def _found(self, window: Window) -> Stretch:
         """Two panes show the same rows, and most frames of a paused lab do too."""
-        if self.lab.memo.get(Window, (None,))[0] != window:
-            self.lab.memo[Window] = window, self.lab.record.read(window.first, window.first + window.span)
-        return self.lab.memo[Window][1]
+        if self.lab.step_cache.get(Window, (None,))[0] != window:
+            self.lab.step_cache[Window] = (
+                window,
+                self.lab.record.read(window.first, window.first + window.span),
+            )
+        return self.lab.step_cache[Window][1]
 
     def _series(self, canvas: Canvas) -> Text:
         lab = self.lab

@@ -8,13 +8,13 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import State
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import momentary
+from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.lines import LineSource
 from tuisniff.labs.sheet.measures import OrientationMap, probe
 from tuisniff.labs.sheet.probing import leanings
 from tuisniff.models.custom import kinds
-from tuisniff.models.sheet import Activity, OrientationSheet
+from tuisniff.models.sheet import OrientationSheet, SheetActivity
 from tuisniff.stimuli import lines, strokes
 
 
@@ -121,19 +121,19 @@ class SheetLab(ScriptedLab[LineSource]):
         if self.source.photograph:
             raise UserError("a photograph has its own angles; press ‹p› to go back to lines")
 
-    @momentary
+    @cached_for_step
     def map(self) -> OrientationMap:
         return probe(self.learner)
 
-    @momentary
+    @cached_for_step
     def leanings(self) -> np.ndarray:
         return leanings(self.learner)
 
-    @momentary
-    def activity(self) -> Activity:
+    @cached_for_step
+    def activity(self) -> SheetActivity:
         return self.learner.activity(self.source.seen)
 
-    @momentary
+    @cached_for_step
     def measures(self) -> dict[str, float]:
         found = self.map()
         columns = found.has_columns  # without them, spacing and pinwheels would measure only noise

@@ -10,7 +10,7 @@ from tuisniff.core.parameters import Settings, Size
 from tuisniff.core.state import Ranges, State, shifted
 from tuisniff.labkit.banks.watch import BankWatch, most_probes, warm_up
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import momentary
+from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import RECENT
 from tuisniff.labkit.sources.walk import WalkSource
@@ -59,7 +59,7 @@ class StackLab(ScriptedLab[WalkSource]):
 
     def build(self) -> None:
         self.learner = NeuronStack(self.source.clean.size, self.seed, **self.learner_settings)
-        self.watch = BankWatch(self.learner.lower, self.source, self.memo)
+        self.watch = BankWatch(self.learner.lower, self.source, self.step_cache)
         self.answers = np.full(RECENT, NOBODY, np.int32)  # the upper bank's, the latest last
         self.taker = NOBODY  # the upper neuron that learned from the last step
         self.taker_was_naive = True
@@ -103,7 +103,7 @@ class StackLab(ScriptedLab[WalkSource]):
         self.taker = NOBODY
         return super().brainwash()
 
-    @momentary
+    @cached_for_step
     def marks(self) -> Marks:
         return self._marks(self.learner.upper.naive)
 

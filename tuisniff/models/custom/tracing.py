@@ -42,7 +42,7 @@ class Call(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class RecordedLine:
     """A statement that ran, and all that its function could see just before it and just after it."""
 
     statement: Statement
@@ -99,7 +99,7 @@ def _root(name: str, roots: tuple[str, ...]) -> str:
 @dataclass
 class Recording:
     code: Code
-    lines: list[Line] = field(default_factory=list)
+    lines: list[RecordedLine] = field(default_factory=list)
     is_whole: bool = True  # or else the step ran too many lines, and these are the first
 
 
@@ -225,7 +225,7 @@ class FrameTracer:
     def _finish(self, frame: FrameType, outcome: str | None, returned: Any = None) -> None:
         seen = self._tracer.watcher.look({**_constants(frame), **frame.f_locals, RETURNED: returned})
         if self._running and outcome is not None:
-            line = Line(self._running, self.call, self._depth, self._seen, seen, outcome)
+            line = RecordedLine(self._running, self.call, self._depth, self._seen, seen, outcome)
             self._tracer.recording.lines.append(line)
         self._seen = seen
         self.skipping = False

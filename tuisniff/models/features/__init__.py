@@ -11,7 +11,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges, State
 from tuisniff.models.custom import kinds
 from tuisniff.models.custom.hosted import HostedLearner, built_in_parameters
-from tuisniff.models.features.layer import Answers, Layer, Layers
+from tuisniff.models.features.layer import Answers, FeatureLayer, Layers
 from tuisniff.models.features.parameters import NAIVE_WEIGHT, PLANS, SHARED, Plan
 from tuisniff.models.features.wiring import ring
 from tuisniff.models.learner import VAST, as_batch
@@ -88,7 +88,7 @@ class FeatureHierarchy(HostedLearner):
         self.weights[:] = chance * np.float32(NAIVE_WEIGHT)
         parts = zip(self.plans, self._spans, self._inputs, self.layers, strict=True)
         self._layers = Layers(
-            Layer(plan, self.size, self.weights, span, inputs, features)
+            FeatureLayer(plan, self.size, self.weights, span, inputs, features)
             for plan, span, inputs, features in parts
         )
         self.runner.reset(self.features, layers=self._layers)

@@ -20,7 +20,7 @@ class Answers(NamedTuple):
     spikes: np.ndarray  # (frames, pixels, features), or empty if they are not wanted
 
 
-class Layer(SharedSynapses):
+class FeatureLayer(SharedSynapses):
     """Its synapses, and the constants of its `Plan`."""
 
     def __init__(
@@ -67,6 +67,6 @@ class Layer(SharedSynapses):
         return above
 
 
-class Layers(tuple[Layer, ...]):
+class Layers(tuple[FeatureLayer, ...]):
     def read_only(self) -> "Layers":
         return Layers(layer.read_only() for layer in self)

@@ -14,7 +14,7 @@ from tuisniff.models.custom.hosted import HostedLearner, built_in_parameters
 from tuisniff.models.custom.mistakes import Guard, Mistake
 from tuisniff.models.interfaces.layers import Neurons, Signals
 from tuisniff.models.layers.parameters import SHARED
-from tuisniff.models.layers.wiring import SPIKE, Wiring, lay_out, naive_synapses, targets_of, wire
+from tuisniff.models.layers.wiring import SPIKE, NetworkWiring, lay_out, naive_synapses, targets_of, wire
 from tuisniff.models.learner import VAST, as_batch
 from tuisniff.models.primitives.fanout import FanoutSynapses, per_neuron
 
@@ -57,7 +57,7 @@ class IntraLearningNetwork(HostedLearner):
     # Wiring takes as long as the rest of starting up, so it and all that follows from it wait until needed.
 
     @cached_property
-    def _wiring(self) -> Wiring:
+    def _wiring(self) -> NetworkWiring:
         return wire(*self._plan)
 
     @cached_property

@@ -17,7 +17,7 @@ INPUTS = ((-1, (SPIKE,), 48), (-1, (FAST, SLOW), 48), (0, (RECURRENT,), 12), (1,
 ANCHORS = 0.5  # the share of neurons that keep to the earlier layer under `targets="anchored"`
 
 
-class Layer(NamedTuple):
+class LayerGeometry(NamedTuple):
     """A square of columns. Neurons are numbered by row, then column, then depth."""
 
     start: int
@@ -44,8 +44,8 @@ class Layer(NamedTuple):
         return np.arange(self.side, dtype=np.float32) * self.stride + (self.stride - 1) / 2
 
 
-class Wiring(NamedTuple):
-    layers: tuple[Layer, ...]
+class NetworkWiring(NamedTuple):
+    layers: tuple[LayerGeometry, ...]
     places: np.ndarray  # (neurons, 2): the row and column of the frame that each lies over
     targets: np.ndarray
     # Synapses are sorted by source. A source is signal * neurons + neuron.
@@ -53,15 +53,15 @@ class Wiring(NamedTuple):
     listeners: np.ndarray  # the neuron that each synapse feeds
 
 
-def lay_out(size: int) -> tuple[Layer, ...]:
-    layers: list[Layer] = []
+def lay_out(size: int) -> tuple[LayerGeometry, ...]:
+    layers: list[LayerGeometry] = []
     for stride, depth, reach in PLAN:
-        layers.append(Layer(layers[-1].stop if layers else 0, size // stride, depth, stride, reach))
+        layers.append(LayerGeometry(layers[-1].stop if layers else 0, size // stride, depth, stride, reach))
     return tuple(layers)
 
 
 @lru_cache(maxsize=2)
-def wire(size: int, targeting: str, seed: int) -> Wiring:
+def wire(size: int, targeting: str, seed: int) -> NetworkWiring:
     chance = np.random.default_rng([seed, 0])
     layers = lay_out(size)
     places = np.concatenate([each.centres[np.indices(each.shape)[:2].reshape(2, -1).T] for each in layers])
@@ -87,7 +87,7 @@ def wire(size: int, targeting: str, seed: int) -> Wiring:
     # The largest network has 30,720 neurons, so 16 bits number them.
     in_order = np.sort(source_of << 16 | listener_of).astype(np.uint16)
     counts = np.bincount(source_of, minlength=(RECURRENT + 1) * len(places))
-    return Wiring(layers, places, targets, np.append(0, counts.cumsum()).astype(np.uint32), in_order)
+    return NetworkWiring(layers, places, targets, np.append(0, counts.cumsum()).astype(np.uint32), in_order)
 
 
 def targets_of(size: int, targeting: str, seed: int) -> np.ndarray:
@@ -103,7 +103,7 @@ def naive_synapses(size: int, targeting: str, seed: int, brainwashes: int, naive
 
 
 def _choose_targets(
-    layers: tuple[Layer, ...], places: np.ndarray, targeting: str, chance: np.random.Generator
+    layers: tuple[LayerGeometry, ...], places: np.ndarray, targeting: str, chance: np.random.Generator
 ) -> np.ndarray:
     """A target for every neuron.
 
@@ -130,7 +130,7 @@ def _choose_targets(
     return targets
 
 
-def _window(layer: Layer, source: Layer, reach: float) -> tuple[np.ndarray, np.ndarray]:
+def _window(layer: LayerGeometry, source: LayerGeometry, reach: float) -> tuple[np.ndarray, np.ndarray]:
     """For each neuron of `layer`, the rows and the columns of `source` that may be within `reach`."""
     gaps = _gap(layer.centres[:, None], source.centres, layer.side * layer.stride)
     nearest = gaps.argsort(axis=1, kind="stable")[:, : (gaps <= reach).sum(axis=1).max()]
@@ -138,7 +138,7 @@ def _window(layer: Layer, source: Layer, reach: float) -> tuple[np.ndarray, np.n
     return nearest[rows][:, :, None], nearest[columns][:, None, :]
 
 
-def _distances(layer: Layer, source: Layer, origins: np.ndarray, reach: float) -> np.ndarray:
+def _distances(layer: LayerGeometry, source: LayerGeometry, origins: np.ndarray, reach: float) -> np.ndarray:
     """From an origin for each neuron of `layer` to each neuron of `source` in its window."""
     down, right = (
         _gap(source.centres[lines], origin[:, None, None], layer.side * layer.stride)
@@ -147,7 +147,9 @@ def _distances(layer: Layer, source: Layer, origins: np.ndarray, reach: float) -
     return np.sqrt(down**2 + right**2).reshape(len(origins), -1).repeat(source.depth, axis=1)
 
 
-def _around(layer: Layer, source: Layer, places: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
+def _around(
+    layer: LayerGeometry, source: LayerGeometry, places: np.ndarray, reach: float
+) -> tuple[np.ndarray, np.ndarray]:
     """For each neuron of `layer`, the neurons of `source` in its window, and how far away they are."""
     rows, columns = _window(layer, source, reach)
     near = source.start + (rows * source.side + columns)[..., None] * source.depth + np.arange(source.depth)

@@ -13,7 +13,7 @@ from tuisniff.models.custom.hosted import HostedLearner, HostedRunner
 from tuisniff.models.custom.kinds import POOLING
 from tuisniff.models.learner import VAST, as_batch
 from tuisniff.models.pooler.activity import Activity
-from tuisniff.models.pooler.layer import Layer
+from tuisniff.models.pooler.layer import PoolerLayer
 from tuisniff.models.pooler.lowest import LowestLayer
 from tuisniff.models.pooler.parameters import PARAMETERS, SHARED
 from tuisniff.models.pooler.upper import UpperLayer, needs_of
@@ -50,7 +50,7 @@ class TemporalPooler(HostedLearner):
     PARAMETERS = PARAMETERS
     SHARED = SHARED
     STATE = ("layers",)  # each names its own arrays
-    layers: tuple[Layer, ...] = ()  # lowest first
+    layers: tuple[PoolerLayer, ...] = ()  # lowest first
 
     def __init__(
         self, inputs: int = 300, rule: Any = POOLING.default, seed: int = 0, **settings: Any
@@ -98,7 +98,9 @@ class TemporalPooler(HostedLearner):
         return shares.item() if own.ndim == 1 else shares
 
     def brainwash(self) -> None:
-        layers: list[Layer] = [LowestLayer(self.inputs, self.settings, self.seed, "endings" in self._needs)]
+        layers: list[PoolerLayer] = [
+            LowestLayer(self.inputs, self.settings, self.seed, "endings" in self._needs)
+        ]
         for height in range(1, self.settings["layers"]):
             inputs = layers[-1].columns * layers[-1].cells
             layers.append(UpperLayer(inputs, self.settings, self.seed, height, self._runner_at(height)))
@@ -191,7 +193,7 @@ class TemporalPooler(HostedLearner):
         top = self._run(batch, learning, self.layers)[0][-1].astype(bool)
         return top[0] if single else top
 
-    def _trace(self, x: ArrayLike, learning: bool, layers: Sequence[Layer]) -> Trace:
+    def _trace(self, x: ArrayLike, learning: bool, layers: Sequence[PoolerLayer]) -> Trace:
         kinds, anomaly = self._run(self._checked(x)[0], learning, layers)
         return Trace(np.ascontiguousarray(kinds.swapaxes(0, 1)), anomaly.astype(np.float32))
 

@@ -13,7 +13,14 @@ from tuisniff.core.parameters import Settings
 from tuisniff.core.state import State, attributes, nest, restore_attributes, unnest
 from tuisniff.models.learner import kernels
 from tuisniff.models.pooler.activity import Activity
-from tuisniff.models.primitives.pooling.buffers import CONSTANTS, NOBODY, SETTINGS, Engagement, Feed, Scratch
+from tuisniff.models.primitives.pooling.buffers import (
+    CONSTANTS,
+    NOBODY,
+    SETTINGS,
+    Engagement,
+    FeedBuffers,
+    Scratch,
+)
 from tuisniff.models.primitives.pooling.compiled import UPPER
 from tuisniff.models.primitives.pooling.synapses import FULL, Field, Segments, Votes, Wiring, plasticity
 
@@ -28,7 +35,7 @@ class Segment(NamedTuple):
     permanences: np.ndarray  # from 0 to 1
 
 
-class Layer(ABC):
+class PoolerLayer(ABC):
     """`needs` names the arrays that it has. The others are empty."""
 
     PREFIX: ClassVar[str]  # of the settings that differ between the lowest layer and the others
@@ -74,7 +81,7 @@ class Layer(ABC):
             tie_breaks,
         )
         self._scratch = Scratch.of(self.inputs, self.columns, self.cells)
-        self._one_output = Feed.blank(1, cells)  # for single steps
+        self._one_output = FeedBuffers.blank(1, cells)  # for single steps
         self._chained: int | None = None  # the permanence from which the chains count a synapse as connected
 
     def tune(self, settings: Settings) -> None:
@@ -90,7 +97,7 @@ class Layer(ABC):
     # Running
 
     @abstractmethod
-    def run(self, feed: Feed, learning: bool, kinds: np.ndarray) -> Feed:
+    def run(self, feed: FeedBuffers, learning: bool, kinds: np.ndarray) -> FeedBuffers:
         """Take the steps of `feed`, and return what the layer above receives.
 
         That lasts until the next call. `kinds` is blank and contiguous, and gets each step's `Column`s.
@@ -104,8 +111,8 @@ class Layer(ABC):
         twin._live = self._rest.as_live(self._rest.columns)
         return twin
 
-    def _output_for(self, steps: int) -> Feed:
-        return self._one_output if steps == 1 else Feed.blank(steps, self.columns * self.cells)
+    def _output_for(self, steps: int) -> FeedBuffers:
+        return self._one_output if steps == 1 else FeedBuffers.blank(steps, self.columns * self.cells)
 
     def _chain(self) -> None:
         """Index the connected synapses by their sources, unless that is done."""

@@ -4,27 +4,27 @@ import numpy as np
 
 from tuisniff.core.parameters import Settings
 from tuisniff.models.pooler.activity import Activity
-from tuisniff.models.pooler.layer import Layer
-from tuisniff.models.primitives.pooling.buffers import Feed
+from tuisniff.models.pooler.layer import PoolerLayer
+from tuisniff.models.primitives.pooling.buffers import FeedBuffers
 from tuisniff.models.primitives.pooling.compiled import LOWEST
 
 
-class LowestLayer(Layer):
+class LowestLayer(PoolerLayer):
     PREFIX = ""
 
     def __init__(self, inputs: int, settings: Settings, seed: int, learns_endings: bool) -> None:
         needs = ("field", "distal", "endings") if learns_endings else ("field", "distal")
         super().__init__(inputs, settings, seed, 0, needs)
-        self._one_input = Feed.blank(1, inputs)  # for single steps
+        self._one_input = FeedBuffers.blank(1, inputs)  # for single steps
         self.tune(settings)
 
-    def sense(self, batch: np.ndarray) -> Feed:
+    def sense(self, batch: np.ndarray) -> FeedBuffers:
         """What it receives from contiguous (steps, inputs) booleans. That lasts until the next call."""
-        feed = self._one_input if len(batch) == 1 else Feed.blank(*batch.shape)
+        feed = self._one_input if len(batch) == 1 else FeedBuffers.blank(*batch.shape)
         LOWEST.sense(batch, feed)
         return feed
 
-    def run(self, feed: Feed, learning: bool, kinds: np.ndarray) -> Feed:
+    def run(self, feed: FeedBuffers, learning: bool, kinds: np.ndarray) -> FeedBuffers:
         self._chain()
         self._now = None
         output = self._output_for(len(kinds))

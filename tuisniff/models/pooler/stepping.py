@@ -8,7 +8,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen
 from tuisniff.models.custom.hosted import HostedRunner
 from tuisniff.models.custom.mistakes import Guard
-from tuisniff.models.primitives.pooling.buffers import Feed, Live
+from tuisniff.models.primitives.pooling.buffers import FeedBuffers, Live
 from tuisniff.models.primitives.pooling.compiled import UPPER
 from tuisniff.models.primitives.pooling.layer import PoolingLayer
 from tuisniff.models.primitives.pooling.values import Below, Response
@@ -33,7 +33,13 @@ class SteppedLayer(PoolingLayer):
         return self._before
 
     def run(
-        self, runner: HostedRunner, guard: Guard, feed: Feed, learning: bool, output: Feed, kinds: np.ndarray
+        self,
+        runner: HostedRunner,
+        guard: Guard,
+        feed: FeedBuffers,
+        learning: bool,
+        output: FeedBuffers,
+        kinds: np.ndarray,
     ) -> None:
         rule = runner.own
         self.learning = learning
@@ -54,7 +60,7 @@ class SteppedLayer(PoolingLayer):
                 raise
             raise UserError(READ_ONLY).with_traceback(error.__traceback__) from None
 
-    def _unpacked(self, feed: Feed) -> list[Below]:
+    def _unpacked(self, feed: FeedBuffers) -> list[Below]:
         masks = np.zeros((2, len(feed.steps), *self._inputs), bool)
         UPPER.unpack(feed, masks[0], masks[1])
         frozen(masks)
@@ -82,7 +88,7 @@ class SteppedLayer(PoolingLayer):
         self._has_responded = True
         return now
 
-    def _finish(self, now: Response, output: Feed, kinds: np.ndarray, index: int) -> None:
+    def _finish(self, now: Response, output: FeedBuffers, kinds: np.ndarray, index: int) -> None:
         self._has_responded = False
         layer = self._constants, self._distal, self._live, self._scratch
         UPPER.finish(*layer, now.from_pooling, output, kinds, index)

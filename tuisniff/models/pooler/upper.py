@@ -12,9 +12,9 @@ from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.hosted import STEP, HostedRunner
 from tuisniff.models.interfaces.pooling import ALL_NEEDS
 from tuisniff.models.pooler.activity import Activity
-from tuisniff.models.pooler.layer import CLEAR, Layer
+from tuisniff.models.pooler.layer import CLEAR, PoolerLayer
 from tuisniff.models.pooler.stepping import SteppedLayer
-from tuisniff.models.primitives.pooling.buffers import Feed
+from tuisniff.models.primitives.pooling.buffers import FeedBuffers
 
 READABLE = ("active_columns", "new_synapses", "engage")  # the pooler's parameters that a rule can read
 IS_CLEAR = "is_clear"  # the attribute of a rule that is saved as `CLEAR`
@@ -30,7 +30,7 @@ def needs_of(runner: HostedRunner) -> tuple[str, ...]:
     return tuple(needs)
 
 
-class UpperLayer(Layer):
+class UpperLayer(PoolerLayer):
     """It has an instance of the rule to itself. `runner` is a blank one, which it copies."""
 
     PREFIX = "upper_"
@@ -64,7 +64,7 @@ class UpperLayer(Layer):
         sizes = {"inputs": self.inputs, "columns": self.columns, "cells": self.cells}
         self.runner.tune(self._parameters() | place | sizes)
 
-    def run(self, feed: Feed, learning: bool, kinds: np.ndarray) -> Feed:
+    def run(self, feed: FeedBuffers, learning: bool, kinds: np.ndarray) -> FeedBuffers:
         self._chain()
         self._now = None
         output = self._output_for(len(kinds))

@@ -30,7 +30,7 @@ SHARED = Parameters(
 )
 
 
-class Activity(NamedTuple):
+class SheetActivity(NamedTuple):
     """What one frame does to a sheet. Each array is (size, size)."""
 
     outputs: np.ndarray
@@ -101,7 +101,7 @@ class OrientationSheet(HostedLearner):
                 outputs[guard.beats] = self._output(rule, _as_input(frame))
         return outputs[0] if single else outputs
 
-    def activity(self, frame: ArrayLike) -> Activity:
+    def activity(self, frame: ArrayLike) -> SheetActivity:
         """Who fires for one frame, and whose learning that suppresses. Only a copy learns from it."""
         frames, single = self._frames(frame)
         if not single:
@@ -115,11 +115,11 @@ class OrientationSheet(HostedLearner):
             outputs = self._output(twin, x)
             report = twin.learn(x, outputs.copy(), np.random.default_rng([self.seed, 0, 1]))
         if report is None:
-            return Activity(outputs, (frames[0] > 0) & (outputs > 0), np.zeros_like(outputs), False)
+            return SheetActivity(outputs, (frames[0] > 0) & (outputs > 0), np.zeros_like(outputs), False)
         if not isinstance(report, tuple | list) or len(report) != 2:
             raise self._bad_return("learn", "learn must return nothing, or success and plasticity")
         success, plasticity = (self._returned("learn", self._spread(part)) for part in report)
-        return Activity(outputs, success > 0, (1 - plasticity).clip(0, 1))
+        return SheetActivity(outputs, success > 0, (1 - plasticity).clip(0, 1))
 
     @property
     def is_pointwise(self) -> bool:

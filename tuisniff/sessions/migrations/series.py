@@ -127,4 +127,4 @@ def _keep_scores(lab: "SeriesLab", state: State) -> None:
         0, found._replace(value=value, score=score, level=level, threshold=threshold, alarm=alarm)
     )
     lab.said = state["notes.said"]
-    lab.memo.clear()
+    lab.step_cache.clear()

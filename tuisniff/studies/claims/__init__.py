@@ -9,7 +9,7 @@ from joblib import Parallel, cpu_count, delayed
 from tuisniff.core import processes
 from tuisniff.core.errors import UserError
 from tuisniff.labs import find_lab
-from tuisniff.studies.claims.claim import Claim, Claims, Outcome, Reading
+from tuisniff.studies.claims.claim import Claim, Claims, Finding, Reading
 
 
 def claims_of(lab: str) -> Claims:
@@ -18,7 +18,7 @@ def claims_of(lab: str) -> Claims:
     return resolve_name(entry.claims)
 
 
-def reproduce(lab: str, seeds: int, advanced: Callable[[float], None] = lambda share: None) -> list[Outcome]:
+def reproduce(lab: str, seeds: int, advanced: Callable[[float], None] = lambda share: None) -> list[Finding]:
     """Measure a lab's claims with seeds from 0. `advanced` hears what share of the work is done."""
     claims = list(claims_of(lab).values())
     done = count(1)
@@ -35,4 +35,4 @@ def reproduce(lab: str, seeds: int, advanced: Callable[[float], None] = lambda s
     threads = min(seeds, cpu_count()) if claims_of(lab).threaded else 1
     with processes.safe_trackers():  # on macOS even a pool of threads starts one
         rows = Parallel(threads, require="sharedmem")(delayed(row)(seed) for seed in range(seeds))
-    return list(map(Outcome.of, claims, zip(*rows, strict=True)))
+    return list(map(Finding.of, claims, zip(*rows, strict=True)))

@@ -36,8 +36,8 @@ class Claim:
     def show(self, value: float) -> str:
         return format(value, self.style) if isfinite(value) else "never"
 
-    def run(self, seeds: int, **settings: Any) -> "Outcome":
-        return Outcome.of(self, [self.read(seed, **settings) for seed in range(seeds)])
+    def run(self, seeds: int, **settings: Any) -> "Finding":
+        return Finding.of(self, [self.read(seed, **settings) for seed in range(seeds)])
 
     def read(self, seed: int, **settings: Any) -> "Reading":
         value = float(self.measure(seed, **settings))
@@ -52,13 +52,13 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Finding:
     claim: Claim
     values: Sequence[float]  # one for each seed
     controls: Mapping[str, float] = field(default_factory=dict)  # each averaged over the seeds
 
     @classmethod
-    def of(cls, claim: Claim, readings: Sequence[Reading]) -> "Outcome":
+    def of(cls, claim: Claim, readings: Sequence[Reading]) -> "Finding":
         controls = {
             name: claim.average([reading.controls[name] for reading in readings]) for name in claim.controls
         }

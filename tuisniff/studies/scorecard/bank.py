@@ -13,27 +13,27 @@ from tuisniff.models.custom.kinds import BANK
 from tuisniff.models.interfaces.bank import Rule
 from tuisniff.stimuli.patterns import load_patterns
 from tuisniff.studies.claims.lessons import PATTERNS, SIX, noisy, shuffled
-from tuisniff.studies.scorecard.lessons import Lesson, classified, holding, live, probed
+from tuisniff.studies.scorecard.lessons import Curriculum, classified, holding, live, probed
 from tuisniff.studies.scorecard.suite import Build, Control, Suite, Task
 
 NEURONS = 26
 SIGNS = np.array([-1, 1], np.float32)
 
 
-def rote(chance: Generator) -> Lesson:
+def rote(chance: Generator) -> Curriculum:
     return holding(shuffled(PATTERNS, 500, 0, chance)[0], PATTERNS)
 
 
-def noise(chance: Generator) -> Lesson:
+def noise(chance: Generator) -> Curriculum:
     return live(*shuffled(SIX, 600, 0.75, chance), start=100)
 
 
-def keeping(chance: Generator, steps: int = 5000) -> Lesson:
+def keeping(chance: Generator, steps: int = 5000) -> Curriculum:
     parts = shuffled(SIX, 300, 0.5, chance)[0], shuffled(PATTERNS[6:], steps, 0.5, chance)[0]
     return holding(np.concatenate(parts), SIX)
 
 
-def renewing(chance: Generator) -> Lesson:
+def renewing(chance: Generator) -> Curriculum:
     new = chance.choice(SIGNS, PATTERNS.shape)
     parts = shuffled(PATTERNS, 2000, 0.25, chance)[0], shuffled(new, 1000, 0.25, chance)[0]
     return probed(np.concatenate(parts), new, 0.25, chance)
@@ -45,7 +45,7 @@ def load_digits() -> tuple[np.ndarray, np.ndarray]:
     return patterns.values.reshape(len(patterns.values), -1), np.array(patterns.names, int)
 
 
-def digits(chance: Generator, by_class: bool = False) -> Lesson:
+def digits(chance: Generator, by_class: bool = False) -> Curriculum:
     return classified(*load_digits(), chance, by_class)
 
 
@@ -54,14 +54,14 @@ def stretched(x: np.ndarray) -> np.ndarray:
     return (2 * (x - x.min(axis=0)) / np.ptp(x, axis=0) - 1).astype(np.float32)
 
 
-def clouds(chance: Generator, by_class: bool = False) -> Lesson:
+def clouds(chance: Generator, by_class: bool = False) -> Curriculum:
     """Twenty slanted Gaussian clouds, two to a class, on corners of a cube, after Guyon's Madelon (2003)."""
     corners = 2 * chance.choice(SIGNS, (20, 1, 16))
     points = corners + chance.normal(size=(20, 150, 16)) @ chance.uniform(-1, 1, (20, 16, 16))
     return classified(stretched(points.reshape(-1, 16)), np.arange(3000) // 300, chance, by_class)
 
 
-def drift(chance: Generator) -> Lesson:
+def drift(chance: Generator) -> Curriculum:
     first, last = chance.choice(SIGNS, (2, 12, 25))
     labels = chance.integers(12, size=3000)
     turn = np.linspace(0, np.pi / 2, 3000)[:, None]
@@ -74,7 +74,7 @@ def chance_for(seed: int) -> Generator:
     return np.random.default_rng(seed).spawn(1)[0]
 
 
-def _task(asks: str, make_lesson: Callable[[Generator], Lesson]) -> Task:
+def _task(asks: str, make_lesson: Callable[[Generator], Curriculum]) -> Task:
     def run(build: Build, seed: int) -> float:
         lesson = make_lesson(chance_for(seed))
         return lesson.run(build(lesson.stream.shape[1], NEURONS, seed=seed))

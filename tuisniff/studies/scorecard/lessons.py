@@ -14,7 +14,7 @@ TAUGHT = 0.7  # the share of a labelled set that is learned from; the rest is th
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Curriculum:
     """`mark` takes the learner and its live winners, and gives a share of 1."""
 
     stream: np.ndarray
@@ -39,24 +39,26 @@ def one_to_one(neurons: np.ndarray, labels: np.ndarray) -> float:
     return counts[linear_sum_assignment(counts, maximize=True)].sum() / len(labels)
 
 
-def holding(stream: np.ndarray, patterns: np.ndarray) -> Lesson:
+def holding(stream: np.ndarray, patterns: np.ndarray) -> Curriculum:
     """Marked by the share of `patterns` that are held at the end."""
-    return Lesson(stream, lambda learner, _: held(learner.expectations, learner.confidence, patterns).mean())
+    return Curriculum(
+        stream, lambda learner, _: held(learner.expectations, learner.confidence, patterns).mean()
+    )
 
 
-def live(stream: np.ndarray, labels: np.ndarray, start: int) -> Lesson:
+def live(stream: np.ndarray, labels: np.ndarray, start: int) -> Curriculum:
     """Marked by the winners from step `start` on, as they happened."""
-    return Lesson(stream, lambda _, winners: one_to_one(winners[start:], labels[start:]))
+    return Curriculum(stream, lambda _, winners: one_to_one(winners[start:], labels[start:]))
 
 
-def probed(stream: np.ndarray, patterns: np.ndarray, level: float, chance: Generator) -> Lesson:
+def probed(stream: np.ndarray, patterns: np.ndarray, level: float, chance: Generator) -> Curriculum:
     """Marked by the answers, at the end, to fresh noisy copies of `patterns`."""
     labels = np.repeat(np.arange(len(patterns)), 20)
     probes = noisy(patterns[labels], level, chance)
-    return Lesson(stream, lambda learner, _: one_to_one(learner.respond(probes), labels))
+    return Curriculum(stream, lambda learner, _: one_to_one(learner.respond(probes), labels))
 
 
-def classified(x: np.ndarray, labels: np.ndarray, chance: Generator, by_class: bool = False) -> Lesson:
+def classified(x: np.ndarray, labels: np.ndarray, chance: Generator, by_class: bool = False) -> Curriculum:
     """Each neuron is named after the class that it answers most, and is then tested on unseen inputs."""
     taught, unseen = np.split(chance.permutation(len(x)), [int(TAUGHT * len(x))])
     if by_class:
@@ -68,4 +70,4 @@ def classified(x: np.ndarray, labels: np.ndarray, chance: Generator, by_class: b
         names[: len(counts)] = np.where(counts.any(axis=1), counts.argmax(axis=1), -1)
         return np.mean(names[learner.respond(x[unseen])] == labels[unseen])
 
-    return Lesson(x[taught], mark)
+    return Curriculum(x[taught], mark)

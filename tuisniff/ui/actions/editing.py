@@ -118,11 +118,7 @@ async def _report(app: Tuisniff, tab: Tab, revision: Revision, aside: Settings) 
     revision.arrived, before = tab.session.now == revision.goal, revision.measures
     now = _measures(tab) if revision.arrived and tab is app.tab else None
     if now is not None and not tab.mistake:
-        changes = [
-            f"{curve.title.lower()} {' → '.join(curve.form.format(m[curve.measure]) for m in (before, now))}"
-            for curve in tab.view.curves()
-            if curve.measure in before.keys() & now.keys()
-        ]
+        changes = tab.view.changes(before, now)
         replayed = f"Replayed {revision.goal.step:,} steps" if revision.goal.step else "Your edit is in"
         if aside:
             values = ", ".join(f"{name}={value}" for name, value in aside.items())

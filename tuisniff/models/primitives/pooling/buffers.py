@@ -47,14 +47,14 @@ _LENGTHS = ("columns", "predicted", "columns_before", "bursts_before")
 NUMBERS = np.dtype([(name, np.int64) for name in ("engagement", "unbroken", "moment", *_LENGTHS)])
 
 
-class Feed(NamedTuple):
+class FeedBuffers(NamedTuple):
     """A layer's input for some steps. Bits are stable if the layer below predicted them; a sensor's never."""
 
     bits: np.ndarray  # the indices of those that are on, step after step
     steps: np.ndarray  # a `STEP` each
 
     @classmethod
-    def blank(cls, steps: int, bits: int) -> "Feed":
+    def blank(cls, steps: int, bits: int) -> "FeedBuffers":
         return cls(np.empty(steps * bits + 1, np.uint16), np.zeros(steps, STEP))
 
 

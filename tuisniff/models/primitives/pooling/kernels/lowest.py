@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuisniff.models.primitives.pooling.buffers import Feed, Live, Scratch
+from tuisniff.models.primitives.pooling.buffers import FeedBuffers, Live, Scratch
 from tuisniff.models.primitives.pooling.kernels import kernel, part
 from tuisniff.models.primitives.pooling.kernels.competition import fire, inhibit, overlap
 from tuisniff.models.primitives.pooling.kernels.ends import at_end, exceeds, learn_ends
@@ -19,7 +19,7 @@ from tuisniff.models.primitives.pooling.synapses import ON, Wiring
 
 
 @kernel
-def sense(batch: np.ndarray, feed: Feed) -> None:
+def sense(batch: np.ndarray, feed: FeedBuffers) -> None:
     """Fill `feed` from a sensor's booleans."""
     end = 0
     for index in range(len(batch)):
@@ -37,9 +37,9 @@ def run(
     wiring: Wiring,
     now: Live,
     scratch: Scratch,
-    feed: Feed,
+    feed: FeedBuffers,
     learning: bool,
-    output: Feed,
+    output: FeedBuffers,
     kinds: np.ndarray,
 ) -> None:
     """Take a step for each of `feed`, and fill `output` and the blank `kinds`, which gets `Column`s."""

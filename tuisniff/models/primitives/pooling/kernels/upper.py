@@ -5,7 +5,7 @@ A mask of cells is (cells, columns). Nothing here knows which rule is calling.
 
 import numpy as np
 
-from tuisniff.models.primitives.pooling.buffers import NOBODY, Column, Engagement, Feed, Live, Scratch
+from tuisniff.models.primitives.pooling.buffers import NOBODY, Column, Engagement, FeedBuffers, Live, Scratch
 from tuisniff.models.primitives.pooling.kernels import (
     competition,
     inlined,
@@ -57,7 +57,7 @@ def listed_columns(columns: np.ndarray, scratch: Scratch) -> np.ndarray:
 
 
 @kernel
-def unpack(feed: Feed, active: np.ndarray, stable: np.ndarray) -> None:
+def unpack(feed: FeedBuffers, active: np.ndarray, stable: np.ndarray) -> None:
     """Fill two blank masks for each step of `feed`."""
     for index in range(len(active)):
         below = feed.steps[index]
@@ -270,7 +270,7 @@ def finish(
     now: Live,
     scratch: Scratch,
     from_pooling: np.ndarray,
-    output: Feed,
+    output: FeedBuffers,
     kinds: np.ndarray,
     index: int,
 ) -> None:
