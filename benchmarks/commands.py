@@ -23,7 +23,8 @@ from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.stimuli.series import load_series
-from tuisniff.studies.missions.progress import find_mission, solve
+from tuisniff.studies.missions.progress import find_mission
+from tuisniff.studies.missions.starting import solve
 
 CHANCE = np.random.default_rng(0)
 Job = Callable[[], object]
@@ -102,7 +103,7 @@ def checking(good: int, suspects: int, size: tuple[int, int]) -> Job:
 
 def marking(mission: str, files: int) -> Job:
     Path(mission).mkdir()
-    saved = solve(find_mission(mission)).as_saved()
+    saved = solve(find_mission(mission)).session.as_saved()
     for number in range(files):
         savefile.save(saved, Path(f"{mission}/{number}.sniff"))
     return command(f"mark {mission} {mission}")

@@ -118,7 +118,7 @@ def play():
     row(*np.mean(found, axis=0))
 
 
-@patch("tuisniff.sessions.session.perf_counter", time.process_time)  # or a busy machine takes more snapshots
+@patch("tuisniff.sessions.playhead.perf_counter", time.process_time)  # or a busy machine takes more snapshots
 def speed():
     def timed(work, *arguments):
         start = time.process_time()

@@ -11,10 +11,11 @@ from tests.fuzz.damage import look_at, spoil_tree, spoiled_bytes
 from tests.studies.kinds import KINDS
 from tuisniff.cli.missions import missions
 from tuisniff.core.files import bundled, home
+from tuisniff.studies.missions.assignment import Assignment
 from tuisniff.studies.missions.duel import Duel
-from tuisniff.studies.missions.exam import Exam
-from tuisniff.studies.missions.format import moves
-from tuisniff.studies.missions.progress import Listed, begin, record, solve
+from tuisniff.studies.missions.moves import moves
+from tuisniff.studies.missions.progress import ListedMission, record
+from tuisniff.studies.missions.starting import begin, solve
 
 CONFIG = {"theme": "light", "colours": 256, "glyphs": "ascii", "bandwidth": "30k"}
 CONFIG |= {"keys": {"linger": "f2", "undo": ["z", "ctrl+u"]}}
@@ -52,24 +53,24 @@ def mission(trial):
     attempt = begin(path)
     attempt.readings()
     attempt.mission.price(*attempt.costs())
-    look_at(trial, attempt)
-    for move in list(moves(attempt.mission.solution, attempt.lab))[:8]:
+    look_at(trial, attempt.session)
+    for move in list(moves(attempt.mission.solution, attempt.session.lab))[:8]:
         with trial.refusable():
-            attempt.advance(min(move, 10)) if isinstance(move, int) else attempt.do(move)
+            attempt.session.advance(min(move, 10)) if isinstance(move, int) else attempt.session.do(move)
     for _ in range(8 if isinstance(attempt, Duel) else 0):
         with trial.refusable():
             attempt.move(trial.randrange(2))
-    if isinstance(attempt, Exam) and name in KINDS:
-        attempt.examine()
+    if isinstance(attempt, Assignment) and name in KINDS:
+        attempt.evaluate()
     attempt.readings()
-    attempt.as_saved()
+    attempt.session.as_saved()
 
 
 def progress(trial):
     """A spoiled score may be forgotten, but must stop nothing."""
     (path := home() / "missions" / "play.toml").parent.mkdir(parents=True, exist_ok=True)
     path.write_text(KINDS["play"])
-    (best := Listed(path).best_run).parent.mkdir(exist_ok=True)
+    (best := ListedMission(path).best_run).parent.mkdir(exist_ok=True)
     best.with_suffix(".json").write_bytes(
         spoiled(trial, {"stars": 2, "cost": 9, "began": [0, 0]}, json.dumps)
     )
@@ -77,7 +78,7 @@ def progress(trial):
     with redirect_stdout(StringIO()) as printed:
         missions()
     assert len(printed.getvalue()) < 10_000
-    assert all(0 <= run.stars <= 3 for run in Listed(path).runs)
+    assert all(0 <= run.stars <= 3 for run in ListedMission(path).runs)
     record(solve(path))
 
 

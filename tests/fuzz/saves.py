@@ -22,7 +22,8 @@ from tuisniff.sessions.last_step import LastStep
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.studies.export import Figure, export
-from tuisniff.studies.missions.progress import begin, find_mission, resume
+from tuisniff.studies.missions.progress import find_mission
+from tuisniff.studies.missions.starting import begin, resume
 
 FROZEN = Path(__file__).parents[1] / "sessions" / "frozen"
 SAMPLES = [*LABS, "points", "photograph", "rule", "compared", "table", "pictures", "mission", "format 1"]
@@ -51,11 +52,11 @@ def _started(name, folder):
 
 def _played(name, folder):
     if name == "mission":
-        session = begin(find_mission("first-lesson"))
+        session = begin(find_mission("first-lesson")).session
         session.do(Command("linger"))
         return session
     session = _started(name, folder)
-    session.memory.paused = True  # so that the clock places no snapshot
+    session.playhead.memory.paused = True  # so that the clock places no snapshot
     session.advance(6)
     session.as_saved()
     session.note("Why?", "Because.")

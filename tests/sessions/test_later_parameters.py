@@ -8,8 +8,8 @@ from tuisniff.labkit.commands import Command
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
-from tuisniff.studies.missions.attempt import Attempt
-from tuisniff.studies.missions.progress import resume
+from tuisniff.studies.missions.attempt import LiveAttempt
+from tuisniff.studies.missions.starting import resume
 
 
 def test_an_old_save_has_the_former_value_until_it_is_tuned():
@@ -25,13 +25,13 @@ def test_an_old_save_has_the_former_value_until_it_is_tuned():
 
 
 def test_a_mission_that_was_begun_before_goes_on_and_can_be_saved_again():
-    attempt = Attempt(bundled("missions") / "12-hard-to-forget.toml", former={"discern": False})
-    attempt.do(Command("linger"))
-    saved = attempt.as_saved()
+    attempt = LiveAttempt(bundled("missions") / "12-hard-to-forget.toml", former={"discern": False})
+    attempt.session.do(Command("linger"))
+    saved = attempt.session.as_saved()
     settings = {name: value for name, value in saved.setup.settings.items() if name != "discern"}
     resumed = resume(replace(saved, setup=replace(saved.setup, settings=settings)))
-    assert isinstance(resumed, Attempt)
-    assert isinstance(resume(resumed.as_saved()), Attempt)
+    assert isinstance(resumed.referee, LiveAttempt)
+    assert isinstance(resume(resumed.as_saved()).referee, LiveAttempt)
 
 
 def test_coming_back_from_a_rule_in_a_file_brings_the_default():

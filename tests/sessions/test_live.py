@@ -79,7 +79,7 @@ def test_an_autosave_of_a_long_series_writes_little_for_each_new_row(home):
     times = np.arange(len(values)).astype("datetime64[m]").astype("datetime64[ms]")
     data = pack(values[:150_000].copy(), times[:150_000], ["load"], "test") | {"live": True}
     session = live.LiveSession(Setup("series", 0, {}, data))
-    session.memory.paused = True  # where snapshots fall depends on the clock
+    session.playhead.memory.paused = True  # where snapshots fall depends on the clock
     session.advance(150_000)
     saver = autosave.Autosave(session)
     saver.rescue()

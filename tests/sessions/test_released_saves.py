@@ -12,7 +12,7 @@ from tuisniff.labs import LABS
 from tuisniff.sessions import savefile, slots
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import START
-from tuisniff.studies.missions import progress
+from tuisniff.studies.missions import starting
 
 FROZEN = Path(__file__).parent / "frozen"
 
@@ -84,10 +84,10 @@ def test_format_2_is_frozen_for_every_lab_and_pooling_rule():
 @pytest.mark.parametrize("kind", ["play", "lesson", "rule", "duel"])
 def test_a_released_mission_goes_on_from_where_it_was_left(kind):
     recording = released(FROZEN / f"2-mission-{kind}.sniff")
-    attempt = progress.resume(recording)
+    attempt = starting.resume(recording).referee
     assert attempt.mission.kind == kind
     assert attempt.in_play
-    assert attempt.now == recording.now
+    assert attempt.session.now == recording.now
 
 
 def test_a_probe_is_named_in_the_very_words_of_a_released_save():

@@ -91,11 +91,11 @@ def test_opening_never_recomputes(saved, monkeypatch):
 def test_ten_busy_minutes_save_to_under_a_megabyte(session, tmp_path, monkeypatch):
     noise, lab = np.random.default_rng(0), session.lab  # quicker than real measures, and harder to compress
     monkeypatch.setattr(lab, "measures", lambda: {name: noise.random() for name in lab.MEASURES})
-    session.memory.paused = True
+    session.playhead.memory.paused = True
     for second in range(600):
         session.do(Command("linger") if second % 5 else Command("tune", {"noise": second % 60}))
         session.advance(20)
-        session._remember()
+        session.playhead.take_snapshot()
     assert len(session.timeline.snapshots) == memory.MOST_SNAPSHOTS
     savefile.save(session.as_saved(), tmp_path / "a.sniff")
     assert (tmp_path / "a.sniff").stat().st_size < 10**6

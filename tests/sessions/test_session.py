@@ -41,7 +41,7 @@ def whole(session):
 
 
 def play(session, move):
-    session.rest()
+    session.mark_pause()
     try:
         session.do(move) if isinstance(move, Command) else session.advance(move)
     except UserError:
@@ -163,7 +163,7 @@ def test_a_cancelled_seek_returns_to_where_it_left():
     session.timeline.snapshots.clear()
     session.aim(session.timeline.moment_at(400))
     assert session.goal is not None
-    session.cancel_seek()
+    session.playhead.cancel_seek()
     assert (session.goal, whole(session)) == (None, before)
 
 

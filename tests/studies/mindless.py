@@ -15,10 +15,10 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import freeze
 from tuisniff.labkit.commands import Command
 from tuisniff.sessions.sides import Sides
+from tuisniff.studies.missions.assignment import UNSEEN, Assignment, Lesson
 from tuisniff.studies.missions.duel import Duel
-from tuisniff.studies.missions.exam import UNSEEN, Exam, Lesson
 from tuisniff.studies.missions.format import read_mission
-from tuisniff.studies.missions.progress import begin
+from tuisniff.studies.missions.starting import begin
 
 PRESSES = 400
 HELD = 20  # presses of a key that takes no step, before space
@@ -33,29 +33,29 @@ def most_steps(mission):
 
 
 def command(verb, **arguments):
-    return lambda attempt: attempt.do(Command(verb, arguments))
+    return lambda attempt: attempt.session.do(Command(verb, arguments))
 
 
 def nudge(name, by):
     def press(attempt):
-        lab = attempt.lab
-        attempt.do(Command("tune", {name: lab.parameters[name].nudge(lab.settings[name], by)}))
+        lab = attempt.session.lab
+        attempt.session.do(Command("tune", {name: lab.parameters[name].nudge(lab.settings[name], by)}))
 
     return press
 
 
 def go(attempt):
     most = most_steps(attempt.mission)
-    attempt.advance(min(max(most // SPELLS, 1), most - attempt.steps))
+    attempt.session.advance(min(max(most // SPELLS, 1), most - attempt.steps))
 
 
 def tunable(attempt):
-    return [name for name in attempt.mission.controls if name in attempt.lab.parameters]
+    return [name for name in attempt.mission.controls if name in attempt.session.lab.parameters]
 
 
 def keys(attempt):
     """What one press can do, by name."""
-    lab, found = attempt.lab, {}
+    lab, found = attempt.session.lab, {}
     for control in attempt.mission.controls:
         if control == "go":
             found["go"] = go
@@ -83,8 +83,10 @@ def ways(attempt):
             yield f"{name} held, then go", chain(repeat(key, HELD), then)
     for pair in combinations(single, 2):
         yield " and ".join(pair), islice(cycle(map(single.get, pair)), PRESSES)
-    defaults = {name: attempt.lab.parameters[name].default for name in names}
-    if changes := {name: value for name, value in defaults.items() if value != attempt.lab.settings[name]}:
+    defaults = {name: attempt.session.lab.parameters[name].default for name in names}
+    if changes := {
+        name: value for name, value in defaults.items() if value != attempt.session.lab.settings[name]
+    }:
         for name, key in single.items():
             yield f"the defaults, then {name}", chain([command("tune", **changes)], repeat(key, PRESSES))
     every = [*single.values(), *(nudge(name, by) for name in names for by in (1, -1))]
@@ -113,13 +115,13 @@ def stars_for(attempt, presses):
         and not all(met for _, met in attempt.readings(live=True))
     ):
         return 0  # it was rehearsed on one of the seeds that it must pass
-    outcome = attempt.examine() if isinstance(attempt, Exam) else attempt.outcome
+    outcome = attempt.evaluate() if isinstance(attempt, Assignment) else attempt.outcome
     return outcome.stars if outcome else 0
 
 
 def duel_stars(duel, moves):
     for move in islice(moves, PRESSES):
-        if duel.outcome or duel.cost > duel.mission.par[0]:
+        if duel.outcome or duel.value(duel.mission.cost) > duel.mission.par[0]:
             break
         with suppress(UserError):
             duel.move(move)
@@ -128,9 +130,9 @@ def duel_stars(duel, moves):
 
 def fork(attempt):
     """A copy, which spares playing the mission's start again."""
-    sides = Sides(attempt.sides.setup)
-    sides.restore(freeze(attempt.sides.state(), {}))
-    return deepcopy(attempt, {id(attempt.sides): sides})
+    sides = Sides(attempt.session.sides.setup)
+    sides.restore(freeze(attempt.session.sides.state(), {}))
+    return deepcopy(attempt, {id(attempt.session.sides): sides})
 
 
 def mindless_wins(path):
@@ -145,7 +147,7 @@ def mindless_wins(path):
         plays["random keys"] = chance.choices(moves, k=PRESSES)
         return [name for name, play in plays.items() if duel_stars(fork(start), play) == 3]
     if start.mission.kind == "rule":  # no key but the editor's changes what is judged
-        return ["nothing"] if start.examine().stars else []
+        return ["nothing"] if start.evaluate().stars else []
     return [name for name, presses in ways(start) if stars_for(fork(start), presses) == 3]
 
 

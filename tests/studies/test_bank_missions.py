@@ -7,9 +7,10 @@ from tests.registry import establish
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions.setup import Setup
 from tuisniff.studies.missions.duel import LOOK, Duel
-from tuisniff.studies.missions.exam import YOURS, RuleExam
 from tuisniff.studies.missions.format import read_mission
-from tuisniff.studies.missions.progress import begin, find_mission
+from tuisniff.studies.missions.progress import find_mission
+from tuisniff.studies.missions.rule import YOURS, RuleAssignment
+from tuisniff.studies.missions.starting import begin
 
 pytestmark = pytest.mark.usefixtures("unwatched")
 
@@ -50,7 +51,7 @@ def planted(*cells):
 def test_a_plan_earns_what_the_hints_say(name, plan, stars):
     lesson = begin(find_mission(name))
     lesson.play(plan)
-    assert lesson.examine().stars == stars
+    assert lesson.evaluate().stars == stars
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_an_edit_earns_what_the_hints_say(name, edits, stars):
     for old, new in edits.items():
         assert old in text
         text = text.replace(old, new)
-    assert RuleExam(path, None, Script(YOURS, text, None, True)).examine().stars == stars
+    assert RuleAssignment(path, None, Script(YOURS, text, None, True)).evaluate().stars == stars
 
 
 def test_a_cost_from_the_scorecard_is_unknown_until_the_exam():
@@ -82,7 +83,7 @@ def test_a_cost_from_the_scorecard_is_unknown_until_the_exam():
 
 def test_an_empty_pad_over_a_cloud_costs_nothing():
     lesson = begin(find_mission("border-posts"))
-    assert lesson.costs(lesson.sketch.values) == lesson.costs()
+    assert lesson.costs(lesson.session.sketch.values) == lesson.costs()
 
 
 @pytest.mark.parametrize(("patience", "least", "most"), [(3, 0.75, 1), (12, 0, 0.25)])
@@ -90,9 +91,9 @@ def test_the_mind_reader_must_be_quick(patience, least, most):
     wins = []
     for seed in range(4):
         duel = Duel(find_mission("mind-reader"), seed)
-        letters = duel.lab.source.patterns.values[1:6].reshape(5, -1)
+        letters = duel.session.lab.source.patterns.values[1:6].reshape(5, -1)
         while not duel.outcome:
-            named = 1 + int(np.argmax(letters @ duel.lab.learner.expectations[0]))
+            named = 1 + int(np.argmax(letters @ duel.session.lab.learner.expectations[0]))
             duel.move(LOOK if duel.verdict or duel.looks + 1 < patience else named)
         wins += duel.wins
     assert least <= np.mean(wins) <= most

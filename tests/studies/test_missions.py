@@ -15,10 +15,11 @@ from tuisniff.labs import LABS
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import START
-from tuisniff.studies.missions import progress
-from tuisniff.studies.missions.attempt import Attempt
+from tuisniff.studies.missions import starting
+from tuisniff.studies.missions.attempt import LiveAttempt
 from tuisniff.studies.missions.duel import LOOK, Duel
-from tuisniff.studies.missions.progress import Listed, catalogue, record, solve
+from tuisniff.studies.missions.progress import ListedMission, catalogue, record
+from tuisniff.studies.missions.starting import solve
 
 PATHS = sorted(bundled("missions").glob("*.toml"))
 FIRST = PATHS[0]
@@ -42,8 +43,8 @@ def test_there_are_missions_in_every_lab():
 
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 def test_its_solution_earns_three_stars_and_no_mindless_play_does(path, unwatched, monkeypatch):
-    begun = cache(progress.begin)  # so that its start is played once
-    for player in progress, mindless:
+    begun = cache(starting.begin)  # so that its start is played once
+    for player in starting, mindless:
         monkeypatch.setattr(player, "begin", lambda path: mindless.fork(begun(path)))
     assert solve(path).outcome.stars == 3
     assert path == FIRST or mindless.mindless_wins(path) == []
@@ -68,26 +69,26 @@ def test_mindless_play_is_found_out(tmp_path, unwatched, text, way):
 
 
 def test_only_the_missions_controls_work_until_it_ends():
-    attempt = Attempt(FIRST)
+    attempt = LiveAttempt(FIRST)
     for forbidden in (
-        lambda: attempt.do(Command("random")),
-        lambda: attempt.do(Command("tune", {"gain": 9})),
-        lambda: attempt.advance(1),
-        lambda: attempt.aim(START),
+        lambda: attempt.session.do(Command("random")),
+        lambda: attempt.session.do(Command("tune", {"gain": 9})),
+        lambda: attempt.session.advance(1),
+        lambda: attempt.session.aim(START),
     ):
         with pytest.raises(UserError, match="does not allow"):
             forbidden()
     attempt.play(attempt.mission.solution)
-    attempt.seek(START)
-    assert (attempt.now, attempt.outcome.stars) == (START, 3)
+    attempt.session.seek(START)
+    assert (attempt.session.now, attempt.outcome.stars) == (START, 3)
 
 
 def test_the_outcome_does_not_depend_on_speed(home):
     path = changed(home, '["linger", "pick"]', '["go"]\njudge_every = 7')
-    slow, fast = Attempt(path), Attempt(path)
+    slow, fast = LiveAttempt(path), LiveAttempt(path)
     for _ in range(60):
-        slow.advance(1)
-    fast.advance(60)
+        slow.session.advance(1)
+    fast.session.advance(60)
     assert slow.outcome == fast.outcome
     assert fast.outcome.cost % 7 == 0 < fast.outcome.stars
 
@@ -95,11 +96,11 @@ def test_the_outcome_does_not_depend_on_speed(home):
 def test_the_best_run_is_kept_and_replays(capsys):
     kept = []
     for wasted in 5, 0, 12:
-        attempt = Attempt(FIRST)
+        attempt = LiveAttempt(FIRST)
         attempt.play([{"do": "linger"}] * wasted + attempt.mission.solution)
         kept.append((attempt.outcome.stars, record(attempt)))
     assert kept == [(2, True), (3, True), (1, False)]
-    run = Session.resume(savefile.load(Listed(FIRST).best_run))
+    run = Session.resume(savefile.load(ListedMission(FIRST).best_run))
     run.recompute()
     assert (run.drifts, run.lab.measures()["held"]) == ([], 2)
     main(["missions", "--json"])
@@ -110,7 +111,7 @@ def test_the_best_run_is_kept_and_replays(capsys):
 @pytest.mark.parametrize("stars", [-1, 2**62])
 def test_a_damaged_score_is_forgotten(capsys, stars):
     record(solve(FIRST))
-    listed = Listed(FIRST)
+    listed = ListedMission(FIRST)
     listed.best_run.with_suffix(".json").write_text(f'{{"stars": {stars}, "cost": 9, "began": [0, 0]}}')
     listed.best_run.with_suffix(".runs").write_text(f"[[{stars}, 9]]")
     assert (listed.best, listed.runs, main(["missions"])) == (None, [], 0)
@@ -140,7 +141,7 @@ def test_a_look_that_fails_leaves_a_duels_controls_locked(tmp_path):
 )
 def test_a_mistake_in_a_users_mission_is_named(home, old, new, cause):
     with pytest.raises(UserError, match=f"mine.toml: .*{cause}"):
-        Attempt(changed(home, old, new))
+        LiveAttempt(changed(home, old, new))
     assert catalogue()[-1].name == "own-mine"
 
 
@@ -160,8 +161,8 @@ keys = st.sampled_from(["cost", "unit", "seed", "data", "judge_every"])
 @given(st.builds("start = [{}]".format, lines) | st.builds("{} = {}".format, keys, values))
 def test_any_mission_file_starts_or_is_refused(home, line):
     try:
-        attempt = Attempt(changed(home, "budget = 60", f"budget = 60\n{line}"))
+        attempt = LiveAttempt(changed(home, "budget = 60", f"budget = 60\n{line}"))
     except UserError:
         return
-    attempt.do(Command("linger"))
+    attempt.session.do(Command("linger"))
     assert attempt.steps == 1

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from tests.studies.mindless import fork
+from tuisniff.studies.missions.assignment import Assignment
 from tuisniff.studies.missions.duel import LOOK, Duel
-from tuisniff.studies.missions.exam import Exam
-from tuisniff.studies.missions.progress import begin, find_mission
+from tuisniff.studies.missions.progress import find_mission
+from tuisniff.studies.missions.starting import begin
 
 pytestmark = pytest.mark.usefixtures("unwatched")
 
@@ -43,18 +44,18 @@ def show(picture):
 def test_the_first_guess_falls_short(name, script, stars):
     attempt = begin(find_mission(name))
     attempt.play(script)
-    outcome = attempt.examine() if isinstance(attempt, Exam) else attempt.outcome
+    outcome = attempt.evaluate() if isinstance(attempt, Assignment) else attempt.outcome
     assert (outcome.stars if outcome else 0) == stars
 
 
 def only_word(duel, seen):
-    seen.append(duel.lab.source.symbol)
+    seen.append(duel.session.lab.source.symbol)
     fits = [word for word in duel.choices if any(word.startswith("".join(seen), at) for at in (0, 3))]
     return fits[0] if len(fits) == 1 else None
 
 
 def repeated_spot(duel, seen):
-    seen.append(duel.lab.finding().spot)
+    seen.append(duel.session.lab.finding().spot)
     if len(seen) < 2 or np.hypot(*np.subtract(*seen[-2:])) > 4:
         return None
     row, column = seen[-1]

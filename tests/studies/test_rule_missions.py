@@ -18,9 +18,10 @@ from tuisniff.models.custom.files import Script, built_in, textbook
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
-from tuisniff.studies.missions import progress
-from tuisniff.studies.missions.exam import UNSEEN, YOURS, RuleExam
+from tuisniff.studies.missions import handing_in, starting
+from tuisniff.studies.missions.assignment import UNSEEN
 from tuisniff.studies.missions.format import read_mission
+from tuisniff.studies.missions.rule import YOURS, RuleAssignment
 from tuisniff.studies.scorecard.tasks import score
 
 pytestmark = pytest.mark.usefixtures("unwatched")
@@ -46,7 +47,7 @@ def write(lab, condition, starter="", mended="", more=""):
 
 
 def exam_of(path, text):
-    return RuleExam(path, None, Script(YOURS, text, None, True))
+    return RuleAssignment(path, None, Script(YOURS, text, None, True))
 
 
 def marks(capsys):
@@ -65,8 +66,8 @@ def marks(capsys):
 )
 def test_only_the_mended_file_earns_stars_when_it_is_marked(capsys, lab, condition, starter, mended, trial):
     path = write(lab, condition, starter, mended, f'trial = [{{ do = "go", steps = {trial} }}]')
-    progress.hand_in(exam_of(path, mended)).rename("in/mended")
-    progress.hand_in(exam_of(path, starter)).rename("in/idle")
+    handing_in.hand_in(exam_of(path, mended)).rename("in/mended")
+    handing_in.hand_in(exam_of(path, starter)).rename("in/idle")
     rows = marks(capsys)
     assert (rows["mended"]["stars"], rows["idle"]["stars"]) == (3, 0)
     assert "does not meet the goal" in rows["idle"]["problem"]
@@ -80,20 +81,20 @@ def test_a_rule_mission_runs_the_players_file_in_every_lab(lab):
     )
     path = write(lab, 'fact = "noise", at_least = 0', text, text, 'trial = [{ do = "go", steps = 3 }]')
     with pytest.raises(UserError, match=r"yours\.py, line .*mine"):
-        progress.solve(path, trust=True)
+        starting.solve(path, trust=True)
 
 
 def test_a_lead_is_over_the_rule_that_the_teacher_names():
     condition = 'fact = "lead", of = { task = "prefix", over = "none" }, at_least = 0.5'
     exam = exam_of(write("pooling", condition, NONE), FORKS)
-    assert exam.examine().stars == 3
+    assert exam.evaluate().stars == 3
     assert exam.values == [score("forks", "prefix", UNSEEN) - score("none", "prefix", UNSEEN)]
 
 
 def test_the_anomaly_labs_score_is_its_own_measure():
     text = built_in("errormap").text
     exam = exam_of(write("anomaly", 'fact = "score", at_least = 0', text), text)
-    assert exam.value(exam.conditions[0]) == exam.lab.measures()["score"]
+    assert exam.value(exam.conditions[0]) == exam.session.lab.measures()["score"]
 
 
 @pytest.mark.parametrize(
@@ -119,13 +120,13 @@ def test_a_switch_to_a_better_rule_or_a_file_of_another_kind_earns_nothing(capsy
         "pooling", 'fact = "stability", at_least = 0.5', NONE, more='trial = [{ do = "go", steps = 640 }]'
     )
     switched = exam_of(path, NONE)
-    switched.do(Command("tune", {"rule": "forks"}))
-    switched.advance(640)
-    assert switched.lab.measures()["stability"] > 0.5
-    assert switched.examine().stars == 0
-    progress.hand_in(switched).rename("in/switched")
+    switched.session.do(Command("tune", {"rule": "forks"}))
+    switched.session.advance(640)
+    assert switched.session.lab.measures()["stability"] > 0.5
+    assert switched.evaluate().stars == 0
+    handing_in.hand_in(switched).rename("in/switched")
 
-    foreign = exam_of(path, NONE).as_saved()
+    foreign = exam_of(path, NONE).session.as_saved()
     foreign.setup.scripts[YOURS].text = RIVALRY
     savefile.save(foreign, Path("in/foreign"))
     rows = marks(capsys)
@@ -141,7 +142,7 @@ def test_a_rule_cannot_choose_its_own_input():
 def test_a_model_cannot_give_itself_the_labs_mark():
     path = write("model", 'fact = "mended", at_least = 0.5', HOPFIELD)
     with pytest.raises(UserError, match="the lab must measure mended"):
-        exam_of(path, HOPFIELD.replace('"recalled":', '"mended": 1, "recalled":')).examine()
+        exam_of(path, HOPFIELD.replace('"recalled":', '"mended": 1, "recalled":')).evaluate()
 
 
 @pytest.mark.parametrize("kind", ["play", "lesson"])
@@ -171,10 +172,10 @@ def test_a_choice_of_rules_is_among_the_bundled_ones_whatever_the_marker_has(cap
 def test_a_hand_ins_own_script_is_neither_run_nor_believed(capsys):
     more = 'controls = ["go", "rule"]\nsettings = { use_first = 2 }\nbudget = 60'
     path = write("bank", 'fact = "held", at_least = 2', more=more)
-    attempt = progress.begin(path)
-    attempt.do(Command("tune", {"rule": "som"}))
-    attempt.advance(60)
-    saved = attempt.as_saved()
+    attempt = starting.begin(path)
+    attempt.session.do(Command("tune", {"rule": "som"}))
+    attempt.session.advance(60)
+    saved = attempt.session.as_saved()
     savefile.save(saved, Path("in/honest"))
     saved.setup.scripts["som"].text = "open('ran', 'w').close()\n" + textbook()["kmeans"].read_text()
     savefile.save(saved, Path("in/swapped"))

@@ -8,7 +8,7 @@ from textual import events
 from tests.studies.kinds import KINDS, MENDED
 from tuisniff.models.custom import receipts
 from tuisniff.sessions import savefile
-from tuisniff.studies.missions import progress
+from tuisniff.studies.missions import progress, starting
 from tuisniff.studies.missions.format import read_mission
 
 WIN = "g enter enter L l l"
@@ -26,7 +26,7 @@ def stars(course):
 
 
 def win(course):
-    assert progress.record(progress.solve(course / "1-task.toml", trust=True))
+    assert progress.record(starting.solve(course / "1-task.toml", trust=True))
 
 
 def handed_in(folder):
@@ -52,7 +52,7 @@ async def test_restarting_keeps_the_students_code_unless_asked_and_z_brings_it_b
         assert file.read_text() == user.lab.script.text == MENDED
 
         await user.press("g r 2 enter")
-        assert file.read_text() == user.lab.script.text == user.session.mission.starter
+        assert file.read_text() == user.lab.script.text == user.session.referee.mission.starter
         await user.press("z")
         assert file.read_text() == MENDED
         await user.until(lambda: user.lab.script.text == MENDED)
@@ -67,7 +67,7 @@ def test_missions_of_one_name_in_two_folders_have_their_own_stars_and_files(tmp_
     files = []
     receipts.note_run(read_mission(first / "1-task.toml").starter, None)
     for course in second, first, second:
-        attempt = progress.begin(course / "1-task.toml")
+        attempt = starting.begin(course / "1-task.toml")
         attempt.lay_out()
         files.append(attempt.script.path)
     assert files[0] == files[2] != files[1]

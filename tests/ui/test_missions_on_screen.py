@@ -43,7 +43,7 @@ async def test_a_mission_goes_on_after_quitting_in_the_middle(playing):
         await user.press("R")
         assert all(words in user.screen for words in ("2/2 Turn to the other", "9 steps"))
         await user.press("L")
-        assert (user.session.outcome.stars, user.lab.step) == (3, user.session.outcome.cost)
+        assert (user.session.referee.outcome.stars, user.lab.step) == (3, user.session.referee.outcome.cost)
 
 
 async def test_a_loss_says_what_went_wrong_and_a_win_is_handed_in_with_its_answer(playing, course):
@@ -94,7 +94,7 @@ async def test_a_duel_hides_the_network_until_a_round_is_over_and_is_resumed(pla
         user.app.course = course
         await user.press("g end enter enter b space")
         assert ("Neurons" in user.screen, "1 white  2 black" in user.screen) == (False, True)
-        await user.press(str(user.session.choices.index(user.session.case.name) + 1))
+        await user.press(str(user.session.referee.choices.index(user.session.referee.case.name) + 1))
         assert all(words in user.screen for words in ("Neurons", "Yours", "you 1, the network 0"))
     async with playing() as user:
         await user.press("R")

@@ -1,6 +1,6 @@
 from tuisniff.core.files import bundled
 from tuisniff.sessions.last_step import LastStep
-from tuisniff.studies.missions.attempt import Attempt
+from tuisniff.studies.missions.attempt import LiveAttempt
 
 
 async def test_why_goes_a_stage_to_a_key_and_changes_nothing(playing):
@@ -39,7 +39,7 @@ async def test_help_explains_the_pane_in_focus_first(playing):
 
 
 async def test_why_costs_nothing_in_a_mission_that_forbids_rewinding(playing):
-    async with playing(Attempt(bundled("missions") / "01-first-lesson.toml")) as user:
+    async with playing(LiveAttempt(bundled("missions") / "01-first-lesson.toml").session) as user:
         await user.press("l l")
         cost = user.session.cost
         await user.press("/")

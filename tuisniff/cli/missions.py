@@ -10,7 +10,7 @@ from tuisniff.cli.options import Trust, app
 from tuisniff.core.errors import UserError, printable, refusing_misfits
 
 if TYPE_CHECKING:
-    from tuisniff.studies.missions.progress import Listed
+    from tuisniff.studies.missions.progress import ListedMission
 
 
 @app.command("missions")
@@ -36,7 +36,7 @@ def missions(
         print(printable(row.get("problem") or f"{stars}  {row['lab']:<8} {row['title']:<36} {cost}".rstrip()))
 
 
-def _row(listed: "Listed") -> dict[str, Any]:
+def _row(listed: "ListedMission") -> dict[str, Any]:
     mission = listed.mission
     best = listed.best
     row = {"id": listed.name, "stars": best.stars if best else 0, "best": best.cost if best else None}
@@ -49,7 +49,7 @@ def _row(listed: "Listed") -> dict[str, Any]:
 
 
 def _solve(path: Path, trust: bool) -> None:
-    from tuisniff.studies.missions.progress import solve
+    from tuisniff.studies.missions.starting import solve
 
     with refusing_misfits("the solution cannot be played"):
         attempt = solve(path, trust)

@@ -55,7 +55,7 @@ def play(
     gc.disable()  # until the screen opens
     from tuisniff.stimuli.reading import SeveralColumns
     from tuisniff.studies.missions.format import read_mission
-    from tuisniff.studies.missions.progress import resume
+    from tuisniff.studies.missions.starting import resume
 
     given = expand(lab or "bank")
     course = None
@@ -106,7 +106,7 @@ def open_(
     trust: Trust = False,
 ) -> int:
     """Open a save, paused where it was left."""
-    from tuisniff.studies.missions.progress import resume
+    from tuisniff.studies.missions.starting import resume
 
     return _launch(code.open_save(saved, trust, resume), memory, bandwidth, colours, glyphs, theme)
 

@@ -1,4 +1,4 @@
-"""Each session has an autosave of its own, so no run overwrites another's."""
+"""Writing, listing and tidying autosaves. Each session has its own, so no run overwrites another's."""
 
 import os
 import secrets
@@ -19,28 +19,35 @@ from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.savefile.pieces import arrays_folder
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.slots import SUFFIX
-from tuisniff.sessions.timeline import Entry
+from tuisniff.sessions.timeline import LogEntry
 
-ALWAYS_KEPT = 20
+ALWAYS_KEPT = 20  # of the newest autosaves, however old they are
+MOST_TRIED = 5  # in looking for one that can be read
+# An autosave is not overwritten by one that has lost this much of its history.
 MUCH_STEPS = 100
 MUCH_COMMANDS = 10
 
 
 class Version(NamedTuple):
+    """Tells whether a session has changed: it has if two of these differ."""
+
     edits: int  # how often the session has been replaced by the same history under other code
     revision: int
-    drawings: str
+    drawings: str  # their fingerprints
 
 
 class Autosave:
+    """Keeps a file up to date with one session."""
+
     def __init__(self, session: Session) -> None:
         self.session = session
         self.path = self._new_path()
         self.also_write: Callable[[SavedSession], None] | None = None  # for files that must keep up with it
         self._earlier_scripts: list[Script] = []
         self._edits = 0
-        self._saved = self._released = self._version()
-        self._written: SavedSession | None = None
+        self._saved = self._version()  # the one in the file
+        self._released = self._saved  # the last one that the user saved or gave up
+        self._written: SavedSession | None = None  # what is in the file, less its snapshots
 
     def follow(self, edited: Session) -> None:
         """Go on with the same history under other code. Of the code before, only the text is kept."""
@@ -52,7 +59,7 @@ class Autosave:
         self._edits += 1
 
     def pending(self) -> tuple[SavedSession, Version] | None:
-        """What `write` should be given, if anything has changed. Only this part touches the session."""
+        """Return what `write` should be given, if anything has changed. Only this touches the session."""
         session = self.session
         version = self._version()
         only_watched = not session.edited and version.drawings == self._saved.drawings
@@ -62,14 +69,12 @@ class Autosave:
         return replace(saved, name=saved.name or session.lab.source.data.get("label", "")), version
 
     def write(self, saved: SavedSession, version: Version) -> None:
-        if also_write := self.also_write:
+        """Write the autosave, to a new file if much of the old one's history would be lost."""
+        if also_write := self.also_write:  # read once, since another thread may clear it
             also_write(saved)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         if self._written and _gives_up_much(self._written, saved):
-            earlier = arrays_folder(self.path)
-            self.path = self._new_path()
-            with suppress(OSError):  # whatever cannot be linked is written again
-                shutil.copytree(earlier, arrays_folder(self.path), copy_function=os.link)
+            self._move_to_new_file()
         self._write_earlier_scripts()
         savefile.save(saved, self.path, apart=True)
         self._saved = version
@@ -81,18 +86,28 @@ class Autosave:
         return self.path
 
     def flush(self) -> None:
+        """Write the session now, if it has changed."""
         if pending := self.pending():
             self.write(*pending)
 
     @property
     def is_only_copy(self) -> bool:
+        """Whether the session has changed since the user saved it or gave it up."""
         return self._version() != self._released
 
     def release(self) -> None:
-        """The user has saved the session as it now is, or given it up."""
+        """Note that the user has saved the session as it now is, or given it up."""
         self._released = self._version()
 
+    def _move_to_new_file(self) -> None:
+        """Leave the present file as it is, and link its arrays into the folder of a new one."""
+        earlier = arrays_folder(self.path)
+        self.path = self._new_path()
+        with suppress(OSError):  # whatever cannot be linked is written again
+            shutil.copytree(earlier, arrays_folder(self.path), copy_function=os.link)
+
     def _write_earlier_scripts(self) -> None:
+        """Keep each earlier version of the user's code in a folder beside the autosave."""
         for number, script in enumerate(self._earlier_scripts, 1):
             path = _versions_folder(self.path) / f"{script.name}-{number}.py"
             if not path.exists():
@@ -101,7 +116,7 @@ class Autosave:
                     file.write(script.text.encode())
 
     def _version(self) -> Version:
-        drawings = "".join(sorted(map(fingerprint, self.session.drawings)))
+        drawings = "".join(sorted(map(fingerprint, self.session.pads.drawings())))
         return Version(self._edits, self.session.revision, drawings)
 
     def _new_path(self) -> Path:
@@ -117,17 +132,22 @@ def _gives_up_much(old: SavedSession, new: SavedSession) -> bool:
     """Whether undo, or acting in the past, has dropped enough of `old` for it to keep a file of its own."""
     edited = old.setup.scripts is not new.setup.scripts
 
-    def same(before: Entry, after: Entry) -> bool:
-        """An edit makes new entries for the commands that set its parameters."""
-        return before is after or (edited and (before.step, before.label) == (after.step, after.label))
+    def same(before: LogEntry, after: LogEntry) -> bool:
+        if before is after:
+            return True
+        # An edit makes new entries for the commands that set its parameters.
+        return edited and before.step == after.step and before.label == after.label
 
     shared = sum(map(same, old.log, new.log))
-    parting = min([new.end.step, *(log[shared].step for log in (old.log, new.log) if shared < len(log))])
-    return old.end.step - parting >= MUCH_STEPS or len(old.log) - shared >= MUCH_COMMANDS
+    parting_step = new.end.step
+    for log in old.log, new.log:
+        if shared < len(log):
+            parting_step = min(parting_step, log[shared].step)
+    return old.end.step - parting_step >= MUCH_STEPS or len(old.log) - shared >= MUCH_COMMANDS
 
 
 def autosaves() -> list[Path]:
-    """Newest first."""
+    """Return the paths of all autosaves, newest first."""
     dated = []
     for path in (home() / "autosaves").glob(f"*{SUFFIX}"):
         with suppress(OSError):  # another copy may be tidying up
@@ -136,8 +156,11 @@ def autosaves() -> list[Path]:
 
 
 def newest_autosave() -> tuple[Path | None, savefile.About | None]:
-    """The newest that can be read or, failing that, the newest, so that opening it can say what is wrong."""
-    recent = autosaves()[:5]
+    """Return the newest autosave that can be read, and its label.
+
+    Failing that, return the newest with no label, so that opening it can say what is wrong.
+    """
+    recent = autosaves()[:MOST_TRIED]
     for path in recent:
         with suppress(*FAILURES):
             return path, savefile.describe(path)[0]
@@ -148,8 +171,14 @@ def tidy() -> None:
     """Delete autosaves that are both old and far down the list, and what crashes left behind."""
     saves = autosaves()[:ALWAYS_KEPT]
     kept = {*saves, *map(arrays_folder, saves), *map(_versions_folder, saves)}
+    cutoff = time.time() - KEEP_DAYS * DAY
     for path in set((home() / "autosaves").glob("*")) - kept:
         with suppress(OSError):
             owner = path.with_suffix(SUFFIX)
-            if (owner if owner.exists() else path).stat().st_mtime < time.time() - KEEP_DAYS * DAY:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+            dated_by = owner if owner.exists() else path  # a folder is as old as its autosave
+            if dated_by.stat().st_mtime >= cutoff:
+                continue
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()

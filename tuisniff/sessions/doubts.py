@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from tuisniff.core.errors import UserError
-from tuisniff.core.state import freeze
 from tuisniff.models.custom.files import Script, Scripts, muted
 from tuisniff.models.custom.unrepeatable import unrepeatable_call
 from tuisniff.sessions.setup import Setup
@@ -13,14 +12,15 @@ TRIAL_STEPS = 20  # before a snapshot, and as many after it
 
 
 def doubt_about(script: Script) -> str:
-    """Why a run of this script could not be repeated exactly, or nothing if there is no sign of that."""
-    cost = "so rewinds and replays will not be exact"
+    """Return why a run of this script could not be repeated exactly, or "" if there is no sign of that."""
+    effect = "so rewinds and replays will not be exact"
     if call := unrepeatable_call(script):
-        return f"{script.code.filename}, line {call[0]}: {call[1]} is not repeatable, {cost}. Use rng"
-    with muted(), suppress(UserError):  # a mistake is told where it is met in earnest
+        line, name = call
+        return f"{script.code.filename}, line {line}: {name} is not repeatable, {effect}. Use rng"
+    with muted(), suppress(UserError):  # a mistake is reported when the real run meets it
         if not _repeats(script):
-            cause = "Keep all state on self, each array its own, and draw from rng"
-            return f"{script.code.filename} is not repeatable: two equal runs differ, {cost}. {cause}"
+            cure = "Keep all state on self, each array its own, and draw from rng"
+            return f"{script.code.filename} is not repeatable: two equal runs differ, {effect}. {cure}"
     return ""
 
 
@@ -33,7 +33,6 @@ def _repeats(script: Script) -> bool:
 
     halted = Sides(setup)
     halted.advance(TRIAL_STEPS)
-    resumed = Sides(setup)
-    resumed.restore(freeze(halted.state(), {}))
+    resumed = halted.copy()
     resumed.advance(TRIAL_STEPS)
     return straight.digest() == resumed.digest()

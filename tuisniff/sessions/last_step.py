@@ -5,35 +5,31 @@ from math import inf
 import numpy as np
 
 from tuisniff.core.errors import UserError
-from tuisniff.core.state import freeze
 from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.why import Step
 from tuisniff.models.custom.tracing import Recording, record
+from tuisniff.sessions.playhead import Playhead
 from tuisniff.sessions.session import Session
-from tuisniff.sessions.sides import Sides
-from tuisniff.sessions.timeline import Moment, Timeline
+from tuisniff.sessions.timeline import LogEntry, Moment, Timeline
 
 
 class LastStep:
-    """The session itself is only read. It has taken at least one step."""
+    """Replays the last step of a session that has taken at least one. The session itself is only read."""
 
     def __init__(self, session: Session, side: int = 0) -> None:
         timeline = session.timeline
-        now = session.now
-        self.before = timeline.moment_at(now.step - 1)
-        later = timeline.log[self.before.done : now.done]
-        by_command = bool(later) and later[0].step < now.step
-        self._after = Moment(now.step, self.before.done + by_command)
-        self._now = now
-        self.since = later[1:] if by_command else later  # the commands that have followed the step
-        for entry in reversed(self.since):  # back to the side that this one came from
-            if entry.command.verb in ("compare", "single"):
-                side = (entry.command.side or 0) if entry.command.verb == "single" else 0
-        self.side = side
-        self.copy = Session(session.sides.setup)
+        self._now = session.now
+        self.before = timeline.moment_at(self._now.step - 1)
+        self.since = timeline.log[self.before.done : self._now.done]  # the commands that followed the step
+        if self.since and self.since[0].step < self._now.step:  # it was a command that took the step
+            del self.since[0]
+        self._after = Moment(self._now.step, self._now.done - len(self.since))
+        self.side = _side_before(self.since, side)
+
+        own_timeline = Timeline(list(timeline.log), list(timeline.snapshots), timeline.end)
+        self.copy = Playhead(session.sides.setup, own_timeline)
         self.copy.memory.paused = True
-        self.copy.timeline = Timeline(list(timeline.log), list(timeline.snapshots), timeline.end)
         self.copy.aim(self.before)
 
     def pursue(self, seconds: float = inf) -> bool:
@@ -42,17 +38,18 @@ class LastStep:
         return self.copy.goal is None
 
     def take(self, unit: int | None = None) -> Step:
+        """Take the step, and return the lab before and after it, with a recording of its rule."""
         self.pursue()
-        before = self._kept()
+        before = self._copy_of_lab()
         recording = self._take_step()
-        after = self._kept()
+        after = self._copy_of_lab()
         self._play_to(self._now)
         if self.copy.drifts:
             raise UserError("this saved step does not replay exactly here; take a new step, and ask again")
         return Step(before, after, unit, recording)
 
     def _take_step(self) -> Recording | None:
-        """Only the learning of this side's lab is recorded, and not its measuring or the other side."""
+        """Take the step. Record only this side's learning, and not its measuring or the other side."""
         lab = self.copy.sides.labs[self.side]
         if not isinstance(lab, ScriptedLab):
             self._play_to(self._after)
@@ -65,17 +62,25 @@ class LastStep:
             with record(recording):
                 learn(inputs)
 
-        vars(lab)["learn"] = recorded
+        vars(lab)["learn"] = recorded  # it hides the method, for this one step
         self._play_to(self._after)
         del vars(lab)["learn"]
         return recording
 
     def _play_to(self, goal: Moment) -> None:
-        """`seek` would leap to a snapshot, and so hide any drift from what was saved."""
-        self.copy.goal = None if goal == self.copy.now else goal
+        """Replay all the way. A leap to a snapshot would hide any drift from what was saved."""
+        self.copy.head_for(goal)
         self.pursue()
 
-    def _kept(self) -> Lab:
-        sides = Sides(self.copy.sides.setup)
-        sides.restore(freeze(self.copy.sides.state(), {}))
-        return sides.labs[self.side]
+    def _copy_of_lab(self) -> Lab:
+        return self.copy.sides.copy().labs[self.side]
+
+
+def _side_before(entries: list[LogEntry], side: int) -> int:
+    """Return the side that `side` came from, before these commands began or ended a comparison."""
+    for entry in reversed(entries):
+        if entry.command.verb == "single":
+            side = entry.command.side or 0
+        elif entry.command.verb == "compare":
+            side = 0
+    return side

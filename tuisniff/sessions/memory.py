@@ -2,46 +2,69 @@
 
 from tuisniff.core.state import State
 from tuisniff.sessions.timeline import Moment, Snapshot, Timeline, least_needed, weigh
+from tuisniff.sessions.undo import UndoStack
 
-BUDGET = 512 * 2**20
+BUDGET = 512 * 2**20  # bytes
 MOST_SNAPSHOTS = 200
+ABANDONED_SHARE = 0.25  # of both those limits, for the snapshots that only undo can reach
 LEAST_WORK = 0.02  # seconds of computing between snapshots, which is about what a step back costs
+WORK_PER_COST = 6  # a snapshot may add only a sixth to the time spent computing
 
 
 class SnapshotBudget:
-    def __init__(self) -> None:
+    """Limits the time and the memory that go on the snapshots of a timeline and of its undo stack."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self.changes = UndoStack()  # it holds the snapshots of abandoned futures
         self.budget = BUDGET
-        self.paused = False
-        self._work = 0.0
-        self._cost = 0.0
+        self.paused = False  # if so, no snapshot falls due
+        self._timeline = timeline
+        self._work = 0.0  # seconds of computing since the last snapshot was taken or restored
+        self._cost = 0.0  # seconds that one takes
 
     def due(self, seconds: float) -> bool:
-        """Count `seconds` of computing. A snapshot is due once it would add only a sixth to that."""
+        """Count `seconds` of computing, and return whether it is time for a snapshot."""
         self._work += seconds
-        return not self.paused and self._work > max(LEAST_WORK, 6 * self._cost)
+        return not self.paused and self._work > max(LEAST_WORK, WORK_PER_COST * self._cost)
 
-    def taken(self, seconds: float) -> None:
+    def count_snapshot(self, seconds: float) -> None:
+        """Note that a snapshot was taken, and how long that took."""
         self._work = 0.0
-        self._cost = min(seconds, 2 * self._cost + 0.002)  # one stall is not the cost
+        self._cost = min(seconds, 2 * self._cost + 0.002)  # it rises slowly, since one stall is not the cost
 
-    def restored(self) -> None:
+    def count_restore(self) -> None:
+        """Note that the labs went back to a snapshot, so that no work is left to protect."""
         self._work = 0.0
 
-    def thin(self, timeline: Timeline, abandoned: list[list[Snapshot]], now: Moment, live: State) -> None:
-        """Drop snapshots until the rest fit the budget, starting with those that only undo can reach."""
-        shared = set(map(id, live.values()))
-        kept = timeline.snapshots
+    def holds_snapshots(self) -> bool:
+        return bool(self._timeline.snapshots or self.changes.snapshots())
 
-        def excess(snapshots: list[Snapshot], share: float) -> bool:
-            return len(snapshots) > MOST_SNAPSHOTS * share or weigh(snapshots, shared) > self.budget * share
+    def thin(self, now: Moment, live: State) -> None:
+        """Drop snapshots until the rest fit the budget, starting with those that only undo can reach.
 
-        while abandoned and excess([snapshot for future in abandoned for snapshot in future], 0.25):
-            longest = max(abandoned, key=len)
+        Arrays that are also in `live`, the labs' present state, cost nothing.
+        """
+        free = set(map(id, live.values()))
+        futures = self.changes.snapshots()
+        while futures and self._exceeds(_joined(futures), ABANDONED_SHARE, free):
+            longest = max(futures, key=len)
             del longest[least_needed(longest, now.step)]
-        others = [snapshot for future in abandoned for snapshot in future]
-        while excess(kept + others, 1):
+
+        abandoned = _joined(futures)
+        kept = self._timeline.snapshots
+        while self._exceeds(kept + abandoned, 1, free):
             spare = [snapshot for snapshot in kept if snapshot.moment != now]
-            # The end stays too: an opened save may be unable to recompute it bit for bit.
-            if not spare or spare[least_needed(spare, now.step)].moment == timeline.end:
+            if not spare:
                 break
-            kept.remove(spare[least_needed(spare, now.step)])
+            dropped = spare[least_needed(spare, now.step)]
+            if dropped.moment == self._timeline.end:  # an opened save may not recompute it bit for bit
+                break
+            kept.remove(dropped)
+
+    def _exceeds(self, snapshots: list[Snapshot], share: float, free: set[int]) -> bool:
+        """Whether snapshots take more than a share of either limit."""
+        return len(snapshots) > MOST_SNAPSHOTS * share or weigh(snapshots, free) > self.budget * share
+
+
+def _joined(futures: list[list[Snapshot]]) -> list[Snapshot]:
+    return [snapshot for future in futures for snapshot in future]

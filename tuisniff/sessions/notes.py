@@ -13,10 +13,14 @@ class Note(NamedTuple):
 
 
 class Notes(dict[Moment, Note]):
+    """A session's notes, by the moment that each is about."""
+
     def after(self, moment: Moment) -> Moment | None:
+        """Return the next moment that has a note."""
         return min((noted for noted in self if noted > moment), default=None)
 
     def before(self, moment: Moment) -> Moment | None:
+        """Return the last earlier moment that has a note."""
         return max((noted for noted in self if noted < moment), default=None)
 
     def exchange(self, fork: Moment, future: dict[Moment, Note]) -> dict[Moment, Note]:

@@ -1,4 +1,4 @@
-"""The same history, under an edited rule.
+"""Carrying a session's history over to an edited rule.
 
 A value that the user set is never thrown away. While the code has no room for it, because its parameter was
 renamed or given another range, it is kept as `dormant`, and it comes back with the first code that has.
@@ -15,23 +15,24 @@ from tuisniff.models.custom.files import Script, Scripts
 from tuisniff.sessions.notes import Notes
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
-from tuisniff.sessions.timeline import Entry, Timeline
+from tuisniff.sessions.timeline import LogEntry, Timeline
 
 
 def revised(session: Session, old: Script, new: Script) -> Session:
-    """A session at its start, with the seed, data and actions of `session`, and `new` in place of `old`."""
-    edit = Edit(session.sides.setup, old, new)
-    fresh = session.twin(edit.setup())
-    fresh.timeline = Timeline(edit.log(session.timeline.log), [], session.timeline.end)
+    """Return a session at its start, with the history of `session`, and `new` in place of `old`."""
+    edit = ScriptEdit(session.sides.setup, old, new)
+    setup = edit.setup()
+    fresh = Session(setup, Timeline(edit.log(session.timeline.log), [], session.timeline.end))
+    session.referee.on_edit(fresh)
     fresh.name = session.name
-    fresh.drawings = session.drawings
+    fresh.pads.restore(session.pads.drawings())
     fresh.notes = Notes(session.notes)
     fresh.edited = True
     return fresh
 
 
 def set_aside(session: Session) -> Settings:
-    """The values that the user set, and that are not played, because the code has no room for them."""
+    """Return the values that the user set, and that are not played, because the code has no room for them."""
     setup = session.sides.setup
     aside = {name: value for name, value in setup.dormant.items() if setup.settings.get(name) != value}
     for entry in session.timeline.log:
@@ -39,48 +40,53 @@ def set_aside(session: Session) -> Settings:
     return aside
 
 
-class Edit:
+class ScriptEdit:
     """Carries a session's settings from one version of a script to the next."""
 
     def __init__(self, setup: Setup, old: Script, new: Script) -> None:
-        self._before = Parameters(*old.load().PARAMETERS)
-        self._after = Parameters(*new.load().PARAMETERS)
+        self._old_parameters = Parameters(*old.load().PARAMETERS)
+        self._new_parameters = Parameters(*new.load().PARAMETERS)
         if new.kind != old.kind:
             cause = f"this lab runs a {old.kind.noun}; quit, and open the file again"
             raise new.code.mistake(new.code.line_of("class "), cause)
         self._setup = setup
         self._old = old
         self._new = new
-        self._chooser = old.kind.parameter
+        self._rule_key = old.kind.parameter  # the setting that names the rule in use
 
         lab = setup.entry_for(setup.data).lab_class
         assert issubclass(lab, ScriptedLab)
-        usual = {self._chooser: lab.PARAMETERS[self._chooser].default}
-        self._settings = usual | lab.PARAMETERS.former(setup.settings) | setup.settings
+        default_rule = {self._rule_key: lab.PARAMETERS[self._rule_key].default}
+        self._settings = default_rule | lab.PARAMETERS.former(setup.settings) | setup.settings
         # Under one built-in rule, a lab has the parameters of them all. Under a copy it has only the copy's.
-        self._built_in = Parameters(*(p for p in lab.PARAMETERS if old.is_built_in and not lab.is_shared(p)))
+        self._built_in_parameters = Parameters()
+        if old.is_built_in:
+            own = [parameter for parameter in lab.PARAMETERS if not lab.is_shared(parameter)]
+            self._built_in_parameters = Parameters(*own)
 
     def setup(self) -> Setup:
+        """Return the setup with the new script, and with as many of its settings as that can take."""
         setup = self._setup
         scripts = Scripts({name: script for name, script in setup.scripts.items() if script is not self._old})
         scripts[self._new.name] = self._new
-        if self._settings[self._chooser] != self._old.name:
+        if self._settings[self._rule_key] != self._old.name:
             return replace(setup, scripts=scripts).settled()
 
         # What was left at its default follows the file.
         chosen = {
             name: value
             for name, value in self._settings.items()
-            if name not in self._before or value != self._before[name].default
+            if name not in self._old_parameters or value != self._old_parameters[name].default
         }
         settings, dormant = self._carry(chosen, setup.dormant)
         # A value that has become the default would be taken for one that was never set.
-        for parameter in self._after:
+        for parameter in self._new_parameters:
             if settings.get(parameter.name) == parameter.default:
                 dormant[parameter.name] = parameter.default
         return replace(setup, settings=settings, scripts=scripts, dormant=dormant).settled()
 
-    def log(self, log: list[Entry]) -> list[Entry]:
+    def log(self, log: list[LogEntry]) -> list[LogEntry]:
+        """Return the log with each command that tunes or compares fitted to the new script."""
         sides = [self._settings]  # those of each side, as the log goes by
         entries = []
         for entry in log:
@@ -91,17 +97,17 @@ class Edit:
                 if command.verb == "compare":
                     sides = [sides[0], sides[0]]
                 touched = _sides_touched(command, len(sides))
-                entry = self._entry(entry, [sides[side] for side in touched])
+                entry = self._fitted(entry, [sides[side] for side in touched])
                 for side in touched:
                     sides[side] = self._tuned(sides[side], command.arguments)
             entries.append(entry)
         return entries
 
-    def _entry(self, entry: Entry, sides: list[Settings]) -> Entry:
-        """A command that tunes or compares, given the settings of the sides that it does that to."""
+    def _fitted(self, entry: LogEntry, sides: list[Settings]) -> LogEntry:
+        """Fit a command that tunes or compares to the new script, given the settings that it acts on."""
         arguments = entry.command.arguments
-        rules_before = [settings[self._chooser] for settings in sides]
-        rules_after = [str(arguments.get(self._chooser, rule)) for rule in rules_before]
+        rules_before = [settings[self._rule_key] for settings in sides]
+        rules_after = [str(arguments.get(self._rule_key, rule)) for rule in rules_before]
         if self._old.name not in rules_before + rules_after:
             return entry
         if rules_before != rules_after:
@@ -113,37 +119,44 @@ class Edit:
         return replace(entry, command=command, dormant=dormant)
 
     def _handed_on(self, settings: Settings, rule: str) -> Settings:
-        """The tuning that one built-in rule passes to the next. To or from a copy, it must be spelt out."""
-        if not {settings[self._chooser], rule} <= set(self._old.kind.built_in):
+        """Return the tuning that one built-in rule passes to the next.
+
+        To or from a copy of a built-in rule, the command must spell it out.
+        """
+        if not {settings[self._rule_key], rule} <= set(self._old.kind.built_in):
             return {}
-        tuned = [p.name for p in self._built_in if settings.get(p.name, p.default) != p.default]
-        return {name: settings[name] for name in tuned}
+        return {
+            parameter.name: settings[parameter.name]
+            for parameter in self._built_in_parameters
+            if settings.get(parameter.name, parameter.default) != parameter.default
+        }
 
     def _tuned(self, settings: Settings, changes: Settings) -> Settings:
-        """A side's rule and tuning after a command."""
-        rule = str(changes.get(self._chooser, settings[self._chooser]))
-        if rule != settings[self._chooser]:
+        """Return a side's rule and tuning after a command."""
+        rule = str(changes.get(self._rule_key, settings[self._rule_key]))
+        if rule != settings[self._rule_key]:
             settings = self._handed_on(settings, rule)
         return settings | changes
 
     def _carry(self, settings: Settings, dormant: Settings) -> tuple[Settings, Settings]:
-        """The settings that the new code can take, and the values that it has no room for."""
+        """Return the settings that the new code can take, and the values that it has no room for."""
         carried = {
             name: value
             for name, value in settings.items()
-            if name not in self._before and name not in self._built_in
+            if name not in self._old_parameters and name not in self._built_in_parameters
         }
-        if carried.get(self._chooser) == self._old.name:
-            carried[self._chooser] = self._new.name
-        waiting = dormant | {name: value for name, value in settings.items() if name in self._before}
+        if carried.get(self._rule_key) == self._old.name:
+            carried[self._rule_key] = self._new.name
+        waiting = dormant | {name: value for name, value in settings.items() if name in self._old_parameters}
         for name in list(waiting):
             with suppress(UserError):
-                carried[name] = self._after[name].parse(waiting[name])
+                carried[name] = self._new_parameters[name].parse(waiting[name])
                 del waiting[name]
         return carried, waiting
 
 
 def _sides_touched(command: Command, count: int) -> list[int]:
+    """Return which of `count` sides a command that tunes or compares changes."""
     if command.verb == "compare":
         return [1]
     return list(range(count)) if command.side is None else [command.side]

@@ -7,17 +7,19 @@ import numpy as np
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions.notes import Note
 from tuisniff.sessions.setup import Setup
-from tuisniff.sessions.timeline import Entry, Moment, Snapshot, least_needed, weigh
+from tuisniff.sessions.timeline import LogEntry, Moment, Snapshot, least_needed, weigh
 
-SPARE_BYTES = 600_000
+SPARE_BYTES = 600_000  # for the snapshots that a file holds only to make seeking quick
 MOST_SPARE = 24
-RECENT = 1000  # steps
+RECENT = 1000  # steps before the present, which a file can replay without going back to the start
 
 
 @dataclass(frozen=True, eq=False)
 class SavedSession:
+    """All that a save file holds."""
+
     setup: Setup
-    log: tuple[Entry, ...]
+    log: tuple[LogEntry, ...]
     snapshots: tuple[Snapshot, ...]  # one of them is at `now`, unless that is the very start
     now: Moment
     end: Moment
@@ -30,16 +32,20 @@ class SavedSession:
     notice: str = ""  # what a migration changed that the user should know; it is not written
 
     def scripts_used(self) -> dict[str, Script]:
-        """Those that the timeline names. Others were only tried, or were undone, and may be private."""
-        settings = [self.setup.settings, *(entry.command.arguments for entry in self.log)]
-        values = (value for setting in settings for value in setting.values())
-        named = {value.strip().lower() for value in values if isinstance(value, str)}
-        return {name: script for name, script in list(self.setup.scripts.items()) if name in named}
+        """Return the scripts that the timeline names. The rest, only tried or undone, may be private."""
+        named: set[str] = set()
+        for settings in self.setup.settings, *(entry.command.arguments for entry in self.log):
+            named.update(value.strip().lower() for value in settings.values() if isinstance(value, str))
+        scripts = list(self.setup.scripts.items())  # a copy, since another thread may add to them
+        return {name: script for name, script in scripts if name in named}
 
     def essentials(self) -> list[Snapshot]:
-        """The snapshots worth a file's space: the present, the end, and a few that make seeking quick."""
+        """Return the snapshots worth a file's space: the present, the end, and a few for quick seeking."""
         needed = [snapshot for snapshot in self.snapshots if snapshot.moment in (self.now, self.end)]
-        needed += [s for s in self.snapshots if 0 < s.moment.step <= self.now.step - RECENT][-1:]
+        recent_from = self.now.step - RECENT
+        older = [snapshot for snapshot in self.snapshots if 0 < snapshot.moment.step <= recent_from]
+        if older:
+            needed.append(older[-1])
         spare = [snapshot for snapshot in self.snapshots if snapshot not in needed]
         free = {identity for snapshot in needed for identity in snapshot.arrays}
         while len(spare) > MOST_SPARE or weigh(spare, free) > SPARE_BYTES:

@@ -1,7 +1,6 @@
-"""A lab that can be rewound."""
+"""A lab with its history, which can be rewound, undone and saved."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from math import inf
 from time import perf_counter
 from weakref import proxy
@@ -9,44 +8,40 @@ from weakref import proxy
 import numpy as np
 
 from tuisniff.core.errors import UserError, refusing_misfits
-from tuisniff.core.state import freeze, frozen
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.registry import LabEntry
 from tuisniff.labkit.sketch import Sketch
 from tuisniff.labkit.view import Look
-from tuisniff.models.custom.files import Untrusted, muted
-from tuisniff.models.custom.mistakes import Mistake
-from tuisniff.sessions.memory import SnapshotBudget
+from tuisniff.models.custom.files import Untrusted
 from tuisniff.sessions.notes import Note, Notes
+from tuisniff.sessions.pads import DrawingPads
+from tuisniff.sessions.playhead import Playhead
+from tuisniff.sessions.referee import Referee
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.sides import Sides
-from tuisniff.sessions.timeline import START, Entry, Future, Moment, Snapshot, Timeline
+from tuisniff.sessions.timeline import START, Future, Moment, Timeline
 from tuisniff.sessions.undo import Change, UndoStack
 
 
 class Session:
-    """The clock only decides how steps are batched and where snapshots fall. No result depends on it."""
+    """Does what the user asks, as far as its referee allows, and records how to undo it.
 
-    def __init__(self, setup: Setup) -> None:
-        self.sides = Sides(setup)
-        self.timeline = Timeline()
+    The timeline says what was done, and the playhead moves the labs along it.
+    """
+
+    def __init__(self, setup: Setup, timeline: Timeline | None = None) -> None:
+        self.timeline = timeline or Timeline()
+        self.playhead = Playhead(setup, self.timeline)
+        self.pads = DrawingPads(self.playhead)
         self.notes = Notes()
-        self.now = START
-        self.goal: Moment | None = None  # where an unfinished seek is heading
-        self.changes = UndoStack()
-        self.memory = SnapshotBudget()
-        self.drifts: list[int] = []  # steps at which recomputing missed a saved snapshot
-        self.name = self.notice = ""
-        self.revision = 0  # it rises whenever there is something new to save
+        self.name = ""
+        self.notice = ""  # what to tell the user about the save that it came from
         self.edited = False  # whether anything was done, rather than only watched
-        self._sketches: dict[tuple[int, ...], Sketch] = {}
-        self._batch = 1
-        self._wary_until = 0
-        self._resting = True
-        self._departure: Snapshot | None = None
-        self._woken_to = START
+        self._other_revisions = 0  # those that are not arrivals of the playhead
+        self._paused = True  # whether the next new steps start a new thing to undo
+        self._asleep_at = START
 
     @classmethod
     def resume(cls, saved: SavedSession) -> "Session":
@@ -54,50 +49,72 @@ class Session:
         for script in saved.setup.scripts.values():
             if not script.may_run():
                 raise Untrusted(script)
+        timeline = Timeline(list(saved.log), list(saved.snapshots), saved.end)
         # A lab is built before its values are checked, and must not warn of those that will be refused.
         with refusing_misfits("the saved session cannot be opened"), np.errstate(all="ignore"):
-            session = cls(saved.setup)
+            session = cls(saved.setup, timeline)
             session.sides.check(snapshot.state for snapshot in saved.snapshots if snapshot.saved)
-            session.timeline = Timeline(list(saved.log), list(saved.snapshots), saved.end)
-            session._return_to(session.timeline.around(saved.now)[0] if saved.now > START else None)
+            session.playhead.restore(timeline.snapshot_before(saved.now) if saved.now > START else None)
         session.name = saved.name
         session.notes = Notes(saved.notes)
         session.notice = saved.notice
-        session.drawings = saved.drawings
+        session.pads.restore(saved.drawings)
         return session
+
+    def as_saved(self) -> SavedSession:
+        """Return all that a save file holds, as it is at this instant."""
+        self.playhead.take_snapshot()
+        saved = SavedSession(
+            setup=self.sides.setup,
+            thumbnail=self.sides.board.view(Look()).thumbnail(),
+            log=tuple(self.timeline.log),
+            snapshots=tuple(self.timeline.snapshots),
+            now=self.now,
+            end=self.timeline.end,
+            name=self.name,
+            drawings=self.pads.drawings(),
+            notes=dict(self.notes),
+        )
+        return self.referee.annotate(saved)
+
+    # Where things stand.
+
+    @property
+    def sides(self) -> Sides:
+        return self.playhead.sides
 
     @property
     def lab(self) -> Lab:
-        return self.sides.labs[0]
+        """The lab or, if two are compared, the first."""
+        return self.playhead.sides.labs[0]
 
     @property
     def entry(self) -> LabEntry:
+        """The lab's line in the registry."""
         return self.sides.entry
 
     @property
     def sketch(self) -> Sketch:
-        """The drawing pad. Each shape of grid has its own, so that changing the shape loses nothing."""
-        return self._sketch(self.lab.source.pad_shape)
-
-    def _sketch(self, shape: tuple[int, ...]) -> Sketch:
-        if shape not in self._sketches:
-            self._sketches[shape] = Sketch(shape, self.entry.view_class.BRUSH)
-        return self._sketches[shape]
+        """The drawing pad that fits the lab's input."""
+        return self.pads.current
 
     @property
-    def drawings(self) -> tuple[np.ndarray, ...]:
-        """Copies of whatever is on the pads, the one in view first."""
-        drawn = [frozen(s.values.copy()) for s in self._sketches.values() if (s.values > -1).any()]
-        return tuple(sorted(drawn, key=lambda drawing: drawing.shape != self.lab.source.pad_shape))
+    def now(self) -> Moment:
+        return self.playhead.now
 
-    @drawings.setter
-    def drawings(self, drawings: tuple[np.ndarray, ...]) -> None:
-        for drawing in drawings:
-            self._sketch(drawing.shape).values = drawing.copy()
+    @property
+    def goal(self) -> Moment | None:
+        """Where an unfinished seek is heading."""
+        return self.playhead.goal
+
+    @property
+    def drifts(self) -> list[int]:
+        """The steps at which recomputing missed a saved snapshot."""
+        return self.playhead.drifts
 
     @property
     def in_past(self) -> bool:
-        return self.now < self.timeline.end
+        return self.playhead.in_past
 
     @property
     def waiting(self) -> bool:
@@ -105,267 +122,193 @@ class Session:
         return False
 
     @property
-    def can_sleep(self) -> bool:
-        """Whether the labs can be let go of while it is set aside, and found again by a seek."""
-        return self.allows("rewind")
+    def revision(self) -> int:
+        """A number that rises whenever there is something new to save."""
+        return self.playhead.arrivals + self._other_revisions
 
-    def as_saved(self) -> SavedSession:
-        self._remember()
-        timeline = self.timeline
-        thumbnail = self.sides.board.view(Look()).thumbnail()
-        parts = tuple(timeline.log), tuple(timeline.snapshots), self.now, timeline.end
-        return SavedSession(
-            self.sides.setup, *parts, thumbnail, self.name, drawings=self.drawings, notes=dict(self.notes)
-        )
+    def mark_edited(self) -> None:
+        """Note that something which is saved, other than the timeline, has changed."""
+        self.edited = True
+        self._other_revisions += 1
 
-    def twin(self, setup: Setup) -> "Session":
-        """One of the same kind, at the start of another setup."""
-        return Session(setup)
+    @property
+    def changes(self) -> UndoStack:
+        """The undo stack. A session that replaces another takes over its stack."""
+        return self.playhead.memory.changes
+
+    @changes.setter
+    def changes(self, changes: UndoStack) -> None:
+        self.playhead.memory.changes = changes
+
+    # What is allowed.
+
+    @property
+    def referee(self) -> Referee:
+        return self.playhead.referee
+
+    @referee.setter
+    def referee(self, referee: Referee) -> None:
+        self.playhead.referee = referee
 
     def allows(self, control: str) -> bool:
         """Whether a verb, a parameter, `go` or `rewind` may be used. Only a mission forbids any."""
-        return True
+        return self.referee.allows(control)
 
     def require(self, *controls: str) -> None:
+        """Raise `UserError` unless each of these controls may be used."""
         for control in controls:
             if not self.allows(control):
-                raise UserError(
-                    f"this mission does not allow {control.replace('_', ' ')}; ‹g› shows what it does"
-                )
+                name = control.replace("_", " ")
+                raise UserError(f"this mission does not allow {name}; ‹g› shows what it does")
 
-    # Making history.
+    # Acting.
 
     def do(self, *commands: Command) -> str:
-        """Carry out commands, as one thing to undo. In the past they start a new future."""
-        self.goal = None
+        """Carry out commands, and return the last one's label. In the past they start a new future.
+
+        They are one thing to undo. In a mission each is one, and any that follow its end are dropped.
+        """
+        referee = self.referee
+        if not referee.in_play:
+            return self._do_as_one(commands)
+        label = ""
+        for command in commands:
+            referee.check_command(command)
+            label = self._do_as_one([command])
+            if not referee.in_play:
+                break
+        return label
+
+    def _do_as_one(self, commands: Sequence[Command]) -> str:
+        self.playhead.goal = None
         label = ""
         for index, command in enumerate(commands):
-            self.require(*(command.arguments if command.verb == "tune" else [command.verb]))
-            began = perf_counter()
-            with self._recovering():
-                label = self.sides.apply(command)
-            if index == 0:
-                self._fork(label)
-            self.timeline.log.append(Entry(self.now.step, self.sides.step, command, label))
-            self.timeline.end = Moment(self.sides.step, self.now.done + 1)
-            self._batch = 1  # the learner may now be a far slower one
-            self._arrive(self.timeline.end, began)
+            controls = list(command.arguments) if command.verb == "tune" else [command.verb]
+            self.require(*controls)
+            label = self.playhead.carry_out(command, before_logging=self._fork if index == 0 else None)
         return label
 
     def advance(self, steps: float, seconds: float = inf) -> int:
-        """Keep going, through the recorded future and then on, for `steps` or until `seconds` are up.
+        """Keep going, through the recorded future and then on, and return how many steps were taken.
 
-        Return how many steps were taken.
+        It stops after `steps`, once `seconds` are up, or where a mission ends.
         """
+        playhead = self.playhead
+        referee = self.referee
+        steps = referee.limit_run(steps)
         self.require("go")
-        start = self.now.step
+        start = playhead.now.step
         deadline = perf_counter() + seconds
-        self.goal = None
-        while (left := start + steps - self.now.step) > 0:
-            if self.in_past:
-                self._replay(self.timeline.end, int(min(left, self._batch)))
-            else:
-                if self._resting:
-                    self._fork("Keep going")
-                    self._resting = False
-                self._run(int(min(left, self._batch)))
-            if perf_counter() > deadline:
+        was_in_play = referee.in_play
+        playhead.goal = None
+        while (left := start + steps - playhead.now.step) > 0:
+            self._take_batch(min(left, referee.steps_until_check()))
+            if perf_counter() > deadline or referee.in_play != was_in_play:
                 break
-        return self.now.step - start
+        return playhead.now.step - start
 
-    def rest(self) -> None:
-        """Mark a pause: steps taken after it are undone apart from what came before."""
-        self._resting = True
+    def _take_batch(self, most: float) -> None:
+        if self.playhead.in_past:
+            self.playhead.replay(self.timeline.end, most)
+            return
+        if self._paused:
+            self._fork("Keep going")
+            self._paused = False
+        self.playhead.run(most)
+
+    def mark_pause(self) -> None:
+        """Have the steps that follow undone apart from what came before."""
+        self._paused = True
 
     def note(self, text: str, answer: str = "") -> None:
         """Write the note at this moment or, with no text, delete it."""
         label = f"{'Write' if text else 'Delete'} the note at step {self.now.step:,}"
-        self.changes.push(self._put(label, self.now, Note(text, answer) if text else None))
-        self.rest()
+        note = Note(text, answer) if text else None
+        self.changes.push(self._replace_note(label, self.now, note))
+        self.mark_pause()
 
-    def _put(self, label: str, moment: Moment, note: Note | None) -> Change:
+    # Undoing. A change refers to its session weakly, since a cycle would keep the snapshots in memory.
+
+    def _replace_note(self, label: str, moment: Moment, note: Note | None) -> Change:
+        """Write or delete a note, and return the change that puts back what was there."""
         old = self.notes.pop(moment, None)
         if note:
             self.notes[moment] = note
-        self.edited = True
-        self.revision = self.revision + 1
+        self.mark_edited()
         session = proxy(self)
-        return Change(label, lambda: session._put(label, moment, old), of_file=True)
+        return Change(label, lambda: session._replace_note(label, moment, old), keeps_redo=True)
 
     def _fork(self, label: str) -> None:
-        replaced = self.timeline.exchange(Future(self.now, self.now))
+        """Cut off whatever follows this moment, and let undo bring it back."""
+        future = self.timeline.exchange(Future(fork=self.now, end=self.now))
+        notes = self.notes.exchange(self.now, {})
         self.edited = True
-        self.changes.push(self._change(label, replaced, self.now, self.notes.exchange(self.now, {})))
+        self.changes.push(self._way_back(label, future, notes))
 
-    def _change(self, label: str, future: Future, moment: Moment, notes: dict[Moment, Note]) -> Change:
-        session = proxy(self)  # it holds its changes, and a cycle would keep its snapshots in memory
-        return Change(label, lambda: session._revert(label, future, moment, notes), future.snapshots)
+    def _way_back(self, label: str, future: Future, notes: dict[Moment, Note]) -> Change:
+        """Return the change that brings back a future and its notes, and returns to this moment."""
+        session = proxy(self)
+        moment = self.now
+        return Change(label, lambda: session._bring_back(label, future, notes, moment), future.snapshots)
 
-    def _revert(self, label: str, future: Future, moment: Moment, notes: dict[Moment, Note]) -> Change:
-        self._remember()
+    def _bring_back(self, label: str, future: Future, notes: dict[Moment, Note], moment: Moment) -> Change:
+        """Put a future back on the timeline and set out for `moment`. Return the change that undoes that."""
+        self.playhead.take_snapshot()
         replaced = self.timeline.exchange(future)
-        unnoted = self.notes.exchange(future.fork, notes)
-        inverse = self._change(label, replaced, self.now, unnoted)
+        replaced_notes = self.notes.exchange(future.fork, notes)
+        inverse = self._way_back(label, replaced, replaced_notes)
         if self.now > future.fork:  # the lab's present state is no longer on the timeline
-            self._return_to(self.timeline.around(moment)[0])
+            self.playhead.restore(self.timeline.snapshot_before(moment))
         self.aim(moment)
-        self._departure = None
+        self.playhead.departure = None
         return inverse
 
-    # Moving through it.
+    # Seeking.
 
     def aim(self, goal: Moment) -> None:
         """Start a seek. `pursue` finishes it."""
         self.require("rewind")
-        if self.goal is None:
-            self._departure = self._remember()
-        nearest = self.timeline.around(goal)[0]
-        if goal < self.now or (nearest and nearest.moment > self.now):
-            self._return_to(nearest)
-        self.goal = None if self.now == goal else goal
-        self.rest()
-        self.revision += 1
+        self.playhead.aim(max(goal, self.referee.earliest))
+        self.mark_pause()
+        self._other_revisions += 1
 
     def pursue(self, seconds: float = inf) -> None:
-        deadline = perf_counter() + seconds
-        while self.goal is not None and perf_counter() < deadline:
-            goal = self.goal
-            self.goal = None  # a log that cannot be replayed ends the seek
-            self._replay(goal, self._batch)
-            self.goal = None if self.now == goal else goal
+        """Go on with the seek, if there is one, until it arrives or `seconds` are up."""
+        self.playhead.pursue(seconds)
 
     def seek(self, goal: Moment) -> None:
+        """Go to another moment, however long that takes."""
         self.aim(goal)
         self.pursue()
 
-    def cancel_seek(self) -> None:
-        if self.goal is not None and self._departure is not None:
-            self._return_to(self._departure)
-        self.goal = None
-
-    def next_command(self) -> Entry | None:
-        """The next logged command, if the session is in the past."""
-        return self.timeline.log[self.now.done] if self.now.done < len(self.timeline.log) else None
-
-    def replay_command(self) -> None:
-        """Carry out the next logged command, which must be due at this very step."""
-        self._replay(self.timeline.end, 1)
-
     def recompute(self, progress: Callable[[int], object] = lambda step: None) -> None:
         """Play the whole timeline from its setup. `drifts` then lists the snapshots that it missed."""
-        self._return_to(None)
-        self.memory.paused = True  # or a saved snapshot could be thinned away before it is compared
-        while self.in_past:
-            self._replay(self.timeline.end, self._batch)
-            progress(self.now.step)
-        self.memory.paused = False
+        self.playhead.recompute(progress)
 
-    def _replay(self, goal: Moment, most: int) -> None:
-        """One logged command, or up to `most` steps, towards `goal`."""
-        entry = self.next_command()
-        ahead = self.timeline.around(self.now)[1]
-        if entry and entry.step == self.now.step:
-            began = perf_counter()
-            with self._recovering(), refusing_misfits(f"the log cannot be replayed past step {entry.step:,}"):
-                self.sides.apply(entry.command, replaying=True)
-                if self.sides.step != entry.end:
-                    raise UserError("it miscounts the steps")
-            self._batch = 1
-            self._arrive(Moment(entry.end, self.now.done + 1), began)
-        else:
-            stops = (
-                goal.step,
-                self.now.step + most,
-                entry.step if entry else inf,
-                ahead.moment.step if ahead else inf,
-            )
-            self._run(int(min(stops)) - self.now.step)
-        if ahead and ahead.saved and ahead.moment == self.now:
-            recomputed = self.sides.digest()
-            self._return_to(ahead)
-            if self.sides.digest() != recomputed:
-                self.drifts.append(self.now.step)
+    # Saving memory.
 
-    def _run(self, steps: int) -> None:
-        began = perf_counter()
-        steps = 1 if self.now.step < self._wary_until else steps
-        try:
-            with self._recovering():
-                self.sides.advance(steps)
-        except Mistake as mistake:
-            if steps == 1 or mistake.endless:
-                raise
-            self._wary_until = self.now.step + steps  # go again, to stop just before the very step
-            return
-        # Aim at batches of 4 ms: long enough to be efficient, and short enough for keys to get in.
-        self._batch = max(min(int(steps * 0.004 / (perf_counter() - began + 1e-9)), 2 * self._batch), 1)
-        moment = Moment(self.sides.step, self.now.done)
-        self.timeline.end = max(self.timeline.end, moment)
-        self._arrive(moment, began)
+    def limit_memory(self, budget: int) -> None:
+        """Keep the snapshots within so many bytes, from now on."""
+        memory = self.playhead.memory
+        memory.budget = budget
+        if memory.holds_snapshots():  # otherwise a lab's state may not be built yet
+            memory.thin(self.now, self.sides.state())
 
-    @contextmanager
-    def _recovering(self) -> Iterator[None]:
-        """A user's code may fail halfway through a step, so the moment before it is computed again."""
-        try:
-            yield
-        except Mistake:
-            now = self.now
-            with muted():
-                self._return_to(self.timeline.around(now)[0])
-                while self.now < now:
-                    self._replay(now, self._batch)
-            self._remember()
-            raise
-
-    def _arrive(self, moment: Moment, began: float) -> None:
-        self.now = moment
-        self.revision += 1
-        if (
-            self.memory.due(perf_counter() - began) and not self.sides.background_job()
-        ):  # it would have to wait
-            self._remember()
-
-    # Snapshots.
-
-    def _remember(self) -> Snapshot:
-        """A snapshot of this moment, taken now if there is none."""
-        began = perf_counter()
-        nearest = self.timeline.around(self.now)[0]
-        if nearest and nearest.moment == self.now:
-            return nearest
-        snapshot = Snapshot(self.now, freeze(self.sides.state(), nearest.state if nearest else {}))
-        self.timeline.add(snapshot)
-        self._thin()
-        self.memory.taken(perf_counter() - began)
-        return snapshot
+    @property
+    def can_sleep(self) -> bool:
+        """Whether the labs can be let go of while it is set aside, and found again by a seek."""
+        return self.allows("rewind")
 
     def sleep(self) -> None:
         """Let go of the labs, until `wake`. What is left are snapshots, which can be thinned."""
-        self._woken_to = self.goal or self.now
-        self._remember()
-        self.goal = self._departure = None
+        self._asleep_at = self.goal or self.now
+        self.playhead.take_snapshot()
+        self.playhead.goal = None
+        self.playhead.departure = None
         self.sides.labs.clear()
 
     def wake(self) -> None:
         """Build the labs again, and set out for the moment that the session was left at."""
         if not self.sides.labs:
-            self._return_to(None)
-            self.aim(self._woken_to)
-
-    def limit_memory(self, budget: int) -> None:
-        self.memory.budget = budget
-        if self.timeline.snapshots or self.changes.snapshots():  # a lab's state may not be built yet
-            self._thin()
-
-    def _thin(self) -> None:
-        self.memory.thin(self.timeline, self.changes.snapshots(), self.now, self.sides.state())
-
-    def _return_to(self, snapshot: Snapshot | None) -> None:
-        if snapshot is None:
-            self.sides = Sides(self.sides.setup)
-            self.now = START
-        else:
-            self.sides.restore(snapshot.state)
-            self.now = snapshot.moment
-        self._batch = 1
-        self.memory.restored()
+            self.playhead.restore(None)
+            self.aim(self._asleep_at)

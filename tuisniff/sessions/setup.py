@@ -12,16 +12,21 @@ from tuisniff.labs import find_lab
 from tuisniff.models.custom.files import Scripts
 from tuisniff.stimuli.reading import is_table
 
+LEAST_TABLE = 21  # numbers in a file for the pooling lab; fewer may be meant as words
+
 
 @dataclass(frozen=True, eq=False)
 class Setup:
+    """All that is needed to build a lab as it is at step 0."""
+
     lab: str
     seed: int
     settings: Settings
     data: State
     scripts: Scripts = field(default_factory=Scripts)  # it grows as rules from files are tried
-    dormant: Settings = field(default_factory=dict)  # values that the user set; see `revisions.py`
-    _trial: list[Lab] = field(default_factory=list, init=False)  # built to check it, for the first `build`
+    dormant: Settings = field(default_factory=dict)  # the user's values that an edited rule cannot take
+    # The lab that was built to check the setup, until the first `build` takes it.
+    _prebuilt: list[Lab] = field(default_factory=list, init=False)
 
     @classmethod
     def of(
@@ -34,44 +39,51 @@ class Setup:
         scripts: Scripts | None = None,
         column: str | None = None,
     ) -> "Setup":
+        """Read the data at `path`, check the settings, and fill in those that are left out."""
+        settings = settings or {}
         entry = lab_for(lab, path)
-        kind = entry.lab_class
+        lab_class = entry.lab_class
         if path and not path.exists():  # the name of a bundled set will do
-            path = next((known for known in kind.SOURCE.library() if known.stem == str(path)), path)
-        data, suited = read(entry, path, size, column)
+            path = next((known for known in lab_class.SOURCE.library() if known.stem == str(path)), path)
+        data, suited_settings = read(entry, path, size, column)
         if entry.name != find_lab(lab).name:
             try:
-                Parameters(*kind.SOURCE.parameters_for(data), *kind.PARAMETERS).parse(settings or {})
+                Parameters(*lab_class.SOURCE.parameters_for(data), *lab_class.PARAMETERS).parse(settings)
             except UserError as error:
                 raise UserError(f"a table opens in the series lab, where {error}") from None
-        return cls._around(entry.name, kind(seed, suited | (settings or {}), data, scripts), {})
+        return cls._from_lab(entry.name, lab_class(seed, suited_settings | settings, data, scripts), {})
 
     @classmethod
-    def _around(cls, name: str, lab: Lab, dormant: Settings) -> "Setup":
-        """Every setting is recorded, so that a later release's defaults cannot change a replay."""
+    def _from_lab(cls, name: str, lab: Lab, dormant: Settings) -> "Setup":
+        """Record every setting of a new lab, so that a later release's defaults cannot change a replay."""
         setup = cls(name, lab.seed, dict(lab.settings), lab.source.data, lab.scripts, dormant)
-        setup._trial.append(lab)
+        setup._prebuilt.append(lab)
         return setup
 
     def settled(self) -> "Setup":
-        """With the settings that were left out filled in."""
-        return self._around(self.lab, self.build(), self.dormant)
+        """Return this setup with the settings that were left out filled in."""
+        return self._from_lab(self.lab, self.build(), self.dormant)
 
     def build(self) -> Lab:
-        if self._trial:
-            return self._trial.pop()
-        kind = self.entry_for(self.data).lab_class
-        return kind(self.seed, kind.PARAMETERS.former(self.settings) | self.settings, self.data, self.scripts)
+        """Return a new lab. A parameter that is newer than the setup gets the value that it had before."""
+        if self._prebuilt:
+            return self._prebuilt.pop()
+        lab_class = self.entry_for(self.data).lab_class
+        settings = lab_class.PARAMETERS.former(self.settings) | self.settings
+        return lab_class(self.seed, settings, self.data, self.scripts)
 
     def entry_for(self, data: State) -> LabEntry:
-        """A session from format 1 may hold both words and series, and its data then names the lab."""
+        """Return the lab's line in the registry.
+
+        A session from format 1 may hold both words and series, and its data then names the lab.
+        """
         return find_lab(data.get("lab", self.lab))
 
 
 def lab_for(lab: str, path: Path | None) -> LabEntry:
-    """The lab that opens a file. The pooling lab hands tables on."""
+    """Return the lab that opens a file. The pooling lab hands tables on to the series lab."""
     entry = find_lab(lab)
-    if entry.name == "pooling" and path and is_table(path, least=21):  # fewer numbers may be meant as words
+    if entry.name == "pooling" and path and is_table(path, least=LEAST_TABLE):
         return find_lab("series")
     return entry
 
@@ -79,6 +91,7 @@ def lab_for(lab: str, path: Path | None) -> LabEntry:
 def read(
     entry: LabEntry, path: Path | None, size: Size | None, column: str | None = None
 ) -> tuple[State, Settings]:
+    """Read a lab's data from a file. Return it, with the settings that suit it."""
     if column is None:
         return entry.lab_class.read(path, size)
     from tuisniff.labkit.sources.series import SeriesSource

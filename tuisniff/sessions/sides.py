@@ -1,6 +1,7 @@
 """One lab, or two that differ in their learners and are shown the very same inputs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +15,11 @@ from tuisniff.labkit.lab import Afresh, Job, Lab
 from tuisniff.labkit.registry import LabEntry
 from tuisniff.sessions.setup import Setup
 
+UNDIGESTED = ("notes.", "data.label")  # the parts of a side's state that are only for display
+
 
 class Sides:
-    """It holds the labs, so it is what replaces one that starts afresh or goes back to other settings."""
+    """Holds the labs, and replaces one when it starts afresh or goes back to other settings."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -24,6 +27,7 @@ class Sides:
 
     @property
     def entry(self) -> LabEntry:
+        """The labs' line in the registry."""
         return self.setup.entry_for(self.labs[0].source.data)
 
     @property
@@ -35,9 +39,11 @@ class Sides:
         return Board(self.entry.view_class, self.labs)
 
     def differences(self) -> list[str]:
+        """Return a few words for each side on how its learner differs from the other."""
         return differences(self.labs)
 
     def background_job(self, stepping: bool = False) -> Job | None:
+        """Return the first slow job that a lab is waiting for, if there is one."""
         return next(filter(None, (lab.background_job(stepping) for lab in self.labs)), None)
 
     def advance(self, count: int) -> None:
@@ -46,65 +52,84 @@ class Sides:
 
     def apply(self, command: Command, replaying: bool = False) -> str:
         """Carry out a command, whole or not at all, and return a few words on what it did."""
-        if command.verb == "single":
-            self.labs = [self.labs[command.side or 0]]
-            return self._say(f"Stopped comparing, and kept {SIDES[command.side or 0]}")
-        if command.verb in ("twin", "become"):
-            return self._say(
-                self._twin(**command.arguments) if command.verb == "twin" else self._become(command)
-            )
-        if command.verb != "compare" and (
-            len(self.labs) == 1 or command.verb not in ("tune", "switch", "load")
-        ):
-            return self._apply_to_all(command)
+        match command.verb:
+            case "single":
+                label = self._keep_only(command.side or 0)
+            case "twin":
+                label = self._twin(**command.arguments)
+            case "become":
+                label = self._become(command)
+            case "compare":
+                with self._staying_comparable():
+                    label = self._compare(command)
+                    # In a replay, an edit of the rule may have made them the same.
+                    if not replaying and not self.differences():
+                        raise UserError("both sides would be the same; choose another value")
+            case "tune" | "switch" | "load" if len(self.labs) > 1:
+                with self._staying_comparable():
+                    label = self._change(command)
+            case _:
+                return self._apply_to_all(command)
+        for lab in self.labs:
+            _announce(lab, label)
+        return label
+
+    @contextmanager
+    def _staying_comparable(self) -> Iterator[None]:
+        """Undo a change if it is refused, or if it leaves the sides with different measures or inputs."""
         before = freeze(self.state(), {})
         try:
-            label = self._compare(command) if command.verb == "compare" else self._change(command)
-            if command.verb == "compare" and not (
-                replaying or self.differences()
-            ):  # an edit may make them so
-                raise UserError("both sides would be the same; choose another value")
+            yield
             if len({lab.MEASURES for lab in self.labs}) > 1:
                 raise UserError("those two have different measures, so they cannot be set side by side")
-            if len({digest(unnest("stimuli", snapshots.state_of(lab))) for lab in self.labs}) > 1:
+            inputs = {digest(unnest("stimuli", snapshots.state_of(lab))) for lab in self.labs}
+            if len(inputs) > 1:
                 raise UserError("the two sides could not be shown the same inputs with that setting")
         except (UserError, MemoryError):
             self.restore(before)
             raise
-        return self._say(label)
+
+    def _keep_only(self, side: int) -> str:
+        self.labs = [self.labs[side]]
+        return f"Stopped comparing, and kept {SIDES[side]}"
 
     def _apply_to_all(self, command: Command) -> str:
         labels = [self._apply(side, command) for side in range(len(self.labs))]
         return labels[0]
 
     def _apply(self, side: int, command: Command) -> str:
+        """Apply a command to one lab. Replace the lab if it asks, or if an initial setting has changed."""
         lab = self.labs[side]
         initial = lab.initial_settings
         outcome = lab.apply(command)
-        if isinstance(outcome, str) and lab.initial_settings != initial and not command.in_place:
+        if isinstance(outcome, Afresh):
+            return self._start_afresh(side, outcome)
+        if lab.initial_settings != initial and not command.in_place:
             label = f"Started afresh with {outcome.removeprefix('Set ')}"
-            outcome = Afresh(label, lab.settings, lab.source.data)
-        return self._start_afresh(side, outcome) if isinstance(outcome, Afresh) else outcome
+            return self._start_afresh(side, Afresh(label, lab.settings, lab.source.data))
+        return outcome
 
     def _start_afresh(self, side: int, afresh: Afresh) -> str:
         fresh = self._build(afresh.settings, afresh.data)
         snapshots.carry_over(self.labs[side], fresh)
-        self.labs[side], fresh.said, fresh.curves.disturbed = fresh, afresh.label, fresh.step
+        _announce(fresh, afresh.label)
+        self.labs[side] = fresh
         return afresh.label
 
     def _build(self, settings: Settings, data: State) -> Lab:
         return replace(self.setup, settings=settings, data=data).build()
 
     def _change(self, command: Command) -> str:
-        if command.side is None or not all(
-            name in self.labs[command.side].PARAMETERS for name in command.arguments
-        ):
-            return self._apply_to_all(command)
-        return f"{SIDES[command.side]}: {self._apply(command.side, command)}"
+        """Apply a command to the side that it names, if it sets only the learner's parameters; else to both."""
+        side = command.side
+        if side is not None and all(name in self.labs[side].PARAMETERS for name in command.arguments):
+            return f"{SIDES[side]}: {self._apply(side, command)}"
+        return self._apply_to_all(command)
 
     def _compare(self, command: Command) -> str:
+        """Set a tuned copy beside the first lab. If the copy must start afresh, so does the first."""
         first = self.labs[0]
-        twin = self._restored(None, freeze(snapshots.state_of(first), {}))
+        twin = self._copy_of(first)
         self.labs = [first, twin]
         self._apply(1, replace(command, verb="tune"))
         second = self.labs[1]
@@ -115,10 +140,14 @@ class Sides:
         sides = " against ".join(self.differences()) or "twins"
         return f"Comparing {sides}, {'both afresh' if afresh else 'from here on'}"
 
+    def _copy_of(self, lab: Lab) -> Lab:
+        return self._restored(None, freeze(snapshots.state_of(lab), {}))
+
     # Only sessions from format 1 have these two verbs; see migrations/.
 
     def _twin(self, afresh: bool) -> str:
-        self.labs = [self.labs[0], self._restored(None, freeze(snapshots.state_of(self.labs[0]), {}))]
+        """Set an equal copy beside the first lab."""
+        self.labs = [self.labs[0], self._copy_of(self.labs[0])]
         if afresh:
             self._apply_to_all(Command("restart"))
         return "Comparing two detectors"
@@ -133,34 +162,41 @@ class Sides:
             lab.step = step
         return "Started afresh on new data"
 
-    def _say(self, label: str) -> str:
-        for lab in self.labs:
-            lab.said, lab.curves.disturbed = label, lab.step
-        return label
+    # Measures and state.
 
     def by_side(self, parts: list[dict[str, Any]]) -> dict[str, Any]:
-        """One dictionary for each lab, joined. The second's names start with `b_`."""
-        return {
-            ("b_" if side else "") + name: v for side, part in enumerate(parts) for name, v in part.items()
-        }
+        """Join one dictionary for each lab. The second's names start with `b_`."""
+        joined: dict[str, Any] = {}
+        for prefix, part in zip(("", "b_"), parts, strict=False):
+            joined |= {prefix + name: value for name, value in part.items()}
+        return joined
 
     def measures(self) -> dict[str, float]:
         return self.by_side([lab.meaningful_measures() for lab in self.labs])
 
     def digest(self) -> str:
-        """A hash of the learners, the stimuli and the parameters."""
-        ignored = ("notes.", "data.label")
-        return digest(
-            {name: value for name, value in self.state().items() if not name[2:].startswith(ignored)}
-        )
+        """Return a hash of the learners, the stimuli and the parameters."""
+        ignored = tuple(f"{side}.{part}" for side in SIDES for part in UNDIGESTED)
+        return digest({name: value for name, value in self.state().items() if not name.startswith(ignored)})
 
     def state(self) -> State:
-        sides = [nest(SIDES[side], snapshots.state_of(lab)) for side, lab in enumerate(self.labs)]
-        return {name: value for side in sides for name, value in side.items()}
+        """Return the state of every lab, with each name under that of its side."""
+        state = State()
+        for side, lab in zip(SIDES, self.labs, strict=False):
+            state |= nest(side, snapshots.state_of(lab))
+        return state
 
     def restore(self, state: State) -> None:
-        sides = [unnest(side, state) for side in SIDES if f"{side}.step" in state] or [state]
-        self.labs = [self._restored(lab, side) for lab, side in zip([*self.labs, None], sides, strict=False)]
+        """Make the labs as `state` has them, reusing those that fit. A state with no sides is one lab's."""
+        states = [unnest(side, state) for side in SIDES if f"{side}.step" in state] or [state]
+        reusable = [*self.labs, None]
+        self.labs = [self._restored(lab, own) for lab, own in zip(reusable, states, strict=False)]
+
+    def copy(self) -> "Sides":
+        """Return labs in the same state, which can be changed without touching these."""
+        copy = Sides(self.setup)
+        copy.restore(freeze(self.state(), {}))
+        return copy
 
     def check(self, states: Iterable[State]) -> None:
         """Go through states that came from a file, and refuse any that is damaged."""
@@ -172,9 +208,16 @@ class Sides:
                 snapshots.check(lab, data_too=lab.source.data is not known)
 
     def _restored(self, lab: Lab | None, state: State) -> Lab:
+        """Return `lab` in the given state, or a new lab if that has other settings or data."""
         settings = unnest("settings", state)
         data = unnest("data", state)
         if lab is None or settings != snapshots.settings_of(lab) or digest(data) != digest(lab.source.data):
             lab = self._build(settings, data)
         snapshots.restore(lab, state)
         return lab
+
+
+def _announce(lab: Lab, label: str) -> None:
+    """Have a lab say what was just done to it, and tell its curves of the disturbance."""
+    lab.said = label
+    lab.curves.disturbed = lab.step

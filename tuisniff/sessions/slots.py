@@ -9,7 +9,8 @@ from tuisniff.sessions import savefile
 
 SLOTS = range(1, 10)
 SUFFIX = ".sniff"
-LONGEST_NAME = 80
+LONGEST_NAME = 80  # characters in the name inside a save
+LONGEST_STEM = 55  # characters in the name of its file
 
 
 def slot(number: int) -> Path:
@@ -17,7 +18,7 @@ def slot(number: int) -> Path:
 
 
 def named() -> dict[Path, str]:
-    """Each named save, with the name inside it, which renaming changes."""
+    """Return each named save, with the name inside it, which renaming changes."""
 
     def name_of(path: Path) -> str:
         try:
@@ -30,6 +31,7 @@ def named() -> dict[Path, str]:
 
 
 def by_name(name: str) -> Path | None:
+    """Return the named save that holds this name, if there is one."""
     return next((path for path, held in named().items() if held == name[:LONGEST_NAME]), None)
 
 
@@ -38,25 +40,28 @@ def examples() -> list[Path]:
 
 
 def is_path(typed: str) -> bool:
-    return (
-        typed.replace("\\", "/").startswith(("/", "./", "../", "~/")) or PureWindowsPath(typed).is_absolute()
-    )
+    """Whether what a user typed starts like a path, on any system, and so is not a save's name."""
+    with_slashes = typed.replace("\\", "/")
+    return with_slashes.startswith(("/", "./", "../", "~/")) or PureWindowsPath(typed).is_absolute()
 
 
 def path_for(typed: str) -> Path:
-    """Where to save under a name that a user typed. Only one that starts like a path is taken as one."""
+    """Return where to save under a name or a path that a user typed."""
     if is_path(typed):
         path = expand(typed)
         if path.is_dir():
             raise UserError(f"{typed} is a folder; add the name of a file")
         return path if path.suffix.lower() == SUFFIX else Path(f"{path}{SUFFIX}")
-    stem = re.sub(r"[^\w ()+-]", "_", typed.removesuffix(SUFFIX))[:55] or "_"
-    paths = numbered_paths(home() / "saves" / f"{stem}{SUFFIX}")
-    return by_name(typed) or next(p for p in paths if not p.exists() and p not in map(slot, SLOTS))
+    if existing := by_name(typed):
+        return existing
+    stem = re.sub(r"[^\w ()+-]", "_", typed.removesuffix(SUFFIX))[:LONGEST_STEM] or "_"
+    reserved = set(map(slot, SLOTS))
+    candidates = numbered_paths(home() / "saves" / f"{stem}{SUFFIX}")
+    return next(path for path in candidates if not path.exists() and path not in reserved)
 
 
 def find(wanted: str) -> Path:
-    """The save that a slot's number, a path, or the name of a named save or an example stands for."""
+    """Return the save that a slot's number, a path, or the name of a named save or an example stands for."""
     if wanted in map(str, SLOTS):
         if not slot(int(wanted)).exists():
             raise UserError(f"slot {wanted} is empty; press s in tuisniff to save")

@@ -21,21 +21,28 @@ class Moment(NamedTuple):
 
 
 START = Moment(0, 0)
+NEARBY = 1000  # steps from the present, within which snapshots are kept about equally dense
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class LogEntry:
     """A logged command. Between entries the lab kept going, so a long run adds nothing to the log."""
 
     step: int
-    end: int  # `step`, or one more
+    end: int  # the step after it: `step`, or one more
     command: Command
-    label: str
+    label: str  # a few words on what it did
     dormant: State = field(default_factory=dict)  # values that it set, and an edited rule has no room for
+
+    @property
+    def takes_step(self) -> bool:
+        return self.end != self.step
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
+    """The state of every side at one moment."""
+
     moment: Moment
     state: State
     saved: bool = False  # it came from a file, so it is the truth even where recomputing gives another state
@@ -52,32 +59,43 @@ class Future:
 
     fork: Moment
     end: Moment
-    log: list[Entry] = field(default_factory=list)
+    log: list[LogEntry] = field(default_factory=list)
     snapshots: list[Snapshot] = field(default_factory=list)
 
 
 @dataclass
 class Timeline:
-    log: list[Entry] = field(default_factory=list)
+    """The commands of a session in order, its snapshots, and how far it has got."""
+
+    log: list[LogEntry] = field(default_factory=list)
     snapshots: list[Snapshot] = field(default_factory=list)  # in order
     end: Moment = START
 
     def moment_at(self, step: int) -> Moment:
-        """The last moment of a step, or of the nearest step that there is."""
+        """Return the last moment of a step, or of the nearest step that there is."""
         step = min(max(step, 0), self.end.step)
         return Moment(step, bisect_right(self.log, step, key=lambda entry: entry.end))
 
     def nearest(self, moment: Moment) -> Moment:
-        """`moment` if it lies on this timeline, or else the last moment of its step."""
+        """Return `moment` if it lies on this timeline, or else the last moment of its step."""
         last = self.moment_at(moment.step)
-        first = bisect_left(self.log, last.step, key=lambda entry: entry.step)
-        return moment if moment.step == last.step and first <= moment.done <= last.done else last
+        done_before = bisect_left(self.log, last.step, key=lambda entry: entry.step)
+        if moment.step == last.step and done_before <= moment.done <= last.done:
+            return moment
+        return last
 
-    def around(self, moment: Moment) -> tuple[Snapshot | None, Snapshot | None]:
-        """The last snapshot up to `moment`, and the first one after it."""
-        index = bisect_right(self.snapshots, moment, key=lambda snapshot: snapshot.moment)
-        before = self.snapshots[index - 1] if index else None
-        return before, self.snapshots[index] if index < len(self.snapshots) else None
+    def snapshot_before(self, moment: Moment) -> Snapshot | None:
+        """Return the last snapshot that is at or before `moment`."""
+        count = self._snapshots_up_to(moment)
+        return self.snapshots[count - 1] if count else None
+
+    def snapshot_after(self, moment: Moment) -> Snapshot | None:
+        """Return the first snapshot that is later than `moment`."""
+        count = self._snapshots_up_to(moment)
+        return self.snapshots[count] if count < len(self.snapshots) else None
+
+    def _snapshots_up_to(self, moment: Moment) -> int:
+        return bisect_right(self.snapshots, moment, key=lambda snapshot: snapshot.moment)
 
     def add(self, snapshot: Snapshot) -> None:
         insort(self.snapshots, snapshot, key=lambda snapshot: snapshot.moment)
@@ -85,7 +103,7 @@ class Timeline:
     def exchange(self, future: Future) -> Future:
         """Put `future` in place of what follows its fork, and return that."""
         fork = future.fork
-        kept = bisect_right(self.snapshots, fork, key=lambda snapshot: snapshot.moment)
+        kept = self._snapshots_up_to(fork)
         replaced = Future(fork, self.end, self.log[fork.done :], self.snapshots[kept:])
         self.log[fork.done :] = future.log
         self.snapshots[kept:] = future.snapshots
@@ -93,38 +111,42 @@ class Timeline:
         return replaced
 
     def marks(self, places: int) -> list[tuple[int, bool]]:
-        """Which of so many even places hold a command, and whether one there did more than take a step."""
-        scale = (places - 1) / max(self.end.step, 1)
-        edges = [
-            bisect_left(self.log, (place - 0.5) / scale, key=lambda entry: entry.step)
-            for place in range(places)
-        ]
-        runs = (self.log[first:last] for first, last in pairwise([*edges, len(self.log)]))
-        return [
-            (place, any(entry.step == entry.end for entry in run)) for place, run in enumerate(runs) if run
-        ]
+        """Spread the timeline over so many places, and list those that hold a command.
+
+        With each place goes whether a command there took no step, as those that change something do.
+        """
+        places_per_step = (places - 1) / max(self.end.step, 1)
+        first_steps = [(place - 0.5) / places_per_step for place in range(places)]
+        edges = [bisect_left(self.log, step, key=lambda entry: entry.step) for step in first_steps]
+        marks = []
+        for place, (first, last) in enumerate(pairwise([*edges, len(self.log)])):
+            if entries := self.log[first:last]:
+                marks.append((place, any(not entry.takes_step for entry in entries)))
+        return marks
 
     def landmark(self, step: int, direction: int) -> int:
-        """A tenth of the way on from `step`, or sooner where the user changed something."""
+        """Return the step to jump to: a tenth of the way on, or sooner where the user changed something."""
         limit = step + direction * max(self.end.step // 10, 1)
         between = range(min(step, limit) + 1, max(step, limit))
-        marks = [entry.step for entry in self.log if entry.step == entry.end and entry.step in between]
-        return min(marks, key=lambda mark: abs(mark - step), default=limit)
+        changes = [entry.step for entry in self.log if not entry.takes_step and entry.step in between]
+        return min(changes, key=lambda change: abs(change - step), default=limit)
 
 
 def least_needed(snapshots: list[Snapshot], step: int) -> int:
-    """The index of the snapshot to drop first. It leaves gaps that grow with the distance from `step`.
+    """Return the index of the snapshot to drop first. The gaps left grow with the distance from `step`.
 
     The first and the last are dropped only when no other is left.
     """
     if len(snapshots) < 3:
         return 0
     steps = np.array([snapshot.moment.step for snapshot in snapshots], float)
-    return 1 + int(np.argmin((steps[2:] - steps[:-2]) / (np.abs(steps[1:-1] - step) + 1000)))
+    gaps_if_dropped = steps[2:] - steps[:-2]
+    distances = np.abs(steps[1:-1] - step)
+    return 1 + int(np.argmin(gaps_if_dropped / (distances + NEARBY)))
 
 
 def weigh(snapshots: Iterable[Snapshot], free: Iterable[int] = ()) -> int:
-    """The bytes that snapshots hold between them, less the arrays whose identities are in `free`."""
+    """Return the bytes that snapshots hold between them, less the arrays whose `id` is in `free`."""
     sizes: dict[int, int] = {}
     for snapshot in snapshots:
         sizes |= snapshot.arrays

@@ -18,13 +18,17 @@ def alter(path: Path, label: str, change: Callable[[Path], object]) -> Change | 
 
 
 def _excluding_others(path: Path) -> AbstractContextManager[None]:
-    """Other copies of the program add drawings to the user's own sets. Elsewhere a lock would be litter."""
+    """Lock `path` if it is one of the user's own sets, to which other copies of the program add drawings.
+
+    Elsewhere a lock file would be litter.
+    """
     is_own_set = path.parent.resolve() == (home() / "patterns").resolve()
     return locked(path) if is_own_set else nullcontext()
 
 
 def _undoing(path: Path, label: str, earlier: Path | None) -> Change:
-    left = _stamp(path)
+    """Return the change that puts the file `earlier` back at `path` or, given None, deletes `path`."""
+    as_left = _stamp(path)
 
     def put_back(path: Path) -> None:
         if earlier is None:
@@ -39,13 +43,17 @@ def _undoing(path: Path, label: str, earlier: Path | None) -> Change:
 
     def revert() -> Change:
         with _excluding_others(path):
-            if _stamp(path) != left:
+            if _stamp(path) != as_left:
                 kept = f"; the earlier one is {shorten(earlier)}" if earlier else ""
                 raise UserError(f"{path.name} has been changed since, so it is left as it is{kept}")
             return _undoing(path, label, overwrite(path, put_back))
 
-    return Change(label, revert, of_file=True)
+    return Change(label, revert, keeps_redo=True)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
+    """Return a file's time and size, by which to tell whether it has changed."""
+    if not path.exists():
+        return None
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size

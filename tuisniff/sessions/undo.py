@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tuisniff.core.errors import UserError
 from tuisniff.sessions.timeline import Snapshot
 
-DEPTH = 10_000
+DEPTH = 10_000  # the most changes that are kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,17 +17,20 @@ class Change:
     label: str
     revert: Callable[[], "Change"]
     snapshots: list[Snapshot] = field(default_factory=list)  # those of the future that it would bring back
-    of_file: bool = False  # it leaves the timeline alone, so what was undone can still be redone
+    keeps_redo: bool = False  # it leaves the timeline alone, so what was undone can still be redone
 
 
 class UndoStack:
+    """The changes that can be undone, and those that can be redone."""
+
     def __init__(self) -> None:
         self._done: deque[Change] = deque()
         self._undone: deque[Change] = deque()
         self._holding: dict[Change, None] = {}  # the changes that hold snapshots, oldest first
 
     def push(self, change: Change) -> None:
-        while self._undone and not change.of_file:
+        """Record something that has just been done."""
+        while self._undone and not change.keeps_redo:
             self._holding.pop(self._undone.pop(), None)
         if len(self._done) == DEPTH:
             self._holding.pop(self._done.popleft(), None)
@@ -40,12 +43,15 @@ class UndoStack:
         return self._done[-1] if self._done else None
 
     def undo(self) -> str:
+        """Take back the latest change, and return its label."""
         return self._revert(self._done, self._undone, "undo")
 
     def redo(self) -> str:
+        """Make again the change that was last undone, and return its label."""
         return self._revert(self._undone, self._done, "redo")
 
     def _revert(self, source: deque[Change], sink: deque[Change], action: str) -> str:
+        """Revert the last change of `source`, and add its inverse to `sink`."""
         if not source:
             raise UserError(f"there is nothing to {action}")
         change = source.pop()  # first, so that one that fails does not bar the way to the rest
@@ -56,6 +62,6 @@ class UndoStack:
         return inverse.label
 
     def snapshots(self) -> list[list[Snapshot]]:
-        """The snapshots that lie off the timeline, the longest abandoned first."""
+        """Return the snapshots of each future that lies off the timeline, the longest abandoned first."""
         self._holding = {change: None for change in self._holding if change.snapshots}
         return [change.snapshots for change in self._holding]

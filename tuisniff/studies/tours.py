@@ -9,7 +9,7 @@ from tuisniff.studies.missions.format import Condition
 
 
 class Stop(msgspec.Struct, forbid_unknown_fields=True):
-    """It waits for its guess, or for its keys, or else for Enter."""
+    """One stop of a tour. It waits for a guess if it has any, or for its keys, or else for Enter."""
 
     say: str  # `{name}` is a measure of the running lab
     reveal: list[str] = []  # panes, of which the first is put in focus; "*" is all the rest
@@ -22,6 +22,8 @@ class Stop(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class TourFile(msgspec.Struct, forbid_unknown_fields=True):
+    """The whole of a tour's TOML file."""
+
     stop: list[Stop]
     settings: dict[str, bool | int | float | str] = {}
 
@@ -31,11 +33,15 @@ def tour_path(lab: str) -> Path:
 
 
 class Tour:
+    """A tour that is being taken."""
+
     def __init__(self, lab: str) -> None:
         file = msgspec.toml.decode(tour_path(lab).read_bytes(), type=TourFile)
         self.stops = file.stop
         self.settings = file.settings
-        self.place = self.pressed = self.guessed = 0
+        self.place = 0  # the index of the present stop
+        self.pressed = 0  # how many of its actions have been pressed
+        self.guessed = 0  # the last guess, from 1
 
     @property
     def stop(self) -> Stop:
@@ -44,7 +50,8 @@ class Tour:
     @property
     def awaited(self) -> str | None:
         """The action to be pressed next."""
-        return next(iter(self.stop.press[self.pressed :]), None)
+        remaining = self.stop.press[self.pressed :]
+        return remaining[0] if remaining else None
 
     @property
     def finished(self) -> bool:
@@ -52,17 +59,22 @@ class Tour:
         return self.stop is self.stops[-1] and not self.awaited
 
     def shows(self, pane: str) -> bool:
-        return any({pane, "*"} & set(stop.reveal) for stop in self.stops[: self.place + 1])
+        """Whether this stop or an earlier one has revealed a pane."""
+        reached = self.stops[: self.place + 1]
+        return any(pane in stop.reveal or "*" in stop.reveal for stop in reached)
 
     def words(self, measures: dict[str, float]) -> str:
-        verdict = (
-            "" if not self.stop.answer else "Right. " if self.guessed == self.stop.answer else "Not quite. "
-        )
-        return verdict + self.stop.say.format_map(measures)
+        """Return what the stop says, with the measures filled in, after the verdict on any guess."""
+        text = self.stop.say.format_map(measures)
+        if not self.stop.answer:
+            return text
+        verdict = "Right." if self.guessed == self.stop.answer else "Not quite."
+        return f"{verdict} {text}"
 
     def go_on(self) -> bool:
         """Move to the next stop. Return whether there is one."""
-        if more := self.place + 1 < len(self.stops):
-            self.place = self.place + 1
-            self.pressed = 0
-        return more
+        if self.place + 1 >= len(self.stops):
+            return False
+        self.place += 1
+        self.pressed = 0
+        return True

@@ -23,7 +23,7 @@ from tuisniff.labkit.commands import Command
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.sessions.autosave import newest_autosave
 from tuisniff.sessions.session import Session
-from tuisniff.studies.missions.attempt import Attempt
+from tuisniff.studies.missions.attempt import attempt_in
 from tuisniff.ui.action import Action
 from tuisniff.ui.ending import Ending
 from tuisniff.ui.keyboard import Keyboard
@@ -125,7 +125,7 @@ class Tuisniff(SelfDrawnApp):
         elif isinstance(event, events.Key) and event.key == "ctrl+c":
             self._interrupt()
         elif isinstance(event, events.Key) and event.key == "escape" and self.tab.session.goal is not None:
-            self.tab.session.cancel_seek()
+            self.tab.session.playhead.cancel_seek()
             if self.tab.revision and not self.tab.revision.arrived:
                 self.keyboard.post(self.keymap["undo"], first=True)
             self.player.touch()
@@ -220,8 +220,8 @@ class Tuisniff(SelfDrawnApp):
     def _referee(self) -> None:
         """If a mission has just ended, stop the lab and show the result, ahead of any waiting keys."""
         tab = self.tab
-        attempt = tab.session
-        if tab.concluded or not (isinstance(attempt, Attempt) and attempt.outcome):
+        attempt = attempt_in(tab.session)
+        if tab.concluded or not (attempt and attempt.outcome):
             return
         if attempt.answering or tab.mode != "exam":  # an exam is concluded when it is submitted
             tab.concluded = True

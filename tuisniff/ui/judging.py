@@ -1,4 +1,9 @@
-"""A mission on the screen: its goal, each thing that is judged, and what it has cost so far."""
+"""A mission on the screen: its goal, each thing that is judged, and what it has cost so far.
+
+Each kind of mission has a class here for the parts of the screen in which it differs.
+"""
+
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -6,84 +11,195 @@ from tuisniff.drawing.canvas import GLYPH, INK, UPPER_HALF, Canvas, Span, length
 from tuisniff.drawing.charts import brief, meter
 from tuisniff.drawing.colours import BAR, BORDER, BRIGHT, CATEGORIES, DIM, GOLD, ORANGE, TEAL, TEXT
 from tuisniff.drawing.layout import Pane
-from tuisniff.studies.missions.attempt import Attempt
+from tuisniff.studies.missions.assignment import Lesson
+from tuisniff.studies.missions.attempt import Attempt, ConditionStatus, LiveAttempt, Outcome
 from tuisniff.studies.missions.duel import Duel
-from tuisniff.studies.missions.exam import Exam, Lesson, RuleExam
+from tuisniff.studies.missions.rule import RuleAssignment
 from tuisniff.ui.keymap import Keymap
 
+AnyAttempt = TypeVar("AnyAttempt", bound=Attempt)
 
-def paint(canvas: Canvas, attempt: Attempt, drawing: np.ndarray | None, keymap: Keymap) -> None:
-    """On two rows."""
-    mission = attempt.mission
-    goals = len(attempt.mission.goal)
-    costs = attempt.costs(drawing)
-    # The stars are hollow: they are what this cost would earn, if the goal were met.
-    score: list[Span] = [" ", ("☆" * mission.stars(*costs), GOLD), f" {mission.price(*costs)} "]
-    if not isinstance(attempt, Exam):
-        share = attempt.progress if isinstance(attempt, Duel) else (attempt.stage + attempt.progress) / goals
-        score[:0] = [" ", *meter(share, canvas.width // 13, TEAL)]
-    if not isinstance(attempt, Duel | RuleExam):
-        unit = "steps " if mission.unit != "steps" and canvas.width >= 100 else ""
-        score.append((f"· {brief(max(mission.budget - attempt.steps, 0))} {unit}left ", DIM))
-    stage = f"{attempt.stage + 1}/{goals} " if goals > 1 else ""
-    title = f"{mission.title}: {stage}" if canvas.width >= 120 else stage
-    canvas.window(width=canvas.width - length(score)).text(
-        1, 0, [(title, DIM), (keymap.spell(attempt.next_goal.text), BRIGHT)]
+
+class MissionDisplay(Generic[AnyAttempt]):
+    """Paints what every kind of mission shows."""
+
+    INSTRUCTIONS = ""  # for its brief; `{seeds}` is the number of unseen seeds
+    SHOWS_BUDGET = True
+    SHARES_STATUS_ROW = True  # whether, on a low screen, its keys can go beside the status
+
+    def __init__(self, attempt: AnyAttempt, keymap: Keymap) -> None:
+        self.attempt = attempt
+        self.mission = attempt.mission
+        self.keymap = keymap
+
+    def paint_header(self, canvas: Canvas, drawing: np.ndarray | None) -> None:
+        """Paint the goal and the score on one row, and the conditions on the next."""
+        score = self._score(canvas.width, drawing)
+        goals = self.attempt.goals
+        count = len(self.mission.goal)
+        stage = f"{goals.met + 1}/{count} " if count > 1 else ""
+        title = f"{self.mission.title}: {stage}" if canvas.width >= 120 else stage
+        goal: list[Span] = [(title, DIM), (self.keymap.spell(goals.current.text), BRIGHT)]
+        canvas.window(width=canvas.width - length(score)).text(1, 0, goal)
+        canvas.text(canvas.width - length(score), 0, score)
+        canvas.text(1, 1, self._conditions(canvas.width - 1))
+        canvas.answers(self.keymap["missions"])
+
+    def veil(self, placed: list[tuple[Pane, Canvas]]) -> None:
+        """Hide whatever on the board the player may not see."""
+
+    def paint_turn(self, words: Canvas, keys: Canvas) -> bool:
+        """Paint the player's choices over the caption and the keys. Return whether this kind has turns."""
+        return False
+
+    def paint_plan(self, canvas: Canvas) -> bool:
+        """Paint the plan in place of the caption. Return whether this kind has one."""
+        return False
+
+    def ending(self, outcome: Outcome) -> str:
+        """Return the sentence, if any, with which the result begins."""
+        if self.attempt.NEEDS_SUBMITTING:
+            return f"Passed {outcome.passes} of {self.mission.seeds} new seeds. "
+        return "" if outcome.stars else self._loss()
+
+    def _loss(self) -> str:
+        return f"Your {self.mission.budget:,} steps are up. "
+
+    def _progress(self) -> float | None:
+        """Return the share of the mission that is done, if it has a meter."""
+        return None
+
+    def _readings(self) -> list[ConditionStatus]:
+        return self.attempt.readings()
+
+    def _score(self, width: int, drawing: np.ndarray | None) -> list[Span]:
+        """Return the meter, the stars, the cost and what is left of the budget."""
+        mission = self.mission
+        costs = self.attempt.costs(drawing)
+        score: list[Span] = []
+        if (share := self._progress()) is not None:
+            score += [" ", *meter(share, width // 13, TEAL)]
+        # The stars are hollow: they are what this cost would earn, if the goal were met.
+        score += [" ", ("☆" * mission.stars(*costs), GOLD), f" {mission.price(*costs)} "]
+        if self.SHOWS_BUDGET:
+            unit = "steps " if mission.unit != "steps" and width >= 100 else ""
+            score.append((f"· {brief(max(mission.budget - self.attempt.steps, 0))} {unit}left ", DIM))
+        return score
+
+    def _conditions(self, room: int) -> list[Span]:
+        readings = self._readings()
+        if length(" · ".join(reading.words for reading in readings)) + 2 * len(readings) > room:
+            readings.sort(key=lambda reading: reading.met)  # what is unmet matters most
+        spans: list[Span] = []
+        for words, met in readings:
+            spans += [(" · ", BORDER), (f"✓ {words}", TEAL) if met else (f"○ {words}", TEXT)]
+        return spans[1:]
+
+
+class LiveDisplay(MissionDisplay[LiveAttempt]):
+    """Adds a meter of the progress through the goals."""
+
+    def _progress(self) -> float:
+        return self.attempt.goals.progress
+
+
+class LessonDisplay(MissionDisplay[Lesson]):
+    """Adds the plan, and shows the conditions as they stand in the rehearsal."""
+
+    INSTRUCTIONS = (
+        "Whatever you do becomes the plan, and ‹z› takes it back. ‹enter› tries it on {seeds} new seeds."
     )
-    canvas.text(canvas.width - length(score), 0, score)
-    canvas.text(1, 1, _conditions(attempt, canvas.width - 1))
-    canvas.answers(keymap["missions"])
+
+    def paint_plan(self, canvas: Canvas) -> bool:
+        """Paint the plan, or its latest parts if not all fit."""
+        submit: list[Span] = [" ", (self.keymap["submit"].shown_key, GOLD), (" submits ", DIM)]
+        words = ", ".join(self.attempt.plan()) or "empty: whatever you do is added to it"
+        room = canvas.width - length(submit) - len("Plan: ")
+        canvas.text(0, 0, [("Plan: ", DIM), words if len(words) <= room else f"…{words[1 - room :]}"])
+        canvas.text(canvas.width - length(submit), 0, submit)
+        return True
+
+    def _readings(self) -> list[ConditionStatus]:
+        return self.attempt.readings(live=True)
 
 
-def _conditions(attempt: Attempt, room: int) -> list[Span]:
-    if isinstance(attempt, Duel):
-        marks = [("● ", TEAL if won else ORANGE) for won in attempt.wins]
-        tally = f" you {sum(attempt.wins)}, the network {attempt.wins.count(False)}"
-        return [*marks, ("○ " * (attempt.mission.rounds - len(marks)), BORDER), tally]
-    readings = attempt.readings(live=isinstance(attempt, Lesson))
-    if not readings:  # a rule is judged on the mission's own script, so there are no figures before a try
-        readings = [(condition.words(np.nan), False) for condition in attempt.conditions]
-    if length(" · ".join(words for words, _ in readings)) + 2 * len(readings) > room:
-        readings.sort(key=lambda reading: reading[1])  # what is unmet matters most
-    spans: list[Span] = []
-    for words, met in readings:
-        spans += [(" · ", BORDER), (f"✓ {words}", TEAL) if met else (f"○ {words}", TEXT)]
-    tried: list[Span] = [("Last try: ", DIM)] if isinstance(attempt, RuleExam) and attempt.values else []
-    return tried + spans[1:]
+class RuleDisplay(MissionDisplay[RuleAssignment]):
+    """Shows the conditions as they stood at the last try."""
 
-
-def plan(canvas: Canvas, lesson: Lesson, keymap: Keymap) -> None:
-    """Its latest parts, if not all fit."""
-    submit: list[Span] = [" ", (keymap["submit"].shown_key, GOLD), (" submits ", DIM)]
-    words = ", ".join(lesson.plan()) or "empty: whatever you do is added to it"
-    room = canvas.width - length(submit) - 6
-    canvas.text(0, 0, [("Plan: ", DIM), words if len(words) <= room else f"…{words[1 - room :]}"])
-    canvas.text(canvas.width - length(submit), 0, submit)
-
-
-def veil(placed: list[tuple[Pane, Canvas]], duel: Duel) -> None:
-    """The network's panes would give the answer away, and so would words in the colour of their class."""
-    if duel.verdict:
-        return
-    for pane, canvas in placed:
-        if pane.name in duel.mission.show:
-            inside = canvas.window(1, 1, canvas.width - 2, canvas.height - 2).cells
-            inside[INK:][np.isin(inside[INK:], CATEGORIES) & (inside[GLYPH] != UPPER_HALF)] = TEXT
-        else:
-            canvas.fill(BAR)
-
-
-def turn(words: Canvas, choices: Canvas, duel: Duel, keymap: Keymap) -> None:
-    look = keymap["duel_look"].shown_key
-    if duel.verdict:
-        words.text(0, 0, duel.verdict, TEAL if duel.wins[-1] else ORANGE)
-        ahead = ". The goal is met so far; the rest decide the stars" if duel.met else ""
-        choices.text(0, 0, [(look, GOLD), " deals the next", (ahead, TEAL)])
-        return
-    more: list[Span] = (
-        [", or press ", (look, GOLD), " for another look, which the network gets too"] if duel.unseen else []
+    INSTRUCTIONS = (
+        "‹E› opens the rule, and the lab is yours to try it in. ‹enter› tries the file on {seeds} new seeds."
     )
-    words.text(0, 0, ["Name it", *more])
-    choices.text(
-        0, 0, [span for n, name in enumerate(duel.choices, 1) for span in ((f"{n} ", GOLD), f"{name}  ")]
-    )
+    SHOWS_BUDGET = False
+
+    def _readings(self) -> list[ConditionStatus]:
+        if readings := self.attempt.readings():
+            return readings
+        # A rule is judged on the mission's own script, so there are no figures before a try.
+        return [ConditionStatus(condition.words(np.nan), met=False) for condition in self.attempt.conditions]
+
+    def _conditions(self, room: int) -> list[Span]:
+        tried: list[Span] = [("Last try: ", DIM)] if self.attempt.values else []
+        return tried + super()._conditions(room)
+
+
+class DuelDisplay(MissionDisplay[Duel]):
+    """Shows the rounds and the choices, and hides the answer."""
+
+    INSTRUCTIONS = "‹space› takes another look, for you and the network both. A digit names the answer."
+    SHOWS_BUDGET = False
+    SHARES_STATUS_ROW = False
+
+    def veil(self, placed: list[tuple[Pane, Canvas]]) -> None:
+        """Until the round is over, hide the network's panes, and the colour of each word's class."""
+        if self.attempt.verdict:
+            return
+        for pane, canvas in placed:
+            if pane.name in self.mission.show:
+                inside = canvas.window(1, 1, canvas.width - 2, canvas.height - 2).cells
+                inside[INK:][np.isin(inside[INK:], CATEGORIES) & (inside[GLYPH] != UPPER_HALF)] = TEXT
+            else:
+                canvas.fill(BAR)
+
+    def paint_turn(self, words: Canvas, keys: Canvas) -> bool:
+        duel = self.attempt
+        look = (self.keymap["duel_look"].shown_key, GOLD)
+        if duel.verdict:
+            words.text(0, 0, duel.verdict, TEAL if duel.wins[-1] else ORANGE)
+            ahead = ". The goal is met so far; the rest decide the stars" if duel.goal_is_met else ""
+            keys.text(0, 0, [look, " deals the next", (ahead, TEAL)])
+            return True
+        prompt: list[Span] = ["Name it"]
+        if duel.unseen:
+            prompt += [", or press ", look, " for another look, which the network gets too"]
+        words.text(0, 0, prompt)
+        choices: list[Span] = []
+        for number, name in enumerate(duel.choices, 1):
+            choices += [(f"{number} ", GOLD), f"{name}  "]
+        keys.text(0, 0, choices)
+        return True
+
+    def _loss(self) -> str:
+        return "The network won. "
+
+    def _progress(self) -> float:
+        return len(self.attempt.wins) / self.mission.rounds
+
+    def _conditions(self, room: int) -> list[Span]:
+        """Return a mark for each round, and the tally."""
+        wins = self.attempt.wins
+        marks = [("● ", TEAL if won else ORANGE) for won in wins]
+        tally = f" you {wins.count(True)}, the network {wins.count(False)}"
+        return [*marks, ("○ " * (self.mission.rounds - len(marks)), BORDER), tally]
+
+
+DISPLAYS: dict[str, type[MissionDisplay[Any]]] = {
+    "play": LiveDisplay,
+    "lesson": LessonDisplay,
+    "rule": RuleDisplay,
+    "duel": DuelDisplay,
+}
+
+
+def display_of(attempt: Attempt, keymap: Keymap) -> MissionDisplay[Any]:
+    """Return the screen parts for an attempt's kind of mission."""
+    return DISPLAYS[attempt.mission.kind](attempt, keymap)

@@ -13,8 +13,6 @@ from tuisniff.drawing.layout import Pane, frame
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Inspect
 from tuisniff.models.custom.mistakes import Mistake
-from tuisniff.studies.missions.duel import Duel
-from tuisniff.studies.missions.exam import Lesson
 from tuisniff.ui import chrome, console, guide, judging, tools
 from tuisniff.ui.action import Action
 from tuisniff.ui.keymap import Keymap
@@ -62,6 +60,12 @@ class MainScreen(Pixels):
     def welcome(self) -> Welcome | None:
         return self._welcome if self._welcome and self._greeted.newcomer else None
 
+    @property
+    def _mission(self) -> judging.MissionDisplay | None:
+        """The screen parts of the mission that is being played."""
+        attempt = self._workspace.tab.attempt
+        return judging.display_of(attempt, self._keymap) if attempt else None
+
     def _paint_all(self, canvas: Canvas) -> None:
         try:
             self._paint_parts(canvas)
@@ -81,13 +85,13 @@ class MainScreen(Pixels):
             return
         # The board keeps its height: a tour's words take the tabs' row, and a mission's shares the last.
         tall = canvas.height >= TALL
-        attempt = None if tab.blind else tab.attempt
-        top = 0 if tab.tour else 2 if attempt else 1
-        shared = attempt is not None and not (tall or isinstance(attempt, Duel))
+        mission = None if tab.blind else self._mission
+        top = 0 if tab.tour else 2 if mission else 1
+        shared = mission is not None and mission.SHARES_STATUS_ROW and not tall
         end = canvas.height - 3 - tall - (tab.tour is not None) + shared
         self._paint_board(canvas.window(0, top, height=end - top))
-        if attempt and tab.warm.is_set():
-            judging.paint(canvas.window(height=top), attempt, tab.look.drawing, keymap)
+        if mission and tab.warm.is_set():
+            mission.paint_header(canvas.window(height=top), tab.look.drawing)
         else:
             chrome.tabs(canvas.window(height=top), tab, keymap)
         status = canvas.window(1, canvas.height - 2 + shared, height=1)
@@ -127,8 +131,8 @@ class MainScreen(Pixels):
             self.panes = [pane for pane, _ in placed]
             if tab.tour:
                 guide.veil(placed, tab.tour)
-            elif isinstance(tab.attempt, Duel):
-                judging.veil(placed, tab.attempt)
+            elif mission := self._mission:
+                mission.veil(placed)
             tool = [Region(*c.origin, c.width, c.height) for pane, c in placed if pane.is_tool]
             self.tool_region = tool[0] if tool and tab.tool != "inspect" else Region()
             self._board = tab, board.cells
@@ -151,11 +155,13 @@ class MainScreen(Pixels):
         if tab.tour and tab.warm.is_set():
             guide.narrate(above.window(1, 2), tab, tab.tour, keymap)
             return guide.prompt(keys, tab, tab.tour, keymap)
-        if isinstance(tab.attempt, Duel) and not notice.text:
-            return judging.turn(above.window(1, 3), keys, tab.attempt, keymap)
-        if isinstance(tab.attempt, Lesson) and not (tab.tool or (notice.text and notice.colour == ORANGE)):
-            judging.plan(above.window(1, 3), tab.attempt, keymap)
-        elif not self.welcome or notice.text or not tab.warm.is_set():
+        mission = self._mission
+        last_row = above.window(1, 3)
+        if mission and not notice.text and mission.paint_turn(last_row, keys):
+            return None
+        caption_comes_first = tab.tool or (notice.text and notice.colour == ORANGE)
+        shows_plan = mission and not caption_comes_first and mission.paint_plan(last_row)
+        if not shows_plan and (not self.welcome or notice.text or not tab.warm.is_set()):
             chrome.caption(above, tab, notice, keymap)
         return chrome.hints(keys, tab, keymap)
 

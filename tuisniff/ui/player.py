@@ -158,11 +158,11 @@ class Player:
             if self._measuring():
                 return inf
             self._output.stale = True
-            entry = session.next_command()
+            entry = session.playhead.next_command()
             end = session.timeline.end
             noted = session.notes.after(session.now)
             if entry and entry.step == session.now.step:
-                session.replay_command()
+                session.playhead.replay_command()
                 self._owed -= entry.end - entry.step
                 self._notices.say(f"▸ {entry.label}", 1)
                 if self.tab.film_speed is not None and speed < inf and session.now != noted:

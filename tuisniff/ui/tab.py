@@ -19,12 +19,13 @@ from tuisniff.sessions.notes import Note
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import Moment
 from tuisniff.sessions.undo import Change
-from tuisniff.studies.missions.attempt import Attempt
+from tuisniff.studies.missions.attempt import Attempt, attempt_in
 from tuisniff.studies.tours import Tour
 from tuisniff.ui.visits import has_visited
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 300, 1000, 3000, 10_000, 100_000, inf)
 Tool = Literal["draw", "inspect", "tune"]
+MISSION_MODES = {"lesson": "exam", "rule": "exam", "duel": "duel"}  # the kinds that have keys of their own
 READABLE = 20  # steps a second, above which a sentence for each step would be a blur
 
 
@@ -140,13 +141,15 @@ class Tab:
     @property
     def attempt(self) -> Attempt | None:
         """The mission that is being played."""
-        return self.session if isinstance(self.session, Attempt) and self.session.in_play else None
+        attempt = attempt_in(self.session)
+        return attempt if attempt and attempt.in_play else None
 
     @property
     def mode(self) -> str | None:
         """What else, beside a tool, has keys of its own just now."""
-        kinds = {"lesson": "exam", "rule": "exam", "duel": "duel"}
-        return "tour" if self.tour else kinds.get(self.attempt.mission.kind) if self.attempt else None
+        if self.tour:
+            return "tour"
+        return MISSION_MODES.get(self.attempt.mission.kind) if self.attempt else None
 
     @property
     def script(self) -> Script | None:
@@ -208,7 +211,7 @@ class Tab:
 
     def pause(self) -> None:
         self.look.running = False
-        self.session.rest()
+        self.session.mark_pause()
 
     def stop(self) -> None:
         """Pause, and end the replay if one is showing."""

@@ -1,10 +1,25 @@
 """Bringing a save of an earlier format up to this one, as it is read."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from tuisniff.sessions.migrations.series import give_series_a_lab
-from tuisniff.sessions.migrations.tuning import keep_tuning_in_place
 from tuisniff.sessions.saved import SavedSession
+
+
+def keep_tuning_in_place(saved: SavedSession) -> SavedSession:
+    """Turn format 2 into 3, by marking each command that sets parameters as `in_place`.
+
+    A lab now starts afresh when a parameter that its naive learner is made from changes. In format 2 the
+    learner went on as it was, so it must do that again in a replay.
+    """
+    log = []
+    for entry in saved.log:
+        if entry.command.verb in ("tune", "switch", "compare"):
+            entry = replace(entry, command=replace(entry.command, in_place=True))
+        log.append(entry)
+    return replace(saved, log=tuple(log))
+
 
 # The first turns format 1 into format 2, and so on. Adding one is what makes a new format.
 MIGRATIONS: list[Callable[[SavedSession], SavedSession]] = [give_series_a_lab, keep_tuning_in_place]
@@ -12,6 +27,7 @@ VERSION = len(MIGRATIONS) + 1
 
 
 def migrate(saved: SavedSession, version: int) -> SavedSession:
+    """Bring a save that was written in format `version` up to the present one."""
     for migration in MIGRATIONS[version - 1 :]:
         saved = migration(saved)
     return saved

@@ -1,4 +1,7 @@
-"""Format 1 played a series in the pooling lab, to a learner that is gone. Format 2 has a lab for it."""
+"""Turning format 1 into 2.
+
+Format 1 played a series in the pooling lab, to a learner that is gone. Format 2 has a lab for it.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +15,7 @@ from tuisniff.labkit.commands import Command
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.sides import Sides
-from tuisniff.sessions.timeline import Entry, Moment, Snapshot
+from tuisniff.sessions.timeline import LogEntry, Moment, Snapshot
 
 if TYPE_CHECKING:
     from tuisniff.labs.series.lab import SeriesLab
@@ -23,93 +26,119 @@ DETECTOR = {"schedule": False}  # as it was when format 2 began
 
 
 def give_series_a_lab(saved: SavedSession) -> SavedSession:
-    """The steps, labels and moments stay as they are, and so does every stretch on words."""
+    """Move each stretch on a series to the series lab. Steps, labels, moments and words stay as they are."""
     setup = saved.setup
     loaded = [unnest("data", entry.command.arguments) for entry in saved.log if entry.command.verb == "load"]
-    kinds = {"values" in data for data in (setup.data, *loaded)}
-    if setup.lab != "pooling" or True not in kinds:
+    datasets = [setup.data, *loaded]
+    if setup.lab != "pooling" or not any(map(_is_series, datasets)):
         return saved
-    mixed = len(kinds) > 1
-    if "values" in setup.data:
+    mixed = not all(map(_is_series, datasets))  # whether it holds words too
+    if _is_series(setup.data):
+        lab = "pooling" if mixed else "series"
         settings = _kept(setup.settings) | DETECTOR
-        start = Setup("pooling" if mixed else "series", setup.seed, settings, _data(setup.data, mixed))
-        setup = start.settled()
-    log = tuple(_log(saved, mixed))
-    snapshots = tuple(_snapshots(setup, log, saved.snapshots))
+        setup = Setup(lab, setup.seed, settings, _new_data(setup.data, mixed)).settled()
+    log = tuple(_new_log(saved, mixed))
+    snapshots = tuple(_new_snapshots(setup, log, saved.snapshots))
     return replace(saved, setup=setup, log=log, snapshots=snapshots, notice=NOTICE)
+
+
+def _is_series(data: State) -> bool:
+    return "values" in data
 
 
 def _kept(settings: State) -> State:
     return {name: value for name, value in settings.items() if name in KEPT}
 
 
-def _data(data: State, mixed: bool) -> State:
-    if "values" not in data:
+def _new_data(data: State, mixed: bool) -> State:
+    """Make a series a table of one column. In a session that holds words too, it names its lab."""
+    if not _is_series(data):
         return data
-    return data | {"values": data["values"][:, None]} | ({"lab": "series"} if mixed else {})
+    data = data | {"values": data["values"][:, None]}
+    if mixed:
+        data["lab"] = "series"
+    return data
 
 
-def _log(saved: SavedSession, mixed: bool) -> Iterator[Entry]:
-    on_series = "values" in saved.setup.data
+def _new_log(saved: SavedSession, mixed: bool) -> Iterator[LogEntry]:
+    """Yield each entry, with the command that does in format 2 what its own did."""
+    on_series = _is_series(saved.setup.data)
     noise = saved.setup.settings["noise"]
     for entry in saved.log:
-        verb = entry.command.verb
-        arguments = entry.command.arguments
-        side = entry.command.side
-        afresh = "afresh" in entry.label
-        noise = arguments.get("noise", noise) if verb == "tune" else noise
-        if verb == "load":
-            data = _data(unnest("data", arguments), mixed)
-            settings = unnest("settings", arguments)
-            arguments = nest("data", data) | nest(
-                "settings", _kept(settings) if "values" in data else settings
-            )
-            if on_series != ("values" in data):  # only the noise went from one kind of lab to the other
-                verb = "become"
-                arguments = {"settings.noise": noise} | arguments
-                on_series = not on_series
-        elif not on_series:
-            pass
-        elif verb in ("linger", "random", "show"):
-            arguments = arguments | {"aside": True}
-        elif verb == "compare":
-            verb = "twin"
-            arguments = {"afresh": afresh}
-        elif verb in ("tune", "switch"):
-            verb = "restart" if afresh else "tune"
-            arguments = _kept(arguments)
-            side = None
-        yield replace(entry, command=Command(verb, arguments, side))
+        command = entry.command
+        if command.verb == "tune":
+            noise = command.arguments.get("noise", noise)
+        if command.verb == "load":
+            loads_series = _is_series(unnest("data", command.arguments))
+            command = _new_load(command, mixed)
+            if loads_series != on_series:  # only the noise went from one kind of lab to the other
+                command = Command("become", {"settings.noise": noise} | command.arguments, command.side)
+            on_series = loads_series
+        elif on_series:
+            command = _new_series_command(command, afresh="afresh" in entry.label)
+        yield replace(entry, command=command)
 
 
-def _snapshots(setup: Setup, log: tuple[Entry, ...], snapshots: tuple[Snapshot, ...]) -> Iterator[Snapshot]:
-    """Those of a series come from playing its rows again. Words are skipped, as they are slow to play."""
+def _new_load(command: Command, mixed: bool) -> Command:
+    data = _new_data(unnest("data", command.arguments), mixed)
+    settings = unnest("settings", command.arguments)
+    if _is_series(data):
+        settings = _kept(settings)
+    return Command("load", nest("data", data) | nest("settings", settings), command.side)
+
+
+def _new_series_command(command: Command, afresh: bool) -> Command:
+    """Translate a command that was given on a series. `afresh` is whether it restarted the learner."""
+    match command.verb:
+        case "linger" | "random" | "show":
+            return Command(command.verb, command.arguments | {"aside": True}, command.side)
+        case "compare":
+            return Command("twin", {"afresh": afresh}, command.side)
+        case "tune" | "switch":
+            return Command("restart" if afresh else "tune", _kept(command.arguments))
+        case _:
+            return command
+
+
+def _new_snapshots(
+    setup: Setup, log: tuple[LogEntry, ...], snapshots: tuple[Snapshot, ...]
+) -> Iterator[Snapshot]:
+    """Rebuild each snapshot of a series by playing its rows again. Words are slow, and are not played."""
     sides = Sides(setup)
-    earlier = State()
-    events: list[tuple[Moment, Entry | Snapshot]] = [(snapshot.moment, snapshot) for snapshot in snapshots]
+    state = State()
+    events: list[tuple[Moment, LogEntry | Snapshot]] = [(snapshot.moment, snapshot) for snapshot in snapshots]
     events += [(Moment(entry.step, done), entry) for done, entry in enumerate(log)]
-    for (step, _), event in sorted(events, key=lambda pair: pair[0]):
-        if on_series := sides.entry.name == "series":
-            _play_to(sides, step)
-        if isinstance(event, Snapshot):
-            if on_series:
-                for side, lab in zip(SIDES, sides.labs, strict=False):
-                    _keep_scores(cast("SeriesLab", lab), unnest(side, event.state))
-                earlier = freeze(sides.state(), earlier)
-            yield replace(event, state=earlier) if on_series else event
-        elif on_series or event.command.verb in ("become", "single"):
-            for lab in sides.labs:
-                lab.step = step
-            sides.apply(event.command)
-        elif event.command.verb == "compare":
-            sides.apply(Command("twin", {"afresh": False}))
+    for moment, event in sorted(events, key=lambda pair: pair[0]):
+        on_series = sides.entry.name == "series"
+        if on_series:
+            _play_to(sides, moment.step)
+        if isinstance(event, LogEntry):
+            _follow_command(sides, event, on_series)
+        elif on_series:
+            for side, lab in zip(SIDES, sides.labs, strict=False):
+                _keep_scores(cast("SeriesLab", lab), unnest(side, event.state))
+            state = freeze(sides.state(), state)
+            yield replace(event, state=state)
+        else:
+            yield event
+
+
+def _follow_command(sides: Sides, entry: LogEntry, on_series: bool) -> None:
+    """Apply a command. On words, apply only what changes the number of sides or goes back to a series."""
+    if on_series or entry.command.verb in ("become", "single"):
+        for lab in sides.labs:
+            lab.step = entry.step
+        sides.apply(entry.command)
+    elif entry.command.verb == "compare":
+        sides.apply(Command("twin", {"afresh": False}))
 
 
 def _play_to(sides: Sides, step: int) -> None:
-    """Every pass starts naive, so of many only the last two need playing."""
+    """Advance to `step`. Every pass starts naive, so of many only the last two need playing."""
     for lab in cast("list[SeriesLab]", sides.labs):
         rows = lab.source.in_use
-        lab.step += max((step - lab.step) // rows - 2, 0) * rows
+        skipped_passes = max((step - lab.step) // rows - 2, 0)
+        lab.step += skipped_passes * rows
         lab.advance(step - lab.step)
 
 
@@ -117,14 +146,14 @@ def _keep_scores(lab: "SeriesLab", state: State) -> None:
     """Write the stored scores over those just found."""
     stored = unnest("notes.alarms", state)
     found = lab.record.read(0, stored["count"])
-    score, level, threshold = (
-        stored[name][: len(found.value), None] for name in ("scores", "level", "threshold")
-    )
+    rows = len(found.value)
+    score = stored["scores"][:rows, None]
+    level = stored["level"][:rows, None]
+    threshold = stored["threshold"][:rows, None]
     alarm = level > threshold
     threshold = np.where(np.isinf(threshold), np.nan, threshold)
-    value = lab.source.values[: len(found.value)]  # format 1 listed the values without their noise
-    lab.record.write(
-        0, found._replace(value=value, score=score, level=level, threshold=threshold, alarm=alarm)
-    )
+    value = lab.source.values[:rows]  # format 1 listed the values without their noise
+    kept = found._replace(value=value, score=score, level=level, threshold=threshold, alarm=alarm)
+    lab.record.write(0, kept)
     lab.said = state["notes.said"]
     lab.step_cache.clear()

@@ -20,14 +20,23 @@ from tuisniff.sessions.savefile.archive import About, Damaged, check_size, read_
 from tuisniff.sessions.savefile.contents import decode, encode
 
 RECIPES = "pieces.json"
+NPY_HEADER = 256  # bytes, at most
 
 
 def save(saved: SavedSession, path: Path, *, apart: bool = False) -> None:
     """Write a session. With `apart`, large arrays go beside the file, unless they are there already."""
     contents, arrays = encode(saved)
-    check_size(sum(array.nbytes + 256 for array in arrays.values()) + 2 * len(contents), len(contents))
-    steps = saved.now.step, saved.end.step
-    about = About("tuisniff", VERSION, saved.setup.lab, saved.name, *steps, datetime.now(UTC))
+    array_bytes = sum(array.nbytes + NPY_HEADER for array in arrays.values())
+    check_size(array_bytes + 2 * len(contents), text=len(contents))
+    about = About(
+        format="tuisniff",
+        version=VERSION,
+        lab=saved.setup.lab,
+        name=saved.name,
+        step=saved.now.step,
+        length=saved.end.step,
+        saved=datetime.now(UTC),
+    )
 
     recipes: dict[str, pieces.Recipe] = {}
     if apart:
@@ -45,6 +54,7 @@ def save(saved: SavedSession, path: Path, *, apart: bool = False) -> None:
 
 
 def load(path: Path) -> SavedSession:
+    """Read a save of any format. Raise `UserError` if it is damaged."""
     with reading(path) as (archive, about):
         members = set(archive.namelist())
         recipes = {}
@@ -52,6 +62,7 @@ def load(path: Path) -> SavedSession:
             recipes = msgspec.json.decode(archive.read(RECIPES), type=dict[str, pieces.Recipe])
 
         def stored(name: str) -> np.ndarray:
+            """Read an array, or a piece of one, from the zip or from the folder beside it."""
             if f"arrays/{name}.npy" not in members:
                 return pieces.read_beside(path, name)
             with archive.open(f"arrays/{name}.npy") as file:
@@ -59,6 +70,7 @@ def load(path: Path) -> SavedSession:
 
         @cache
         def array(key: str) -> np.ndarray:
+            """Return the whole array that has this fingerprint."""
             return pieces.join(key, recipes[key], stored) if key in recipes else stored(key)
 
         saved = decode(archive.read("session.json"), about, _thumbnail(archive), array)
@@ -67,14 +79,15 @@ def load(path: Path) -> SavedSession:
 
 
 def describe(path: Path) -> tuple[About, np.ndarray]:
-    """What a browser shows of a save, with its thumbnail. It reads nothing else."""
+    """Read only the label and the thumbnail of a save, which are what a browser shows."""
     with reading(path) as (archive, about):
         return about, _thumbnail(archive)
 
 
 def rename(path: Path, name: str) -> None:
     """Change the name inside a save, and nothing else."""
-    about = msgspec.structs.replace(describe(path)[0], name=name)
+    about, _ = describe(path)
+    about = msgspec.structs.replace(about, name=name)
     # The old file is closed first, since Windows will not replace one that is open.
     with writing(path, about) as archive, reading(path) as (source, _):
         for member in source.infolist():
@@ -84,6 +97,7 @@ def rename(path: Path, name: str) -> None:
 
 
 def _thumbnail(archive: zipfile.ZipFile) -> np.ndarray:
+    """Read the thumbnail, as a 24-bit colour for each pixel."""
     with archive.open("thumbnail.npy") as file:
         image = read_array(file)
     if image.ndim != 2 or not image.size or image.dtype.kind not in "iu":

@@ -34,15 +34,18 @@ class Header(msgspec.Struct):
 
 
 class About(Header):
+    """A save's label, in `about.json`, which can be read without the rest."""
+
     lab: str
     name: str
-    step: Count
-    length: Count
+    step: Count  # where it was left
+    length: Count  # the last step of its timeline
     saved: Annotated[datetime, msgspec.Meta(tz=True)]
 
 
 @contextmanager
 def writing(path: Path, about: About) -> Iterator[zipfile.ZipFile]:
+    """Open a new zip with its label in it. It replaces `path` only once it is complete."""
     with (
         atomic_write(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -53,24 +56,13 @@ def writing(path: Path, about: About) -> Iterator[zipfile.ZipFile]:
 
 @contextmanager
 def reading(path: Path) -> Iterator[tuple[zipfile.ZipFile, About]]:
+    """Open a save, and yield its zip and label. What is wrong with it becomes a `UserError` that names it."""
     try:
         if path.exists() and not path.is_file():
             raise UserError("it is not a file")
-        check_size(path.stat().st_size, 0)
+        check_size(path.stat().st_size)
         with zipfile.ZipFile(path) as archive:
-            sizes = {member.filename: member.file_size for member in archive.infolist()}
-            if "about.json" not in sizes:
-                raise UserError("it is not a tuisniff session")
-            check_size(
-                sum(sizes.values()), sum(size for name, size in sizes.items() if "arrays/" not in name)
-            )
-            version = msgspec.json.decode(archive.read("about.json"), type=Header).version
-            if version > VERSION:
-                raise UserError(f"it was saved by a newer tuisniff (format {version}); upgrade to open it")
-            about = msgspec.json.decode(archive.read("about.json"), type=About)
-            if not 2000 <= about.saved.year < 3000:
-                raise Damaged(f"it is dated in the year {about.saved.year}")
-            yield archive, about
+            yield archive, _checked_label(archive)
     except UserError as error:
         raise UserError(f"{shorten(path)}: {error}") from None
     except zipfile.BadZipFile:
@@ -85,7 +77,25 @@ def reading(path: Path) -> Iterator[tuple[zipfile.ZipFile, About]]:
         raise UserError(f"{shorten(path)}: the session is damaged: a part is missing or unreadable") from None
 
 
+def _checked_label(archive: zipfile.ZipFile) -> About:
+    """Read the label, once the zip is known to be a save of a size and a version that can be opened."""
+    sizes = {member.filename: member.file_size for member in archive.infolist()}
+    if "about.json" not in sizes:
+        raise UserError("it is not a tuisniff session")
+    text_bytes = sum(size for name, size in sizes.items() if "arrays/" not in name)
+    check_size(sum(sizes.values()), text=text_bytes)
+    label = archive.read("about.json")
+    version = msgspec.json.decode(label, type=Header).version
+    if version > VERSION:
+        raise UserError(f"it was saved by a newer tuisniff (format {version}); upgrade to open it")
+    about = msgspec.json.decode(label, type=About)
+    if not 2000 <= about.saved.year < 3000:
+        raise Damaged(f"it is dated in the year {about.saved.year}")
+    return about
+
+
 def read_array(file: IO[bytes]) -> np.ndarray:
+    """Read an `.npy` file, without unpickling anything, as a read-only array."""
     with warnings.catch_warnings(action="ignore"):  # numpy takes a garbled header for one of Python 2's
         array = np.lib.format.read_array(file, allow_pickle=False)
     if file.read(1):
@@ -93,7 +103,8 @@ def read_array(file: IO[bytes]) -> np.ndarray:
     return frozen(array)
 
 
-def check_size(total: int, text: int) -> None:
+def check_size(total: int, text: int = 0) -> None:
+    """Refuse a save of too many bytes in all, or of too many bytes of JSON."""
     if total > MAX_BYTES or text > MAX_JSON_BYTES:
         raise UserError(
             f"it is too large: the limits are {MAX_BYTES >> 30} GB, and {MAX_JSON_BYTES >> 20} MB of log"

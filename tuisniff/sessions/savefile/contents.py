@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from tuisniff.core.state import State, fingerprint
+from tuisniff.labkit.board import SIDES
 from tuisniff.labkit.commands import Command
 from tuisniff.models.custom.files import Script, Scripts
 from tuisniff.models.custom.receipts import hash_path
@@ -16,22 +17,23 @@ from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.savefile.archive import About, Count, Damaged
 from tuisniff.sessions.savefile.pieces import Fingerprint
 from tuisniff.sessions.setup import Setup
-from tuisniff.sessions.timeline import START, Entry, Moment, Snapshot
+from tuisniff.sessions.timeline import START, LogEntry, Moment, Snapshot
 
 
-class Array(msgspec.Struct):
+class StoredArray(msgspec.Struct):
+    """Stands for an array, which is kept outside the JSON under its fingerprint."""
+
     npy: Fingerprint
 
 
-Values = dict[
-    str, bool | Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)] | float | str | Array | None
-]
-
-
+Int64 = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
+Values = dict[str, bool | Int64 | float | str | StoredArray | None]
 Numbers = dict[str, bool | int | float]
 
 
-class Logged(msgspec.Struct, omit_defaults=True):
+class StoredEntry(msgspec.Struct, omit_defaults=True):
+    """A log entry and its command, as they are written."""
+
     step: Count
     end: Count
     verb: str
@@ -42,12 +44,14 @@ class Logged(msgspec.Struct, omit_defaults=True):
     dormant: Numbers = {}
 
 
-class Stored(msgspec.Struct):
+class StoredSnapshot(msgspec.Struct):
     moment: tuple[Count, Count]
     state: Values
 
 
 class StoredScript(msgspec.Struct):
+    """The text of a user's rule, and enough to recognise its file without telling where that is."""
+
     text: str
     path: str = ""  # only the file's name; format 2 has all of it
     path_hash: str = ""
@@ -69,15 +73,17 @@ class StoredNote(msgspec.Struct, omit_defaults=True):
 
 
 class Contents(msgspec.Struct):
+    """The whole of `session.json`."""
+
     seed: int
     settings: Values
     data: Values
     now: tuple[Count, Count]
     end: tuple[Count, Count]
-    log: list[Logged]
-    snapshots: list[Stored]
-    drawing: Array | None = None
-    other_drawings: list[Array] = []
+    log: list[StoredEntry]
+    snapshots: list[StoredSnapshot]
+    drawing: StoredArray | None = None
+    other_drawings: list[StoredArray] = []
     mission: str = ""
     scripts: dict[str, StoredScript] = {}
     play: dict[str, str] = {}
@@ -86,116 +92,137 @@ class Contents(msgspec.Struct):
 
 
 def encode(saved: SavedSession) -> tuple[bytes, dict[str, np.ndarray]]:
-    """The JSON, and the arrays that it names."""
+    """Return the JSON, and the arrays that it names, by fingerprint."""
     arrays: dict[str, np.ndarray] = {}
 
-    def named(array: np.ndarray) -> Array:
-        arrays[fingerprint(array)] = array
-        return Array(fingerprint(array))
+    def store(array: np.ndarray) -> StoredArray:
+        key = fingerprint(array)
+        arrays[key] = array
+        return StoredArray(key)
 
     def pack(state: State) -> Values:
         return {
-            name: named(value) if isinstance(value, np.ndarray) else value for name, value in state.items()
+            name: store(value) if isinstance(value, np.ndarray) else value for name, value in state.items()
         }
 
-    def logged(entry: Entry) -> Logged:
+    def pack_entry(entry: LogEntry) -> StoredEntry:
         command = entry.command
-        return Logged(
-            entry.step,
-            entry.end,
-            command.verb,
-            entry.label,
-            pack(command.arguments),
-            command.side,
-            command.in_place,
-            entry.dormant,
+        return StoredEntry(
+            step=entry.step,
+            end=entry.end,
+            verb=command.verb,
+            label=entry.label,
+            arguments=pack(command.arguments),
+            side=command.side,
+            in_place=command.in_place,
+            dormant=entry.dormant,
         )
 
-    setup = saved.setup
-    log = [logged(entry) for entry in saved.log]
-    stored = [Stored(snapshot.moment, pack(snapshot.state)) for snapshot in saved.essentials()]
-    drawings = [named(drawing) for drawing in saved.drawings]
+    log = [pack_entry(entry) for entry in saved.log]
+    snapshots = [StoredSnapshot(snapshot.moment, pack(snapshot.state)) for snapshot in saved.essentials()]
+    drawings = [store(drawing) for drawing in saved.drawings]
     contents = Contents(
-        setup.seed,
-        setup.settings,
-        pack(setup.data),
-        saved.now,
-        saved.end,
-        log,
-        stored,
-        next(iter(drawings), None),
-        drawings[1:],
-        saved.mission,
-        {name: StoredScript.of(script) for name, script in saved.scripts_used().items()},
-        saved.play,
-        [StoredNote(moment, *note) for moment, note in sorted(saved.notes.items())],
-        setup.dormant,
+        seed=saved.setup.seed,
+        settings=saved.setup.settings,
+        data=pack(saved.setup.data),
+        now=saved.now,
+        end=saved.end,
+        log=log,
+        snapshots=snapshots,
+        drawing=drawings[0] if drawings else None,
+        other_drawings=drawings[1:],
+        mission=saved.mission,
+        scripts={name: StoredScript.of(script) for name, script in saved.scripts_used().items()},
+        play=saved.play,
+        notes=[StoredNote(moment, note.text, note.answer) for moment, note in sorted(saved.notes.items())],
+        dormant=saved.setup.dormant,
     )
     return msgspec.json.encode(contents), arrays
 
 
 def decode(
-    text: bytes, about: About, thumbnail: np.ndarray, array: Callable[[str], np.ndarray]
+    text: bytes, about: About, thumbnail: np.ndarray, read_array: Callable[[str], np.ndarray]
 ) -> SavedSession:
-    """`array` reads the one that has a given fingerprint."""
+    """Check the JSON, and return its session. `read_array` reads the array that has a given fingerprint."""
 
     def unpack(values: Values) -> State:
-        return {
-            name: _numbers(name, array(v.npy)) if isinstance(v, Array) else v for name, v in values.items()
-        }
+        state: State = dict(values)
+        for name, value in values.items():
+            if isinstance(value, StoredArray):
+                state[name] = _checked_numbers(name, read_array(value.npy))
+        return state
 
-    def entry(logged: Logged) -> Entry:
-        command = Command(logged.verb, unpack(logged.arguments), logged.side, logged.in_place)
-        return Entry(logged.step, logged.end, command, logged.label, logged.dormant)
+    def unpack_entry(stored: StoredEntry) -> LogEntry:
+        command = Command(stored.verb, unpack(stored.arguments), stored.side, stored.in_place)
+        return LogEntry(stored.step, stored.end, command, stored.label, stored.dormant)
+
+    def unpack_snapshot(stored: StoredSnapshot) -> Snapshot:
+        return Snapshot(Moment(*stored.moment), unpack(stored.state), saved=True)
 
     contents = msgspec.json.decode(text, type=Contents)
-    _check_order(contents)
+    if not _is_in_order(contents):
+        raise Damaged("its timeline is out of order")
     scripts = Scripts({name: stored.script(name) for name, stored in contents.scripts.items()})
+    setup = Setup(
+        about.lab, contents.seed, contents.settings, unpack(contents.data), scripts, contents.dormant
+    )
+    drawings = [drawing for drawing in (contents.drawing, *contents.other_drawings) if drawing]
     return SavedSession(
-        Setup(about.lab, contents.seed, contents.settings, unpack(contents.data), scripts, contents.dormant),
-        tuple(map(entry, contents.log)),
-        tuple(Snapshot(Moment(*stored.moment), unpack(stored.state), True) for stored in contents.snapshots),
-        Moment(*contents.now),
-        Moment(*contents.end),
-        thumbnail,
-        about.name,
-        contents.mission,
-        contents.play,
-        tuple(_drawing(array(d.npy)) for d in (contents.drawing, *contents.other_drawings) if d),
-        {Moment(*note.moment): Note(note.text, note.answer) for note in contents.notes},
+        setup=setup,
+        log=tuple(map(unpack_entry, contents.log)),
+        snapshots=tuple(map(unpack_snapshot, contents.snapshots)),
+        now=Moment(*contents.now),
+        end=Moment(*contents.end),
+        thumbnail=thumbnail,
+        name=about.name,
+        mission=contents.mission,
+        play=contents.play,
+        drawings=tuple(_checked_drawing(read_array(drawing.npy)) for drawing in drawings),
+        notes={Moment(*note.moment): Note(note.text, note.answer) for note in contents.notes},
     )
 
 
-def _numbers(name: str, values: np.ndarray) -> np.ndarray:
-    """Only a user's own learner may hold complex ones."""
-    if values.dtype.kind not in ("biufc" if ".learner." in name else "biuf"):
+def _checked_numbers(name: str, values: np.ndarray) -> np.ndarray:
+    """Refuse an array of anything but real numbers. Only a user's own learner may hold complex ones."""
+    allowed_kinds = "biufc" if ".learner." in name else "biuf"  # numpy's letters for kinds of dtype
+    if values.dtype.kind not in allowed_kinds:
         raise Damaged(f"its array {name[:60]} holds something other than real numbers")
     return values
 
 
-def _drawing(values: np.ndarray) -> np.ndarray:
+def _checked_drawing(values: np.ndarray) -> np.ndarray:
     if values.ndim != 2 or values.dtype.kind != "f" or not (np.abs(values) <= 1).all():
         raise Damaged("its drawing is not a picture")
     return values.astype(np.float32)
 
 
-def _check_order(contents: Contents) -> None:
-    """Refuse a timeline that a replay could not follow to its end."""
-    log = contents.log
-    (last, count) = contents.end
-    steps = [0, *(step for entry in log for step in (entry.step, entry.end)), last]
-    moments = [Moment(*stored.moment) for stored in contents.snapshots]
-    placed = [*moments, *(note.moment for note in contents.notes)]
-    if not (
-        count == len(log)
-        and all(a <= b for a, b in pairwise(steps))
-        and all(a < b for a, b in pairwise(moments))
-        and all(done <= count and steps[2 * done] <= step <= steps[2 * done + 1] for step, done in placed)
-        and all(
-            s.state.get(f"{side}.step", s.moment[0]) == s.moment[0]
-            for s in contents.snapshots
-            for side in "AB"
-        )
-        and contents.now in (START, *moments)
-    ):
-        raise Damaged("its timeline is out of order")
+def _is_in_order(contents: Contents) -> bool:
+    """Whether a replay could follow the timeline to its end, and meet each snapshot and note on the way."""
+    end = Moment(*contents.end)
+    # For each number of commands done, the first and the last step that a moment can have.
+    first_steps = [0, *(entry.end for entry in contents.log)]
+    last_steps = [*(entry.step for entry in contents.log), end.step]
+    log_is_in_order = (
+        end.done == len(contents.log)
+        and all(entry.step <= entry.end for entry in contents.log)
+        and all(first <= last for first, last in zip(first_steps, last_steps, strict=True))
+    )
+
+    def is_on_timeline(moment: Moment) -> bool:
+        return moment.done <= end.done and first_steps[moment.done] <= moment.step <= last_steps[moment.done]
+
+    snapshot_moments = [Moment(*stored.moment) for stored in contents.snapshots]
+    note_moments = [Moment(*note.moment) for note in contents.notes]
+    return (
+        log_is_in_order
+        and all(earlier < later for earlier, later in pairwise(snapshot_moments))
+        and all(map(is_on_timeline, snapshot_moments + note_moments))
+        and all(map(_is_at_its_step, contents.snapshots))
+        and contents.now in (START, *snapshot_moments)
+    )
+
+
+def _is_at_its_step(snapshot: StoredSnapshot) -> bool:
+    """Whether each side's state is of the step that the snapshot is filed under."""
+    step, _ = snapshot.moment
+    return all(snapshot.state.get(f"{side}.step", step) == step for side in SIDES)

@@ -33,6 +33,7 @@ _recipes: dict[str, Recipe] = {}  # by fingerprint, so that an array that has no
 
 
 def arrays_folder(path: Path) -> Path:
+    """Return the folder that holds the pieces of the autosave at `path`."""
     return path.with_suffix(".arrays")
 
 
@@ -57,18 +58,20 @@ def set_aside(path: Path, arrays: dict[str, np.ndarray]) -> tuple[dict[str, Reci
 
 
 def delete_unused(path: Path, recipes: dict[str, Recipe]) -> None:
+    """Delete the pieces beside `path` that no recipe names."""
     used = {_file(path, name) for recipe in recipes.values() for name in recipe.pieces}
     for unused in set(arrays_folder(path).glob("*")) - used:
         unused.unlink()
 
 
 def join(key: str, recipe: Recipe, read_piece: Callable[[str], np.ndarray]) -> np.ndarray:
+    """Put an array together from its pieces, and check it against its fingerprint, `key`."""
     pieces = []
     size = 0
     for name in recipe.pieces:
         pieces.append(read_piece(name))
         size += pieces[-1].nbytes
-        check_size(size, 0)
+        check_size(size)
     array = frozen(np.concatenate(pieces).reshape(recipe.shape))
     if fingerprint(array) != key:
         raise Damaged("the pieces of an array do not fit together")
@@ -76,7 +79,7 @@ def join(key: str, recipe: Recipe, read_piece: Callable[[str], np.ndarray]) -> n
 
 
 def read_beside(path: Path, name: str) -> np.ndarray:
-    """No zip's checksum guards such an array, but its name is its fingerprint."""
+    """Read a piece from the folder. No zip's checksum guards it, so check it against its name."""
     folder = arrays_folder(path).name
     if not _file(path, name).is_file():
         raise UserError(f"an array is missing; an autosave needs its folder {folder} beside it")
@@ -88,18 +91,24 @@ def read_beside(path: Path, name: str) -> np.ndarray:
 
 
 def _cut(array: np.ndarray) -> list[np.ndarray]:
+    """Flatten an array and cut it into pieces, of which only the last may be under `SMALLEST`."""
     pieces = []
     rest = array.reshape(-1)
     while rest.nbytes >= SMALLEST:
-        length = 1 << (len(rest).bit_length() - 1)
+        length = 1 << (len(rest).bit_length() - 1)  # the largest power of two that fits
         pieces.append(rest[:length])
         rest = rest[length:]
-    return [*pieces, rest] if len(rest) else pieces
+    if len(rest):
+        pieces.append(rest)
+    return pieces
 
 
 def _recipe(key: str, array: np.ndarray, pieces: list[np.ndarray]) -> Recipe:
-    if (recipe := _recipes.get(key)) is None:
-        recipe = _recipes[key] = Recipe(list(array.shape), [fingerprint(piece) for piece in pieces])
+    """Return an array's recipe, which is cached for as long as the array lives."""
+    recipe = _recipes.get(key)
+    if recipe is None:
+        recipe = Recipe(list(array.shape), [fingerprint(piece) for piece in pieces])
+        _recipes[key] = recipe
         weakref.finalize(array, _recipes.pop, key, None)
     return recipe
 

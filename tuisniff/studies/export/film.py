@@ -30,7 +30,7 @@ class Frame(NamedTuple):
 
 def travel(session: Session, goal: Moment, progress: Progress, end: int) -> None:
     if goal > session.now:
-        session.goal = goal  # a seek that is under way takes no snapshot to go back to
+        session.playhead.head_for(goal)  # a seek that is under way takes no snapshot to go back to
     if goal != session.now:
         session.aim(goal)
     while session.goal is not None:

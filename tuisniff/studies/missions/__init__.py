@@ -1,1 +1,1 @@
-"""Missions: goals that are judged live from the real model. See docs/reference/missions.md."""
+"""Missions: goals that a session's referee judges on the real model. See docs/reference/missions.md."""

@@ -1,263 +1,301 @@
-"""A session with a referee."""
+"""What every kind of mission shares: it starts a session, referees it, and comes to an outcome."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from copy import copy
 from dataclasses import replace
-from math import inf
 from pathlib import Path
-from time import perf_counter
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from msgspec import Meta
 
 from tuisniff.core.errors import UserError, refusing_misfits
-from tuisniff.core.files import bundled, shorten
+from tuisniff.core.files import shorten
 from tuisniff.core.parameters import Settings
-from tuisniff.core.state import freeze, unnest
+from tuisniff.core.state import unnest
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.models.custom.files import textbook
 from tuisniff.models.custom.kinds import BUILT_IN
+from tuisniff.sessions.referee import Referee
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
-from tuisniff.sessions.sides import Sides
-from tuisniff.sessions.timeline import Entry, Moment
-from tuisniff.studies.missions.format import (
-    Condition,
-    Goal,
-    Mission,
-    Quantity,
-    Script,
-    moves,
-    name_of,
-    read_mission,
-)
+from tuisniff.sessions.timeline import START, LogEntry, Moment
+from tuisniff.sessions.undo import Change
+from tuisniff.studies.missions.costs import CostMeter
+from tuisniff.studies.missions.format import Condition, Quantity, is_bundled, name_of, read_mission
+from tuisniff.studies.missions.goals import GoalTracker
+from tuisniff.studies.missions.moves import MoveScript, make_move, moves
 
 Stars = Annotated[int, Meta(ge=0, le=3)]
 
 
 class Outcome(NamedTuple):
-    stars: Stars  # none, if the budget ran out
+    """How an attempt ended."""
+
+    stars: Stars  # none, if it was lost
     cost: float
     second: float = 0  # the other cost, where there are two
-    passes: int = 0  # of the unseen seeds
+    passes: int = 0  # how many of the unseen seeds met the goal
+
+    @classmethod
+    def of(cls, stars: int, costs: list[float], passes: int = 0) -> "Outcome":
+        """Make one from a list of one cost or two."""
+        second = costs[1] if len(costs) > 1 else 0
+        return cls(stars, costs[0], second, passes)
 
 
-class Attempt(Session):
-    """Goals are judged after each action and at fixed step numbers, so speed never changes the outcome.
+class ConditionStatus(NamedTuple):
+    """How one of a goal's conditions stands."""
 
-    Until there is one, only the mission's controls work, and time runs only forward.
+    words: str
+    met: bool
+
+
+class Attempt(Referee):
+    """One go at a mission. It holds the session that is played, and is that session's referee.
+
+    While it is in play, only the mission's controls work. Each kind of mission is a subclass.
     """
+
+    NEEDS_SUBMITTING = False  # whether it is judged only when the player asks
+    EDITS_RULE = False  # whether the player writes code, which is what is judged
+    RANDOM_SEED = False  # whether each attempt has a seed of its own
 
     def __init__(self, path: Path, seed: int | None = None, former: Settings | None = None) -> None:
         """`former` has the settings that keep a run begun in an earlier release as it was."""
         self.path = path.absolute()
         self.mission = read_mission(path)
-        self.outcome: Outcome | None = None
-        self.stage = 0  # how many of the goals are met
-        self.progress = 0.0  # towards the next
+        self.goals = GoalTracker(self.mission.goal)
         self.values: list[float] = []  # of the conditions, when they were last judged
-        self.hinted = 0
-        self.answer = ""
-        self.answering = False  # whether it is won, and its question is still open
-        self._previewed: tuple[object, list[float]] = None, []
-        self._scratch: Sides | None = None
-        self._began: Moment | None = None
-        self._met_since: int | None = None
-        self._distances: list[float] = []  # how far each of the goal's conditions has been at most
-        self._settings = (former or {}) | self.mission.settings
+        self.outcome: Outcome | None = None
+        self.hinted = 0  # how many hints have been shown
+        self.answer = ""  # to the mission's question
+        self.answering = False  # whether it is won, and that question is still open
+        self._cost_meter = CostMeter(self.mission.costs)
         with refusing_misfits(shorten(path)):
-            self._set_up(self.mission, self.mission.seed if seed is None else seed)
+            settings = (former or {}) | self.mission.settings
+            self.session = self._start_session(self.mission.seed if seed is None else seed, settings)
+            self.began = self.session.now  # where the player takes over
+            self.session.referee = self
+            self._check_facts()
+            self._judge()
 
-    def _set_up(self, mission: Mission, seed: int) -> None:
-        data = None if mission.data is None else Path(mission.data)
-        if data and (self.path.parent / data).exists():
-            data = self.path.parent / data
-        super().__init__(self._setup(seed, data))
-        self.play(mission.start)
-        self.name, self.edited, self._began = mission.title, False, self.now
-        self.rest()
-        self._vet_facts()
-        self._judge()
+    # Starting and resuming.
 
-    def _setup(self, seed: int, data: Path | None) -> Setup:
-        return Setup.of(self.mission.lab, seed, data, None, self._settings)
+    @classmethod
+    def like(cls, path: Path, earlier: Session) -> Self:
+        """Begin the mission in the way that a saved attempt at it began."""
+        return cls(path, earlier.sides.setup.seed if cls.RANDOM_SEED else None)
 
-    def _vet_facts(self) -> None:
-        """One that cannot be established is better reported now than later."""
-        for quantity in *self.mission.costs, *(c for goal in self.mission.goal for c in goal.when):
+    def _start_session(self, seed: int, settings: Settings) -> Session:
+        """Build the lab, and play the mission's `start` in it with no referee."""
+        data = None
+        if self.mission.data is not None:
+            beside = self.path.parent / self.mission.data
+            data = beside if beside.exists() else Path(self.mission.data)
+        session = Session(self._setup(seed, data, settings))
+        for move in moves(self.mission.start, session.lab):
+            make_move(session, move)
+        session.name = self.mission.title
+        session.edited = False
+        session.mark_pause()
+        return session
+
+    def _setup(self, seed: int, data: Path | None, settings: Settings) -> Setup:
+        return Setup.of(self.mission.lab, seed, data, settings=settings)
+
+    def _check_facts(self) -> None:
+        """Measure every fact once, so that one that cannot be is reported now, and not later."""
+        for quantity in self.mission.quantities:
             self.value(quantity)
 
-    @property
-    def is_bundled(self) -> bool:
-        return self.path.parent == bundled("missions")
+    def copy_onto(self, session: Session) -> Self:
+        """Return a copy of this attempt, as it stands, that referees another session."""
+        twin = copy(self)
+        twin.goals = copy(self.goals)
+        twin._cost_meter = CostMeter(self.mission.costs)
+        twin.session = session
+        session.referee = twin
+        return twin
+
+    def close(self) -> None:
+        """Stop refereeing. The two refer to each other, so this lets the session's memory go at once."""
+        self.session.referee = Referee()
+
+    # The player's file, which only a mission that `EDITS_RULE` has.
 
     @property
-    def next_goal(self) -> Goal:
-        return self.mission.goal[min(self.stage, len(self.mission.goal) - 1)]
+    def has_own_code(self) -> bool:
+        """Whether the player's file holds something other than the mission gave them."""
+        return False
 
-    @property
-    def conditions(self) -> list[Condition]:
-        return self.next_goal.when
+    def lay_out(self, afresh: bool = False) -> Change | None:
+        """Give the player their file, unless they have it already. Return how to get back one it replaced."""
+        return None
+
+    # Refereeing.
 
     @property
     def in_play(self) -> bool:
-        return self._began is not None and self.outcome is None
+        return self.outcome is None
 
     @property
-    def began(self) -> Moment:
-        return self._began or self.now
-
-    @property
-    def steps(self) -> int:
-        return self.now.step - self.began.step
-
-    @property
-    def cost(self) -> float:
-        return self.value(self.mission.cost)
-
-    def value(self, quantity: Quantity | str) -> float:
-        if isinstance(quantity, str):
-            return self.steps if quantity == "steps" else self.now.done - self.began.done
-        return self.entry.establish(self.lab, quantity.fact, quantity.of)
-
-    def costs(self, drawing: np.ndarray | None = None) -> list[float]:
-        """So far or, given a drawing in progress, as they would be if it were shown."""
-        key = self.now, self.revision, None if drawing is None else drawing.tobytes()
-        if key != self._previewed[0]:
-            lab = self.lab
-            if drawing is not None and any(isinstance(cost, Quantity) for cost in self.mission.costs):
-                self._scratch = self._scratch or Sides(self.sides.setup)
-                self._scratch.restore(freeze(self.sides.state(), {}))
-                with suppress(UserError):  # a cloud's empty pad cannot be shown
-                    self._scratch.apply(Command("show", {"picture": drawing}))
-                lab = self._scratch.labs[0]
-            self._previewed = (
-                key,
-                [
-                    self.value(cost)
-                    if lab is self.lab or isinstance(cost, str)
-                    else self.entry.establish(lab, cost.fact, cost.of)
-                    for cost in self.mission.costs
-                ],
-            )
-        return self._previewed[1]
-
-    def readings(self, live: bool = False) -> list[tuple[str, bool]]:
-        """Each thing that is judged, in words, and whether it is met."""
-        values = map(self.value, self.conditions) if live else self.values
-        readings = [(c.words(v), not c.shortfall(v)) for c, v in zip(self.conditions, values, strict=False)]
-        if self.next_goal.hold:
-            held = 0 if self._met_since is None else self.now.step - self._met_since
-            readings.append((f"held {held:,} of {self.next_goal.hold:,} steps", False))
-        return readings
-
-    def shortcomings(self) -> list[str]:
-        return [words for words, met in self.readings() if not met]
-
-    def play(self, script: Script) -> None:
-        for move in moves(script, self.lab):
-            if self.outcome is None or self.in_play:
-                self.advance(move) if isinstance(move, int) else self.do(move)
-
-    def follow(self, saved: SavedSession) -> None:
-        """Make the moves of an earlier attempt. Nothing else of it is believed."""
-        self.repeat(saved.log[self.now.done : saved.now.done], saved.now.step)
-        self.edited = False
-
-    def repeat(self, entries: Sequence[Entry], until: int) -> None:
-        for entry in [*entries, None]:
-            steps = (entry.step if entry else until) - self.now.step
-            while steps > 0 and self.in_play:
-                steps -= self.advance(steps)
-            if entry and self.in_play:
-                self.do(entry.command)
-
-    def as_saved(self) -> SavedSession:
-        play = {
-            "title": self.mission.title,
-            "answer": self.answer,
-            "file": "" if self.is_bundled else str(self.path),
-        }
-        if self.answering:
-            play["answering"] = "yes"
-        unfinished = self.in_play or self.answering
-        return replace(super().as_saved(), mission=name_of(self.path) if unfinished else "", play=play)
-
-    def write_answer(self, answer: str, finished: bool = False) -> None:
-        self.answer = answer
-        self.answering = not finished
-        self.edited = True
-        self.revision += 1
-
-    def do(self, *commands: Command) -> str:
-        if not self.in_play:
-            return super().do(*commands)
-        label = ""
-        for command in commands:
-            if self.in_play:
-                self._vet_choice_of_rule(command)
-                label = super().do(command)
-        return label
-
-    def _vet_choice_of_rule(self, command: Command) -> None:
-        """A file of the player's could do anything, and whoever marks the attempt would not have it."""
-        lab = self.lab
-        changes = unnest("settings", command.arguments) if command.verb == "load" else command.arguments
-        if not isinstance(lab, ScriptedLab) or lab.RULE not in changes:
-            return
-        self.require(lab.RULE)
-        name = str(changes[lab.RULE]).strip().lower()
-        given = self.sides.setup.settings[lab.RULE]
-        if name not in (given, *BUILT_IN, *textbook()):
-            raise UserError("this mission allows only the bundled rules, and no file of your own")
-
-    def advance(self, steps: float, seconds: float = inf) -> int:
-        """Stop where the mission ends, so that the screen shows what was judged."""
-        if not self.in_play:
-            return super().advance(steps, seconds)
-        taken = 0
-        deadline = perf_counter() + seconds
-        every = self.mission.judge_every
-        while self.in_play and taken < steps and (not taken or perf_counter() < deadline):
-            due = min(every - self.steps % every, self.mission.budget - self.steps)
-            taken += super().advance(min(steps - taken, due), seconds)
-        return taken
-
-    def give_up(self) -> None:
-        self.outcome = Outcome(0, self.cost)
+    def earliest(self) -> Moment:
+        return self.began if self.in_play else START
 
     def allows(self, control: str) -> bool:
         return not self.in_play or control in self.mission.controls
 
-    def _arrive(self, moment: Moment, began: float) -> None:
-        acted = moment.done > self.now.done
-        super()._arrive(moment, began)
-        if self.in_play and (
-            acted or self.steps % self.mission.judge_every == 0 or self.steps == self.mission.budget
-        ):
+    def check_command(self, command: Command) -> None:
+        """Refuse a rule from the player's own files. It could do anything, and a marker would not have it."""
+        lab = self.session.lab
+        changes = unnest("settings", command.arguments) if command.verb == "load" else command.arguments
+        if self.EDITS_RULE or not isinstance(lab, ScriptedLab) or lab.RULE not in changes:
+            return
+        self.session.require(lab.RULE)
+        name = str(changes[lab.RULE]).strip().lower()
+        given = self.session.sides.setup.settings[lab.RULE]
+        if name not in (given, *BUILT_IN, *textbook()):
+            raise UserError("this mission allows only the bundled rules, and no file of your own")
+
+    def on_arrival(self, by_command: bool) -> None:
+        """Judge after each command and at fixed step numbers, so that speed never changes the outcome."""
+        if not self.in_play:
+            return
+        if by_command or self.steps % self.mission.judge_every == 0 or self.steps == self.mission.budget:
             self._judge()
 
     def _judge(self) -> None:
-        goal = self.next_goal
-        self.values = [self.value(condition) for condition in goal.when]
-        shortfalls = list(map(Condition.shortfall, goal.when, self.values))
-        self._distances = list(map(max, self._distances or shortfalls, shortfalls))
-        near = [1 - left / far if far else 1 for left, far in zip(shortfalls, self._distances, strict=True)]
-        if any(shortfalls):
-            self._met_since = None
-        elif self._met_since is None:
-            self._met_since = self.now.step
-        held = -1 if self._met_since is None else self.now.step - self._met_since
-        self.progress = min(near) if not goal.hold else (min(near) + max(held, 0) / goal.hold) / 2
-        if held >= goal.hold:
-            self.stage = self.stage + 1
-            self._met_since = None
-            self._distances = []
-            if self.stage < len(self.mission.goal):
-                return self._judge()
-            self.outcome = Outcome(self.mission.stars(*self.costs()), self.cost, (*self.costs(), 0)[1])
-        elif self.steps >= self.mission.budget:
-            self.outcome = Outcome(0, self.cost)
+        """Bring `values` up to date."""
+        self.values = self.measure_conditions()
+
+    def annotate(self, saved: SavedSession) -> SavedSession:
+        play = {
+            "title": self.mission.title,
+            "answer": self.answer,
+            "file": "" if is_bundled(self.path) else str(self.path),
+        }
+        if self.answering:
+            play["answering"] = "yes"
+        unfinished = self.in_play or self.answering
+        return replace(saved, mission=name_of(self.path) if unfinished else "", play=play)
+
+    # Measuring.
+
+    @property
+    def steps(self) -> int:
+        """How many the player has taken."""
+        return self.session.now.step - self.began.step
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """Those that are being judged."""
+        return self.goals.current.when
+
+    def value(self, quantity: Quantity | str) -> float:
+        """Measure a fact of the lab, or count the player's "steps" or "actions"."""
+        session = self.session
+        if isinstance(quantity, Quantity):
+            return session.entry.establish(session.lab, quantity.fact, quantity.of)
+        if quantity == "steps":
+            return self.steps
+        return session.now.done - self.began.done
+
+    def measure_conditions(self) -> list[float]:
+        return [self.value(condition) for condition in self.conditions]
+
+    def costs(self, drawing: np.ndarray | None = None) -> list[float]:
+        """Return the costs so far or, given a drawing in progress, as they would be if it were shown."""
+        return self._cost_meter.read(self.session, self.value, drawing)
+
+    def readings(self, live: bool = False) -> list[ConditionStatus]:
+        """Describe each condition as it was last judged or, if `live`, as it is now."""
+        values = self.measure_conditions() if live else self.values
+        readings = [
+            ConditionStatus(condition.words(value), met=not condition.shortfall(value))
+            for condition, value in zip(self.conditions, values, strict=False)
+        ]
+        if hold := self.goals.current.hold:
+            held = self.goals.steps_held(self.session.now.step)
+            readings.append(ConditionStatus(f"held {held:,} of {hold:,} steps", met=False))
+        return readings
+
+    def shortcomings(self) -> list[str]:
+        """Describe the conditions that were not met."""
+        return [reading.words for reading in self.readings() if not reading.met]
+
+    # Playing.
+
+    def play(self, script: MoveScript) -> None:
+        """Make the moves of a script, as far as the one that ends the mission."""
+        for move in moves(script, self.session.lab):
+            if self.outcome is None or self.in_play:
+                make_move(self.session, move)
+
+    def play_solution(self) -> None:
+        self.play(self.mission.solution)
+
+    def follow(self, saved: SavedSession) -> None:
+        """Make the moves of an earlier attempt. Nothing else of it is believed."""
+        self.repeat(saved.log[self.session.now.done : saved.now.done], saved.now.step)
+        self.session.edited = False
+
+    def repeat(self, entries: Sequence[LogEntry], until: int) -> None:
+        """Give each logged command at its own step, and go on to step `until`, while it is in play."""
+        for entry in entries:
+            self._go_to(entry.step)
+            if self.in_play:
+                self.session.do(entry.command)
+        self._go_to(until)
+
+    def _go_to(self, step: int) -> None:
+        while self.session.now.step < step and self.in_play:
+            self.session.advance(step - self.session.now.step)
+
+    # Ending.
+
+    def evaluate(self) -> Outcome | None:
+        """Return the outcome. A kind that is judged only when it is submitted is judged now."""
+        return self.outcome
+
+    def give_up(self) -> None:
+        self.outcome = Outcome(0, self.value(self.mission.cost))
+
+    def write_answer(self, answer: str, finished: bool = False) -> None:
+        """Keep the answer to the mission's question, so far or `finished`."""
+        self.answer = answer
+        self.answering = not finished
+        self.session.mark_edited()
+
+
+class LiveAttempt(Attempt):
+    """A mission of the kind `play`. Its goals are judged as the lab runs, and time runs only forward."""
+
+    @classmethod
+    def like(cls, path: Path, earlier: Session) -> Self:
+        return cls(path, former=earlier.lab.PARAMETERS.former(earlier.sides.setup.settings))
+
+    def steps_until_check(self) -> float:
+        if not self.in_play:
+            return super().steps_until_check()
+        every = self.mission.judge_every
+        return min(every - self.steps % every, self.mission.budget - self.steps)
+
+    def _judge(self) -> None:
+        """Pass each goal that is met. End the mission after the last, or when the budget is spent."""
+        self.values = self.measure_conditions()
+        while self.goals.update(self.values, self.session.now.step):
+            if self.goals.all_met:
+                costs = self.costs()
+                self.outcome = Outcome.of(self.mission.stars(*costs), costs)
+                return
+            self.values = self.measure_conditions()
+        if self.steps >= self.mission.budget:
+            self.give_up()
+
+
+def attempt_in(session: Session) -> Attempt | None:
+    """Return the attempt that referees a session, whether it is in play or over."""
+    return session.referee if isinstance(session.referee, Attempt) else None

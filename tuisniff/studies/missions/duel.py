@@ -9,95 +9,118 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.labkit.commands import Command
 from tuisniff.sessions.saved import SavedSession
-from tuisniff.sessions.session import Session
 from tuisniff.studies.missions.attempt import Attempt, Outcome
-from tuisniff.studies.missions.format import Quantity, all_met, moves
+from tuisniff.studies.missions.format import Quantity, all_met
+from tuisniff.studies.missions.moves import Move, make_move, moves
 
-LOOK = 0  # a move; the others are the numbers of the choices
+LOOK = 0  # the player's move that asks for another look; any other is the number of a choice, from 1
+DEALING_STREAM = 17  # keeps the choice of cases apart from the lab's own random numbers
 
 
 class Duel(Attempt):
-    """It goes by turns, so that a slow link costs nothing. Each look shows both players the same input."""
+    """A game of rounds. It goes by turns, so that a slow link costs nothing.
 
-    _dealing = False
+    Each round deals a case, and each look shows both players the same input. Only the duel works the lab.
+    """
+
+    RANDOM_SEED = True
 
     def __init__(self, path: Path, seed: int | None = None) -> None:
+        self.wins: list[bool] = []  # whether the player won, for each round that is over
+        self.verdict = ""  # how this round ended, once it has
+        self.looks = 0  # taken in this round, after the free one
+        self.unseen: list[Move] = []  # the looks that are left in it
+        self._player_moves: list[int] = []
+        self._working_lab = False
         super().__init__(path, secrets.randbelow(10**9) if seed is None else seed)
         self.choices = list(dict.fromkeys(case.name for case in self.mission.case))
-        self.moves: list[int] = []
-        self.wins: list[bool] = []
-        self._chance = np.random.default_rng([self.lab.seed, 17])
+        self._rng = np.random.default_rng([self.session.lab.seed, DEALING_STREAM])
         self._deal()
-        self.edited = False
+        self.session.edited = False
+
+    @property
+    def goal_is_met(self) -> bool:
+        return all_met(self.conditions, self.values)
 
     def allows(self, control: str) -> bool:
-        return not self.in_play or self._dealing
+        return not self.in_play or self._working_lab
+
+    def check_command(self, command: Command) -> None:
+        if not self._working_lab:
+            super().check_command(command)
+
+    def value(self, quantity: Quantity | str) -> float:
+        """Measure a fact. In a duel, `won` and `lost` count the rounds."""
+        if isinstance(quantity, Quantity) and quantity.fact == "won":
+            return self.wins.count(True)
+        if isinstance(quantity, Quantity) and quantity.fact == "lost":
+            return self.wins.count(False)
+        return super().value(quantity)
+
+    def annotate(self, saved: SavedSession) -> SavedSession:
+        saved = super().annotate(saved)
+        return replace(saved, play=saved.play | {"moves": "".join(map(str, self._player_moves))})
+
+    def follow(self, saved: SavedSession) -> None:
+        for move in saved.play.get("moves", ""):
+            self.move(int(move))
+        self.session.edited = False
+
+    def play_solution(self) -> None:
+        """Name each case rightly at the first look."""
+        super().play_solution()
+        while not self.outcome:
+            self.move(self.choices.index(self.case.name) + 1)
 
     def move(self, move: int) -> None:
-        """Once a round is over, any move deals the next."""
+        """Take another look, or name the case. Once a round is over, any move deals the next."""
         if self.outcome or move not in range(len(self.choices) + 1):
             raise UserError("that is not a move in this game")
         if self.verdict:
             self._deal()
         elif move == LOOK:
             self._look()
-        elif (named := self.choices[move - 1]) == self.case.name:
-            self._end_round(True, f"Yours: it was {named}, and the network had not said so yet")
         else:
-            self._end_round(False, f"It was {self.case.name}, not {named}. That round is the network's")
-        self.moves.append(move)
-        self.revision = self.revision + 1
-        self.edited = True
+            self._name(self.choices[move - 1])
+        self._player_moves.append(move)
+        self.session.mark_edited()
 
     def _deal(self) -> None:
-        self.case = self.mission.case[self._chance.integers(len(self.mission.case))]
+        """Begin a round, on a case that is drawn at random."""
+        self.case = self.mission.case[self._rng.integers(len(self.mission.case))]
         self.verdict = ""
-        self._act(*moves(self.case.deal, self.lab))
-        self.unseen = list(moves(self.case.looks, self.lab))
+        self._work_lab(*moves(self.case.deal, self.session.lab))
+        self.unseen = list(moves(self.case.looks, self.session.lab))
         self.looks = 0
-        self._act(self.unseen.pop(0))  # the first look is free, and the network may not answer on it
+        self._work_lab(self.unseen.pop(0))  # the first look is free, and the network may not answer on it
 
     def _look(self) -> None:
         if not self.unseen:
             raise UserError("there is no more to see; name it")
-        self._act(self.unseen.pop(0))
+        self._work_lab(self.unseen.pop(0))
         self.looks += 1
         if all_met(self.case.found, map(self.value, self.case.found)):
             self._end_round(False, f"The network got there first: it was {self.case.name}")
 
-    def _act(self, *acts: Command | int) -> None:
-        self._dealing = True
+    def _name(self, name: str) -> None:
+        if name == self.case.name:
+            self._end_round(True, f"Yours: it was {name}, and the network had not said so yet")
+        else:
+            self._end_round(False, f"It was {self.case.name}, not {name}. That round is the network's")
+
+    def _work_lab(self, *lab_moves: Move) -> None:
+        """Make moves from the mission's file, with the controls unlocked meanwhile."""
+        self._working_lab = True
         try:
-            for act in acts:
-                Session.advance(self, act) if isinstance(act, int) else Session.do(self, act)
+            for move in lab_moves:
+                make_move(self.session, move)
         finally:
-            self._dealing = False
+            self._working_lab = False
 
     def _end_round(self, won: bool, verdict: str) -> None:
         self.wins.append(won)
         self.verdict = verdict
-        self.progress = len(self.wins) / self.mission.rounds
         self._judge()
         if len(self.wins) == self.mission.rounds:
-            self.outcome = Outcome(self.mission.stars(self.cost) if self.met else 0, self.cost)
-
-    @property
-    def met(self) -> bool:
-        return all_met(self.conditions, self.values)
-
-    def value(self, quantity: Quantity | str) -> float:
-        if isinstance(quantity, Quantity) and quantity.fact in ("won", "lost"):
-            return getattr(self, "wins", []).count(quantity.fact == "won")
-        return super().value(quantity)
-
-    def _judge(self) -> None:
-        self.values = [self.value(condition) for condition in self.conditions]
-
-    def as_saved(self) -> SavedSession:
-        saved = super().as_saved()
-        return replace(saved, play=saved.play | {"moves": "".join(map(str, self.moves))})
-
-    def follow(self, saved: SavedSession) -> None:
-        for move in saved.play.get("moves", ""):
-            self.move(int(move))
-        self.edited = False
+            cost = self.value(self.mission.cost)
+            self.outcome = Outcome(self.mission.stars(cost) if self.goal_is_met else 0, cost)

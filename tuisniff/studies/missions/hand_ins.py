@@ -15,8 +15,10 @@ LARGEST_MEMBER = 2**28  # bytes
 DEEPEST_ZIP = 4  # how many may lie one inside another
 LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype"}  # by which a .docx or an .odt is known
-SAVE_PARTS = {"about.json", "session.json"}
+SAVE_PARTS = {"about.json", "session.json"}  # by which a save is known
 ZIP_START = b"PK\x03\x04"
+ENCRYPTED_FLAG = 0x1  # of a member of a zip
+UTF8_FLAG = 0x800
 NOT_A_SAVE = "it is not a tuisniff session"
 
 
@@ -29,17 +31,19 @@ class HandIn(NamedTuple):
 
 
 def gather(source: Path, scratch: Path, ignored: Collection[Path] = ()) -> list[HandIn]:
-    """All that is in a folder or a zip, in order of name. Members of zips are unpacked into `scratch`."""
+    """List all that is in a folder or a zip, in order of name. Zips are unpacked into `scratch`."""
     search = _Search(scratch, {path.resolve() for path in ignored})
     if source.is_dir():
-        found = search.folder(PurePosixPath(), source, ())
+        found = search.folder(PurePosixPath(), source, above=())
     elif source.is_file() and zipfile.is_zipfile(source):
-        found = search.file(PurePosixPath(), source, 0)
+        found = search.file(PurePosixPath(), source, depth=0)
     else:
         raise UserError(f"{source} is not a folder or a zip")
     hand_ins = []
     for hand_in in found:
-        hand_ins.append(hand_in._replace(name=source.name) if hand_in.name == "." else hand_in)
+        if hand_in.name == ".":  # the source itself
+            hand_in = hand_in._replace(name=source.name)
+        hand_ins.append(hand_in)
         if len(hand_ins) > MOST_FILES:
             raise UserError(f"{source} holds over {MOST_FILES:,} files; mark it in parts")
     if not hand_ins:
@@ -48,6 +52,8 @@ def gather(source: Path, scratch: Path, ignored: Collection[Path] = ()) -> list[
 
 
 class _Search:
+    """Walks through folders and zips, and keeps count of how much it has unpacked."""
+
     def __init__(self, scratch: Path, ignored: set[Path]) -> None:
         self._scratch = scratch
         self._ignored = ignored
@@ -55,7 +61,7 @@ class _Search:
         self._unpacked_bytes = 0
 
     def folder(self, name: PurePosixPath, path: Path, above: tuple[Path, ...]) -> Iterator[HandIn]:
-        """`above` has the folders that led here, with their links resolved."""
+        """Yield the hand-ins in a folder. `above` has the folders that led here, with links resolved."""
         real = path.resolve()
         if any(folder.is_relative_to(real) for folder in above):
             yield _refused(name, "it is a link to a folder that holds it, so it was not followed")
@@ -65,12 +71,13 @@ class _Search:
                 yield from self._entry(name / entry.name, entry, (*above, real))
 
     def _entry(self, name: PurePosixPath, path: Path, above: tuple[Path, ...]) -> Iterator[HandIn]:
+        """Yield the hand-ins at one path in a folder, or why it cannot be read."""
         try:
             if path.is_dir():
                 yield from self.folder(name, path, above)
             elif path.is_file():
                 if path.resolve() not in self._ignored:
-                    yield from self.file(name, path, 0)
+                    yield from self.file(name, path, depth=0)
             elif path.is_symlink() and not path.exists():
                 yield _refused(name, "it is a link that leads nowhere")
             else:
@@ -79,7 +86,10 @@ class _Search:
             yield _refused(name, f"it cannot be read: {error.strerror or explain(error)}")
 
     def file(self, name: PurePosixPath, path: Path, depth: int) -> Iterator[HandIn]:
-        """A save is a zip too, and files get renamed, so each is known by what it holds."""
+        """Yield a file if it is a save, or its hand-ins if it is a zip. It lies inside `depth` zips.
+
+        A save is a zip too, and files get renamed, so each is known by what it holds.
+        """
         with path.open("rb") as file:
             begins_as_zip = file.read(len(ZIP_START)) == ZIP_START
         try:
@@ -99,6 +109,7 @@ class _Search:
                 yield from self._zip(name, archive, depth)
 
     def _zip(self, name: PurePosixPath, archive: zipfile.ZipFile, depth: int) -> Iterator[HandIn]:
+        """Yield the hand-ins among the members of a zip."""
         members = [member for member in archive.infolist() if _is_wanted(member)]
         if not members:
             yield _refused(name, "it is a zip with no files in it")
@@ -111,6 +122,7 @@ class _Search:
     def _member(
         self, name: PurePosixPath, archive: zipfile.ZipFile, member: zipfile.ZipInfo, depth: int
     ) -> Iterator[HandIn]:
+        """Unpack one member of a zip, and yield the hand-ins in it, or why that failed."""
         try:
             path = self._unpack(archive, member)
         except UserError as error:
@@ -125,8 +137,8 @@ class _Search:
             yield from self.file(name, path, depth + 1)
 
     def _unpack(self, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Path:
-        """It is written under a number, so that no name in a zip decides where anything goes."""
-        if member.flag_bits & 1:
+        """Write a member to the scratch folder under a number, so that no name in a zip decides where."""
+        if member.flag_bits & ENCRYPTED_FLAG:
             raise UserError("its zip has a password")
         with archive.open(member) as packed:  # which reads no more than `file_size`
             if packed.read(len(ZIP_START)) != ZIP_START:
@@ -151,19 +163,21 @@ def _refused(name: PurePosixPath, problem: str) -> HandIn:
 
 
 def _is_litter(name: str) -> bool:
+    """Whether a file is hidden, or is one that an operating system leaves about."""
     return name.startswith(".") or name in LITTER
 
 
 def _is_wanted(member: zipfile.ZipInfo) -> bool:
+    """Whether a member of a zip is a file, and no part of its path is litter."""
     parts = _parts_of(member)
     is_folder = member.filename.endswith(("/", "\\"))
     return bool(parts) and not is_folder and not any(map(_is_litter, parts))
 
 
 def _parts_of(member: zipfile.ZipInfo) -> list[str]:
-    """The folders and the name. Zips from Windows may part them with backslashes."""
+    """Split a member's path into its folders and name. Zips from Windows may use backslashes."""
     name = member.filename
-    if not member.flag_bits & 0x800:  # macOS writes UTF-8 without setting the flag for it
+    if not member.flag_bits & UTF8_FLAG:  # macOS writes UTF-8 without setting the flag for it
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
     return [part for part in name.replace("\\", "/").split("/") if part not in ("", ".", "..")]

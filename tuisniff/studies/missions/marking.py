@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -15,17 +14,18 @@ from tuisniff.sessions import savefile
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.session import Session
 from tuisniff.studies.missions.attempt import Attempt
-from tuisniff.studies.missions.duel import Duel
-from tuisniff.studies.missions.exam import YOURS, Exam, RuleExam
 from tuisniff.studies.missions.format import read_mission
 from tuisniff.studies.missions.hand_ins import HandIn
-from tuisniff.studies.missions.progress import begin
+from tuisniff.studies.missions.rule import YOURS, RuleAssignment
+from tuisniff.studies.missions.starting import begin, kind_of_mission
 
 OWN_PATIENCE = 600  # seconds for one step of our own code, before which its kernels may have to be compiled
 
 
 @dataclass(frozen=True)
 class Mark:
+    """What one hand-in earned or, if nothing, the `problem` with it."""
+
     stars: int = 0
     cost: float | None = None
     second_cost: float | None = None
@@ -40,13 +40,13 @@ class BadMission(NamedTuple):
 
 
 def mark(mission: Path, hand_ins: Sequence[HandIn], trust: bool) -> Generator[tuple[int, Mark], None, None]:
-    """Each hand-in's place in the list and its mark, as soon as that is known.
+    """Yield each hand-in's place in the list and its mark, as soon as that is known.
 
     The mission bounds the number of steps, so there is no limit on time as long as they keep coming.
     """
     from tuisniff.core.workers import pool  # a worker imports this module too, and has no need of that
 
-    if read_mission(mission).kind == "rule" and trust:
+    if kind_of_mission(mission).EDITS_RULE and trust:
         workers = pool.Pool(patience=pool.PATIENCE, reuse=False)  # one student's code must not meet another's
     else:
         workers = pool.Pool(patience=OWN_PATIENCE)
@@ -68,23 +68,29 @@ def mark(mission: Path, hand_ins: Sequence[HandIn], trust: bool) -> Generator[tu
 
 
 def _answer_in(path: Path) -> str:
+    """Return the written answer in a hand-in that could not be marked, if it can be read."""
     with suppress(*FAILURES):
         return savefile.load(path).play.get("answer", "")
     return ""
 
 
 def _mark_one(mission: Path, path: Path, trust: bool) -> Mark | BadMission:
+    """Mark one hand-in. This is what a worker runs."""
     try:
         saved = savefile.load(path)
     except FAILURES as error:
-        return Mark(problem=explain(error).split(f"{path.name}: ", 1)[-1])
+        without_path = explain(error).split(f"{path.name}: ", 1)[-1]
+        return Mark(problem=without_path)
     try:
-        begun = None if read_mission(mission).kind == "rule" else _begin(mission.absolute())
+        if not kind_of_mission(mission).EDITS_RULE:  # beginning that kind would run its starter
+            _start_of(mission.absolute())
     except FAILURES as error:
         return BadMission(explain(error))
     try:
-        with refusing_misfits("it cannot be played"):
-            earned = _earned(_played(mission, begun, saved, trust))
+        with refusing_misfits("it cannot be played"), closing(_attempt_for(mission, saved, trust)) as attempt:
+            if not attempt.EDITS_RULE:  # there only the code is judged
+                attempt.follow(saved)
+            earned = _earned(attempt)
     except FAILURES as error:
         earned = Mark(problem=explain(error))
     return replace(earned, answer=saved.play.get("answer", ""))
@@ -92,36 +98,31 @@ def _mark_one(mission: Path, path: Path, trust: bool) -> Mark | BadMission:
 
 @cache
 def _start_of(mission: Path) -> tuple[Attempt, SavedSession]:
+    """Return a new attempt and a save of it. A mission's start may be long, so a worker plays it once."""
     attempt = begin(mission)
-    return attempt, attempt.as_saved()
+    return attempt, attempt.session.as_saved()
 
 
-def _begin(mission: Path) -> Attempt:
-    """A new attempt. A mission's start may be long, so a worker plays it once, and then resumes from it."""
-    untouched, start = _start_of(mission)
-    attempt = copy(untouched)  # for the referee's part
-    vars(attempt).update(vars(Session.resume(start)))
-    return attempt
-
-
-def _played(path: Path, begun: Attempt | None, saved: SavedSession, trust: bool) -> Attempt:
+def _attempt_for(mission: Path, saved: SavedSession, trust: bool) -> Attempt:
+    """Begin the mission for a hand-in. Only its code, or the seed of its duel, is taken from that."""
     title = saved.play.get("title")
-    if title != read_mission(path).title:
+    if title != read_mission(mission).title:
         raise UserError(f"it is from another mission, {title}" if title else "it is a session, not a mission")
-    if begun:
-        attempt = Duel(path, saved.setup.seed) if isinstance(begun, Duel) else begun
-        attempt.follow(saved)
-    elif trust:
-        attempt = RuleExam(path, None, Script(YOURS, saved.setup.scripts[YOURS].text, None, True))
-    else:
-        raise UserError("it is Python code, which is run only with --trust")
-    if isinstance(attempt, Exam):
-        attempt.examine()
-    return attempt
+    kind = kind_of_mission(mission)
+    if kind.EDITS_RULE:
+        if not trust:
+            raise UserError("it is Python code, which is run only with --trust")
+        script = Script(YOURS, saved.setup.scripts[YOURS].text, None, trusted=True)
+        return RuleAssignment(mission, script=script)
+    if kind.RANDOM_SEED:
+        return kind(mission, saved.setup.seed)
+    untouched, start = _start_of(mission.absolute())
+    return untouched.copy_onto(Session.resume(start))
 
 
 def _earned(attempt: Attempt) -> Mark:
-    outcome = attempt.outcome
+    outcome = attempt.evaluate()
     if not outcome or not outcome.stars:
         return Mark(problem=f"it does not meet the goal: {'; '.join(attempt.shortcomings())}")
-    return Mark(outcome.stars, outcome.cost, outcome.second if attempt.mission.second_par else None)
+    second_cost = outcome.second if attempt.mission.second_par else None
+    return Mark(outcome.stars, outcome.cost, second_cost)

@@ -11,9 +11,9 @@ from pathlib import Path
 import msgspec
 
 from tuisniff.core.errors import FAILURES
-from tuisniff.core.files import atomic_write, bundled, home, locked
+from tuisniff.core.files import atomic_write, home, locked
 from tuisniff.sessions import savefile
-from tuisniff.studies.missions.format import name_of
+from tuisniff.studies.missions.format import is_bundled, name_of
 
 
 class Owner(msgspec.Struct):
@@ -24,10 +24,10 @@ class Owner(msgspec.Struct):
 
 
 def record_name(path: Path, title: str) -> str:
-    """The name that a mission has claimed, or else the one that it would get."""
-    if path.parent == bundled("missions"):
+    """Return the name that a mission has claimed, or else the one that it would get."""
+    if is_bundled(path):
         return name_of(path)
-    moved = None
+    moved = None  # the first name of a mission like this one, whose file has gone
     for number in count(1):
         name = name_of(path) if number == 1 else f"{name_of(path)}-{number}"
         owner = _owner(name)
@@ -36,14 +36,14 @@ def record_name(path: Path, title: str) -> str:
         file = Path(owner.file)
         if file.resolve() == path.resolve():
             return name
-        if (file.name, owner.title) == (path.name, title) and not file.exists():
-            moved = moved or name
+        if moved is None and file.name == path.name and owner.title == title and not file.exists():
+            moved = name
     return moved or name
 
 
 def claim_name(path: Path, title: str) -> str:
-    """Call it before anything is kept under the name."""
-    if path.parent == bundled("missions"):
+    """Return a mission's name, and record that it owns it. Call it before anything is kept under it."""
+    if is_bundled(path):
         return name_of(path)
     with locked(home() / "scores" / "owners"):
         name = record_name(path, title)
@@ -57,6 +57,7 @@ def score_file(name: str, suffix: str) -> Path:
 
 
 def answer_file(name: str) -> Path:
+    """Return the file that holds the player's code for a rule mission."""
     return home() / "answers" / f"{name}.py"
 
 
@@ -65,6 +66,7 @@ def _owner_file(name: str) -> Path:
 
 
 def _owner(name: str) -> Owner | None:
+    """Return the mission that has claimed a name, if any has."""
     with suppress(OSError, msgspec.DecodeError):
         return msgspec.json.decode(_owner_file(name).read_bytes(), type=Owner)
     with suppress(*FAILURES, KeyError):  # earlier releases left no owner, but their best run names it

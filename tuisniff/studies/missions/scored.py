@@ -10,23 +10,23 @@ FACTS = ("score", "lead", "shortfall")
 
 
 def is_scored(fact: str, entry: LabEntry) -> bool:
-    """The anomaly lab, which has no tasks, has a measure that is called `score`."""
+    """Whether a fact comes from the scorecard. The anomaly lab's `score` is a measure of its own."""
     return fact in FACTS and fact not in entry.lab_class.MEASURES
 
 
 class ScoredFact:
-    """One such fact. Making it checks its arguments, and runs nothing."""
+    """A rule's score, lead or shortfall. Making it checks its arguments, and runs nothing."""
 
     def __init__(self, entry: LabEntry, fact: str, arguments: dict[str, Any]) -> None:
         self._suite = suite_for_lab(entry)
         self._fact = fact
         allowed = ("task", "over") if fact == "lead" else ("task",)
-        if strange := arguments.keys() - set(allowed):
-            raise UserError(f"{fact} takes {' and '.join(allowed)}, not {min(strange)!r}")
+        if unknown := arguments.keys() - set(allowed):
+            raise UserError(f"{fact} takes {' and '.join(allowed)}, not {min(unknown)!r}")
 
         self._tasks = list(self._suite.tasks)
         if task := str(arguments.get("task", "")):
-            self._suite.task(task)
+            self._suite.task(task)  # which refuses one that it does not have
             self._tasks = [task]
 
         self._rival = arguments.get("over", self._suite.champion)
@@ -34,11 +34,13 @@ class ScoredFact:
             raise UserError(f"a lead is over {' or '.join(self._suite.kind.built_in)}, not {self._rival!r}")
 
     def value(self, rule: Any, seed: int) -> float:
-        """With no task named, it is at the one where the rule does best."""
-        best = max(self._at(task, rule, seed) for task in self._tasks)
-        return round(100 * (1 - best)) if self._fact == "shortfall" else best
+        """Run the scorecard for the fact. With no task named, take the one where the rule does best."""
+        best = max(self._score_or_lead(task, rule, seed) for task in self._tasks)
+        if self._fact == "shortfall":
+            return round(100 * (1 - best))
+        return best
 
-    def _at(self, task: str, rule: Any, seed: int) -> float:
+    def _score_or_lead(self, task: str, rule: Any, seed: int) -> float:
         score = self._suite.score(rule, task, seed, {})
         if self._fact == "lead":
             return score - self._suite.score(self._rival, task, seed, {})

@@ -100,7 +100,7 @@ def _revision(tab: Tab) -> Revision:
     session = tab.session
     if tab.revision and not tab.revision.arrived and (tab.mistake or session.goal):
         return replace(tab.revision)  # a version that never got as far as the user was is no yardstick
-    if not tab.revision and session.in_past and not session.timeline.around(session.now)[1]:
+    if not tab.revision and session.in_past and not session.timeline.snapshot_after(session.now):
         return Revision(session.timeline.end, tab.lab.curves, {})  # it was saved before its replay had ended
     return Revision(session.now, tab.lab.curves, _measures(tab))
 

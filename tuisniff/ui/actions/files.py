@@ -13,7 +13,7 @@ from tuisniff.sessions import savefile, trash
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup, lab_for, read
 from tuisniff.stimuli.reading import SeveralColumns
-from tuisniff.studies.missions import progress
+from tuisniff.studies.missions import starting
 from tuisniff.ui.action import Action
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
@@ -57,7 +57,7 @@ async def open_save(app: Tuisniff, path: Path, title: str) -> None:
         if not (script.may_run() or await app.ask(Consent(script))):
             return app.say("It was not opened, and nothing was run")
         script.trusted = True
-    session = await app.work("Opening…", progress.resume, saved)
+    session = await app.work("Opening…", starting.resume, saved)
     app.adopt(session, path, f"Open {title}")
     app.say(session.notice or f"Opened {title}" + (": ‹space› plays it" if session.in_past else ""))
 

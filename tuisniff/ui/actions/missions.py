@@ -7,11 +7,11 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.files import shorten
 from tuisniff.models.custom.files import Untrusted
 from tuisniff.sessions.timeline import Moment
-from tuisniff.studies.missions import progress
-from tuisniff.studies.missions.attempt import Attempt
+from tuisniff.studies.missions import handing_in, progress, starting
+from tuisniff.studies.missions.attempt import Attempt, attempt_in
 from tuisniff.studies.missions.duel import LOOK, Duel
-from tuisniff.studies.missions.exam import YOURS, Exam, RuleExam
-from tuisniff.studies.missions.format import name_of
+from tuisniff.studies.missions.format import is_bundled, name_of
+from tuisniff.studies.missions.rule import YOURS, RuleAssignment
 from tuisniff.ui.actions.editing import reload
 from tuisniff.ui.actions.files import open_save
 from tuisniff.ui.actions.group import Group
@@ -24,8 +24,7 @@ duel = Group("In a mission", "duel")
 
 @group("g", "Missions")
 async def missions(app: Tuisniff) -> None:
-    attempt = app.tab.session
-    if isinstance(attempt, Attempt) and attempt.in_play:
+    if attempt := app.tab.attempt:
         await _brief(app, attempt, "enter plays · h hint · r restart · x give up · g all missions")
     else:
         await _choose(app)
@@ -49,7 +48,7 @@ async def _restart(app: Tuisniff, attempt: Attempt) -> None:
     from tuisniff.ui.dialogs import Menu
 
     afresh: bool | None = False
-    if isinstance(attempt, RuleExam) and attempt.is_begun:
+    if attempt.has_own_code:
         rows = [("Keep my code", False), ("Go back to the code that the mission gave", True)]
         note = app.keymap.spell("If you go back, ‹z› brings yours back.")
         afresh = await app.ask(Menu("Restart the mission", rows, note))
@@ -70,23 +69,23 @@ async def _begin(app: Tuisniff, path: Path, afresh: bool = False, briefed: bool 
     from tuisniff.ui.dialogs.consent import Consent
 
     try:
-        attempt = await app.work("Setting up the mission…", progress.begin, path)
+        attempt = await app.work("Setting up the mission…", starting.begin, path)
     except Untrusted as untrusted:
         if untrusted.script.name != YOURS:  # only the mission's own starter is asked about here
             raise
         if not await app.ask(Consent(untrusted.script, "mission")):
             return app.say("It was not begun, and nothing was run")
         untrusted.script.trusted = True
-        attempt = await app.work("Setting up the mission…", RuleExam, path, None, untrusted.script)
-    replaced = attempt.lay_out(afresh) if isinstance(attempt, RuleExam) else None
-    earlier = app.tab.session
-    attempt.hinted = earlier.hinted if isinstance(earlier, Attempt) and earlier.path == path else 0
-    app.adopt(attempt, None, f"Start {attempt.mission.title}")
+        attempt = await app.work("Setting up the mission…", RuleAssignment, path, None, untrusted.script)
+    replaced = attempt.lay_out(afresh)
+    earlier = attempt_in(app.tab.session)
+    attempt.hinted = earlier.hinted if earlier and earlier.path == path else 0
+    app.adopt(attempt.session, None, f"Start {attempt.mission.title}")
     await app.tab.warm.wait()
     if replaced:
-        attempt.changes.push(replaced)
+        attempt.session.changes.push(replaced)
         app.say("Your code was replaced with the mission's. ‹z› brings it back")
-    elif isinstance(attempt, RuleExam):
+    elif attempt.EDITS_RULE:
         await reload(app)  # the lab was built on the starter, and the player's file may have moved on
     if briefed and app.tab.attempt:
         await _brief(app, app.tab.attempt, "enter starts · h hint · g all missions")
@@ -101,7 +100,7 @@ async def begin(app: Tuisniff) -> None:
     await _begin(app, path)
 
 
-async def _replay(app: Tuisniff, listed: progress.Listed) -> None:
+async def _replay(app: Tuisniff, listed: progress.ListedMission) -> None:
     if best := listed.best:
         await open_save(app, listed.best_run, "your best run")
         app.tab.file = None
@@ -110,18 +109,19 @@ async def _replay(app: Tuisniff, listed: progress.Listed) -> None:
 
 @exam("enter", "Try it on new seeds", control="submit")
 async def submit(app: Tuisniff) -> None:
-    attempt = app.tab.session
-    assert isinstance(attempt, Exam)
+    attempt = attempt_in(app.tab.session)
+    assert attempt
     if app.tab.refused:
         raise UserError("your file has a mistake; mend it first")
     app.tab.pause()
-    await app.work(f"Trying it on {attempt.mission.seeds} new seeds…", attempt.examine)
+    await app.work(f"Trying it on {attempt.mission.seeds} new seeds…", attempt.evaluate)
     await conclude(app)
 
 
 def _move(move: int, app: Tuisniff) -> None:
-    assert isinstance(app.tab.session, Duel)
-    app.tab.session.move(move)
+    attempt = attempt_in(app.tab.session)
+    assert isinstance(attempt, Duel)
+    attempt.move(move)
 
 
 duel.add("duel_look", "space . enter", "Take another look", partial(_move, LOOK))
@@ -139,11 +139,11 @@ for _number in range(1, 10):
 async def conclude(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs.missions import Result
 
-    attempt = app.tab.session
-    assert isinstance(attempt, Attempt) and attempt.outcome  # noqa: PT018
+    attempt = attempt_in(app.tab.session)
+    assert attempt and attempt.outcome  # noqa: PT018
     app.tab.concluded = True
     remarks = await _keep_win(app, attempt) if attempt.outcome.stars else []
-    listed = progress.Listed(attempt.path, attempt.mission)
+    listed = progress.ListedMission(attempt.path, attempt.mission)
     match await app.ask(Result(attempt, listed.runs, remarks, app.keymap)):
         case "r":
             await _begin(app, attempt.path, briefed=False)
@@ -160,8 +160,8 @@ async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
         attempt.write_answer(attempt.answer)
     if progress.record(attempt):
         remarks.append("Your best yet.")
-    if question or not attempt.is_bundled:
-        path = progress.hand_in(attempt, resumed)
+    if question or not is_bundled(attempt.path):
+        path = handing_in.hand_in(attempt, resumed)
         app.workspace.farewells.append(f"hand in {shorten(path)}")
         remarks.append(f"Hand in {shorten(path)}.")
         if question:
@@ -175,9 +175,9 @@ async def _ask_question(app: Tuisniff, attempt: Attempt, hand_in: Path) -> None:
     from tuisniff.ui.dialogs.missions import Won
 
     autosave = app.tab.autosave
-    autosave.also_write = partial(progress.write_hand_in, hand_in)
+    autosave.also_write = partial(handing_in.write_hand_in, hand_in)
     await app.ask(Won(attempt))
     await app.ask(Question(attempt.mission.question, attempt.answer, attempt.write_answer))
     attempt.write_answer(attempt.answer, finished=True)
     autosave.also_write = None
-    await app.workspace.write(progress.write_hand_in, hand_in, attempt.as_saved())
+    await app.workspace.write(handing_in.write_hand_in, hand_in, attempt.session.as_saved())

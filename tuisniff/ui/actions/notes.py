@@ -3,7 +3,6 @@
 from functools import partial
 
 from tuisniff.core.errors import UserError
-from tuisniff.studies.missions.attempt import Attempt
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 
@@ -16,7 +15,7 @@ async def note(app: Tuisniff) -> None:
 
     tab = app.tab
     session = app.tab.session
-    if isinstance(session, Attempt) and session.in_play:  # its save is opened as bare moves
+    if tab.attempt:  # its save is opened as bare moves
         raise UserError("notes can be written once the mission is over")
     tab.pause()
     old = session.notes.get(session.now)

@@ -71,7 +71,7 @@ def _rules_after(tab: Tab, by: int) -> list[str]:
     choices = list(lab.parameters[lab.RULE].choices)[::by]
     current = choices.index(lab.settings[lab.RULE])
     others = choices[current + 1 :] + choices[:current]
-    if tab.attempt and tab.attempt.mission.kind != "rule":  # whoever marks it would not have the user's files
+    if tab.attempt and not tab.attempt.EDITS_RULE:  # whoever marks it would not have the user's files
         own = {name for name, script in on_disk().items() if script.path}
         return [choice for choice in others if choice not in own]
     return others

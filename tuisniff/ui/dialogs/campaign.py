@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 
 from tuisniff.drawing.canvas import Canvas, Span
 from tuisniff.drawing.colours import BAR, BLUE, BORDER, BRIGHT, DARK, DIM, GOLD, ORANGE, TEAL, TEXT
-from tuisniff.studies.missions.progress import Listed
+from tuisniff.studies.missions.progress import ListedMission
 from tuisniff.ui.dialogs.basic import Dialog
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.pixels import Pixels
@@ -27,12 +27,12 @@ WAYS |= dict(zip("hlkj", WAYS.values(), strict=False))
 
 
 class Choice(NamedTuple):
-    listed: Listed
+    listed: ListedMission
     replay: bool = False
 
 
 class CampaignMap(Dialog[Choice]):
-    def __init__(self, catalogue: list[Listed], keymap: Keymap, after: str = "") -> None:
+    def __init__(self, catalogue: list[ListedMission], keymap: Keymap, after: str = "") -> None:
         """It opens on the first mission not yet won, looking on from the one named `after`."""
         self._catalogue = catalogue
         self._best = {listed.path: listed.best for listed in catalogue}
@@ -78,7 +78,7 @@ class CampaignMap(Dialog[Choice]):
                 node.answers(listed)
         self._describe(canvas.window(1, shown * spacing + spacing - 1, canvas.width - 2))
 
-    def _stars(self, listed: Listed) -> list[Span]:
+    def _stars(self, listed: ListedMission) -> list[Span]:
         best = self._best[listed.path]
         won = "★" * (best.stars if best else 0)
         left = "☆" * (3 - (best.stars if best else 0))

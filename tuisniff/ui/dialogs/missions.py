@@ -9,26 +9,19 @@ from textual.widgets import Static
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import BAR, BORDER, BRIGHT, DIM, GOLD, ORANGE, TEAL, TRACK
 from tuisniff.studies.missions.attempt import Attempt, Outcome
-from tuisniff.studies.missions.exam import Exam
 from tuisniff.studies.missions.format import Mission
 from tuisniff.ui.dialogs.basic import Dialog, plain
+from tuisniff.ui.judging import display_of
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.pixels import Pixels
 
 STAR = (
     np.array([list(row) for row in ("...#...", "..###..", "#######", ".#####.", ".##.##.", ".#...#.")]) == "#"
 )
-HOW = {
-    "lesson": "Whatever you do becomes the plan, and ‹z› takes it back. ‹enter› tries it on {} new seeds.",
-    "rule": "‹E› opens the rule, and the lab is yours to try it in. ‹enter› tries the file on {} new seeds.",
-    "duel": "‹space› takes another look, for you and the network both. A digit names the answer.",
-}
 
 
 def _par(mission: Mission) -> str:
-    three, two = (
-        mission.price(*costs) for costs in zip(mission.par, mission.second_par or (0, 0), strict=True)
-    )
+    three, two = (mission.price(*costs) for costs in mission.pars)
     return f"★★★ for {three} or less, ★★ for {two}"
 
 
@@ -59,21 +52,24 @@ class Briefing(Card):
         yield Static(plain(spell(mission.brief) + "\n"))
         for index, goal in enumerate(mission.goal):
             yield Static(
-                plain(f"{'✓' if index < attempt.stage else '○'} {spell(goal.text)}").stylize("$accent")
+                plain(f"{'✓' if index < attempt.goals.met else '○'} {spell(goal.text)}").stylize("$accent")
             )
         controls = ", ".join(f"{name.replace('_', ' ')} ({self._keys_of(name)})" for name in mission.controls)
+        display = display_of(attempt, self._keymap)
         lines = [
-            spell(HOW.get(mission.kind, "").format(mission.seeds)),
+            spell(display.INSTRUCTIONS.format(seeds=mission.seeds)),
             controls and f"You may use: {controls}.",
         ]
-        budget = f" You have {mission.budget:,} steps." if mission.kind in ("play", "lesson") else ""
+        budget = f" You have {mission.budget:,} steps." if display.SHOWS_BUDGET else ""
         yield Static(plain("\n" + "\n".join([*filter(None, lines), f"{_par(mission)}.{budget}"])))
         yield self._hints
         self._show_hints()
 
     def _keys_of(self, control: str) -> str:
         """A parameter with no key of its own is tuned."""
-        actions = [action for action in self._keymap.of(self._attempt.entry) if action.control == control]
+        actions = [
+            action for action in self._keymap.of(self._attempt.session.entry) if action.control == control
+        ]
         actions.sort(key=lambda action: action.name != control)
         return " ".join(dict.fromkeys(action.shown_key for action in actions or [self._keymap["tune"]]))
 
@@ -108,7 +104,8 @@ class Result(Card):
         self._attempt = attempt
         self._outcome = attempt.outcome
         self._runs = runs
-        stay = "esc works on it" if isinstance(attempt, Exam) else "esc stays here"
+        self._ending = display_of(attempt, keymap).ending(attempt.outcome)
+        stay = "esc works on it" if attempt.NEEDS_SUBMITTING else "esc stays here"
         keys = (
             f"enter goes on · r again · {stay}"
             if self._outcome.stars
@@ -122,16 +119,12 @@ class Result(Card):
         attempt = self._attempt
         mission = self._attempt.mission
         outcome = self._outcome
-        seeds = f"Passed {outcome.passes} of {mission.seeds} new seeds. " if isinstance(attempt, Exam) else ""
         if outcome.stars:
-            headline = f"{'★' * outcome.stars} {seeds}{mission.price(outcome.cost, outcome.second)}."
+            headline = f"{'★' * outcome.stars} {self._ending}{mission.price(outcome.cost, outcome.second)}."
             body = self._spell(mission.lesson)
             remarks = [*self._remarks, f"{_par(mission)}."] if outcome.stars < 3 else self._remarks
         else:
-            ended = seeds or (
-                "The network won. " if mission.kind == "duel" else f"Your {mission.budget:,} steps are up. "
-            )
-            headline = f"{ended}Still short: {'; '.join(attempt.shortcomings())}."
+            headline = f"{self._ending}Still short: {'; '.join(attempt.shortcomings())}."
             remarks = self._remarks
             body = self._spell(mission.hints[min(attempt.hinted, len(mission.hints) - 1)])
         words = plain(f"{headline}\n").stylize("$accent" if outcome.stars else "$error") + plain(body)
@@ -149,10 +142,9 @@ class Result(Card):
         """Every run that passed, on the two costs. Nearer the corner is better."""
         mission = self._attempt.mission
         passed = [run for run in self._runs if run.stars]
-        assert mission.second_par
         canvas.fill(BAR)
         area = canvas.window(1, 1, height=canvas.height - 2)
-        pars = [*zip(mission.par, mission.second_par, strict=True)]
+        pars = mission.pars
         points = np.array([*pars, *((run.cost, run.second) for run in passed)])
         low = 0.6 * points.min(axis=0)
         high = np.minimum(points.max(axis=0), 2 * points[1]) + 1e-9

@@ -1,0 +1,210 @@
+"""Moving labs along a timeline: forwards by computing, and backwards by restoring a snapshot.
+
+The clock decides only how steps are batched and where snapshots fall. No result depends on it.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import inf
+from time import perf_counter
+
+from tuisniff.core.errors import UserError, refusing_misfits
+from tuisniff.core.state import freeze
+from tuisniff.labkit.commands import Command
+from tuisniff.models.custom.files import muted
+from tuisniff.models.custom.mistakes import Mistake
+from tuisniff.sessions.memory import SnapshotBudget
+from tuisniff.sessions.referee import Referee
+from tuisniff.sessions.setup import Setup
+from tuisniff.sessions.sides import Sides
+from tuisniff.sessions.timeline import START, LogEntry, Moment, Snapshot, Timeline
+
+BATCH_SECONDS = 0.004  # long enough to be efficient, and short enough for keys to get in
+
+
+class Playhead:
+    """Holds the labs as they are at one moment of a timeline, and takes them to any other."""
+
+    def __init__(self, setup: Setup, timeline: Timeline) -> None:
+        self.sides = Sides(setup)
+        self.timeline = timeline
+        self.memory = SnapshotBudget(timeline)
+        self.referee = Referee()
+        self.now = START
+        self.goal: Moment | None = None  # where an unfinished seek is heading
+        self.departure: Snapshot | None = None  # where cancelling that seek goes back to
+        self.drifts: list[int] = []  # steps at which recomputing missed a saved snapshot
+        self.arrivals = 0  # how many commands and batches of steps have been carried out
+        self._batch = 1  # the most steps to take at once
+        self._single_steps_until = 0  # a user's code is known to fail before this step
+
+    @property
+    def in_past(self) -> bool:
+        return self.now < self.timeline.end
+
+    # Seeking.
+
+    def aim(self, goal: Moment) -> None:
+        """Start a seek, by leaping to the last snapshot before `goal` if that helps. `pursue` finishes it."""
+        if self.goal is None:
+            self.departure = self.take_snapshot()
+        nearest = self.timeline.snapshot_before(goal)
+        if goal < self.now or (nearest and nearest.moment > self.now):
+            self.restore(nearest)
+        self.head_for(goal)
+
+    def head_for(self, goal: Moment) -> None:
+        """Start a seek that replays all the way to a later moment, and takes no snapshot to go back to."""
+        self.goal = None if self.now == goal else goal
+
+    def pursue(self, seconds: float = inf) -> None:
+        """Go on with the seek, if there is one, until it arrives or `seconds` are up."""
+        deadline = perf_counter() + seconds
+        while self.goal is not None and perf_counter() < deadline:
+            goal = self.goal
+            self.goal = None  # a log that cannot be replayed ends the seek
+            self.replay(goal)
+            self.head_for(goal)
+
+    def cancel_seek(self) -> None:
+        """End the seek, and go back to where it started."""
+        if self.goal is not None and self.departure is not None:
+            self.restore(self.departure)
+        self.goal = None
+
+    def recompute(self, progress: Callable[[int], object]) -> None:
+        """Play the whole timeline from its setup, and tell `progress` each step that is reached."""
+        self.restore(None)
+        self.memory.paused = True  # or a saved snapshot could be thinned away before it is compared
+        while self.in_past:
+            self.replay(self.timeline.end)
+            progress(self.now.step)
+        self.memory.paused = False
+
+    # Replaying the log.
+
+    def next_command(self) -> LogEntry | None:
+        """Return the next logged command, if there is one after this moment."""
+        log = self.timeline.log
+        return log[self.now.done] if self.now.done < len(log) else None
+
+    def replay_command(self) -> None:
+        """Carry out the next logged command, which must be due at this very step."""
+        self.replay(self.timeline.end, 1)
+
+    def replay(self, goal: Moment, most: float = inf) -> None:
+        """Go towards `goal` by one logged command, or by one batch of up to `most` steps."""
+        entry = self.next_command()
+        ahead = self.timeline.snapshot_after(self.now)
+        if entry and entry.step == self.now.step:
+            self._replay_entry(entry)
+        else:
+            stop = min(goal.step, entry.step if entry else inf, ahead.moment.step if ahead else inf)
+            self.run(min(stop - self.now.step, most))
+        if ahead and ahead.saved and ahead.moment == self.now:
+            self._rejoin(ahead)
+
+    def _replay_entry(self, entry: LogEntry) -> None:
+        began = perf_counter()
+        with self._recovering(), refusing_misfits(f"the log cannot be replayed past step {entry.step:,}"):
+            self.sides.apply(entry.command, replaying=True)
+            if self.sides.step != entry.end:
+                raise UserError("it miscounts the steps")
+        self._batch = 1
+        self._arrive(Moment(entry.end, self.now.done + 1), began)
+
+    def _rejoin(self, saved: Snapshot) -> None:
+        """Replace the recomputed state with the one from a file, and note a drift if they differ."""
+        recomputed = self.sides.digest()
+        self.restore(saved)
+        if self.sides.digest() != recomputed:
+            self.drifts.append(self.now.step)
+
+    # Computing.
+
+    def carry_out(self, command: Command, before_logging: Callable[[str], None] | None = None) -> str:
+        """Apply a new command, make it the end of the timeline, and return its label.
+
+        `before_logging` is given the label once the command has worked. It must clear any recorded future.
+        """
+        began = perf_counter()
+        with self._recovering():
+            label = self.sides.apply(command)
+        if before_logging:
+            before_logging(label)
+        self.timeline.log.append(LogEntry(self.now.step, self.sides.step, command, label))
+        self.timeline.end = Moment(self.sides.step, self.now.done + 1)
+        self._batch = 1  # the learner may now be a far slower one
+        self._arrive(self.timeline.end, began)
+        return label
+
+    def run(self, most: float) -> None:
+        """Take one batch of up to `most` steps, and lengthen the timeline if they pass its end."""
+        began = perf_counter()
+        steps = 1 if self.now.step < self._single_steps_until else int(min(most, self._batch))
+        try:
+            with self._recovering():
+                self.sides.advance(steps)
+        except Mistake as mistake:
+            if steps == 1 or mistake.endless:
+                raise
+            self._single_steps_until = self.now.step + steps  # go again, to stop just before the very step
+            return
+        self._resize_batch(steps, perf_counter() - began)
+        moment = Moment(self.sides.step, self.now.done)
+        self.timeline.end = max(self.timeline.end, moment)
+        self._arrive(moment, began)
+
+    def _resize_batch(self, steps: int, seconds: float) -> None:
+        """Fit the next batch to `BATCH_SECONDS`, given how long the last one took. It at most doubles."""
+        fitting = int(steps * BATCH_SECONDS / (seconds + 1e-9))
+        self._batch = max(min(fitting, 2 * self._batch), 1)
+
+    @contextmanager
+    def _recovering(self) -> Iterator[None]:
+        """If a user's code fails, perhaps halfway through a step, compute the moment before it again."""
+        try:
+            yield
+        except Mistake:
+            now = self.now
+            with muted():
+                self.restore(self.timeline.snapshot_before(now))
+                while self.now < now:
+                    self.replay(now)
+            self.take_snapshot()
+            raise
+
+    def _arrive(self, moment: Moment, began: float) -> None:
+        """Make `moment` the present, take a snapshot if one is due, and tell the referee."""
+        by_command = moment.done > self.now.done
+        self.now = moment
+        self.arrivals += 1
+        # A snapshot would have to wait for a background job.
+        if self.memory.due(perf_counter() - began) and not self.sides.background_job():
+            self.take_snapshot()
+        self.referee.on_arrival(by_command)
+
+    # Snapshots.
+
+    def take_snapshot(self) -> Snapshot:
+        """Return the snapshot of this moment, and take it first if there is none."""
+        began = perf_counter()
+        nearest = self.timeline.snapshot_before(self.now)
+        if nearest and nearest.moment == self.now:
+            return nearest
+        snapshot = Snapshot(self.now, freeze(self.sides.state(), nearest.state if nearest else {}))
+        self.timeline.add(snapshot)
+        self.memory.thin(self.now, self.sides.state())
+        self.memory.count_snapshot(perf_counter() - began)
+        return snapshot
+
+    def restore(self, snapshot: Snapshot | None) -> None:
+        """Put the labs back as a snapshot has them or, given None, as they were at the start."""
+        if snapshot is None:
+            self.sides = Sides(self.sides.setup)
+            self.now = START
+        else:
+            self.sides.restore(snapshot.state)
+            self.now = snapshot.moment
+        self._batch = 1
+        self.memory.count_restore()

@@ -1,0 +1,112 @@
+"""Missions in which you make something, such as a lesson, which is then tried on unseen seeds."""
+
+from itertools import groupby
+from statistics import fmean
+
+from tuisniff.core.errors import UserError
+from tuisniff.models.custom.files import muted
+from tuisniff.sessions.timeline import LogEntry
+from tuisniff.studies.missions.attempt import Attempt, Outcome
+from tuisniff.studies.missions.format import Condition, all_met
+
+UNSEEN = 1000  # added to the mission's seed, and counted on from
+
+
+class Assignment(Attempt):
+    """What is done in its session is only a rehearsal, which can be rewound. `evaluate` judges the work.
+
+    It stays in play after that, so that the work can be bettered and submitted again.
+    """
+
+    NEEDS_SUBMITTING = True
+    _given_up = False
+
+    @property
+    def in_play(self) -> bool:
+        return not self._given_up
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """Those of all the goals, which are judged together."""
+        return self.mission.conditions
+
+    def allows(self, control: str) -> bool:
+        return control in ("rewind", "submit") or super().allows(control)
+
+    def give_up(self) -> None:
+        self._given_up = True
+
+    def _judge(self) -> None:
+        """Forget the last evaluation's values, since the session has moved on."""
+        self.values = []
+
+    def evaluate(self) -> Outcome:
+        """Try the work on each unseen seed. The costs are means over them."""
+        mission = self.mission
+        with muted():
+            trials = [self._trial(mission.seed + UNSEEN + number) for number in range(mission.seeds)]
+            values_by_seed = [trial.measure_conditions() for trial in trials]
+        costs = [round(fmean(trial.value(cost) for trial in trials), 2) for cost in mission.costs]
+        for trial in trials:
+            trial.close()
+
+        failures = [values for values in values_by_seed if not all_met(self.conditions, values)]
+        if failures:
+            self.values = failures[0]  # a failing seed says more than the mean would
+        else:
+            self.values = [fmean(column) for column in zip(*values_by_seed, strict=True)]
+        passes = mission.seeds - len(failures)
+        needed = mission.passes or mission.seeds
+        stars = mission.stars(*costs) if passes >= needed else 0
+        self.outcome = Outcome.of(stars, costs, passes)
+        return self.outcome
+
+    def _trial(self, seed: int) -> "Assignment":
+        """Return a new attempt on `seed`, in which the player's work has been played."""
+        raise NotImplementedError
+
+
+class Lesson(Assignment):
+    """A mission of the kind `lesson`. Its plan is what the player has done, up to the moment they are at."""
+
+    def limit_run(self, steps: float) -> float:
+        if not self.in_play:
+            return steps
+        if self.steps >= self.mission.budget:
+            raise UserError(f"a plan may take {self.mission.budget:,} steps; ‹z› takes back the last part")
+        return min(steps, self.mission.budget - self.steps)
+
+    def plan(self) -> list[str]:
+        """Describe each part of the plan in a few words, and count those that repeat."""
+        parts = []
+        step = self.began.step
+        for entry in self._planned_commands():
+            if entry.step != step:
+                parts.append(f"go {entry.step - step:,}")
+            parts.append(_short_label(entry))
+            step = entry.end
+        if self.session.now.step != step:
+            parts.append(f"go {self.session.now.step - step:,}")
+        runs = [(part, len(list(run))) for part, run in groupby(parts)]
+        return [part if count == 1 else f"{part} ×{count}" for part, count in runs]
+
+    def _planned_commands(self) -> list[LogEntry]:
+        return self.session.timeline.log[self.began.done : self.session.now.done]
+
+    def _trial(self, seed: int) -> Assignment:
+        if self.steps > self.mission.budget:
+            raise UserError(f"a plan may take {self.mission.budget:,} steps, and this takes {self.steps:,}")
+        trial = Lesson(self.path, seed)
+        trial.repeat(self._planned_commands(), self.session.now.step)
+        return trial
+
+
+def _short_label(entry: LogEntry) -> str:
+    """Return the name that a command's label quotes, or else the values that it set, or else its verb."""
+    _, _, after_quote = entry.label.partition("“")
+    quoted, _, _ = after_quote.partition("”")
+    if quoted:
+        return f"“{quoted}”"
+    if entry.command.verb == "tune":
+        return entry.label.removeprefix("Set ")
+    return entry.command.verb

@@ -1,0 +1,58 @@
+"""Writing the file that a student hands in."""
+
+import getpass
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from tuisniff.core.errors import UserError
+from tuisniff.core.files import home, numbered_paths
+from tuisniff.sessions import savefile
+from tuisniff.sessions.saved import SavedSession
+from tuisniff.studies.missions.attempt import Attempt
+from tuisniff.studies.missions.format import name_of
+
+
+def hand_in(attempt: Attempt, resumed: bool = False) -> Path:
+    """Write the attempt to the current folder or, failing that, to the program's own. Return its path.
+
+    It takes a new name, unless the attempt was `resumed` at its question, and has a file already.
+    """
+    saved = attempt.session.as_saved()
+    name = name_of(attempt.path).removeprefix("own-")
+    with suppress(KeyError, OSError):  # the user may have no name
+        name += "-" + re.sub(r"[^A-Za-z0-9_-]", "_", getpass.getuser())
+
+    def write(folder: Path) -> Path:
+        paths = numbered_paths(folder / f"{name}.sniff")
+        path = next(path for path in paths if not path.exists() or (resumed and _holds_run(path, saved)))
+        write_hand_in(path, saved)
+        return path
+
+    try:
+        return write(Path.cwd())
+    except OSError:
+        home().mkdir(parents=True, exist_ok=True)
+        return write(home())
+
+
+def write_hand_in(path: Path, saved: SavedSession) -> None:
+    """Write a save in which the mission is over, and which does not say where the student keeps files."""
+    play = {key: text for key, text in saved.play.items() if key not in ("file", "answering")}
+    savefile.save(replace(saved, mission="", play=play), path)
+
+
+def _holds_run(path: Path, saved: SavedSession) -> bool:
+    """Whether a file has the same moves, code and answer, so that writing over it loses nothing."""
+    try:
+        return _work_in(savefile.load(path)) == _work_in(saved)
+    except (UserError, OSError):
+        return False
+
+
+def _work_in(saved: SavedSession) -> tuple[object, ...]:
+    """Return the parts of a save that are the student's own work, for comparing."""
+    moves = [(entry.step, entry.label) for entry in saved.log]
+    code = [script.text for script in saved.scripts_used().values()]
+    return saved.setup.seed, saved.now, moves, code, saved.play.get("answer")

@@ -1,0 +1,145 @@
+"""Missions in which you mend or write a rule, in a file of your own."""
+
+from difflib import SequenceMatcher
+from math import nan
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from tuisniff.core.errors import UserError
+from tuisniff.core.files import atomic_write
+from tuisniff.core.parameters import Settings
+from tuisniff.labs import find_lab
+from tuisniff.labs.model.damage import RECALL
+from tuisniff.labs.model.lab import ModelLab
+from tuisniff.models.custom.files import Script, Scripts
+from tuisniff.sessions import trash
+from tuisniff.sessions.saved import SavedSession
+from tuisniff.sessions.session import Session
+from tuisniff.sessions.setup import Setup
+from tuisniff.sessions.undo import Change
+from tuisniff.studies.missions import records
+from tuisniff.studies.missions.assignment import Assignment
+from tuisniff.studies.missions.format import Quantity, is_bundled
+from tuisniff.studies.missions.scored import ScoredFact, is_scored
+
+YOURS = "yours"  # the name of the rule that is being written
+
+
+class RuleAssignment(Assignment):
+    """A mission of the kind `rule`. Its lab is a free sandbox.
+
+    Only the player's file is judged, with its own defaults, on the mission's `trial`.
+    """
+
+    EDITS_RULE = True
+
+    def __init__(self, path: Path, seed: int | None = None, script: Script | None = None) -> None:
+        """The lab is built on `script`, or else on the mission's starter."""
+        self._first_script = script
+        super().__init__(path, seed)
+
+    @classmethod
+    def like(cls, path: Path, earlier: Session) -> Self:
+        return cls(path, script=earlier.sides.setup.scripts[YOURS])
+
+    def _setup(self, seed: int, data: Path | None, settings: Settings) -> Setup:
+        script = self._first_script or self._starter()
+        rule_key = find_lab(self.mission.lab).lab_class.RULE
+        settings = settings | {rule_key: YOURS}
+        return Setup.of(self.mission.lab, seed, data, settings=settings, scripts=Scripts({YOURS: script}))
+
+    def _starter(self) -> Script:
+        file = records.answer_file(records.record_name(self.path, self.mission.title))
+        return Script(YOURS, self.mission.starter, file, trusted=is_bundled(self.path))
+
+    def _check_facts(self) -> None:
+        """Check none, since they may be slow, and are about a rule that is still to be written."""
+
+    # The player's file.
+
+    @property
+    def script(self) -> Script:
+        return self.session.sides.setup.scripts[YOURS]
+
+    @property
+    def has_own_code(self) -> bool:
+        """Whether the file differs from the starter."""
+        file = self.script.path
+        return bool(file and file.is_file() and file.read_bytes() != self.mission.starter.encode())
+
+    def lay_out(self, afresh: bool = False) -> Change | None:
+        """Write the starter to the file, if there is none or `afresh`. Return how to undo an overwrite."""
+
+        def write(path: Path) -> None:
+            with atomic_write(path) as file:
+                file.write(self.mission.starter.encode())
+
+        file = records.answer_file(records.claim_name(self.path, self.mission.title))
+        if file.exists() and not afresh:
+            return None
+        return trash.alter(file, "Replace your code with the mission's", write)
+
+    # Refereeing.
+
+    def allows(self, control: str) -> bool:
+        return control != "tour" or not self.in_play
+
+    def on_edit(self, edited: Session) -> None:
+        """Go on in the edited session, where the last outcome no longer counts."""
+        self.copy_onto(edited).outcome = None
+
+    def follow(self, saved: SavedSession) -> None:
+        """Make all the moves of an earlier attempt, even those beyond the moment that it was saved at."""
+        self.repeat(saved.log[self.session.now.done :], saved.end.step)
+
+    # Measuring.
+
+    def value(self, quantity: Quantity | str) -> float:
+        """Measure a fact, which may be one from the scorecard, or count the "lines" that were changed."""
+        if quantity == "lines":
+            return _lines_changed(self.mission.starter, self.script.text)
+        if isinstance(quantity, Quantity):
+            if self._needs_scorecard(quantity):
+                fact = ScoredFact(self.session.entry, quantity.fact, quantity.of)
+                return fact.value(self.script.load(), self.session.lab.seed)
+            if quantity.fact == "mended":
+                self._require_test_of_mending()
+        return super().value(quantity)
+
+    def costs(self, drawing: np.ndarray | None = None) -> list[float]:
+        """Return the costs so far. The scorecard is too slow to run for a frame, so such a cost is NaN."""
+        return [nan if self._needs_scorecard(cost) else self.value(cost) for cost in self.mission.costs]
+
+    def _needs_scorecard(self, quantity: Quantity | str) -> bool:
+        return isinstance(quantity, Quantity) and is_scored(quantity.fact, self.session.entry)
+
+    def _require_test_of_mending(self) -> None:
+        """Refuse a model that reports `mended` for itself, which here would be to give itself its mark."""
+        lab = self.session.lab
+        if isinstance(lab, ModelLab) and not lab.is_tested:
+            raise UserError(
+                f"the lab must measure mended: give it a picture called {RECALL}, and no such measure"
+            )
+
+    def _trial(self, seed: int) -> Assignment:
+        trial = RuleAssignment(self.path, seed, self.script)
+        trial.play(self.mission.trial)
+        return trial
+
+
+def _lines_changed(before: str, after: str) -> int:
+    """Count the lines of code that were added, deleted or replaced."""
+    matcher = SequenceMatcher(None, _code_lines(before), _code_lines(after))
+    count = 0
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if tag != "equal":
+            count += max(old_end - old_start, new_end - new_start)
+    return count
+
+
+def _code_lines(text: str) -> list[str]:
+    """Return the lines without their comments and indentation, less any that are then blank."""
+    stripped = [line.partition("#")[0].strip() for line in text.split("\n")]
+    return [code for code in stripped if code]
