@@ -186,7 +186,7 @@ def test_a_lesson_is_judged_on_other_seeds_and_on_both_costs():
 
 
 def test_a_duel_is_fresh_each_time_and_the_network_wins_if_you_wait():
-    assert len({Duel(Path("duel.toml")).lab.seed for _ in range(3)}) == 3
+    assert len({Duel(Path("duel.toml")).session.lab.seed for _ in range(3)}) == 3
     duel = Duel(Path("duel.toml"), 5)
     while not duel.outcome:
         duel.move(LOOK)

@@ -120,7 +120,7 @@ class Sides:
         return replace(self.setup, settings=settings, data=data).build()
 
     def _change(self, command: Command) -> str:
-        """Apply a command to the side that it names, if it sets only the learner's parameters; else to both."""
+        """Apply a command to both sides, unless it names one and sets only the learner's parameters."""
         side = command.side
         if side is not None and all(name in self.labs[side].PARAMETERS for name in command.arguments):
             return f"{SIDES[side]}: {self._apply(side, command)}"
