@@ -41,12 +41,12 @@ async def test_help_explains_the_pane_in_focus_first(playing):
 async def test_why_costs_nothing_in_a_mission_that_forbids_rewinding(playing):
     async with playing(LiveAttempt(bundled("missions") / "01-first-lesson.toml").session) as user:
         await user.press("l l")
-        cost = user.session.cost
+        cost = user.session.referee.costs()
         await user.press("/")
         assert "Why? Step 2" in user.screen
         await user.press("escape")
-        assert user.session.in_play
-        assert user.session.cost == cost
+        assert user.session.referee.in_play
+        assert user.session.referee.costs() == cost
 
 
 async def test_the_code_goes_a_line_to_a_key_and_comes_back_after_an_export(playing, tmp_path, monkeypatch):
