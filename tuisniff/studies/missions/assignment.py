@@ -8,6 +8,7 @@ from tuisniff.models.custom.files import muted
 from tuisniff.sessions.timeline import LogEntry
 from tuisniff.studies.missions.attempt import Attempt, Outcome
 from tuisniff.studies.missions.format import Condition, all_met
+from tuisniff.studies.missions.moves import repeat
 
 UNSEEN = 1000  # added to the mission's seed, and counted on from
 
@@ -97,7 +98,7 @@ class Lesson(Assignment):
         if self.steps > self.mission.budget:
             raise UserError(f"a plan may take {self.mission.budget:,} steps, and this takes {self.steps:,}")
         trial = Lesson(self.path, seed)
-        trial.repeat(self._planned_commands(), self.session.now.step)
+        repeat(trial.session, self._planned_commands(), self.session.now.step)
         return trial
 
 

@@ -1,6 +1,5 @@
 """What every kind of mission shares: it starts a session, referees it, and comes to an outcome."""
 
-from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -21,12 +20,12 @@ from tuisniff.sessions.referee import Referee
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
-from tuisniff.sessions.timeline import START, LogEntry, Moment
+from tuisniff.sessions.timeline import START, Moment
 from tuisniff.sessions.undo import Change
 from tuisniff.studies.missions.costs import CostMeter
 from tuisniff.studies.missions.format import Condition, Quantity, is_bundled, name_of, read_mission
 from tuisniff.studies.missions.goals import GoalTracker
-from tuisniff.studies.missions.moves import MoveScript, make_move, moves
+from tuisniff.studies.missions.moves import MoveScript, make_move, moves, repeat
 
 Stars = Annotated[int, Meta(ge=0, le=3)]
 
@@ -239,20 +238,8 @@ class Attempt(Referee):
 
     def follow(self, saved: SavedSession) -> None:
         """Make the moves of an earlier attempt. Nothing else of it is believed."""
-        self.repeat(saved.log[self.session.now.done : saved.now.done], saved.now.step)
+        repeat(self.session, saved.log[self.session.now.done : saved.now.done], saved.now.step)
         self.session.edited = False
-
-    def repeat(self, entries: Sequence[LogEntry], until: int) -> None:
-        """Give each logged command at its own step, and go on to step `until`, while it is in play."""
-        for entry in entries:
-            self._go_to(entry.step)
-            if self.in_play:
-                self.session.do(entry.command)
-        self._go_to(until)
-
-    def _go_to(self, step: int) -> None:
-        while self.session.now.step < step and self.in_play:
-            self.session.advance(step - self.session.now.step)
 
     # Ending.
 

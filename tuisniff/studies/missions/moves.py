@@ -1,6 +1,6 @@
-"""The scripts in a mission's file, and the moves that they stand for."""
+"""Making moves in a session: those of a script in a mission's file, or those of an earlier log."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from tuisniff.labkit.commands import Command
 from tuisniff.labkit.lab import Lab
 from tuisniff.sessions.pads import BLANK
 from tuisniff.sessions.session import Session
+from tuisniff.sessions.timeline import LogEntry
 from tuisniff.stimuli.patterns import read_text
 
 MAX_STEPS = 10**6
@@ -38,6 +39,20 @@ def make_move(session: Session, move: Move) -> None:
         session.advance(move)
     else:
         session.do(move)
+
+
+def repeat(session: Session, entries: Iterable[LogEntry], until: int) -> None:
+    """Give each logged command at its own step, and go on to step `until`. Stop if the mission ends."""
+    for entry in entries:
+        _go_to(session, entry.step)
+        if session.referee.in_play:
+            session.do(entry.command)
+    _go_to(session, until)
+
+
+def _go_to(session: Session, step: int) -> None:
+    while session.now.step < step and session.referee.in_play:
+        session.advance(step - session.now.step)
 
 
 def check_script(script: MoveScript) -> None:

@@ -22,6 +22,7 @@ from tuisniff.sessions.undo import Change
 from tuisniff.studies.missions import records
 from tuisniff.studies.missions.assignment import Assignment
 from tuisniff.studies.missions.format import Quantity, is_bundled
+from tuisniff.studies.missions.moves import repeat
 from tuisniff.studies.missions.scored import ScoredFact, is_scored
 
 YOURS = "yours"  # the name of the rule that is being written
@@ -92,7 +93,7 @@ class RuleAssignment(Assignment):
 
     def follow(self, saved: SavedSession) -> None:
         """Make all the moves of an earlier attempt, even those beyond the moment that it was saved at."""
-        self.repeat(saved.log[self.session.now.done :], saved.end.step)
+        repeat(self.session, saved.log[self.session.now.done :], saved.end.step)
 
     # Measuring.
 
