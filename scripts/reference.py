@@ -1,7 +1,8 @@
-"""Write the pages that list every key, parameter and fact: `python -m scripts.reference`."""
+"""Write the pages that list every key, parameter, measure and fact: `python -m scripts.reference`."""
 
 import os
-from inspect import getdoc, signature
+import textwrap
+from inspect import cleandoc, getdoc, signature
 from itertools import groupby
 from pathlib import Path
 
@@ -25,6 +26,14 @@ PARAMETERS = """# Parameters
 
 Change these with `t`, or at the start with `--set NAME=VALUE`. Changing one marked ↺ starts the lab afresh,
 which `z` undoes. The upper limit of `use_first` follows the data.
+"""
+MEASURES = """# Measures
+
+These are the names under which `run`, `sweep`, exports and missions report how a lab is doing. Measures see
+the names of the patterns, but no learner does.
+
+A measure that has no meaning for the data is left out of the screen, `run`, `sweep` and exports. Where it has
+one in only some rows of a table, its other cells are empty. A mission that asks for it gets 0.
 """
 FACTS = """# Facts and verbs
 
@@ -88,6 +97,33 @@ def parameters(labs):
     return page
 
 
+def paragraphs(prose):
+    """Return indented Markdown as paragraphs of the page, each after a blank line."""
+    if not prose:
+        return ""
+    wrapper = textwrap.TextWrapper(120, break_long_words=False, break_on_hyphens=False)
+    return "".join(f"\n{wrapper.fill(paragraph)}\n" for paragraph in cleandoc(prose).strip().split("\n\n"))
+
+
+def measure_row(measure):
+    on_screen = f" The screen calls it {measure.label}." if measure.label else ""
+    return f"`{measure.name}`", measure.definition + on_screen
+
+
+def measures(labs):
+    """A measure that several labs share is defined under the first of them."""
+    page = MEASURES
+    defined = []
+    for name, lab in labs.items():
+        own = [measure for measure in lab.declared_measures() if measure not in defined]
+        defined += own
+        page += f"\n## {name}\n"
+        page += paragraphs(lab.MEASURES.introduction)
+        page += table(["Measure", "Definition"], map(measure_row, own))
+        page += paragraphs(lab.MEASURES.details)
+    return page
+
+
 def call(name, function):
     """How a fact or a verb is called, without the lab that it is called on."""
     _, *arguments = signature(function).parameters.values()
@@ -108,7 +144,12 @@ def facts(labs):
 
 def pages():
     labs = {name: Setup.of(name).build() for name in LABS}
-    texts = {"keys.md": keys(), "parameters.md": parameters(labs), "facts.md": facts(labs)}
+    texts = {
+        "keys.md": keys(),
+        "parameters.md": parameters(labs),
+        "measures.md": measures(labs),
+        "facts.md": facts(labs),
+    }
     return {REFERENCE / name: text for name, text in texts.items()}
 
 

@@ -55,7 +55,7 @@ def test_only_measures_with_a_meaning_are_reported(run, data, measures):
     assert list(rows("sweep.csv")[0]) == ["lab", "noise", "seed", "steps", *measures, "problem", "run"]
     assert ("accuracy" in chart) == ("accuracy" in measures)
     view = Session(Setup.of("bank", path=Path(data))).sides.board.view(Look())
-    assert {curve.measure for curve in view.curves()} <= set(measures)
+    assert {curve.name for curve in view.charted()} <= set(measures)
 
 
 def test_one_word_is_not_compared_with_others(run):
@@ -65,7 +65,7 @@ def test_one_word_is_not_compared_with_others(run):
     assert [bool(row["overlap"]) for row in rows("a.csv")] == [False, True]
     board = Session(Setup.of("pooling", settings={"use_first": 1, "columns": 50})).sides.board
     view = board.view(Look(), width=240)
-    assert "overlap" not in [curve.measure for curve in view.curves()]
+    assert "overlap" not in [curve.name for curve in view.charted()]
 
 
 @pytest.mark.parametrize(("earlier", "kept"), [({}, False), ({"a": 0}, False), ({"a": 0.5}, True)])

@@ -37,7 +37,7 @@ def test_fifteen_seconds_of_play_show_the_result(trained):
 
 def test_the_leading_chart_starts_at_an_untrained_level_that_learning_leaves_behind(trained):
     lab = trained.labs[0]
-    leading = view_of(lab).curves()[0].measure
+    leading = view_of(lab).charted()[0].name
     naive = IntraLearningNetwork()
     level = measures.scores(naive, naive.rehearse(movie(1, 0, 400, 32)))[1].f1
     assert lab.untrained()[leading] == pytest.approx(level, abs=0.02)

@@ -23,7 +23,7 @@ def opened(**settings):
 
 
 def headline(sides):
-    return sides.board.view(Look()).curves()[0].measure
+    return sides.board.view(Look()).charted()[0].name
 
 
 @pytest.mark.parametrize("rule", RULES)

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from tuisniff.labkit.commands import Command
-from tuisniff.labs.pooling.stints import stints
+from tuisniff.labkit.measure import Measures
+from tuisniff.labs.pooling.measures import Observations, pooled, returns, span
+from tuisniff.labs.pooling.stints import count_stints
 from tuisniff.models.pooler import Column
 from tuisniff.sessions.setup import Setup
 
@@ -10,6 +12,11 @@ from tuisniff.sessions.setup import Setup
 def raster(*columns):
     kinds = {".": Column.OFF, "p": Column.PREDICTED, "h": Column.HELD}
     return np.array([[kinds[step] for step in column] for column in columns], np.uint8).T
+
+
+def stints(top, words, dwell):
+    seen = Observations({}, np.empty(0), count_stints(top, words, dwell))
+    return Measures(span, returns, pooled).take(seen)
 
 
 def test_only_whole_showings_count():

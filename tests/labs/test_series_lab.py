@@ -151,7 +151,7 @@ def test_why_counts_the_layers_that_the_columns_pane_shows_bursting():
 def test_the_leading_chart_rises_from_its_untrained_level(steps, low, high):
     session = start("series")
     session.advance(steps)
-    leading = session.sides.board.view(Look()).curves()[0].measure
+    leading = session.sides.board.view(Look()).charted()[0].name
     assert session.lab.untrained() == {leading: start("series").lab.measures()[leading]}
     assert low <= session.lab.measures()[leading] <= high
 

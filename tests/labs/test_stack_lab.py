@@ -45,7 +45,7 @@ def test_too_few_upper_neurons_cannot_tell_them_apart():
 
 def test_a_transition_that_the_walk_never_takes_can_be_taught_by_hand():
     lab = played(200).labs[0]
-    known = set(lab.marks().usual.tolist())
+    known = set(lab.upper_answers().usual.tolist())
     for number in 3, 6:
         lab.apply(Command("pick", {"number": number}))
         lab.apply(Command("linger"))

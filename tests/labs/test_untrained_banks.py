@@ -21,7 +21,7 @@ from tuisniff.labkit.view import Look
 )
 def test_learning_leaves_the_untrained_level_of_the_leading_chart_behind(lab, data, changes):
     session = start(lab, data and Path(data), None, None, changes)
-    leading = session.sides.board.view(Look()).curves()[0].measure
+    leading = session.sides.board.view(Look()).charted()[0].name
     session.advance(1000)
     untrained = session.lab.untrained()[leading]
     trained = session.lab.measures()[leading]

@@ -117,11 +117,11 @@ def test_the_run_before_an_edit_is_a_dim_line_on_the_same_axes():
 
 def test_the_untrained_level_is_ruled_where_a_naive_learner_scores():
     session = start("layers")
-    curve = session.sides.board.view(Look()).curves()[0]
-    naive = lab(session).measures()[curve.measure]
+    curve = session.sides.board.view(Look()).charted()[0]
+    naive = lab(session).measures()[curve.name]
     session.advance(2000)
-    assert 0.05 < naive != lab(session).measures()[curve.measure]
+    assert 0.05 < naive != lab(session).measures()[curve.name]
     chart = Chart(session, curve.title)
-    (row,) = [y for y, line in enumerate(chart.area.lines) if f"untrained {curve.form.format(naive)}" in line]
+    (row,) = [y for y, line in enumerate(chart.area.lines) if f"untrained {curve.format(naive)}" in line]
     pitch = (chart.high - chart.low) / len(chart.area.lines)
     assert chart.high - (row + 0.5) * pitch == pytest.approx(naive, abs=pitch)

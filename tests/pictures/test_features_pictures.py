@@ -10,7 +10,7 @@ from tests.pictures.reading import Seen, look_at
 from tests.pictures.scenes import scene
 from tuisniff.drawing.colours import BRIGHT, GOLD, PANEL, channels
 from tuisniff.labs.features.galleries import ROOMS
-from tuisniff.labs.features.lab import SCORES
+from tuisniff.labs.features.measures import SCORES
 from tuisniff.labs.features.panes import GLOWS
 
 LARGE = (160, 43)

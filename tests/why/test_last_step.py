@@ -119,5 +119,6 @@ def test_help_has_words_for_every_pane(name):
     session = start(name)
     view, names = session.entry.view_class, set()
     for size, number in product([(80, 20), (200, 50)], range(len(view.VIEWS))):
-        names |= {pane.name for pane, _ in session.sides.board.paint(Canvas(*size), Look(number))}
+        placed = session.sides.board.paint(Canvas(*size), Look(number))
+        names |= {pane.name for pane, _ in placed if not pane.help}
     assert names <= view.PANES.keys()

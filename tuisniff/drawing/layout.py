@@ -19,6 +19,7 @@ class Pane:
     size: int | None = None  # cells along its row or column, frame included; None shares what is left
     weight: float = 1
     axis: bool = False  # whether `paint` is given the bottom edge too, to write an axis on
+    help: str = ""  # what `?` says of it, if its view's `PANES` do not
     is_tool: bool = False  # whether it is the drawing pad, the tuning pane or the inspector
 
 

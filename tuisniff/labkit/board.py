@@ -11,8 +11,8 @@ from tuisniff.drawing.colours import BLUE, BRIGHT, CATEGORIES, DIM, GOLD, TEAL
 from tuisniff.drawing.layout import Layout, Pane, column, frame, leaves, place, row
 from tuisniff.drawing.plots import Level, Line, plot
 from tuisniff.drawing.scales import step_scale, value_scale
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.lab import Lab
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.view import Look, View
 
 SIDES = "AB"
@@ -53,7 +53,7 @@ class Board(NamedTuple):
         sidebar = column(replace(tool, size=None, is_tool=True) if tool else view.stimuli(), size=width)
 
         def charts(beside: int) -> list[Pane]:
-            curves = view.curves()[
+            curves = view.charted()[
                 : max((canvas.width - width) // (NARROWEST_CHART + 8 * (len(views) - 1)) - beside, 1)
             ]
             return [_chart(self.labs, look, *pair) for pair in zip(curves, CURVE_COLOURS, strict=False)]
@@ -99,7 +99,7 @@ class Board(NamedTuple):
     def _panes(self, look: Look, width: int, height: int) -> list[Pane]:
         views = [self.view_class(lab, look.at(side), width, height) for side, lab in enumerate(self.labs)]
         view, learners = views[0], [view.learner() for view in views]
-        charts = [_chart(self.labs, look, *pair) for pair in zip(view.curves(), CURVE_COLOURS, strict=False)]
+        charts = [_chart(self.labs, look, *pair) for pair in zip(view.charted(), CURVE_COLOURS, strict=False)]
         if len(views) == 1:
             sidebar = column(view.stimuli(), size=view.sidebar)
             shown = leaves(view.arrange(sidebar, learners[0], charts + view.recent()))
@@ -128,29 +128,29 @@ def _on_side(layout: Layout, side: int, difference: str) -> Layout:
     return layout
 
 
-def _untrained(labs: list[Lab], curve: Curve) -> list[Level]:
+def _untrained(labs: list[Lab], measure: Measure) -> list[Level]:
     """What each side scored before it learned anything. Sides that scored alike share one level."""
-    scores = [lab.untrained_levels().get(curve.measure) for lab in labs]
-    figures = {curve.form.format(score) for score in scores if score is not None}
+    scores = [lab.untrained_levels().get(measure.name) for lab in labs]
+    figures = {measure.format(score) for score in scores if score is not None}
     levels: list[Level] = []
-    word, shortest = ("by luck", "luck") if curve.by_luck else ("untrained", "naive")
+    word, shortest = ("by luck", "luck") if measure.by_luck else ("untrained", "naive")
     for side, score in zip(SIDES, scores, strict=False):
         if score is not None and len(levels) < len(figures):
             name = word if len(figures) == 1 else f"{side} {word}"
-            levels.append(Level(score, [f" {name} {curve.form.format(score)}", name, shortest]))
+            levels.append(Level(score, [f" {name} {measure.format(score)}", name, shortest]))
     return levels
 
 
-def _chart(labs: list[Lab], look: Look, curve: Curve, colour: int) -> Pane:
+def _chart(labs: list[Lab], look: Look, measure: Measure, colour: int) -> Pane:
     colours = SIDE_COLOURS if len(labs) > 1 else (colour,)
-    now = [lab.measures()[curve.measure] for lab in labs]
+    now = [lab.measures()[measure.name] for lab in labs]
     detail: list[Span] = []
     for value, tint in zip(now, colours, strict=True):
-        detail += [(" · ", DIM), (curve.form.format(value), tint)]
+        detail += [(" · ", DIM), (measure.format(value), tint)]
 
     def paint(canvas: Canvas) -> Text:
         lines = [
-            Line(np.append(lab.curves.steps, lab.step), np.append(lab.curves[curve.measure], value), tint)
+            Line(np.append(lab.curves.steps, lab.step), np.append(lab.curves[measure.name], value), tint)
             for lab, value, tint in zip(labs, now, colours, strict=True)
         ]
         roomy = canvas.width >= 50 and canvas.height >= 10
@@ -158,9 +158,9 @@ def _chart(labs: list[Lab], look: Look, curve: Curve, colour: int) -> Pane:
             for side, difference in enumerate((roomy and differences(labs)) or ["", ""]):
                 name = f"{SIDES[side]} {difference}".strip()
                 lines[side] = lines[side]._replace(name=name, dashed=look.plain and side > 0)
-        if (ghost := look.ghost) and len(ghost.steps) and curve.measure in ghost.measures:
+        if (ghost := look.ghost) and len(ghost.steps) and measure.name in ghost.measures:
             name = "before the edit" if canvas.width >= 30 else "before"
-            lines.append(Line(ghost.steps, ghost[curve.measure], GHOST, look.plain, name, True))
+            lines.append(Line(ghost.steps, ghost[measure.name], GHOST, look.plain, name, True))
         steps = np.concatenate([line.steps for line in lines])
         if steps.max() <= 0:
             canvas.centre((canvas.height - 1) // 2, "no steps yet", DIM)
@@ -169,9 +169,11 @@ def _chart(labs: list[Lab], look: Look, curve: Curve, colour: int) -> Pane:
         across = step_scale(int(steps[steps > 0].min()), int(steps.max()), marks[-1] if marks else 0)
         # The last sample before the axis begins is where each line comes in from.
         shown = [line.values[max(np.searchsorted(line.steps, across.low) - 1, 0) :] for line in lines]
-        levels = _untrained(labs, curve)
-        up = value_scale(np.concatenate([*shown, [level.value for level in levels]]), curve.low, curve.high)
-        plot(canvas, lines, across, up, marks, "%" in curve.form.format(1), levels)
+        levels = _untrained(labs, measure)
+        up = value_scale(
+            np.concatenate([*shown, [level.value for level in levels]]), measure.low, measure.high
+        )
+        plot(canvas, lines, across, up, marks, "%" in measure.format(1), levels)
         return ""
 
-    return Pane(curve.title, paint, detail[1:], axis=True)
+    return Pane(measure.title, paint, detail[1:], axis=True, help=measure.help)

@@ -1,7 +1,6 @@
 """A lab's measures over time, in bounded memory however long it runs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,18 +9,6 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import State, attributes, frozen
 
 CAPACITY = 256
-
-
-@dataclass(frozen=True)
-class Curve:
-    """How one measure is charted."""
-
-    measure: str
-    title: str
-    form: str = "{:.0%}"
-    low: float | None = 0  # None follows the values. The scale also grows to hold any that pass an end
-    high: float | None = 1
-    by_luck: bool = False  # whether its untrained level counts naive answers, which the curve itself does not
 
 
 class Curves:

@@ -15,6 +15,7 @@ from tuisniff.core.parameters import Parameters, Settings, Size
 from tuisniff.core.state import Ranges, State, unnest
 from tuisniff.labkit.commands import Command, Extra, call, verb, verbs_of
 from tuisniff.labkit.curves import Curves
+from tuisniff.labkit.measure import Measure, Measures
 from tuisniff.labkit.source import Source
 from tuisniff.models.custom.files import Scripts, muted
 
@@ -59,7 +60,7 @@ class Lab(ABC, Generic[Shown]):
 
     SOURCE: type[Shown]
     PARAMETERS: Parameters  # the learner's: compared sides may differ in these
-    MEASURES: tuple[str, ...]
+    MEASURES: tuple[str, ...]  # a `Measures`, or else bare names, whose values `measures` must then give
     NOTES: ClassVar[tuple[str, ...]] = ()  # attributes kept only for display and measures
     EXTRAS: ClassVar[tuple[Extra, ...]] = ()
     RULE: ClassVar[str] = "rule"  # the parameter that `m` steps through, if the lab has it
@@ -89,11 +90,16 @@ class Lab(ABC, Generic[Shown]):
     def build(self) -> None:
         """Make a naive `learner`, and give each of `NOTES` its first value."""
 
-    @abstractmethod
-    def measures(self) -> dict[str, float]:
-        """A finite number for each of `MEASURES`. Measuring disturbs neither the learner nor the source."""
-
     # What it may redefine.
+
+    def measures(self) -> dict[str, float]:
+        """Return a finite number for each of `MEASURES`, changing neither the learner nor the source.
+
+        Each measure's function is given the lab. Redefine this to give them something else.
+        """
+        if not isinstance(self.MEASURES, Measures):
+            raise NotImplementedError("a lab whose MEASURES are bare names must define measures()")
+        return self.MEASURES.take(self)
 
     @property
     def meaningless(self) -> tuple[str, ...]:
@@ -184,6 +190,12 @@ class Lab(ABC, Generic[Shown]):
     @property
     def learner_settings(self) -> Settings:
         return {name: value for name, value in self.settings.items() if name in self.PARAMETERS}
+
+    def declared_measures(self) -> list[Measure]:
+        """Return the declaration of each of `MEASURES`. A bare name gets a plain one."""
+        if isinstance(self.MEASURES, Measures):
+            return list(self.MEASURES.declared.values())
+        return [Measure.undeclared(name) for name in self.MEASURES]
 
     def meaningful_measures(self) -> dict[str, float]:
         meaningless = self.meaningless

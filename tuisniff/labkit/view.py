@@ -13,8 +13,9 @@ from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import GREYS, shade
 from tuisniff.drawing.layout import Layout, Pane, column, row
 from tuisniff.drawing.pictures import Viewport, show, shrink
-from tuisniff.labkit.curves import Curve, Curves
+from tuisniff.labkit.curves import Curves
 from tuisniff.labkit.lab import Lab
+from tuisniff.labkit.measure import Measure
 
 Shown = TypeVar("Shown", bound=Lab)
 
@@ -56,7 +57,7 @@ class View(ABC, Generic[Shown]):
     SUBJECT: ClassVar[str] = ""  # one line on what the lab is
     HINT: ClassVar[str] = "Press ‹space› to watch it learn"  # for a newcomer; it fits 78 columns
     GUIDE: ClassVar[str] = ""  # a few paragraphs for the help screen
-    PANES: ClassVar[Mapping[str, str]] = {}  # by a pane's name, what `?` says first while it is in focus
+    PANES: ClassVar[Mapping[str, str]] = {}  # what `?` says of each pane but the charts, by the pane's name
     VIEWS: ClassVar[tuple[str, ...]] = ("usual",)  # what `v` steps through
     KEEPING: ClassVar[str] = "It goes right after the patterns in use"  # what becomes of a kept drawing
     PLAIN_VIEW: ClassVar[int] = 0  # which of them comes first where there are few colours
@@ -77,13 +78,9 @@ class View(ABC, Generic[Shown]):
         """The sidebar. The drawing pad, the inspector and the tuning pane take its place."""
         return Pane("Input", lambda canvas: show(canvas, self.lab.source.pad, self.pad_colours))
 
-    def curves(self) -> list[Curve]:
+    def charted(self) -> list[Measure]:
         """The measures to chart, the most telling first."""
-        return [
-            Curve(name, name.replace("_", " ").capitalize(), "{:.3g}", high=None)
-            for name in self.lab.MEASURES
-            if name not in self.lab.meaningless
-        ]
+        return [each for each in self.lab.declared_measures() if each.name not in self.lab.meaningless]
 
     def recent(self) -> list[Pane]:
         """Panes to set beside the curves."""
@@ -107,15 +104,15 @@ class View(ABC, Generic[Shown]):
 
     def sentence(self, fast: bool) -> str:
         """What the last step did or, when steps are too `fast` to read, how things stand."""
-        measures = self.lab.measures()
-        return " · ".join(f"{c.title} {c.form.format(measures[c.measure])}" for c in self.curves()[:3])
+        values = self.lab.measures()
+        return " · ".join(f"{each.title} {each.format(values[each.name])}" for each in self.charted()[:3])
 
     def changes(self, before: dict[str, float], after: dict[str, float]) -> list[str]:
         """How each charted measure went from one set of values to another, in a few words."""
         return [
-            f"{c.title.lower()} {c.form.format(before[c.measure])} → {c.form.format(after[c.measure])}"
-            for c in self.curves()
-            if c.measure in before and c.measure in after
+            f"{each.title.lower()} {each.format(before[each.name])} → {each.format(after[each.name])}"
+            for each in self.charted()
+            if each.name in before and each.name in after
         ]
 
     def answer(self, drawing: np.ndarray) -> str:

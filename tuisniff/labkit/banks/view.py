@@ -1,6 +1,7 @@
 """What any lab shows of a bank that is shown patterns."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import ClassVar
 
@@ -12,9 +13,15 @@ from tuisniff.drawing.layout import Pane, key
 from tuisniff.drawing.pictures import Viewport, show
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks import panes
-from tuisniff.labkit.banks.watch import BankWatch
-from tuisniff.labkit.curves import Curve
+from tuisniff.labkit.banks.watch import (
+    BankWatch,
+    accuracy,
+    held,
+    mismatch,
+    recruited,
+)
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.pattern_view import PatternView, greys, pair, pair_height
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.view import Shown
@@ -72,16 +79,13 @@ class BankPanes(PatternView[Shown]):
         expectations = tile(bank.expectations[neurons])
         return panes.neuron_colours(expectations, bank.confidence[neurons], bank.naive[neurons]), []
 
-    def curves(self) -> list[Curve]:
-        lab = self.lab
-        recruited = Curve("recruited", "Recruited", "{:.0f}", high=self.units)
+    def charted(self) -> list[Measure]:
         if self.patterns.photograph is not None:
-            return [Curve("mismatch", "Mismatch", high=0.5), recruited]
-        accuracy = Curve("accuracy", "Accuracy", by_luck=True)
+            return [mismatch, replace(recruited, high=self.units)]
         judged = len(self.watch.judged)
-        if judged < lab.settings["use_first"] or judged > 4 * self.units:
-            return [accuracy, Curve("mismatch", "Mismatch", high=0.5)]  # too many patterns to hold
-        return [Curve("held", "Held", f"{{:.0f}}/{judged}", high=judged), accuracy]
+        if judged < self.lab.settings["use_first"] or judged > 4 * self.units:
+            return [accuracy, mismatch]  # too many patterns to hold
+        return [replace(held, form=f"{held.form}/{judged}", high=judged), accuracy]
 
     @property
     def _classes(self) -> np.ndarray:

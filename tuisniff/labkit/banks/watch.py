@@ -1,6 +1,7 @@
-"""Watching a bank that is shown patterns: who won lately, and how well it knows them."""
+"""Watching a bank that is shown patterns: who won lately, and the measures of how well it knows them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from tuisniff.core.state import Ranges, State, shifted
 from tuisniff.labkit.banks.measures import Signs, nearest, resembles, spread
 from tuisniff.labkit.lab import cached_for_step
+from tuisniff.labkit.measure import Measures, measure
 from tuisniff.labkit.sources.patterns import RECENT, PatternSource
 from tuisniff.models.bank import RULES, NeuronBank
 from tuisniff.models.primitives.luck import Luck
@@ -36,7 +38,6 @@ def most_probes(bank: NeuronBank) -> int:
 
 class BankWatch:
     STATE = ("winners", "confidence_before", "was_naive")
-    MEASURES = ("held", "accuracy", "mismatch", "recruited")
 
     def __init__(self, bank: NeuronBank, source: PatternSource, memo: dict[object, Any]) -> None:
         self.bank = bank
@@ -116,7 +117,7 @@ class BankWatch:
         taken = np.bincount(self.answers()) > 0
         return self.bank.expectations[np.flatnonzero(taken)], (taken.cumsum() - 1)[self.answers()]
 
-    def _rightly_answered(self) -> np.ndarray:
+    def rightly_answered(self) -> np.ndarray:
         """For each probe, whether the expectation of its neuron, naive or not, is nearest to its class."""
         classes = self.source.patterns.classes
         expectations, which = self._answering()
@@ -124,29 +125,95 @@ class BankWatch:
         meanings = self.judged[nearest(expectations, judged)][which]
         return classes[meanings] == classes[self._probed]
 
+    def misses(self) -> np.ndarray:
+        """(probes, pixels): how far each probe is from the expectation of the neuron that answers it."""
+        expectations, which = self._answering()
+        return np.abs(expectations[which] - self.source.now(self._probes))
+
     @cached_for_step
     def measures(self) -> dict[str, float]:
-        naive = self.bank.naive
-        answers = self.answers()
-        expectations, which = self._answering()
-        misses = np.abs(expectations[which] - self.source.now(self._probes))
-        right = self._rightly_answered() & ~naive[answers]
-        scored = self.source.scored
-        return {
-            "held": int(self.holds().sum()) if "held" in scored else 0,
-            "accuracy": float(right.mean()) if "accuracy" in scored else 0.0,
-            "mismatch": float(misses.mean()) / 2,
-            "recruited": int((~naive).sum()),
-        }
+        return BANK_MEASURES.take(self)
 
     def by_luck(self) -> dict[str, float]:
         """The accuracy if naive neurons' answers counted. Scattered at random, they can score well."""
-        return (
-            {"accuracy": float(self._rightly_answered().mean())} if "accuracy" in self.source.scored else {}
-        )
+        return {"accuracy": float(self.rightly_answered().mean())} if "accuracy" in self.source.scored else {}
 
     def arrays(self) -> State:
         return {"expectations": self.bank.expectations, "confidence": self.bank.confidence}
 
     def ranges(self) -> Ranges:
         return {"notes.winners": (-1, self.bank.neurons - 1)}
+
+
+@measure(
+    form="{:.0f}",
+    high=None,
+    help="How many patterns have a sure neuron with every one of their pixels right.",
+)
+def held(watch: BankWatch) -> int:
+    """The patterns in use for which some neuron, with a confidence of 0.7 or more, has the right sign at
+    every pixel. Pixels within 0.1 of mid grey do not count.
+    """
+    if "held" not in watch.source.scored:
+        return 0
+    return int(watch.holds().sum())
+
+
+@measure(
+    by_luck=True,
+    help="How often a noisy pattern is answered by a neuron that stands for it. A naive neuron's answer "
+    "counts as wrong. The untrained level is what naive neurons would score if theirs counted.",
+)
+def accuracy(watch: BankWatch) -> float:
+    """The share of noisy probes that are answered by a neuron that is not naive, and whose expectation is
+    nearest to a pattern of the probe's class.
+    """
+    if "accuracy" not in watch.source.scored:
+        return 0.0
+    by_naive_neuron = watch.bank.naive[watch.answers()]
+    return float((watch.rightly_answered() & ~by_naive_neuron).mean())
+
+
+@measure(
+    high=0.5,
+    help="How far the answering neuron's picture is from the input, on average. White against black is 100%.",
+)
+def mismatch(watch: BankWatch) -> float:
+    """The mean difference between a probe and its neuron's expectation, as a share of the range from white
+    to black. The plane calls it Error.
+    """
+    return float(watch.misses().mean()) / 2
+
+
+# `mismatch` as it is charted where the patterns are points in a plane.
+quantisation_error = replace(
+    mismatch,
+    label="Error",
+    form="{:.1%}",
+    high=None,
+    help="The quantisation error: how far an input lies from the neuron that answers it, along an average "
+    "column, as a share of that column's range.",
+)
+
+
+@measure(form="{:.0f}", high=None, help="How many neurons have learned something.")
+def recruited(watch: BankWatch) -> int:
+    """The neurons that are not naive."""
+    return int((~watch.bank.naive).sum())
+
+
+BANK_MEASURES = Measures(
+    held,
+    accuracy,
+    mismatch,
+    recruited,
+    details="""
+    The level that the chart of `accuracy` marks as "by luck" is what naive neurons would score if their
+    answers counted. Those of `classic` are scattered at random, and so can score well.
+
+    A probe is `clip(pattern + noise * uniform(-2, 2), -1, 1)`, as any input is. There are about 256, or as
+    few as 16 in a very large bank. Under a rule that is not built in, a bank of over 5,000 dendrites has at
+    most 96. A set of more than 1,000 patterns is sampled. A photograph has no classes, so it has no `held`
+    or `accuracy`. A cloud has no `held`, and has `accuracy` only if nine points in ten have a class.
+    """,
+)

@@ -26,9 +26,6 @@ class Marks:
     false_alarms: float = 0.0
     auroc: float = 0.5
 
-    def measures(self) -> dict[str, float]:
-        return {"caught": self.caught, "false_alarms": self.false_alarms, "auroc": self.auroc}
-
 
 def sit(learner: ErrorMap, album: Album | None, paper: Paper, masks: np.ndarray) -> Marks:
     maps = [*map(learner.rule_scores, paper.greys)]

@@ -13,6 +13,7 @@ from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labs.anomaly import exam
 from tuisniff.labs.anomaly.album import Album
 from tuisniff.labs.anomaly.detector import Detector, grey
+from tuisniff.labs.anomaly.measures import EXAM_MEASURES, MEASURES, VERDICT_MEASURES
 from tuisniff.labs.anomaly.paper import Paper
 from tuisniff.labs.anomaly.source import ExampleSource
 from tuisniff.labs.anomaly.verdict import Finding, Limits
@@ -37,7 +38,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
     KIND = kinds.ERROR_MAP
     SOURCE = ExampleSource
     PARAMETERS = ErrorMap.PARAMETERS
-    MEASURES = ("caught", "false_alarms", "auroc", "score", "threshold")
+    MEASURES = MEASURES
     EXTRAS = (
         Extra("Probe with an extra line", Command("inject", {"fault": "extra line"}), key="h", hint="line"),
         Extra("Probe with a missing line", Command("inject", {"fault": "missing line"}), key="j", hint="gap"),
@@ -124,7 +125,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
     def untrained(self) -> dict[str, float]:
         """The exam, sat by an error map that has seen nothing. A texture layer cannot exist until it has."""
         self._naive_marks = self._naive_marks or self._examine_naive()
-        return self._naive_marks.measures()
+        return EXAM_MEASURES.take(self._naive_marks)
 
     def _examine_naive(self) -> exam.Marks:
         try:
@@ -196,9 +197,8 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
 
     def measures(self) -> dict[str, float]:
         finding = self.finding()
-        if finding is None:
-            return self.untrained() | {"score": 0.0, "threshold": 0.0}
-        return self.marks.measures() | {"score": finding.score, "threshold": finding.threshold}
+        examined = self.untrained() if finding is None else EXAM_MEASURES.take(self.marks)
+        return examined | VERDICT_MEASURES.take(finding)
 
     def warm_up(self) -> None:
         super().warm_up()

@@ -9,8 +9,8 @@ from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.colours import BRIGHT, HEAT, PINK, shade
 from tuisniff.drawing.layout import Layout, Pane, column, key, leaves, row
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.view import Inspect, View
 from tuisniff.labs.anomaly import panes
 from tuisniff.labs.anomaly.detector import grey
@@ -27,6 +27,7 @@ from tuisniff.labs.anomaly.heatmaps import (
     span,
 )
 from tuisniff.labs.anomaly.lab import AnomalyLab
+from tuisniff.labs.anomaly.measures import auroc, caught, false_alarms
 from tuisniff.labs.anomaly.specimens import Specimens
 from tuisniff.labs.anomaly.verdict import Finding
 from tuisniff.stimuli.depth import as_floats
@@ -190,9 +191,8 @@ class AnomalyView(View[AnomalyLab]):
         self._paint(heatmap, shade(heatmap.sample(values), HEAT, 0, max(3 * float(values.mean()), 1e-12)))
         return key(HEAT, "easy", "hard")
 
-    def curves(self) -> list[Curve]:
-        curves = [Curve("caught", "Faults found"), Curve("false_alarms", "False alarms", high=0.25)]
-        return [*curves, Curve("auroc", "Pixel AUROC", "{:.2f}", 0.5)] if self.width >= 130 else curves
+    def charted(self) -> list[Measure]:
+        return [caught, false_alarms, auroc] if self.width >= 130 else [caught, false_alarms]
 
     def recent(self) -> list[Pane]:
         unseen = self.lab.marks.unseen_scores

@@ -7,7 +7,11 @@ import numpy as np
 
 from tuisniff.core.parameters import Parameters
 from tuisniff.core.state import Ranges, State
-from tuisniff.labkit.banks.watch import BankWatch, warm_up
+from tuisniff.labkit.banks.watch import (
+    BANK_MEASURES,
+    BankWatch,
+    warm_up,
+)
 from tuisniff.labkit.commands import verb
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.cloud import PatternsOrPoints
@@ -21,7 +25,7 @@ NEURONS = replace(NeuronBank.PARAMETERS["neurons"], high=10_000)
 class BankLab(ScriptedLab[PatternSource]):
     SOURCE = PatternsOrPoints
     PARAMETERS = Parameters(*NeuronBank.PARAMETERS, NEURONS)
-    MEASURES = BankWatch.MEASURES
+    MEASURES = BANK_MEASURES
     KIND = kinds.BANK
 
     def build(self) -> None:

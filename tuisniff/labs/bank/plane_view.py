@@ -1,5 +1,6 @@
 """What the bank lab shows in place of pictures, when its patterns are points."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -23,8 +24,9 @@ from tuisniff.drawing.layout import Layout, Pane, column, row
 from tuisniff.labkit.banks import panes
 from tuisniff.labkit.banks.measures import spread
 from tuisniff.labkit.banks.view import BankPanes
+from tuisniff.labkit.banks.watch import accuracy, quantisation_error, recruited
 from tuisniff.labkit.board import NARROWEST_CHART
-from tuisniff.labkit.curves import Curve
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.pattern_view import category
 from tuisniff.labkit.sources.cloud import PAD, Cloud, CloudSource
 from tuisniff.labkit.sources.pattern_set import PatternSet
@@ -199,11 +201,10 @@ class PlanePanes(BankPanes[BankLab]):
             return f"↕ {len(counts):,} classes"
         return f"{counted(cloud.filled, 'gap')} filled" if cloud.filled else ""
 
-    def curves(self) -> list[Curve]:
-        error = Curve("mismatch", "Error", "{:.1%}", high=None)
-        recruited = Curve("recruited", "Recruited", "{:.0f}", high=self.units)
-        accuracy = Curve("accuracy", "Accuracy", by_luck=True)
-        return [error, accuracy if self.source.cloud.named else recruited]
+    def charted(self) -> list[Measure]:
+        if self.source.cloud.named:
+            return [quantisation_error, accuracy]
+        return [quantisation_error, replace(recruited, high=self.units)]
 
     @property
     def _classes(self) -> np.ndarray:

@@ -11,12 +11,11 @@ from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.sources.shapes import RECENT, ShapeSource
-from tuisniff.labs.features.measures import KNOWN, best_feature_f1, f1_table, votes
+from tuisniff.labs.features.measures import MEASURES, LayerScores, best_feature_f1, f1_table, votes
 from tuisniff.labs.features.portraits import Portraits
 from tuisniff.models.custom.files import muted
 from tuisniff.models.features import FeatureHierarchy
 
-SCORES = ("strokes_f1", "corners_f1", "shapes_f1")  # by layer
 FEWEST = 40  # steps from which anything is scored
 TRIAL = 160  # frames that are scored in their place until there have been that many
 
@@ -43,7 +42,7 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
     KIND = FeatureHierarchy.KIND
     SOURCE = ShapeSource
     PARAMETERS = FeatureHierarchy.PARAMETERS
-    MEASURES = (*SCORES[::-1], "known")
+    MEASURES = MEASURES
     NOTES = ("fired",)
     EXTRAS = (
         Extra("Rub out part of this shape", Command("rub_out"), key="H", hint="rub out"),
@@ -123,9 +122,8 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
         else:
             fired, shown, _ = self._recent()
             f1 = self.signs().f1
-        scores = best_feature_f1(fired, shown, self.learner.layers[::-1])
-        known = (f1[:, self.learner.layers[-1]].max(axis=1) >= KNOWN).sum()
-        return dict(zip(self.MEASURES, [*scores, int(known)], strict=True))
+        strokes, corners, shapes = best_feature_f1(fired, shown, self.learner.layers)
+        return MEASURES.take(LayerScores(strokes, corners, shapes, f1[:, self.learner.layers[-1]]))
 
     def _trial(self) -> tuple[np.ndarray, np.ndarray]:
         """Who fires for frames that are not learned from, and which of the names each has."""

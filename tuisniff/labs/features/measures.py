@@ -1,6 +1,10 @@
 """How well features signal shapes. The shapes' names are used here alone: the network never sees them."""
 
+from typing import NamedTuple
+
 import numpy as np
+
+from tuisniff.labkit.measure import Measures, measure
 
 KNOWN = 0.8  # the F1 from which a shape counts as having a feature of its own
 
@@ -32,3 +36,51 @@ def votes(fired: np.ndarray, table: np.ndarray) -> np.ndarray:
 def winners(support: np.ndarray) -> np.ndarray:
     """The shape with the most support in each frame, or -1 where none has any."""
     return np.where(support.max(axis=-1) > 0, support.argmax(axis=-1), -1)
+
+
+class LayerScores(NamedTuple):
+    """What the lab's measures are taken from."""
+
+    strokes: float  # each layer's `best_feature_f1`
+    corners: float
+    shapes: float
+    top_f1: np.ndarray  # (shapes, top features): the top layer's part of the `f1_table`
+
+
+@measure(label="Shapes score", form="{:.2f}")
+def shapes_f1(scores: LayerScores) -> float:
+    """The F1 with which the top layer's best feature for a shape signals that shape, averaged over the
+    shapes.
+    """
+    return scores.shapes
+
+
+@measure(label="Corners score", form="{:.2f}")
+def corners_f1(scores: LayerScores) -> float:
+    """The same as `shapes_f1`, for layer 2."""
+    return scores.corners
+
+
+@measure(label="Strokes score", form="{:.2f}")
+def strokes_f1(scores: LayerScores) -> float:
+    """The same as `shapes_f1`, for layer 1."""
+    return scores.strokes
+
+
+@measure(form="{:.0f}", high=None)
+def known(scores: LayerScores) -> int:
+    """The shapes that have a top feature with an F1 of at least 0.8."""
+    return int((scores.top_f1.max(axis=1) >= KNOWN).sum())
+
+
+SCORES = Measures(strokes_f1, corners_f1, shapes_f1)  # by layer
+MEASURES = Measures(
+    shapes_f1,
+    corners_f1,
+    strokes_f1,
+    known,
+    introduction="""
+    These are taken over the last 600 steps. Before step 40, they are taken on 160 frames that are not
+    learned from.
+    """,
+)

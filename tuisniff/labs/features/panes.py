@@ -15,7 +15,8 @@ from tuisniff.labkit.commands import Command
 from tuisniff.labkit.pattern_view import category
 from tuisniff.labkit.view import Inspect, Look
 from tuisniff.labs.features.galleries import BLACK, ROOMS, SIGNAL, Gallery, heard_by
-from tuisniff.labs.features.lab import SCORES, Answer, FeaturesLab
+from tuisniff.labs.features.lab import Answer, FeaturesLab
+from tuisniff.labs.features.measures import SCORES
 
 FILLED = 0.5  # how much of the top layer must expect a pixel for it to be filled in
 GLOWS = (0x0087FF, 0x008787, 0x5F005F)  # where each layer fires

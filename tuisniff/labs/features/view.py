@@ -12,15 +12,15 @@ from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, PINK
 from tuisniff.drawing.layout import Layout, Pane, column, row
 from tuisniff.drawing.pictures import mosaic, show
 from tuisniff.drawing.tiles import Tiles, paint_thumbnails
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.sources.shapes import ShapeSource
 from tuisniff.labkit.view import Inspect, View
 from tuisniff.labs.features import panes
 from tuisniff.labs.features.galleries import BLACK, ROOMS, Gallery
-from tuisniff.labs.features.lab import SCORES, Answer, FeaturesLab
-from tuisniff.labs.features.measures import KNOWN
+from tuisniff.labs.features.lab import Answer, FeaturesLab
+from tuisniff.labs.features.measures import KNOWN, SCORES, corners_f1, shapes_f1, strokes_f1
 from tuisniff.stimuli.thinning import BOX
 
 HELP = read_help(__file__)
@@ -108,8 +108,8 @@ class FeaturesView(View[FeaturesLab]):
         )
         return column(shown, replace(listed, size=min(in_use + 2, self.height - rows - 8, 14)), scores)
 
-    def curves(self) -> list[Curve]:
-        return [Curve(SCORES[n], f"{ROOMS[n].name} score", "{:.2f}") for n in (2, 1, 0)]
+    def charted(self) -> list[Measure]:
+        return [shapes_f1, corners_f1, strokes_f1]
 
     # The panes.
 

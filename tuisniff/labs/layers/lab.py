@@ -9,7 +9,7 @@ from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.movie import MovieSource
-from tuisniff.labs.layers.measures import Score, scores
+from tuisniff.labs.layers.measures import MEASURES, Score, scores
 from tuisniff.labs.layers.tally import Tally
 from tuisniff.models.custom.files import muted
 from tuisniff.models.layers import IntraLearningNetwork
@@ -24,7 +24,7 @@ class LayersLab(ScriptedLab[MovieSource]):
     SOURCE = MovieSource
     KIND = IntraLearningNetwork.KIND
     PARAMETERS = IntraLearningNetwork.PARAMETERS
-    MEASURES = ("f1", "control", "firing", "alive", "f1_layer_1", "f1_layer_2", "f1_layer_3")
+    MEASURES = MEASURES
     EXTRAS = (
         Extra("Switch the integrators off, or on", Command("switch", {"name": "integrators"})),
         Extra("Put your drawing away", Command("put_away")),
@@ -68,10 +68,10 @@ class LayersLab(ScriptedLab[MovieSource]):
         return [score._replace(alive=so_far.alive) for score, so_far in zip(tried, tallied, strict=True)]
 
     def measures(self) -> dict[str, float]:
-        return self._named(self.scores())
+        return MEASURES.take(self.scores())
 
     def untrained(self) -> dict[str, float]:
-        levels = self._named(self._trial(self._naive_network()))
+        levels = MEASURES.take(self._trial(self._naive_network()))
         del levels["alive"]  # a trial is too short to tell
         return levels
 
@@ -81,11 +81,6 @@ class LayersLab(ScriptedLab[MovieSource]):
         frames = scatter(frames, self.settings["noise"] / 100, self.seed, 0)
         with muted():
             return scores(network, network.rehearse(frames))
-
-    def _named(self, scores: list[Score]) -> dict[str, float]:
-        whole, *layers = scores
-        values = whole.f1, whole.control, whole.firing, whole.alive, *(layer.f1 for layer in layers)
-        return dict(zip(self.MEASURES, values, strict=True))
 
     def arrays(self) -> State:
         return super().arrays() | {"targets": self.learner.targets, "skill": self.tally.skill()}

@@ -13,13 +13,13 @@ from tuisniff.drawing.layout import Layout, Pane, column, leaves, row
 from tuisniff.drawing.pictures import Picture, shrink
 from tuisniff.drawing.tiles import paint_thumbnails
 from tuisniff.labkit.commands import Command
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.view import Inspect, View
 from tuisniff.labs.layers import guesses, maps
 from tuisniff.labs.layers.inspector import NEURON, TARGET, describe, paint_neuron
 from tuisniff.labs.layers.lab import LayersLab
-from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS, outcomes
+from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS, alive, f1_layer_1, firing, outcomes
 from tuisniff.models.layers.wiring import FAST, SLOW
 from tuisniff.stimuli.movies import CLIP, DIRECTION_NAMES, MOVING, movie
 
@@ -190,13 +190,9 @@ class LayersView(View[LayersLab]):
             if network.layer_of(neuron) == number:
                 picture.mark(*maps.seat(network.layers[number], neuron), glyph, ink)
 
-    def curves(self) -> list[Curve]:
-        return [
-            # Random weights fire whole regions of the deeper layers together, which scores as well as skill.
-            Curve("f1_layer_1", "Score", "{:.2f}", high=0.4),
-            Curve("alive", "Neurons in use"),
-            Curve("firing", "Firing at once", "{:.2%}", high=0.02),
-        ]
+    def charted(self) -> list[Measure]:
+        # Random weights fire whole regions of the deeper layers together, which scores as well as skill.
+        return [f1_layer_1, alive, firing]
 
     # The inspector's units are the neurons that are not pixels.
 

@@ -1,18 +1,35 @@
-"""A test for any model that recalls: how much of the damage to a pattern does it mend?
+"""The model lab's measures: a model's own and, if it recalls, how much damage to a pattern it mends.
 
 A model that only hands back its input recalls every clean pattern, but mends nothing.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from tuisniff.labkit.banks.measures import GREY, spread
+from tuisniff.labkit.measure import Measure, Measures, measure
 
 RECALL = "Recall"  # a model that has an input-sized picture of this name is tested
 FLIPPED = 0.12  # the share of a probe's pixels that are wrong: three of 25
 MOST_PROBES = 6
 PROBED_WEIGHTS = 2**16  # a recall may take time for each pair of pixels, so large patterns get fewer probes
+
+
+# The manual's definitions of the measures that bundled models bring.
+BUNDLED_DEFINITIONS = {
+    "recalled": "The bundled Hopfield network's: the share of clean patterns that come through a recall with "
+    "every pixel right. Untrained, it hands back its input, and so scores 1."
+}
+
+
+class WrongPixels(NamedTuple):
+    """How many pixels of the damaged patterns have the wrong sign, before and after they are recalled."""
+
+    before: int
+    after: int
 
 
 class Damage:
@@ -26,12 +43,40 @@ class Damage:
         flipped = np.random.default_rng(seed).permuted(np.tile(flipped, (probes, 1)), axis=1)
         self.damaged = np.where(flipped, -self.clean, self.clean)
 
-    def mended(self, recall: Callable[[np.ndarray], np.ndarray]) -> float:
-        """The share by which a recall lessens the wrong pixels, or 0 if it does not."""
-        before = self._wrong(self.damaged)
-        after = self._wrong(np.array([recall(x) for x in self.damaged]))
-        return max(1 - after / before, 0.0) if before else 0.0
+    def wrong_pixels(self, recall: Callable[[np.ndarray], np.ndarray]) -> WrongPixels:
+        recalled = np.array([recall(x) for x in self.damaged])
+        return WrongPixels(before=self._wrong(self.damaged), after=self._wrong(recalled))
 
     def _wrong(self, pictures: np.ndarray) -> int:
         has_sign = np.abs(self.clean) > GREY
         return int(np.count_nonzero(has_sign & (np.sign(pictures) != np.sign(self.clean))))
+
+
+@measure(
+    help="The model is given patterns with an eighth of their pixels flipped. This is how many fewer are "
+    "wrong in its Recall. A model that only hands back its input mends nothing."
+)
+def mended(wrong: WrongPixels) -> float:
+    """Up to six probes have 12% of their pixels flipped. This is the share by which `Recall` has fewer wrong
+    signs than they had, or 0 if it has more.
+    """
+    return max(1 - wrong.after / wrong.before, 0.0) if wrong.before else 0.0
+
+
+def own_measure(name: str) -> Measure:
+    """Declare a measure that a model's code gives by name. Nothing is known of its range."""
+    return replace(Measure.undeclared(name), low=None, definition=BUNDLED_DEFINITIONS.get(name, ""))
+
+
+def measures_of_model(own_names: tuple[str, ...], is_tested: bool) -> Measures:
+    """Return a model's own measures, followed by `mended` if its recall is tested."""
+    declared = [own_measure(name) for name in own_names]
+    if is_tested:
+        declared.append(mended)
+    return Measures(
+        *declared,
+        introduction="""
+        A model brings its own measures. The lab adds `mended` if it has a picture called `Recall`, of the
+        input's size.
+        """,
+    )

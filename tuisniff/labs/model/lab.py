@@ -10,7 +10,7 @@ from tuisniff.labkit.banks.measures import spread
 from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import PatternSource
-from tuisniff.labs.model.damage import RECALL, Damage
+from tuisniff.labs.model.damage import RECALL, Damage, measures_of_model, mended
 from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.kinds import MODEL
 from tuisniff.models.custom.mistakes import Mistake
@@ -40,8 +40,8 @@ class ModelLab(ScriptedLab[PatternSource]):
         self.learner = CustomModel(model, self.source.clean.size, self.seed, **settings)
         self.prepare()
         self.own_measures = tuple(self.learner.measures(self._patterns))
-        self.is_tested = "mended" not in self.own_measures and self._can_recall()
-        self.MEASURES = (*self.own_measures, "mended") if self.is_tested else self.own_measures
+        self.is_tested = mended.name not in self.own_measures and self._can_recall()
+        self.MEASURES = measures_of_model(self.own_measures, self.is_tested)
 
     def _can_recall(self) -> bool:
         with suppress(Mistake):  # one in `pictures` is told when they are painted
@@ -66,7 +66,7 @@ class ModelLab(ScriptedLab[PatternSource]):
                 "measures must return the same names every time", "def measures("
             )
         if self.is_tested:
-            measured["mended"] = self._damage.mended(self._recall)
+            measured[mended.name] = mended.function(self._damage.wrong_pixels(self._recall))
         return measured
 
     def pictures(self, x: np.ndarray) -> dict[str, np.ndarray]:

@@ -9,10 +9,11 @@ from tuisniff.drawing.colours import BRIGHT, DIM, DIVERGING, GREYS, PINK, TEAL, 
 from tuisniff.drawing.layout import Layout, Pane, column, key, row
 from tuisniff.drawing.pictures import Picture, show
 from tuisniff.drawing.tiles import Tiles
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.pattern_view import PatternView
 from tuisniff.labkit.view import Inspect
+from tuisniff.labs.model.damage import mended, own_measure
 from tuisniff.labs.model.lab import ModelLab
 
 HELP = read_help(__file__)
@@ -71,12 +72,9 @@ class ModelView(PatternView[ModelLab]):
         if self.look.selected is not None:
             picture.mark(*divmod(self.look.selected, shape[1]), "◆", PINK)
 
-    def curves(self) -> list[Curve]:
-        own = [
-            Curve(name, name.replace("_", " ").capitalize(), "{:.3g}", None, None)
-            for name in self.lab.own_measures
-        ]
-        return [Curve("mended", "Mended"), *own] if self.lab.is_tested else own
+    def charted(self) -> list[Measure]:
+        own = [own_measure(name) for name in self.lab.own_measures]
+        return [mended, *own] if self.lab.is_tested else own
 
     @property
     def units(self) -> int:

@@ -7,8 +7,8 @@ import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
-from tuisniff.labs.pooling.measures import SCORES, Exam, anomalies_of, mean_anomaly
-from tuisniff.labs.pooling.stints import stints
+from tuisniff.labs.pooling.measures import MEASURES, SCORES, Exam, Observations, anomalies_of
+from tuisniff.labs.pooling.stints import count_stints
 from tuisniff.models.custom.files import muted
 from tuisniff.models.pooler import TemporalPooler
 from tuisniff.stimuli.sequences import BITS
@@ -65,10 +65,10 @@ class UntrainedControl:
         pooler = TemporalPooler(BITS, seed=self._seed, **self._settings)
         exam = self._make_exam()
         report = exam.report(pooler)
-        measures = {name: getattr(report, name) for name in SCORES}
+        scores = {name: getattr(report, name) for name in SCORES}
 
         # The other measures are tallies of recent steps, for which a rehearsal stands in.
         trace = pooler.rehearse(exam.test.bits)
-        measures["anomaly"] = mean_anomaly(anomalies_of(trace))
-        measures |= stints(trace.columns[:, -1], exam.test.tape, exam.dwell)
+        stints = count_stints(trace.columns[:, -1], exam.test.tape, exam.dwell)
+        measures = MEASURES.take(Observations(scores, anomalies_of(trace), stints))
         return Scores(measures, report.similarity)

@@ -16,20 +16,21 @@ from tuisniff.labs.pooling.controls import UntrainedControl
 from tuisniff.labs.pooling.lanes import arranged
 from tuisniff.labs.pooling.measures import (
     IN_GAP,
+    MEASURES,
     NO_GUESS,
     RECOGNISED,
     SCORES,
     Exam,
+    Observations,
     anomalies_of,
     can_enter_midway,
     entry,
     guess,
     judged,
-    mean_anomaly,
     resemblance,
     slowed,
 )
-from tuisniff.labs.pooling.stints import STINTS, stints
+from tuisniff.labs.pooling.stints import count_stints
 from tuisniff.models.custom.kinds import POOLING
 from tuisniff.models.pooler import Column, TemporalPooler
 from tuisniff.stimuli.sequences import BITS, GAP, encode, split_words
@@ -43,7 +44,7 @@ class PoolingLab(ScriptedLab[WordSource]):
     KIND = POOLING
     SOURCE = WordSource
     PARAMETERS = TemporalPooler.PARAMETERS
-    MEASURES = (*SCORES, "anomaly", *STINTS)
+    MEASURES = MEASURES
     NOTES = (
         "activity",
         "anomalies",
@@ -216,9 +217,9 @@ class PoolingLab(ScriptedLab[WordSource]):
         if self.age < RECENT and (anomalies == IN_GAP).all():  # it has yet to see a symbol
             return self.untrained()
         words = np.where(own, self.source.tape_words, IN_GAP)
-        measures = dict(zip(SCORES, self.scores.tolist(), strict=True))
-        measures["anomaly"] = mean_anomaly(anomalies[-RECENT // 4 :])
-        return measures | stints(self.activity[:, -1], words, self.settings["dwell"])
+        scores = dict(zip(SCORES, self.scores.tolist(), strict=True))
+        stints = count_stints(self.activity[:, -1], words, self.settings["dwell"])
+        return MEASURES.take(Observations(scores, anomalies[-RECENT // 4 :], stints))
 
     def similarities(self) -> np.ndarray:
         """How alike the top layer is for each pair of judged words."""

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tuisniff.labkit.measure import Measures, measure
+from tuisniff.labs.pooling.stints import Stints
 from tuisniff.models.pooler import TemporalPooler, Trace
 from tuisniff.stimuli.sequences import GAP, GAPS, encode, scatter
 
@@ -198,3 +200,109 @@ def _mean_by(groups: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
 
 def _mean(values: np.ndarray) -> float:
     return float(values.mean()) if values.size else 0.0
+
+
+class Observations(NamedTuple):
+    """What the lab's measures are taken from."""
+
+    scores: Mapping[str, float]  # the `SCORES` of the latest rehearsal
+    anomalies: np.ndarray  # the anomaly score of each recent step, or `IN_GAP`
+    stints: Stints
+
+
+@measure(
+    help="How often the upper layer names a word that it has seen from its first symbol, in a rehearsal with "
+    "learning off. Merely gathering the symbols does much of that, so see where the untrained level is."
+)
+def identified(seen: Observations) -> float:
+    """The share of steps at which the true word leads every other by 0.1."""
+    return seen.scores["identified"]
+
+
+@measure(
+    label="Midway",
+    help="How often the upper layer names a word whose opening it missed, in a rehearsal with learning off. "
+    "That takes learning: the rest of the word must call up the code of the whole. ‹M› tries it.",
+)
+def mid_entry(seen: Observations) -> float:
+    """The same as `identified`, for words that are entered at the fourth symbol, or halfway if that is
+    sooner.
+    """
+    return seen.scores["mid_entry"]
+
+
+@measure()
+def prefix(seen: Observations) -> float:
+    """Stability less overlap, among the words that share the longest beginning."""
+    return seen.scores["prefix"]
+
+
+@measure(
+    label="Steadiness",
+    help="Stability: how alike the upper layer looks at different symbols of one word. Higher is better.",
+)
+def stability(seen: Observations) -> float:
+    """The similarity within a word."""
+    return seen.scores["stability"]
+
+
+@measure(
+    label="Words alike", help="Overlap: how alike the upper layer looks in different words. Lower is better."
+)
+def overlap(seen: Observations) -> float:
+    """The similarity between words. A frozen layer scores 1 on both this and `stability`."""
+    return seen.scores["overlap"]
+
+
+@measure(
+    label="Surprise",
+    help="The share of the lower layer's columns that had not predicted their symbol, lately: the anomaly "
+    "score. After a gap, nothing foretells the first symbol of a word.",
+)
+def anomaly(seen: Observations) -> float:
+    """The share of the lowest layer's columns that burst, over the last 64 steps."""
+    return mean_anomaly(seen.anomalies)
+
+
+@measure(form="{:.1f}", high=None)
+def span(seen: Observations) -> float:
+    """The mean length in symbols of a *stint*, for which one top column stays on, over the last four
+    words.
+    """
+    stints = seen.stints
+    return stints.active / stints.begun / stints.dwell if stints.active else 0.0
+
+
+@measure()
+def returns(seen: Observations) -> float:
+    """The share of those stints in which a column comes back within one showing of a word."""
+    stints = seen.stints
+    return 1 - stints.columns / stints.begun if stints.active else 0.0
+
+
+@measure()
+def pooled(seen: Observations) -> float:
+    """The share of the top layer's activity, in those words, that has pooling excitation behind it."""
+    stints = seen.stints
+    return stints.pooled / stints.active if stints.active else 0.0
+
+
+MEASURES = Measures(
+    identified,
+    mid_entry,
+    prefix,
+    stability,
+    overlap,
+    anomaly,
+    span,
+    returns,
+    pooled,
+    introduction="""
+    The first five come from a rehearsal with learning off, at least every 2,048 steps. They compare the top
+    layer's columns, by cosine, with those at *other positions* of each word, and count only steps where the
+    symbols so far fit one word. At most 12 words, or about 100 letters, are measured: the first and the last
+    in use. With one word there is no `overlap` or `prefix`, and if no word can be told from its second half
+    there is no `mid_entry`. At step 0, and after a brainwash, all nine come from a rehearsal of the
+    untrained network.
+    """,
+)

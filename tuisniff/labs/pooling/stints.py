@@ -1,21 +1,27 @@
 """How long the top layer's columns stay on within a word. A stint is one column's unbroken run of steps."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from tuisniff.models.pooler import Column
 
-STINTS = ("span", "returns", "pooled")
 SHOWINGS = 4  # few, because this is worked out for each frame
 
 
-def stints(top: np.ndarray, words: np.ndarray, dwell: int) -> dict[str, float]:
-    """`top` has a `Column` for each recent step and column, and `words` is negative outside a word.
+class Stints(NamedTuple):
+    """Counts of the top layer's activity, each summed over the latest showings of a word."""
 
-    `span` is the mean stint in symbols, `returns` is the share of stints that are not a column's first in
-    the word, and `pooled` is the share of the activity that has pooling excitation behind it.
-    """
+    begun: int  # stints
+    columns: int  # columns that were on at all in a showing
+    active: int  # steps for which a column was on
+    pooled: int  # those of them that had pooling excitation behind them
+    dwell: int  # steps to a symbol
+
+
+def count_stints(top: np.ndarray, words: np.ndarray, dwell: int) -> Stints:
+    """`top` has a `Column` for each recent step and column, and `words` is negative outside a word."""
     active = pooled = begun = columns = 0
     for showing in _showings(words):
         on = top[showing] != Column.OFF.value
@@ -23,8 +29,7 @@ def stints(top: np.ndarray, words: np.ndarray, dwell: int) -> dict[str, float]:
         pooled += int(np.count_nonzero(top[showing] == Column.HELD.value))
         begun += int(np.count_nonzero(on[0]) + np.count_nonzero(on[1:] > on[:-1]))
         columns += int(np.count_nonzero(on.any(axis=0)))
-    values = (active / begun / dwell, 1 - columns / begun, pooled / active) if active else (0, 0, 0)
-    return dict(zip(STINTS, map(float, values), strict=True))
+    return Stints(begun, columns, active, pooled, dwell)
 
 
 def _showings(words: np.ndarray) -> list[slice]:

@@ -7,9 +7,10 @@ from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, CATEGORIES, DARK, DIM, GOLD, HEAT, shade
 from tuisniff.drawing.layout import Layout, Pane, column, key
 from tuisniff.labkit.commands import Command
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.sources.words import DRAWING
+from tuisniff.labs.pooling import measures
 from tuisniff.labs.pooling.layers_view import LayerPanes
 from tuisniff.models.pooler import Engagement
 from tuisniff.stimuli.sequences import GAP
@@ -114,16 +115,12 @@ class PoolingView(LayerPanes):
                 canvas.text(age * pitch, 1, "━" * pitch, tint(guessed))
         return 2
 
-    def curves(self) -> list[Curve]:
-        curves = [
-            Curve("mid_entry", "Midway"),  # first, because untrained networks name whole words too
-            Curve("anomaly", "Surprise"),
-            Curve("identified", "Identified"),
-            Curve("stability", "Steadiness"),
-        ]
+    def charted(self) -> list[Measure]:
+        # `mid_entry` comes first, because untrained networks name whole words too.
+        charted = [measures.mid_entry, measures.anomaly, measures.identified, measures.stability]
         if self.width >= 200:  # on a narrower screen, five charts would have no room for their figures
-            curves.append(Curve("overlap", "Words alike"))
-        return [curve for curve in curves if curve.measure not in self.lab.meaningless]
+            charted.append(measures.overlap)
+        return [each for each in charted if each.name not in self.lab.meaningless]
 
     def recent(self) -> list[Pane]:
         rows = self.history - 2

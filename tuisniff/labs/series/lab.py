@@ -13,32 +13,13 @@ from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import Afresh, Lab, cached_for_step
 from tuisniff.labkit.sources.series import SeriesSource
 from tuisniff.labs.series.detectors import Detectors
+from tuisniff.labs.series.measures import MEASURES, Played
 from tuisniff.labs.series.record import Record, Stretch
 from tuisniff.models.custom.files import Scripts
 from tuisniff.models.series import LAYERS, SeriesDetector
-from tuisniff.models.series.layout import SHRINK
 from tuisniff.stimuli.series.wording import amount, moments
 
 FOLLOWING = -1  # in place of the cursor's row
-LATELY = 64  # rows over which bursts are averaged
-FORECASTS = 512  # rows over which the forecast is judged
-
-
-def foreseen(values: np.ndarray, expected: np.ndarray) -> float:
-    """How much nearer to the values the forecasts were than the values' own median, from 0 to 1.
-
-    A row with no forecast counts as missed by as much as the median misses it.
-    """
-    known = np.isfinite(values)
-    if not known.any():
-        return 0.0
-    values = values[known] * SHRINK  # so that no sum overflows
-    expected = expected[known] * SHRINK
-    variation = np.abs(values - np.median(values))
-    missed = np.where(np.isfinite(expected), np.abs(values - expected), variation)
-    if missed.sum() >= variation.sum():
-        return 0.0
-    return float(1 - missed.sum() / variation.sum())
 
 
 class SeriesLab(Lab[SeriesSource]):
@@ -46,7 +27,7 @@ class SeriesLab(Lab[SeriesSource]):
 
     SOURCE = SeriesSource
     PARAMETERS = SeriesDetector.PARAMETERS
-    MEASURES = ("anomaly", "alarms", "rows_scored", "foreseen")
+    MEASURES = MEASURES
     COMPILED = "the series detector is compiled, so it has no file to edit"
     NOTES = ("cursor", "column", "measured")
     EXTRAS = (
@@ -189,16 +170,7 @@ class SeriesLab(Lab[SeriesSource]):
         return "Started afresh from the first row"
 
     def measures(self) -> dict[str, float]:
-        lately = self.record.read(max(self.source.turn - LATELY, 0), self.source.turn).score
-        anomaly = float(np.nan_to_num(lately).clip(0, 1).mean()) if lately.size else 0.0
-        judged = self.record.read(max(self.source.turn - FORECASTS, 0), self.source.turn)
-        skills = [foreseen(*pair) for pair in zip(judged.value.T, judged.expected.T, strict=True)]
-        return {
-            "anomaly": anomaly,
-            "alarms": len(self.alarms()),
-            "rows_scored": len(self.record),
-            "foreseen": float(np.mean(skills)),
-        }
+        return MEASURES.take(Played(self.record, self.source.turn, self.alarms()))
 
     def untrained(self) -> dict[str, float]:
         """A naive detector has no forecast. Bursts and alarms tally rows that it has learned from."""

@@ -11,11 +11,11 @@ from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, PINK, TEXT
 from tuisniff.drawing.layout import Layout, Pane, column, key, row
 from tuisniff.drawing.scales import figures
 from tuisniff.labkit.commands import Command
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.sources.series import SeriesSource
 from tuisniff.labkit.view import Inspect, View
-from tuisniff.labs.series import chart
+from tuisniff.labs.series import chart, measures
 from tuisniff.labs.series.chart import ALARM, BURSTS, EXPECTED, LEVEL, VALUE, Window
 from tuisniff.labs.series.lab import FOLLOWING, SeriesLab
 from tuisniff.labs.series.record import Stretch
@@ -246,12 +246,8 @@ class SeriesView(View[SeriesLab]):
 
         return Pane("Inspector", paint, title=f"Layer: {name}")
 
-    def curves(self) -> list[Curve]:
-        return [
-            Curve("foreseen", "Foreseen"),
-            Curve("alarms", "Alarms", "{:.0f}", high=None),
-            Curve("anomaly", "Bursting", high=None),
-        ]
+    def charted(self) -> list[Measure]:
+        return [measures.foreseen, measures.alarms, measures.anomaly]
 
     def sentence(self, fast: bool) -> str:
         lab = self.lab

@@ -9,9 +9,16 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import State
 from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import cached_for_step
+from tuisniff.labkit.measure import Measures
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.lines import LineSource
-from tuisniff.labs.sheet.measures import OrientationMap, probe
+from tuisniff.labs.sheet.measures import (
+    MEASURES,
+    OrientationMap,
+    neighbour_difference,
+    probe,
+    selectivity,
+)
 from tuisniff.labs.sheet.probing import leanings
 from tuisniff.models.custom import kinds
 from tuisniff.models.sheet import OrientationSheet, SheetActivity
@@ -26,23 +33,14 @@ def _ring(label: str, inner: int, outer: int) -> Extra:
 def _naive_measures(seed: int, **settings: Any) -> dict[str, float]:
     """Remembered, because the noise and the other settings of the source make no difference to it."""
     found = probe(OrientationSheet(seed=seed, **settings))
-    return {"selectivity": found.selectivity, "neighbour_difference": found.neighbour_difference}
+    return Measures(selectivity, neighbour_difference).take(found)
 
 
 class SheetLab(ScriptedLab[LineSource]):
     SOURCE = LineSource
     PARAMETERS = OrientationSheet.PARAMETERS
     KIND = kinds.SHEET
-    MEASURES = (
-        "selectivity",
-        "neighbour_difference",
-        "coverage",
-        "vertical",
-        "formed",
-        "spacing",
-        "pinwheels",
-        "pinwheel_density",
-    )
+    MEASURES = MEASURES
     EXTRAS = (
         Extra("Rear a kitten: start again, on vertical lines alone", Command("rear")),
         Extra("Let it recover: show every angle", Command("release")),
@@ -135,18 +133,7 @@ class SheetLab(ScriptedLab[LineSource]):
 
     @cached_for_step
     def measures(self) -> dict[str, float]:
-        found = self.map()
-        columns = found.has_columns  # without them, spacing and pinwheels would measure only noise
-        return {
-            "selectivity": found.selectivity,
-            "neighbour_difference": found.neighbour_difference,
-            "coverage": found.coverage,
-            "vertical": float(found.histogram(4)[2]),
-            "formed": int(found.formed),
-            "spacing": found.spacing if columns else 0.0,
-            "pinwheels": int(np.count_nonzero(found.pinwheels)) if columns else 0,
-            "pinwheel_density": found.pinwheel_density if columns else 0.0,
-        }
+        return MEASURES.take(self.map())
 
     def untrained(self) -> dict[str, float]:
         """The other measures say nothing of a sheet that is nearly silent.

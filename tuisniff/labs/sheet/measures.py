@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from tuisniff.labkit.measure import Measures, measure
 from tuisniff.labs.sheet.probing import PROBE_ANGLES, tuning_curves
 from tuisniff.models.sheet import OrientationSheet
 
@@ -134,3 +135,103 @@ def _frequencies(size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     cycles = np.hypot(axis[:, None], axis).reshape(-1)
     rings = np.rint(cycles).astype(int)
     return cycles, rings, np.bincount(rings)
+
+
+@measure(
+    short_label="Selective",
+    form="{:.2f}",
+    help="How choosy the average node is. At 0 it answers every angle alike, or none; at 1, one angle only.",
+)
+def selectivity(found: OrientationMap) -> float:
+    """The mean of `abs(z)`."""
+    return found.selectivity
+
+
+@measure(
+    label="Neighbours",
+    form="{:.0f}° apart",
+    short_form="{:.0f}°",
+    high=RANDOM_DIFFERENCE,
+    help="How far apart the favourite angles of nodes side by side are. Random ones differ by 45°, and those "
+    "of a map by about 10°. A silent node counts as 45°, and a sheet with only one angle scores near 0°.",
+)
+def neighbour_difference(found: OrientationMap) -> float:
+    """The mean angle between adjacent nodes' preferences. Random ones differ by 45°, and so does a node that
+    answers no line.
+    """
+    return found.neighbour_difference
+
+
+@measure()
+def coverage(found: OrientationMap) -> float:
+    """8 times the smallest share among 8 bins of angle."""
+    return found.coverage
+
+
+@measure()
+def vertical(found: OrientationMap) -> float:
+    """The share of nodes that prefer an angle within 22.5° of vertical."""
+    _horizontal, _rising, upright, _falling = found.histogram(4)
+    return float(upright)
+
+
+@measure(form="{:.0f}")
+def formed(found: OrientationMap) -> int:
+    """1 if selectivity is at least 0.45, and neighbours differ by at most 12°."""
+    return int(found.formed)
+
+
+# Until the sheet has columns, the next three would measure only noise.
+
+
+@measure(
+    form="{:.1f}",
+    zero_text="–",
+    high=25,
+    help="How many nodes you cross before the same colour comes round again. It is shown once there is a "
+    "map.",
+)
+def spacing(found: OrientationMap) -> float:
+    """The sheet's side, divided by the power-weighted centre of the peak in the spectrum of `z`."""
+    return found.spacing if found.has_columns else 0.0
+
+
+@measure(form="{:.0f}", zero_text="–", high=None)
+def pinwheels(found: OrientationMap) -> int:
+    """The windings of `z` around 2x2 squares."""
+    return int(np.count_nonzero(found.pinwheels)) if found.has_columns else 0
+
+
+@measure(
+    short_label="Density",
+    form="{:.1f}",
+    zero_text="–",
+    high=6,
+    help="How many pinwheels, the points where all angles meet, lie in a square whose side is the spacing. "
+    "The visual cortex has about π.",
+)
+def pinwheel_density(found: OrientationMap) -> float:
+    """Pinwheels in a square whose side is the spacing. The cortex has about π."""
+    return found.pinwheel_density if found.has_columns else 0.0
+
+
+MEASURES = Measures(
+    selectivity,
+    neighbour_difference,
+    coverage,
+    vertical,
+    formed,
+    spacing,
+    pinwheels,
+    pinwheel_density,
+    introduction="""
+    A node's tuning `r(t)` is its mean output over 34 lines that cover its pixel, at each of 16 angles `t`.
+    With `z = sum r e^(2it) / sum r`, its preferred angle is half the angle of `z`. Nothing is smoothed. The
+    outputs are the rule's own, and [some rules](rules/sheet.md#what-the-lab-reads) are shown fewer lines.
+    """,
+    details="""
+    Read them together, because a sheet with one angle is perfectly smooth. The last three are 0 until there
+    is a map: selectivity of at least 0.35, neighbours within 16°, and no ruling angle (the mean of `z` is at
+    most half as long as the selectivity).
+    """,
+)

@@ -9,33 +9,30 @@ from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.colours import DIM
 from tuisniff.drawing.layout import Layout, Pane, column, leaves, row
 from tuisniff.drawing.pictures import Picture, shrink
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.view import Inspect, View
 from tuisniff.labs.sheet import panes
 from tuisniff.labs.sheet.colours import HUES, LEVELS, angle_colours, pale_colours
 from tuisniff.labs.sheet.lab import SheetLab
+from tuisniff.labs.sheet.measures import neighbour_difference, pinwheel_density, selectivity, spacing
 from tuisniff.stimuli import lines, strokes
 
 HELP = read_help(__file__)
 NARROWEST_SIDEBAR = 24
 NARROWEST_CHARTS = 18
+ROOMY_CHARTS = 24  # columns from which the charts have their full labels
 LOWEST_CHART = 6
 ACTIVITIES = ("firing", "suppression")  # the views of what one frame does
 
 
-class _OnceMapped(str):
-    """The form of a measure that is 0 until there is a map, and shows as a dash till then."""
-
-    def format(self, *values: object, **named: object) -> str:
-        return super().format(*values, **named) if all(values) else "–"
-
-
 def _unmeasured(chart: Pane) -> Pane:
+    """Return a chart with words in place of its curve, for a sheet that is mostly silent."""
+
     def paint(canvas: Canvas) -> None:
         canvas.paragraph((canvas.height - 1) // 2, "most nodes are silent", DIM)
 
-    return Pane(chart.name, paint, chart.detail)
+    return replace(chart, paint=paint, axis=False)
 
 
 class SheetView(View[SheetLab]):
@@ -172,19 +169,15 @@ class SheetView(View[SheetLab]):
         legend = panes.paint_suppression(picture, frame, activity.successes, activity.suppression)
         return legend if activity.is_reported else "learn returns no plasticity"
 
-    def curves(self) -> list[Curve]:
-        roomy = self.width - self._map_width - self.sidebar >= 24
-        apart = "{:.0f}° apart" if roomy else "{:.0f}°"
-        widest = float(np.nanmax([25, self.lab.measures()["spacing"], *self.lab.curves["spacing"]]))
-        curves = [
-            Curve("selectivity", "Selectivity" if roomy else "Selective", "{:.2f}"),
-            Curve("neighbour_difference", "Neighbours", apart, high=45),
-            Curve("spacing", "Spacing", _OnceMapped("{:.1f}"), high=widest),
-            Curve(
-                "pinwheel_density", "Pinwheel density" if roomy else "Density", _OnceMapped("{:.1f}"), high=6
-            ),
-        ]
-        return curves if self.width >= 130 or roomy else curves[:2]  # the sentence has the spacing
+    def charted(self) -> list[Measure]:
+        spacings = [spacing.high, self.lab.measures()["spacing"], *self.lab.curves["spacing"]]
+        widest = float(np.nanmax(np.array(spacings)))
+        charted = [selectivity, neighbour_difference, replace(spacing, high=widest), pinwheel_density]
+        if self.width - self._map_width - self.sidebar >= ROOMY_CHARTS:
+            return charted
+        if self.width < 130:
+            charted = charted[:2]  # the sentence has the spacing
+        return [each.shortened() for each in charted]
 
     @property
     def units(self) -> int:
@@ -204,14 +197,17 @@ class SheetView(View[SheetLab]):
 
         def paint(canvas: Canvas) -> Text:
             angle = float(found.preferences[node])
-            selectivity = found.selectivities[node]
+            own_selectivity = found.selectivities[node]
             likes: list[Span] = [
                 ("likes ", DIM),
                 panes.angle_glyph(angle),
                 f" {round(np.degrees(angle)) % 180}°",
             ]
-            how: list[Span] = [(" · selectivity " if canvas.width > 33 else " · ", DIM), f"{selectivity:.2f}"]
-            canvas.centre(0, [*likes, *how] if selectivity else "silent at every angle")
+            how: list[Span] = [
+                (" · selectivity " if canvas.width > 33 else " · ", DIM),
+                f"{own_selectivity:.2f}",
+            ]
+            canvas.centre(0, [*likes, *how] if own_selectivity else "silent at every angle")
             return panes.paint_node(
                 canvas.window(0, 1), sheet.receptive_field(*node), sheet.annulus, found.tuning[node]
             )

@@ -1,7 +1,7 @@
 """Two banks, on a walk through the patterns."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import RECENT
 from tuisniff.labkit.sources.walk import WalkSource
+from tuisniff.labs.stack.answers import MEASURES, UPPER_MEASURES, UpperAnswers
 from tuisniff.labs.stack.measures import told_apart
 from tuisniff.models.custom import kinds
 from tuisniff.models.stack import NOBODY, NeuronStack
@@ -23,19 +24,11 @@ ROOM_FOR = 60  # the most of a user's patterns that the banks are sized for unas
 PROBED_PIXELS = 2**21  # large patterns get fewer probes
 
 
-class Marks(NamedTuple):
-    """How the upper bank answers noisy probes of each of the lab's `sequences`."""
-
-    usual: np.ndarray  # the commonest answer
-    shares: np.ndarray  # how often it is given, or 0 if it belongs to another sequence
-    families: float  # the mean of such shares over whole families
-
-
 class StackLab(ScriptedLab[WalkSource]):
     SOURCE = WalkSource
     KIND = kinds.BANK
     PARAMETERS = NeuronStack.PARAMETERS
-    MEASURES = ("told_apart", "families_told_apart", "upper_recruited", *BankWatch.MEASURES)
+    MEASURES = MEASURES
     NOTES = ("answers", "taker", "taker_was_naive")
     EXTRAS = (
         Extra("Switch rewards from above on, or off", Command("switch", {"name": "reward"})),
@@ -104,26 +97,26 @@ class StackLab(ScriptedLab[WalkSource]):
         return super().brainwash()
 
     @cached_for_step
-    def marks(self) -> Marks:
-        return self._marks(self.learner.upper.naive)
+    def upper_answers(self) -> UpperAnswers:
+        return self._probe_upper(self.learner.upper.naive)
 
-    def _marks(self, naive: np.ndarray) -> Marks:
+    def _probe_upper(self, naive: np.ndarray) -> UpperAnswers:
+        """Show the stack the probes. Answers from the upper neurons that are marked `naive` do not count."""
         answers = self.learner.recognise(self._probes)
-        families = float(told_apart(self._families, answers, naive)[1].mean())
-        return Marks(*told_apart(self._kinds, answers, naive), families)
+        usual, shares = told_apart(self._kinds, answers, naive)
+        _, family_shares = told_apart(self._families, answers, naive)
+        return UpperAnswers(usual, shares, family_shares, naive)
 
     def measures(self) -> dict[str, float]:
-        return {
-            "told_apart": float(self.marks().shares.mean()),
-            "families_told_apart": self.marks().families,
-            "upper_recruited": int((~self.learner.upper.naive).sum()),
-        } | self.watch.measures()
+        return UPPER_MEASURES.take(self.upper_answers()) | self.watch.measures()
 
     def untrained(self) -> dict[str, float]:
         """Naive neurons' answers count here, since one that answers everything already has a share right."""
         naive = self.naive_lab()
-        marks = naive._marks(np.zeros(naive.learner.upper.neurons, bool))
-        by_luck = {"told_apart": float(marks.shares.mean()), "families_told_apart": marks.families}
+        answers = naive._probe_upper(np.zeros(naive.learner.upper.neurons, bool))
+        by_luck = {
+            each.name: each.function(answers) for each in UPPER_MEASURES.declared.values() if each.by_luck
+        }
         return naive.measures() | naive.watch.by_luck() | by_luck
 
     @property

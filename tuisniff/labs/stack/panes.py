@@ -23,7 +23,7 @@ def strips(values: np.ndarray, shape: tuple[int, ...], moments: int) -> np.ndarr
 def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
     """Each sequence that the walk can take, and how surely one upper neuron answers it."""
     sequences = lab.sequences
-    marks = lab.marks()
+    answers = lab.upper_answers()
     patterns = lab.source.patterns
     moments = sequences.shape[1]
     latest = lab.source.dealt[-sequences.shape[1] :]
@@ -57,10 +57,12 @@ def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
         ):
             spans += [(arrow, DIM), (label.ljust(size), int(ink))]
         spans = [(span[0], DARK, GOLD) for span in spans[1:]] if now else spans[1:]
-        share = float(marks.shares[index])
-        neuron = int(marks.usual[index])
+        share = float(answers.shares[index])
+        neuron = int(answers.usual[index])
         room = pitch - width - 3
-        share *= int((marks.usual == neuron).sum() == 1)  # a neuron that two sequences share is neither's own
+        share *= int(
+            (answers.usual == neuron).sum() == 1
+        )  # a neuron that two sequences share is neither's own
         if room >= 8:
             spans += [(f" u{neuron:<3}" if share else " –   ", TEXT), *meter(share, room - 4, TEAL)]
         else:

@@ -12,9 +12,10 @@ from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks import panes
 from tuisniff.labkit.banks.measures import resembles
 from tuisniff.labkit.banks.view import BANK_HELP, BankPanes
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.view import Inspect
+from tuisniff.labs.stack.answers import families_told_apart, told_apart
 from tuisniff.labs.stack.lab import StackLab
 from tuisniff.labs.stack.panes import paint_walk, strips
 from tuisniff.models.stack import NOBODY
@@ -133,12 +134,12 @@ class StackView(BankPanes[StackLab]):
         canvas.on("click", inspect)
         return [f"{tiles.position()} · " if tiles.position() else "", *(own or legend)]
 
-    def curves(self) -> list[Curve]:
-        apart = Curve("told_apart", "Told apart" if self.width >= 100 else "Apart", by_luck=True)
-        curves = [apart, *super().curves()[:1]]
+    def charted(self) -> list[Measure]:
+        of_upper = told_apart if self.width >= 100 else told_apart.shortened()
+        of_lower = super().charted()[0]
         if self.lab.settings["families"] > 1:
-            curves.insert(0, Curve("families_told_apart", "Family", by_luck=True))
-        return curves
+            return [families_told_apart, of_upper, of_lower]
+        return [of_upper, of_lower]
 
     def recent(self) -> list[Pane]:
         lab = self.lab

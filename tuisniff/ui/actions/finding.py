@@ -26,23 +26,25 @@ def lab_keys() -> Group:
     return keys
 
 
+def _help_for_focus(app: Tuisniff) -> str:
+    """Return the help of the pane in focus. A chart has its measure's, and the view has the rest."""
+    app.main.catch_up()
+    focus = app.tab.look.focus
+    for pane in app.main.panes:
+        if pane.name == focus and pane.help:
+            return pane.help
+    return app.tab.view_class.PANES.get(focus, "")
+
+
 @group("?", "Help", waits=False)
 async def help_(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs import Help
 
-    await app.ask(
-        Help(
-            app.tab.session.entry,
-            [
-                action
-                for action in app.keymap.everything(app.tab)
-                if action.label and app.keymap.offers(action, app.tab)
-            ],
-            app.tab.tool,
-            app.tab.look.focus,
-            partial(app.keymap.spell, tab=app.tab),
-        )
-    )
+    tab = app.tab
+    keymap = app.keymap
+    actions = [action for action in keymap.everything(tab) if action.label and keymap.offers(action, tab)]
+    spell = partial(keymap.spell, tab=tab)
+    await app.ask(Help(tab.session.entry, actions, tab.tool, tab.look.focus, _help_for_focus(app), spell))
 
 
 @group("ctrl+p :", "Command palette", shown=": ^p", waits=False)

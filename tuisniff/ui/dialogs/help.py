@@ -34,18 +34,28 @@ ORDER = (
 
 
 class Help(Dialog[None]):
+    """Shows the help of the pane in focus, the lab's guide, and the keys."""
+
     BINDINGS: ClassVar[list[BindingType]] = [("question_mark,enter", "dismiss", "Close")]
 
     def __init__(
-        self, entry: LabEntry, actions: list[Action], tool: str | None, pane: str, spell: Callable[[str], str]
+        self,
+        entry: LabEntry,
+        actions: list[Action],
+        tool: str | None,
+        pane_name: str,
+        pane_help: str,
+        spell: Callable[[str], str],
     ) -> None:
+        """`pane_help` is empty if no pane with help is in focus. `spell` puts the user's keys into a text."""
         super().__init__(f"{entry.name.title()} lab", "↑↓ scroll · esc closes")
         self.box.can_focus = True
         self._guide = spell(entry.view_class.GUIDE)
         self._actions = actions
         self._tool = tool
-        self._pane = pane
-        self._texts = {name: spell(text) for name, text in entry.view_class.PANES.items()}
+        self._pane_name = pane_name
+        self._pane_help = spell(pane_help)
+        self._explains_panes = bool(entry.view_class.PANES)
 
     def contents(self) -> ComposeResult:
         groups: defaultdict[str, Text] = defaultdict(Text)
@@ -59,13 +69,13 @@ class Help(Dialog[None]):
             groups[action.group].append(f"{action.shown_key:>5} ", f"#{BLUE:06x}").append(f"{action.label}\n")
         guide = Static(Content(f"{self._guide}\n{self._tip()}"))
         keys = Static(Columns(groups.values(), equal=True))
-        if self._pane in self._texts:
-            yield Static(Content.assemble((f"{self._pane}\n", f"#{GOLD:06x}"), self._texts[self._pane], "\n"))
+        if self._pane_help:
+            yield Static(Content.assemble((f"{self._pane_name}\n", f"#{GOLD:06x}"), self._pane_help, "\n"))
         yield from (keys, guide) if self._tool else (guide, keys)
 
     def _tip(self) -> str:
         keys = {action.name: action.shown_key for action in self._actions}
-        if not self._texts or self._pane in self._texts:
+        if self._pane_help or not self._explains_panes:
             return ""
         return (
             f"\nTo have one pane explained, click it or reach it with {keys['next_pane']}, and press "
