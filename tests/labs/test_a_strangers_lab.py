@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 
+from tests import internals
 from tests.test_docs import ROOT, blocks
 from tests.user import User
 from tuisniff.cli import main
@@ -36,6 +37,24 @@ def test_it_is_one_short_file_and_one_line_and_learns_saves_replays_and_exports(
     assert main(["replay", "a.sniff", "--check"]) == main(["export", "a.sniff", "a.png"]) == 0
     lab = Session.resume(savefile.load(tmp_path / "a.sniff")).lab
     assert (lab.curves["recalled"][0], lab.measures()["recalled"]) == (0, 1)
+
+
+BY_NAME = """
+class HopfieldLab(HopfieldLab):
+    MEASURES = ("recalled",)
+
+    def measures(self):
+        return {"recalled": recalled.function(self)}
+"""
+
+
+@pytest.mark.parametrize(("addition", "figure"), [("", "100%"), (BY_NAME, "1")])
+def test_its_measures_may_be_declared_or_only_named(addition, figure, tmp_path):
+    (tmp_path / "hopfield.py").write_text(SOURCE + addition)
+    session = Session(Setup.of("hopfield", settings={"use_first": 2}))
+    session.advance(200)
+    assert session.lab.MEASURES == ("recalled",)
+    assert f" Recalled {figure} " in "".join(internals.paint(session).lines())
 
 
 async def test_it_gets_a_key_and_a_tab_among_a_dozen_at_80_columns_and_is_drawn_for_and_compared():

@@ -22,9 +22,14 @@ Text = str | Sequence[Span]
 
 
 class Spot(NamedTuple):
-    """A part of the canvas that answers the mouse. `act` takes a cell, counted from the spot's corner."""
+    """A part of the canvas that answers the mouse or the arrow keys.
 
-    gesture: str  # "click", "drag" or "wheel"; for the wheel, `act` takes columns and rows to scroll by
+    For a "click" or a "drag", `act` takes a cell, counted from the spot's corner. For the "wheel", it takes
+    columns and rows to scroll by. For the "arrows", it takes columns and rows to move by, and returns how
+    many places on that is among the units that the spot shows.
+    """
+
+    gesture: str
     x: int
     y: int
     width: int
@@ -111,6 +116,10 @@ class Canvas:
             if spot.gesture in gestures and 0 <= x - spot.x < spot.width and 0 <= y - spot.y < spot.height:
                 return spot
         return None
+
+    def first_spot(self, gesture: str) -> Spot | None:
+        """Return the earliest spot for a gesture, wherever it is."""
+        return next((spot for spot in self.spots if spot.gesture == gesture), None)
 
     def lines(self) -> list[str]:
         return ["".join(map(chr, row[row != OVERHANG])) for row in self.cells[GLYPH]]

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DIM
+
+ToolName = Literal["draw", "inspect", "tune"]  # the drawing pad, the inspector and the tuning pane
 
 
 @dataclass
@@ -20,7 +23,11 @@ class Pane:
     weight: float = 1
     axis: bool = False  # whether `paint` is given the bottom edge too, to write an axis on
     help: str = ""  # what `?` says of it, if its view's `PANES` do not
-    is_tool: bool = False  # whether it is the drawing pad, the tuning pane or the inspector
+    tool: ToolName | None = None  # which tool it is, if it is one
+
+    @property
+    def is_tool(self) -> bool:
+        return self.tool is not None
 
 
 class Split:

@@ -12,6 +12,7 @@ from tuisniff.drawing.layout import Layout, Pane, column, frame, leaves, place, 
 from tuisniff.drawing.plots import Level, Line, plot
 from tuisniff.drawing.scales import step_scale, value_scale
 from tuisniff.labkit.lab import Lab
+from tuisniff.labkit.layouts import BoardParts
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.view import Look, View
 
@@ -20,6 +21,7 @@ SIDE_COLOURS = (BLUE, GOLD)
 CURVE_COLOURS = (TEAL, BLUE, *CATEGORIES[3:].tolist())
 GHOST = 0x767676
 NARROWEST_CHART = 19
+NARROWEST_COMPARED_CHART = 27  # its title has two figures
 ROOMY = (240, 70)  # cells, in which every view shows all of its panes
 
 
@@ -43,33 +45,13 @@ class Board(NamedTuple):
         return self.view_class(self.labs[min(look.side, len(self.labs) - 1)], look, width, height)
 
     def paint(self, canvas: Canvas, look: Look, tool: Pane | None = None) -> list[tuple[Pane, Canvas]]:
-        """Return each pane and where it went. `tool` takes the place of the sidebar."""
-        views = [
-            self.view_class(lab, look.at(side), canvas.width, canvas.height)
-            for side, lab in enumerate(self.labs)
-        ]
-        view = views[0]
-        width = (tool and tool.size) or view.sidebar
-        sidebar = column(replace(tool, size=None, is_tool=True) if tool else view.stimuli(), size=width)
+        """Return each pane and where it went.
 
-        def charts(beside: int) -> list[Pane]:
-            curves = view.charted()[
-                : max((canvas.width - width) // (NARROWEST_CHART + 8 * (len(views) - 1)) - beside, 1)
-            ]
-            return [_chart(self.labs, look, *pair) for pair in zip(curves, CURVE_COLOURS, strict=False)]
-
-        if len(views) == 1:
-            recent = view.recent()
-            layout = view.arrange(sidebar, view.learner(), charts(len(recent)) + recent)
-        else:
-            titles = differences(self.labs) or ["", ""]
-            height = max(canvas.height // 4, 6)
-            sides = row(*(_on_side(views[side].learner(), side, titles[side]) for side in (0, 1)))
-            if tool:
-                layout = row(sidebar, column(sides, row(*charts(0), size=height)))
-            else:  # two learners need the whole width, so only the input is kept, beside the curves
-                layout = column(sides, row(replace(leaves(sidebar)[0], size=width), *charts(0), size=height))
-
+        `tool` takes the place of the sidebar. One that does not say which tool it is is the inspector.
+        """
+        views = self._views(look, canvas.width, canvas.height)
+        parts = self._parts(views, tool)
+        layout = views[0].arrange(parts) if len(views) == 1 else _compared(parts, canvas.height)
         placed = list(place(layout, canvas))
         focused = [pane for pane, _ in placed if pane.name == look.focus and pane.side in (None, look.side)]
         for pane, part in [(focused[0], canvas)] if look.maximised and focused else placed:
@@ -96,16 +78,57 @@ class Board(NamedTuple):
     def names(self, look: Look) -> list[str]:
         return list(dict.fromkeys(pane.name for pane in self._panes(look, *ROOMY)))
 
-    def _panes(self, look: Look, width: int, height: int) -> list[Pane]:
-        views = [self.view_class(lab, look.at(side), width, height) for side, lab in enumerate(self.labs)]
-        view, learners = views[0], [view.learner() for view in views]
-        charts = [_chart(self.labs, look, *pair) for pair in zip(view.charted(), CURVE_COLOURS, strict=False)]
+    def _views(self, look: Look, width: int, height: int) -> list[View]:
+        return [self.view_class(lab, look.at(side), width, height) for side, lab in enumerate(self.labs)]
+
+    def _parts(self, views: list[View], tool: Pane | None = None, every_chart: bool = False) -> BoardParts:
+        """Gather the panes of one side or of both, with as many charts as fit, unless `every_chart`."""
+        view = views[0]
+        if tool:
+            sidebar_width = tool.size or view.sidebar
+            tool = replace(tool, size=None, tool=tool.tool or "inspect")
+        else:
+            sidebar_width = view.sidebar
+
         if len(views) == 1:
-            sidebar = column(view.stimuli(), size=view.sidebar)
-            shown = leaves(view.arrange(sidebar, learners[0], charts + view.recent()))
-            return list({pane.name: pane for pane in shown + charts}.values())
-        titles = differences(self.labs) or ["", ""]
-        return leaves(row(view.stimuli(), *map(_on_side, learners, (0, 1), titles), *charts))
+            learner = view.learner()
+            extra_panes = view.recent()
+            chart_width = NARROWEST_CHART
+        else:
+            titles = differences(self.labs) or ["", ""]
+            learner = row(*(_on_side(views[side].learner(), side, titles[side]) for side in (0, 1)))
+            extra_panes = []
+            chart_width = NARROWEST_COMPARED_CHART
+
+        measures = view.charted()
+        if not every_chart:
+            room = (view.width - sidebar_width) // chart_width - len(extra_panes)
+            measures = measures[: max(room, 1)]
+        charts = [
+            _chart(self.labs, view.look, measure, colour)
+            for measure, colour in zip(measures, CURVE_COLOURS, strict=False)
+        ]
+        sidebar = tool or view.stimuli()
+        return BoardParts(sidebar, sidebar_width, learner, charts, extra_panes, tool.tool if tool else None)
+
+    def _panes(self, look: Look, width: int, height: int) -> list[Pane]:
+        """Return the panes of a board of this size, and also the charts that it has no room for."""
+        views = self._views(look, width, height)
+        parts = self._parts(views, every_chart=True)
+        if len(views) > 1:
+            return leaves(parts.sidebar) + leaves(parts.learner) + parts.charts
+        shown = leaves(views[0].arrange(parts))
+        return list({pane.name: pane for pane in shown + parts.charts}.values())
+
+
+def _compared(parts: BoardParts, board_height: int) -> Layout:
+    """Lay out two learners side by side, above the charts that they share."""
+    height = max(board_height // 4, 6)
+    if parts.tool:
+        return row(parts.sized_sidebar, column(parts.learner, row(*parts.charts, size=height)))
+    # Two learners need the whole width, so only the input is kept, beside the charts.
+    shown_input = replace(leaves(parts.sidebar)[0], size=parts.sidebar_width)
+    return column(parts.learner, row(shown_input, *parts.charts, size=height))
 
 
 def _plainly(name: str) -> str:

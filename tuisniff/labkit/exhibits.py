@@ -1,6 +1,7 @@
 """The panes that the stages of Why? are made from."""
 
 from collections.abc import Callable, Sequence
+from math import ceil
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from tuisniff.drawing.colours import (
     shade,
 )
 from tuisniff.drawing.layout import Layout, Pane, key, row
+from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Picture, Reducer, Viewport
 
 Colouring = Callable[[np.ndarray], np.ndarray]
@@ -98,8 +100,8 @@ def ranking(
         across = max(min(-(-len(order) // height), canvas.width // (named + figures + 7)), 1)
         rows = min(-(-len(order) // across), height)
         pitch = canvas.width // across
-        viewport.confine(0, -(-len(order) // across), canvas)
-        first = viewport.y * across
+        listed = ScrollingList(canvas, ceil(len(order) / across), viewport)
+        first = listed.visible.start * across
         shown = order[first : first + rows * across].tolist()
         bar = pitch - named - figures - 4
         for rank, index in enumerate(shown):

@@ -11,10 +11,11 @@ import numpy as np
 from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import GREYS, shade
-from tuisniff.drawing.layout import Layout, Pane, column, row
+from tuisniff.drawing.layout import Layout, Pane
 from tuisniff.drawing.pictures import Viewport, show, shrink
 from tuisniff.labkit.curves import Curves
 from tuisniff.labkit.lab import Lab
+from tuisniff.labkit.layouts import BoardParts, charts_below
 from tuisniff.labkit.measure import Measure
 
 Shown = TypeVar("Shown", bound=Lab)
@@ -26,7 +27,6 @@ class Look:
 
     view: int = 0  # counts presses of `v`
     selected: int | None = None  # the unit under the inspector
-    columns: int = 1  # how many units lie in a row on the screen; the pane that shows them sets it
     drawing: np.ndarray | None = None  # the drawing in progress, for the learner to answer without learning
     cursor: tuple[int, int] = (0, 0)  # its row and column in that drawing
     running: bool = False
@@ -142,6 +142,6 @@ class View(ABC, Generic[Shown]):
         """The height of the curves."""
         return max(round(self.height * 0.28), 6)
 
-    def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
-        """Set the parts on the board. `sidebar` has its width already."""
-        return row(sidebar, column(learner, row(*history, size=self.history)) if history else learner)
+    def arrange(self, parts: BoardParts) -> Layout:
+        """Lay the parts out on the board, usually with one of the functions of `labkit/layouts.py`."""
+        return charts_below(parts, self.history)

@@ -8,6 +8,7 @@ from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, GREYS, PANEL, PINK, TEXT, shade
 from tuisniff.drawing.layout import Pane
+from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Picture
 from tuisniff.labkit.board import SIDES
 from tuisniff.labkit.sketch import INKS
@@ -22,10 +23,10 @@ def pane(tab: Tab, board: Canvas, keymap: Keymap) -> Pane | None:
         height, width = tab.sketch.values.shape
         usual = tab.view_class(tab.lab, tab.look, board.width, board.height).sidebar
         size = max(usual, min(2 * width + 2, board.width * 3 // 5))
-        return Pane("Drawing", partial(_pad, tab, keymap), f"{width}x{height}", size=size)
+        return Pane("Drawing", partial(_pad, tab, keymap), f"{width}x{height}", size=size, tool="draw")
     if tab.tool == "tune":
         side = SIDES[tab.side] if len(tab.session.sides.labs) > 1 else ""
-        return Pane("Tuning", partial(_tuning, tab), side)
+        return Pane("Tuning", partial(_tuning, tab), side, tool="tune")
     if tab.look.selected is not None:
         view = tab.view_class(tab.lab, tab.look, board.width, board.height)
         return view.inspector(tab.look.selected)
@@ -77,15 +78,12 @@ def _tuning(tab: Tab, canvas: Canvas) -> Text:
     viewport = tab.look.viewports["Tuning"]
     pitch = 2 if 2 * len(parameters) <= canvas.height else 1
     chosen = parameters.index(tab.tuned)
-    viewport.show(chosen, (0, chosen * pitch, 0, pitch), canvas)
-    viewport.confine(0, len(parameters) * pitch, canvas)
-    for index, parameter in enumerate(parameters):
-        y = index * pitch - viewport.y
+    listed = ScrollingList(canvas, len(parameters), viewport, pitch=pitch, reveal=chosen)
+    for index, rows in listed.rows():
+        parameter = parameters[index]
         value = settings[parameter.name]
         here = index == chosen
-        if y < 0:
-            continue
-        line = canvas.window(0, y, height=1)
+        line = rows.window(height=1)
         shown = parameter.show(value)
         line.fill(BLUE if here else PANEL)
         line.window(width=line.width - len(shown) - 1).text(0, 0, parameter.name, DARK if here else TEXT)
@@ -95,5 +93,5 @@ def _tuning(tab: Tab, canvas: Canvas) -> Text:
         line.on("click", partial(lambda index, x, y: setattr(tab, "tuning", index), index))
         if pitch == 2 and not isinstance(value, bool | str):
             share = (value - parameter.low) / ((parameter.high - parameter.low) or 1)
-            canvas.text(0, y + 1, meter(share, canvas.width, BLUE if here else BORDER))
+            rows.text(0, 1, meter(share, canvas.width, BLUE if here else BORDER))
     return tab.tuned.allowed.removeprefix("a whole number from ").removeprefix("a number from ")

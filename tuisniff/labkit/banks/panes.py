@@ -23,7 +23,6 @@ from tuisniff.drawing.layout import key
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks.measures import SURE
 from tuisniff.labkit.pattern_view import category
-from tuisniff.labkit.view import Inspect
 
 LEARNING = ramp(0xBCBCBC, 0x5F87AF, 0x005F87, levels=9)
 
@@ -36,7 +35,6 @@ def neuron_colours(expectations: np.ndarray, confidence: np.ndarray, naive: np.n
 
 
 def paint_neurons(
-    canvas: Canvas,
     tiles: Tiles,
     colours: np.ndarray,
     confidence: np.ndarray,
@@ -58,7 +56,6 @@ def paint_neurons(
         canvas.text(0, 0, [(number, ink), *spans, (figure, ink)])
 
     tiles.paint(colours, frames, label)
-    canvas.on("click", lambda x, y: Inspect(tiles.under(x, y)))
 
 
 def paint_confidence(canvas: Canvas, y: int, past: np.ndarray, confidence: float) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tuisniff.drawing.canvas import Canvas, Text, length
 from tuisniff.drawing.colours import BAR, BORDER, BRIGHT, DIM, GOLD, PANEL, PINK
+from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.stepper.syntax import Coloured
 from tuisniff.models.custom.statements import Statement
@@ -38,9 +39,8 @@ class Listing:
         canvas.fill(BAR)
         rows = self._rows(canvas.width)
         self._scroll(rows, canvas, viewport)
-        shown = rows[viewport.y : viewport.y + canvas.height]
-        for y, row in enumerate(shown):
-            strip = canvas.window(0, y, height=1)
+        for index, strip in ScrollingList(canvas, len(rows), viewport).rows():
+            row = rows[index]
             self._paint_row(strip, row)
             strip.on("click", lambda x, y, line=row.line: self.go_to(line))  # type: ignore[misc]
 
@@ -72,7 +72,6 @@ class Listing:
         if not current[-1] + air - canvas.height < viewport.y <= current[0] - air:
             above = air if self.current.is_definition else (spare + 1) // 2
             viewport.y = current[0] - above
-        viewport.confine(0, len(rows), canvas)
 
     def _paint_row(self, canvas: Canvas, row: Row) -> None:
         is_current = self._is_current(row)

@@ -10,8 +10,12 @@ from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.colours import BRIGHT, HEAT, PINK, shade
 from tuisniff.drawing.layout import Layout, Pane, column, key, leaves, row
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.inspecting import (
+    inspect_grid,
+)
+from tuisniff.labkit.layouts import BoardParts, charts_below, charts_in_sidebar, no_charts
 from tuisniff.labkit.measure import Measure
-from tuisniff.labkit.view import Inspect, View
+from tuisniff.labkit.view import View
 from tuisniff.labs.anomaly import panes
 from tuisniff.labs.anomaly.detector import grey
 from tuisniff.labs.anomaly.heatmaps import (
@@ -65,24 +69,28 @@ class AnomalyView(View[AnomalyLab]):
         name = self.lab.source.probe_name or self.lab.good.name(self.lab.source.current)
         return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
-    def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
+    def arrange(self, parts: BoardParts) -> Layout:
         """Input, prediction and error map side by side. A tool takes the room of what matters least."""
-        source, good = leaves(self.stimuli())
-        *charts, verdict = history
-        tool = leaves(sidebar)[0].name != source.name
-        width = self.width - (sidebar.size or 0) * tool
+        (verdict,) = parts.extra_panes
+        width = self.width - parts.sidebar_width if parts.tool else self.width
         if width < 2 * NARROWEST:
-            return row(sidebar, column(learner, replace(verdict, size=5)))
-        pictures, rows = self._pictures(source, learner, width)
+            return charts_below(parts.with_small_panes(verdict), height=5)
+
+        source, good = leaves(self.stimuli())
+        small = [replace(verdict, weight=1.3), *parts.charts]
+        if not parts.tool:
+            small.insert(0, replace(good, weight=1.3 if width > 120 else 1))
+        pictures, rows = self._pictures(source, parts.learner, width)
         below = min(max(self.height - rows, 5, self.height // 5 + 1), self.height // 2)
-        lower = [replace(good, weight=1 + 0.3 * (width > 120)), replace(verdict, weight=1.3), *charts][tool:]
-        main = column(pictures, row(*lower[: max(width // (NARROWEST + 2), 2)], size=below))
-        if not tool:
+        main = column(pictures, row(*small[: max(width // (NARROWEST + 2), 2)], size=below))
+        if not parts.tool:
             return main
-        room = self.height - (sidebar.size or 0) // 2 - 7  # what a tall screen has left under a picture
-        if room >= 7 and leaves(sidebar)[0].name != "Tuning":
-            return row(column(*leaves(sidebar), replace(good, size=room), size=sidebar.size), main)
-        return row(sidebar, main)
+
+        parts = replace(parts, learner=main)
+        room = self.height - parts.sidebar_width // 2 - 7  # what a tall screen has left under a picture
+        if room >= 7 and parts.tool != "tune":
+            return charts_in_sidebar(parts.with_small_panes(good), room)
+        return no_charts(parts)
 
     def _pictures(self, source: Pane, errors: Layout, width: int) -> tuple[Layout, int]:
         """The pictures in so many columns, and the most rows that they can fill."""
@@ -119,14 +127,11 @@ class AnomalyView(View[AnomalyLab]):
         look = self.look
         good = self.lab.good
         viewport = look.viewports["Input"] = look.viewports["Prediction"] = look.viewports["Error map"]
-        look.columns = good.shape[1]
         followed = self._finding.spot if self._finding and not look.running else None
         if look.selected is not None:
-            followed = divmod(look.selected, look.columns)
+            followed = divmod(look.selected, good.shape[1])
         heatmap = Heatmap(canvas, good.shape, good.is_sound, viewport, followed)
-        heatmap.canvas.on(
-            "click", lambda x, y: Inspect(int(np.ravel_multi_index(heatmap.under(x, y), good.shape)))
-        )
+        inspect_grid(heatmap, good.shape[1])
         return heatmap
 
     def _paint(self, heatmap: Heatmap, colours: np.ndarray, pointing: bool = False) -> None:
@@ -134,7 +139,7 @@ class AnomalyView(View[AnomalyLab]):
         if pointing and self._finding:
             heatmap.bracket(*self._finding.spot)
         if self.look.selected is not None:
-            heatmap.mark(*divmod(self.look.selected, self.look.columns), "◆", PINK)
+            heatmap.mark(*divmod(self.look.selected, self.lab.good.shape[1]), "◆", PINK)
 
     def _levels(self, canvas: Canvas, values: np.ndarray, pointing: bool = False) -> Text:
         good = self.lab.good

@@ -22,8 +22,11 @@ from tuisniff.drawing.colours import (
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.banks.measures import nearest, spread
 from tuisniff.labkit.banks.watch import BankWatch
+from tuisniff.labkit.inspecting import (
+    inspect_on_click,
+    move_by_rows,
+)
 from tuisniff.labkit.sources.cloud import Cloud, CloudSource
-from tuisniff.labkit.view import Inspect
 from tuisniff.labs.bank.scatter import Scatter
 from tuisniff.labs.bank.territories import PAUSED, Surveyor, shades, survey
 
@@ -131,14 +134,15 @@ class PlanePicture:
         if scatter.side**2 >= NUMBERED * self.bank.neurons:
             numbered |= {neuron: marks.get(neuron, TEXT) for neuron in np.flatnonzero(~naive).tolist()}
         scatter.number(self.markers, numbered)
-        scatter.canvas.on("click", partial(self._clicked, scatter, owners))
+        inspect_on_click(scatter.canvas, partial(self._neuron_at, scatter, owners))
+        move_by_rows(scatter.canvas, self.bank.columns or 1)
 
-    def _clicked(self, scatter: Scatter, owners: np.ndarray, x: int, y: int) -> Inspect:
+    def _neuron_at(self, scatter: Scatter, owners: np.ndarray, x: int, y: int) -> int:
         """The neuron whose marker is on that cell or, failing that, whose territory is."""
         across, down = scatter.cells(self.markers)
         here = np.flatnonzero((across == x) & (down == y)).tolist()
         naive = self.bank.naive
-        return Inspect(min(here, key=naive.__getitem__, default=int(owners[2 * y + 1, x])))
+        return min(here, key=naive.__getitem__, default=int(owners[2 * y + 1, x]))
 
 
 def dot_colours(cloud: Cloud, points: np.ndarray) -> np.ndarray:

@@ -20,18 +20,22 @@ from tuisniff.drawing.colours import (
     shade,
     to_oklab,
 )
-from tuisniff.drawing.layout import Layout, Pane, column, row
+from tuisniff.drawing.layout import Layout, Pane, column
+from tuisniff.drawing.lists import ScrollingList
 from tuisniff.labkit.banks import panes
 from tuisniff.labkit.banks.measures import spread
 from tuisniff.labkit.banks.view import BankPanes
 from tuisniff.labkit.banks.watch import accuracy, quantisation_error, recruited
 from tuisniff.labkit.board import NARROWEST_CHART
+from tuisniff.labkit.inspecting import (
+    inspect_rows,
+)
+from tuisniff.labkit.layouts import BoardParts, charts_beside, no_charts
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.pattern_view import category
 from tuisniff.labkit.sources.cloud import PAD, Cloud, CloudSource
 from tuisniff.labkit.sources.pattern_set import PatternSet
 from tuisniff.labkit.sources.patterns import UNLISTED
-from tuisniff.labkit.view import Inspect
 from tuisniff.labs.bank.lab import BankLab
 from tuisniff.labs.bank.plane import (
     MOST_DOTS,
@@ -93,16 +97,17 @@ class PlanePanes(BankPanes[BankLab]):
             return min(max(self.width // 5, 23), 40)
         return 2 * PAD * max(min((self.height - 6) // PAD, self.width // (4 * PAD + 8)), 1) + 2
 
-    def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
-        """The plane is square and takes the whole height, so the curves go beside it."""
+    def arrange(self, parts: BoardParts) -> Layout:
+        """The plane is square and takes the whole height, so the charts go beside it."""
         if self.view != "plane":
-            return super().arrange(sidebar, learner, history)
-        spare = self.width - (sidebar.size or 0) - (2 * self.height - 2)
+            return super().arrange(parts)
+        plane_width = 2 * self.height - 2
+        spare = self.width - parts.sidebar_width - plane_width
         if spare < NARROWEST_CHART:
-            return row(sidebar, learner)
-        if len(history) > max(self.height // 6, 2):
-            history = history[:2]
-        return row(sidebar, learner, column(*history, size=spare))
+            return no_charts(parts)
+        if len(parts.small_panes) > max(self.height // 6, 2):
+            parts = parts.with_small_panes(*parts.small_panes[:2])
+        return charts_beside(parts, spare)
 
     def plane(self) -> Pane:
         return Pane("Plane", self._plane, f"{self.lab.measures()['recruited']} of {self.units:,} recruited")
@@ -113,7 +118,6 @@ class PlanePanes(BankPanes[BankLab]):
         marks = self.marks()
         marks |= {} if look.selected is None else {look.selected: PINK}
         painted = None if look.drawing is None else sprayed(look.drawing)
-        look.columns = self.watch.bank.columns or 1
         self.picture.paint(canvas, look.viewports["Plane"], marks, self.compared, painted, look.plain)
         if cloud.headings != ["x", "y"] or (np.abs(cloud.ends) != 1).any():
             across, up = axis_names(cloud, canvas.width - 4)
@@ -157,7 +161,7 @@ class PlanePanes(BankPanes[BankLab]):
         for y, (neuron, ink) in enumerate(zip(neurons.tolist(), inks, strict=True)):
             bar = meter(shares[neuron] / shares.max(), canvas.width - digits - 7, ink)
             canvas.text(0, y, [f"n{neuron:<{digits}} ", *bar, (f" {shares[neuron]:4.0%}", DIM)])
-        canvas.window(height=len(neurons)).on("click", lambda x, y: Inspect(int(neurons[y])))
+        inspect_rows(canvas, neurons.tolist())
         more = f"{busy - len(neurons):,} more · " if busy > len(neurons) else ""
         return f"{more}{self.units - busy:,} idle"
 
@@ -169,15 +173,16 @@ class PlanePanes(BankPanes[BankLab]):
         cloud = self.source.cloud
         viewport = self.look.viewports[pane]
         pitch = 2 if 2 * len(values) <= canvas.height else 1
-        viewport.confine(0, pitch * len(values), canvas)
-        for index, amount in enumerate(cloud.in_units(values).tolist()):
-            if (y := pitch * index - viewport.y) >= 0:
-                figure = f"{amount:,.0f}" if 100 <= abs(amount) < 1e7 else f"{amount:.3g}"
-                canvas.window(width=canvas.width - len(figure) - 1).text(0, y, cloud.headings[index], DIM)
-                canvas.text(canvas.width - len(figure), y, figure)
-                if pitch == 2:
-                    canvas.text(0, y + 1, meter((float(values[index]) + 1) / 2, canvas.width, ink))
-        return f"↕ {len(values)} columns" if len(values) > canvas.height else ""
+        amounts = cloud.in_units(values).tolist()
+        listed = ScrollingList(canvas, len(values), viewport, pitch=pitch)
+        for index, rows in listed.rows():
+            amount = amounts[index]
+            figure = f"{amount:,.0f}" if 100 <= abs(amount) < 1e7 else f"{amount:.3g}"
+            rows.window(width=rows.width - len(figure) - 1).text(0, 0, cloud.headings[index], DIM)
+            rows.text(rows.width - len(figure), 0, figure)
+            if pitch == 2:
+                rows.text(0, 1, meter((float(values[index]) + 1) / 2, rows.width, ink))
+        return f"↕ {len(values)} columns" if listed.overflows else ""
 
     def _classes_in_use(self, canvas: Canvas) -> Text:
         """Each class with its colour and its count, and below them what else the plane holds."""
@@ -189,15 +194,16 @@ class PlanePanes(BankPanes[BankLab]):
         lines = list(zip(cloud.class_names, counts, colours, strict=True))
         if unnamed:
             lines.append(("no class", unnamed, int(dot_colours(cloud, classes.argmin()))))
-        viewport.confine(0, len(lines), canvas)
-        for y, (name, count, colour) in enumerate(lines[viewport.y :][: canvas.height]):
+        listed = ScrollingList(canvas, len(lines), viewport)
+        for index, line in listed.rows():
+            name, count, colour = lines[index]
             figure = brief(count)
-            canvas.window(width=canvas.width - len(figure) - 1).text(0, y, [("⠶ ", colour), name])
-            canvas.text(canvas.width - len(figure), y, figure, DIM)
+            line.window(width=line.width - len(figure) - 1).text(0, 0, [("⠶ ", colour), name])
+            line.text(line.width - len(figure), 0, figure, DIM)
         if len(lines) + len(KEY) <= canvas.height and self.view == "plane":
             for y, (glyph, meaning) in enumerate(KEY, canvas.height - len(KEY)):
                 canvas.text(0, y, [glyph, (meaning, DIM)])
-        if len(lines) > canvas.height:
+        if listed.overflows:
             return f"↕ {len(counts):,} classes"
         return f"{counted(cloud.filled, 'gap')} filled" if cloud.filled else ""
 

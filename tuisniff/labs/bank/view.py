@@ -13,6 +13,9 @@ from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks import panes
 from tuisniff.labkit.banks.view import BANK_HELP, BankPanes
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.inspecting import (
+    inspect_tiles,
+)
 from tuisniff.labkit.sources.cloud import CloudSource, is_cloud
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labs.bank.lab import BankLab
@@ -55,7 +58,7 @@ class BankView(BankPanes[BankLab]):
             order=order,
             columns=columns,
         )
-        look.columns = tiles.columns
+        inspect_tiles(tiles, range(self.units), look.selected)
 
         colours, legend = self._colours(bank, tiles.visible, self.compared, tiles.shrink)
         if not legend:
@@ -65,7 +68,7 @@ class BankView(BankPanes[BankLab]):
                 legend += [" · ", ("■", PINK), " inspected"]
             elif canvas.width >= (75 if tiles.position() else 55):
                 legend += [" · ", *panes.neuron_key(*self.ENDS)]
-        panes.paint_neurons(canvas, tiles, colours, bank.confidence, bank.naive, frames)
+        panes.paint_neurons(tiles, colours, bank.confidence, bank.naive, frames)
         notes = [f"{tiles.position()} of {self.units:,}"] if tiles.position() else []
         if columns and tiles.columns != columns:
             notes.append(f"too narrow for a grid of {columns}")

@@ -9,14 +9,18 @@ from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import brief, counted
 from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, PINK
-from tuisniff.drawing.layout import Layout, Pane, column, row
+from tuisniff.drawing.layout import Layout, Pane, column
 from tuisniff.drawing.pictures import mosaic, show
 from tuisniff.drawing.tiles import Tiles, paint_thumbnails
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.inspecting import (
+    inspect_tiles,
+)
+from tuisniff.labkit.layouts import BoardParts, no_charts
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.sources.shapes import ShapeSource
-from tuisniff.labkit.view import Inspect, View
+from tuisniff.labkit.view import View
 from tuisniff.labs.features import panes
 from tuisniff.labs.features.galleries import BLACK, ROOMS, Gallery
 from tuisniff.labs.features.lab import Answer, FeaturesLab
@@ -62,9 +66,10 @@ class FeaturesView(View[FeaturesLab]):
             return size + 2
         return min(size + 2, self.width // 2) if self.source.beside != UNLISTED else 21
 
-    def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
+    def arrange(self, parts: BoardParts) -> Layout:
         """The galleries have the whole height, for the three curves share one chart in the sidebar."""
-        return row(sidebar, self._hang(self.width - (sidebar.size or 0), self.height))
+        galleries = self._hang(self.width - parts.sidebar_width, self.height)
+        return no_charts(replace(parts, learner=galleries))
 
     def learner(self) -> Layout:
         """The galleries as they fit above the charts of a comparison."""
@@ -157,14 +162,7 @@ class FeaturesView(View[FeaturesLab]):
             gallery.colours(order[tiles.visible], None if answer is None or look.plain else answer.fired),
             frames,
         )
-        if PINK in frames.values():
-            look.columns = tiles.columns
-
-        def inspect(x: int, y: int) -> Inspect:
-            place = tiles.under(x, y)
-            return Inspect(None if place is None else gallery.first + int(order[place]))
-
-        canvas.on("click", inspect)
+        inspect_tiles(tiles, (gallery.first + order).tolist(), look.selected)
         legend: list[Span] = [(f"{len(firing)} fire", GOLD), " · "] if len(firing) else []
         return [
             *legend,

@@ -9,13 +9,18 @@ from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import BORDER, BRIGHT, DARK, DIM, GOLD, TEAL, TEXT
-from tuisniff.drawing.layout import Layout, Pane, column, leaves, row
+from tuisniff.drawing.layout import Layout, Pane, column, row
 from tuisniff.drawing.pictures import Picture, shrink
 from tuisniff.drawing.tiles import paint_thumbnails
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.inspecting import (
+    inspect_picture,
+    move_by_rows,
+)
+from tuisniff.labkit.layouts import BoardParts, charts_below, charts_beside, charts_in_sidebar, no_charts
 from tuisniff.labkit.measure import Measure
-from tuisniff.labkit.view import Inspect, View
+from tuisniff.labkit.view import View
 from tuisniff.labs.layers import guesses, maps
 from tuisniff.labs.layers.inspector import NEURON, TARGET, describe, paint_neuron
 from tuisniff.labs.layers.lab import LayersLab
@@ -26,6 +31,8 @@ from tuisniff.stimuli.movies import CLIP, DIRECTION_NAMES, MOVING, movie
 HELP = read_help(__file__)
 TALL = 28  # rows from which the curves have a strip of their own
 NARROWEST = 12  # columns for the scores, beside the movie and the guess
+SCORES_HEIGHT = 11  # of the scores' pane, in a column
+SCORES_WIDTH = 34  # and in a row
 
 
 class LayersView(View[LayersLab]):
@@ -59,23 +66,31 @@ class LayersView(View[LayersLab]):
             return self._square
         return min(max(self.width - (3 * self._rows - 8), self.width // 4, 26), self.width * 2 // 5)
 
-    def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
-        tool = leaves(sidebar)[0].name != "Movie"
-        scores = Pane("Scores", self._scores)
+    def arrange(self, parts: BoardParts) -> Layout:
         if self._guessing:
-            if self.width - (sidebar.size or 0) - self._square < NARROWEST:
-                return row(sidebar, learner)
-            top = [sidebar, column(learner, size=self._square)]
-            if self.height >= TALL:
-                below = row(replace(scores, size=34), *history, size=self.height - self._rows)
-                return column(row(*top, column(self._guess(2), self._guess(3))), below)
-            return row(*top, column(replace(scores, size=11), replace(history[0], title="L1")))
+            return self._arrange_guesses(parts)
         if self.height >= TALL:
-            side = sidebar if tool else column(*leaves(sidebar), replace(scores, size=11), size=self.sidebar)
-            return row(side, column(learner, row(*history, size=self.height - self._rows)))
-        if tool:
-            return row(sidebar, learner)  # it needs the whole height
-        return row(column(*leaves(sidebar), row(history[0], size=6), size=self.sidebar), learner)
+            if not parts.tool:
+                parts = replace(parts, sidebar=column(parts.sidebar, self._scores_pane(SCORES_HEIGHT)))
+            return charts_below(parts, self.height - self._rows)
+        if parts.tool:
+            return no_charts(parts)  # a tool needs the whole height
+        return charts_in_sidebar(parts.with_small_panes(parts.charts[0]), height=6)
+
+    def _arrange_guesses(self, parts: BoardParts) -> Layout:
+        """The movie and layer 1's guess are squares of one size, and the rest goes beside and below them."""
+        spare = self.width - parts.sidebar_width - self._square
+        if spare < NARROWEST:
+            return no_charts(parts)
+        if self.height < TALL:
+            chart = replace(parts.charts[0], title="L1")
+            return charts_beside(parts.with_small_panes(self._scores_pane(SCORES_HEIGHT), chart), spare)
+        pictures = charts_beside(parts.with_small_panes(self._guess(2), self._guess(3)), spare)
+        charts = row(self._scores_pane(SCORES_WIDTH), *parts.charts, size=self.height - self._rows)
+        return column(pictures, charts)
+
+    def _scores_pane(self, size: int) -> Pane:
+        return Pane("Scores", self._scores, size=size)
 
     def stimuli(self) -> Layout:
         source = self.lab.source
@@ -139,11 +154,10 @@ class LayersView(View[LayersLab]):
             picture = Picture(canvas, levels.shape, self.look.viewports[name], fill=True, fine=True)
             picture.paint(guesses.COLOURS[picture.sample(levels, np.max)])
 
-            def inspect(x: int, y: int) -> Inspect:
-                neuron = guesses.guesser(network, self._spikes, number, picture.under(x, y))
-                return Inspect(neuron - self._pixels)
+            def guesser(row: int, column: int) -> int:
+                return guesses.guesser(network, self._spikes, number, (row, column)) - self._pixels
 
-            picture.canvas.on("click", inspect)
+            inspect_picture(picture, guesser)
             return guesses.KEY if number == 1 else f"of layer {number - 1}" if orderly else ""
 
         return Pane(name, paint, "of the movie" if number == 1 and orderly else "", f"Layer {number}'s guess")
@@ -174,9 +188,9 @@ class LayersView(View[LayersLab]):
         )
         picture.paint(self._colouring.paint(maps.sampler(picture, layer)))
         self._mark(picture, number)
-        picture.canvas.on("click", lambda x, y: Inspect(int(seats[picture.under(x, y)]) - self._pixels))
+        inspect_picture(picture, lambda row, column: int(seats[row, column]) - self._pixels)
         if here:
-            self.look.columns = layer.side * layer.depth
+            move_by_rows(canvas, layer.side * layer.depth)
         if (number == 1 or self.look.maximised) and canvas.width > 28:
             return self._colouring.legend
         return f"{layer.stop - layer.start:,} neurons" if canvas.width > 15 else ""

@@ -10,9 +10,12 @@ from tuisniff.drawing.layout import Layout, Pane, column, key, row
 from tuisniff.drawing.pictures import Picture, show
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.inspecting import (
+    inspect_grid,
+    move_by_rows,
+)
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.pattern_view import PatternView
-from tuisniff.labkit.view import Inspect
 from tuisniff.labs.model.damage import mended, own_measure
 from tuisniff.labs.model.lab import ModelLab
 
@@ -66,9 +69,7 @@ class ModelView(PatternView[ModelLab]):
 
     def _inspectable(self, picture: Picture) -> None:
         shape = self.patterns.shape
-        picture.canvas.on(
-            "click", lambda x, y: Inspect(int(np.ravel_multi_index(picture.under(x, y), shape)))
-        )
+        inspect_grid(picture, shape[1])
         if self.look.selected is not None:
             picture.mark(*divmod(self.look.selected, shape[1]), "◆", PINK)
 
@@ -84,12 +85,12 @@ class ModelView(PatternView[ModelLab]):
         return self.units // 2
 
     def inspector(self, unit: int) -> Pane:
-        self.look.columns = self.patterns.shape[1]
-        y, x = divmod(unit, self.look.columns)
+        y, x = divmod(unit, self.patterns.shape[1])
         return Pane("Inspector", partial(self._inspect, unit), title=f"Pixel {x + 1},{y + 1}")
 
     def _inspect(self, unit: int, canvas: Canvas) -> Text:
         """What each picture holds for one pixel, above the model's state."""
+        move_by_rows(canvas, self.patterns.shape[1])  # since the model may have no picture like its input
         pictures = {"input": self.compared.ravel()} | self.lab.pictures(self.compared)
         lines = [
             (name, f"{values[unit]:.3g}")

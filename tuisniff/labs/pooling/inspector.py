@@ -6,6 +6,7 @@ from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DIM, GOLD, HEAT, TEAL, TEXT, TRACK, shade
 from tuisniff.drawing.layout import key
+from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport, show
 from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.maps import KINDS
@@ -30,9 +31,8 @@ def paint_column(canvas: Canvas, lab: PoolingLab, height: int, column: int, view
         lines = [*head, [], *_cells(layer, column, width, False), [], *proximal]
     if len(lines) > canvas.height:
         lines = [line for line in lines if line]
-    viewport.confine(0, len(lines), canvas)
-    for y, line in enumerate(lines[viewport.y :][: canvas.height]):
-        canvas.text(0, y, line)
+    for index, row in ScrollingList(canvas, len(lines), viewport).rows():
+        row.text(0, 0, lines[index])
     if canvas.height - len(lines) > 6 and proximal:
         canvas.text(
             0, len(lines) + 1, [("Permanences ", BRIGHT), *(key(HEAT, "0", "most") if width > 24 else [])]

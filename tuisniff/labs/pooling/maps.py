@@ -7,7 +7,12 @@ import numpy as np
 from tuisniff.drawing.canvas import Canvas, Span
 from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DARK, DIM, GOLD, HEAT, PINK, TEAL, ramp, shade
 from tuisniff.drawing.pictures import Picture
-from tuisniff.labkit.view import Inspect, Look
+from tuisniff.labkit.inspecting import (
+    inspect_picture,
+    inspect_rows,
+    move_by_rows,
+)
+from tuisniff.labkit.view import Look
 from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.lanes import lanes
 from tuisniff.models.pooler import Column, Engagement, PoolerLayer
@@ -94,19 +99,18 @@ def paint_map(canvas: Canvas, lab: PoolingLab, height: int, look: Look, excitati
     chosen = None
     if look.selected is not None and (found := locate(lab, look.selected))[0] == height:
         chosen = (int(rows[found[1]]), int(along[found[1]]))
-        look.columns = int((rows == 0).sum())
+        move_by_rows(canvas, int((rows == 0).sum()))
     picture = Picture(canvas, grid.shape, look.viewports[name], reveal=chosen)
     picture.paint(palette[picture.sample(grid)])
     if chosen:
         picture.mark(*chosen, "◆", PINK)
 
-    def inspect(x: int, y: int) -> Inspect:
+    def nearest_unit(row: int, column: int) -> int:
         """A cell may cover a few columns, and an active one is the likeliest to be meant."""
-        row, column = picture.under(x, y)
         distance = abs(rows - row - 0.5 * (picture.scale < 2)) + abs(along - column)
-        return Inspect(unit_of(lab, height, int((distance - 0.5 * levels / len(palette)).argmin())))
+        return unit_of(lab, height, int((distance - 0.5 * levels / len(palette)).argmin()))
 
-    picture.canvas.on("click", inspect)
+    inspect_picture(picture, nearest_unit)
 
 
 def kept_share(activity: np.ndarray) -> float | None:
@@ -140,4 +144,4 @@ def paint_raster(canvas: Canvas, lab: PoolingLab, height: int, look: Look, pitch
     if look.selected is not None:
         image[(unit_of(lab, height, 0) + shown == look.selected)[:, None] & (image == DARK)] = 0x5F005F
     canvas.pixels(0, 0, image)
-    canvas.on("click", lambda x, y: Inspect(unit_of(lab, height, int(shown[2 * y]))))
+    inspect_rows(canvas, (unit_of(lab, height, 0) + shown[::2]).tolist())  # a cell is two lanes high

@@ -6,6 +6,7 @@ from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, CATEGORIES, DARK, DIM, GOLD, HEAT, shade
 from tuisniff.drawing.layout import Layout, Pane, column, key
+from tuisniff.drawing.lists import ScrollingList
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.measure import Measure
@@ -66,17 +67,12 @@ class PoolingView(LayerPanes):
         guessed = lab.guesses()[0]
         bars = dict(zip(lab.judged, likeness.tolist(), strict=True))
         pitch = 2 if 2 * lab.source.stock <= canvas.height + 1 else 1
-        if not self.look.running:
-            viewport.show(here.word, (0, here.word * pitch, 0, 1), canvas)
-        viewport.confine(0, (lab.source.stock - 1) * pitch + 1, canvas)
-        first = viewport.y // pitch
-        listed = range(first, min(first - -canvas.height // pitch, lab.source.stock))
+        reveal = None if self.look.running else here.word
+        listed = ScrollingList(canvas, lab.source.stock, viewport, pitch=pitch, reveal=reveal)
         digits = len(str(lab.source.stock)) + 1 if canvas.width > 30 else 0
-        room = min(
-            max((length(lab.source.words[index]) for index in listed), default=0), canvas.width * 3 // 5
-        )
-        for index in listed:
-            line = canvas.window(0, (index - first) * pitch, height=1)
+        longest = max((length(lab.source.words[index]) for index in listed.visible), default=0)
+        room = min(longest, canvas.width * 3 // 5)
+        for index, line in listed.rows():
             word = lab.source.words[index]
             ink = tint(index) if index < lab.settings["use_first"] else BORDER
             spans: list[Span] = [(word, ink)]
@@ -88,11 +84,7 @@ class PoolingView(LayerPanes):
             if index in bars:
                 bar = meter(bars[index], canvas.width - digits - room - 3, ink if index == guessed else DIM)
                 line.text(digits + room + 1, 0, [*bar, (" ◀" if index == guessed else "", GOLD)])
-
-        def pick(x: int, y: int) -> Command | None:
-            return Command("pick", {"number": first + y // pitch + 1}) if y // pitch < len(listed) else None
-
-        canvas.on("click", pick)
+        listed.on_click(lambda index: Command("pick", {"number": index + 1}))
         some = len(bars) < lab.settings["use_first"]
         return [("◀", GOLD), f" guess, among {len(bars)}" if some else " upper's guess"]
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, PINK, TEXT, TRACK
+from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.models.pooler import PoolerLayer
 
@@ -77,9 +78,8 @@ def paint_excitation(
 def paint_lines(lines: list[list[Span]], legend: Text, viewport: Viewport, canvas: Canvas) -> Text:
     """Lines as one block in the middle of a pane. It scrolls if it must."""
     pitch = 2 if 3 * len(lines) <= canvas.height else 1
-    viewport.confine(0, len(lines), canvas)
+    listed = ScrollingList(canvas, len(lines), viewport, pitch=pitch, centred=True)
     left = max((canvas.width - max(map(length, lines), default=0)) // 2, 0)
-    top = max((canvas.height - pitch * (len(lines) - 1) - 1) // 2, 0)
-    for y, line in enumerate(lines[viewport.y :]):
-        canvas.text(left, top + pitch * y, line)
-    return ["↕ more  ", *legend] if len(lines) > canvas.height and legend else legend
+    for index, row in listed.rows():
+        row.text(left, 0, lines[index])
+    return ["↕ more  ", *legend] if listed.overflows and legend else legend

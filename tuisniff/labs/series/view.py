@@ -1,6 +1,6 @@
 """What the series lab shows."""
 
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -8,13 +8,16 @@ from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Text, length
 from tuisniff.drawing.charts import counted
 from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, PINK, TEXT
-from tuisniff.drawing.layout import Layout, Pane, column, key, row
+from tuisniff.drawing.layout import Layout, Pane, column, key
+from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.scales import figures
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.inspecting import inspect_rows
+from tuisniff.labkit.layouts import BoardParts, no_charts
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.sources.series import SeriesSource
-from tuisniff.labkit.view import Inspect, View
+from tuisniff.labkit.view import View
 from tuisniff.labs.series import chart, measures
 from tuisniff.labs.series.chart import ALARM, BURSTS, EXPECTED, LEVEL, VALUE, Window
 from tuisniff.labs.series.lab import FOLLOWING, SeriesLab
@@ -40,8 +43,8 @@ class SeriesView(View[SeriesLab]):
         pitch = self.height // 20
         return 2 + (len(LAYERS) * min(pitch, 1 + self.height // 60) if pitch else len(LAYERS) // 2)
 
-    def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
-        return row(sidebar, learner)  # the series is its own history
+    def arrange(self, parts: BoardParts) -> Layout:
+        return no_charts(parts)  # the series is itself a chart over time
 
     def learner(self) -> Layout:
         return column(self.series(), Pane("Layers", self._layers, size=self._layers_height))
@@ -161,7 +164,8 @@ class SeriesView(View[SeriesLab]):
         chart.lanes(plot, window, self._found(window).bursts[:, self.lab.column])
         for layer, name in enumerate(LAYERS if pitch else ()):
             canvas.text(0, layer * pitch, name, PINK if layer == self.look.selected else DIM)
-        canvas.on("click", lambda x, y: Inspect(min(y // pitch if pitch else 2 * y, len(LAYERS) - 1)))
+        lanes = [y // pitch if pitch else 2 * y for y in range(canvas.height)]
+        inspect_rows(canvas, [min(lane, len(LAYERS) - 1) for lane in lanes])
         return key(BURSTS, "bursting a little", "hard")
 
     def _columns(self, canvas: Canvas) -> Text:
@@ -203,23 +207,23 @@ class SeriesView(View[SeriesLab]):
             canvas.paragraph(max(canvas.height // 2 - 1, 0), "none so far", DIM)
             return ""
         here = lab.cursor, lab.column
-        viewport.show(here, (0, alarms.index(here) if here in alarms else 0, 0, 1), canvas)
-        viewport.confine(0, len(alarms), canvas)
-        listed = alarms[viewport.y :][: canvas.height]
-        for y, (at, number) in enumerate(listed):
+        current = alarms.index(here) if here in alarms else 0
+        listed = ScrollingList(canvas, len(alarms), viewport, reveal=current, reveal_key=here)
+        for index, line in listed.rows():
+            at, number = alarms[index]
             found = lab.record.read(at, at + 1)
             ink = GOLD if (at, number) == here else TEXT
             level = f" {found.level[0, number]:.1f}"
-            x = canvas.text(0, y, lab.source.when(at), ink) + 1
+            x = line.text(0, 0, lab.source.when(at), ink) + 1
             what = f"{lab.source.names[number]} {amount(found.value[0, number], 4)}"
             if len(lab.learner) > 1 and canvas.width - x < 12:
-                canvas.text(x, y, lab.source.names[number], DIM)
+                line.text(x, 0, lab.source.names[number], DIM)
             elif x + len(level) <= canvas.width + 1:
-                canvas.window(x, y, canvas.width - x - len(level)).text(
+                line.window(x, 0, canvas.width - x - len(level)).text(
                     0, 0, what if canvas.width > 34 else "", DIM
                 )
-                canvas.text(canvas.width - len(level), y, level, ALARM)
-        canvas.on("click", partial(_go_to, listed))
+                line.text(canvas.width - len(level), 0, level, ALARM)
+        listed.on_click(lambda index: _go_to(*alarms[index]))
         return [("j k", BLUE), " step"]
 
     @property
@@ -302,5 +306,5 @@ class SeriesView(View[SeriesLab]):
         return f"{counted(len(values), 'row')} of {source.names[0]}"
 
 
-def _go_to(listed: list[tuple[int, int]], x: int, y: int) -> Command | None:
-    return Command("pick", {"number": listed[y][0] + 1, "column": listed[y][1]}) if y < len(listed) else None
+def _go_to(row: int, column: int) -> Command:
+    return Command("pick", {"number": row + 1, "column": column})

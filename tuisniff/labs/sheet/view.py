@@ -7,11 +7,15 @@ import numpy as np
 from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.colours import DIM
-from tuisniff.drawing.layout import Layout, Pane, column, leaves, row
+from tuisniff.drawing.layout import Layout, Pane, column, leaves
 from tuisniff.drawing.pictures import Picture, shrink
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.inspecting import (
+    inspect_grid,
+)
+from tuisniff.labkit.layouts import BoardParts, charts_below, charts_beside, charts_in_sidebar, no_charts
 from tuisniff.labkit.measure import Measure
-from tuisniff.labkit.view import Inspect, View
+from tuisniff.labkit.view import View
 from tuisniff.labs.sheet import panes
 from tuisniff.labs.sheet.colours import HUES, LEVELS, angle_colours, pale_colours
 from tuisniff.labs.sheet.lab import SheetLab
@@ -26,13 +30,8 @@ LOWEST_CHART = 6
 ACTIVITIES = ("firing", "suppression")  # the views of what one frame does
 
 
-def _unmeasured(chart: Pane) -> Pane:
-    """Return a chart with words in place of its curve, for a sheet that is mostly silent."""
-
-    def paint(canvas: Canvas) -> None:
-        canvas.paragraph((canvas.height - 1) // 2, "most nodes are silent", DIM)
-
-    return replace(chart, paint=paint, axis=False)
+def _paint_silence(canvas: Canvas) -> None:
+    canvas.paragraph((canvas.height - 1) // 2, "most nodes are silent", DIM)
 
 
 class SheetView(View[SheetLab]):
@@ -54,26 +53,30 @@ class SheetView(View[SheetLab]):
         shared = spare >= NARROWEST_SIDEBAR + NARROWEST_CHARTS
         return max(min(spare // 2, self.height + 4) if shared else spare, NARROWEST_SIDEBAR)
 
-    def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
+    def arrange(self, parts: BoardParts) -> Layout:
         """The map is as large as it can be, and the charts take whatever room that leaves."""
-        if self._silent:
-            history = [_unmeasured(pane) if pane.name == "Neighbours" else pane for pane in history]
-        curves = len(history) - len(self.recent())
-        history = history[curves:] + history[:curves]
-        width = self.width - (sidebar.size or 0)
-        below = self.height - (width + 3) // 2
-        if width - self._map_width >= NARROWEST_CHARTS:
-            charts = history[: max(self.height // LOWEST_CHART, 1)]
-            return row(sidebar, column(learner, size=self._map_width), column(*charts))
-        if below >= LOWEST_CHART:
-            charts = history[: max(width // NARROWEST_CHARTS, 1)]
-            return row(sidebar, column(learner, row(*charts, size=below)))
-        if len(leaves(sidebar)) == 1:  # a tool needs the whole sidebar
-            return row(sidebar, learner)
-        shown, *others = leaves(sidebar)
-        under = [replace(pane, size=LOWEST_CHART) for pane in [*others, *history]]
-        under = under[: max((self.height - 8) // LOWEST_CHART, 1)]
-        return row(column(replace(shown, size=None), *under, size=sidebar.size), learner)
+        small = parts.extra_panes + [self._unless_silent(chart) for chart in parts.charts]
+        width = self.width - parts.sidebar_width
+        room_beside = width - self._map_width
+        room_below = self.height - (width + 3) // 2
+        if room_beside >= NARROWEST_CHARTS:
+            fitting = small[: max(self.height // LOWEST_CHART, 1)]
+            return charts_beside(parts.with_small_panes(*fitting), room_beside)
+        if room_below >= LOWEST_CHART:
+            fitting = small[: max(width // NARROWEST_CHARTS, 1)]
+            return charts_below(parts.with_small_panes(*fitting), room_below)
+        if parts.tool:
+            return no_charts(parts)  # a tool needs the whole sidebar
+        shown_input, *others = leaves(parts.sidebar)
+        fitting = (others + small)[: max((self.height - 8) // LOWEST_CHART, 1)]
+        parts = replace(parts, sidebar=replace(shown_input, size=None))
+        return charts_in_sidebar(parts.with_small_panes(*fitting), LOWEST_CHART)
+
+    def _unless_silent(self, chart: Pane) -> Pane:
+        """Return a chart as it is, or with words in place of a curve that silent nodes would dominate."""
+        if chart.name == neighbour_difference.title and self._silent:
+            return replace(chart, paint=_paint_silence, axis=False)
+        return chart
 
     def stimuli(self) -> Layout:
         lab = self.lab
@@ -131,12 +134,7 @@ class SheetView(View[SheetLab]):
         found = self.lab.map()
         node = None if look.selected is None else divmod(look.selected, lab.size)
         picture = Picture(canvas, lab.source.seen.shape, look.viewports["Map"], fill=True, reveal=node)
-        look.columns = lab.size
-
-        def inspect(x: int, y: int) -> Inspect:
-            return Inspect(int(np.ravel_multi_index(picture.under(x, y), lab.source.seen.shape)))
-
-        picture.canvas.on("click", inspect)
+        inspect_grid(picture, lab.size)
         if self._showing in ACTIVITIES:
             legend = self._activity(picture)
         elif self.view == "lines":

@@ -5,6 +5,7 @@ import numpy as np
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import BORDER, DARK, DIM, GOLD, TEAL, TEXT
+from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.pattern_view import category
 from tuisniff.labkit.view import Inspect
@@ -38,13 +39,12 @@ def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
     across = 1 if named else max(min(canvas.width // (width + 3), -(-len(labels) // canvas.height)), 1)
     rows = -(-len(labels) // across)
     pitch = canvas.width // across
-    viewport.confine(0, rows, canvas)
-    top = max((canvas.height - rows) // 2, 0) - viewport.y
+    listed = ScrollingList(canvas, rows, viewport, centred=True)
+    lines = dict(listed.rows())
 
     for index, sequence in enumerate(sequences):
-        x = index // rows * pitch + 1
-        y = top + index % rows
-        if not 0 <= y < canvas.height:
+        column, row = divmod(index, rows)
+        if row not in lines:
             continue
         now = (
             lab.taker >= 0
@@ -67,12 +67,12 @@ def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
             spans += [(f" u{neuron:<3}" if share else " –   ", TEXT), *meter(share, room - 4, TEAL)]
         else:
             spans.append((" ✓", TEAL) if share >= TOLD else (" ·", BORDER))
-        line = canvas.window(x, y, pitch, 1)
+        line = lines[row].window(column * pitch + 1, 0, pitch)
         line.text(0, 0, spans)
         line.answers(Inspect(neuron))
     sign = "━" if pitch - width >= 11 else "✓"
     return [
-        "↕ " if rows > canvas.height else "",
+        "↕ " if listed.overflows else "",
         (sign, TEAL),
         " has its own neuron" if canvas.width > 24 else " learned",
     ]

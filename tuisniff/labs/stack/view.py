@@ -1,20 +1,24 @@
 """What the stack lab shows. The inspector's units are the upper neurons, and then the lower."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.colours import BORDER, DIM, DIVERGING, GOLD, GREYS, INK, PINK, TEAL, shade
-from tuisniff.drawing.layout import Layout, Pane, column, key, leaves, row
+from tuisniff.drawing.layout import Layout, Pane, column, key, leaves
 from tuisniff.drawing.pictures import mosaic, show, shrink
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks import panes
 from tuisniff.labkit.banks.measures import resembles
 from tuisniff.labkit.banks.view import BANK_HELP, BankPanes
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.inspecting import (
+    inspect_tiles,
+)
+from tuisniff.labkit.layouts import BoardParts, charts_below, charts_in_sidebar, no_charts
 from tuisniff.labkit.measure import Measure
-from tuisniff.labkit.view import Inspect
 from tuisniff.labs.stack.answers import families_told_apart, told_apart
 from tuisniff.labs.stack.lab import StackLab
 from tuisniff.labs.stack.panes import paint_walk, strips
@@ -22,6 +26,7 @@ from tuisniff.models.stack import NOBODY
 
 HELP = read_help(__file__)
 TALL = 30  # rows from which the curves have a strip of their own
+NARROWEST_TOOL = 29  # columns; a tool needs more room than the usual sidebar has
 KIN = 0x875F00  # the frame of a neuron that has a lesser part in this step
 SEAM = 0x8787AF  # joins the moments of one tile
 
@@ -36,15 +41,14 @@ class StackView(BankPanes[StackLab]):
     def sidebar(self) -> int:
         return 17 if self.width < 100 else super().sidebar - 4
 
-    def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
-        shown = leaves(sidebar)
-        if shown[0].name != "Input":
-            sidebar.size = max(sidebar.size or 0, 29)  # a tool needs more room
-        elif self.height < TALL:
-            sidebar = column(*shown, row(history[0], size=6), size=self.sidebar)
-        if self.height < TALL:
-            return row(sidebar, learner)
-        return row(sidebar, column(learner, row(*history, size=self.height // 5)))
+    def arrange(self, parts: BoardParts) -> Layout:
+        if parts.tool:
+            parts = replace(parts, sidebar_width=max(parts.sidebar_width, NARROWEST_TOOL))
+        if self.height >= TALL:
+            return charts_below(parts, self.height // 5)
+        if parts.tool:
+            return no_charts(parts)
+        return charts_in_sidebar(parts.with_small_panes(parts.charts[0]), height=6)
 
     def stimuli(self) -> Layout:
         lab = self.lab
@@ -112,26 +116,18 @@ class StackView(BankPanes[StackLab]):
         marks.pop(NOBODY, None)
         reveal = None if look.running else next(reversed(marks), None)
         chosen = None if look.selected is None else look.selected - first
-        inspected = chosen is not None and 0 <= chosen < bank.neurons
-        if chosen is not None and inspected:
+        if chosen is not None and 0 <= chosen < bank.neurons:
             marks[chosen] = PINK
             reveal = chosen
         viewport = look.viewports["Upper" if upper else "Lower"]
         gaps = pictures(compared)
         tiles = Tiles(canvas, bank.neurons, gaps.shape[1:], viewport, labelled=True, reveal=reveal)
-        if inspected:
-            look.columns = tiles.columns
+        inspect_tiles(tiles, range(first, first + bank.neurons), look.selected)
 
         colours, own = self._colours(bank, tiles.visible, compared, lambda rows: tiles.shrink(pictures(rows)))
         seams = np.where(bank.naive[tiles.visible], BORDER, SEAM)[:, None, None]
         colours = np.where(np.isnan(tiles.shrink(gaps)), seams, colours)
-        panes.paint_neurons(canvas, tiles, colours, bank.confidence, bank.naive, marks)
-
-        def inspect(x: int, y: int) -> Inspect:
-            neuron = tiles.under(x, y)
-            return Inspect(None if neuron is None else first + neuron)
-
-        canvas.on("click", inspect)
+        panes.paint_neurons(tiles, colours, bank.confidence, bank.naive, marks)
         return [f"{tiles.position()} · " if tiles.position() else "", *(own or legend)]
 
     def charted(self) -> list[Measure]:

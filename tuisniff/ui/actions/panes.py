@@ -2,8 +2,11 @@
 
 from functools import partial
 
+from tuisniff.drawing.canvas import Canvas, Spot
 from tuisniff.drawing.layout import leaves
 from tuisniff.drawing.pictures import Viewport
+from tuisniff.labkit.view import Look
+from tuisniff.ui import tools
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.tab import Tool
@@ -81,16 +84,38 @@ group.add("zoom_in", "a", "Zoom in", partial(_zoom, 1))
 group.add("zoom_out", "A", "Zoom out", partial(_zoom, -1))
 
 
-def _move(columns: int, rows: int, app: Tuisniff) -> None:
-    tab = app.tab
-    if tab.tool != "inspect":
-        return _viewport(app).scroll(4 * columns, 2 * rows)
+def _arrows_spot(app: Tuisniff) -> Spot | None:
+    """Return the spot on which the pane that shows the inspected unit says how the arrows move."""
     app.main.catch_up()
-    look = tab.current_look()
-    order = tab.view.unit_order()
-    place = order.index(look.selected or 0) + columns + rows * look.columns
-    if abs(rows) != 1 or 0 <= place < len(order):
-        look.selected = order[min(max(place, 0), len(order) - 1)]
+    screen = app.main.canvas
+    spot = screen.first_spot("arrows")
+    tab = app.tab
+    if spot or not tab.look.maximised:
+        return spot
+    # Another pane fills the screen, so the whole board is painted out of sight, with viewports of its own.
+    unseen = Canvas(screen.width, screen.height)
+    look = Look(view=tab.look.view, selected=tab.look.selected, plain=tab.look.plain)
+    tab.session.sides.board.paint(unseen, look, tools.pane(tab, unseen, app.keymap))
+    return unseen.first_spot("arrows")
+
+
+def _choose_unit(columns: int, rows: int, app: Tuisniff) -> None:
+    """Move the inspector to another unit. Where no pane says how they lie, each has a row to itself."""
+    look = app.tab.current_look()
+    spot = _arrows_spot(app)
+    offset = spot.act(columns, rows) if spot else columns + rows
+    order = app.tab.view.unit_order()
+    place = order.index(look.selected or 0) + offset
+    if abs(rows) == 1 and not 0 <= place < len(order):
+        return  # up and down stop at the edge, while the other keys go as far as they can
+    look.selected = order[min(max(place, 0), len(order) - 1)]
+
+
+def _move(columns: int, rows: int, app: Tuisniff) -> None:
+    if app.tab.tool == "inspect":
+        _choose_unit(columns, rows, app)
+    else:
+        _viewport(app).scroll(4 * columns, 2 * rows)
 
 
 group.add("move", "right", "Scroll, or choose a neuron", partial(_move, 1, 0), "choose", shown="←↑↓→")

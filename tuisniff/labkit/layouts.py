@@ -1,0 +1,54 @@
+"""The parts of a board, and the usual ways to lay them out. A view's `arrange` picks among these."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from tuisniff.drawing.layout import Layout, Pane, Split, ToolName, column, leaves, row
+
+
+@dataclass(frozen=True)
+class BoardParts:
+    """Everything that is to go on the board of one lab."""
+
+    sidebar: Layout  # the view's `stimuli`, or the pane of the open tool
+    sidebar_width: int
+    learner: Layout
+    charts: list[Pane]  # of the measures, the most telling first
+    extra_panes: list[Pane]  # those that the view sets after the charts
+    tool: ToolName | None = None  # the one that has taken the sidebar
+
+    @property
+    def sized_sidebar(self) -> Split:
+        return column(self.sidebar, size=self.sidebar_width)
+
+    @property
+    def small_panes(self) -> list[Pane]:
+        """The charts and then the extra panes, which every layout keeps together."""
+        return self.charts + self.extra_panes
+
+    def with_small_panes(self, *panes: Pane) -> Self:
+        """Return the same parts, with `panes` in place of both the charts and the extra panes."""
+        return replace(self, charts=list(panes), extra_panes=[])
+
+
+def no_charts(parts: BoardParts) -> Layout:
+    """Give the learner all the room beside the sidebar."""
+    return row(parts.sized_sidebar, parts.learner)
+
+
+def charts_below(parts: BoardParts, height: int) -> Layout:
+    """Put the small panes in a row under the learner."""
+    if not parts.small_panes:
+        return no_charts(parts)
+    return row(parts.sized_sidebar, column(parts.learner, row(*parts.small_panes, size=height)))
+
+
+def charts_beside(parts: BoardParts, width: int) -> Layout:
+    """Put the small panes in a column to the right of the learner."""
+    return row(parts.sized_sidebar, parts.learner, column(*parts.small_panes, size=width))
+
+
+def charts_in_sidebar(parts: BoardParts, height: int) -> Layout:
+    """Put the small panes at the foot of the sidebar, each `height` rows high."""
+    foot = [replace(pane, size=height) for pane in parts.small_panes]
+    return row(column(*leaves(parts.sidebar), *foot, size=parts.sidebar_width), parts.learner)
