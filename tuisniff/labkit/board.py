@@ -85,14 +85,14 @@ class Board(NamedTuple):
         """Gather the panes of one side or of both, with as many charts as fit, unless `every_chart`."""
         view = views[0]
         if tool:
-            sidebar_width = tool.size or view.sidebar
+            sidebar_width = tool.size or view.sidebar_width
             tool = replace(tool, size=None, tool=tool.tool or "inspect")
         else:
-            sidebar_width = view.sidebar
+            sidebar_width = view.sidebar_width
 
         if len(views) == 1:
             learner = view.learner()
-            extra_panes = view.recent()
+            extra_panes = view.extra_panes()
             chart_width = NARROWEST_CHART
         else:
             titles = differences(self.labs) or ["", ""]

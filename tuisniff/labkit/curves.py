@@ -81,8 +81,8 @@ class Curves:
         return {"step": [*steps[:past], step], **columns}
 
     def state(self) -> State:
-        kept = attributes(self, ("steps", "values", "traces", "marks", "disturbed"))
-        return kept | {"measures": " ".join(self.measures)}
+        kept = attributes(self, ("steps", "values", "traces", "marks"))
+        return kept | {"disturbed": self.disturbed, "measures": " ".join(self.measures)}
 
     def restore(self, state: State) -> None:
         steps = state["steps"]

@@ -61,10 +61,12 @@ class Lab(ABC, Generic[Shown]):
     SOURCE: type[Shown]
     PARAMETERS: Parameters  # the learner's: compared sides may differ in these
     MEASURES: tuple[str, ...]  # a `Measures`, or else bare names, whose values `measures` must then give
-    NOTES: ClassVar[tuple[str, ...]] = ()  # attributes kept only for display and measures
+    DISPLAY_STATE: ClassVar[
+        tuple[str, ...]
+    ] = ()  # attributes only for display and measures, saved as "notes"
     EXTRAS: ClassVar[tuple[Extra, ...]] = ()
     RULE: ClassVar[str] = "rule"  # the parameter that `m` steps through, if the lab has it
-    COMPILED: ClassVar[str] = "this lab's learner has no file to edit"  # what `E` says, if that is so
+    COMPILED: ClassVar[str] = "this lab's learner has no file to edit"  # what `E` then says
     SPEED: int = 20  # steps a second
 
     learner: Any  # a `Learner`, or anything with its `tune`, `brainwash`, `state`, `restore` and `check`
@@ -88,7 +90,7 @@ class Lab(ABC, Generic[Shown]):
 
     @abstractmethod
     def build(self) -> None:
-        """Make a naive `learner`, and give each of `NOTES` its first value."""
+        """Make a naive `learner`, and give each of `DISPLAY_STATE` its first value."""
 
     # What it may redefine.
 
@@ -160,12 +162,12 @@ class Lab(ABC, Generic[Shown]):
         """What an export to `.npz` holds."""
         return self.learner.state()
 
-    def notebooks(self) -> dict[str, Any]:
-        """Other objects whose `STATE` is kept among the notes, by where in the lab's state it goes."""
+    def display_objects(self) -> dict[str, Any]:
+        """Other objects whose `STATE` attributes are saved with the lab, by their prefix in its state."""
         return {}
 
-    def journals(self) -> dict[str, Any]:
-        """The same for notes that grow. Each has its own `state`, and a `restore` that checks it."""
+    def display_logs(self) -> dict[str, Any]:
+        """Display objects that grow, by prefix. Each has its own `state`, and a `restore` that checks it."""
         return {"notes.curves": self.curves}
 
     def ranges(self) -> Ranges:
@@ -235,7 +237,8 @@ class Lab(ABC, Generic[Shown]):
             if self.source.data is not data:
                 self.prepare()
             self.step_cache.clear()
-            self.said, self.curves.disturbed = outcome if self.step == step else "", self.step
+            self.said = outcome if self.step == step else ""
+            self.curves.disturbed = self.step
         return outcome
 
     def step_on(self, inputs: Callable[..., np.ndarray], *arguments: Any) -> None:

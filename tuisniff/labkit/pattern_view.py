@@ -47,7 +47,7 @@ class PatternView(View[Shown]):
         source = self.source
         patterns = self.patterns
         number = "" if source.current == UNLISTED else f"#{source.current + 1} "
-        height = pair_height(self.sidebar - 2, patterns.shape, self.height * 2 // 5 - 2) + 2
+        height = pair_height(self.sidebar_width - 2, patterns.shape, self.height * 2 // 5 - 2) + 2
         in_use = f"{brief(self.lab.settings['use_first'])} of {brief(len(patterns))}"
         return column(
             Pane("Input", self._input, number + source.name(source.current).strip("“”"), size=height),

@@ -12,11 +12,12 @@ from tuisniff.labkit.lab import Lab
 
 
 def _holders(lab: Lab) -> Iterator[tuple[str, Any, tuple[str, ...]]]:
+    """Yield each object whose attributes are saved, between its prefix in the state and their names."""
     yield "stimuli", lab.source, lab.source.STATE
-    yield "notes", lab.source, lab.source.NOTES
-    yield "notes", lab, ("said", *lab.NOTES)
-    for prefix, notebook in lab.notebooks().items():
-        yield prefix, notebook, notebook.STATE
+    yield "notes", lab.source, lab.source.DISPLAY_STATE
+    yield "notes", lab, lab.DISPLAY_STATE
+    for prefix, holder in lab.display_objects().items():
+        yield prefix, holder, holder.STATE
 
 
 def settings_of(lab: Lab) -> Settings:
@@ -29,8 +30,9 @@ def state_of(lab: Lab) -> State:
     """Everything, live. What is under `notes` affects no later learning."""
     state = {"step": lab.step} | nest("settings", settings_of(lab)) | nest("data", lab.source.data)
     state |= nest("learner", lab.learner.state())
-    for prefix, journal in lab.journals().items():
-        state |= nest(prefix, journal.state())
+    for prefix, log in lab.display_logs().items():
+        state |= nest(prefix, log.state())
+    state["notes.said"] = lab.said
     for prefix, holder, names in _holders(lab):
         state |= nest(prefix, attributes(holder, names))
     return state
@@ -41,9 +43,10 @@ def restore(lab: Lab, state: State) -> None:
     lab.learner.restore(unnest("learner", state))
     for prefix, holder, names in _holders(lab):
         restore_attributes(holder, names, unnest(prefix, state))
+    restore_attributes(lab, ("said",), {"said": state["notes.said"]})
     restore_attributes(lab, ("step",), state)
-    for prefix, journal in lab.journals().items():
-        journal.restore(unnest(prefix, state))
+    for prefix, log in lab.display_logs().items():
+        log.restore(unnest(prefix, state))
     lab.step_cache.clear()
 
 
@@ -66,7 +69,7 @@ def check(lab: Lab, data_too: bool = True) -> None:
     ranges = lab.source.ranges() | lab.ranges()
     for name, value in state_of(lab).items():
         skipped = name.startswith("data.") and not (data_too and name in ranges)
-        if skipped or isinstance(value, str) or name.startswith(("learner.", *lab.journals())):
+        if skipped or isinstance(value, str) or name.startswith(("learner.", *lab.display_logs())):
             continue
         low, high = ranges.get(name, (-np.inf, np.inf))
         ends = np.array([np.min(value), np.max(value)] if np.size(value) else [], float)

@@ -31,7 +31,9 @@ class Source(ABC):
 
     PARAMETERS: ClassVar[Parameters]  # they include `noise` and `use_first`
     STATE: ClassVar[tuple[str, ...]]
-    NOTES: ClassVar[tuple[str, ...]] = ()  # attributes kept only for display and measures
+    DISPLAY_STATE: ClassVar[
+        tuple[str, ...]
+    ] = ()  # attributes only for display and measures, saved as "notes"
     BORROWS: ClassVar[tuple[str, ...]] = ()  # the learner's parameters that shape the inputs too
 
     largest_batch = 4096

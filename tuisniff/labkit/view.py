@@ -35,7 +35,7 @@ class Look:
     side: int = 0
     focus: str = ""  # a pane's name
     maximised: bool = False
-    ghost: Curves | None = None  # the run before an edit of the rule, charted dimly behind this one
+    ghost: Curves | None = None  # from before an edit of the rule, charted dimly behind
     viewports: defaultdict[str, Viewport] = field(default_factory=lambda: defaultdict(Viewport))
     second_viewports: defaultdict[str, Viewport] = field(default_factory=lambda: defaultdict(Viewport))
 
@@ -59,8 +59,9 @@ class View(ABC, Generic[Shown]):
     GUIDE: ClassVar[str] = ""  # a few paragraphs for the help screen
     PANES: ClassVar[Mapping[str, str]] = {}  # what `?` says of each pane but the charts, by the pane's name
     VIEWS: ClassVar[tuple[str, ...]] = ("usual",)  # what `v` steps through
-    KEEPING: ClassVar[str] = "It goes right after the patterns in use"  # what becomes of a kept drawing
     PLAIN_VIEW: ClassVar[int] = 0  # which of them comes first where there are few colours
+    # What the prompt for a drawing's name says will become of it.
+    KEEPING: ClassVar[str] = "It goes right after the patterns in use"
     BRUSH: ClassVar[int] = 1
 
     def __init__(self, lab: Shown, look: Look, width: int = 80, height: int = 20) -> None:
@@ -82,8 +83,8 @@ class View(ABC, Generic[Shown]):
         """The measures to chart, the most telling first."""
         return [each for each in self.lab.declared_measures() if each.name not in self.lab.meaningless]
 
-    def recent(self) -> list[Pane]:
-        """Panes to set beside the curves."""
+    def extra_panes(self) -> list[Pane]:
+        """Panes to set after the charts."""
         return []
 
     @property
@@ -133,15 +134,14 @@ class View(ABC, Generic[Shown]):
         return data.get("label") or "the built-in data"
 
     @property
-    def sidebar(self) -> int:
-        """The sidebar's width."""
+    def sidebar_width(self) -> int:
         return min(max(round(self.width * 0.285), 23), 56)
 
     @property
-    def history(self) -> int:
-        """The height of the curves."""
+    def chart_height(self) -> int:
+        """The height of the row of charts under the learner."""
         return max(round(self.height * 0.28), 6)
 
     def arrange(self, parts: BoardParts) -> Layout:
         """Lay the parts out on the board, usually with one of the functions of `labkit/layouts.py`."""
-        return charts_below(parts, self.history)
+        return charts_below(parts, self.chart_height)

@@ -21,7 +21,7 @@ PAD_KEYS = "clear invert flip rotate pen shift brush copy".split()  # noqa: SIM9
 def pane(tab: Tab, board: Canvas, keymap: Keymap) -> Pane | None:
     if tab.tool == "draw":
         height, width = tab.sketch.values.shape
-        usual = tab.view_class(tab.lab, tab.look, board.width, board.height).sidebar
+        usual = tab.view_class(tab.lab, tab.look, board.width, board.height).sidebar_width
         size = max(usual, min(2 * width + 2, board.width * 3 // 5))
         return Pane("Drawing", partial(_pad, tab, keymap), f"{width}x{height}", size=size, tool="draw")
     if tab.tool == "tune":

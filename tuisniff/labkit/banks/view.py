@@ -57,10 +57,10 @@ class BankPanes(PatternView[Shown]):
         return None if self.watch.winner is None else super().seen
 
     @property
-    def sidebar(self) -> int:
+    def sidebar_width(self) -> int:
         """As wide as usual, or narrower where that lets the neurons be drawn larger."""
-        usual = super().sidebar
-        height = self.height - self.history - 2
+        usual = super().sidebar_width
+        height = self.height - self.chart_height - 2
         widths = range(usual, max(usual * 3 // 4, 23) - 1, -1)
         tiles = self.units, self.patterns.shape, self.watch.bank.columns
         return max(widths, key=lambda width: _scale(self.width - width - 2, height, *tiles))

@@ -40,7 +40,7 @@ class PatternSource(Source):
         Parameter("height", 5, "The grid's height", 1, MAX_SIDE, rebuilds=True),
     )
     STATE: ClassVar[tuple[str, ...]] = ("current", "clean", "seen")
-    NOTES: ClassVar[tuple[str, ...]] = ("dealt",)
+    DISPLAY_STATE: ClassVar[tuple[str, ...]] = ("dealt",)
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)

@@ -30,7 +30,7 @@ class ShapeSource(PatternSource):
         Parameter("wobble", False, "Whether each shape is drawn as by a shaky hand"),
     )
     STATE = ("current", "clean", "seen", "place", "beside", "hole")
-    NOTES = ("dealt", "added")
+    DISPLAY_STATE = ("dealt", "added")
     BORROWS = ("size",)
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:

@@ -33,7 +33,7 @@ class WordSource(Source):
         Parameter("dwell", 1, "Steps that each symbol stays in view", 1, 8),
     )
     STATE = ("clean", "seen", "holding", "place", "symbol", "word")
-    NOTES = ("tape", "tape_words")
+    DISPLAY_STATE = ("tape", "tape_words")
 
     largest_batch = RECENT
 

@@ -64,7 +64,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         self.paper = Paper(self.good, self.settings["noise"])
         self.album = Album(self.good, self.paper) if self.good.textured else None
 
-    def notebooks(self) -> dict[str, Any]:
+    def display_objects(self) -> dict[str, Any]:
         return {"notes": self.marks} | ({"album": self.album} if self.album else {})
 
     def prepare(self) -> None:

@@ -199,7 +199,7 @@ class AnomalyView(View[AnomalyLab]):
     def charted(self) -> list[Measure]:
         return [caught, false_alarms, auroc] if self.width >= 130 else [caught, false_alarms]
 
-    def recent(self) -> list[Pane]:
+    def extra_panes(self) -> list[Pane]:
         unseen = self.lab.marks.unseen_scores
         wide = self.lab.good.textured
         return [Pane("Verdict", lambda canvas: panes.paint_verdict(canvas, self._finding, unseen, wide))]

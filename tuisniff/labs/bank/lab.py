@@ -68,7 +68,7 @@ class BankLab(ScriptedLab[PatternSource]):
     def arrays(self) -> State:
         return self.watch.arrays() | super().arrays()
 
-    def notebooks(self) -> dict[str, Any]:
+    def display_objects(self) -> dict[str, Any]:
         return {"notes": self.watch}
 
     def ranges(self) -> Ranges:

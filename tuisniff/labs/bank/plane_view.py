@@ -91,7 +91,7 @@ class PlanePanes(BankPanes[BankLab]):
     # The board.
 
     @property
-    def sidebar(self) -> int:
+    def sidebar_width(self) -> int:
         """The pad is as large as the plane, as far as whole cells allow."""
         if self.look.drawing is None:
             return min(max(self.width // 5, 23), 40)
@@ -139,7 +139,7 @@ class PlanePanes(BankPanes[BankLab]):
         source = self.source
         cloud = self.source.cloud
         name = source.name(source.current)
-        number = f"#{source.current + 1} " if name[0] == "“" and len(name) + 16 <= self.sidebar else ""
+        number = f"#{source.current + 1} " if name[0] == "“" and len(name) + 16 <= self.sidebar_width else ""
         in_use = f"{brief(self.lab.settings['use_first'])} of {brief(len(self.patterns))}"
         height = min(2 * len(cloud.headings), self.height * 3 // 5 - 2) + 2
         parts = [

@@ -76,7 +76,7 @@ class BankView(BankPanes[BankLab]):
             notes.append("recruited first")
         return [", ".join(notes), " · ", *legend] if notes else legend
 
-    def recent(self) -> list[Pane]:
+    def extra_panes(self) -> list[Pane]:
         lab = self.lab
         return [
             Pane(

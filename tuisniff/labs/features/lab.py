@@ -43,7 +43,7 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
     SOURCE = ShapeSource
     PARAMETERS = FeatureHierarchy.PARAMETERS
     MEASURES = MEASURES
-    NOTES = ("fired",)
+    DISPLAY_STATE = ("fired",)
     EXTRAS = (
         Extra("Rub out part of this shape", Command("rub_out"), key="H", hint="rub out"),
         Extra("Show two shapes at once", Command("show_two"), key="W", hint="two"),
@@ -146,7 +146,7 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
             self.step_cache[Answer] = Answer(frame, spikes, fired, peaks.drives[0], support, imagined)
         return self.step_cache[Answer]
 
-    def notebooks(self) -> dict[str, Any]:
+    def display_objects(self) -> dict[str, Any]:
         return {"notes.portraits": self.portraits}
 
     def ranges(self) -> Ranges:

@@ -60,7 +60,7 @@ class FeaturesView(View[FeaturesLab]):
     # The layout.
 
     @property
-    def sidebar(self) -> int:
+    def sidebar_width(self) -> int:
         size = self.source.size
         if self.width >= 3 * size + 12:
             return size + 2
@@ -95,7 +95,7 @@ class FeaturesView(View[FeaturesLab]):
         source = self.source
         names = [source.name(index).strip("“”") for index in (source.current, source.beside)]
         title = " and ".join(names) if source.beside != UNLISTED else names[0]
-        rows = min(min(self.sidebar - 2, source.size) // 2 + 2, self.height * 3 // 5)
+        rows = min(min(self.sidebar_width - 2, source.size) // 2 + 2, self.height * 3 // 5)
         shown = Pane("Input", self._input, title, size=rows)
         key: list[Span] = [("layer", DIM), *((f" {n}", room.colour) for n, room in enumerate(ROOMS, 1))]
         scores = Pane(
@@ -105,7 +105,7 @@ class FeaturesView(View[FeaturesLab]):
             "Score",
             axis=True,
         )
-        if self.height - rows < 18 or self.sidebar < 26:
+        if self.height - rows < 18 or self.sidebar_width < 26:
             return column(shown, scores)
         in_use = self.lab.settings["use_first"]
         listed = Pane(
@@ -186,7 +186,7 @@ class FeaturesView(View[FeaturesLab]):
     def inspector(self, unit: int) -> Pane:
         paint = partial(panes.paint_inspector, galleries=self.galleries, feature=unit)
         detail = [(f"layer {self.lab.learner.layer_of(unit) + 1}", DIM)]
-        return Pane("Inspector", paint, detail, f"Feature {unit + 1}", size=max(self.sidebar, 25))
+        return Pane("Inspector", paint, detail, f"Feature {unit + 1}", size=max(self.sidebar_width, 25))
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
         """What the top layer expects and the drawing lacks is gold."""

@@ -85,7 +85,7 @@ class LayersLab(ScriptedLab[MovieSource]):
     def arrays(self) -> State:
         return super().arrays() | {"targets": self.learner.targets, "skill": self.tally.skill()}
 
-    def notebooks(self) -> dict[str, Any]:
+    def display_objects(self) -> dict[str, Any]:
         return {"notes.tally": self.tally}
 
     def ranges(self) -> Ranges:

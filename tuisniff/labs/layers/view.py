@@ -61,7 +61,7 @@ class LayersView(View[LayersLab]):
         return (room // size * size if room >= size and room % size < size / 4 else room) + 2
 
     @property
-    def sidebar(self) -> int:
+    def sidebar_width(self) -> int:
         if self._guessing:
             return self._square
         return min(max(self.width - (3 * self._rows - 8), self.width // 4, 26), self.width * 2 // 5)

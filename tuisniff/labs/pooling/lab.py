@@ -45,7 +45,7 @@ class PoolingLab(ScriptedLab[WordSource]):
     SOURCE = WordSource
     PARAMETERS = TemporalPooler.PARAMETERS
     MEASURES = MEASURES
-    NOTES = (
+    DISPLAY_STATE = (
         "activity",
         "anomalies",
         "settled",

@@ -35,13 +35,13 @@ class PoolingView(LayerPanes):
     PANES = HELP.panes
 
     @property
-    def history(self) -> int:
+    def chart_height(self) -> int:
         """The similarity of six words fills each of these evenly."""
         return 5 if self.height < 30 else 8 if self.height < 56 else 14
 
     def stimuli(self) -> Layout:
         lab = self.lab
-        scale = max(min((self.sidebar - 2) // 20, (self.height // 2 - 4) // 7), 1)
+        scale = max(min((self.sidebar_width - 2) // 20, (self.height // 2 - 4) // 7), 1)
         in_use = f"{lab.settings['use_first']:,} of {lab.source.stock:,}"
         return column(
             Pane(
@@ -114,8 +114,8 @@ class PoolingView(LayerPanes):
             charted.append(measures.overlap)
         return [each for each in charted if each.name not in self.lab.meaningless]
 
-    def recent(self) -> list[Pane]:
-        rows = self.history - 2
+    def extra_panes(self) -> list[Pane]:
+        rows = self.chart_height - 2
         return [Pane("Similarity", self._similarity, size=19 if rows == 3 else 11 + 3 * rows)]
 
     def _similarity(self, canvas: Canvas) -> Text:

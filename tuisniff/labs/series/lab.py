@@ -29,7 +29,7 @@ class SeriesLab(Lab[SeriesSource]):
     PARAMETERS = SeriesDetector.PARAMETERS
     MEASURES = MEASURES
     COMPILED = "the series detector is compiled, so it has no file to edit"
-    NOTES = ("cursor", "column", "measured")
+    DISPLAY_STATE = ("cursor", "column", "measured")
     EXTRAS = (
         Extra("Inject a spike", Command("inject", {"incident": "spike"}), key="S", hint="spike"),
         Extra("Inject a dropout", Command("inject", {"incident": "dropout"}), key="O", hint="dropout"),
@@ -60,8 +60,8 @@ class SeriesLab(Lab[SeriesSource]):
         if "values" in self.source.data:
             self.SPEED = 100_000 if self.source.live else 1000
 
-    def journals(self) -> dict[str, Any]:
-        return super().journals() | {"notes.record": self.record}
+    def display_logs(self) -> dict[str, Any]:
+        return super().display_logs() | {"notes.record": self.record}
 
     def ranges(self) -> Ranges:
         if not self.source.turn <= len(self.record) <= self.source.stock:

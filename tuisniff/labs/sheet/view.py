@@ -48,7 +48,7 @@ class SheetView(View[SheetLab]):
         return 2 * self.height - 2
 
     @property
-    def sidebar(self) -> int:
+    def sidebar_width(self) -> int:
         spare = self.width - self._map_width
         shared = spare >= NARROWEST_SIDEBAR + NARROWEST_CHARTS
         return max(min(spare // 2, self.height + 4) if shared else spare, NARROWEST_SIDEBAR)
@@ -80,7 +80,7 @@ class SheetView(View[SheetLab]):
 
     def stimuli(self) -> Layout:
         lab = self.lab
-        side = self.sidebar - 2
+        side = self.sidebar_width - 2
         name = (
             lab.source.shown.removeprefix("a ") if lab.source.photograph is None else lab.source.data["label"]
         )
@@ -88,13 +88,13 @@ class SheetView(View[SheetLab]):
         colour_key = Pane(
             "Key", panes.paint_key, size=min(side // 4 + 2 + (side >= 28), self.height * 2 // 5)
         )
-        if self.recent():
+        if self.extra_panes():
             return column(shown, colour_key)
         return column(replace(shown, size=(side + 1) // 2 + 2), colour_key, self._histogram())
 
-    def recent(self) -> list[Pane]:
+    def extra_panes(self) -> list[Pane]:
         """The histogram, unless the sidebar has room for it."""
-        return [] if self.height - self.sidebar * 3 // 4 >= 12 else [self._histogram()]
+        return [] if self.height - self.sidebar_width * 3 // 4 >= 12 else [self._histogram()]
 
     def _histogram(self) -> Pane:
         def paint(canvas: Canvas) -> None:
@@ -171,7 +171,7 @@ class SheetView(View[SheetLab]):
         spacings = [spacing.high, self.lab.measures()["spacing"], *self.lab.curves["spacing"]]
         widest = float(np.nanmax(np.array(spacings)))
         charted = [selectivity, neighbour_difference, replace(spacing, high=widest), pinwheel_density]
-        if self.width - self._map_width - self.sidebar >= ROOMY_CHARTS:
+        if self.width - self._map_width - self.sidebar_width >= ROOMY_CHARTS:
             return charted
         if self.width < 130:
             charted = charted[:2]  # the sentence has the spacing

@@ -29,7 +29,7 @@ class StackLab(ScriptedLab[WalkSource]):
     KIND = kinds.BANK
     PARAMETERS = NeuronStack.PARAMETERS
     MEASURES = MEASURES
-    NOTES = ("answers", "taker", "taker_was_naive")
+    DISPLAY_STATE = ("answers", "taker", "taker_was_naive")
     EXTRAS = (
         Extra("Switch rewards from above on, or off", Command("switch", {"name": "reward"})),
         Extra("Switch answering to any member on, or off", Command("switch", {"name": "any_member"})),
@@ -134,7 +134,7 @@ class StackLab(ScriptedLab[WalkSource]):
         upper = {"sequences": self.learner.sequences, "upper_confidence": self.learner.upper.confidence}
         return upper | self.watch.arrays() | super().arrays()
 
-    def notebooks(self) -> dict[str, Any]:
+    def display_objects(self) -> dict[str, Any]:
         return {"notes": self.watch}
 
     def ranges(self) -> Ranges:

@@ -38,8 +38,8 @@ class StackView(BankPanes[StackLab]):
     PANES = BANK_HELP.panes | HELP.panes
 
     @property
-    def sidebar(self) -> int:
-        return 17 if self.width < 100 else super().sidebar - 4
+    def sidebar_width(self) -> int:
+        return 17 if self.width < 100 else super().sidebar_width - 4
 
     def arrange(self, parts: BoardParts) -> Layout:
         if parts.tool:
@@ -137,7 +137,7 @@ class StackView(BankPanes[StackLab]):
             return [families_told_apart, of_upper, of_lower]
         return [of_upper, of_lower]
 
-    def recent(self) -> list[Pane]:
+    def extra_panes(self) -> list[Pane]:
         lab = self.lab
         return [
             Pane(
