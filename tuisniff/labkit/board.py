@@ -47,8 +47,28 @@ class Board(NamedTuple):
     def paint(self, canvas: Canvas, look: Look, tool: Pane | None = None) -> list[tuple[Pane, Canvas]]:
         """Return each pane and where it went.
 
-        `tool` takes the place of the sidebar. One that does not say which tool it is is the inspector.
+        `tool` takes the place of the sidebar. Unless it names another tool, it is the inspector.
         """
+        placed = self._paint_panes(canvas, look, tool)
+        if look.selected is not None and canvas.first_spot("arrows") is None:
+            canvas.on("arrows", partial(self._move_unseen, canvas.width, canvas.height, look, tool))
+        return placed
+
+    def _move_unseen(
+        self, width: int, height: int, look: Look, tool: Pane | None, columns: int, rows: int
+    ) -> int:
+        """Answer the arrows as the pane that shows the units would, while that pane is not on the board.
+
+        Either a maximised pane hides it, or only the lab's first view has it. If the lab has no such pane,
+        each unit has a row to itself.
+        """
+        unseen = Canvas(width, height)
+        view = look.view if look.maximised else 0
+        self._paint_panes(unseen, Look(view=view, selected=look.selected, plain=look.plain), tool)
+        spot = unseen.first_spot("arrows")
+        return spot.act(columns, rows) if spot else columns + rows
+
+    def _paint_panes(self, canvas: Canvas, look: Look, tool: Pane | None) -> list[tuple[Pane, Canvas]]:
         views = self._views(look, canvas.width, canvas.height)
         parts = self._parts(views, tool)
         layout = views[0].arrange(parts) if len(views) == 1 else _compared(parts, canvas.height)

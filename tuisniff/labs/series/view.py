@@ -52,7 +52,8 @@ class SeriesView(View[SeriesLab]):
     def series(self) -> Pane:
         source = self.lab.source
         title = source.data["label"] if "values" in source.data else "a shop's website"
-        detail = f"{source.names[self.lab.column]:.24} · row {source.turn:,} of {source.stock:,} · {title}"
+        name = source.names[self.lab.column]
+        detail = f"{name:.24} · row {source.turn:,} of {source.stock:,} · {title}"
         return Pane("Series", self._series, detail)
 
     def stimuli(self) -> Layout:

@@ -2,11 +2,8 @@
 
 from functools import partial
 
-from tuisniff.drawing.canvas import Canvas, Spot
 from tuisniff.drawing.layout import leaves
 from tuisniff.drawing.pictures import Viewport
-from tuisniff.labkit.view import Look
-from tuisniff.ui import tools
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.tab import Tool
@@ -84,25 +81,11 @@ group.add("zoom_in", "a", "Zoom in", partial(_zoom, 1))
 group.add("zoom_out", "A", "Zoom out", partial(_zoom, -1))
 
 
-def _arrows_spot(app: Tuisniff) -> Spot | None:
-    """Return the spot on which the pane that shows the inspected unit says how the arrows move."""
-    app.main.catch_up()
-    screen = app.main.canvas
-    spot = screen.first_spot("arrows")
-    tab = app.tab
-    if spot or not tab.look.maximised:
-        return spot
-    # Another pane fills the screen, so the whole board is painted out of sight, with viewports of its own.
-    unseen = Canvas(screen.width, screen.height)
-    look = Look(view=tab.look.view, selected=tab.look.selected, plain=tab.look.plain)
-    tab.session.sides.board.paint(unseen, look, tools.pane(tab, unseen, app.keymap))
-    return unseen.first_spot("arrows")
-
-
 def _choose_unit(columns: int, rows: int, app: Tuisniff) -> None:
-    """Move the inspector to another unit. Where no pane says how they lie, each has a row to itself."""
+    """Move the inspector to another unit, as the spot for the arrows directs."""
+    app.main.catch_up()
     look = app.tab.current_look()
-    spot = _arrows_spot(app)
+    spot = app.main.canvas.first_spot("arrows")  # there is none while the board is waiting for its lab
     offset = spot.act(columns, rows) if spot else columns + rows
     order = app.tab.view.unit_order()
     place = order.index(look.selected or 0) + offset
