@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class Help(NamedTuple):
+class HelpTexts(NamedTuple):
     guide: str  # a few paragraphs on the lab
     panes: dict[str, str]  # a paragraph for each pane, by its name
 
 
-def read_help(module_file: str) -> Help:
+def read_help(module_file: str) -> HelpTexts:
     """The `help.md` beside a module: a title, the guide, and then a `##` section for each pane.
 
     A section's heading may name several panes, with commas between them.
@@ -21,7 +21,7 @@ def read_help(module_file: str) -> Help:
     for section in sections:
         heading, _, body = section.partition("\n")
         panes |= dict.fromkeys(heading.split(", "), _unwrapped(body))
-    return Help(_unwrapped(guide), panes)
+    return HelpTexts(_unwrapped(guide), panes)
 
 
 def _unwrapped(markdown: str) -> str:

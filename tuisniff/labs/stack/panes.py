@@ -60,9 +60,8 @@ def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
         share = float(answers.shares[index])
         neuron = int(answers.usual[index])
         room = pitch - width - 3
-        share *= int(
-            (answers.usual == neuron).sum() == 1
-        )  # a neuron that two sequences share is neither's own
+        if (answers.usual == neuron).sum() > 1:
+            share = 0.0  # a neuron that two sequences share is neither's own
         if room >= 8:
             spans += [(f" u{neuron:<3}" if share else " –   ", TEXT), *meter(share, room - 4, TEAL)]
         else:
