@@ -15,6 +15,7 @@ from tuisniff.core.parameters import Parameters, Settings, Size
 from tuisniff.core.state import Ranges, State, unnest
 from tuisniff.labkit.commands import Command, Extra, call, verb, verbs_of
 from tuisniff.labkit.curves import Curves
+from tuisniff.labkit.measure import Measure, Measures
 from tuisniff.labkit.source import Source
 from tuisniff.models.custom.files import Scripts, muted
 
@@ -59,11 +60,13 @@ class Lab(ABC, Generic[Shown]):
 
     SOURCE: type[Shown]
     PARAMETERS: Parameters  # the learner's: compared sides may differ in these
-    MEASURES: tuple[str, ...]
-    NOTES: ClassVar[tuple[str, ...]] = ()  # attributes kept only for display and measures
+    MEASURES: tuple[str, ...]  # a `Measures`, or else bare names, whose values `measures` must then give
+    DISPLAY_STATE: ClassVar[
+        tuple[str, ...]
+    ] = ()  # attributes only for display and measures, saved as "notes"
     EXTRAS: ClassVar[tuple[Extra, ...]] = ()
     RULE: ClassVar[str] = "rule"  # the parameter that `m` steps through, if the lab has it
-    COMPILED: ClassVar[str] = "this lab's learner has no file to edit"  # what `E` says, if that is so
+    COMPILED: ClassVar[str] = "this lab's learner has no file to edit"  # what `E` then says
     SPEED: int = 20  # steps a second
 
     learner: Any  # a `Learner`, or anything with its `tune`, `brainwash`, `state`, `restore` and `check`
@@ -87,13 +90,18 @@ class Lab(ABC, Generic[Shown]):
 
     @abstractmethod
     def build(self) -> None:
-        """Make a naive `learner`, and give each of `NOTES` its first value."""
-
-    @abstractmethod
-    def measures(self) -> dict[str, float]:
-        """A finite number for each of `MEASURES`. Measuring disturbs neither the learner nor the source."""
+        """Make a naive `learner`, and give each of `DISPLAY_STATE` its first value."""
 
     # What it may redefine.
+
+    def measures(self) -> dict[str, float]:
+        """Return a finite number for each of `MEASURES`, changing neither the learner nor the source.
+
+        Each measure's function is given the lab. Redefine this to give them something else.
+        """
+        if not isinstance(self.MEASURES, Measures):
+            raise NotImplementedError("a lab whose MEASURES are bare names must define measures()")
+        return self.MEASURES.take(self)
 
     @property
     def meaningless(self) -> tuple[str, ...]:
@@ -154,12 +162,12 @@ class Lab(ABC, Generic[Shown]):
         """What an export to `.npz` holds."""
         return self.learner.state()
 
-    def notebooks(self) -> dict[str, Any]:
-        """Other objects whose `STATE` is kept among the notes, by where in the lab's state it goes."""
+    def display_objects(self) -> dict[str, Any]:
+        """Other objects whose `STATE` attributes are saved with the lab, by their prefix in its state."""
         return {}
 
-    def journals(self) -> dict[str, Any]:
-        """The same for notes that grow. Each has its own `state`, and a `restore` that checks it."""
+    def display_logs(self) -> dict[str, Any]:
+        """Display objects that grow, by prefix. Each has its own `state`, and a `restore` that checks it."""
         return {"notes.curves": self.curves}
 
     def ranges(self) -> Ranges:
@@ -184,6 +192,12 @@ class Lab(ABC, Generic[Shown]):
     @property
     def learner_settings(self) -> Settings:
         return {name: value for name, value in self.settings.items() if name in self.PARAMETERS}
+
+    def declared_measures(self) -> list[Measure]:
+        """Return the declaration of each of `MEASURES`. A bare name gets a plain one."""
+        if isinstance(self.MEASURES, Measures):
+            return list(self.MEASURES.declared.values())
+        return [Measure.undeclared(name) for name in self.MEASURES]
 
     def meaningful_measures(self) -> dict[str, float]:
         meaningless = self.meaningless
@@ -223,7 +237,8 @@ class Lab(ABC, Generic[Shown]):
             if self.source.data is not data:
                 self.prepare()
             self.step_cache.clear()
-            self.said, self.curves.disturbed = outcome if self.step == step else "", self.step
+            self.said = outcome if self.step == step else ""
+            self.curves.disturbed = self.step
         return outcome
 
     def step_on(self, inputs: Callable[..., np.ndarray], *arguments: Any) -> None:

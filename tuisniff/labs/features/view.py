@@ -9,18 +9,22 @@ from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import brief, counted
 from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, PINK
-from tuisniff.drawing.layout import Layout, Pane, column, row
+from tuisniff.drawing.layout import Layout, Pane, column
 from tuisniff.drawing.pictures import mosaic, show
 from tuisniff.drawing.tiles import Tiles, paint_thumbnails
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.inspecting import (
+    inspect_tiles,
+)
+from tuisniff.labkit.layouts import BoardParts, no_charts
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.sources.shapes import ShapeSource
-from tuisniff.labkit.view import Inspect, View
+from tuisniff.labkit.view import View
 from tuisniff.labs.features import panes
 from tuisniff.labs.features.galleries import BLACK, ROOMS, Gallery
-from tuisniff.labs.features.lab import SCORES, Answer, FeaturesLab
-from tuisniff.labs.features.measures import KNOWN
+from tuisniff.labs.features.lab import Answer, FeaturesLab
+from tuisniff.labs.features.measures import KNOWN, SCORES, corners_f1, shapes_f1, strokes_f1
 from tuisniff.stimuli.thinning import BOX
 
 HELP = read_help(__file__)
@@ -56,15 +60,16 @@ class FeaturesView(View[FeaturesLab]):
     # The layout.
 
     @property
-    def sidebar(self) -> int:
+    def sidebar_width(self) -> int:
         size = self.source.size
         if self.width >= 3 * size + 12:
             return size + 2
         return min(size + 2, self.width // 2) if self.source.beside != UNLISTED else 21
 
-    def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
+    def arrange(self, parts: BoardParts) -> Layout:
         """The galleries have the whole height, for the three curves share one chart in the sidebar."""
-        return row(sidebar, self._hang(self.width - (sidebar.size or 0), self.height))
+        galleries = self._hang(self.width - parts.sidebar_width, self.height)
+        return no_charts(replace(parts, learner=galleries))
 
     def learner(self) -> Layout:
         """The galleries as they fit above the charts of a comparison."""
@@ -90,7 +95,7 @@ class FeaturesView(View[FeaturesLab]):
         source = self.source
         names = [source.name(index).strip("“”") for index in (source.current, source.beside)]
         title = " and ".join(names) if source.beside != UNLISTED else names[0]
-        rows = min(min(self.sidebar - 2, source.size) // 2 + 2, self.height * 3 // 5)
+        rows = min(min(self.sidebar_width - 2, source.size) // 2 + 2, self.height * 3 // 5)
         shown = Pane("Input", self._input, title, size=rows)
         key: list[Span] = [("layer", DIM), *((f" {n}", room.colour) for n, room in enumerate(ROOMS, 1))]
         scores = Pane(
@@ -100,7 +105,7 @@ class FeaturesView(View[FeaturesLab]):
             "Score",
             axis=True,
         )
-        if self.height - rows < 18 or self.sidebar < 26:
+        if self.height - rows < 18 or self.sidebar_width < 26:
             return column(shown, scores)
         in_use = self.lab.settings["use_first"]
         listed = Pane(
@@ -108,8 +113,8 @@ class FeaturesView(View[FeaturesLab]):
         )
         return column(shown, replace(listed, size=min(in_use + 2, self.height - rows - 8, 14)), scores)
 
-    def curves(self) -> list[Curve]:
-        return [Curve(SCORES[n], f"{ROOMS[n].name} score", "{:.2f}") for n in (2, 1, 0)]
+    def charted(self) -> list[Measure]:
+        return [shapes_f1, corners_f1, strokes_f1]
 
     # The panes.
 
@@ -157,14 +162,7 @@ class FeaturesView(View[FeaturesLab]):
             gallery.colours(order[tiles.visible], None if answer is None or look.plain else answer.fired),
             frames,
         )
-        if PINK in frames.values():
-            look.columns = tiles.columns
-
-        def inspect(x: int, y: int) -> Inspect:
-            place = tiles.under(x, y)
-            return Inspect(None if place is None else gallery.first + int(order[place]))
-
-        canvas.on("click", inspect)
+        inspect_tiles(tiles, (gallery.first + order).tolist(), look.selected)
         legend: list[Span] = [(f"{len(firing)} fire", GOLD), " · "] if len(firing) else []
         return [
             *legend,
@@ -188,7 +186,7 @@ class FeaturesView(View[FeaturesLab]):
     def inspector(self, unit: int) -> Pane:
         paint = partial(panes.paint_inspector, galleries=self.galleries, feature=unit)
         detail = [(f"layer {self.lab.learner.layer_of(unit) + 1}", DIM)]
-        return Pane("Inspector", paint, detail, f"Feature {unit + 1}", size=max(self.sidebar, 25))
+        return Pane("Inspector", paint, detail, f"Feature {unit + 1}", size=max(self.sidebar_width, 25))
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
         """What the top layer expects and the drawing lacks is gold."""

@@ -6,10 +6,12 @@ from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, CATEGORIES, DARK, DIM, GOLD, HEAT, shade
 from tuisniff.drawing.layout import Layout, Pane, column, key
+from tuisniff.drawing.lists import ScrollingList
 from tuisniff.labkit.commands import Command
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.sources.words import DRAWING
+from tuisniff.labs.pooling import measures
 from tuisniff.labs.pooling.layers_view import LayerPanes
 from tuisniff.models.pooler import Engagement
 from tuisniff.stimuli.sequences import GAP
@@ -33,13 +35,13 @@ class PoolingView(LayerPanes):
     PANES = HELP.panes
 
     @property
-    def history(self) -> int:
+    def chart_height(self) -> int:
         """The similarity of six words fills each of these evenly."""
         return 5 if self.height < 30 else 8 if self.height < 56 else 14
 
     def stimuli(self) -> Layout:
         lab = self.lab
-        scale = max(min((self.sidebar - 2) // 20, (self.height // 2 - 4) // 7), 1)
+        scale = max(min((self.sidebar_width - 2) // 20, (self.height // 2 - 4) // 7), 1)
         in_use = f"{lab.settings['use_first']:,} of {lab.source.stock:,}"
         return column(
             Pane(
@@ -65,17 +67,12 @@ class PoolingView(LayerPanes):
         guessed = lab.guesses()[0]
         bars = dict(zip(lab.judged, likeness.tolist(), strict=True))
         pitch = 2 if 2 * lab.source.stock <= canvas.height + 1 else 1
-        if not self.look.running:
-            viewport.show(here.word, (0, here.word * pitch, 0, 1), canvas)
-        viewport.confine(0, (lab.source.stock - 1) * pitch + 1, canvas)
-        first = viewport.y // pitch
-        listed = range(first, min(first - -canvas.height // pitch, lab.source.stock))
+        reveal = None if self.look.running else here.word
+        listed = ScrollingList(canvas, lab.source.stock, viewport, pitch=pitch, reveal=reveal)
         digits = len(str(lab.source.stock)) + 1 if canvas.width > 30 else 0
-        room = min(
-            max((length(lab.source.words[index]) for index in listed), default=0), canvas.width * 3 // 5
-        )
-        for index in listed:
-            line = canvas.window(0, (index - first) * pitch, height=1)
+        longest = max((length(lab.source.words[index]) for index in listed.visible), default=0)
+        room = min(longest, canvas.width * 3 // 5)
+        for index, line in listed.rows():
             word = lab.source.words[index]
             ink = tint(index) if index < lab.settings["use_first"] else BORDER
             spans: list[Span] = [(word, ink)]
@@ -87,11 +84,7 @@ class PoolingView(LayerPanes):
             if index in bars:
                 bar = meter(bars[index], canvas.width - digits - room - 3, ink if index == guessed else DIM)
                 line.text(digits + room + 1, 0, [*bar, (" ◀" if index == guessed else "", GOLD)])
-
-        def pick(x: int, y: int) -> Command | None:
-            return Command("pick", {"number": first + y // pitch + 1}) if y // pitch < len(listed) else None
-
-        canvas.on("click", pick)
+        listed.on_click(lambda index: Command("pick", {"number": index + 1}))
         some = len(bars) < lab.settings["use_first"]
         return [("◀", GOLD), f" guess, among {len(bars)}" if some else " upper's guess"]
 
@@ -114,19 +107,15 @@ class PoolingView(LayerPanes):
                 canvas.text(age * pitch, 1, "━" * pitch, tint(guessed))
         return 2
 
-    def curves(self) -> list[Curve]:
-        curves = [
-            Curve("mid_entry", "Midway"),  # first, because untrained networks name whole words too
-            Curve("anomaly", "Surprise"),
-            Curve("identified", "Identified"),
-            Curve("stability", "Steadiness"),
-        ]
+    def charted(self) -> list[Measure]:
+        # `mid_entry` comes first, because untrained networks name whole words too.
+        charted = [measures.mid_entry, measures.anomaly, measures.identified, measures.stability]
         if self.width >= 200:  # on a narrower screen, five charts would have no room for their figures
-            curves.append(Curve("overlap", "Words alike"))
-        return [curve for curve in curves if curve.measure not in self.lab.meaningless]
+            charted.append(measures.overlap)
+        return [each for each in charted if each.name not in self.lab.meaningless]
 
-    def recent(self) -> list[Pane]:
-        rows = self.history - 2
+    def extra_panes(self) -> list[Pane]:
+        rows = self.chart_height - 2
         return [Pane("Similarity", self._similarity, size=19 if rows == 3 else 11 + 3 * rows)]
 
     def _similarity(self, canvas: Canvas) -> Text:

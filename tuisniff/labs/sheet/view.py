@@ -7,35 +7,31 @@ import numpy as np
 from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.colours import DIM
-from tuisniff.drawing.layout import Layout, Pane, column, leaves, row
+from tuisniff.drawing.layout import Layout, Pane, column, leaves
 from tuisniff.drawing.pictures import Picture, shrink
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
-from tuisniff.labkit.view import Inspect, View
+from tuisniff.labkit.inspecting import (
+    inspect_grid,
+)
+from tuisniff.labkit.layouts import BoardParts, charts_below, charts_beside, charts_in_sidebar, no_charts
+from tuisniff.labkit.measure import Measure
+from tuisniff.labkit.view import View
 from tuisniff.labs.sheet import panes
 from tuisniff.labs.sheet.colours import HUES, LEVELS, angle_colours, pale_colours
 from tuisniff.labs.sheet.lab import SheetLab
+from tuisniff.labs.sheet.measures import neighbour_difference, pinwheel_density, selectivity, spacing
 from tuisniff.stimuli import lines, strokes
 
 HELP = read_help(__file__)
 NARROWEST_SIDEBAR = 24
 NARROWEST_CHARTS = 18
+ROOMY_CHARTS = 24  # columns from which the charts have their full labels
 LOWEST_CHART = 6
 ACTIVITIES = ("firing", "suppression")  # the views of what one frame does
 
 
-class _OnceMapped(str):
-    """The form of a measure that is 0 until there is a map, and shows as a dash till then."""
-
-    def format(self, *values: object, **named: object) -> str:
-        return super().format(*values, **named) if all(values) else "–"
-
-
-def _unmeasured(chart: Pane) -> Pane:
-    def paint(canvas: Canvas) -> None:
-        canvas.paragraph((canvas.height - 1) // 2, "most nodes are silent", DIM)
-
-    return Pane(chart.name, paint, chart.detail)
+def _paint_silence(canvas: Canvas) -> None:
+    canvas.paragraph((canvas.height - 1) // 2, "most nodes are silent", DIM)
 
 
 class SheetView(View[SheetLab]):
@@ -52,35 +48,39 @@ class SheetView(View[SheetLab]):
         return 2 * self.height - 2
 
     @property
-    def sidebar(self) -> int:
+    def sidebar_width(self) -> int:
         spare = self.width - self._map_width
         shared = spare >= NARROWEST_SIDEBAR + NARROWEST_CHARTS
         return max(min(spare // 2, self.height + 4) if shared else spare, NARROWEST_SIDEBAR)
 
-    def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
+    def arrange(self, parts: BoardParts) -> Layout:
         """The map is as large as it can be, and the charts take whatever room that leaves."""
-        if self._silent:
-            history = [_unmeasured(pane) if pane.name == "Neighbours" else pane for pane in history]
-        curves = len(history) - len(self.recent())
-        history = history[curves:] + history[:curves]
-        width = self.width - (sidebar.size or 0)
-        below = self.height - (width + 3) // 2
-        if width - self._map_width >= NARROWEST_CHARTS:
-            charts = history[: max(self.height // LOWEST_CHART, 1)]
-            return row(sidebar, column(learner, size=self._map_width), column(*charts))
-        if below >= LOWEST_CHART:
-            charts = history[: max(width // NARROWEST_CHARTS, 1)]
-            return row(sidebar, column(learner, row(*charts, size=below)))
-        if len(leaves(sidebar)) == 1:  # a tool needs the whole sidebar
-            return row(sidebar, learner)
-        shown, *others = leaves(sidebar)
-        under = [replace(pane, size=LOWEST_CHART) for pane in [*others, *history]]
-        under = under[: max((self.height - 8) // LOWEST_CHART, 1)]
-        return row(column(replace(shown, size=None), *under, size=sidebar.size), learner)
+        small = parts.extra_panes + [self._unless_silent(chart) for chart in parts.charts]
+        width = self.width - parts.sidebar_width
+        room_beside = width - self._map_width
+        room_below = self.height - (width + 3) // 2
+        if room_beside >= NARROWEST_CHARTS:
+            fitting = small[: max(self.height // LOWEST_CHART, 1)]
+            return charts_beside(parts.with_small_panes(*fitting), room_beside)
+        if room_below >= LOWEST_CHART:
+            fitting = small[: max(width // NARROWEST_CHARTS, 1)]
+            return charts_below(parts.with_small_panes(*fitting), room_below)
+        if parts.tool:
+            return no_charts(parts)  # a tool needs the whole sidebar
+        shown_input, *others = leaves(parts.sidebar)
+        fitting = (others + small)[: max((self.height - 8) // LOWEST_CHART, 1)]
+        parts = replace(parts, sidebar=replace(shown_input, size=None))
+        return charts_in_sidebar(parts.with_small_panes(*fitting), LOWEST_CHART)
+
+    def _unless_silent(self, chart: Pane) -> Pane:
+        """Return a chart as it is, or with words in place of a curve that silent nodes would dominate."""
+        if chart.name == neighbour_difference.title and self._silent:
+            return replace(chart, paint=_paint_silence, axis=False)
+        return chart
 
     def stimuli(self) -> Layout:
         lab = self.lab
-        side = self.sidebar - 2
+        side = self.sidebar_width - 2
         name = (
             lab.source.shown.removeprefix("a ") if lab.source.photograph is None else lab.source.data["label"]
         )
@@ -88,13 +88,13 @@ class SheetView(View[SheetLab]):
         colour_key = Pane(
             "Key", panes.paint_key, size=min(side // 4 + 2 + (side >= 28), self.height * 2 // 5)
         )
-        if self.recent():
+        if self.extra_panes():
             return column(shown, colour_key)
         return column(replace(shown, size=(side + 1) // 2 + 2), colour_key, self._histogram())
 
-    def recent(self) -> list[Pane]:
+    def extra_panes(self) -> list[Pane]:
         """The histogram, unless the sidebar has room for it."""
-        return [] if self.height - self.sidebar * 3 // 4 >= 12 else [self._histogram()]
+        return [] if self.height - self.sidebar_width * 3 // 4 >= 12 else [self._histogram()]
 
     def _histogram(self) -> Pane:
         def paint(canvas: Canvas) -> None:
@@ -134,12 +134,7 @@ class SheetView(View[SheetLab]):
         found = self.lab.map()
         node = None if look.selected is None else divmod(look.selected, lab.size)
         picture = Picture(canvas, lab.source.seen.shape, look.viewports["Map"], fill=True, reveal=node)
-        look.columns = lab.size
-
-        def inspect(x: int, y: int) -> Inspect:
-            return Inspect(int(np.ravel_multi_index(picture.under(x, y), lab.source.seen.shape)))
-
-        picture.canvas.on("click", inspect)
+        inspect_grid(picture, lab.size)
         if self._showing in ACTIVITIES:
             legend = self._activity(picture)
         elif self.view == "lines":
@@ -172,19 +167,15 @@ class SheetView(View[SheetLab]):
         legend = panes.paint_suppression(picture, frame, activity.successes, activity.suppression)
         return legend if activity.is_reported else "learn returns no plasticity"
 
-    def curves(self) -> list[Curve]:
-        roomy = self.width - self._map_width - self.sidebar >= 24
-        apart = "{:.0f}° apart" if roomy else "{:.0f}°"
-        widest = float(np.nanmax([25, self.lab.measures()["spacing"], *self.lab.curves["spacing"]]))
-        curves = [
-            Curve("selectivity", "Selectivity" if roomy else "Selective", "{:.2f}"),
-            Curve("neighbour_difference", "Neighbours", apart, high=45),
-            Curve("spacing", "Spacing", _OnceMapped("{:.1f}"), high=widest),
-            Curve(
-                "pinwheel_density", "Pinwheel density" if roomy else "Density", _OnceMapped("{:.1f}"), high=6
-            ),
-        ]
-        return curves if self.width >= 130 or roomy else curves[:2]  # the sentence has the spacing
+    def charted(self) -> list[Measure]:
+        spacings = [spacing.high, self.lab.measures()["spacing"], *self.lab.curves["spacing"]]
+        widest = float(np.nanmax(np.array(spacings)))
+        charted = [selectivity, neighbour_difference, replace(spacing, high=widest), pinwheel_density]
+        if self.width - self._map_width - self.sidebar_width >= ROOMY_CHARTS:
+            return charted
+        if self.width < 130:
+            charted = charted[:2]  # the sentence has the spacing
+        return [each.shortened() for each in charted]
 
     @property
     def units(self) -> int:
@@ -204,14 +195,17 @@ class SheetView(View[SheetLab]):
 
         def paint(canvas: Canvas) -> Text:
             angle = float(found.preferences[node])
-            selectivity = found.selectivities[node]
+            own_selectivity = found.selectivities[node]
             likes: list[Span] = [
                 ("likes ", DIM),
                 panes.angle_glyph(angle),
                 f" {round(np.degrees(angle)) % 180}°",
             ]
-            how: list[Span] = [(" · selectivity " if canvas.width > 33 else " · ", DIM), f"{selectivity:.2f}"]
-            canvas.centre(0, [*likes, *how] if selectivity else "silent at every angle")
+            how: list[Span] = [
+                (" · selectivity " if canvas.width > 33 else " · ", DIM),
+                f"{own_selectivity:.2f}",
+            ]
+            canvas.centre(0, [*likes, *how] if own_selectivity else "silent at every angle")
             return panes.paint_node(
                 canvas.window(0, 1), sheet.receptive_field(*node), sheet.annulus, found.tuning[node]
             )
