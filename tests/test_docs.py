@@ -15,8 +15,8 @@ from scripts import reference
 from tuisniff.cli import app, main
 from tuisniff.labs import LABS
 from tuisniff.sessions.setup import Setup
-from tuisniff.studies.missions.attempt import Attempt
-from tuisniff.studies.missions.progress import hand_in
+from tuisniff.studies.missions.attempt import LiveAttempt
+from tuisniff.studies.missions.handing_in import hand_in
 from tuisniff.ui.actions import keymap
 from tuisniff.ui.preferences import read_preferences
 
@@ -79,7 +79,7 @@ def test_the_commands_run(page, readers_files, monkeypatch):
     def play(session, course=None, **_):
         """In place of the screen. A student wins each mission of a course, and hands it in."""
         for mission in course.absolute().iterdir() if course else ():
-            attempt = Attempt(mission)
+            attempt = LiveAttempt(mission)
             attempt.play(attempt.mission.solution)
             Path("handed-in").mkdir(exist_ok=True)
             hand_in(attempt).rename(Path("handed-in", f"{mission.stem}.sniff"))
@@ -104,7 +104,7 @@ def test_the_tutorials_rule_fails_and_is_mended_as_it_says(readers_files, capsys
 
 def test_the_example_mission_and_config_work(home, tmp_path):
     (tmp_path / "mine.toml").write_text(blocks(DOCS / "reference" / "missions.md", "toml")[0])
-    attempt = Attempt(tmp_path / "mine.toml")
+    attempt = LiveAttempt(tmp_path / "mine.toml")
     attempt.play(attempt.mission.solution)
     assert attempt.outcome.stars == 3
     home.mkdir()

@@ -14,7 +14,7 @@ from tuisniff.cli.starting import start
 from tuisniff.core.files import bundled
 from tuisniff.core.state import digest, unnest
 from tuisniff.drawing.canvas import INK, Canvas
-from tuisniff.labkit.board import GHOST
+from tuisniff.labkit.board import EARLIER_COLOUR
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Look
 from tuisniff.models.custom.mistakes import Mistake
@@ -90,8 +90,8 @@ def test_the_scores_before_an_edit_are_charted_behind_the_new_ones():
     session.advance(1)
     for ghost in None, earlier.curves:
         canvas = Canvas(80, 20)
-        session.sides.board.paint(canvas, Look(ghost=ghost), None)
-        assert (canvas.cells[INK] == GHOST).any() == (ghost is not None)
+        session.sides.board.paint(canvas, Look(earlier_curves=ghost), None)
+        assert (canvas.cells[INK] == EARLIER_COLOUR).any() == (ghost is not None)
 
 
 def test_a_rule_with_other_parameters_and_state_keeps_the_whole_lab(rule_file, tmp_path):

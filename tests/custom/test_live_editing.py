@@ -34,9 +34,9 @@ async def test_saving_the_file_plays_the_same_history_again_and_z_goes_back(play
         write("param(0.1", "param(0.6")
         await saved_and_shown(user, "Replayed 100 steps")
         assert user.session.sides.digest() == history(opened()).sides.digest() != before
-        assert user.app.tab.look.ghost is curves
+        assert user.app.tab.look.earlier_curves is curves
         await user.press("z")
-        assert (user.session.sides.digest(), user.app.tab.look.ghost) == (before, None)
+        assert (user.session.sides.digest(), user.app.tab.look.earlier_curves) == (before, None)
 
 
 async def test_mistakes_pause_show_their_line_and_lose_nothing(playing, write):

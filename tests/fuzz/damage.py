@@ -94,7 +94,7 @@ def spoiled_bytes(trial, content):
 def look_at(trial, session):
     board, look = session.sides.board, Look(view=trial.randrange(6))
     view = board.view(look)
-    tool = view.inspector(view.notable()) if view.units and trial.random() < 0.4 else None
+    tool = view.inspector(view.default_unit()) if view.units and trial.random() < 0.4 else None
     board.paint(canvas := Canvas(*trial.choice([(80, 20), (140, 40)])), look, tool)
     assert "\x1b" not in "".join(canvas.lines())
     view.sentence(trial.random() < 0.5)

@@ -161,7 +161,7 @@ def test_a_suspect_is_judged_against_a_folder_and_travels_with_a_save(tmp_path):
     extra = next(extra for extra in session.lab.EXTRAS if extra.asks == "file")
     data, settings = session.lab.read(folder, None)
     session.do(Command("load", nest("data", data) | nest("settings", settings)))
-    assert session.lab.settings["use_first"] == session.lab.source.stock == 9
+    assert session.lab.settings["use_first"] == session.lab.source.stimulus_count == 9
     session.advance(100)
     session.do(Command(extra.command.verb, extra.read(session.lab, path)))
     savefile.save(session.as_saved(), tmp_path / "a.sniff")
@@ -208,7 +208,7 @@ def test_zoomed_pictures_of_different_sizes_all_keep_the_worst_spot_in_view(tmp_
     for _ in range(5):
         sides.apply(inject("blob"))
         assert lab.finding().suspect
-        look.selected = view_of(lab, look).notable()
+        look.selected = view_of(lab, look).default_unit()
         assert screen(sides, look, (160, 43)).count("◆") == 3
 
 

@@ -108,8 +108,8 @@ def test_on_pictures_the_rule_is_edited_and_the_texture_layer_is_said_not_to_be(
         job()
     assert mine.lab.marks.threshold != session.lab.marks.threshold
     assert mine.lab.album.results()[0] == session.lab.album.results()[0]
-    assert "texture layer" in mine.lab.uneditable
-    assert not played().lab.uneditable
+    assert "texture layer" in mine.lab.editing_caveat
+    assert not played().lab.editing_caveat
 
 
 def test_step_0_is_measured_and_is_the_untrained_level():

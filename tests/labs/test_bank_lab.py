@@ -68,8 +68,8 @@ def test_only_the_patterns_in_use_are_dealt():
 
 def test_drawings_add_up_in_a_file_that_data_opens(home):
     lab = bank()
-    lab.source.file_drawing(RING, "[b]ring")
-    path = lab.source.file_drawing(RING * 0.5, "###")
+    lab.source.save_drawing(RING, "[b]ring")
+    path = lab.source.save_drawing(RING * 0.5, "###")
     reopened = bank(path=path)
     assert path.is_relative_to(home)
     assert reopened.source.patterns.names == ["[b]ring", "###"]

@@ -92,7 +92,7 @@ def test_an_empty_pad_is_refused():
 
 def test_a_painted_cloud_is_filed_and_opens_alone_in_its_place():
     for name in '=my, "own"', "other":
-        assert cloud("moons").lab.source.file_drawing(top_left_corner(), name) == home() / "patterns" / DRAWN
+        assert cloud("moons").lab.source.save_drawing(top_left_corner(), name) == home() / "patterns" / DRAWN
     patterns = cloud("drawings-cloud").lab.source.patterns
     assert in_that_corner(patterns.values)
     assert patterns.names == ['my, "own"'] * 24 + ["other"] * 24

@@ -50,7 +50,7 @@ def look_at_everything(sides, size):
         for look in Look(view), Look(view, drawing=drawing(lab)), Look(view, running=True):
             sides.board.paint(Canvas(*size), look)
     shown = view_of(lab, Look(), *size)
-    for unit in 0, shown.notable(), shown.units - 1:
+    for unit in 0, shown.default_unit(), shown.units - 1:
         sides.board.paint(Canvas(*size), Look(selected=unit), shown.inspector(unit))
     assert all([shown.sentence(False), shown.sentence(True), shown.answer(drawing(lab))])
 
@@ -162,7 +162,7 @@ def test_a_refused_command_changes_nothing(name):
     before = digest(sides.state())
     for command in [
         Command("tune", {"noise": 101}),
-        Command("tune", {"use_first": sides.labs[0].source.stock + 1}),
+        Command("tune", {"use_first": sides.labs[0].source.stimulus_count + 1}),
         Command("pick", {"number": 10**8}),
         Command("show", {"picture": np.zeros((1, 999))}),
         Command("advance", {"count": 1}),

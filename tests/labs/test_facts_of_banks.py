@@ -10,14 +10,14 @@ from tuisniff.labkit.banks.measures import held, nearest
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.snapshots import state_of
 from tuisniff.sessions.setup import Setup
-from tuisniff.studies.missions.attempt import Attempt
+from tuisniff.studies.missions.attempt import LiveAttempt
 from tuisniff.studies.missions.progress import find_mission
 
 LINGER = {"do": "linger"}
 
 
 def played(name, *script):
-    attempt = Attempt(find_mission(name))
+    attempt = LiveAttempt(find_mission(name))
     attempt.play(script)
     return attempt
 
@@ -54,7 +54,7 @@ def test_sureness_and_grip_agree_with_held():
 
 @pytest.mark.parametrize("name", ["sureness", "grip", "imprint", "changed", "mistaken"])
 def test_a_bank_fact_refuses_a_bad_pattern_and_changes_nothing(name):
-    lab = played("mistaken-identity").lab
+    lab = played("mistaken-identity").session.lab
     before = digest(state_of(lab))
     for bad in 0, 26, 1.5, "top bar", True:
         with pytest.raises(UserError, match="a whole number"):
@@ -65,7 +65,7 @@ def test_a_bank_fact_refuses_a_bad_pattern_and_changes_nothing(name):
 
 def test_changed_counts_a_grey_pixel_as_half():
     attempt = played("mistaken-identity", {"do": "show", "picture": "+#### ####."})
-    assert about(attempt.lab, "changed", 3) == 1.5
+    assert about(attempt.session.lab, "changed", 3) == 1.5
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_changed_counts_a_grey_pixel_as_half():
 )
 def test_neither_the_patterns_own_neuron_nor_a_naive_one_is_mistaken(picture, mistaken):
     attempt = played("mistaken-identity", {"do": "show", "picture": picture})
-    assert (about(attempt.lab, "mistaken", 3), stars(attempt)) == (mistaken, 0)
+    assert (about(attempt.session.lab, "mistaken", 3), stars(attempt)) == (mistaken, 0)
 
 
 def test_ink_contrast_and_alarm_describe_the_drawing_shown():
@@ -108,19 +108,19 @@ def test_brute_force_does_not_earn_three_stars(name, script, earned):
 @pytest.mark.parametrize(("noise", "recruited"), [(70, 14), (80, 26)])
 def test_the_bank_recovers_from_noise_by_recruiting(noise, recruited):
     attempt = played("breaking-point", {"do": "tune", "noise": noise}, go(1) | {"times": 600})
-    assert attempt.lab.measures()["recruited"] == recruited
+    assert attempt.session.lab.measures()["recruited"] == recruited
 
 
 def test_an_unused_memory_lapses_in_about_240_steps():
     attempt = played("keep-it-alive", go(230))
-    assert about(attempt.lab, "sureness", 15) > 0.7
-    attempt.advance(20)
-    assert about(attempt.lab, "sureness", 15) < 0.7
+    assert about(attempt.session.lab, "sureness", 15) > 0.7
+    attempt.session.advance(20)
+    assert about(attempt.session.lab, "sureness", 15) < 0.7
 
 
 def test_a_full_lasting_bank_gives_up_the_neuron_that_fits_the_newcomer_best():
     for newcomer in range(7, 26):
-        lab = played("hard-to-forget", *teach(newcomer, 30)).lab
+        lab = played("hard-to-forget", *teach(newcomer, 30)).session.lab
         lost = [number for number in range(1, 7) if not about(lab, "sureness", number)]
         assert lost == [
             nearest(lab.source.patterns.values[newcomer - 1].ravel(), lab.source.patterns.values[:6]) + 1

@@ -59,7 +59,7 @@ def test_the_first_layers_pane_shows_each_neurons_outcome_and_a_click_inspects_i
 
 def test_a_skilled_neurons_average_stimulus_covers_its_target(trained):
     lab = trained.labs[0]
-    neuron = view_of(lab).notable() + 32**2
+    neuron = view_of(lab).default_unit() + 32**2
     average = lab.tally.average_frame(lab.tally.ages(neuron))
     assert average.flat[lab.learner.targets[neuron]] > 0.5 > 10 * average.mean()
 

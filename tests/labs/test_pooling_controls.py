@@ -14,7 +14,8 @@ from tuisniff.models.pooler import TemporalPooler
 from tuisniff.models.pooler.parameters import RULES
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.sides import Sides
-from tuisniff.studies.missions.progress import begin, find_mission
+from tuisniff.studies.missions.progress import find_mission
+from tuisniff.studies.missions.starting import begin
 
 
 def opened(**settings):
@@ -110,7 +111,7 @@ def test_a_network_that_learns_nothing_wins_no_mission(name, taught, untaught, m
     if taught:
         attempt.play(taught)
     else:
-        attempt.lab.brainwash()
+        attempt.session.lab.brainwash()
     trace = TemporalPooler.trace
     monkeypatch.setattr(TemporalPooler, "trace", lambda pooler, x: trace(pooler, x, learning=False))
     attempt.play(untaught)

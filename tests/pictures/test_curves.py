@@ -10,7 +10,7 @@ from tests.pictures.reading import Seen, number
 from tests.pictures.scenes import scene
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import BLUE, GOLD
-from tuisniff.labkit.board import GHOST
+from tuisniff.labkit.board import EARLIER_COLOUR
 from tuisniff.labkit.view import Look
 
 CHARTS = [
@@ -108,9 +108,9 @@ def test_marks_go_back_with_a_rewind():
 def test_the_run_before_an_edit_is_a_dim_line_on_the_same_axes():
     before, session = scene("bank"), start("bank", neurons=2)
     session.advance(100)
-    chart = Chart(session, "Accuracy", ghost=lab(before).curves)
+    chart = Chart(session, "Accuracy", earlier_curves=lab(before).curves)
     steps, values = samples(before, "accuracy")
-    assert chart.follows(steps[steps > 110], values[steps > 110], GHOST)
+    assert chart.follows(steps[steps > 110], values[steps > 110], EARLIER_COLOUR)
     assert chart.follows(*samples(session, "accuracy"), BLUE)
     chart.area.where("before the edit")
 

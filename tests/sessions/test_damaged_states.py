@@ -33,7 +33,7 @@ def damages(value):
 
 def play(session):
     board = session.sides.board
-    tool = board.view(Look()).inspector(board.view(Look()).notable())
+    tool = board.view(Look()).inspector(board.view(Look()).default_unit())
     board.paint(Canvas(80, 20), Look(), tool)
     board.view(Look()).sentence(False)
     session.do(Command("linger"))

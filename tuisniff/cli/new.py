@@ -89,7 +89,7 @@ def _original(name: str) -> "Script":
     if name in LABS and name not in scripts:
         lab = LABS[name].lab_class
         if not issubclass(lab, ScriptedLab):
-            raise UserError(lab.COMPILED)
+            raise UserError(lab.NO_RULE_FILE)
         name = lab.PARAMETERS[lab.RULE].default
     if name in BUILT_IN:
         return built_in(name)

@@ -28,7 +28,7 @@ def report(session: "Session", as_json: bool, compared: int | None = None) -> No
         "digest": sides.digest(),
         "measures": sides.measures(),
     }
-    if column := session.lab.source.subject:
+    if column := session.lab.source.chosen_part:
         facts["column"] = column
     if as_json:
         print(

@@ -19,7 +19,7 @@ from tuisniff.labkit.view import Look, View
 SIDES = "AB"
 SIDE_COLOURS = (BLUE, GOLD)
 CURVE_COLOURS = (TEAL, BLUE, *CATEGORIES[3:].tolist())
-GHOST = 0x767676
+EARLIER_COLOUR = 0x767676
 NARROWEST_CHART = 19
 NARROWEST_COMPARED_CHART = 27  # its title has two figures
 ROOMY = (240, 70)  # cells, in which every view shows all of its panes
@@ -201,9 +201,9 @@ def _chart(labs: list[Lab], look: Look, measure: Measure, colour: int) -> Pane:
             for side, difference in enumerate((roomy and differences(labs)) or ["", ""]):
                 name = f"{SIDES[side]} {difference}".strip()
                 lines[side] = lines[side]._replace(name=name, dashed=look.plain and side > 0)
-        if (ghost := look.ghost) and len(ghost.steps) and measure.name in ghost.measures:
+        if (earlier := look.earlier_curves) and len(earlier.steps) and measure.name in earlier.measures:
             name = "before the edit" if canvas.width >= 30 else "before"
-            lines.append(Line(ghost.steps, ghost[measure.name], GHOST, look.plain, name, True))
+            lines.append(Line(earlier.steps, earlier[measure.name], EARLIER_COLOUR, look.plain, name, True))
         steps = np.concatenate([line.steps for line in lines])
         if steps.max() <= 0:
             canvas.centre((canvas.height - 1) // 2, "no steps yet", DIM)

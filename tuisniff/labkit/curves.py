@@ -24,18 +24,18 @@ class Curves:
         self.values = frozen(np.empty((0, len(measures)), np.float32))
         self.traces = frozen(np.empty((0, 0), np.float16))  # a column for each unit that can be inspected
         self.marks = frozen(np.empty(0, np.int64))  # where each run of commands began, the latest of them
-        self._disturbed = 0
+        self._last_command_step = 0
 
     @property
-    def disturbed(self) -> int:
+    def last_command_step(self) -> int:
         """The step of the last command."""
-        return self._disturbed
+        return self._last_command_step
 
-    @disturbed.setter
-    def disturbed(self, step: int) -> None:
-        if step > self._disturbed + 1:
+    @last_command_step.setter
+    def last_command_step(self, step: int) -> None:
+        if step > self._last_command_step + 1:
             self.marks = frozen(np.append(self.marks[1 - CAPACITY :], step))
-        self._disturbed = step
+        self._last_command_step = step
 
     def __getitem__(self, measure: str) -> np.ndarray:
         return self.values[:, self.measures.index(measure)]
@@ -47,7 +47,7 @@ class Curves:
         """The first step after `step` to be sampled, given the least number of steps between samples."""
 
         def stride(at: int) -> int:
-            return every << max(((at - self.disturbed) // (every * per_doubling)).bit_length() - 1, 0)
+            return every << max(((at - self.last_command_step) // (every * per_doubling)).bit_length() - 1, 0)
 
         due = step + 1
         while due % stride(due):
@@ -82,7 +82,7 @@ class Curves:
 
     def state(self) -> State:
         kept = attributes(self, ("steps", "values", "traces", "marks"))
-        return kept | {"disturbed": self.disturbed, "measures": " ".join(self.measures)}
+        return kept | {"disturbed": self.last_command_step, "measures": " ".join(self.measures)}
 
     def restore(self, state: State) -> None:
         steps = state["steps"]
@@ -106,4 +106,4 @@ class Curves:
         self.values = values
         self.traces = traces
         self.marks = marks
-        self._disturbed = int(state["disturbed"])
+        self._last_command_step = int(state["disturbed"])

@@ -66,7 +66,7 @@ class Lab(ABC, Generic[Shown]):
     ] = ()  # attributes only for display and measures, saved as "notes"
     EXTRAS: ClassVar[tuple[Extra, ...]] = ()
     RULE: ClassVar[str] = "rule"  # the parameter that `m` steps through, if the lab has it
-    COMPILED: ClassVar[str] = "this lab's learner has no file to edit"  # what `E` then says
+    NO_RULE_FILE: ClassVar[str] = "this lab's learner has no file to edit"  # what `E` then says
     SPEED: int = 20  # steps a second
 
     learner: Any  # a `Learner`, or anything with its `tune`, `brainwash`, `state`, `restore` and `check`
@@ -79,7 +79,7 @@ class Lab(ABC, Generic[Shown]):
         self.scripts = Scripts() if scripts is None else scripts
         self.settings = Parameters(*self.SOURCE.parameters_for(data), *self.PARAMETERS).settle(settings)
         self.source = self.SOURCE(seed, self.settings, data)
-        self.said = ""  # what the last command did, until a step follows it
+        self.last_message = ""  # what the last command did, until a step follows it
         self.step_cache: dict[object, Any] = {}
         self._untrained: Untrained | None = None
         self.build()
@@ -154,7 +154,7 @@ class Lab(ABC, Generic[Shown]):
         return type(self)(self.seed, dict(self.settings), self.source.data, self.scripts)
 
     @property
-    def uneditable(self) -> str:
+    def editing_caveat(self) -> str:
         """For `E` to add, if a part of the learner in use is not in the rule's file."""
         return ""
 
@@ -237,13 +237,13 @@ class Lab(ABC, Generic[Shown]):
             if self.source.data is not data:
                 self.prepare()
             self.step_cache.clear()
-            self.said = outcome if self.step == step else ""
-            self.curves.disturbed = self.step
+            self.last_message = outcome if self.step == step else ""
+            self.curves.last_command_step = self.step
         return outcome
 
     def step_on(self, inputs: Callable[..., np.ndarray], *arguments: Any) -> None:
         """How a verb takes its one step: on what `inputs(step, *arguments)` returns."""
-        self.curves.disturbed = self.step
+        self.curves.last_command_step = self.step
         self._take(1, inputs, *arguments)
 
     def _take(self, count: int, inputs: Callable[..., np.ndarray], *arguments: Any) -> None:
@@ -252,7 +252,7 @@ class Lab(ABC, Generic[Shown]):
         due = self.curves.next_due(self.step, self.sample_every, self.samples_per_doubling)
         self.learn(inputs(self.step, *arguments))
         self.step = self.step + count
-        self.said = ""
+        self.last_message = ""
         self.step_cache.clear()
         heartbeat.beat()
         if self.step == due:

@@ -32,7 +32,7 @@ def state_of(lab: Lab) -> State:
     state |= nest("learner", lab.learner.state())
     for prefix, log in lab.display_logs().items():
         state |= nest(prefix, log.state())
-    state["notes.said"] = lab.said
+    state["notes.said"] = lab.last_message
     for prefix, holder, names in _holders(lab):
         state |= nest(prefix, attributes(holder, names))
     return state
@@ -43,7 +43,7 @@ def restore(lab: Lab, state: State) -> None:
     lab.learner.restore(unnest("learner", state))
     for prefix, holder, names in _holders(lab):
         restore_attributes(holder, names, unnest(prefix, state))
-    restore_attributes(lab, ("said",), {"said": state["notes.said"]})
+    restore_attributes(lab, ("last_message",), {"last_message": state["notes.said"]})
     restore_attributes(lab, ("step",), state)
     for prefix, log in lab.display_logs().items():
         log.restore(unnest(prefix, state))

@@ -34,7 +34,7 @@ class Source(ABC):
     DISPLAY_STATE: ClassVar[
         tuple[str, ...]
     ] = ()  # attributes only for display and measures, saved as "notes"
-    BORROWS: ClassVar[tuple[str, ...]] = ()  # the learner's parameters that shape the inputs too
+    LEARNER_PARAMETERS: ClassVar[tuple[str, ...]] = ()  # the learner's parameters that shape the inputs too
 
     largest_batch = 4096
 
@@ -87,24 +87,24 @@ class Source(ABC):
         return self.pad.shape
 
     @property
-    def stock(self) -> int:
+    def stimulus_count(self) -> int:
         return self.count(self.data)
 
     @property
-    def subject(self) -> str:
+    def chosen_part(self) -> str:
         """Which part of a file it shows, where there was a choice: results must say so."""
         return ""
 
     @property
-    def left(self) -> float:
+    def steps_left(self) -> float:
         """The steps until it ends and starts over. The screen pauses there."""
         return np.inf
 
     @classmethod
     def parameters_for(cls, data: State) -> Parameters:
         first = cls.PARAMETERS["use_first"]
-        stock = cls.count(data)
-        return Parameters(*cls.PARAMETERS, replace(first, high=stock, default=min(first.default, stock)))
+        count = cls.count(data)
+        return Parameters(*cls.PARAMETERS, replace(first, high=count, default=min(first.default, count)))
 
     def checked(self, picture: np.ndarray) -> np.ndarray:
         if picture.shape != self.pad_shape or not (np.abs(picture) <= 1).all():
@@ -124,6 +124,6 @@ class Source(ABC):
         """Ways to export the data, by the ending of the file's name."""
         return {}
 
-    def file_drawing(self, picture: np.ndarray, name: str) -> Path | None:
+    def save_drawing(self, picture: np.ndarray, name: str) -> Path | None:
         """Add a kept drawing to a file of the user's own, if there is one for such, and return that."""
         return None

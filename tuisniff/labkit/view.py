@@ -35,7 +35,7 @@ class Look:
     side: int = 0
     focus: str = ""  # a pane's name
     maximised: bool = False
-    ghost: Curves | None = None  # from before an edit of the rule, charted dimly behind
+    earlier_curves: Curves | None = None  # from before an edit of the rule, charted dimly behind
     viewports: defaultdict[str, Viewport] = field(default_factory=lambda: defaultdict(Viewport))
     second_viewports: defaultdict[str, Viewport] = field(default_factory=lambda: defaultdict(Viewport))
 
@@ -61,7 +61,7 @@ class View(ABC, Generic[Shown]):
     VIEWS: ClassVar[tuple[str, ...]] = ("usual",)  # what `v` steps through
     PLAIN_VIEW: ClassVar[int] = 0  # which of them comes first where there are few colours
     # What the prompt for a drawing's name says will become of it.
-    KEEPING: ClassVar[str] = "It goes right after the patterns in use"
+    KEPT_DRAWING_HINT: ClassVar[str] = "It goes right after the patterns in use"
     BRUSH: ClassVar[int] = 1
 
     def __init__(self, lab: Shown, look: Look, width: int = 80, height: int = 20) -> None:
@@ -96,7 +96,7 @@ class View(ABC, Generic[Shown]):
         """The units as they lie on the screen, which is how the arrows step through them."""
         return range(self.units)
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         """The unit that the inspector opens on."""
         return 0
 

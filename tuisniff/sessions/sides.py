@@ -219,5 +219,5 @@ class Sides:
 
 def _announce(lab: Lab, label: str) -> None:
     """Have a lab say what was just done to it, and tell its curves of the disturbance."""
-    lab.said = label
-    lab.curves.disturbed = lab.step
+    lab.last_message = label
+    lab.curves.last_command_step = lab.step

@@ -115,8 +115,8 @@ def _sentence(tab: Tab) -> list[tuple[str, int]]:
                 GOLD,
             )
         ]
-    if tab.lab.said:
-        return [(tab.lab.said, TEXT)]
+    if tab.lab.last_message:
+        return [(tab.lab.last_message, TEXT)]
     if session.now.step == 0:
         return [(_invitation(tab), GOLD)]
     side = f"{SIDES[tab.side]} " if len(session.sides.labs) > 1 else ""

@@ -179,10 +179,10 @@ class Player:
             else:
                 room = (entry.step if entry else end.step if session.in_past else inf) - session.now.step
                 room = min(room, noted.step - session.now.step) if noted else room
-                left = 0 if session.in_past else session.lab.source.left
+                left = 0 if session.in_past else session.lab.source.steps_left
                 steps = min(self._owed // 1, room, self.tab.until - session.now.step, left or inf)
                 self._owed -= session.advance(steps, 0)  # one batch
-                if left and not session.lab.source.left and not session.waiting:
+                if left and not session.lab.source.steps_left and not session.waiting:
                     self.tab.pause()
                     return inf
                 if session.now.step >= self.tab.until:

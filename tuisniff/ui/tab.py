@@ -135,7 +135,9 @@ class Tab:
         ):
             look.selected = None
         else:
-            look.selected = min(self.view.notable() if look.selected is None else look.selected, units - 1)
+            look.selected = min(
+                self.view.default_unit() if look.selected is None else look.selected, units - 1
+            )
         return look
 
     @property
@@ -170,7 +172,7 @@ class Tab:
 
     def take_over(self, earlier: "Tab", revision: Revision, ghosts: bool) -> None:
         """Be looked at as the tab of the version before was."""
-        self.look = replace(earlier.look, ghost=revision.curves if ghosts else None)
+        self.look = replace(earlier.look, earlier_curves=revision.curves if ghosts else None)
         self.revision = revision
         self.speed = earlier.speed
         self.tool = earlier.tool

@@ -109,7 +109,7 @@ class BankPanes(PatternView[Shown]):
         marks = [(self.look.selected, PINK), (self.watch.winner, GOLD), (answer, TEAL)]
         return {neuron: colour for neuron, colour in marks if neuron is not None}
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         return self.watch.winner or 0
 
     def inspector(self, unit: int) -> Pane:

@@ -154,7 +154,7 @@ class CloudSource(PatternsOrPoints):
         self.cloud = Cloud(self.data, self.patterns)
         return said if len(pictures) == 1 else f"Added {len(pictures):,} points of “{name}”"
 
-    def file_drawing(self, picture: np.ndarray, name: str) -> Path:
+    def save_drawing(self, picture: np.ndarray, name: str) -> Path:
         label = printable(name).lstrip("=+-@ ").replace('"', '""')  # a spreadsheet must find no formula
         rows = "".join(f'{x:.3f},{y:.3f},"{label}"\n' for x, y in sprayed(picture))
         return add_to_own(DRAWN, rows, heading="x,y,label\n")

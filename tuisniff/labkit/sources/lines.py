@@ -21,7 +21,7 @@ class LineSource(Source):
         Parameter("use_first", lines.ANY_ANGLE, "How many angles lines may have; 9 allows any", 1),
     )
     STATE = ("angle", "picked", "clean", "seen")
-    BORROWS = ("size",)
+    LEARNER_PARAMETERS = ("size",)
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)

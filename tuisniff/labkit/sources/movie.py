@@ -20,7 +20,7 @@ class MovieSource(Source):
         Parameter("use_first", len(DIRECTIONS), "How many directions shapes move in", 1, len(DIRECTIONS)),
     )
     STATE = ("position", "origin", "direction", "drawn", "seen")
-    BORROWS = ("size",)
+    LEARNER_PARAMETERS = ("size",)
 
     largest_batch = 200
     ways: np.ndarray  # the direction of each frame in the latest batch
@@ -106,7 +106,7 @@ class MovieSource(Source):
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
         """Start the clip in view again, in another direction."""
-        self.direction = picked(self.direction, by, number, among=self.stock, noun="direction")
+        self.direction = picked(self.direction, by, number, among=self.stimulus_count, noun="direction")
         self.position -= self.position % CLIP
         self.seen = np.zeros_like(self.seen)
         return f"Direction {self.direction + 1} is {DIRECTION_NAMES[self.direction]}"
@@ -120,5 +120,5 @@ class MovieSource(Source):
         return {
             "stimuli.position": (0, 2**58),
             "stimuli.origin": (-self.size, 2 * self.size),
-            "stimuli.direction": (0, self.stock - 1),
+            "stimuli.direction": (0, self.stimulus_count - 1),
         }

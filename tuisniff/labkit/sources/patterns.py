@@ -128,7 +128,7 @@ class PatternSource(Source):
 
     def ranges(self) -> Ranges:
         pictures = "stimuli.clean", "stimuli.seen", "data.patterns", "data.photograph"
-        indices = dict.fromkeys(("stimuli.current", "notes.dealt"), (UNLISTED, self.stock - 1))
+        indices = dict.fromkeys(("stimuli.current", "notes.dealt"), (UNLISTED, self.stimulus_count - 1))
         return indices | dict.fromkeys(pictures, (-1, 1))
 
     @verb
@@ -152,7 +152,7 @@ class PatternSource(Source):
         self.pick(number=index + 1)
         return f"Added {self.name(index)} as pattern {index + 1}"
 
-    def file_drawing(self, picture: np.ndarray, name: str) -> Path:
+    def save_drawing(self, picture: np.ndarray, name: str) -> Path:
         text = write_text(Patterns(picture[None], [printable(name)]))
         return add_to_own(f"drawings-{picture.shape[1]}x{picture.shape[0]}.txt", text, gap="\n\n")
 

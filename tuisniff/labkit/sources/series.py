@@ -83,20 +83,20 @@ class SeriesSource(Source):
         return Parameters(*cls.PARAMETERS, first)
 
     @property
-    def subject(self) -> str:
+    def chosen_part(self) -> str:
         return ", ".join(self.names)
 
     @property
     def in_use(self) -> int:
-        return min(self.settings["use_first"], self.stock)
+        return min(self.settings["use_first"], self.stimulus_count)
 
     @property
-    def left(self) -> int:
+    def steps_left(self) -> int:
         return max(self.in_use - self.turn, 0)
 
     @property
     def next_row(self) -> int:
-        return self.turn if self.left else 0
+        return self.turn if self.steps_left else 0
 
     def when(self, row: int) -> str:
         """As exact a time as the step between rows calls for."""
@@ -165,7 +165,7 @@ class SeriesSource(Source):
         return self.values[self.next_row : min(self.next_row + count, self.in_use)]
 
     def lacks(self, rows: int) -> bool:
-        return self.live and self.turn + rows > self.stock
+        return self.live and self.turn + rows > self.stimulus_count
 
     def _require(self, rows: int, what: str) -> None:
         if self.lacks(rows):
@@ -196,7 +196,7 @@ class SeriesSource(Source):
         self.pending[list(INCIDENTS).index(incident)] = INCIDENTS[incident]
 
     def pick(self, by: int = 0, number: int | None = None) -> str:
-        among = max(self.turn, 1) if self.live else self.stock
+        among = max(self.turn, 1) if self.live else self.stimulus_count
         self.row = picked(self.row, by, number, among=among, noun="row")
         return f"Looking at {self.when(self.row)}"
 
@@ -206,5 +206,5 @@ class SeriesSource(Source):
         return "Holding: steps play no row; ‹x› lets go" if self.holding else "Let go: the rows move on"
 
     def ranges(self) -> Ranges:
-        rows = {"stimuli.turn": (0, self.stock), "stimuli.row": (0, self.stock - 1)}
+        rows = {"stimuli.turn": (0, self.stimulus_count), "stimuli.row": (0, self.stimulus_count - 1)}
         return rows | {"stimuli.pending": (0, max(INCIDENTS.values()))}

@@ -31,7 +31,7 @@ class ShapeSource(PatternSource):
     )
     STATE = ("current", "clean", "seen", "place", "beside", "hole")
     DISPLAY_STATE = ("dealt", "added")
-    BORROWS = ("size",)
+    LEARNER_PARAMETERS = ("size",)
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings | {"width": BOX, "height": BOX}, data)
@@ -120,7 +120,7 @@ class ShapeSource(PatternSource):
         return noisy
 
     def ranges(self) -> Ranges:
-        indices = dict.fromkeys(("stimuli.beside", "notes.added"), (UNLISTED, self.stock - 1))
+        indices = dict.fromkeys(("stimuli.beside", "notes.added"), (UNLISTED, self.stimulus_count - 1))
         frames = dict.fromkeys(("stimuli.seen", "stimuli.hole"), (0, 1))
         return super().ranges() | indices | frames | {"stimuli.place": (0, self.size - 1)}
 

@@ -151,7 +151,7 @@ class WordSource(Source):
 
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
-        word = picked(self.here.word, by, number, among=self.stock, noun="word")
+        word = picked(self.here.word, by, number, among=self.stimulus_count, noun="word")
         self._cue(word)
         return f"Word {word + 1}, “{self.words[word]:.24}”, comes next: press ‹.› to step through it"
 
@@ -198,7 +198,7 @@ class WordSource(Source):
     def ranges(self) -> Ranges:
         if len(self.symbol) != 1 or not all(self.words) or self.data["drawings"].shape[1:] != (BITS,):
             raise UserError("the words and their symbols do not fit together")
-        if not (0 <= self.here.word < self.stock and 0 <= self.here.showing < 2**58):
+        if not (0 <= self.here.word < self.stimulus_count and 0 <= self.here.showing < 2**58):
             raise UserError("the word in view is not among the words")
-        words = ASIDE, self.stock - 1
+        words = ASIDE, self.stimulus_count - 1
         return {"stimuli.word": words, "notes.tape_words": words, "notes.tape": (0, 0x10FFFF)}

@@ -76,7 +76,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         self._naive_marks: exam.Marks | None = None
 
     @property
-    def uneditable(self) -> str:
+    def editing_caveat(self) -> str:
         return "The texture layer, which gives Faults found, is not in it" if self.album else ""
 
     @property
@@ -90,7 +90,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
             return None
         if (job := self.album.background_job()) or not stepping:
             return job
-        since = self.step - self.curves.disturbed
+        since = self.step - self.curves.last_command_step
         coming = self.source.choices(self.step, exam.next_exam(since) - since)
         return self.album.background_job(coming, self.settings["use_first"])
 
@@ -98,7 +98,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         """Exams fall on step numbers that the command log decides, so batching cannot move them."""
         if is_recording() and not len(images):  # a probe teaches nothing, but its scoring can be watched
             self.learner.respond(grey(self.source.noisy(self.source.clean[None], self.step + 1)[0]))
-        since = self.step - self.curves.disturbed
+        since = self.step - self.curves.last_command_step
         before = max(exam.last_exam(since + len(images)) - since, 0)
         if before:
             self._teach(images, slice(before))

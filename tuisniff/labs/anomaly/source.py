@@ -104,12 +104,14 @@ class ExampleSource(Source):
 
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
-        self._turn_to(picked(self.current, by, number, among=self.stock, noun=f"good {self.good.noun}"))
+        self._turn_to(
+            picked(self.current, by, number, among=self.stimulus_count, noun=f"good {self.good.noun}")
+        )
         return f"Turned to {self.good.name(self.current)}; ‹l› learns from it"
 
     def ranges(self) -> Ranges:
         return {
-            "stimuli.current": (0, self.stock - 1),
+            "stimuli.current": (0, self.stimulus_count - 1),
             "stimuli.probe_number": (0, 2**40),
             **dict.fromkeys(("data.images", "stimuli.clean"), (-1e30, 1e30)),
         }

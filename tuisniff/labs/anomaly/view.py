@@ -208,7 +208,7 @@ class AnomalyView(View[AnomalyLab]):
     def units(self) -> int:
         return self.lab.good.images[0].size
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         height, width = self.lab.good.shape
         y, x = self._finding.spot if self._finding else (height // 2, width // 2)
         return y * width + x

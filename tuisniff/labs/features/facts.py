@@ -49,8 +49,8 @@ def filled(lab: FeaturesLab) -> float:
 
 
 def _index(lab: FeaturesLab, number: int) -> int:
-    if not 1 <= number <= lab.source.stock:
-        raise UserError(f"choose a shape from 1 to {lab.source.stock:,}")
+    if not 1 <= number <= lab.source.stimulus_count:
+        raise UserError(f"choose a shape from 1 to {lab.source.stimulus_count:,}")
     return number - 1
 
 

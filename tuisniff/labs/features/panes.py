@@ -10,7 +10,7 @@ from tuisniff.drawing.colours import BRIGHT, DIM, TEXT
 from tuisniff.drawing.pictures import enlarge
 from tuisniff.drawing.plots import Level, Line, plot
 from tuisniff.drawing.scales import step_scale, value_scale
-from tuisniff.labkit.board import GHOST
+from tuisniff.labkit.board import EARLIER_COLOUR
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.pattern_view import category
 from tuisniff.labkit.view import Inspect, Look
@@ -46,8 +46,16 @@ def paint_scores(canvas: Canvas, lab: FeaturesLab, look: Look) -> None:
     for name, room in zip(SCORES, ROOMS, strict=True):
         values = np.append(lab.curves[name], lab.measures()[name])
         lines.append(Line(steps, values, room.colour, name=room.name if look.plain else ""))
-        if look.ghost and len(look.ghost.steps):
-            lines.append(Line(look.ghost.steps, look.ghost[name], GHOST, dashed=look.plain, behind=True))
+        if look.earlier_curves and len(look.earlier_curves.steps):
+            lines.append(
+                Line(
+                    look.earlier_curves.steps,
+                    look.earlier_curves[name],
+                    EARLIER_COLOUR,
+                    dashed=look.plain,
+                    behind=True,
+                )
+            )
     levels = []
     if (naive := lab.untrained_levels().get(SCORES[-1])) is not None:
         levels.append(Level(naive, [f" untrained {naive:.2f}", "untrained", "naive"]))

@@ -39,7 +39,7 @@ class FeaturesView(View[FeaturesLab]):
     GUIDE = HELP.guide
     PANES = HELP.panes
     VIEWS = tuple(LIGHTED)
-    KEEPING = "It joins the shapes in use, and recruits features"
+    KEPT_DRAWING_HINT = "It joins the shapes in use, and recruits features"
 
     @property
     def source(self) -> ShapeSource:
@@ -109,7 +109,9 @@ class FeaturesView(View[FeaturesLab]):
             return column(shown, scores)
         in_use = self.lab.settings["use_first"]
         listed = Pane(
-            "In use", partial(panes.paint_shapes, lab=self.lab), f"{brief(in_use)} of {brief(source.stock)}"
+            "In use",
+            partial(panes.paint_shapes, lab=self.lab),
+            f"{brief(in_use)} of {brief(source.stimulus_count)}",
         )
         return column(shown, replace(listed, size=min(in_use + 2, self.height - rows - 8, 14)), scores)
 
@@ -177,7 +179,7 @@ class FeaturesView(View[FeaturesLab]):
     def unit_order(self) -> list[int]:
         return [gallery.first + index for gallery in self.galleries for index in gallery.order.tolist()]
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         """The first of the top gallery that fires, or else its first."""
         top = self.galleries[-1]
         fired = self._answer.fired[top.features][top.order] if self._answer else [True]
@@ -210,7 +212,7 @@ class FeaturesView(View[FeaturesLab]):
         lab = self.lab
         source = self.source
         # One frame among thousands says little, unless the user chose it or is watching each.
-        if not fast and lab.step and (self.look.running or lab.step <= lab.curves.disturbed):
+        if not fast and lab.step and (self.look.running or lab.step <= lab.curves.last_command_step):
             answer = self.lab.answer(source.seen)
             if source.beside != UNLISTED:
                 return f"Two shapes at once: the top layer {self._vote(answer, 2)}"

@@ -223,7 +223,7 @@ class LayersView(View[LayersLab]):
     def units(self) -> int:
         return self.lab.learner.layers[-1].stop - self._pixels
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         return int(self.lab.tally.hits[self._pixels :].argmax())
 
     def inspector(self, unit: int) -> Pane:

@@ -10,7 +10,7 @@ from tuisniff.labkit.banks.measures import spread
 from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import PatternSource
-from tuisniff.labs.model.damage import RECALL, Damage, measures_of_model, mended
+from tuisniff.labs.model.measures import RECALL, Damage, measures_of_model, mended
 from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.kinds import MODEL
 from tuisniff.models.custom.mistakes import Mistake

@@ -16,8 +16,8 @@ from tuisniff.labkit.inspecting import (
 )
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.pattern_view import PatternView
-from tuisniff.labs.model.damage import mended, own_measure
 from tuisniff.labs.model.lab import ModelLab
+from tuisniff.labs.model.measures import mended, own_measure
 
 HELP = read_help(__file__)
 
@@ -81,7 +81,7 @@ class ModelView(PatternView[ModelLab]):
     def units(self) -> int:
         return self.source.clean.size
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         return self.units // 2
 
     def inspector(self, unit: int) -> Pane:

@@ -107,7 +107,7 @@ class LayerPanes(View[PoolingLab]):
     def units(self) -> int:
         return len(self.heights) * self.lab.settings["columns"]
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         """The most excited column of the highest layer that has one."""
         for height in self.heights:
             now = self.lab.learner.layers[height].now

@@ -30,7 +30,7 @@ def named(symbol: str) -> str:
 class PoolingView(LayerPanes):
     SUBJECT = "One layer flickers with every letter; the next holds still for a word"
     HINT = "Press ‹space› to let it learn, then ‹-› four times to watch the top hold still"
-    KEEPING = "It becomes a symbol to spell words with; sun is typed as S"
+    KEPT_DRAWING_HINT = "It becomes a symbol to spell words with; sun is typed as S"
     GUIDE = HELP.guide
     PANES = HELP.panes
 
@@ -42,7 +42,7 @@ class PoolingView(LayerPanes):
     def stimuli(self) -> Layout:
         lab = self.lab
         scale = max(min((self.sidebar_width - 2) // 20, (self.height // 2 - 4) // 7), 1)
-        in_use = f"{lab.settings['use_first']:,} of {lab.source.stock:,}"
+        in_use = f"{lab.settings['use_first']:,} of {lab.source.stimulus_count:,}"
         return column(
             Pane(
                 "Input",
@@ -66,10 +66,10 @@ class PoolingView(LayerPanes):
         likeness = lab.resemblances()[0]
         guessed = lab.guesses()[0]
         bars = dict(zip(lab.judged, likeness.tolist(), strict=True))
-        pitch = 2 if 2 * lab.source.stock <= canvas.height + 1 else 1
+        pitch = 2 if 2 * lab.source.stimulus_count <= canvas.height + 1 else 1
         reveal = None if self.look.running else here.word
-        listed = ScrollingList(canvas, lab.source.stock, viewport, pitch=pitch, reveal=reveal)
-        digits = len(str(lab.source.stock)) + 1 if canvas.width > 30 else 0
+        listed = ScrollingList(canvas, lab.source.stimulus_count, viewport, pitch=pitch, reveal=reveal)
+        digits = len(str(lab.source.stimulus_count)) + 1 if canvas.width > 30 else 0
         longest = max((length(lab.source.words[index]) for index in listed.visible), default=0)
         room = min(longest, canvas.width * 3 // 5)
         for index, line in listed.rows():

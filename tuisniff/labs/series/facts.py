@@ -15,8 +15,8 @@ def unnoticed(lab: SeriesLab) -> float:
 def level_ahead(lab: SeriesLab, first: int, last: int) -> float:
     """The highest level that rows `first` to `last` would reach if the rest were played untouched."""
     source = lab.source
-    if not (isinstance(first, int) and isinstance(last, int) and 1 <= first <= last <= source.stock):
-        raise UserError(f"first and last are rows from 1 to {source.stock:,}, in that order")
+    if not (isinstance(first, int) and isinstance(last, int) and 1 <= first <= last <= source.stimulus_count):
+        raise UserError(f"first and last are rows from 1 to {source.stimulus_count:,}, in that order")
     if last <= source.turn:
         return 0
     rows = slice(source.turn, last)

@@ -28,7 +28,7 @@ class SeriesLab(Lab[SeriesSource]):
     SOURCE = SeriesSource
     PARAMETERS = SeriesDetector.PARAMETERS
     MEASURES = MEASURES
-    COMPILED = "the series detector is compiled, so it has no file to edit"
+    NO_RULE_FILE = "the series detector is compiled, so it has no file to edit"
     DISPLAY_STATE = ("cursor", "column", "measured")
     EXTRAS = (
         Extra("Inject a spike", Command("inject", {"incident": "spike"}), key="S", hint="spike"),
@@ -64,10 +64,10 @@ class SeriesLab(Lab[SeriesSource]):
         return super().display_logs() | {"notes.record": self.record}
 
     def ranges(self) -> Ranges:
-        if not self.source.turn <= len(self.record) <= self.source.stock:
+        if not self.source.turn <= len(self.record) <= self.source.stimulus_count:
             raise UserError("the saved scores do not fit the series")
         return {
-            "notes.cursor": (FOLLOWING, self.source.stock - 1),
+            "notes.cursor": (FOLLOWING, self.source.stimulus_count - 1),
             "notes.column": (0, len(self.learner) - 1),
         }
 

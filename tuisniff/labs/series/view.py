@@ -53,7 +53,7 @@ class SeriesView(View[SeriesLab]):
         source = self.lab.source
         title = source.data["label"] if "values" in source.data else "a shop's website"
         name = source.names[self.lab.column]
-        detail = f"{name:.24} · row {source.turn:,} of {source.stock:,} · {title}"
+        detail = f"{name:.24} · row {source.turn:,} of {source.stimulus_count:,} · {title}"
         return Pane("Series", self._series, detail)
 
     def stimuli(self) -> Layout:
@@ -73,8 +73,8 @@ class SeriesView(View[SeriesLab]):
         source = self.lab.source
         viewport = self.look.viewports["Series"]
         whole = "values" in source.data and not source.live and lab.cursor == FOLLOWING
-        usual = min(source.stock, WHOLE) if whole else 2 * width
-        most = max(min(source.stock, WIDEST), usual)
+        usual = min(source.stimulus_count, WHOLE) if whole else 2 * width
+        most = max(min(source.stimulus_count, WIDEST), usual)
         viewport.zoom = min(
             max(viewport.zoom, -((most - 1) // usual).bit_length()), (usual // width).bit_length()
         )
@@ -86,7 +86,7 @@ class SeriesView(View[SeriesLab]):
         cell = max(span // width, 1)
         ahead = span // (8 if lab.cursor == FOLLOWING else 2)
         start = (lab.row + ahead - span) // cell * cell + cell
-        end = max(source.stock - span + (ahead if source.live else 0), 0)
+        end = max(source.stimulus_count - span + (ahead if source.live else 0), 0)
         start = min(max(start, 0), end)
         viewport.x = min(max(viewport.x, -start // cell), -((start - end) // cell))
         return Window(min(max(start + viewport.x * cell, 0), end), span)
@@ -134,7 +134,7 @@ class SeriesView(View[SeriesLab]):
         chart.level(below, window, found, lab.column)
         canvas.text(MARGIN - 6, plot.height - 1, "level", LEVEL)
         self._axis(canvas.window(MARGIN, plot.height), window)
-        last = (source.turn if source.live else source.stock) or 1
+        last = (source.turn if source.live else source.stimulus_count) or 1
         plot.on("click", lambda x, y: Command("pick", {"number": min(window.row(x, plot.width) + 1, last)}))
         return [
             ("━", VALUE),
@@ -150,7 +150,7 @@ class SeriesView(View[SeriesLab]):
     def _axis(self, canvas: Canvas, window: Window) -> None:
         source = self.lab.source
         x = 0
-        while (at := window.row(x, canvas.width)) < source.stock:
+        while (at := window.row(x, canvas.width)) < source.stimulus_count:
             label = "╵" + source.when(at)
             if x + length(label) > canvas.width:
                 break
@@ -231,7 +231,7 @@ class SeriesView(View[SeriesLab]):
     def units(self) -> int:
         return len(LAYERS)
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         return int(self._bursts.argmax())
 
     def inspector(self, unit: int) -> Pane:
@@ -258,9 +258,9 @@ class SeriesView(View[SeriesLab]):
         lab = self.lab
         source = self.lab.source
         alarms = f"{counted(len(lab.alarms()), 'alarm')} in {counted(len(lab.record), 'row')}"
-        if not source.left and not source.live:
+        if not source.steps_left and not source.live:
             return f"{alarms} of {source.names[lab.column]:.14}. ‹j› visits them; ‹e› exports a .csv"
-        if fast and source.left:
+        if fast and source.steps_left:
             return f"{alarms} of {source.names[lab.column]:.24}"
         raised = lab.record.read(lab.row, lab.row + 1).alarm[:, lab.column].any()
         return ("Alarm! " if raised else "") + lab.describe(lab.row, lab.column)
@@ -272,7 +272,7 @@ class SeriesView(View[SeriesLab]):
         detector = lab.learner[lab.column]
         if source.lacks(drawing.shape[1]):
             return "A drawing uses up rows that have not come yet; rewind, or pause and wait"
-        if not source.left:
+        if not source.steps_left:
             return "That was the last row, so a drawing would start the series over. Rewind first"
         if not source.turn:
             return "Left to right is time, and up is more. Play some rows first, for it to learn from"

@@ -181,7 +181,7 @@ class SheetView(View[SheetLab]):
     def units(self) -> int:
         return self.lab.size**2
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         """The most selective node of those near the middle."""
         found = self.lab.map()
         size = self.lab.size
@@ -217,7 +217,7 @@ class SheetView(View[SheetLab]):
         found = self.lab.map()
         measures = self.lab.measures()
         # One line among thousands says little, unless the user chose it or is watching what it does.
-        singled_out = self.look.running or lab.step <= lab.curves.disturbed or self.view in ACTIVITIES
+        singled_out = self.look.running or lab.step <= lab.curves.last_command_step or self.view in ACTIVITIES
         if singled_out and not fast:
             return self._response()
         if found.has_columns:

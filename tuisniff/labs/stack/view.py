@@ -150,7 +150,7 @@ class StackView(BankPanes[StackLab]):
     def units(self) -> int:
         return self._uppers + self.watch.bank.neurons
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         return max(int(self.lab.answers[-1]), 0)
 
     def inspector(self, unit: int) -> Pane:

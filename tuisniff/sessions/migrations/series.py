@@ -155,5 +155,5 @@ def _keep_scores(lab: "SeriesLab", state: State) -> None:
     value = lab.source.values[:rows]  # format 1 listed the values without their noise
     kept = found._replace(value=value, score=score, level=level, threshold=threshold, alarm=alarm)
     lab.record.write(0, kept)
-    lab.said = state["notes.said"]
+    lab.last_message = state["notes.said"]
     lab.step_cache.clear()

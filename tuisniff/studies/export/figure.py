@@ -88,7 +88,7 @@ class Figure:
         sentence = (
             ""
             if self.pane
-            else " · " + re.sub("[‹›]", "", lab.said or board.view(shown).sentence(look.running))
+            else " · " + re.sub("[‹›]", "", lab.last_message or board.view(shown).sentence(look.running))
         )
         canvas.text(1, room.height, [(status, TEXT), (sentence, DIM)])
         return canvas

@@ -74,7 +74,7 @@ class Sweep:
             if value != self.parameters[name].default
         }
         self._base = replace(self._base, settings=chosen)
-        self.about = f" of {sample.source.subject}" if sample.source.subject else ""
+        self.about = f" of {sample.source.chosen_part}" if sample.source.chosen_part else ""
         self.fixed: Settings = dict(sorted(self.parameters.parse(settings or {}).items()))
         self.varied = _grid(self.parameters, vary, self.fixed)
         self.points = list(product(*self.varied.values()))

@@ -79,10 +79,12 @@ async def keep(app: Tuisniff) -> None:
 
     tab = app.tab
     picture = frozen(app.tab.sketch.values.copy())
-    suggestion = f"drawing {tab.lab.source.stock + 1}"
-    name = await app.ask(Prompt("Name your drawing", tab.view_class.KEEPING, suggestion, longest=60))
+    suggestion = f"drawing {tab.lab.source.stimulus_count + 1}"
+    name = await app.ask(
+        Prompt("Name your drawing", tab.view_class.KEPT_DRAWING_HINT, suggestion, longest=60)
+    )
     if name:
         app.do(Command("keep", {"picture": picture, "name": printable(name)}))
         tab.tool = None
-        if path := tab.lab.source.file_drawing(picture, name):
+        if path := tab.lab.source.save_drawing(picture, name):
             app.say(f"Added, and kept in {shorten(path)}")

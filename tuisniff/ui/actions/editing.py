@@ -26,13 +26,15 @@ async def edit(app: Tuisniff) -> None:
     app.tab.session.require("edit")
     lab = app.tab.lab
     if not isinstance(lab, ScriptedLab):
-        raise UserError(lab.COMPILED)
+        raise UserError(lab.NO_RULE_FILE)
     app.tab.pause()
     script = lab.rule_script
     path = script.path if script.path and script.path.is_file() else await _own_copy(app, script)
     mistake = app.tab.mistake
     await open_editor(app, path, mistake.line if mistake else 0)
-    app.say(f"Whenever you save {shorten(path)}, the lab plays again under it. {lab.uneditable}".rstrip(". "))
+    app.say(
+        f"Whenever you save {shorten(path)}, the lab plays again under it. {lab.editing_caveat}".rstrip(". ")
+    )
     if script.outdated:
         await reload(app)
 

@@ -90,7 +90,9 @@ async def compare(app: Tuisniff) -> None:
         if (side := await app.ask(Menu("Stop comparing", sides))) is not None:
             app.do(Command("single", side=side))
         return
-    parameters = [p for p in tab.tunable if p.name in lab.PARAMETERS and p.name not in lab.SOURCE.BORROWS]
+    parameters = [
+        p for p in tab.tunable if p.name in lab.PARAMETERS and p.name not in lab.SOURCE.LEARNER_PARAMETERS
+    ]
     parameters = [p for p in parameters if len(p.choices) != 1]
     if tab.script:  # whoever has changed the rule most often wants to see it beside another
         parameters.sort(key=lambda p: p.name != lab.RULE)

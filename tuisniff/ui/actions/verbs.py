@@ -56,7 +56,7 @@ group.add(
 async def number(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs import Prompt
 
-    if typed := await app.ask(Prompt("Pattern number", f"From 1 to {app.tab.lab.source.stock:,}")):
+    if typed := await app.ask(Prompt("Pattern number", f"From 1 to {app.tab.lab.source.stimulus_count:,}")):
         if not typed.isdecimal() or len(typed) > 9:
             raise UserError(f"{typed!r} is not the number of a pattern")
         app.do(Command("pick", {"number": int(typed)}))
