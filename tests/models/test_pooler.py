@@ -240,3 +240,7 @@ def test_the_parameters_of_other_rules_change_nothing(rule):
     changed = TemporalPooler(rule=rule, columns=200, **{p.name: p.nudge(p.default, 5) for p in foreign})
     assert np.array_equal(usual.ponder(stream(300)), changed.ponder(stream(300)))
     assert digest(usual.state()) == digest(changed.state())
+
+
+def test_every_exported_name_exists():
+    exec("from tuisniff.models.pooler import *", {})

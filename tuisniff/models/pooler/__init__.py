@@ -21,7 +21,7 @@ from tuisniff.models.portrait import folded
 from tuisniff.models.primitives.pooling.buffers import Column, Engagement
 from tuisniff.models.primitives.pooling.synapses import FULL
 
-__all__ = ["Activity", "Column", "Engagement", "Layer", "TemporalPooler", "Trace"]
+__all__ = ["Activity", "Column", "Engagement", "PoolerLayer", "TemporalPooler", "Trace"]
 
 MAX_SOURCES = 2**16  # a synapse names its source in two bytes
 MAX_SYNAPSES = 2**27  # of one kind in one layer
