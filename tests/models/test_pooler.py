@@ -106,7 +106,8 @@ def test_predictions_match_a_scan_of_the_synapses_in_a_crowded_layer():
     pooler = TemporalPooler(
         columns=60, cells=2, segments=2, distal_synapses=13, layers=1, distal_decrement=0.06
     )
-    layer, size = pooler.layers[0], sum(np.asarray(value).nbytes for value in pooler.state().values())
+    layer = pooler.layers[0]
+    size = sum(np.asarray(value).nbytes for value in pooler.state().values())
     for step, row in enumerate(scatter(stream(600, (0, 0)), 0.1, 0, 0)):
         pooler.tune(connected=0.2 if step < 300 else 0.15)
         pooler.ponder(row)
@@ -123,7 +124,8 @@ def test_predictions_match_a_scan_of_the_synapses_in_a_crowded_layer():
 def test_predictions_match_a_scan_when_every_cell_is_on_and_the_store_is_full():
     """The chains are then many rows long, and more than the queue holds."""
     pooler = TemporalPooler(columns=20, cells=16, layers=1, distal_initial=0.2, predict_threshold=30)
-    chance, state = np.random.default_rng(0), freeze(pooler.state(), {})
+    chance = np.random.default_rng(0)
+    state = freeze(pooler.state(), {})
     for name, low, high in ("sources", 0, 320), ("permanences", 30, 60), ("sizes", 22, 23):
         old = state[f"layer0.distal.{name}"]
         state[f"layer0.distal.{name}"] = chance.integers(low, high, old.shape, old.dtype)

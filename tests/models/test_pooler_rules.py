@@ -8,7 +8,7 @@ from tuisniff.models.custom.hosted import HostedRunner
 from tuisniff.models.pooler import Column, Engagement
 from tuisniff.models.pooler.parameters import PARAMETERS
 from tuisniff.models.pooler.upper import UpperLayer
-from tuisniff.models.primitives.pooling.buffers import STEP, FeedBuffers
+from tuisniff.models.primitives.pooling.buffers import STEP, InputBatch
 
 INPUTS = 2000
 PATTERNS = np.random.default_rng(0).permutation(INPUTS).reshape(-1, 20)
@@ -18,14 +18,17 @@ def make(rule, **settings):
     return UpperLayer(INPUTS, PARAMETERS.settle(settings), 0, 1, HostedRunner(built_in(rule).load(), 0))
 
 
-def show(layer, pattern, stable=True, learning=True, mistaken=0):
-    """One step on a pattern's number, a list of them, or [] for a gap."""
+def show(layer, pattern, stable=True, learning=True, wrong_columns=0):
+    """Take one step on a pattern's number, a list of them, or [] for a gap."""
     on = np.sort(PATTERNS[pattern].ravel())
-    columns = min(len(on), 20)
-    step = 0, len(on) if stable else 0, len(on), columns, columns if stable else 0, mistaken, False, 0
-    layer.run(
-        FeedBuffers(on.astype(np.uint16), np.array([step], STEP)), learning, np.zeros((1, 1000), np.uint8)
-    )
+    step = np.zeros(1, STEP)
+    step["end"] = len(on)
+    step["active_columns"] = min(len(on), 20)
+    step["wrong_columns"] = wrong_columns
+    if stable:
+        step["stable_end"] = step["end"]
+        step["stable_columns"] = step["active_columns"]
+    layer.run(InputBatch(on.astype(np.uint16), step), learning, np.zeros((1, 1000), np.uint8))
     return layer.now
 
 
@@ -43,7 +46,8 @@ def unchanged(before, layer):
 
 def test_none_follows_its_input_and_is_silent_in_a_gap():
     layer = make("none")
-    first, second = show(layer, 0), show(layer, 1)
+    first = show(layer, 0)
+    second = show(layer, 1)
     assert len(first.columns) == len(second.columns) == 20
     assert shared(first, second) <= 3
     assert not show(layer, []).active.any()
@@ -51,7 +55,8 @@ def test_none_follows_its_input_and_is_silent_in_a_gap():
 
 def test_hold_keeps_a_column_and_its_cell_through_a_weaker_input():
     layer = make("hold")
-    first, second = show(layer, [0, 1, 2]), show(layer, 3)
+    first = show(layer, [0, 1, 2])
+    second = show(layer, 3)
     assert shared(first, second) == 20
     assert np.array_equal(first.winners, second.winners)
     assert second.active.sum() == 20
@@ -67,7 +72,8 @@ def test_hold_decays_and_is_renewed_by_input():
 
 def test_hold_loses_its_excitation_when_beaten():
     layer = make("hold")
-    first, second = show(layer, 0), show(layer, [1, 2, 3, 4])
+    first = show(layer, 0)
+    second = show(layer, [1, 2, 3, 4])
     beaten = np.setdiff1d(first.columns, second.columns)
     assert first.pooling[beaten].any()
     assert not second.pooling[beaten].any()
@@ -110,7 +116,8 @@ def test_segments_accumulates_excitation_up_to_a_maximum():
 @pytest.mark.parametrize("survives", [True, False])
 def test_segments_excitation_survives_defeat_unless_switched_off(survives):
     layer = make("segments", survive_defeat=survives)
-    first, second = show(layer, 0), show(layer, list(range(1, 30)))
+    first = show(layer, 0)
+    second = show(layer, list(range(1, 30)))
     beaten = np.setdiff1d(first.columns, second.columns)
     assert len(beaten)
     assert second.pooling[beaten].any() == survives
@@ -150,8 +157,8 @@ def test_segments_freezes_on_the_opening_of_a_sequence():
 
 def test_union_is_newly_then_still_then_not_engaged():
     layer = make("union")
-    lamps = [show(layer, 0, stable).engagement for stable in (False, True, True, False)]
-    assert lamps == [Engagement.NOT, Engagement.NEWLY, Engagement.STILL, Engagement.NOT]
+    engagements = [show(layer, 0, stable).engagement for stable in (False, True, True, False)]
+    assert engagements == [Engagement.NOT, Engagement.NEWLY, Engagement.STILL, Engagement.NOT]
 
 
 def test_union_grows_at_a_constant_rate_up_to_a_limit_and_keeps_its_members():
@@ -211,10 +218,11 @@ def test_forks_holds_one_label_until_it_is_disengaged():
 
 
 def test_forks_gives_each_branch_its_own_label_and_recalls_it_from_the_middle():
-    layer, labels = make("forks"), []
+    layer = make("forks")
+    labels = []
     for branch in (10, 20):
         stem = show(layer, 0)
-        show(layer, branch, mistaken=20)
+        show(layer, branch, wrong_columns=20)
         labels.append(show(layer, branch + 1))
         show(layer, [])
     assert max(shared(*labels), shared(stem, labels[0]), shared(stem, labels[1])) <= 3
@@ -234,5 +242,5 @@ def test_forks_votes_rise_for_the_label_and_fade_for_others():
     old = show(layer, 0).columns
     show(layer, 0)
     assert layer.proximal_segments(old[0])[0].permanences == pytest.approx([0.75] * 20)
-    new = show(layer, 0, mistaken=20).columns
+    new = show(layer, 0, wrong_columns=20).columns
     assert layer.proximal_segments(np.setdiff1d(old, new)[0])[0].permanences == pytest.approx([0.6] * 20)

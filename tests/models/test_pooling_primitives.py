@@ -1,10 +1,12 @@
 """Each operation of a pooling layer, beside a twin in numpy."""
 
+import numba
 import numpy as np
 import pytest
 
 from tuisniff import PoolingRule, TemporalPooler
 from tuisniff.core.state import freeze, unnest
+from tuisniff.models.primitives.pooling.kernels.ends import sum_like_numpy
 from tuisniff.stimuli.sequences import encode
 
 SIZES = {"columns": 90, "cells": 3, "upper_cells": 4, "active_columns": 15, "segments": 2, "label_votes": 255}
@@ -175,3 +177,12 @@ def test_vote_and_support(bench):
         bench.step(lambda layer: LAST, lambda layer, b=bits, c=label: layer.vote(b, c, 0.5, 0.8))
         votes[bits] = np.where(label, votes + 0.5 * (200 - votes), 0.8 * votes)[bits]
     assert bench.ask(lambda layer: layer.support(STABLE)) == pytest.approx(votes[STABLE].sum(axis=0) / 200)
+
+
+def test_doubt_is_summed_to_the_bit_as_numpy_sums_it():
+    compiled = numba.njit(lambda values, cells: sum_like_numpy(values, cells))  # Python cannot call it
+    rng = np.random.default_rng(0)
+    values = rng.random(1000, np.float32)
+    for count in range(257):
+        cells = rng.integers(1000, size=count, dtype=np.uint16)
+        assert compiled(values, cells) == values[cells].sum()

@@ -25,7 +25,12 @@ __all__ = ["Activity", "Column", "Engagement", "PoolerLayer", "TemporalPooler", 
 
 MAX_SOURCES = 2**16  # a synapse names its source in two bytes
 MAX_SYNAPSES = 2**27  # of one kind in one layer
-PASSED = 2**20  # cells times steps: the most that one layer does before the next has its turn
+MAX_CHUNK = 2**20  # cells times steps: the most that one layer computes before the next takes over
+
+# About how much memory a synapse takes, with its index.
+FIELD_BYTES = 2
+GROWN_BYTES = 8
+VOTE_BYTES = 3
 
 
 class Trace(NamedTuple):
@@ -36,6 +41,7 @@ class Trace(NamedTuple):
 
     @property
     def top(self) -> np.ndarray:
+        """(steps, columns): whether each column of the top layer is active."""
         return self.columns[:, -1] != Column.OFF
 
 
@@ -60,64 +66,67 @@ class TemporalPooler(HostedLearner):
         self.inputs = int(inputs)
         super().__init__(rule, seed, **settings)
         self._needs = needs_of(self.runner)
-        self._require(self._size(), "lower columns, cells or segments")
+        self._require(self._bytes_needed(), "lower columns, cells or segments")
         self.brainwash()
 
     @property
     def read_by_reset(self) -> set[str]:
-        return {
-            name for layer in self.layers if isinstance(layer, UpperLayer) for name in layer.read_by_reset
-        }
+        """The names of the parameters that the rule's `reset` has read, in any layer."""
+        names: set[str] = set()
+        for layer in self.layers:
+            if isinstance(layer, UpperLayer):
+                names |= layer.read_by_reset
+        return names
 
     def ponder(self, x: ArrayLike) -> np.ndarray:
         """Learn from `x`, and return the top layer's active columns as booleans."""
-        return self._top(x, True)
+        return self._top_columns(x, learning=True)
 
     def respond(self, x: ArrayLike) -> np.ndarray:
-        """The top layer's active columns as booleans. Activity moves on, but no synapse changes."""
-        return self._top(x, False)
+        """Return the top layer's active columns as booleans. Activity moves on, but no synapse changes."""
+        return self._top_columns(x, learning=False)
 
     def trace(self, x: ArrayLike, learning: bool = True) -> Trace:
         """Ponder a batch, or respond to it, and report on every layer at every step."""
         return self._trace(x, learning, self.layers)
 
     def rehearse(self, x: ArrayLike) -> Trace:
-        """How the pooler would respond to a batch, starting from rest. Not even its activity changes."""
-        return self._trace(x, False, [layer.at_rest() for layer in self.layers])
+        """Report how the pooler would respond to a batch, from rest. Not even its activity changes."""
+        return self._trace(x, learning=False, layers=[layer.at_rest() for layer in self.layers])
 
     def columns_of(self, x: ArrayLike) -> np.ndarray:
-        """The lowest layer's columns for an input, or each of a batch, as booleans: in any context."""
-        batch, single = self._checked(x)
-        columns = self._run(batch, False, [self.layers[0].at_rest()])[0][0].astype(bool)
+        """Return the lowest layer's columns for an input or a batch, as booleans. Context does not matter."""
+        batch, single = self._as_batch(x)
+        kinds, _ = self._run(batch, learning=False, layers=[self.layers[0].at_rest()])
+        columns = kinds[0].astype(bool)
         return columns[0] if single else columns
 
     def expects(self, x: ArrayLike) -> Any:
-        """For an input, or each of a batch, the share of its columns that the lowest layer predicts next."""
-        own = self.columns_of(x)
-        shares = own[..., self.layers[0].predicted].sum(axis=-1) / np.maximum(own.sum(axis=-1), 1)
-        return shares.item() if own.ndim == 1 else shares
+        """Return the share of the columns of an input, or of each of a batch, that are predicted next."""
+        columns = self.columns_of(x)
+        predicted = columns[..., self.layers[0].predicted].sum(axis=-1)
+        shares = predicted / np.maximum(columns.sum(axis=-1), 1)
+        return shares.item() if columns.ndim == 1 else shares
 
     def brainwash(self) -> None:
-        layers: list[PoolerLayer] = [
-            LowestLayer(self.inputs, self.settings, self.seed, "endings" in self._needs)
-        ]
+        learns_endings = "endings" in self._needs
+        layers: list[PoolerLayer] = [LowestLayer(self.inputs, self.settings, self.seed, learns_endings)]
         for height in range(1, self.settings["layers"]):
             inputs = layers[-1].columns * layers[-1].cells
             layers.append(UpperLayer(inputs, self.settings, self.seed, height, self._runner_at(height)))
         self.layers = tuple(layers)
 
     def _runner_at(self, height: int) -> HostedRunner:
-        """A spatial third layer follows its input alone, whatever the rule of the second."""
+        """Return the rule for a layer. A spatial third layer does not pool, whatever the second does."""
         if height == 2 and self.settings["third_layer"] == "spatial":
             return HostedRunner(built_in("none").load(), self.seed)
         return self.runner
 
     def state(self) -> State:
-        return {
-            name: value
-            for height, layer in enumerate(self.layers)
-            for name, value in nest(f"layer{height}", layer.state()).items()
-        }
+        state: State = {}
+        for height, layer in enumerate(self.layers):
+            state |= nest(f"layer{height}", layer.state())
+        return state
 
     def restore(self, state: State) -> None:
         self.layers = tuple(
@@ -125,91 +134,105 @@ class TemporalPooler(HostedLearner):
         )
 
     def _portrait(self) -> np.ndarray:
-        """For each layer, how many synapses each column has grown to predict with."""
+        """Return a tile for each layer, of how many synapses each column has grown to predict with."""
         grown = [layer.wiring.distal.sizes.reshape(layer.columns, -1).sum(axis=1) for layer in self.layers]
         return folded(np.array(grown))
 
     def _prepare(self) -> None:
+        """Refuse settings that do not fit together, and pass the rest on to the layers."""
         settings = self.settings
         columns = settings["columns"]
-        cells = columns * max(settings["cells"], settings["upper_cells"] if settings["layers"] > 1 else 1)
+        has_upper_layers = settings["layers"] > 1
+        cells = columns * settings["cells"]  # in the largest layer
+        if has_upper_layers:
+            cells = max(cells, columns * settings["upper_cells"])
         if cells > MAX_SOURCES:
             raise UserError(f"columns x cells may be at most {MAX_SOURCES:,}; use fewer of either")
-        fields = (self.inputs // settings["field_spacing"], cells // settings["upper_field_spacing"])
-        distal = cells * settings["segments"] * settings["distal_synapses"]
-        if max(distal, columns * max(fields[: settings["layers"]])) > MAX_SYNAPSES:
+
+        field_size = self.inputs // settings["field_spacing"]  # of one column
+        if has_upper_layers:
+            field_size = max(field_size, cells // settings["upper_field_spacing"])
+        distal_synapses = cells * settings["segments"] * settings["distal_synapses"]
+        if max(distal_synapses, columns * field_size) > MAX_SYNAPSES:
             raise UserError(f"a layer may have at most {MAX_SYNAPSES:,} synapses; use fewer columns")
         if settings["active_columns"] > columns:
             raise UserError("active_columns must not be above columns")
         if settings["field_low"] > settings["field_high"]:
             raise UserError("field_low must not be above field_high")
-        self._turn = PASSED // max(cells, self.inputs)  # steps
+
+        self._chunk_steps = MAX_CHUNK // max(cells, self.inputs)
         for layer in self.layers:
             layer.tune(settings)
 
-    def _size(self) -> int:
-        """About how many bytes the synapses take: two if inborn, eight if grown, and three for a vote."""
+    def _bytes_needed(self) -> int:
+        """Estimate the memory that the synapses of all layers take."""
         settings = self.settings
         columns = settings["columns"]
-        segments = 8 * settings["segments"] * columns
-        size = 2 * columns * self.inputs // settings["field_spacing"]
-        size += segments * settings["cells"] * settings["distal_synapses"]
+        bytes_per_slot = GROWN_BYTES * settings["segments"] * columns  # a synapse on each segment
+        size = FIELD_BYTES * columns * self.inputs // settings["field_spacing"]
+        size += bytes_per_slot * settings["cells"] * settings["distal_synapses"]
         inputs = columns * settings["cells"]
         for height in range(1, settings["layers"]):
             needs = needs_of(self._runner_at(height))
-            parts = {
-                "field": 2 * columns * inputs // settings["upper_field_spacing"],
-                "proximal": segments * settings["proximal_synapses"],
-                "distal": segments * settings["upper_cells"] * settings["distal_synapses"],
-                "votes": 3 * inputs * settings["label_votes"],
+            size_by_need = {
+                "field": FIELD_BYTES * columns * inputs // settings["upper_field_spacing"],
+                "proximal": bytes_per_slot * settings["proximal_synapses"],
+                "distal": bytes_per_slot * settings["upper_cells"] * settings["distal_synapses"],
+                "votes": VOTE_BYTES * inputs * settings["label_votes"],
             }
-            size += sum(parts.get(need, 0) for need in needs)
+            size += sum(size_by_need.get(need, 0) for need in needs)
             inputs = columns * (settings["upper_cells"] if "distal" in needs else 1)
         return size
 
     def _checked_state(self) -> State:
-        """A rule's own state may hold any numbers, so only its runner checks that."""
+        """Return the state without the rules' own, which may hold any numbers and which the runners check."""
         for layer in self.layers:
             if isinstance(layer, UpperLayer):
                 layer.runner.check()
         return {name: value for name, value in self.state().items() if name.split(".")[1] != "rule"}
 
     def _ranges(self) -> Ranges:
-        """`restore` has checked the indices. A user's rule may give a negative excitation."""
+        """Return the limits of saved values. `restore` has checked the indices."""
         ranges: Ranges = dict.fromkeys(("doubt", "endings"), (0, VAST))
-        if self.runner.is_built_in:
+        if self.runner.is_built_in:  # a user's rule may give a negative excitation
             ranges |= dict.fromkeys(("pooling", "from_input", "from_pooling"), (0, VAST))
         return ranges | dict.fromkeys(("permanences", "field", "votes"), (0, FULL))
 
-    def _checked(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
+    def _as_batch(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
+        """Return `x` as (steps, inputs) booleans, and whether it was a single input."""
         is_boolean = isinstance(x, np.ndarray) and x.dtype == bool
         batch, single = as_batch(x, (self.inputs,), bool if is_boolean else np.float64)
         if not is_boolean and ((batch != 0) & (batch != 1)).any():
             raise UserError("every input must be a boolean, 0 or 1")
         return batch.astype(bool, copy=False), single
 
-    def _top(self, x: ArrayLike, learning: bool) -> np.ndarray:
-        batch, single = self._checked(x)
-        top = self._run(batch, learning, self.layers)[0][-1].astype(bool)
+    def _top_columns(self, x: ArrayLike, learning: bool) -> np.ndarray:
+        """Take a step for each input, and return a mask of the top layer's active columns."""
+        batch, single = self._as_batch(x)
+        kinds, _ = self._run(batch, learning, self.layers)
+        top = kinds[-1].astype(bool)
         return top[0] if single else top
 
     def _trace(self, x: ArrayLike, learning: bool, layers: Sequence[PoolerLayer]) -> Trace:
-        kinds, anomaly = self._run(self._checked(x)[0], learning, layers)
+        batch, _ = self._as_batch(x)
+        kinds, anomaly = self._run(batch, learning, layers)
         return Trace(np.ascontiguousarray(kinds.swapaxes(0, 1)), anomaly.astype(np.float32))
 
     def _run(self, batch: np.ndarray, learning: bool, layers: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
-        """Return the `Column`s as (layers, steps, columns), and the anomaly scores.
+        """Take a batch up through `layers`. Return `Column`s, (layers, steps, columns), and anomalies.
 
-        Nothing flows down, so each layer takes many steps before the next has its turn.
+        Nothing flows down, so each layer takes a whole chunk of steps before the next one starts.
         """
-        kinds = np.zeros((len(layers), len(batch), layers[0].columns), np.uint8)
-        if len(batch) > self._turn:
+        lowest = layers[0]
+        kinds = np.zeros((len(layers), len(batch), lowest.columns), np.uint8)
+        if len(batch) > self._chunk_steps:
             anomaly = np.empty(len(batch))
-            for start in range(0, len(batch), self._turn):
-                turn = slice(start, start + self._turn)
-                kinds[:, turn], anomaly[turn] = self._run(batch[turn], learning, layers)
+            for start in range(0, len(batch), self._chunk_steps):
+                chunk = slice(start, start + self._chunk_steps)
+                kinds[:, chunk], anomaly[chunk] = self._run(batch[chunk], learning, layers)
             return kinds, anomaly
-        feed = lowest = layers[0].run(layers[0].sense(batch), learning, kinds[0])
+        output = lowest.run(lowest.sense(batch), learning, kinds[0])
+        anomaly = output.steps["anomaly"]
         for height in range(1, len(layers)):
-            feed = layers[height].run(feed, learning, kinds[height])
-        return kinds, lowest.steps["anomaly"]
+            output = layers[height].run(output, learning, kinds[height])
+        return kinds, anomaly

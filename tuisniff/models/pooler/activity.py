@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from tuisniff.core.state import frozen
-from tuisniff.models.primitives.pooling.buffers import NOBODY, NUMBERS, Column, Live
+from tuisniff.models.primitives.pooling.buffers import COUNTERS, NO_CELL, Column, LiveActivity
 from tuisniff.models.primitives.pooling.values import Response
 
 
@@ -15,7 +15,7 @@ class Activity:
     """A layer after one step. Its arrays never change."""
 
     active: np.ndarray  # (columns, cells)
-    winners: np.ndarray  # (columns,): the cell that stands for each active column, or NOBODY
+    winners: np.ndarray  # (columns,): the cell that stands for each active column, or NO_CELL
     bursting: np.ndarray  # (columns,)
     depolarisation: np.ndarray  # (columns, cells): active connected synapses on each cell's best segment
     pooling: np.ndarray  # (columns, cells): the pooling excitation left for the next step
@@ -23,31 +23,33 @@ class Activity:
     from_pooling: np.ndarray  # (columns,): what pooling brought
     engagement: int = 0  # an `Engagement`
     unbroken: int = 0  # steps since the last gap (the lowest layer)
-    moment: int = 0  # steps so far, from which chance is drawn
+    moment: int = 0  # steps so far, from which its random numbers follow
 
     @classmethod
     def rest(cls, columns: int, cells: int) -> "Activity":
+        """Return the activity of a layer that has had no input."""
         return cls(
-            np.zeros((columns, cells), bool),
-            np.full(columns, NOBODY, np.int8),
-            np.zeros(columns, bool),
-            np.zeros((columns, cells), np.uint8),
-            np.zeros((columns, cells), np.float32),
-            np.zeros(columns, np.float32),
-            np.zeros(columns, np.float32),
+            active=np.zeros((columns, cells), bool),
+            winners=np.full(columns, NO_CELL, np.int8),
+            bursting=np.zeros(columns, bool),
+            depolarisation=np.zeros((columns, cells), np.uint8),
+            pooling=np.zeros((columns, cells), np.float32),
+            from_input=np.zeros(columns, np.float32),
+            from_pooling=np.zeros(columns, np.float32),
         )
 
     @cached_property
     def columns(self) -> np.ndarray:
         """The indices of the active columns."""
-        return (self.winners != NOBODY).nonzero()[0]
+        return (self.winners != NO_CELL).nonzero()[0]
 
     @cached_property
     def kinds(self) -> np.ndarray:
-        """A `Column` for each column."""
+        """A `Column` for each column, which says whether it is active and why."""
         kinds = np.zeros(len(self.winners), np.uint8)
         on = self.columns
-        kinds[on] = np.where(self.from_pooling[on] > 0, Column.HELD, Column.PREDICTED + self.bursting[on])
+        unless_held = np.where(self.bursting[on], Column.BURSTING.value, Column.PREDICTED.value)
+        kinds[on] = np.where(self.from_pooling[on] > 0, Column.HELD.value, unless_held)
         return kinds
 
     @property
@@ -57,52 +59,57 @@ class Activity:
 
     @property
     def states(self) -> np.ndarray:
-        """OFF or ON for each cell."""
+        """A flat array of 0 or 1 for each cell."""
         return self.active.ravel().view(np.uint8)
 
     @classmethod
     def of(
-        cls, live: Live, pooling: np.ndarray, from_input: np.ndarray, from_pooling: np.ndarray
+        cls, live: LiveActivity, pooling: np.ndarray, from_input: np.ndarray, from_pooling: np.ndarray
     ) -> "Activity":
-        """A copy of `live`, with the excitation that is given."""
-        engagement, unbroken, moment, *_ = live.numbers.item()
+        """Copy the kernels' activity, and add the excitation that is given."""
+        counters = live.counters[0]
         columns = len(live.winners)
         return cls(
-            live.active.copy().view(bool).reshape(columns, -1),
-            live.winners.copy(),
-            live.bursting.copy().view(bool),
-            live.depolarisation.copy().reshape(columns, -1),
-            pooling,
-            from_input,
-            from_pooling,
-            engagement,
-            unbroken,
-            moment,
+            active=live.active.copy().view(bool).reshape(columns, -1),
+            winners=live.winners.copy(),
+            bursting=live.bursting.copy().view(bool),
+            depolarisation=live.depolarisation.copy().reshape(columns, -1),
+            pooling=pooling,
+            from_input=from_input,
+            from_pooling=from_pooling,
+            engagement=int(counters["engagement"]),
+            unbroken=int(counters["unbroken"]),
+            moment=int(counters["moment"]),
         )
 
-    def as_live(self, predicted: np.ndarray) -> Live:
-        """A copy for the kernels, in which the cells that `predicted` lists are expected next."""
-        columns = np.zeros(len(self.winners), np.int64)
-        columns[: len(self.columns)] = self.columns
-        cells = np.zeros(self.active.size, np.int64)
-        cells[: len(predicted)] = predicted
-        numbers = self.engagement, self.unbroken, self.moment, len(self.columns), len(predicted), 0, 0
-        return Live(
-            self.active.ravel().astype(np.uint8),
-            self.winners.copy(),
-            self.bursting.astype(np.uint8),
-            self.depolarisation.flatten(),
-            self.from_input.copy(),
-            columns,
-            cells,
-            np.array([numbers], NUMBERS),
+    def as_live(self, predicted: np.ndarray) -> LiveActivity:
+        """Return a copy for the kernels, in which the cells that `predicted` lists are expected next."""
+        column_list = np.zeros(len(self.winners), np.int64)
+        column_list[: len(self.columns)] = self.columns
+        predicted_list = np.zeros(self.active.size, np.int64)
+        predicted_list[: len(predicted)] = predicted
+        counters = np.zeros(1, COUNTERS)
+        counters["engagement"] = self.engagement
+        counters["unbroken"] = self.unbroken
+        counters["moment"] = self.moment
+        counters["active_columns"] = len(self.columns)
+        counters["predicted_cells"] = len(predicted)
+        return LiveActivity(
+            active=self.active.ravel().astype(np.uint8),
+            winners=self.winners.copy(),
+            bursting=self.bursting.astype(np.uint8),
+            depolarisation=self.depolarisation.flatten(),
+            from_input=self.from_input.copy(),
+            columns=column_list,
+            predicted=predicted_list,
+            counters=counters,
         )
 
     def as_response(self) -> Response:
-        """A copy for a rule."""
+        """Return a read-only copy for a rule, whose arrays of cells are (cells, columns)."""
         cells = np.arange(self.active.shape[1])
         return Response(
-            columns=frozen(self.winners != NOBODY),
+            columns=frozen(self.winners != NO_CELL),
             active=frozen(self.active.T.copy()),
             winners=frozen(cells[:, None] == self.winners),
             bursting=frozen(self.bursting.copy()),

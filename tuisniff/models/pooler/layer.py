@@ -1,4 +1,4 @@
-"""What every layer of columns and cells has: its arrays, and ways to look into them and to save them."""
+"""The base class of the pooler's layers: their arrays, and ways to look into them and to save them."""
 
 from abc import ABC, abstractmethod
 from copy import copy
@@ -13,30 +13,42 @@ from tuisniff.core.parameters import Settings
 from tuisniff.core.state import State, attributes, nest, restore_attributes, unnest
 from tuisniff.models.learner import kernels
 from tuisniff.models.pooler.activity import Activity
+from tuisniff.models.primitives.pooling import UPPER_KERNELS
 from tuisniff.models.primitives.pooling.buffers import (
     CONSTANTS,
-    NOBODY,
-    SETTINGS,
+    KERNEL_SETTINGS,
+    NO_CELL,
     Engagement,
-    FeedBuffers,
+    InputBatch,
     Scratch,
 )
-from tuisniff.models.primitives.pooling.compiled import UPPER
-from tuisniff.models.primitives.pooling.synapses import FULL, Field, Segments, Votes, Wiring, plasticity
+from tuisniff.models.primitives.pooling.synapses import (
+    FULL,
+    Field,
+    PoolerWiring,
+    Segments,
+    VoteTable,
+    plasticity,
+    stored,
+)
 
-_ACTIVITY = tuple(field.name for field in fields(Activity))
-CLEAR = "now.clear"  # every layer's state has this switch, though only `forks` sets it
+ACTIVITY_FIELDS = tuple(field.name for field in fields(Activity))
+CLEAR_KEY = "now.clear"  # every layer's state has this boolean, though only the rule `forks` sets it
 
 
 class Segment(NamedTuple):
     """One segment, as the inspector shows it."""
 
-    sources: np.ndarray
+    sources: np.ndarray  # the input bit or the cell that each synapse comes from
     permanences: np.ndarray  # from 0 to 1
 
 
 class PoolerLayer(ABC):
-    """`needs` names the arrays that it has. The others are empty."""
+    """An HTM layer: columns of cells, with their synapses and their activity.
+
+    `height` is 0 for the lowest layer. `needs` names the arrays that it has, from "field", "proximal",
+    "distal", "votes" and "endings". The others are empty.
+    """
 
     PREFIX: ClassVar[str]  # of the settings that differ between the lowest layer and the others
 
@@ -50,94 +62,104 @@ class PoolerLayer(ABC):
         self.columns: int = settings["columns"]
         self.cells: int = settings[f"{self.PREFIX}cells"] if "distal" in needs else 1
 
-        chance = np.random.default_rng([seed, height])
-        self._key = int(chance.integers(2**62))
-        tie_breaks = chance.permutation(self.columns) / self.columns / 1000
-        seen = inputs if "field" in needs else 0
+        rng = np.random.default_rng([seed, height])
+        self._key = int(rng.integers(2**62))
+        tie_breaks = rng.permutation(self.columns) / self.columns / 1000
+        field_inputs = inputs if "field" in needs else 0
         spacing = settings[f"{self.PREFIX}field_spacing"]
-        field = Field.born(chance, seen, self.columns, spacing, settings["field_low"], settings["field_high"])
-        self._wire(field, tie_breaks)
+        field = Field.random(
+            rng, field_inputs, self.columns, spacing, settings["field_low"], settings["field_high"]
+        )
+        self._allocate(field, tie_breaks)
         self._rest = Activity.rest(self.columns, self.cells)
-        self._now: Activity | None = self._rest
+        self._now: Activity | None = self._rest  # None after a step, until `now` is read
 
-    def _wire(self, field: Field, tie_breaks: np.ndarray) -> None:
-        """Start with nothing grown."""
+    def _allocate(self, field: Field, tie_breaks: np.ndarray) -> None:
+        """Make the layer's arrays, with nothing grown. Those that it does not need are empty."""
         settings = self.settings
-        cells = self.columns * self.cells
-
-        def needed(need: str, size: int) -> int:
-            return size if need in self.needs else 0
-
-        distal = needed("distal", settings["segments"])
-        proximal = needed("proximal", settings["segments"])
-        ballots = self.inputs, needed("votes", settings["label_votes"])
-        self.wiring = Wiring(
-            field,
-            Segments.empty(cells, cells, distal, settings["distal_synapses"]),
-            Segments.empty(self.inputs, self.columns, proximal, settings["proximal_synapses"]),
-            Votes(np.zeros(ballots, np.uint16), np.zeros(ballots, np.uint8)),
-            np.zeros(0 if self.height else cells, np.float32),
-            np.zeros(0 if self.height else needed("endings", cells), np.float32),
-            tie_breaks,
+        all_cells = self.columns * self.cells
+        distal_segments = settings["segments"] if "distal" in self.needs else 0
+        proximal_segments = settings["segments"] if "proximal" in self.needs else 0
+        votes_per_bit = settings["label_votes"] if "votes" in self.needs else 0
+        is_lowest = self.height == 0
+        self.wiring = PoolerWiring(
+            field=field,
+            distal=Segments.empty(all_cells, all_cells, distal_segments, settings["distal_synapses"]),
+            proximal=Segments.empty(
+                self.inputs, self.columns, proximal_segments, settings["proximal_synapses"]
+            ),
+            votes=VoteTable(
+                candidates=np.zeros((self.inputs, votes_per_bit), np.uint16),
+                strengths=np.zeros((self.inputs, votes_per_bit), np.uint8),
+            ),
+            doubt=np.zeros(all_cells if is_lowest else 0, np.float32),
+            endings=np.zeros(all_cells if is_lowest and "endings" in self.needs else 0, np.float32),
+            tie_breaks=tie_breaks,
         )
         self._scratch = Scratch.of(self.inputs, self.columns, self.cells)
-        self._one_output = FeedBuffers.blank(1, cells)  # for single steps
-        self._chained: int | None = None  # the permanence from which the chains count a synapse as connected
+        self._single_output = InputBatch.blank(1, all_cells)  # reused by every call that takes one step
+        self._indexed_at: int | None = None  # the value of `_connected` that the reverse index was built for
 
     def tune(self, settings: Settings) -> None:
+        """Take new settings, and rebuild the constants and the activity that the kernels are given."""
         self.settings = settings
         punishment = settings[f"{self.PREFIX}punishment"]
         distal = plasticity(settings, "distal", settings["distal_increment"], punishment)
         proximal = plasticity(settings, "proximal", settings["stable_increment"], punishment=0)
-        values = self._key, distal, proximal, *(settings[name] for name in SETTINGS)
+        values = self._key, distal, proximal, *(settings[name] for name in KERNEL_SETTINGS)
         self._constants = np.array([values], CONSTANTS)
-        self._connected = distal[0]
+        self._connected = stored(settings["connected"])
         self._live = self.now.as_live(self._predicted_cells())
 
     # Running
 
     @abstractmethod
-    def run(self, feed: FeedBuffers, learning: bool, kinds: np.ndarray) -> FeedBuffers:
-        """Take the steps of `feed`, and return what the layer above receives.
+    def run(self, batch: InputBatch, learning: bool, kinds: np.ndarray) -> InputBatch:
+        """Take a step for each input of `batch`, and return what the layer above receives.
 
-        That lasts until the next call. `kinds` is blank and contiguous, and gets each step's `Column`s.
+        The next call may overwrite that. `kinds` is a blank, contiguous (steps, columns), and gets a `Column`
+        for each column at each step.
         """
 
     def at_rest(self) -> Self:
-        """A twin with the same synapses and no activity. It must not learn."""
-        self._chain()
+        """Return a copy that shares the synapses and has no activity. It must not learn."""
+        self._update_index()
         twin = copy(self)
         twin._now = self._rest
         twin._live = self._rest.as_live(self._rest.columns)
         return twin
 
-    def _output_for(self, steps: int) -> FeedBuffers:
-        return self._one_output if steps == 1 else FeedBuffers.blank(steps, self.columns * self.cells)
+    def _output_for(self, steps: int) -> InputBatch:
+        """Return a buffer for the output of so many steps."""
+        if steps == 1:
+            return self._single_output
+        return InputBatch.blank(steps, self.columns * self.cells)
 
-    def _chain(self) -> None:
-        """Index the connected synapses by their sources, unless that is done."""
-        if self._chained == self._connected:
+    def _update_index(self) -> None:
+        """Index the connected synapses by their sources, unless the index is up to date."""
+        if self._indexed_at == self._connected:
             return
-        for segments, sources in self._grown():
-            segments.unchain(sources)
-            kernels("primitives.pooling.kernels.chains").chain(segments, self._connected)
-        self._chained = self._connected
+        for segments, sources in self._segments_and_sources():
+            segments.clear_index(sources)
+            kernels("primitives.pooling.kernels.reverse_index").build(segments, self._connected)
+        self._indexed_at = self._connected
 
-    def _grown(self) -> list[tuple[Segments, int]]:
-        """Each kind of segment, and how many sources it can have."""
+    def _segments_and_sources(self) -> list[tuple[Segments, int]]:
+        """Return each kind of grown segment, with the number of sources that it can have."""
         return [(self.wiring.distal, self.columns * self.cells), (self.wiring.proximal, self.inputs)]
 
     # Looking in
 
     @property
     def now(self) -> Activity:
+        """The activity after the latest step. It is copied from the kernels' arrays when first read."""
         if self._now is None:
             self._now = self._activity()
         return self._now
 
     @abstractmethod
     def _activity(self) -> Activity:
-        """A copy of what the latest step left."""
+        """Return a copy of the activity that the latest step left."""
 
     @property
     def predicted(self) -> np.ndarray:
@@ -145,7 +167,7 @@ class PoolerLayer(ABC):
         return np.unique(self._predicted_cells() // self.cells)
 
     def _predicted_cells(self) -> np.ndarray:
-        """A layer without segments expects no change."""
+        """Return the indices of the cells that are expected next. With no segments: the active ones."""
         if "distal" not in self.needs:
             return self.now.columns
         return np.flatnonzero(self.now.depolarisation >= self.settings["predict_threshold"])
@@ -153,97 +175,119 @@ class PoolerLayer(ABC):
     @property
     def at_end(self) -> bool:
         """Whether the layer takes its latest input for the end of a sequence, and will start afresh."""
-        cells = (self.now.columns * self.cells + self.now.winners[self.now.columns]).astype(np.uint16)
-        return kernels("primitives.pooling.kernels.ends").at_end(self._constants, self.wiring.doubt, cells)
+        columns = self.now.columns
+        winners = (columns * self.cells + self.now.winners[columns]).astype(np.uint16)
+        return kernels("primitives.pooling.kernels.ends").at_end(self._constants, self.wiring.doubt, winners)
 
     def overlap(self, on: np.ndarray) -> np.ndarray:
-        """For each column, the most connected synapses from `on` that one of its proximal segments has."""
-        self._chain()
+        """Return each column's connected synapses from the bits `on`, on its best proximal segment."""
+        self._update_index()
         bits = np.zeros(self.inputs, bool)
         bits[on] = True
-        found = np.zeros(self.columns, np.float32)
+        overlaps = np.zeros(self.columns, np.float32)
         if "field" in self.needs:
-            UPPER.overlap(
-                self._constants, self.wiring.field, self.wiring.proximal, self._scratch, bits, found
+            UPPER_KERNELS.overlap(
+                self._constants, self.wiring.field, self.wiring.proximal, self._scratch, bits, overlaps
             )
-        return found
+        return overlaps
 
     def distal_segments(self, column: int, cell: int) -> list[Segment]:
-        """A cell's segments. Their sources are cells of this layer, numbered `column * cells + cell`."""
+        """Return a cell's segments. Their sources are this layer's cells, `column * cells + cell`."""
         return _segments_of(self.wiring.distal, column * self.cells + cell)
 
     def proximal_segments(self, column: int) -> list[Segment]:
-        """A column's birth segment, those that it has grown, and the votes for it: whichever it has."""
+        """Return the segments of `named_inputs`, without their names."""
         return [segment for _, segment in self.named_inputs(column)]
 
     def named_inputs(self, column: int) -> list[tuple[str, Segment]]:
-        """The same, each called "born", "grown" or "votes"."""
+        """Return a column's segment from birth, those it has grown, and the votes for it: whichever it has.
+
+        Each comes with its name, which is "born", "grown" or "votes".
+        """
         named = []
         if "field" in self.needs:
             field = self.wiring.field
             bits = np.arange(len(field.picks)) * field.spacing + field.picks[:, column]
-            real = bits < self.inputs
-            named.append(("born", Segment(bits[real], field.permanences[real, column] / FULL)))
+            exists = bits < self.inputs  # the last run may be cut short
+            named.append(("born", Segment(bits[exists], field.permanences[exists, column] / FULL)))
         named += [("grown", segment) for segment in _segments_of(self.wiring.proximal, column)]
         if "votes" in self.needs:
-            candidates, strengths = self.wiring.votes
-            places = np.flatnonzero(candidates == column)
-            places = places[strengths.ravel()[places] > 0]
-            named.append(("votes", Segment(places // strengths.shape[1], strengths.ravel()[places] / FULL)))
+            votes = self.wiring.votes
+            strengths = votes.strengths.ravel()
+            slots = np.flatnonzero(votes.candidates == column)
+            slots = slots[strengths[slots] > 0]
+            voters = slots // votes.strengths.shape[1]
+            named.append(("votes", Segment(voters, strengths[slots] / FULL)))
         return named
 
     # State
 
     def state(self) -> State:
-        return self._synapses() | nest("now", attributes(self.now, _ACTIVITY)) | {CLEAR: False}
+        """Return the synapses and the activity, by their saved names."""
+        activity = nest("now", attributes(self.now, ACTIVITY_FIELDS))
+        return self._learned_arrays() | activity | {CLEAR_KEY: False}
 
     def restored(self, state: State) -> Self:
-        """A layer like this one, in `state`."""
+        """Return a new layer like this one, in `state`. This one is unchanged, even if that is refused."""
         layer = copy(self)
-        field = self.wiring.field
-        if self.height:
-            field = field._replace(permanences=np.empty_like(field.permanences))
-        layer._wire(field, self.wiring.tie_breaks)
-        for name, array in layer._synapses().items():
-            saved = state[name]
-            if not isinstance(saved, np.ndarray) or (saved.shape, saved.dtype) != (array.shape, array.dtype):
-                raise UserError(f"the saved {name} does not fit the saved parameters")
-            array[...] = saved
-        for segments, sources in layer._grown():
-            segments.check(sources)
-        now = SimpleNamespace(**attributes(self._rest, _ACTIVITY))
-        restore_attributes(now, _ACTIVITY, unnest("now", state))
-        if not (
-            NOBODY <= now.winners.min() <= now.winners.max() < self.cells
-            and now.bursting.view(np.uint8).max() <= 1
-            and layer.wiring.votes.candidates.max(initial=0) < self.columns
-            and now.engagement in tuple(Engagement)
-            and 0 <= now.moment < 2**59
-            and 0 <= now.unbroken < 2**62
-            and isinstance(state[CLEAR], bool)
-        ):
-            raise UserError("the saved activity does not fit the saved parameters")
-        layer._now = Activity(**vars(now))
+        layer._restore_synapses(state)
+        layer._restore_activity(state)
         layer._restore_rule(state)
         layer.tune(self.settings)
         return layer
 
+    def _restore_synapses(self, state: State) -> None:
+        """Replace each array that can learn with a copy of the saved one."""
+        field = self.wiring.field
+        if self.height > 0:
+            field = field._replace(permanences=np.empty_like(field.permanences))
+        self._allocate(field, self.wiring.tie_breaks)
+        for name, array in self._learned_arrays().items():
+            saved = state[name]
+            if not isinstance(saved, np.ndarray) or (saved.shape, saved.dtype) != (array.shape, array.dtype):
+                raise UserError(f"the saved {name} does not fit the saved parameters")
+            array[...] = saved
+        for segments, sources in self._segments_and_sources():
+            segments.check(sources)
+
+    def _restore_activity(self, state: State) -> None:
+        """Set `now` from `state`, refusing values that would send a kernel out of bounds or overflow."""
+        now = SimpleNamespace(**attributes(self._rest, ACTIVITY_FIELDS))
+        restore_attributes(now, ACTIVITY_FIELDS, unnest("now", state))
+        is_valid = (
+            NO_CELL <= now.winners.min() <= now.winners.max() < self.cells
+            and now.bursting.view(np.uint8).max() <= 1
+            and self.wiring.votes.candidates.max(initial=0) < self.columns
+            and now.engagement in tuple(Engagement)
+            and 0 <= now.moment < 2**59
+            and 0 <= now.unbroken < 2**62
+            and isinstance(state[CLEAR_KEY], bool)
+        )
+        if not is_valid:
+            raise UserError("the saved activity does not fit the saved parameters")
+        self._now = Activity(**vars(now))
+
     def _restore_rule(self, state: State) -> None:  # noqa: B027
         """Give a copy of a layer a rule of its own, in `state`, if it has one."""
 
-    def _synapses(self) -> dict[str, np.ndarray]:
-        """The arrays that can learn. The lowest layer's field cannot, so it follows from the seed."""
-        field, distal, proximal, votes, doubt, endings, _ = self.wiring
-        arrays: State = {"candidates": votes.candidates, "votes": votes.strengths, "doubt": doubt}
-        arrays["endings"] = endings
-        if self.height:
-            arrays["field"] = field.permanences
-        for name, segments in (("distal", distal), ("proximal", proximal)):
+    def _learned_arrays(self) -> dict[str, np.ndarray]:
+        """Return the arrays that can learn, by their saved names, less those that are empty."""
+        wiring = self.wiring
+        arrays: State = {
+            "candidates": wiring.votes.candidates,
+            "votes": wiring.votes.strengths,
+            "doubt": wiring.doubt,
+            "endings": wiring.endings,
+        }
+        if self.height > 0:  # the lowest layer's field cannot learn, so it follows from the seed
+            arrays["field"] = wiring.field.permanences
+        for name, segments in (("distal", wiring.distal), ("proximal", wiring.proximal)):
             arrays |= nest(name, attributes(segments, ("sources", "permanences", "sizes")))
         return {name: array for name, array in arrays.items() if array.size}
 
 
 def _segments_of(segments: Segments, owner: int) -> list[Segment]:
+    """Return the segments that one cell or column has grown."""
     return [
         Segment(
             segments.sources[owner, segment, :size].astype(np.int64),

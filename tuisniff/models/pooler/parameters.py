@@ -1,4 +1,7 @@
-"""The pooler's constants, besides its rules' own. Permanences and their changes count in steps of 0.005."""
+"""Declares the pooler's parameters. Permanences and their changes count in steps of 0.005.
+
+Each declaration gives a name, a default and help, and then perhaps the least value, the greatest and a step.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -8,35 +11,38 @@ from tuisniff.models.custom.files import built_in
 from tuisniff.models.custom.hosted import built_in_parameters
 from tuisniff.models.custom.kinds import POOLING
 
-RULES = POOLING.built_in
+RULES = POOLING.built_in  # their names
 
 
-def _needing(need: str) -> partial[Parameter]:
-    """Declares a parameter that matters only under the rules that have this among their `NEEDS`."""
-    return partial(Parameter, rules=tuple(name for name in RULES if need in built_in(name).load().NEEDS))
+def _for_rules_needing(need: str) -> partial[Parameter]:
+    """Return a constructor for parameters that matter only to rules with `need` among their `NEEDS`."""
+    rules = tuple(name for name in RULES if need in built_in(name).load().NEEDS)
+    return partial(Parameter, rules=rules)
 
 
-_shape = partial(Parameter, rebuilds=True)
+_structural = partial(Parameter, rebuilds=True)  # changing one builds a new pooler
 _permanence = partial(Parameter, step=0.005)
-_for_field = _needing("field")
-_for_growth = _needing("proximal")
-_for_cells = _needing("distal")
-_for_votes = _needing("votes")
-_for_endings = _needing("endings")
+_for_field = _for_rules_needing("field")
+_for_growth = _for_rules_needing("proximal")
+_for_cells = _for_rules_needing("distal")
+_for_votes = _for_rules_needing("votes")
+_for_endings = _for_rules_needing("endings")
 
 SIZES = Parameters(
-    _shape("layers", 2, "Layers in the stack; the lowest never pools", 1, 3),
-    _shape(
+    _structural("layers", 2, "Layers in the stack; the lowest never pools", 1, 3),
+    _structural(
         "third_layer",
         "temporal",
         "Whether a third layer pools by the rule too, or is a plain spatial pooler",
         choices=("temporal", "spatial"),
         formerly="temporal",
     ),
-    _shape("columns", 1000, "Columns in each layer", 16, 8192, 100),
-    _shape("cells", 8, "Cells in a column of the lowest layer", 1, 64),
-    _shape("active_columns", 20, "Columns that win each competition", 1, 200),
+    _structural("columns", 1000, "Columns in each layer", 16, 8192, 100),
+    _structural("cells", 8, "Cells in a column of the lowest layer", 1, 64),
+    _structural("active_columns", 20, "Columns that win each competition", 1, 200),
 )
+
+# Every parameter that is the pooler's, and not a rule's.
 SHARED = Parameters(
     *SIZES,
     # Finding the ends of sequences that no gap marks
@@ -61,12 +67,12 @@ SHARED = Parameters(
     _for_growth("proximal_initial", 0.25, "Permanence of a new proximal synapse", step=0.005),
     Parameter("engage", 0.5, "Share of the input that must be stable to engage a layer", 0, 1, 0.05),
     # Both kinds of segment
-    _shape("segments", 5, "Segments that a cell or column can grow", 1, 32),
+    _structural("segments", 5, "Segments that a cell or column can grow", 1, 32),
     _permanence("connected", 0.2, "The permanence from which a synapse is connected", 0.005),
     Parameter("new_synapses", 12, "Synapses drawn for a new segment", 1, 100),
     Parameter("match_threshold", 7, "Active synapses, connected or not, that make a match", 1, 100),
     # Distal segments
-    _shape("distal_synapses", 22, "Most synapses on a distal segment", 1, 100),
+    _structural("distal_synapses", 22, "Most synapses on a distal segment", 1, 100),
     Parameter("predict_threshold", 9, "Connected active synapses that make a cell predicted", 1, 100),
     Parameter("dominance", 4, "A cell that leads by this much fires alone", 0, 100),
     _permanence("distal_initial", 0.16, "Permanence of a new distal synapse"),
@@ -74,12 +80,12 @@ SHARED = Parameters(
     _permanence("distal_decrement", 0.01, "What an inactive distal synapse loses"),
     _permanence("punishment", 0.02, "What a wrong prediction costs in the lowest layer"),
     # Proximal segments
-    _shape("field_spacing", 2, "A lowest column is born seeing one input bit in this many", 1, 64),
-    _shape("field_low", 0.1, "Lowest permanence at birth", step=0.005),
-    _shape("field_high", 0.25, "Highest permanence at birth", step=0.005),
+    _structural("field_spacing", 2, "A lowest column is born seeing one input bit in this many", 1, 64),
+    _structural("field_low", 0.1, "Lowest permanence at birth", step=0.005),
+    _structural("field_high", 0.25, "Highest permanence at birth", step=0.005),
     Parameter("overlap_threshold", 2, "A column with less overlap than this has none", 1, 100),
 )
 
 # The rules' own parameters come straight after the sizes, where they are soon found.
-_choice, *_others = built_in_parameters(POOLING, SIZES)
-PARAMETERS = Parameters(replace(_choice, help="How the upper layers pool"), *_others, *SHARED)
+_rule_choice, *_sizes_and_rules = built_in_parameters(POOLING, SIZES)
+PARAMETERS = Parameters(replace(_rule_choice, help="How the upper layers pool"), *_sizes_and_rules, *SHARED)

@@ -1,4 +1,4 @@
-"""Taking a rule through its steps."""
+"""Takes a pooling rule through its steps: gives it each input, checks its response, and lets it learn."""
 
 from typing import Any
 
@@ -8,12 +8,12 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen
 from tuisniff.models.custom.hosted import HostedRunner
 from tuisniff.models.custom.mistakes import Guard
-from tuisniff.models.primitives.pooling.buffers import FeedBuffers, Live
-from tuisniff.models.primitives.pooling.compiled import UPPER
+from tuisniff.models.primitives.pooling import UPPER_KERNELS
+from tuisniff.models.primitives.pooling.buffers import KEYS_PER_STEP, InputBatch, LiveActivity
 from tuisniff.models.primitives.pooling.layer import PoolingLayer
 from tuisniff.models.primitives.pooling.values import Below, Response
 
-RULE_KEY = 3  # of the four keys to a step's random numbers, the one that the kernels leave to the rule
+RULE_KEY = KEYS_PER_STEP - 1  # of a step's seeds, the one that the kernels leave to the rule
 READ_ONLY = (
     "this array cannot be changed here. Make a new one in place of any that the rule is given; "
     "and make in rest, not in reset, any that respond changes"
@@ -21,33 +21,39 @@ READ_ONLY = (
 
 
 class SteppedLayer(PoolingLayer):
-    """The side of a `PoolingLayer` that a rule has no use for: what comes before and after its calls."""
+    """A `PoolingLayer`, with the methods that its host calls and its rule does not."""
 
-    def resume(self, constants: np.ndarray, live: Live, before: Response) -> None:
-        """Go on from this activity. `live` is then changed in place."""
+    def resume(self, constants: np.ndarray, live: LiveActivity, before: Response) -> None:
+        """Go on from the activity `live`, which is changed in place. `before` is the same, as masks."""
         self._constants = constants
         self._live = live
         self._before = before
 
     def latest(self) -> Response:
+        """Return the rule's response at the latest step."""
         return self._before
 
     def run(
         self,
         runner: HostedRunner,
         guard: Guard,
-        feed: FeedBuffers,
+        batch: InputBatch,
         learning: bool,
-        output: FeedBuffers,
+        output: InputBatch,
         kinds: np.ndarray,
     ) -> None:
+        """Call the rule's `respond` for each input of `batch`, and then its `learn` if `learning`.
+
+        `output` gets what the layer above receives, and `kinds`, (steps, columns), gets the `Column`s.
+        """
         rule = runner.own
         self.learning = learning
-        first_key = int(self._constants["key"][0]) + 4 * int(self._live.numbers["moment"][0]) + RULE_KEY
+        moment = int(self._live.counters["moment"][0])
+        first_seed = int(self._constants["key"][0]) + KEYS_PER_STEP * moment + RULE_KEY
         try:
-            for index, below in enumerate(self._unpacked(feed)):
-                guard.beats += 1
-                rng = np.random.default_rng(first_key + 4 * index) if runner.draws else None
+            for index, below in enumerate(self._unpacked(batch)):
+                guard.beats += 1  # shows that the rule is not stuck
+                rng = np.random.default_rng(first_seed + KEYS_PER_STEP * index) if runner.draws else None
                 before = self._before
                 now = self._respond(runner, below, rng)
                 try:
@@ -60,19 +66,21 @@ class SteppedLayer(PoolingLayer):
                 raise
             raise UserError(READ_ONLY).with_traceback(error.__traceback__) from None
 
-    def _unpacked(self, feed: FeedBuffers) -> list[Below]:
-        masks = np.zeros((2, len(feed.steps), *self._inputs), bool)
-        UPPER.unpack(feed, masks[0], masks[1])
+    def _unpacked(self, batch: InputBatch) -> list[Below]:
+        """Return each step's input in the form that a rule is given."""
+        masks = np.zeros((2, len(batch.steps), *self._input_shape), bool)
+        UPPER_KERNELS.unpack(batch, masks[0], masks[1])
         frozen(masks)
         knows_endings = "endings" in self._needs
-        belows = []
-        for active, stable, step in zip(masks[0], masks[1], feed.steps.tolist(), strict=True):
-            _, _, _, columns, foreseen, mistaken, went_on, _ = step
-            expected_gap = bool(went_on) if knows_endings else None
-            belows.append(Below(active, stable, columns, foreseen, mistaken, expected_gap))
-        return belows
+        inputs = []
+        for active, stable, step in zip(masks[0], masks[1], batch.steps.tolist(), strict=True):
+            _start, _stable_end, _end, active_columns, stable_columns, wrong_columns, gap, _anomaly = step
+            expected_gap = bool(gap) if knows_endings else None
+            inputs.append(Below(active, stable, active_columns, stable_columns, wrong_columns, expected_gap))
+        return inputs
 
     def _respond(self, runner: HostedRunner, below: Below, rng: Any) -> Response:
+        """Ask the rule for its response, check it, and make it the layer's activity."""
         engaged = runner.own.is_engaged(below)
         if not isinstance(engaged, bool | np.bool_):
             raise runner.mistake("is_engaged must return True or False", "def is_engaged(")
@@ -81,14 +89,16 @@ class SteppedLayer(PoolingLayer):
         now = runner.own.respond(below, self._before, rng)
         if now is not self._response or now is None:
             raise runner.mistake("respond must end with return self.layer.response(...)", "def respond(")
-        UPPER.begin(
+        UPPER_KERNELS.begin_step(
             self._live, self._scratch, now.engaged, now.columns, now.active, now.winners, now.bursting
         )
         self._before = now
         self._has_responded = True
         return now
 
-    def _finish(self, now: Response, output: FeedBuffers, kinds: np.ndarray, index: int) -> None:
+    def _finish(self, now: Response, output: InputBatch, kinds: np.ndarray, index: int) -> None:
+        """Write step `index` of `output` and `kinds`, and predict the next step."""
         self._has_responded = False
-        layer = self._constants, self._distal, self._live, self._scratch
-        UPPER.finish(*layer, now.from_pooling, output, kinds, index)
+        UPPER_KERNELS.finish_step(
+            self._constants, self._distal, self._live, self._scratch, now.from_pooling, output, kinds, index
+        )

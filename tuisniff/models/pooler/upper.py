@@ -1,4 +1,4 @@
-"""A layer that pools by a rule."""
+"""The pooler's upper layers, each of which pools the activity of the layer below by a rule."""
 
 from contextlib import nullcontext
 from copy import copy
@@ -12,16 +12,16 @@ from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.hosted import STEP, HostedRunner
 from tuisniff.models.interfaces.pooling import ALL_NEEDS
 from tuisniff.models.pooler.activity import Activity
-from tuisniff.models.pooler.layer import CLEAR, PoolerLayer
+from tuisniff.models.pooler.layer import CLEAR_KEY, PoolerLayer
 from tuisniff.models.pooler.stepping import SteppedLayer
-from tuisniff.models.primitives.pooling.buffers import FeedBuffers
+from tuisniff.models.primitives.pooling.buffers import InputBatch
 
-READABLE = ("active_columns", "new_synapses", "engage")  # the pooler's parameters that a rule can read
-IS_CLEAR = "is_clear"  # the attribute of a rule that is saved as `CLEAR`
+READABLE_PARAMETERS = ("active_columns", "new_synapses", "engage")  # those of the pooler that a rule can read
+IS_CLEAR = "is_clear"  # the attribute of a rule that is saved as `CLEAR_KEY`
 
 
 def needs_of(runner: HostedRunner) -> tuple[str, ...]:
-    """A rule's `NEEDS`, checked."""
+    """Return a rule's `NEEDS`, the kinds of synapse that it uses, after checking them."""
     needs = runner.kind.NEEDS
     if not isinstance(needs, tuple | list | set) or not all(need in ALL_NEEDS for need in needs):
         raise runner.mistake(f"NEEDS must be a tuple of some of {ALL_NEEDS}", "NEEDS")
@@ -31,30 +31,33 @@ def needs_of(runner: HostedRunner) -> tuple[str, ...]:
 
 
 class UpperLayer(PoolerLayer):
-    """It has an instance of the rule to itself. `runner` is a blank one, which it copies."""
+    """A layer that is run by a pooling rule. It has its own instance of the rule, in `runner`."""
 
     PREFIX = "upper_"
 
     def __init__(self, inputs: int, settings: Settings, seed: int, height: int, runner: HostedRunner) -> None:
+        """`runner` has no state yet. It is copied, so that several layers can be given the same one."""
         super().__init__(inputs, settings, seed, height, needs_of(runner))
         self.runner = copy(runner)
         self.runner.seed = self._key
         self.runner.refuse_parameters(("layer", "is_top"))
         self._stepped = SteppedLayer(self.wiring, self._scratch, self.needs)
-        self._original: Any = None  # in a rehearsal, the attributes that the rule began with
+        self._before_rehearsal: Any = None  # in a rehearsal, the attributes that the rule began with
         self.tune(settings)
 
         self.runner.reset(layer=self._stepped)
-        self._learned = tuple(self.runner.attributes())  # what `reset` made, which `respond` must leave alone
+        self._learned_names = tuple(self.runner.attributes())  # `reset` made them, so only `learn` sets them
         with self.runner.making_state("rest"):
             self.runner.own.rest()
 
     @property
     def read_by_reset(self) -> set[str]:
-        return self.runner.read_by_reset & self._parameters().keys()
+        """The names of the parameters that the rule's `reset` has read."""
+        return self.runner.read_by_reset & self._rule_settings().keys()
 
-    def _parameters(self) -> Settings:
-        names = *READABLE, *(parameter.name for parameter in self.runner.kind.PARAMETERS)
+    def _rule_settings(self) -> Settings:
+        """Return the settings that the rule can read: its own, and a few of the pooler's."""
+        names = *READABLE_PARAMETERS, *(parameter.name for parameter in self.runner.kind.PARAMETERS)
         return {name: self.settings[name] for name in names}
 
     def tune(self, settings: Settings) -> None:
@@ -62,15 +65,16 @@ class UpperLayer(PoolerLayer):
         self._stepped.resume(self._constants, self._live, self.now.as_response())
         place = {"height": self.height, "is_top": self.height == settings["layers"] - 1}
         sizes = {"inputs": self.inputs, "columns": self.columns, "cells": self.cells}
-        self.runner.tune(self._parameters() | place | sizes)
+        self.runner.tune(self._rule_settings() | place | sizes)
 
-    def run(self, feed: FeedBuffers, learning: bool, kinds: np.ndarray) -> FeedBuffers:
-        self._chain()
+    def run(self, batch: InputBatch, learning: bool, kinds: np.ndarray) -> InputBatch:
+        self._update_index()
         self._now = None
         output = self._output_for(len(kinds))
-        is_rehearsal = self._original is not None
-        with muted() if is_rehearsal else nullcontext(), self.runner.guard() as guard:
-            self._stepped.run(self.runner, guard, feed, bool(learning), output, kinds)
+        is_rehearsal = self._before_rehearsal is not None
+        printing = muted() if is_rehearsal else nullcontext()
+        with printing, self.runner.guard() as guard:
+            self._stepped.run(self.runner, guard, batch, bool(learning), output, kinds)
         self.runner.vet(guard, "respond")
         if is_rehearsal:
             self._require_nothing_learned()
@@ -79,30 +83,37 @@ class UpperLayer(PoolerLayer):
     def _activity(self) -> Activity:
         latest = self._stepped.latest()
         return Activity.of(
-            self._live, latest.charge.T.copy(), latest.from_input.copy(), latest.from_pooling.copy()
+            self._live,
+            pooling=latest.charge.T.copy(),
+            from_input=latest.from_input.copy(),
+            from_pooling=latest.from_pooling.copy(),
         )
 
-    # Rehearsing
+    # Rehearsing: responding from rest on a copy, so that measuring changes nothing
 
     def at_rest(self) -> Self:
+        """Return a copy at rest, with a copy of the rule in which the learned arrays are read-only."""
         twin = super().at_rest()
         twin._stepped = copy(self._stepped)
         twin._stepped.resume(self._constants, twin._live, self._rest.as_response())
         twin._copy_runner()
         attributes = {}
         for name, value in self.runner.attributes().items():
-            attributes[name] = _read_only(value) if name in self._learned else copy(value)
+            attributes[name] = _read_only(value) if name in self._learned_names else copy(value)
         twin.runner.replace_attributes(attributes)
-        twin._original = attributes
+        twin._before_rehearsal = attributes
         with muted(), twin.runner.guard():
             twin.runner.own.rest()
         return twin
 
     def _require_nothing_learned(self) -> None:
-        """Or else the rehearsal did not begin from rest, and the measures would depend on the last word."""
+        """Refuse a rule whose `respond` replaced an attribute that `reset` made.
+
+        Its rehearsals would not begin from rest, so the measures would depend on the latest input.
+        """
         attributes = self.runner.attributes()
-        for name in self._learned:
-            if attributes.get(name) is not self._original.get(name):
+        for name in self._learned_names:
+            if attributes.get(name) is not self._before_rehearsal.get(name):
                 cause = f"self.{name} changes with learning off, so make it in rest(self), and not in reset"
                 raise self.runner.mistake(cause, line=self.runner.line_setting(name, "reset"))
 
@@ -115,26 +126,28 @@ class UpperLayer(PoolerLayer):
     # State
 
     def state(self) -> State:
-        own = self.runner.state()
-        own.pop(STEP, None)  # a step's random numbers follow from the layer's moment
+        """Return the layer's state, with the rule's own attributes under `rule.`."""
+        rule_state = self.runner.state()
+        rule_state.pop(STEP, None)  # a step's random numbers follow from the layer's moment
         state = super().state()
-        if isinstance(own.get(IS_CLEAR), bool):
-            state[CLEAR] = own.pop(IS_CLEAR)
-        return state | nest("rule", own)
+        if isinstance(rule_state.get(IS_CLEAR), bool):
+            state[CLEAR_KEY] = rule_state.pop(IS_CLEAR)
+        return state | nest("rule", rule_state)
 
     def _restore_rule(self, state: State) -> None:
-        own = unnest("rule", state)
-        saved_names = {name.rpartition(".")[2] for name in own}
+        rule_state = unnest("rule", state)
+        saved_names = {name.rpartition(".")[2] for name in rule_state}
         if IS_CLEAR in self.runner.attributes() and IS_CLEAR not in saved_names:
-            own[IS_CLEAR] = state[CLEAR]
+            rule_state[IS_CLEAR] = state[CLEAR_KEY]
         if self.runner.draws:
-            own[STEP] = 0
+            rule_state[STEP] = 0
         self._stepped = SteppedLayer(self.wiring, self._scratch, self.needs)
         self._copy_runner()
-        self.runner.restore(own)
+        self.runner.restore(rule_state)
 
 
 def _read_only(value: Any) -> Any:
+    """Return a read-only view of an array, and any other value as it is."""
     if isinstance(value, np.ndarray):
         return frozen(value.view())
     return value

@@ -1,4 +1,8 @@
-"""The arrays that the kernels read and fill, besides synapses."""
+"""The arrays that the kernels of an HTM layer read and fill, besides its synapses.
+
+A cell's index is `column * cells + cell`, where `cells` is the number in one column. A column that is
+active bursts if it was not predicted, and its winner is the one cell that stands for it in learning.
+"""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -7,8 +11,9 @@ import numpy as np
 
 from tuisniff.models.primitives.pooling.synapses import PLASTICITY
 
-NOBODY = -1  # the winner of an inactive column
-MOST_SEGMENTS = 64 * 32  # in one column
+NO_CELL = -1  # the winner of an inactive column
+KEYS_PER_STEP = 4  # seeds of random numbers: the kernels use three, and the rule has the last
+MAX_COLUMN_SEGMENTS = 64 * 32  # the most cells in a column, times the most segments on a cell
 
 
 class Column(IntEnum):
@@ -21,93 +26,131 @@ class Column(IntEnum):
 
 
 class Engagement(IntEnum):
+    """Whether a pooling layer recognises its input, and if so whether it did at the step before."""
+
     NOT = 0
     NEWLY = 1
     STILL = 2
 
 
-# The settings that the kernels read by name.
-SETTINGS = {
-    **dict.fromkeys(("active_columns", "overlap_threshold", "find_ends", "patience"), np.int64),
-    **dict.fromkeys(("end_doubt", "surprise_doubt", "doubt_rate", "ending", "ending_rate"), np.float64),
+# The pooler's parameters that the kernels read, and their types.
+KERNEL_SETTINGS = {
+    "active_columns": np.int64,
+    "overlap_threshold": np.int64,
+    "find_ends": np.int64,
+    "patience": np.int64,
+    "end_doubt": np.float64,
+    "surprise_doubt": np.float64,
+    "doubt_rate": np.float64,
+    "ending": np.float64,
+    "ending_rate": np.float64,
 }
-CONSTANTS = np.dtype([("key", np.int64), ("distal", PLASTICITY), ("proximal", PLASTICITY), *SETTINGS.items()])
 
-_COUNTS = (
-    "start",  # of its bits. The stable ones come first, in rising order
-    "stable_end",
-    "end",
-    "columns",  # active in the layer below
-    "foreseen",  # of those, not bursting
-    "mistaken",  # predicted there, but inactive
-    "went_on",  # 1 if the layer below expected a gap, among other things
+# A layer's constants. Kernels are given them as an array of one such record.
+CONSTANTS = np.dtype(
+    [
+        ("key", np.int64),  # the seed of the layer's random numbers
+        ("distal", PLASTICITY),
+        ("proximal", PLASTICITY),
+        *KERNEL_SETTINGS.items(),
+    ]
 )
-STEP = np.dtype([*((name, np.int64) for name in _COUNTS), ("anomaly", np.float64)])
-_LENGTHS = ("columns", "predicted", "columns_before", "bursts_before")
-NUMBERS = np.dtype([(name, np.int64) for name in ("engagement", "unbroken", "moment", *_LENGTHS)])
+
+# What a layer tells the layer above about one step.
+STEP = np.dtype(
+    [
+        ("start", np.int64),  # where the step's bits begin in `InputBatch.bits`
+        ("stable_end", np.int64),  # where the stable ones end. They come first, in rising order
+        ("end", np.int64),
+        ("active_columns", np.int64),
+        ("stable_columns", np.int64),  # active, and not bursting
+        ("wrong_columns", np.int64),  # predicted, but not active
+        ("expected_gap", np.int64),  # 1 if a gap was among the things that the layer expected
+        ("anomaly", np.float64),  # the share of the active columns that burst
+    ]
+)
+
+# The single numbers of a `LiveActivity`.
+COUNTERS = np.dtype(
+    [
+        ("engagement", np.int64),  # an `Engagement`
+        ("unbroken", np.int64),  # steps since the last gap
+        ("moment", np.int64),  # steps so far
+        ("active_columns", np.int64),  # the length of the list in `LiveActivity.columns`
+        ("predicted_cells", np.int64),  # the length of the list in `LiveActivity.predicted`
+        ("previous_columns", np.int64),  # how many columns were active at the step before
+        ("previous_bursts", np.int64),  # how many of those burst
+    ]
+)
 
 
-class FeedBuffers(NamedTuple):
+class InputBatch(NamedTuple):
     """A layer's input for some steps. Bits are stable if the layer below predicted them; a sensor's never."""
 
-    bits: np.ndarray  # the indices of those that are on, step after step
-    steps: np.ndarray  # a `STEP` each
+    bits: np.ndarray  # the indices of the bits that are on, step after step
+    steps: np.ndarray  # (steps,) of `STEP`
 
     @classmethod
-    def blank(cls, steps: int, bits: int) -> "FeedBuffers":
+    def blank(cls, steps: int, bits: int) -> "InputBatch":
+        """Make room for `steps` inputs of `bits` bits. Kernels may write one place past the last."""
         return cls(np.empty(steps * bits + 1, np.uint16), np.zeros(steps, STEP))
 
 
-class Live(NamedTuple):
-    """A layer's activity as the kernels change it in place. A cell's index is `column * cells + cell`."""
+class LiveActivity(NamedTuple):
+    """A layer's activity, in flat arrays that the kernels change in place."""
 
-    active: np.ndarray  # a byte for each cell
-    winners: np.ndarray  # the cell that stands for each active column, or NOBODY
-    bursting: np.ndarray  # a byte for each column
-    depolarisation: np.ndarray  # active connected synapses on each cell's best segment
-    from_input: np.ndarray  # each column's overlap, in the lowest layer
-    columns: np.ndarray  # begins with the active ones, in rising order
-    predicted: np.ndarray  # begins with the predicted cells
-    numbers: np.ndarray  # one of `NUMBERS`, which has the lengths of those lists
+    active: np.ndarray  # (columns * cells,): 1 for each cell that fires
+    winners: np.ndarray  # (columns,): each winner's number within its column, or NO_CELL
+    bursting: np.ndarray  # (columns,): 1 for each column that bursts
+    depolarisation: np.ndarray  # (columns * cells,): active connected synapses on each cell's best segment
+    from_input: np.ndarray  # (columns,): each column's overlap, in the lowest layer
+    columns: np.ndarray  # (columns,): begins with a list of the active ones, in rising order
+    predicted: np.ndarray  # (columns * cells,): begins with a list of the predicted cells
+    counters: np.ndarray  # (1,) of `COUNTERS`, which has the lengths of those two lists
 
 
 class Scratch(NamedTuple):
-    """Where the kernels work. Nothing in it outlasts a step, and the first four are left blank."""
+    """The kernels' working arrays. Nothing in them outlasts a step."""
 
-    active: np.ndarray  # the last step's, as in `Live`
-    winners: np.ndarray
-    states: np.ndarray  # OFF, ON or STABLE for each input bit
-    marks: np.ndarray  # a byte for each column
-    columns: np.ndarray  # the last step's active ones
-    cells: np.ndarray  # and their winners
-    born: np.ndarray  # each column's overlap on its birth segment
-    grown: np.ndarray  # and on the best of its others
-    excitation: np.ndarray
-    keys: np.ndarray  # the same with ties broken
-    scores: np.ndarray  # of the cells of one column
-    charges: np.ndarray  # of the cells of each column that fires, in turn; 0 in the lowest layer
-    favourites: np.ndarray  # the cell that each of those prefers; NOBODY in the lowest layer
-    picked: np.ndarray  # cells, columns, ballots, or the segments of one column
-    listed: np.ndarray  # the places at which a mask is on
-    drawn: np.ndarray  # sources for new synapses
+    # Kernels expect these four to be blank, and so must leave them blank.
+    previous_active: np.ndarray  # the previous step's `LiveActivity.active`
+    previous_winners: np.ndarray  # and its `LiveActivity.winners`
+    input_states: np.ndarray  # (inputs,): OFF, ON or STABLE
+    column_bytes: np.ndarray  # (columns,): a flag or a small count
+
+    previous_columns: np.ndarray  # a list of the previous step's active columns
+    previous_cells: np.ndarray  # a list of their winners, by cell index
+    field_overlaps: np.ndarray  # (columns,): the overlap on the segment that each was born with
+    grown_overlaps: np.ndarray  # (columns,): the overlap on the best of those that it has grown
+    excitation: np.ndarray  # (columns,)
+    sort_keys: np.ndarray  # (columns,): the excitation with ties broken
+    cell_scores: np.ndarray  # (cells,): for one column at a time
+    charges: (
+        np.ndarray
+    )  # the pooling excitation of each firing column's cells, in turn; 0 in the lowest layer
+    preferred_cells: np.ndarray  # the cell that each firing column prefers; NO_CELL in the lowest layer
+    indices: np.ndarray  # a list of cells, of columns, of votes, or of the segments of one column
+    mask_indices: np.ndarray  # a list of the places at which a mask is on
+    new_sources: np.ndarray  # a list of the sources that were drawn for new synapses
 
     @classmethod
     def of(cls, inputs: int, columns: int, cells: int) -> "Scratch":
+        """Make blank arrays for a layer of this size."""
         return cls(
-            active=np.zeros(columns * cells, np.uint8),
-            winners=np.full(columns, NOBODY, np.int8),
-            states=np.zeros(inputs, np.uint8),
-            marks=np.zeros(columns, np.uint8),
-            columns=np.zeros(columns, np.uint16),
-            cells=np.zeros(columns, np.uint16),
-            born=np.zeros(columns, np.int32),
-            grown=np.zeros(columns, np.uint8),
+            previous_active=np.zeros(columns * cells, np.uint8),
+            previous_winners=np.full(columns, NO_CELL, np.int8),
+            input_states=np.zeros(inputs, np.uint8),
+            column_bytes=np.zeros(columns, np.uint8),
+            previous_columns=np.zeros(columns, np.uint16),
+            previous_cells=np.zeros(columns, np.uint16),
+            field_overlaps=np.zeros(columns, np.int32),
+            grown_overlaps=np.zeros(columns, np.uint8),
             excitation=np.zeros(columns),
-            keys=np.zeros(columns),
-            scores=np.zeros(cells),
+            sort_keys=np.zeros(columns),
+            cell_scores=np.zeros(cells),
             charges=np.zeros(columns * cells, np.float32),
-            favourites=np.full(columns, NOBODY, np.int8),
-            picked=np.zeros(columns * (cells + 1) + MOST_SEGMENTS, np.int64),
-            listed=np.zeros(max(inputs, columns * cells) + 1, np.uint16),
-            drawn=np.zeros(256, np.uint16),
+            preferred_cells=np.full(columns, NO_CELL, np.int8),
+            indices=np.zeros(columns * (cells + 1) + MAX_COLUMN_SEGMENTS, np.int64),
+            mask_indices=np.zeros(max(inputs, columns * cells) + 1, np.uint16),
+            new_sources=np.zeros(256, np.uint16),
         )

@@ -1,4 +1,8 @@
-"""The `self.layer` of a pooling rule: its synapses, and the operations on them."""
+"""The `self.layer` of a pooling rule: its synapses, and the operations on them.
+
+A mask is an array of booleans: (inputs,) for input bits, (columns,) for columns, and (cells, columns) for
+cells. Each method checks its arguments, and then calls a kernel.
+"""
 
 from typing import Any
 
@@ -7,33 +11,30 @@ from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen
-from tuisniff.models.primitives.pooling.arguments import (
-    as_amounts,
-    as_count,
-    as_mask,
-    as_numbers,
-    as_share,
-    not_finite,
-)
-from tuisniff.models.primitives.pooling.buffers import Live, Scratch
-from tuisniff.models.primitives.pooling.compiled import UPPER
-from tuisniff.models.primitives.pooling.synapses import Wiring
-from tuisniff.models.primitives.pooling.values import Firing, Response, lacking
+from tuisniff.models.primitives.arguments import as_count, as_mask, as_numbers, as_share, not_finite
+from tuisniff.models.primitives.pooling import UPPER_KERNELS
+from tuisniff.models.primitives.pooling.buffers import LiveActivity, Scratch
+from tuisniff.models.primitives.pooling.synapses import PoolerWiring
+from tuisniff.models.primitives.pooling.values import Firing, Response, missing_need
 
 
 class PoolingLayer:
-    """Columns of cells. Whoever steps it sets `engaged` and `learning` before the rule responds."""
+    """Columns of cells, as a rule sees them.
+
+    A subclass takes it through its steps, and sets `engaged` and `learning` before the rule responds.
+    """
 
     engaged = False  # whether enough of this step's input was predicted
     learning = False  # whether the rule's `learn` will follow its `respond`
 
-    _constants: np.ndarray
-    _live: Live
+    _constants: np.ndarray  # one record of `CONSTANTS`
+    _live: LiveActivity
     _has_responded = False  # at this step, so that it may now learn
     _fired: Firing | None = None  # the latest that `fire` gave, which needs no checking
     _response: Response | None = None  # the latest that `response` gave
 
-    def __init__(self, wiring: Wiring, scratch: Scratch, needs: tuple[str, ...]) -> None:
+    def __init__(self, wiring: PoolerWiring, scratch: Scratch, needs: tuple[str, ...]) -> None:
+        """`needs` is the rule's `NEEDS`: the kinds of synapse that it may use."""
         self._field = wiring.field
         self._proximal = wiring.proximal
         self._distal = wiring.distal
@@ -41,51 +42,52 @@ class PoolingLayer:
         self._tie_breaks = wiring.tie_breaks
         self._scratch = scratch
         self._needs = needs
-        self._inputs = scratch.states.shape
-        self._columns = wiring.tie_breaks.shape
-        self._cells = (*scratch.scores.shape, *self._columns)
-        self._no_columns = frozen(np.zeros(self._columns, bool))
-        self._no_charge = frozen(np.zeros(self._cells, np.float32))
-        self._show_synapses()
+        self._input_shape = scratch.input_states.shape
+        self._column_shape = wiring.tie_breaks.shape
+        self._cell_shape = (len(scratch.cell_scores), len(wiring.tie_breaks))
+        self._no_columns = frozen(np.zeros(self._column_shape, bool))
+        self._no_charge = frozen(np.zeros(self._cell_shape, np.float32))
+        self._expose_synapses()
 
-    def _show_synapses(self) -> None:
-        """Offer each kind's strengths, from 0 to 200. They are read-only, since an index follows them."""
-        self.field_permanences = _shown(self._field.permanences)
-        self.proximal_permanences = _shown(self._proximal.permanences)
-        self.distal_permanences = _shown(self._distal.permanences)
-        self.vote_strengths = _shown(self._votes.strengths)
+    def _expose_synapses(self) -> None:
+        """Publish each kind's strengths, from 0 to 200. They are read-only, since an index follows them."""
+        self.field_permanences = _read_only_view(self._field.permanences)
+        self.proximal_permanences = _read_only_view(self._proximal.permanences)
+        self.distal_permanences = _read_only_view(self._distal.permanences)
+        self.vote_strengths = _read_only_view(self._votes.strengths)
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes)
-        self._show_synapses()  # a view is pickled as an array of its own
+        self._expose_synapses()  # a view is pickled as an array of its own
 
     # Responding
 
     def overlap(self, bits: ArrayLike) -> np.ndarray:
-        """For each column, the most connected synapses that one of its proximal segments has from `bits`."""
+        """Return each column's count of connected synapses from `bits`, on its best proximal segment."""
         self._require("field", "overlap")
-        mask = as_mask(bits, self._inputs, "the input")
-        overlaps = np.empty(self._columns, np.float32)
-        UPPER.overlap(self._constants, self._field, self._proximal, self._scratch, mask, overlaps)
+        mask = as_mask(bits, "the input", self._input_shape)
+        overlaps = np.empty(self._column_shape, np.float32)
+        UPPER_KERNELS.overlap(self._constants, self._field, self._proximal, self._scratch, mask, overlaps)
         return overlaps
 
     def support(self, bits: ArrayLike) -> np.ndarray:
-        """For each column, the sum of the votes that `bits` give it. A vote is from 0 to 1."""
+        """Return, for each column, the sum of the votes that `bits` give it. A vote is from 0 to 1."""
         self._require("votes", "support")
-        support = np.empty(self._columns, np.float32)
-        UPPER.support(self._votes, self._scratch, as_mask(bits, self._inputs, "the input"), support)
+        mask = as_mask(bits, "the input", self._input_shape)
+        support = np.empty(self._column_shape, np.float32)
+        UPPER_KERNELS.support(self._votes, self._scratch, mask, support)
         return support
 
     def inhibit(self, excitation: ArrayLike, count: int) -> np.ndarray:
-        """A mask of the `count` most excited columns, less any whose excitation is not above 0.
+        """Return a mask of the `count` most excited columns, less any whose excitation is not above 0.
 
         Ties, and differences of under 0.001, go by a fixed order of the columns.
         """
-        numbers = as_numbers(excitation, self._columns, np.float64, "the excitation")
-        columns = np.zeros(self._columns, bool)
-        if not UPPER.inhibit(
-            self._tie_breaks, self._scratch, numbers, as_count(count, len(columns)), columns
-        ):
+        numbers = as_numbers(excitation, "the excitation", self._column_shape, np.float64)
+        columns = np.zeros(self._column_shape, bool)
+        count = as_count(count, len(columns))
+        is_finite = UPPER_KERNELS.inhibit(self._tie_breaks, self._scratch, numbers, count, columns)
+        if not is_finite:
             raise not_finite("the excitation")
         return columns
 
@@ -105,14 +107,25 @@ class PoolingLayer:
         self._require("distal", "fire")
         if self._has_responded:
             raise UserError("only respond may call fire")
-        columns = as_mask(columns, self._columns, "the columns").copy()
-        charge = self._no_charge if charge is None else as_amounts(charge, self._cells, "the charge")
-        keep = self._no_columns if keep is None else as_mask(keep, self._columns, "keep")
-        active = np.zeros(self._cells, bool)
-        winners = np.zeros(self._cells, bool)
-        bursting = np.zeros(self._columns, bool)
-        layer = self._constants, self._distal, self._live, self._scratch
-        UPPER.fire(*layer, columns, charge, bool(loyal), keep, active, winners, bursting)
+        columns = as_mask(columns, "the columns", self._column_shape).copy()
+        charge = self._no_charge if charge is None else _finite_copy(charge, "the charge", self._cell_shape)
+        keep = self._no_columns if keep is None else as_mask(keep, "keep", self._column_shape)
+        active = np.zeros(self._cell_shape, bool)
+        winners = np.zeros(self._cell_shape, bool)
+        bursting = np.zeros(self._column_shape, bool)
+        UPPER_KERNELS.fire(
+            self._constants,
+            self._distal,
+            self._live,
+            self._scratch,
+            columns,
+            charge,
+            bool(loyal),
+            keep,
+            active,
+            winners,
+            bursting,
+        )
         self._fired = _frozen_firing(columns, active, winners, bursting)
         return self._fired
 
@@ -125,7 +138,7 @@ class PoolingLayer:
         *,
         bursting: ArrayLike | None = None,
     ) -> Response:
-        """What `respond` returns. The tape, the measures and the layer above all read this.
+        """Make what `respond` returns. The display, the measures and the layer above all read this.
 
         `cells` is what `fire` gave, a mask of cells, or a mask of columns, whose first cells then fire.
         `bursting` says which columns were a surprise, if the rule has its own idea of that.
@@ -134,15 +147,15 @@ class PoolingLayer:
         if bursting is None:
             bursting = firing.bursting
         else:
-            bursting = frozen(as_mask(bursting, self._columns, "bursting") & firing.columns)
+            bursting = frozen(as_mask(bursting, "bursting", self._column_shape) & firing.columns)
         self._response = Response(
             firing.columns,
             firing.active,
             firing.winners,
             bursting,
-            as_amounts(from_input, self._columns, "from_input"),
-            as_amounts(from_pooling, self._columns, "from_pooling"),
-            as_amounts(charge, self._cells, "the charge"),
+            _finite_copy(from_input, "from_input", self._column_shape),
+            _finite_copy(from_pooling, "from_pooling", self._column_shape),
+            _finite_copy(charge, "the charge", self._cell_shape),
             self.engaged,
         )
         return self._response
@@ -150,87 +163,111 @@ class PoolingLayer:
     # Learning
 
     def learn_distal(self, cells: ArrayLike) -> None:
-        """Each of a mask of cells learns to be predicted by the last step's winners.
+        """Teach each of a mask of cells to be predicted by the last step's winners.
 
         Segments that predicted a cell which did not fire are weakened.
         """
         self._require_to_learn("distal", "learn_distal")
-        learners = as_mask(cells, self._cells, "the cells, such as now.winners,")
-        UPPER.learn_distal(self._constants, self._distal, self._live, self._scratch, learners.ravel())
+        learners = as_mask(cells, "the cells, such as now.winners,", self._cell_shape)
+        UPPER_KERNELS.learn_distal(self._constants, self._distal, self._live, self._scratch, learners.ravel())
 
     def learn_proximal(self, columns: ArrayLike, active: ArrayLike, stable: ArrayLike) -> None:
-        """Each of a mask of columns learns the input on the segment that fits it best.
+        """Teach the input to each of a mask of columns, on the segment that fits it best.
 
         If none fits, it grows synapses from the `stable` bits. Those also gain more than other `active` ones.
         """
         self._require_to_learn("proximal", "learn_proximal")
-        self._learn_input(columns, active, stable, grows=True)
+        self._learn_input(columns, active, stable, may_grow=True)
 
     def adapt_field(self, columns: ArrayLike, active: ArrayLike, stable: ArrayLike) -> None:
-        """As `learn_proximal`, but always on the one segment that a column is born with."""
+        """Do as `learn_proximal`, but always on the one segment that a column is born with."""
         self._require_to_learn("field", "adapt_field")
-        self._learn_input(columns, active, stable, grows=False)
+        self._learn_input(columns, active, stable, may_grow=False)
 
     def vote(self, bits: ArrayLike, columns: ArrayLike, gain: float, decay: float) -> None:
-        """The votes of `bits` for `columns` go `gain` of the way to 1, and their others keep `decay`."""
+        """Move the votes of `bits` for `columns` `gain` of the way to 1. Multiply their others by `decay`."""
         self._require_to_learn("votes", "vote")
-        voters = as_mask(bits, self._inputs, "the input")
-        label = as_mask(columns, self._columns, "the columns")
-        UPPER.vote(
+        voters = as_mask(bits, "the input", self._input_shape)
+        label = as_mask(columns, "the columns", self._column_shape)
+        UPPER_KERNELS.vote(
             self._votes, self._scratch, voters, label, as_share(gain, "gain"), as_share(decay, "decay")
         )
 
-    def _learn_input(self, columns: ArrayLike, active: ArrayLike, stable: ArrayLike, grows: bool) -> None:
-        columns = as_mask(columns, self._columns, "the columns")
-        active = as_mask(active, self._inputs, "the active input")
-        stable = as_mask(stable, self._inputs, "the stable input")
-        layer = self._constants, self._field, self._proximal, self._live, self._scratch
-        UPPER.learn_proximal(*layer, columns, active, stable, grows)
+    def _learn_input(self, columns: ArrayLike, active: ArrayLike, stable: ArrayLike, may_grow: bool) -> None:
+        columns = as_mask(columns, "the columns", self._column_shape)
+        active = as_mask(active, "the active input", self._input_shape)
+        stable = as_mask(stable, "the stable input", self._input_shape)
+        UPPER_KERNELS.learn_proximal(
+            self._constants,
+            self._field,
+            self._proximal,
+            self._live,
+            self._scratch,
+            columns,
+            active,
+            stable,
+            may_grow,
+        )
 
     def _require(self, need: str, primitive: str) -> None:
+        """Refuse a call of `primitive` unless the rule has declared `need`."""
         if need not in self._needs:
-            raise lacking(need, primitive)
+            raise missing_need(need, primitive)
 
     def _require_to_learn(self, need: str, primitive: str) -> None:
+        """Do as `_require`, and also refuse a call that comes from the rule's `respond`."""
         self._require(need, primitive)
         if not self._has_responded:
             raise UserError(f"only learn may call {primitive}, since respond also runs with learning off")
 
     def _as_firing(self, cells: Any) -> Firing:
+        """Convert any of the forms that `response` accepts as `cells`."""
         if cells is self._fired and cells is not None:
             return cells
         if isinstance(cells, Firing | Response):
             return self._checked_firing(cells)
         if np.ndim(cells) == 2:
-            return self._firing_of_cells(as_mask(cells, self._cells, "the cells").copy())
-        columns = as_mask(cells, self._columns, "the columns").copy()
-        first_cells = np.zeros(self._cells, bool)
+            return self._firing_of_cells(as_mask(cells, "the cells", self._cell_shape).copy())
+        columns = as_mask(cells, "the columns", self._column_shape).copy()
+        first_cells = np.zeros(self._cell_shape, bool)
         first_cells[0] = columns
         return _frozen_firing(columns, first_cells, first_cells, self._no_columns)
 
     def _firing_of_cells(self, active: np.ndarray) -> Firing:
-        """A column's first active cell is its winner, and it bursts if it has several cells, all on."""
+        """Derive the other masks. A column's first active cell wins; it bursts if all of several fire."""
+        cells = len(active)
         winners = active & (active.cumsum(axis=0) == 1)
         counts = active.sum(axis=0)
-        bursting = (counts == len(active)) & (len(active) > 1)
+        bursting = (counts == cells) & (cells > 1)
         return _frozen_firing(counts > 0, active, winners, bursting)
 
     def _checked_firing(self, cells: Firing | Response) -> Firing:
-        columns = as_mask(cells.columns, self._columns, "the columns").copy()
-        active = as_mask(cells.active, self._cells, "the active cells").copy()
-        winners = as_mask(cells.winners, self._cells, "the winners").copy()
-        bursting = as_mask(cells.bursting, self._columns, "bursting") & columns
+        """Return a copy of a firing that the rule made itself, if its masks agree with each other."""
+        columns = as_mask(cells.columns, "the columns", self._column_shape).copy()
+        active = as_mask(cells.active, "the active cells", self._cell_shape).copy()
+        winners = as_mask(cells.winners, "the winners", self._cell_shape).copy()
+        bursting = as_mask(cells.bursting, "bursting", self._column_shape) & columns
         if (active.any(axis=0) != columns).any() or (winners.sum(axis=0) != columns).any():
             raise UserError("a column that is on needs an active cell and one winner, and no other has any")
         return _frozen_firing(columns, active, winners, bursting)
 
 
+def _finite_copy(value: Any, name: str, shape: tuple[int, ...]) -> np.ndarray:
+    """Return `value` as finite float32 numbers of `shape`, in a copy that cannot be changed."""
+    numbers = as_numbers(value, name, shape, np.float32)
+    if not UPPER_KERNELS.is_finite(numbers.ravel()):
+        raise not_finite(name)
+    numbers.setflags(write=False)
+    return numbers
+
+
 def _frozen_firing(*masks: np.ndarray) -> Firing:
+    """Make the masks read-only, and return them as a `Firing`."""
     for mask in masks:
         mask.setflags(write=False)
     return Firing(*masks)
 
 
-def _shown(strengths: np.ndarray) -> np.ndarray | None:
-    """A read-only view, or None if the layer has no synapses of this kind."""
+def _read_only_view(strengths: np.ndarray) -> np.ndarray | None:
+    """Return a read-only view, or None if the layer has no synapses of this kind."""
     return frozen(strengths.view()) if strengths.size else None

@@ -20,13 +20,13 @@ class Below:
     active_columns: int  # how many of its columns are on
     stable_columns: int  # how many of those did not burst
     wrong_columns: int  # how many it predicted that did not come on
-    _expected_gap: bool | None = None
+    _expected_gap: bool | None = None  # None unless the rule needs "endings"
 
     @property
     def expected_gap(self) -> bool:
         """Whether it expected that the sequence might end, in place of this step."""
         if self._expected_gap is None:
-            raise lacking("endings", "below.expected_gap")
+            raise missing_need("endings", "below.expected_gap")
         return self._expected_gap
 
 
@@ -36,9 +36,7 @@ class Firing(NamedTuple):
     columns: np.ndarray  # (columns,): those that are on
     active: np.ndarray  # (cells, columns)
     winners: np.ndarray  # (cells, columns): the one cell that stands for each column that is on
-    bursting: (
-        np.ndarray
-    )  # (columns,): those that were not predicted. The others are stable, for the layer above
+    bursting: np.ndarray  # (columns,): those that were not predicted. The layer above calls the rest stable
 
 
 class Response(NamedTuple):
@@ -51,8 +49,9 @@ class Response(NamedTuple):
     from_input: np.ndarray  # (columns,): what the input brought to the competition
     from_pooling: np.ndarray  # (columns,): what pooling brought. A column that is on with some is held
     charge: np.ndarray  # (cells, columns): the pooling excitation that is left for the next step
-    engaged: bool
+    engaged: bool  # whether the layer recognised its input
 
 
-def lacking(need: str, user: str) -> UserError:
-    return UserError(f'{user} needs "{need}"; add it to the NEEDS of the class')
+def missing_need(need: str, used: str) -> UserError:
+    """Return the error for a rule that has `used` something without declaring the `need` for it."""
+    return UserError(f'{used} needs "{need}"; add it to the NEEDS of the class')

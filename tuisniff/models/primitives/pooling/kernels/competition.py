@@ -1,190 +1,274 @@
-"""Which columns come on, and which of their cells."""
+"""Chooses which columns of an HTM layer come on, and which of their cells fire.
+
+`settings` is a record of `CONSTANTS`, and `plasticity` one of `PLASTICITY`. Indices are cast to unsigned in
+the inner loops, which spares numba a check for negative ones.
+"""
 
 import numpy as np
 
-from tuisniff.models.primitives.pooling.buffers import Live, Scratch
-from tuisniff.models.primitives.pooling.kernels import part, prefetch
-from tuisniff.models.primitives.pooling.kernels.chains import best_overlaps
-from tuisniff.models.primitives.pooling.kernels.segments import draw
+from tuisniff.models.primitives.intrinsics import prefetch
+from tuisniff.models.primitives.pooling.buffers import LiveActivity, Scratch
+from tuisniff.models.primitives.pooling.kernels import subroutine
+from tuisniff.models.primitives.pooling.kernels.reverse_index import best_overlaps
+from tuisniff.models.primitives.pooling.kernels.segments import random_bits
 from tuisniff.models.primitives.pooling.synapses import OFF, Field, Segments
 
-NEVER = np.int64(256)  # more synapses than a segment has
+UNREACHABLE = np.int64(256)  # more synapses than a segment has
+MAX_BYTE = 255
+WINS_TIES = 1 << 32  # more than `random_bits` can give
+
+# A segment of one column is listed as a single number, `cell << SEGMENT_BITS | segment`.
+SEGMENT_BITS = 8
+SEGMENT_MASK = (1 << SEGMENT_BITS) - 1
 
 
-@part
+@subroutine
 def overlap(
     field: Field,
     proximal: Segments,
     settings: np.void,
-    on: np.ndarray,
+    active_bits: np.ndarray,
     scratch: Scratch,
     overlaps: np.ndarray,
 ) -> None:
-    """Set `overlaps` to the most connected synapses from `on` that one segment of each column has.
+    """Set `overlaps`, (columns,), to the most connected synapses from `active_bits` on one segment of each.
 
-    That of the birth segment is left in `scratch.born`, and the best of the others in `scratch.grown`.
+    An overlap under the threshold counts as 0. The two that it is the greater of are left in
+    `scratch.field_overlaps` and `scratch.grown_overlaps`.
     """
-    born = scratch.born
-    grown = scratch.grown
-    recent = scratch.marks
+    on_field = scratch.field_overlaps
+    on_grown = scratch.grown_overlaps
+    subtotals = scratch.column_bytes  # bytes add four times as fast, but must be emptied before they overflow
     connected = np.uint8(settings["proximal"]["connected"])
-    for column in range(len(born)):
-        born[column] = 0
-    for index in range(len(on)):
-        run = on[index] // field.spacing
-        pick = np.uint8(on[index] % field.spacing)
+    for column in range(len(on_field)):
+        on_field[column] = 0
+    for index in range(len(active_bits)):
+        run = active_bits[index] // field.spacing
+        pick = np.uint8(active_bits[index] % field.spacing)
         picks = field.picks[run]
         permanences = field.permanences[run]
-        for column in range(len(recent)):  # in bytes, which add four times as fast
-            recent[column] += (picks[column] == pick) & (permanences[column] >= connected)
-        if index % 255 == 254 or index == len(on) - 1:
-            for column in range(len(born)):
-                born[column] += recent[column]
-                recent[column] = 0
+        for column in range(len(subtotals)):
+            subtotals[column] += (picks[column] == pick) & (permanences[column] >= connected)
+        bits_done = index + 1
+        if bits_done % MAX_BYTE == 0 or bits_done == len(active_bits):
+            for column in range(len(on_field)):
+                on_field[column] += subtotals[column]
+                subtotals[column] = 0
+
     if len(proximal.counts):
-        best_overlaps(proximal, on, grown, NEVER, scratch.picked)
-    least = np.int32(settings["overlap_threshold"])
-    for column in range(len(born)):
-        most = born[column] if born[column] > grown[column] else np.int32(grown[column])
-        overlaps[column] = np.float32(most) if most >= least else np.float32(0)
+        best_overlaps(proximal, active_bits, on_grown, UNREACHABLE, scratch.indices)
+
+    threshold = np.int32(settings["overlap_threshold"])
+    for column in range(len(on_field)):
+        most = on_field[column] if on_field[column] > on_grown[column] else np.int32(on_grown[column])
+        overlaps[column] = np.float32(most) if most >= threshold else np.float32(0)
 
 
-@part
+@subroutine
 def inhibit(
     excitation: np.ndarray, tie_breaks: np.ndarray, count: int, keys: np.ndarray, chosen: np.ndarray
 ) -> int:
-    """List the `count` most excited columns in order of index, less those with no excitation. Say how many.
+    """List in `chosen`, in rising order, the `count` most excited columns, less those with no excitation.
 
-    The bar is found by bisection, and whenever most of the columns are under it they are dropped.
+    Return the length of the list. All the arrays are (columns,), and `keys` is scratch. The cutoff is found
+    by bisection, and whenever most of the candidates are under it they are dropped.
     """
-    size = len(excitation)
+    candidates = len(excitation)
     excited = 0
-    for column in range(size):
+    for column in range(candidates):
         keys[column] = excitation[column] + tie_breaks[column]
         chosen[column] = column
         excited += excitation[column] > 0
+    if not excited:
+        return 0
+
     low = 0.0
     high = np.inf
-    passing = size
-    while excited and passing > count:
-        bar = (low + high) / 2 if high < np.inf else 3 * low + 1
-        above = 0
-        if not low < bar < high:
+    above_low = candidates
+    while above_low > count:
+        cutoff = (low + high) / 2 if high < np.inf else 3 * low + 1
+        if not low < cutoff < high:
             break  # an exact tie
-        for place in range(size):
-            above += keys[place] >= bar
-        if above < count:
-            high = bar
+        above_cutoff = 0
+        for place in range(candidates):
+            above_cutoff += keys[place] >= cutoff
+        if above_cutoff < count:
+            high = cutoff
             continue
-        low = bar
-        passing = above
-        if passing == count or 4 * passing < size:
+        low = cutoff
+        above_low = above_cutoff
+        if above_low == count or 4 * above_low < candidates:
             kept = np.uint64(0)
-            for place in range(size):
+            for place in range(candidates):  # each is copied, but overwritten unless it is kept: no branch
                 key = keys[place]
                 keys[kept] = key
                 chosen[kept] = chosen[place]
-                kept += np.uint64(key >= bar)
-            size = passing
-    total = 0
-    for place in range(size if excited else 0):
-        if keys[place] >= low and excitation[chosen[place]] > 0 and total < count:
-            chosen[total] = chosen[place]
-            total += 1
-    return total
+                kept += np.uint64(key >= cutoff)
+            candidates = above_low
+
+    length = 0
+    for place in range(candidates):
+        if keys[place] >= low and excitation[chosen[place]] > 0 and length < count:
+            chosen[length] = chosen[place]
+            length += 1
+    return length
 
 
-@part
+@subroutine
 def fire(
     distal: Segments,
-    rule: np.void,
+    plasticity: np.void,
     columns: np.ndarray,
-    before: np.ndarray,
-    follows: bool,
-    now: Live,
+    previous_active: np.ndarray,
+    has_context: bool,
+    now: LiveActivity,
     scratch: Scratch,
     key: int,
 ) -> None:
-    """Choose the cells of `columns`, by `now.depolarisation` and by `scratch.charges`, and set them in `now`.
+    """Choose the cells of the listed `columns`, and set `now.active`, `now.winners` and `now.bursting`.
 
-    `before` has the cells that were on, and `follows` says whether there were any. A column's cell in
-    `scratch.favourites` counts as matching, and wins ties.
+    A cell's score is how well it was predicted, plus its charge in `scratch.charges`. Those that reach the
+    threshold fire, unless one leads by enough to fire alone. If none reaches it, all fire.
+
+    `previous_active` has a byte for each cell, and `has_context` says whether any of them is on.
     """
-    scores = scratch.scores
+    scores = scratch.cell_scores
     cells = len(scores)
-    sources = distal.sources
-    sizes = distal.sizes
-    unsure = scratch.picked
-    _, per_owner, width = sources.shape
-    match = rule["match_threshold"]
-    threshold = rule["predict_threshold"]
-    half = match // 2
-    glance = min(match + 1, width)  # so many synapses rule most segments out
+    threshold = plasticity["predict_threshold"]
     for turn in range(len(columns)):
         column = columns[turn]
-        first = column * cells
-        favourite = np.int64(scratch.favourites[turn])
-        depolarisation = now.depolarisation[first:]
-        pooling = scratch.charges[turn * cells :]
-        sure = False  # that some cell will reach the threshold
-        for cell in range(cells):
-            sure |= depolarisation[cell] >= threshold
-        if favourite >= 0:
-            sure |= pooling[favourite] >= threshold
+        first_cell = column * cells
+        preferred = np.int64(scratch.preferred_cells[turn])
+        depolarisation = now.depolarisation[first_cell:]
+        charges = scratch.charges[turn * cells :]
 
-        # Whether an unpredicted cell matches is dear to find out, and changes nothing if it must lose.
-        listed = 0
-        for cell in range(cells):
-            if depolarisation[cell] >= threshold:
-                scores[cell] = depolarisation[cell]
-            elif sure and half + np.float64(pooling[cell]) < threshold:
-                scores[cell] = -np.inf
-            else:
-                grown = 0
-                for segment in range(per_owner):
-                    size = sizes[np.uint64(first + cell), segment]
-                    unsure[np.uint64(listed)] = cell << 8 | segment
-                    grown = grown + (size > 0)
-                    listed = listed + (size >= match)
-                scores[cell] = half if grown and cell == favourite else -half * grown
-        for place in range(listed):
-            prefetch(sources, ((first + (unsure[place] >> 8)) * per_owner + (unsure[place] & 255)) * width)
-        for place in range(listed):
-            owner = np.uint64(first + (unsure[place] >> 8))
-            which = np.uint64(unsure[place] & 255)
-            size = sizes[owner, which]
-            count = 0
-            for slot in range(glance):
-                count += before[sources[owner, which, slot]]
-            if count + max(size - glance, 0) >= match:
-                count = 0
-                for slot in range(size):
-                    count += before[sources[owner, which, slot]] != OFF
-                if count >= match:
-                    scores[unsure[place] >> 8] = half
+        listed = score_cells(
+            distal.sizes, plasticity, first_cell, depolarisation, charges, preferred, scores, scratch.indices
+        )
+        score_matches(distal, plasticity, first_cell, scratch.indices, listed, previous_active, scores)
+        winner, top, runner_up = choose_winner(scores, charges, preferred, key, column)
 
-        top = -np.inf
-        runner_up = -np.inf
-        luckiest = 0
-        winner = 0
-        for cell in range(cells):
-            score = scores[cell] = scores[cell] + pooling[cell]
-            if score >= top and score > -np.inf:
-                luck = 1 << 32 if cell == favourite else draw(key, column, cell)
-                if score > top or luck > luckiest:
-                    winner = cell
-                    luckiest = luck
-            if score > top:
-                top, runner_up = score, top
-            elif runner_up < score < top:
-                runner_up = score
-
-        dominant = top - rule["dominance"] >= runner_up and top - rule["dominance"] >= threshold
-        needed = top if dominant else threshold
-        active = now.active[first:]
+        handicapped = top - plasticity["dominance"]
+        fires_alone = handicapped >= runner_up and handicapped >= threshold
+        needed = top if fires_alone else threshold
+        active = now.active[first_cell:]
         for cell in range(cells):
             active[cell] = (top < threshold) | (scores[cell] >= needed)
-        if not follows:
+        if not has_context:
             winner = 0  # so that a sequence always starts on the same cells
         now.winners[column] = winner
         now.bursting[column] = depolarisation[winner] < threshold
+
+
+@subroutine
+def score_cells(
+    sizes: np.ndarray,
+    plasticity: np.void,
+    first_cell: int,
+    depolarisation: np.ndarray,
+    charges: np.ndarray,
+    preferred: int,
+    scores: np.ndarray,
+    to_check: np.ndarray,
+) -> int:
+    """Set `scores`, (cells,), for one column, as far as that can be done without reading any synapse.
+
+    A predicted cell scores its depolarisation, and any other scores less for each segment that it has. The
+    `preferred` cell, if it has one, counts as matching. `depolarisation` and `charges` start at this column.
+
+    List in `to_check` the segments that may match the previous activity, and return the length of the list.
+    """
+    threshold = plasticity["predict_threshold"]
+    match_threshold = plasticity["match_threshold"]
+    match_score = match_threshold // 2
+    any_reaches_threshold = False
+    for cell in range(len(scores)):
+        any_reaches_threshold |= depolarisation[cell] >= threshold
+    if preferred >= 0:
+        any_reaches_threshold |= charges[preferred] >= threshold
+
+    listed = 0
+    for cell in range(len(scores)):
+        if depolarisation[cell] >= threshold:
+            scores[cell] = depolarisation[cell]
+        elif any_reaches_threshold and match_score + np.float64(charges[cell]) < threshold:
+            scores[cell] = -np.inf  # it would lose even if it matched, which is slow to find out
+        else:
+            grown = 0
+            for segment in range(sizes.shape[1]):
+                size = sizes[np.uint64(first_cell + cell), segment]
+                to_check[np.uint64(listed)] = cell << SEGMENT_BITS | segment
+                grown += size > 0
+                listed += size >= match_threshold
+            if grown and cell == preferred:
+                scores[cell] = match_score
+            else:
+                scores[cell] = -match_score * grown
+    return listed
+
+
+@subroutine
+def score_matches(
+    distal: Segments,
+    plasticity: np.void,
+    first_cell: int,
+    to_check: np.ndarray,
+    listed: int,
+    previous_active: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """Give half the match threshold as its score to each cell with a matching segment in `to_check[:listed]`.
+
+    A segment matches if enough of its synapses, connected or not, come from cells that were active.
+    """
+    sources = distal.sources
+    _, per_owner, capacity = sources.shape
+    match_threshold = plasticity["match_threshold"]
+    sampled = min(match_threshold + 1, capacity)  # so many synapses rule most segments out
+    for place in range(listed):
+        flat_segment = (first_cell + (to_check[place] >> SEGMENT_BITS)) * per_owner
+        flat_segment += to_check[place] & SEGMENT_MASK
+        prefetch(sources, flat_segment * capacity)
+    for place in range(listed):
+        cell = to_check[place] >> SEGMENT_BITS
+        segment = np.uint64(to_check[place] & SEGMENT_MASK)
+        owner = np.uint64(first_cell + cell)
+        size = distal.sizes[owner, segment]
+        count = 0
+        for slot in range(sampled):
+            count += previous_active[sources[owner, segment, slot]]
+        if count + max(size - sampled, 0) < match_threshold:
+            continue
+        count = 0
+        for slot in range(size):
+            count += previous_active[sources[owner, segment, slot]] != OFF
+        if count >= match_threshold:
+            scores[cell] = match_threshold // 2
+
+
+@subroutine
+def choose_winner(
+    scores: np.ndarray, charges: np.ndarray, preferred: int, key: int, column: int
+) -> tuple[int, float, float]:
+    """Add the charges to one column's scores. Return the best cell, its score, and the next score below that.
+
+    A tie goes to the `preferred` cell, or else to a random one.
+    """
+    top = -np.inf
+    runner_up = -np.inf
+    best_tie_break = 0
+    winner = 0
+    for cell in range(len(scores)):
+        score = scores[cell] + charges[cell]
+        scores[cell] = score
+        if score >= top and score > -np.inf:
+            tie_break = WINS_TIES if cell == preferred else random_bits(key, column, cell)
+            if score > top or tie_break > best_tie_break:
+                winner = cell
+                best_tie_break = tie_break
+        if score > top:
+            runner_up = top
+            top = score
+        elif runner_up < score < top:
+            runner_up = score
+    return winner, top, runner_up

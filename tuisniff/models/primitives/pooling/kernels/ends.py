@@ -1,72 +1,91 @@
 """How the lowest layer finds the ends of sequences.
 
 Without gaps, a sequence memory codes a sequence differently after each predecessor, and no pooler can tell
-that the codes belong together. So this one finds the ends of sequences itself, where its guesses stay bad.
+that the codes belong together. So this one finds the ends itself, where its predictions stay bad.
+
+`doubt` has a float32 for each cell: how many wrong predictions usually follow it. `endings` likewise has how
+often a gap follows it. Either is empty in a layer that does not keep it. `cells` is a list of cell indices.
 """
 
 import numpy as np
 
-from tuisniff.models.primitives.pooling.kernels import kernel, part
+from tuisniff.models.primitives.pooling.kernels import kernel, subroutine
 
-
-@part
-def total(values: np.ndarray, picked: np.ndarray) -> np.float32:
-    """`values[picked].sum()` for up to 256 of them, rounded as numpy rounds it: saved runs depend on that."""
-    count = len(picked)
-    whole = np.float32(0)
-    middle = count // 16 * 8 if count > 128 else 0
-    for half in range(2):
-        start, end = (middle, count) if half else (0, middle)
-        rest = end - (end - start) % 8
-        subtotal = four = two = np.float32(0)
-        for lane in range(8):  # eight running sums, which are then added in pairs
-            one = np.float32(0)
-            for index in range(start + lane, rest, 8):
-                one += values[picked[index]]
-            two = two + one if lane & 1 else one
-            if lane & 1:
-                four = four + two if lane & 2 else two
-            if lane & 3 == 3:
-                subtotal += four
-        for index in range(rest, end):
-            subtotal += values[picked[index]]
-        whole += subtotal
-    return whole
-
-
-@part
-def exceeds(values: np.ndarray, cells: np.ndarray, limit: float) -> bool:
-    """Whether a layer that keeps `values` has more than `limit` in the mean of `cells`."""
-    return len(values) > 0 and total(values, cells) > np.float32(limit * len(cells))
+# numpy sums up to BLOCK numbers in LANES interleaved running sums, and splits a longer array in two.
+BLOCK = 128
+LANES = 8
 
 
 @kernel
 def at_end(constants: np.ndarray, doubt: np.ndarray, cells: np.ndarray) -> bool:
-    """Whether a layer whose winners are `cells` takes its latest input for the end of a sequence."""
-    return constants[0]["find_ends"] != 0 and exceeds(doubt, cells, constants[0]["end_doubt"])
+    """Return whether a layer whose winners are `cells` takes its latest input for the end of a sequence."""
+    settings = constants[0]
+    return settings["find_ends"] != 0 and mean_exceeds(doubt, cells, settings["end_doubt"])
 
 
-@part
-def follow(values: np.ndarray, cells: np.ndarray, target: float, rate: float) -> None:
-    for cell in cells:
-        values[cell] += np.float32(rate) * (np.float32(target) - values[cell])
-
-
-@part
+@subroutine
 def learn_ends(
     settings: np.void,
     doubt: np.ndarray,
     endings: np.ndarray,
-    numbers: np.void,
+    counters: np.void,
     cells: np.ndarray,
     step: np.void,
 ) -> None:
-    """The last winners, `cells`, learn how many wrong guesses follow them, and how often a gap does."""
+    """Update the `doubt` and `endings` of the previous winners, `cells`, by the `step` that followed them."""
     if len(endings):
-        follow(endings, cells, 0.0 if step["columns"] else 1.0, settings["ending_rate"])
-    # A bursting layer guesses in every context at once, which says nothing of this one.
-    if settings["find_ends"] and 2 * numbers["bursts_before"] < len(cells):
+        gap = 0.0 if step["active_columns"] else 1.0
+        move_towards(endings, cells, gap, settings["ending_rate"])
+    # A bursting layer predicts in every context at once, which says nothing of this one.
+    was_mostly_predicted = 2 * counters["previous_bursts"] < len(cells)
+    if settings["find_ends"] and was_mostly_predicted:
         wrong = 0.0
-        if numbers["unbroken"] > settings["patience"]:
-            wrong = step["mistaken"] / len(cells) + settings["surprise_doubt"] * step["anomaly"]
-        follow(doubt, cells, wrong, settings["doubt_rate"])
+        if counters["unbroken"] > settings["patience"]:
+            wrong = step["wrong_columns"] / len(cells) + settings["surprise_doubt"] * step["anomaly"]
+        move_towards(doubt, cells, wrong, settings["doubt_rate"])
+
+
+@subroutine
+def move_towards(values: np.ndarray, cells: np.ndarray, target: float, rate: float) -> None:
+    """Move each of `values[cells]` a share, `rate`, of the way to `target`."""
+    for cell in cells:
+        values[cell] += np.float32(rate) * (np.float32(target) - values[cell])
+
+
+@subroutine
+def mean_exceeds(values: np.ndarray, cells: np.ndarray, limit: float) -> bool:
+    """Return whether the mean of `values[cells]` is above `limit`. It is not if `values` is empty."""
+    return len(values) > 0 and sum_like_numpy(values, cells) > np.float32(limit * len(cells))
+
+
+@subroutine
+def sum_like_numpy(values: np.ndarray, cells: np.ndarray) -> np.float32:
+    """Return `values[cells].sum()` for up to 256 cells, added in numpy's order: saved runs depend on that."""
+    count = len(cells)
+    split = count // 2 // LANES * LANES if count > BLOCK else count
+    total = np.float32(0)
+    start = 0
+    end = split
+    while start < count:
+        total += block_sum(values, cells[start:end])
+        start = end
+        end = count
+    return total
+
+
+@subroutine
+def block_sum(values: np.ndarray, cells: np.ndarray) -> np.float32:
+    """Sum `values[cells]` in eight lanes, add those in pairs, and then add the cells that were left over."""
+    whole = len(cells) - len(cells) % LANES
+    total = np.float32(0)
+    for first_lane in range(0, LANES, 4):
+        a = b = c = d = np.float32(0)
+        for index in range(first_lane, whole, LANES):
+            a += values[cells[index]]
+            b += values[cells[index + 1]]
+            c += values[cells[index + 2]]
+            d += values[cells[index + 3]]
+        total += (a + b) + (c + d)
+    for index in range(whole, len(cells)):
+        total += values[cells[index]]
+    return total

@@ -1,94 +1,103 @@
-"""The lowest layer, compiled whole: a sequence memory whose columns neither pool nor learn."""
+"""The step of the lowest layer, compiled whole: a sequence memory whose columns neither pool nor learn."""
 
 import numpy as np
 
-from tuisniff.models.primitives.pooling.buffers import FeedBuffers, Live, Scratch
-from tuisniff.models.primitives.pooling.kernels import kernel, part
+from tuisniff.models.primitives.pooling.buffers import InputBatch, LiveActivity, Scratch
+from tuisniff.models.primitives.pooling.kernels import kernel, subroutine
 from tuisniff.models.primitives.pooling.kernels.competition import fire, inhibit, overlap
-from tuisniff.models.primitives.pooling.kernels.ends import at_end, exceeds, learn_ends
+from tuisniff.models.primitives.pooling.kernels.ends import at_end, learn_ends, mean_exceeds
 from tuisniff.models.primitives.pooling.kernels.step import (
     FIRING,
-    begin,
-    finish,
-    key_for,
+    begin_step,
+    count_columns,
+    finish_step,
     learn_sequence,
     predict,
-    tally,
+    random_key,
 )
-from tuisniff.models.primitives.pooling.synapses import ON, Wiring
+from tuisniff.models.primitives.pooling.synapses import ON, PoolerWiring
 
 
 @kernel
-def sense(batch: np.ndarray, feed: FeedBuffers) -> None:
-    """Fill `feed` from a sensor's booleans."""
+def sense(masks: np.ndarray, batch: InputBatch) -> None:
+    """List in `batch` the bits that are on in a sensor's (steps, inputs) booleans. None is stable."""
     end = 0
-    for index in range(len(batch)):
-        step = feed.steps[index]
-        step["start"] = step["stable_end"] = end
-        for bit in range(batch.shape[1]):
-            feed.bits[end] = bit
-            end += batch[index, bit] != 0
+    for index in range(len(masks)):
+        step = batch.steps[index]
+        step["start"] = end
+        step["stable_end"] = end
+        for bit in range(masks.shape[1]):  # each is written, but overwritten unless it is on: no branch
+            batch.bits[end] = bit
+            end += masks[index, bit] != 0
         step["end"] = end
 
 
 @kernel
 def run(
     constants: np.ndarray,
-    wiring: Wiring,
-    now: Live,
+    wiring: PoolerWiring,
+    now: LiveActivity,
     scratch: Scratch,
-    feed: FeedBuffers,
+    batch: InputBatch,
     learning: bool,
-    output: FeedBuffers,
+    output: InputBatch,
     kinds: np.ndarray,
 ) -> None:
-    """Take a step for each of `feed`, and fill `output` and the blank `kinds`, which gets `Column`s."""
+    """Take a step for each input of `batch`, and fill `output` for the layer above.
+
+    `kinds` is a blank (steps, columns), and gets a `Column` for each column that is active.
+    """
     settings = constants[0]
-    numbers = now.numbers[0]
-    end = np.int64(0)
+    counters = now.counters[0]
+    cells = len(scratch.cell_scores)
+    output_end = np.int64(0)
     for index in range(len(kinds)):
-        on = feed.bits[feed.steps[index]["start"] : feed.steps[index]["end"]]
+        active_bits = batch.bits[batch.steps[index]["start"] : batch.steps[index]["end"]]
         step = output.steps[index]
-        begin(now, scratch)
-        last = scratch.cells[: numbers["columns_before"]]
-        ended = at_end(constants, wiring.doubt, last)
-        step["went_on"] = exceeds(wiring.endings, last, settings["ending"])
+        begin_step(now, scratch)
+        previous_cells = scratch.previous_cells[: counters["previous_columns"]]
+        sequence_ended = at_end(constants, wiring.doubt, previous_cells)
+        step["expected_gap"] = mean_exceeds(wiring.endings, previous_cells, settings["ending"])
 
         # The columns compete.
-        overlap(wiring.field, wiring.proximal, settings, on, scratch, now.from_input)
+        overlap(wiring.field, wiring.proximal, settings, active_bits, scratch, now.from_input)
         for column in range(len(now.from_input)):
             scratch.excitation[column] = now.from_input[column]
-        count = settings["active_columns"]
-        won = inhibit(scratch.excitation, wiring.tie_breaks, count, scratch.keys, now.columns)
-        columns = now.columns[:won]
-        numbers["columns"] = won
-        numbers["unbroken"] = numbers["unbroken"] + 1 if won else 0
+        wanted = settings["active_columns"]
+        count = inhibit(scratch.excitation, wiring.tie_breaks, wanted, scratch.sort_keys, now.columns)
+        columns = now.columns[:count]
+        counters["active_columns"] = count
+        counters["unbroken"] = counters["unbroken"] + 1 if count else 0
 
         # Their cells fire.
-        key = key_for(settings, now, FIRING)
-        fire(wiring.distal, settings["distal"], columns, scratch.active, len(last) > 0, now, scratch, key)
-        tally(now, scratch, step)
+        key = random_key(settings, now, FIRING)
+        has_context = len(previous_cells) > 0
+        plasticity = settings["distal"]
+        fire(wiring.distal, plasticity, columns, scratch.previous_active, has_context, now, scratch, key)
+        count_columns(now, scratch, step)
 
         if learning:
-            for place in range(won):
-                scratch.picked[place] = columns[place] * len(scratch.scores) + now.winners[columns[place]]
-            learn_sequence(settings, wiring.distal, now, scratch, scratch.picked[:won])
-            learn_ends(settings, wiring.doubt, wiring.endings, numbers, last, step)
+            winners = scratch.indices[:count]
+            for place in range(count):
+                winners[place] = columns[place] * cells + now.winners[columns[place]]
+            learn_sequence(settings, wiring.distal, now, scratch, winners)
+            learn_ends(settings, wiring.doubt, wiring.endings, counters, previous_cells, step)
 
-        if ended:
-            start_afresh(now, columns, len(scratch.scores), step)
-        finish(now, scratch, output.bits, end, step, kinds[index])
-        end = step["end"]
-        predict(settings, wiring.distal, now, output.bits[step["start"] : end])
+        if sequence_ended:
+            burst_all(now, columns, cells, step)
+        finish_step(now, scratch, output.bits, output_end, step, kinds[index])
+        output_end = step["end"]
+        predict(settings, wiring.distal, now, output.bits[step["start"] : output_end])
 
 
-@part
-def start_afresh(now: Live, columns: np.ndarray, cells: int, step: np.void) -> None:
-    """Burst every active column, as after a gap."""
+@subroutine
+def burst_all(now: LiveActivity, columns: np.ndarray, cells: int, step: np.void) -> None:
+    """Make each of the listed `columns` burst, as at the start of a sequence, and say so in `step`."""
     for column in columns:
         now.winners[column] = 0
         now.bursting[column] = True
         for cell in range(cells):
             now.active[column * cells + cell] = ON
-        step["foreseen"] = 0
+    if len(columns):
+        step["stable_columns"] = 0
         step["anomaly"] = 1

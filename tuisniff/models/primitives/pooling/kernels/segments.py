@@ -1,206 +1,266 @@
-"""How synapses learn. `states` holds OFF, ON or STABLE for each source, and `rule` is a `PLASTICITY`."""
+"""How the synapses of an HTM layer learn.
+
+A segment belongs to an owner, which is a cell or a column, and holds each synapse in a slot. `states` has
+OFF, ON or STABLE for each source, and `plasticity` is a record of `PLASTICITY`. Whenever a synapse of
+`Segments` becomes connected, or ceases to be, it is linked into the reverse index or unlinked from it.
+"""
 
 import numpy as np
 
-from tuisniff.models.primitives.pooling.kernels import part, prefetch
-from tuisniff.models.primitives.pooling.kernels.chains import link, unlink
+from tuisniff.models.primitives.intrinsics import prefetch
+from tuisniff.models.primitives.pooling.kernels import subroutine
+from tuisniff.models.primitives.pooling.kernels.reverse_index import link, unlink
 from tuisniff.models.primitives.pooling.synapses import FULL, OFF, STABLE, Field, Segments
 
-AHEAD = 8  # runs of a field
+PREFETCH_RUNS = 8  # how far ahead a field's permanences are fetched
 
 
-@part
-def adapt_field(field: Field, rule: np.void, columns: np.ndarray, states: np.ndarray) -> None:
-    picks, permanences, spacing = field
-    for run in range(len(picks) if len(columns) else 0):
-        first = run * spacing
-        quiet = (run + 1) * spacing <= len(states)
-        for bit in range(first, first + spacing if quiet else 0):
-            quiet &= states[np.uint64(bit)] == OFF
-        for column in columns:  # each is a wait for memory, so a quiet run's picks are not even read
-            prefetch(permanences, (run + AHEAD) * picks.shape[1] + column)
-            bit = first if quiet else first + picks[run, column]
+@subroutine
+def adapt_field(field: Field, plasticity: np.void, columns: np.ndarray, states: np.ndarray) -> None:
+    """Strengthen the active synapses that the listed `columns` were born with, and weaken the rest."""
+    if not len(columns):
+        return
+    picks = field.picks
+    permanences = field.permanences
+    for run in range(len(picks)):
+        first_bit = run * field.spacing
+        end_bit = first_bit + field.spacing
+        all_off = end_bit <= len(states)  # a last run that is cut short takes the slow way
+        if all_off:
+            for bit in range(first_bit, end_bit):
+                all_off &= states[np.uint64(bit)] == OFF
+        for column in columns:
+            prefetch(permanences, (run + PREFETCH_RUNS) * picks.shape[1] + column)
+            # Reading a pick is a wait for memory, and if all bits are off then any will do.
+            bit = first_bit if all_off else first_bit + picks[run, column]
             permanence = permanences[run, column]
-            if bit < len(states) and (permanence or not quiet):
-                permanences[run, column] = adapted(permanence, states[np.uint64(bit)], rule)
+            if bit < len(states) and (permanence or not all_off):
+                permanences[run, column] = adapted(permanence, states[np.uint64(bit)], plasticity)
 
 
-@part
+@subroutine
 def learn(
     segments: Segments,
-    rule: np.void,
+    plasticity: np.void,
     owners: np.ndarray,
     states: np.ndarray,
     pool: np.ndarray,
     key: int,
     drawn: np.ndarray,
 ) -> None:
-    """Each owner adapts the segment that fits `states` best. If none fits well, it grows from `pool`."""
-    sources = segments.sources
-    permanences = segments.permanences
-    sizes = segments.sizes
-    fetch(segments, owners)
+    """Teach `states` to each of the listed `owners`.
+
+    If one of its segments has enough active synapses, it is adapted, and the best match is topped up with
+    new ones. If not, a new segment is grown. New synapses come from the sources that `pool` lists, chosen by
+    the random `key`. `drawn` is scratch.
+    """
+    prefetch_owners(segments, owners)
     for owner in owners:
-        best = likeliest = most = matching = 0
-        for segment in range(sizes.shape[1]):
-            potential = connected = 0
-            for slot in range(sizes[owner, segment]):
-                is_on = states[sources[owner, segment, slot]] != OFF
-                potential += is_on
-                connected += is_on & (permanences[owner, segment, slot] >= rule["connected"])
-            if potential > matching:
-                likeliest = segment
-                matching = potential
-            if connected > most:
-                best = segment
-                most = connected
+        best_match, matching, best_connected, connected = best_segments(segments, plasticity, owner, states)
+        is_recognised = connected >= plasticity["new_synapses"]
+        needs_new_segment = not is_recognised and matching < plasticity["match_threshold"]
 
-        fits = most >= rule["new_synapses"]
-        is_new = not fits and matching < rule["match_threshold"]
-        distinct = 0
-        for turn in range(rule["new_synapses"] - (0 if is_new else matching) if len(pool) else 0):
-            drawn[distinct] = pool[np.uint32(draw(key, owner, turn)) % np.uint32(len(pool))]
-            repeated = False
-            for earlier in range(distinct):
-                repeated |= drawn[earlier] == drawn[distinct]
-            distinct += not repeated
+        wanted = plasticity["new_synapses"]
+        if not needs_new_segment:
+            wanted -= matching
+        count = draw_sources(pool, wanted, key, owner, drawn)
 
-        if not is_new:
-            adapt(segments, rule, owner, best if fits else likeliest, states)
-        elif distinct >= rule["match_threshold"]:
-            likeliest = vacate(segments, rule, owner)
+        if needs_new_segment:
+            if count < plasticity["match_threshold"]:
+                continue  # so small a segment could never match
+            growing = free_segment(segments, plasticity, owner)
         else:
-            continue
-        if distinct:
-            grow(segments, rule, owner, likeliest, drawn[:distinct])
+            adapt(segments, plasticity, owner, best_connected if is_recognised else best_match, states)
+            growing = best_match
+        if count:
+            grow(segments, plasticity, owner, growing, drawn[:count])
 
 
-@part
+@subroutine
+def best_segments(
+    segments: Segments, plasticity: np.void, owner: int, states: np.ndarray
+) -> tuple[int, int, int, int]:
+    """Return the segment with the most active synapses and their count, then the same for connected ones."""
+    best_match = 0
+    most_active = 0
+    best_connected = 0
+    most_connected = 0
+    for segment in range(segments.sizes.shape[1]):
+        active = 0
+        connected = 0
+        for slot in range(segments.sizes[owner, segment]):
+            is_on = states[segments.sources[owner, segment, slot]] != OFF
+            active += is_on
+            connected += is_on & (segments.permanences[owner, segment, slot] >= plasticity["connected"])
+        if active > most_active:
+            best_match = segment
+            most_active = active
+        if connected > most_connected:
+            best_connected = segment
+            most_connected = connected
+    return best_match, most_active, best_connected, most_connected
+
+
+@subroutine
+def draw_sources(pool: np.ndarray, draws: int, key: int, owner: int, drawn: np.ndarray) -> int:
+    """Draw from `pool` with replacement, list the distinct results in `drawn`, and return their number."""
+    if not len(pool):
+        return 0
+    count = 0
+    for turn in range(draws):
+        source = pool[np.uint32(random_bits(key, owner, turn)) % np.uint32(len(pool))]
+        is_repeat = False
+        for earlier in range(count):
+            is_repeat |= drawn[earlier] == source
+        drawn[count] = source
+        count += not is_repeat
+    return count
+
+
+@subroutine
 def punish(
-    segments: Segments, rule: np.void, predicted: np.ndarray, active: np.ndarray, states: np.ndarray
+    segments: Segments, plasticity: np.void, predicted: np.ndarray, active: np.ndarray, states: np.ndarray
 ) -> None:
-    """Weaken the synapses through which `states` predicted cells that are not `active`."""
+    """Weaken the synapses through which `states` predicted cells that did not fire.
+
+    `predicted` is a list of cells, and `active` has a byte for each cell.
+    """
     sources = segments.sources
     permanences = segments.permanences
     sizes = segments.sizes
-    fetch(segments, predicted)
+    connected = plasticity["connected"]
+    punishment = plasticity["punishment"]
+    prefetch_owners(segments, predicted)
     for owner in predicted:
-        for segment in range(0 if active[owner] else sizes.shape[1]):
+        if active[owner]:
+            continue
+        for segment in range(sizes.shape[1]):
             count = 0
             for slot in range(sizes[owner, segment]):
                 is_on = states[sources[owner, segment, slot]] != OFF
-                count += is_on & (permanences[owner, segment, slot] >= rule["connected"])
-            for slot in range(sizes[owner, segment] if count >= rule["predict_threshold"] else 0):
+                count += is_on & (permanences[owner, segment, slot] >= connected)
+            if count < plasticity["predict_threshold"]:
+                continue
+            for slot in range(sizes[owner, segment]):
                 source = sources[owner, segment, slot]
                 permanence = permanences[owner, segment, slot]
-                if states[source] != OFF and permanence >= rule["connected"]:
-                    weaker = permanence - rule["punishment"] if permanence > rule["punishment"] else 0
+                if states[source] != OFF and permanence >= connected:
+                    weaker = permanence - punishment if permanence > punishment else 0
                     permanences[owner, segment, slot] = weaker
-                    if weaker < rule["connected"]:
-                        unlink(segments.chains, source, owner * sizes.shape[1] + segment)
+                    if weaker < connected:
+                        unlink(segments.reverse_index, source, owner * sizes.shape[1] + segment)
 
 
-@part
-def fetch(segments: Segments, owners: np.ndarray) -> None:
-    """Send for the first synapses of all `owners` at once, rather than wait for each in turn."""
-    _, per_owner, width = segments.sources.shape
+@subroutine
+def prefetch_owners(segments: Segments, owners: np.ndarray) -> None:
+    """Start loading the first synapses of all `owners` into the cache, rather than wait for each in turn."""
+    _, per_owner, capacity = segments.sources.shape
     for owner in owners:
-        prefetch(segments.sizes, owner * per_owner)
-        prefetch(segments.permanences, owner * per_owner * width)
-        prefetch(segments.sources, owner * per_owner * width)
-        prefetch(segments.sources, (owner * per_owner + 1) * width)
+        first_segment = owner * per_owner
+        prefetch(segments.sizes, first_segment)
+        prefetch(segments.permanences, first_segment * capacity)
+        prefetch(segments.sources, first_segment * capacity)
+        prefetch(segments.sources, (first_segment + 1) * capacity)
 
 
-@part
-def adapted(permanence: int, state: int, rule: np.void) -> int:
-    gain = rule["stable_increment"] if state == STABLE else rule["increment"]
-    changed = permanence + (-rule["decrement"] if state == OFF else gain)
-    return 0 if changed < 0 else FULL if changed > FULL else changed
+@subroutine
+def adapted(permanence: int, state: int, plasticity: np.void) -> int:
+    """Return a permanence after one step of learning, in which its source had this `state`."""
+    increment = plasticity["stable_increment"] if state == STABLE else plasticity["increment"]
+    change = -plasticity["decrement"] if state == OFF else increment
+    changed = permanence + change
+    if changed < 0:
+        return 0
+    if changed > FULL:
+        return FULL
+    return changed
 
 
-@part
-def adapt(segments: Segments, rule: np.void, owner: int, segment: int, states: np.ndarray) -> None:
-    """Strengthen active synapses and weaken the rest. One that is weakened at 0 is dropped."""
+@subroutine
+def adapt(segments: Segments, plasticity: np.void, owner: int, segment: int, states: np.ndarray) -> None:
+    """Strengthen a segment's active synapses and weaken the rest. One that is weakened at 0 is dropped."""
     sources = segments.sources[owner, segment]
     permanences = segments.permanences[owner, segment]
+    flat_segment = owner * segments.sizes.shape[1] + segment
     kept = 0
-    number = owner * segments.sizes.shape[1] + segment
     for slot in range(segments.sizes[owner, segment]):
         source = sources[slot]
         old = permanences[slot]
         if not old and states[source] == OFF:
             continue
-        new = adapted(old, states[source], rule)
+        new = adapted(old, states[source], plasticity)
         permanences[slot] = 0
         sources[kept] = source
         permanences[kept] = new
         kept += 1
-        if old < rule["connected"] <= new:
-            link(segments.chains, source, number)
-        elif new < rule["connected"] <= old:
-            unlink(segments.chains, source, number)
+        if old < plasticity["connected"] <= new:
+            link(segments.reverse_index, source, flat_segment)
+        elif new < plasticity["connected"] <= old:
+            unlink(segments.reverse_index, source, flat_segment)
     segments.sizes[owner, segment] = kept
 
 
-@part
-def vacate(segments: Segments, rule: np.void, owner: int) -> int:
-    """An unused segment, or else the one with the fewest connected synapses, emptied."""
+@subroutine
+def free_segment(segments: Segments, plasticity: np.void, owner: int) -> int:
+    """Return an unused segment. If `owner` has none, empty the one with the fewest connected synapses."""
     sources = segments.sources[owner]
     permanences = segments.permanences[owner]
     sizes = segments.sizes[owner]
     weakest = 0
-    fewest = 256
+    fewest = 256  # more than a segment has
     for segment in range(len(sizes)):
         if not sizes[segment]:
             return segment
         count = 0
         for slot in range(sizes[segment]):
-            count += permanences[segment, slot] >= rule["connected"]
+            count += permanences[segment, slot] >= plasticity["connected"]
         if count < fewest:
             weakest = segment
             fewest = count
     for slot in range(sizes[weakest]):
-        if permanences[weakest, slot] >= rule["connected"]:
-            unlink(segments.chains, sources[weakest, slot], owner * len(sizes) + weakest)
-        sources[weakest, slot] = permanences[weakest, slot] = 0
+        if permanences[weakest, slot] >= plasticity["connected"]:
+            unlink(segments.reverse_index, sources[weakest, slot], owner * len(sizes) + weakest)
+        sources[weakest, slot] = 0
+        permanences[weakest, slot] = 0
     sizes[weakest] = 0
     return weakest
 
 
-@part
-def grow(segments: Segments, rule: np.void, owner: int, segment: int, drawn: np.ndarray) -> None:
-    """Add a synapse from each of `drawn` that has none. On a full segment it replaces a weaker one."""
+@subroutine
+def grow(segments: Segments, plasticity: np.void, owner: int, segment: int, new_sources: np.ndarray) -> None:
+    """Add a synapse from each of `new_sources` that has none. On a full segment it replaces a weaker one."""
     sources = segments.sources[owner, segment]
     permanences = segments.permanences[owner, segment]
     size = int(np.int64(segments.sizes[owner, segment]))
-    number = owner * segments.sizes.shape[1] + segment
-    for source in drawn:
-        known = False
-        place = size
+    flat_segment = owner * segments.sizes.shape[1] + segment
+    for source in new_sources:
+        has_synapse = False
         for slot in range(size):
-            known |= sources[slot] == source
-        if known:
+            has_synapse |= sources[slot] == source
+        if has_synapse:
             continue
         if size < len(sources):
+            new_slot = size
             size += 1
         else:
-            place = 0
+            new_slot = 0
             for slot in range(size):
-                place = slot if permanences[slot] < permanences[place] else place
-            if permanences[place] >= rule["initial"]:
+                if permanences[slot] < permanences[new_slot]:
+                    new_slot = slot
+            if permanences[new_slot] >= plasticity["initial"]:
                 continue
-            if permanences[place] >= rule["connected"]:
-                unlink(segments.chains, sources[place], number)
-        sources[place] = source
-        permanences[place] = rule["initial"]
-        if rule["initial"] >= rule["connected"]:
-            link(segments.chains, source, number)
+            if permanences[new_slot] >= plasticity["connected"]:
+                unlink(segments.reverse_index, sources[new_slot], flat_segment)
+        sources[new_slot] = source
+        permanences[new_slot] = plasticity["initial"]
+        if plasticity["initial"] >= plasticity["connected"]:
+            link(segments.reverse_index, source, flat_segment)
     segments.sizes[owner, segment] = size
 
 
-@part
-def draw(key: int, owner: int, turn: int) -> np.int64:
-    """32 random bits that depend on the arguments alone: a splitmix64 hash."""
+@subroutine
+def random_bits(key: int, owner: int, turn: int) -> np.int64:
+    """Return 32 random bits that depend on the arguments alone: a splitmix64 hash."""
     z = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)
     z = (z ^ (z >> np.uint64(30)) ^ np.uint64(owner * 256 + turn)) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

@@ -1,109 +1,146 @@
-"""The parts of a step that are the same in every layer."""
+"""The parts of a step that are the same in every HTM layer.
+
+`settings` is a record of `CONSTANTS`, and `step` is the record of `STEP` that the layer above will receive.
+A cell's index is `column * cells + cell`.
+"""
 
 import numpy as np
 
-from tuisniff.models.primitives.pooling.buffers import NOBODY, Column, Live, Scratch
-from tuisniff.models.primitives.pooling.kernels import part
-from tuisniff.models.primitives.pooling.kernels.chains import best_overlaps
+from tuisniff.models.primitives.pooling.buffers import KEYS_PER_STEP, NO_CELL, Column, LiveActivity, Scratch
+from tuisniff.models.primitives.pooling.kernels import subroutine
+from tuisniff.models.primitives.pooling.kernels.reverse_index import best_overlaps
 from tuisniff.models.primitives.pooling.kernels.segments import learn, punish
 from tuisniff.models.primitives.pooling.synapses import OFF, Segments
 
 PREDICTED = int(Column.PREDICTED)
 BURSTING = int(Column.BURSTING)
 
-# What a step draws random numbers for. Each has its own key, and there are four keys to a step.
+# What the kernels draw random numbers for. Each purpose has its own key at each step.
 FIRING, DISTAL, PROXIMAL = range(3)
 
 
-@part
-def key_for(settings: np.void, now: Live, purpose: int) -> int:
-    return settings["key"] + 4 * now.numbers[0]["moment"] + purpose
+@subroutine
+def random_key(settings: np.void, now: LiveActivity, purpose: int) -> int:
+    """Return the seed of the random numbers for one `purpose`, in this layer and at this step."""
+    return settings["key"] + KEYS_PER_STEP * now.counters[0]["moment"] + purpose
 
 
-@part
-def begin(now: Live, scratch: Scratch) -> None:
-    """Move the last step's activity into `scratch`."""
-    numbers = now.numbers[0]
-    cells = len(scratch.scores)
-    numbers["columns_before"] = numbers["columns"]
-    numbers["bursts_before"] = 0
-    for place in range(numbers["columns"]):
+@subroutine
+def begin_step(now: LiveActivity, scratch: Scratch) -> None:
+    """Move the previous step's activity from `now` into `scratch`, leaving no cell active."""
+    counters = now.counters[0]
+    cells = len(scratch.cell_scores)
+    counters["previous_columns"] = counters["active_columns"]
+    counters["previous_bursts"] = 0
+    for place in range(counters["active_columns"]):
         column = now.columns[place]
-        scratch.columns[place] = column
-        scratch.cells[place] = column * cells + now.winners[column]
-        numbers["bursts_before"] += now.bursting[column]
-        scratch.winners[column] = now.winners[column]
-        now.winners[column] = NOBODY
+        scratch.previous_columns[place] = column
+        scratch.previous_cells[place] = column * cells + now.winners[column]
+        counters["previous_bursts"] += now.bursting[column]
+        scratch.previous_winners[column] = now.winners[column]
+        now.winners[column] = NO_CELL
         now.bursting[column] = False
-        before = scratch.active[column * cells :]
-        after = now.active[column * cells :]
+        previous_active = scratch.previous_active[column * cells :]
+        active = now.active[column * cells :]
         for cell in range(cells):
-            before[cell] = after[cell]
-            after[cell] = OFF
+            previous_active[cell] = active[cell]
+            active[cell] = OFF
 
 
-@part
-def tally(now: Live, scratch: Scratch, step: np.void) -> None:
-    """Count the columns that are on, those of them that do not burst, and those predicted in vain."""
-    cells = np.uint32(len(scratch.scores))
-    predicted = now.predicted[: now.numbers[0]["predicted"]]
-    step["columns"] = step["foreseen"] = now.numbers[0]["columns"]
-    for column in now.columns[: step["columns"]]:
-        step["foreseen"] -= now.bursting[column]
-    step["mistaken"] = 0
-    step["anomaly"] = (step["columns"] - step["foreseen"]) / max(step["columns"], 1)
+@subroutine
+def count_columns(now: LiveActivity, scratch: Scratch, step: np.void) -> None:
+    """Record in `step` how many columns are active, stable and wrongly predicted, and the anomaly score."""
+    counters = now.counters[0]
+    active = counters["active_columns"]
+    bursting = 0
+    for column in now.columns[:active]:
+        bursting += now.bursting[column]
+    step["active_columns"] = active
+    step["stable_columns"] = active - bursting
+    step["anomaly"] = bursting / max(active, 1)
+
+    cells = np.uint32(len(scratch.cell_scores))
+    predicted = now.predicted[: counters["predicted_cells"]]
+    is_counted = scratch.column_bytes  # a column may have several predicted cells
+    step["wrong_columns"] = 0
     for cell in predicted:
         column = np.uint32(cell) // cells
-        step["mistaken"] += now.winners[column] == NOBODY and not scratch.marks[column]
-        scratch.marks[column] = True
+        step["wrong_columns"] += now.winners[column] == NO_CELL and not is_counted[column]
+        is_counted[column] = True
     for cell in predicted:
-        scratch.marks[np.uint32(cell) // cells] = False
+        is_counted[np.uint32(cell) // cells] = False
 
 
-@part
+@subroutine
 def learn_sequence(
-    settings: np.void, distal: Segments, now: Live, scratch: Scratch, learners: np.ndarray
+    settings: np.void, distal: Segments, now: LiveActivity, scratch: Scratch, learners: np.ndarray
 ) -> None:
-    """The cells that `learners` lists learn what came before them, and wrong predictions are punished."""
-    numbers = now.numbers[0]
-    last = scratch.cells[: numbers["columns_before"]]
-    key = key_for(settings, now, DISTAL)
-    learn(distal, settings["distal"], learners, scratch.active, last, key, scratch.drawn)
-    punish(distal, settings["distal"], now.predicted[: numbers["predicted"]], now.active, scratch.active)
+    """Teach the cells that `learners` lists what came before them, and punish wrong predictions."""
+    counters = now.counters[0]
+    previous_cells = scratch.previous_cells[: counters["previous_columns"]]
+    predicted = now.predicted[: counters["predicted_cells"]]
+    plasticity = settings["distal"]
+    key = random_key(settings, now, DISTAL)
+    learn(distal, plasticity, learners, scratch.previous_active, previous_cells, key, scratch.new_sources)
+    punish(distal, plasticity, predicted, now.active, scratch.previous_active)
 
 
-@part
-def finish(now: Live, scratch: Scratch, bits: np.ndarray, end: int, step: np.void, kinds: np.ndarray) -> None:
-    """Leave `scratch` blank, list the active cells in `bits` from `end` on, and set their `Column`s."""
-    numbers = now.numbers[0]
-    cells = len(scratch.scores)
-    columns = now.columns[: numbers["columns"]]
-    numbers["moment"] += 1
-    for column in scratch.columns[: numbers["columns_before"]]:
-        scratch.winners[column] = NOBODY
-        before = scratch.active[column * cells :]
+@subroutine
+def finish_step(
+    now: LiveActivity, scratch: Scratch, bits: np.ndarray, start: int, step: np.void, kinds: np.ndarray
+) -> None:
+    """Blank the previous activity in `scratch`, and write this step's output.
+
+    The active cells are listed in `bits` from `start` on, the stable ones first, and `step` says where they
+    are. `kinds`, (columns,), gets a `Column` for each active column.
+    """
+    counters = now.counters[0]
+    cells = len(scratch.cell_scores)
+    columns = now.columns[: counters["active_columns"]]
+    counters["moment"] += 1
+    for column in scratch.previous_columns[: counters["previous_columns"]]:
+        scratch.previous_winners[column] = NO_CELL
+        previous_active = scratch.previous_active[column * cells :]
         for cell in range(cells):
-            before[cell] = OFF
+            previous_active[cell] = OFF
     for column in columns:
         kinds[column] = BURSTING if now.bursting[column] else PREDICTED
-    step["start"] = end
-    for bursting in range(2):
-        step["stable_end"] = end
-        for column in columns:
-            if now.bursting[column] == bursting:
-                for cell in range(column * cells, (column + 1) * cells):
-                    bits[np.uint64(end)] = cell
-                    end += now.active[np.uint64(cell)] != OFF
-    step["end"] = end
+    step["start"] = start
+    step["stable_end"] = list_cells(now.active, cells, columns, kinds, Column.PREDICTED, bits, start)
+    step["end"] = list_cells(now.active, cells, columns, kinds, Column.BURSTING, bits, step["stable_end"])
 
 
-@part
-def predict(settings: np.void, distal: Segments, now: Live, active: np.ndarray) -> None:
-    """Find what the cells that `active` lists predict. A layer without segments expects no change."""
+@subroutine
+def list_cells(
+    active: np.ndarray,
+    cells: int,
+    columns: np.ndarray,
+    kinds: np.ndarray,
+    kind: Column,
+    bits: np.ndarray,
+    start: int,
+) -> int:
+    """List in `bits`, from `start` on, the active cells of the `columns` of one `kind`. Return the end."""
+    end = start
+    for column in columns:
+        if kinds[column] == kind.value:
+            for cell in range(column * cells, (column + 1) * cells):
+                bits[np.uint64(end)] = cell  # it is overwritten unless the cell is on: no branch
+                end += active[np.uint64(cell)] != OFF
+    return end
+
+
+@subroutine
+def predict(settings: np.void, distal: Segments, now: LiveActivity, active_cells: np.ndarray) -> None:
+    """Set `now.predicted` and `now.depolarisation` from a list of the active cells.
+
+    A layer without distal segments expects no change.
+    """
     if len(distal.counts):
-        enough = settings["distal"]["predict_threshold"]
-        now.numbers[0]["predicted"] = best_overlaps(distal, active, now.depolarisation, enough, now.predicted)
+        threshold = settings["distal"]["predict_threshold"]
+        count = best_overlaps(distal, active_cells, now.depolarisation, threshold, now.predicted)
     else:
-        now.numbers[0]["predicted"] = len(active)
-        for place in range(len(active)):
-            now.predicted[place] = active[place]
+        count = len(active_cells)
+        for place in range(count):
+            now.predicted[place] = active_cells[place]
+    now.counters[0]["predicted_cells"] = count

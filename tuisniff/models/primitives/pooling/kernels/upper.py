@@ -1,77 +1,97 @@
-"""A pooling layer's step, a piece to each call. These turn a rule's masks into the lists that parts take.
+"""The kernels of a pooling layer: one for each primitive that a rule calls, and those that frame its step.
 
-A mask of cells is (cells, columns). Nothing here knows which rule is calling.
+A rule works with masks, which are arrays of booleans: (inputs,), (columns,) or (cells, columns). These
+kernels turn them into the lists of indices that the other modules take. None knows which rule is calling.
+`constants` is an array of one `CONSTANTS`.
 """
 
 import numpy as np
 
-from tuisniff.models.primitives.pooling.buffers import NOBODY, Column, Engagement, FeedBuffers, Live, Scratch
+from tuisniff.models.primitives.pooling.buffers import (
+    NO_CELL,
+    Column,
+    Engagement,
+    InputBatch,
+    LiveActivity,
+    Scratch,
+)
 from tuisniff.models.primitives.pooling.kernels import (
     competition,
     inlined,
     kernel,
-    part,
     segments,
     step,
-    votes,
+    subroutine,
 )
-from tuisniff.models.primitives.pooling.synapses import OFF, ON, STABLE, Field, Segments, Votes
+from tuisniff.models.primitives.pooling.kernels.votes import sum_votes, update_votes
+from tuisniff.models.primitives.pooling.synapses import OFF, ON, STABLE, Field, Segments, VoteTable
 
-NOT, NEWLY, STILL = map(int, Engagement)
+NOT_ENGAGED = int(Engagement.NOT)
+NEWLY_ENGAGED = int(Engagement.NEWLY)
+STILL_ENGAGED = int(Engagement.STILL)
 HELD = int(Column.HELD)
 FAINT = 0.04  # excitations that are all below this are scaled up, or the tie breaks would outweigh them
 BLOCK = 32  # so many bytes of a mask are tested in one instruction
 
 
-@part
-def list_places(mask: np.ndarray, places: np.ndarray) -> int:
-    """List the indices at which a flat mask is on, in rising order, and say how many they are."""
+# Masks and lists
+
+
+@subroutine
+def fill_nonzero(mask: np.ndarray, indices: np.ndarray) -> int:
+    """List in `indices`, in rising order, the places at which a flat mask is on. Return their number."""
     count = 0
-    for block in range(-(-len(mask) // BLOCK)):
+    blocks = (len(mask) + BLOCK - 1) // BLOCK
+    for block in range(blocks):
         first = block * BLOCK
         if first + BLOCK <= len(mask):
-            found = np.uint8(0)
+            any_on = np.uint8(0)
             for offset in range(BLOCK):
-                found |= mask[np.uint64(first + offset)]
-            if not found:
+                any_on |= mask[np.uint64(first + offset)]
+            if not any_on:
                 continue
         for index in range(first, min(first + BLOCK, len(mask))):
-            places[np.uint64(count)] = index
+            indices[np.uint64(count)] = index  # it is overwritten unless the mask is on: no branch
             count += mask[np.uint64(index)] != 0
     return count
 
 
 @inlined
-def listed(mask: np.ndarray, places: np.ndarray) -> np.ndarray:
-    return places[: list_places(mask, places)]
+def nonzero(mask: np.ndarray, scratch: Scratch) -> np.ndarray:
+    """Return the indices at which a flat mask is on, as uint16. The next call overwrites them."""
+    return scratch.mask_indices[: fill_nonzero(mask, scratch.mask_indices)]
 
 
 @inlined
-def listed_columns(columns: np.ndarray, scratch: Scratch) -> np.ndarray:
-    """The columns of a mask, listed as `Live` lists them, in the end of `scratch.picked`."""
-    found = listed(columns, scratch.listed)
-    firing = scratch.picked[len(scratch.picked) - len(found) :]
+def nonzero_columns(columns: np.ndarray, scratch: Scratch) -> np.ndarray:
+    """Return the indices of a mask of columns as int64, at the end of `scratch.indices`, where they last."""
+    found = nonzero(columns, scratch)
+    indices = scratch.indices[len(scratch.indices) - len(found) :]
     for place in range(len(found)):
-        firing[place] = found[place]
-    return firing
+        indices[place] = found[place]
+    return indices
 
 
 @kernel
-def unpack(feed: FeedBuffers, active: np.ndarray, stable: np.ndarray) -> None:
-    """Fill two blank masks for each step of `feed`."""
+def unpack(batch: InputBatch, active: np.ndarray, stable: np.ndarray) -> None:
+    """Turn `batch` into masks. `active` and `stable` are blank, and (steps, inputs)."""
     for index in range(len(active)):
-        below = feed.steps[index]
+        below = batch.steps[index]
         for place in range(below["start"], below["end"]):
-            active[index, feed.bits[place]] = True
-            stable[index, feed.bits[place]] = place < below["stable_end"]
+            active[index, batch.bits[place]] = True
+            stable[index, batch.bits[place]] = place < below["stable_end"]
 
 
 @kernel
 def is_finite(values: np.ndarray) -> bool:
+    """Return whether a flat array is free of NaNs and infinities."""
     finite = True
     for index in range(len(values)):
         finite &= abs(values[index]) < np.inf
     return finite
+
+
+# Responding
 
 
 @kernel
@@ -83,34 +103,43 @@ def overlap(
     bits: np.ndarray,
     overlaps: np.ndarray,
 ) -> None:
-    competition.overlap(field, proximal, constants[0], listed(bits, scratch.listed), scratch, overlaps)
+    """Set `overlaps`, (columns,), to each column's overlap with the input mask `bits`."""
+    competition.overlap(field, proximal, constants[0], nonzero(bits, scratch), scratch, overlaps)
+
+
+@kernel
+def support(votes: VoteTable, scratch: Scratch, bits: np.ndarray, sums: np.ndarray) -> None:
+    """Set `sums`, (columns,), to the votes that the input mask `bits` gives each column."""
+    sum_votes(votes, nonzero(bits, scratch), scratch.field_overlaps, sums)
 
 
 @kernel
 def inhibit(
     tie_breaks: np.ndarray, scratch: Scratch, excitation: np.ndarray, count: int, columns: np.ndarray
 ) -> bool:
-    """Fill the blank mask `columns`, and say whether every excitation was finite."""
-    finite = True
-    faint = True
-    excited = False
+    """Turn on the `count` most excited in the blank mask `columns`. Return whether all were finite."""
+    all_finite = True
+    all_faint = True
+    any_excited = False
     for column in range(len(excitation)):
-        finite &= abs(excitation[column]) < np.inf
-        faint &= excitation[column] < FAINT
-        excited |= excitation[column] > 0
+        all_finite &= abs(excitation[column]) < np.inf
+        all_faint &= excitation[column] < FAINT
+        any_excited |= excitation[column] > 0
         scratch.excitation[column] = excitation[column] if excitation[column] > 0 else 0
-    if finite and excited:
-        if faint:
+    if all_finite and any_excited:
+        if all_faint:
             normalise(scratch.excitation)
-        won = competition.inhibit(scratch.excitation, tie_breaks, count, scratch.keys, scratch.picked)
-        for column in scratch.picked[:won]:
+        chosen = competition.inhibit(
+            scratch.excitation, tie_breaks, count, scratch.sort_keys, scratch.indices
+        )
+        for column in scratch.indices[:chosen]:
             columns[column] = True
-    return finite
+    return all_finite
 
 
-@part
+@subroutine
 def normalise(values: np.ndarray) -> None:
-    """Scale them so that the greatest is 1."""
+    """Scale `values` in place, so that the greatest is 1."""
     greatest = 0.0
     for value in values:
         greatest = max(greatest, value)
@@ -122,7 +151,7 @@ def normalise(values: np.ndarray) -> None:
 def fire(
     constants: np.ndarray,
     distal: Segments,
-    before: Live,
+    before: LiveActivity,
     scratch: Scratch,
     columns: np.ndarray,
     charge: np.ndarray,
@@ -132,23 +161,36 @@ def fire(
     winners: np.ndarray,
     bursting: np.ndarray,
 ) -> None:
-    """Fill the last three masks, which are blank. `before` is left as it is."""
+    """Choose the cells of the mask `columns`, and fill the blank masks `active`, `winners` and `bursting`.
+
+    `charge`, (cells, columns), adds to each cell's prediction. If `loyal`, a column prefers its previous
+    winner, and a column of the mask `keep` fires that one alone. `before` is left as it is.
+    """
     settings = constants[0]
     cells = len(active)
-    # The step has not begun, so the places that it will use for the last step's activity are free.
-    now = Live(scratch.active, scratch.winners, scratch.marks, *before[3:])
-    firing = listed_columns(columns, scratch)
+    # The step has not begun, so the arrays that it will use for the previous step's activity are free.
+    now = LiveActivity(
+        active=scratch.previous_active,
+        winners=scratch.previous_winners,
+        bursting=scratch.column_bytes,
+        depolarisation=before.depolarisation,
+        from_input=before.from_input,
+        columns=before.columns,
+        predicted=before.predicted,
+        counters=before.counters,
+    )
+    firing = nonzero_columns(columns, scratch)
     for turn in range(len(firing)):
-        scratch.favourites[turn] = before.winners[firing[turn]] if loyal else NOBODY
+        scratch.preferred_cells[turn] = before.winners[firing[turn]] if loyal else NO_CELL
         for cell in range(cells):
             scratch.charges[turn * cells + cell] = charge[cell, firing[turn]]
 
-    follows = before.numbers[0]["columns"] > 0
-    key = step.key_for(settings, before, step.FIRING)
-    competition.fire(distal, settings["distal"], firing, before.active, follows, now, scratch, key)
+    has_context = before.counters[0]["active_columns"] > 0
+    key = step.random_key(settings, before, step.FIRING)
+    competition.fire(distal, settings["distal"], firing, before.active, has_context, now, scratch, key)
 
     for column in firing:
-        if keep[column] and before.winners[column] != NOBODY:
+        if keep[column] and before.winners[column] != NO_CELL:
             active[before.winners[column], column] = True
             winners[before.winners[column], column] = True
         else:
@@ -156,15 +198,19 @@ def fire(
                 active[cell, column] = now.active[column * cells + cell]
             winners[now.winners[column], column] = True
             bursting[column] = now.bursting[column]
-        now.winners[column] = NOBODY
+        # Leave the borrowed arrays blank.
+        now.winners[column] = NO_CELL
         now.bursting[column] = False
         for cell in range(cells):
             now.active[column * cells + cell] = OFF
 
 
+# Between responding and learning
+
+
 @kernel
-def begin(
-    now: Live,
+def begin_step(
+    now: LiveActivity,
     scratch: Scratch,
     engaged: bool,
     columns: np.ndarray,
@@ -172,18 +218,20 @@ def begin(
     winners: np.ndarray,
     bursting: np.ndarray,
 ) -> None:
-    """Make these masks the layer's activity. The last step's stays in `scratch` until `finish`."""
-    numbers = now.numbers[0]
+    """Make the rule's masks the layer's activity. The previous step's stays in `scratch` until the finish."""
+    counters = now.counters[0]
     cells = len(active)
-    step.begin(now, scratch)
+    step.begin_step(now, scratch)
     if not engaged:
-        numbers["engagement"] = NOT
+        counters["engagement"] = NOT_ENGAGED
+    elif counters["engagement"] == NOT_ENGAGED:
+        counters["engagement"] = NEWLY_ENGAGED
     else:
-        numbers["engagement"] = NEWLY if numbers["engagement"] == NOT else STILL
-    found = listed(columns, scratch.listed)
-    numbers["columns"] = len(found)
-    for place in range(len(found)):
-        column = np.int64(found[place])
+        counters["engagement"] = STILL_ENGAGED
+    active_columns = nonzero(columns, scratch)
+    counters["active_columns"] = len(active_columns)
+    for place in range(len(active_columns)):
+        column = np.int64(active_columns[place])
         now.columns[place] = column
         now.bursting[column] = bursting[column] != 0
         now.winners[column] = 0
@@ -193,17 +241,21 @@ def begin(
                 now.winners[column] = cell
 
 
+# Learning
+
+
 @kernel
 def learn_distal(
-    constants: np.ndarray, distal: Segments, now: Live, scratch: Scratch, learners: np.ndarray
+    constants: np.ndarray, distal: Segments, now: LiveActivity, scratch: Scratch, learners: np.ndarray
 ) -> None:
-    """`learners` is a mask of cells, made flat."""
+    """Teach some cells what came before them. `learners` is a flattened (cells, columns) mask."""
     columns = np.uint32(len(now.winners))
-    found = listed(learners, scratch.listed)
+    cells = len(scratch.cell_scores)
+    found = nonzero(learners, scratch)
     for place in range(len(found)):
         cell, column = divmod(np.uint32(found[place]), columns)
-        scratch.picked[place] = np.int64(column) * len(scratch.scores) + np.int64(cell)
-    step.learn_sequence(constants[0], distal, now, scratch, scratch.picked[: len(found)])
+        scratch.indices[place] = np.int64(column) * cells + np.int64(cell)
+    step.learn_sequence(constants[0], distal, now, scratch, scratch.indices[: len(found)])
 
 
 @kernel
@@ -211,75 +263,86 @@ def learn_proximal(
     constants: np.ndarray,
     field: Field,
     proximal: Segments,
-    now: Live,
+    now: LiveActivity,
     scratch: Scratch,
     columns: np.ndarray,
     active: np.ndarray,
     stable: np.ndarray,
-    grows: bool,
+    may_grow: bool,
 ) -> None:
-    """Each column learns on its birth segment if that fits the input best, or if it `grows` no others."""
+    """Teach the input, given as the masks `active` and `stable`, to each of the mask `columns`.
+
+    A column learns on the segment that it was born with if that fits the input best, or unless it
+    `may_grow`. Otherwise it learns on a grown one, whose new synapses come from the stable bits.
+    """
     settings = constants[0]
-    rule = settings["proximal"]
-    on = listed(active, scratch.listed)
-    if grows:  # for `born` and `grown`
-        competition.overlap(field, proximal, settings, on, scratch, now.from_input)
-    for bit in on:
-        scratch.states[bit] = ON
+    plasticity = settings["proximal"]
+    states = scratch.input_states
+    active_bits = nonzero(active, scratch)
+    if may_grow:  # this sets `scratch.field_overlaps` and `scratch.grown_overlaps`
+        competition.overlap(field, proximal, settings, active_bits, scratch, now.from_input)
+    for bit in active_bits:
+        states[bit] = ON
 
-    learners = listed(columns, scratch.listed)
+    # Those that learn on their field fill a list from its front, and the others from its back.
+    learners = nonzero(columns, scratch)
     total = len(learners)
-    adapting = 0
-    growing = total
+    front = 0
+    back = total
     for column in learners:
-        born = scratch.born[column]
-        if not grows or (born >= scratch.grown[column] and born >= rule["new_synapses"]):
-            scratch.picked[adapting] = column
-            adapting += 1
+        on_field = scratch.field_overlaps[column]
+        field_fits = on_field >= scratch.grown_overlaps[column] and on_field >= plasticity["new_synapses"]
+        if field_fits or not may_grow:
+            scratch.indices[front] = column
+            front += 1
         else:
-            growing -= 1
-            scratch.picked[growing] = column
+            back -= 1
+            scratch.indices[back] = column
+    field_learners = scratch.indices[:front]
+    growing_learners = scratch.indices[front:total]
 
-    pool = listed(stable, scratch.listed)
-    for bit in pool:
-        scratch.states[bit] = STABLE
-    key = step.key_for(settings, now, step.PROXIMAL)
-    segments.adapt_field(field, rule, scratch.picked[:adapting], scratch.states)
-    segments.learn(proximal, rule, scratch.picked[adapting:total], scratch.states, pool, key, scratch.drawn)
-    for bit in range(len(scratch.states)):
-        scratch.states[bit] = OFF
-
-
-@kernel
-def support(ballots: Votes, scratch: Scratch, bits: np.ndarray, found: np.ndarray) -> None:
-    votes.poll(ballots, listed(bits, scratch.listed), scratch.born, found)
+    stable_bits = nonzero(stable, scratch)
+    for bit in stable_bits:
+        states[bit] = STABLE
+    key = step.random_key(settings, now, step.PROXIMAL)
+    segments.adapt_field(field, plasticity, field_learners, states)
+    segments.learn(proximal, plasticity, growing_learners, states, stable_bits, key, scratch.new_sources)
+    for bit in range(len(states)):
+        states[bit] = OFF
 
 
 @kernel
 def vote(
-    ballots: Votes, scratch: Scratch, bits: np.ndarray, columns: np.ndarray, gain: float, decay: float
+    votes: VoteTable, scratch: Scratch, bits: np.ndarray, columns: np.ndarray, gain: float, decay: float
 ) -> None:
-    label = listed_columns(columns, scratch)
-    votes.vote(ballots, listed(bits, scratch.listed), label, gain, decay, scratch)
+    """Move the votes of the input mask `bits` towards the mask `columns`."""
+    label = nonzero_columns(columns, scratch)
+    update_votes(votes, nonzero(bits, scratch), label, gain, decay, scratch)
+
+
+# After learning
 
 
 @kernel
-def finish(
+def finish_step(
     constants: np.ndarray,
     distal: Segments,
-    now: Live,
+    now: LiveActivity,
     scratch: Scratch,
     from_pooling: np.ndarray,
-    output: FeedBuffers,
+    output: InputBatch,
     kinds: np.ndarray,
     index: int,
 ) -> None:
-    """Fill in step `index` of `output` and of `kinds`, and predict the next."""
-    passed = output.steps[index]
+    """Fill in step `index` of `output` and of `kinds`, (steps, columns), and predict the next step.
+
+    An active column counts as held if it has some excitation in `from_pooling`, (columns,).
+    """
+    record = output.steps[index]
     start = output.steps[index - 1]["end"] if index else np.int64(0)
-    step.tally(now, scratch, passed)
-    step.finish(now, scratch, output.bits, start, passed, kinds[index])
-    for column in now.columns[: passed["columns"]]:
+    step.count_columns(now, scratch, record)
+    step.finish_step(now, scratch, output.bits, start, record, kinds[index])
+    for column in now.columns[: record["active_columns"]]:
         if from_pooling[column] > 0:
             kinds[index, column] = HELD
-    step.predict(constants[0], distal, now, output.bits[start : passed["end"]])
+    step.predict(constants[0], distal, now, output.bits[start : record["end"]])

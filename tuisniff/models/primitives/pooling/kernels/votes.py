@@ -1,15 +1,19 @@
-"""Votes: each input bit keeps the few columns that it has most often come under."""
+"""Votes: each input bit keeps the few columns that have most often been its label, each with a strength."""
 
 import numpy as np
 
 from tuisniff.models.primitives.pooling.buffers import Scratch
-from tuisniff.models.primitives.pooling.kernels import part
-from tuisniff.models.primitives.pooling.synapses import FULL, Votes
+from tuisniff.models.primitives.pooling.kernels import subroutine
+from tuisniff.models.primitives.pooling.synapses import FULL, VoteTable
+
+# While votes are sorted, each is a single number, `strength << COLUMN_BITS | column`.
+COLUMN_BITS = 16
+COLUMN_MASK = (1 << COLUMN_BITS) - 1
 
 
-@part
-def poll(votes: Votes, bits: np.ndarray, totals: np.ndarray, support: np.ndarray) -> None:
-    """Set `support` to the sum of the votes that `bits` give each column."""
+@subroutine
+def sum_votes(votes: VoteTable, bits: np.ndarray, totals: np.ndarray, support: np.ndarray) -> None:
+    """Set `support`, (columns,), to the sum of the listed `bits`' votes for each. `totals` is scratch."""
     for column in range(len(totals)):
         totals[column] = 0
     for bit in bits:
@@ -19,34 +23,46 @@ def poll(votes: Votes, bits: np.ndarray, totals: np.ndarray, support: np.ndarray
         support[column] = np.float32(totals[column] / FULL)
 
 
-@part
-def vote(
-    votes: Votes, bits: np.ndarray, label: np.ndarray, gain: float, decay: float, scratch: Scratch
+@subroutine
+def update_votes(
+    votes: VoteTable, bits: np.ndarray, label: np.ndarray, gain: float, decay: float, scratch: Scratch
 ) -> None:
-    """Move the votes of `bits` towards `label`. Each bit keeps only its strongest, the label's first."""
+    """Move the votes of the listed `bits` towards `label`, which is a list of columns.
+
+    A vote for the label goes `gain` of the way to full strength, and any other is multiplied by `decay`.
+    Each bit then keeps only its strongest votes, and among equals the label's come first.
+    """
     slots = votes.strengths.shape[1]
-    held = scratch.marks
-    ballots = scratch.picked
+    old_strengths = scratch.column_bytes  # one bit's votes, by column
+    ranked = scratch.indices
     for bit in bits:
         candidates = votes.candidates[bit]
         strengths = votes.strengths[bit]
         for slot in range(slots):
             if strengths[slot]:
-                held[candidates[slot]] = strengths[slot]
-        for rank in range(len(label) + slots):  # an insertion sort of strength << 16 | column
-            if rank < len(label):
-                column = np.int64(label[rank])
-                strength = held[column] + gain * (FULL - held[column])
-                held[column] = 0
-            else:
-                column = np.int64(candidates[rank - len(label)])
-                strength = strengths[rank - len(label)] * decay if held[column] else 0.0
-            place = rank
-            while place and ballots[place - 1] >> 16 < int(strength):
-                ballots[place] = ballots[place - 1]
-                place -= 1
-            ballots[place] = int(strength) << 16 | column
+                old_strengths[candidates[slot]] = strengths[slot]
+
+        for place in range(len(label)):
+            column = np.int64(label[place])
+            strength = old_strengths[column] + gain * (FULL - old_strengths[column])
+            old_strengths[column] = 0  # so that its old vote counts for nothing below
+            insert_vote(ranked, place, column, int(strength))
         for slot in range(slots):
-            held[candidates[slot]] = 0
-            candidates[slot] = ballots[slot] & 0xFFFF
-            strengths[slot] = ballots[slot] >> 16
+            column = np.int64(candidates[slot])
+            strength = strengths[slot] * decay if old_strengths[column] else 0.0
+            insert_vote(ranked, len(label) + slot, column, int(strength))
+
+        for slot in range(slots):
+            old_strengths[candidates[slot]] = 0
+            candidates[slot] = ranked[slot] & COLUMN_MASK
+            strengths[slot] = ranked[slot] >> COLUMN_BITS
+
+
+@subroutine
+def insert_vote(ranked: np.ndarray, length: int, column: int, strength: int) -> None:
+    """Insert a vote into the sorted `ranked[:length]`, after all that are at least as strong."""
+    place = length
+    while place and ranked[place - 1] >> COLUMN_BITS < strength:
+        ranked[place] = ranked[place - 1]
+        place -= 1
+    ranked[place] = strength << COLUMN_BITS | column
