@@ -19,7 +19,11 @@ def taught(images=IMAGES, **settings):
 def test_the_rule_follows_the_equations():
     ring = [(y, x) for y in range(13) for x in range(13) if 4 <= np.hypot(y - 6, x - 6) <= 6]
     even = 1 / sum(np.pad(np.ones(SHAPE), 6)[y : y + 15, x : x + 20] for y, x in ring)
-    mean, variance, usual, weights, expected = 0, 0, 0, np.array([even] * len(ring)), []
+    mean = 0
+    variance = 0
+    usual = 0
+    weights = np.array([even] * len(ring))
+    expected = []
     for t, image in enumerate(IMAGES, 1):
         share = 1 / min(t, 10)
         mean += share * (image - mean)
@@ -40,7 +44,8 @@ def test_the_rule_follows_the_equations():
 
 
 def test_batches_probes_and_restoring_change_nothing():
-    first, second = taught(IMAGES[:11]), ErrorMap(SHAPE)
+    first = taught(IMAGES[:11])
+    second = ErrorMap(SHAPE)
     second.restore(first.state())
     for image in IMAGES[11:]:
         second.respond(-image)
@@ -58,7 +63,8 @@ def test_scale_makes_no_difference(scale):
 
 
 def test_any_change_stands_out_among_identical_images():
-    learner, probe = taught(np.ones((5, *SHAPE))), np.ones(SHAPE)
+    learner = taught(np.ones((5, *SHAPE)))
+    probe = np.ones(SHAPE)
     assert not learner.respond(probe).any()
     probe[7, 9] = 1.001
     assert learner.respond(probe).argmax() == probe.argmax()

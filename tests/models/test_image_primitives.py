@@ -9,7 +9,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen
 from tuisniff.models.primitives.images import annulus_kernels, filter_kernels
 from tuisniff.models.primitives.images.annulus import AnnulusSynapses
-from tuisniff.models.rings import ring_mask
+from tuisniff.models.primitives.rings import ring_mask
 
 CHANCE = np.random.default_rng(0)
 every_shape = pytest.mark.parametrize("shape", [(1, 1), (2, 9), (50, 47)])

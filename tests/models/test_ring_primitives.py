@@ -5,9 +5,8 @@ import pytest
 
 from tuisniff import around
 from tuisniff.core.errors import UserError
-from tuisniff.models.primitives.rings import RingSynapses, kernels
+from tuisniff.models.primitives.rings import RingSynapses, kernels, ring_mask
 from tuisniff.models.primitives.rings.routes import Routes
-from tuisniff.models.rings import ring_mask
 
 SHAPES = [(35, 3, 5), (32, 1, 1), (32, 1, 8)]
 

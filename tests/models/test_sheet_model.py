@@ -72,7 +72,8 @@ def test_it_learns_to_the_bit_what_release_0_3_0_did_and_takes_its_state():
 def test_wiping_makes_naive_only_the_nodes_in_the_region():
     sheet = OrientationSheet(32)
     sheet.ponder(random_lines(0, 0, 2000, 32))
-    before, region = sheet.incoming_weights(), np.zeros((32, 32), bool)
+    before = sheet.incoming_weights()
+    region = np.zeros((32, 32), bool)
     region[3:9, 20:] = True
     sheet.wipe(region)
     after = sheet.incoming_weights()
@@ -84,7 +85,8 @@ def test_wiping_makes_naive_only_the_nodes_in_the_region():
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, -0.1, 1.1])
 def test_a_bad_pixel_anywhere_in_a_batch_changes_nothing(value):
-    sheet, frames = OrientationSheet(32), random_lines(0, 0, 3, 32).astype(float)
+    sheet = OrientationSheet(32)
+    frames = random_lines(0, 0, 3, 32).astype(float)
     before = digest(sheet.state())
     frames[-1, -1, -1] = value
     with pytest.raises(ValueError, match="from 0 to 1"):
@@ -104,7 +106,8 @@ def test_other_mistakes_are_refused():
 
 
 def test_the_largest_sheet_wraps_round_at_its_last_node():
-    sheet, frame = OrientationSheet(256, threshold=0), np.zeros((256, 256))
+    sheet = OrientationSheet(256, threshold=0)
+    frame = np.zeros((256, 256))
     frame[2, 2] = 1
     assert sheet.respond(frame)[255, 255] == sheet.receptive_field(255, 255)[8, 8] > 0
 

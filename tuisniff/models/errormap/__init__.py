@@ -11,11 +11,12 @@ from tuisniff.core.state import Ranges, State
 from tuisniff.models.custom import kinds
 from tuisniff.models.custom.hosted import HostedLearner, built_in_parameters
 from tuisniff.models.learner import VAST, as_batch
+from tuisniff.models.primitives.arguments import REAL_KINDS
 from tuisniff.models.primitives.images.annulus import AnnulusSynapses
-from tuisniff.models.rings import ring_mask
+from tuisniff.models.primitives.rings import ring_mask
 
 MAX_WEIGHTS = 2**27  # half a gigabyte
-QUARTER = 0.25  # images are scaled by this, so that the difference of any two finite numbers is finite
+INPUT_SCALE = 0.25  # the rule sees images scaled by this, so that no difference of two pixels overflows
 RING = Parameters(
     Parameter("inner_radius", 4, "The annulus starts this far from its pixel", 1, 12, rebuilds=True),
     Parameter("outer_radius", 6, "The annulus ends this far from its pixel", 1, 12, rebuilds=True),
@@ -41,14 +42,18 @@ class ErrorMap(HostedLearner):
         if np.shape(shape) != (2,) or not all(isinstance(n, int | np.integer) and n > 0 for n in shape):
             raise UserError(f"the shape must be a height and a width of at least 1, not {shape!r}")
         super().__init__(rule, seed, **settings)
-        self.shape = int(shape[0]), int(shape[1])
-        self._ring = self.settings["inner_radius"], self.settings["outer_radius"]
-        if self._ring[0] > self._ring[1]:
+        height, width = map(int, shape)
+        self.shape = height, width
+        inner = self.settings["inner_radius"]
+        outer = self.settings["outer_radius"]
+        if inner > outer:
             raise UserError("inner_radius must not be above outer_radius")
-        pixels = self.shape[0] * self.shape[1]
-        inputs = int(ring_mask(*self._ring).sum())
+        self._radii = inner, outer
+        pixels = height * width
+        inputs = int(ring_mask(inner, outer).sum())
         if pixels * inputs > MAX_WEIGHTS:
             raise UserError(f"pixels x annulus may be at most {MAX_WEIGHTS:,}; use smaller images")
+        # A float32 for each weight, and for each pixel of some working images.
         self._require(4 * pixels * (inputs + 16), "use smaller images")
         self.brainwash()
 
@@ -65,31 +70,31 @@ class ErrorMap(HostedLearner):
         return scores[0] if single else scores
 
     def respond(self, x: ArrayLike) -> np.ndarray:
-        """The anomaly score of each pixel, which is 0 until it has seen a good image. Nothing is learned."""
+        """Return each pixel's anomaly score, which is 0 until a good image was seen. Nothing is learned."""
         if self.showings:
             return self.rule_scores(x)
         batch, single = self._images(x)
         return np.zeros(self.shape if single else batch.shape, np.float32)
 
     def rule_scores(self, x: ArrayLike) -> np.ndarray:
-        """What the rule answers, even if it has learned nothing."""
-        return self._ask("respond", x, np.float32)
+        """Return the scores that the rule gives, even if it has learned nothing."""
+        return self._query("respond", x, np.float32)
 
     def predict(self, x: ArrayLike) -> np.ndarray:
-        """What each node expects of its pixel, in the image's own units. Nothing is learned."""
-        return self._ask("predict", x, np.float64) / QUARTER
+        """Return what each node expects of its pixel, in the image's own units. Nothing is learned."""
+        return self._query("predict", x, np.float64) / INPUT_SCALE
 
     def annulus(self, row: int, column: int) -> np.ndarray:
-        """One node's weights in a square around its pixel, with NaN where it has no input."""
+        """Return one node's weights in a square around its pixel, with NaN where it has no input."""
         return self._synapses.square(row, column)
 
     def departure(self) -> np.ndarray:
-        """How far each node's weights are from the plain average that they start as, relative to it."""
+        """Return how far each node's weights are from the plain average they start as, relative to it."""
         return self._synapses.moved()
 
     @property
     def weights(self) -> np.ndarray:
-        """(row, input, column)"""
+        """The live weights, as (row, input, column)."""
         return self._synapses.weights
 
     @weights.setter
@@ -99,22 +104,22 @@ class ErrorMap(HostedLearner):
     @property
     def mean_image(self) -> np.ndarray | None:
         """The mean of the images learned lately, in their own units, if the rule keeps one."""
-        mean = self._kept("mean")
-        return None if mean is None else mean / QUARTER
+        mean = self._rule_image("mean")
+        return None if mean is None else mean / INPUT_SCALE
 
     @property
     def usual(self) -> np.ndarray | None:
         """The usual error at each pixel, if the rule keeps it."""
-        return self._kept("usual")
+        return self._rule_image("usual")
 
     def brainwash(self) -> None:
-        self.showings = 0
-        self._synapses = AnnulusSynapses(self.shape, *self._ring)
+        self.showings = 0  # how many images it has learned from
+        self._synapses = AnnulusSynapses(self.shape, *self._radii)
         self.runner.reset(*self.shape, synapses=self._synapses)
         self._check_weights()
 
     def _checked_state(self) -> State:
-        """A user's rule may take the weights anywhere, and its save must still open."""
+        """Leave out the weights of a user's rule: it may take them anywhere, and its save must open."""
         state = super()._checked_state()
         if not self.runner.is_built_in:
             del state["weights"]
@@ -124,44 +129,51 @@ class ErrorMap(HostedLearner):
         return {"weights": (-VAST, VAST), "mean": (-1e31, 1e31), "spread": (0, np.inf), "usual": (0, np.inf)}
 
     def _portrait(self) -> np.ndarray:
+        """Return one tile: the mean image, or if the rule keeps none, how far the weights have moved."""
         mean = self.mean_image
-        return (self.departure() if mean is None else mean)[None]
+        image = self.departure() if mean is None else mean
+        return image[np.newaxis]
 
-    def _kept(self, name: str) -> np.ndarray | None:
-        """An attribute of the rule's, if it has a real number for each pixel."""
+    def _rule_image(self, name: str) -> np.ndarray | None:
+        """Return the rule's attribute called `name`, if it has a real number for each pixel."""
         value = self.runner.attributes().get(name)
-        if isinstance(value, np.ndarray) and value.shape == self.shape and value.dtype.kind in "biuf":
+        if isinstance(value, np.ndarray) and value.shape == self.shape and value.dtype.kind in REAL_KINDS:
             return value.astype(np.result_type(value, np.float32), copy=False)
         return None
 
     def _images(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
+        """Return `x` as a batch of finite float64 images, and whether it was a single image."""
         batch, single = as_batch(x, self.shape, np.float64)
         if not np.isfinite(batch).all():
             raise UserError("every pixel must be a finite number")
         return batch, single
 
     def _learn(self, image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        scores = self.runner.own.learn(image * QUARTER, self.showings, rng)
+        """Teach the rule one image. Return the scores that its `learn` gave, or else ask its `respond`."""
+        scores = self.runner.own.learn(image * INPUT_SCALE, self.showings, rng)
         if scores is None:
-            return self._as_map(self.runner.onlooker().respond(image * QUARTER), "respond")
+            return self._as_map(self.runner.onlooker().respond(image * INPUT_SCALE), "respond")
         return self._as_map(scores, "learn")
 
-    def _ask(self, method: str, x: ArrayLike, dtype: type) -> np.ndarray:
-        """What a method of the rule returns for an image, or for each of a batch. It can change nothing."""
+    def _query(self, method: str, x: ArrayLike, dtype: type) -> np.ndarray:
+        """Call a method of a read-only copy of the rule on an image, or on each of a batch."""
         batch, single = self._images(x)
         maps: np.ndarray = np.empty(batch.shape, dtype)
         with self.runner.guard() as guard:
             for index, image in enumerate(batch):
-                guard.beats += 1
-                answer = getattr(self.runner.onlooker(), method)(image * QUARTER)
+                guard.beats += 1  # shows that the rule is not stuck
+                answer = getattr(self.runner.onlooker(), method)(image * INPUT_SCALE)
                 maps[index] = self._as_map(answer, method)
         self._check_maps(maps, method, guard.suspect)
         return maps[0] if single else maps
 
     def _as_map(self, answer: Any, method: str) -> np.ndarray:
-        if not isinstance(answer, np.ndarray):
-            found = "nothing" if answer is None else f"a {type(answer).__name__}"
-        elif answer.dtype.kind not in "biuf":
+        """Return what the rule's `method` answered, or raise if it is not a number for each pixel."""
+        if answer is None:
+            found = "nothing"
+        elif not isinstance(answer, np.ndarray):
+            found = f"a {type(answer).__name__}"
+        elif answer.dtype.kind not in REAL_KINDS:
             found = f"{answer.dtype} values"
         elif answer.shape != self.shape:
             found = f"one of shape {answer.shape}"
@@ -170,19 +182,25 @@ class ErrorMap(HostedLearner):
         cause = f"{method} must return an array of numbers of shape {self.shape}, not {found}"
         raise self.runner.mistake(cause, line=self.runner.code.returning_line(method))
 
-    def _check_maps(self, maps: np.ndarray, method: str, suspect: int) -> None:
-        """`suspect` is the first line at which numpy met a NaN or an overflow, if there is one."""
+    def _check_maps(self, maps: np.ndarray, method: str, nan_line: int) -> None:
+        """Refuse results of the rule's `method` that are not finite, and scores below 0.
+
+        `nan_line` is the first line of the rule at which numpy met a NaN or an overflow, or 0.
+        """
         noun = "prediction" if method == "predict" else "score"
         if not np.isfinite(maps).all():
-            raise self.runner.mistake(f"a {noun} is NaN or infinite", f"def {method}(", line=suspect)
+            raise self.runner.mistake(f"a {noun} is NaN or infinite", f"def {method}(", line=nan_line)
         if noun == "score" and maps.min(initial=0) < 0:
             raise self.runner.mistake("a score is below 0; take its square or its abs", f"def {method}(")
 
-    def _check_weights(self, suspect: int = 0) -> None:
-        """Reading every weight is slow, so that is done only if a line is `suspect`."""
+    def _check_weights(self, nan_line: int = 0) -> None:
+        """Refuse weights of the wrong shape, or that are not finite.
+
+        Reading every weight is slow, so that is done only if numpy met a NaN or overflow, at `nan_line`.
+        """
         try:
             weights = self._synapses.checked_weights()
         except ValueError as error:
             raise self.runner.mistake(str(error), "synapses.weights =") from None
-        if suspect and not np.isfinite(weights).all():
-            raise self.runner.mistake("a weight has become NaN or infinite", line=suspect)
+        if nan_line and not np.isfinite(weights).all():
+            raise self.runner.mistake("a weight has become NaN or infinite", line=nan_line)

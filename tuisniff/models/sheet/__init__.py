@@ -16,12 +16,15 @@ from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.hosted import HostedLearner, built_in_parameters
 from tuisniff.models.custom.mistakes import Guard
 from tuisniff.models.learner import VAST, as_batch, kernels
-from tuisniff.models.primitives.rings import RingSynapses
+from tuisniff.models.primitives.arguments import as_sheet
+from tuisniff.models.primitives.rings import RingSynapses, ring_mask
 from tuisniff.models.primitives.rings.routes import Routes
-from tuisniff.models.primitives.rings.sheets import KERNELS, as_sheet
-from tuisniff.models.rings import ring_mask
+from tuisniff.models.primitives.rings.sums import KERNELS
 from tuisniff.models.sheet import pointwise
 
+BYTES_PER_WEIGHT = 28  # the most that building a sheet takes
+
+# The parameters that are the sheet's, and not a rule's.
 SHARED = Parameters(
     Parameter("size", 64, "Nodes along each side of the sheet", 32, 256, 16, rebuilds=True),
     Parameter("annulus_inner", 3, "A node's nearest inputs are this far from its pixel", 1, 8, rebuilds=True),
@@ -36,7 +39,9 @@ class SheetActivity(NamedTuple):
     outputs: np.ndarray
     successes: np.ndarray  # whether a node fired for its own lit pixel
     suppression: np.ndarray  # the share of each node's learning that is taken away, from 0 to 1
-    is_reported: bool = True  # by the rule. If not, any output for a lit pixel counts, and none is suppressed
+    # Whether the rule's `learn` returned the last two. If not, any output for a lit pixel counts as a
+    # success, and nothing is suppressed.
+    is_reported: bool = True
 
 
 class OrientationSheet(HostedLearner):
@@ -66,14 +71,14 @@ class OrientationSheet(HostedLearner):
         self.size: int = self.settings["size"]
         radii = self.settings["annulus_inner"], self.settings["annulus_outer"]
         self.annulus = ring_mask(*radii)  # which pixels round its own a node sees, as a square of booleans
-        self._require(self.size**2 * self.annulus.sum() * 28, "lower size or annulus_outer")
+        self._require(self.size**2 * self.annulus.sum() * BYTES_PER_WEIGHT, "lower size or annulus_outer")
         self.synapses = RingSynapses(self.size, *radii)
-        self.wipes = 0
+        self.wipes = 0  # so far. It seeds the naive weights, so that they differ each time
         self.brainwash()
 
     @property
     def weights(self) -> np.ndarray:
-        """(pixel that they come from, place in the annulus)"""
+        """The live weights, as (pixel that they come from, place in the annulus)."""
         return self.synapses.weights
 
     @weights.setter
@@ -88,21 +93,23 @@ class OrientationSheet(HostedLearner):
         return outputs[0] if single else outputs
 
     def teach(self, x: ArrayLike) -> None:
-        """Like `ponder`, but quicker, because it keeps no outputs."""
-        self._learn(self._frames(x)[0], None)
+        """Learn from `x`. This is quicker than `ponder`, because it keeps no outputs."""
+        frames, _ = self._frames(x)
+        self._learn(frames, outputs=None)
 
     def respond(self, x: ArrayLike) -> np.ndarray:
-        """Every node's output for `x`. Nothing is learned."""
+        """Return every node's output for `x`. Nothing is learned."""
         frames, single = self._frames(x)
         outputs = np.empty(frames.shape, np.float32)
         rule = self.runner.onlooker()
-        with self._looking() as guard:
-            for guard.beats, frame in enumerate(frames):
-                outputs[guard.beats] = self._output(rule, _as_input(frame))
+        with self._quietly() as guard:
+            for step, frame in enumerate(frames):
+                guard.beats = step  # shows that the rule is not stuck
+                outputs[step] = self._output(rule, _as_input(frame))
         return outputs[0] if single else outputs
 
     def activity(self, frame: ArrayLike) -> SheetActivity:
-        """Who fires for one frame, and whose learning that suppresses. Only a copy learns from it."""
+        """Report which nodes fire for a frame, and whose learning is suppressed. Only a copy learns."""
         frames, single = self._frames(frame)
         if not single:
             raise UserError("activity takes one frame, not a batch")
@@ -110,26 +117,27 @@ class OrientationSheet(HostedLearner):
         for name, value in self.runner.attributes().items():
             setattr(twin, name, copy(value))
         twin.synapses = self.synapses.copy()
-        with self._looking():
+        with self._quietly():
             x = _as_input(frames[0])
             outputs = self._output(twin, x)
             report = twin.learn(x, outputs.copy(), np.random.default_rng([self.seed, 0, 1]))
         if report is None:
-            return SheetActivity(outputs, (frames[0] > 0) & (outputs > 0), np.zeros_like(outputs), False)
+            successes = (frames[0] > 0) & (outputs > 0)
+            return SheetActivity(outputs, successes, np.zeros_like(outputs), is_reported=False)
         if not isinstance(report, tuple | list) or len(report) != 2:
             raise self._bad_return("learn", "learn must return nothing, or success and plasticity")
-        success, plasticity = (self._returned("learn", self._spread(part)) for part in report)
+        success, plasticity = (self._checked_sheet("learn", self._broadcast(part)) for part in report)
         return SheetActivity(outputs, success > 0, (1 - plasticity).clip(0, 1))
 
     @property
     def is_pointwise(self) -> bool:
         """Whether a node's output follows from its own drive and state alone, as `survey` needs."""
-        with self._looking():
+        with self._quietly():
             return pointwise.is_pointwise(self.runner.onlooker())
 
     def survey(self, routes: Routes) -> np.ndarray | None:
-        """Each node's mean output for each group of views of its annulus, if the rule is pointwise."""
-        with self._looking():
+        """Return each node's mean output for each group of views of its annulus, or None if not pointwise."""
+        with self._quietly():
             return pointwise.mean_outputs(self.runner.onlooker(), routes)
 
     def brainwash(self) -> None:
@@ -137,33 +145,35 @@ class OrientationSheet(HostedLearner):
         self.runner.reset(self.size, synapses=self.synapses)
 
     def wipe(self, region: ArrayLike) -> None:
-        """Make naive the weights of the nodes at which the (size, size) mask `region` is true."""
+        """Give new random weights to the nodes at which the (size, size) mask `region` is true."""
         mask = np.asarray(region, bool)
         if mask.shape != (self.size, self.size):
             raise UserError(f"the region must have shape {(self.size, self.size)}; it has {mask.shape}")
         self.wipes += 1
         shape = mask.sum(), self.annulus.sum()
-        chance = np.random.default_rng([self.seed, self.wipes]).random(shape, np.float32)
-        self.synapses.set_incoming(chance * self.settings["naive_weight"], mask)
+        draws = np.random.default_rng([self.seed, self.wipes]).random(shape, np.float32)
+        self.synapses.set_incoming(draws * self.settings["naive_weight"], mask)
 
     def incoming_weights(self) -> np.ndarray:
-        """The weights into each node, (nodes, pixels of the annulus), both in reading order."""
+        """Return the weights into each node, (nodes, pixels of the annulus), both in reading order."""
         return self.synapses.incoming().reshape(self.size**2, -1)
 
     def receptive_field(self, row: int, column: int) -> np.ndarray:
-        """One node's weights, laid out like `annulus` and 0 outside it."""
+        """Return one node's weights, laid out like `annulus` and 0 outside it."""
         field = np.zeros(self.annulus.shape, np.float32)
         field[self.annulus] = self.synapses.incoming((row, column))
         return field
 
     def _portrait(self) -> np.ndarray:
-        """The weights of nodes evenly spread over it."""
+        """Return the receptive fields of 7 by 7 nodes, evenly spread over the sheet."""
         places = np.linspace(0, self.size - 1, 9).astype(int)[1:-1]
         return np.array([self.receptive_field(row, column) for row in places for column in places])
 
     def _prepare(self) -> None:
         for name in ("ring", "annulus"):
-            if self.settings.get(f"{name}_inner", -np.inf) > self.settings.get(f"{name}_outer", np.inf):
+            inner = self.settings.get(f"{name}_inner", -np.inf)  # a user's rule may have no ring
+            outer = self.settings.get(f"{name}_outer", np.inf)
+            if inner > outer:
                 raise UserError(f"{name}_inner must not be above {name}_outer")
         super()._prepare()
 
@@ -171,7 +181,7 @@ class OrientationSheet(HostedLearner):
         return {"weights": (-VAST, VAST)}
 
     def _frames(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
-        """`x` as a batch, and whether it was one frame. Booleans are a quarter of the memory to read."""
+        """Return `x` as a batch, and whether it was one frame. Booleans stay so: they are quicker to read."""
         if isinstance(x, np.ndarray) and x.dtype == bool:
             return as_batch(x, (self.size, self.size), bool)
         frames, single = as_batch(x, (self.size, self.size))
@@ -180,6 +190,7 @@ class OrientationSheet(HostedLearner):
         return frames, single
 
     def _learn(self, frames: np.ndarray, outputs: np.ndarray | None) -> None:
+        """Have the rule respond to each frame and learn from it. Fill `outputs`, if that is given."""
         rule = self.runner.own
         with self.runner.steps(len(frames)) as rngs:
             for step, rng in enumerate(rngs):
@@ -190,18 +201,21 @@ class OrientationSheet(HostedLearner):
                 rule.learn(x, output, rng)
 
     @contextmanager
-    def _looking(self) -> Iterator[Guard]:
+    def _quietly(self) -> Iterator[Guard]:
+        """Run the rule's code with its mistakes reported, and with whatever it prints discarded."""
         with muted(), self.runner.guard() as guard:
             yield guard
 
     def _output(self, rule: Any, x: np.ndarray) -> np.ndarray:
-        return self._returned("respond", rule.respond(x))
+        """Return the rule's response to one frame, checked."""
+        return self._checked_sheet("respond", rule.respond(x))
 
-    def _spread(self, value: Any) -> Any:
-        """One number stands for every node."""
+    def _broadcast(self, value: Any) -> Any:
+        """Turn one number into a sheet of it. Return anything else as it is."""
         return np.full((self.size, self.size), value) if np.isscalar(value) else value
 
-    def _returned(self, method: str, value: Any) -> np.ndarray:
+    def _checked_sheet(self, method: str, value: Any) -> np.ndarray:
+        """Convert what the rule's `method` returned to a finite float32 sheet, or raise."""
         try:
             sheet = as_sheet(value, "what is returned", self.size)
         except ValueError as error:
@@ -211,9 +225,10 @@ class OrientationSheet(HostedLearner):
         return sheet
 
     def _bad_return(self, method: str, cause: str) -> UserError:
+        """Return an error that points at the line at which the rule's `method` returns."""
         return self.runner.mistake(cause, line=self.runner.code.returning_line(method))
 
 
 def _as_input(frame: np.ndarray) -> np.ndarray:
-    """A copy, so that the rule may keep it."""
+    """Return a float32 copy of a frame, so that the rule may keep it."""
     return frame.astype(np.float32)

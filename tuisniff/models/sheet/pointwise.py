@@ -1,11 +1,14 @@
-"""Asking every node at once what it would answer to a view of its own annulus.
+"""Finds, for all nodes of a sheet at once, what each would answer to a view of its own annulus.
 
 No frame shows all nodes the same view, so the rule's `respond` is run on drives that no frame gives. That is
-right only if a node's output follows from its own drive and its own state. The drives are therefore wrapped
-in a type that allows nothing else, and a rule that tries anything else has to be shown real frames.
+right only if the rule is pointwise: a node's output follows from its own drive and its own state. The drives
+are therefore wrapped in a type that allows nothing else, and a rule that tries anything else has to be shown
+real frames. Here `rule` is always a read-only copy.
 """
 
+from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +16,12 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from tuisniff.models.learner import kernels
 from tuisniff.models.primitives.rings.routes import Routes
-from tuisniff.models.primitives.rings.sheets import KERNELS
-from tuisniff.models.primitives.rings.synapses import BAND
+from tuisniff.models.primitives.rings.sums import KERNELS
+from tuisniff.models.primitives.rings.synapses import CHUNK_NODES
 
 
 class Opaque(NDArrayOperatorsMixin):
-    """It refuses to be used as an array or a number, even in a comparison."""
+    """An object that raises if it is used as an array or a number, even in a comparison."""
 
     def __array__(self, *arguments: Any, **options: Any) -> np.ndarray:
         raise TypeError("this is not one sheet")
@@ -34,17 +37,19 @@ FRAME = Opaque()  # what `respond` gets as `x`; it can only be passed on to `dri
 
 
 class Pointwise(Opaque):
-    """A stack of values for some `rows` of a sheet. It takes part only in arithmetic that is node by node."""
+    """Wraps (views, rows, size) values for some `rows` of a sheet, and allows only elementwise arithmetic."""
 
     def __init__(self, values: np.ndarray, rows: range) -> None:
         self._values = values
         self._rows = rows
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if method != "__call__" or ufunc.signature or ufunc.nout > 1:
+        is_elementwise = method == "__call__" and not ufunc.signature and ufunc.nout == 1
+        if not is_elementwise:
             return NotImplemented
         if "out" in options:
-            options["out"] = options["out"][0]._values
+            (out,) = options["out"]
+            options["out"] = out._values
         return self._apply(ufunc, *inputs, **options)
 
     def __array_function__(self, function: Any, types: Any, inputs: Any, options: Any) -> Any:
@@ -59,13 +64,14 @@ class Pointwise(Opaque):
         return self._apply(self._values.astype, dtype=dtype)
 
     def _apply(self, function: Any, *inputs: Any, **options: Any) -> "Pointwise":
+        """Call `function` on the unwrapped inputs, and wrap its result if that has kept its shape."""
         values = function(*map(self._unwrap, inputs), **options)
         if values.shape != self._values.shape:
             raise TypeError("the result is not one value for each node")
         return Pointwise(values, self._rows)
 
     def _unwrap(self, value: Any) -> Any:
-        """A whole sheet, such as a threshold for each node, is cut down to the same rows."""
+        """Return a plain operand. A whole sheet, such as each node's threshold, is cut to the same rows."""
         if isinstance(value, Pointwise):
             return value._values
         if isinstance(value, np.ndarray) and value.ndim:
@@ -74,10 +80,10 @@ class Pointwise(Opaque):
         return value
 
 
-class _Surveyed:
-    """Stands in for a rule's synapses."""
+class _StandInSynapses:
+    """Replaces a rule's synapses, so that its call of `drive` gets `drives(rows)`: (views, rows, size)."""
 
-    def __init__(self, drives: Any, rows: range) -> None:
+    def __init__(self, drives: Callable[[range], np.ndarray], rows: range) -> None:
         self._drives = drives
         self._rows = rows
 
@@ -88,30 +94,34 @@ class _Surveyed:
 
 
 def is_pointwise(rule: Any) -> bool:
-    """Whether `mean_outputs` can speak for this onlooker. It loads no kernel of its own."""
-    nothing = np.zeros((1, 1, rule.synapses.size), np.float32)
-    return _outputs(rule, _Surveyed(lambda rows: nothing, range(1))) is not None
+    """Return whether `mean_outputs` works for this rule, by trying it on zeros. It loads no kernel."""
+    zeros = np.zeros((1, 1, rule.synapses.size), np.float32)
+    return _outputs(rule, _StandInSynapses(lambda rows: zeros, range(1))) is not None
 
 
 def mean_outputs(rule: Any, routes: Routes) -> np.ndarray | None:
-    """Each node's mean output for each group of views, (groups, size, size), if the onlooker is pointwise."""
+    """Return each node's mean output for each group of views, as (groups, size, size).
+
+    Return None if the rule is not pointwise, or if an output is not finite.
+    """
     synapses = rule.synapses
     size = synapses.size
-    height = max(BAND // size, 1)
+    height = max(CHUNK_NODES // size, 1)
     means = np.empty((len(routes.shares), size**2), np.float32)
     for top in range(0, size, height):
         rows = range(top, min(top + height, size))
-        outputs = _outputs(rule, _Surveyed(lambda rows: synapses.survey(routes, rows), rows))
+        outputs = _outputs(rule, _StandInSynapses(partial(synapses.survey, routes), rows))
         if outputs is None:
             return None
-        band = outputs.reshape(routes.views, -1)
-        kernels(KERNELS).blend(routes.shares, band, top * size, band.shape[1], means)
+        by_view = outputs.reshape(routes.views, -1)
+        kernels(KERNELS).mix_rows(routes.shares, by_view, top * size, by_view.shape[1], means)
     if not kernels(KERNELS).is_finite(means):
         return None
     return means.reshape(-1, size, size)
 
 
-def _outputs(rule: Any, synapses: _Surveyed) -> np.ndarray | None:
+def _outputs(rule: Any, synapses: _StandInSynapses) -> np.ndarray | None:
+    """Return what the rule responds through the stand-in `synapses`, or None if it raises."""
     twin = copy(rule)
     twin.synapses = synapses
     try:

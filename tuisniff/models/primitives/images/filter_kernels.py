@@ -1,4 +1,4 @@
-"""The loops behind `filters.py`."""
+"""The kernels of the image filters in `filters.py`. An image is (height, width)."""
 
 import math
 
@@ -6,15 +6,16 @@ import numpy as np
 
 from tuisniff.models.jit import jit
 
-FAR = 1e6
+LIMIT = 1e6
 
 
 @jit(error_model="numpy")
 def rms(values: np.ndarray) -> float:
+    """Return the root mean square of a flat array. It is divided by its peak first, so nothing overflows."""
     peak = 0.0
     for i in range(len(values)):
         peak = max(peak, abs(values[i]))
-    unit = peak or 1.0
+    unit = peak if peak else 1.0
     total = 0.0
     for i in range(len(values)):
         total += (values[i] / unit) ** 2
@@ -23,33 +24,37 @@ def rms(values: np.ndarray) -> float:
 
 @jit(error_model="numpy")
 def scaled(image: np.ndarray, unit: float) -> np.ndarray:
+    """Return `image / unit` as float32, clipped to `LIMIT` either way, or zeros if `unit` is 0."""
     result = np.zeros(image.shape, np.float32)
     if unit:
         for y in range(image.shape[0]):
             for x in range(image.shape[1]):
-                result[y, x] = min(max(image[y, x] / unit, -FAR), FAR)
+                result[y, x] = min(max(image[y, x] / unit, -LIMIT), LIMIT)
     return result
 
 
 @jit()
-def convolve(image: np.ndarray, bell: np.ndarray) -> np.ndarray:
-    """Down, and then across."""
+def convolve(image: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Filter an image down its columns and then along its rows, by an odd number of `weights`.
+
+    The image is 0 beyond its edges.
+    """
     height, width = image.shape
-    reach = len(bell) // 2
+    reach = len(weights) // 2
     # The rows lie end to end with zeros between them, so that the second pass is one long loop.
     stride = width + reach
     down = np.zeros(height * stride + 2 * reach, np.float32)
     for y in range(height):
-        out = down[y * stride + reach :]
+        row = down[y * stride + reach :]
         for source in range(max(0, y - reach), min(height, y + reach + 1)):
-            weight = bell[source - y + reach]
+            weight = weights[source - y + reach]
             for x in range(width):
-                out[x] += weight * image[source, x]
+                row[x] += weight * image[source, x]
 
     across = np.zeros(height * stride, np.float32)
-    for shift in range(len(bell)):
+    for shift in range(len(weights)):
         shifted = down[shift:]
-        weight = bell[shift]
+        weight = weights[shift]
         for i in range(len(across)):
             across[i] += weight * shifted[i]
 

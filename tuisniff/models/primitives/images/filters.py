@@ -6,28 +6,31 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tuisniff.models.learner import kernels
-from tuisniff.models.primitives.images.arguments import as_image, as_number
+from tuisniff.models.primitives.arguments import as_image, as_number
 
 KERNELS = "primitives.images.filter_kernels"
-WIDEST = 1000  # pixels, of a blur
+MAX_BLUR = 1000  # pixels
 
 
 def rms(image: ArrayLike) -> float:
-    """The root mean square. No square overflows or vanishes, however large or small the numbers are."""
-    return kernels(KERNELS).rms(as_image(image, "the image", dtype=np.float64).ravel())
+    """Return the root mean square. No square overflows or vanishes, however large or small the numbers."""
+    pixels = as_image(image, "the image", dtype=np.float64)
+    return kernels(KERNELS).rms(pixels.ravel())
 
 
 def scaled(image: ArrayLike, unit: float) -> np.ndarray:
-    """`image / unit`, held within a million either way so that it can be squared. A unit of 0 gives zeros."""
-    return kernels(KERNELS).scaled(
-        as_image(image, "the image", dtype=np.float64), as_number(unit, "the unit")
-    )
+    """Return `image / unit`, clipped to a million either way so that it can be squared.
+
+    A unit of 0 gives zeros.
+    """
+    pixels = as_image(image, "the image", dtype=np.float64)
+    return kernels(KERNELS).scaled(pixels, as_number(unit, "the unit"))
 
 
 def smooth(image: ArrayLike, width: float) -> np.ndarray:
-    """A Gaussian blur, whose standard deviation is `width` pixels. The image is 0 beyond its edges."""
-    bell = _bell(as_number(width, "the width of a blur", 0, WIDEST))
-    return kernels(KERNELS).convolve(as_image(image, "the image"), bell)
+    """Blur with a Gaussian whose standard deviation is `width` pixels. The image is 0 beyond its edges."""
+    weights = _gaussian(as_number(width, "the width of a blur", 0, MAX_BLUR))
+    return kernels(KERNELS).convolve(as_image(image, "the image"), weights)
 
 
 def shrink(image: ArrayLike, share: float, floor: float = 0) -> np.ndarray:
@@ -35,11 +38,15 @@ def shrink(image: ArrayLike, share: float, floor: float = 0) -> np.ndarray:
     pixels = as_image(image, "the image")
     kept = 1 - np.float32(as_number(share, "the share"))
     mean = np.float32(np.add.reduce(pixels, None, np.float64) / pixels.size)
-    return kept * pixels + (np.float32(share) * mean + np.float32(as_number(floor, "the floor")))
+    added = np.float32(share) * mean + np.float32(as_number(floor, "the floor"))
+    return kept * pixels + added
 
 
 @lru_cache(16)
-def _bell(width: float) -> np.ndarray:
+def _gaussian(width: float) -> np.ndarray:
+    """Return the weights of a one-dimensional blur, out to three standard deviations. They sum to 1."""
+    if width == 0:
+        return np.ones(1, np.float32)
     reach = round(3 * width)
-    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (width or 1)) ** 2)
-    return (bell / bell.sum()).astype(np.float32)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
+    return (weights / weights.sum()).astype(np.float32)

@@ -1,6 +1,6 @@
 """Sums over rings, and synapses from a ring of pixels, on a square sheet whose edges join up."""
 
-from tuisniff.models.primitives.rings.sums import around
+from tuisniff.models.primitives.rings.sums import around, ring_mask
 from tuisniff.models.primitives.rings.synapses import RingSynapses
 
-__all__ = ["RingSynapses", "around"]
+__all__ = ["RingSynapses", "around", "ring_mask"]

@@ -1,4 +1,8 @@
-"""Views of an annulus, in an order in which each differs little from the last."""
+"""Plans how to find every node's drive for many views of its annulus, with little arithmetic.
+
+A view says which pixels of the annulus are lit. Views are put in an order in which each differs little from
+the last, so that its drive follows from the last one's by adding and subtracting a few weights.
+"""
 
 from itertools import zip_longest
 from typing import NamedTuple
@@ -7,47 +11,54 @@ import numpy as np
 
 
 class Routes(NamedTuple):
-    """There is a route through each group of views, and the drive for a view is found from the one before.
+    """A route through each group of views: moves that lead from a dark annulus to each view in turn.
 
-    A move lights two pixels and darkens two. Its row holds those four, in which `inputs` stands for no
-    pixel, then the view that it starts from, which is `views` for the dark, and the view that it leads to.
+    A move is a row of six numbers: two pixels to light, two to darken, the view that it starts from, and the
+    view that it leads to. The number `inputs` stands for no pixel, and `views` for the dark annulus.
     """
 
-    moves: np.ndarray
+    moves: np.ndarray  # (moves, 6)
     shares: np.ndarray  # (groups, views): the share of each group that each distinct view makes up
-    inputs: int
+    inputs: int  # pixels in the annulus
 
     @property
     def views(self) -> int:
+        """The number of distinct views, summed over the groups."""
         return self.shares.shape[1]
 
     @classmethod
     def through(cls, groups: np.ndarray) -> "Routes":
-        """`groups` is booleans: (groups, views in each, pixels of the annulus)."""
+        """Plan routes that always go on to the nearest view. `groups` is (groups, views, inputs) booleans."""
         inputs = groups.shape[-1]
         distinct = [np.unique(group, axis=0, return_counts=True) for group in groups]
-        total = sum(len(views) for views, _ in distinct)
-        shares = np.zeros((len(groups), total), np.float32)
+        all_views = sum(len(views) for views, _ in distinct)
+        shares = np.zeros((len(groups), all_views), np.float32)
         moves = []
-        number = 0
+        destination = 0  # views are numbered in the order in which they are visited
         for group, (views, counts) in enumerate(distinct):
-            here = np.zeros(inputs, bool)
-            origin = total
-            left = list(range(len(views)))
-            while left:
-                nearest = left.pop((views[left] != here).sum(axis=1).argmin())
-                for change in _changes(here, views[nearest]):
-                    moves.append((*change, origin, number))
-                    origin = number
-                shares[group, number] = counts[nearest] / counts.sum()
-                here = views[nearest]
-                number += 1
+            lit = np.zeros(inputs, bool)
+            origin = all_views
+            unvisited = list(range(len(views)))
+            while unvisited:
+                distances = (views[unvisited] != lit).sum(axis=1)
+                nearest = unvisited.pop(distances.argmin())
+                for change in _changes(lit, views[nearest]):
+                    moves.append((*change, origin, destination))
+                    origin = destination
+                shares[group, destination] = counts[nearest] / counts.sum()
+                lit = views[nearest]
+                destination += 1
         return cls(np.array(moves, np.uint16), shares, inputs)
 
 
 def _changes(before: np.ndarray, after: np.ndarray) -> list[tuple[int, ...]]:
-    """At least one, even between equal views."""
-    none = len(before)
+    """List the changes from one view to another, each as two pixels to light and two to darken.
+
+    There is at least one, even between equal views.
+    """
+    no_pixel = len(before)
     on = np.flatnonzero(after > before)
     off = np.flatnonzero(after < before)
-    return [*zip_longest(on[::2], on[1::2], off[::2], off[1::2], fillvalue=none)] or [(none,) * 4]
+    if not len(on) and not len(off):
+        return [(no_pixel,) * 4]
+    return list(zip_longest(on[::2], on[1::2], off[::2], off[1::2], fillvalue=no_pixel))

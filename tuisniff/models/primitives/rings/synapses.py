@@ -1,4 +1,4 @@
-"""The weights by which every node of a sheet hears a ring of pixels round its own."""
+"""The synapses of the orientation sheet: each node has an input from each pixel of a ring round its own."""
 
 from copy import copy
 from functools import lru_cache
@@ -9,18 +9,22 @@ from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
 from tuisniff.models.learner import kernels
+from tuisniff.models.primitives.arguments import FLOAT32, as_sheet
 from tuisniff.models.primitives.rings.routes import Routes
-from tuisniff.models.primitives.rings.sheets import FLOAT32, KERNELS, as_sheet
-from tuisniff.models.rings import ring_mask
+from tuisniff.models.primitives.rings.sums import KERNELS, ring_mask
 
-BAND = 512  # nodes at once, so that what is worked out for them stays in the processor's cache
+CHUNK_NODES = 512  # so many are worked on at once, so that their data stays in the processor's cache
 
 
-class Wiring(NamedTuple):
-    """All pixels away from the sides are of one kind, which keeps the steps in the processor's cache."""
+class RingWiring(NamedTuple):
+    """Which pixel feeds which node. Both are numbered in reading order.
 
-    kinds: np.ndarray  # of each pixel
-    steps: np.ndarray  # (kinds, inputs): from a pixel to each node that hears it
+    Pixels of one kind wrap round the edges in the same way. All those away from the edges are of one kind,
+    which keeps `steps` small enough for the processor's cache.
+    """
+
+    kinds: np.ndarray  # (pixels,): each pixel's row of `steps`
+    steps: np.ndarray  # (kinds, inputs): what to add to a pixel's number to get each node that it feeds
     places: np.ndarray  # (size, size, inputs): where each node's weights lie in the flat weights
 
 
@@ -40,7 +44,7 @@ class RingSynapses:
         self.weights = self._weights
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """New weights are copied into the old array, and so keep the shape that the kernels rely on."""
+        """Copy new weights into the old array, whose shape the kernels rely on. Refuse other changes."""
         if name not in vars(self):
             vars(self)[name] = value
         elif name == "weights":
@@ -49,11 +53,10 @@ class RingSynapses:
             raise UserError(f"the {name} of the synapses cannot be changed")
 
     def drive(self, x: ArrayLike) -> np.ndarray:
-        """For each node, the sum of its weights times the pixels of `x` that they come from."""
+        """Return each node's sum of its weights times the pixels of `x` that they come from."""
         frame = as_sheet(x, "the input", self.size)
         drive = np.empty(frame.shape, FLOAT32)
-        kinds, steps, _ = self._wiring
-        kernels(KERNELS).drive(self._weights, kinds, steps, frame, drive)
+        kernels(KERNELS).drive(self._weights, self._wiring.kinds, self._wiring.steps, frame, drive)
         return drive
 
     def learn(self, x: ArrayLike, lesson: ArrayLike, decay: float = 0, rest: float = 0) -> None:
@@ -63,78 +66,95 @@ class RingSynapses:
         frame = as_sheet(x, "the input", self.size)
         lessons = as_sheet(lesson, "the lesson", self.size)
         try:
-            fading = float(decay), float(rest)
+            decay = float(decay)
+            rest = float(rest)
         except TypeError:
             raise UserError("decay and rest must each be a single number") from None
-        kinds, steps, _ = self._wiring
-        if not kernels(KERNELS).learn(self._weights, kinds, steps, frame, lessons, *fading):
+        wiring = self._wiring
+        in_range = kernels(KERNELS).learn(
+            self._weights, wiring.kinds, wiring.steps, frame, lessons, decay, rest
+        )
+        if not in_range:
             raise UserError("a weight has become NaN, or grown without limit")
 
     def incoming(self, nodes: Any = ...) -> np.ndarray:
-        """A copy of each node's weights, (size, size, inputs), or of the `nodes` of an index or a mask."""
+        """Return a copy of each node's weights, (size, size, inputs). `nodes` may be an index or a mask."""
         return self.weights.take(self._wiring.places[nodes])
 
     def set_incoming(self, weights: ArrayLike, nodes: Any = ...) -> None:
-        """Replace what `incoming` gives."""
+        """Replace the weights of the `nodes`, given in the layout that `incoming` returns."""
         places = self._wiring.places[nodes]
         self.weights.put(places, np.broadcast_to(_finite(weights), places.shape))
 
     def survey(self, routes: Routes, rows: range) -> np.ndarray:
-        """The drive of each node in `rows` if its own annulus showed each view: (views, rows, size)."""
+        """Return the drive of each node in `rows` if its annulus showed each view: (views, rows, size)."""
         if routes.inputs != self._weights.shape[1] or not 0 <= rows.start < rows.stop <= self.size:
             raise UserError("the routes or the rows are not those of this sheet")
         drives = np.empty((routes.views, rows.stop - rows.start, self.size), np.float32)
         incoming = self._gather(rows.start * self.size, drives[0].size)
-        kernels(KERNELS).follow(incoming, routes.moves, drives.reshape(routes.views, -1))
+        kernels(KERNELS).follow_routes(incoming, routes.moves, drives.reshape(routes.views, -1))
         return drives
 
     def project(self, axes: np.ndarray) -> np.ndarray:
-        """Each node's weights times each of `axes`, which are (axes, inputs): (axes, size, size)."""
+        """Return the dot product of each node's weights with each of (axes, inputs): (axes, size, size)."""
         axes = np.array(axes, FLOAT32, order="C")
         if axes.shape[1:] != self._weights.shape[1:]:
             raise UserError("each axis must have a number for each pixel of the annulus")
         sums = np.empty((len(axes), self.size**2), FLOAT32)
-        for first in range(0, self.size**2, BAND):
-            count = min(BAND, self.size**2 - first)
-            kernels(KERNELS).blend(axes, self._gather(first, count), first, count, sums)
+        for first in range(0, self.size**2, CHUNK_NODES):
+            count = min(CHUNK_NODES, self.size**2 - first)
+            kernels(KERNELS).mix_rows(axes, self._gather(first, count), first, count, sums)
         return sums.reshape(len(axes), self.size, self.size)
 
     def read_only(self) -> Self:
-        """A twin that shares the weights, and cannot change them."""
+        """Return a copy that shares the weights, and cannot change them."""
         twin = copy(self)
         vars(twin)["weights"] = self.weights.view()
         twin.weights.flags.writeable = False
         return twin
 
     def copy(self) -> Self:
-        """A twin with weights of its own."""
+        """Return a copy with weights of its own."""
         twin = copy(self)
         weights = self.weights.copy()
         vars(twin).update(weights=weights, _weights=weights)
         return twin
 
     def _gather(self, first: int, count: int) -> np.ndarray:
-        kinds, steps, _ = self._wiring
-        return kernels(KERNELS).gather(self._weights, kinds, steps, first, count)
+        """Return the weights into `count` nodes from `first` on: a row for each input, then one of zeros."""
+        return kernels(KERNELS).gather_incoming(
+            self._weights, self._wiring.kinds, self._wiring.steps, first, count
+        )
 
 
 def _finite(weights: ArrayLike) -> ArrayLike:
+    """Return `weights`, refusing a NaN or an infinity."""
     if not np.isfinite(weights).all():
         raise UserError("the new weights hold a NaN or an infinity")
     return weights
 
 
 @lru_cache(maxsize=2)
-def _wire(size: int, inner: int, outer: int) -> Wiring:
+def _wire(size: int, inner: int, outer: int) -> RingWiring:
+    """Work out which pixel feeds which node, for an annulus from `inner` to `outer` pixels away."""
     offsets = (np.argwhere(ring_mask(inner, outer)) - outer).astype(np.int32)
+    inputs = len(offsets)
 
-    def shifted(by: np.ndarray) -> np.ndarray:
-        rows, columns = (np.arange(size, dtype=np.int32)[:, None] + by.T[:, None]) % size
-        return (rows[:, None] * size + columns).reshape(size**2, -1)
-
+    # Each pixel is represented by an example of its kind: one row or column stands for all the inner ones.
     lines = np.arange(size)
     lines[outer : size - outer] = outer
-    examples, kinds = np.unique(np.add.outer(lines * size, lines).reshape(-1), return_inverse=True)
-    steps = (shifted(-offsets)[examples] - examples[:, None]).astype(np.uint32)  # a step back overflows
-    places = shifted(offsets) * len(offsets) + np.arange(len(offsets))
-    return Wiring(kinds.astype(np.uint16), steps, places.reshape(size, size, -1))
+    example_of_pixel = np.add.outer(lines * size, lines).reshape(-1)
+    examples, kinds = np.unique(example_of_pixel, return_inverse=True)
+    listeners = _neighbours(size, -offsets)[examples]
+    steps = (listeners - examples[:, None]).astype(np.uint32)  # a step back overflows
+
+    places = _neighbours(size, offsets) * inputs + np.arange(inputs)
+    return RingWiring(kinds.astype(np.uint16), steps, places.reshape(size, size, inputs))
+
+
+def _neighbours(size: int, offsets: np.ndarray) -> np.ndarray:
+    """Return (pixels, offsets): the number of the pixel at each (row, column) offset from each pixel."""
+    lines = np.arange(size, dtype=np.int32)[:, None]
+    rows = (lines + offsets[:, 0]) % size
+    columns = (lines + offsets[:, 1]) % size
+    return (rows[:, None] * size + columns).reshape(size**2, -1)
