@@ -5,8 +5,7 @@ import pytest
 
 from tuisniff import loudest, take_turns
 from tuisniff.core.errors import UserError
-from tuisniff.models.features.parameters import CORNERS, SHAPES
-from tuisniff.models.features.wiring import ring, wire
+from tuisniff.models.features.wiring import CORNERS, SHAPES, ring, wire
 from tuisniff.models.primitives.features import contest_kernels, shared_kernels
 from tuisniff.models.primitives.features.shared import SharedSynapses
 

@@ -4,8 +4,7 @@ import pytest
 from tuisniff import FeatureHierarchy
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import digest
-from tuisniff.models.features.parameters import SHAPES, STROKES
-from tuisniff.models.features.wiring import ring
+from tuisniff.models.features.wiring import SHAPES, STROKES, ring
 from tuisniff.studies.claims.features import world
 
 
@@ -20,11 +19,13 @@ def frames(network, count, step=10**6):
 
 def plain_response(network, frame):
     """The forward pass as its equation has it."""
-    below, layers = frame[..., None], []
+    below = frame[..., None]
+    layers = []
     for index, plan in enumerate(network.plans):
         span = np.arange(plan.patch) - (plan.patch - plan.stride) // 2
         heard = np.any([np.roll(below, (-y, -x), (0, 1)) for y in span for x in span], axis=0)
-        heard, weights = heard[:: plan.stride, :: plan.stride], network.synapses(index)
+        heard = heard[:: plan.stride, :: plan.stride]
+        weights = network.synapses(index)
         drive = sum(np.roll(heard, -way, (0, 1)) @ weights[:, k] for k, way in enumerate(ring(plan)))
         layers.append((drive > 1).repeat(plan.stride, 0).repeat(plan.stride, 1))
         below = (drive > 1) & (drive == drive.max(axis=2, keepdims=True))
@@ -41,7 +42,8 @@ def test_the_response_is_the_equations(grown):
 
 def test_peaks_name_a_place_of_each_feature_that_fired(grown):
     batch = frames(grown, 5)
-    response, peaks = grown.respond(batch).reshape(5, 32 * 32, -1), grown.peaks(batch)
+    response = grown.respond(batch).reshape(5, 32 * 32, -1)
+    peaks = grown.peaks(batch)
     assert (peaks.fired == response.any(axis=1)).all()
     steps, features = np.nonzero(peaks.fired)
     assert response[steps, peaks.pixels[peaks.fired], features].all()
@@ -55,7 +57,8 @@ def test_a_moved_frame_moves_the_response(grown):
 
 
 def test_batching_changes_nothing_and_responding_teaches_nothing():
-    whole, pieces = FeatureHierarchy(25, seed=2), FeatureHierarchy(25, seed=2)
+    whole = FeatureHierarchy(25, seed=2)
+    pieces = FeatureHierarchy(25, seed=2)
     batch = frames(whole, 270)
     answers = whole.ponder(batch)
     pieces.peaks(batch[:200], learn=True)
@@ -68,7 +71,8 @@ def test_batching_changes_nothing_and_responding_teaches_nothing():
 
 @pytest.mark.parametrize(("suppression", "pupils"), [(True, 1), (False, 8)])
 def test_suppression_leaves_one_pupil_for_a_target(suppression, pupils):
-    network, frame = FeatureHierarchy(plans=[STROKES], suppression=suppression), np.zeros((32, 32))
+    network = FeatureHierarchy(plans=[STROKES], suppression=suppression)
+    frame = np.zeros((32, 32))
     frame[5, 5:7] = 1
     before = network.synapses(0).copy()
     network.ponder(frame)

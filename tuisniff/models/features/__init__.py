@@ -8,21 +8,26 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
+from tuisniff.core.parameters import Parameter, Parameters
 from tuisniff.core.state import Ranges, State
 from tuisniff.models.custom import kinds
 from tuisniff.models.custom.hosted import HostedLearner, built_in_parameters
-from tuisniff.models.features.layer import Answers, FeatureLayer, Layers
-from tuisniff.models.features.parameters import NAIVE_WEIGHT, PLANS, SHARED, Plan
-from tuisniff.models.features.wiring import ring
+from tuisniff.models.features.layer import BatchResults, FeatureLayer, FeatureLayers
+from tuisniff.models.features.wiring import NAIVE_WEIGHT, PLANS, Plan, ring
 from tuisniff.models.learner import VAST, as_batch
-from tuisniff.models.primitives.features.contests import MOST_FEATURES
-from tuisniff.models.primitives.features.shared import aligned
+from tuisniff.models.primitives.features.contests import MAX_FEATURES
+from tuisniff.models.primitives.features.shared import aligned_floats
 
-MOST_INPUTS = 64  # that a layer can pass on, as the bits of one number
+MAX_RELAYED = 64  # features that a layer can pass on, as the bits of one number
+
+# The parameters that are the hierarchy's, and not a rule's.
+SHARED = Parameters(
+    Parameter("size", 32, "Pixels along each side of a frame", 24, 64, 8, rebuilds=True),
+)
 
 
 class Peaks(NamedTuple):
-    """Each feature's hardest spike in each frame. Both arrays are (frames, features)."""
+    """The strongest firing of each feature in each frame. Both arrays are (frames, features)."""
 
     drives: np.ndarray  # 1 where it did not fire
     pixels: np.ndarray  # where it was, in reading order, or -1
@@ -55,75 +60,82 @@ class FeatureHierarchy(HostedLearner):
         **settings: Any,
     ) -> None:
         self.plans = tuple(plans)
-        _check(self.plans)
+        _check_plans(self.plans)
         super().__init__(rule, seed, size=size, **settings)
         self.size: int = self.settings["size"]
         counts = [plan.features for plan in self.plans]
         self.layers = _slices(counts)  # of the last axis of a response
         self.features = sum(counts)
-        self._inputs = [1, *counts[:-1]]
-        self._spans = _slices(
-            [n * len(ring(p)) * p.features for n, p in zip(self._inputs, plans, strict=True)]
-        )
-        self._require(self._spans[-1].stop * 8, "use fewer features")
-        self.weights = aligned(self._spans[-1].stop)
-        self.wipes = 0
+        self._inputs = [1, *counts[:-1]]  # features below each layer; the frame counts as one
+        weight_counts = [
+            inputs * len(ring(plan)) * plan.features
+            for inputs, plan in zip(self._inputs, self.plans, strict=True)
+        ]
+        self._spans = _slices(weight_counts)  # each layer's part of `weights`
+        self._require(sum(weight_counts) * 8, "use fewer features")
+        self.weights = aligned_floats(sum(weight_counts))
+        self.wipes = 0  # so far. It seeds the naive weights, so that they differ each time
         self.brainwash()
 
     def ponder(self, x: ArrayLike) -> np.ndarray:
         """Learn from `x`, and return the response that it gave beforehand."""
-        return self._respond(x, True)
+        return self._respond(x, learning=True)
 
     def respond(self, x: ArrayLike) -> np.ndarray:
-        """Which features fire where, as (size, size, features) booleans a frame. Nothing is learned."""
-        return self._respond(x, False)
+        """Return which features fire where: (size, size, features) booleans a frame. Nothing is learned."""
+        return self._respond(x, learning=False)
 
     def peaks(self, frames: ArrayLike, learn: bool = False) -> Peaks:
-        """As `respond`, or as `ponder` if `learn`, in far less memory."""
-        return self._run(self._frames(frames)[0], learn, np.zeros((0, 0, 0), bool))
+        """Do as `respond`, or as `ponder` if `learn`, but return only the peaks, in far less memory."""
+        batch, _ = self._frames(frames)
+        return self._run(batch, learn, spikes=np.zeros((0, 0, 0), bool))
 
     def brainwash(self) -> None:
         self.wipes += 1
-        chance = np.random.default_rng([self.seed, self.wipes]).random(self._spans[-1].stop, np.float32)
-        self.weights[:] = chance * np.float32(NAIVE_WEIGHT)
+        draws = np.random.default_rng([self.seed, self.wipes]).random(self._spans[-1].stop, np.float32)
+        self.weights[:] = draws * np.float32(NAIVE_WEIGHT)
         parts = zip(self.plans, self._spans, self._inputs, self.layers, strict=True)
-        self._layers = Layers(
+        self._layers = FeatureLayers(
             FeatureLayer(plan, self.size, self.weights, span, inputs, features)
             for plan, span, inputs, features in parts
         )
         self.runner.reset(self.features, layers=self._layers)
-        self._vet_weights("reset")
+        self._check_weights("reset")
 
     def restore(self, state: State) -> None:
-        store = self.weights  # the layers hold views of it
+        original = self.weights  # the layers hold views of it, so it must stay and be filled
         try:
             super().restore(state)
-            store[:] = self.weights
+            original[:] = self.weights
         finally:
-            self.weights = store
+            self.weights = original
 
     def synapses(self, layer: int) -> np.ndarray:
-        """One layer's live weights, (features below, offsets of its `ring`, features)."""
+        """Return one layer's live weights, as (features below, offsets of its `ring`, features)."""
         return self.weights[self._spans[layer]].reshape(self._inputs[layer], -1, self.plans[layer].features)
 
     def layer_of(self, feature: int) -> int:
+        """Return the number of the layer that a feature belongs to."""
         return next(index for index, layer in enumerate(self.layers) if feature < layer.stop)
 
     def _ranges(self) -> Ranges:
         return {"weights": (-VAST, VAST), "busy": (0, VAST)} if self.runner.is_built_in else {}
 
     def _portrait(self) -> np.ndarray:
-        """The weights of the first layer's features, each round its blind spot."""
+        """Return a tile for each feature of the first layer: its weights, around its blind spot."""
         offsets = ring(self.plans[0])
         reach = np.abs(offsets).max()
         tiles = np.zeros((self.plans[0].features, 2 * reach + 1, 2 * reach + 1))
-        tiles[:, *(offsets + reach).T] = self.synapses(0)[0].T
+        rows, columns = (offsets + reach).T
+        (weights,) = self.synapses(0)  # the first layer has one input, the frame
+        tiles[:, rows, columns] = weights.T
         return tiles
 
     def _frames(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
-        binary = isinstance(x, np.ndarray) and x.dtype == bool
-        batch, single = as_batch(x, (self.size, self.size), bool if binary else np.float32)
-        if not binary and not ((batch == 0) | (batch == 1)).all():
+        """Return `x` as a batch of frames of 0 and 1, and whether it was a single frame."""
+        is_boolean = isinstance(x, np.ndarray) and x.dtype == bool
+        batch, single = as_batch(x, (self.size, self.size), bool if is_boolean else np.float32)
+        if not is_boolean and not ((batch == 0) | (batch == 1)).all():
             raise UserError("every pixel must be 0 or 1")
         return batch, single
 
@@ -134,47 +146,56 @@ class FeatureHierarchy(HostedLearner):
         return fired[0] if single else fired
 
     def _run(self, frames: np.ndarray, learning: bool, spikes: np.ndarray) -> Peaks:
+        """Run each frame up the layers. Fill `spikes`, (frames, pixels, features), unless it is empty."""
         shape = (len(frames), self.features)
-        answers = Answers(np.ones(shape, np.float32), np.full(shape, -1, np.int16), spikes)
+        results = BatchResults(np.ones(shape, np.float32), np.full(shape, -1, np.int16), spikes)
         if learning:
             with self.runner.steps(len(frames)) as rngs:
                 for index, rng in enumerate(rngs):
-                    self._climb(self.runner.own, frames, index, answers, rng)
-            self._vet_weights("learn")
+                    self._pass_up(self.runner.own, frames, index, results, rng)
+            self._check_weights("learn")
         else:
             rule = self.runner.onlooker()
             with self.runner.guard() as guard:
                 for index in range(len(frames)):
-                    guard.beats = index
-                    self._climb(rule, frames, index, answers, None)
-        return Peaks(answers.drives, answers.pixels)
+                    guard.beats = index  # shows that the rule is not stuck
+                    self._pass_up(rule, frames, index, results, rng=None)
+        return Peaks(results.drives, results.pixels)
 
-    def _climb(
-        self, rule: Any, frames: np.ndarray, index: int, answers: Answers, rng: np.random.Generator | None
+    def _pass_up(
+        self,
+        rule: Any,
+        frames: np.ndarray,
+        index: int,
+        results: BatchResults,
+        rng: np.random.Generator | None,
     ) -> None:
-        """Take one frame up through the layers. They learn if there is an `rng`."""
+        """Take `frames[index]` up through the layers, and fill its row of `results`. With an `rng`, learn."""
         below = frames[index].astype(np.uint64)
         for layer in rule.layers:
             response = rule.respond(layer, below)
             try:
-                below = layer.lay_out(response, answers, index)
+                below = layer.record_response(response, results, index)
             except UserError as error:
                 raise self.runner.mistake(str(error), "def respond(") from None
             if rng is not None:
                 rule.learn(layer, *response, rng)
 
-    def _vet_weights(self, method: str) -> None:
+    def _check_weights(self, method: str) -> None:
+        """Refuse weights that are not finite, and blame the rule's `method`."""
         if not all(layer.has_finite_weights() for layer in self._layers):
             raise self.runner.mistake("the weights have become NaN or infinite", ".weights", f"def {method}(")
 
 
-def _check(plans: Sequence[Plan]) -> None:
+def _check_plans(plans: Sequence[Plan]) -> None:
+    """Refuse layers that cannot be wired."""
     counts = [plan.features for plan in plans]
-    if not counts or max(counts) > MOST_FEATURES or max(counts[:-1], default=0) > MOST_INPUTS:
-        raise UserError(f"give a top layer of at most {MOST_FEATURES} features, and others of {MOST_INPUTS}")
+    if not counts or max(counts) > MAX_FEATURES or max(counts[:-1], default=0) > MAX_RELAYED:
+        raise UserError(f"give a top layer of at most {MAX_FEATURES} features, and others of {MAX_RELAYED}")
     if any(plan.patch < plan.stride for plan in plans):
         raise UserError("a layer's patch must be at least as wide as its stride")
 
 
 def _slices(lengths: list[int]) -> list[slice]:
+    """Return consecutive slices of these lengths, starting at 0."""
     return [slice(*ends) for ends in pairwise(accumulate(lengths, initial=0))]

@@ -1,4 +1,4 @@
-"""Laying a layer's response, which has a row for each place that matters, out on the frame."""
+"""The kernel that maps a feature layer's response from its places back on to the pixels of the frame."""
 
 import numpy as np
 
@@ -6,61 +6,68 @@ from tuisniff.models.jit import jit
 
 
 @jit()
-def lay_out(
+def record_response(
     drive: np.ndarray,
     fired: np.ndarray,
     relayed: np.ndarray,
     places: np.ndarray,
-    blocks: np.ndarray,
-    first: int,
+    own_pixels: np.ndarray,
+    first_feature: int,
     frame: int,
     above: np.ndarray,
     peaks: np.ndarray,
     pixels: np.ndarray,
     spikes: np.ndarray,
 ) -> bool:
-    """Write the response into the last four, and return whether every drive is finite.
+    """Write one layer's response to frame number `frame`, and return whether every drive is finite.
 
-    `above` is for the next layer. The others have a row for each frame, and this layer's features start at
-    `first`. `above` and `spikes` may be empty. `blocks` has the pixels that each place answers for.
+    `drive`, `fired` and `relayed` are (rows, this layer's features), with a row for each place that `places`
+    lists. `own_pixels`, (places, any), has the pixels that each place answers for. The outputs are:
+
+    - `above`, (size, size): the next layer's input, a bit for each relayed feature. Empty for the top layer;
+    - `peaks`, (frames, features): the greatest drive with which each feature fired;
+    - `pixels`, (frames, features): where that was;
+    - `spikes`, (frames, pixels, features): which features fired where. Empty if it is not wanted.
+
+    The last three have the features of all layers, and this layer's start at `first_feature`.
     """
     features = drive.shape[1]
     peak = np.full(features, -np.inf, np.float32)
     pixel = np.full(features, -1, np.int32)
-    broken = np.int32(0)
+    any_not_finite = np.int32(0)
     for row in range(len(drive)):
         place = places[row]
-        here = np.int32(blocks[place, 0])
-        firing = np.int32(0)
-        for n in range(features):
-            new = drive[row, n]
-            old = peak[n]
-            where = pixel[n]
-            is_harder = fired[row, n] & (new > old)
-            peak[n] = new if is_harder else old
-            pixel[n] = here if is_harder else where
-            firing |= np.int32(fired[row, n])
-            broken |= np.int32(not abs(new) < np.inf)
+        here = np.int32(own_pixels[place, 0])
+        any_fired = np.int32(0)
+        for feature in range(features):
+            new = drive[row, feature]
+            old = peak[feature]
+            old_pixel = pixel[feature]
+            is_new_peak = fired[row, feature] & (new > old)
+            peak[feature] = new if is_new_peak else old
+            pixel[feature] = here if is_new_peak else old_pixel
+            any_fired |= np.int32(fired[row, feature])
+            any_not_finite |= np.int32(not abs(new) < np.inf)
         if above.size:
-            relay(relayed, row, blocks, place, above)
-        if firing and len(spikes):
-            for i in range(blocks.shape[1]):
-                answer = spikes[frame, blocks[place, i], first:]
-                for n in range(features):
-                    answer[n] = fired[row, n]
-    for n in range(features):
-        if pixel[n] >= 0:
-            peaks[frame, first + n] = peak[n]
-            pixels[frame, first + n] = pixel[n]
-    return not broken
+            relay(relayed, row, own_pixels, place, above)
+        if any_fired and len(spikes):
+            for i in range(own_pixels.shape[1]):
+                pixel_spikes = spikes[frame, own_pixels[place, i], first_feature:]
+                for feature in range(features):
+                    pixel_spikes[feature] = fired[row, feature]
+    for feature in range(features):
+        if pixel[feature] >= 0:
+            peaks[frame, first_feature + feature] = peak[feature]
+            pixels[frame, first_feature + feature] = pixel[feature]
+    return not any_not_finite
 
 
 @jit(inline="always")
-def relay(relayed: np.ndarray, row: int, blocks: np.ndarray, place: int, above: np.ndarray) -> None:
-    """Give each of a place's pixels a bit for each feature that is relayed there."""
+def relay(relayed: np.ndarray, row: int, own_pixels: np.ndarray, place: int, above: np.ndarray) -> None:
+    """Set each of a place's pixels in `above` to a bit for each feature that is on in `relayed[row]`."""
     bits = np.uint64(0)
-    for n in range(relayed.shape[1]):
-        bits |= np.uint64(relayed[row, n]) << np.uint64(n)
+    for feature in range(relayed.shape[1]):
+        bits |= np.uint64(relayed[row, feature]) << np.uint64(feature)
     if bits:
-        for i in range(blocks.shape[1]):
-            above.flat[blocks[place, i]] = bits
+        for i in range(own_pixels.shape[1]):
+            above.flat[own_pixels[place, i]] = bits

@@ -1,37 +1,39 @@
-"""One layer, as a rule is given it."""
+"""One layer of the feature hierarchy, in the form that a rule is given it."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tuisniff.core.errors import UserError
-from tuisniff.models.features.parameters import Plan
-from tuisniff.models.features.wiring import places_across, squares, wire
+from tuisniff.models.features.wiring import Plan, places_across, squares, wire
 from tuisniff.models.learner import kernels
-from tuisniff.models.primitives.features.arguments import BOOL, FLOAT, as_table
+from tuisniff.models.primitives.arguments import BOOL, FLOAT32, as_table
 from tuisniff.models.primitives.features.shared import SharedSynapses
 
 
-class Answers(NamedTuple):
-    """What the layers make of a batch of frames. Each array has a row for each frame."""
+class BatchResults(NamedTuple):
+    """The arrays that the layers fill as they respond to a batch of frames."""
 
-    drives: np.ndarray  # this and the next are as in `Peaks`
-    pixels: np.ndarray
+    drives: np.ndarray  # (frames, features): the greatest drive with which each fired, or 1
+    pixels: np.ndarray  # (frames, features): where that was, in reading order, or -1
     spikes: np.ndarray  # (frames, pixels, features), or empty if they are not wanted
 
 
 class FeatureLayer(SharedSynapses):
-    """Its synapses, and the constants of its `Plan`."""
+    """A layer's synapses, with the constants of its `Plan` as attributes."""
 
     def __init__(
-        self, plan: Plan, size: int, store: np.ndarray, span: slice, inputs: int, features: slice
+        self, plan: Plan, size: int, all_weights: np.ndarray, span: slice, inputs: int, features: slice
     ) -> None:
-        """Its weights are a `span` of the network's `store`, and `features` are its own among all."""
-        super().__init__(store[span].reshape(inputs, -1, plan.features), wire(plan, size), size)
-        self._arguments = (plan, size, store, span, inputs, features)
-        self._blocks = squares(plan, size, plan.stride)
-        self._first = features.start
-        self._is_top = span.stop == len(store)
+        """Its weights are `all_weights[span]`, and `features` is its slice of the network's features.
+
+        `size` is the side of a frame, and `inputs` the number of features in the layer below.
+        """
+        super().__init__(all_weights[span].reshape(inputs, -1, plan.features), wire(plan, size), size)
+        self._arguments = (plan, size, all_weights, span, inputs, features)
+        self._own_pixels = squares(plan, size, plan.stride)
+        self._first_feature = features.start
+        self._is_top = span.stop == len(all_weights)
         self.features = features
         self.side = places_across(plan, size)
         self.rate = np.float32(plan.rate)
@@ -42,31 +44,35 @@ class FeatureLayer(SharedSynapses):
         self.once = plan.once
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A pickled view would no longer be part of the store."""
+        """Pickle the arguments, since a pickled view would no longer be part of the network's weights."""
         return type(self), self._arguments
 
-    def lay_out(self, response: Any, answers: Answers, frame: int) -> np.ndarray:
-        """Put what a rule's `respond` returned into `answers`, and return the next layer's `below`."""
+    def record_response(self, response: Any, results: BatchResults, frame: int) -> np.ndarray:
+        """Check what a rule's `respond` returned, put it in `results`, and return the next layer's input."""
         if not isinstance(response, tuple) or len(response) != 3:
             raise UserError("respond must return three arrays: drive, fired and relayed")
         drive, fired, relayed = response
         above = np.zeros((0, 0) if self._is_top else self._frame_shape, np.uint64)
-        is_finite = kernels("features.kernel").lay_out(
-            as_table("the drive", drive, FLOAT, self._shape),
-            as_table("fired", fired, BOOL, self._shape),
-            as_table("relayed", relayed, BOOL, self._shape),
+        is_finite = kernels("features.kernel").record_response(
+            as_table(drive, "the drive", FLOAT32, self._shape),
+            as_table(fired, "fired", BOOL, self._shape),
+            as_table(relayed, "relayed", BOOL, self._shape),
             self._places,
-            self._blocks,
-            self._first,
+            self._own_pixels,
+            self._first_feature,
             frame,
             above,
-            *answers,
+            results.drives,
+            results.pixels,
+            results.spikes,
         )
         if not is_finite:
             raise UserError("the drive has become NaN or infinite")
         return above
 
 
-class Layers(tuple[FeatureLayer, ...]):
-    def read_only(self) -> "Layers":
-        return Layers(layer.read_only() for layer in self)
+class FeatureLayers(tuple[FeatureLayer, ...]):
+    """All the layers, lowest first. The `read_only` method lets a rule's runner protect their weights."""
+
+    def read_only(self) -> "FeatureLayers":
+        return FeatureLayers(layer.read_only() for layer in self)

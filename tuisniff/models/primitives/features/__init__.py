@@ -1,1 +1,1 @@
-"""Weights that all places share, and contests between the features at each place."""
+"""The primitives of the feature hierarchy: weights that all places share, and contests between features."""

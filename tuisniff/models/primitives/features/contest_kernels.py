@@ -1,19 +1,22 @@
-"""The kernels of `contests`."""
+"""The kernels that choose one feature at each place. `drive` and `mask` are (places, features)."""
 
 import numpy as np
 
 from tuisniff.models.jit import jit
 
-FARTHEST = np.float32(500)  # `greatest` tells no values apart beyond this
-LEVELS = np.float32(4096)  # that it tells apart between 0 and 1
+LIMIT = np.float32(500)  # `argmax` tells no values apart beyond this
+LEVELS = np.float32(4096)  # how many it tells apart between 0 and 1
+INDEX_BITS = 10
+LAST_INDEX = (1 << INDEX_BITS) - 1
 ONE = np.float32(1)
-IDLE = np.float32(1e-3)  # keeps the mean of `busy` from being 0
+EPSILON = np.float32(1e-3)  # keeps the mean of `busy` from being 0
 
 
 @jit()
 def loudest(drive: np.ndarray, mask: np.ndarray) -> None:
+    """Turn on, in the blank `mask`, the feature with the greatest drive at each place."""
     for place in range(len(drive)):
-        mask[place, greatest(drive, place)] = True
+        mask[place, argmax(drive, place)] = True
 
 
 @jit(error_model="numpy")
@@ -26,34 +29,43 @@ def take_turns(
     tiring: float,
     mask: np.ndarray,
 ) -> None:
+    """Turn on, in the blank `mask`, one winner at each place at which `where`, (places,), is true.
+
+    `busy`, (features,), counts wins. The winner has the greatest `drive - fatigue * busy / busy.mean()`, or
+    is the least busy if no drive reaches `vigilance`. Its win is counted if some drive is above `tiring`.
+    """
     features = len(busy)
-    keenness = np.empty((1, features), np.float32)
-    total = busy.sum() + IDLE
+    scores = np.empty((1, features), np.float32)
+    total = busy.sum() + EPSILON
     for place in range(len(drive)):
         if not where[place]:
             continue
-        most = drive[place, greatest(drive, place)]
-        if most < np.float32(vigilance):
-            for n in range(features):
-                keenness[0, n] = -busy[n]
+        best_drive = drive[place, argmax(drive, place)]
+        if best_drive < np.float32(vigilance):
+            for feature in range(features):
+                scores[0, feature] = -busy[feature]
         else:
-            forfeit = np.float32(fatigue) * np.float32(features) / total
-            for n in range(features):
-                keenness[0, n] = drive[place, n] - forfeit * busy[n]
-        winner = greatest(keenness, 0)
+            penalty = np.float32(fatigue) * np.float32(features) / total
+            for feature in range(features):
+                scores[0, feature] = drive[place, feature] - penalty * busy[feature]
+        winner = argmax(scores, 0)
         mask[place, winner] = True
-        if most > np.float32(tiring):
+        if best_drive > np.float32(tiring):
             busy[winner] += ONE
             total += ONE
 
 
 @jit(inline="always")
-def greatest(values: np.ndarray, row: int) -> np.int32:
-    """A row's `argmax`, to within 1/4096. With each index in a whole number's low bits, it vectorises."""
+def argmax(values: np.ndarray, row: int) -> np.int32:
+    """Return the index of the greatest value in a row, to within 1/4096. Of equals, the first.
+
+    Each value is cut to a whole number of levels, and packed into an integer with its index, reversed, in the
+    low bits. A plain maximum of those then vectorises.
+    """
     best = np.int32(-(2**31))
-    for n in range(values.shape[1]):
-        value = values[row, n]
-        value = value if value > -FARTHEST else -FARTHEST  # which a NaN becomes too
-        level = np.int32(min(value, FARTHEST) * LEVELS)
-        best = max(best, np.int32(np.int32(level << 10) | np.int32(1023 - n)))
-    return 1023 - (best & 1023)
+    for feature in range(values.shape[1]):
+        value = values[row, feature]
+        value = value if value > -LIMIT else -LIMIT  # which a NaN becomes too
+        level = np.int32(min(value, LIMIT) * LEVELS)
+        best = max(best, np.int32(np.int32(level << INDEX_BITS) | np.int32(LAST_INDEX - feature)))
+    return LAST_INDEX - (best & LAST_INDEX)

@@ -1,20 +1,25 @@
-"""Choosing one feature at each place. Drives that differ by less than 1/4096 may count as equal."""
+"""Contests that choose one feature at each place.
+
+A drive is a feature's weighted input, and `drive` is (places, features). Drives that differ by less than
+1/4096 may count as equal.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
 from tuisniff.models.learner import kernels
-from tuisniff.models.primitives.features.arguments import BOOL, FLOAT, as_table, for_each_place
+from tuisniff.models.primitives.arguments import BOOL, FLOAT32, as_table, per_place
 
-MOST_FEATURES = 1024  # an index takes ten bits of a kernel's whole numbers
+KERNELS = "primitives.features.contest_kernels"
+MAX_FEATURES = 1024  # the kernels pack a feature's index into ten bits
 
 
 def loudest(drive: ArrayLike) -> np.ndarray:
-    """A mask like `drive`, (places, features), with the greatest of each row on. Of equals, the first."""
+    """Return a mask like `drive` in which the greatest of each row is on. Of equals, the first wins."""
     drive = _as_drive(drive)
     mask = np.zeros(drive.shape, bool)
-    kernels("primitives.features.contest_kernels").loudest(drive, mask)
+    kernels(KERNELS).loudest(drive, mask)
     return mask
 
 
@@ -28,8 +33,9 @@ def take_turns(
 ) -> np.ndarray:
     """Give each place of `where` in turn to one feature, and return a mask of the winners.
 
-    A place goes to the greatest `drive - fatigue * busy / busy.mean()`, or to the least busy if no drive
-    there reaches `vigilance`. If any is above `tiring`, the winner's `busy` gains 1 before the next turn.
+    `busy` has how much each feature has won lately, and is changed in place. A place goes to the greatest
+    `drive - fatigue * busy / busy.mean()`, or to the least busy if no drive there reaches `vigilance`. If any
+    is above `tiring`, the winner's `busy` gains 1 before the next turn.
     """
     drive = _as_drive(drive)
     places, features = drive.shape
@@ -37,24 +43,25 @@ def take_turns(
         raise UserError(f"busy must be an array of {features} floats, one for each feature of this layer")
     if not busy.flags.writeable:
         raise UserError("busy is read-only")
-    tally = np.ascontiguousarray(busy, FLOAT)
+    busy32 = np.ascontiguousarray(busy, FLOAT32)
     mask = np.zeros(drive.shape, bool)
-    kernels("primitives.features.contest_kernels").take_turns(
+    kernels(KERNELS).take_turns(
         drive,
-        tally,
-        for_each_place("where", where, BOOL, places),
+        busy32,
+        per_place(where, "where", BOOL, places),
         float(fatigue),
         float(vigilance),
         float(tiring),
         mask,
     )
-    if tally is not busy:
-        busy[:] = tally
+    if busy32 is not busy:
+        busy[:] = busy32
     return mask
 
 
 def _as_drive(drive: ArrayLike) -> np.ndarray:
-    table = as_table("the drive", drive, FLOAT)
-    if not 1 <= table.shape[1] <= MOST_FEATURES:
-        raise UserError(f"a contest takes 1 to {MOST_FEATURES} features, not {table.shape[1]}")
+    """Return `drive` as a float32 table, refusing one with no features or too many."""
+    table = as_table(drive, "the drive", FLOAT32)
+    if not 1 <= table.shape[1] <= MAX_FEATURES:
+        raise UserError(f"a contest takes 1 to {MAX_FEATURES} features, not {table.shape[1]}")
     return table

@@ -1,7 +1,10 @@
-"""A run of floats that a kernel keeps in the processor's vector registers.
+"""A numba type for a run of floats, its lanes, that a kernel keeps in the processor's vector registers.
 
 numba would keep the running sums of an array in memory, which is slower. Each lane is added as a plain
 float32 is, so results do not depend on the processor.
+
+An intrinsic is given the types of its arguments. It returns its signature, and a function that generates
+its LLVM code. A `table` is a C-contiguous float32 array of two dimensions.
 """
 
 import operator
@@ -10,28 +13,35 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+
+MAX_VECTOR = 16  # floats
+INT32 = ir.IntType(32)
 
 
 class Lanes(types.Type):
-    """It is held as several vectors, since LLVM is slow with one whose width is not a power of two."""
+    """The type of `width` floats.
+
+    They are held as several vectors, since LLVM is slow with one whose width is not a power of two.
+    """
 
     def __init__(self, width: int) -> None:
-        self.vector = ir.VectorType(ir.FloatType(), gcd(width, 16))
+        self.vector = ir.VectorType(ir.FloatType(), gcd(width, MAX_VECTOR))
         self.vectors = width // self.vector.count
         super().__init__(f"Lanes({width})")
 
 
 @register_model(Lanes)
 class LanesModel(models.PrimitiveModel):
+    """Tells numba that `Lanes` are stored as an LLVM array of vectors."""
+
     def __init__(self, manager: Any, lanes: Lanes) -> None:
         super().__init__(manager, lanes, ir.ArrayType(lanes.vector, lanes.vectors))
 
 
 @intrinsic(prefer_literal=True)
-def zeros(typing: Any, width: Any) -> Any:
-    """`width` is a constant."""
+def zeros(typing_context: Any, width: Any) -> Any:
+    """`zeros(width)` returns lanes that are all 0. `width` must be a constant."""
     lanes = Lanes(width.literal_value)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -41,36 +51,41 @@ def zeros(typing: Any, width: Any) -> Any:
 
 
 @intrinsic
-def load(typing: Any, table: Any, row: Any, column: Any, like: Any) -> Any:
-    """`table[row, column:]`, as far as `like` is wide."""
+def load(typing_context: Any, table: Any, row: Any, column: Any, like: Any) -> Any:
+    """`load(table, row, column, like)` returns `table[row, column:]`, as far as the lanes `like` are wide."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         addresses = _addresses(context, builder, signature, arguments)
-        return cgutils.pack_array(builder, [builder.load(address, align=4) for address in addresses])
+        return _pack(builder, [builder.load(address, align=4) for address in addresses])
 
     return like(table, types.intp, types.intp, like), generate
 
 
 @intrinsic
-def store(typing: Any, table: Any, row: Any, column: Any, lanes: Any) -> Any:
-    """Write `lanes` from `table[row, column]` on."""
+def store(typing_context: Any, table: Any, row: Any, column: Any, lanes: Any) -> Any:
+    """`store(table, row, column, lanes)` writes `lanes` from `table[row, column]` on."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        for index, address in enumerate(_addresses(context, builder, signature, arguments)):
-            builder.store(builder.extract_value(arguments[3], index), address, align=4)
+        _table, _row, _column, value = arguments
+        addresses = _addresses(context, builder, signature, arguments)
+        for vector, address in zip(_unpack(builder, value), addresses, strict=True):
+            builder.store(vector, address, align=4)
 
     return types.none(table, types.intp, types.intp, lanes), generate
 
 
 @intrinsic
-def any_above(typing: Any, lanes: Any, floor: Any) -> Any:
+def any_above(typing_context: Any, lanes: Any, floor: Any) -> Any:
+    """`any_above(lanes, floor)` returns whether any lane is greater than `floor`."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value, floor_value = arguments
         floors = lanes.vector(None)
         for lane in range(lanes.vector.count):
-            floors = builder.insert_element(floors, arguments[1], cgutils.int32_t(lane))
+            floors = builder.insert_element(floors, floor_value, INT32(lane))
         bits = ir.IntType(lanes.vector.count)
         found = bits(0)
-        for vector in cgutils.unpack_tuple(builder, arguments[0]):
+        for vector in _unpack(builder, value):
             above = builder.fcmp_ordered(">", vector, floors)
             found = builder.or_(found, builder.bitcast(above, bits))
         return builder.icmp_unsigned("!=", found, bits(0))
@@ -79,11 +94,13 @@ def any_above(typing: Any, lanes: Any, floor: Any) -> Any:
 
 
 @intrinsic
-def _add(typing: Any, left: Any, right: Any) -> Any:
+def _add(typing_context: Any, left: Any, right: Any) -> Any:
+    """`_add(left, right)` returns their sum, lane by lane."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lefts = cgutils.unpack_tuple(builder, arguments[0])
-        rights = cgutils.unpack_tuple(builder, arguments[1])
-        return cgutils.pack_array(builder, list(map(builder.fadd, lefts, rights)))
+        left_value, right_value = arguments
+        pairs = zip(_unpack(builder, left_value), _unpack(builder, right_value), strict=True)
+        return _pack(builder, [builder.fadd(a, b) for a, b in pairs])
 
     return left(left, right), generate
 
@@ -91,6 +108,8 @@ def _add(typing: Any, left: Any, right: Any) -> Any:
 @overload(operator.add)
 @overload(operator.iadd)
 def _add_lanes(left: Any, right: Any) -> Any:
+    """Make `+` and `+=` work on two `Lanes` of the same width."""
+
     def add(left: Any, right: Any) -> Any:
         return _add(left, right)
 
@@ -98,9 +117,27 @@ def _add_lanes(left: Any, right: Any) -> Any:
 
 
 def _addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
-    """Where each vector lies, given the arguments of `load` or `store`."""
+    """Generate a pointer to each vector, given the arguments of `load` or `store`."""
     table_type, _, _, lanes = signature.args
-    table = context.make_array(table_type)(context, builder, arguments[0])
-    start = cgutils.get_item_pointer(context, builder, table_type, table, arguments[1:3])
-    floats = [cgutils.gep(builder, start, index * lanes.vector.count) for index in range(lanes.vectors)]
-    return [builder.bitcast(address, lanes.vector.as_pointer()) for address in floats]
+    table_value, row, column, _ = arguments
+    table = context.make_array(table_type)(context, builder, table_value)
+    row_length = builder.extract_value(table.shape, 1)
+    start = builder.gep(table.data, [builder.add(builder.mul(row, row_length), column)])
+    addresses = []
+    for index in range(lanes.vectors):
+        first_float = builder.gep(start, [INT32(index * lanes.vector.count)])
+        addresses.append(builder.bitcast(first_float, lanes.vector.as_pointer()))
+    return addresses
+
+
+def _pack(builder: Any, vectors: list[Any]) -> Any:
+    """Generate the LLVM array that holds some vectors."""
+    array = ir.ArrayType(vectors[0].type, len(vectors))(ir.Undefined)
+    for index, vector in enumerate(vectors):
+        array = builder.insert_value(array, vector, index)
+    return array
+
+
+def _unpack(builder: Any, array: Any) -> list[Any]:
+    """Generate each of the vectors in an LLVM array."""
+    return [builder.extract_value(array, index) for index in range(array.type.count)]

@@ -1,20 +1,27 @@
-"""The kernels of `SharedSynapses`.
+"""The kernels of `SharedSynapses`: one set of weights, used at every place of a frame.
 
-Frames are mostly dark, so only the weights of inputs that are on are visited. A row of `synapses` lists
-those at one place, and `heard` counts them. Unsigned indexes spare numba a check on every access.
+Frames are mostly dark, so only the weights of inputs that are on are visited. Pixels and places are numbered
+in reading order. Indexes are unsigned, which spares numba a check on every access. The arrays are:
+
+- `below`, (size, size): a uint64 for each pixel, with a bit for each of the `inputs`;
+- `weights`, (inputs * offsets, features);
+- `owners` and `patch_holders`, (pixels, any): the places that answer for a pixel, and whose patch holds it;
+- `listeners`, (places, offsets): the place that receives a place's patch at each offset;
+- `active_rows`, (places, any): at each place, a list of the rows of `weights` whose input is on;
+- `active_counts`, (places,): the lengths of those lists.
 """
 
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tuisniff.models.jit import jit
 from tuisniff.models.primitives.features.lanes import any_above, load, store, zeros
+from tuisniff.models.primitives.intrinsics import trailing_zeros
 
 ONE = np.float32(1)
 BIT = np.uint64(1)
-MANY = 6  # features that learn at one place
+FEW_LEARNERS = 6  # if no more features than this learn at a place, they are updated one by one
 
 
 @jit()
@@ -24,77 +31,85 @@ def drive(
     floor: float,
     weights: np.ndarray,
     owners: np.ndarray,
-    gatherers: np.ndarray,
+    patch_holders: np.ndarray,
     listeners: np.ndarray,
-    synapses: np.ndarray,
-    heard: np.ndarray,
+    active_rows: np.ndarray,
+    active_counts: np.ndarray,
     drives: np.ndarray,
     places: np.ndarray,
     target: np.ndarray,
     near: np.ndarray,
 ) -> int:
-    """Fill the last four with a row for each place that matters, and return how many those are."""
-    patches, is_target = gather(below.ravel(), inputs, owners, gatherers, len(listeners))
-    listen(patches, listeners, synapses, heard)
+    """Find the features' drives at the places that matter, and return how many places those are.
+
+    A place matters if it has an input on, and also a target or a drive above `floor`. Each gets a row of
+    `drives`, of `places` (its number), of `target` (whether one of its own pixels is on) and of `near`
+    (whether one in its patch is). `active_rows` and `active_counts` are filled for all places.
+    """
+    patches, is_target = pool_patches(below.ravel(), inputs, owners, patch_holders, len(listeners))
+    list_active_rows(patches, listeners, active_rows, active_counts)
     count = 0
-    for place in range(len(heard)):
-        if heard[place] == 0:
+    for place in range(len(active_counts)):
+        if active_counts[place] == 0:
             continue
-        is_driven = add_up(weights, synapses, place, heard[place], floor, drives, count)
+        is_driven = sum_weights(weights, active_rows, place, active_counts[place], floor, drives, count)
         places[count] = place
         target[count, 0] = is_target[place]
         near[count, 0] = patches[place] != 0
-        count += is_driven | is_target[place]
+        count += is_driven | is_target[place]  # or else the next place overwrites this row
     return count
 
 
 @jit()
-def gather(
-    below: np.ndarray, inputs: int, owners: np.ndarray, gatherers: np.ndarray, places: int
+def pool_patches(
+    below: np.ndarray, inputs: int, owners: np.ndarray, patch_holders: np.ndarray, places: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each place, the OR of the pixels in its patch, and whether any of its own pixels is on."""
+    """Return, for each place, the OR of the pixels in its patch, and whether any of its own pixels is on."""
     patches = np.zeros(places, np.uint64)
     is_target = np.zeros(places, np.bool_)
-    wired = ~np.uint64(0) >> np.uint64(64 - inputs)  # a higher bit would have no weights
+    valid_bits = ~np.uint64(0) >> np.uint64(64 - inputs)  # a higher bit would have no weights
     for pixel in range(len(below)):
-        bits = below[pixel] & wired
+        bits = below[pixel] & valid_bits
         if bits:
-            for i in range(gatherers.shape[1]):
-                patches[gatherers[pixel, i]] |= bits
+            for i in range(patch_holders.shape[1]):
+                patches[patch_holders[pixel, i]] |= bits
             for i in range(owners.shape[1]):
                 is_target[owners[pixel, i]] = True
     return patches, is_target
 
 
 @jit()
-def listen(patches: np.ndarray, listeners: np.ndarray, synapses: np.ndarray, heard: np.ndarray) -> None:
-    """Add each input that is on to the list of every place that has it in its ring."""
+def list_active_rows(
+    patches: np.ndarray, listeners: np.ndarray, active_rows: np.ndarray, active_counts: np.ndarray
+) -> None:
+    """Fill `active_rows` and `active_counts` from `patches`, which has each place's bits."""
     places, offsets = listeners.shape
-    heard[:] = 0
+    active_counts[:] = 0
     for place in range(places):
         bits = patches[place]
         while bits:
-            first = np.int64(trailing_zeros(bits)) * offsets
-            for k in range(offsets):
-                listener = listeners[place, k]
-                count = heard[listener]
-                synapses[listener, count] = first + k
-                heard[listener] = count + 1
-            bits &= bits - BIT
+            first_row = np.int64(trailing_zeros(bits)) * offsets
+            for offset in range(offsets):
+                listener = listeners[place, offset]
+                count = active_counts[listener]
+                active_rows[listener, count] = first_row + offset
+                active_counts[listener] = count + 1
+            bits &= bits - BIT  # clears the lowest bit
 
 
-def adder(width: int) -> Any:
-    """A kernel that does as `add_up` for as many runs of `width` columns as fit, from `start` on.
+def make_adder(width: int) -> Any:
+    """Return a kernel that does as `sum_weights`, `width` features at a time, in vector registers.
 
-    It also returns the first column that it left.
+    The kernel begins at feature `start`, and goes on while a whole `width` is left. It returns whether any
+    drive was above `floor`, and the first feature that it did not do.
     """
 
     @jit(inline="always")
     def add_columns(
         weights: np.ndarray,
-        synapses: np.ndarray,
+        active_rows: np.ndarray,
         place: int,
-        heard: int,
+        count: int,
         floor: float,
         drives: np.ndarray,
         row: int,
@@ -104,14 +119,14 @@ def adder(width: int) -> Any:
         column = start
         while column + width <= weights.shape[1]:
             total = zeros(width)
-            for i in range(0, heard - 3, 4):  # in fours, so that few sums wait for the one before
-                a = load(weights, synapses[place, np.uint64(i)], column, total)
-                b = load(weights, synapses[place, np.uint64(i + 1)], column, total)
-                c = load(weights, synapses[place, np.uint64(i + 2)], column, total)
-                d = load(weights, synapses[place, np.uint64(i + 3)], column, total)
+            for i in range(0, count - 3, 4):  # in fours, so that few sums wait for the one before
+                a = load(weights, active_rows[place, np.uint64(i)], column, total)
+                b = load(weights, active_rows[place, np.uint64(i + 1)], column, total)
+                c = load(weights, active_rows[place, np.uint64(i + 2)], column, total)
+                d = load(weights, active_rows[place, np.uint64(i + 3)], column, total)
                 total += (a + b) + (c + d)
-            for i in range(heard - heard % 4, heard):
-                total += load(weights, synapses[place, np.uint64(i)], column, total)
+            for i in range(count - count % 4, count):
+                total += load(weights, active_rows[place, np.uint64(i)], column, total)
             store(drives, row, column, total)
             is_driven |= any_above(total, floor)
             column += width
@@ -120,29 +135,29 @@ def adder(width: int) -> Any:
     return add_columns
 
 
-# Any number of features is made of these, and each of the usual layers needs just one of them.
-add_256 = adder(256)
-add_48 = adder(48)
-add_8 = adder(8)
-add_1 = adder(1)
+# Any number of features is a sum of these widths, and each of the usual layers needs just one.
+add_256 = make_adder(256)
+add_48 = make_adder(48)
+add_8 = make_adder(8)
+add_1 = make_adder(1)
 
 
 @jit(inline="always")
-def add_up(
+def sum_weights(
     weights: np.ndarray,
-    synapses: np.ndarray,
+    active_rows: np.ndarray,
     place: int,
-    heard: int,
+    count: int,
     floor: float,
     drives: np.ndarray,
     row: int,
 ) -> bool:
-    """Put every feature's drive at one place in a row of `drives`. Return whether any is above `floor`."""
-    first, column = add_256(weights, synapses, place, heard, floor, drives, row, 0)
-    second, column = add_48(weights, synapses, place, heard, floor, drives, row, column)
-    third, column = add_8(weights, synapses, place, heard, floor, drives, row, column)
-    fourth, column = add_1(weights, synapses, place, heard, floor, drives, row, column)
-    return first | second | third | fourth
+    """Sum the `count` active rows of one place into `drives[row]`. Return whether any is above `floor`."""
+    driven_256, column = add_256(weights, active_rows, place, count, floor, drives, row, 0)
+    driven_48, column = add_48(weights, active_rows, place, count, floor, drives, row, column)
+    driven_8, column = add_8(weights, active_rows, place, count, floor, drives, row, column)
+    driven_1, column = add_1(weights, active_rows, place, count, floor, drives, row, column)
+    return driven_256 | driven_48 | driven_8 | driven_1
 
 
 @jit(error_model="numpy")
@@ -151,42 +166,50 @@ def learn(
     rate: float,
     crowding: float,
     weights: np.ndarray,
-    synapses: np.ndarray,
-    heard: np.ndarray,
+    active_rows: np.ndarray,
+    active_counts: np.ndarray,
     places: np.ndarray,
 ) -> bool:
-    """Return False, with nothing changed, if a change would not be finite."""
+    """Apply the delta rule. `errors` has a row for each place that `places` lists, and a column a feature.
+
+    A place with `count` inputs on adds `rate * error / (count + 2)` to their weights. A feature's load is the
+    size of all its changes at a rate of 1, and its rate is divided by `crowding * load` if that is over 1.
+
+    Return False, with nothing changed, if a change would not be finite.
+    """
     features = weights.shape[1]
     loads = np.zeros(features, np.float32)
     for i in range(len(errors)):
-        count = heard[places[i]]
+        count = active_counts[places[i]]
         share = ONE / np.float32(count + 2)
-        for n in range(features):
-            loads[n] += abs(errors[i, n] * share) * np.float32(count)
+        for feature in range(features):
+            loads[feature] += abs(errors[i, feature] * share) * np.float32(count)
     rates = np.float32(rate) / np.maximum(ONE, np.float32(crowding) * loads)
     if not np.isfinite((rates * loads).sum()):
         return False
 
+    # At each place, work out every feature's change, and add it to the weights of the inputs that are on.
     changes = np.empty(features, np.float32)
     for i in range(len(errors)):
         place = places[i]
-        share = ONE / np.float32(heard[place] + 2)
+        share = ONE / np.float32(active_counts[place] + 2)
         learners = np.int32(0)
-        first = np.int32(features)
-        for n in range(features):
-            changes[n] = rates[n] * (errors[i, n] * share)
-            learners = np.int32(learners + (changes[n] != 0))
-            first = min(first, np.int32(n) if changes[n] != 0 else np.int32(features))
-        if learners > MANY:  # the same sums in either order, but each is quicker in its own case
-            for j in range(heard[place]):
-                synapse = synapses[place, j]
-                for n in range(features):
-                    weights[synapse, n] += changes[n]
+        first_learner = np.int32(features)
+        for feature in range(features):
+            changes[feature] = rates[feature] * (errors[i, feature] * share)
+            learners = np.int32(learners + (changes[feature] != 0))
+            candidate = np.int32(feature) if changes[feature] != 0 else np.int32(features)
+            first_learner = min(first_learner, candidate)
+        if learners > FEW_LEARNERS:  # the same sums in either order, but each is quicker in its own case
+            for j in range(active_counts[place]):
+                row = active_rows[place, j]
+                for feature in range(features):
+                    weights[row, feature] += changes[feature]
         elif learners:
-            for n in range(np.uint32(first), np.uint32(features)):
-                if changes[n] != 0:
-                    for j in range(heard[place]):
-                        weights[synapses[place, j], n] += changes[n]
+            for feature in range(np.uint32(first_learner), np.uint32(features)):
+                if changes[feature] != 0:
+                    for j in range(active_counts[place]):
+                        weights[active_rows[place, j], feature] += changes[feature]
                     learners -= 1
                     if not learners:
                         break
