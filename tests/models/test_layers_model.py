@@ -25,7 +25,8 @@ def synapses(network):
 def test_the_rule_follows_the_equations():
     network = IntraLearningNetwork(16, targets="anchored")
     listener, source, signal, weights = synapses(network)
-    count, signals = len(network.targets), network.signals.copy()
+    count = len(network.targets)
+    signals = network.signals.copy()
     layer = layer_of(network, np.arange(count))
     fired = np.zeros(count)
     for frame in movie(0, 0, 26, 16):
@@ -37,7 +38,8 @@ def test_the_rule_follows_the_equations():
             heard = weights * signals[signal, source]
             forward, recurrent = (np.bincount(listener, heard * on) for on in (signal < 3, signal == 3))
             signals[0, layer == number] = (forward + np.minimum(recurrent, 0.8) > 1)[layer == number]
-        error, hit = signals[0, network.targets] - signals[0], signals[0, network.targets] * signals[0]
+        error = signals[0, network.targets] - signals[0]
+        hit = signals[0, network.targets] * signals[0]
         for each in network.layers[1:]:
             columns = hit[each.neurons].reshape(each.shape).sum(-1)
             near = sum(np.roll(columns, (down, right), (0, 1)) for down in (-1, 0, 1) for right in (-1, 0, 1))
@@ -99,7 +101,8 @@ def test_a_state_of_release_0_3_0_is_restored():
 
 
 def test_responding_moves_activity_but_no_weight_and_brainwashing_clears_both():
-    network, frames = IntraLearningNetwork(16), movie(0, 0, 10, 16)
+    network = IntraLearningNetwork(16)
+    frames = movie(0, 0, 10, 16)
     weights = network.weights.copy()
     assert np.array_equal(network.respond(frames)[:, :256], frames.reshape(10, -1))
     assert np.array_equal(network.weights, weights)

@@ -1,10 +1,16 @@
-"""Few signals are not 0 at any step, and only their synapses are visited. Nothing here checks bounds."""
+"""The kernels of `FanoutSynapses` and `ColumnGrids`. Nothing here checks bounds.
+
+A `signal`, a `drive` and a `lesson` each have a float32 for each neuron. Neuron `n` sends its signal through
+the synapses from `first_synapse[n]` up to `first_synapse[n + 1]`. For each synapse, `listeners` has the
+neuron that it feeds and `weights` its weight. Most signals are 0, and only the others' synapses are visited.
+"""
 
 import numpy as np
 
 from tuisniff.models.jit import jit
 
 BLOCK = 16  # values that are passed over together if they are all 0
+START, SIDE, DEPTH = range(3)  # the columns of `grids`
 
 
 @jit()
@@ -17,12 +23,16 @@ def spread(
     stop: int,
     drive: np.ndarray,
 ) -> bool:
-    """Add weight times signal to the drive of the listeners from `start` to `stop`. Is it all finite?"""
+    """Add weight times signal to the `drive` of the listeners from `start` up to `stop`.
+
+    Return whether every drive is still finite.
+    """
     for source in _nonzero(signal):
         first = np.uint64(first_synapse[source])
         end = np.uint64(first_synapse[source + 1])
         if first == end:
             continue
+        # Listeners are sorted, so the first and the last show whether all, some or none are wanted.
         lowest = listeners[first]
         highest = listeners[end - np.uint64(1)]
         value = signal[source]
@@ -53,15 +63,19 @@ def adjust(
 
 @jit()
 def sum_around(values: np.ndarray, grids: np.ndarray, radius: int) -> np.ndarray:
-    """Each neuron's sum of `values` over a square of columns. A row of `grids` is a start, side and depth."""
+    """Return each neuron's sum of `values` over the square of columns within `radius` of its own.
+
+    `grids` has a row for each grid: its first neuron, the columns along its side, and the neurons in a
+    column. The edges of a grid join up.
+    """
     sums = np.zeros_like(values)
     grid = 0
     for neuron in _nonzero(values):
-        while grid + 1 < len(grids) and neuron >= grids[grid + 1, 0]:
+        while grid + 1 < len(grids) and neuron >= grids[grid + 1, START]:
             grid += 1
-        start = grids[grid, 0]
-        side = grids[grid, 1]
-        depth = grids[grid, 2]
+        start = grids[grid, START]
+        side = grids[grid, SIDE]
+        depth = grids[grid, DEPTH]
         row, column = divmod((neuron - start) // depth, side)
         span = min(2 * radius + 1, side)  # a square that wraps right round holds each column once
         left = (column - radius) % side
@@ -72,8 +86,8 @@ def sum_around(values: np.ndarray, grids: np.ndarray, radius: int) -> np.ndarray
                 first = np.uint64(start + (y * side + x) * depth)
                 for other in range(first, first + np.uint64(depth)):
                     sums[other] += values[neuron]
-                x = _next_on_ring(x, side)
-            y = _next_on_ring(y, side)
+                x = _next_wrapped(x, side)
+            y = _next_wrapped(y, side)
     return sums
 
 
@@ -86,13 +100,14 @@ def is_finite(values: np.ndarray) -> bool:
 
 
 @jit()
-def _next_on_ring(place: int, length: int) -> int:
+def _next_wrapped(place: int, length: int) -> int:
+    """Return `(place + 1) % length`, without dividing."""
     return place + 1 if place + 1 < length else 0
 
 
 @jit()
 def _nonzero(values: np.ndarray) -> np.ndarray:
-    """Like `np.flatnonzero` for float32, but several times as fast where nearly all are 0."""
+    """Return `np.flatnonzero` of float32 values, but several times as fast where nearly all are 0."""
     found = np.empty(len(values), np.int64)
     count = 0
     bits = values.view(np.uint32)
@@ -104,7 +119,7 @@ def _nonzero(values: np.ndarray) -> np.ndarray:
             any_bits |= words[np.uint64(block * (BLOCK // 2) + word)]
         if any_bits:
             for index in range(block * BLOCK, (block + 1) * BLOCK):
-                found[np.uint64(count)] = index
+                found[np.uint64(count)] = index  # it is overwritten if the value is 0: no branch
                 count += values[np.uint64(index)] != 0
     for index in range(whole, len(values)):
         found[count] = index
