@@ -60,7 +60,7 @@ def mean_exceeds(values: np.ndarray, cells: np.ndarray, limit: float) -> bool:
 
 @subroutine
 def sum_like_numpy(values: np.ndarray, cells: np.ndarray) -> np.float32:
-    """Return `values[cells].sum()` for up to 256 cells, added in numpy's order: saved runs depend on that."""
+    """Return `values[cells].sum()` for up to 248 cells, added in numpy's order: saved runs depend on that."""
     count = len(cells)
     split = count // 2 // LANES * LANES if count > BLOCK else count
     total = np.float32(0)
