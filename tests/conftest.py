@@ -17,19 +17,23 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    """No program that a test starts should set about compiling every lab, nor two workers the same one."""
+    """Compile the kernels before parallel workers start, so that no two of them compile the same one.
+
+    They are marked as compiled in any case, or each program that a test starts would compile every lab.
+    """
     from tuisniff.sessions import precompile
 
     if config.getoption("numprocesses", None) and precompile.is_due():
         halves = "pooling sheet series layers", "bank stack features anomaly"
-        for compiler in [precompile.start(half.split()) for half in halves]:
+        compilers = [precompile.start(half.split()) for half in halves]
+        for compiler in compilers:
             compiler.wait()
     precompile.note_compiled()
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """No test touches a real user's files."""
+    """Give each test a home of its own, so that none touches a real user's files."""
     monkeypatch.setenv("TUISNIFF_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("VISUAL", "true")  # nor waits in their editor
+    monkeypatch.setenv("VISUAL", "true")  # an editor that returns at once
     return tmp_path / "home"

@@ -1,47 +1,190 @@
-import runpy
+"""The kernels' cache, tried on a toy package that stands in for ours."""
+
+import ast
+import importlib
+import os
+import pickletools
+import shutil
+import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import numba
 import pytest
 
-SOURCE = """
-from tuisniff.models.jit import jit
+from tuisniff.models import kernel_cache
 
-@jit()
-def double(x):
-    return 2 * x
-"""
+JIT = "from tuisniff.models.jit import jit\n"
+FILES = {
+    "__init__.py": "",
+    "models/__init__.py": "",
+    "models/kernel.py": JIT + "from toy.parts import callee\n@jit()\ndef run(x): return callee.scale(x)\n",
+    "models/other.py": JIT + "@jit()\ndef run(x): return 2 * x\n",
+    "parts/__init__.py": "",
+    "parts/callee.py": JIT + "from toy.constants import FACTOR\n@jit()\ndef scale(x): return FACTOR * x\n",
+    "constants.py": "FACTOR = 2\n",
+    "users_rule.py": "from numba import njit\n@njit(cache=True)\ndef run(x): return 2 * x\n",
+}
+
+
+def forget_toy():
+    """Leave nothing that a new process would not have."""
+    for name in [name for name in sys.modules if name.partition(".")[0] == "toy"]:
+        del sys.modules[name]
+    kernel_cache.prepare_folder.cache_clear()
+    kernel_cache._imported_files.cache_clear()
+    importlib.invalidate_caches()
 
 
 @pytest.fixture
-def load(tmp_path, monkeypatch):
+def toy(tmp_path, monkeypatch):
+    package = tmp_path / "toy"
+    for name, text in FILES.items():
+        (package / name).parent.mkdir(parents=True, exist_ok=True)
+        (package / name).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(kernel_cache, "PACKAGE", package)
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    numba.njit(lambda: 0)()  # numba reads a changed environment when it next compiles
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
-    (tmp_path / "kernel.py").write_text(SOURCE)
-
-    def cache_hits():
-        double = runpy.run_path(str(tmp_path / "kernel.py"), run_name="runpy")["double"]
-        assert double(21) == 42
-        return sum(double.stats.cache_hits.values())
-
-    return cache_hits
+    yield package
+    forget_toy()
 
 
-@pytest.mark.parametrize("ending", ["nbi", "nbc"])
-def test_a_damaged_cache_is_written_again(load, tmp_path, ending):
-    load()
-    (cached,) = tmp_path.glob(f"__pycache__/*.{ending}")
-    cached.write_bytes(b"")
-    assert [load(), load()] == [0, 1]
+def start(module="models.kernel", answer=42):
+    """Run a kernel as a new process would, and say where its code came from."""
+    forget_toy()
+    kernel = importlib.import_module(f"toy.{module}").run
+    assert kernel(21) == answer
+    return "cached" if kernel.stats.cache_hits else "compiled"
 
 
-def test_a_read_only_install_without_a_home_caches_among_the_users_files(load, tmp_path, home, monkeypatch):
-    (tmp_path / "__pycache__").touch()
-    for name in "HOME", "XDG_CACHE_HOME":
-        monkeypatch.setenv(name, str(tmp_path / "kernel.py"))
-    assert [load(), load()] == [0, 1]
-    assert list(home.glob("cache/*/*.nbi"))
+def indexes(folder):
+    return list(folder.rglob("*.nbi"))
 
 
-def test_a_kernel_is_compiled_again_when_a_file_beside_it_changes(load, tmp_path):
-    assert [load(), load()] == [0, 1]
-    (tmp_path / "callee.py").touch()
-    assert [load(), load()] == [0, 1]
+def test_an_edit_in_any_folder_recompiles_just_the_kernels_that_import_it(toy):
+    assert [start(), start(), start("models.other")] == ["compiled", "cached", "compiled"]
+    (toy / "constants.py").write_text("FACTOR = 3\n")
+    assert [start(answer=63), start(answer=63), start("models.other")] == ["compiled", "cached", "cached"]
+
+
+def test_stale_folders_do_not_pile_up(toy):
+    for factor in 2, 3, 4:
+        (toy / "constants.py").write_text(f"FACTOR = {factor}\n")
+        start(answer=21 * factor)
+    assert len(indexes(toy)) == 2
+    assert len(list(toy.glob("models/__pycache__/kernels/*/*"))) == 2
+
+
+def first_pickle(data):
+    *_, (_, _, stop) = pickletools.genops(data)
+    return data[: stop + 1]
+
+
+DAMAGE = {
+    "emptied": lambda data: b"",
+    "cut short": lambda data: data[: len(data) // 2],
+    "zeroed": lambda data: bytes(len(data)),
+    "overwritten": lambda data: b"not a pickle\n" * 100,
+}
+
+
+@pytest.mark.parametrize(
+    ("ending", "damage"), [("nbi", first_pickle), *((e, d) for e in ("nbi", "nbc") for d in DAMAGE.values())]
+)
+def test_a_damaged_cache_is_written_again(toy, ending, damage):
+    assert [start(), start()] == ["compiled", "cached"]
+    for file in toy.rglob(f"*.{ending}"):
+        file.write_bytes(damage(file.read_bytes()))
+    assert [start(), start()] == ["compiled", "cached"]
+
+
+def test_a_cache_that_is_deleted_while_the_program_runs_stops_nothing(toy):
+    start()
+    shutil.rmtree(toy / "models/__pycache__")
+    assert sys.modules["toy.models.kernel"].run(1.5) == 3
+
+
+def test_a_warm_start_reads_no_cached_file_that_it_has_checked_before(toy, monkeypatch):
+    assert [start(), start()] == ["compiled", "cached"]
+    monkeypatch.delattr(kernel_cache, "_is_intact")
+    assert start() == "cached"
+
+
+def test_a_read_only_install_caches_among_the_users_files(toy, home):
+    (toy / "models/__pycache__").touch()
+    assert [start(), start()] == ["compiled", "cached"]
+    assert len(indexes(home / "cache")) == 2
+
+
+def test_with_nowhere_to_write_kernels_are_compiled_at_each_start(toy, home, tmp_path):
+    (toy / "models/__pycache__").touch()
+    home.touch()
+    assert [start(), start()] == ["compiled", "compiled"]
+    assert not indexes(tmp_path)
+
+
+def test_nothing_is_written_to_a_full_disk(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1000))
+    assert start() == "compiled"
+    assert not indexes(tmp_path)
+
+
+def test_numbas_own_setting_is_respected_and_two_installs_can_share_it(toy, tmp_path, monkeypatch):
+    chosen = tmp_path / "chosen"
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(chosen))
+    numba.njit(lambda: 0)()
+    assert start() == "compiled"
+    with monkeypatch.context() as patch:
+        second = shutil.copytree(toy, tmp_path / "second/toy")
+        patch.syspath_prepend(second.parent)
+        patch.setattr(kernel_cache, "PACKAGE", second)
+        assert start() == "compiled"
+    assert start() == "cached"
+    assert len(indexes(chosen)) == len(indexes(tmp_path)) == 4
+
+
+def test_a_users_own_cached_function_stays_where_numba_puts_it(toy):
+    assert [start(), start("users_rule")] == ["compiled", "compiled"]
+    assert list(toy.glob("__pycache__/users_rule.*.nbi"))
+    assert [start(), start("users_rule")] == ["cached", "cached"]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "import toy.constants as constants",
+        "from toy import (  # (both)\n    models,\n    constants as numbers,\n)",
+        "from .. import constants",
+        "from ..constants import FACTOR",
+        "if True:\n    from toy.constants import FACTOR",
+    ],
+)
+def test_every_form_of_import_is_followed(toy, statement):
+    (toy / "models/other.py").write_text(statement)
+    assert toy / "constants.py" in kernel_cache.sources_of(toy / "models/other.py")
+
+
+def files_imported_by(source):
+    """The files that its imports take names from, according to Python's own parser and importer."""
+    for node in ast.walk(ast.parse(source.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("tuisniff"):
+            module = importlib.import_module(node.module)
+            for alias in node.names:
+                imported = sys.modules.get(f"{node.module}.{alias.name}", module)
+                yield Path(imported.__file__).resolve()
+
+
+def test_each_of_our_kernels_depends_on_all_that_it_imports_and_on_no_other_learner():
+    package = kernel_cache.PACKAGE
+    sources = {file: kernel_cache.sources_of(file) for file in package.glob("models/**/*kernel*.py")}
+    del sources[Path(kernel_cache.__file__).resolve()]
+    for file, found in sources.items():
+        module = os.path.relpath(file.with_suffix(""), package.parent).replace(os.sep, ".")
+        importlib.import_module(module)
+        assert set(files_imported_by(file)) <= found
+    classic = sources[package / "models/bank/twins/classic_kernel.py"]
+    assert any("luck" in str(file.relative_to(package)) for file in classic)
+    assert not classic & sources[package / "models/series/kernel.py"] - {package / "models/jit.py"}

@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from tuisniff.labs import LABS
+from tuisniff.models import kernel_cache
 from tuisniff.sessions import precompile
 
 
@@ -35,14 +36,16 @@ def test_once_all_is_compiled_nothing_is_started_until_a_kernel_changes(cache, m
         compilers()[0].wait(60)
     with precompile.meanwhile("bank"):
         assert not compilers()
-    (stamp,) = cache.glob("compiled*")
+    (stamp,) = cache.glob("*/compiled*")
     stamp.write_text("of an earlier release")
     with precompile.meanwhile("bank"):
         (compiler,) = compilers()
     compiler.wait(60)
 
 
-def test_with_nowhere_to_keep_kernels_nothing_is_started(cache):
-    cache.write_text("a file is in the way")
+def test_with_nowhere_to_keep_kernels_nothing_is_started(cache, home, monkeypatch):
+    for blocked in cache, home:
+        blocked.write_text("a file is in the way")
+    monkeypatch.setattr(kernel_cache, "PACKAGE", cache)
     with precompile.meanwhile("bank"):
         assert not compilers()

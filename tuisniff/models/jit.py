@@ -1,48 +1,39 @@
-"""Compiling kernels. A cache only saves time, so one that is damaged or unwritable stops nothing."""
+"""The decorator that compiles every kernel."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
 
-from tuisniff.core.files import home
+from tuisniff.models import kernel_cache
 
-
-class ForgivingCache(FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        """numba looks only at a kernel's own file, though it calls those in the files beside it."""
-        super().__init__(function)
-        beside = Path(function.__code__.co_filename).parent.glob("*.py")
-        self._cache_file._source_stamp = sorted((file.name, file.stat().st_mtime_ns) for file in beside)
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # unpickling fails in many ways
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(signature, compiled)
+_setting_lock = Lock()  # kernels are imported in several threads, and numba's settings are global
 
 
 def jit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Like `numba.njit`, with a cache, and without the GIL so that keys are read meanwhile."""
+    """Like `numba.njit`, with a cache on disk, and without the GIL so that keys are read meanwhile."""
 
-    def compiled(function: Callable[..., Any]) -> Any:
-        kernel = numba.njit(function, nogil=True, **options)
-        usual = numba.config.CACHE_DIR
-        for folder in usual, str(home() / "cache"):
-            numba.config.CACHE_DIR = folder
-            with suppress(RuntimeError):  # numba found no folder that it may write to
-                kernel._cache = ForgivingCache(function)
-                break
-        numba.config.CACHE_DIR = usual
-        return kernel
+    def decorate(function: Callable[..., Any]) -> Any:
+        with _setting_lock:
+            return _make_kernel(function, nogil=True, **options)
 
-    return compiled
+    return decorate
+
+
+def _make_kernel(function: Callable[..., Any], **options: Any) -> Any:
+    """Return a kernel that is cached in its module's folder, or is not cached if there can be none.
+
+    numba reads `CACHE_DIR` only as it decorates, so putting it back leaves other people's kernels alone.
+    """
+    users_setting = numba.config.CACHE_DIR
+    folder = kernel_cache.prepare_folder(function.__code__.co_filename, users_setting)
+    if folder is not None:
+        numba.config.CACHE_DIR = str(folder)
+        try:
+            with suppress(RuntimeError):  # numba found that it cannot write there after all
+                return numba.njit(function, cache=True, **options)
+        finally:
+            numba.config.CACHE_DIR = users_setting
+    return numba.njit(function, **options)

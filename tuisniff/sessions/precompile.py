@@ -11,20 +11,24 @@ from pathlib import Path
 
 from tuisniff import models
 from tuisniff.core import processes
-from tuisniff.core.files import home
 from tuisniff.labs import LABS
+from tuisniff.models import kernel_cache
 
 MODELS = Path(models.__file__).parent
+LOWEST_PRIORITY = 19
 
 
 @contextmanager
 def meanwhile(first: str) -> Iterator[None]:
-    """Compile whatever is not compiled yet. `first` is the lab in view, which compiles its own."""
+    """Compile in the background for as long as the context lasts, unless all is compiled already.
+
+    `first` is the lab in view. It compiles its own kernels, so the other process leaves it until last.
+    """
     compiler = None
     with suppress(OSError):
         if is_due():
             compiler = start(sorted(LABS, key=lambda lab: lab == first))
-            processes.lower_priority(compiler.pid, 19)
+            processes.lower_priority(compiler.pid, LOWEST_PRIORITY)
             threading.Thread(target=compiler.wait, daemon=True).start()
     try:
         yield
@@ -34,6 +38,7 @@ def meanwhile(first: str) -> Iterator[None]:
 
 
 def start(labs: list[str]) -> subprocess.Popen[bytes]:
+    """Start a process that compiles the kernels of these labs. Closing its standard input ends it."""
     return subprocess.Popen(
         [*processes.command_for(__name__), *labs],
         stdin=subprocess.PIPE,
@@ -43,43 +48,51 @@ def start(labs: list[str]) -> subprocess.Popen[bytes]:
     )
 
 
-def _stamp() -> Path:
-    """It lies with the compiled kernels, so that it goes when they do."""
-    usual = MODELS / "__pycache__" if os.access(MODELS, os.W_OK) else home() / "cache"
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or usual) / f"compiled.{sys.implementation.cache_tag}"
-
-
-def _version() -> str:
-    """numba compiles afresh when a kernel's file changes, and when it is itself another release."""
-    numba = find_spec("numba")
-    files = [*MODELS.rglob("*.py"), Path((numba and numba.origin) or "")]
-    return f"{MODELS} {max(file.stat().st_mtime_ns for file in files)}"
-
-
 def is_due() -> bool:
-    stamp = _stamp()
-    stamp.parent.mkdir(parents=True, exist_ok=True)
-    done = stamp.exists() and stamp.read_text(errors="replace") == _version()
-    return not done and os.access(stamp.parent, os.W_OK)
+    """Whether some kernels may not be compiled yet, and there is somewhere to keep them."""
+    stamp = _stamp_file()
+    if stamp is None:
+        return False
+    return not stamp.exists() or stamp.read_text(errors="replace") != _version()
 
 
 def note_compiled() -> None:
-    _stamp().parent.mkdir(parents=True, exist_ok=True)
-    _stamp().write_text(_version(), errors="replace")
+    """Record that every kernel of this version has been compiled."""
+    if stamp := _stamp_file():
+        stamp.write_text(_version(), errors="replace")
+
+
+def _stamp_file() -> Path | None:
+    """The file that names the compiled version. It lies with the kernels, so that it goes when they do."""
+    for root in kernel_cache.roots(os.environ.get("NUMBA_CACHE_DIR", "")):
+        if kernel_cache.make_writable(root):
+            return root / f"compiled.{sys.implementation.cache_tag}"
+    return None
+
+
+def _version() -> str:
+    """Return a text that changes whenever a model's file or numba's release does."""
+    files = list(MODELS.rglob("*.py"))
+    numba = find_spec("numba")
+    if numba and numba.origin:
+        files.append(Path(numba.origin))
+    last_change = max(file.stat().st_mtime_ns for file in files)
+    return f"{MODELS} {last_change}"
 
 
 def _compile(labs: list[str]) -> None:
     from tuisniff.sessions.setup import Setup  # after the watch on the pipe has begun
 
-    for name in filter(LABS.__contains__, labs):  # a stranger's lab is not registered here
-        Setup.of(name).build().warm_up()
+    for name in labs:
+        if name in LABS:  # a lab that another program has registered is unknown in this process
+            Setup.of(name).build().warm_up()
     if "bank" in labs:  # wide inputs have kernels of their own
         Setup.of("bank", size=(16, 16)).build().warm_up()
     note_compiled()
 
 
 def _end_with_the_program() -> None:
-    """However that ends, its end of the pipe closes."""
+    """Exit when standard input closes, as it does however the parent process ends."""
     os.read(0, 1)
     os._exit(0)
 
