@@ -8,17 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
+from tuisniff.core.parameters import Parameter, Parameters
 from tuisniff.core.state import State, attributes
 from tuisniff.models.learner import Learner, as_batch, kernels
 from tuisniff.models.portrait import folded
 from tuisniff.models.series import layout
-from tuisniff.models.series.layout import COLUMNS, LATEST, LAYERS, NOW, SPIKE
-from tuisniff.models.series.parameters import PARAMETERS
+from tuisniff.models.series.layout import LAYERS, LOG_ENTRY, SPIKE_TRACKER, STATS
 
 __all__ = ["LAYERS", "Findings", "SeriesDetector", "Spike"]
 
 _NO_TIMES = np.empty(0, np.int64)
 _MICROSECONDS = np.dtype("datetime64[us]")
+_MAX_COUNT = 2**53  # floats hold whole numbers exactly up to here
+# The saved arrays, in the order in which the kernel takes them.
 _MEMORY = ("numbers", "history", "steps", "mismatch", "hours", "columns", "usual")
 _SPIKE_MEMORY = ("latest_spike", "jumps", "spike_log")  # in the state only while `schedule` is on
 
@@ -47,8 +49,14 @@ class SeriesDetector(Learner):
     that numpy reads as such. Nothing in it is random, so every seed gives the same results.
     """
 
-    PARAMETERS = PARAMETERS
-    _arrays = attrgetter(*_MEMORY, *_SPIKE_MEMORY)
+    PARAMETERS = Parameters(
+        Parameter("sensitivity", 1.0, "Higher misses less, and raises more false alarms", 0.1, 10, 0.1),
+        Parameter("quiet", 144, "Most rows after an alarm that ignore small surprises", 0, 100_000, 12),
+        Parameter(
+            "schedule", True, "Only spikes at the same time of day or week are routine", formerly=False
+        ),
+    )
+    _get_arrays = attrgetter(*_MEMORY, *_SPIKE_MEMORY)
 
     def __init__(self, seed: int = 0, **settings: Any) -> None:
         super().__init__(seed, **settings)
@@ -56,49 +64,51 @@ class SeriesDetector(Learner):
 
     def ponder(self, values: ArrayLike, times: ArrayLike | None = None) -> Findings:
         """Judge the next row, or each of the next rows, and learn from it."""
-        return self._run(values, times, self._arrays(self))
+        return self._run(values, times, self._get_arrays(self))
 
     def respond(self, values: ArrayLike, times: ArrayLike | None = None) -> Findings:
         """What `ponder` would find, leaving the detector as it was."""
-        return self._run(values, times, [array.copy() for array in self._arrays(self)])
+        return self._run(values, times, [array.copy() for array in self._get_arrays(self)])
 
     @property
     def period(self) -> int | None:
         """The rows after which the series repeats itself, if it has been found to."""
-        period = int(self.numbers.view(NOW)["period"][0])
+        period = int(self._stats["period"])
         return period if period > 1 else None
 
     @property
     def spike(self) -> Spike | None:
         """The unscheduled spike that began at the last row, or the routine one that it was part of."""
-        latest = self.latest_spike.view(LATEST)[0]
-        if latest["verdict"] == layout.NO_SPIKE:
+        verdict = self._tracker["verdict"]
+        if verdict == layout.NO_SPIKE:
             return None
-        size = float(self.spike_log.view(SPIKE)["size"][int(latest["place"])]) / layout.SHRINK
-        return Spike(size, routine=bool(latest["verdict"] == layout.ROUTINE))
+        entry = self.spike_log.view(LOG_ENTRY)[int(self._tracker["log_index"])]
+        return Spike(float(entry["size"]) / layout.SHRINK, routine=bool(verdict == layout.ROUTINE))
 
     def stretches(self, layer: str) -> np.ndarray:
         """What a layer knows: the lowest and highest measurement of each column in use, in rising order."""
         index = list(LAYERS).index(layer)
         columns = self.columns[index]
-        rows = self.numbers.view(NOW)["rows"][0]
-        ends = columns[[layout.LOW, layout.HIGH]].T[columns[layout.UNTIL] > rows]
-        unit = layout.SHRINK if index < layout.UNITLESS else 1
-        return ends[ends[:, 0].argsort()].clip(-layout.LARGEST * unit, layout.LARGEST * unit) / unit
+        in_use = columns[layout.EXPIRES] > self._stats["rows"]
+        ends = columns[[layout.LOW, layout.HIGH]].T[in_use]
+        ends = ends[ends[:, 0].argsort()]
+        unit = layout.SHRINK if index < layout.FIRST_UNITLESS else 1
+        limit = layout.MAX_FLOAT * unit
+        return ends.clip(-limit, limit) / unit
 
     def brainwash(self) -> None:
-        self.numbers = np.zeros(1, NOW).view(np.float64)
-        self.numbers.view(NOW)["period"] = 1
-        self.history = np.zeros(layout.HISTORY)
-        self.steps = np.zeros(layout.STEPS)
-        self.mismatch = np.zeros(layout.LONGEST_PERIOD)
-        self.hours = np.zeros((3, 24 + 168))
-        self.columns = np.zeros((len(LAYERS), 5, COLUMNS))
-        self.usual = np.zeros(len(LAYERS))
+        self.numbers = np.zeros(1, STATS).view(np.float64)
+        self._stats["period"] = 1
+        self.history = np.zeros(layout.HISTORY)  # a ring of the latest values
+        self.steps = np.zeros(layout.INTERVALS_KEPT)  # a ring of the latest seconds between rows
+        self.mismatch = np.zeros(layout.LONGEST_PERIOD)  # the mean distance between values, for each lag
+        self.hours = np.zeros((layout.HOUR_FIELDS, layout.HOURS_IN_DAY + layout.HOURS_IN_WEEK))
+        self.columns = np.zeros((len(LAYERS), layout.COLUMN_FIELDS, layout.COLUMNS))
+        self.usual = np.zeros(len(LAYERS))  # each layer's usual novelty
         self._forget_spikes()
 
     def restore(self, state: State) -> None:
-        """A state from before `schedule`, or from a detector that had it off, knows of no spikes."""
+        """Take on a saved state. One that was saved without `schedule` starts with no spikes."""
         if self.settings["schedule"] and not any(name in state for name in _SPIKE_MEMORY):
             self._forget_spikes()
             state = state | attributes(self, _SPIKE_MEMORY)
@@ -106,16 +116,33 @@ class SeriesDetector(Learner):
 
     def check(self) -> None:
         super().check()
-        now = self.numbers.view(NOW)[0]
-        counted = 0 <= now["rows"] <= now["written"] < 2**53 and 0 <= now["intervals"] < 2**53
-        whole = all(now[name] % 1 == 0 for name in ("rows", "written", "intervals", "period"))
-        latest = self.latest_spike.view(LATEST)[0]
-        logged = 0 <= latest["rows"] < 2**53 and 0 <= latest["place"] < layout.SPIKES
-        if not (counted and whole and logged and 1 <= now["period"] <= layout.LONGEST_PERIOD):
-            raise UserError("the saved detector's counts are damaged")  # the kernels index by them
+        if not self._counts_are_valid():
+            raise UserError("the saved detector's counts are damaged")
+
+    def _counts_are_valid(self) -> bool:
+        """Whether the numbers that the kernels index by are within their bounds."""
+        stats = self._stats
+        return bool(
+            all(stats[name] % 1 == 0 for name in ("rows", "history_rows", "interval_count", "period"))
+            and 0 <= stats["rows"] <= stats["history_rows"] < _MAX_COUNT
+            and 0 <= stats["interval_count"] < _MAX_COUNT
+            and 1 <= stats["period"] <= layout.LONGEST_PERIOD
+            and 0 <= self._tracker["rows"] < _MAX_COUNT
+            and 0 <= self._tracker["log_index"] < layout.LOG_LENGTH
+        )
+
+    @property
+    def _stats(self) -> np.void:
+        """A live view of `numbers`, with a name for each."""
+        return self.numbers.view(STATS)[0]
+
+    @property
+    def _tracker(self) -> np.void:
+        """A live view of `latest_spike`, with a name for each number."""
+        return self.latest_spike.view(SPIKE_TRACKER)[0]
 
     def _portrait(self) -> np.ndarray:
-        """What each layer's columns hold."""
+        """Return a tile for each layer, which shows how much of its memory is in use."""
         return folded(self.columns.reshape(len(self.columns), -1) != 0)
 
     def _prepare(self) -> None:
@@ -126,31 +153,34 @@ class SeriesDetector(Learner):
             self._forget_spikes()  # what is not saved must not matter
 
     def _forget_spikes(self) -> None:
-        self.latest_spike = np.zeros(1, LATEST).view(np.float64)
-        self.jumps = np.zeros(layout.JUMPS)
-        self.spike_log = np.zeros(layout.SPIKES, SPIKE).view(np.float64)
+        self.latest_spike = np.zeros(1, SPIKE_TRACKER).view(np.float64)
+        self.jumps = np.zeros(layout.JUMP_BLOCKS)  # a ring of the largest jump in each block of rows
+        self.spike_log = np.zeros(layout.LOG_LENGTH, LOG_ENTRY).view(np.float64)
 
     def _run(self, values: ArrayLike, times: ArrayLike | None, state: Sequence[np.ndarray]) -> Findings:
+        """Run the kernel over the rows. It changes `state`, which is the saved arrays or copies of them."""
         batch, _ = as_batch(values, (), np.float64)
-        batch = batch if batch.flags.writeable else batch.copy()  # or numba would compile a second kernel
+        if not batch.flags.writeable:
+            batch = batch.copy()  # or numba would compile a second kernel
         rows = len(batch)
-        ticks = _NO_TIMES if times is None else _microseconds(times, rows)
+        microseconds = _NO_TIMES if times is None else _microseconds(times, rows)
         level = np.empty(rows)
         alarm = np.empty(rows, bool)
         expected = np.empty(rows)
         surprise = np.empty((rows, len(LAYERS)), np.float32)
         measured = np.empty((rows, len(LAYERS)))
-        found = level, alarm, expected, surprise, measured
+        outputs = level, alarm, expected, surprise, measured
         settings = self.settings["schedule"], self.threshold, self.settings["quiet"]
-        kernels("series.kernel").run(batch, ticks, *state, *settings, *found)
+        kernels("series.kernel").run(batch, microseconds, *state, *settings, *outputs)
         if rows == 1 and np.asarray(values).ndim == 0:
             return Findings(level[0], alarm[0], expected[0], surprise[0], measured[0])
-        return Findings(*found)
+        return Findings(*outputs)
 
 
 def _microseconds(times: ArrayLike, rows: int) -> np.ndarray:
+    """Return one time for each row, as whole microseconds since 1970."""
     given = np.array(times, ndmin=1, copy=None)
-    if given.size and given.dtype.kind not in "MOUS":
+    if given.size and given.dtype.kind not in "MOUS":  # datetimes, objects or strings
         raise UserError("times must be datetime64; numbers could be in any unit")
     if given.shape != (rows,):
         raise UserError(f"there must be one time for each of the {rows:,} values, not {given.size:,}")

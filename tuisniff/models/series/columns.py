@@ -1,7 +1,9 @@
-"""A layer's memory. Each column answers to a stretch of measurements that the layer has seen.
+"""A layer's memory. Each column covers an interval of the measurements that the layer has seen.
 
-A measurement that no column answers to makes the layer burst: the nearest column widens, or a new one is
+A measurement that no column covers makes the layer burst: the nearest column widens, or a new one is
 recruited. Columns hold plain values, so nothing needs to know the series' range beforehand.
+
+Throughout, `x` is a measurement, `row` is the number of its row, and `spread` is that of the series.
 """
 
 import numpy as np
@@ -12,59 +14,68 @@ from tuisniff.models.series.layout import (
     COLUMNS,
     DEVIATION,
     ECHO,
+    EXPIRES,
     HIGH,
-    LARGEST,
     LOW,
+    MAX_FLOAT,
     RESIDUAL,
     SETTLES,
     SPREAD,
-    UNTIL,
 )
 
-WIDEST = 1 / 6  # of the layer's range, for one column
-REACH = 8  # a column of wild values counts in the range only this many tame ranges from the measurement
-TAME = 10  # a column from when the series had more than this many times its spread counts as wild
-# In cycles of the series: an incident's columns go after BRIEF, unless they are used again after AGAIN.
-BRIEF = 4
-AGAIN = 0.7
-LASTING = 15  # other columns go unused for this many cycles
-LASTING_ROWS = 10_000  # and for this many rows
+NO_COLUMN = -1
+MAX_WIDTH = 1 / 6  # of the layer's range, for one column
+OUTLYING_SPREAD = 10  # a column from when the series had over this many times its spread is an outlier
+OUTLIER_REACH = 8  # such a column counts in the range only within this many ordinary ranges of `x`
+
+# A new column that an incident made is forgotten soon, unless it is used again once it has settled.
+INCIDENT_LIFE_CYCLES = 4  # of the series
+SETTLING_CYCLES = 0.7
+# Any other is forgotten when it has gone unused for both of these.
+LIFE_CYCLES = 15
+LIFE_ROWS = 10_000
 
 
 @jit(inline="always")
-def match(columns: np.ndarray, layer: int, x: float, row: float, spread: float) -> tuple[int, float, float]:
-    """The column nearest to `x` (-1 if there is none), how far it is, and the layer's range."""
-    nearest = -1
-    distance = np.inf
-    low = high = lowest = highest = x
+def find_nearest(
+    columns: np.ndarray, layer: int, x: float, row: float, spread: float
+) -> tuple[int, float, float]:
+    """Return the column nearest to `x` or `NO_COLUMN`, its distance, and the width of the layer's range."""
+    nearest = NO_COLUMN
+    least_distance = np.inf
+    low = high = x  # the range of the ordinary columns
+    lowest = highest = x  # and that of them all
     for column in range(COLUMNS):
-        if columns[layer, UNTIL, column] < row:
+        if columns[layer, EXPIRES, column] < row:
             continue
         start = columns[layer, LOW, column]
         end = columns[layer, HIGH, column]
         lowest = min(lowest, start)
         highest = max(highest, end)
-        if columns[layer, SPREAD, column] <= TAME * spread:
+        if columns[layer, SPREAD, column] <= OUTLYING_SPREAD * spread:
             low = min(low, start)
             high = max(high, end)
-        away = max(start - x, x - end, 0.0)
-        if away < distance:
+        distance = max(start - x, x - end, 0.0)
+        if distance < least_distance:
             nearest = column
-            distance = away
-    reach = REACH * (high - low)
+            least_distance = distance
+
+    reach = OUTLIER_REACH * (high - low)
     if highest - lowest <= reach:
-        return nearest, distance, highest - lowest
+        return nearest, least_distance, highest - lowest
+
+    # Some outliers are out of reach, so widen the range by the others alone.
     for column in range(COLUMNS):
         start = columns[layer, LOW, column]
         end = columns[layer, HIGH, column]
-        if columns[layer, UNTIL, column] >= row and x - reach < start and end < x + reach:
+        if columns[layer, EXPIRES, column] >= row and x - reach < start and end < x + reach:
             low = min(low, start)
             high = max(high, end)
-    return nearest, distance, high - low
+    return nearest, least_distance, high - low
 
 
 @jit(inline="always")
-def learn(
+def cover(
     columns: np.ndarray,
     layer: int,
     column: int,
@@ -73,27 +84,50 @@ def learn(
     row: float,
     spread: float,
     cycle: float,
-    incident: bool,
+    is_incident: bool,
 ) -> None:
-    """Have `column`, or a new one, answer to `x`. What an incident teaches lasts only if it soon recurs."""
-    if column >= 0:
+    """Widen `column` to cover `x`, or recruit a new one. What an incident teaches lasts only if it recurs.
+
+    `scale` is the width of the layer's range, and `cycle` is the rows in one cycle of the series.
+    """
+    if column != NO_COLUMN:
         start = columns[layer, LOW, column]
         end = columns[layer, HIGH, column]
-        too_wide = max(end, x) - min(start, x) > WIDEST * scale
+        too_wide = max(end, x) - min(start, x) > MAX_WIDTH * scale
         settled = columns[layer, SETTLES, column] <= row
-        incident = incident or not settled
-        if not start <= x <= end and (too_wide or (incident and settled)):
-            column = -1
-    if column < 0:
-        column = int(columns[layer, UNTIL].argmin())
+        is_incident = is_incident or not settled
+        if not start <= x <= end and (too_wide or (is_incident and settled)):
+            column = NO_COLUMN
+
+    if column == NO_COLUMN:
+        column = _first_to_expire(columns, layer)
         start = end = x
-        columns[layer, SETTLES, column] = row + AGAIN * cycle if incident else row
-        columns[layer, SPREAD, column] = LARGEST
+        columns[layer, SETTLES, column] = row + SETTLING_CYCLES * cycle if is_incident else row
+        columns[layer, SPREAD, column] = MAX_FLOAT
+
     columns[layer, LOW, column] = min(start, x)
     columns[layer, HIGH, column] = max(end, x)
     columns[layer, SPREAD, column] = min(columns[layer, SPREAD, column], spread)
     settled = columns[layer, SETTLES, column] <= row
-    life = max(LASTING * cycle, LASTING_ROWS) if settled else BRIEF * cycle
-    if settled and layer in (RESIDUAL, ECHO, DEVIATION, BIAS):
-        life = min(life, 2 * row)  # the misses of a young forecast say little about an older one
-    columns[layer, UNTIL, column] = row + life
+    columns[layer, EXPIRES, column] = row + _lifetime(layer, settled, row, cycle)
+
+
+@jit(inline="always")
+def _first_to_expire(columns: np.ndarray, layer: int) -> int:
+    """Return the column to recruit. `argmin` can raise, which would make every caller count references."""
+    first = 0
+    for column in range(1, COLUMNS):
+        if columns[layer, EXPIRES, column] < columns[layer, EXPIRES, first]:
+            first = column
+    return first
+
+
+@jit(inline="always")
+def _lifetime(layer: int, settled: bool, row: float, cycle: float) -> float:
+    """Return the rows for which a column that has just been used is remembered."""
+    if not settled:
+        return INCIDENT_LIFE_CYCLES * cycle
+    life = max(LIFE_CYCLES * cycle, LIFE_ROWS)
+    if layer in (RESIDUAL, ECHO, DEVIATION, BIAS):
+        return min(life, 2 * row)  # the misses of a young forecast say little about an older one
+    return life

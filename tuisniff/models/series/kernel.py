@@ -1,222 +1,250 @@
-"""One row after another: measure it, see which layers burst, sound the alarm, and learn."""
+"""The detector's loop. For each row it measures the value, sees which layers burst, alarms, and learns.
+
+A layer's novelty is the distance from its measurement to its nearest column, as a share of its range. Its
+excess is the novelty beyond what is usual for it. The layers' excesses add up to the level, which is compared
+with the threshold. Throughout, `stats` is the `layout.STATS` record, and `tracker` is `layout.SPIKE_TRACKER`.
+"""
 
 import numpy as np
 
 from tuisniff.models.jit import jit
 from tuisniff.models.series import forecast, spikes
-from tuisniff.models.series.columns import learn, match
-from tuisniff.models.series.forecast import AVERAGED, FIRST_SURVEY
+from tuisniff.models.series.columns import cover, find_nearest
+from tuisniff.models.series.forecast import WARM_UP_ROWS
 from tuisniff.models.series.layout import (
-    AVERAGE,
     BIAS,
     DEVIATION,
-    ECHO,
-    ERROR,
-    LARGEST,
-    LATEST,
+    FIRST_UNITLESS,
     LAYERS,
-    MEAN,
+    LOG_ENTRY,
+    MAX_FLOAT,
     NO_SPIKE,
-    NOW,
     RESIDUAL,
-    ROUGHNESS,
     SHRINK,
-    SPIKE,
+    SPIKE_TRACKER,
+    STATS,
     STILLNESS,
-    UNITLESS,
-    VALUE,
     VISITS,
 )
+from tuisniff.models.series.measurements import measure
 
-DEPTH = len(LAYERS)
+LAYER_COUNT = len(LAYERS)
 NO_TIME = np.iinfo(np.int64).min  # NaT
-FIRST_ALARM = 24  # rows
-LONG_GAP = 4  # missing rows, after which a jump is no surprise
-HABIT = 9  # a layer's novelty counts beyond this many times its usual novelty
-SATURATION = 0.03  # the novelty that gives half a layer's surprise, so that agreement counts more than size
-STRANGE = 0.25  # a novelty that is an incident for its layer, whatever the others say
-FADE = 7 / 8  # of the summed surprise, at each row
-UNIT = 2.0  # the summed surprise that is a level of 1
-YOUTH = 50  # rows at which the level is halved: at first, much is new
-INCIDENT = 2.25  # a level that leaves no doubt
-CALM = 12  # rows under the threshold that end an incident
+
+USUAL_NOVELTY_FACTOR = 9  # a layer's novelty counts beyond this many times its usual novelty
+USUAL_NOVELTY_SPAN = 1000.0  # rows that the usual novelty follows
+SATURATION = 0.03  # the excess that gives half a layer's surprise, so that agreement counts more than size
+INCIDENT_EXCESS = 0.25  # this is an incident for its layer, whatever the others say
+
+FADE = 7 / 8  # the share of the summed surprise that is kept at each row
+NEGLIGIBLE = 1e-9  # what fades below this becomes 0, since denormal numbers are very slow
+SURPRISE_PER_LEVEL = 2.0  # the summed surprise that is a level of 1
+HALF_LEVEL_AGE = 50  # rows at which the level is halved: at first, much is new
+INCIDENT_LEVEL = 2.25  # a level that leaves no doubt
+SILENT_ROWS = 24  # at the start, in which the level is 0
+CALM_ROWS = 12  # under the threshold, which end an incident
 
 
 @jit(error_model="numpy")
 def run(
     values: np.ndarray,
     times: np.ndarray,
+    # The state, which is changed in place.
     numbers: np.ndarray,
     history: np.ndarray,
-    steps: np.ndarray,
+    intervals: np.ndarray,
     mismatch: np.ndarray,
     hours: np.ndarray,
     columns: np.ndarray,
-    usual: np.ndarray,
+    usual_novelty: np.ndarray,
     latest_spike: np.ndarray,
     jumps: np.ndarray,
     spike_log: np.ndarray,
+    # The settings.
     schedule: bool,
     threshold: float,
     quiet: int,
+    # The outputs, which are the fields of `Findings`.
     level: np.ndarray,
     alarm: np.ndarray,
     expected: np.ndarray,
     surprise: np.ndarray,
     measured: np.ndarray,
 ) -> None:
-    """Fill the last five arrays, a row for each value. `times` is in microseconds, or is empty."""
-    now = numbers.view(NOW)[0]
-    latest = latest_spike.view(LATEST)[0]
-    log = spike_log.view(SPIKE)
-    seen = np.empty(DEPTH)
-    scales = np.empty(DEPTH)
-    news = np.empty(DEPTH)
-    nearest = np.empty(DEPTH, np.int64)
+    """Fill the outputs, with a row for each value. `times` is in microseconds, or is empty."""
+    stats = numbers.view(STATS)[0]
+    tracker = latest_spike.view(SPIKE_TRACKER)[0]
+    log = spike_log.view(LOG_ENTRY)
+    # These hold a number for each layer, about the present row.
+    measurements = np.empty(LAYER_COUNT)
+    scales = np.empty(LAYER_COUNT)
+    excesses = np.empty(LAYER_COUNT)
+    nearest = np.empty(LAYER_COUNT, np.int64)
+
     for t in range(len(values)):
+        # These outputs stand if the row is missing, or is part of the warm-up.
         level[t] = 0
         alarm[t] = False
         expected[t] = np.nan
-        for layer in range(DEPTH):
+        for layer in range(LAYER_COUNT):
             surprise[t, layer] = 0
             measured[t, layer] = np.nan
-        forecast.keep_time(
-            now, history, steps, times[t] / 1e6 if len(times) and times[t] != NO_TIME else np.nan
-        )
+
+        forecast.advance_clock(stats, history, intervals, _seconds(times, t))
         if schedule:
-            latest["position"] += 1
-            latest["verdict"] = NO_SPIKE
+            tracker["position"] += 1
+            tracker["verdict"] = NO_SPIKE
         if np.isnan(values[t]):
-            forecast.skip(now, history, 1.0)
+            forecast.fill_gap(stats, history, 1.0)
             continue
-        x = forecast.clip(values[t], -LARGEST, LARGEST) * SHRINK
-        now["rows"] += 1
-        row = now["rows"]
-        if row <= FIRST_SURVEY:
-            forecast.remember(now, history, x)
+        x = forecast.clip(values[t], -MAX_FLOAT, MAX_FLOAT) * SHRINK
+        stats["rows"] += 1
+        if stats["rows"] <= WARM_UP_ROWS:
+            forecast.add_to_history(stats, history, x)
             continue
-        if row < 64 or int(row) % (16 if row < 512 else 64) == 0:
-            forecast.survey(now, history, steps, mismatch, hours)
-        last = now["last"]
-        forecasted = measure(now, history, mismatch, hours, x, seen)
-        expected[t] = forecasted / SHRINK
-        spike = spikes.judge(now, latest, jumps, log, seen, last, forecasted) if schedule else 0.0
-        latest["level"] = max(spike, faded(latest["level"]))
+        if forecast.is_estimate_due(stats["rows"]):
+            forecast.estimate(stats, history, intervals, mismatch, hours)
 
-        age = row - FIRST_SURVEY
-        spread = now["spread"]
-        untried = hours[VISITS, forecast.places(now)[0]] <= 2  # an hour's first forecast is bound to miss
-        now["surprise"] *= FADE
-        for layer in range(DEPTH):
-            nearest[layer], distance, extent = match(columns, layer, seen[layer], row, spread)
-            scales[layer] = max(extent, least_scale(layer, spread))
-            novelty = min(distance / scales[layer], 1.0) if age > 1 and distance > 0 else 0.0
-            news[layer] = excess = max(novelty - HABIT * usual[layer], 0.0)
-            if untried and layer in (RESIDUAL, DEVIATION, BIAS):
-                excess = 0.0
-            if news[layer] and spikes.excuses(now, latest, log, layer):
-                news[layer] = excess = 0.0
-            usual[layer] += (min(novelty, SATURATION) - usual[layer]) / min((age + 1) / 2, 1000.0)
-            surprise[t, layer] = share = excess / (excess + SATURATION)
-            measured[t, layer] = seen[layer] / SHRINK if layer < UNITLESS else seen[layer]
-            now["surprise"] += share + excess
-        if now["surprise"] < 1e-9:  # fading on, it would turn denormal, which is very slow
-            now["surprise"] = 0
-        height = now["surprise"] / UNIT * age / (age + YOUTH)
-        if row > FIRST_ALARM:
-            level[t] = max(height, latest["level"])
-            alarm[t] = sounds(now, level[t], spike, threshold, quiet)
+        last_value = stats["last_value"]
+        prediction = measure(stats, history, mismatch, hours, x, measurements)
+        expected[t] = prediction / SHRINK
+        for layer in range(LAYER_COUNT):
+            measured[t, layer] = _in_users_units(measurements[layer], layer)
 
-        if x != now["tamed"]:
-            spread = LARGEST
-        cycle = forecast.cycle(now)
-        for layer in range(DEPTH):
-            incident = height > INCIDENT or news[layer] > STRANGE
-            learn(columns, layer, nearest[layer], seen[layer], scales[layer], row, spread, cycle, incident)
+        spike_level = 0.0
+        if schedule:
+            spike_level = spikes.judge(stats, tracker, jumps, log, measurements, last_value, prediction)
+        tracker["level"] = max(spike_level, _faded(tracker["level"]))
+
+        _compare_with_columns(stats, columns, usual_novelty, measurements, nearest, scales, excesses)
+        layers_level = _add_up_surprise(stats, tracker, log, hours, excesses, surprise, t)
+        if stats["rows"] > SILENT_ROWS:
+            level[t] = max(layers_level, tracker["level"])
+            alarm[t] = _decide_alarm(stats, level[t], spike_level, threshold, quiet)
+        _teach_columns(stats, columns, measurements, nearest, scales, excesses, layers_level)
+
+
+@jit(inline="always")
+def _seconds(times: np.ndarray, t: int) -> float:
+    """Return the time of row `t`, or NaN if it has none."""
+    if len(times) == 0 or times[t] == NO_TIME:
+        return np.nan
+    return times[t] / 1e6
+
+
+@jit(inline="always")
+def _in_users_units(measurement: float, layer: int) -> float:
+    return measurement / SHRINK if layer < FIRST_UNITLESS else measurement
+
+
+@jit(inline="always")
+def _faded(level: float) -> float:
+    """Return a level as it is one row later."""
+    return FADE * level if level > NEGLIGIBLE else 0.0
 
 
 @jit(inline="always", error_model="numpy")
-def measure(
-    now: np.void, history: np.ndarray, mismatch: np.ndarray, hours: np.ndarray, x: float, seen: np.ndarray
-) -> float:
-    """Fill `seen` with each layer's measurement of `x`, teach the forecasts, and return what was expected."""
-    age = now["rows"] - FIRST_SURVEY
-    most = 2 * now["spread"]
-    tamed = forecast.clip(x, now["floor"], now["ceiling"])  # only this goes into any mean
-    if age == 1 or now["missing"] >= LONG_GAP:
-        now["unbroken"] = 0
-        now["tamed"] = tamed
-    now["missing"] = 0
-    now["unbroken"] += 1
-
-    day, week = forecast.places(now)
-    echo = forecast.echo(now, history)
-    known = hours[VISITS, day] > 0
-    if not known:
-        hours[MEAN, day] = tamed  # with no forecast for this hour, there is no miss
-    clock = hours[MEAN, day] + hours[MEAN, week]
-    by_echo = now["period"] > 1 and now["echo_error"] < now["clock_error"]
-    expected = echo if by_echo else clock
-    now["clock_error"] += (min(abs(tamed - clock), most) - now["clock_error"]) / min(age, 300.0)
-    now["echo_error"] += (min(abs(tamed - echo), most) - now["echo_error"]) / min(age, 300.0)
-
-    miss = abs(tamed - expected)
-    unit = max((hours[ERROR, day] if known else miss) + now["error"] / 2, most / 2000)
-    deviation = (tamed - expected) / unit if unit else 0.0
-    forecast.learn_hours(now, hours, tamed, trust=2 / max(abs(deviation), 2.0))
-    deviation /= np.sqrt(1 + abs(deviation) / 10)
-    hours[ERROR, day] += (miss - hours[ERROR, day]) / min(hours[VISITS, day], 50.0)
-    now["error"] += (miss - now["error"]) / min(age, 1000.0)
-    forecast.learn_periods(now, history, mismatch, x)
-
-    now["average"] += (tamed - now["average"]) / min(age, AVERAGED)
-    now["roughness"] += (abs(tamed - now["tamed"]) - now["roughness"]) / min(age, 16.0)
-    now["bias"] += (deviation - now["bias"]) / min(age, 8.0)
-    now["stillness"] = now["stillness"] + 1 if x == now["last"] else 0
-    now["last"] = x
-    now["tamed"] = tamed
-    # A sensor that is stuck on a wild value, such as -9999, must not move the fence.
-    forecast.remember(now, history, echo if x != tamed and now["stillness"] else x)
-
-    seen[VALUE] = x
-    seen[RESIDUAL] = x - expected
-    seen[ECHO] = x - (tamed if now["period"] == 1 and now["unbroken"] <= 3 else echo)
-    seen[AVERAGE] = now["average"]
-    seen[ROUGHNESS] = now["roughness"]
-    seen[DEVIATION] = deviation
-    seen[BIAS] = now["bias"]
-    seen[STILLNESS] = now["stillness"]
-    return expected if known or by_echo else np.nan
+def _compare_with_columns(
+    stats: np.void,
+    columns: np.ndarray,
+    usual_novelty: np.ndarray,
+    measurements: np.ndarray,
+    nearest: np.ndarray,
+    scales: np.ndarray,
+    excesses: np.ndarray,
+) -> None:
+    """Fill in each layer's nearest column, its scale and its excess, and update its usual novelty."""
+    row = stats["rows"]
+    spread = stats["spread"]
+    age = row - WARM_UP_ROWS
+    span = min((age + 1) / 2, USUAL_NOVELTY_SPAN)
+    for layer in range(LAYER_COUNT):
+        nearest[layer], distance, width = find_nearest(columns, layer, measurements[layer], row, spread)
+        scales[layer] = max(width, _least_scale(layer, spread))
+        novelty = 0.0
+        if age > 1 and distance > 0:
+            novelty = min(distance / scales[layer], 1.0)
+        excesses[layer] = max(novelty - USUAL_NOVELTY_FACTOR * usual_novelty[layer], 0.0)
+        usual_novelty[layer] += (min(novelty, SATURATION) - usual_novelty[layer]) / span
 
 
 @jit(inline="always")
-def faded(level: float) -> float:
-    """A level one row later. It ends at 0, since denormal numbers are very slow."""
-    return FADE * level if level > 1e-9 else 0.0
-
-
-@jit(inline="always")
-def least_scale(layer: int, spread: float) -> float:
-    """A layer that has seen next to no variety must not take rounding for news."""
+def _least_scale(layer: int, spread: float) -> float:
+    """Return the least width of a layer's range, so that one with next to no variety ignores rounding."""
     if layer == STILLNESS:
-        return 60.0
-    return 1.0 if layer in (DEVIATION, BIAS) else spread / 20
+        return 60.0  # rows
+    if layer in (DEVIATION, BIAS):
+        return 1.0  # the usual error
+    return spread / 20
+
+
+@jit(inline="always", error_model="numpy")
+def _add_up_surprise(
+    stats: np.void,
+    tracker: np.void,
+    log: np.ndarray,
+    hours: np.ndarray,
+    excesses: np.ndarray,
+    surprise: np.ndarray,
+    t: int,
+) -> float:
+    """Fill in row `t` of `surprise`, and return the layers' level. Clear excesses that a routine explains."""
+    day, _ = forecast.hour_slots(stats)
+    is_hour_new = hours[VISITS, day] <= 2  # an hour's first forecast is bound to miss
+    total = stats["total_surprise"] * FADE
+    for layer in range(LAYER_COUNT):
+        if excesses[layer] and spikes.is_excused(stats, tracker, log, layer):
+            excesses[layer] = 0.0
+        excess = excesses[layer]
+        if is_hour_new and layer in (RESIDUAL, DEVIATION, BIAS):
+            excess = 0.0
+        saturated = excess / (excess + SATURATION)
+        surprise[t, layer] = saturated
+        total += saturated + excess
+    if total < NEGLIGIBLE:
+        total = 0.0
+    stats["total_surprise"] = total
+    age = stats["rows"] - WARM_UP_ROWS
+    return total / SURPRISE_PER_LEVEL * age / (age + HALF_LEVEL_AGE)
 
 
 @jit(inline="always")
-def sounds(now: np.void, level: float, spike: float, threshold: float, quiet: int) -> bool:
-    """One alarm for one incident. The quiet time grows with the series, which may be a short one.
+def _decide_alarm(stats: np.void, level: float, spike_level: float, threshold: float, quiet: int) -> bool:
+    """Return whether this row raises an alarm, and note it if so. One incident raises only one.
 
-    `spike` is the level of an unscheduled spike that starts at this row, which is an incident of its own.
+    `spike_level` is that of an unscheduled spike that starts at this row, which is an incident of its own.
     """
     if level < threshold:
-        now["calm"] += 1
+        stats["calm_rows"] += 1
         return False
-    rested = not now["alarmed"] or now["rows"] - now["alarmed"] > min(quiet, 10 + 0.03 * now["rows"])
-    plain = now["calm"] >= CALM and level >= INCIDENT * threshold
-    another_spike = spike >= INCIDENT * threshold and now["rows"] - now["alarmed"] >= spikes.APART
-    if (rested and now["calm"]) or plain or another_spike:
-        now["alarmed"] = now["rows"]
-        now["calm"] = 0
+    rows_since_alarm = stats["rows"] - stats["last_alarm_row"]
+    quiet_rows = min(quiet, 10 + 0.03 * stats["rows"])  # it grows with the series, which may be a short one
+    is_quiet_over = stats["last_alarm_row"] == 0 or rows_since_alarm > quiet_rows
+    is_new_incident = stats["calm_rows"] >= CALM_ROWS and level >= INCIDENT_LEVEL * threshold
+    is_new_spike = spike_level >= INCIDENT_LEVEL * threshold and rows_since_alarm >= spikes.MIN_ROWS_APART
+    if (is_quiet_over and stats["calm_rows"]) or is_new_incident or is_new_spike:
+        stats["last_alarm_row"] = stats["rows"]
+        stats["calm_rows"] = 0
         return True
     return False
+
+
+@jit(inline="always", error_model="numpy")
+def _teach_columns(
+    stats: np.void,
+    columns: np.ndarray,
+    measurements: np.ndarray,
+    nearest: np.ndarray,
+    scales: np.ndarray,
+    excesses: np.ndarray,
+    layers_level: float,
+) -> None:
+    """Have a column in each layer cover that layer's measurement."""
+    row = stats["rows"]
+    is_outlier = stats["last_value"] != stats["last_clipped"]
+    spread = MAX_FLOAT if is_outlier else stats["spread"]
+    cycle = forecast.cycle_rows(stats)
+    for layer in range(LAYER_COUNT):
+        is_incident = layers_level > INCIDENT_LEVEL or excesses[layer] > INCIDENT_EXCESS
+        x = measurements[layer]
+        cover(columns, layer, nearest[layer], x, scales[layer], row, spread, cycle, is_incident)

@@ -2,21 +2,24 @@
 
 The layers know only whether they have seen a measurement, and not when. So a spike that keeps no schedule
 raises the level by itself, and one that keeps a schedule is excused from their bursts.
+
+Throughout, `stats` is the `layout.STATS` record, `tracker` is `layout.SPIKE_TRACKER`, `log` holds a
+`layout.LOG_ENTRY` for each spike, `x` is the present value and `last` is the one before.
 """
 
 import numpy as np
 
 from tuisniff.models.jit import jit
 from tuisniff.models.series import schedule
-from tuisniff.models.series.columns import BRIEF
-from tuisniff.models.series.forecast import clip, cycle
+from tuisniff.models.series.columns import INCIDENT_LIFE_CYCLES
+from tuisniff.models.series.forecast import clip, cycle_rows
 from tuisniff.models.series.layout import (
     AVERAGE,
     BIAS,
-    BLOCK,
+    BLOCK_ROWS,
     DEVIATION,
     ECHO,
-    JUMPS,
+    JUMP_BLOCKS,
     RESIDUAL,
     ROUGHNESS,
     ROUTINE,
@@ -24,204 +27,228 @@ from tuisniff.models.series.layout import (
     UNSCHEDULED,
     VALUE,
 )
+from tuisniff.models.series.schedule import NO_ROUTINE
 
-CLEAR = 2.5  # a spike is at least this many times the largest ordinary jump
-CLEAREST = 6.0  # and need be no more than this many times, however long the tail
-COMMON = 0.75  # the quantile of jumps that is surely ordinary
-RESTLESS = 0.08  # a series that is mostly flat ordinarily moves, if it does so in this share of blocks
-MANY = 12  # large jumps; fewer never make a series bursty
-CONSTANT = 0.15  # large jumps in this share of blocks do
-FREQUENT = 0.05  # and so do varied ones in this share
-VARIED = 4  # the ratio of the larger ones to the smaller
-SLIGHT = 1 / 20  # of the series' spread: no smaller jump is a spike, however exact the forecast
-FIRST_LOGGED = 24  # rows, after which spikes count towards a schedule
-FIRST_RAISED = 100  # rows, after which enough is known of ordinary jumps to raise the level
-APART = 8  # rows; jumps that are closer together are one spike
+# What counts as a spike.
+MIN_RATIO = 2.5  # a spike is at least this many times the largest ordinary jump
+MAX_RATIO = 6.0  # and need be no more than this many times, however long the tail
+COMMON_QUANTILE = 0.75  # of jumps, which is surely ordinary
+MIN_MOVING_SHARE = 0.08  # a series that is mostly flat ordinarily moves, if it does in this share of blocks
+MIN_SPREAD_SHARE = 1 / 20  # of the series' spread: no smaller jump is a spike, however exact the forecast
+MIN_ROWS_APART = 8  # jumps that are closer together are one spike
+
+# What makes a series bursty, so that its large jumps are ordinary.
+BURSTY_COUNT = 12  # large jumps; fewer never do
+BURSTY_SHARE = 0.15  # large jumps in this share of blocks do
+BURSTY_SHARE_IF_VARIED = 0.05  # and so do varied ones in this share
+VARIED_RATIO = 4  # of the larger ones to the smaller
+
+ROWS_BEFORE_LOGGING = 24  # after these, spikes count towards a schedule
+ROWS_BEFORE_RAISING = 100  # after these, enough is known of ordinary jumps to raise the level
 LEEWAY = 1.5  # a routine spike is excused up to this many times its size and its length so far
-WAKE = 48  # rows for which the slow layers still show a spike
-CROWDED = 12.0  # the most by which a crowd of recent spikes divides the level of the next
-HIGHEST = 5.0  # the level of the largest spikes
+SLOW_LAYER_ROWS = 48  # for which the slow layers still show a spike
+ENDING_SHARE = 1 / 8  # a spike has ended when the value is back within this share of its size
+MAX_CROWD_DIVISOR = 12.0  # the most by which a crowd of recent spikes divides the level of the next
+MAX_LEVEL = 5.0
 
 
 @jit(inline="always", error_model="numpy")
 def judge(
-    now: np.void,
-    latest: np.void,
+    stats: np.void,
+    tracker: np.void,
     jumps: np.ndarray,
     log: np.ndarray,
-    seen: np.ndarray,
+    measurements: np.ndarray,
     last: float,
     expected: float,
 ) -> float:
     """Set the verdict on this row. Return the level of a spike that starts here unscheduled, or else 0."""
-    x = seen[VALUE]
-    latest["rows"] += 1
-    row = latest["rows"]
-    was_away = latest["away"]
-    jump = _jump(now, latest, x, last, expected, x - seen[ECHO])
-    level = 0.0
-    if row > FIRST_LOGGED:
-        if jump > latest["bar"] or row >= latest["review"]:
-            latest["review"] = row + min(row / 2, BLOCK * JUMPS)  # sorting is too slow for every row
-            latest["bar"] = max(_bar(jumps, row, x, last), SLIGHT * now["spread"])
-        if abs(x - last) > latest["bar"]:
-            level = _consider(now, latest, log, x, last, jump)
-    if latest["away"]:
-        _follow(now, latest, log[int(latest["place"])], x)
+    x = measurements[VALUE]
+    echo = x - measurements[ECHO]
+    tracker["rows"] += 1
+    row = tracker["rows"]
+    was_in_spike = tracker["in_spike"]
+    jump = _jump_size(stats, tracker, x, last, expected, echo)
 
-    block = int(row) // BLOCK % JUMPS
-    if int(row) % BLOCK == 0:
-        jumps[block] = 0
-    # The noise on top of a wide spike, or a job that the forecast is learning, would fill the gap below it.
-    if was_away and jump > latest["bar"]:
-        jump = abs(x - latest["before"])
-    elif was_away:
+    level = 0.0
+    if row > ROWS_BEFORE_LOGGING:
+        if jump > tracker["jump_threshold"] or row >= tracker["review_row"]:  # too slow for every row
+            tracker["review_row"] = row + min(row / 2, BLOCK_ROWS * JUMP_BLOCKS)
+            threshold = _jump_threshold(jumps, row, x, last)
+            tracker["jump_threshold"] = max(threshold, MIN_SPREAD_SHARE * stats["spread"])
+        if abs(x - last) > tracker["jump_threshold"]:
+            level = _classify_change(stats, tracker, log, x, last, jump)
+    if tracker["in_spike"]:
+        _track_spike(stats, tracker, log[int(tracker["log_index"])], x)
+
+    # The noise on top of a wide spike, or a job that the forecast is learning, would fill the gap between
+    # ordinary jumps and spikes. So those are not recorded as they are.
+    if was_in_spike and jump > tracker["jump_threshold"]:
+        jump = abs(x - tracker["baseline"])
+    elif was_in_spike:
         jump = 0.0
-    if latest["verdict"] != ROUTINE:
+    block = int(row) // BLOCK_ROWS % JUMP_BLOCKS
+    if int(row) % BLOCK_ROWS == 0:
+        jumps[block] = 0
+    if tracker["verdict"] != ROUTINE:
         jumps[block] = max(jumps[block], jump)
     return level
 
 
 @jit()
-def excuses(now: np.void, latest: np.void, log: np.ndarray, layer: int) -> bool:
+def is_excused(stats: np.void, tracker: np.void, log: np.ndarray, layer: int) -> bool:
     """Whether a routine spike explains what a layer has found new."""
-    if latest["verdict"] == ROUTINE:
+    if tracker["verdict"] == ROUTINE:
         return True
-    if layer in (AVERAGE, ROUGHNESS, BIAS) and latest["rows"] < latest["wake"]:
+    if layer in (AVERAGE, ROUGHNESS, BIAS) and tracker["rows"] < tracker["slow_excused_until"]:
         return True
     if layer in (RESIDUAL, DEVIATION, BIAS):
-        return schedule.beside_weekly_routine(log, now["time"], now["step"])
+        return schedule.is_beside_weekly_routine(log, stats["time"], stats["step"])
     return False
 
 
 @jit(inline="always")
-def _jump(now: np.void, latest: np.void, x: float, last: float, expected: float, echo: float) -> float:
-    """How far `x` is beyond the last value and the forecasts. Coming back from a spike is no jump."""
-    before = latest["before"] if latest["away"] else last
+def _jump_size(
+    stats: np.void, tracker: np.void, x: float, last: float, expected: float, echo: float
+) -> float:
+    """Return how far `x` is beyond the last value and the forecasts. Coming back from a spike is no jump."""
+    baseline = tracker["baseline"] if tracker["in_spike"] else last
     if np.isnan(expected):
         expected = last
-    jump = max(x - max(last, expected, echo, before), min(last, expected, echo, before) - x)
-    if now["unbroken"] == 1:  # the series may have moved during the gap
-        jump -= now["spread"]
+    above = x - max(last, expected, echo, baseline)
+    below = min(last, expected, echo, baseline) - x
+    jump = max(above, below)
+    if stats["rows_since_gap"] == 1:  # the series may have moved during the gap
+        jump -= stats["spread"]
     return max(jump, 0.0)
 
 
 @jit()
-def _bar(jumps: np.ndarray, row: float, x: float, last: float) -> float:
-    """The least jump that is a spike.
+def _jump_threshold(jumps: np.ndarray, row: float, x: float, last: float) -> float:
+    """Return the least jump that is a spike.
 
     Ordinary jumps are those from the common ones up to the first clear gap. A long tail has no such gap.
     """
-    sizes = np.sort(jumps[: int(row) // BLOCK + 1])
-    common = sizes[int(COMMON * len(sizes))] or _flicker(sizes, x, last)
-    largest = common
+    sizes = np.sort(jumps[: int(row) // BLOCK_ROWS + 1])
+    common = sizes[int(COMMON_QUANTILE * len(sizes))]
+    if common == 0:
+        common = _common_jump_if_flat(sizes, x, last)
+    largest_ordinary = common
     for index, size in enumerate(sizes):
-        if size <= largest:
+        if size <= largest_ordinary:
             continue
         large = sizes[index:]
-        if size <= _clear_of(largest, common):
-            largest = size
-        elif _bursty(large, len(sizes)):
-            largest = large[-1 - len(large) // 4]
+        if size <= _least_clear_of(largest_ordinary, common):
+            largest_ordinary = size
+        elif _is_bursty(large, len(sizes)):
+            largest_ordinary = large[-1 - len(large) // 4]  # their upper quartile
         else:
             break
-    return _clear_of(largest, common)
+    return _least_clear_of(largest_ordinary, common)
 
 
 @jit()
-def _clear_of(largest: float, common: float) -> float:
-    """The least jump that stands clear of `largest`. The longer a tail, the wider its gaps are by chance."""
+def _least_clear_of(largest: float, common: float) -> float:
+    """Return the least jump that stands clear of `largest`. A longer tail has wider gaps by chance."""
     if not common:
         return 0.0
-    return largest * clip(np.sqrt(largest / common), CLEAR, CLEAREST)
+    return largest * clip(np.sqrt(largest / common), MIN_RATIO, MAX_RATIO)
 
 
 @jit()
-def _flicker(sizes: np.ndarray, x: float, last: float) -> float:
-    """The ordinary jump of a series that is mostly flat."""
+def _common_jump_if_flat(sizes: np.ndarray, x: float, last: float) -> float:
+    """Return the ordinary jump of a series that is mostly flat, given its jumps in rising order."""
     moves = np.count_nonzero(sizes)
-    if moves > RESTLESS * len(sizes):
-        return sizes[-1 - int((1 - COMMON) * moves)]
-    counts = x / SHRINK % 1 == 0 and last / SHRINK % 1 == 0
-    return max(abs(last) / 10, SHRINK if counts else 0.0)  # a gauge may waver by a tenth, and a count by one
+    if moves > MIN_MOVING_SHARE * len(sizes):
+        return sizes[-1 - int((1 - COMMON_QUANTILE) * moves)]
+    # A gauge may waver by a tenth, and a count by one.
+    is_count = x / SHRINK % 1 == 0 and last / SHRINK % 1 == 0
+    return max(abs(last) / 10, SHRINK if is_count else 0.0)
 
 
 @jit()
-def _bursty(sizes: np.ndarray, blocks: int) -> bool:
+def _is_bursty(sizes: np.ndarray, blocks: int) -> bool:
     """Whether these large jumps, in rising order, are the series' nature rather than its incidents."""
     tail = len(sizes) // 6
-    varied = sizes[-1 - tail] > VARIED * sizes[tail]
-    share = FREQUENT if varied else CONSTANT
-    return len(sizes) >= max(MANY, share * blocks)
+    is_varied = sizes[-1 - tail] > VARIED_RATIO * sizes[tail]
+    share = BURSTY_SHARE_IF_VARIED if is_varied else BURSTY_SHARE
+    return len(sizes) >= max(BURSTY_COUNT, share * blocks)
 
 
 @jit(error_model="numpy")
-def _consider(now: np.void, latest: np.void, log: np.ndarray, x: float, last: float, jump: float) -> float:
-    """Take a large change as the start of a spike, if it is one. Return the level of an unscheduled one."""
-    unforeseen = jump > latest["bar"]
-    apart = latest["rows"] - latest["jumped"] >= APART
-    if unforeseen:
-        latest["jumped"] = latest["rows"]
-    if not apart or (latest["away"] and not unforeseen):
+def _classify_change(
+    stats: np.void, tracker: np.void, log: np.ndarray, x: float, last: float, jump: float
+) -> float:
+    """Log a large change as the start of a spike, if it is one. Return the level of an unscheduled one."""
+    is_unforeseen = jump > tracker["jump_threshold"]
+    is_apart = tracker["rows"] - tracker["last_jump_row"] >= MIN_ROWS_APART
+    if is_unforeseen:
+        tracker["last_jump_row"] = tracker["rows"]
+    if not is_apart or (tracker["in_spike"] and not is_unforeseen):
         return 0.0
 
-    step = now["step"]
-    start = now["time"] if step else latest["position"]
+    step = stats["step"]
+    start = stats["time"] if step else tracker["position"]
+    size = x - last
     # A spike that the forecast has learned is logged too, since the forecast may miss the next one.
-    place = schedule.keep_routine(log, start, x - last, step)
-    if place < 0:
-        place = schedule.begin_routine(log, start, x - last, step)
-    if place >= 0:
-        _begin(latest, place, last)
-        if unforeseen:  # once the forecast has learned it, the layers can tell if it is a little off
-            _excuse(now, latest, log[place])
+    routine = schedule.continue_routine(log, start, size, step)
+    if routine == NO_ROUTINE:
+        routine = schedule.begin_routine(log, start, size, step)
+    if routine != NO_ROUTINE:
+        _begin_spike(tracker, routine, last)
+        if is_unforeseen:  # once the forecast has learned it, the layers can tell if it is a little off
+            _excuse_spike(stats, tracker, log[routine])
         return 0.0
-    if now["unbroken"] == 1 and not unforeseen:  # the last value is from before a gap
+
+    if stats["rows_since_gap"] == 1 and not is_unforeseen:  # the last value is from before a gap
         return 0.0
-    crowd = schedule.crowd(log, start, x - last, step)
-    _begin(latest, schedule.add_stray(log, start, x - last, step), last)
-    if not unforeseen or latest["rows"] <= FIRST_RAISED:
+    crowd = schedule.count_recent_strays(log, start, size, step)
+    stray = schedule.add_stray(log, start, size, step)
+    _begin_spike(tracker, stray, last)
+    if not is_unforeseen or tracker["rows"] <= ROWS_BEFORE_RAISING:
         return 0.0
     # Spikes that crowd together are one spell of trouble, in which only the plainest are news.
-    level = jump / latest["bar"] / min(1 + crowd**2, CROWDED)
+    level = jump / tracker["jump_threshold"] / min(1 + crowd**2, MAX_CROWD_DIVISOR)
     if level < 1:
         return 0.0
-    latest["verdict"] = UNSCHEDULED
-    return min(level, HIGHEST)  # the bar may be 0
+    tracker["verdict"] = UNSCHEDULED
+    return min(level, MAX_LEVEL)  # the threshold may be 0
 
 
 @jit()
-def _begin(latest: np.void, place: int, last: float) -> None:
-    latest["place"] = place
-    latest["began"] = latest["rows"]
-    latest["before"] = last
-    latest["away"] = 1
-    latest["excused"] = 0
+def _begin_spike(tracker: np.void, log_index: int, baseline: float) -> None:
+    tracker["log_index"] = log_index
+    tracker["start_row"] = tracker["rows"]
+    tracker["baseline"] = baseline
+    tracker["in_spike"] = 1
+    tracker["excused_until"] = 0
 
 
 @jit()
-def _excuse(now: np.void, latest: np.void, routine: np.void) -> None:
-    latest["largest"] = LEEWAY * abs(routine["size"])
-    latest["excused"] = latest["rows"] + LEEWAY * routine["length"] + 2
-    forgotten = routine["interval"] > BRIEF * cycle(now) * (now["step"] or 1.0)
-    if forgotten and routine["repeats"] <= 3:  # the columns of the earlier ones have gone, so it is all new
-        latest["wake"] = latest["excused"] + WAKE
+def _excuse_spike(stats: np.void, tracker: np.void, routine: np.void) -> None:
+    """Set the size and the length up to which the spike that has just begun counts as routine."""
+    tracker["excused_size"] = LEEWAY * abs(routine["size"])
+    tracker["excused_until"] = tracker["rows"] + LEEWAY * routine["length"] + 2
+    column_life = INCIDENT_LIFE_CYCLES * cycle_rows(stats) * schedule.row_duration(stats["step"])
+    if routine["interval"] > column_life and routine["repeats"] <= 3:
+        # The columns of the earlier spikes have expired, so it is all new to the slow layers too.
+        tracker["slow_excused_until"] = tracker["excused_until"] + SLOW_LAYER_ROWS
 
 
 @jit()
-def _follow(now: np.void, latest: np.void, spike: np.void, x: float) -> None:
+def _track_spike(stats: np.void, tracker: np.void, entry: np.void, x: float) -> None:
     """Measure the spike until the value comes back, or has stayed so long that it is the new level."""
-    size = x - latest["before"]
-    height = size * np.sign(spike["size"])
-    length = latest["rows"] - latest["began"]
-    if abs(size) > latest["largest"]:
-        latest["excused"] = 0
-    excused = latest["rows"] <= latest["excused"]
+    size = x - tracker["baseline"]
+    height = size * np.sign(entry["size"])
+    length = tracker["rows"] - tracker["start_row"]
+    if abs(size) > tracker["excused_size"]:
+        tracker["excused_until"] = 0
+    excused = tracker["rows"] <= tracker["excused_until"]
     if excused:
-        latest["verdict"] = ROUTINE
-    if excused or not spike["interval"]:  # a job that has run wild must not set the measure for the next
-        spike["length"] = max(spike["length"], length)
-        if height > abs(spike["size"]):
-            spike["size"] = size
-    if height < abs(spike["size"]) / 8 or length > cycle(now) / 2:
-        latest["away"] = 0
+        tracker["verdict"] = ROUTINE
+    if excused or not entry["interval"]:  # a job that has overrun must not set the measure for the next
+        entry["length"] = max(entry["length"], length)
+        if height > abs(entry["size"]):
+            entry["size"] = size
+    if height < abs(entry["size"]) * ENDING_SHARE or length > cycle_rows(stats) / 2:
+        tracker["in_spike"] = 0
