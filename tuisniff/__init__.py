@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tuisniff.models.bank import NeuronBank as NeuronBank
-    from tuisniff.models.custom.interface import param as param
+    from tuisniff.models.custom.parameters import param as param
     from tuisniff.models.errormap import ErrorMap as ErrorMap
     from tuisniff.models.features import FeatureHierarchy as FeatureHierarchy
     from tuisniff.models.interfaces.bank import Rule as Rule
@@ -31,8 +31,8 @@ if TYPE_CHECKING:
     from tuisniff.models.stack import NeuronStack as NeuronStack
     from tuisniff.stimuli.patterns import load_patterns as load_patterns
 
-# Imported on first use, so that `tuisniff --help` waits for none of them.
-_HOMES = {
+# Each public name is imported from its module on first use, so that `tuisniff --help` waits for none of them.
+_MODULE_OF = {
     "NeuronBank": "models.bank",
     "NeuronStack": "models.stack",
     "OrientationSheet": "models.sheet",
@@ -49,7 +49,7 @@ _HOMES = {
     "Rule": "models.interfaces.bank",
     "Luck": "models.primitives.luck",
     "Model": "models.interfaces.model",
-    "param": "models.custom.interface",
+    "param": "models.custom.parameters",
     "ErrorMapRule": "models.interfaces.errormap",
     "rms": "models.primitives.images.filters",
     "scaled": "models.primitives.images.filters",
@@ -60,10 +60,11 @@ _HOMES = {
     "SeriesDetector": "models.series",
     "load_patterns": "stimuli.patterns",
 }
-__all__ = list(_HOMES)
+__all__ = list(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    """Import a public name when it is first asked for."""
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'tuisniff' has no attribute {name!r}")
-    return getattr(import_module(f"tuisniff.{_HOMES[name]}"), name)
+    return getattr(import_module(f"tuisniff.{_MODULE_OF[name]}"), name)

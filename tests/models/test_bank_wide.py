@@ -5,7 +5,7 @@ import pytest
 
 from tuisniff.core.state import digest, freeze
 from tuisniff.models.bank import NeuronBank, twins
-from tuisniff.models.bank.twins.wide_bounds import blank_sketch, bound
+from tuisniff.models.bank.twins.wide_bounds import allocate_copies, fill_bounds
 
 EAGER = {"tolerance": 0, "youth_tolerance": 0, "youth_noise": 0}  # the least surprise recruits a neuron
 ROWS = 200
@@ -31,7 +31,8 @@ WORLDS = {
 
 def story(stream, neurons, **settings):
     """All that a bank says of a stream that comes in uneven batches, and its state at the end."""
-    bank, said = NeuronBank(stream.shape[1], neurons, "lasting", **settings), []
+    bank = NeuronBank(stream.shape[1], neurons, "lasting", **settings)
+    said = []
     for batch in np.split(stream, [1, 3, 40, 48, 55, 120]):
         said += [*bank.ponder(batch), *bank.respond(stream), bank.respond(batch[0]), *bank.shouts(stream[-1])]
         bank.restore(freeze(bank.state(), {}))
@@ -53,11 +54,13 @@ def test_bounds_change_no_bit(monkeypatch, world, settings):
 @pytest.mark.parametrize("world", WORLDS)
 def test_bounds_hold_and_are_close(world):
     batch = np.float32(WORLDS[world](np.random.default_rng(1), 300))
-    expectations, sketch, stale = batch[::7].copy(), blank_sketch(29, 300), np.int32([4])
+    expectations = batch[::7].copy()
+    copies = allocate_copies(29, 300)
+    moved = np.int32([4])
     evidence, least, most = np.ones((3, 29), np.float32)
     for t, x in enumerate(batch):
-        expectations[stale] = -batch[t - 1]
-        bound(sketch, batch, t, expectations, evidence, stale, least, most)
+        expectations[moved] = -batch[t - 1]
+        fill_bounds(copies, batch, t, expectations, evidence, moved, least, most)
         exact = ((expectations.astype(float) - x) ** 2).sum(axis=1)
         assert ((least <= exact + 1e-30) & (exact <= most)).all()
         assert (np.sqrt(most) - np.sqrt(least) < 0.02).all()

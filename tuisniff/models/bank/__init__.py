@@ -34,7 +34,7 @@ def parameters_for(*rules: Any) -> Parameters:
 
 
 def _built_in_parameters() -> Parameters:
-    """With what the older saves lack, which is no concern of a rule's file."""
+    """The parameters of the built-in rules, with the value of `discern` for saves from before it existed."""
     parameters = parameters_for(*RULES.values())
     return Parameters(*parameters, replace(parameters["discern"], formerly=False))
 
@@ -63,14 +63,14 @@ class NeuronBank(Learner):
         self.neurons = self.PARAMETERS["neurons"].parse(neurons)
         if self.inputs * self.neurons > MAX_DENDRITES:
             raise UserError(f"neurons x inputs may be at most {MAX_DENDRITES:,}; use fewer neurons")
-        sizes = self.inputs, self.neurons, as_seed(seed)
+        seed = as_seed(seed)
         if self._rule in TWINS:
-            self._engine: Engine = twin_for(self._rule, self.inputs)(*sizes)
+            self._engine: Engine = twin_for(self._rule, self.inputs)(self.inputs, self.neurons, seed)
         else:
             self.PARAMETERS = parameters_for(self._rule)
-            self._engine = FileEngine(self._rule, *sizes)
+            self._engine = FileEngine(self._rule, self.inputs, self.neurons, seed)
         super().__init__(seed, neurons=neurons, rule=self._rule.NAME, **settings)
-        self._require(self.inputs * self.neurons * self._engine.BYTES, "use fewer neurons")
+        self._require(self.inputs * self.neurons * self._engine.BYTES_PER_DENDRITE, "use fewer neurons")
         self._winner = np.zeros(1, np.int64)  # scratch for single inputs, which saves a tenth of a step
         self.brainwash()
 
@@ -82,7 +82,7 @@ class NeuronBank(Learner):
     @property
     def confidence(self) -> np.ndarray:
         """How sure each neuron is, from 0 to 1."""
-        return self._engine.sureness()
+        return self._engine.confidences()
 
     @property
     def naive(self) -> np.ndarray:
@@ -112,28 +112,28 @@ class NeuronBank(Learner):
 
     def ponder(self, x: ArrayLike) -> Any:
         """Learn from `x`, and return the index of the neuron that took it."""
-        return self._run(x, True)
+        return self._run(x, learning=True)
 
     def respond(self, x: ArrayLike) -> Any:
         """The index of the neuron that shouts loudest for `x`. Nothing is learned."""
-        return self._run(x, False)
+        return self._run(x, learning=False)
 
     def shouts(self, x: ArrayLike) -> np.ndarray:
         """How loudly each neuron shouts for one input: `respond` names the loudest. Nothing is learned."""
-        return self._engine.shouts(self._one(x, "shouts takes one input, not a batch"))
+        return self._engine.shouts(self._single_input(x, "shouts takes one input, not a batch"))
 
     def matches(self, x: ArrayLike, neuron: int) -> np.ndarray:
         """How well each of a neuron's dendrites matches one input: 1 is perfect, about -1 is opposite."""
         refusal = "matches takes one input and one neuron, not a batch"
         if np.ndim(neuron):
             raise UserError(refusal)
-        return self._engine.matches(self._one(x, refusal), self._indexes(neuron).item())
+        return self._engine.matches(self._single_input(x, refusal), self._checked_indexes(neuron).item())
 
     def reward(self, neurons: ArrayLike, amount: float) -> None:
         """Add `amount` to the confidence of one neuron or several, once each, up to the rule's ceiling."""
         if not isinstance(amount, int | float | np.integer | np.floating) or not 0 <= amount <= 1:
             raise UserError(f"a reward must be a number from 0 to 1, not {amount!r}")
-        self._engine.reward(self._indexes(neurons), float(amount))
+        self._engine.reward(self._checked_indexes(neurons), float(amount))
 
     def brainwash(self) -> None:
         self._engine.brainwash()
@@ -156,7 +156,7 @@ class NeuronBank(Learner):
     def _prepare(self) -> None:
         if self._rule in TWINS:
             for twin in TWINS.values():  # all, so that changing the rule is never refused
-                twin.vet(self.settings)
+                twin.check_settings(self.settings)
         self._engine.tune(
             {parameter.name: self.settings[parameter.name] for parameter in self._rule.PARAMETERS}
         )
@@ -164,7 +164,8 @@ class NeuronBank(Learner):
     def _ranges(self) -> Ranges:
         return self._engine.RANGES
 
-    def _one(self, x: ArrayLike, refusal: str) -> np.ndarray:
+    def _single_input(self, x: ArrayLike, refusal: str) -> np.ndarray:
+        """Return `x` as one checked input. `refusal` is the message for a batch."""
         batch, single = as_batch(x, (self.inputs,))
         if not single:
             raise UserError(refusal)
@@ -172,11 +173,11 @@ class NeuronBank(Learner):
             raise UserError(OUT_OF_RANGE)
         return batch[0]
 
-    def _indexes(self, neurons: ArrayLike) -> np.ndarray:
+    def _checked_indexes(self, neurons: ArrayLike) -> np.ndarray:
+        """Return one neuron's index, or several, as a flat array."""
         indexes = np.ravel(neurons)
-        if indexes.size and not (
-            indexes.dtype.kind in "iu" and 0 <= indexes.min() <= indexes.max() < self.neurons
-        ):
+        is_whole = indexes.dtype.kind in "iu"
+        if indexes.size and not (is_whole and 0 <= indexes.min() <= indexes.max() < self.neurons):
             raise UserError(f"a neuron's index must be a whole number from 0 to {self.neurons - 1}")
         return indexes.astype(np.intp)
 
@@ -188,6 +189,7 @@ class NeuronBank(Learner):
             return self._winner.item()
 
     def _run(self, x: ArrayLike, learning: bool) -> Any:
+        """Return the winner of one input, or an array of those of a batch."""
         batch, single = as_batch(x, (self.inputs,))
         winners = self._winner if single else np.empty(len(batch), np.int64)
         if not self._engine.run(batch, learning, winners):

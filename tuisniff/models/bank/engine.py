@@ -9,21 +9,23 @@ from tuisniff.core.parameters import Settings
 from tuisniff.core.state import Ranges, State
 
 
-def in_range(values: np.ndarray, most: float = 1) -> bool:
-    """Whether all lie within `most` of 0, which NaN does not. It makes no copy of them."""
-    return not values.size or bool(-most <= float(values.min()) and float(values.max()) <= most)
+def in_range(values: np.ndarray, limit: float = 1) -> bool:
+    """Whether all lie within `limit` of 0, which NaN does not. It makes no copy of them."""
+    return not values.size or bool(-limit <= float(values.min()) and float(values.max()) <= limit)
 
 
-def typed(settings: Settings, rule: Any) -> Settings:
-    """The settings as a rule reads them, with real numbers in its `DTYPE`."""
-    return {name: rule.DTYPE(v) if isinstance(v, float) else v for name, v in settings.items()}
+def in_rules_dtype(settings: Settings, rule: Any) -> Settings:
+    """Return the settings as a rule reads them, with real numbers in its `DTYPE`."""
+    return {
+        name: rule.DTYPE(value) if isinstance(value, float) else value for name, value in settings.items()
+    }
 
 
 class Engine(ABC):
     """Holds the neurons' state, and runs one rule on it. The bank has checked the indexes and the shapes."""
 
-    RANGES: ClassVar[Ranges] = {}
-    BYTES: ClassVar[int] = 8  # for each dendrite, at the most, while it is built
+    RANGES: ClassVar[Ranges] = {}  # that the arrays of a saved state must lie in
+    BYTES_PER_DENDRITE: ClassVar[int] = 8  # at the most, while it is built
 
     def __init__(self, inputs: int, neurons: int, seed: int) -> None:
         self.inputs = inputs
@@ -35,7 +37,8 @@ class Engine(ABC):
         """Take a value for each of the rule's parameters."""
 
     @abstractmethod
-    def brainwash(self) -> None: ...
+    def brainwash(self) -> None:
+        """Make every neuron naive."""
 
     @abstractmethod
     def run(self, batch: np.ndarray, learning: bool, winners: np.ndarray) -> bool:
@@ -50,29 +53,37 @@ class Engine(ABC):
         """The live array, (neurons, inputs)."""
 
     @abstractmethod
-    def sureness(self) -> np.ndarray: ...
+    def confidences(self) -> np.ndarray:
+        """How sure each neuron is, from 0 to 1."""
 
     @abstractmethod
-    def naive(self) -> np.ndarray: ...
+    def naive(self) -> np.ndarray:
+        """Whether each neuron has learned nothing, or has forgotten it."""
 
     @abstractmethod
-    def matches(self, x: np.ndarray, neuron: int) -> np.ndarray: ...
+    def matches(self, x: np.ndarray, neuron: int) -> np.ndarray:
+        """How well each of one neuron's dendrites matches `x`."""
 
     @abstractmethod
     def weights(self) -> np.ndarray | None:
-        """Those of the dendrites, or None if all count alike."""
+        """How much each dendrite counts, (neurons, inputs), or None if all count alike."""
 
     @abstractmethod
-    def reward(self, neurons: np.ndarray, amount: float) -> None: ...
+    def reward(self, neurons: np.ndarray, amount: float) -> None:
+        """Add `amount` to the confidence of the neurons with these indexes."""
 
     @abstractmethod
-    def state(self) -> State: ...
+    def state(self) -> State:
+        """The live arrays and numbers that a save holds."""
 
     @abstractmethod
-    def restore(self, state: State) -> None: ...
+    def restore(self, state: State) -> None:
+        """Take on a state that `state` gave."""
 
     def columns(self) -> int | None:
+        """If the rule lays its neurons on a grid, how many lie in a row."""
         return None
 
     def read_by_reset(self) -> set[str]:
+        """The parameters whose tuning shows only after the next `brainwash`."""
         return set()

@@ -1,4 +1,4 @@
-"""Running a rule's file itself, with whatever it gets wrong told at its own line."""
+"""Runs a bank's rule from its Python file, and reports each mistake in it at the line that made it."""
 
 from typing import Any
 
@@ -7,18 +7,21 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
 from tuisniff.core.state import State
-from tuisniff.models.bank.engine import Engine, in_range, typed
+from tuisniff.models.bank.engine import Engine, in_range, in_rules_dtype
 from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.mistakes import Guard
 from tuisniff.models.custom.runner import Runner
 from tuisniff.models.interfaces.bank import Rule
 from tuisniff.models.primitives.luck import Luck
 
-BOUND = 1e15  # beyond this, an array has grown without bound
+MAX_MAGNITUDE = 1e15  # beyond this, an array has grown without bound
 
 
 class FileEngine(Engine):
-    """By default a neuron is naive until its expectations move, and is then sure."""
+    """Calls the rule's methods, and checks what they return.
+
+    Unless the rule says otherwise, a neuron is naive until its expectations move, and is then sure.
+    """
 
     def __init__(self, rule: Any, inputs: int, neurons: int, seed: int) -> None:
         super().__init__(inputs, neurons, seed)
@@ -30,20 +33,21 @@ class FileEngine(Engine):
             raise self.runner.mistake('LIVE must be a tuple of names, like ("rate",)', "LIVE")
         self._luck = Luck(neurons, inputs, seed)
         self._takes_luck = isinstance(getattr(rule, "luck", None), Luck)
-        self._takes_shouts = _arguments(rule.learn)[3:4] == ("shouts",)
+        self._takes_shouts = _takes_shouts(rule.learn)
 
     def tune(self, settings: Settings) -> None:
-        self.runner.tune(typed(settings, self.rule))
+        self.runner.tune(in_rules_dtype(settings, self.rule))
 
     def brainwash(self) -> None:
         self._reset(self._luck.brainwashes + 1)
 
     def _reset(self, brainwashes: int) -> None:
+        """Start the rule afresh, with the random numbers that follow this many brainwashes."""
         self._luck.brainwashes = brainwashes
         given = {"luck": self._luck} if self._takes_luck else {}
         self.runner.reset(self.neurons, self.inputs, **given)
-        self._vet(self.runner.guard(), "reset")
-        self._newborn = self.runner.own.expectations.copy(order="K")
+        self._check_displayed_state(self.runner.guard(), "reset")
+        self._initial_expectations = self.runner.own.expectations.copy(order="K")
 
     def run(self, batch: np.ndarray, learning: bool, winners: np.ndarray) -> bool:
         if not in_range(batch):
@@ -51,25 +55,26 @@ class FileEngine(Engine):
         if learning:
             self._learn(batch.astype(self.rule.DTYPE), winners)
         else:
-            self._answer(batch.astype(self.rule.DTYPE), winners)
+            self._respond(batch.astype(self.rule.DTYPE), winners)
         return True
 
     def _learn(self, batch: np.ndarray, winners: np.ndarray) -> None:
         if not len(batch):
             return
         with self.runner.guard() as guard:
-            lessons = self.runner.lessons(batch, guard)
-            winners[:] = [self._step(x, rng, guard) for x, rng in lessons]
+            steps = self.runner.with_generators(batch, guard)
+            winners[:] = [self._step(x, rng, guard) for x, rng in steps]
         self.runner.vet(guard, "learn")
-        self._vet(guard, "learn")
+        self._check_displayed_state(guard, "learn")
 
     def _step(self, x: np.ndarray, rng: np.random.Generator, guard: Guard) -> int:
-        """Return the neuron that took `x`."""
-        own = self.runner.own
+        """Learn from one input, and return the neuron that took it."""
+        rule = self.runner.own
         self._luck.moment = self.runner.step - 1
-        shouts = np.asarray(own.shout(x))
+        shouts = np.asarray(rule.shout(x))
         winner = self._loudest(shouts, guard)
-        taker = own.learn(x, winner, shouts, rng) if self._takes_shouts else own.learn(x, winner, rng)
+        arguments = (x, winner, shouts, rng) if self._takes_shouts else (x, winner, rng)
+        taker = rule.learn(*arguments)
         if type(taker) is not int and not isinstance(taker, np.integer):
             return winner
         if not 0 <= taker < self.neurons:
@@ -77,28 +82,31 @@ class FileEngine(Engine):
             raise self.runner.mistake(cause, line=self.runner.code.returning_line("learn"))
         return int(taker)
 
-    def _answer(self, batch: np.ndarray, winners: np.ndarray) -> None:
-        known: dict[bytes, int] = {}  # probes without noise are the same few, over and over
+    def _respond(self, batch: np.ndarray, winners: np.ndarray) -> None:
+        winner_of: dict[bytes, int] = {}  # probes without noise are the same few, over and over
         with muted(), self.runner.guard() as guard:
             shout = self.runner.onlooker().shout
-            for guard.beats, x in enumerate(batch):
-                if (key := x.tobytes()) not in known:
-                    known[key] = self._loudest(np.asarray(shout(x)), guard)
-                winners[guard.beats] = known[key]
+            for index, x in enumerate(batch):
+                guard.beats = index
+                key = x.tobytes()
+                if key not in winner_of:
+                    winner_of[key] = self._loudest(np.asarray(shout(x)), guard)
+                winners[index] = winner_of[key]
 
     def shouts(self, x: np.ndarray) -> np.ndarray:
         with muted(), self.runner.guard() as guard:
             shouts = np.asarray(self.runner.onlooker().shout(x.astype(self.rule.DTYPE)))
-            self._loudest(shouts, guard)
-        return shouts.astype(float) + 0  # adding 0 makes -0 plain
+            self._loudest(shouts, guard)  # for its checks
+        return shouts.astype(float) + 0  # adding 0 turns -0 into 0
 
     def _loudest(self, shouts: np.ndarray, guard: Guard) -> int:
+        """Check what the rule's `shout` returned, and return the index of the highest score."""
         if shouts.shape != (self.neurons,):
             given = "nothing" if shouts.dtype == object else f"shape {shouts.shape}"
             cause = f"shout must return a score for each neuron, shape ({self.neurons},), not {given}"
             raise self.runner.mistake(cause, line=self.runner.code.returning_line("shout"))
         winner = shouts.argmax()
-        if shouts[winner] != shouts[winner]:  # a NaN always counts as the loudest
+        if shouts[winner] != shouts[winner]:  # it is NaN, which argmax always picks
             self.runner.vet(guard, "learn")
             line = guard.suspect or self.runner.code.returning_line("shout")
             raise self.runner.mistake("a shout is NaN", line=line)
@@ -108,24 +116,25 @@ class FileEngine(Engine):
         return self.runner.own.expectations
 
     def columns(self) -> int | None:
-        return self.runner.own.columns and int(self.runner.own.columns)
+        columns = self.runner.own.columns
+        return None if columns is None else int(columns)
 
     def read_by_reset(self) -> set[str]:
         return self.runner.read_by_reset - set(self.rule.LIVE)
 
     def naive(self) -> np.ndarray:
-        told = self._ask("is_naive", (self.neurons,))
-        if told is not None:
-            return told.astype(bool)
+        answer = self._call_optional("is_naive", (self.neurons,))
+        if answer is not None:
+            return answer.astype(bool)
         expectations = self.expectations()
-        naive = expectations[:, 0] == self._newborn[:, 0]  # which settles it for most that have learned
-        if naive.any():
-            naive &= (expectations == self._newborn).all(axis=1)
+        naive = expectations[:, 0] == self._initial_expectations[:, 0]
+        if naive.any():  # one dendrite is enough to rule out most that have learned
+            naive &= (expectations == self._initial_expectations).all(axis=1)
         return naive
 
-    def sureness(self) -> np.ndarray:
+    def confidences(self) -> np.ndarray:
         if isinstance(self.rule.confidence, property):
-            confidence = self._ask("confidence", (self.neurons,))
+            confidence = self._call_optional("confidence", (self.neurons,))
         else:
             confidence = self.runner.own.confidence
         if confidence is None:
@@ -133,14 +142,14 @@ class FileEngine(Engine):
         return confidence.astype(np.float32).clip(0, 1)
 
     def matches(self, x: np.ndarray, neuron: int) -> np.ndarray:
-        told = self._ask("dendrite_matches", x.shape, x.astype(self.rule.DTYPE), neuron)
-        return Rule.dendrite_matches(self.runner.own, x, neuron) if told is None else told
+        answer = self._call_optional("dendrite_matches", x.shape, x.astype(self.rule.DTYPE), neuron)
+        return Rule.dendrite_matches(self.runner.own, x, neuron) if answer is None else answer
 
     def weights(self) -> np.ndarray | None:
-        return self._ask("dendrite_weights", (self.neurons, self.inputs))
+        return self._call_optional("dendrite_weights", (self.neurons, self.inputs))
 
-    def _ask(self, name: str, shape: tuple[int, ...], *arguments: Any) -> np.ndarray | None:
-        """What one of the optional methods or properties gives, or None if the rule does not have it."""
+    def _call_optional(self, name: str, shape: tuple[int, ...], *arguments: Any) -> np.ndarray | None:
+        """Return the checked result of an optional method or property, or None if the rule lacks it."""
         member = getattr(self.rule, name)
         if member is getattr(Rule, name):
             return None
@@ -152,7 +161,7 @@ class FileEngine(Engine):
             answer = np.asarray(answer)
         if answer.shape != shape or answer.dtype.kind not in "biuf":
             cause = f"{name} must give numbers of shape {shape}, not {answer.dtype} of shape {answer.shape}"
-        elif not in_range(answer, BOUND):
+        elif not in_range(answer, MAX_MAGNITUDE):
             cause = f"{name} gave a NaN, or a number without bound"
         else:
             return answer
@@ -164,53 +173,59 @@ class FileEngine(Engine):
         with self.runner.guard() as guard:
             self.runner.own.take_reward(neurons, amount)
         self.runner.vet(guard, "take_reward")
-        self._vet(guard, "take_reward")
+        self._check_displayed_state(guard, "take_reward")
 
-    def _vet(self, guard: Guard, method: str) -> None:
-        """Refuse a state that the bank could not show."""
+    def _check_displayed_state(self, guard: Guard, method: str) -> None:
+        """Refuse a state that the bank could not show. `method` is the one that has just run."""
         runner = self.runner
         if getattr(runner.own, "expectations", None) is None:
             line = runner.line_setting("expectations", method)
             raise runner.mistake("self.expectations is not set; make it in reset", line=line)
-        self._vet_array("expectations", (self.neurons, self.inputs), guard, method)
+        self._check_array("expectations", (self.neurons, self.inputs), guard, method)
         if not isinstance(self.rule.confidence, property) and runner.own.confidence is not None:
-            self._vet_array("confidence", (self.neurons,), guard, method)
+            self._check_array("confidence", (self.neurons,), guard, method)
         columns = runner.own.columns
         if columns is not None and (np.ndim(columns) or columns not in range(1, self.neurons + 1)):
             cause = f"self.columns must be a whole number from 1 to {self.neurons}"
             raise runner.mistake(cause, "self.columns")
 
-    def _vet_array(self, name: str, shape: tuple[int, ...], guard: Guard, method: str) -> None:
+    def _check_array(self, name: str, shape: tuple[int, ...], guard: Guard, method: str) -> None:
+        """Refuse the rule's attribute `name` unless it is bounded floats of this shape."""
         runner = self.runner
         value = getattr(runner.own, name)
         if np.shape(value) != shape or np.asarray(value).dtype.kind != "f":
             given = f"{np.asarray(value).dtype} of shape {np.shape(value)}"
             cause = f"self.{name} must be floats of shape {shape}, not {given}"
             raise runner.mistake(cause, line=runner.line_setting(name, method))
-        if not in_range(value, BOUND):
+        if not in_range(value, MAX_MAGNITUDE):
             line = guard.suspect or runner.line_setting(name, method)
             raise runner.mistake(f"self.{name} has grown without bound", line=line)
 
     def state(self) -> State:
-        counts = {"brainwashes": self._luck.brainwashes} if self._takes_luck else {}
-        return self.runner.state() | counts
+        state = self.runner.state()
+        if self._takes_luck:
+            state["brainwashes"] = self._luck.brainwashes
+        return state
 
     def restore(self, state: State) -> None:
-        if self._takes_luck and (brainwashes := state["brainwashes"]) != self._luck.brainwashes:
+        if self._takes_luck and state["brainwashes"] != self._luck.brainwashes:
+            brainwashes = state["brainwashes"]
             if type(brainwashes) is not int or brainwashes < 0:
                 raise UserError("the saved count of brainwashes is not one")
-            self._reset(brainwashes)  # for the newborn that `naive` compares with
+            self._reset(brainwashes)  # for the initial expectations that `naive` compares with
         self.runner.restore(state)
         # The order of a sum follows the layout of its array, which a snapshot does not keep.
         expectations = vars(self.runner.own).get("expectations")
-        if self._newborn.flags.fnc and isinstance(expectations, np.ndarray):
+        is_column_major = self._initial_expectations.flags.fnc
+        if is_column_major and isinstance(expectations, np.ndarray):
             self.runner.own.expectations = np.asfortranarray(expectations)
 
     def check(self) -> None:
         self.runner.check()
-        self._vet(self.runner.guard(), "reset")
+        self._check_displayed_state(self.runner.guard(), "reset")
 
 
-def _arguments(method: Any) -> tuple[str, ...]:
-    code = getattr(method, "__code__", None)
-    return code.co_varnames[: code.co_argcount] if code else ()
+def _takes_shouts(learn: Any) -> bool:
+    """Whether a rule's `learn` is written as `learn(self, x, winner, shouts, rng)`."""
+    code = getattr(learn, "__code__", None)
+    return code is not None and code.co_argcount > 3 and code.co_varnames[3] == "shouts"

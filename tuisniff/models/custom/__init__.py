@@ -1,1 +1,1 @@
-"""A user's own rule or model: one file of plain numpy. See docs/reference/rules.md."""
+"""Loading and running rules and models that are files of plain numpy. See docs/reference/rules.md."""

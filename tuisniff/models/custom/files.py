@@ -18,11 +18,12 @@ from typing import Any, ClassVar
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import atomic_write, bundled, home
 from tuisniff.models.custom import receipts
-from tuisniff.models.custom.interface import Declaring
 from tuisniff.models.custom.kinds import BUILT_IN, Kind, kind_of
 from tuisniff.models.custom.mistakes import PATIENCE, Code, Guard
+from tuisniff.models.custom.parameters import RuleMeta
 
 MAX_BYTES = 2**20
+# Added to a lab's default rule, this makes one that shows the lab but refuses to learn.
 STAND_IN = """
 from tuisniff.models.custom.mistakes import Code
 
@@ -35,6 +36,8 @@ _muted = ContextVar("muted", default=False)
 
 
 class Untrusted(UserError):
+    """Raised for a script that the user has not agreed to run."""
+
     def __init__(self, script: "Script") -> None:
         super().__init__(script)
         self.script = script
@@ -55,25 +58,26 @@ class Script:
     trusted: bool = False
     doubt: str | None = None  # why it may not be repeatable, once that has been looked into
     outdated: bool = False  # whether its file had changed by the time that its save was opened
-    printed: deque[str] = field(default_factory=lambda: deque(maxlen=100))
+    printed: deque[str] = field(default_factory=lambda: deque(maxlen=100))  # its latest lines of output
     is_built_in: bool = False
-    _origin: str = field(default="", init=False, repr=False)
-    _class: Declaring | None = field(default=None, init=False, repr=False)
+    _origin: str = field(default="", init=False, repr=False)  # the file that its frames name, once it has run
+    _class: RuleMeta | None = field(default=None, init=False, repr=False)
 
     @classmethod
     def read(cls, path: Path, trusted: bool = False) -> "Script":
+        """Read a file without running it. One of tuisniff's own is trusted, and is not followed for edits."""
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             raise UserError(
                 f"{path} is not a Python file of at most 1 MB; `tuisniff new rule {path}` makes one"
             )
         text = path.read_text(encoding="utf-8-sig", errors="replace")
         if path.absolute().parent == bundled("rules"):
-            return cls(path.stem, text, None, True)
+            return cls(path.stem, text, trusted=True)
         return cls(name_for(path), text, path.absolute(), trusted)
 
     @classmethod
     def saved(cls, name: str, text: str, path_hash: str) -> "Script":
-        """One from a save. It follows a file only if this user once gave that very text in that file."""
+        """Make a script from a save. It follows a file only if this user once gave that very text in it."""
         if not re.fullmatch(r"[\w-]{1,60}", name) or name in kind_of(text).built_in:
             raise UserError(f"{name!r} cannot be the name of a rule")
         if len(text) > MAX_BYTES:
@@ -84,11 +88,11 @@ class Script:
         return cls(name, text)
 
     def stand_in(self) -> "Script":
-        """One that opens in its place while it has a mistake, and takes no step."""
+        """Return a script that opens in place of this one while it has a mistake, and takes no step."""
         usual = _bundled_text(self.kind.default)
         parent = re.findall(r"^class (\w+)", usual, re.MULTILINE)[-1]
         text = usual + STAND_IN.format(parent=parent, filename=self.code.filename)
-        return Script(self.name, text, self.path, True, "")
+        return Script(self.name, text, self.path, trusted=True, doubt="")
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.is_built_in:
@@ -97,6 +101,7 @@ class Script:
 
     @property
     def code(self) -> Code:
+        """Its text and its file's name, for reporting mistakes."""
         filename = self.path.name if self.path else f"{self.name}.py"
         return Code(printable(filename), self.text, self._origin)
 
@@ -106,31 +111,33 @@ class Script:
 
     @property
     def summary(self) -> str:
-        return printable(self.text.lstrip('"# \n').partition("\n")[0].rstrip('"'))[:200]
+        """Its first line, without the marks of a docstring or a comment."""
+        first_line, _, _ = self.text.lstrip('"# \n').partition("\n")
+        return printable(first_line.rstrip('"'))[:200]
 
     def may_run(self) -> bool:
+        """Whether it is trusted, has been run before, or has the text of a bundled file."""
         if self.trusted or receipts.has_run(self.text):
             return True
         return any(self.text == _bundled_text(path.stem) for path in bundled("rules").glob("*.py"))
 
     def load(self) -> Any:
-        """The class that it defines, or the last if there are several."""
+        """Return the class that it defines, or the last of several. The text is run the first time."""
         if self._class is None:
             self._class = self._run()
         return self._class
 
-    def _run(self) -> Declaring:
+    def _run(self) -> RuleMeta:
+        """Run the text, if the user has agreed to that, and return its class."""
         if not self.may_run():
             raise Untrusted(self)
         self.trusted = True
         if not self.is_built_in:
             receipts.note_run(self.text, self.path)
         self._origin = str(self._file_of_text())
-        module = sys.modules[f"rules.{self.name}"] = ModuleType(f"rules.{self.name}")
-        names = vars(module)
-        names.update(__file__=str(self.path or self.code.filename), print=self._print)
-        names.update(input=_no_keyboard, breakpoint=_no_keyboard)
-        with Guard(self.code, None if self.is_built_in else 4 * PATIENCE):  # its imports may be slow
+        names = self._new_namespace()
+        patience = None if self.is_built_in else 4 * PATIENCE  # its imports may be slow
+        with Guard(self.code, patience):
             exec(compile(self.text, self._origin, "exec", dont_inherit=True), names)
         classes = [value for value in names.values() if is_rule(value, self.kind)]
         if not classes:
@@ -140,6 +147,15 @@ class Script:
         rule.script = self
         rule.namespace = names
         return rule
+
+    def _new_namespace(self) -> dict[str, Any]:
+        """Return the globals of a new module, in which `print` is captured and the keyboard is refused."""
+        module = ModuleType(f"rules.{self.name}")
+        sys.modules[module.__name__] = module
+        names = vars(module)
+        names["__file__"] = str(self.path or self.code.filename)
+        names.update(print=self._print, input=_no_keyboard, breakpoint=_no_keyboard)
+        return names
 
     def _file_of_text(self) -> Path:
         """A file that holds this very text, which the user's may no longer do. numba's cache needs one."""
@@ -155,16 +171,20 @@ class Script:
         return path
 
     def _print(self, *values: object, sep: str = " ", **ignored: object) -> None:
-        if not _muted.get():
-            print(*values, sep=sep, end="", file=(text := StringIO()))
-            self.printed.extend(printable(line[:300]) for line in text.getvalue().split("\n"))
-            if self.ECHO:
-                print(text.getvalue(), file=sys.stderr)
+        """The script's `print`. It keeps the lines for the screen to show."""
+        if _muted.get():
+            return
+        output = StringIO()
+        print(*values, sep=sep, end="", file=output)
+        text = output.getvalue()
+        self.printed.extend(printable(line[:300]) for line in text.split("\n"))
+        if self.ECHO:
+            print(text, file=sys.stderr)
 
 
 @contextmanager
 def muted() -> Iterator[None]:
-    """For trials and measurements, whose printing would bury that of the real steps."""
+    """Drop what rules print, and record none of their lines, or trials would bury the real steps."""
     token = _muted.set(True)
     try:
         yield
@@ -182,7 +202,7 @@ def _no_keyboard(*arguments: object) -> None:
 
 def is_rule(value: object, kind: Kind) -> bool:
     """Whether `value` is a class that extends the base of this kind."""
-    return isinstance(value, Declaring) and kind == value.KIND and "KIND" not in vars(value)
+    return isinstance(value, RuleMeta) and kind == value.KIND and "KIND" not in vars(value)
 
 
 @cache
@@ -192,22 +212,23 @@ def _bundled_text(name: str) -> str:
 
 @cache
 def built_in(name: str) -> Script:
-    """One of the articles' rules. A save names it, and does not hold its text."""
+    """Return one of the articles' rules. A save names it, and does not hold its text."""
     return Script(name, _bundled_text(name), trusted=True, doubt="", is_built_in=True)
 
 
 @cache
 def textbook() -> dict[str, Path]:
-    """The other bundled files."""
+    """Return the bundled files that are not built-in rules, by name."""
     paths = sorted(bundled("rules").glob("*.py"))
     return {path.stem: path for path in paths if path.stem not in BUILT_IN}
 
 
 def find_rule(kind: Kind, rule: object) -> Any:
-    """The class that a program means: a class itself, a file, or the name of one in a `rules` folder."""
+    """Return the class that `rule` means: a class itself, a file, or the name of one in a `rules` folder."""
     if is_rule(rule, kind):
         return rule
-    if (name := str(rule).strip().lower()) in kind.built_in:
+    name = str(rule).strip().lower()
+    if name in kind.built_in:
         return built_in(name).load()
     scripts = Scripts()
     name = scripts.admit(str(rule))
@@ -224,7 +245,7 @@ def name_for(path: Path) -> str:
 
 
 def on_disk() -> dict[str, Script]:
-    """The textbook's files, and then those in the user's own folder. None is run."""
+    """Return the textbook's scripts, and then those in the user's own folder, by name. None is run."""
     scripts = []
     for path in [*textbook().values(), *sorted((home() / "rules").glob("[!._]*.py"))]:
         with suppress(UserError, OSError):
@@ -233,30 +254,37 @@ def on_disk() -> dict[str, Script]:
 
 
 class Scripts(dict[str, Script]):
-    """Those that a session has used, by name. It keeps to their text, whatever becomes of their files."""
+    """The scripts that a session has used, by name. It keeps their text, whatever becomes of their files."""
 
     def names(self, kind: Kind) -> list[str]:
-        """Of all the files of a kind that could be chosen, the built-in ones first."""
+        """Return the name of every file of this kind that could be chosen, the built-in ones first."""
         others = [name for name, script in (on_disk() | self).items() if script.kind == kind]
         return [*kind.built_in, *others]
 
     def load(self, name: str) -> Any:
+        """Return the class of the script with this name, and keep that script."""
         script = self.get(name) or on_disk()[name]
         loaded = script.load()
         self[name] = script
         return loaded
 
     def admit(self, choice: str) -> str:
-        """The user has chosen this name or file, so it may be run. Return its name."""
+        """Trust the script that the user has chosen, by its name or its path. Return its name."""
         if choice.lower().endswith(".py"):
-            script = Script.read(Path(choice).expanduser(), trusted=True)
-            if script.name in BUILT_IN:  # it was given by its path
-                return script.name
-            known = self.get(script.name, script)
-            if (known.path, known.text) != (script.path, script.text):  # the history was made with that one
-                script.name = next(f"{script.name}-{n}" for n in count(2) if f"{script.name}-{n}" not in self)
-            self[script.name] = script
-            return script.name
-        if (name := choice.strip().lower()) not in self and (found := on_disk().get(name)):
-            found.trusted, self[name] = True, found
+            return self._admit_file(Path(choice).expanduser())
+        name = choice.strip().lower()
+        if name not in self and (script := on_disk().get(name)):
+            script.trusted = True
+            self[name] = script
         return name
+
+    def _admit_file(self, path: Path) -> str:
+        script = Script.read(path, trusted=True)
+        if script.name in BUILT_IN:  # it was given by its path
+            return script.name
+        known = self.get(script.name, script)
+        if (known.path, known.text) != (script.path, script.text):  # the history was made with that one
+            numbered = (f"{script.name}-{number}" for number in count(2))
+            script.name = next(name for name in numbered if name not in self)
+        self[script.name] = script
+        return script.name

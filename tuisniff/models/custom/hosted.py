@@ -4,7 +4,6 @@ import dis
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import repeat
 from math import isfinite
 from typing import Any, ClassVar
 
@@ -16,16 +15,17 @@ from tuisniff.core.state import State
 from tuisniff.models.custom.files import built_in, find_rule
 from tuisniff.models.custom.kinds import Kind
 from tuisniff.models.custom.mistakes import Guard
-from tuisniff.models.custom.runner import Runner
+from tuisniff.models.custom.runner import Runner, form_of, in_form
 from tuisniff.models.learner import Learner, as_seed
 
-STEP = "rule_step"  # its name in a state
+STEP = "rule_step"  # the name in a state of the runner's count of steps
 
 
 def built_in_parameters(kind: Kind, shared: Parameters) -> Parameters:
-    """Those of a learner whose own are `shared`, under any built-in rule. A rule's are in its file."""
-    choice = Parameter("rule", kind.default, "The file that holds the rule", choices=kind.built_in)
-    choice = replace(choice, rebuilds=True)
+    """Return a learner's `shared` parameters, those of each built-in rule, and the choice of rule."""
+    choice = Parameter(
+        "rule", kind.default, "The file that holds the rule", choices=kind.built_in, rebuilds=True
+    )
     declared = of_rules({name: built_in(name).load().PARAMETERS for name in kind.built_in})
     if len(kind.built_in) > 1:
         return Parameters(choice, *shared, *declared)
@@ -33,11 +33,12 @@ def built_in_parameters(kind: Kind, shared: Parameters) -> Parameters:
 
 
 class HostedRunner(Runner):
-    """Its state has the plain names of the rule's attributes, so that it can be part of a learner's."""
+    """A runner whose state has the plain names of the rule's attributes, so that it can join a learner's."""
 
-    def __init__(self, kind: Any, seed: int) -> None:
-        super().__init__(kind, seed)
-        self.draws = any(_uses_last_argument(getattr(kind, name)) for name in kind.TAKE_RNG)
+    def __init__(self, rule_class: Any, seed: int) -> None:
+        super().__init__(rule_class, seed)
+        # Whether the rule may draw random numbers.
+        self.draws = any(_uses_last_argument(getattr(rule_class, name)) for name in rule_class.TAKE_RNG)
         self.suspect = 0  # the first line of the latest steps at which numpy met a NaN or an overflow
 
     @contextmanager
@@ -49,40 +50,48 @@ class HostedRunner(Runner):
         self.vet(guard, "learn")
 
     def _generators(self, count: int, guard: Guard) -> Iterator[np.random.Generator]:
+        """Yield a generator for each step. It is moved to the step's numbers only if the rule draws any."""
         if self.draws:
-            return (rng for _, rng in self.lessons(range(count), guard))
-        return (rng for guard.beats, rng in enumerate(repeat(self._rng, count)))
+            for _, rng in self.with_generators(range(count), guard):
+                yield rng
+        else:
+            for index in range(count):
+                guard.beats = index
+                yield self._rng
 
     def state(self) -> State:
-        """Only a rule that draws random numbers needs to know which step it is at."""
+        """Return the rule's attributes and, if it draws random numbers, the step that it is at."""
         state: State = {STEP: self.step} if self.draws else {}
         for name, value in self.attributes().items():
-            if isinstance(value, np.ndarray) or (type(value) in (bool, int, float) and isfinite(value)):
+            is_plain_number = type(value) in (bool, int, float) and isfinite(value)
+            if isinstance(value, np.ndarray) or is_plain_number:
                 state[name] = value
             else:  # as an array, which keeps its type, and any infinity
-                form = "scalar" if isinstance(value, np.generic) else "number"
-                state[f"{form}.{name}"] = np.asarray(value)
+                state[f"{form_of(value)}.{name}"] = np.asarray(value)
         return state
 
     def restore(self, state: State) -> None:
-        """`state` holds nothing of the learner's. A built-in rule's must be like the one that it has."""
+        """Take on the rule's part of a state. A built-in rule's must be like the one that it has."""
         if self.is_built_in:
             _require_alike(self.state(), state)
         attributes = {}
         for key, value in state.items():
             form, _, name = key.rpartition(".")
-            if form == "scalar":
-                attributes[name] = value[()]
-            elif form == "number":
-                attributes[name] = value.item()
+            if form in ("scalar", "number"):
+                attributes[name] = in_form(form, value)
+            elif isinstance(value, np.ndarray):
+                attributes[name] = value.copy()
             else:
-                attributes[name] = value.copy() if isinstance(value, np.ndarray) else value
+                attributes[name] = value
         self.step = attributes.pop(STEP, 0)
         self.replace_attributes(attributes)
 
 
 class HostedLearner(Learner):
-    """A subclass builds the synapses, hands them to `runner.reset`, and calls the rule at each step."""
+    """A learner whose rule is a file.
+
+    A subclass builds the synapses, hands them to `runner.reset`, and calls the rule at each step.
+    """
 
     KIND: ClassVar[Kind]
     SHARED: ClassVar[Parameters]  # its own parameters, which every rule can read
@@ -112,7 +121,7 @@ class HostedLearner(Learner):
         super().restore(state)
 
     def _checked_state(self) -> State:
-        """A user's rule may hold any numbers, so only the runner checks those."""
+        """Leave out the state of a user's rule, which may hold any numbers. The runner checks that."""
         if self.runner.is_built_in:  # a bad number is then the save's fault, and no line's
             return self.state()
         self.runner.check()
@@ -124,7 +133,10 @@ class HostedLearner(Learner):
 
 
 def _uses_last_argument(method: Any) -> bool:
-    """Moving the generator takes as long as a line of numpy, so a rule that never draws is spared it."""
+    """Whether a method may read its last argument, which is `rng`. When in doubt, it may.
+
+    Moving the generator takes as long as a line of numpy, so a rule that never draws is spared it.
+    """
     code = getattr(method, "__code__", None)
     if code is None or code.co_argcount < 2 or hasattr(method, "__wrapped__"):
         return True
@@ -137,10 +149,11 @@ def _uses_last_argument(method: Any) -> bool:
 
 
 def _require_alike(present: State, saved: State) -> None:
+    """Refuse a saved state unless it has the names, types and shapes of the present one."""
     for name, old in present.items():
         new = saved[name]
         is_alike = type(old) is type(new) and np.shape(old) == np.shape(new)
         if not is_alike or np.result_type(old) != np.result_type(new):
             raise UserError(f"the saved {name} does not fit the saved parameters")
-    if strange := saved.keys() - present.keys():
-        raise UserError(f"the rule has no state called {min(strange)[:60]}")
+    if unknown := saved.keys() - present.keys():
+        raise UserError(f"the rule has no state called {min(unknown)[:60]}")

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 
 class Kind(NamedTuple):
+    """One kind of rule file."""
+
     base: str  # the class that such a file extends
-    noun: str
+    noun: str  # what messages call one
     lab: str
     default: str  # the file that its lab opens with
     built_in: tuple[str, ...] = ()  # the files that are part of the release, and so are never saved
@@ -24,12 +26,12 @@ FEATURES = Kind("FeatureRule", "rule of the features", "features", "hierarchy", 
 MODEL = Kind("Model", "model", "model", "hopfield", parameter="model")
 
 KINDS = (BANK, SHEET, POOLING, ERROR_MAP, LAYERS, FEATURES, MODEL)
-BUILT_IN = {name: kind for kind in KINDS for name in kind.built_in}
-CHOOSERS = {kind.parameter for kind in KINDS}
+BUILT_IN = {name: kind for kind in KINDS for name in kind.built_in}  # the kind of each built-in file
+CHOOSERS = {kind.parameter for kind in KINDS}  # the parameters whose value is a file
 
 
 def kind_of(text: str) -> Kind:
-    """Read off a file's text, since listing a file must not run it."""
+    """Return a file's kind from its text alone, since listing a file must not run it."""
     for kind in KINDS:
         extends = rf"^class \w+\s*\(\s*(\w+\.)?{kind.base}\b"
         renames = rf"^from tuisniff .*\b{kind.base} as "

@@ -12,7 +12,7 @@ LEGEND = 'A line marked " begins inside a string, and one marked + goes on from 
 
 
 def listing(text: str, width: int) -> list[str]:
-    """Numbered rows of at most `width` cells. Left to wrap, a line could forge a number."""
+    """Return numbered rows of at most `width` cells. Left to wrap, a line could forge a number."""
     lines = LINE_BREAK.split(text.rstrip("\r\n"))
     inside_strings = _lines_inside_strings(lines)
     rows = []
@@ -25,7 +25,7 @@ def listing(text: str, width: int) -> list[str]:
 
 
 def _escaped(line: str) -> str:
-    """Each character that is invisible, or that a terminal would act on, is spelt as its escape."""
+    """Spell each character that is invisible, or that a terminal would act on, as its escape."""
     return "".join(
         character if character.isprintable() else character.encode("unicode_escape").decode()
         for character in line.expandtabs(4)
@@ -37,6 +37,8 @@ def _lines_inside_strings(lines: list[str]) -> set[int]:
     unread = (f"{line}\n" for line in lines)
     numbers: set[int] = set()
     with suppress(tokenize.TokenError, SyntaxError, ValueError):  # such a text cannot be run at all
-        for token in tokenize.generate_tokens(unread.__next__):
-            numbers.update(range(token.start[0] + 1, token.end[0] + 1))
+        for token in tokenize.generate_tokens(lambda: next(unread)):
+            first_line, _ = token.start
+            last_line, _ = token.end
+            numbers.update(range(first_line + 1, last_line + 1))
     return numbers

@@ -12,39 +12,41 @@ from tuisniff.core.state import State
 from tuisniff.models.custom.runner import Runner
 from tuisniff.models.learner import Learner, as_batch, as_seed
 
-MOST = 12  # pictures, or measures
-COLUMNS = ("step", "steps", "seed", "lab", "run")  # tables of measures have these already
+MAX_ANSWERS = 12  # pictures, or measures
+MAX_MAGNITUDE = 1e38  # about the most that float32 holds
+RESERVED_COLUMNS = ("step", "steps", "seed", "lab", "run")  # tables of measures have these already
 
 
 class CustomModel(Learner):
-    def __init__(self, kind: Any, inputs: int, seed: int = 0, **settings: Any) -> None:
-        self.PARAMETERS = Parameters(*kind.PARAMETERS)
+    """Runs a subclass of `Model`, and checks the pictures and measures that it returns."""
+
+    def __init__(self, model_class: Any, inputs: int, seed: int = 0, **settings: Any) -> None:
+        self.PARAMETERS = Parameters(*model_class.PARAMETERS)
         self.inputs = inputs
-        self.runner = Runner(kind, as_seed(seed))
+        self.runner = Runner(model_class, as_seed(seed))
         super().__init__(seed, **settings)
         self.brainwash()
 
     @property
     def read_by_reset(self) -> set[str]:
+        """The parameters that the model read in `reset`. Tuning one shows after the next `brainwash`."""
         return self.runner.read_by_reset
 
     def ponder(self, x: ArrayLike) -> None:
-        runner = self.runner
-        batch = as_batch(x, (self.inputs,))[0]
-        with runner.guard() as guard:
-            learn = runner.own.learn
-            for one, rng in runner.lessons(batch.astype(float), guard):
-                learn(one, rng)
-        runner.vet(guard, "learn")
+        batch, _ = as_batch(x, (self.inputs,))
+        with self.runner.guard() as guard:
+            learn = self.runner.own.learn
+            for pattern, rng in self.runner.with_generators(batch.astype(float), guard):
+                learn(pattern, rng)
+        self.runner.vet(guard, "learn")
 
     def respond(self, x: ArrayLike) -> dict[str, np.ndarray]:
-        """The model's pictures, for one input."""
-        return self._ask(
-            "pictures", np.array(x, float).ravel(), range(1, 4), "a vector, a stack of them or a matrix"
-        )
+        """Return the model's pictures for one input, by name."""
+        pattern = np.array(x, float).ravel()
+        return self._ask("pictures", pattern, ndims=(1, 2, 3), wanted="a vector, a stack of them or a matrix")
 
     def picture_like(self, x: np.ndarray, name: str) -> np.ndarray:
-        """One of the pictures, flat. It must be of the input's size."""
+        """Return the picture called `name`, flattened. It must be of the input's size."""
         picture = self.respond(x).get(name)
         if picture is None or picture.size != self.inputs:
             cause = f"pictures must return a {name} of the input's size, every time or never"
@@ -52,31 +54,39 @@ class CustomModel(Learner):
         return picture.ravel()
 
     def measures(self, patterns: np.ndarray) -> dict[str, float]:
-        measured = self._ask("measures", patterns.astype(float), range(1), "one number")
-        names = ["_".join(name.split()) or "_" for name in measured]
-        return {
-            f"{n}_" if n in COLUMNS else n: float(v) for n, v in zip(names, measured.values(), strict=True)
-        }
+        """Return the model's measures, under names that suit the columns of a table."""
+        measured = self._ask("measures", patterns.astype(float), ndims=(0,), wanted="one number")
+        return {_column_name(name): float(value) for name, value in measured.items()}
 
-    def _ask(self, method: str, argument: np.ndarray, axes: range, form: str) -> dict[str, np.ndarray]:
+    def _ask(
+        self, method: str, argument: np.ndarray, ndims: tuple[int, ...], wanted: str
+    ) -> dict[str, np.ndarray]:
+        """Call a method that returns a dictionary of arrays, and check that each has one of `ndims` axes.
+
+        `wanted` says that in words, for the message.
+        """
         runner = self.runner
-        near = f"def {method}("
+        heading = f"def {method}("
         with runner.guard() as guard:
             answer = getattr(runner.onlooker(), method)(argument)
-        if not isinstance(answer, Mapping) or len(answer) > MOST:
-            raise runner.mistake(
-                f'{method} must return a dictionary of up to {MOST}, like {{"name": ...}}', near
-            )
+        if not isinstance(answer, Mapping) or len(answer) > MAX_ANSWERS:
+            cause = f'{method} must return a dictionary of up to {MAX_ANSWERS}, like {{"name": ...}}'
+            raise runner.mistake(cause, heading)
+
         checked = {}
         for name, value in answer.items():
             try:
-                array = checked[printable(str(name))[:40]] = np.array(value, float)
+                array = np.array(value, float)
             except (TypeError, ValueError):
-                raise runner.mistake(f"{name} must be {form}, not a {type(value).__name__}", near) from None
-            if array.ndim not in axes or not array.size:
-                raise runner.mistake(f"{name} must be {form}, but has shape {array.shape}", f'"{name}"', near)
-            if not (np.abs(array) < 1e38).all():
-                raise runner.mistake(f"{name} is NaN or infinite", f'"{name}"', near, line=guard.suspect)
+                raise runner.mistake(
+                    f"{name} must be {wanted}, not a {type(value).__name__}", heading
+                ) from None
+            quoted = f'"{name}"'
+            if array.ndim not in ndims or not array.size:
+                raise runner.mistake(f"{name} must be {wanted}, but has shape {array.shape}", quoted, heading)
+            if not (np.abs(array) < MAX_MAGNITUDE).all():
+                raise runner.mistake(f"{name} is NaN or infinite", quoted, heading, line=guard.suspect)
+            checked[printable(str(name))[:40]] = array
         return checked
 
     def brainwash(self) -> None:
@@ -93,3 +103,9 @@ class CustomModel(Learner):
 
     def _prepare(self) -> None:
         self.runner.tune(self.settings)
+
+
+def _column_name(name: str) -> str:
+    """Return `name` as one word that no other column of a table has."""
+    word = "_".join(name.split()) or "_"
+    return f"{word}_" if word in RESERVED_COLUMNS else word

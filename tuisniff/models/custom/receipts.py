@@ -1,4 +1,7 @@
-"""What the user has agreed to: each text that they have run, and the files that they gave it in."""
+"""What the user has agreed to: each text that they have run, and the files that they gave it in.
+
+Each text has a receipt, which is a file in their `trusted` folder that is named after the text's hash.
+"""
 
 import hashlib
 from contextlib import suppress
@@ -10,15 +13,16 @@ GIVEN = "given "  # it starts each line of a receipt that names a file
 
 
 def has_run(text: str) -> bool:
-    return _receipt(text).exists()
+    """Whether this user has run this very text before."""
+    return _receipt_path(text).exists()
 
 
 def note_run(text: str, given_in: Path | None) -> None:
     """Record that `text` was run and, if the user gave it in a file, which."""
     with suppress(OSError):
-        _receipt(text).parent.mkdir(parents=True, exist_ok=True)
+        _receipt_path(text).parent.mkdir(parents=True, exist_ok=True)
         is_new = given_in is not None and given_in not in _files_of(text)
-        with _receipt(text).open("a", encoding="utf-8", errors="replace") as receipt:
+        with _receipt_path(text).open("a", encoding="utf-8", errors="replace") as receipt:
             if is_new:
                 print(f"{GIVEN}{given_in}", file=receipt)
 
@@ -29,15 +33,16 @@ def find_file(text: str, path_hash: str) -> Path | None:
 
 
 def hash_path(path: Path | str) -> str:
-    """What a save holds in place of a path. It means something only to the user who gave the file."""
+    """Return what a save holds in place of a path. It means something only to the user who gave the file."""
     return _hash(str(path))[:16]
 
 
 def _files_of(text: str) -> list[Path]:
+    """Return the files that the user has given `text` in, according to its receipt."""
     if not has_run(text):
         return []
     files = []
-    for line in _receipt(text).read_text("utf-8", "replace").split("\n"):
+    for line in _receipt_path(text).read_text("utf-8", "replace").split("\n"):
         if line.startswith(GIVEN):
             files.append(Path(line.removeprefix(GIVEN)))
         # A bare path is from a release that also noted the paths in other people's saves.
@@ -46,7 +51,7 @@ def _files_of(text: str) -> list[Path]:
     return files
 
 
-def _receipt(text: str) -> Path:
+def _receipt_path(text: str) -> Path:
     return home() / "trusted" / _hash(text)
 
 

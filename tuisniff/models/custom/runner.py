@@ -13,43 +13,57 @@ from tuisniff.core.state import State
 from tuisniff.models.custom.mistakes import PATIENCE, Guard, Mistake, code_of
 
 STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # odd, and a golden share of 2**128, so steps land far apart
-NUMBERS = (bool, int, float, complex)
+LOW_128_BITS = 2**128 - 1
+SAVABLE_TYPES = (np.ndarray, np.generic, bool, int, float, complex)
+NUMERIC_KINDS = "biufc"  # of a dtype
 
 
 class Runner:
-    def __init__(self, kind: Any, seed: int) -> None:
-        self.kind = kind
+    """Makes the instance of a rule's or a model's class, and saves, restores and checks its attributes."""
+
+    def __init__(self, rule_class: Any, seed: int) -> None:
+        self.kind = rule_class
         self.seed = seed
         self.step = 0
-        self.code = kind.script.code if kind.script else code_of(kind)
-        self.is_built_in: bool = bool(kind.script and kind.script.is_built_in)
-        base = next(parent for parent in kind.__mro__ if "REQUIRED" in vars(parent))
+        self.code = rule_class.script.code if rule_class.script else code_of(rule_class)
+        self.is_built_in: bool = bool(rule_class.script and rule_class.script.is_built_in)
+        base = next(parent for parent in rule_class.__mro__ if "REQUIRED" in vars(parent))
         for name in base.REQUIRED:
-            if getattr(kind, name) is getattr(base, name):
-                raise self.mistake(f"{kind.__name__} needs a method called {name}", f"class {kind.__name__}")
+            if getattr(rule_class, name) is getattr(base, name):
+                raise self.mistake(
+                    f"{rule_class.__name__} needs a method called {name}", f"class {rule_class.__name__}"
+                )
         self.settings: Settings = {}
-        self.own: Any = None
+        self.own: Any = None  # the instance, once `reset` has made it
         self.given: dict[str, Any] = {}  # the attributes that the learner provides, such as its synapses
         self.reserved: tuple[str, ...] = ()  # the names that the learner saves its own state under
         self.read_by_reset: set[str] = set()  # the parameters that the first state was made from
         self._rng = np.random.default_rng([seed, 1])
-        self._bits: Any = self._rng.bit_generator.state
-        self._first: int = self._bits["state"]["state"]
+        self._rng_state: Any = self._rng.bit_generator.state
+        self._rng_origin: int = self._rng_state["state"]["state"]  # its 128 bits at step 0
 
     def guard(self) -> Guard:
-        """A class that a program hands over is that program's to debug, and is never interrupted."""
-        return Guard(self.code, PATIENCE if self.kind.script and not self.is_built_in else None)
+        """Return a context for calls of the rule. Only a user's file is interrupted if it takes too long.
+
+        A class that a program hands over is that program's to debug.
+        """
+        is_users_file = self.kind.script and not self.is_built_in
+        return Guard(self.code, PATIENCE if is_users_file else None)
 
     def mistake(self, cause: str, *near: str, line: int = 0) -> Mistake:
+        """Return a mistake at `line` or, if that is 0, at a line that holds one of the texts `near`."""
         return self.code.mistake(line or self.code.line_of(*near), cause)
 
     def refuse_parameters(self, taken: Iterable[str]) -> None:
-        for name in {parameter.name for parameter in self.kind.PARAMETERS} & set(taken):
-            raise self.mistake(
-                f"the lab has a parameter called {name}; choose another name", f"{name} = param"
-            )
+        """Raise a mistake if the rule declares a parameter with one of the `taken` names."""
+        clashes = {parameter.name for parameter in self.kind.PARAMETERS} & set(taken)
+        if clashes:
+            name = min(clashes)
+            cause = f"the lab has a parameter called {name}; choose another name"
+            raise self.mistake(cause, f"{name} = param")
 
     def tune(self, settings: Settings) -> None:
+        """Set the parameters, which the instance reads as its attributes."""
         self.settings = dict(settings)
         if self.own is not None:
             vars(self.own).update(settings)
@@ -77,66 +91,77 @@ class Runner:
         self.read_by_reset |= read & self.settings.keys()
         self.vet(guard, method)
 
-    def lessons(self, batch: Iterable[Any], guard: Guard) -> Iterator[tuple[Any, np.random.Generator]]:
-        """Each input, with its step's random numbers. Moving one generator is far quicker than making one."""
-        bits = self._rng.bit_generator
-        state = self._bits
-        inner = state["state"]
-        first = self._first
+    def with_generators(
+        self, batch: Iterable[Any], guard: Guard
+    ) -> Iterator[tuple[Any, np.random.Generator]]:
+        """Yield each input with the generator of its step's random numbers, and count the steps.
+
+        Moving one generator is far quicker than making one for each step.
+        """
+        bit_generator = self._rng.bit_generator
+        rng_state = self._rng_state
+        position = rng_state["state"]
         for x in batch:
-            inner["state"] = (first + self.step * STRIDE) & (2**128 - 1)
-            bits.state = state
-            guard.beats = self.step = self.step + 1
+            position["state"] = (self._rng_origin + self.step * STRIDE) & LOW_128_BITS
+            bit_generator.state = rng_state
+            self.step += 1
+            guard.beats = self.step
             yield x, self._rng
 
     def onlooker(self) -> Any:
-        """A twin that cannot change the state, so that looking never changes what is learned."""
-        twin = copy(self.own)
+        """Return a shallow copy of the instance that cannot change the state, for looking at it."""
+        duplicate = copy(self.own)
         for name, value in vars(self.own).items():
             if isinstance(value, np.ndarray):
-                setattr(twin, name, view := value.view())
+                view = value.view()
                 view.flags.writeable = False
+                setattr(duplicate, name, view)
             elif hasattr(value, "read_only"):
-                setattr(twin, name, value.read_only())
-        return twin
+                setattr(duplicate, name, value.read_only())
+        return duplicate
 
     def vet(self, guard: Guard, method: str) -> None:
-        """Refuse a state that could not be saved, or that holds a NaN."""
+        """Refuse a state that could not be saved, or that holds a NaN. `method` has just run."""
         for name, value in vars(self.own).items():
-            if cause := self._fault(name, value):
+            if cause := self._fault_of(name, value):
                 line = guard.suspect if "NaN" in cause else 0
                 raise self.mistake(f"self.{name} {cause}", line=line or self.line_setting(name, method))
 
-    def _fault(self, name: str, value: Any) -> str:
+    def _fault_of(self, name: str, value: Any) -> str | None:
+        """Return what is wrong with one attribute, as the rest of a sentence, or None if nothing is."""
         if name in self.given:
-            return "" if value is self.given[name] else "belongs to the lab; change it through its methods"
+            is_kept = value is self.given[name]
+            return None if is_kept else "belongs to the lab; change it through its methods"
         if name in self.reserved:
             return "is a name that the lab uses; choose another"
         if name in self.settings:
-            kept = value is self.settings[name] or np.array_equal(value, self.settings[name])
-            return "" if kept else "is a parameter, which only the user sets; keep a copy"
-        if (
-            not isinstance(value, (np.ndarray, np.generic, *NUMBERS))
-            or np.asarray(value).dtype.kind not in "biufc"
-        ):
+            is_kept = value is self.settings[name] or np.array_equal(value, self.settings[name])
+            return None if is_kept else "is a parameter, which only the user sets; keep a copy"
+        if not isinstance(value, SAVABLE_TYPES) or np.asarray(value).dtype.kind not in NUMERIC_KINDS:
             what = "too large for 64 bits" if isinstance(value, int) else f"a {type(value).__name__}"
             return f"is {what}, but only arrays and numbers can be saved and rewound"
-        return "has become NaN" if np.isnan(value).any() else ""
+        if np.isnan(value).any():
+            return "has become NaN"
+        return None
 
     def line_setting(self, name: str, method: str) -> int:
-        """The line that most likely set an attribute: the first to assign it from where a method begins."""
+        """Return the line that most likely set an attribute: the first to assign it from `method` on."""
         start = self.code.line_of(f"def {method}(")
-        lines = self.code.text.split("\n")
-        setting = [
-            n for n, line in enumerate(lines, 1) if "=" in line and f"self.{name}" in line.partition("=")[0]
-        ]
-        return next((number for number in setting if number >= start), setting[0] if setting else start)
+        assignments = []
+        for number, line in enumerate(self.code.text.split("\n"), 1):
+            target, equals, _ = line.partition("=")
+            if equals and f"self.{name}" in target:
+                assignments.append(number)
+        for number in assignments:
+            if number >= start:
+                return number
+        return assignments[0] if assignments else start
 
     def state(self) -> State:
-        """Numbers go as arrays too, which keep infinities, under names that keep their types."""
+        """Return the step and the attributes. Each is an array, which keeps infinities, named `form.name`."""
         state: State = {"step": self.step}
         for name, value in self.attributes().items():
-            state[f"{_form(value)}.{name}"] = np.asarray(value)
+            state[f"{form_of(value)}.{name}"] = np.asarray(value)
         return state
 
     def restore(self, state: State) -> None:
@@ -144,40 +169,53 @@ class Runner:
         attributes = {}
         for key, value in state.items():
             form, _, name = key.partition(".")
-            if name and value.dtype.kind not in "biufc":
+            if not name:  # a count, such as the step
+                continue
+            if value.dtype.kind not in NUMERIC_KINDS:
                 raise UserError(f"the saved {name} is not numbers")
-            if name:
-                attributes[name] = (
-                    value.copy() if form == "array" else value[()] if form == "scalar" else value.item()
-                )
+            attributes[name] = in_form(form, value)
         self.replace_attributes(attributes)
 
     def attributes(self) -> dict[str, Any]:
-        """Those that the rule has made for itself."""
-        lent = self.settings.keys() | self.given.keys()
-        return {name: value for name, value in vars(self.own).items() if name not in lent}
+        """Return the attributes that the rule has made for itself."""
+        provided = self.settings.keys() | self.given.keys()
+        return {name: value for name, value in vars(self.own).items() if name not in provided}
 
     def replace_attributes(self, attributes: dict[str, Any]) -> None:
+        """Give the instance these in place of those that it has made for itself."""
         vars(self.own).clear()
         vars(self.own).update(attributes | self.settings | self.given)
 
     def check(self) -> None:
+        """Refuse a restored state that no rule could have left."""
         if type(self.step) is not int or self.step < 0:
             raise UserError("the saved count of steps is not one")
         self.vet(self.guard(), "reset")
 
 
-def _recording_reads(kind: Any, read: set[str]) -> type:
-    """A subclass of `kind` that adds to `read` the name of each attribute that is looked up."""
+def _recording_reads(rule_class: Any, read: set[str]) -> type:
+    """A subclass of `rule_class` that adds to `read` the name of each attribute that is looked up."""
 
-    def look_up(own: object, name: str) -> Any:
+    def look_up(instance: object, name: str) -> Any:
         read.add(name)
-        return kind.__getattribute__(own, name)
+        return rule_class.__getattribute__(instance, name)
 
-    return type(kind)(kind.__name__, (kind,), {"__getattribute__": look_up})
+    return type(rule_class)(rule_class.__name__, (rule_class,), {"__getattribute__": look_up})
 
 
-def _form(value: object) -> str:
+def form_of(value: object) -> str:
+    """Return "array", "scalar" for one of numpy's numbers, or "number" for one of Python's."""
     if isinstance(value, np.ndarray):
         return "array"
-    return "scalar" if isinstance(value, np.generic) else "number"
+    if isinstance(value, np.generic):
+        return "scalar"
+    return "number"
+
+
+def in_form(form: str, saved: np.ndarray) -> Any:
+    """Turn a saved array back into a value of the form that `form_of` gave."""
+    if form == "array":
+        return saved.copy()
+    if form == "scalar":
+        return saved[()]
+    return saved.item()

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from tuisniff.models.custom.listing import LINE_BREAK
 
+BODY_NODES = (ast.stmt, ast.excepthandler, ast.match_case)  # the children that are no part of a heading
+
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """Of one that has a body, such as a loop, this is only the heading. Lines count from 1."""
+    """One statement or, if it has a body as a loop does, only its heading. Lines count from 1."""
 
     node: ast.stmt
     top: int  # where the comment above it begins, or `first` if it has none
@@ -32,7 +34,10 @@ class Statement:
         if not isinstance(self.node, ast.Return) or self.top < self.first:
             return False
         value = self.node.value
-        return value is None or all(map(dotted_name, getattr(value, "elts", [value])))
+        if value is None:
+            return True
+        items = getattr(value, "elts", [value])  # those of a tuple or a list
+        return all(dotted_name(item) for item in items)
 
     def governs(self, line: int) -> bool:
         """Whether a line is in its body. That of an `else` is not."""
@@ -41,6 +46,7 @@ class Statement:
 
 
 def statements_by_line(text: str) -> dict[int, Statement]:
+    """Return the statement that each line belongs to. Of two on one line, it is the outer or the first."""
     lines = LINE_BREAK.split(text)
     found: dict[int, Statement] = {}
     for node in ast.walk(ast.parse(text)):  # the outer ones come first
@@ -52,7 +58,7 @@ def statements_by_line(text: str) -> dict[int, Statement]:
 
 
 def dotted_name(node: ast.AST) -> str:
-    """Such as `self.rate`, or nothing if the expression is not just a name."""
+    """Return a name such as `self.rate`, or "" if the expression is not just a name."""
     if isinstance(node, ast.Name):
         return node.id
     if isinstance(node, ast.Attribute) and (owner := dotted_name(node.value)):
@@ -61,15 +67,16 @@ def dotted_name(node: ast.AST) -> str:
 
 
 def _describe(node: ast.stmt, lines: list[str]) -> Statement:
-    first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-    heading = [part for part in ast.iter_child_nodes(node) if not isinstance(part, _BODIES)]
+    decorators = getattr(node, "decorator_list", [])
+    first = min(part.lineno for part in [node, *decorators])
+    heading = [part for part in ast.iter_child_nodes(node) if not isinstance(part, BODY_NODES)]
     last = node.end_lineno or first
     if hasattr(node, "body") or isinstance(node, ast.Match):
-        ends = [getattr(inner, "end_lineno", first) for part in heading for inner in ast.walk(part)]
-        last = max([node.lineno, *ends])
+        heading_ends = [getattr(inner, "end_lineno", first) for part in heading for inner in ast.walk(part)]
+        last = max([node.lineno, *heading_ends])
 
     top = first
-    while top > 1 and lines[top - 2].lstrip().startswith("#"):
+    while top > 1 and lines[top - 2].lstrip().startswith("#"):  # the line above is a comment
         top -= 1
 
     reads = [name for part in heading for name in _names_read(part)]
@@ -79,10 +86,8 @@ def _describe(node: ast.stmt, lines: list[str]) -> Statement:
     return Statement(node, top, first, last, tuple(dict.fromkeys(reads)), tuple(dict.fromkeys(sets)))
 
 
-_BODIES = (ast.stmt, ast.excepthandler, ast.match_case)
-
-
 def _names_read(node: ast.AST) -> Iterator[str]:
+    """Yield each whole dotted name that an expression reads."""
     if name := dotted_name(node):
         if isinstance(getattr(node, "ctx", None), ast.Load):
             yield name
@@ -92,6 +97,7 @@ def _names_read(node: ast.AST) -> Iterator[str]:
 
 
 def _names_set(node: ast.AST) -> Iterator[str]:
+    """Yield each argument, and each name that is assigned to. Of `x[i] = 0`, that is `x`."""
     for part in ast.walk(node):
         if isinstance(part, ast.arg):
             yield part.arg

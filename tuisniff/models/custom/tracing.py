@@ -20,7 +20,7 @@ from tuisniff.models.custom.mistakes import Code
 from tuisniff.models.custom.statements import Statement, statements_by_line
 from tuisniff.models.custom.watching import Seen, Watcher, is_same
 
-TURNS = 3  # of a loop that are recorded line by line
+RECORDED_TURNS = 3  # of a loop that are recorded line by line
 MOST_LINES = 2000
 MOST_EVENTS = 300_000  # tracing is slow, so a step that runs more lines than this finishes unwatched
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -30,7 +30,7 @@ _recording = ContextVar("recording", default=False)
 
 
 def is_recording() -> bool:
-    """A rule that has a compiled twin must then run its file too, or there would be no lines to see."""
+    """Whether a step is being recorded. A compiled twin must then run its file too, to have lines to show."""
     return _recording.get()
 
 
@@ -55,14 +55,19 @@ class RecordedLine:
     @cached_property
     def made(self) -> list[str]:
         """The names that it set, and then any others whose values it changed."""
-        named = [name for name in self.after if _root(name, (*self.statement.sets, RETURNED))]
+        assigned = [name for name in self.after if _root_of(name, (*self.statement.sets, RETURNED))]
         if self.statement.is_definition:
-            plain = [name for name in named if name in self.statement.sets and self.after[name].shape]
-            arguments = [name for name in named if not name.startswith("self.")]
-            return [name for name in arguments if name in self.statement.sets] if plain else arguments
-        changed = [name for name, old in self.before.items() if not is_same(old, self.after.get(name, old))]
+            return self._arguments(assigned)
         new = [name for name in self.after if name not in self.before and "." not in name]
-        return list(dict.fromkeys(named + new + changed))
+        changed = [name for name, old in self.before.items() if not is_same(old, self.after.get(name, old))]
+        return list(dict.fromkeys(assigned + new + changed))
+
+    def _arguments(self, assigned: list[str]) -> list[str]:
+        """Return the arguments of a `def`. What is inside them counts only if none is an array itself."""
+        arguments = [name for name in assigned if name in self.statement.sets]
+        if any(self.after[name].shape for name in arguments):
+            return arguments
+        return [name for name in assigned if not name.startswith("self.")]
 
     @cached_property
     def changes(self) -> dict[str, np.ndarray]:
@@ -81,23 +86,35 @@ class RecordedLine:
     @property
     def read(self) -> list[str]:
         """The names that it read. Of `x.sum`, that is `x`."""
-        names = [_root(name, tuple(self.before)) for name in self.statement.reads]
+        names = [_root_of(name, tuple(self.before)) for name in self.statement.reads]
         return list(dict.fromkeys(filter(None, names)))
 
     @property
     def used(self) -> list[str]:
         """The names inside the objects whose methods it called, as `synapses.drive(x)` uses weights."""
-        owners = {name.rpartition(".")[0] for name in self.statement.reads if name not in self.before}
-        return [name for name in self.before if name.rpartition(".")[0] in owners - {"", "self"}]
+        owners = {_owner_of(name) for name in self.statement.reads if name not in self.before}
+        owners -= {"", "self"}
+        return [name for name in self.before if _owner_of(name) in owners]
 
 
-def _root(name: str, roots: tuple[str, ...]) -> str:
-    """The one of `roots` that a name is, or is a part of."""
-    return next((root for root in roots if name == root or name.startswith((f"{root}.", f"{root}["))), "")
+def _owner_of(name: str) -> str:
+    """Return all that comes before a name's last dot."""
+    owner, _, _ = name.rpartition(".")
+    return owner
+
+
+def _root_of(name: str, roots: tuple[str, ...]) -> str:
+    """Return the one of `roots` that a name is, or is a part of, or "" if there is none."""
+    for root in roots:
+        if name == root or name.startswith((f"{root}.", f"{root}[")):
+            return root
+    return ""
 
 
 @dataclass
 class Recording:
+    """The lines of a rule's file that ran in one step, in order."""
+
     code: Code
     lines: list[RecordedLine] = field(default_factory=list)
     is_whole: bool = True  # or else the step ran too many lines, and these are the first
@@ -105,7 +122,7 @@ class Recording:
 
 @contextmanager
 def record(recording: Recording) -> Iterator[None]:
-    """Add each line of its code that runs in this thread, apart from those that are `muted`."""
+    """Add to `recording` each line of its code that runs in this thread, unless it is `muted`."""
     tracer = Tracer(recording)
     outer = sys.gettrace()
     token = _recording.set(True)
@@ -117,7 +134,7 @@ def record(recording: Recording) -> Iterator[None]:
         _recording.reset(token)
 
 
-def _constants(frame: FrameType) -> dict[str, Any]:
+def _global_numbers(frame: FrameType) -> dict[str, Any]:
     """The numbers and arrays at the top of the file."""
     return {name: value for name, value in frame.f_globals.items() if isinstance(value, Real | np.ndarray)}
 
@@ -131,27 +148,31 @@ class Tracer:
         self.watcher = Watcher()
         self.stack: list[FrameTracer] = []
         self.events = 0
-        self._repeats: Counter[str] = Counter()
-        self._followed: set[tuple[CodeType, int]] = set()
+        self._repeats: Counter[str] = Counter()  # calls by the learner so far, by method
+        self._followed: set[tuple[CodeType, int]] = set()  # each function, with its `Call.repeat`
 
     def on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
+        """The hook for `sys.settrace`. Return the hook for the new frame's lines, or None to pass over it."""
         function = frame.f_code
         if not self.recording.code.holds(frame) or is_muted():
             return None
         if function.co_name.startswith("<") or function.co_flags & RESUMABLE:
             return None  # a lambda, a comprehension or a generator is part of the statement that runs it
         if self.stack:
-            call = self.stack[-1].call
-            if self.stack[-1].skipping or (function, call.repeat) in self._followed:
+            caller = self.stack[-1]
+            call = caller.call
+            if caller.skipping or (function, call.repeat) in self._followed:
                 return None
             self._followed.add((function, call.repeat))
         else:
             call = Call(function.co_name, self._repeats[function.co_name])
             self._repeats[function.co_name] += 1
-        self.stack.append(FrameTracer(self, frame, call))
-        return self.stack[-1].on_event
+        frame_tracer = FrameTracer(self, frame, call)
+        self.stack.append(frame_tracer)
+        return frame_tracer.on_event
 
-    def has_room(self) -> bool:
+    def count_event(self) -> bool:
+        """Count an event, and return whether to record it. Past the limits, tracing is turned off."""
         self.events += 1
         if self.events > MOST_EVENTS or len(self.recording.lines) >= MOST_LINES:
             self.recording.is_whole = False
@@ -170,60 +191,72 @@ class FrameTracer:
         self._seen: dict[str, Seen] = {}
         self._turns: Counter[Statement] = Counter()  # of each loop that is under way
         self.skipping = False  # through the later turns of the loop that is running
-        self._at_heading = False  # of that loop
+        self._is_at_heading = False  # of that loop
 
     def on_event(self, frame: FrameType, event: str, argument: Any) -> Any:
-        if not self._tracer.has_room():
+        """The hook for this frame's events. Return itself, or None to hear no more of them."""
+        if not self._tracer.count_event():
             return None
         if event == "line":
             self._on_line(frame)
         elif event == "return":
-            self._finish(frame, self._outcome(0), argument)
+            self._finish(frame, self._outcome(next_line=0), returned=argument)
             self._tracer.stack.pop()
         return self.on_event
 
     def _on_line(self, frame: FrameType) -> None:
+        """Record the running statement if this line begins another, unless a loop is being skipped."""
         line = frame.f_lineno
         running = self._running
         statement = self._tracer.statements.get(line)
         if self.skipping and running and (statement is running or running.governs(line)):
-            self._turns[running] += self._begins_turn(running, frame)
+            self._count_skipped_turn(running, line)
             return
         if statement is running:
             return
         if running and running.is_loop and running.governs(line):
             self._turns[running] += 1
-            if self._turns[running] > TURNS:
+            if self._turns[running] > RECORDED_TURNS:
                 self.skipping = True
-                self._at_heading = False
+                self._is_at_heading = False
                 return
         self._finish(frame, self._outcome(line))
         self._running = statement
 
-    def _begins_turn(self, loop: Statement, frame: FrameType) -> bool:
-        in_body = loop.governs(frame.f_lineno)
-        begins = in_body and self._at_heading
-        self._at_heading = not in_body
-        return begins
+    def _count_skipped_turn(self, loop: Statement, line: int) -> None:
+        """Count a turn each time that a loop goes from its heading into its body."""
+        in_body = loop.governs(line)
+        if in_body and self._is_at_heading:
+            self._turns[loop] += 1
+        self._is_at_heading = not in_body
 
     def _outcome(self, next_line: int) -> str | None:
-        """What became of the running statement. A loop's last look at its heading is not worth a line."""
+        """Return what became of the running statement, which may be "". With None it is not recorded."""
         running = self._running
         if running is None:
             return None
+        # Where a body shares the line of its heading, there is no telling whether it ran.
         if isinstance(running.node, ast.If) and running.node.body[0].lineno > running.last:
             return "true" if running.governs(next_line) else "false"
-        if not running.is_loop or running.governs(running.last):
-            return ""
-        if running.governs(next_line):
-            return f"turn {self._turns[running]}"
-        turns = self._turns.pop(running, 0)
+        if running.is_loop and not running.governs(running.last):
+            return self._loop_outcome(running, next_line)
+        return ""
+
+    def _loop_outcome(self, loop: Statement, next_line: int) -> str | None:
+        """Return the turn that begins or, if the loop has ended, those that were skipped."""
+        if loop.governs(next_line):
+            return f"turn {self._turns[loop]}"
+        turns = self._turns.pop(loop, 0)
         if self.skipping:
-            return f"turns {TURNS + 1} to {turns:,}" if turns > TURNS + 1 else f"turn {turns}"
-        return None if turns else "no turns"
+            first_skipped = RECORDED_TURNS + 1
+            return f"turns {first_skipped} to {turns:,}" if turns > first_skipped else f"turn {turns}"
+        if turns == 0:
+            return "no turns"
+        return None  # a loop's last look at its heading is not worth a line
 
     def _finish(self, frame: FrameType, outcome: str | None, returned: Any = None) -> None:
-        seen = self._tracer.watcher.look({**_constants(frame), **frame.f_locals, RETURNED: returned})
+        """Record the running statement, with the variables as they now are."""
+        seen = self._tracer.watcher.look({**_global_numbers(frame), **frame.f_locals, RETURNED: returned})
         if self._running and outcome is not None:
             line = RecordedLine(self._running, self.call, self._depth, self._seen, seen, outcome)
             self._tracer.recording.lines.append(line)

@@ -4,7 +4,7 @@ import ast
 import os
 import random
 import time
-from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -15,18 +15,30 @@ GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 
 def unrepeatable_call(script: Script) -> tuple[int, str] | None:
-    """The line and name of a call whose result is not the same each time, if one is plain to see."""
+    """Return the line and name of a call whose result is not the same each time, if one is plain to see."""
     tree = ast.parse(script.text)
-    names = script.load().namespace
-    methods = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-    stepping = {inner for method in methods for inner in ast.walk(method)}
-    own = {argument.arg for method in methods for argument in method.args.args}  # such as `rng`
+    namespace = script.load().namespace
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    in_functions = {node for function in functions for node in ast.walk(function)}
+    arguments = {argument.arg for function in functions for argument in function.args.args}
     for node in ast.walk(tree):
-        if isinstance(node, ast.Call):
-            first, *rest = (name := ast.unparse(node.func)).split(".")
-            called = reduce(lambda owner, part: getattr(owner, part, None), rest, names.get(first))
-            unseeded = called in (np.random.default_rng, *GENERATORS) and not (node.args or node.keywords)
-            shared = node in stepping and isinstance(getattr(called, "__self__", None), GENERATORS)
-            if first not in own and (unseeded or shared or called in CLOCKS):
-                return node.lineno, name
+        if not isinstance(node, ast.Call):
+            continue
+        name = ast.unparse(node.func)
+        if name.split(".")[0] in arguments:  # such as `rng`, which is not the global of that name
+            continue
+        called = _look_up(name, namespace)
+        makes_unseeded = called in (np.random.default_rng, *GENERATORS) and not (node.args or node.keywords)
+        draws_from_global = node in in_functions and isinstance(getattr(called, "__self__", None), GENERATORS)
+        if makes_unseeded or draws_from_global or called in CLOCKS:
+            return node.lineno, name
     return None
+
+
+def _look_up(dotted_name: str, namespace: dict[str, Any]) -> Any:
+    """Return what a name such as `np.random.rand` means among a file's globals, or None."""
+    first, *attributes = dotted_name.split(".")
+    value = namespace.get(first)
+    for attribute in attributes:
+        value = getattr(value, attribute, None)
+    return value

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 LARGEST = 2**27  # bytes in an array that is copied
-BUDGET = 2**29  # bytes in all the copies of one step
-DEPTH = 2  # of attributes, as in `self.synapses.weights`
-LONGEST_LIST = 10_000
+MAX_TOTAL_BYTES = 2**29  # bytes in all the copies of one step
+MAX_DEPTH = 2  # of attributes, as in `self.synapses.weights`
+LONGEST_LIST = 10_000  # of numbers, which is shown as an array
+ITEMS_SHOWN = 8  # of any other list
 
 
 class TooLarge(NamedTuple):
@@ -23,38 +24,43 @@ Seen = np.ndarray | TooLarge  # a number is an array with no axes
 
 
 class Watcher:
-    """An array that has not changed since the last look has the very same copy."""
+    """Copies variables at each line. An array that has not changed since the last look keeps its copy."""
 
     def __init__(self) -> None:
         self._copies: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # by id: the original, and its copy
-        self._spent = 0
+        self._bytes_copied = 0
 
     def look(self, variables: Mapping[str, Any]) -> dict[str, Seen]:
-        return {
-            name: self._copy(value)
-            for variable, held in variables.items()
-            for name, value in _arrays_in(variable, held, DEPTH)
-        }
+        """Return a copy of each array and number that is among the variables, or inside one."""
+        seen = {}
+        for variable, value in variables.items():
+            for name, array in _arrays_in(variable, value, MAX_DEPTH):
+                seen[name] = self._copy(array)
+        return seen
 
     def _copy(self, array: np.ndarray) -> Seen:
         _, copy = self._copies.get(id(array), (None, None))
         if copy is not None and is_same(array, copy):
             return copy
-        if array.nbytes > LARGEST or (self._spent + array.nbytes > BUDGET and array.ndim):
+        is_over_budget = array.ndim > 0 and self._bytes_copied + array.nbytes > MAX_TOTAL_BYTES
+        if array.nbytes > LARGEST or is_over_budget:
             return TooLarge(array.shape)
-        self._spent += array.nbytes
+        self._bytes_copied += array.nbytes
         copy = array.copy()
         self._copies[id(array)] = (array, copy)
         return copy
 
 
 def is_same(one: Seen, other: Seen) -> bool:
+    """Whether two values are equal, with NaN equal to NaN. Only the shape of one that is too large counts."""
     if isinstance(one, TooLarge) or isinstance(other, TooLarge):
         return one.shape == other.shape
+    # The plain comparison comes first because it is far quicker.
     return one is other or np.array_equal(one, other) or np.array_equal(one, other, equal_nan=True)
 
 
 def _arrays_in(name: str, value: Any, depth: int) -> Iterator[tuple[str, np.ndarray]]:
+    """Yield `value` if it is real numbers, or else those up to `depth` levels inside it, with their names."""
     if isinstance(value, np.ndarray | np.generic | Number) or _is_list_of_numbers(value):
         array = np.asarray(value)
         if array.dtype.kind in "biuf":
@@ -71,10 +77,10 @@ def _is_list_of_numbers(value: Any) -> bool:
 
 
 def _parts(value: Any) -> dict[str, Any]:
-    """Its public attributes, or the items of a short list, by what follows its name."""
+    """Return a value's public attributes, or a list's first items, by their suffix: `.x` or `[0]`."""
     if isinstance(value, type | ModuleType | FunctionType | MethodType):
         return {}
     if type(value) in (list, tuple):
-        return {f"[{index}]": item for index, item in enumerate(value[:8])}
+        return {f"[{index}]": item for index, item in enumerate(value[:ITEMS_SHOWN])}
     attributes = value._asdict() if hasattr(value, "_asdict") else getattr(value, "__dict__", {})
     return {f".{name}": inner for name, inner in attributes.items() if not name.startswith("_")}

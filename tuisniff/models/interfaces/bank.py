@@ -5,10 +5,10 @@ from typing import ClassVar
 import numpy as np
 
 from tuisniff.models.custom import kinds
-from tuisniff.models.custom.interface import Declaring
+from tuisniff.models.custom.parameters import RuleMeta
 
 
-class Rule(metaclass=Declaring):
+class Rule(metaclass=RuleMeta):
     """How the neurons of a bank compete and learn. Its state is its attributes: arrays and numbers only.
 
     `x` is a flat vector from -1 to 1, and `rng` depends on the seed and the step alone.

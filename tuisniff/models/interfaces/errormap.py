@@ -5,11 +5,11 @@ from typing import ClassVar
 import numpy as np
 
 from tuisniff.models.custom import kinds
-from tuisniff.models.custom.interface import Declaring
+from tuisniff.models.custom.parameters import RuleMeta
 from tuisniff.models.primitives.images.annulus import AnnulusSynapses
 
 
-class ErrorMapRule(metaclass=Declaring):
+class ErrorMapRule(metaclass=RuleMeta):
     """How good images are learned, and how any image is scored. Its state is its arrays and numbers.
 
     `x` is an image, (height, width), at a quarter of its own scale so that no difference can overflow.
@@ -28,7 +28,7 @@ class ErrorMapRule(metaclass=Declaring):
         """Make the state of a rule that has seen nothing."""
 
     def learn(self, x: np.ndarray, showings: int, rng: np.random.Generator) -> np.ndarray | None:
-        """Learn from a good image, which makes `showings` in all. It may return the image's scores."""
+        """Learn from a good image. `showings` counts them, with this one. It may return its scores."""
         raise NotImplementedError
 
     def respond(self, x: np.ndarray) -> np.ndarray:

@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tuisniff.models.custom import kinds
-from tuisniff.models.custom.interface import Declaring
+from tuisniff.models.custom.parameters import RuleMeta
 
 
-class FeatureRule(metaclass=Declaring):
+class FeatureRule(metaclass=RuleMeta):
     """How a layer of features responds and learns. Its state is its attributes: arrays and numbers only.
 
     A step calls `respond` and then `learn` for each layer, from the lowest up. Their arrays are
@@ -24,7 +24,7 @@ class FeatureRule(metaclass=Declaring):
         """Make any state. `features` counts those of all layers, and `layer.features` slices out one's."""
 
     def respond(self, layer: Any, below: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the drives, who fired, and whom the next layer hears. It must call `layer.drive`.
+        """Return the drives, which features fired, and which are relayed upwards. It must call `layer.drive`.
 
         `below` has a whole number for each pixel, with a bit for each feature that was relayed there.
         """

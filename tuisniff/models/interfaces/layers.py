@@ -8,7 +8,7 @@ import numpy as np
 
 from tuisniff.core.state import frozen
 from tuisniff.models.custom import kinds
-from tuisniff.models.custom.interface import Declaring
+from tuisniff.models.custom.parameters import RuleMeta
 from tuisniff.models.primitives.fanout import ColumnGrids, FanoutSynapses
 
 
@@ -17,7 +17,7 @@ class Signals(NamedTuple):
 
     spikes: np.ndarray  # 1 if it fired, or else 0; the next layer hears these
     fast: np.ndarray  # a trace of its past, for the next layer
-    slow: np.ndarray  # and another
+    slow: np.ndarray  # a slower trace
     recurrent: np.ndarray  # what its own layer and the one before hear
 
 
@@ -26,9 +26,11 @@ class Neurons(ColumnGrids):
 
     def __init__(self, shapes: Sequence[tuple[int, int]], choose_targets: Callable[[], np.ndarray]) -> None:
         super().__init__(shapes)
-        slices = [slice(start, start + side**2 * depth) for start, side, depth in self._grids.tolist()]
-        self.pixels = slices[0]
-        self.layers = tuple(slices[1:])
+        pixels, *layers = (
+            slice(start, start + side**2 * depth) for start, side, depth in self._grids.tolist()
+        )
+        self.pixels = pixels
+        self.layers = tuple(layers)
         self._choose_targets = choose_targets
 
     @cached_property
@@ -37,7 +39,7 @@ class Neurons(ColumnGrids):
         return frozen(self._choose_targets().copy())
 
 
-class LayersRule(metaclass=Declaring):
+class LayersRule(metaclass=RuleMeta):
     """How layers of neurons fire and learn. Any state of its own is its attributes: arrays and numbers only.
 
     Pixels count as neurons that have no synapses. `rng` depends on the seed and the step alone.

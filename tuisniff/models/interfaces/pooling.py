@@ -5,14 +5,14 @@ from typing import ClassVar
 import numpy as np
 
 from tuisniff.models.custom import kinds
-from tuisniff.models.custom.interface import Declaring
+from tuisniff.models.custom.parameters import RuleMeta
 from tuisniff.models.primitives.pooling.layer import PoolingLayer
 from tuisniff.models.primitives.pooling.values import Below, Response
 
 ALL_NEEDS = ("field", "proximal", "distal", "votes", "endings")
 
 
-class PoolingRule(metaclass=Declaring):
+class PoolingRule(metaclass=RuleMeta):
     """How one layer pools the activity of the layer below. Each upper layer has an instance of its own.
 
     `before` is what `respond` returned at the last step, and `now` is what it returned at this one.

@@ -5,11 +5,11 @@ from typing import ClassVar
 import numpy as np
 
 from tuisniff.models.custom import kinds
-from tuisniff.models.custom.interface import Declaring
+from tuisniff.models.custom.parameters import RuleMeta
 from tuisniff.models.primitives.rings import RingSynapses
 
 
-class SheetRule(metaclass=Declaring):
+class SheetRule(metaclass=RuleMeta):
     """How the nodes of a sheet answer and learn. Its state is its attributes: arrays and numbers only.
 
     There is a node for each pixel. `x` is a (size, size) frame, from 0 (dark) to 1 (lit), whose edges join

@@ -1,4 +1,4 @@
-"""Float32 as the bank's kernels use it: strictly for what counts, and roughly for what only bounds that."""
+"""The float32 constants of the bank's kernels, and the decorators that say how each is compiled."""
 
 import numpy as np
 
@@ -6,18 +6,22 @@ from tuisniff.models.jit import jit
 
 ZERO = np.float32(0)
 ONE = np.float32(1)
-NEVER = np.float32(np.inf)
+INFINITY = np.float32(np.inf)
 EPSILON = np.finfo(np.float32).eps
-LARGEST = np.finfo(np.float32).max
+MAX_FLOAT = np.finfo(np.float32).max
 TINY = np.float32(1e-30)  # more than underflow can take from a sum
 
-# A check for division by zero stops vectorising. Unless it is refused, fastmath is inherited from a caller.
+# For results that must have the same bits everywhere. numpy's error model leaves out the check for division
+# by zero, which stops vectorising. Unless it is refused, fastmath is inherited from a caller.
 kernel = jit(error_model="numpy", fastmath=False)
-rough = jit(error_model="numpy", fastmath={"reassoc", "contract"})  # it adds in whatever order is quickest
+# For estimates that only bound those results. It adds in whatever order is quickest.
+approximate = jit(error_model="numpy", fastmath={"reassoc", "contract"})
 
-# Two ways to split a loop up for free. Passing arrays would otherwise take as long as a step.
-part = jit(error_model="numpy", fastmath=False, forceinline=True, _nrt=False)  # it counts no references
-inlined = jit(error_model="numpy", fastmath=False, inline="always")  # it sees which arrays cannot overlap
+# Two ways to split a loop into functions for free. Passing arrays would otherwise take as long as a step.
+# LLVM inlines this one, which counts no references and so cannot allocate.
+subroutine = jit(error_model="numpy", fastmath=False, forceinline=True, _nrt=False)
+# numba inlines this one, and so sees which of the caller's arrays cannot overlap.
+inlined = jit(error_model="numpy", fastmath=False, inline="always")
 
 
 @kernel

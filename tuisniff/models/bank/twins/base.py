@@ -1,4 +1,4 @@
-"""A built-in rule's compiled twin. It takes the steps, and asks the rule's file everything else."""
+"""The base of the compiled twins. A twin takes a built-in rule's steps, and asks its file all else."""
 
 from abc import abstractmethod
 from contextlib import AbstractContextManager, nullcontext
@@ -10,17 +10,20 @@ import numpy as np
 
 from tuisniff.core.parameters import Settings
 from tuisniff.core.state import State, attributes, restore_attributes
-from tuisniff.models.bank.engine import Engine, in_range, typed
+from tuisniff.models.bank.engine import Engine, in_range, in_rules_dtype
 from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.tracing import is_recording
 from tuisniff.models.learner import as_record
 
-UNHEARD = np.empty(0, np.float32)  # for a kernel whose shouts nobody asked for
-AS_USUAL = nullcontext()
+NO_SHOUTS = np.empty(0, np.float32)  # for a kernel whose shouts nobody asked for
+NO_CONTEXT = nullcontext()
 
 
 class Twin(Engine):
-    """A change to the rule's file needs the same change to its kernel. A test holds the two together."""
+    """An engine whose kernel does what a built-in rule's file does, only faster.
+
+    A change to the file needs the same change to the kernel. A test holds the two together.
+    """
 
     RULE: ClassVar[Any]  # the class in the file
     STATE: tuple[str, ...]  # the attributes that are saved
@@ -30,101 +33,105 @@ class Twin(Engine):
     dendrites: np.ndarray
 
     @abstractmethod
-    def _compiled(self, batch: np.ndarray, learning: bool, winners: np.ndarray, heard: np.ndarray) -> bool:
-        """`run`, by the kernel. It also fills `heard`, unless that is empty, with the last input's shouts."""
+    def _run_kernel(
+        self, batch: np.ndarray, learning: bool, winners: np.ndarray, shouts_out: np.ndarray
+    ) -> bool:
+        """Do as `run` does. Unless `shouts_out` is empty, also fill it with the last input's shouts."""
 
     @abstractmethod
-    def _make_naive(self) -> None: ...
+    def _make_naive(self) -> None:
+        """Make the state of a bank that has learned nothing."""
 
     @abstractmethod
-    def _arrays(self) -> dict[str, np.ndarray]:
+    def _state_views(self) -> dict[str, np.ndarray]:
         """Live views of the state's arrays, under the names that the file has for them."""
 
     @abstractmethod
-    def _others(self) -> dict[str, Any]:
+    def _other_attributes(self) -> dict[str, Any]:
         """The file's other attributes, as they are now."""
 
     @staticmethod
-    def vet(settings: Settings) -> None:
+    def check_settings(settings: Settings) -> None:
         """Raise a `UserError` if the settings do not agree with one another."""
 
     @cached_property
-    def _view(self) -> Any:
+    def _live_rule(self) -> Any:
         """An instance of the file's class that has this twin's settings and arrays, and so stays current."""
         rule = object.__new__(self.RULE)
-        vars(rule).update(self._settings, **self._arrays())
+        vars(rule).update(self._settings, **self._state_views())
         return rule
 
-    def _drop_view(self) -> None:
-        vars(self).pop("_view", None)
+    def _drop_live_rule(self) -> None:
+        vars(self).pop("_live_rule", None)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy of a view would no longer be one."""
-        return {name: value for name, value in vars(self).items() if name != "_view"}
+        """Leave out `_live_rule`, since a copy of it would no longer share this twin's arrays."""
+        return {name: value for name, value in vars(self).items() if name != "_live_rule"}
 
-    def as_file(self) -> Any:
-        """An instance of the file's class with the whole of the present state. It shares the arrays."""
+    def _whole_rule(self) -> Any:
+        """Like `_live_rule`, but with the other attributes too. Those do not stay current."""
         rule = object.__new__(self.RULE)
-        vars(rule).update(vars(self._view), **self._others())
+        vars(rule).update(vars(self._live_rule), **self._other_attributes())
         return rule
 
     def tune(self, settings: Settings) -> None:
-        self._settings = typed(settings, self.RULE)
-        self.constants = as_record(settings)
-        self._drop_view()
+        self._settings = in_rules_dtype(settings, self.RULE)
+        self.settings_record = as_record(settings)
+        self._drop_live_rule()
 
     def brainwash(self) -> None:
         self._make_naive()
-        self._drop_view()
+        self._drop_live_rule()
 
     def run(self, batch: np.ndarray, learning: bool, winners: np.ndarray) -> bool:
         if not (learning and is_recording() and in_range(batch)):
-            return self._compiled(batch, learning, winners, UNHEARD)
+            return self._run_kernel(batch, learning, winners, NO_SHOUTS)
+        # A step is being recorded line by line, and a kernel has no lines to show.
         for t, x in enumerate(batch):
-            self._rehearse(x)
-            self._compiled(batch[t : t + 1], learning, winners[t : t + 1], UNHEARD)
+            self._step_for_recording(x)
+            self._run_kernel(batch[t : t + 1], learning, winners[t : t + 1], NO_SHOUTS)
         return True
 
-    def _rehearse(self, x: np.ndarray) -> None:
+    def _step_for_recording(self, x: np.ndarray) -> None:
         """Take a step by the file, on a copy of the state, so that its lines can be recorded."""
-        rule = deepcopy(self.as_file())
+        rule = deepcopy(self._whole_rule())
         x = x.copy()
         shouts = rule.shout(x)
         rule.learn(x, int(shouts.argmax()), shouts, None)  # neither built-in rule draws from `rng`
 
     def shouts(self, x: np.ndarray) -> np.ndarray:
-        heard = np.empty(self.neurons, np.float32)
-        self._compiled(x[None], False, np.empty(1, np.int64), heard)
-        return heard
+        shouts = np.empty(self.neurons, np.float32)
+        self._run_kernel(x[None], learning=False, winners=np.empty(1, np.int64), shouts_out=shouts)
+        return shouts
 
     def expectations(self) -> np.ndarray:
         return self.dendrites[:, : self.neurons].T
 
-    def sureness(self) -> np.ndarray:
+    def confidences(self) -> np.ndarray:
         with _unrecorded():
-            return self._view.confidence
+            return self._live_rule.confidence
 
     def naive(self) -> np.ndarray:
         with _unrecorded():
-            return self._view.is_naive()
+            return self._live_rule.is_naive()
 
     def matches(self, x: np.ndarray, neuron: int) -> np.ndarray:
-        return self.as_file().dendrite_matches(x, neuron)
+        return self._whole_rule().dendrite_matches(x, neuron)
 
     def weights(self) -> np.ndarray | None:
-        return self.as_file().dendrite_weights()
+        return self._whole_rule().dendrite_weights()
 
     def reward(self, neurons: np.ndarray, amount: float) -> None:
-        self._view.take_reward(neurons, amount)
+        self._live_rule.take_reward(neurons, amount)
 
     def state(self) -> State:
         return attributes(self, self.STATE)
 
     def restore(self, state: State) -> None:
         restore_attributes(self, self.STATE, state)
-        self._drop_view()
+        self._drop_live_rule()
 
 
 def _unrecorded() -> AbstractContextManager[None]:
-    """Looking is no part of a step. Muting takes longer than a look, so it is done only when it matters."""
-    return muted() if is_recording() else AS_USUAL
+    """Keep a look at the rule out of any recording. Muting is slower than a look, so only then is it done."""
+    return muted() if is_recording() else NO_CONTEXT

@@ -1,4 +1,7 @@
-"""The inner loop of `classic`. It follows rules/classic.py, where each step is explained."""
+"""The inner loop of `classic`. It follows rules/classic.py, where each step is explained.
+
+Throughout, `x` is one input, `i` is a neuron, `j` is a dendrite, and `expectations` is (inputs, neurons).
+"""
 
 from typing import Any
 
@@ -13,32 +16,36 @@ def run(
     batch: np.ndarray,
     expectations: np.ndarray,
     confidence: np.ndarray,
-    constants: np.ndarray,
-    luck: np.ndarray,
+    settings_record: np.ndarray,
+    luck_table: np.ndarray,
     moment: int,
     learning: bool,
     winners: np.ndarray,
-    heard: np.ndarray,
+    shouts_out: np.ndarray,
 ) -> bool:
-    """Fill in each input's winner. If a value is out of range, change nothing and return False."""
-    inside = True
+    """Fill in each input's winner. If a value is out of range, change nothing and return False.
+
+    `moment` counts the steps so far. Unless `shouts_out` is empty, it gets the last input's shouts.
+    """
+    in_range = True
     for value in batch.reshape(-1):
-        inside &= abs(value) <= 1
-    if not inside:
+        in_range &= abs(value) <= 1
+    if not in_range:
         return False
 
-    rule = constants[0]
+    settings = settings_record[0]
     shouts, cost, shake, wander = np.empty((4, len(confidence)), np.float32)
     for t in range(len(batch)):
         x = batch[t]
-        shout(x, expectations, confidence, rule, cost, shouts)
+        shout(x, expectations, confidence, settings, cost, shouts)
         winner = np.argmax(shouts)
         winners[t] = winner
         if learning:
-            judge(winner, shouts, confidence, rule, shake, wander)
-            move(x, winner, ONE - confidence[winner], expectations, shake, wander, luck, moment + t)
-    for i in range(len(heard)):
-        heard[i] = shouts[i]
+            update_confidence(winner, shouts, confidence, settings, shake, wander)
+            doubt = ONE - confidence[winner]
+            update_expectations(x, winner, doubt, expectations, shake, wander, luck_table, moment + t)
+    for i in range(len(shouts_out)):
+        shouts_out[i] = shouts[i]
     return True
 
 
@@ -47,14 +54,14 @@ def shout(
     x: np.ndarray,
     expectations: np.ndarray,
     confidence: np.ndarray,
-    rule: Any,
+    settings: Any,
     cost: np.ndarray,
     shouts: np.ndarray,
 ) -> None:
-    """Fill in `shouts`. `cost` is scratch."""
+    """Fill in each neuron's shout, which is the mean of its dendrites' matches. `cost` is scratch."""
     inputs, neurons = expectations.shape
-    reward = ONE / rule.match_divisor
-    penalty = rule.penalty / rule.match_divisor
+    reward = ONE / settings.match_divisor
+    penalty = settings.penalty / settings.match_divisor
     for i in range(neurons):
         shouts[i] = 0
         cost[i] = confidence[i] * penalty
@@ -73,46 +80,53 @@ def shout(
 
 
 @inlined
-def judge(
-    winner: int, shouts: np.ndarray, confidence: np.ndarray, rule: Any, shake: np.ndarray, wander: np.ndarray
+def update_confidence(
+    winner: int,
+    shouts: np.ndarray,
+    confidence: np.ndarray,
+    settings: Any,
+    shake: np.ndarray,
+    wander: np.ndarray,
 ) -> None:
     """Change every neuron's confidence, and fill in how far each loser is to `shake` or `wander`."""
     best = shouts[winner]
-    surer = max(ZERO, confidence[winner] + rule.gain * best)
-    loss = rule.decay * (ONE - best)
+    winners_confidence = max(ZERO, confidence[winner] + settings.gain * best)
+    loss = settings.decay * (ONE - best)
     for i in range(len(shouts)):
-        confidence[i] = max(rule.min_confidence, confidence[i] - loss)
+        confidence[i] = max(settings.min_confidence, confidence[i] - loss)
         doubt = ONE - confidence[i]
-        is_rival = best - shouts[i] <= rule.rivalry
-        shake[i] = rule.jitter * doubt if is_rival else ZERO
-        wander[i] = ZERO if is_rival else rule.drift * rule.drift_scale * doubt
-    confidence[winner] = min(surer, rule.max_confidence)
+        is_rival = best - shouts[i] <= settings.rivalry
+        shake[i] = settings.jitter * doubt if is_rival else ZERO
+        wander[i] = ZERO if is_rival else settings.drift * settings.drift_scale * doubt
+    confidence[winner] = min(winners_confidence, settings.max_confidence)
 
 
 @inlined
-def move(
+def update_expectations(
     x: np.ndarray,
     winner: int,
     doubt: np.float32,
     expectations: np.ndarray,
     shake: np.ndarray,
     wander: np.ndarray,
-    luck: np.ndarray,
+    luck_table: np.ndarray,
     moment: int,
 ) -> None:
+    """Move the winner towards `x` by its `doubt`, and every other neuron at random."""
     inputs, neurons = expectations.shape
     for j in range(inputs - 1, -1, -1):  # backwards, as the last rows are still in the cache
         value = x[j]
         row = expectations[j]
-        chance = luck[offset(moment, j) :]
-        taught = row[winner] + (value - row[winner]) * doubt
+        luck = luck_table[offset(moment, j) :]
+        winners_expectation = row[winner] + (value - row[winner]) * doubt
         for i in range(neurons):
-            row[i] = clamp(row[i] + chance[i] * (shake[i] + wander[i] * (value - row[i])))
-        row[winner] = clamp(taught)
+            row[i] = clamp(row[i] + luck[i] * (shake[i] + wander[i] * (value - row[i])))
+        row[winner] = clamp(winners_expectation)
 
 
 @kernel
 def match(value: np.float32, expected: np.float32, reward: np.float32, cost: np.float32) -> np.float32:
+    """Return one dendrite's match: its agreement, times `reward` if that is positive and `cost` if not."""
     agreement = ONE - abs(value - expected)
     return agreement * (reward if agreement >= 0 else cost)
 

@@ -8,93 +8,141 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuisniff.models.bank.twins.arithmetic import EPSILON, ONE, ZERO, kernel, rough, sum_error
-from tuisniff.models.bank.twins.wide_products import AT_ONCE, LANES, products
+from tuisniff.models.bank.twins.arithmetic import (
+    EPSILON,
+    ONE,
+    ZERO,
+    approximate,
+    kernel,
+    subroutine,
+    sum_error,
+)
+from tuisniff.models.bank.twins.wide_products import LANES, ROWS_AT_ONCE, dot_products
 
 BLOCK = 16  # inputs that are compared with each neuron while it is in the cache
+MAX_INT32 = 2**31 - 1
 
 
-class Sketch(NamedTuple):
-    """A row for each neuron, and then one for each input of a block."""
+class RoundedCopies(NamedTuple):
+    """Copies in whole numbers. The first three have a row for each neuron, then for each input of a block."""
 
-    copies: np.ndarray  # in units of 1 / `fineness`
-    squares: np.ndarray  # the squared length of each copy
-    blurs: np.ndarray  # each copy is no further than this from its original
-    dots: np.ndarray  # (inputs of the block, neurons)
-    fineness: np.float32
+    rows: np.ndarray  # the originals times `resolution`, rounded, and padded with zeros
+    squares: np.ndarray  # the squared length of each row
+    errors: np.ndarray  # each row is no further than this from what it was before rounding
+    dots: np.ndarray  # the dot products of rows, (inputs of the block, neurons)
+    resolution: np.float32
 
 
 @kernel
-def blank_sketch(neurons: int, inputs: int) -> Sketch:
+def allocate_copies(neurons: int, inputs: int) -> RoundedCopies:
     rows = neurons + BLOCK
-    return Sketch(
-        np.empty((rows, -(-inputs // LANES) * LANES), np.int16),
+    padded_width = (inputs + LANES - 1) // LANES * LANES
+    return RoundedCopies(
+        np.empty((rows, padded_width), np.int16),
         np.empty(rows, np.int32),
         np.empty(rows, np.float32),
         np.empty((BLOCK, neurons), np.int32),
-        np.float32(int(np.sqrt((2**31 - 1) / inputs))),  # so that no product overflows
+        np.float32(int(np.sqrt(MAX_INT32 / inputs))),  # so that no dot product overflows
     )
 
 
 @kernel
-def bound(
-    sketch: Sketch,
+def fill_bounds(
+    copies: RoundedCopies,
     batch: np.ndarray,
     t: int,
     expectations: np.ndarray,
     evidence: np.ndarray,
-    stale: np.ndarray,
-    least: np.ndarray,
-    most: np.ndarray,
+    moved: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
 ) -> None:
-    """The least and the most that each neuron's squared misses of input `t` add up to.
+    """Fill in a `lower` and an `upper` bound on the sum of each neuron's squared misses of input `t`.
 
-    Ask for each input in turn. `stale` names the neurons that have moved since the last. One that has no
-    evidence is passed over.
+    Call it for each input in turn. `expectations` is (neurons, inputs), and `moved` lists the neurons that
+    have moved since the last call. A neuron that has no evidence is passed over, and its bounds are 0.
     """
-    copies, squares, blurs, dots, fineness = sketch
     neurons = len(evidence)
-    row = t % BLOCK
-    # Every neuron is copied at the start, and compared at each block. In between, only the stale ones are.
-    for k in range(len(stale) if t else neurons):
-        i = stale[k] if t else k
-        if evidence[i] > 0:
-            squares[i], blurs[i] = copy(expectations[i], fineness, copies[i])
-    for k in range(0 if row else min(BLOCK, len(batch) - t)):
-        squares[neurons + k], blurs[neurons + k] = copy(batch[t + k], fineness, copies[neurons + k])
-    for k in range(len(stale) if row else neurons):
-        i = stale[k] if row else k
-        if evidence[i] > 0:
-            for first in range(row - row % AT_ONCE, min(BLOCK, len(batch) - t + row), AT_ONCE):
-                found = products(copies, neurons + first, copies, i)
-                for n in range(AT_ONCE):
-                    dots[first + n, i] = found[n]
+    in_block = t % BLOCK
+    block_length = min(BLOCK, len(batch) - (t - in_block))
 
-    square = np.float64(squares[neurons + row])
-    blur = blurs[neurons + row]
-    unit = ONE / fineness
-    error = sum_error(batch.shape[1])
+    # Every neuron is copied at the start of the batch, and again when it moves.
+    if t == 0:
+        for i in range(neurons):
+            if evidence[i] > 0:
+                _copy_row(copies, i, expectations[i])
+    else:
+        for i in moved:
+            if evidence[i] > 0:
+                _copy_row(copies, i, expectations[i])
+
+    # Every neuron is compared with a block's inputs at the start of the block, and again when it moves.
+    if in_block == 0:
+        for k in range(block_length):
+            _copy_row(copies, neurons + k, batch[t + k])
+        for i in range(neurons):
+            if evidence[i] > 0:
+                _fill_dots(copies, i, 0, block_length)
+    else:
+        for i in moved:
+            if evidence[i] > 0:
+                _fill_dots(copies, i, in_block, block_length)
+
+    _bounds_from_dots(copies, in_block, batch.shape[1], evidence, lower, upper)
+
+
+@subroutine
+def _copy_row(copies: RoundedCopies, row: int, values: np.ndarray) -> None:
+    copies.squares[row], copies.errors[row] = _round(values, copies.resolution, copies.rows[row])
+
+
+@subroutine
+def _fill_dots(copies: RoundedCopies, neuron: int, start: int, stop: int) -> None:
+    """Fill in a neuron's dot products with the block's inputs, at least from `start` up to `stop`."""
+    neurons = copies.dots.shape[1]
+    for first in range(start - start % ROWS_AT_ONCE, stop, ROWS_AT_ONCE):
+        dots = dot_products(copies.rows, neurons + first, copies.rows, neuron)
+        for k in range(ROWS_AT_ONCE):
+            copies.dots[first + k, neuron] = dots[k]
+
+
+@subroutine
+def _bounds_from_dots(
+    copies: RoundedCopies,
+    in_block: int,
+    inputs: int,
+    evidence: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+) -> None:
+    """Fill in the bounds for one of the block's inputs, from its copy's distance to each neuron's."""
+    neurons = len(evidence)
+    input_square = np.float64(copies.squares[neurons + in_block])
+    input_error = copies.errors[neurons + in_block]
+    unit = ONE / copies.resolution
+    relative_error = sum_error(inputs)
     for i in range(neurons):
-        apart = np.sqrt(np.float32(square + squares[i] - 2.0 * dots[row, i]))
-        doubt = blurs[i] + blur + error * apart
-        near = max(apart - doubt, ZERO) * unit
-        far = (apart + doubt) * unit
-        least[i], most[i] = (near * near, far * far) if evidence[i] > 0 else (ZERO, ZERO)
+        distance = np.sqrt(np.float32(input_square + copies.squares[i] - 2.0 * copies.dots[in_block, i]))
+        error = copies.errors[i] + input_error + relative_error * distance
+        nearest = max(distance - error, ZERO) * unit
+        furthest = (distance + error) * unit
+        lower[i] = nearest * nearest if evidence[i] > 0 else ZERO
+        upper[i] = furthest * furthest if evidence[i] > 0 else ZERO
 
 
-@rough
-def copy(values: np.ndarray, fineness: np.float32, copied: np.ndarray) -> tuple[np.int32, np.float32]:
-    """Fill in a copy, and return its square and its blur."""
-    square = np.int32(0)
-    lost = ZERO
+@approximate
+def _round(values: np.ndarray, resolution: np.float32, row: np.ndarray) -> tuple[np.int32, np.float32]:
+    """Fill `row` with the scaled and rounded values. Return its squared length, and a bound on its error."""
+    squared_error = ZERO
     for j in range(len(values)):
-        fine = values[j] * fineness
-        whole = np.rint(min(max(fine, -fineness), fineness))
-        copied[j] = np.int32(whole)
-        lost += (fine - whole) * (fine - whole)
-    for j in range(len(values), len(copied)):
-        copied[j] = 0
-    for j in range(len(copied)):
-        square = np.int32(square + copied[j] * copied[j])
-    rounding = EPSILON * fineness * np.sqrt(np.float32(len(values)))
-    return square, np.sqrt(lost) * (ONE + sum_error(len(values))) + rounding
+        scaled = values[j] * resolution
+        rounded = np.rint(min(max(scaled, -resolution), resolution))
+        row[j] = np.int32(rounded)
+        squared_error += (scaled - rounded) * (scaled - rounded)
+    for j in range(len(values), len(row)):
+        row[j] = 0
+    square = np.int32(0)
+    for j in range(len(row)):
+        square = np.int32(square + row[j] * row[j])
+    scaling_error = EPSILON * resolution * np.sqrt(np.float32(len(values)))
+    return square, np.sqrt(squared_error) * (ONE + sum_error(len(values))) + scaling_error

@@ -1,53 +1,58 @@
-"""Finding the few neurons of a wide bank that may be the loudest, and summing their misses.
+"""Finding the contenders of a wide bank, which are the few neurons that may be loudest, and their misses.
 
-The sums are added in the order that `lasting_kernel` has, and so get the same bits.
+The sums are added in the order that `lasting_kernel` has, and so get the same bits. As there, the least
+shout is the loudest, `x` is one input, `i` is a neuron and `j` is a dendrite.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from tuisniff.models.bank.twins.arithmetic import LARGEST, NEVER, TINY, ZERO, part, rough, sum_error
-from tuisniff.models.bank.twins.lasting_kernel import Memory, care, squared_miss
+from tuisniff.models.bank.twins.arithmetic import (
+    INFINITY,
+    MAX_FLOAT,
+    TINY,
+    ZERO,
+    approximate,
+    inlined,
+    subroutine,
+    sum_error,
+)
+from tuisniff.models.bank.twins.lasting_kernel import BankState, care_weight, squared_miss
 from tuisniff.models.jit import jit
 
-EVERY_PLACE = 3  # rather than the first one or two
+ALL_PLACES = 3  # as a number of places, this asks for every neuron's sum, and not just the best one or two
 
 
-@part
-def hear_contenders(
-    x: np.ndarray,
-    memory: Memory,
-    scale: np.float32,
-    caution: np.float32,
-    scores: np.ndarray,
-    places: int,
-    contenders: np.ndarray,
-    terms: np.ndarray,
+class WideScratch(NamedTuple):
+    """Buffers for one step. Each but the last has a number for each neuron."""
+
+    shouts: np.ndarray  # at first the sum of its squared misses, weighted by care if that is on
+    mismatch: np.ndarray  # that sum, never weighted
+    margins: np.ndarray  # what it must win by
+    lower: np.ndarray  # a bound on the first sum
+    upper: np.ndarray  # and the other
+    contenders: np.ndarray  # their indexes, in as many places as there are contenders
+    terms: np.ndarray  # (2, inputs): the squared misses of two neurons
+
+
+@subroutine
+def sum_contenders_misses(
+    x: np.ndarray, bank: BankState, scale: np.float32, caution: np.float32, places: int, scratch: WideScratch
 ) -> None:
-    """Fill in the sums of the neurons that may take one of the first `places`. The rest get `NEVER`.
+    """Fill in the sums of the neurons that may take one of the first `places`. The others' are infinite.
 
-    The rows of `scores` are the sums with care and without, the margins, and the bounds on the first.
-    `caution` is 0 if care is off.
+    `scratch` comes with the margins and the bounds. `caution` is 0 if care is off.
     """
-    shouts = scores[0]
-    mismatch = scores[1]
-    margins = scores[2]
-    least = scores[3]
-    most = scores[4]
+    shouts, mismatch, margins, lower, upper, contenders, terms = scratch
     for i in range(len(shouts)):
-        shouts[i] = NEVER
+        shouts[i] = INFINITY
 
-    count = shortlist(least, most, margins, places, contenders)
-    if count > places:  # a rough sum gives closer bounds
-        if caution:
-            estimate_with_care(x, memory, scale, caution, contenders[:count], most)
-        else:
-            estimate(x, memory.expectations, contenders[:count], most)
-        for i in contenders[:count]:
-            doubt = sum_error(len(x)) * most[i] + TINY
-            least[i] = most[i] - doubt
-            most[i] += doubt
-        count = shortlist(least, most, margins, places, contenders)
-    if count == places == 1:  # unrivalled, and nobody asks by how much
+    count = shortlist(lower, upper, margins, places, contenders)
+    if count > places:
+        tighten_bounds(x, bank, scale, caution, contenders[:count], lower, upper)
+        count = shortlist(lower, upper, margins, places, contenders)
+    if count == places == 1:  # it has no rival, and nobody asks by how much it wins
         shouts[contenders[0]] = ZERO
         return
 
@@ -55,18 +60,40 @@ def hear_contenders(
         one = contenders[k]
         other = contenders[min(k + 1, count - 1)]
         for j in range(len(x)):
-            terms[0, j] = squared_miss(x[j], memory.expectations[j, one])
-            terms[1, j] = squared_miss(x[j], memory.expectations[j, other])
+            terms[0, j] = squared_miss(x[j], bank.expectations[j, one])
+            terms[1, j] = squared_miss(x[j], bank.expectations[j, other])
         sums = sum_pair(terms)
         mismatch[one], mismatch[other] = sums
         if caution:
-            sums = sum_pair_with_care(terms, one, other, memory, scale, caution)
+            sums = sum_pair_with_care(terms, one, other, bank, scale, caution)
         shouts[one], shouts[other] = sums
 
 
-@part
+@subroutine
+def tighten_bounds(
+    x: np.ndarray,
+    bank: BankState,
+    scale: np.float32,
+    caution: np.float32,
+    contenders: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+) -> None:
+    """Replace the contenders' bounds by closer ones, from sums that are added in any order."""
+    if caution:
+        estimate_with_care(x, bank, scale, caution, contenders, upper)
+    else:
+        estimate(x, bank.expectations, contenders, upper)
+    for i in contenders:
+        rough_sum = upper[i]
+        error = sum_error(len(x)) * rough_sum + TINY
+        lower[i] = rough_sum - error
+        upper[i] = rough_sum + error
+
+
+@subroutine
 def sum_pair(terms: np.ndarray) -> tuple[np.float32, np.float32]:
-    """The sum of each of two rows."""
+    """Return the sum of each of two rows, added four terms at a time."""
     inputs = terms.shape[1]
     first = second = ZERO
     for block in range(inputs // 4):
@@ -79,88 +106,106 @@ def sum_pair(terms: np.ndarray) -> tuple[np.float32, np.float32]:
     return first, second
 
 
-@part
+@subroutine
 def sum_pair_with_care(
-    terms: np.ndarray, one: int, other: int, memory: Memory, scale: np.float32, caution: np.float32
+    terms: np.ndarray, one: int, other: int, bank: BankState, scale: np.float32, caution: np.float32
 ) -> tuple[np.float32, np.float32]:
-    variance = memory.variance
-    usual = memory.usual
-    evidence = memory.evidence
+    """Return the sum of each of two neurons' rows, with each term weighted by its dendrite's care."""
+    variance = bank.variance
+    usual = bank.usual
+    evidence = bank.evidence
     first = second = ZERO
     for j in range(terms.shape[1]):
-        first += care(variance[j, one], usual[one], evidence[one], scale, caution) * terms[0, j]
-        second += care(variance[j, other], usual[other], evidence[other], scale, caution) * terms[1, j]
+        first += care_weight(variance[j, one], usual[one], evidence[one], scale, caution) * terms[0, j]
+        second += care_weight(variance[j, other], usual[other], evidence[other], scale, caution) * terms[1, j]
     return first, second
 
 
-@jit(error_model="numpy", fastmath={"nnan", "nsz"})  # without these, or with `min`, it is not vectorised
+# Its searches for the least are vectorised only with these flags, and only if they do not call `min`.
+@jit(error_model="numpy", fastmath={"nnan", "nsz"})
 def shortlist(
-    least: np.ndarray, most: np.ndarray, margins: np.ndarray, places: int, contenders: np.ndarray
+    lower: np.ndarray, upper: np.ndarray, margins: np.ndarray, places: int, contenders: np.ndarray
 ) -> int:
-    """List the neurons that may still be placed, ties included, and count them."""
-    bar = NEVER
-    if places < EVERY_PLACE:
-        for i in range(len(most)):
-            worst = most[i] + margins[i]
-            bar = worst if worst < bar else bar
-    if places == 2:
-        best = bar
-        bar = NEVER
-        level = np.int32(0)  # how many tie for the best
-        for i in range(len(most)):
-            worst = most[i] + margins[i]
-            level = np.int32(level + (worst == best))
-            worst = NEVER if worst == best else worst
-            bar = worst if worst < bar else bar
-        bar = best if level > 1 else bar
-    bar = min(bar + abs(bar) * sum_error(0) + TINY, LARGEST)  # sums this close may have equal means
+    """List the neurons that may still take one of the first `places`, ties included, and count them."""
+    cutoff = INFINITY  # that many neurons are sure to shout no more than this
+    if places == 1:
+        cutoff = _least_sum(upper, margins)
+    elif places == 2:
+        cutoff = _second_least_sum(upper, margins)
+    cutoff = min(
+        cutoff + abs(cutoff) * sum_error(0) + TINY, MAX_FLOAT
+    )  # sums this close may have equal means
     count = 0
-    for i in range(len(least)):
-        if least[i] + margins[i] <= bar:
+    for i in range(len(lower)):
+        if lower[i] + margins[i] <= cutoff:
             contenders[count] = i
             count += 1
     return count
 
 
-@rough
+@inlined
+def _least_sum(upper: np.ndarray, margins: np.ndarray) -> np.float32:
+    """Return the least of `upper + margins`."""
+    least = INFINITY
+    for i in range(len(upper)):
+        total = upper[i] + margins[i]
+        least = total if total < least else least
+    return least
+
+
+@inlined
+def _second_least_sum(upper: np.ndarray, margins: np.ndarray) -> np.float32:
+    """Return the second least of `upper + margins`, which is the least if two tie for that."""
+    least = _least_sum(upper, margins)
+    second = INFINITY
+    ties = np.int32(0)
+    for i in range(len(upper)):
+        total = upper[i] + margins[i]
+        is_least = total == least
+        ties = np.int32(ties + is_least)  # a branch here would stop the vectorising
+        total = INFINITY if is_least else total
+        second = total if total < second else second
+    return least if ties > 1 else second
+
+
+@approximate
 def estimate(x: np.ndarray, expectations: np.ndarray, contenders: np.ndarray, sums: np.ndarray) -> None:
-    """Four neurons at a time, so that the input is read less often."""
+    """Fill in each contender's sum, roughly. It takes four at a time, so that `x` is read less often."""
     last = len(contenders) - 1
-    for k in range(0, last + 1, 4):
-        four = (
-            contenders[k],
-            contenders[min(k + 1, last)],
-            contenders[min(k + 2, last)],
-            contenders[min(k + 3, last)],
-        )
-        a = b = c = d = ZERO
+    for k in range(0, len(contenders), 4):
+        a = contenders[k]
+        b = contenders[min(k + 1, last)]
+        c = contenders[min(k + 2, last)]
+        d = contenders[min(k + 3, last)]
+        sum_a = sum_b = sum_c = sum_d = ZERO
         for j in range(len(x)):
-            a += (x[j] - expectations[j, four[0]]) ** 2
-            b += (x[j] - expectations[j, four[1]]) ** 2
-            c += (x[j] - expectations[j, four[2]]) ** 2
-            d += (x[j] - expectations[j, four[3]]) ** 2
-        sums[four[0]] = a
-        sums[four[1]] = b
-        sums[four[2]] = c
-        sums[four[3]] = d
+            sum_a += (x[j] - expectations[j, a]) ** 2
+            sum_b += (x[j] - expectations[j, b]) ** 2
+            sum_c += (x[j] - expectations[j, c]) ** 2
+            sum_d += (x[j] - expectations[j, d]) ** 2
+        sums[a] = sum_a
+        sums[b] = sum_b
+        sums[c] = sum_c
+        sums[d] = sum_d
 
 
-@rough
+@approximate
 def estimate_with_care(
     x: np.ndarray,
-    memory: Memory,
+    bank: BankState,
     scale: np.float32,
     caution: np.float32,
     contenders: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    expectations = memory.expectations
-    variance = memory.variance
+    """Fill in each contender's sum, roughly, with each miss weighted by its dendrite's care."""
+    expectations = bank.expectations
+    variance = bank.variance
     for i in contenders:
-        evidence = memory.evidence[i]
-        usual = memory.usual[i]
+        evidence = bank.evidence[i]
+        usual = bank.usual[i]
         total = ZERO
         for j in range(len(x)):
-            weight = care(variance[j, i], usual, evidence, scale, caution)
+            weight = care_weight(variance[j, i], usual, evidence, scale, caution)
             total += weight * squared_miss(x[j], expectations[j, i])
         sums[i] = total

@@ -5,23 +5,23 @@ Bounds rule out the neurons that cannot be among the loudest, and only the rest 
 
 import numpy as np
 
-from tuisniff.models.bank.twins.arithmetic import NEVER, ONE, ZERO, kernel
+from tuisniff.models.bank.twins.arithmetic import INFINITY, ONE, ZERO, inlined, kernel
 from tuisniff.models.bank.twins.lasting_kernel import (
     NOBODY,
     PRESUMED,
-    Memory,
+    BankState,
+    all_within,
     fill_margins,
-    is_familiar,
+    is_in_seen_range,
     learn,
-    loudest,
+    pick_winner,
+    range_seen,
     scale_of,
-    span,
-    within,
 )
-from tuisniff.models.bank.twins.wide_bounds import blank_sketch, bound
-from tuisniff.models.bank.twins.wide_contenders import EVERY_PLACE, hear_contenders
+from tuisniff.models.bank.twins.wide_bounds import allocate_copies, fill_bounds
+from tuisniff.models.bank.twins.wide_contenders import ALL_PLACES, WideScratch, sum_contenders_misses
 
-SKETCHED = 8  # inputs in a batch, from which a sketch of the bank pays for itself
+MIN_BOUNDED_BATCH = 8  # inputs, from which rounded copies of the bank pay for themselves
 
 
 @kernel
@@ -34,59 +34,81 @@ def run(
     grain: np.ndarray,
     lag: np.ndarray,
     structure: np.ndarray,
-    constants: np.ndarray,
+    settings_record: np.ndarray,
     learning: bool,
     winners: np.ndarray,
-    heard: np.ndarray,
+    shouts_out: np.ndarray,
 ) -> bool:
-    """As `lasting_kernel.run`."""
-    familiar = is_familiar(batch, world)
-    if not (familiar or within(batch.reshape(-1), -ONE, ONE)):
+    """Fill in each input's winner. If a value is out of range, change nothing and return False.
+
+    Unless `shouts_out` is empty, it gets the last input's shouts.
+    """
+    in_seen_range = is_in_seen_range(batch, world)
+    if not (in_seen_range or all_within(batch.reshape(-1), -ONE, ONE)):
         return False
 
-    rule = constants[0]
-    memory = Memory(expectations, variance, records[0], records[1], records[2], world, grain, lag, structure)
+    settings = settings_record[0]
+    evidence = records[0]
+    usual = records[1]
+    usual_lead = records[2]
+    bank = BankState(expectations, variance, evidence, usual, usual_lead, world, grain, lag, structure)
     neurons, inputs = grain.shape
-    caution = rule.care_caution if rule.care else ZERO
-    if len(heard):
-        places = EVERY_PLACE
-    elif learning:
-        places = 2  # it asks for the lead over the runner-up
-    else:
-        places = 1
+    caution = settings.care_caution if settings.care else ZERO
+    places = _places_needed(learning, len(shouts_out) > 0)
 
-    scores = np.empty((5, neurons), np.float32)
-    shouts = scores[0]
-    mismatch = scores[1]
-    margins = scores[2]
-    least = scores[3]
-    most = scores[4]
-    contenders = np.empty(neurons, np.uint32)
-    terms = np.empty((2, inputs), np.float32)
-    sketched = len(batch) >= SKETCHED and not rule.care
-    sketch = blank_sketch(neurons if sketched else 0, inputs)
-    stale = np.empty(2, np.int32)  # the neurons that the last step moved
-    moved = 0
+    scratch = _allocate_scratch(neurons, inputs)
+    use_copies = len(batch) >= MIN_BOUNDED_BATCH and not settings.care
+    copies = allocate_copies(neurons if use_copies else 0, inputs)
+    moved = np.empty(2, np.int32)  # the neurons that the last step moved
+    moved_count = 0
 
     for t in range(len(batch)):
         x = batch[t]
-        low, high = span(x, world, familiar)
+        low, high = range_seen(x, world, in_seen_range)
         scale = scale_of(low, high, world[PRESUMED])
-        fill_margins(memory, rule, margins)
-        if sketched:
-            bound(sketch, batch, t, expectations.T, memory.evidence, stale[:moved], least, most)
+        fill_margins(bank, settings, scratch.margins)
+        if use_copies:
+            fill_bounds(
+                copies, batch, t, expectations.T, evidence, moved[:moved_count], scratch.lower, scratch.upper
+            )
         else:
             for i in range(neurons):
-                least[i] = ZERO
-                most[i] = NEVER
-        hear_contenders(x, memory, scale, caution, scores, places, contenders, terms)
-        winner, lead = loudest(shouts, margins, inputs)
+                scratch.lower[i] = ZERO
+                scratch.upper[i] = INFINITY
+        sum_contenders_misses(x, bank, scale, caution, places, scratch)
+        winner, lead = pick_winner(scratch.shouts, scratch.margins, inputs)
         if learning:
-            winner, understudy = learn(x, winner, mismatch[winner], lead, low, high, scale, memory, rule)
-            stale[0] = winner
-            stale[1] = understudy
-            moved = 1 if understudy == NOBODY else 2
+            winner, also_recruited = learn(
+                x, winner, scratch.mismatch[winner], lead, low, high, scale, bank, settings
+            )
+            moved[0] = winner
+            moved[1] = also_recruited
+            moved_count = 1 if also_recruited == NOBODY else 2
         winners[t] = winner
-    for i in range(len(heard)):
-        heard[i] = shouts[i]
+    for i in range(len(shouts_out)):
+        shouts_out[i] = scratch.shouts[i]
     return True
+
+
+@inlined
+def _places_needed(learning: bool, wants_shouts: bool) -> int:
+    """Return how many of the loudest neurons need exact sums."""
+    if wants_shouts:
+        return ALL_PLACES
+    if learning:
+        return 2  # it asks for the lead over the runner-up
+    return 1
+
+
+@inlined
+def _allocate_scratch(neurons: int, inputs: int) -> WideScratch:
+    rows = np.empty((5, neurons), np.float32)  # one allocation is quicker than five
+    return WideScratch(
+        shouts=rows[0],
+        mismatch=rows[1],
+        margins=rows[2],
+        lower=rows[3],
+        upper=rows[4],
+        contenders=np.empty(neurons, np.uint32),
+        terms=np.empty((2, inputs), np.float32),
+    )

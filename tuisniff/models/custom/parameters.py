@@ -1,17 +1,16 @@
-"""How a user's file declares its parameters."""
+"""How a rule's file declares its parameters: `param`, and the metaclass that gathers them."""
 
 import copyreg
 from dataclasses import replace
 from math import floor, log10
 from typing import Any
 
-import numpy as np
-
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter
 from tuisniff.models.custom import kinds
 
-TAKEN = ("noise", "use_first", "width", "height", "neurons", "inputs", "seed", "rule", "model")
+# The labs have parameters with these names.
+RESERVED_NAMES = ("noise", "use_first", "width", "height", "neurons", "inputs", "seed", "rule", "model")
 
 
 def param(default: Any, help: str = "", low: float = 0, high: float | None = None, step: float = 0) -> Any:
@@ -25,17 +24,25 @@ def param(default: Any, help: str = "", low: float = 0, high: float | None = Non
         raise UserError('its description comes second, as in param(0.1, "How far it moves", 0, 1)')
     if isinstance(default, bool):
         return Parameter("", default, help)
-    high = max(1, 10 * default) if high is None else high
+    if high is None:
+        high = max(1, 10 * default)
     if not low <= default <= high or low == high:
         raise UserError(f"the default of {default:g} must lie between {low:g} and {high:g}")
-    if not step:
-        scale = min((high - low) / 20, abs(default) / 2 or np.inf)
-        step = max(round(scale / 2), 1) if isinstance(default, int) else 10.0 ** floor(log10(scale))
-    return Parameter("", default, help, low, high, step)
+    return Parameter("", default, help, low, high, step or _round_step(default, low, high))
 
 
-class Declaring(type):
-    """Gathers a class's parameters, and leaves their defaults in their place."""
+def _round_step(default: float, low: float, high: float) -> float:
+    """Return a round step that is small beside both the range and the default."""
+    largest = (high - low) / 20
+    if default:
+        largest = min(largest, abs(default) / 2)
+    if isinstance(default, int):
+        return max(round(largest / 2), 1)
+    return 10.0 ** floor(log10(largest))
+
+
+class RuleMeta(type):
+    """The metaclass of rules and models. It moves each `param` to `PARAMETERS`, and leaves its default."""
 
     KIND: kinds.Kind  # this and the next two are set by each base class
     REQUIRED: tuple[str, ...]  # the methods that a file must define
@@ -50,7 +57,7 @@ class Declaring(type):
         declared = {parameter.name: parameter for parameter in cls.PARAMETERS}
         for name, value in list(vars(cls).items()):
             if isinstance(value, Parameter):
-                if name in TAKEN or name != name.lower():
+                if name in RESERVED_NAMES or name != name.lower():
                     raise UserError(
                         f"a parameter cannot be called {name}; choose another name, in lower case"
                     )
@@ -63,7 +70,11 @@ class Declaring(type):
         cls.script = None
 
 
-# No module holds a class that came from a file's text, so it is pickled as that text.
-copyreg.pickle(
-    Declaring, lambda kind: (type(kind.script).load, (kind.script,)) if kind.script else kind.__qualname__
-)
+def _reduce_class(rule: RuleMeta) -> Any:
+    """Pickle a class that came from a script as that script, since no module holds it. Others go by name."""
+    if rule.script:
+        return type(rule.script).load, (rule.script,)
+    return rule.__qualname__
+
+
+copyreg.pickle(RuleMeta, _reduce_class)
