@@ -19,7 +19,8 @@ except ImportError as error:
     raise ImportError('this needs scikit-learn 1.6 or later: pip install "tuisniff[sklearn]"') from error
 
 FLOATS = (np.float64, np.float32)  # rows of either are not copied, and any others become the first
-BLOCK = 2**15  # numbers that are scaled at a time, so that they stay in the cache
+CHUNK_SIZE = 2**15  # numbers that are scaled at a time, so that they stay in the cache
+NO_LABEL = -1
 
 
 class BankClusterer(ClusterMixin, BaseEstimator):
@@ -52,72 +53,83 @@ class BankClusterer(ClusterMixin, BaseEstimator):
         if not isinstance(self.passes, int | np.integer) or self.passes < 1:
             raise UserError(f"passes must be a whole number of at least 1, not {self.passes!r}")
         rows = validate_data(self, X, dtype=FLOATS)
-        chance = check_random_state(self.random_state)
-        self._start(rows, chance)
+        rng = check_random_state(self.random_state)
+        self._start_afresh(rows, rng)
         inputs = self._scaled(rows)
         for _ in range(self.passes):
-            self.bank_.ponder(chance.permutation(inputs))
-        return self._label(inputs)
+            self.bank_.ponder(rng.permutation(inputs))
+        self._assign_labels(inputs)
+        return self
 
     def partial_fit(self, X: ArrayLike, y: object = None) -> Self:
         """Learn from the rows once, in order. A neuron keeps its label, and `labels_` is of these rows."""
-        first = not hasattr(self, "bank_")
-        rows = validate_data(self, X, dtype=FLOATS, reset=first)
-        if first:
-            self._start(rows, check_random_state(self.random_state))
+        is_first_call = not hasattr(self, "bank_")
+        rows = validate_data(self, X, dtype=FLOATS, reset=is_first_call)
+        if is_first_call:
+            self._start_afresh(rows, check_random_state(self.random_state))
         else:
-            self._widen(rows)
-        self.bank_.ponder(inputs := self._scaled(rows))
-        return self._label(inputs)
+            self._widen_ranges(rows)
+        inputs = self._scaled(rows)
+        self.bank_.ponder(inputs)
+        self._assign_labels(inputs)
+        return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The label of the loudest neuron or, if that has none, of the nearest that has."""
         check_is_fitted(self)
         inputs = self._scaled(validate_data(self, X, dtype=FLOATS, reset=False))
         labels = self._labels_of(self.bank_.respond(inputs))
-        if (strays := labels < 0).any():
-            labels[strays] = pairwise_distances_argmin(inputs[strays], self.bank_.expectations[self.neurons_])
+        unlabelled = labels == NO_LABEL
+        if unlabelled.any():
+            centres = self.bank_.expectations[self.neurons_]
+            labels[unlabelled] = pairwise_distances_argmin(inputs[unlabelled], centres)
         return labels
 
-    def _start(self, rows: np.ndarray, chance: np.random.RandomState) -> None:
-        seed = chance.randint(2**31 - 1)
+    def _start_afresh(self, rows: np.ndarray, rng: np.random.RandomState) -> None:
+        """Make a naive bank, and take each column's range from these rows."""
+        seed = rng.randint(2**31 - 1)
         self.bank_ = NeuronBank(rows.shape[1], self.n_clusters, self.rule, seed, **(self.settings or {}))
         self.data_min_ = rows.min(axis=0).astype(float)
         self.data_max_ = rows.max(axis=0).astype(float)
         self.neurons_ = np.empty(0, np.int64)  # the neuron that has each label
 
-    def _widen(self, rows: np.ndarray) -> None:
+    def _widen_ranges(self, rows: np.ndarray) -> None:
         """Stretch the ranges over these rows, and keep what was learned where it is in the data's units."""
         low = np.minimum(self.data_min_, rows.min(axis=0))
         high = np.maximum(self.data_max_, rows.max(axis=0))
         if (low < self.data_min_).any() or (high > self.data_max_).any():
-            taught = ~self.bank_.naive
-            centres = self._unscaled(self.bank_.expectations[taught])
+            has_learned = ~self.bank_.naive
+            centres = self._unscaled(self.bank_.expectations[has_learned])
             self.data_min_ = low
             self.data_max_ = high
-            self.bank_.expectations[taught] = self._scaled(centres)
+            self.bank_.expectations[has_learned] = self._scaled(centres)
 
-    def _label(self, inputs: np.ndarray) -> Self:
+    def _assign_labels(self, inputs: np.ndarray) -> None:
+        """Give the next labels to the neurons that win for the first time, and set the fitted attributes."""
         winners = self.bank_.respond(inputs)
         self.neurons_ = np.concatenate([self.neurons_, np.setdiff1d(winners, self.neurons_)])
         self.labels_ = self._labels_of(winners)
         self.cluster_centers_ = self._unscaled(self.bank_.expectations[self.neurons_])
-        return self
 
     def _labels_of(self, winners: np.ndarray) -> np.ndarray:
-        labels = np.full(self.bank_.neurons, -1, np.int64)
+        """Return the label of each of these neurons, or `NO_LABEL`."""
+        labels = np.full(self.bank_.neurons, NO_LABEL, np.int64)
         labels[self.neurons_] = np.arange(len(self.neurons_))
         return labels[winners]
 
-    def _frame(self) -> tuple[np.ndarray, np.ndarray]:
-        """The middle of each column, and half of its range."""
-        return self.data_max_ / 2 + self.data_min_ / 2, self.data_max_ / 2 - self.data_min_ / 2
+    def _middles_and_half_ranges(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the middle of each column, and half of its range. Halving first avoids an overflow."""
+        half_max = self.data_max_ / 2
+        half_min = self.data_min_ / 2
+        return half_max + half_min, half_max - half_min
 
     def _scaled(self, rows: np.ndarray) -> np.ndarray:
-        middle, half = self._frame()
+        """Map rows from the data's units to the bank's, which are float32 from -1 to 1."""
+        middle, half = self._middles_and_half_ranges()
         inputs = np.empty(rows.shape, np.float32)
-        half = np.where(half > 0, half, 1)
-        for part in gen_batches(len(rows), max(BLOCK // len(half), 1)):
+        half = np.where(half > 0, half, 1)  # a constant column becomes 0
+        rows_at_once = max(CHUNK_SIZE // len(half), 1)
+        for part in gen_batches(len(rows), rows_at_once):
             inside = np.clip(rows[part], self.data_min_, self.data_max_)
             inside -= middle
             inside /= half
@@ -125,5 +137,6 @@ class BankClusterer(ClusterMixin, BaseEstimator):
         return inputs
 
     def _unscaled(self, inputs: np.ndarray) -> np.ndarray:
-        middle, half = self._frame()
+        """Map rows from the bank's units back to the data's."""
+        middle, half = self._middles_and_half_ranges()
         return middle + half * inputs

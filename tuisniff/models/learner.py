@@ -1,4 +1,4 @@
-"""What every learner has in common."""
+"""The base class of every learner, and the checks and conversions of their inputs."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -18,10 +18,18 @@ from tuisniff.core.parameters import Parameters, Settings
 from tuisniff.core.state import Ranges, State, attributes, restore_attributes
 
 VAST = 1e9  # beyond anything that is learned, and far from overflowing
-kernels = cache(lambda name: import_module(f"tuisniff.models.{name}"))  # a module that imports numba
+MAX_COUNT = 2**62
+
+
+@cache
+def kernels(name: str) -> Any:
+    """Return a module of kernels by its name within `models`. The first call imports it, and so numba."""
+    return import_module(f"tuisniff.models.{name}")
 
 
 def _locked(method: Callable[..., Any]) -> Any:
+    """Wrap a method so that it holds its learner's lock."""
+
     @wraps(method)
     def call(*arguments: Any, **named: Any) -> Any:  # naming `self` would cost a new tuple for each call
         with arguments[0]._lock:
@@ -41,10 +49,13 @@ class Learner(ABC):
     STATE: ClassVar[tuple[str, ...]]  # the attributes that, with the seed and settings, are the whole learner
 
     def __init_subclass__(cls) -> None:
+        """Make each public method and property of the subclass hold the lock."""
         for name, member in vars(cls).items():
-            if isfunction(member) and not name.startswith("_"):
+            if name.startswith("_"):
+                continue
+            if isfunction(member):
                 setattr(cls, name, _locked(member))
-            elif isinstance(member, property) and member.fget and not name.startswith("_"):
+            elif isinstance(member, property) and member.fget:
                 setattr(cls, name, member.getter(_locked(member.fget)))
 
     def __init__(self, seed: int, **settings: Any) -> None:
@@ -54,23 +65,30 @@ class Learner(ABC):
         self._prepare()
 
     def __repr__(self) -> str:
-        """The call that makes a naive twin: its named arguments, and each setting that is not the default."""
-        known = vars(self) | self.settings
-        arguments = [a for a in signature(type(self)).parameters.values() if a.name in known]
-        usual = [a.name for a in arguments if a.kind == a.KEYWORD_ONLY and known[a.name] == a.default]
-        names = [a.name for a in arguments if a.name not in ("settings", *usual)]
-        names += [p.name for p in self.PARAMETERS if known[p.name] != p.default and p.name not in names]
-        return f"{type(self).__name__}({', '.join(f'{name}={known[name]!r}' for name in names)})"
+        """The call that makes a naive copy: its named arguments, and each setting that is not the default."""
+        values = vars(self) | self.settings
+        names = []
+        for name, argument in signature(type(self)).parameters.items():
+            if name == "settings" or name not in values:
+                continue
+            if argument.kind != argument.KEYWORD_ONLY or values[name] != argument.default:
+                names.append(name)
+        for parameter in self.PARAMETERS:
+            if values[parameter.name] != parameter.default and parameter.name not in names:
+                names.append(parameter.name)
+        arguments = ", ".join(f"{name}={values[name]!r}" for name in names)
+        return f"{type(self).__name__}({arguments})"
 
     @_locked
     def _repr_png_(self) -> bytes | None:
-        """A notebook shows this."""
+        """Return the picture that a notebook shows, if the learner has one."""
         from tuisniff.models.portrait import png
 
-        return None if (tiles := self._portrait()) is None else png(tiles)
+        tiles = self._portrait()
+        return None if tiles is None else png(tiles)
 
     def _portrait(self) -> np.ndarray | None:
-        """What it has learned, as (tiles, height, width)."""
+        """Return what it has learned as (tiles, height, width), or None if it has no picture."""
         return None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -78,7 +96,7 @@ class Learner(ABC):
 
     @_locked
     def __getstate__(self) -> dict[str, Any]:
-        """Copied under the lock, or another thread could take a step halfway through the pickling."""
+        """Copy the attributes under the lock, or another thread could step halfway through the pickling."""
         return deepcopy(vars(self) | {"_lock": None})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -88,9 +106,9 @@ class Learner(ABC):
 
     def __copy__(self) -> Self:
         """A shallow copy shares the arrays, and so the lock."""
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
+        duplicate = object.__new__(type(self))
+        vars(duplicate).update(vars(self))
+        return duplicate
 
     @abstractmethod
     def ponder(self, x: ArrayLike) -> Any:
@@ -129,14 +147,16 @@ class Learner(ABC):
 
     @_locked
     def restore(self, state: State) -> None:
+        """Take on a state that `state` gave."""
         restore_attributes(self, self.STATE, state)
 
     @_locked
     def check(self) -> None:
         """Refuse a state that no learning leads to. Call it after restoring one that came from a file."""
         for name, value in self._checked_state().items():
-            usual = (0, 2**62) if isinstance(value, int) else (-np.inf, np.inf)  # a whole number is a count
-            low, high = self._ranges().get(name.rpartition(".")[2], usual)
+            is_count = isinstance(value, int)
+            default_range = (0, MAX_COUNT) if is_count else (-np.inf, np.inf)
+            low, high = self._ranges().get(name.split(".")[-1], default_range)
             if not (np.all((low <= value) & (value <= high)) and np.isfinite(value).all()):
                 raise UserError(f"the saved {name} has a value that is out of range")
 
@@ -145,7 +165,7 @@ class Learner(ABC):
         return self.state()
 
     def _ranges(self) -> Ranges:
-        """By the last part of a name in the state."""
+        """Return the range that `check` allows, by the last part of a name in the state."""
         return {}
 
     def _require(self, size: float, cure: str) -> None:
@@ -153,11 +173,12 @@ class Learner(ABC):
         memory.require(size, repr(self), cure)
 
     def _constants(self) -> np.ndarray:
+        """Return the numeric settings in the form that kernels read."""
         return as_record(self.settings)
 
 
 def _blank(kind: type[Learner], release: str) -> Learner:
-    """The start of unpickling, which comes before anything inside the learner is looked for.
+    """Make an empty learner to unpickle into, or refuse another release's before its contents are read.
 
     Pickles name this function, so it keeps its name and its arguments.
     """
@@ -170,6 +191,7 @@ def _blank(kind: type[Learner], release: str) -> Learner:
 
 @cache
 def _release() -> str:
+    """Return the installed version of tuisniff."""
     from importlib.metadata import PackageNotFoundError, version  # slow to import
 
     try:
@@ -186,6 +208,7 @@ def _from_another_release(release: str) -> UserError:
 
 
 def as_seed(seed: object) -> int:
+    """Return `seed` as an int, or refuse it if it cannot be one."""
     if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
         raise UserError(f"the seed must be a whole number from 0 to 2**63 - 1, not {seed!r}")
     return int(seed)
@@ -194,7 +217,8 @@ def as_seed(seed: object) -> int:
 def as_record(settings: Settings) -> np.ndarray:
     """The numeric settings as an array of one float32 record, which a kernel reads by name."""
     numbers = {name: value for name, value in settings.items() if not isinstance(value, str)}
-    return np.array([tuple(numbers.values())], [(name, np.float32) for name in numbers])
+    fields = [(name, np.float32) for name in numbers]
+    return np.array([tuple(numbers.values())], fields)
 
 
 def as_batch(x: ArrayLike, shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> tuple[np.ndarray, bool]:
@@ -209,6 +233,6 @@ def as_batch(x: ArrayLike, shape: tuple[int, ...], dtype: DTypeLike = np.float32
         return array[None], True
     if array.shape[1:] == shape:
         return array, False
-    if array.shape == (0,):
+    if array.shape == (0,):  # an empty list
         return array.reshape(0, *shape), False
     raise UserError(f"the input must have shape {shape}, or be a batch of such; it has shape {array.shape}")

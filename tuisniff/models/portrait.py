@@ -5,30 +5,44 @@ from math import isqrt
 
 import numpy as np
 
-MOST_TILES = 400
-WIDTH = 640
+MAX_TILES = 400
+MAX_SIDE = 640  # pixels, up to which a small picture is enlarged
+LOW_COLOUR = (245, 245, 245, 255)  # white, as RGBA
+HIGH_COLOUR = (0, 65, 140, 255)  # deep blue
 
 
 def folded(rows: np.ndarray) -> np.ndarray:
-    """Each row as a tile, as near to square as its length allows."""
+    """Reshape each row into a tile, as near to square as its length allows."""
     length = rows.shape[-1]
     height = max(side for side in range(1, isqrt(length) + 1) if length % side == 0)
     return rows.reshape(*rows.shape[:-1], height, -1)
 
 
 def png(tiles: np.ndarray) -> bytes:
-    """White is the lowest value and deep blue the highest, and the gaps are clear."""
+    """Draw (tiles, height, width) as a grid, from white for the lowest value to deep blue for the highest."""
     from PIL import Image
 
-    tiles = np.asarray(tiles[:MOST_TILES], float)
-    count, height, width = tiles.shape
-    across = min(max(round((2 * count * (height + 1) / (width + 1)) ** 0.5), 1), count)
-    shares = (tiles - tiles.min()) / (np.ptp(tiles) or 1)
-    colours = np.stack(
-        [np.interp(shares, (0, 1), ends) for ends in ((245, 0), (245, 65), (245, 140), (255, 255))], -1
-    )
-    padded = np.pad(colours, [(0, -count % across), (0, 1), (0, 1), (0, 0)]).astype(np.uint8)
-    sheet = np.vstack([np.hstack(list(padded[first : first + across])) for first in range(0, count, across)])
-    scale = max(WIDTH // max(sheet.shape[:2]), 1)
-    Image.fromarray(sheet.repeat(scale, 0).repeat(scale, 1)).save(file := BytesIO(), "PNG")
+    grid = _arranged(_coloured(np.asarray(tiles[:MAX_TILES], float)))
+    scale = max(MAX_SIDE // max(grid.shape[:2]), 1)
+    enlarged = grid.repeat(scale, axis=0).repeat(scale, axis=1)
+    file = BytesIO()
+    Image.fromarray(enlarged).save(file, "PNG")
     return file.getvalue()
+
+
+def _coloured(tiles: np.ndarray) -> np.ndarray:
+    """Return the RGBA bytes of each value, along a new last axis."""
+    shares = (tiles - tiles.min()) / (np.ptp(tiles) or 1)
+    channels = [np.interp(shares, (0, 1), ends) for ends in zip(LOW_COLOUR, HIGH_COLOUR, strict=True)]
+    return np.stack(channels, axis=-1).astype(np.uint8)
+
+
+def _arranged(tiles: np.ndarray) -> np.ndarray:
+    """Join coloured tiles into one picture, about twice as wide as high, with clear gaps between them."""
+    count, height, width, _ = tiles.shape
+    across = round((2 * count * (height + 1) / (width + 1)) ** 0.5)
+    across = min(max(across, 1), count)
+    blanks = -count % across  # to fill the last row
+    padded = np.pad(tiles, [(0, blanks), (0, 1), (0, 1), (0, 0)])
+    rows = [np.hstack(list(padded[first : first + across])) for first in range(0, count, across)]
+    return np.vstack(rows)

@@ -1,12 +1,13 @@
 """Two neuron banks, one above the other, as the Pattern Sniffer article proposes."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
-from tuisniff.core.parameters import Settings
+from tuisniff.core.parameters import Parameter, Parameters, Settings
 from tuisniff.core.state import Ranges, State, nest, unnest
 from tuisniff.models.bank import OUT_OF_RANGE, RULES, NeuronBank, parameters_for
 from tuisniff.models.bank.engine import in_range
@@ -15,9 +16,32 @@ from tuisniff.models.custom.files import find_rule
 from tuisniff.models.custom.runner import Runner
 from tuisniff.models.learner import VAST, Learner, as_batch, as_seed
 from tuisniff.models.portrait import folded
-from tuisniff.models.stack.parameters import PARAMETERS, SHARED, parameters_over
 
 NOBODY = -1  # the upper bank's winner until it has heard enough moments
+
+# The stack's own parameters. Those of the bank's rule apply to both of its banks.
+OWN_PARAMETERS = Parameters(
+    Parameter("reward", False, "A sure upper neuron makes the lower ones that fed it surer"),
+    Parameter("any_member", False, "An upper neuron answers to any one pattern of its sequence"),
+    Parameter("moments", 2, "How many successive moments the upper bank sees", 2, 6, rebuilds=True),
+    Parameter("upper_neurons", 15, "How many neurons compete for each sequence", 1, 1000, rebuilds=True),
+    Parameter("neurons", 10, "How many lower neurons compete for each pattern", 1, 1000, rebuilds=True),
+    Parameter("reward_size", 0.02, "The confidence that a reward adds", 0, 1, 0.01),
+    Parameter("reward_from", 0.7, "The confidence from which an upper neuron rewards", 0, 1, 0.05),
+    Parameter("habit_span", 500, "Steps over which any_member counts each neuron's wins", 10, 100_000, 50),
+)
+
+
+def parameters_over(bank: Parameters) -> Parameters:
+    """Return the parameters of a stack whose banks have these."""
+    of_rules = [parameter for parameter in bank if parameter.rules]
+    return Parameters(bank["rule"], *OWN_PARAMETERS, *of_rules)
+
+
+def _built_in_parameters() -> Parameters:
+    """Return those of a stack with a built-in rule. Unlike a bank's, its default is `lasting`."""
+    rule = replace(NeuronBank.PARAMETERS["rule"], default="lasting")
+    return parameters_over(Parameters(*NeuronBank.PARAMETERS, rule))
 
 
 class Winners(NamedTuple):
@@ -35,13 +59,13 @@ class NeuronStack(Learner):
     `rule` is as for `NeuronBank`, and both banks follow it.
     """
 
-    PARAMETERS = PARAMETERS
+    PARAMETERS = _built_in_parameters()
     STATE = ("heard", "feeders", "habit")
 
     def __init__(self, inputs: int = 25, seed: int = 0, **settings: Any) -> None:
-        rule = find_rule(kinds.BANK, settings.pop("rule", PARAMETERS["rule"].default))
+        rule = find_rule(kinds.BANK, settings.pop("rule", self.PARAMETERS["rule"].default))
         if rule not in RULES.values():
-            Runner(rule, as_seed(seed)).refuse_parameters(parameter.name for parameter in SHARED)
+            Runner(rule, as_seed(seed)).refuse_parameters(parameter.name for parameter in OWN_PARAMETERS)
             self.PARAMETERS = parameters_over(parameters_for(rule))
         super().__init__(seed, rule=rule.NAME, **settings)
         self.moments: int = self.settings["moments"]
@@ -51,8 +75,8 @@ class NeuronStack(Learner):
         self.upper = NeuronBank(
             self.inputs * self.moments, self.settings["upper_neurons"], rule, self.seed ^ 1, **tuning
         )
-        self._may_stray = not self.lower.compiled  # whether expectations can leave the range of inputs
-        self._rest()
+        self._must_clip = not self.lower.compiled  # whether expectations can leave the range of inputs
+        self._clear_history()
 
     @property
     def read_by_reset(self) -> set[str]:
@@ -74,11 +98,12 @@ class NeuronStack(Learner):
         return self.settings["reward"] and self.upper.confidence[neuron] >= self.settings["reward_from"]
 
     def ponder(self, x: ArrayLike) -> Winners:
-        return self._run(x, True)
+        """Learn from one input, or from each of a batch in turn, and return the winners."""
+        return self._run(x, learning=True)
 
     def respond(self, x: ArrayLike) -> Winners:
-        """The moments move on, but nothing is learned."""
-        return self._run(x, False)
+        """Return the winners as `ponder` does. The moments move on, but nothing is learned."""
+        return self._run(x, learning=False)
 
     def recognise(self, sequences: ArrayLike) -> np.ndarray:
         """The answer to each of some whole sequences, (count, moments, inputs). Nothing at all changes."""
@@ -86,12 +111,12 @@ class NeuronStack(Learner):
         lower = self.lower.respond(batch.reshape(-1, self.inputs)).reshape(-1, self.moments)
         heard = self._as_input(self.lower.expectations[lower])
         upper = self.upper.respond(heard.reshape(-1, self.upper.inputs))
-        return self._by_member(lower[:, -1], upper) if self.settings["any_member"] else upper
+        return self._answer_by_member(lower[:, -1], upper) if self.settings["any_member"] else upper
 
     def brainwash(self) -> None:
         self.lower.brainwash()
         self.upper.brainwash()
-        self._rest()
+        self._clear_history()
 
     def tune(self, **changes: Any) -> None:
         before = self.settings
@@ -117,26 +142,28 @@ class NeuronStack(Learner):
         self.upper.check()
 
     def _checked_state(self) -> State:
-        """Each bank checks its own."""
+        """Leave out the banks' states, since each bank checks its own."""
         return super().state()
 
     def _portrait(self) -> np.ndarray:
-        return np.concatenate(list(folded(self.sequences).swapaxes(0, 1)), axis=-1)
-
-    def _prepare(self) -> None:
-        """Each bank checks the settings for itself."""
+        """Return a tile for each upper neuron, with its moments side by side."""
+        by_moment = folded(self.sequences).swapaxes(0, 1)
+        return np.concatenate(list(by_moment), axis=-1)
 
     def _ranges(self) -> Ranges:
         return {"feeders": (NOBODY, self.lower.neurons - 1), "heard": (-1, 1), "habit": (0, VAST)}
 
     def _rule_settings(self) -> Settings:
-        return {p.name: self.settings[p.name] for p in self.PARAMETERS if p.rules}
+        """Return the settings that belong to a rule, which both banks are given."""
+        return {
+            parameter.name: self.settings[parameter.name] for parameter in self.PARAMETERS if parameter.rules
+        }
 
     def _as_input(self, expectations: np.ndarray) -> np.ndarray:
-        """A user's rule may expect what is whiter than white, and no bank takes that as an input."""
-        return expectations.clip(-1, 1) if self._may_stray else expectations
+        """Clip expectations to the range of inputs, which those of a user's rule may leave."""
+        return expectations.clip(-1, 1) if self._must_clip else expectations
 
-    def _rest(self) -> None:
+    def _clear_history(self) -> None:
         # The last few lower winners, the latest last, and what each expected when it had won.
         self.feeders = np.full(self.moments, NOBODY, np.int64)
         self.heard = np.zeros((self.moments, self.inputs), np.float32)
@@ -148,10 +175,13 @@ class NeuronStack(Learner):
             raise UserError(OUT_OF_RANGE)
         # One input at a time: the upper bank hears each winner as it then was, and may reward it at once.
         steps = [self._step(pattern, learning) for pattern in batch]
-        return Winners(*(steps[0] if single else np.array(steps, np.int64).reshape(-1, 3).T))
+        if single:
+            return Winners(*steps[0])
+        lower, upper, answer = np.array(steps, np.int64).reshape(-1, 3).T
+        return Winners(lower, upper, answer)
 
     def _step(self, pattern: np.ndarray, learning: bool) -> tuple[int, int, int]:
-        """The lower winner, the upper one, and the answer."""
+        """Show one input to both banks, and return the lower winner, the upper one, and the answer."""
         lower = self.lower._step(pattern, learning)
         self.heard[:-1] = self.heard[1:]
         self.heard[-1] = self._as_input(self.lower.expectations[lower])
@@ -167,15 +197,17 @@ class NeuronStack(Learner):
             if self.rewards(upper):
                 self.lower.reward(self.feeders, self.settings["reward_size"])
         if self.settings["any_member"]:
-            return lower, upper, int(self._by_member(self.feeders[-1:], upper)[0])
+            return lower, upper, int(self._answer_by_member(self.feeders[-1:], upper)[0])
         return lower, upper, upper
 
-    def _by_member(self, lower: np.ndarray, otherwise: ArrayLike) -> np.ndarray:
+    def _answer_by_member(self, lower: np.ndarray, otherwise: ArrayLike) -> np.ndarray:
         """For each lower neuron, the upper one that speaks for it: a frequent winner that it is a member of.
 
         Of those that win at least half as often as the most frequent, the first answers. Rotations of one
-        cycle win equally often, and would otherwise take turns.
+        cycle win equally often, and would otherwise take turns. Where there is none, `otherwise` answers.
         """
-        claims = (self.members() == lower[:, None, None]).any(axis=2) * self.habit
-        strongest = claims.max(axis=1)
-        return np.where(strongest > 0, (2 * claims >= strongest[:, None]).argmax(axis=1), otherwise)
+        is_member = (self.members() == lower[:, None, None]).any(axis=2)  # (lower, upper neurons)
+        recent_wins = is_member * self.habit
+        most_wins = recent_wins.max(axis=1)
+        first_frequent = (2 * recent_wins >= most_wins[:, None]).argmax(axis=1)
+        return np.where(most_wins > 0, first_frequent, otherwise)
