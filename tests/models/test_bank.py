@@ -24,7 +24,8 @@ def make(request):
 
 @pytest.mark.parametrize("neurons", [1, 26, 256])
 def test_batching_and_probing_change_nothing(make, neurons):
-    whole, stepped = make(neurons=neurons), make(neurons=neurons)
+    whole = make(neurons=neurons)
+    stepped = make(neurons=neurons)
     winners = []
     for x in STREAM:
         stepped.respond(-x), stepped.shouts(x), stepped.matches(x, 0), stepped.care, stepped.naive
@@ -45,7 +46,8 @@ def test_the_loudest_shout_is_the_one_that_responds(make):
 
 
 def test_a_restored_bank_continues_bit_for_bit(make):
-    bank, twin = make(), make()
+    bank = make()
+    twin = make()
     bank.ponder(STREAM[:30])
     twin.restore(bank.state())
     assert np.array_equal(bank.ponder(STREAM), twin.ponder(STREAM))

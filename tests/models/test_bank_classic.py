@@ -38,7 +38,8 @@ def transcription(expectations, confidence, x, luck, rule, misprint=False):
     """One step, in place. `luck` holds a number from -1 to 1 for each dendrite."""
     strength = (1 - abs(x - expectations)) / rule["match_divisor"]
     match = np.where(strength < 0, strength * confidence[:, None] * rule["penalty"], strength).mean(axis=1)
-    winner, best = match.argmax(), match.max()
+    winner = match.argmax()
+    best = match.max()
     for i, own in enumerate(expectations):
         if i == winner:
             confidence[i] = min(rule["max_confidence"], confidence[i] + rule["gain"] * best)
@@ -60,7 +61,8 @@ def transcription(expectations, confidence, x, luck, rule, misprint=False):
 def test_every_step_follows_the_equations(rule, given, inputs):
     bank = NeuronBank(inputs, seed=3, **given)
     for moment, x in enumerate(shuffled(PATTERNS[:9, :inputs], 300, 0.3, np.random.default_rng(0))[0]):
-        expectations, confidence = bank.expectations.astype(float), bank.confidence.astype(float)
+        expectations = bank.expectations.astype(float)
+        confidence = bank.confidence.astype(float)
         luck = bank._engine._luck.table[np.add.outer(range(26), [offset(moment, j) for j in range(inputs)])]
         assert bank.respond(x) == bank.ponder(x) == transcription(expectations, confidence, x, luck, rule)
         np.testing.assert_allclose(bank.expectations, expectations, atol=5e-7, rtol=0)
@@ -85,7 +87,8 @@ def test_jitter_is_uniform_and_independent():
 def test_six_patterns_are_learned_only_with_the_repair(misprint):
     for seed in range(10):
         chance = np.random.default_rng(seed)
-        expectations, confidence = chance.uniform(-1, 1, (26, 25)), np.full(26, 0.05)
+        expectations = chance.uniform(-1, 1, (26, 25))
+        confidence = np.full(26, 0.05)
         for x in np.repeat(SIX, 8, axis=0):
             transcription(expectations, confidence, x, chance.uniform(-1, 1, (26, 25)), ARTICLE, misprint)
         assert held(expectations, confidence, SIX).all() != misprint

@@ -58,7 +58,8 @@ def test_no_exported_learner_is_left_out():
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda learner: pickle.loads(pickle.dumps(learner))])
 def test_a_copy_goes_on_identically_and_on_its_own(call, duplicate):
     learner = taught(call)
-    twin, before = duplicate(learner), digest(learner.state())
+    twin = duplicate(learner)
+    before = digest(learner.state())
     twin.ponder(INPUTS[call])
     assert digest(learner.state()) == before != digest(twin.state())
     learner.ponder(INPUTS[call])
@@ -79,7 +80,9 @@ def test_the_repr_shows_what_was_tuned():
 
 @every_learner
 def test_calls_from_three_threads_take_turns(call):
-    shared, alone, copies = taught(call), taught(call), []
+    shared = taught(call)
+    alone = taught(call)
+    copies = []
     batch = INPUTS[call]
 
     def work():
@@ -110,7 +113,8 @@ def opened(call, state):
 
 @every_learner
 def test_a_damaged_state_is_refused_or_does_no_harm(call):
-    good, chance = freeze(taught(call).state(), {}), np.random.default_rng(0)
+    good = freeze(taught(call).state(), {})
+    chance = np.random.default_rng(0)
     opened(call, good)
     for name, value in good.items():
         if isinstance(value, np.ndarray):

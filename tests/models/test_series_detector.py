@@ -11,7 +11,8 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import digest, freeze
 from tuisniff.models.series import LAYERS
 
-HOUR, DAY = 3600, 86_400
+HOUR = 3600
+DAY = 86_400
 UNEVEN = [1999, 3099, 3776, 5229, 6010, 7899, 8649, 10_403, 11_499]  # rows
 
 
@@ -46,7 +47,8 @@ def same(one, other):
 @given(st.lists(st.integers(0, 1500), max_size=6))
 def test_batches_change_nothing(cuts):
     values, times = eventful()
-    whole, parts = SeriesDetector(), SeriesDetector()
+    whole = SeriesDetector()
+    parts = SeriesDetector()
     found = map(parts.ponder, np.split(values, sorted(cuts)), np.split(times, sorted(cuts)))
     assert same(map(np.concatenate, zip(*found, strict=True)), whole.ponder(values, times))
     assert digest(whole.state()) == digest(parts.state())
@@ -61,7 +63,8 @@ def test_a_row_at_a_time_gives_the_same_so_nothing_looks_ahead():
 
 def test_a_restored_detector_carries_on_alike_and_its_state_never_grows():
     values, times = eventful()
-    first, second = SeriesDetector(), SeriesDetector()
+    first = SeriesDetector()
+    second = SeriesDetector()
     size = sum(array.nbytes for array in first.state().values())
     first.ponder(values[:700], times[:700])
     second.restore(freeze(first.state(), {}))

@@ -28,7 +28,8 @@ def test_a_batch_equals_its_steps(rule):
 def test_respond_moves_the_moments_on_and_recognise_changes_nothing():
     stack = NeuronStack(reward=True)
     taught = stack.ponder(CYCLE).upper
-    before, banks = digest(stack.state()), [digest(bank.state()) for bank in (stack.lower, stack.upper)]
+    before = digest(stack.state())
+    banks = [digest(bank.state()) for bank in (stack.lower, stack.upper)]
     assert stack.recognise([PATTERNS[:2], PATTERNS[1:3]]).tolist() == taught[-2:].tolist()
     assert digest(stack.state()) == before
     assert stack.respond(PATTERNS[:2]).upper.tolist() == taught[-3:-1].tolist()
@@ -36,7 +37,8 @@ def test_respond_moves_the_moments_on_and_recognise_changes_nothing():
 
 
 def test_only_a_sure_upper_neuron_rewards_and_only_those_that_fed_it():
-    plain, rewarded = NeuronStack(), NeuronStack(reward=True)
+    plain = NeuronStack()
+    rewarded = NeuronStack(reward=True)
     for stack in plain, rewarded:
         stack.ponder(np.vstack([PATTERNS[5], CYCLE[:9]]))
     assert np.array_equal(rewarded.lower.confidence, plain.lower.confidence)
@@ -47,7 +49,8 @@ def test_only_a_sure_upper_neuron_rewards_and_only_those_that_fed_it():
 
 
 def test_any_member_gives_one_answer_to_a_whole_cycle_and_changes_no_learning():
-    plain, pooled = NeuronStack(moments=3), NeuronStack(moments=3, any_member=True)
+    plain = NeuronStack(moments=3)
+    pooled = NeuronStack(moments=3, any_member=True)
     for stack in plain, pooled:
         stack.ponder(np.vstack([CYCLE, PATTERNS[[3, 4, 5] * 20]]))
     assert digest(plain.state()) == digest(pooled.state())
@@ -61,7 +64,8 @@ def test_tuning_reaches_both_banks_and_mistakes_change_nothing():
     stack.tune(care=True)
     assert stack.lower.settings["care"]
     assert stack.upper.settings["care"]
-    before, settings = digest(stack.state()), stack.settings
+    before = digest(stack.state())
+    settings = stack.settings
     with pytest.raises(ValueError, match="from -1"):
         stack.ponder([PATTERNS[0], PATTERNS[1] * np.nan])
     with pytest.raises(ValueError, match="min_confidence"):

@@ -14,7 +14,8 @@ def stripes(count, seed):
 
 
 def test_a_patch_of_one_good_kind_on_the_other_is_found_by_recall():
-    good, fine = sheets_of(stripes(16, 0)), stripes(2, 1)
+    good = sheets_of(stripes(16, 0))
+    fine = stripes(2, 1)
     patched = fine[0].copy()
     patched[8:24, 24:40] = fine[1, 8:24, 24:40]
     tests = sheets_of(np.array([*fine, patched]))
@@ -27,7 +28,8 @@ def test_a_patch_of_one_good_kind_on_the_other_is_found_by_recall():
 
 
 def test_new_good_pictures_score_near_1_in_whatever_order_it_learned():
-    good, new = sheets_of(stripes(30, 0)), sheets_of(stripes(6, 1))
+    good = sheets_of(stripes(30, 0))
+    new = sheets_of(stripes(6, 1))
     maps = TextureLayer.learn(good).respond(new)
     assert 0.5 < maps.mean() < 1.5
     np.testing.assert_allclose(TextureLayer.learn(good[::-1]).respond(new), maps, rtol=0.01)
