@@ -1,4 +1,4 @@
-"""Opening a user's text file, and naming what is wrong with it."""
+"""Opens users' texts and tables, tells one from the other, and puts a file's name in its errors."""
 
 import os
 import re
@@ -11,14 +11,21 @@ from typing import TextIO
 from tuisniff.core.errors import UserError, explain, printable
 
 TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".xlsx")  # the endings of files that hold rows
-DATA = (".data", ".dat")  # of those that nearly always do
+DATA = (".data", ".dat")  # the endings of files that nearly always do
 TEXT = (".txt", ".text", "")
 MAYBE_TABLES = (*DATA, *TEXT, ".log", ".out", ".json")
 BLOCK = 2**16  # characters that are read at once
 PREVIEW = 200  # lines that show whether a text is a table
 MAX_LINE = 1_000_000  # characters
 NOT_UTF8 = "it is not UTF-8 text; save it again as UTF-8"
-_NUMBER = re.compile(r"""[ "'\[($€£+-]*\.?\d\S*( \S{1,8})? *""")  # or a time, or one with a unit
+_NUMBER = re.compile(
+    r"""
+    [ "'\[($€£+-]*    # quotes, brackets, a currency or a sign
+    \.?\d\S*          # anything that starts as a number does, so a time too
+    ([ ]\S{1,8})? [ ]*  # a unit
+    """,
+    re.VERBOSE,
+)
 
 
 class SeveralColumns(UserError):
@@ -45,40 +52,57 @@ def is_table(path: Path, least: int = 1) -> bool:
             lines = [line.strip() for line in islice(lines_of(file), PREVIEW)]
         except UserError:  # a line too long for any table
             return False
-    rows = 0
-    drawn = 0  # rows of pixels
+    rows_of_numbers = 0
+    rows_of_pixels = 0
     others = set()  # a header counts once, however often it is repeated
     for line in filter(None, lines):
         if not re.search(r"\w", line):
-            drawn += 1
-        elif not line.startswith(("#", "//")):
-            if _is_row_of_numbers(line):
-                rows += 1
-            else:
-                others.add(line)
-    return rows >= least and rows > drawn + len(others)
+            rows_of_pixels += 1
+        elif line.startswith(("#", "//")):
+            continue
+        elif _is_row_of_numbers(line):
+            rows_of_numbers += 1
+        else:
+            others.add(line)
+    return rows_of_numbers >= least and rows_of_numbers > rows_of_pixels + len(others)
 
 
 def _is_row_of_numbers(line: str) -> bool:
-    if line.startswith('{"'):  # JSON Lines
+    """Whether the line is a JSON record, or a third of its cells are numbers, or most of its words are."""
+    if line.startswith('{"'):
         return True
-    marked = re.split(r"[,;\t|]", line)
-    if len(marked) > 1 and 3 * len(list(filter(_NUMBER.fullmatch, marked))) >= len(marked):
+    cells = re.split(r"[,;\t|]", line)
+    numeric_cells = list(filter(_NUMBER.fullmatch, cells))
+    if len(cells) > 1 and len(numeric_cells) >= len(cells) / 3:
         return True
     words = re.split(r"[\s,;|]+", line)
-    return 2 * len(list(filter(_NUMBER.match, words))) > len(words)
+    numeric_words = list(filter(_NUMBER.match, words))
+    return len(numeric_words) > len(words) / 2
 
 
 @contextmanager
-def opened(path: str | Path) -> Iterator[TextIO]:
-    """The file as text, with its faults named."""
+def table_lines(path: Path) -> Iterator[Iterator[str]]:
+    """Open a text or a workbook, and provide its lines."""
+    if is_workbook(path):
+        from tuisniff.stimuli.tables.workbook import workbook_lines  # openpyxl is slow to import
+
+        with path.open("rb") as workbook:
+            yield workbook_lines(workbook)
+    else:
+        with path.open(encoding="utf-8-sig") as text:
+            yield lines_of(text)
+
+
+@contextmanager
+def open_text(path: str | Path) -> Iterator[TextIO]:
+    """Open a UTF-8 file. Any error in reading it names the file."""
     with naming_faults(path), Path(path).expanduser().open(encoding="utf-8-sig") as file:
         yield file
 
 
 @contextmanager
 def naming_faults(path: str | Path) -> Iterator[None]:
-    """Whatever is wrong with a file becomes one line that names it."""
+    """Turn whatever goes wrong in reading a file into a `UserError` of one line that names it."""
     try:
         yield
     except UserError as error:
@@ -91,11 +115,12 @@ def naming_faults(path: str | Path) -> Iterator[None]:
 
 
 def lines_of(file: TextIO) -> Iterator[str]:
-    """The lines, without their ends."""
+    """Yield the lines without their ends. One that is too long is refused before it fills the memory."""
     return chain.from_iterable(_blocks_of_lines(file))
 
 
 def _blocks_of_lines(file: TextIO) -> Iterator[list[str]]:
+    """Read a block at a time, and yield the lines that each completes."""
     number = 1  # of the block's first line, which alone can be longer than a block
     rest = ""
     while block := file.read(BLOCK):

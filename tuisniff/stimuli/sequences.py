@@ -11,7 +11,7 @@ import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.stimuli.chance import uniforms
-from tuisniff.stimuli.reading import opened
+from tuisniff.stimuli.reading import open_text
 
 # Shared beginnings, middles and ends, and one word backwards: no single symbol names its sequence.
 WORDS = ("abcdefgh", "abcdijkl", "mnopqrst", "uvopqwxy", "hgfedcba", "0123ijkl")
@@ -131,7 +131,7 @@ def split_words(text: str, kept: Container[str] = ()) -> tuple[str, ...]:
 
 def load_words(path: str | Path) -> tuple[str, ...]:
     """The words of a text file."""
-    with opened(path) as file:
+    with open_text(path) as file:
         text = file.read(MAX_TEXT + 1)
         if len(text) > MAX_TEXT:
             raise UserError(f"it has over {MAX_TEXT:,} characters; use a shorter text")

@@ -1,4 +1,4 @@
-"""Patterns as numbers: NumPy files, and the folding and scaling that tables share with them."""
+"""Reads patterns from NumPy files. Tables share its shaping of rows into pictures, and its scaling."""
 
 from math import isqrt
 from pathlib import Path
@@ -11,6 +11,7 @@ from tuisniff.stimuli.patterns.sets import Patterns, check_extent, numbered
 
 
 def read_array(path: Path, size: Size | None) -> Patterns:
+    """Read a .npy file. Its values are stretched from -1 to 1, unless they are on that scale already."""
     try:
         array = np.lib.format.open_memmap(path, "r")  # reads the header alone, and never unpickles
     except OSError:
@@ -19,38 +20,57 @@ def read_array(path: Path, size: Size | None) -> Patterns:
         raise UserError("it is empty, truncated or not a NumPy array of numbers") from None
     if array.dtype.kind not in "biuf" or not 1 <= array.ndim <= 3:
         raise UserError(f"expected numbers as (count, height, width), not {array.dtype} as {array.shape}")
-    if array.ndim == 3:
-        shape = array.shape[1:]
-        if size and shape != size[::-1]:
-            raise UserError(f"its patterns are {shape[1]}x{shape[0]}, not {size[0]}x{size[1]}")
-    elif array.ndim == 2 and not folds(array.shape[1], size) and size in (None, array.shape[::-1]):
-        shape = array.shape
-    else:
-        shape = folded(array.shape[-1], size)
-    check_extent(array.size // max(1, shape[0] * shape[1]), *shape)
+    height, width = _shape_of_patterns_in(array, size)
+    check_extent(array.size // max(1, height * width), height, width)
     with np.errstate(over="ignore"):
-        values = np.array(array, np.float32, order="C").reshape(-1, *shape)
+        values = np.array(array, np.float32, order="C").reshape(-1, height, width)
     if not np.isfinite(values).all():
         raise UserError("some of its values are not finite numbers")
-    ready = -1 <= values.min() < 0 and values.max() <= 1
-    return Patterns(values if ready else stretch(values), numbered(len(values)))
+    already_scaled = -1 <= values.min() < 0 and values.max() <= 1
+    if not already_scaled:
+        values = stretch_contrast(values)
+    return Patterns(values, numbered(len(values)))
 
 
-def folds(length: int, size: Size | None) -> bool:
-    return length == (size[0] * size[1] if size else max(1, isqrt(length)) ** 2)
+def _shape_of_patterns_in(array: np.ndarray, size: Size | None) -> tuple[int, int]:
+    """Return (height, width). A 2-D array is a pattern to a row if that fits, and otherwise one pattern."""
+    if array.ndim == 3:
+        _, height, width = array.shape
+        if size and size != (width, height):
+            raise UserError(f"its patterns are {width}x{height}, not {size[0]}x{size[1]}")
+        return height, width
+    if array.ndim == 2:
+        height, width = array.shape
+        if not fills_a_pattern(width, size) and size in (None, (width, height)):
+            return height, width
+    return pattern_shape(array.shape[-1], size)
 
 
-def folded(length: int, size: Size | None) -> tuple[int, int]:
-    """The (height, width) of a pattern that comes as one row of `length` values."""
-    if folds(length, size):
-        return (size[1], size[0]) if size else (isqrt(length), isqrt(length))
+def fills_a_pattern(length: int, size: Size | None) -> bool:
+    """Whether so many values make a pattern of that size or, with no size, a square."""
     if size:
-        raise UserError(f"a row has {length} values, but {size[0]}x{size[1]} needs {size[0] * size[1]}")
-    raise UserError(f"a row's {length} values make no square; give a size, or head a column of names 'label'")
+        width, height = size
+        return length == width * height
+    return length > 0 and isqrt(length) ** 2 == length
 
 
-def stretch(values: np.ndarray) -> np.ndarray:
-    """Scale in place, so that the lowest value is white and the highest black."""
+def pattern_shape(length: int, size: Size | None) -> tuple[int, int]:
+    """Return the (height, width) of a pattern that comes as one row of `length` values."""
+    if size:
+        width, height = size
+        if not fills_a_pattern(length, size):
+            raise UserError(f"a row has {length} values, but {width}x{height} needs {width * height}")
+        return height, width
+    if not fills_a_pattern(length, None):
+        raise UserError(
+            f"a row's {length} values make no square; give a size, or head a column of names 'label'"
+        )
+    side = isqrt(length)
+    return side, side
+
+
+def stretch_contrast(values: np.ndarray) -> np.ndarray:
+    """Scale in place, so that the lowest value is white (-1) and the highest black (1)."""
     low = float(values.min())
     high = float(values.max())
     if low == high:

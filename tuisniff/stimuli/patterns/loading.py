@@ -10,8 +10,7 @@ from tuisniff.core.parameters import Size
 from tuisniff.stimuli.patterns.arrays import read_array
 from tuisniff.stimuli.patterns.sets import MAX_SIDE, Patterns
 from tuisniff.stimuli.patterns.text import read_text, write_text
-from tuisniff.stimuli.reading import DATA, TEXT, is_table, lines_of, naming_faults
-from tuisniff.stimuli.tables.files import table_lines
+from tuisniff.stimuli.reading import DATA, TEXT, is_table, lines_of, naming_faults, table_lines
 
 
 def load_patterns(path: str | Path, size: Size | None = None) -> Patterns:
@@ -44,6 +43,7 @@ def write_patterns(patterns: Patterns, path: Path) -> None:
 
 
 def _read(path: Path, size: Size | None) -> Patterns:
+    """Read a path with the reader that its extension, or for a text its content, calls for."""
     suffix = path.suffix.lower()
     if not path.is_dir():
         if suffix in DATA or is_table(path):
@@ -58,4 +58,6 @@ def _read(path: Path, size: Size | None) -> Patterns:
             return read_array(path, size)
     from tuisniff.stimuli.patterns.pictures import read_folder, read_picture  # Pillow is slow to import
 
-    return (read_folder if path.is_dir() else read_picture)(path, size)
+    if path.is_dir():
+        return read_folder(path, size)
+    return read_picture(path, size)

@@ -1,180 +1,295 @@
-"""A table of measurements, such as iris: a point a row, with each column on its own scale."""
+"""Recognises and reads a table of measurements, such as iris.
+
+Each row is a point, and each column is scaled by its own range. A table of pixels has one scale for all.
+"""
 
 import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 from math import isqrt
 
 import numpy as np
 
 from tuisniff.core.errors import UserError, printable
-from tuisniff.stimuli.patterns.sets import MAX_SIDE, Columns, Patterns, check_count, numbered
+from tuisniff.stimuli.patterns.sets import MAX_SIDE, Columns, Patterns, check_count, named_or_numbered
+from tuisniff.stimuli.tables.headings import COUNTER_HEADING, LABEL_HEADINGS
 from tuisniff.stimuli.tables.kinds import AMOUNT, EMPTY, NUMBER, WORD, kind
-from tuisniff.stimuli.tables.layout import COUNTER, LABELS, Layout
-from tuisniff.stimuli.tables.numbers import Numbers
+from tuisniff.stimuli.tables.layout import Layout
+from tuisniff.stimuli.tables.numbers import NumberReader
 from tuisniff.stimuli.tables.rows import Row
 
-CLASSES = re.compile(r"(.* )?(labels?|class|target|species|variety|type|category|group|cluster|digit)( id)?")
-PIXELS = re.compile(r"p|px|pix|pixel|r c|row col")  # a heading, without its numbers
-WHOLE = re.compile(r"\d{1,18}(\.0)?")
-FEW = 12  # the highest number that codes a class, where no heading says that it is one
-ENOUGH = 8  # rows, to tell anything from the values
+_CLASS_HEADING = re.compile(
+    r"(.* )?(labels?|class|target|species|variety|type|category|group|cluster|digit)( id)?"
+)
+_LETTERS = re.compile(r"[^\W\d]+")
+_PIXEL_STEM = re.compile(r"p|px|pix|pixel|r c|row col")  # headings such as px12 or r3c4, without numbers
+_WHOLE_NUMBER = re.compile(r"\d{1,18}(\.0)?")
+FIRST = 0  # the index of a column
+LAST = -1
+
+MAX_CLASS_CODE = 12  # the highest number that stands for a class, where no heading says that it is one
+MIN_ROWS_PER_CLASS = 3  # on average
+MIN_ROWS = 8  # to tell anything from the values
+MIN_ROWS_FOR_RISING_IDS = 32
+MIN_PIXELS = 4  # as in 2x2
+USUAL_MIN_PIXELS = 9  # as in 3x3; a picture of fewer is unlikely
 LARGEST = 1e300  # so that a column's range is finite
 
 
 def holds_measurements(layout: Layout) -> bool:
     """Whether the headings, or else the first rows, show that the columns are not the pixels of a picture."""
-    label, columns = _columns(layout)
+    label_column = _find_label_column(layout)
+    columns = _measured_columns(layout)
     if not 2 <= len(columns) <= MAX_SIDE or len(layout.sample) < 2:
         return False
-    stems = {" ".join(re.findall(r"[^\W\d]+", layout.headings[column])) for column in columns}
-    if all(map(PIXELS.fullmatch, stems)):
+    stems = {" ".join(_LETTERS.findall(layout.headings[column])) for column in columns}
+    if all(map(_PIXEL_STEM.fullmatch, stems)):
         return False
-    readers = zip(_readers(layout, len(columns)), columns, strict=True)
-    values = np.column_stack([numbers.read(layout.sample[:, column]) for numbers, column in readers])
-    values[~(np.abs(values) < LARGEST)] = np.nan
-    if label is None and len(columns) > 2 and not _square(len(columns)):
-        values = np.delete(values, [end for end in (-1, 0) if _codes(values[:, end])][:1], axis=1)
-    count = values.shape[1]
-    worded = len(stems) > len(columns) / 2 and max(map(len, stems)) > 2
-    if count < 4 or (worded and not _square(len(columns))):
+
+    values = _read_cells(_number_readers(layout, len(columns)), layout.sample[:, columns])
+    values[np.abs(values) >= LARGEST] = np.nan
+    if label_column is None and len(columns) > 2 and not _is_square(len(columns)):
+        values = _without_class_codes(values)
+    if values.shape[1] < MIN_PIXELS:
+        return True
+
+    # Headings such as length, width and mass, unlike x1, x2, x3 or a, b, c.
+    headed_by_words = len(stems) > len(columns) / 2 and max(map(len, stems)) > 2
+    if headed_by_words and not _is_square(len(columns)):
         return True
     if len(np.unique(values[~np.isnan(values)])) <= 3:  # black, white and perhaps a grey
         return False
-    return worded or (len(values) >= ENOUGH and _unlike(values))
-
-
-def _unlike(values: np.ndarray) -> bool:
-    """Whether the columns' ranges differ as those of pixels would not. Few pixels are the less likely."""
-    spans = np.fmax.reduce(values) - np.fmin.reduce(values)
-    if not len(spans := spans[spans > 0]):
-        return False
-    low = np.nanmin(values)
-    high = np.nanmax(values)
-    count = values.shape[1]
-    greys = (low >= -1 and high <= 1) or (low >= 0 and high <= 255 and not np.nansum(values % 1))
-    shared = np.median(spans) / (high - low)  # how much of the table's range a usual column takes up
-    if not (_square(count) or _square(count - 1)):
-        return count < 9 or not greys or shared < 0.7
-    if count < 9:
-        return shared < (0.7 if greys else 0.9)
-    return not greys and shared < 0.2 and spans.max() > 10 * spans.min()
+    return headed_by_words or (len(values) >= MIN_ROWS and _ranges_are_unlike_pixels(values))
 
 
 def read_measurements(layout: Layout) -> Patterns:
-    label, columns = _columns(layout)
-    values, names = _read(layout, label, columns)
-    if label is None and (end := _coded_end(values)) is not None:
-        names = ["" if np.isnan(code) else str(int(code)) for code in values[:, end].tolist()]
-        values = np.delete(values, end, axis=1)
-        del columns[end]
-    low = np.fmin.reduce(values)
-    high = np.fmax.reduce(values)
-    if (varying := low < high).sum() < 2:
+    """Read the rows as points, with each column scaled from -1 to 1 and each gap filled with its median.
+
+    Columns that never vary are dropped, and so are rows that have no value in the others.
+    """
+    label_column = _find_label_column(layout)
+    columns = _measured_columns(layout)
+    values, names = _read_table(layout, label_column, columns)
+    if label_column is None and (coded := _column_of_class_codes(values)) is not None:
+        names = ["" if np.isnan(code) else str(int(code)) for code in values[:, coded].tolist()]
+        values = np.delete(values, coded, axis=1)
+        del columns[coded]
+
+    low, high = _column_ranges(values)
+    varying = low < high
+    if varying.sum() < 2:
         raise UserError("fewer than two of its columns vary; a single series is for the series lab")
-    measured = ~np.isnan(values[:, varying]).all(axis=1)
-    names = [name for name, kept in zip(names, measured, strict=True) if kept]
-    values = values[np.ix_(measured, varying)]
+    has_values = ~np.isnan(values[:, varying]).all(axis=1)
+    names = list(compress(names, has_values))
+    headings = [_column_name(layout, column) for column in compress(columns, varying)]
+    values = values[np.ix_(has_values, varying)]
     low = low[varying]
     high = high[varying]
-    if (gaps := np.isnan(values)).any():
+
+    gaps = np.isnan(values)
+    if gaps.any():
         values = np.where(gaps, np.nanmedian(values, axis=0), values)
     scaled = ((values - low) / (high - low) * 2 - 1).astype(np.float32)
-    headings = [_heading(layout, column) for column, kept in zip(columns, varying, strict=True) if kept]
-    names = [name or spare for name, spare in zip(names, numbered(len(names)), strict=True)]
-    return Patterns(scaled[:, None], names, columns=Columns(headings, np.array([low, high]), int(gaps.sum())))
+    description = Columns(headings, np.array([low, high]), int(gaps.sum()))
+    return Patterns(scaled[:, None], named_or_numbered(names), columns=description)
 
 
-def _read(layout: Layout, label: int | None, columns: list[int]) -> tuple[np.ndarray, list[str]]:
-    """The numbers, with NaN for a gap, and each row's name."""
-    readers = _readers(layout, len(columns))
-    parts = []
-    labels = list[str]()
-    for batch in layout.batches(label):
-        parts.append(_values(layout, readers, batch, columns))
-        labels += [""] * len(batch) if label is None else layout.split(batch, [label])[:, 0].tolist()
-        check_count(len(labels), len(columns))
-    spellings: dict[str, str] = {}
-    names = {
-        cell: "" if kind(cell.strip()) == EMPTY else printable(cell.strip()) for cell in dict.fromkeys(labels)
-    }
-    names = {cell: spellings.setdefault(_folded(n), n) for cell, n in names.items()}
-    return np.concatenate(parts), [names[cell] for cell in labels]
+# Measurements or pixels
 
 
-def _folded(name: str) -> str:
-    """Setosa is setosa, but the letter A is not the letter a."""
-    name = unicodedata.normalize("NFKC", name)
-    return name.casefold().rstrip(".") if len(name) > 1 else name
+def _ranges_are_unlike_pixels(values: np.ndarray) -> bool:
+    """Whether the columns' ranges differ from each other more than those of pixels would.
+
+    The less the number of columns and the values suit a picture, the less difference it takes.
+    """
+    low, high = _column_ranges(values)
+    spans = high - low
+    spans = spans[spans > 0]
+    if not len(spans):
+        return False
+    usual_share = np.median(spans) / (np.nanmax(values) - np.nanmin(values))  # of the whole table's range
+    grey_levels = _could_be_grey_levels(values)
+    count = values.shape[1]
+    makes_square = _is_square(count) or _is_square(count - 1)  # perhaps with a label
+
+    if not makes_square:
+        return count < USUAL_MIN_PIXELS or not grey_levels or usual_share < 0.7
+    if count < USUAL_MIN_PIXELS:
+        return usual_share < (0.7 if grey_levels else 0.9)
+    return not grey_levels and usual_share < 0.2 and spans.max() > 10 * spans.min()
 
 
-def _readers(layout: Layout, count: int) -> list[Numbers]:
-    """One for each column, since each may have a unit of its own."""
-    return list(map(replace, [layout.numbers()] * count))
+def _could_be_grey_levels(values: np.ndarray) -> bool:
+    """Whether the values lie from -1 to 1, or are whole numbers from 0 to 255."""
+    low = np.nanmin(values)
+    high = np.nanmax(values)
+    if low >= -1 and high <= 1:
+        return True
+    return low >= 0 and high <= 255 and np.nansum(values % 1) == 0
 
 
-def _values(layout: Layout, readers: list[Numbers], batch: list[Row], columns: list[int]) -> np.ndarray:
-    with suppress(ValueError):  # the usual case, quickly
-        values = layout.split(batch, columns, dtype=float, decimal=readers[0].decimal)
-        if (np.abs(values) < LARGEST).all() and not any(numbers.unit for numbers in readers):
-            return values
-    cells = layout.split(batch, columns)
-    values = np.column_stack([numbers.read(part) for numbers, part in zip(readers, cells.T, strict=True)])
-    for row, at in np.argwhere(np.abs(values) >= LARGEST)[:1]:
-        cause = readers[at].fault(cells[row, at])
-        raise UserError(f"line {batch[row][0]}: column {columns[at] + 1}: {cause}")
+def _column_ranges(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each column's lowest and highest value. Both are NaN for a column of nothing but gaps."""
+    return np.fmin.reduce(values), np.fmax.reduce(values)
+
+
+def _is_square(count: int) -> bool:
+    return isqrt(count) ** 2 == count
+
+
+# What each column is for
+
+
+def _find_label_column(layout: Layout) -> int | None:
+    """Return the column that names each row's class, if its heading or its words give one away."""
+
+    def holds_words(column: int) -> bool:
+        return layout.kinds[column] == WORD and not COUNTER_HEADING.fullmatch(layout.headings[column])
+
+    def rank(column: int) -> tuple[int, ...]:
+        repeats = len(set(layout.sample[:, column])) <= len(layout.sample) / 2
+        at_an_end = column in (0, layout.width - 1)
+        return repeats, _is_headed_as_class(layout, column), holds_words(column), at_an_end, column
+
+    columns = range(layout.width)
+    candidates = [column for column in columns if _is_headed_as_class(layout, column) or holds_words(column)]
+    return max(candidates, key=rank, default=None)
+
+
+def _measured_columns(layout: Layout) -> list[int]:
+    """Return the columns of numbers, other than those of classes and of ids."""
+    return [
+        column
+        for column in range(layout.width)
+        if _holds_numbers(layout, column)
+        and not _is_headed_as_class(layout, column)
+        and not _holds_ids(layout, column)
+    ]
+
+
+def _is_headed_as_class(layout: Layout, column: int) -> bool:
+    heading = layout.headings[column]
+    return heading in LABEL_HEADINGS or bool(_CLASS_HEADING.fullmatch(heading))
+
+
+def _holds_numbers(layout: Layout, column: int) -> bool:
+    if layout.kinds[column] == EMPTY:  # it may have a few all the same
+        return NUMBER in map(kind, layout.sample[:, column])
+    return layout.kinds[column] in (NUMBER, AMOUNT)
+
+
+def _holds_ids(layout: Layout, column: int) -> bool:
+    """Whether a column only tells the rows apart: its heading says so, or it is the first and counts them."""
+    if column > 0:
+        heading = layout.headings[column]
+        return heading == "id" or heading.endswith(" id")
+    if layout.counts_rows(column):
+        return True
+    cells = layout.sample[:, column]
+    if len(cells) < MIN_ROWS or not all(map(_WHOLE_NUMBER.fullmatch, cells)):
+        return False
+    numbers = np.array([int(cell.removesuffix(".0")) for cell in cells])
+    consecutive = (np.diff(np.sort(numbers)) == 1).all()  # in any order
+    rising = (np.diff(numbers) > 0).all()  # as ids with gaps and times do
+    return bool(consecutive or (rising and len(numbers) >= MIN_ROWS_FOR_RISING_IDS))
+
+
+def _holds_class_codes(column: np.ndarray) -> bool:
+    """Whether the values are a few small whole numbers, each used several times."""
+    codes = np.unique(column[~np.isnan(column)])
+    if not 0 < len(codes) <= len(column) / MIN_ROWS_PER_CLASS:
+        return False
+    return bool(np.isin(codes, range(-1, MAX_CLASS_CODE + 1)).all())
+
+
+def _without_class_codes(values: np.ndarray) -> np.ndarray:
+    """Drop the last column, or else the first, if it may hold the numbers of classes."""
+    for end in LAST, FIRST:
+        if _holds_class_codes(values[:, end]):
+            return np.delete(values, end, axis=1)
     return values
 
 
-def _columns(layout: Layout) -> tuple[int | None, list[int]]:
-    """The column of classes, if a heading or its words give one away, and those that are measured."""
-    headings = layout.headings
-    every = range(layout.width)
-    headed = [c for c in every if CLASSES.fullmatch(headings[c]) or headings[c] in LABELS]
-    worded = [c for c in every if layout.kinds[c] == WORD and not COUNTER.fullmatch(headings[c])]
-
-    def merit(column: int) -> tuple[bool, ...]:
-        repeats = len(set(layout.sample[:, column])) <= len(layout.sample) / 2
-        return repeats, column in headed, column in worded, column in (0, layout.width - 1)
-
-    sparse = [c for c in every if layout.kinds[c] == EMPTY and NUMBER in map(kind, layout.sample[:, c])]
-    numeric = [c for c in every if (layout.kinds[c] in (NUMBER, AMOUNT) or c in sparse) and c not in headed]
-    label = max(sorted({*headed, *worded}, reverse=True), key=merit, default=None)
-    return label, [column for column in numeric if not _identifies(layout, column)]
+def _column_of_class_codes(values: np.ndarray) -> int | None:
+    """Return LAST or FIRST if that column holds varying class codes, and at most half of the columns do."""
+    coded = list(map(_holds_class_codes, values.T))
+    low, high = _column_ranges(values)
+    if len(coded) <= 2 or sum(coded) > len(coded) / 2:
+        return None
+    for end in LAST, FIRST:
+        if coded[end] and low[end] < high[end]:
+            return end
+    return None
 
 
-def _identifies(layout: Layout, column: int) -> bool:
-    """Whether a column only tells the rows apart: its heading says so, or it is the first and counts them."""
-    heading = layout.headings[column]
-    cells = layout.sample[:, column]
-    if column:
-        return heading.split()[-1:] == ["id"]
-    if layout.counts_rows(column):
-        return True
-    if len(cells) < ENOUGH or not all(map(WHOLE.fullmatch, cells)):
-        return False
-    numbers = np.array([int(cell.removesuffix(".0")) for cell in cells])
-    rising = (np.diff(numbers) > 0).all() and len(numbers) >= 4 * ENOUGH  # as ids with gaps and times do
-    return bool(rising or (np.diff(np.sort(numbers)) == 1).all())
+def _column_name(layout: Layout, column: int) -> str:
+    if layout.header and layout.header[column]:
+        return printable(layout.header[column][:40])
+    return f"column {column + 1}"
 
 
-def _coded_end(values: np.ndarray) -> int | None:
-    """The last or first column, if it holds a few small whole numbers where most others hold more."""
-    coded = list(map(_codes, values.T))
-    varying = np.fmin.reduce(values) < np.fmax.reduce(values)
-    ends = [end for end in (-1, 0) if coded[end] and varying[end]]
-    return ends[0] if ends and len(coded) > 2 and 2 * sum(coded) <= len(coded) else None
+# Reading the rows
 
 
-def _codes(column: np.ndarray) -> bool:
-    levels = np.unique(column[~np.isnan(column)])
-    return 0 < len(levels) <= len(column) / 3 and bool(np.isin(levels, range(-1, FEW + 1)).all())
+def _read_table(layout: Layout, label_column: int | None, columns: list[int]) -> tuple[np.ndarray, list[str]]:
+    """Return the numbers, with NaN for a gap, and each row's class or ""."""
+    readers = _number_readers(layout, len(columns))
+    parts = []
+    labels: list[str] = []
+    for batch in layout.checked_batches(label_column):
+        parts.append(_read_batch(layout, readers, batch, columns))
+        if label_column is None:
+            labels += [""] * len(batch)
+        else:
+            labels += layout.split(batch, [label_column])[:, 0].tolist()
+        check_count(len(labels), len(columns))
+    return np.concatenate(parts), _class_names(labels)
 
 
-def _heading(layout: Layout, column: int) -> str:
-    return printable(layout.header[column][:40] if layout.header else "") or f"column {column + 1}"
+def _number_readers(layout: Layout, count: int) -> list[NumberReader]:
+    """Return a reader for each column, since each may have a unit of its own."""
+    reader = layout.number_reader()
+    return [replace(reader) for _ in range(count)]
 
 
-def _square(count: int) -> bool:
-    return isqrt(count) ** 2 == count
+def _read_batch(
+    layout: Layout, readers: list[NumberReader], batch: list[Row], columns: list[int]
+) -> np.ndarray:
+    """Return a batch's numbers, or refuse the first cell that cannot be read."""
+    with suppress(ValueError):  # the usual case, quickly
+        values = layout.split(batch, columns, dtype=float, decimal=readers[0].decimal)
+        if (np.abs(values) < LARGEST).all() and not any(reader.unit for reader in readers):
+            return values
+    cells = layout.split(batch, columns)
+    values = _read_cells(readers, cells)
+    bad_cells = np.argwhere(np.abs(values) >= LARGEST)
+    if len(bad_cells):
+        row, index = bad_cells[0]
+        line, _ = batch[row]
+        raise UserError(
+            f"line {line}: column {columns[index] + 1}: {readers[index].fault(cells[row, index])}"
+        )
+    return values
+
+
+def _read_cells(readers: list[NumberReader], cells: np.ndarray) -> np.ndarray:
+    return np.column_stack([reader.read(column) for reader, column in zip(readers, cells.T, strict=True)])
+
+
+def _class_names(labels: list[str]) -> list[str]:
+    """Return each label's class, spelled as it first was, or "" for a missing one."""
+    first_spellings: dict[str, str] = {}
+    names = {}
+    for label in dict.fromkeys(labels):
+        text = label.strip()
+        name = "" if kind(text) == EMPTY else printable(text)
+        names[label] = first_spellings.setdefault(_comparison_key(name), name)
+    return [names[label] for label in labels]
+
+
+def _comparison_key(name: str) -> str:
+    """Ignore a name's case and any final dot, unless it is one letter: Setosa is setosa, but A is not a."""
+    name = unicodedata.normalize("NFKC", name)
+    return name.casefold().rstrip(".") if len(name) > 1 else name

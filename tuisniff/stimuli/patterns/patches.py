@@ -1,4 +1,4 @@
-"""Patches of a photograph, as a retina might pass them on."""
+"""Cuts small patches from a photograph, and filters them as a retina might."""
 
 from functools import cache
 
@@ -11,22 +11,24 @@ FAINT = 0.01  # a patch with less spread than this is mostly grain, and stays ne
 
 
 def cut_patches(photograph: np.ndarray, shape: tuple[int, ...], uniforms: np.ndarray) -> np.ndarray:
-    """A (height, width) patch for each row of the (count, 2) `uniforms`, which place it down and across.
+    """Cut a patch of (height, width) for each row of `uniforms`, whose two numbers place it down and across.
 
     Each is blurred, loses its mean and has its contrast raised. From raw patches a bank would learn
     shades of grey and scraps of texture instead of edges.
     """
     windows = sliding_window_view(photograph, shape)
     top, left = (uniforms * windows.shape[:2]).astype(np.intp).T
-    patches = _blur(shape[0]) @ windows[top, left].astype(np.float32, copy=False) @ _blur(shape[1]).T
-    patches -= patches.mean((1, 2), keepdims=True)
-    patches *= CONTRAST / (np.abs(patches).mean((1, 2), keepdims=True) + FAINT)
+    patches = windows[top, left].astype(np.float32, copy=False)
+    patches = _blur(shape[0]) @ patches @ _blur(shape[1]).T
+    patches -= patches.mean(axis=(1, 2), keepdims=True)
+    spread = np.abs(patches).mean(axis=(1, 2), keepdims=True)
+    patches *= CONTRAST / (spread + FAINT)
     return np.clip(patches, -1, 1, out=patches)
 
 
 @cache
 def _blur(side: int) -> np.ndarray:
-    """A Gaussian blur along one side, as a matrix."""
-    places = np.arange(side)
-    bell = np.exp(-0.5 * ((places[:, None] - places) / (BLUR * side)) ** 2)
-    return (bell / bell.sum(1, keepdims=True)).astype(np.float32)
+    """Return the matrix of a Gaussian blur along one side."""
+    pixels = np.arange(side)
+    weights = np.exp(-0.5 * ((pixels[:, None] - pixels) / (BLUR * side)) ** 2)
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Patterns in images: a strip or grid of tiles, one pattern, a photograph or a folder."""
+"""Reads patterns from a strip or grid of tiles, a single image, a photograph or a folder. Writes strips."""
 
 from pathlib import Path
 
@@ -31,7 +31,8 @@ STRIP_SUFFIXES = (".png", ".bmp", ".tif", ".tiff")  # lossless, and of any lengt
 
 
 def read_picture(path: Path, size: Size | None) -> Patterns:
-    picture = 1 - 2 * read_brightness(path)
+    """Cut an image into its tiles or, if it is a photograph, take sample patches from it."""
+    picture = 1 - 2 * read_brightness(path)  # -1 is white and 1 is black
     tile = _tile_size(picture.shape[1], picture.shape[0], size)
     if tile is None:
         return _photograph(picture, size or PATCH_SIZE)
@@ -39,10 +40,12 @@ def read_picture(path: Path, size: Size | None) -> Patterns:
     check_extent(picture.size // (width * height), height, width)
     grid = picture.reshape(-1, height, picture.shape[1] // width, width).swapaxes(1, 2)
     tiles = np.ascontiguousarray(grid.reshape(-1, height, width))
-    return Patterns(tiles, numbered(len(tiles)) if len(tiles) > 1 else [printable(path.stem)])
+    names = numbered(len(tiles)) if len(tiles) > 1 else [printable(path.stem)]
+    return Patterns(tiles, names)
 
 
 def read_folder(folder: Path, size: Size | None) -> Patterns:
+    """Read each image as one pattern, named after its file. With a `size`, each is scaled to it."""
     paths = files_in(folder, image_suffixes())
     if not paths:
         raise UserError("the folder holds no images")
@@ -55,9 +58,11 @@ def read_folder(folder: Path, size: Size | None) -> Patterns:
         if size:
             picture = resized(picture, (size[1], size[0]))
         height, width = picture.values.shape
-        if max(height, width) > MAX_SIDE or (pictures and (height, width) != pictures[0].values.shape):
-            fault = f"over {MAX_SIDE} a side" if max(height, width) > MAX_SIDE else f"unlike {paths[0].name}"
-            raise UserError(f"{path.name} is {width}x{height}, {fault}; give a size to scale them all to")
+        advice = "give a size to scale them all to"
+        if max(height, width) > MAX_SIDE:
+            raise UserError(f"{path.name} is {width}x{height}, over {MAX_SIDE} a side; {advice}")
+        if pictures and (height, width) != pictures[0].values.shape:
+            raise UserError(f"{path.name} is {width}x{height}, unlike {paths[0].name}; {advice}")
         check_extent(len(paths), height, width)
         pictures.append(picture)
     scale = Scale.of(pictures)
@@ -76,29 +81,39 @@ def write_strip(patterns: Patterns, path: Path) -> None:
 
 
 def _tile_size(width: int, height: int, size: Size | None) -> Size | None:
-    """The size of this image's patterns, or None if it is a photograph."""
-    short, long = sorted((width, height))
-    own = None
-    if short <= MAX_SIDE and long % short == 0:
-        own = (short, short)
-    elif long <= MAX_SIDE:
-        own = (width, height)
+    """Return the size of an image's patterns, or None if it is a photograph. `size` is the user's wish."""
+    natural = _natural_tile_size(width, height)
     if size is None:
-        return own
-    if width % size[0] == height % size[1] == 0:
-        tiles = width // size[0], height // size[1]
-        return size if max(tiles) <= MAX_TILES or min(tiles) == 1 else None
-    if own:
-        raise UserError(f"its {width}x{height} pixels do not divide into tiles of {size[0]}x{size[1]}")
+        return natural
+    tile_width, tile_height = size
+    if width % tile_width == 0 and height % tile_height == 0:
+        across = width // tile_width
+        down = height // tile_height
+        is_strip = across == 1 or down == 1
+        return size if is_strip or max(across, down) <= MAX_TILES else None
+    if natural:
+        raise UserError(f"its {width}x{height} pixels do not divide into tiles of {tile_width}x{tile_height}")
+    return None
+
+
+def _natural_tile_size(width: int, height: int) -> Size | None:
+    """Return the size of the squares in a strip of them, or that of a whole small image, or else None."""
+    short, long = sorted((width, height))
+    if short <= MAX_SIDE and long % short == 0:
+        return short, short
+    if long <= MAX_SIDE:
+        return width, height
     return None
 
 
 def _photograph(picture: np.ndarray, size: Size) -> Patterns:
+    """Return a fixed sample of patches, together with the photograph from which more can be cut."""
+    width, height = size
     photograph = np.clip(resize(picture, fit_within(picture.shape, PHOTOGRAPH_SIDE)), -1, 1)
-    if size[0] > photograph.shape[1] or size[1] > photograph.shape[0]:
+    if width > photograph.shape[1] or height > photograph.shape[0]:
         raise UserError(
             f"its {picture.shape[1]}x{picture.shape[0]} pixels are no strip of square tiles, "
-            f"and too narrow for {size[0]}x{size[1]} patches; give the size of a tile"
+            f"and too narrow for {width}x{height} patches; give the size of a tile"
         )
-    patches = cut_patches(photograph, (size[1], size[0]), uniforms(0, 0, SAMPLE_PATCHES, 2))
+    patches = cut_patches(photograph, (height, width), uniforms(0, 0, SAMPLE_PATCHES, 2))
     return Patterns(patches, [f"patch {number + 1}" for number in range(len(patches))], photograph)

@@ -1,4 +1,4 @@
-"""A set of patterns."""
+"""The `Patterns` that every reader of pattern files returns, and the limits on their size and number."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -35,7 +35,7 @@ class Patterns:
 
 def check_extent(count: int, height: int, width: int) -> None:
     """Refuse a set that is empty or past the limits."""
-    if not count * height * width:
+    if 0 in (count, height, width):
         raise UserError("it holds no patterns")
     if max(height, width) > MAX_SIDE:
         raise UserError(f"a pattern may be at most {MAX_SIDE}x{MAX_SIDE}, and these are {width}x{height}")
@@ -43,10 +43,16 @@ def check_extent(count: int, height: int, width: int) -> None:
 
 
 def check_count(count: int, pixels: int) -> None:
+    """Refuse `count` patterns of so many `pixels` each, if that is too many."""
     if count > MAX_PATTERNS or count * pixels > MAX_PIXELS:
         raise UserError(f"a set may hold {MAX_PATTERNS:,} patterns and {MAX_PIXELS:,} pixels; split it")
 
 
 def numbered(count: int) -> list[str]:
-    """Names for patterns that came without any."""
+    """Return names for patterns that came without any."""
     return [f"pattern {number}" for number in range(1, count + 1)]
+
+
+def named_or_numbered(names: list[str]) -> list[str]:
+    """Replace each empty name with a numbered one."""
+    return [name or default for name, default in zip(names, numbered(len(names)), strict=True)]

@@ -1,209 +1,146 @@
-"""Which columns of a table tell the time, and which hold measurements."""
+"""Chooses the column that holds the series, when the user has named none."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import islice, takewhile
-from statistics import median_high
 
 import numpy as np
 
-from tuisniff.core.errors import UserError, printable
+from tuisniff.core.errors import UserError
 from tuisniff.stimuli.reading import SeveralColumns
-from tuisniff.stimuli.tables.kinds import EMPTY, NUMBER, TIME, WORD
-from tuisniff.stimuli.tables.layout import CLOCK, DATE, HEAD, WHEN, Layout
-from tuisniff.stimuli.tables.numbers import readings
+from tuisniff.stimuli.series.clock import Clock
+from tuisniff.stimuli.series.request import unique_names
+from tuisniff.stimuli.tables.headings import CALENDAR_HEADINGS, TIME_HEADING
+from tuisniff.stimuli.tables.kinds import EMPTY, TIME, WORD
+from tuisniff.stimuli.tables.layout import TOP_ROWS, Layout
+from tuisniff.stimuli.tables.numbers import parse_both_ways
 from tuisniff.stimuli.tables.rows import Row
-from tuisniff.stimuli.tables.times import Times, counted, unit_of
 
-_PARTS = ("year", "month", "day", "hour", "minute", "second")
-CALENDAR = (*_PARTS, "week", "weekday", "day of week", "quarter")
-_DIGIT_DATE = re.compile(r"(19|20)\d\d(0\d|1[0-2])([0-3]\d(\d{4}|\d{6})?)?")
-_MONTH = re.compile(r"(year ?)?month|monat|mois|mes|period|yyyy ?mm|ym")
-_NONE = "it holds no column of measurements, only times, words or row numbers"
+_NO_MEASUREMENTS = "it holds no column of measurements, only times, words or row numbers"
+_ONE_NUMBER = re.compile(r"-?\d{1,18}(,\d+|,\d{3}\.\d+|\.\d+)?")  # 21 or 21,5 or 1,234.5 or 21.5
+_ROWS_TO_TRUST_COMMA = 8
+_COUNTER_SHARE = 0.8  # a counter goes by ones in more than this share of its steps
 
 
-class Clock:
-    """The columns that tell the time, if any do, and how they are read."""
-
-    def __init__(self, layout: Layout, taken: Sequence[int] = ()) -> None:
-        self._numbers = layout.numbers()
-        self._times = Times()
-        self._form = "{} {}"
-        self._unit = ""
-        self.columns = self._find(layout, [column for column in range(layout.width) if column not in taken])
-        if self.columns and _holds_am_or_pm(layout, self.columns[-1] + 1):
-            self._form = " ".join([self._form if len(self.columns) > 1 else "{}", "{}"])
-            self.columns.append(self.columns[-1] + 1)
-
-    def read(self, columns: np.ndarray, lines: Sequence[int]) -> tuple[np.ndarray, dict[int, str]]:
-        """The times, and by line what is wrong with those that cannot be read."""
-        cells = columns[0] if len(columns) == 1 else np.array(list(map(self._form.format, *columns)), object)
-        unit = self._unit
-        times = counted(self._numbers.read(cells), unit) if unit else self._times.read(cells, lines)
-        fault = "line {}: {!r} is not a date or time that can be read; write it as 2024-01-31 23:59"
-        unread = np.flatnonzero(np.isnat(times)).tolist()
-        return times, {lines[row]: fault.format(lines[row], cells[row][:40]) for row in unread}
-
-    def _find(self, layout: Layout, free: list[int]) -> list[int]:
-        headings = layout.headings
-        kinds = layout.kinds
-        cells = layout.sample.T
-        usual = [median_high([cell for cell in column if cell] or [""]) for column in cells]
-        headed = [c for c in free if WHEN.fullmatch(headings[c])]
-        clocks = [c for c in free if kinds[c] == TIME and re.match(r"\d\d?:", usual[c])]
-        numeric = [
-            c for c in free if kinds[c] == NUMBER and usual[c] and (c in headed or _runs_on(layout, c))
-        ]
-        numeric += [c for c in free if _MONTH.fullmatch(headings[c]) and _DIGIT_DATE.fullmatch(usual[c])]
-        dates = [c for c in free if kinds[c] == TIME and c not in clocks]
-        if dates := dates or [c for c in numeric if _DIGIT_DATE.fullmatch(usual[c])]:
-            date = max(dates, key=lambda c: (len(set(cells[c])), c in headed))  # a start time never varies
-            beside = [c for c in clocks if c in headed or abs(c - date) == 1]
-            if not beside and (beside := [c for c in free if headings[c] == "hour"]):
-                self._form = "{} {}:00"
-            if len(set(cells[date])) < len(cells[date]):  # a time such as 930 is read to be refused
-                beside += [c for c in numeric if c != date and re.fullmatch(CLOCK, headings[c])]
-            return [date] if ":" in usual[date] else [date, *beside[:1]]
-        for column in numeric:
-            if unit := unit_of(np.fmin(*readings(cells[column]))):
-                self._unit = unit
-                return [column]
-        parts = [headings.index(part) for part in takewhile([headings[c] for c in free].count, _PARTS)]
-        if parts and re.fullmatch(r"\d{4}", usual[parts[0]]):
-            if len(parts) == 3 and clocks:
-                self._form = "{}-{}-{} {}"
-                return [*parts, clocks[0]]
-            self._form = "{}-{}-{} {}:{}:{}"[: 3 * len(parts) - 1] + (":0" if len(parts) == 4 else "")
-            return parts
-        # What is left under such a heading is read to be refused, unless it counts from the start.
-        unread = [c for c in headed if kinds[c] == WORD and re.search(r"\d", usual[c])]
-        unread += [c for c in headed if kinds[c] != EMPTY and re.fullmatch(DATE, headings[c])]
-        self._times = Times(dated=bool(unread))
-        return (unread or [c for c in clocks if c in headed or not headings[c] or not c])[:1]
+def candidate_columns(layout: Layout, clock: Clock) -> list[int]:
+    """Return the columns that may hold the series, going by the headings and the first rows."""
+    free = [column for column in range(layout.width) if column not in clock.columns]
+    candidates = [column for column in free if layout.headings[column] == "value"]
+    if not candidates:
+        candidates = [column for column in free if _may_hold_measurements(layout, column)]
+    if not candidates:
+        raise UserError(_NO_MEASUREMENTS)
+    last_but_one = layout.width - 2
+    if layout.delimiter == "," and not layout.header and last_but_one in candidates:
+        _refuse_number_cut_by_comma(layout)
+    return candidates
 
 
-def _holds_am_or_pm(layout: Layout, column: int) -> bool:
-    if column >= layout.width or layout.kinds[column - 1] != TIME:
-        return False
-    return 2 * sum(cell.upper() in ("AM", "PM") for cell in layout.sample[:, column]) > len(layout.sample)
+def choose_column(
+    layout: Layout, rows: Sequence[Row], candidates: list[int], known: Sequence[int] = ()
+) -> int:
+    """Return the one candidate that holds measurements in these rows, or raise `SeveralColumns`.
 
-
-def _runs_on(layout: Layout, column: int) -> bool:
-    """Whether numbers with no telling heading are times: they come first, and are large and in order."""
-    if layout.headings[column] and (column or layout.width == 1 or layout.headings[0].endswith("id")):
-        return False
-    numbers = np.nan_to_num(np.fmin(*readings(layout.sample[:, column]))).clip(0, 1e30)
-    steps = np.diff(numbers)
-    middle = np.median(numbers)
-    days = not column and layout.width > 1 and steps.any() and np.ptp(steps) < 1e-4 and abs(steps[0]) < 0.99
-    ordered = max((steps >= 0).sum(), (steps <= 0).sum()) >= 0.9 * len(steps) and (steps.any() or not column)
-    return bool(days or (middle > 1e7 and ordered))
-
-
-def unique_names(layout: Layout) -> list[str]:
-    """Names that can each be given back to `find_column`."""
-    header = layout.header or [""] * layout.width
-    names = ["" if name.isdecimal() else printable(name[:40]) for name in header]
-    counts = Counter(names)
-    return [
-        f"column {n}" if not name else name if counts[name] == 1 else f"{name} (column {n})"
-        for n, name in enumerate(names, 1)
-    ]
-
-
-def find_column(layout: Layout, wanted: str | int) -> int:
-    """The column with that name in any case, or else with that number from 1."""
-    text = str(wanted).strip()
-    names = unique_names(layout)
-    numbers = [str(number) for number in range(1, layout.width + 1)]
-    for spellings in [numbers] if isinstance(wanted, int) else [names, numbers, layout.header]:
-        if text and text.casefold() in (folded := [name.casefold() for name in spellings]):
-            return spellings.index(text) if text in spellings else folded.index(text.casefold())
-    raise UserError(f"there is no column {wanted!r}; the columns are {', '.join(names)[:200]}")
-
-
-def candidates(layout: Layout, clock: Clock) -> list[int]:
-    """The columns that may hold the series, going by the first rows and the headings."""
-    headings = layout.headings
-    kinds = layout.kinds
-    free = [c for c in range(layout.width) if c not in clock.columns]
-    found = [c for c in free if kinds[c] not in (WORD, TIME) and (kinds[c] != EMPTY or headings[c])]
-    found = [c for c in found if layout.width == 1 or not (layout.counts_rows(c) or headings[c] in CALENDAR)]
-    if not (found := [c for c in free if headings[c] == "value"] or found):
-        raise UserError(_NONE)
-    if layout.delimiter == "," and not layout.header and layout.width - 2 in found:
-        _check_uncut(layout)
-    return found
-
-
-def _check_uncut(layout: Layout) -> None:
-    """With no header to count them, the last two columns could be one number with a comma in it."""
-    cells = [",".join(pair).rstrip(",") for pair in layout.sample[:, -2:]]
-    cut = [cell for cell in cells if "," in cell]
-    wholes = readings(layout.sample[:, -2])[0]
-    # Past two columns, one that varies will be asked about, and one that long stays the same is an id.
-    apart = layout.width > 2 and len(cut) == len(cells) > 7 and not np.isin(wholes, (0, 1)).all()
-    whole = all(re.fullmatch(r"-?\d{1,18}(,\d+|,\d{3}\.\d+|\.\d+)?", cell) for cell in cells)
-    if cut and whole and not apart and not _is_counter(wholes):
-        raise UserError(
-            f"{cut[0]!r} may be one number or two; add a header, or choose a column by its number"
-        )
-
-
-def choose(layout: Layout, rows: Sequence[Row], among: list[int], known: Sequence[int] = ()) -> int:
-    """The one column of measurements. A flag, counter or constant will do only if there is nothing else."""
-    left = []
+    A flag, a counter or a constant will do only if there is nothing else. The `known` columns have
+    already been found to hold measurements.
+    """
+    unknown = [column for column in candidates if column not in known]
+    numbers = layout.number_reader()
     measured = list(known)
-    numbers = layout.numbers()
-    among = [column for column in among if column not in known]
-    for column, cells in zip(among, layout.split(rows, among).T, strict=True):
+    usable = []
+    for column, cells in zip(unknown, layout.split(rows, unknown).T, strict=True):
         values = replace(numbers, proven=True).read(cells)  # any reading shows whether it varies
-        faulty = 10 * np.isinf(values).sum() > len(values)
+        often_unreadable = np.isinf(values).sum() > len(values) / 10
         values = values[np.isfinite(values)]
+        if len(values) == 0 and len(unknown) > 1:
+            continue
         # A time that rises and falls, such as a response time, is a measurement.
-        ordered = len(values) > 1 and ((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
-        if (len(values) or len(among) == 1) and not (ordered and WHEN.fullmatch(layout.headings[column])):
-            left.append(column)
-            if faulty or (len(set(values)) > 1 and set(values) != {0, 1} and not _is_counter(values)):
-                measured.append(column)
-    if not (left := sorted(measured) or left):
-        raise UserError(_NONE)
-    if len(left) > 1:
-        names = np.array(unique_names(layout))[left].tolist()
+        if _is_monotonic(values) and TIME_HEADING.fullmatch(layout.headings[column]):
+            continue
+        usable.append(column)
+        if often_unreadable or _vary_like_measurements(values):
+            measured.append(column)
+
+    best = sorted(measured) or usable
+    if not best:
+        raise UserError(_NO_MEASUREMENTS)
+    if len(best) > 1:
+        all_names = unique_names(layout)
+        names = [all_names[column] for column in best]
         raise SeveralColumns(f"several columns could be the series; choose one of {', '.join(names)}", names)
-    return left[0]
+    return best[0]
 
 
-class Choice:
-    """As `choose`, by any number of rows: another column may start to vary in the last."""
+class ColumnChooser:
+    """Applies `choose_column` to batch after batch, since another column may start to vary in the last."""
 
-    def __init__(self, layout: Layout, among: list[int]) -> None:
+    def __init__(self, layout: Layout, candidates: list[int]) -> None:
         self._layout = layout
-        self._among = among
-        self._chosen: list[int] = []
-        self._recent: list[Row] = []
+        self._candidates = candidates
+        self._chosen: list[int] = []  # none or one
+        self._recent_rows: list[Row] = []
 
-    def after(self, batch: list[Row]) -> int:
-        """The column, which stays the same from batch to batch, or else is in doubt."""
-        if self._among != self._chosen:
-            self._recent = self._recent[-HEAD:] + batch
-            self._chosen = [choose(self._layout, self._recent, self._among, self._chosen)]
+    def choose(self, batch: list[Row]) -> int:
+        """Return the column. It is the same for every batch, or else `SeveralColumns` is raised."""
+        if self._chosen != self._candidates:  # a sole candidate is checked only once
+            self._recent_rows = self._recent_rows[-TOP_ROWS:] + batch
+            self._chosen = [choose_column(self._layout, self._recent_rows, self._candidates, self._chosen)]
         return self._chosen[0]
 
 
-def choose_by_all(layout: Layout, rows: Iterable[Row], among: list[int]) -> int:
-    choice = Choice(layout, among)
-    column = among[0]
-    data = layout.data(rows)
-    while batch := list(islice(data, layout.batch)):
-        column = choice.after(batch)
+def choose_by_all_rows(layout: Layout, rows: Iterable[Row], candidates: list[int]) -> int:
+    """Apply `choose_column` to a whole table, without holding it all in memory."""
+    chooser = ColumnChooser(layout, candidates)
+    column = candidates[0]
+    for batch in layout.batches(rows):
+        column = chooser.choose(batch)
     return column
 
 
+def _may_hold_measurements(layout: Layout, column: int) -> bool:
+    """Whether it holds numbers, or is named but empty so far, and is not a row number or part of a date."""
+    kind = layout.kinds[column]
+    heading = layout.headings[column]
+    if kind in (WORD, TIME) or (kind == EMPTY and not heading):
+        return False
+    if layout.width == 1:
+        return True
+    return not layout.counts_rows(column) and heading not in CALENDAR_HEADINGS
+
+
+def _refuse_number_cut_by_comma(layout: Layout) -> None:
+    """Refuse a table without a header whose last two columns could be one number, such as 21,5."""
+    joined = [",".join(pair).rstrip(",") for pair in layout.sample[:, -2:]]
+    with_comma = [text for text in joined if "," in text]
+    before_comma, _ = parse_both_ways(layout.sample[:, -2])
+    if not with_comma or not all(map(_ONE_NUMBER.fullmatch, joined)) or _is_counter(before_comma):
+        return
+    # Past two columns, one that varies will be asked about, and one that long stays the same is an id.
+    always_has_comma = len(with_comma) == len(joined) >= _ROWS_TO_TRUST_COMMA
+    may_be_fraction = np.isin(before_comma, (0, 1)).all()  # as in 0,75
+    if layout.width > 2 and always_has_comma and not may_be_fraction:
+        return
+    raise UserError(
+        f"{with_comma[0]!r} may be one number or two; add a header, or choose a column by its number"
+    )
+
+
+def _vary_like_measurements(values: np.ndarray) -> bool:
+    """Whether the values are not a constant, a flag or a counter."""
+    distinct = set(values)
+    return len(distinct) > 1 and distinct != {0, 1} and not _is_counter(values)
+
+
+def _is_monotonic(values: np.ndarray) -> bool:
+    if len(values) < 2:
+        return False
+    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
+
+
 def _is_counter(values: np.ndarray) -> bool:
-    """Whether it goes by ones, with a few rows lost or a restart, or always by the same step."""
-    steps = np.diff(values.clip(-1e300, 1e300))
-    even = len(steps) > 1 and steps[0] != 0 and np.allclose(steps, steps[0], 1e-6, 0)
-    return bool(even or max((steps == 1).sum(), (steps == -1).sum()) > 0.8 * len(steps))
+    """Whether they always go by the same step, or go by ones but for a few lost rows or a restart."""
+    steps = np.diff(values.clip(-1e300, 1e300))  # clipped so that no step overflows
+    if len(steps) > 1 and steps[0] != 0 and np.allclose(steps, steps[0], rtol=1e-6, atol=0):
+        return True
+    steps_of_one = max((steps == 1).sum(), (steps == -1).sum())
+    return bool(steps_of_one > _COUNTER_SHARE * len(steps))

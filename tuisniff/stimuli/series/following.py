@@ -1,4 +1,4 @@
-"""The bytes of a log that grows, and that may be emptied, rewritten or renamed and replaced."""
+"""Follows a log as `tail -F` does, while it grows and is emptied, rewritten, or renamed and replaced."""
 
 import io
 import os
@@ -10,47 +10,65 @@ from tuisniff.stimuli.reading import MAX_LINE
 
 CHUNK = 2**18  # bytes
 POLL = 0.1  # seconds between looks at the file
-RECENT = 2**16  # bytes by which the file is known again
+RECENT = 2**16  # the last bytes read, which are compared with the file to notice that it was rewritten
 
 
-def followed(file: io.FileIO, path: Path) -> Iterator[bytes | None]:
-    """Whole lines, without end. None marks the start of another file, and drops a half-written line."""
-    rest = b""  # of a line whose end has not come
-    recent = b""  # what was read last
+def follow_file(file: io.FileIO, path: Path) -> Iterator[bytes | None]:
+    """Yield chunks of whole lines for ever.
+
+    None marks the start of another file, at which any half-written line is dropped.
+    """
+    unfinished_line = b""
+    recent = b""
     emptied = False
     while True:
-        place = file.tell()
-        if place and not os.fstat(file.fileno()).st_size:
+        offset = file.tell()
+        if offset > 0 and os.fstat(file.fileno()).st_size == 0:
             emptied = True  # what is written next will show how the writer goes on
-        elif emptied or os.pread(file.fileno(), len(recent), place - len(recent)) != recent:
+        elif emptied or _bytes_before(file, offset, len(recent)) != recent:
             emptied = False
             recent = b""
-            if not _hole_ends_at(file, place):
+            if not _hole_ends_at(file, offset):
                 file.seek(0)
-                rest = b""
+                unfinished_line = b""
                 yield None
         if not emptied and (chunk := file.read(CHUNK)):
             recent = (recent + chunk)[-RECENT:]
-            chunk = (rest + chunk).lstrip(b"\0")
-            cut = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1
-            rest = chunk[cut:].lstrip(b"\0")[:MAX_LINE]
-            yield chunk[:cut]
+            lines, unfinished_line = _split_at_last_line_end(unfinished_line + chunk)
+            yield lines
         elif not _reopen_if_replaced(file, path):
             time.sleep(POLL)
 
 
-def _hole_ends_at(file: io.FileIO, place: int) -> bool:
-    """A writer that does not append keeps its place when its file is emptied, and leaves NULs before it."""
-    around = os.pread(file.fileno(), 2, max(place - 1, 0))
+def _bytes_before(file: io.FileIO, offset: int, count: int) -> bytes:
+    return os.pread(file.fileno(), count, offset - count)
+
+
+def _split_at_last_line_end(data: bytes) -> tuple[bytes, bytes]:
+    """Return the whole lines, and the start of the next. Each loses any NULs before it."""
+    data = data.lstrip(b"\0")
+    end = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
+    return data[:end], data[end:].lstrip(b"\0")[:MAX_LINE]
+
+
+def _hole_ends_at(file: io.FileIO, offset: int) -> bool:
+    """Whether the file has a NUL just before `offset`, and text from there.
+
+    A writer that does not append keeps its offset when its file is emptied, and leaves such a hole.
+    """
+    around = os.pread(file.fileno(), 2, max(offset - 1, 0))
     return len(around) == 2 and around[0] == 0 and around[1] != 0
 
 
 def _reopen_if_replaced(file: io.FileIO, path: Path) -> bool:
-    """Move to the same place in the file that now has the path, which may be a longer copy."""
+    """If another file now has the path, switch to it and return True.
+
+    The offset is kept, since the new file may be a longer copy.
+    """
     try:
-        there = path.stat()
+        at_path = path.stat()
         # While the new one is empty, the writer may still be on the old one.
-        if not there.st_size or os.path.samestat(there, os.fstat(file.fileno())):
+        if at_path.st_size == 0 or os.path.samestat(at_path, os.fstat(file.fileno())):
             return False
         with io.FileIO(path) as new:
             new.seek(file.tell())

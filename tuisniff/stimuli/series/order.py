@@ -1,43 +1,81 @@
-"""Which way a table's times run, and which rows go against it."""
+"""Compares a series' rows with earlier ones: which way the times run, and which rows break that or repeat."""
 
 import numpy as np
+import pandas as pd
 
-from tuisniff.stimuli.tables.times import MS
+from tuisniff.stimuli.tables.times import HOUR, MS
 
-CLOCKS_GO_BACK = 3_600_000  # milliseconds
-FEW = 10  # moves in time; fewer must agree well to show that the newest row comes first
-MOST = 120  # moves that are looked at
+FEW_STEPS = 10  # fewer steps in time than this must agree well to show that the newest row comes first
+MAX_STEPS = 120  # steps that are looked at
+REMEMBERED_ROWS = 1_000_000
 
 
-class Order:
+class TimeOrder:
+    """Finds from the first rows whether the oldest or the newest comes first, and checks the rest by that."""
+
     def __init__(self) -> None:
         self.newest_first = False
-        self._settled = False
-        self._moves = np.empty(0)  # the first steps that are not zero
-        self._latest = np.empty(0, MS)  # the last row's time
+        self._decided = False
+        self._first_steps = np.empty(0)  # in milliseconds, without those of zero
+        self._last_time = np.empty(0, MS)  # it holds none or one
 
     def begin_file(self) -> None:
-        self._latest = np.empty(0, MS)
+        """Forget the last time, so that a new file's first row is never out of order."""
+        self._last_time = np.empty(0, MS)
 
-    def misplaced(self, times: np.ndarray) -> np.ndarray:
-        """Take the next rows' times, and mark those that go the wrong way by more than clocks do."""
+    def out_of_order(self, times: np.ndarray) -> np.ndarray:
+        """Take the next rows' times, and mark those that go the wrong way by more than clocks are changed."""
         if not len(times):
             return np.zeros(0, bool)
-        steps = np.diff(times, prepend=self._latest if len(self._latest) else times[:1]).astype(float)
-        self._latest = times[-1:].copy()
-        if not self._settled:
-            self._moves = np.r_[self._moves, steps[steps != 0]][:MOST]
-            if len(self._moves) < 2:  # one step back may be a clock that was set
+        before = self._last_time if len(self._last_time) else times[:1]
+        steps = np.diff(times, prepend=before).astype(float)
+        self._last_time = times[-1:].copy()
+        if not self._decided:
+            self._first_steps = np.concatenate([self._first_steps, steps[steps != 0]])[:MAX_STEPS]
+            if len(self._first_steps) < 2:  # one step back may be a clock that was set
                 return np.zeros(len(times), bool)
-            self._settle()
-        return steps > CLOCKS_GO_BACK if self.newest_first else steps < -CLOCKS_GO_BACK
+            self._decide()
+        return steps > HOUR if self.newest_first else steps < -HOUR
 
     def end(self) -> None:
-        """No more rows will come, so even one move settles it."""
-        if not self._settled and len(self._moves):
-            self._settle()
+        """Decide the order even by a single step, since no more rows will come."""
+        if not self._decided and len(self._first_steps):
+            self._decide()
 
-    def _settle(self) -> None:
-        needed = 2 / 3 if len(self._moves) < FEW else 1 / 3
-        self.newest_first = bool(self._moves.sum() < 0 and (self._moves < 0).mean() > needed)
-        self._settled = True
+    def _decide(self) -> None:
+        steps = self._first_steps
+        share_needed = 2 / 3 if len(steps) < FEW_STEPS else 1 / 3
+        self.newest_first = bool(steps.sum() < 0 and (steps < 0).mean() > share_needed)
+        self._decided = True
+
+
+class RepeatedRows:
+    """Recognises the rows that a followed file starts with again after it was rewritten.
+
+    A repeat has the time and the values of an earlier row. Time alone will not do: clocks go wrong.
+    """
+
+    def __init__(self) -> None:
+        self._hashes = np.empty(REMEMBERED_ROWS, np.uint64)  # a ring buffer
+        self._count = 0
+        self._only_repeats_so_far = False  # in this file
+
+    def begin_file(self) -> None:
+        """Start to look for repeats, which go on until the first new row."""
+        self._only_repeats_so_far = True
+
+    def count(self, times: np.ndarray, values: list[np.ndarray]) -> int:
+        """Return how many of these rows, from the first on, are repeats. The others are remembered."""
+        frame = pd.DataFrame(dict(enumerate([times.astype(np.int64), *values])))
+        hashes = pd.util.hash_pandas_object(frame, index=False).to_numpy()
+        repeated = 0
+        if self._only_repeats_so_far:
+            known = pd.Series(hashes).isin(self._hashes[: self._count]).to_numpy()
+            if known.all():
+                return len(hashes)
+            self._only_repeats_so_far = False
+            repeated = int(np.flatnonzero(~known)[0])
+        new = hashes[repeated:]
+        self._hashes.put(self._count + np.arange(len(new)), new, mode="wrap")
+        self._count += len(new)
+        return repeated

@@ -1,4 +1,4 @@
-"""A time series that is still being written: feed it what arrives, and take the rows that are complete."""
+"""Reads a time series that is still being written: feed it what arrives, and take the complete rows."""
 
 import codecs
 import io
@@ -11,19 +11,21 @@ import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.stimuli.reading import MAX_LINE, NOT_UTF8
-from tuisniff.stimuli.series import columns as roles
+from tuisniff.stimuli.series.clock import Clock
+from tuisniff.stimuli.series.columns import candidate_columns, choose_by_all_rows, choose_column
+from tuisniff.stimuli.series.order import RepeatedRows
 from tuisniff.stimuli.series.reader import Rows, SeriesReader
-from tuisniff.stimuli.series.repeats import Repeats
-from tuisniff.stimuli.series.request import Request
-from tuisniff.stimuli.tables.header import HeaderMisfit
+from tuisniff.stimuli.series.request import Request, unique_names
+from tuisniff.stimuli.tables.header import HeaderMismatch
+from tuisniff.stimuli.tables.headings import TIME_HEADING
 from tuisniff.stimuli.tables.kinds import EMPTY, WORD
-from tuisniff.stimuli.tables.layout import HEAD, WHEN, Layout
+from tuisniff.stimuli.tables.layout import MAX_TOP_ROWS, TOP_ROWS, Layout
 from tuisniff.stimuli.tables.rows import Row, RowSplitter, rows_of
 
 __all__ = ["Rows", "SeriesStream"]
 
-SURE = 3  # rows that show the layout where no header does
-VARIED = 10  # rows that show which columns are measurements, and as many as `tail` starts with
+ROWS_FOR_LAYOUT = 3  # rows that show the layout where no header does
+FIRST_ROWS = 10  # as many as `tail` starts with; they show which columns vary, and whether any can be read
 MAX_WAITING = 100_000  # rows whose dates could be day first or month first
 
 
@@ -47,162 +49,193 @@ class SeriesStream:
         self._ahead = ahead
         self._whole = bool(ahead) and not rotates  # so that waiting for more rows costs nothing
         self._reader: SeriesReader | None = None
-        self._repeats = Repeats() if rotates else None
-        self._faults: list[str] | None = []  # kept back until a row has been read
-        self._begin()
+        self._repeats = RepeatedRows() if rotates else None
+        self._early_problems: list[str] | None = []  # kept back until a row has been read, and then None
+        self._begin_file()
 
-    def _begin(self) -> None:
+    def feed(self, data: bytes | str) -> Rows:
+        """Take what has arrived, and return the rows that it completes."""
+        if isinstance(data, str):
+            data = data.encode()
+        return self._take(data, last=False)
+
+    def close(self) -> Rows:
+        """Return the rows that were held back, and a last line that has no line end."""
+        return self._take(b"", last=True)
+
+    def next_file(self) -> Rows:
+        """End this file, and return the rows that were held back.
+
+        The next file may have another layout, and may repeat rows, which are left out.
+        """
+        try:
+            rows = self.close() if self._held or self._layout_known else self._no_rows()
+        except UserError as error:
+            rows = self._no_rows(f"{error}. The old file's last lines are skipped")
+        if self._repeats:
+            self._repeats.begin_file()
+        self._begin_file()
+        return rows
+
+    def _begin_file(self) -> None:
         self._decoder = codecs.getincrementaldecoder("utf-8-sig")()
         self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
         self._splitter = RowSplitter()
-        self._partial = ""  # a line whose end has not come
-        self._held: list[Row] = []  # until the layout is settled
-        self._settled = False
-        self._told_doubt = False
+        self._unfinished_line = ""
+        self._held: list[Row] = []  # until the layout is known
+        self._layout_known = False
+        self._reported_ambiguity = False
 
-    def feed(self, data: bytes | str) -> Rows:
-        return self._take(data.encode() if isinstance(data, str) else data, False)
+    def _take(self, data: bytes, last: bool) -> Rows:
+        new_rows = list(self._splitter.split(self._complete_lines(data, last), last))
+        self._held += new_rows
+        if not self._layout_known and (new_rows or last):
+            self._layout_known = self._try_to_find_layout(last)
+        if not self._layout_known or not self._reader:
+            return self._no_rows()
 
-    def close(self) -> Rows:
-        """The rows held back, and a last line that has no line end."""
-        return self._take(b"", True)
+        batch = list(self._reader.layout.data(self._held))
+        self._held = []
+        rows = self._reader.read(batch, last)
+        if self._reader.ambiguity:
+            return self._wait_for_dates(self._reader.ambiguity, len(self._reader.waiting))
+        # The columns keep the names that they had in the first file.
+        rows = replace(rows, values=dict(zip(self.names, rows.values.values(), strict=True)))
+        return self._hold_back_early_problems(rows, last)
 
-    def next_file(self) -> Rows:
-        """The rows held back. What follows may be laid out anew, and may repeat rows, which are left out."""
-        try:
-            rows = self.close() if self._held or self._settled else self._nothing([])
-        except UserError as error:
-            rows = self._nothing([f"{error}. The old file's last lines are skipped"])
-        if self._repeats:
-            self._repeats.begin_file()
-        self._begin()
-        return rows
+    def _complete_lines(self, data: bytes, last: bool) -> list[str]:
+        """Return the lines that `data` completes, and keep the start of the next."""
+        text = self._newlines.decode(self._decode(data, last), last)
+        lines = (self._unfinished_line + text).split("\n")
+        # The rest of an endless line changes nothing.
+        self._unfinished_line = "" if last else lines.pop().lstrip("\0")[:MAX_LINE]
+        return lines
 
     def _decode(self, data: bytes, last: bool) -> str:
+        """Decode UTF-8. A bad byte in the first rows refuses the file, and further down spoils one row."""
         try:
             return self._decoder.decode(data, last)
         except UnicodeDecodeError as error:
-            if not self._reader and len(self._held) + error.object.count(b"\n", 0, error.start) < VARIED:
+            rows_before = len(self._held) + error.object.count(b"\n", 0, error.start)
+            if not self._reader and rows_before < FIRST_ROWS:
                 raise UserError(NOT_UTF8) from None
-            self._decoder.errors = "replace"  # further down, it is one bad row
+            self._decoder.errors = "replace"
             return self._decoder.decode(data, last)
 
-    def _lines(self, data: bytes, last: bool) -> list[str]:
-        lines = (self._partial + self._newlines.decode(self._decode(data, last), last)).split("\n")
-        # The rest of an endless line changes nothing.
-        self._partial = "" if last else lines.pop().lstrip("\0")[:MAX_LINE]
-        return lines
+    def _try_to_find_layout(self, last: bool) -> bool:
+        """Fix the layout and the columns and return True, unless more rows could change them.
 
-    def _take(self, data: bytes, last: bool) -> Rows:
-        new = list(self._splitter.split(self._lines(data, last), last))
-        self._held += new
-        if not self._settled and (new or last):
-            self._settled = self._settle(last)
-        if not self._settled or not self._reader:
-            return self._nothing([])
-        reader = self._reader
-        batch = list(reader.layout.data(self._held))
-        self._held = []
-        rows = reader.read(batch, last)
-        if reader.doubt:
-            if len(reader.waiting) > MAX_WAITING:
-                raise reader.doubt
-            tell = len(reader.waiting) > SURE and not self._told_doubt
-            self._told_doubt |= tell
-            return self._nothing(
-                [f"{reader.doubt}. Rows wait until a later date shows which"] if tell else []
-            )
-        rows = replace(rows, values=dict(zip(self.names, rows.values.values(), strict=True)))
-        return self._once_readable(rows, last)
-
-    def _settle(self, last: bool) -> bool:
-        """Fix the layout and the columns, unless more rows could change them."""
-        shown = sum(not line.startswith("#") for _, line in self._held[: 100 * HEAD])
-        enough = last or shown >= HEAD or len(self._held) >= 100 * HEAD
-        if self._whole and not enough:
+        An error is raised only once there are enough rows to be sure of it.
+        """
+        uncommented = sum(not line.startswith("#") for _, line in self._held[:MAX_TOP_ROWS])
+        must_decide = last or uncommented >= TOP_ROWS or len(self._held) >= MAX_TOP_ROWS
+        if self._whole and not must_decide:
             return False
-        rows = 0
+        data_rows = 0
         try:
             layout = Layout(self._held)
-            rows = len(layout.sample)
-            if self._reader and _goes_on(self._reader.layout, layout):
+            data_rows = len(layout.sample)
+            if self._reader and _is_same_layout(self._reader.layout, layout):
                 self._reader.layout.start = layout.start
                 self._reader.begin_file()
                 return True
-            return self._start_reader(layout, enough)
-        except HeaderMisfit:
-            if enough or shown > VARIED:
+            return self._try_to_start_reader(layout, must_decide)
+        except HeaderMismatch:
+            if must_decide or uncommented > FIRST_ROWS:
                 raise
         except UserError:
-            if enough or rows >= SURE:
+            if must_decide or data_rows >= ROWS_FOR_LAYOUT:
                 raise
         return False
 
-    def _start_reader(self, layout: Layout, enough: bool) -> bool:
+    def _try_to_start_reader(self, layout: Layout, must_decide: bool) -> bool:
+        """Make a reader for this layout and return True, unless it takes more rows to find the columns."""
         request = Request.parse(layout, self._asked)
-        clock = roles.Clock(layout, request.columns)
-        among = request.columns or roles.candidates(layout, clock)
-        named = any(isinstance(name, str) and not name.isdecimal() for name in self._asked)
-        headed = layout.header and (named or clock.columns or layout.headings[among[0]] == "value")
-        if len(among) > 1 and not request.columns:
-            needed = VARIED
-        elif headed and not _may_lack_times(layout, clock):
-            needed = 1
-        else:
-            needed = SURE
-        if len(layout.sample) < needed and not enough:
+        clock = Clock(layout, request.columns)
+        candidates = request.columns or candidate_columns(layout, clock)
+        if len(layout.sample) < self._rows_needed(layout, clock, candidates) and not must_decide:
             return False
         if self._reader and bool(clock.columns) != self._reader.timed:
             raise UserError("only one of the old file and the new one has times")
         if not request.columns:
-            request = Request([self._choose(layout, among)], {})
+            request = Request([self._choose_column(layout, candidates)], {})
+
         reader = SeriesReader(layout, request, clock, self._whole, self._repeats)
         if self._reader:
             reader.carry_on_from(self._reader)
         else:
-            names = roles.unique_names(layout)
-            self.names = reader.names
-            self.passed_over = [names[column] for column in among if column not in request.columns]
-            # A later file may have its columns in another order, or headings where this has none.
-            self._asked = [
-                column + 1 if name == f"column {column + 1}" else name
-                for name, column in zip(reader.names, request.columns, strict=True)
-            ]
+            self._remember_columns(layout, request, candidates)
         self._reader = reader
-        self._faults = []
+        self._early_problems = []
         return True
 
-    def _choose(self, layout: Layout, among: list[int]) -> int:
-        if self._ahead and len(among) > 1:
+    def _rows_needed(self, layout: Layout, clock: Clock, candidates: list[int]) -> int:
+        """Return how many rows of data it takes to be sure of the columns."""
+        if len(candidates) > 1 and not self._asked:
+            return FIRST_ROWS
+        if not layout.header or _may_have_missed_times(layout, clock):
+            return ROWS_FOR_LAYOUT
+        asked_by_name = any(isinstance(name, str) and not name.isdecimal() for name in self._asked)
+        header_is_certain = asked_by_name or bool(clock.columns) or layout.headings[candidates[0]] == "value"
+        return 1 if header_is_certain else ROWS_FOR_LAYOUT
+
+    def _choose_column(self, layout: Layout, candidates: list[int]) -> int:
+        if self._ahead and len(candidates) > 1:
             with self._ahead() as lines:
-                return roles.choose_by_all(layout, rows_of(lines), among)
-        first = list(islice(layout.data(layout.rows), VARIED))  # no more, or timing would decide
-        return roles.choose(layout, first, among)
+                return choose_by_all_rows(layout, rows_of(lines), candidates)
+        first_rows = list(islice(layout.data(layout.rows), FIRST_ROWS))  # no more, or timing would decide
+        return choose_column(layout, first_rows, candidates)
 
-    def _once_readable(self, rows: Rows, last: bool) -> Rows:
-        """Where the first rows are all bad, the rest will be, and one message serves for them."""
-        if self._faults is None:
+    def _remember_columns(self, layout: Layout, request: Request, candidates: list[int]) -> None:
+        """Record the first file's columns, so that the same ones are read from later files."""
+        all_names = unique_names(layout)
+        self.names = request.names(layout)
+        self.passed_over = [all_names[column] for column in candidates if column not in request.columns]
+        # A later file may have its columns in another order, or headings where this has none.
+        self._asked = []
+        for name, column in zip(self.names, request.columns, strict=True):
+            number = column + 1
+            self._asked.append(number if name == f"column {number}" else name)
+
+    def _wait_for_dates(self, ambiguity: UserError, waiting: int) -> Rows:
+        """Return no rows while so many are `waiting`, and say why once. With too many, give up."""
+        if waiting > MAX_WAITING:
+            raise ambiguity
+        if waiting <= ROWS_FOR_LAYOUT or self._reported_ambiguity:
+            return self._no_rows()
+        self._reported_ambiguity = True
+        return self._no_rows(f"{ambiguity}. Rows wait until a later date shows which")
+
+    def _hold_back_early_problems(self, rows: Rows, last: bool) -> Rows:
+        """Report problems only once some row has been read.
+
+        Where the first rows are all bad the rest will be, so one error is raised for them all.
+        """
+        if self._early_problems is None:
             return rows
-        faults = self._faults + rows.problems
-        if faults and not len(rows) and (last or len(faults) >= VARIED):
-            raise UserError(faults[0])
-        self._faults = None if len(rows) else faults
-        return replace(rows, problems=faults if len(rows) else [])
+        problems = self._early_problems + rows.problems
+        if len(rows) > 0:
+            self._early_problems = None
+            return replace(rows, problems=problems)
+        if problems and (last or len(problems) >= FIRST_ROWS):
+            raise UserError(problems[0])
+        self._early_problems = problems
+        return replace(rows, problems=[])
 
-    def _nothing(self, problems: list[str]) -> Rows:
-        times = self._reader.nothing().times if self._reader else None
-        return Rows(np.empty(0, int), times, {name: np.empty(0) for name in self.names}, problems)
+    def _no_rows(self, *problems: str) -> Rows:
+        times = self._reader.no_rows().times if self._reader else None
+        return Rows(np.empty(0, int), times, {name: np.empty(0) for name in self.names}, list(problems))
 
 
-def _may_lack_times(layout: Layout, clock: roles.Clock) -> bool:
+def _may_have_missed_times(layout: Layout, clock: Clock) -> bool:
     """Whether a column that is headed as times has shown none, as it would if the first rows were bad."""
     if clock.columns:
         return layout.kinds[clock.columns[0]] in (WORD, EMPTY)
-    return any(map(WHEN.fullmatch, layout.headings))
+    return any(map(TIME_HEADING.fullmatch, layout.headings))
 
 
-def _goes_on(old: Layout, new: Layout) -> bool:
+def _is_same_layout(old: Layout, new: Layout) -> bool:
     """Whether a new file is laid out as the last, so that what is known of its dates still holds."""
     if new.header:
-        return (new.header, new.delimiter) == (old.header, old.delimiter)
-    return new.kinds == old.kinds or len(new.sample) >= SURE
+        return new.header == old.header and new.delimiter == old.delimiter
+    return new.kinds == old.kinds or len(new.sample) >= ROWS_FOR_LAYOUT

@@ -1,4 +1,4 @@
-"""A time series in a table: a row a moment, with a column of values and perhaps one of times."""
+"""Loads a time series from a table that has a column of values, and perhaps one of times."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,14 +7,15 @@ import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen
-from tuisniff.stimuli.reading import naming_faults
-from tuisniff.stimuli.tables.files import table_lines
+from tuisniff.stimuli.reading import naming_faults, table_lines
 
 MAX_ROWS = 1_000_000
 
 
 @dataclass(frozen=True)
 class Series:
+    """A sequence of measurements, with their times if those are known."""
+
     values: np.ndarray  # float64, oldest first; NaN where a value is missing
     times: np.ndarray | None = None  # datetime64[ms] on the local clock
     name: str = "value"
@@ -24,7 +25,8 @@ class Series:
         """The usual number of seconds between rows."""
         if self.times is None or len(self.times) < 2:
             return None
-        return float(np.median(np.diff(self.times) / np.timedelta64(1, "s"))) or None
+        seconds = float(np.median(np.diff(self.times) / np.timedelta64(1, "s")))
+        return seconds if seconds != 0 else None
 
 
 def load_series(path: str | Path, column: str | int | None = None) -> Series:
@@ -32,26 +34,31 @@ def load_series(path: str | Path, column: str | int | None = None) -> Series:
     from tuisniff.stimuli.series.reader import read_whole  # pandas is slow to import
 
     with naming_faults(path), table_lines(Path(path).expanduser()) as lines:
-        batches = []
+        value_parts = [np.empty(0)]
+        time_parts = []
         for rows in read_whole(lines, column):
             if rows.problems:
                 raise UserError(rows.problems[0])
-            batches.append(rows)
-            if sum(map(len, batches)) > MAX_ROWS:
+            [(name, part)] = rows.values.items()
+            value_parts.append(part)
+            if rows.times is not None:
+                time_parts.append(rows.times)
+            newest_first = rows.newest_first
+            if sum(map(len, value_parts)) > MAX_ROWS:
                 raise UserError(f"a series may have at most {MAX_ROWS:,} rows; split the file")
-        values = np.concatenate([np.empty(0), *(part for rows in batches for part in rows.values.values())])
+        values = np.concatenate(value_parts)
         if np.isfinite(values).sum() < 2:
             raise UserError("a series needs at least two values")
-    [name] = batches[-1].values
-    order = slice(None, None, -1 if batches[-1].newest_first else 1)
-    stamps = [rows.times for rows in batches if rows.times is not None]
-    times = frozen(np.concatenate(stamps)[order].copy()) if stamps else None
-    return Series(frozen(values[order].copy()), times, name)
+
+    direction = -1 if newest_first else 1
+    times = frozen(np.concatenate(time_parts)[::direction].copy()) if time_parts else None
+    return Series(frozen(values[::direction].copy()), times, name)
 
 
 def holds_series(path: Path) -> bool:
     """Whether a table is a series rather than patterns: it has times, or one column of measurements."""
-    from tuisniff.stimuli.series.columns import Clock, candidates  # pandas is slow to import
+    from tuisniff.stimuli.series.clock import Clock  # pandas is slow to import
+    from tuisniff.stimuli.series.columns import candidate_columns
     from tuisniff.stimuli.tables.layout import Layout
     from tuisniff.stimuli.tables.rows import rows_of
 
@@ -59,6 +66,6 @@ def holds_series(path: Path) -> bool:
         layout = Layout(rows_of(lines))
         clock = Clock(layout)
         try:
-            return bool(clock.columns) or len(candidates(layout, clock)) == 1
+            return bool(clock.columns) or len(candidate_columns(layout, clock)) == 1
         except UserError:  # what will not do as a series may as patterns
             return False

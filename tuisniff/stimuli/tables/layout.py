@@ -14,304 +14,311 @@ import pandas as pd
 
 from tuisniff.core.errors import UserError
 from tuisniff.stimuli.tables.delimiters import SPACES, count_cells, find_delimiter
-from tuisniff.stimuli.tables.header import fit_long, fit_short, numbered_by_r, too_long, too_short
+from tuisniff.stimuli.tables.header import add_missing_name, column_names, filled_width
+from tuisniff.stimuli.tables.header_search import SHORT_COUNT, HeaderSearch
+from tuisniff.stimuli.tables.headings import COUNTER_HEADING, normalise_heading
 from tuisniff.stimuli.tables.kinds import AMOUNT, EMPTY, NUMBER, TIME, WORD, kind, usual_kind
-from tuisniff.stimuli.tables.numbers import Numbers, readings
-from tuisniff.stimuli.tables.records import Records, are_records
-from tuisniff.stimuli.tables.rows import COMMENT, QUOTED, FaultyText, Row, row_text
+from tuisniff.stimuli.tables.numbers import NumberReader, parse_loosely
+from tuisniff.stimuli.tables.records import JsonLines, are_json_lines
+from tuisniff.stimuli.tables.rows import COMMENT, QUOTED, SUMMARY, FaultyText, Row, row_text
+from tuisniff.stimuli.tables.times import LEADING_TIME_OF_DAY
 
-HEAD = 120  # lines, comments aside, that show the layout
-BATCH = 350_000  # cells that are read at once; a row costs as much as 40 more
+TOP_ROWS = 120  # rows, comments aside, from which the layout is found
+MAX_TOP_ROWS = 100 * TOP_ROWS  # with the comments
+BATCH = 350_000  # cells that are read at once
+ROW_OVERHEAD = 40  # a row costs as much as so many more cells
 MAX_COLUMNS = 20_000
 _AS_TEXT = {"dtype": object, "na_filter": False, "skipinitialspace": True, "low_memory": False}
-
-# Headings, in lower case with spaces between their words.
-LABELS = ("label", "labels", "name", "class", "target", "digit")  # the likeliest first
-COUNTER = re.compile(r"((?:.* )?id|index|idx|unnamed 0|#)|n[or]|row|record|step|epoch|iter(ation)?|seq|t")
-DATE = r"date|datum|fecha|dato"
-CLOCK = r"time|(uhr)?zeit|heure|hora|ora|tijd|tid"
-WHEN = re.compile(rf"(.* )?({DATE}|{CLOCK}|datetime|timestamp|zeitstempel|epoch|unix\w*|ts|ds|at$)( .*)?")
-_KNOWN = re.compile("|".join([*LABELS, "value", COUNTER.pattern, WHEN.pattern]))
-SUMMARY = re.compile(
-    r'(?i)(\d{0,7}[,;\t|]){0,2}[ "]*((grand |sub)?totals?|sum|average|avg|mean|median|(min|max)(imum)?|count'
-    r"|std|summe|gesamt|mittelwert|moyenne|somme|promedio|totale|totaal)\W{0,4}?"
-    r"(?=[,;\t|]| +[-\d]|(?<=:)  |$)"
+# Starts of lines that cannot be a comment or a summary. This spares most rows the slower tests.
+_STARTS_AS_DATA = re.compile(
+    r"""
+      (?!/) [\d,;\t|]*+ [-/.:]  # 2024-01-31, 12:00 or 3,1.5, but not //
+    | [\d,;\t|]{17}             # more integers than come before the name of a summary
+    | \d{8}                     # 20240131, or a Unix time
+    """,
+    re.VERBOSE,
 )
-_PLAINLY_DATA = re.compile(r"(?!/)[\d,;\t|]*+[-/.:]|[\d,;\t|]{17}|\d{8}")  # neither of those starts so
-_LEADING_CLOCK = re.compile(r"\d\d:\d\d:\d\d( [AP]M)? +")
 
 
 class Layout:
-    """Found from the first rows. `rows` then gives them all."""
+    """The layout of a table, which is found from its first rows.
+
+    rows: all the rows, the first ones included. They can be iterated over once.
+    delimiter: what separates the cells.
+    width: the number of columns.
+    kinds: what each column holds.
+    header: each column's name as it is written. It is empty if the table has no header.
+    headings: each column's name in lower case with spaces between its words, or "".
+    start: the line number of the first row of data.
+    sample: the cells of the first rows of data, as (rows, columns).
+    """
 
     def __init__(self, rows: Iterable[Row]) -> None:
         rows = iter(rows)
-        top = _head(rows)
+        top = _take_top(rows)
         self.rows = chain(top, rows)
-        self._records = Records(top) if are_records(top) else None
-        if self._records:
-            top = [(0, row_text(self._records.keys) or "|"), *self._records.rows(top)]
-        self.delimiter = "|" if self._records else find_delimiter([line for _, line in top])
-        self.width = max([1, *(len(self._rough_cells(line)) for _, line in top)])
+        self._json = JsonLines(top) if are_json_lines(top) else None
+        if self._json:
+            header_of_keys = (0, row_text(self._json.keys) or "|")
+            top = [header_of_keys, *self._json.rows(top)]
+            self.delimiter = "|"
+        else:
+            self.delimiter = find_delimiter([line for _, line in top])
+
+        # The widest row gives the width until the header and the data are known.
+        self.width = max([1, *(len(self._split_ignoring_quotes(line)) for _, line in top)])
         if self.width > MAX_COLUMNS:
             raise UserError(f"a table may have at most {MAX_COLUMNS:,} columns")
         cells = np.frompyfunc(str.strip, 1, 1)(self.split(top, range(self.width)))
-        kinds = np.frompyfunc(cache(kind), 1, 1)(cells)
-        body = self._find_body(top, kinds)
-        self.kinds = [usual_kind(list(column)) for column in kinds[body[len(body) // 2 :]].T]  # below titles
-        header, start = (0, 1) if self._records else self._find_header(cells, kinds)
-        self.start = top[start][0]
-        self.header = self._fit_header(top, cells, header, [row for row in body if row >= start] or [start])
-        self.width = self._find_width(cells[start], cells[body])
+        cell_kinds = np.frompyfunc(cache(kind), 1, 1)(cells)
+        body = self._rows_with_numbers(top, cell_kinds)
+        lower_half = body[len(body) // 2 :]  # below any titles
+        self.kinds = [usual_kind(list(column)) for column in cell_kinds[lower_half].T]
+
+        header_row, first_row = self._find_header(cells, cell_kinds)
+        self.start, _ = top[first_row]
+        data_rows = [row for row in body if row >= first_row] or [first_row]
+        self.header = self._column_names(top, cells, header_row, data_rows)
+
+        self.width = self._used_width(cells[first_row], cells[body])
         self.kinds = self.kinds[: self.width]
         self.header = self.header[: self.width]
-        self.batch = 1 + BATCH // (self.width + 40)  # rows
-        self.headings = [_heading(name) for name in self.header] or [""] * self.width
-        if self.header and not self.header[0]:  # as pandas and R leave it
-            self.headings[0] = "index"
-        # Tables that were joined end to end repeat these. A short row of column numbers could be data.
-        self._repeats = {top[row][1] for row in range(start) if self.width > 3 or kinds[row, 0] != NUMBER}
-        self._timed_repeats = {_untimed(line) for line in self._repeats} - self._repeats
-        lines = [number for number, _ in top]
-        self.sample = cells[np.isin(lines, [number for number, _ in self._data(top)]), : self.width]
+        self.headings = self._normalised_headings()
 
-    def numbers(self) -> Numbers:
-        return Numbers.for_columns(self.sample.T[~np.isin(self.kinds, (WORD, TIME))], self.delimiter)
+        self._preamble = self._repeatable_lines(top[:first_row], cell_kinds)
+        self._untimed_preamble = set(map(_without_time_of_day, self._preamble)) - self._preamble
+        is_data = np.isin([number for number, _ in top], [number for number, _ in self._only_data(top)])
+        self.sample = cells[is_data, : self.width]
+
+    def number_reader(self) -> NumberReader:
+        """Return a new reader of numbers, with the decimal mark that the sample shows."""
+        numeric = ~np.isin(self.kinds, (WORD, TIME))
+        return NumberReader.for_columns(self.sample.T[numeric], self.delimiter)
 
     def counts_rows(self, column: int) -> bool:
-        """Whether the heading says so. Any but an id must also rise, since T may be a temperature."""
-        counter = COUNTER.fullmatch(self.headings[column])
+        """Whether the heading says that a column numbers the rows.
+
+        Unless it is an id or an index, its values must also rise, since T may be a temperature.
+        """
+        counter = COUNTER_HEADING.fullmatch(self.headings[column])
+        if not counter:
+            return False
+        if counter["identifier"]:
+            return True
         cells = self.sample[:, column]
-        if not counter or counter[1]:
-            return bool(counter)
-        whole = len(set(cells)) > 1 and all(map(str.isdecimal, cells))
-        return (whole or not column) and pd.Series(np.fmin(*readings(cells))).is_monotonic_increasing
+        has_varying_integers = len(set(cells)) > 1 and all(map(str.isdecimal, cells))
+        if column > 0 and not has_varying_integers:
+            return False
+        return pd.Series(parse_loosely(cells)).is_monotonic_increasing
 
-    def data(self, rows: Iterable[Row], names: int | None = None) -> Iterator[Row]:
-        """The rows of data. In the column `names`, a cell such as `sum` or `#` may be a row's name."""
-        return self._data(self._records.rows(rows) if self._records else rows, names)
+    def data(self, rows: Iterable[Row], name_column: int | None = None) -> Iterator[Row]:
+        """Yield those of `rows` that are data, and not titles, headers, comments or summaries.
 
-    def batches(self, names: int | None = None) -> Iterator[list[Row]]:
-        data = self.data(self.rows, names)
-        while batch := list(islice(data, self.batch)):
-            refuse(self.faults(batch))
+        In `name_column`, a cell such as `sum` or `#` may be the name of a row of data.
+        """
+        if self._json:
+            rows = self._json.rows(rows)
+        return self._only_data(rows, name_column)
+
+    def batches(self, rows: Iterable[Row], name_column: int | None = None) -> Iterator[list[Row]]:
+        """Yield the `data` in lists of a size that is quick to read."""
+        size = 1 + BATCH // (self.width + ROW_OVERHEAD)
+        data = self.data(rows, name_column)
+        while batch := list(islice(data, size)):
+            yield batch
+
+    def checked_batches(self, name_column: int | None) -> Iterator[list[Row]]:
+        """Yield the `batches` of the whole table, and refuse it at the first of its `faults`."""
+        for batch in self.batches(self.rows, name_column):
+            if faults := self.faults(batch):
+                first_line = min(faults)
+                raise UserError(faults[first_line])
             yield batch
 
     def faults(self, rows: Sequence[Row]) -> dict[int, str]:
-        """By line, what is wrong with the rows whose cells cannot be put in their columns."""
+        """Return a message, by line number, for each row whose cells cannot be put in their columns."""
         lines = list(map(itemgetter(1), rows))
+        counts = self._quick_cell_counts(lines)
+        causes = {}
         if self.delimiter == SPACES:
-            # A quoted cell counts as one.
-            bare = map(partial(QUOTED.sub, "x"), lines) if '"' in "".join(lines) else lines
-            counts = np.fromiter(map(len, map(str.split, bare)), int)
-            causes = self._short(list(compress(rows, (counts < self.width).tolist())))
-        else:
-            counts = 1 + np.fromiter(map(str.count, lines, repeat(self.delimiter)), int)
-            causes = {}
-        causes |= self._overlong(list(compress(rows, (counts > self.width).tolist())))
+            causes |= self._too_short(list(compress(rows, (counts < self.width).tolist())))
+        causes |= self._too_long(list(compress(rows, (counts > self.width).tolist())))
         if FaultyText in set(map(type, lines)):
             causes |= {number: line.cause for number, line in rows if isinstance(line, FaultyText)}
         return {number: f"line {number}: {cause}" for number, cause in causes.items()}
 
     def split(self, rows: Sequence[Row], columns: Sequence[int], **options: object) -> np.ndarray:
-        """The cells, as text unless `options` for `read_csv` say otherwise."""
+        """Return the cells as (rows, columns). They are text, unless `options` for `read_csv` say not."""
         separator = r"\s+" if self.delimiter == SPACES else self.delimiter
         options = _AS_TEXT | {"sep": separator, "usecols": columns, "index_col": False} | options
-        header = self.delimiter.join(map(str, range(self.width + 1)))
+        header = self.delimiter.join(map(str, range(self.width + 1)))  # with a column for a cell too many
         lines = list(map(itemgetter(1), rows))
         for attempt in lines, map(_without_open_quote, lines):
             text = "\n".join([header, *attempt]).replace("\0", "\ufffd")
             with suppress(pd.errors.ParserError):
                 frame = pd.read_csv(io.BytesIO(text.encode(errors="replace")), **options)
                 if len(frame) == len(rows):
-                    return frame.to_numpy()[:, np.unique(columns, return_inverse=True)[1]]
-        raise UserError(f"a quote is left open between lines {rows[0][0]} and {rows[-1][0]}")
+                    _, order_asked_for = np.unique(columns, return_inverse=True)  # pandas sorts the columns
+                    return frame.to_numpy()[:, order_asked_for]
+        first_line, _ = rows[0]
+        last_line, _ = rows[-1]
+        raise UserError(f"a quote is left open between lines {first_line} and {last_line}")
 
-    def _data(self, rows: Iterable[Row], names: int | None = None) -> Iterator[Row]:
+    # Finding the layout
+
+    def _rows_with_numbers(self, top: Sequence[Row], cell_kinds: np.ndarray) -> list[int]:
+        """Return the indices of the rows that hold numbers, without comments and summaries if any remain."""
+        rows = np.flatnonzero(np.isin(cell_kinds, (NUMBER, AMOUNT)).any(axis=1)).tolist()
+        if self._json:
+            rows = [row for row in rows if row > 0]  # row 0 has the keys, which may be numbers
+            if not rows:
+                raise UserError("it holds no JSON records with numbers; write each whole, on one line")
+        if not rows:
+            raise UserError("it holds no rows of numbers separated by commas, semicolons, tabs or spaces")
+        lines = [line for _, line in top]
+        return [row for row in rows if not self._is_comment_or_summary(lines[row])] or rows
+
+    def _find_header(self, cells: np.ndarray, cell_kinds: np.ndarray) -> tuple[int | None, int]:
+        """Return the index of the header, or None if there is none, and that of the first row of data."""
+        if self._json:
+            return 0, 1
+        return HeaderSearch(cells, cell_kinds, self.kinds, spaced=self.delimiter == SPACES).find()
+
+    def _column_names(
+        self, top: Sequence[Row], cells: np.ndarray, header_row: int | None, data_rows: list[int]
+    ) -> list[str]:
+        """Return the name of each column, or no names at all."""
+        data = [top[row] for row in data_rows]
+        width = median_high([filled_width(cells[row]) for row in data_rows])
+        if header_row is not None:
+            return column_names(top[header_row], cells[header_row], data, width, self.kinds, self.delimiter)
+
+        # R writes one heading above two columns, and the search for a header took that for a title.
+        above = data_rows[0] - 1
+        if above < 0 or width != 2:
+            return []
+        lines = [line for _, line in [top[above], *data]]
+        if count_cells(lines[0], self.delimiter) != 1:
+            return []
+        return add_missing_name([cells[above, 0]], lines, self.kinds[:2], spaced=False) or []
+
+    def _used_width(self, first_row: np.ndarray, body: np.ndarray) -> int:
+        """Count the columns up to the last that has a name, or is filled in the first row or in most."""
+        if self.header and self.delimiter == ",":  # digits past the last heading were cut from a number
+            used = np.isin(self.kinds, (WORD, TIME))
+        else:
+            used = (first_row != "") | ((body != "").mean(axis=0) > 0.5)
+        if self.header:
+            used = used[: len(self.header)]
+        last_used = int(np.flatnonzero(used).max(initial=0))
+        return max(last_used + 1, filled_width(self.header))
+
+    def _normalised_headings(self) -> list[str]:
+        if not self.header:
+            return [""] * self.width
+        headings = [normalise_heading(name) for name in self.header]
+        if not self.header[0]:  # pandas and R leave their index without a name
+            headings[0] = "index"
+        return headings
+
+    def _repeatable_lines(self, above_data: Sequence[Row], cell_kinds: np.ndarray) -> set[str]:
+        """Return the titles and the header, which come again where tables were joined end to end.
+
+        A short row of column numbers is left out, since further down it could be data.
+        """
+        is_wide = self.width > SHORT_COUNT
+        return {line for row, (_, line) in enumerate(above_data) if is_wide or cell_kinds[row, 0] != NUMBER}
+
+    # Telling data from other rows
+
+    def _only_data(self, rows: Iterable[Row], name_column: int | None = None) -> Iterator[Row]:
+        # The loop runs for every row of a table, and local names are quicker than attributes.
         start = self.start
-        repeats = self._repeats
-        timed_repeats = self._timed_repeats
-        plainly_data = _PLAINLY_DATA.match
+        preamble = self._preamble
+        untimed_preamble = self._untimed_preamble
+        starts_as_data = _STARTS_AS_DATA.match
         for row in rows:
             number, line = row
-            if number < start or line in repeats or (timed_repeats and _untimed(line) in timed_repeats):
+            if number < start or line in preamble:
                 continue
-            if plainly_data(line) or not self._is_aside(line) or self._is_named_row(line, names):
+            if untimed_preamble and _without_time_of_day(line) in untimed_preamble:
+                continue  # sar repeats its header with a new time
+            if (
+                starts_as_data(line)
+                or not self._is_comment_or_summary(line)
+                or self._is_data_despite_its_name(line, name_column)
+            ):
                 yield row
 
-    def _is_named_row(self, line: str, names: int | None) -> bool:
-        """Whether the row is whole, and only its name makes it look like a comment or a summary."""
-        cells = self._rough_cells(line)
-        if names is None or len(cells) < self.width or not all(cells[names : self.width]):
+    def _is_comment_or_summary(self, line: str) -> bool:
+        """A row such as `Total,5` is a summary, unless it has a time among its first three cells."""
+        if self._json:
             return False
-        return not self._is_aside(self.delimiter.join([*cells[:names], "0", *cells[names + 1 :]]))
+        if SUMMARY.match(line):
+            first_cells = self._split_ignoring_quotes(line)[:3]
+            return all(kind(cell.strip(' "')) != TIME for cell in first_cells)
+        return bool(COMMENT.match(line))
 
-    def _rough_cells(self, line: str) -> list[str]:
-        """Parted with no regard for quotes."""
+    def _is_data_despite_its_name(self, line: str, name_column: int | None) -> bool:
+        """Whether the row is complete, and only its name makes it look like a comment or a summary."""
+        cells = self._split_ignoring_quotes(line)
+        if name_column is None or len(cells) < self.width or not all(cells[name_column : self.width]):
+            return False
+        cells[name_column] = "0"
+        return not self._is_comment_or_summary(self.delimiter.join(cells))
+
+    # Counting cells
+
+    def _split_ignoring_quotes(self, line: str) -> list[str]:
         return line.split() if self.delimiter == SPACES else line.split(self.delimiter)
 
-    def _overlong(self, rows: Sequence[Row]) -> dict[int, str]:
-        """Those that have a cell past the last column, as when a comma has cut a number."""
-        cause = f"this row has more than {self.width} cells; quote any commas"
-        spare = self.split(rows, [self.width])[:, 0] if rows else np.empty(0, object)
-        return {number: cause for (number, _), cell in zip(rows, spare, strict=True) if cell.strip()}
+    def _quick_cell_counts(self, lines: Sequence[str]) -> np.ndarray:
+        """Count each line's cells. A delimiter other than spaces is counted even inside quotes."""
+        if self.delimiter != SPACES:
+            return 1 + np.fromiter(map(str.count, lines, repeat(self.delimiter)), int)
+        if '"' in "".join(lines):
+            lines = list(map(partial(QUOTED.sub, "x"), lines))
+        return np.fromiter(map(len, map(str.split, lines)), int)
 
-    def _short(self, rows: Sequence[Row]) -> dict[int, str]:
-        """Between spaces an empty cell cannot be seen, so those after it would move to other columns."""
-        needed = 1 + max((c for c, held in enumerate(self.kinds) if held not in (WORD, EMPTY)), default=0)
+    def _too_long(self, rows: Sequence[Row]) -> dict[int, str]:
+        """Return a cause for each row with a cell past the last column, as when a comma has cut a number."""
+        if not rows:
+            return {}
+        cause = f"this row has more than {self.width} cells; quote any commas"
+        extra_cells = self.split(rows, [self.width])[:, 0]
+        return {number: cause for (number, _), cell in zip(rows, extra_cells, strict=True) if cell.strip()}
+
+    def _too_short(self, rows: Sequence[Row]) -> dict[int, str]:
+        """Return a cause for each row that ends before the last column of numbers or times.
+
+        Between spaces an empty cell cannot be seen, so the cells after it would move to other columns.
+        """
+        typed = [column for column in range(len(self.kinds)) if self.kinds[column] not in (WORD, EMPTY)]
+        needed = 1 + max(typed, default=0)
         cause = f"this row has fewer than {needed} cells; write NA for a missing value"
         return {number: cause for number, line in rows if count_cells(line, SPACES) < needed}
 
-    def _find_body(self, top: Sequence[Row], kinds: np.ndarray) -> list[int]:
-        """The rows that hold numbers."""
-        numeric = np.flatnonzero(np.isin(kinds, (NUMBER, AMOUNT)).any(1)).tolist()
-        if self._records:
-            numeric = [row for row in numeric if row]  # keys may be numbers
-            if not numeric:
-                raise UserError("it holds no JSON records with numbers; write each whole, on one line")
-        if not numeric:
-            raise UserError("it holds no rows of numbers separated by commas, semicolons, tabs or spaces")
-        return [row for row in numeric if not self._is_aside(top[row][1])] or numeric
 
-    def _fit_header(
-        self, top: Sequence[Row], cells: np.ndarray, header: int | None, body: list[int]
-    ) -> list[str]:
-        """The name of each column, or none at all. It is refused if names could be over the wrong columns."""
-        spaced = self.delimiter == SPACES
-        lines = [top[row][1] for row in body]
-        width = median_high([_filled_width(cells[row]) for row in body])
-        if header is None:  # to `_find_header`, R's one heading above two columns is a title
-            if not body[0] or width != 2 or count_cells(top[body[0] - 1][1], self.delimiter) != 1:
-                return []
-            above = body[0] - 1
-            return fit_short([cells[above, 0]], [top[above][1], *lines], self.kinds[:2], False) or []
-        number, line = top[header]
-        names = list(cells[header, : count_cells(line, self.delimiter)])
-        if spaced and names[0] == "#":
-            del names[0]
-        if spaced and _LEADING_CLOCK.match(line):
-            names[0] = "time"
-        names[:1] = [re.sub("^# ?(?=.)", "", name) for name in names[:1]]
-        named = _filled_width(names)
-        widest = width if spaced else max(count_cells(text, self.delimiter) for text in lines)
-        if line.startswith('"') and all(map(numbered_by_r, lines)):  # its last column may be empty
-            width = widest
-        if len(names) < width:
-            fitted = fit_short(names, [line, *lines], self.kinds[:width], spaced)
-            misfit = too_short(number, top[body[0]][0], len(names))
-        elif named > widest and not (spaced and any(count_cells(text, SPACES) >= named for text in lines)):
-            fitted = fit_long(names[:named], widest)
-            misfit = too_long(number, named, widest)
-        else:
-            return names
-        if fitted is None and not COMMENT.match(line):
-            raise misfit
-        return fitted or []
-
-    def _find_width(self, first: np.ndarray, body: np.ndarray) -> int:
-        used = (first != "") | ((body != "").mean(0) > 0.5)
-        if self.header and self.delimiter == ",":  # digits past the last heading were cut from a number
-            used = np.isin(self.kinds, (WORD, TIME))
-        if self.header:
-            used = used[: len(self.header)]
-        return max(1 + int(np.flatnonzero(used).max(initial=0)), _filled_width(self.header))
-
-    def _is_aside(self, line: str) -> bool:
-        """Whether the row is a comment or a summary of others."""
-        if self._records:
-            return False
-        if SUMMARY.match(line):
-            return all(kind(cell.strip(' "')) != TIME for cell in self._rough_cells(line)[:3])
-        return bool(COMMENT.match(line))
-
-    def _find_header(self, cells: np.ndarray, kinds: np.ndarray) -> tuple[int | None, int]:
-        """Which row is the header, if any is, and which is the first of data."""
-        typed = ~np.isin(self.kinds, (WORD, EMPTY))
-        wide = len(self.kinds) - self.kinds.count(EMPTY)
-        comment = np.array([bool(cell[1:] and COMMENT.match(cell)) for cell in cells[:, 0]])
-        if self.delimiter == SPACES:
-            comment |= cells[:, 0] == "#"
-        like = (kinds == self.kinds)[:, typed].sum(1) * ~(comment & typed[0])  # cells that are as the data's
-        start = int(np.argmax(2 * like > typed.sum() if 2 * like.max() > typed.sum() else like))
-        if start and self._is_timed_header(cells[start - 1], kinds[start - 1]):
-            return start - 1, start
-        for row in start, start - 1:
-            headed = wide > 1 and row > 0 and (kinds[row - 1] == WORD).sum() >= wide  # by the row above
-            if 0 <= row < len(cells) - 1 and not headed and self._counts_columns(cells[row:], kinds[row]):
-                return row, row + 1
-        # A faulty first row is data to be refused, not a heading or a title to be skipped.
-        gaps = [cell.lower() == "inf" or (kind(cell) == EMPTY and cell != "-") for cell in cells[:, 0]]
-        faulty = (like > 0) | (np.array(gaps) & (wide == 1))
-
-        def merit(row: int) -> tuple[bool, int, bool, int, bool, int]:
-            headings = [_heading(cell) for cell in cells[row] if cell and cell[0] not in "(["]  # not units
-            known = len(list(filter(_KNOWN.fullmatch, headings)))
-            nearest = self.delimiter == SPACES and row == start - 1 and abs(len(headings) - wide) <= 1
-            ticker = cells[row, 0] == "Ticker"  # as in yfinance
-            return not comment[row], known, nearest, len(headings), not ticker, row
-
-        # A title fills a cell or two and a header about as many as the data does, or all but pandas' index.
-        filled = (cells != "").sum(1)
-        full = ~faulty & (2 * filled + (cells[:, 0] == "") > wide)
-        if not (above := np.flatnonzero(full[:start]).tolist()):
-            return None, next((r for r in range(start) if faulty[r] and filled[r] >= min(wide, 3) - 1), start)
-        header = max(above, key=merit)
-        faulty |= [typed[0] and bool(re.search(r"(^| )\d", cell)) for cell in cells[:, 0]]
-        return header, next((row for row in range(header + 1, start) if faulty[row]), start)
-
-    def _is_timed_header(self, cells: np.ndarray, kinds: np.ndarray) -> bool:
-        """Whether the row is a header that starts with the time of day, as those of sar and mpstat do."""
-        over_numbers = kinds[np.array(self.kinds) == NUMBER]
-        timed = self.delimiter == SPACES and _LEADING_CLOCK.match(cells[0] + " ")
-        return bool(timed and len(over_numbers) > 1 and (over_numbers == WORD).all())
-
-    def _counts_columns(self, cells: np.ndarray, kinds: np.ndarray) -> bool:
-        """Whether the first row is a header such as 0, 1, 2, which pandas writes, and unlike those below."""
-        numbered = ~np.isin(kinds, (WORD, EMPTY))
-        run = list(cells[0, numbered])
-        below = cells[1:, numbered]
-        if run in ([], ["1"]) or run not in ([str(n + base) for n in range(len(run))] for base in (0, 1)):
-            return False
-        if any(kinds[c] == EMPTY != self.kinds[c] for c in range(1, len(kinds))):  # a gap in a row of data
-            return False
-        beside = [(self.kinds[c], cells[0, c].lower()) for c in np.flatnonzero(~numbered)]
-        if any(held != EMPTY and (held != WORD or name in ("", *LABELS)) for held, name in beside):
-            return True
-        if len(run) > 3:  # unless the next row is a ramp too
-            return len(steps := set(np.diff(np.fmin(*readings(below[0]))))) > 1 or steps == {0}
-        return WORD not in kinds and below.size > 4 and any(min(map(len, column)) > 2 for column in below.T)
-
-
-def _head(rows: Iterator[Row]) -> list[Row]:
+def _take_top(rows: Iterator[Row]) -> list[Row]:
+    """Take `TOP_ROWS` rows, and the comments among them."""
     top = []
-    left = HEAD
-    for row in islice(rows, 100 * HEAD):
-        top.append(row)
-        left -= not row[1].startswith("#")
-        if not left:
+    uncommented = 0
+    for number, line in islice(rows, MAX_TOP_ROWS):
+        top.append((number, line))
+        if not line.startswith("#"):
+            uncommented += 1
+        if uncommented == TOP_ROWS:
             break
     return top
 
 
-def _filled_width(cells: Sequence[str] | np.ndarray) -> int:
-    return next((width for width in range(len(cells), 0, -1) if cells[width - 1]), 0)
-
-
 def _without_open_quote(line: str) -> str:
+    """Remove all of a line's quotes, if any of them does not enclose a cell."""
     if '"' in QUOTED.sub("", line):
         return line.replace('"', "").replace("\n", " ")
     return line
 
 
-def _untimed(line: str) -> str:
-    clock = _LEADING_CLOCK.match(line)
-    return line[clock.end() :] if clock else line
-
-
-def refuse(faults: dict[int, str]) -> None:
-    if faults:
-        raise UserError(faults[min(faults)])
-
-
-def _heading(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+|^#$", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+def _without_time_of_day(line: str) -> str:
+    time_of_day = LEADING_TIME_OF_DAY.match(line)
+    return line[time_of_day.end() :] if time_of_day else line

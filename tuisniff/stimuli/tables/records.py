@@ -1,4 +1,4 @@
-"""JSON Lines: a record a line, and a column for each key."""
+"""Reads JSON Lines as a table, with a row for each record and a column for each key."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,28 +6,33 @@ from collections.abc import Iterable, Iterator, Sequence
 from tuisniff.stimuli.tables.rows import COMMENT, Row, faulty_row, row_text
 
 
-class Records:
+class JsonLines:
     """Turns records into rows of text. The columns are the keys of the first ones, `top`."""
 
     def __init__(self, top: Sequence[Row]) -> None:
-        self.keys = list(dict.fromkeys(key for _, line in top for key in _record(line) or {}))
+        keys: list[str] = []
+        for _, line in top:
+            keys.extend(_parse_record(line) or {})
+        self.keys = list(dict.fromkeys(keys))
 
     def rows(self, lines: Iterable[Row]) -> Iterator[Row]:
+        """Yield each record's values with `|` between them, and a faulty row for any line but a comment."""
         for number, line in lines:
-            record = _record(line)
+            record = _parse_record(line)
             if record is not None:
                 yield number, row_text(map(record.get, self.keys)) or "|"
             elif not COMMENT.match(line):
                 yield faulty_row(number, "?|", "this is not a JSON record; write each whole, on one line")
 
 
-def are_records(top: Sequence[Row]) -> bool:
-    """The first line may have lost its start, so the second counts too."""
+def are_json_lines(top: Sequence[Row]) -> bool:
+    """Whether the rows are JSON records. The first may have lost its start, so the second counts too."""
     lines = [line for _, line in top if not COMMENT.match(line)][:2]
-    return any(line.startswith("{") or _record(line) for line in lines)
+    return any(line.startswith("{") or _parse_record(line) for line in lines)
 
 
-def _record(line: str) -> dict[str, object] | None:
+def _parse_record(line: str) -> dict[str, object] | None:
+    """Return a line's values by name, or None if it is not a JSON object or list."""
     try:
         record = json.loads(line)
         return dict(_flattened(record, "")) if isinstance(record, dict | list) else None
@@ -36,7 +41,7 @@ def _record(line: str) -> dict[str, object] | None:
 
 
 def _flattened(record: dict | list, prefix: str) -> Iterator[tuple[str, object]]:
-    """What is nested gets a name such as cpu.load, or pixels.1 for the first of a list."""
+    """Yield each name and value. A nested one is named as cpu.load, or as pixels.1 if first in a list."""
     items = record.items() if isinstance(record, dict) else enumerate(record, 1)
     for key, value in items:
         if isinstance(value, dict | list):

@@ -1,15 +1,36 @@
-"""From lines of text to rows. A quoted cell may run over several lines."""
+"""Turns lines of text into the rows of a table. A quoted cell may run over several lines."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+# A whole cell in quotes, with a delimiter or an end of the line on each side. Inside it, "" is a quote.
 QUOTED = re.compile(r'(?<![^,;\t| ])"[^"]*(""[^"]*)*"(?![^,;\t| ])')
-COMMENT = re.compile(r'(?i)[ "]*(#(?!n/?[av]\b|[\w/]+[!?])|//|```)')  # unlike #N/A and #DIV/0!
+COMMENT = re.compile(
+    r"""
+    [ "]*
+    ( \# (?! n/?[av]\b | [\w/]+[!?] )  # but not a spreadsheet's #N/A or #DIV/0!
+    | //
+    | ```
+    )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+# The start of a row that sums up the others, such as `Total,5` or `,,Average: 3.5`.
+SUMMARY = re.compile(
+    r"""
+    ( \d{0,7}[,;\t|] ){0,2} [ "]*  # up to two cells that are empty or hold a row's number
+    ( (grand[ ]|sub)?totals? | sum | average | avg | mean | median | (min|max)(imum)? | count | std
+    | summe | gesamt | mittelwert | moyenne | somme | promedio | totale | totaal )
+    \W{0,4}?
+    (?= [,;\t|] | [ ]+[-\d] | (?<=:)[ ][ ] | $ )  # the cell ends here
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 MAX_CELL_LINES = 1000
 ROWS_IN_QUOTE = 3  # lines that look like rows, and so show that a quote above them was left open
 _OPENING_QUOTE = re.compile(r'(^|[,;\t|]) ?"')
-_TIMESTAMP = re.compile(r"\d[-\d/.:TZ+ ]{9,}[,;\t|]")
+_TIMESTAMP = re.compile(r"\d[-\d/.:TZ+ ]{9,}[,;\t|]")  # a cell such as 2024-01-31 23:59, and its delimiter
 
 Row = tuple[int, str]  # its line's number and its text
 
@@ -27,75 +48,80 @@ def faulty_row(number: int, text: str, cause: str) -> Row:
 
 
 class RowSplitter:
-    """Gives the same rows however the lines are shared among its calls. Empty rows are left out."""
+    """Turns lines into rows, which are the same however the lines are batched. Empty rows are left out."""
 
     def __init__(self) -> None:
-        self._lines = 0
-        self._previous = ""  # the last row
-        self._open: list[Row] = []  # the lines since a quote was opened
+        self._line_count = 0
+        self._previous_row = ""
+        self._quoted_lines: list[Row] = []  # the lines since a quote was opened, until it is closed
 
     def split(self, lines: Iterable[str], last: bool) -> Iterator[Row]:
-        rows = self._rows(enumerate(lines, self._lines + 1))
-        return chain(rows, self._left_open()) if last else rows
+        """Yield the rows that these lines complete. After the `last` lines, an open quote is a fault."""
+        rows = self._rows(enumerate(lines, self._line_count + 1))
+        return chain(rows, self._abandon_open_quotes()) if last else rows
 
-    def _left_open(self) -> Iterator[Row]:
-        while self._open:
-            yield from self._give_up()
+    def _abandon_open_quotes(self) -> Iterator[Row]:
+        while self._quoted_lines:
+            yield from self._abandon_quote()
 
     def _rows(self, lines: Iterable[Row]) -> Iterator[Row]:
         for number, line in lines:
-            self._lines = number
-            if self._open:
-                yield from self._continue(number, line)
+            self._line_count = number
+            if self._quoted_lines:
+                yield from self._continue_quote(number, line)
                 continue
             line = line.strip(" \r\n\ufeff")
             if "\0" in line:
                 line = line.lstrip(" \0\ufeff")
             if '"' in line and line.count('"') % 2:
+                is_json = line.startswith(("{", '["'))
                 if line.startswith(("#", "//")):
                     line = line.replace('"', "")
-                elif not line.startswith(("{", '["')) and _OPENING_QUOTE.search(QUOTED.sub("x", line)):
-                    self._open = [(number, line)]
+                elif not is_json and _leaves_quote_open(line):
+                    self._quoted_lines = [(number, line)]
                     continue
             if line.strip(',;\t|" '):
-                self._previous = line
+                self._previous_row = line
                 yield number, line
 
-    def _continue(self, number: int, line: str) -> Iterator[Row]:
-        self._open.append((number, line.rstrip("\r\n")))
+    def _continue_quote(self, number: int, line: str) -> Iterator[Row]:
+        """Add a line to the open quote, and yield the row if the line closes it."""
+        self._quoted_lines.append((number, line.rstrip("\r\n")))
         if line.count('"') % 2:
-            row = "\n".join(text for _, text in self._open)
-            if _OPENING_QUOTE.search(QUOTED.sub("x", row)):  # this quote opens a cell too
-                yield from self._give_up()
+            row = "\n".join(text for _, text in self._quoted_lines)
+            if _leaves_quote_open(row):  # this quote opens a cell too
+                yield from self._abandon_quote()
             else:
-                first = self._open[0][0]
-                self._open = []
-                yield first, row
-        elif len(self._open) > MAX_CELL_LINES or self._rows_resumed():
-            yield from self._give_up()
+                first_number, _ = self._quoted_lines[0]
+                self._quoted_lines = []
+                yield first_number, row
+        elif len(self._quoted_lines) > MAX_CELL_LINES or self._rows_resumed():
+            yield from self._abandon_quote()
 
     def _rows_resumed(self) -> bool:
         """Whether the latest lines are like the row before the quote. One with a timestamp will do."""
-        latest = [text for _, text in self._open[1:][-ROWS_IN_QUOTE:]]
-        alike = [re.search(r"\d", text) and _marks(text) == _marks(self._previous) for text in latest]
-        if alike[-1] and _TIMESTAMP.match(latest[-1]) and _TIMESTAMP.match(self._previous):
+        latest = [text for _, text in self._quoted_lines[1:][-ROWS_IN_QUOTE:]]
+        delimiters = _delimiters_in(self._previous_row)
+        alike = [re.search(r"\d", text) and _delimiters_in(text) == delimiters for text in latest]
+        if alike[-1] and _TIMESTAMP.match(latest[-1]) and _TIMESTAMP.match(self._previous_row):
             return True
         return len(alike) == ROWS_IN_QUOTE and all(alike)
 
-    def _give_up(self) -> Iterator[Row]:
-        """The quote spoils its own line and no other."""
-        (number, line), *later = self._open
-        self._open = []
+    def _abandon_quote(self) -> Iterator[Row]:
+        """Yield the line that opened the quote as a faulty row, and split the later lines afresh."""
+        (number, line), *later = self._quoted_lines
+        self._quoted_lines = []
         yield faulty_row(number, line.replace('"', "") or "?", "a quote is left open; close or remove it")
         yield from self._rows(later)
 
 
 def rows_of(lines: Iterable[str]) -> Iterator[Row]:
+    """Yield the rows of a whole text."""
     return RowSplitter().split(lines, last=True)
 
 
 def row_text(cells: Iterable[object]) -> str:
-    """A line for cells that a library has already parted. Its last `|` leaves no doubt of the delimiter."""
+    """Join cells that a library has read into a line. Its last `|` leaves no doubt of the delimiter."""
     return "".join([f"{_cell_text(cell)}|" for cell in cells])
 
 
@@ -107,5 +133,10 @@ def _cell_text(cell: object) -> str:
     return str(cell)
 
 
-def _marks(line: str) -> list[str]:
+def _leaves_quote_open(text: str) -> bool:
+    """Whether some cell starts with a quote that is not closed."""
+    return bool(_OPENING_QUOTE.search(QUOTED.sub("x", text)))
+
+
+def _delimiters_in(line: str) -> list[str]:
     return re.findall(r"[,;\t|]", QUOTED.sub("", line))

@@ -1,4 +1,4 @@
-"""The table in an Excel workbook."""
+"""Reads the table in an Excel workbook as lines of text."""
 
 import warnings
 from collections.abc import Iterator
@@ -9,27 +9,35 @@ from typing import BinaryIO
 import openpyxl
 
 from tuisniff.core.errors import UserError
-from tuisniff.stimuli.tables.numbers import undress
+from tuisniff.stimuli.tables.numbers import is_number
 from tuisniff.stimuli.tables.rows import row_text
 
 Sheet = list[tuple[object, ...]]
 
 
 def workbook_lines(file: BinaryIO) -> Iterator[str]:
-    """A line for each row of the one sheet that holds numbers, so that a line's number is its row's."""
-    tables = {name: sheet for name, sheet in _visible_sheets(file).items() if _rows_of_numbers(sheet)}
-    # A sheet of notes may well have one number in it.
-    tables = {name: sheet for name, sheet in tables.items() if _rows_of_numbers(sheet) > 1} or tables
-    if not tables:
-        raise UserError("no sheet holds numbers; if they come from formulas, save it from a spreadsheet")
-    if len(tables) > 1:
-        raise UserError(f"several sheets hold numbers ({', '.join(tables)}); hide all but one of them")
-    [sheet] = tables.values()
+    """Yield a line for each row of the one sheet that holds numbers, so a line's number is its row's."""
+    sheet = _sheet_with_numbers(_visible_sheets(file))
     width = max(map(len, sheet))
-    timed = {column for row in sheet for column, cell in enumerate(row) if _has_time_of_day(cell)}
+    timed_columns = {column for row in sheet for column, cell in enumerate(row) if _has_time_of_day(cell)}
     for row in sheet:
-        cells = [_plain(cell, column in timed) for column, cell in enumerate(row)]
-        yield row_text(cells + [None] * (width - len(cells))) + "\n" if cells else "\n"
+        cells = [_simplified(cell, column in timed_columns) for column, cell in enumerate(row)]
+        if cells:
+            cells += [None] * (width - len(cells))
+        yield row_text(cells) + "\n"
+
+
+def _sheet_with_numbers(sheets: dict[str, Sheet]) -> Sheet:
+    """Return the only sheet that holds a table of numbers, or refuse the workbook."""
+    # A sheet of notes may well have one number in it, so a single row counts only if no sheet has two.
+    names = [name for name, sheet in sheets.items() if _has_rows_of_numbers(sheet, 2)]
+    if not names:
+        names = [name for name, sheet in sheets.items() if _has_rows_of_numbers(sheet, 1)]
+    if not names:
+        raise UserError("no sheet holds numbers; if they come from formulas, save it from a spreadsheet")
+    if len(names) > 1:
+        raise UserError(f"several sheets hold numbers ({', '.join(names)}); hide all but one of them")
+    return sheets[names[0]]
 
 
 def _visible_sheets(file: BinaryIO) -> dict[str, Sheet]:
@@ -50,23 +58,26 @@ def _visible_sheets(file: BinaryIO) -> dict[str, Sheet]:
     return sheets
 
 
-def _rows_of_numbers(sheet: Sheet) -> int:
-    """How many there are, up to two."""
+def _has_rows_of_numbers(sheet: Sheet, at_least: int) -> bool:
     count = 0
     for row in sheet:
-        count += any(undress(str(cell))[0] for cell in row if cell is not None)
-        if count == 2:
-            break
-    return count
+        if any(is_number(str(cell)) for cell in row if cell is not None):
+            count += 1
+        if count == at_least:
+            return True
+    return False
 
 
 def _has_time_of_day(cell: object) -> bool:
     return isinstance(cell, datetime) and cell.time() != time()
 
 
-def _plain(cell: object, timed: bool) -> object:
-    """A column of dates loses its midnights, so that a column of times beside it is read too."""
-    if isinstance(cell, datetime) and not timed:
+def _simplified(cell: object, in_timed_column: bool) -> object:
+    """Turn a duration into seconds, and drop the midnights from a column of dates.
+
+    Without its midnights, a date is joined to the time of day in a column beside it.
+    """
+    if isinstance(cell, datetime) and not in_timed_column:
         return cell.date()
     if isinstance(cell, timedelta):
         return cell.total_seconds()
