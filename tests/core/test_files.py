@@ -1,3 +1,5 @@
+"""Files are replaced whole, and what they held is kept."""
+
 import os
 import time
 

@@ -1,3 +1,5 @@
+"""Parsing, nudging and showing parameters."""
+
 import numpy as np
 import pytest
 from hypothesis import given

@@ -1,3 +1,5 @@
+"""The pool of worker processes: failures, hangs, signals and the import path."""
+
 import os
 import signal
 import subprocess
@@ -12,7 +14,7 @@ import psutil
 import pytest
 
 from tuisniff.core import heartbeat, import_path, processes
-from tuisniff.core.workers import stall
+from tuisniff.core.workers import worker
 from tuisniff.core.workers.child import Failure
 from tuisniff.core.workers.pool import Pool
 
@@ -67,11 +69,11 @@ def test_only_a_job_that_makes_no_progress_is_stopped():
 @pytest.mark.parametrize(("status", "counted"), [("running", 0), ("stopped", 0), ("sleeping", 1)])
 def test_waiting_for_a_core_is_not_stalling(monkeypatch, status, counted):
     clock = iter([0, 1])
-    monkeypatch.setattr(stall, "time", SimpleNamespace(monotonic=lambda: next(clock)))
-    monkeypatch.setattr(stall.StallTimer, "_cpu_seconds", lambda timer: 0)
+    monkeypatch.setattr(worker, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr(worker.StallTimer, "_cpu_seconds", lambda timer: 0)
     monkeypatch.setattr(psutil, "LINUX", True)
     monkeypatch.setattr(psutil.Process, "status", lambda process: status)
-    assert stall.StallTimer(os.getpid()).read() == counted
+    assert worker.StallTimer(os.getpid()).read() == counted
 
 
 def test_a_worker_times_a_users_code_by_the_cpu():

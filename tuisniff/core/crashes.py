@@ -1,4 +1,4 @@
-"""What is said of a fault in tuisniff itself."""
+"""Reports any exception to the user, and logs the traceback of one that is a bug in tuisniff."""
 
 import traceback
 from contextlib import suppress
@@ -8,10 +8,11 @@ from tuisniff.core.files import atomic_write, home, shorten
 
 
 def account_for(error: BaseException) -> str:
-    """One line on any error. The traceback of an unforeseen one goes to a file, for a bug report."""
+    """Describe an error in one line. The traceback of an unforeseen one goes to a file, for a bug report."""
     if isinstance(error, FAILURES):
         return explain(error)
-    line = f"something unforeseen went wrong ({printable(str(error)) or 'no reason given'})"
+    reason = printable(str(error)) or "no reason given"
+    line = f"something unforeseen went wrong ({reason})"
     log = home() / "crash.log"
     with suppress(*FAILURES):
         log.parent.mkdir(parents=True, exist_ok=True)

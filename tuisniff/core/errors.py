@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-KINDS = {  # of value, as a reader of JSON or TOML names them
+_TYPES_IN_WORDS = {  # by the names that msgspec gives them
     "str": "text",
     "int": "a whole number",
     "float": "a number",
@@ -23,7 +23,7 @@ FAILURES = (UserError, OSError, MemoryError)  # after any of these, the program 
 
 
 def explain(error: BaseException) -> str:
-    """One printable line for one of `FAILURES`."""
+    """Describe one of `FAILURES` in a printable line."""
     if isinstance(error, MemoryError):
         return "there is not enough memory for that; try a smaller size, less data or a lower --memory"
     if isinstance(error, OSError) and error.strerror:
@@ -37,11 +37,11 @@ MISFITS = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
 
 @contextmanager
 def refusing_misfits(what: str) -> Iterator[None]:
-    """Say, after `what`, why something from a file does not go into a lab."""
+    """Turn an error from damaged data into a `UserError` whose message starts with `what`."""
     try:
         yield
     except UserError as error:
-        if type(error) is not UserError:  # it holds more than words, for whoever is waiting for it
+        if type(error) is not UserError:  # a subclass carries data, which a caller needs
             raise
         raise UserError(f"{what}: {error}") from error
     except KeyError as error:
@@ -51,21 +51,29 @@ def refusing_misfits(what: str) -> Iterator[None]:
 
 
 def plainly(error: Exception) -> str:
-    """msgspec's complaint about a file, without its names for types and places."""
-    complaint, _, place = str(error).partition(" - at `$.")
-    complaint = re.sub(
-        r"`([a-z |]+)`", lambda m: " or ".join(KINDS.get(k, k) for k in m[1].split(" | ")), complaint
-    )
-    complaint = re.sub(r"Object (?:missing required|contains (unknown)) field", _field, complaint)
-    place = re.sub(r"\[(\d+)]", lambda m: f" {int(m[1]) + 1}", place.rstrip("`")).replace(".", ", ")
+    """Reword msgspec's error about a file, without its notation for types and places."""
+    complaint, _, path = str(error).partition(" - at `$.")
+    complaint = re.sub(r"`([a-z |]+)`", _types_in_words, complaint)
+    complaint = complaint.replace("Object missing required field", "it lacks")
+    complaint = complaint.replace("Object contains unknown field", "there is no such key as")
     complaint = complaint[:1].lower() + complaint[1:].replace("`", "")
+    place = _path_in_words(path.rstrip("`"))
     return printable(f"in {place}: {complaint}" if place else complaint)
 
 
-def _field(match: re.Match[str]) -> str:
-    return "there is no such key as" if match[1] else "it lacks"
+def _types_in_words(match: re.Match[str]) -> str:
+    """Turn a match of `int | null` into "a whole number or nothing"."""
+    return " or ".join(_TYPES_IN_WORDS.get(name, name) for name in match[1].split(" | "))
+
+
+def _path_in_words(path: str) -> str:
+    """Turn `goals[0].text` into "goals 1, text"."""
+    counted_from_one = re.sub(r"\[(\d+)]", lambda index: f" {int(index[1]) + 1}", path)
+    return counted_from_one.replace(".", ", ")
 
 
 def printable(text: str) -> str:
-    """`text` with nothing left in it that a terminal would act on."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+    """Replace with a space each character that a terminal would act on."""
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -15,29 +15,35 @@ from platformdirs import user_data_path
 
 from tuisniff.core.errors import UserError
 
-DAY = 86_400
-KEEP_DAYS = 30
-PARTIAL = f".{'[0-9a-f]' * 12}.partial"
+HOUR = 3600  # seconds
+DAY = 24 * HOUR
+KEEP_DAYS = 30  # for which a replaced file stays in the trash
+PARTIAL = f".{'[0-9a-f]' * 12}.partial"  # matches the names that `atomic_write` writes to first
+WRITE_PERMISSIONS = 0o222  # bits of a file's mode
 LOCK_TIMEOUT = 10  # seconds; a copy that was stopped while it held a lock must not freeze the others
 
 
 def home() -> Path:
-    """The folder of a user's slots, autosaves and patterns."""
-    return Path(os.environ.get("TUISNIFF_HOME") or user_data_path("tuisniff", appauthor=False)).expanduser()
+    """Return the folder of a user's slots, autosaves and patterns."""
+    folder = os.environ.get("TUISNIFF_HOME") or user_data_path("tuisniff", appauthor=False)
+    return Path(folder).expanduser()
 
 
 def bundled(name: str) -> Path:
-    """A folder of our own data: in the package in a wheel, and beside it in a checkout."""
+    """Return a folder of our own data, which is inside the package in a wheel and beside it in a checkout."""
     package = Path(__file__).parent.parent
-    return package / "bundled" / name if (package / "bundled").is_dir() else package.parent / name
+    if (package / "bundled").is_dir():
+        return package / "bundled" / name
+    return package.parent / name
 
 
 def check_replaceable(path: Path) -> None:
+    """Refuse a path that is a folder, a pipe, a device or a read-only file."""
     if path.is_dir():
         raise UserError(f"{path} is a folder; give the name of a file")
     if path.exists() and not path.is_file():
         raise UserError(f"{path} is a pipe or a device, not an ordinary file; give another name")
-    if path.exists() and not path.stat().st_mode & 0o222:
+    if path.exists() and not path.stat().st_mode & WRITE_PERMISSIONS:
         raise UserError(f"{path} is read-only; give another name")
 
 
@@ -46,7 +52,7 @@ def overwrite(path: Path, change: Callable[[Path], object]) -> Path | None:
     check_replaceable(path)
     if path.is_relative_to(home()):
         path.parent.mkdir(parents=True, exist_ok=True)
-    kept = _keep(path) if path.exists() else None
+    kept = _back_up(path) if path.exists() else None
     try:
         change(path)
     except (UserError, OSError):
@@ -58,13 +64,14 @@ def overwrite(path: Path, change: Callable[[Path], object]) -> Path | None:
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path`, and its mode, only once it is whole and on disk."""
+    """Open a file that takes the place of `path`, and its mode, only once it is whole and on disk."""
     check_replaceable(path)
     target = path.resolve()  # write through a link, not over it
     partial = target.with_name(f".{secrets.token_hex(6)}.partial")
     try:
-        _expire(target.parent, PARTIAL, DAY / 24)
-        with _unnamed(partial, target.stat().st_mode & 0o777 if target.exists() else 0o666) as file:
+        _delete_older_than(HOUR, target.parent, PARTIAL)  # what a killed program left
+        mode = target.stat().st_mode & 0o777 if target.exists() else 0o666
+        with _create_file(partial, mode) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -96,13 +103,13 @@ def locked(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _unnamed(path: Path, mode: int) -> Iterator[BinaryIO]:
-    """A new file. Where the system can, it gets its name last, so that a kill leaves nothing behind."""
+def _create_file(path: Path, mode: int) -> Iterator[BinaryIO]:
+    """Open a new file. Where the system can, it gets its name last, so that a kill leaves nothing behind."""
     try:
         links = f"/proc/{os.getpid()}/fd"
         os.stat(links)  # noqa: PTH116
         descriptor = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, mode)
-    except (AttributeError, OSError):
+    except (AttributeError, OSError):  # there is no /proc, or no O_TMPFILE
         path.touch(mode, exist_ok=False)
         with path.open("wb") as file:
             yield file
@@ -112,18 +119,20 @@ def _unnamed(path: Path, mode: int) -> Iterator[BinaryIO]:
         os.link(f"{links}/{descriptor}", path, src_dir_fd=descriptor)  # which makes it follow the link
 
 
-def _keep(path: Path) -> Path:
+def _back_up(path: Path) -> Path:
+    """Copy a file to the trash, and return the copy's path."""
     name = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}-{path.name[-50:]}"
     try:
         trash = home() / "trash"
         trash.mkdir(parents=True, exist_ok=True)
-        _expire(trash, "*", KEEP_DAYS * DAY)
+        _delete_older_than(KEEP_DAYS * DAY, trash, "*")
         return _duplicate(path.resolve(), trash / name)
     except OSError:  # a read-only home must not stop a save elsewhere
         return _duplicate(path.resolve(), Path(mkdtemp(prefix="tuisniff-")) / name)
 
 
 def _duplicate(path: Path, copy: Path) -> Path:
+    """Make `copy` a hard link to `path` or, failing that, a real copy, and return it."""
     try:
         copy.hardlink_to(path)
     except OSError:
@@ -131,7 +140,7 @@ def _duplicate(path: Path, copy: Path) -> Path:
     return copy
 
 
-def _expire(folder: Path, pattern: str, seconds: float) -> None:
+def _delete_older_than(seconds: float, folder: Path, pattern: str) -> None:
     for path in folder.glob(pattern):
         with suppress(OSError):  # another copy of the program may be doing the same
             if path.lstat().st_ctime < time.time() - seconds:
@@ -139,19 +148,20 @@ def _expire(folder: Path, pattern: str, seconds: float) -> None:
 
 
 def numbered_paths(path: Path) -> Iterator[Path]:
-    """`path`, then the same with -2, -3 and so on, from which to take the first that is free."""
+    """Yield `path`, then the same with -2, -3 and so on, from which to take the first that is free."""
     yield path
     yield from (path.with_stem(f"{path.stem}-{number}") for number in count(2))
 
 
 def shorten(path: Path) -> str:
-    """A path as a user would write it."""
+    """Return a path as a user would write it: from the current folder, or from ~, if it lies under one."""
     for base, prefix in ((Path.cwd(), ""), (Path.home(), "~/")):
-        if path.is_relative_to(base) and base != base.parent:
+        is_root = base == base.parent
+        if path.is_relative_to(base) and not is_root:
             return prefix + str(path.relative_to(base))
     return str(path)
 
 
 def expand(typed: str) -> Path:
-    """A path that a user typed. Unlike `Path.expanduser`, an unknown `~name` is just a name."""
+    """Expand the ~ in a typed path. Unlike `Path.expanduser`, an unknown `~name` is just a name."""
     return Path(os.path.expanduser(typed))  # noqa: PTH111

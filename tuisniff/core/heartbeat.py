@@ -6,22 +6,26 @@ from collections.abc import Callable
 INTERVAL = 0.1  # the fewest seconds between two reports
 
 _report: Callable[[], object] | None = None
-_due = 0.0
+_next_report_at = 0.0
 
 
 def listen(report: Callable[[], object]) -> None:
+    """Have `beat` call `report` from now on. A worker does this as it starts."""
     global _report
     _report = report
 
 
 def beat() -> None:
-    """Call this after each piece of work of which there can be only so many, such as a step."""
-    global _due
-    if _report and (now := time.monotonic()) >= _due:
-        _due = now + INTERVAL
+    """Report progress. Call it after each unit of work whose number is bounded, such as a step."""
+    global _next_report_at
+    if _report is None:
+        return
+    now = time.monotonic()
+    if now >= _next_report_at:
+        _next_report_at = now + INTERVAL
         _report()
 
 
 def clock() -> float:
-    """Seconds, for timing a user's code. A worker counts CPU time, so that a busy machine fails no job."""
+    """Return seconds, for timing a user's code. A worker counts CPU time, so a busy machine fails no job."""
     return time.process_time() if _report else time.monotonic()

@@ -1,4 +1,4 @@
-"""Keeping the current folder off the import path, since a `random.py` there would run unasked.
+"""Keeps the current folder off the import path, since a `random.py` there would run unasked.
 
 This is imported before the path is safe, so it imports only what Python has already loaded.
 """
@@ -11,7 +11,7 @@ _STANDARD_LIBRARY = os.path.realpath(os.path.join(os.__file__, ".."))  # noqa: P
 
 
 def safe_entries() -> list[str]:
-    """`sys.path` without the current folder, unless tuisniff or Python itself is installed there."""
+    """Return `sys.path` without the current folder, unless tuisniff or Python itself is installed there."""
     try:
         here = os.path.realpath(".")
     except OSError:  # it has been deleted

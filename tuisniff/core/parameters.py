@@ -32,6 +32,7 @@ class Parameter:
 
     @property
     def allowed(self) -> str:
+        """The values that it may take, in words."""
         if isinstance(self.default, bool):
             return "on or off"
         if self.choices:
@@ -40,7 +41,7 @@ class Parameter:
         return f"{kind} from {self.low:g} to {self.high:g}"
 
     def parse(self, value: object) -> Any:
-        """`value`, which may be text that a user typed, as this parameter's type."""
+        """Convert `value`, which may be text that a user typed, to this parameter's type, or refuse it."""
         text = str(value).strip().lower()
         if isinstance(self.default, bool):
             if text in _SWITCH:
@@ -50,19 +51,22 @@ class Parameter:
                 return text
         else:
             number = _number(text.removesuffix(self.unit))
-            if self.low <= number <= self.high and (isinstance(self.default, float) or number % 1 == 0):
+            fits_type = isinstance(self.default, float) or number.is_integer()
+            if fits_type and self.low <= number <= self.high:
                 return type(self.default)(number)
         raise UserError(f"{self.name} must be {self.allowed}, not {str(value)!r}")
 
     def nudge(self, value: Any, by: int) -> Any:
-        """The value `by` key presses away from `value`."""
+        """Return the value `by` key presses away from `value`."""
         if isinstance(self.default, bool):
             return not value
         if self.choices:
             return self.choices[(self.choices.index(value) + by) % len(self.choices)]
-        return self.parse(min(max(round(value + by * self.step, 10), self.low), self.high))
+        moved = round(value + by * self.step, 10)  # or 0.1 + 0.2 would be 0.30000000000000004
+        return self.parse(min(max(moved, self.low), self.high))
 
     def show(self, value: Any) -> str:
+        """Format a value with its unit, in a form that `parse` reads back."""
         if isinstance(value, bool):
             return "on" if value else "off"
         return f"{value:g}{self.unit}" if isinstance(value, float) else f"{value}{self.unit}"
@@ -81,31 +85,38 @@ class Parameters:
         return name in self._named
 
     def __getitem__(self, name: str) -> Parameter:
+        """Look a parameter up, in any case and with hyphens or spaces for its underscores."""
         try:
             return self._named[name.strip().lower().replace("-", "_").replace(" ", "_")]
         except KeyError:
             raise UserError(f"there is no parameter {name!r}; choose from {', '.join(self._named)}") from None
 
     def parse(self, given: Mapping[str, object]) -> Settings:
+        """Check and convert the given values, and return them under their parameters' own names."""
         return {self[name].name: self[name].parse(value) for name, value in given.items()}
 
     def settle(self, given: Mapping[str, object]) -> Settings:
-        """A value for every parameter: the given one, or else its default."""
+        """Return a value for every parameter: the given one, or else its default."""
         return {parameter.name: parameter.default for parameter in self} | self.parse(given)
 
     def former(self, saved: Mapping[str, object]) -> Settings:
-        """The later parameters that saved settings lack, or have as they formerly were, with that value.
+        """Return the `formerly` value of each newer parameter that saved settings lack or have at that value.
 
-        Settings that lack any other parameter are no record of these, and get none.
+        Settings that lack an original parameter too are incomplete, and say nothing about the newer ones.
         """
-        if any(p.formerly is None and p.name not in saved for p in self):
+        original = [parameter for parameter in self if parameter.formerly is None]
+        newer = [parameter for parameter in self if parameter.formerly is not None]
+        if any(parameter.name not in saved for parameter in original):
             return {}
-        later = (parameter for parameter in self if parameter.formerly is not None)
-        return {p.name: p.formerly for p in later if saved.get(p.name, p.formerly) == p.formerly}
+        return {
+            parameter.name: parameter.formerly
+            for parameter in newer
+            if parameter.name not in saved or saved[parameter.name] == parameter.formerly
+        }
 
 
 def of_rules(declared: Mapping[str, Iterable[Parameter]]) -> list[Parameter]:
-    """The parameters that each rule declares, marked with their rules. Those that rules share come last."""
+    """Merge the parameters that each rule declares, and mark each with its rules. Shared ones come last."""
     readers: dict[Parameter, list[str]] = {}
     for rule, parameters in declared.items():
         for parameter in parameters:
@@ -118,11 +129,12 @@ def of_rules(declared: Mapping[str, Iterable[Parameter]]) -> list[Parameter]:
 
 
 def parse_size(text: str) -> Size:
-    """A width and a height, from `8x6`, or from `8` for a square."""
+    """Read a width and a height from `8x6`, or from `8` for a square."""
     match = re.fullmatch(r"\s*(\d{1,9})\s*(?:[x×*,]\s*(\d{1,9})\s*)?", text, re.IGNORECASE)
     if not match:
         raise UserError(f"a size is a width and a height, such as 8x8, not {text!r}")
-    return int(match[1]), int(match[2] or match[1])
+    width, height = match.groups()
+    return int(width), int(height or width)
 
 
 def _number(text: str) -> float:

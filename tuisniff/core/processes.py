@@ -1,4 +1,4 @@
-"""How any other Python process is started: importing nothing from the current folder."""
+"""Helps to start other Python processes, so that they import nothing from the current folder."""
 
 import os
 import sys
@@ -13,15 +13,16 @@ def command_for(module: str) -> list[str]:
 
 
 def environment() -> dict[str, str]:
-    """Ours, with an import path that leaves out the current folder."""
+    """Return our environment variables, with an import path that leaves out the current folder."""
     return os.environ | {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(import_path.safe_entries())}
 
 
 @contextmanager
 def safe_trackers() -> Iterator[None]:
-    """For calling a library that may start a resource tracker, which takes no environment or options.
+    """Make any resource tracker that a library starts in this block import safely and keep quiet.
 
-    A tracker runs as `python -c`, which imports from the current folder, and it warns of what it cleans
+    A tracker takes no environment or options, so they are patched in for the length of the block.
+    It runs as `python -c`, which imports from the current folder, and it warns of what it cleans
     up after a kill. PYTHONSAFEPATH would not do: pipx starts us with -E, and a tracker inherits that.
     """
     from multiprocessing import util
@@ -42,6 +43,9 @@ def safe_trackers() -> Iterator[None]:
 
 
 def lower_priority(pid: int, niceness: int) -> None:
-    """It must be in our session, since Linux shares the cores out between sessions first."""
+    """Raise a process's niceness to `niceness`, or to ours if that is higher.
+
+    The process must be in our session, since Linux shares the cores out between sessions first.
+    """
     with suppress(AttributeError, OSError):  # Windows has no such call
         os.setpriority(os.PRIO_PROCESS, pid, max(os.getpriority(os.PRIO_PROCESS, 0), niceness))

@@ -15,17 +15,17 @@ from tuisniff.core.errors import UserError
 State = dict[str, Any]  # each value is an array, a number, a switch or text
 Ranges = dict[str, tuple[Any, Any]]  # the least and the most that each named value may hold
 
-_fingerprints: dict[int, str] = {}
+_fingerprints: dict[int, str] = {}  # of the read-only arrays that still exist, by their `id`
 
 
 def frozen(array: np.ndarray) -> np.ndarray:
-    """`array`, made read-only. The caller keeps no writable view of it."""
+    """Make `array` read-only, and return it. The caller must keep no writable view of it."""
     array.flags.writeable = False
     return array
 
 
 def freeze(state: State, earlier: State) -> State:
-    """A copy of `state` that will not change, sharing with `earlier` each array that is still the same."""
+    """Return a copy of `state` that will not change. It shares each unchanged array with `earlier`."""
 
     def keep(value: Any, old: Any) -> Any:
         if not isinstance(value, np.ndarray) or not value.flags.writeable:
@@ -37,6 +37,7 @@ def freeze(state: State, earlier: State) -> State:
 
 
 def fingerprint(array: np.ndarray) -> str:
+    """Return a hash of an array's type, shape and contents."""
     if id(array) in _fingerprints:
         return _fingerprints[id(array)]
     hashed = hashlib.sha256(f"{array.dtype.str}{array.shape}".encode())
@@ -49,18 +50,22 @@ def fingerprint(array: np.ndarray) -> str:
 
 
 def digest(state: State) -> str:
-    """A short hash that differs when anything in `state` does."""
-    parts = {k: fingerprint(v) if isinstance(v, np.ndarray) else v for k, v in sorted(state.items())}
+    """Return a short hash that differs when anything in `state` does."""
+    parts = {}
+    for name, value in sorted(state.items()):
+        parts[name] = fingerprint(value) if isinstance(value, np.ndarray) else value
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def shifted(history: np.ndarray, latest: np.ndarray | Sequence[int]) -> np.ndarray:
-    """`history` with `latest` at its end and as many of the oldest gone, so that its shape never changes."""
-    return np.concatenate([history[len(latest) :], np.asarray(latest[-len(history) :], history.dtype)])
+    """Return `history` with `latest` added and as many of the oldest dropped, so that it keeps its shape."""
+    kept = history[len(latest) :]
+    added = np.asarray(latest[-len(history) :], history.dtype)
+    return np.concatenate([kept, added])
 
 
 def pack_names(names: Iterable[str]) -> np.ndarray:
-    """Names, none of which holds a line break, as one array."""
+    """Join names, none of which holds a line break, into one array of bytes that can be part of a state."""
     return np.frombuffer("\n".join(names).encode(), np.uint8)
 
 
@@ -69,15 +74,18 @@ def unpack_names(packed: np.ndarray) -> list[str]:
 
 
 def nest(prefix: str, state: Mapping[str, Any]) -> State:
+    """Rename each value to `prefix.name`, so that several states can be merged into one."""
     return {f"{prefix}.{name}": value for name, value in state.items()}
 
 
 def unnest(prefix: str, state: State) -> State:
+    """Return the values that `nest` put under `prefix`, with their own names again."""
     start = f"{prefix}."
     return {name.removeprefix(start): value for name, value in state.items() if name.startswith(start)}
 
 
 def attributes(owner: object, names: tuple[str, ...]) -> State:
+    """Return the named attributes as a state, without copying them."""
     return {name: getattr(owner, name) for name in names}
 
 
@@ -86,7 +94,15 @@ def restore_attributes(owner: object, names: tuple[str, ...], state: State) -> N
     for name in names:
         old = getattr(owner, name)
         new = state[name]
-        is_array = isinstance(old, np.ndarray)
-        if type(old) is not type(new) or (is_array and (old.shape, old.dtype) != (new.shape, new.dtype)):
+        if not _has_same_form(old, new):
             raise UserError(f"the saved {name} does not fit the saved parameters")
-        setattr(owner, name, new.copy() if is_array and old.flags.writeable else new)
+        if isinstance(old, np.ndarray) and old.flags.writeable:
+            new = new.copy()  # its owner will change it, and the state must stay as it is
+        setattr(owner, name, new)
+
+
+def _has_same_form(old: Any, new: Any) -> bool:
+    """Whether two values have the same type and, if they are arrays, the same shape and dtype."""
+    if type(old) is not type(new):
+        return False
+    return not isinstance(old, np.ndarray) or (old.shape == new.shape and old.dtype == new.dtype)

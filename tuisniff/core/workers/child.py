@@ -27,7 +27,10 @@ class Failure:
 
 
 def set_up(lifeline: Connection, beats: Connection, niceness: int, prepare: bytes) -> None:
-    """`prepare` comes pickled, so that whatever it imports is imported after the rest is done."""
+    """Silence this worker, tie its life to the program's, start its heartbeat, and then call `prepare`.
+
+    `prepare` comes pickled, so that whatever it imports is imported after the rest is done.
+    """
     null = os.open(os.devnull, os.O_RDWR)
     for stream in 0, 1, 2:  # what a job prints must not get among the results
         os.dup2(null, stream)
@@ -45,6 +48,7 @@ def set_up(lifeline: Connection, beats: Connection, niceness: int, prepare: byte
 
 
 def run(job: Callable[[], Result]) -> Result | Failure:
+    """Call the job, and turn anything that it raises into a `Failure`."""
     try:
         return job()
     except BaseException as error:  # a user's code may raise anything, and need not be picklable
@@ -54,7 +58,10 @@ def run(job: Callable[[], Result]) -> Result | Failure:
 
 
 def _end_with_the_program(lifeline: Connection) -> None:
-    """However the program ends, its end of `lifeline` closes."""
+    """Arrange for this process and its children to be killed when the other end of `lifeline` closes.
+
+    The program holds that end, so it closes however the program ends.
+    """
     if sys.platform == "linux":
         import fcntl
 

@@ -13,14 +13,14 @@ from tuisniff.core.workers.child import Failure, Result
 from tuisniff.core.workers.worker import Worker
 
 PATIENCE = 60  # seconds that a user's code may go without progress
-GLANCE = 0.1  # seconds between looks at the workers
+POLL_INTERVAL = 0.1  # seconds between looks at the workers
 
 Key = TypeVar("Key")
 Jobs = Iterable[tuple[Key, Callable[[], Result]]]
 
 
 class Pool:
-    """A job that raises, hangs or kills its process gives a `Failure`, and the others go on.
+    """Runs jobs in worker processes. One that raises, hangs or dies gives a `Failure`, and the others go on.
 
     Workers are fresh interpreters. They import nothing from the current folder, print nothing, and end
     with the program, however that ends.
@@ -49,7 +49,7 @@ class Pool:
         self._cancelled = threading.Event()
 
     def results(self, jobs: Jobs[Key, Result]) -> Generator[tuple[Key, Result | Failure], None, None]:
-        """Each job's key and outcome, as soon as it is known. Closing this stops the rest.
+        """Yield each job's key and outcome as soon as it is known. Closing the generator stops the rest.
 
         A job is taken from `jobs` only when a worker is free for it.
         """
@@ -64,11 +64,11 @@ class Pool:
                     running[future] = key, worker
                 if not running:
                     return
-                wait(running, GLANCE, FIRST_COMPLETED)
+                wait(running, POLL_INTERVAL, FIRST_COMPLETED)
                 for future, (key, worker) in list(running.items()):
                     if future.done():
                         outcome = _outcome_of(future)
-                    elif worker.seconds_stalled() > (self._patience or float("inf")):
+                    elif self._has_hung(worker):
                         outcome = Failure(f"it made no progress for {self._patience:g} seconds", fatal=True)
                     else:
                         continue
@@ -81,7 +81,7 @@ class Pool:
                 self._stop(worker)
 
     async def deliver(self, jobs: Jobs[Key, Result], to: Callable[[Key, Result | Failure], object]) -> None:
-        """The same without blocking the event loop. Cancelling it stops the workers."""
+        """Pass each of `results` to a function without blocking the event loop. Cancelling stops the jobs."""
         results = self.results(jobs)
         loop = asyncio.get_running_loop()
         thread = ThreadPoolExecutor(1)
@@ -93,7 +93,12 @@ class Pool:
             thread.submit(results.close)
             thread.shutdown(wait=False)
 
+    def _has_hung(self, worker: Worker) -> bool:
+        stalled = worker.seconds_stalled()  # asked even with no limit, since that empties the pipe of beats
+        return stalled > self._patience if self._patience else False
+
     def _submit(self, job: Callable[[], Any], idle: set[Worker]) -> tuple[Future[Any], Worker]:
+        """Give the job to an idle worker, or else to a new one."""
         for worker in idle:
             try:
                 return worker.submit(job), worker

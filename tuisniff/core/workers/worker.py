@@ -5,6 +5,7 @@ Each has a loky executor to itself, since an executor fails all its jobs when an
 
 import signal
 import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -17,14 +18,23 @@ from loky import ProcessPoolExecutor
 
 from tuisniff.core import import_path, processes
 from tuisniff.core.workers import child
-from tuisniff.core.workers.stall import StallTimer
+
+LONGEST_GAP = (
+    1.0  # seconds; a longer gap between two looks at a worker means that we were suspended ourselves
+)
+IDLE_SHARE = 0.05  # of a core
 
 
 class Worker:
+    """A process that runs one job at a time.
+
+    It sends heartbeats down one pipe, and dies when we close another, its lifeline.
+    """
+
     def __init__(self, niceness: int, prepare: bytes) -> None:
         lifeline, self._lifeline = Pipe(duplex=False)
         self._beats, beats = Pipe(duplex=False)
-        self._far_ends = lifeline, beats
+        self._child_ends = lifeline, beats
         self._started = False
         self._pid: int | None = None
         self._stall: StallTimer | None = None
@@ -40,36 +50,72 @@ class Worker:
             )
 
     def submit(self, job: Callable[[], Any]) -> Future[Any]:
-        self._hear_beats()
+        """Start a job, and time its stalls from now."""
+        self._receive_beats()
         self._stall = None
         with nullcontext() if self._started else _starting_processes():  # loky starts it for the first job
             self._started = True
             return self._executor.submit(child.run, job)
 
     def seconds_stalled(self) -> float:
-        """How long the job has gone without a heartbeat. Call it several times a second."""
-        self._hear_beats()
+        """Return how long the job has gone without a heartbeat. Call it several times a second."""
+        self._receive_beats()
         if self._pid:
             with suppress(psutil.Error):  # it has died, which loky reports
-                self._stall = self._stall or StallTimer(self._pid)
+                if self._stall is None:
+                    self._stall = StallTimer(self._pid)
                 return self._stall.read()
         return 0
 
     def stop(self) -> None:
         """Kill the process, and any that it started."""
         self._executor.shutdown(kill_workers=True)
-        for connection in self._lifeline, self._beats, *self._far_ends:
+        for connection in self._lifeline, self._beats, *self._child_ends:
             connection.close()
 
-    def _hear_beats(self) -> None:
+    def _receive_beats(self) -> None:
+        """Read the heartbeats that have come. Each gives the process's id, and restarts the stall timer."""
         while self._beats.poll():
             self._pid = self._beats.recv()
             self._stall = None
 
 
+class StallTimer:
+    """Counts the time that a process spends computing or asleep, from when the timer is made.
+
+    Time spent waiting for a core is left out, so that a busy machine does not make a job seem stuck.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self._process = psutil.Process(pid)
+        self._cpu = self._cpu_seconds()
+        self._last_read_at = time.monotonic()
+        self._seconds = 0.0
+
+    def read(self) -> float:
+        """Return the seconds counted so far. Call it several times a second."""
+        cpu = self._cpu_seconds()
+        now = time.monotonic()
+        used = cpu - self._cpu
+        elapsed = min(now - self._last_read_at, LONGEST_GAP)
+        self._seconds += elapsed if self._is_asleep(used, elapsed) else used
+        self._cpu = cpu
+        self._last_read_at = now
+        return self._seconds
+
+    def _cpu_seconds(self) -> float:
+        times = self._process.cpu_times()
+        return times.user + times.system
+
+    def _is_asleep(self, used: float, elapsed: float) -> bool:
+        if psutil.LINUX:
+            return self._process.status() == psutil.STATUS_SLEEPING
+        return used < IDLE_SHARE * elapsed  # elsewhere, a process that sleeps is said to be running
+
+
 @contextmanager
 def _starting_processes() -> Iterator[None]:
-    """A process started in here is deaf to Ctrl+C and hang-ups, so it prints no traceback as it starts."""
+    """Block Ctrl+C and hang-ups in any process started in this block, so that it prints no traceback."""
     # A tracker is given the descriptor of `sys.stderr`, and Textual's stand-in for that has none.
     with processes.safe_trackers(), redirect_stderr(sys.__stderr__):
         if sys.platform == "win32":
