@@ -43,6 +43,7 @@ def table(header, row, footer=""):
 
 
 def line_by_line(text, column):
+    """Feed a stream one line at a time, and return its batches, which must have no problems."""
     stream = SeriesStream([column] if column else [])
     batches = [*map(stream.feed, text.splitlines(keepends=True)), stream.close()]
     assert not any(rows.problems for rows in batches)
@@ -114,10 +115,12 @@ def test_between_spaces_a_missing_cell_is_no_gap(save):
 
 
 def in_turn(header, first, second):
+    """Return a table in which the rows of two sensors alternate."""
     return table(header, f"{first}\n{second}")
 
 
 def in_blocks(header, first, second):
+    """Return a table in which all of one sensor's rows come before the other's."""
     return table(header, first) + table("", second)
 
 
@@ -226,7 +229,10 @@ CELLS = ["", "NA", "oops", "1,200", "2.5 s", "3 MB", '"', '"a\nb"', '"7"', "\0",
 
 @st.composite
 def spoiled_tables(draw, live=False):
-    """A `live` one runs forwards and starts with sound rows, since a stream must go by those."""
+    """Draw the text of a table with up to two bad cells, and perhaps a wrong header or two sensors.
+
+    A `live` one runs forwards and starts with sound rows, since a stream must go by those.
+    """
     unit = draw(st.sampled_from(["", " ms"]))
     hosts = draw(st.sampled_from(["a", "a", "a", "ab"]))
     rows = [
@@ -236,9 +242,10 @@ def spoiled_tables(draw, live=False):
     if not live and draw(st.booleans()):
         rows.reverse()
     for _ in range(draw(st.integers(0, 2))):
-        draw(st.sampled_from(rows[4:] if live else rows))[draw(st.integers(0, 2))] = draw(
-            st.sampled_from(CELLS)
-        )
+        cell = draw(st.sampled_from(CELLS))
+        row = draw(st.sampled_from(rows[4:] if live else rows))
+        column = draw(st.integers(0, 2))
+        row[column] = cell
     header = draw(
         st.sampled_from([["time", "host", "load"]] * 6 + [["time", "load"], ["a", "b", "load", "c"]])
     )
@@ -249,6 +256,7 @@ def spoiled_tables(draw, live=False):
 
 
 def check_agreement(path, watch):
+    """Check that `watch` gives the series that loading gives, or that both find fault with it."""
     try:
         series = load_series(path, "load")
     except UserError:

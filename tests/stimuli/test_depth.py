@@ -1,3 +1,5 @@
+"""Pictures of more than 8 bits, and the scale that a set of them shares."""
+
 import struct
 import zlib
 
@@ -16,11 +18,21 @@ SET = np.array([RAMP, RAMP.T / 20, 0.5 + RAMP[::-1] / 4])  # the second alone wo
 
 
 def write_tiff(path, pixels, photometric=1, deflate=False):
-    """Kinds that Pillow does not write."""
+    """Write a TIFF by hand, since Pillow does not write most of the kinds that are tested."""
     height, width, channels = np.atleast_3d(pixels).shape
     data = zlib.compress(pixels.tobytes()) if deflate else pixels.tobytes()
-    tags = {256: width, 257: height, 258: 8 * pixels.itemsize, 259: 8 if deflate else 1, 262: photometric}
-    tags |= {273: 8, 277: channels, 278: height, 279: len(data), 339: " uif".index(pixels.dtype.kind)}
+    tags = {
+        256: width,
+        257: height,
+        258: 8 * pixels.itemsize,  # bits per sample
+        259: 8 if deflate else 1,  # compression
+        262: photometric,
+        273: 8,  # where the data starts
+        277: channels,
+        278: height,  # rows per strip
+        279: len(data),
+        339: {"u": 1, "i": 2, "f": 3}[pixels.dtype.kind],  # sample format
+    }
     entries = b"".join(struct.pack("<HHII", tag, 3, 1, value) for tag, value in tags.items())
     directory = struct.pack("<H", len(tags)) + entries + bytes(4)
     path.write_bytes(b"II*\0" + struct.pack("<I", 8 + len(data)) + data + directory)
@@ -59,7 +71,8 @@ def test_one_scale_serves_a_set_and_its_suspects(tmp_path, kind):
     np.testing.assert_allclose(read_brightness(tmp_path / "0.tif"), RAMP, atol=0.005)
     for colour in False, True:
         saved = load_recordings(tmp_path, colour).state()
-        images, scale = saved["images"], Scale.from_state(saved, 1)
+        images = saved["images"]
+        scale = Scale.from_state(saved, 1)
         np.testing.assert_allclose(images.mean(-1) if colour else images, SET, atol=0.005)
         assert np.array_equal(load_suspect(tmp_path / "1.tif", images.shape[1:], 0, scale), images[1])
 

@@ -1,3 +1,5 @@
+"""The synthetic engine run-ups and their faults."""
+
 import numpy as np
 import pytest
 

@@ -24,7 +24,7 @@ def path(tmp_path):
 @pytest.fixture
 def follow(path, monkeypatch):
     def follow(text, *changes, column="a"):
-        """Each change is made when the reader has caught up."""
+        """Follow a file, call each of `changes` when the reader has caught up, and return what it read."""
         path.write_text(text)
         left = list(changes)
 
@@ -59,6 +59,8 @@ def rewrite(request, path):
 
 
 def write_at(path, place, text):
+    """Return a change that writes at an offset, as a writer that does not append would."""
+
     def write():
         with path.open("r+") as file:
             file.seek(place)

@@ -1,3 +1,5 @@
+"""Random lines, the edges of photographs, and movies of drifting bars."""
+
 import numpy as np
 import pytest
 
@@ -6,15 +8,14 @@ from tuisniff.stimuli import lines, movies
 
 def test_a_bar_lights_the_pixels_inside_it_and_wraps_round():
     chance = np.random.default_rng(0)
-    centres, angles = chance.uniform(-32, 64, (60, 2)), chance.uniform(0, 2 * np.pi, 60)
+    centres = chance.uniform(-32, 64, (60, 2))
+    angles = chance.uniform(0, 2 * np.pi, 60)
     for frame, centre, angle in zip(
         lines.draw_bars(32, centres, angles, 24, 3), centres, angles, strict=True
     ):
         down, right = (np.indices((32, 32)) - centre[:, None, None] + 16) % 32 - 16
-        along, across = (
-            right * np.cos(angle) - down * np.sin(angle),
-            right * np.sin(angle) + down * np.cos(angle),
-        )
+        along = right * np.cos(angle) - down * np.sin(angle)
+        across = right * np.sin(angle) + down * np.cos(angle)
         depth = np.minimum(12 - np.abs(along), 1.5 - np.abs(across))
         assert np.array_equal(frame[np.abs(depth) > 1e-3], depth[np.abs(depth) > 1e-3] > 0)
 

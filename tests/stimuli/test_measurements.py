@@ -1,3 +1,5 @@
+"""Tables of measurements, and how they are told from tables of pixels."""
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -84,7 +86,10 @@ def test_other_tables_need_no_header_either(load):
 
 def test_a_gap_gets_its_columns_median_and_a_row_of_gaps_goes():
     cells = IRIS.data.astype(object)
-    cells[3, 0], cells[60, 2], cells[149, 3], cells[9] = "", "NA", "?", "NA"
+    cells[3, 0] = ""
+    cells[60, 2] = "NA"
+    cells[149, 3] = "?"
+    cells[9] = "NA"
     patterns = read_table(table(*cells.T, SPECIES, header=[*HEADINGS, "species"]))
     low, high = patterns.columns.ends
     assert (len(patterns), patterns.columns.filled) == (149, 3)
@@ -100,8 +105,10 @@ def test_a_mistyped_measurement_is_refused_by_its_line():
 
 
 def pixel_tables():
-    digits, chance = load_digits(), np.random.default_rng(0)
-    pixels, labels = digits.data[:200].astype(int), digits.target[:200]
+    digits = load_digits()
+    chance = np.random.default_rng(0)
+    pixels = digits.data[:200].astype(int)
+    labels = digits.target[:200]
     yield pixels, table(*pixels.T)
     yield pixels, table(*pixels.T, labels)
     yield pixels, table(*pixels.T, labels, header=[*digits.feature_names, "target"])
@@ -132,7 +139,8 @@ def test_a_size_forces_pixels_and_pixels_of_no_square_still_ask_for_one():
 
 def test_the_main_axes_are_the_principal_components_and_hold_every_point():
     values = minmax_scale(IRIS.data, (-1, 1))
-    (plane, shares), peer = main_axes(values), PCA(2).fit(values)
+    plane, shares = main_axes(values)
+    peer = PCA(2).fit(values)
     directions = plane.axes / np.linalg.norm(plane.axes, axis=1, keepdims=True)
     assert np.abs(directions @ peer.components_.T) == pytest.approx(np.eye(2), abs=1e-3)
     assert shares == pytest.approx(peer.explained_variance_ratio_)

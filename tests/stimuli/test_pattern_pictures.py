@@ -1,3 +1,5 @@
+"""Patterns that are read from images and saved as strips."""
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -15,7 +17,7 @@ COLUMN = np.vstack(GREY)
 
 def turned(path):
     exif = Image.Exif()
-    exif[0x0112] = 6
+    exif[0x0112] = 6  # the orientation: turn it clockwise to view it
     Image.fromarray(np.rot90(COLUMN)).save(path, exif=exif)
 
 

@@ -1,3 +1,5 @@
+"""Patterns that are read from tables of pixels."""
+
 import numpy as np
 import pytest
 from hypothesis import given, settings

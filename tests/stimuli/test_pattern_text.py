@@ -1,3 +1,5 @@
+"""The text format of patterns."""
+
 import subprocess
 import sys
 

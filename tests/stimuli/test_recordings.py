@@ -1,3 +1,5 @@
+"""Folders of good pictures or sounds, and the reading of sound files."""
+
 import io
 import shutil
 

@@ -1,3 +1,5 @@
+"""Words as sequences of symbols, and the stream that plays them."""
+
 import re
 
 import numpy as np

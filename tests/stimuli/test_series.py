@@ -1,3 +1,5 @@
+"""Loading a series from a table."""
+
 from datetime import datetime, timedelta
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""Thinning patterns to strokes, and drawing them with noise."""
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -57,7 +59,8 @@ def test_a_steps_frame_depends_on_its_number_alone():
 
 def test_noise_drops_its_share_and_adds_twice_as_many_and_a_hole_takes_ink():
     frames = Shapes([SQUARE]).frames(np.zeros(300, int), 0, 0, 32)[0]
-    noisy, rubbed = speckle(frames, 0.15, 0, 0), holes(frames, 0, 0)
+    noisy = speckle(frames, 0.15, 0, 0)
+    rubbed = holes(frames, 0, 0)
     assert (frames & ~noisy).sum() / frames.sum() == pytest.approx(0.15, abs=0.015)
     assert (noisy & ~frames).sum() / frames.sum() == pytest.approx(0.3, abs=0.02)
     assert set(rubbed.sum(axis=(1, 2))) == {25}

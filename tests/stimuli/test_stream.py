@@ -1,3 +1,5 @@
+"""Reading a series while it is being written."""
+
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -81,7 +83,8 @@ def test_an_endless_line_is_reported_when_it_ends():
 
 
 def test_a_choice_waits_for_ten_rows():
-    stream, text = SeriesStream(), lines("{t},{v},{v}")
+    stream = SeriesStream()
+    text = lines("{t},{v},{v}")
     assert len(stream.feed("".join(text[:9]))) == 0
     with pytest.raises(SeveralColumns) as error:
         stream.feed(text[9])
@@ -109,13 +112,15 @@ def test_a_bad_cell_is_a_gap_in_its_own_column():
 
 @pytest.mark.parametrize(("form", "hours"), [("%y-%m-%d", 24), ("%y/%m/%d", 24), ("%y-%m-%d %H:%M", 20)])
 def test_a_short_year_that_comes_first_is_not_taken_for_a_day(form, hours):
-    times, stream = [datetime(2024, 3, 20) + timedelta(hours=hours * n) for n in range(20)], SeriesStream()
+    times = [datetime(2024, 3, 20) + timedelta(hours=hours * n) for n in range(20)]
+    stream = SeriesStream()
     parts = [stream.feed(line) for line in ["date,v\n", *(f"{time:{form}},5\n" for time in times)]]
     assert [time for rows in parts if len(rows) for time in rows.times.tolist()] == times
 
 
 def test_where_no_row_can_be_read_there_is_one_message():
-    stream, text = SeriesStream(), lines("{t:%b %d %H:%M:%S},{v}")
+    stream = SeriesStream()
+    text = lines("{t:%b %d %H:%M:%S},{v}")
     assert not any(stream.feed(line).problems for line in ["time,x\n", *text[:9]])
     with pytest.raises(UserError, match=r"line 2: .* is not a date"):
         stream.feed(text[9])

@@ -36,7 +36,11 @@ def read(path):
 
 
 def table(header, row, times=HOURS, values=VALUES):
-    """`row` is a format of the time t, its Unix seconds u, the row's number n and the value v, e or g."""
+    """Return a table's text, with each row made from the format `row`.
+
+    Its fields are the time t, its Unix seconds u, the row's number n, the switches flag and on, and the
+    value: v is 1222.6, e is 1.222,6 and g is 1 222,6.
+    """
     lines = [header] if header else []
     for n, (t, v) in enumerate(zip(times, values, strict=True)):
         european = f"{v:,}".translate(str.maketrans(",.", ".,"))
@@ -253,7 +257,9 @@ def test_the_limit_on_rows(read, monkeypatch):
 def test_series_and_patterns_read_the_same_rows(read, path, values, marks, title, between, summary):
     delimiter, decimal = marks
     rows = [(f"row {n}", value) for n, value in enumerate(values)]
-    rows += [(summary[0], summary[1](values))] if summary else []
+    if summary:
+        label, statistic = summary
+        rows.append((label, statistic(values)))
     numbers = [(name, f'"{value:.17e}"'.replace(".", decimal)) for name, value in rows]
     lines = [delimiter.join([name, *[number] * 4]) + "\n" for name, number in numbers]
     header = delimiter.join(["name", *"abcd"]) + "\n"

@@ -1,3 +1,5 @@
+"""Walks through a set of patterns."""
+
 import numpy as np
 import pytest
 

@@ -14,49 +14,63 @@ from tuisniff.core.state import State, frozen, nest, unnest
 
 # The usual values of white in each kind of deep picture.
 WHITES = {"integer": (1, 255, 1023, 4095, 16383, 65535), "float": (1, 255, 65535)}
-GLINTS = 0.1  # the percentage of a picture's floats that may lie anywhere outside a usual range
+OUTLIERS = 0.1  # the percentage of a picture's floats that may lie anywhere outside a usual range
 OVERSHOOT = 0.1  # of a usual range, by which filters and calibration push floats past its ends
-FAR = 1e6  # no brightness is further from 0
+MAX_BRIGHTNESS = 1e6  # either side of 0
 
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """A picture's pixels as its file has them. An ordinary picture is of no `kind`."""
+    """A picture's pixels as its file has them. A deep picture is one of more than 8 bits."""
 
-    values: np.ndarray  # float32; if ordinary, from 0 to 1 or else bytes
-    kind: str = ""
-    extremes: tuple[float, float] = (0, 1)
-    bulk: tuple[float, float] = (0, 1)  # the extremes without glints
+    values: np.ndarray  # float32; in an ordinary picture, from 0 to 1 or else bytes
+    kind: str = ""  # "integer" or "float" for a deep picture, and empty for an ordinary one
+    extremes: tuple[float, float] = (0, 1)  # the lowest and the highest value
+    bulk: tuple[float, float] = (0, 1)  # the same without outliers, such as glints
     negative: bool = False  # its lowest value is white
 
     @classmethod
     def deep(cls, values: np.ndarray, kind: str, negative: bool) -> "Levels":
-        ends = np.percentile(values, (0, GLINTS, 100 - GLINTS, 100), method="nearest").tolist()
-        return cls(values, kind, (ends[0], ends[3]), (ends[1], ends[2]), negative)
+        """Describe a deep picture, by measuring the range of its values."""
+        percentiles = np.percentile(values, (0, OUTLIERS, 100 - OUTLIERS, 100), method="nearest")
+        lowest, low, high, highest = percentiles.tolist()
+        return cls(values, kind, (lowest, highest), (low, high), negative)
 
 
 @dataclass(frozen=True)
 class Scale:
-    """Black and white, for each kind of deep picture in a set."""
+    """The values that are black and white, for each kind of deep picture in a set."""
 
     ends: dict[str, tuple[float, float]] = field(default_factory=dict)
-    brightest: float = 1.0  # in the set, which guides the reading of a newcomer of another kind
+    brightest: float = 1.0  # in the set; it guides the reading of a later picture of another kind
 
     @classmethod
     def of(cls, pictures: Sequence[Levels]) -> "Scale":
-        kinds = {kind: [picture for picture in pictures if picture.kind == kind] for kind in WHITES}
-        return cls({kind: _black_and_white(kind, alike) for kind, alike in kinds.items() if alike})
+        """Find the scale that fits a set of pictures."""
+        ends = {}
+        for kind in WHITES:
+            if of_this_kind := [picture for picture in pictures if picture.kind == kind]:
+                ends[kind] = _black_and_white(kind, of_this_kind)
+        return cls(ends)
 
     def brightness(self, picture: Levels) -> np.ndarray:
-        """0 is black and 1 is white. What lies beyond them is kept: it may be the fault."""
+        """Scale a picture so that 0 is black and 1 is white. What lies beyond is kept: it may be a fault."""
         if not picture.kind:
             return as_floats(picture.values)
-        ends = self.ends.get(picture.kind) or (0, self._likeliest_white(picture))
-        black, white = ends[::-1] if picture.negative else ends
-        return ((picture.values.astype(float) - black) / (white - black)).clip(-FAR, FAR).astype(np.float32)
+        if picture.kind in self.ends:
+            black, white = self.ends[picture.kind]
+        else:
+            black = 0
+            white = self._likeliest_white(picture)
+        if picture.negative:
+            black, white = white, black
+        brightness = (picture.values.astype(float) - black) / (white - black)
+        return brightness.clip(-MAX_BRIGHTNESS, MAX_BRIGHTNESS).astype(np.float32)
 
     def _likeliest_white(self, picture: Levels) -> float:
-        wanted = max(picture.bulk[1], 1e-9) / max(self.brightest, 1e-9)
+        """Return the usual value of white that makes a picture most nearly as bright as the set."""
+        _, high = picture.bulk
+        wanted = max(high, 1e-9) / max(self.brightest, 1e-9)
         return min(WHITES[picture.kind], key=lambda white: abs(np.log(white / wanted)))
 
     def state(self) -> State:
@@ -64,27 +78,33 @@ class Scale:
 
     @classmethod
     def from_state(cls, state: State, brightest: float) -> "Scale":
-        ends = {kind: np.ravel(ends).tolist() for kind, ends in unnest("scale", state).items()}
-        if not all(len(pair) == 2 and -np.inf < pair[0] < pair[1] < np.inf for pair in ends.values()):
-            raise UserError("the saved scale of the pictures is damaged")
-        return cls({kind: (black, white) for kind, (black, white) in ends.items()}, brightest)
+        """Restore a scale from what `state` saved, or refuse a damaged one."""
+        ends = {}
+        for kind, saved in unnest("scale", state).items():
+            pair = np.ravel(saved).tolist()
+            if len(pair) != 2 or not -np.inf < pair[0] < pair[1] < np.inf:
+                raise UserError("the saved scale of the pictures is damaged")
+            black, white = pair
+            ends[kind] = black, white
+        return cls(ends, brightest)
 
 
 def as_floats(picture: np.ndarray) -> np.ndarray:
+    """Scale bytes to run from 0 to 1. A picture of any other type is returned as it is."""
     return picture / np.float32(255) if picture.dtype == np.uint8 else picture
 
 
 def _black_and_white(kind: str, pictures: list[Levels]) -> tuple[float, float]:
-    """The usual range that the pictures fit, or else their own."""
-    lowest = min(p.extremes[0] for p in pictures)
-    highest = max(p.extremes[1] for p in pictures)
-    low = min(p.bulk[0] for p in pictures)
-    high = max(p.bulk[1] for p in pictures)
+    """Return the first usual range that the pictures fit, or else their own."""
+    extremes = [value for picture in pictures for value in picture.extremes]
+    bulk = [value for picture in pictures for value in picture.bulk]
+    lowest = min(extremes)
+    highest = max(extremes)
     for white in WHITES[kind]:
         if kind == "integer":
             fits = lowest >= 0 and highest <= white
         else:
-            fits = low >= -OVERSHOOT * white and white / 4 <= high <= (1 + OVERSHOOT) * white
+            fits = min(bulk) >= -OVERSHOOT * white and white / 4 <= max(bulk) <= (1 + OVERSHOOT) * white
         if fits:
             return 0.0, float(white)
     if lowest == highest:

@@ -27,57 +27,62 @@ BLOB_LEVEL = 8.0
 BLOB_WIDTH = 2.0
 _CHANNELS = {"engine": 40, "speckle": 41, "swell": 42, "fault": 43}
 
-_PITCH = np.arange(SHAPE[0] - 1, -1, -1.0)[:, None]
-_SHAFT = 7.6 * np.linspace(0.4, 1, SHAPE[1])
+_PITCH = np.arange(SHAPE[0] - 1, -1, -1.0)[:, None]  # of each row
+_SHAFT = 7.6 * np.linspace(0.4, 1, SHAPE[1])  # the pitch of order 1 in each column
 
 
 def _bell(distance: np.ndarray, width: float) -> np.ndarray:
+    """Return a Gaussian that is 1 at a distance of 0."""
     return np.exp(-0.5 * np.minimum((distance / width) ** 2, 50)).astype(np.float32)
 
 
 def _line(order: float) -> np.ndarray:
+    """Draw the line of one order, from 0 to 1 at each pixel."""
     return _bell(_PITCH - order * _SHAFT, LINE_WIDTH)
 
 
+def _swell_weights(side: int) -> np.ndarray:
+    """Return how much each point of the coarse grid adds to each pixel along one side, (pixels, points)."""
+    points = np.arange(0, side + SWELL_SPACING // 2, SWELL_SPACING)
+    return _bell(np.arange(side)[:, None] - points, 0.56 * SWELL_SPACING)
+
+
 _LINES = np.stack([_line(order) for order in ORDERS])
-_NEAREST = _LINES.argmax(0)  # lines never cross, so each pixel belongs to one
-_PROFILE = _LINES.max(0)
-_TILT = (_PITCH / SHAPE[0] - 0.5).astype(np.float32)
-_BACKGROUND = np.linspace(-2, 2, SHAPE[1], dtype=np.float32) - 6 * _TILT
+_NEAREST_LINE = _LINES.argmax(0)  # lines never cross, so each pixel belongs to one
+_ALL_LINES = _LINES.max(0)
+_TILT = (_PITCH / SHAPE[0] - 0.5).astype(np.float32)  # from -0.5 at the lowest pitch to 0.5 at the highest
+_BACKGROUND = np.linspace(-2, 2, SHAPE[1], dtype=np.float32) - 6 * _TILT  # loudest at high revs and low pitch
 _BACKGROUND += sum(level * _bell(_PITCH - pitch, 1.5) for pitch, level in RESONANCES)
-_DOWN, _ACROSS = (
-    _bell(np.arange(side)[:, None] - np.arange(0, side + 5, SWELL_SPACING), 0.56 * SWELL_SPACING)
-    for side in SHAPE
-)
+_SWELL_DOWN = _swell_weights(SHAPE[0])
+_SWELL_ACROSS = _swell_weights(SHAPE[1])
 # Each row's speckle is a stretch of one long table: far quicker than a random number for every pixel.
-_GRAIN = sliding_window_view(SPECKLE * np.random.default_rng(0).standard_normal(2**17, np.float32), SHAPE[1])
+_SPECKLE_TABLE = SPECKLE * np.random.default_rng(0).standard_normal(2**17, np.float32)
+_SPECKLE_ROWS = sliding_window_view(_SPECKLE_TABLE, SHAPE[1])
 
 
 def run_ups(seed: int, first: int, count: int, swell: float = SWELL) -> np.ndarray:
-    """Good engines number `first` onwards, as (count, 64, 96) float32, the same however they are batched."""
-    level, tilt, lines = _engines(seed, first, count)
-    images = _GRAIN[(uniforms(seed, first, count, SHAPE[0], _CHANNELS["speckle"]) * len(_GRAIN)).astype(int)]
-    grid = _DOWN.shape[1], _ACROSS.shape[1]
-    swells = swell * _standard(uniforms(seed, first, count, grid[0] * grid[1], _CHANNELS["swell"]))
-    # Not `@`: BLAS sums in an order that depends on the processor, and a replay would drift.
-    across = np.einsum("nij,jx->nix", swells.reshape(count, *grid), _ACROSS.T.copy())
-    images += np.einsum("yi,nix->nyx", _DOWN, across)
+    """Return good engines from number `first` on, as (count, 64, 96) float32. Batching changes nothing."""
+    level, tilt, line_levels = _traits(seed, first, count)
+    images = _speckle(seed, first, count)
+    images += _swells(seed, first, count, swell)
     images += _BACKGROUND
     images += level[:, None, None] + tilt[:, None, None] * _TILT
-    images += lines.take(_NEAREST, axis=1) * _PROFILE
+    images += line_levels.take(_NEAREST_LINE, axis=1) * _ALL_LINES
     return images
 
 
 def fault(kind: str, seed: int, number: int) -> tuple[np.ndarray, np.ndarray]:
-    """The change in dB that gives engine `number` a fault, and the mask of where it is at least half felt."""
+    """Return the change in dB that gives engine `number` a fault, and a mask of its stronger half."""
     which, across = uniforms(seed, number, 1, 2, _CHANNELS["fault"])[0]
     if kind == "extra line":
-        change = EXTRA_LEVEL * _line(ORDERS[int(which * (len(ORDERS) - 1))] + 0.4 + 0.2 * across)
+        order_below = ORDERS[int(which * (len(ORDERS) - 1))]
+        change = EXTRA_LEVEL * _line(order_below + 0.4 + 0.2 * across)  # about halfway to the next
     elif kind == "missing line":
         line = int(which * len(ORDERS))
-        change = -_engines(seed, number, 1)[2][0, line] * _PROFILE * (line == _NEAREST)
+        _, _, line_levels = _traits(seed, number, 1)
+        change = -line_levels[0, line] * _ALL_LINES * (line == _NEAREST_LINE)
     elif kind == "blob":
-        row, column = 4 + (np.array(SHAPE) - 9) * (which, across)
+        row, column = 4 + (np.array(SHAPE) - 9) * (which, across)  # 4 pixels or more from the edges
         rows, columns = np.indices(SHAPE)
         change = BLOB_LEVEL * _bell(np.hypot(rows - row, columns - column), BLOB_WIDTH)
     else:
@@ -85,13 +90,29 @@ def fault(kind: str, seed: int, number: int) -> tuple[np.ndarray, np.ndarray]:
     return change, np.abs(change) >= np.abs(change).max() / 2
 
 
-def _engines(seed: int, first: int, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """What sets each engine apart: its overall level, its tilt from low pitch to high, its lines' levels."""
-    traits = _standard(uniforms(seed, first, count, 2 + len(ORDERS), _CHANNELS["engine"]))
-    lines = (ORDER_LEVELS + LINE_SPREAD * traits[:, 2:]).astype(np.float32)
-    return LEVEL_SPREAD * traits[:, 0], LEVEL_SPREAD * traits[:, 1], lines
+def _traits(seed: int, first: int, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each engine's overall level, its tilt from low pitch to high, and its lines' levels."""
+    traits = _standardised(uniforms(seed, first, count, 2 + len(ORDERS), _CHANNELS["engine"]))
+    line_levels = (ORDER_LEVELS + LINE_SPREAD * traits[:, 2:]).astype(np.float32)
+    return LEVEL_SPREAD * traits[:, 0], LEVEL_SPREAD * traits[:, 1], line_levels
 
 
-def _standard(chance: np.ndarray) -> np.ndarray:
-    """Uniforms moved to a mean of 0 and a standard deviation of 1."""
-    return ((chance - 0.5) * 12**0.5).astype(np.float32)
+def _speckle(seed: int, first: int, count: int) -> np.ndarray:
+    """Return each engine's noise from pixel to pixel."""
+    draws = uniforms(seed, first, count, SHAPE[0], _CHANNELS["speckle"])
+    return _SPECKLE_ROWS[(draws * len(_SPECKLE_ROWS)).astype(int)]
+
+
+def _swells(seed: int, first: int, count: int, spread: float) -> np.ndarray:
+    """Return each engine's broad swells: random levels on a coarse grid, blurred over the picture."""
+    rows = _SWELL_DOWN.shape[1]
+    columns = _SWELL_ACROSS.shape[1]
+    levels = spread * _standardised(uniforms(seed, first, count, rows * columns, _CHANNELS["swell"]))
+    # Not `@`: BLAS sums in an order that depends on the processor, and a replay would drift.
+    across = np.einsum("nij,jx->nix", levels.reshape(count, rows, columns), _SWELL_ACROSS.T.copy())
+    return np.einsum("yi,nix->nyx", _SWELL_DOWN, across)
+
+
+def _standardised(draws: np.ndarray) -> np.ndarray:
+    """Move uniforms to a mean of 0 and a standard deviation of 1."""
+    return ((draws - 0.5) * 12**0.5).astype(np.float32)

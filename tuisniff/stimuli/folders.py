@@ -1,4 +1,4 @@
-"""Which files of a folder, as people keep or publish it, are pictures or sounds to learn or judge."""
+"""Lists the pictures or sounds to learn or judge in a folder, as people keep or publish them."""
 
 import os
 import re
@@ -12,15 +12,26 @@ from tuisniff.stimuli.reading import naming_faults
 from tuisniff.stimuli.sounds import SOUND_SUFFIXES
 
 MAX_FILES = 2_000
-MAP_ENDING = ".errors.png"
+MAP_ENDING = ".errors.png"  # of the error maps that this program writes
 # What published sets call the subfolders that must not be learned as good.
 NOT_GOOD = re.compile(
-    r"(test[-_ ])?(bad|faulty|faults|defects?|defective|anomal\w+|abnormal"
-    r"|reject\w*|ng|nok|ground.?truth|masks?)",
-    re.IGNORECASE,
+    r"""
+    (test[-_ ])?
+    ( bad | faulty | faults | defects? | defective | anomal\w+ | abnormal | reject\w* | ng | nok
+    | ground.?truth | masks? )
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 # A subfolder that is marked as good implies that those beside it are not.
-GOOD = re.compile(r"(?i)(?!no[tn]?[-_ ])(.*[-_ ])?(good|ok|okay|normal|pass(ed)?|train(ing)?)([-_ \d].*)?")
+GOOD = re.compile(
+    r"""
+    (?! no[tn]?[-_ ] )  # but not `not_ok`
+    (.*[-_ ])?          # as in `line1_good`
+    ( good | ok | okay | normal | pass(ed)? | train(ing)? )
+    ([-_ \d].*)?        # as in `good2`
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 # Pictures and recordings of kinds that are not read, which must not pass for having been judged.
 UNREAD = {".heic", ".heif", ".avif", ".jxl", ".svg", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".dcm", ".exr"}
 UNREAD |= {".m4a", ".aac", ".wma", ".opus", ".amr", ".caf", ".3gp", ".mp4", ".mov", ".webm"}
@@ -35,7 +46,7 @@ def is_readable(path: Path) -> bool:
 
 
 def files_under(folder: Path, every: bool = False) -> Iterator[Path]:
-    """A folder's pictures and recordings in natural order, then those of its subfolders. Maps are not.
+    """Yield a folder's pictures and recordings in natural order, then its subfolders'. Skip error maps.
 
     `every` adds linked subfolders, and the kinds that cannot be read.
     """
@@ -46,25 +57,26 @@ def files_under(folder: Path, every: bool = False) -> Iterator[Path]:
     suffixes = image_suffixes() | SOUND_SUFFIXES | (UNREAD if every else set())
     seen = set(folder.resolve().parents)
     for parent, subfolders, _ in os.walk(folder, onerror=fail, followlinks=every):
-        if (real := Path(parent).resolve()) in seen:  # links may run in a circle
+        real = Path(parent).resolve()
+        if real in seen:  # links may run in a circle
             subfolders.clear()
             continue
         seen.add(real)
-        subfolders[:] = sorted(name for name in subfolders if name[0] != ".")
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         yield from (path for path in files_in(Path(parent), suffixes) if not path.name.endswith(MAP_ENDING))
 
 
 def good_files(folder: Path, suspects: Sequence[Path] = ()) -> list[Path]:
-    """The files to learn. Suspects that are kept in a subfolder of the good ones are not among them."""
+    """Return the files to learn, without any suspects that are kept in a subfolder of the good ones."""
     with naming_faults(folder):
         if folder.is_file():
             raise UserError("it is one file; give a folder of good images or recordings")
-        root = folder.resolve()
-        inside = [path for path in map(Path.resolve, suspects) if root in path.parents]
-        apart = {path.relative_to(root) for path in inside if path.is_dir() or path.parent != root}
+        excluded = _suspects_in_subfolders(folder, suspects)
         found = (path.relative_to(folder) for path in files_under(folder))
-        paths = list(islice((p for p in found if apart.isdisjoint([p, *p.parents])), MAX_FILES + 1))
-        _refuse_mixed(folder, sorted({parent for path in paths for parent in path.parents[:-1]}))
+        wanted = (path for path in found if excluded.isdisjoint([path, *path.parents]))
+        paths = list(islice(wanted, MAX_FILES + 1))
+        subfolders = {parent for path in paths for parent in path.parents[:-1]}
+        _refuse_subfolders_of_faults(folder, sorted(subfolders))
         if not paths:
             raise UserError("the folder holds no images or recordings")
         if len(paths) > MAX_FILES:
@@ -74,11 +86,19 @@ def good_files(folder: Path, suspects: Sequence[Path] = ()) -> list[Path]:
     return [folder / path for path in paths]
 
 
-def _refuse_mixed(folder: Path, subfolders: list[Path]) -> None:
+def _suspects_in_subfolders(folder: Path, suspects: Sequence[Path]) -> set[Path]:
+    """Return the suspects that are subfolders of `folder` or lie in one, relative to it."""
+    root = folder.resolve()
+    inside = [path for path in map(Path.resolve, suspects) if root in path.parents]
+    return {path.relative_to(root) for path in inside if path.is_dir() or path.parent != root}
+
+
+def _refuse_subfolders_of_faults(folder: Path, subfolders: list[Path]) -> None:
+    """Refuse a subfolder that is named as faulty, or lies beside one named as good. Suggest a good one."""
     good = [path for path in subfolders if GOOD.fullmatch(path.name)]
     best = max(good, key=lambda path: ("train" in str(path).lower(), len(path.parts)), default=None)
-    sorted_out = {path.parent for path in good}
+    parents_of_good = {path.parent for path in good}
     for path in subfolders:
-        if NOT_GOOD.fullmatch(path.name) or (path.parent in sorted_out and path not in good):
+        if NOT_GOOD.fullmatch(path.name) or (path.parent in parents_of_good and path not in good):
             advice = folder / best if best else "only good files"
             raise UserError(f"its subfolder {path} would be learned as good; give {advice}")

@@ -19,38 +19,47 @@ DIRECTION_NAMES = ("right", "left", "up", "down", "up right", "down left", "up l
 
 
 def next_clip(position: int) -> int:
-    """The first position, from `position` on, at which a new shape appears."""
-    return -(-position // CLIP) * CLIP
+    """Return the first position, from `position` on, at which a new shape appears."""
+    frames_left_in_clip = -position % CLIP
+    return position + frames_left_in_clip
 
 
 def plan(seed: int, position: int, count: int, size: int, use_first: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each of `count` frames from `position` on, where its clip starts, and its index in `DIRECTIONS`."""
+    """Choose the clips of `count` frames from `position` on.
+
+    Return for each frame the (row, column) at which its clip starts, and its index in `DIRECTIONS`.
+    """
     if not 1 <= use_first <= len(DIRECTIONS):
         raise UserError(f"use first must be from 1 to {len(DIRECTIONS)} directions, not {use_first}")
     clips = (position % CLIP + np.arange(count)) // CLIP
-    chance = uniforms(seed, position // CLIP, count // CLIP + 2, 3)[clips]
-    return chance[:, :2] * size, (chance[:, 2] * use_first).astype(int)
+    draws = uniforms(seed, position // CLIP, count // CLIP + 2, 3)[clips]
+    return draws[:, :2] * size, (draws[:, 2] * use_first).astype(int)
 
 
 def directions(seed: int, position: int, count: int, use_first: int = len(DIRECTIONS)) -> np.ndarray:
-    """The direction of the clip that each of `count` frames from `position` on belongs to."""
-    return DIRECTIONS[plan(seed, position, count, 1, use_first)[1]]
+    """Return the direction of the clip that each of `count` frames from `position` on belongs to."""
+    _, ways = plan(seed, position, count, 1, use_first)
+    return DIRECTIONS[ways]
 
 
 def film(
     position: int, origins: np.ndarray, ways: np.ndarray, size: int, shapes: np.ndarray | None = None
 ) -> np.ndarray:
-    """The boolean frames of a `plan`: of bars that move broadside, or of one shape, or of several in turn."""
+    """Draw the boolean frames of a `plan`, with bars that move broadside or else with `shapes` in turn.
+
+    `origins` are where each frame's clip starts, and `ways` are indices in `DIRECTIONS`.
+    """
     clips, age = np.divmod(position + np.arange(len(ways)), CLIP)
     heading = DIRECTIONS[ways]
     # Rounded, or a shape that starts on a pixel's edge would be tipped over it by the error in a sine.
-    centres = origins + age[:, None] * np.stack([-np.sin(heading), np.cos(heading)], axis=1).round(12)
+    velocity = np.stack([-np.sin(heading), np.cos(heading)], axis=1).round(12)
+    centres = origins + age[:, None] * velocity
     if shapes is None:
         frames = draw_bars(size, centres, heading + np.pi / 2, BAR_LENGTH, BAR_WIDTH)
     else:
         shapes = shapes.reshape(-1, *shapes.shape[-2:])
-        frame, *within = np.nonzero(shapes[clips % len(shapes)] > 0)
-        rows, columns = ((centres[frame].T // 1).astype(int) + within) % size
+        frame, *offsets = np.nonzero(shapes[clips % len(shapes)] > 0)  # of each lit pixel
+        rows, columns = (np.floor(centres[frame].T).astype(int) + offsets) % size
         frames = np.zeros((len(ways), size, size), bool)
         frames[frame, rows, columns] = True
     frames[age >= MOVING] = False
@@ -65,5 +74,6 @@ def movie(
     use_first: int = len(DIRECTIONS),
     shapes: np.ndarray | None = None,
 ) -> np.ndarray:
-    """`count` frames from `position` on, each clip in a random place and direction."""
-    return film(position, *plan(seed, position, count, size, use_first), size, shapes)
+    """Draw `count` frames from `position` on, with each clip in a random place and direction."""
+    origins, ways = plan(seed, position, count, size, use_first)
+    return film(position, origins, ways, size, shapes)

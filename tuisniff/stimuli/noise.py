@@ -4,7 +4,10 @@ import numpy as np
 
 
 def degrade(patterns: np.ndarray, level: float, uniforms: np.ndarray) -> np.ndarray:
-    """Push each pixel by up to `2 * level` either way, given a number in [0, 1) for each."""
+    """Add the Pattern Sniffer's noise, which moves each pixel by up to `2 * level` either way.
+
+    `uniforms` has a number in [0, 1) for each pixel.
+    """
     noisy = uniforms.astype(np.float32)
     noisy -= 0.5
     noisy *= 4 * level

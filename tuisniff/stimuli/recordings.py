@@ -1,4 +1,4 @@
-"""A folder of good pictures or sounds as one array, and suspects read to match it."""
+"""Reads a folder of good pictures or sounds as one array, and reads suspects to match it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,13 +16,13 @@ from tuisniff.stimuli.reading import naming_faults
 from tuisniff.stimuli.sounds import read_sound
 from tuisniff.stimuli.spectrograms import spectrogram
 
-GREY_SIDE = 128  # larger pictures are shrunk to this for the error map,
-PIXELS = 41_000
-LONGEST = 512  # and to these for the texture layer
+GREY_SIDE = 128  # for the error map, larger pictures are shrunk to this
+COLOUR_PIXELS = 41_000  # for the texture layer, they are shrunk to so many pixels
+COLOUR_SIDE = 512  # and to this on their longer side
 MAX_STRETCH = 1.25  # between lengths or proportions that count as alike
 SOUND_SHAPE = (64, 96)
-TOP_PITCH = 16_000.0
-USABLE = 0.45  # of the sample rate: recorders filter away what is nearer to a half
+TOP_PITCH = 16_000.0  # Hz
+USABLE_PITCH = 0.45  # of the sample rate: recorders filter away what is nearer to a half
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +36,13 @@ class Recordings:
     lengths: tuple[float, float]  # the least and the most: in seconds, or as width over height
 
     def state(self) -> State:
-        """What a lab needs of them, and saves."""
-        images = {"images": frozen(self.images), "top_pitch": self.top_pitch}
-        return images | {"labels": pack_names(self.names)} | self.scale.state()
+        """Return what a lab needs of them, and saves."""
+        return {
+            "images": frozen(self.images),
+            "top_pitch": self.top_pitch,
+            "labels": pack_names(self.names),
+            **self.scale.state(),
+        }
 
 
 def load_recordings(folder: str | Path, colour: bool = False, paths: Sequence[Path] = ()) -> Recordings:
@@ -49,18 +53,18 @@ def load_recordings(folder: str | Path, colour: bool = False, paths: Sequence[Pa
     folder = Path(folder).expanduser()
     paths = paths or good_files(folder)
     if is_sound(paths[0]):
-        top_pitch = min(TOP_PITCH, USABLE * min(map(_rate, paths)))
+        top_pitch = min(TOP_PITCH, USABLE_PITCH * min(map(_sample_rate, paths)))
         scale = Scale()
         images, lengths = zip(*(read_to_match(path, SOUND_SHAPE, top_pitch) for path in paths), strict=True)
     else:
         top_pitch = 0.0
-        (scale, images, lengths) = _pictures(paths, colour)
-    different: dict[bytes, int] = {}
+        scale, images, lengths = _read_pictures(paths, colour)
+    first_indices: dict[bytes, int] = {}
     for index, image in enumerate(images):
-        different.setdefault(image.tobytes(), index)
-    kept = different.values()
-    names = [printable(paths[i].relative_to(folder).as_posix()) for i in kept]
-    stack = np.stack([images[i] for i in kept])
+        first_indices.setdefault(image.tobytes(), index)
+    kept = first_indices.values()
+    names = [printable(paths[index].relative_to(folder).as_posix()) for index in kept]
+    stack = np.stack([images[index] for index in kept])
     return Recordings(stack, names, top_pitch, scale, (min(lengths), max(lengths)))
 
 
@@ -71,20 +75,24 @@ def load_suspect(
 
     Without that scale, a picture of more than 8 bits gets one of its own.
     """
-    return read_to_match(Path(path).expanduser(), shape, top_pitch, scale)[0]
+    image, _ = read_to_match(Path(path).expanduser(), shape, top_pitch, scale)
+    return image
 
 
 def read_to_match(
     path: Path, shape: tuple[int, ...], top_pitch: float, scale: Scale | None = None
 ) -> tuple[np.ndarray, float]:
-    """A file's image, and its length before it was stretched."""
+    """Return a file's image in `shape`, and its seconds or its width over height before it was stretched."""
+    wants_sound = bool(top_pitch)
     with naming_faults(path):
-        if is_sound(path) != bool(top_pitch):
-            raise UserError(f"the good files are {'recordings' if top_pitch else 'images'}, and this is not")
-        if not top_pitch:
+        if is_sound(path) != wants_sound:
+            raise UserError(
+                f"the good files are {'recordings' if wants_sound else 'images'}, and this is not"
+            )
+        if not wants_sound:
             levels = read_levels(path, colour=len(shape) == 3)
             height, width = levels.values.shape[:2]
-            return _match(levels, shape, scale or Scale.of([levels])), width / height
+            return _fit_picture(levels, shape, scale or Scale.of([levels])), width / height
         rate, samples = read_sound(path)
         if rate / 2 < top_pitch:
             raise UserError(
@@ -94,46 +102,68 @@ def read_to_match(
         return spectrogram(rate, samples, (shape[0], shape[1]), top_pitch), len(samples) / rate
 
 
-def _rate(path: Path) -> int:
+def _sample_rate(path: Path) -> int:
     with naming_faults(path):
-        return read_sound(path)[0]
+        rate, _ = read_sound(path)
+    return rate
 
 
-def _pictures(paths: Sequence[Path], colour: bool) -> tuple[Scale, tuple[np.ndarray, ...], tuple[float, ...]]:
-    """Only small copies are kept, however large the files are."""
+def _read_pictures(
+    paths: Sequence[Path], colour: bool
+) -> tuple[Scale, tuple[np.ndarray, ...], tuple[float, ...]]:
+    """Return the pictures' common scale, the pictures in one shape, and each one's width over height.
+
+    Only small copies are kept, however large the files are.
+    """
     small = []
     proportions = []
     for path in paths:
         with naming_faults(path):
             levels = read_levels(path, colour)
         height, width = levels.values.shape[:2]
-        side = min(LONGEST, int(max(height, width) * (PIXELS / (height * width)) ** 0.5))
-        small.append(resized(levels, fit_within((height, width), side if colour else GREY_SIDE)))
+        small.append(resized(levels, _reduced_size(height, width, colour)))
         proportions.append(width / height)
-    size = _typical([levels.values.shape[:2] for levels in small])
-    shape = size + max(levels.values.shape[2:] for levels in small)
+    size = _typical_size([levels.values.shape[:2] for levels in small])
+    channels = max(levels.values.shape[2:] for levels in small)  # (), (1,) or (3,)
+    shape = size + channels
     scale = Scale.of(small)
     scale = replace(scale, brightest=max(float(scale.brightness(levels).max()) for levels in small))
 
-    def matched(path: Path, levels: Levels) -> np.ndarray:
-        # Resized twice, a picture would be smoother than the same file as a suspect.
-        fits = levels.values.shape[:2] == size
-        picture = _match(levels, shape, scale) if fits else load_suspect(path, shape, 0, scale)
-        return np.rint(255 * picture).astype(np.uint8) if colour and not scale.ends else picture
+    pictures = []
+    for path, levels in zip(paths, small, strict=True):
+        if levels.values.shape[:2] == size:
+            picture = _fit_picture(levels, shape, scale)
+        else:  # resized twice, it would be smoother than the same file as a suspect
+            picture = load_suspect(path, shape, top_pitch=0, scale=scale)
+        if colour and not scale.ends:  # no picture has more than 8 bits
+            picture = np.rint(255 * picture).astype(np.uint8)
+        pictures.append(picture)
+    return scale, tuple(pictures), tuple(proportions)
 
-    return scale, tuple(map(matched, paths, small)), tuple(proportions)
+
+def _reduced_size(height: int, width: int, colour: bool) -> tuple[int, int]:
+    """Return the (height, width) to which a picture is shrunk, if it is too large."""
+    if not colour:
+        return fit_within((height, width), GREY_SIDE)
+    shrinkage = (COLOUR_PIXELS / (height * width)) ** 0.5
+    longer_side = min(COLOUR_SIDE, int(max(height, width) * shrinkage))
+    return fit_within((height, width), longer_side)
 
 
-def _match(levels: Levels, shape: tuple[int, ...], scale: Scale) -> np.ndarray:
+def _fit_picture(levels: Levels, shape: tuple[int, ...], scale: Scale) -> np.ndarray:
+    """Return a picture's brightness in `shape`, turning colour to grey or grey to colour as need be."""
     picture = scale.brightness(resized(levels, (shape[0], shape[1])))
     if shape[2:] == (1,) and picture.shape[2] == 3:
         return (picture @ LUMA)[..., None]
     return np.broadcast_to(picture, shape).copy()
 
 
-def _typical(sizes: list[tuple[int, ...]]) -> tuple[int, ...]:
-    """The commonest size, unless its proportions are far from the median's."""
-    commonest = Counter(sizes).most_common(1)[0][0]
-    median = sorted(sizes, key=lambda size: (size[1] / size[0], size))[len(sizes) // 2]
-    stretch = commonest[1] / commonest[0] * median[0] / median[1]
+def _typical_size(sizes: list[tuple[int, ...]]) -> tuple[int, ...]:
+    """Return the commonest (height, width), or that of median proportions if those are far from it."""
+    [(commonest, _)] = Counter(sizes).most_common(1)
+    by_proportions = sorted(sizes, key=lambda size: (size[1] / size[0], size))
+    median = by_proportions[len(sizes) // 2]
+    height, width = commonest
+    median_height, median_width = median
+    stretch = width / height * median_height / median_width
     return commonest if 1 / MAX_STRETCH <= stretch <= MAX_STRETCH else median

@@ -23,12 +23,15 @@ MAX_WORDS = 1000
 MAX_LETTERS = 64
 MAX_TEXT = 1_000_000
 
-_ORDER, _NOISE, _PLAY = range(3)  # channels of chance
+_ORDER, _NOISE, _PLAY = range(3)  # channels of the random stream
 _FIRST_SYMBOL = 16  # each symbol has a channel too
 
 
 def encode(symbols: str, seed: int, drawn: Mapping[str, np.ndarray] | None = None) -> np.ndarray:
-    """(symbols, BITS) booleans. A gap has none; unless `drawn`, a symbol's depend on it and the seed."""
+    """Return the symbols' bits, as (symbols, BITS) booleans. Those that a user has `drawn` are used as given.
+
+    Otherwise a gap has no bits on, and any other symbol's depend only on it and the seed.
+    """
     rows = [drawn[symbol] if drawn and symbol in drawn else _bits(symbol, seed) for symbol in symbols]
     return np.array(rows, bool).reshape(-1, BITS)
 
@@ -36,23 +39,27 @@ def encode(symbols: str, seed: int, drawn: Mapping[str, np.ndarray] | None = Non
 @lru_cache(4096)
 def _bits(symbol: str, seed: int) -> np.ndarray:
     bits = np.zeros(BITS, bool)
-    bits[uniforms(seed, 0, 1, BITS, _FIRST_SYMBOL + ord(symbol))[0].argsort()[:ON_BITS]] = symbol != GAP
+    if symbol != GAP:
+        shuffled = uniforms(seed, 0, 1, BITS, _FIRST_SYMBOL + ord(symbol))[0].argsort()
+        bits[shuffled[:ON_BITS]] = True
     return bits
 
 
 def scatter(bits: np.ndarray, level: float, seed: int, step: int) -> np.ndarray:
-    """Noise for a batch that starts at `step`: with chance `level`, each on-bit moves to an off one."""
+    """Add noise to a batch from `step` on: with probability `level`, each on-bit moves to an off one."""
     if not level:
         return bits
-    chance = uniforms(seed, step, len(bits), bits.shape[1], _NOISE)
-    leaving = bits & (chance < level)
-    queue = np.where(bits, np.inf, chance).argsort(kind="stable").argsort()
-    return bits & ~leaving | (queue < leaving.sum(axis=1, keepdims=True))
+    draws = uniforms(seed, step, len(bits), bits.shape[1], _NOISE)
+    turning_off = bits & (draws < level)
+    # As many off-bits turn on, and they are those with the lowest draws.
+    ranks = np.where(bits, np.inf, draws).argsort(kind="stable").argsort()
+    turning_on = ranks < turning_off.sum(axis=1, keepdims=True)
+    return (bits & ~turning_off) | turning_on
 
 
 @dataclass(frozen=True)
 class Place:
-    """Where the stream is. The numbers describe the symbol last shown, so lingering keeps the place."""
+    """Where a stream is. It describes the symbol last shown, so it stays the same while that one lingers."""
 
     showing: int = 0  # how many words have begun; the next is drawn from this
     word: int = 0
@@ -71,25 +78,32 @@ class Stream:
     dwell: int = 1  # the steps that each symbol stays
 
     def symbol(self, place: Place) -> str:
-        """The symbol at `place`. A place in a word that is no longer in use counts as a gap."""
-        word = self.words[place.word] if 0 <= place.word < len(self.words) else ""
-        return word[place.position // self.dwell] if 0 <= place.position < len(word) * self.dwell else GAP
+        """Return the symbol at `place`. A place in a word that is no longer in use counts as a gap."""
+        if not 0 <= place.word < len(self.words):
+            return GAP
+        word = self.words[place.word]
+        index = place.position // self.dwell
+        return word[index] if 0 <= index < len(word) else GAP
 
     def jump(self, place: Place, word: int | None = None, position: int = 0) -> Place:
-        """The place at `position` in `word`, or in a random word, with no gap before it."""
-        which, gap = uniforms(self.seed, place.showing, 1, 2, _ORDER)[0]
-        word = int(which * (self.use_first or len(self.words))) if word is None else word
+        """Return the place at `position` in `word`, or in a random word, with no gap before it."""
+        word_draw, gap_draw = uniforms(self.seed, place.showing, 1, 2, _ORDER)[0]
+        if word is None:
+            word = int(word_draw * (self.use_first or len(self.words)))
         length = len(self.words[word]) * self.dwell
-        (fewest, most) = self.gaps
-        end = length - 1 + fewest + int(gap * (most - fewest + 1))
+        fewest, most = self.gaps
+        gap = fewest + int(gap_draw * (most - fewest + 1))
+        end = length - 1 + gap
         return Place(place.showing + 1, word, min(position, length - 1), end)
 
     def play(self, place: Place, count: int) -> list[Place]:
-        """The `count` places after `place`."""
+        """Return the `count` places after `place`."""
         places = []
         for _ in range(count):
-            onward = Place(place.showing, place.word, place.position + 1, place.end)
-            place = onward if place.position < place.end else self.jump(place)
+            if place.position < place.end:
+                place = Place(place.showing, place.word, place.position + 1, place.end)
+            else:
+                place = self.jump(place)
             places.append(place)
         return places
 
@@ -97,25 +111,29 @@ class Stream:
         return "".join(map(self.symbol, places))
 
     def surprise(self, place: Place, step: int) -> str:
-        """A known symbol that follows the one at `place` in no word, or failing that an unknown one."""
-        here = self.symbol(place)
-        known = set("".join(self.words[: self.use_first])) - {here}
-        unexpected = sorted(s for s in known if not any(here + s in GAP + word for word in self.words))
-        unexpected = unexpected or ["?"]
-        return unexpected[int(uniforms(self.seed, step, 1, 1, _PLAY).item() * len(unexpected))]
+        """Return a known symbol that follows the one at `place` in no word, or failing that a `?`."""
+        current = self.symbol(place)
+        known = set("".join(self.words[: self.use_first])) - {current}
+        unexpected = sorted(symbol for symbol in known if not self._ever_follows(current, symbol))
+        if not unexpected:
+            return "?"
+        draw = uniforms(self.seed, step, 1, 1, _PLAY).item()
+        return unexpected[int(draw * len(unexpected))]
+
+    def _ever_follows(self, first: str, second: str) -> bool:
+        """Whether `second` comes just after `first` in some word. Each word comes after a gap."""
+        return any(first + second in GAP + word for word in self.words)
 
 
 def split_words(text: str, kept: Container[str] = ()) -> tuple[str, ...]:
-    """The distinct words of `text` in order, in lower case and without the punctuation around them.
+    """Return the distinct words of `text` in order, in lower case and without the punctuation around them.
 
     Symbols in `kept` stay as they are.
     """
     words: dict[str, None] = {}
-    text = unicodedata.normalize("NFC", text)
-    text = "".join(s if s in kept else s.lower() for s in text) if kept else text.lower()
+    text = _lower_case(unicodedata.normalize("NFC", text), kept)
     for token in re.finditer(r"[^\s,;]+", text):
-        inside = [i for i, s in enumerate(token[0]) if s in kept or unicodedata.category(s)[0] not in "PC"]
-        word = token[0][inside[0] : inside[-1] + 1] if inside else ""
+        word = _strip_punctuation(token[0], kept)
         if not word.isprintable():
             raise UserError("the words hold control characters; use plain text, saved as UTF-8")
         if len(word) > MAX_LETTERS:
@@ -129,8 +147,20 @@ def split_words(text: str, kept: Container[str] = ()) -> tuple[str, ...]:
     return tuple(words)
 
 
+def _lower_case(text: str, kept: Container[str]) -> str:
+    if not kept:
+        return text.lower()
+    return "".join(symbol if symbol in kept else symbol.lower() for symbol in text)
+
+
+def _strip_punctuation(token: str, kept: Container[str]) -> str:
+    """Remove punctuation and control characters from both ends, unless they are `kept`."""
+    unwanted = [symbol for symbol in token if unicodedata.category(symbol).startswith(("P", "C"))]
+    return token.strip("".join({symbol for symbol in unwanted if symbol not in kept}))
+
+
 def load_words(path: str | Path) -> tuple[str, ...]:
-    """The words of a text file."""
+    """Read a text file, and return its distinct words."""
     with open_text(path) as file:
         text = file.read(MAX_TEXT + 1)
         if len(text) > MAX_TEXT:

@@ -1,22 +1,38 @@
-"""Finding sound beyond the end that a file's header gives. Decoders stop at that end, and say nothing."""
+"""Detects sound beyond the end that a file's header gives. Decoders stop at that end, and say nothing."""
 
 import hashlib
 import re
+from math import ceil
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 SLACK = 1024  # bytes after the end that are too few to matter
+FRAMES_HASHED_AT_ONCE = 2**16
 CHUNK_NAME = re.compile(rb"[\w ]{4}")
-# An MP3's first frame, if it gives the number of frames and then of bytes.
-XING = re.compile(rb"\xff[\xe0-\xff].{2,4}\0{7,32}(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", re.DOTALL)
+RIFF_HEADER_SIZE = 12  # bytes, in AIFF too
+CHUNK_HEADER_SIZE = 8  # bytes: four of name and four of size
+# An MP3's first frame, if it gives the file's length.
+XING = re.compile(
+    rb"""
+    \xff[\xe0-\xff] .{2,4}     # a frame's header, perhaps with a checksum
+    \0{7,32} (?:Xing|Info)     # empty side information, and the tag
+    \0\0\0[\x03\x07\x0b\x0f]   # flags which say that both counts follow
+    .{4} (?P<byte_count>.{4})  # the number of frames, and of bytes
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 OGG_LATER_PAGE = re.compile(rb"OggS\0[\x00\x01\x04\x05]")
 OGG_FIRST_PAGE = b"OggS\0\x02"
-FLAC_HEADER = re.compile(rb"fLaC[\0\x80]\0\0\x22(.{34})", re.DOTALL)
+FLAC_HEADER = re.compile(rb"fLaC[\0\x80]\0\0\x22(?P<stream_info>.{34})", re.DOTALL)
 
 
 def understates_length(path: Path, kind: str, samples: np.ndarray) -> bool:
-    """`kind` is libsndfile's name for the format, and `samples` are what was decoded."""
+    """Whether a file holds more sound than the `samples` that were decoded from it.
+
+    `kind` is libsndfile's name for its format.
+    """
     data = path.read_bytes()
     match kind:
         case "WAV" | "WAVEX" | "AIFF":
@@ -26,34 +42,40 @@ def understates_length(path: Path, kind: str, samples: np.ndarray) -> bool:
         case "OGG":
             return _is_chained(data)
         case "FLAC":
-            return len(FLAC_HEADER.findall(data)) > 1 or _fails_checksum(data, samples)
+            is_several_files = len(FLAC_HEADER.findall(data)) > 1
+            return is_several_files or _fails_checksum(data, samples)
     return False
 
 
 def _could_be_sound(rest: bytes, tags: tuple[bytes, ...]) -> bool:
-    """Recorders pad with zeros, and taggers append tags."""
+    """Whether the bytes after the end are more than a recorder's padding of zeros, or one of `tags`."""
     return len(rest.strip(b"\0")) > SLACK and not rest.lstrip(b"\0").startswith(tags)
 
 
 def _sound_follows_chunks(data: bytes) -> bool:
-    """Each chunk of a WAV or AIFF file is a name, a size and so many bytes. What is left is in none."""
-    start = 12
-    heard = False
-    while CHUNK_NAME.match(data, start):
-        size = int.from_bytes(data[start + 4 : start + 8], "little" if data.startswith(b"RIFF") else "big")
-        if heard and start + 8 + size > len(data):  # it is samples that happen to spell a name
+    """Whether sound is left over after the chunks of a WAV or AIFF file, each of which gives its size."""
+    byte_order: Literal["little", "big"] = "little" if data.startswith(b"RIFF") else "big"
+    start = RIFF_HEADER_SIZE
+    past_samples = False
+    while name := CHUNK_NAME.match(data, start):
+        size = int.from_bytes(data[name.end() : start + CHUNK_HEADER_SIZE], byte_order)
+        end = start + CHUNK_HEADER_SIZE + size
+        if past_samples and end > len(data):  # it is samples that happen to spell a name
             break
-        heard |= data[start : start + 4] in (b"data", b"SSND")
-        start += 8 + size
+        if name[0] in (b"data", b"SSND"):
+            past_samples = True
+        start = end
         if size % 2 and data[start : start + 1] == b"\0":  # some writers leave out this padding
             start += 1
-    return heard and _could_be_sound(data[start:], (b"ID3", b"APETAGEX"))
+    return past_samples and _could_be_sound(data[start:], (b"ID3", b"APETAGEX"))
 
 
 def _sound_follows_xing(data: bytes) -> bool:
-    if not (header := XING.search(data)):
+    """Whether sound follows the end that an MP3's Xing header gives."""
+    header = XING.search(data)
+    if not header:
         return False
-    end = header.start() + int.from_bytes(header[1])
+    end = header.start() + int.from_bytes(header["byte_count"])
     return _could_be_sound(data[end:], (b"APETAGEX", b"LYRICSBEGIN"))
 
 
@@ -64,13 +86,19 @@ def _is_chained(data: bytes) -> bool:
 
 
 def _fails_checksum(data: bytes, samples: np.ndarray) -> bool:
-    """A FLAC header has the MD5 of all the samples, as little-endian integers, or else zeros."""
+    """Whether the MD5 in a FLAC header differs from that of the samples, as little-endian integers."""
     header = FLAC_HEADER.search(data)
-    if not header or not any(expected := header[1][18:]):
+    if not header:
         return False
-    bits = (int.from_bytes(header[1][12:14]) >> 4 & 31) + 1
+    stream_info = header["stream_info"]
+    expected = stream_info[18:]
+    if not any(expected):  # the encoder gave none
+        return False
+    bits_per_sample = ((int.from_bytes(stream_info[12:14]) >> 4) & 0b11111) + 1
+    bytes_per_sample = ceil(bits_per_sample / 8)
     checksum = hashlib.md5(usedforsecurity=False)
-    for start in range(0, len(samples), 2**16):
-        integers = (samples[start : start + 2**16] * 2 ** (bits - 1)).astype("<i4")
-        checksum.update(integers.view(np.uint8).reshape(-1, 4)[:, : (bits + 7) // 8].tobytes())
+    for start in range(0, len(samples), FRAMES_HASHED_AT_ONCE):
+        part = samples[start : start + FRAMES_HASHED_AT_ONCE]
+        integers = (part * 2 ** (bits_per_sample - 1)).astype("<i4")
+        checksum.update(integers.view(np.uint8).reshape(-1, 4)[:, :bytes_per_sample].tobytes())
     return checksum.digest() != expected

@@ -1,4 +1,4 @@
-"""Reading the whole of a sound file, or saying why that cannot be done."""
+"""Reads the whole of a sound file, or says why that cannot be done."""
 
 import re
 from pathlib import Path
@@ -11,14 +11,15 @@ from tuisniff.stimuli.spectrograms import FRAME
 
 SOUND_SUFFIXES = {".wav", ".wave", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff"}
 MAX_SAMPLES = 2**28  # over all channels: 46 minutes of stereo at 48 kHz
-RATES = range(1_000, 768_001)
+RATES = range(1_000, 768_001)  # Hz
+UNKNOWN_LENGTH = 2**63 - 1  # frames, as libsndfile gives it
 # How libsndfile logs a file that ends early. A recorder that writes to a pipe claims gigabytes: no damage.
 CUT_SHORT = re.compile(r"^ *(data|SSND) : \d{1,9} \(should be", re.MULTILINE)
 UNREADABLE = "it is damaged, or is not WAV, FLAC, Ogg, MP3 or AIFF sound"
 
 
 def read_sound(path: Path) -> tuple[int, np.ndarray]:
-    """The sample rate, and the samples as (time, channels) float32, where full scale is 1."""
+    """Return the sample rate, and the samples as (time, channels) float32, where full scale is 1."""
     import soundfile
 
     try:
@@ -29,7 +30,7 @@ def read_sound(path: Path) -> tuple[int, np.ndarray]:
                 raise UserError(f"its sample rate is {rate:,} Hz; use {RATES[0]:,} to {RATES[-1]:,}")
             if CUT_SHORT.search(sound.extra_info):
                 raise UserError("it is truncated: it holds less sound than its header says")
-            if sound.frames in (0, 2**63 - 1):
+            if sound.frames in (0, UNKNOWN_LENGTH):
                 raise UserError(
                     "its header gives it no length, as when a recorder is stopped before it closes the file; "
                     "open it in a sound editor and save it again"
@@ -54,12 +55,15 @@ def read_sound(path: Path) -> tuple[int, np.ndarray]:
 
 
 def _read_mp3(data: bytes) -> np.ndarray:
-    """With no Xing header, libsndfile guesses the length from the first frame, and reads no further."""
+    """Decode an MP3 with miniaudio.
+
+    With no Xing header, libsndfile guesses the length from the first frame, and reads no further.
+    """
     import miniaudio
 
     try:
-        about = miniaudio.mp3_get_info(data)
-        _check_length(about.num_frames, about.nchannels, about.sample_rate)
+        info = miniaudio.mp3_get_info(data)
+        _check_length(info.num_frames, info.nchannels, info.sample_rate)
         sound = miniaudio.mp3_read_f32(data)
     except miniaudio.DecodeError:
         raise UserError(UNREADABLE) from None

@@ -1,4 +1,7 @@
-"""Drawings for an orientation sheet. A cell of the pad is as wide as a line, so a stroke looks like one."""
+"""Converts between the drawing pad and an orientation sheet's frames.
+
+A cell of the pad is as wide as one of the sheet's lines, so that a stroke looks like such a line.
+"""
 
 from functools import lru_cache
 
@@ -10,26 +13,27 @@ INKED = 0.45  # under a half, so that cells which touch only at a corner join up
 
 
 def to_frame(picture: np.ndarray, size: int) -> np.ndarray:
-    """A boolean frame with smooth strokes wherever `picture` has any ink."""
-    shares = _shares(size)
-    return shares @ (picture > -1) @ shares.T > INKED
+    """Enlarge a drawing to a boolean frame, with smooth strokes wherever it has any ink."""
+    weights = _interpolation(size)
+    has_ink = picture > -1
+    return weights @ has_ink @ weights.T > INKED
 
 
 def to_pad(frame: np.ndarray) -> np.ndarray:
-    """A frame as a drawing, from -1 (blank) to 1."""
+    """Shrink a frame to a drawing, from -1 (blank) to 1."""
     return np.where(coarsen(frame) > INKED, 1, -1).astype(np.float32)
 
 
 def coarsen(values: np.ndarray) -> np.ndarray:
-    """The mean of a square array round each cell of its pad."""
-    shares = _shares(len(values))
-    shares = shares / shares.sum(axis=0)
-    return shares.T @ values @ shares
+    """Shrink a square array to the size of its pad, by taking the mean round each cell."""
+    weights = _interpolation(len(values))
+    weights = weights / weights.sum(axis=0)
+    return weights.T @ values @ weights
 
 
 @lru_cache(maxsize=4)
-def _shares(size: int) -> np.ndarray:
-    """Linear interpolation from cells to pixels along one side, (pixels, cells)."""
+def _interpolation(size: int) -> np.ndarray:
+    """Return the weights of a linear interpolation from cells to pixels along one side, (pixels, cells)."""
     cells = round(size / WIDTH)
     places = np.clip((np.arange(size) + 0.5) * cells / size - 0.5, 0, cells - 1)
     return np.maximum(1 - np.abs(places[:, None] - np.arange(cells)), 0)

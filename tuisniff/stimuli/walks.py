@@ -1,5 +1,6 @@
 """A walk through a set of patterns. They lie on a ring, and each leads to a few of its neighbours."""
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -8,22 +9,26 @@ STAY = 30  # the mean number of steps between hops, where there are several fami
 
 
 class Walk(NamedTuple):
+    """The rules of a walk over so many `patterns`, which are known by their indices."""
+
     patterns: int
     exits: int = 2  # from each pattern: one on, one back, two on, two back...
     families: int = 1  # separate rings of successive patterns
 
     def family(self, pattern: np.ndarray | int) -> np.ndarray | int:
+        """Return the index of the ring that a pattern lies on."""
         return pattern * self._rings // self.patterns
 
     def steps(self, start: int, chance: np.ndarray) -> np.ndarray:
-        """The patterns that follow `start`, given two numbers in [0, 1) for each step.
+        """Return the patterns that follow `start`, given two numbers in [0, 1) for each step.
 
         A hop lands on any pattern. The walk also begins with one if `start` is not on it.
         """
         here = start
         visited = []
-        for choice, hop in chance[:, :2].tolist():
-            if not 0 <= here < self.patterns or (self._rings > 1 and hop < 1 / STAY):
+        for choice, hop_draw in chance[:, :2].tolist():
+            hops = self._rings > 1 and hop_draw < 1 / STAY
+            if hops or not 0 <= here < self.patterns:
                 here = int(choice * self.patterns)
             else:
                 here = self._follow(here, int(choice * self.exits))
@@ -31,8 +36,8 @@ class Walk(NamedTuple):
         return np.array(visited, np.int32)
 
     def sequences(self, length: int, most: int) -> np.ndarray:
-        """Every way to visit `length` patterns without a hop, or a fixed sample of `most` of the ways."""
-        choices = (self.patterns, *[self.exits] * (length - 1))
+        """Return every way to visit `length` patterns without a hop, or a fixed sample of `most` of them."""
+        choices = [self.patterns] + [self.exits] * (length - 1)  # how many there are at each step
         ways = int(np.prod(choices))
         chosen = np.random.default_rng(0).choice(ways, min(ways, most), replace=False)
         first, *exits = np.unravel_index(chosen, choices)
@@ -46,8 +51,11 @@ class Walk(NamedTuple):
         return min(self.families, self.patterns)
 
     def _follow(self, here: int, way: int) -> int:
+        """Return the pattern that exit number `way` leads to from `here`."""
         rings = self._rings
         family = here * rings // self.patterns
-        first = -(-family * self.patterns // rings)
-        end = -(-(family + 1) * self.patterns // rings)
-        return first + (here - first + (way // 2 + 1) * (-1) ** way) % (end - first)
+        first = ceil(family * self.patterns / rings)
+        end = ceil((family + 1) * self.patterns / rings)
+        distance = way // 2 + 1
+        move = distance if way % 2 == 0 else -distance
+        return first + (here - first + move) % (end - first)

@@ -73,7 +73,7 @@ def _delimiter_for_single_numbers(lines: Sequence[str]) -> str:
 def _start_with_a_counter(lines: Sequence[str]) -> bool:
     """Whether the integers before the first comma rise in equal steps, as in 1,7 2,4 3,9."""
     integers = [int(line.split(",")[0]) for line in lines if _INTEGER_BEFORE_COMMA.match(line)]
-    steps = set(np.diff(integers))
+    steps = set(np.diff(integers).tolist())
     return len(steps) == 1 and min(steps) > 0
 
 

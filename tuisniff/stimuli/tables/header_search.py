@@ -73,7 +73,7 @@ class HeaderSearch:
         numbers = list(self._cells[row, numbered])
         if not _count_up(numbers) or self._has_gap(row):
             return False
-        if any(self._is_heading(row, column) for column in np.flatnonzero(~numbered)):
+        if any(self._is_heading(row, column) for column in np.flatnonzero(~numbered).tolist()):
             return True
         below = self._cells[row + 1 :, numbered]
         if len(numbers) > SHORT_COUNT:

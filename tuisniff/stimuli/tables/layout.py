@@ -139,7 +139,7 @@ class Layout:
         """Return a message, by line number, for each row whose cells cannot be put in their columns."""
         lines = list(map(itemgetter(1), rows))
         counts = self._quick_cell_counts(lines)
-        causes = {}
+        causes: dict[int, str] = {}
         if self.delimiter == SPACES:
             causes |= self._too_short(list(compress(rows, (counts < self.width).tolist())))
         causes |= self._too_long(list(compress(rows, (counts > self.width).tolist())))

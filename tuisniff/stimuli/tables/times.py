@@ -253,7 +253,7 @@ def _refuse_disagreement(readings: list[_DateReading], cells: np.ndarray, lines:
         either = "year first or last"
     else:
         either = "day first or month first"
-    row = differs.argmax()
+    row = int(differs.argmax())
     raise AmbiguousDates(f"line {lines[row]}: {cells[row]!r} may be {either}; write dates as 2024-01-31")
 
 
