@@ -5,7 +5,6 @@ Each has an optional name and then rows with a character for each pixel. Blank l
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,32 +18,28 @@ _VALUE_OF_ASCII = np.zeros(128, np.float32)
 _VALUE_OF_ASCII[_ASCII_OF_LEVEL] = np.linspace(-1, 1, len(GREYS))
 
 
-class _TextLine(NamedTuple):
-    number: int
-    indent: int
-    text: str  # without spaces at either end
-
-
 def read_text(lines: Iterable[str], size: Size | None = None) -> Patterns:
     """Read patterns that are all of `size`, or else all of the size of the first."""
     names: list[str | None] = []
     pixels = bytearray()
     width, height = size or (0, 0)
-    for block in _blocks(lines):
-        name, rows = _split_name(block)
-        _check_indents(rows)
-        found_width, found_height = _checked_size(rows)
+    for first_line, block in _blocks(lines):
+        name = _name_of(block, first_line)
+        name_lines = 0 if name is None else 1
+        rows = _checked_rows(block[name_lines:], first_line + name_lines)
+        found_width = len(rows[0])
+        found_height = len(rows)
         if not size and not names:
             width, height = found_width, found_height
         if (found_width, found_height) != (width, height):
             expected = "those before it are" if names else "the size given is"
             raise UserError(
-                f"line {block[0].number}: this pattern is {found_width}x{found_height}, "
+                f"line {first_line}: this pattern is {found_width}x{found_height}, "
                 f"but {expected} {width}x{height}"
             )
         names.append(name)
         check_extent(len(names), height, width)
-        pixels += "".join(row.text for row in rows).encode()
+        pixels += "".join(rows).encode()
     check_extent(len(names), height, width)
 
     values = _VALUE_OF_ASCII[np.frombuffer(pixels, np.uint8)].reshape(-1, height, width)
@@ -72,57 +67,54 @@ def _resembles_row(text: str) -> bool:
     return text.count("#") + text.count(".") > len(text) / 2
 
 
-def _blocks(lines: Iterable[str]) -> Iterator[list[_TextLine]]:
-    """Yield each run of lines that are not blank."""
-    for is_blank, block in groupby(_numbered_lines(lines), lambda line: not line.text):
+def _blocks(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    """Yield each run of lines that are not blank, after the number of its first line."""
+    numbered_lines = enumerate(map(str.rstrip, lines), 1)
+    for is_blank, run in groupby(numbered_lines, lambda numbered_line: numbered_line[1] == ""):
         if not is_blank:
-            yield list(islice(block, MAX_SIDE + 2))  # enough to tell that it is too tall
+            numbers, block = zip(*islice(run, MAX_SIDE + 2), strict=True)  # enough to show it is too tall
+            yield numbers[0], list(block)
 
 
-def _numbered_lines(lines: Iterable[str]) -> Iterator[_TextLine]:
-    for number, line in enumerate(map(str.rstrip, lines), 1):
-        text = line.lstrip()
-        yield _TextLine(number, len(line) - len(text), text)
-
-
-def _split_name(block: list[_TextLine]) -> tuple[str | None, list[_TextLine]]:
-    """Return a block's name, or None if it starts with pixels, and its rows of pixels."""
-    first, *rest = block
-    text = first.text
+def _name_of(block: list[str], first_line: int) -> str | None:
+    """Return the name on a block's first line, or None if that line is a row of pixels."""
+    text = block[0].lstrip()
+    next_text = block[1].lstrip() if len(block) > 1 else ""
     is_quoted = len(text) > 1 and text.startswith('"') and text.endswith('"')
-    is_symbol = len(text) == 1 and bool(rest) and len(rest[0].text) > 2  # such as + above a plus sign
+    is_symbol = len(text) == 1 and len(next_text) > 2  # such as + above a plus sign
     is_words = bool(text.strip(GREYS)) and not _resembles_row(text)  # a mistyped row must not pass for a name
     if is_quoted:
         name = text[1:-1]
     elif is_symbol or is_words:
         name = text
     else:
-        return None, block
-    if not rest:
-        raise UserError(f"line {first.number}: {name[:40]!r} has no rows of # and . directly under it")
-    return printable(name), rest
+        return None
+    if not next_text:
+        raise UserError(f"line {first_line}: {name[:40]!r} has no rows of # and . directly under it")
+    return printable(name)
 
 
-def _check_indents(rows: list[_TextLine]) -> None:
-    """Refuse uneven indents, which mean that spaces were typed for pixels. Rows may be indented together."""
-    for row in rows:
-        if row.indent != rows[0].indent:
-            raise UserError(
-                f"line {row.number}: a space is not a pixel; use . for white, and line the rows up"
-            )
-
-
-def _checked_size(rows: list[_TextLine]) -> Size:
-    """Return a pattern's width and height, after refusing stray characters and uneven rows."""
-    width = len(rows[0].text)
-    for number, _, text in rows:
-        if stray := text.strip(GREYS):
+def _checked_rows(lines: list[str], first_line: int) -> list[str]:
+    """Return a pattern's rows without their indent. Refuse stray characters and uneven or too many rows."""
+    _check_indents(lines, first_line)
+    rows = [line.lstrip() for line in lines]
+    width = len(rows[0])
+    for number, row in enumerate(rows, first_line):
+        if stray := row.strip(GREYS):
             raise UserError(
                 f"line {number}: {stray[0]!r} is not a pixel; use # for black and . for white, "
                 "and put a blank line before each name"
             )
-        if len(text) != width:
-            raise UserError(f"line {number}: this row has {len(text)} pixels, but the one above has {width}")
+        if len(row) != width:
+            raise UserError(f"line {number}: this row has {len(row)} pixels, but the one above has {width}")
     if max(width, len(rows)) > MAX_SIDE:
-        raise UserError(f"line {rows[0].number}: a pattern may be at most {MAX_SIDE}x{MAX_SIDE}")
-    return width, len(rows)
+        raise UserError(f"line {first_line}: a pattern may be at most {MAX_SIDE}x{MAX_SIDE}")
+    return rows
+
+
+def _check_indents(lines: list[str], first_line: int) -> None:
+    """Refuse uneven indents, which mean that spaces were typed for pixels. Rows may be indented together."""
+    indents = [len(line) - len(line.lstrip()) for line in lines]
+    for number, indent in enumerate(indents, first_line):
+        if indent != indents[0]:
+            raise UserError(f"line {number}: a space is not a pixel; use . for white, and line the rows up")
