@@ -13,7 +13,7 @@ from tuisniff.stimuli.series.tail import tail
 
 
 class Finished(Exception):
-    pass
+    """Ends the following of a file, which otherwise goes on for ever."""
 
 
 @pytest.fixture
@@ -49,6 +49,7 @@ def follow(path, monkeypatch):
 
 @pytest.fixture(params=["in place", "renamed"])
 def rewrite(request, path):
+    """Provide a function that makes a change which gives the file a new text, in either of two ways."""
     spare = path if request.param == "in place" else path.with_suffix(".tmp")
 
     def rewrite(text):
@@ -70,6 +71,7 @@ def write_at(path, place, text):
 
 
 def log(values, row="2024-03-01 {h:02}:00,{v},7\n", header="time,a,b\n", late=0):
+    """Return a log with a row for each value v. Its hour h is the same number, unless the clock is `late`."""
     return header + "".join(row.format(h=value - late, v=value) for value in values)
 
 
@@ -99,7 +101,7 @@ def test_a_rotation_gives_each_row_once(follow, rewrite, old, new):
     assert found.values == list(range(9))
     assert found.numbers == list(range(1, 10))
     assert found.problems == []
-    assert len(found.notes) == (not new.startswith(old))
+    assert len(found.notes) == (0 if new.startswith(old) else 1)
 
 
 def test_a_wrong_time_within_a_log_is_named_and_hides_no_row(follow):
@@ -123,7 +125,12 @@ def test_a_writer_that_keeps_its_place_in_an_emptied_file_is_followed(follow, pa
         os.truncate(path, 0)
 
     write = write_at(path, len(old), "03\n104\n")
-    found = follow(old, empty, write) if seen_empty else follow(old, lambda: (empty(), write()))
+
+    def empty_and_write():
+        empty()
+        write()
+
+    found = follow(old, empty, write) if seen_empty else follow(old, empty_and_write)
     assert found.values == [101, 102, 103, 104]
     assert found.problems == []
 

@@ -24,6 +24,7 @@ def table(*columns, header=None, between=","):
 
 
 def same_groups(names, classes):
+    """Whether the names divide the rows just as the classes do."""
     return len(set(names)) == len(set(classes)) == len(set(zip(names, classes, strict=True)))
 
 
@@ -105,6 +106,7 @@ def test_a_mistyped_measurement_is_refused_by_its_line():
 
 
 def pixel_tables():
+    """Yield the values and the lines of tables that must be read as pictures."""
     digits = load_digits()
     chance = np.random.default_rng(0)
     pixels = digits.data[:200].astype(int)

@@ -76,7 +76,8 @@ def test_words_are_read_from_prose_and_lists(tmp_path):
     ],
 )
 def test_a_file_that_will_not_do_names_the_cause(tmp_path, content, cause):
-    (path := tmp_path / "words.txt").write_bytes(content)
+    path = tmp_path / "words.txt"
+    path.write_bytes(content)
     with pytest.raises(UserError, match=f"words.txt: .*{cause}"):
         load_words(path)
 

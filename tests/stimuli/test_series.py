@@ -26,6 +26,7 @@ def read(tmp_path_factory):
 
 
 def table(row, header="time,load\n", footer=""):
+    """Return a table's text. `row` makes a line from a time and a value."""
     return header + "".join(row(t, v) + "\n" for t, v in zip(TIMES, VALUES, strict=True)) + footer
 
 

@@ -16,7 +16,8 @@ SQUARE = DRAWN[0] > 0
 
 
 def pieces(ink):
-    return ndimage.label(ink, np.ones((3, 3)))[1]
+    _, count = ndimage.label(ink, np.ones((3, 3)))
+    return count
 
 
 @settings(max_examples=40, deadline=None)
@@ -48,13 +49,12 @@ def test_a_shape_is_whole_at_its_place_in_every_size(mixed, sides):
 
 
 def test_a_steps_frame_depends_on_its_number_alone():
-    def deal(step, count, wobbly=True):
-        return speckle(
-            Shapes([SQUARE]).frames(np.zeros(count, int), 3, step, 32, True, wobbly)[0], 0.1, 3, step
-        )
+    def draw(step, count, wobbly=True):
+        frames, _ = Shapes([SQUARE]).frames(np.zeros(count, int), 3, step, 32, mixed=True, wobbly=wobbly)
+        return speckle(frames, 0.1, 3, step)
 
-    assert (deal(0, 9)[5:] == deal(5, 4)).all()
-    assert (deal(0, 9) != deal(0, 9, wobbly=False)).any(axis=(1, 2)).all()
+    assert (draw(0, 9)[5:] == draw(5, 4)).all()
+    assert (draw(0, 9) != draw(0, 9, wobbly=False)).any(axis=(1, 2)).all()
 
 
 def test_noise_drops_its_share_and_adds_twice_as_many_and_a_hole_takes_ink():

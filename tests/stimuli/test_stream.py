@@ -24,6 +24,7 @@ TABLES = [
 
 
 def lines(row):
+    """Fill in the format `row` with each time t, its Unix seconds u, and its value v (20.5) or e (20,5)."""
     return [
         row.format(t=t, v=v, e=str(v).replace(".", ","), u=(t - datetime(1970, 1, 1)).total_seconds()) + "\n"
         for t, v in zip(TIMES, VALUES, strict=True)
@@ -33,7 +34,8 @@ def lines(row):
 @settings(deadline=None, derandomize=True, max_examples=40)
 @given(st.sampled_from(TABLES), st.integers(1, 90))
 def test_the_rows_are_the_same_however_the_bytes_arrive(table, size):
-    data = (table[0] + "\n" + "".join(lines(table[1]))).rstrip().encode()
+    header, row = table
+    data = (header + "\n" + "".join(lines(row))).rstrip().encode()
     stream = SeriesStream()
     parts = [*(stream.feed(data[at : at + size]) for at in range(0, len(data), size)), stream.close()]
     parts = [rows for rows in parts if len(rows)]

@@ -21,9 +21,9 @@ def environment() -> dict[str, str]:
 def safe_trackers() -> Iterator[None]:
     """Make any resource tracker that a library starts in this block import safely and keep quiet.
 
-    A tracker takes no environment or options, so they are patched in for the length of the block.
-    It runs as `python -c`, which imports from the current folder, and it warns of what it cleans
-    up after a kill. PYTHONSAFEPATH would not do: pipx starts us with -E, and a tracker inherits that.
+    A tracker takes no environment or options, so they are patched in. It runs as `python -c`, which imports
+    from the current folder, and it warns of what it cleans up after a kill. PYTHONSAFEPATH would not do:
+    pipx starts us with -E, and a tracker inherits that.
     """
     from multiprocessing import util
 
