@@ -1,3 +1,5 @@
+"""Loading a series from a table."""
+
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -24,6 +26,7 @@ def read(tmp_path_factory):
 
 
 def table(row, header="time,load\n", footer=""):
+    """Return a table's text. `row` makes a line from a time and a value."""
     return header + "".join(row(t, v) + "\n" for t, v in zip(TIMES, VALUES, strict=True)) + footer
 
 

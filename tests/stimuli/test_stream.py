@@ -1,3 +1,5 @@
+"""Reading a series while it is being written."""
+
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -22,6 +24,7 @@ TABLES = [
 
 
 def lines(row):
+    """Fill in the format `row` with each time t, its Unix seconds u, and its value v (20.5) or e (20,5)."""
     return [
         row.format(t=t, v=v, e=str(v).replace(".", ","), u=(t - datetime(1970, 1, 1)).total_seconds()) + "\n"
         for t, v in zip(TIMES, VALUES, strict=True)
@@ -31,7 +34,8 @@ def lines(row):
 @settings(deadline=None, derandomize=True, max_examples=40)
 @given(st.sampled_from(TABLES), st.integers(1, 90))
 def test_the_rows_are_the_same_however_the_bytes_arrive(table, size):
-    data = (table[0] + "\n" + "".join(lines(table[1]))).rstrip().encode()
+    header, row = table
+    data = (header + "\n" + "".join(lines(row))).rstrip().encode()
     stream = SeriesStream()
     parts = [*(stream.feed(data[at : at + size]) for at in range(0, len(data), size)), stream.close()]
     parts = [rows for rows in parts if len(rows)]
@@ -81,7 +85,8 @@ def test_an_endless_line_is_reported_when_it_ends():
 
 
 def test_a_choice_waits_for_ten_rows():
-    stream, text = SeriesStream(), lines("{t},{v},{v}")
+    stream = SeriesStream()
+    text = lines("{t},{v},{v}")
     assert len(stream.feed("".join(text[:9]))) == 0
     with pytest.raises(SeveralColumns) as error:
         stream.feed(text[9])
@@ -109,13 +114,15 @@ def test_a_bad_cell_is_a_gap_in_its_own_column():
 
 @pytest.mark.parametrize(("form", "hours"), [("%y-%m-%d", 24), ("%y/%m/%d", 24), ("%y-%m-%d %H:%M", 20)])
 def test_a_short_year_that_comes_first_is_not_taken_for_a_day(form, hours):
-    times, stream = [datetime(2024, 3, 20) + timedelta(hours=hours * n) for n in range(20)], SeriesStream()
+    times = [datetime(2024, 3, 20) + timedelta(hours=hours * n) for n in range(20)]
+    stream = SeriesStream()
     parts = [stream.feed(line) for line in ["date,v\n", *(f"{time:{form}},5\n" for time in times)]]
     assert [time for rows in parts if len(rows) for time in rows.times.tolist()] == times
 
 
 def test_where_no_row_can_be_read_there_is_one_message():
-    stream, text = SeriesStream(), lines("{t:%b %d %H:%M:%S},{v}")
+    stream = SeriesStream()
+    text = lines("{t:%b %d %H:%M:%S},{v}")
     assert not any(stream.feed(line).problems for line in ["time,x\n", *text[:9]])
     with pytest.raises(UserError, match=r"line 2: .* is not a date"):
         stream.feed(text[9])
