@@ -15,7 +15,7 @@ from tuisniff.drawing.colours import INK, PANEL, pack
 from tuisniff.drawing.raster import rasterise
 from tuisniff.drawing.themes import LIGHT_SURFACES
 from tuisniff.sessions import savefile
-from tuisniff.studies.export import SIZES, Figure, export
+from tuisniff.studies.export import FILMS, SIZES, Figure, export
 from tuisniff.studies.export.film import captioned
 
 AWKWARD = '</script><b>$x & "猫"\x1b[31m'
@@ -87,7 +87,8 @@ def test_a_table_can_end_at_a_step(session, tmp_path):
 
 @pytest.mark.parametrize("lab", ["bank", "sheet", "pooling"])
 def test_every_pane_can_be_had_alone_and_compared_sides_show_both(lab):
-    session, small = start(lab), Figure(size=(60, 16))
+    session = start(lab)
+    small = Figure(size=(60, 16))
     grid = small.grid(session, *SIZES[".png"])
     for name in session.sides.board.names(small.look):
         lines = Figure(pane=name.upper()).paint(session, grid).lines()
@@ -99,7 +100,8 @@ def test_every_pane_can_be_had_alone_and_compared_sides_show_both(lab):
 
 def test_a_gif_shows_each_frame_and_lingers_on_a_question_and_its_answer(session, tmp_path):
     export(session, tmp_path / "a.gif", SMALL)
-    frames, gif = film(session, ".gif"), Image.open(tmp_path / "a.gif")
+    frames = film(session, ".gif")
+    gif = Image.open(tmp_path / "a.gif")
     assert [frame.canvas.lines()[-1].strip() for frame in frames[2:5]] == ["", "Who wins?", "The loudest"]
     assert gif.n_frames == len(frames) == 8
     for index, frame in enumerate(frames):
@@ -117,12 +119,28 @@ def test_a_cast_plays_in_a_terminal(session, tmp_path):
     assert [time for time, _, _ in events] == sorted(time for time, _, _ in events)
     assert next(text for _, kind, text in events if kind == "m") == "Who wins?"
     screen = pyte.Screen(80, 24)
-    stream, output = pyte.Stream(screen), [text for _, kind, text in events if kind == "o"]
+    stream = pyte.Stream(screen)
+    output = [text for _, kind, text in events if kind == "o"]
     for text, frame in zip(output[1:-1], film(session, ".cast"), strict=True):
         stream.feed(text)
         assert screen.display == frame.canvas.lines()
         assert [int(screen.buffer[3][x].bg, 16) for x in range(80)] == frame.canvas.cells[2, 3].tolist()
     assert '</script><b>$x & "猫" [31m' in screen.display[-1]
+
+
+@pytest.mark.parametrize("ending", FILMS)
+def test_a_film_runs_to_the_end_of_the_timeline_though_the_session_is_rewound(session, tmp_path, ending):
+    def exported(step=None):
+        session.seek(session.timeline.moment_at(2))
+        assert session.now.step == 2
+        path = tmp_path / f"film{ending}"
+        export(session, path, SMALL, step)
+        return path.read_bytes()
+
+    assert session.timeline.end.step == 6
+    by_default = exported()
+    assert by_default == exported(step=6)
+    assert by_default != exported(step=2)
 
 
 def test_a_player_that_pauses_at_a_marker_shows_its_note(session, tmp_path):
@@ -138,9 +156,12 @@ def test_a_player_that_pauses_at_a_marker_shows_its_note(session, tmp_path):
 
 def test_a_page_holds_every_frame_asks_for_nothing_and_keeps_text_as_text(session, tmp_path):
     export(session, tmp_path / "a.html", SMALL)
-    page, tags, texts = (tmp_path / "a.html").read_text("utf-8"), [], []
+    page = (tmp_path / "a.html").read_text("utf-8")
+    tags = []
+    texts = []
     parser = HTMLParser()
-    parser.handle_starttag, parser.handle_data = lambda *tag: tags.append(tag), texts.append
+    parser.handle_starttag = lambda *tag: tags.append(tag)
+    parser.handle_data = texts.append
     parser.feed(page)
     assert [name for name, _ in tags if name in ("script", "b")] == ["script"]
     assert not re.search(r"https?:|\b(src|href)=", page)
