@@ -48,7 +48,8 @@ def test_both_sides_of_a_comparison_are_exported(session, tmp_path):
     session.advance(200)
     export(session, tmp_path / "a.csv")
     export(session, tmp_path / "a.npz")
-    last, arrays = rows(tmp_path / "a.csv")[-1], np.load(tmp_path / "a.npz")
+    last = rows(tmp_path / "a.csv")[-1]
+    arrays = np.load(tmp_path / "a.npz")
     assert int(last["held"]) > int(last["b_held"])
     assert np.array_equal(arrays["expectations"], session.lab.learner.expectations)
     assert arrays["b_confidence"].shape == (3,)

@@ -1,1 +1,1 @@
-"""What is made from whole sessions."""
+"""What is made from whole sessions: missions, tours, claims, the scorecard, sweeps, exports and checks."""

@@ -1,7 +1,7 @@
-"""A session as a picture, a film, a web page, a table or arrays, chosen by the file's extension."""
+"""Writes a session as a picture, a film, a web page, a table or arrays, as the file's extension says."""
 
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -9,10 +9,11 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.files import atomic_write
 from tuisniff.labkit.lab import Lab
 from tuisniff.sessions.session import Session
+from tuisniff.sessions.sides import Sides
 from tuisniff.sessions.timeline import Moment
-from tuisniff.studies.export import table
-from tuisniff.studies.export.figure import Figure, Grid, caption, caption_rows
+from tuisniff.studies.export.figure import Figure, Grid, Sizes, caption_rows, paint_caption
 from tuisniff.studies.export.film import Progress, captioned, frames, travel
+from tuisniff.studies.tables import csv_line
 
 __all__ = ["FILMS", "KINDS", "Figure", "ending_of", "export"]
 
@@ -25,20 +26,21 @@ KINDS = {
     ".cast": "a film for asciinema",
 }
 FILMS = (".gif", ".html", ".cast")
-# The usual size, and the largest in pixels.
 SIZES = {
-    ".png": ((1920, 1080), (7680, 4320)),
-    ".gif": ((1088, 608), (2560, 1440)),
-    ".html": ((1920, 1080), (3840, 2160)),
-    ".cast": ((120, 36), (3840, 2160)),
+    ".png": Sizes(usual=(1920, 1080), largest=(7680, 4320)),
+    ".gif": Sizes(usual=(1088, 608), largest=(2560, 1440)),
+    ".html": Sizes(usual=(1920, 1080), largest=(3840, 2160)),
+    ".cast": Sizes(usual=(120, 36), largest=(3840, 2160)),
 }
 
 
 def endings(lab: Lab) -> list[str]:
+    """Return the endings of all the kinds of file that `lab` can export, with those that its source adds."""
     return [*KINDS, *lab.source.writers()]
 
 
 def ending_of(path: Path, lab: Lab) -> str:
+    """Return the longest of the lab's endings that `path` has, or raise a UserError if it has none."""
     fitting = [ending for ending in endings(lab) if path.name.lower().endswith(ending)]
     if not fitting:
         raise UserError(f"cannot export to {path.name!r}; end the name with one of {', '.join(endings(lab))}")
@@ -61,55 +63,96 @@ def export(
     timeline = session.timeline
     if step is not None and step > timeline.end.step:
         raise UserError(f"there is no step {step:,}; the session ends at step {timeline.end.step:,}")
-    usual = timeline.end if ending in FILMS else session.now
-    moment = usual if step is None else timeline.moment_at(step)
+    if step is not None:
+        moment = timeline.moment_at(step)
+    elif ending in FILMS:
+        moment = timeline.end
+    else:
+        moment = session.now
+
     if ending in FILMS:
         with atomic_write(path) as file:
-            return _film(file, ending, session, figure, moment, progress)
+            _write_film(file, ending, session, figure, moment, progress)
+    else:
+        _export_moment(path, ending, session, figure, moment, progress)
+
+
+def _export_moment(
+    path: Path, ending: str, session: Session, figure: Figure, moment: Moment, progress: Progress
+) -> None:
+    """Move the session to `moment`, and write any kind of file but a film."""
+    # A bad size is refused before the seek, which may be long.
     grid = figure.grid(session, *SIZES[ending]) if ending == ".png" else None
     travel(session, moment, progress, moment.step)
     if ending not in KINDS:
-        return session.lab.source.writers()[ending](path)
+        write = session.lab.source.writers()[ending]
+        write(path)
+        return
     with atomic_write(path) as file:
-        sides = session.sides
         if grid:
-            _picture(file, session, figure, grid)
+            _write_picture(file, session, figure, grid)
         elif ending == ".csv":
-            table.write(file, sides)
+            _write_table(file, session.sides)
         else:
-            arrays = sides.by_side([lab.arrays() for lab in sides.labs])
-            np.savez_compressed(file, allow_pickle=False, **arrays)
+            _write_arrays(file, session.sides)
 
 
-def _picture(file: IO[bytes], session: Session, figure: Figure, grid: Grid) -> None:
+def _write_picture(file: IO[bytes], session: Session, figure: Figure, grid: Grid) -> None:
+    """Write the present moment as a PNG. Unless it is of one pane, any note there is its caption."""
     from PIL import Image  # it is slow to import
 
     from tuisniff.drawing.raster import rasterise
 
     figure.check(session, grid)
-    words = "" if figure.pane else " ".join(session.notes.get(session.now, ())).strip()
-    rows = caption_rows([words], grid)
+    note = session.notes.get(session.now)
+    caption = " ".join(note).strip() if note and not figure.pane else ""
+    rows = caption_rows([caption], grid)
     canvas = figure.paint(session, grid, rows)
-    caption(canvas, rows, words)
+    paint_caption(canvas, rows, caption)
     cells = rasterise(figure.themed(canvas), grid.cell)
-    image = Image.new("RGB", grid.pixels, cells.getpixel((0, cells.height - 1)))
+    margin_colour = cells.getpixel((0, cells.height - 1))
+    image = Image.new("RGB", grid.pixels, margin_colour)
     image.paste(cells, grid.corner)
     image.save(file, "PNG")
 
 
-def _film(
+def _write_table(file: IO[bytes], sides: Sides) -> None:
+    """Write the measures as CSV. The tables of compared sides are joined on their first column."""
+    tables = [lab.table() for lab in sides.labs]
+    key_name = next(iter(tables[0]))
+    columns = sides.by_side([_columns_by_key(table, key_name) for table in tables])
+    keys = sorted({key for table in tables for key in table[key_name]})
+    lines = [csv_line([key_name, *columns])]
+    for key in keys:
+        cells = [column.get(key, "") for column in columns.values()]
+        lines.append(csv_line([key, *cells]))
+    file.write("".join(lines).encode())
+
+
+def _columns_by_key(table: dict[str, Any], key_name: str) -> dict[str, dict[Any, Any]]:
+    """Return every other column of a table as a dictionary, from each row's key to its value."""
+    keys = table[key_name]
+    return {name: dict(zip(keys, table[name], strict=True)) for name in table if name != key_name}
+
+
+def _write_arrays(file: IO[bytes], sides: Sides) -> None:
+    arrays = sides.by_side([lab.arrays() for lab in sides.labs])
+    np.savez_compressed(file, allow_pickle=False, **arrays)
+
+
+def _write_film(
     file: IO[bytes], ending: str, session: Session, figure: Figure, end: Moment, progress: Progress
 ) -> None:
-    from tuisniff.studies.export import cast, gif, page
+    """Write the session, from its start to `end`, as a web page, a GIF or an asciicast."""
+    from tuisniff.studies.export.film_formats import write_cast, write_gif, write_page
 
     grid = figure.grid(session, *SIZES[ending])
     title = session.name or f"tuisniff {session.entry.name}"
-    if ending == ".html":
+    if ending == ".html":  # a page lists the notes itself, and so needs no captions
         painted = frames(session, figure, grid, end, progress)
-        page.write(
-            file, [f._replace(canvas=figure.themed(f.canvas)) for f in painted], grid, title, figure.light
-        )
+        themed = [frame._replace(canvas=figure.themed(frame.canvas)) for frame in painted]
+        write_page(file, themed, grid, title, figure.light)
     elif ending == ".gif":
-        gif.write(file, list(captioned(session, figure, grid, end, progress)), grid)
+        write_gif(file, list(captioned(session, figure, grid, end, progress)), grid)
     else:
-        cast.write(file, captioned(session, figure, grid, end, progress), grid, title)
+        write_cast(file, captioned(session, figure, grid, end, progress), grid, title)

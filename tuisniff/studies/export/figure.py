@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from math import ceil
 from typing import NamedTuple
 
 from tuisniff.core.errors import UserError
@@ -12,15 +13,25 @@ from tuisniff.drawing.themes import lighten
 from tuisniff.labkit.view import Look
 from tuisniff.sessions.session import Session
 
-# The cells that a size in pixels gives at least. Pictures need many; a lone chart suits larger type.
-BOARD = (136, 38)
-CHART = (80, 22)
-FEWEST = (40, 12)  # cells
-MOST = (400, 120)  # cells. A size that is no larger is in cells, and any other in pixels
-SMALLEST_TYPE = 7  # pixels across a cell
+# Sizes in cells, as (columns, rows). A cell is twice as tall as it is wide.
+FEWEST = (40, 12)
+MOST = (400, 120)  # a size that is no larger is taken to be in cells, and any other in pixels
+# A size in pixels is divided into at least so many cells. Pictures need many; a lone chart suits larger type.
+BOARD_CELLS = (136, 38)
+CHART_CELLS = (80, 22)
+NARROWEST_CELL = 7  # pixels
+
+
+class Sizes(NamedTuple):
+    """The default size of one kind of file, and its limit."""
+
+    usual: Size  # in cells or in pixels
+    largest: Size  # in pixels
 
 
 class Grid(NamedTuple):
+    """How an image is divided into character cells."""
+
     columns: int
     rows: int
     cell: int  # its width in pixels
@@ -28,37 +39,41 @@ class Grid(NamedTuple):
 
     @property
     def corner(self) -> tuple[int, int]:
-        return (self.pixels[0] - self.columns * self.cell) // 2, self.pixels[1] // 2 - self.rows * self.cell
+        """The top left pixel of the cells, which are centred in the image."""
+        width, height = self.pixels
+        left = (width - self.columns * self.cell) // 2
+        top = height // 2 - self.rows * self.cell
+        return left, top
 
 
 @dataclass(frozen=True)
 class Figure:
+    """The user's choices for an export: the view, the pane, the size and the theme."""
+
     look: Look = field(default_factory=Look)
-    pane: str = ""  # the name of the only one to show
+    pane: str = ""  # the title of the only pane to show, or "" for all
     size: Size | None = None
     light: bool = False
 
     def grid(self, session: Session, usual: Size, largest: Size) -> Grid:
-        """For a kind of file that has the `usual` size unless another is asked for."""
-        width, height = self.size or usual
-        in_cells = width <= MOST[0] and height <= MOST[1]
-        if in_cells:
-            cell = max(min(-(-usual[0] // max(width, 1)), largest[1] // max(2 * height, 1)), SMALLEST_TYPE)
-            grid = Grid(width, height, cell, (width * cell, 2 * height * cell))
+        """Return the grid for this figure's size, or else for `usual`. Refuse a size that is out of range."""
+        size = self.size or usual
+        if _is_in_cells(size):
+            grid = _grid_of_cells(size, usual, largest)
+        elif _exceeds(size, largest):
+            raise _bad_size(largest)
         else:
-            found = session.sides.board.find(self.look, self.pane, *CHART) if self.pane else []
-            columns, rows = CHART if found and found[0].axis else BOARD
-            cell = max(min(width // columns, height // (2 * rows)), SMALLEST_TYPE)
-            grid = Grid(width // cell, height // (2 * cell), cell, (width, height))
-        if (
-            grid.columns < FEWEST[0]
-            or grid.rows < FEWEST[1]
-            or (not in_cells and _exceeds(grid.pixels, largest))
-        ):
-            smallest = FEWEST[0] * SMALLEST_TYPE, FEWEST[1] * 2 * SMALLEST_TYPE
-            sizes = [f"{across}x{down}" for across, down in (smallest, largest, FEWEST, MOST)]
-            raise UserError("choose a size in pixels, from {} to {}, or cells, from {} to {}".format(*sizes))
+            grid = _grid_of_pixels(size, CHART_CELLS if self._is_lone_chart(session) else BOARD_CELLS)
+        fewest_columns, fewest_rows = FEWEST
+        if grid.columns < fewest_columns or grid.rows < fewest_rows:
+            raise _bad_size(largest)
         return grid
+
+    def _is_lone_chart(self, session: Session) -> bool:
+        if not self.pane:
+            return False
+        panes = session.sides.board.find(self.look, self.pane, *CHART_CELLS)
+        return bool(panes and panes[0].axis)
 
     def check(self, session: Session, grid: Grid) -> None:
         """Refuse a pane that the lab lacks at this moment."""
@@ -70,44 +85,89 @@ class Figure:
             )
 
     def paint(self, session: Session, grid: Grid, below: int = 0) -> Canvas:
-        """The lab and a line on how it stands, above so many rows for a caption. It is not yet `themed`."""
+        """Paint the lab and a status line, and leave `below` rows for a caption. It is not yet `themed`."""
         canvas = Canvas(grid.columns, grid.rows, BAR)
-        lab = session.lab
-        look = self.look
+        window = canvas.window(height=grid.rows - below - 1)
+        window.fill()
+
         board = session.sides.board
-        room = canvas.window(height=grid.rows - below - 1)
-        room.fill()
-        view = board.view(look, room.width, room.height)
-        inspected = look.selected is not None and look.selected < view.units
-        shown = look if inspected else replace(look, selected=None)
+        look = self.look
+        view = board.view(look, window.width, window.height)
+        if look.selected is None or look.selected >= view.units:  # a unit may not exist at every moment
+            look = replace(look, selected=None)
+
+        lab = session.lab
         if self.pane:
-            board.paint_alone(room, shown, self.pane)
+            board.paint_alone(window, look, self.pane)
+            sentence = ""
         else:
-            board.paint(room, shown, None if shown.selected is None else view.inspector(shown.selected))
+            inspector = None if look.selected is None else view.inspector(look.selected)
+            board.paint(window, look, inspector)
+            message = lab.said or board.view(look).sentence(look.running)
+            sentence = " · " + re.sub("[‹›]", "", message)  # these marks surround the names of keys
         status = f"step {lab.step:,} · noise {lab.settings['noise']:g}%"
-        sentence = (
-            ""
-            if self.pane
-            else " · " + re.sub("[‹›]", "", lab.said or board.view(shown).sentence(look.running))
-        )
-        canvas.text(1, room.height, [(status, TEXT), (sentence, DIM)])
+        canvas.text(1, window.height, [(status, TEXT), (sentence, DIM)])
         return canvas
 
     def themed(self, canvas: Canvas) -> Canvas:
+        """Recolour `canvas` in place if the theme is light, and return it."""
         if self.light:
             lighten(canvas.cells)
         return canvas
 
 
 def caption_rows(texts: list[str], grid: Grid) -> int:
-    """The room that the longest needs, within a third of the picture."""
-    return min(max((len(wrap(text, grid.columns - 2)) for text in texts), default=0), grid.rows // 3)
+    """Return how many rows the longest caption needs, up to a third of the picture."""
+    needed = max((len(wrap(text, grid.columns - 2)) for text in texts), default=0)
+    return min(needed, grid.rows // 3)
 
 
-def caption(canvas: Canvas, rows: int, text: str, ink: int = GOLD) -> None:
-    for y, line in enumerate(wrap(text, canvas.width - 2, rows), canvas.height - rows):
-        canvas.text(1, y, line, ink)
+def paint_caption(canvas: Canvas, rows: int, text: str, ink: int = GOLD) -> None:
+    """Wrap `text` into the last `rows` rows of the canvas."""
+    top = canvas.height - rows
+    for offset, line in enumerate(wrap(text, canvas.width - 2, rows)):
+        canvas.text(1, top + offset, line, ink)
+
+
+def _is_in_cells(size: Size) -> bool:
+    width, height = size
+    most_columns, most_rows = MOST
+    return width <= most_columns and height <= most_rows
 
 
 def _exceeds(size: Size, largest: Size) -> bool:
-    return size[0] * size[1] > largest[0] * largest[1] or max(size) > largest[0]
+    """Return whether `size` has more pixels than `largest`, or a side that is longer than its width."""
+    width, height = size
+    largest_width, largest_height = largest
+    return width * height > largest_width * largest_height or max(width, height) > largest_width
+
+
+def _grid_of_cells(size: Size, usual: Size, largest: Size) -> Grid:
+    """Return a grid of `size` cells, as wide in pixels as `usual` unless it is then taller than `largest`."""
+    columns, rows = size
+    usual_width, _ = usual
+    _, largest_height = largest
+    cell_to_fill_width = ceil(usual_width / max(columns, 1))
+    cell_to_fit_height = largest_height // max(2 * rows, 1)
+    cell = max(min(cell_to_fill_width, cell_to_fit_height), NARROWEST_CELL)
+    return Grid(columns, rows, cell, pixels=(columns * cell, 2 * rows * cell))
+
+
+def _grid_of_pixels(size: Size, wanted_cells: Size) -> Grid:
+    """Divide `size` pixels into the largest cells that give `wanted_cells`, unless those are too narrow."""
+    width, height = size
+    columns, rows = wanted_cells
+    cell = max(min(width // columns, height // (2 * rows)), NARROWEST_CELL)
+    return Grid(width // cell, height // (2 * cell), cell, pixels=(width, height))
+
+
+def _bad_size(largest: Size) -> UserError:
+    def spell(size: Size) -> str:
+        return "{}x{}".format(*size)
+
+    columns, rows = FEWEST
+    smallest = columns * NARROWEST_CELL, 2 * rows * NARROWEST_CELL
+    return UserError(
+        f"choose a size in pixels, from {spell(smallest)} to {spell(largest)}, "
+        f"or cells, from {spell(FEWEST)} to {spell(MOST)}"
+    )

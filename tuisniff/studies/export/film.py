@@ -1,4 +1,4 @@
-"""A session as a run of painted frames. Each note has its own, which lasts long enough to be read."""
+"""Paints a session as the frames of a film. Each note gets a frame that lasts long enough to be read."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -11,70 +11,92 @@ from tuisniff.drawing.colours import DIM, GOLD, TEAL
 from tuisniff.sessions.notes import Note
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import Moment
-from tuisniff.studies.export.figure import Figure, Grid, caption, caption_rows
+from tuisniff.studies.export.figure import Figure, Grid, caption_rows, paint_caption
 
 FRAMES = 80  # besides those of notes
-FRAME = 0.1  # seconds
-LAST_FRAME = 2.0  # seconds
-PONDERING = 2.0  # seconds
-READING = 18  # characters a second
-Progress = Callable[[float], object]
+FRAME_SECONDS = 0.1
+LAST_FRAME_SECONDS = 2.0
+THINKING_SECONDS = 2.0  # added to a question, before its answer is shown
+READING_SPEED = 18  # characters a second
+SEEK_SECONDS = 0.05  # between reports of progress
+
+Progress = Callable[[float], object]  # is told the share of the work that is done
 
 
 class Frame(NamedTuple):
     canvas: Canvas
     step: int
-    seconds: float = FRAME
+    seconds: float = FRAME_SECONDS
     note: Note | None = None
 
 
-def travel(session: Session, goal: Moment, progress: Progress, end: int) -> None:
+def travel(session: Session, goal: Moment, progress: Progress, last_step: int) -> None:
+    """Move the session to `goal`, and report its step along the way as a share of `last_step`."""
     if goal > session.now:
         session.playhead.head_for(goal)  # a seek that is under way takes no snapshot to go back to
     if goal != session.now:
         session.aim(goal)
+    total = max(last_step, 1)
     while session.goal is not None:
-        session.pursue(0.05)
-        progress(session.now.step / max(end, 1))
-    progress(goal.step / max(end, 1))
+        session.pursue(SEEK_SECONDS)
+        progress(session.now.step / total)
+    progress(goal.step / total)
+
+
+def _moments_to_show(session: Session, end: Moment) -> list[Moment]:
+    """Return, in order, about FRAMES moments from the start to `end`, and those of the notes."""
+    shares = np.linspace(0, 1, FRAMES)
+    if end.step > 10 * FRAMES:
+        shares = shares**2  # closer together at the start, where most of the learning is
+    spaced = {session.timeline.moment_at(round(end.step * share)) for share in shares.tolist()}
+    noted = {moment for moment in session.notes if moment <= end}
+    return sorted(spaced | noted)
 
 
 def frames(
     session: Session, figure: Figure, grid: Grid, end: Moment, progress: Progress, below: int = 0
 ) -> Iterator[Frame]:
-    """They lie closer together at the start, where most of the learning is."""
-    spacing = np.linspace(0, 1, FRAMES) ** (2 if end.step > 10 * FRAMES else 1)
-    moments = {session.timeline.moment_at(round(end.step * share)) for share in spacing.tolist()}
-    for moment in sorted(moments | {moment for moment in session.notes if moment <= end}):
+    """Move the session from its start to `end`, and yield frames with `below` rows free for a caption."""
+    for moment in _moments_to_show(session, end):
         travel(session, moment, progress, end.step)
         if moment == end:  # a pane may come into being along the way
             figure.check(session, grid)
         note = session.notes.get(moment)
-        passing = note is None and moment < end
-        running = replace(figure, look=replace(figure.look, running=passing, fast=passing))
-        yield Frame(
-            running.paint(session, grid, below), moment.step, LAST_FRAME if moment == end else FRAME, note
-        )
+        running = note is None and moment < end  # the lab looks paused at a note, and at the end
+        look = replace(figure.look, running=running, fast=running)
+        canvas = replace(figure, look=look).paint(session, grid, below)
+        seconds = LAST_FRAME_SECONDS if moment == end else FRAME_SECONDS
+        yield Frame(canvas, moment.step, seconds, note)
 
 
 def captioned(
     session: Session, figure: Figure, grid: Grid, end: Moment, progress: Progress
 ) -> Iterator[Frame]:
-    """A question is followed by its answer. Each caption stays, dimmed, until the next."""
-    rows = caption_rows([text for at, note in session.notes.items() if at <= end for text in note], grid)
-    last = ""
+    """Yield the film's frames in the figure's theme, with the notes as captions.
 
-    def saying(frame: Frame, text: str, ink: int, seconds: float) -> Frame:
+    A question's frame is followed by one with its answer. Each caption stays, dimmed, until the next.
+    """
+    notes = [note for moment, note in session.notes.items() if moment <= end]
+    rows = caption_rows([text for note in notes for text in (note.text, note.answer)], grid)
+
+    def with_caption(frame: Frame, text: str, ink: int, seconds: float) -> Frame:
         canvas = frame.canvas.copy()
-        caption(canvas, rows, text, ink)
+        paint_caption(canvas, rows, text, ink)
         return frame._replace(canvas=figure.themed(canvas), seconds=round(seconds, 1))
 
+    last_caption = ""
     for frame in frames(session, figure, grid, end, progress, rows):
-        if frame.note is None:
-            yield saying(frame, last, DIM, frame.seconds)
-            continue
-        text, answer = frame.note
-        yield saying(frame, text, GOLD, 1 + len(text) / READING + (PONDERING if answer else 0))
-        if answer:
-            yield saying(frame._replace(note=None), answer, TEAL, 1 + len(answer) / READING)
-        last = answer or text
+        note = frame.note
+        if note is None:
+            yield with_caption(frame, last_caption, DIM, frame.seconds)
+        elif note.answer:
+            yield with_caption(frame, note.text, GOLD, _seconds_to_read(note.text) + THINKING_SECONDS)
+            yield with_caption(frame._replace(note=None), note.answer, TEAL, _seconds_to_read(note.answer))
+            last_caption = note.answer
+        else:
+            yield with_caption(frame, note.text, GOLD, _seconds_to_read(note.text))
+            last_caption = note.text
+
+
+def _seconds_to_read(text: str) -> float:
+    return 1 + len(text) / READING_SPEED

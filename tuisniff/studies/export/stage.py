@@ -1,4 +1,4 @@
-"""A stage of Why? as a picture or, a frame to each line of code or each stage, as a film."""
+"""Writes a stage of the Why screen as a picture, or as a film with a frame for each line or stage."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -11,21 +11,22 @@ from tuisniff.drawing.themes import lighten
 from tuisniff.labkit.stepper.stage import CodeStage
 from tuisniff.labkit.why import AnyStage, paint_stage
 from tuisniff.studies.export.figure import Grid
-from tuisniff.studies.export.film import READING, Frame
+from tuisniff.studies.export.film import READING_SPEED, Frame
 
 KINDS = {
     ".png": "a picture of what you see",
     ".gif": "a film that goes through the lines of the code, or the other stages",
 }
-CELLS = (160, 45)
+CELLS = (160, 45)  # columns, rows
 CELL_WIDTHS = {".png": 12, ".gif": 8}  # pixels
 LINE_SECONDS = 2.5
-MOST_FRAMES = 120
+MOST_FRAMES = 120  # in a film of code
 
 
 def export_stage(stages: Sequence[AnyStage], index: int, path: Path, light: bool = False) -> None:
+    """Write the stage at `index` as a PNG, or a GIF of its lines of code or else of the other stages."""
     from tuisniff.drawing.raster import rasterise  # Pillow is slow to import
-    from tuisniff.studies.export import gif
+    from tuisniff.studies.export.film_formats import write_gif
 
     ending = path.suffix.lower()
     if ending not in KINDS:
@@ -33,25 +34,30 @@ def export_stage(stages: Sequence[AnyStage], index: int, path: Path, light: bool
     cell = CELL_WIDTHS[ending]
     with atomic_write(path) as file:
         if ending == ".png":
-            rasterise(_painted(stages, index, light), cell).save(file, "PNG")
+            rasterise(_paint(stages, index, light), cell).save(file, "PNG")
         else:
-            grid = Grid(*CELLS, cell, (CELLS[0] * cell, 2 * CELLS[1] * cell))
-            gif.write(file, list(_frames(stages, index, light)), grid)
+            columns, rows = CELLS
+            grid = Grid(columns, rows, cell, pixels=(columns * cell, 2 * rows * cell))
+            write_gif(file, list(_frames(stages, index, light)), grid)
 
 
 def _frames(stages: Sequence[AnyStage], index: int, light: bool) -> Iterator[Frame]:
-    if isinstance(code := copy(stages[index]), CodeStage):
+    """Yield a frame for each line if the chosen stage is code, and else for each stage that is not code."""
+    chosen = stages[index]
+    if isinstance(chosen, CodeStage):
+        code = copy(chosen)  # so that the one on the screen stays on its line
         stages = [*stages[:index], code, *stages[index + 1 :]]
         for line in range(min(len(code.lines), MOST_FRAMES)):
             code.index = line
-            yield Frame(_painted(stages, index, light), 0, LINE_SECONDS)
-        return
-    for number, stage in enumerate(stages):
-        if not isinstance(stage, CodeStage):
-            yield Frame(_painted(stages, number, light), 0, round(2 + len(stage.words) / READING, 1))
+            yield Frame(_paint(stages, index, light), step=0, seconds=LINE_SECONDS)
+    else:
+        for number, stage in enumerate(stages):
+            if not isinstance(stage, CodeStage):
+                seconds = round(2 + len(stage.words) / READING_SPEED, 1)
+                yield Frame(_paint(stages, number, light), step=0, seconds=seconds)
 
 
-def _painted(stages: Sequence[AnyStage], index: int, light: bool) -> Canvas:
+def _paint(stages: Sequence[AnyStage], index: int, light: bool) -> Canvas:
     canvas = Canvas(*CELLS)
     paint_stage(canvas, stages, index)
     if light:
