@@ -17,7 +17,7 @@ from tuisniff.models.custom.files import Script, built_in, textbook
 from tuisniff.sessions.setup import Setup
 from tuisniff.studies.scorecard import bank, pooling, running, sheet
 from tuisniff.studies.scorecard import card as cards
-from tuisniff.studies.scorecard.card import Card, Entrant, cards_for, named, shelved
+from tuisniff.studies.scorecard.card import Card, Entrant, cards_for, entrant_for, shelved
 from tuisniff.studies.scorecard.lessons import one_to_one
 from tuisniff.studies.scorecard.tasks import score
 
@@ -51,7 +51,7 @@ class Frozen(PoolingRule):
 
 def alike(seed):
     """Every node answers vertical lines alone, so the map is very selective and perfectly smooth."""
-    built = sheet.Untrained(seed=seed, threshold=5)
+    built = sheet.UntrainedSheet(seed=seed, threshold=5)
     upright = np.zeros(built.annulus.shape, np.float32)
     upright[:, len(upright) // 2] = 1
     built.synapses.set_incoming(
@@ -95,13 +95,13 @@ def test_sheets_that_are_silent_or_random_or_all_alike_score_next_to_nothing(tas
     run = sheet.SUITE.tasks[task].run
     if task != "heal":  # which wipes the weights that make them alike
         assert run(alike, 0) < 0.01
-    assert run(sheet.Untrained, 0) < 0.05
-    assert run(partial(sheet.Untrained, threshold=0), 0) < 0.15
+    assert run(sheet.UntrainedSheet, 0) < 0.05
+    assert run(partial(sheet.UntrainedSheet, threshold=0), 0) < 0.15
 
 
 def test_those_sheets_would_win_by_the_plain_measures():
     assert probe(alike(0)).formed
-    assert probe(sheet.Untrained(threshold=0)).coverage > 0.5
+    assert probe(sheet.UntrainedSheet(threshold=0)).coverage > 0.5
 
 
 def test_rivalry_heals_a_wiped_map_better_than_a_sheet_without_suppression():
@@ -150,11 +150,11 @@ def test_only_named_files_and_those_in_the_users_folder_are_entered(home, tmp_pa
         path.write_text(f"open('ran', 'w')\n{KMEANS}")
     with_own, without = ({entrant.name for entrant in shelved(bank.SUITE, own)} for own in (True, False))
     assert with_own - without == {"kept"}
-    assert named("stray.py").rule.may_run()
+    assert entrant_for("stray.py").rule.may_run()
     assert not Path("ran").exists()
     for typed, cause in ("stray", "no rule"), ("hopfield", "is a model"), ("gone.py", "not a Python file"):
         with pytest.raises(UserError, match=cause):
-            named(typed)
+            entrant_for(typed)
 
 
 def test_the_command_scores_a_file_and_tells_each_mistake_with_its_line(tmp_path, monkeypatch, capsys):

@@ -1,4 +1,4 @@
-"""The tasks for a rule of the bank."""
+"""The scorecard's tasks for a rule of the bank. Each function builds one task's stream and its marking."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -12,7 +12,7 @@ from tuisniff.models.bank import NeuronBank
 from tuisniff.models.custom.kinds import BANK
 from tuisniff.models.interfaces.bank import Rule
 from tuisniff.stimuli.patterns import load_patterns
-from tuisniff.studies.claims.lessons import PATTERNS, SIX, noisy, shuffled
+from tuisniff.studies.claims.lessons import PATTERNS, SIX, noisy, random_order, shuffled
 from tuisniff.studies.scorecard.lessons import Curriculum, classified, holding, live, probed
 from tuisniff.studies.scorecard.suite import Build, Control, Suite, Task
 
@@ -20,75 +20,106 @@ NEURONS = 26
 SIGNS = np.array([-1, 1], np.float32)
 
 
-def rote(chance: Generator) -> Curriculum:
-    return holding(shuffled(PATTERNS, 500, 0, chance)[0], PATTERNS)
+def rote(rng: Generator) -> Curriculum:
+    """Show the 25 patterns in random order, and mark the share that are held."""
+    return holding(random_order(PATTERNS, 500, rng), PATTERNS)
 
 
-def noise(chance: Generator) -> Curriculum:
-    return live(*shuffled(SIX, 600, 0.75, chance), start=100)
+def noise(rng: Generator) -> Curriculum:
+    """Show six patterns through 75% noise, and mark the winners from step 100 on."""
+    stream, labels = shuffled(SIX, 600, 0.75, rng)
+    return live(stream, labels, start=100)
 
 
-def keeping(chance: Generator, steps: int = 5000) -> Curriculum:
-    parts = shuffled(SIX, 300, 0.5, chance)[0], shuffled(PATTERNS[6:], steps, 0.5, chance)[0]
-    return holding(np.concatenate(parts), SIX)
+def keeping(rng: Generator, steps: int = 5000) -> Curriculum:
+    """Show six patterns and then `steps` of the others, and mark the share of the six that are still held."""
+    first = random_order(SIX, 300, rng, level=0.5)
+    others = random_order(PATTERNS[6:], steps, rng, level=0.5)
+    return holding(np.concatenate([first, others]), SIX)
 
 
-def renewing(chance: Generator) -> Curriculum:
-    new = chance.choice(SIGNS, PATTERNS.shape)
-    parts = shuffled(PATTERNS, 2000, 0.25, chance)[0], shuffled(new, 1000, 0.25, chance)[0]
-    return probed(np.concatenate(parts), new, 0.25, chance)
+def renewing(rng: Generator) -> Curriculum:
+    """Fill the bank with 25 patterns, then show 25 random ones, and mark how well those are told apart."""
+    new_patterns = rng.choice(SIGNS, PATTERNS.shape)
+    old = random_order(PATTERNS, 2000, rng, level=0.25)
+    new = random_order(new_patterns, 1000, rng, level=0.25)
+    return probed(np.concatenate([old, new]), new_patterns, 0.25, rng)
 
 
 @cache
 def load_digits() -> tuple[np.ndarray, np.ndarray]:
+    """Return the bundled handwritten digits as flat rows, and the digit that each is."""
     patterns = load_patterns(bundled("patterns") / "digits.txt")
     return patterns.values.reshape(len(patterns.values), -1), np.array(patterns.names, int)
 
 
-def digits(chance: Generator, by_class: bool = False) -> Curriculum:
-    return classified(*load_digits(), chance, by_class)
+def digits(rng: Generator, by_class: bool = False) -> Curriculum:
+    """Show most of the digits once each, and mark how well the rest are classified."""
+    images, labels = load_digits()
+    return classified(images, labels, rng, by_class)
 
 
 def stretched(x: np.ndarray) -> np.ndarray:
-    """Each column from -1 to 1."""
+    """Rescale each column to run from -1 to 1."""
     return (2 * (x - x.min(axis=0)) / np.ptp(x, axis=0) - 1).astype(np.float32)
 
 
-def clouds(chance: Generator, by_class: bool = False) -> Curriculum:
-    """Twenty slanted Gaussian clouds, two to a class, on corners of a cube, after Guyon's Madelon (2003)."""
-    corners = 2 * chance.choice(SIGNS, (20, 1, 16))
-    points = corners + chance.normal(size=(20, 150, 16)) @ chance.uniform(-1, 1, (20, 16, 16))
-    return classified(stretched(points.reshape(-1, 16)), np.arange(3000) // 300, chance, by_class)
+def clouds(rng: Generator, by_class: bool = False) -> Curriculum:
+    """Show most of the points of 20 Gaussian clouds, two to a class, and mark how the rest are classified.
+
+    The clouds are slanted, and lie on corners of a cube, after Guyon's Madelon (2003).
+    """
+    count = 20
+    points_each = 150
+    dimensions = 16
+    corners = 2 * rng.choice(SIGNS, (count, 1, dimensions))
+    round_clouds = rng.normal(size=(count, points_each, dimensions))
+    slants = rng.uniform(-1, 1, (count, dimensions, dimensions))
+    points = (corners + round_clouds @ slants).reshape(-1, dimensions)
+    labels = np.arange(len(points)) // (2 * points_each)
+    return classified(stretched(points), labels, rng, by_class)
 
 
-def drift(chance: Generator) -> Curriculum:
-    first, last = chance.choice(SIGNS, (2, 12, 25))
-    labels = chance.integers(12, size=3000)
-    turn = np.linspace(0, np.pi / 2, 3000)[:, None]
-    between = np.clip(first[labels] * np.cos(turn) + last[labels] * np.sin(turn), -1, 1)
-    return live(noisy(between, 0.5, chance), labels, start=300)
+def drift(rng: Generator) -> Curriculum:
+    """Show 12 noisy patterns that each turn slowly into another, and mark the winners from step 300 on."""
+    count = 12
+    pixels = 25
+    steps = 3000
+    first, last = rng.choice(SIGNS, (2, count, pixels))
+    labels = rng.integers(count, size=steps)
+    angle = np.linspace(0, np.pi / 2, steps)[:, None]
+    blends = np.clip(first[labels] * np.cos(angle) + last[labels] * np.sin(angle), -1, 1)
+    return live(noisy(blends, 0.5, rng), labels, start=300)
 
 
 def chance_for(seed: int) -> Generator:
-    """Apart from the learner's random numbers, or its random start could be the very patterns."""
+    """Return the generator for a task's input.
+
+    It is independent of the learner's, or the learner's random start could be the very patterns.
+    """
     return np.random.default_rng(seed).spawn(1)[0]
 
 
-def _task(asks: str, make_lesson: Callable[[Generator], Curriculum]) -> Task:
+def _task(asks: str, make_curriculum: Callable[[Generator], Curriculum]) -> Task:
+    """Return the task of training a new bank on a curriculum, and marking it."""
+
     def run(build: Build, seed: int) -> float:
-        lesson = make_lesson(chance_for(seed))
-        return lesson.run(build(lesson.stream.shape[1], NEURONS, seed=seed))
+        curriculum = make_curriculum(chance_for(seed))
+        inputs = curriculum.stream.shape[1]
+        return curriculum.run(build(inputs, NEURONS, seed=seed))
 
     return Task(asks, run)
 
 
-class Untrained(NeuronBank):
+class UntrainedBank(NeuronBank):
+    """A control that answers each input, and learns nothing."""
+
     def ponder(self, x: Any) -> Any:
         return self.respond(x)
 
 
 class FirstSeen(Rule):
-    """Each neuron in turn keeps one input as it is. After that the nearest answers, and none learns."""
+    """A control in which each neuron in turn stores one input. The nearest answers, and none learns more."""
 
     confidence: np.ndarray
 
@@ -101,7 +132,7 @@ class FirstSeen(Rule):
 
     def learn(self, x: np.ndarray, winner: int, rng: Generator) -> None:
         unused = self.confidence.argmin()
-        if not self.confidence[unused]:
+        if self.confidence[unused] == 0:
             self.expectations[unused] = x
             self.confidence[unused] = 1
 
@@ -125,7 +156,7 @@ SUITE = Suite(
         "drift": _task("Follow 12 slowly changing patterns, each with one neuron", drift),
     },
     controls=(
-        Control(BANK, "untrained", "classic, with learning off", Untrained),
+        Control(BANK, "untrained", "classic, with learning off", UntrainedBank),
         Control(
             BANK,
             "first seen",

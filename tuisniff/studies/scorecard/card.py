@@ -1,4 +1,4 @@
-"""Who is scored, and what they have scored so far."""
+"""A scorecard's table: the rules that are entered, and their scores at each task so far."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -24,14 +24,14 @@ def suite_of(rule: Contender) -> Suite:
 
 @dataclass(eq=False)
 class Entrant:
-    """A rule, with any settings that are not its defaults. `scores` and `mistakes` are by task."""
+    """A row of the scorecard: a rule or a control, with any settings that are not its defaults."""
 
     name: str
     rule: Contender
     settings: Settings = field(default_factory=dict)
     chosen: bool = False  # the user named it, or has it in use
-    scores: dict[str, dict[int, float]] = field(init=False)
-    mistakes: dict[str, str] = field(default_factory=dict)
+    scores: dict[str, dict[int, float]] = field(init=False)  # by task, and then by seed
+    mistakes: dict[str, str] = field(default_factory=dict)  # why it failed, by task
 
     def __post_init__(self) -> None:
         self.suite = suite_of(self.rule)
@@ -43,20 +43,29 @@ class Entrant:
 
     @property
     def label(self) -> str:
+        """Its name as the card shows it: a control's is in brackets."""
         return f"({self.name})" if self.is_control else self.name
 
     def score(self, task: str) -> float | None:
-        """The mean over the seeds that are done."""
-        return fmean(self.scores[task].values()) if self.scores[task] and task not in self.mistakes else None
+        """Return the mean over the seeds that are done, or None if none is or the task failed."""
+        if not self.scores[task] or task in self.mistakes:
+            return None
+        return fmean(self.scores[task].values())
 
     @property
     def mean(self) -> float | None:
-        scores = [score for task in self.scores if (score := self.score(task)) is not None]
-        return fmean(scores) if len(scores) == len(self.scores) else None
+        """The mean over the tasks, or None unless every task has a score."""
+        scores = []
+        for task in self.scores:
+            score = self.score(task)
+            if score is None:
+                return None
+            scores.append(score)
+        return fmean(scores)
 
 
-def named(choice: str) -> Entrant:
-    """A rule's name or file, as the user typed it. Naming it is consent to run it."""
+def entrant_for(choice: str) -> Entrant:
+    """Return the entrant for a rule's name or file, as the user typed it. Naming it is consent to run it."""
     scripts = Scripts()
     name = scripts.admit(choice)
     if name not in scripts and name not in BUILT_IN:
@@ -70,7 +79,10 @@ def named(choice: str) -> Entrant:
 
 
 def shelved(suite: Suite, own: bool) -> list[Entrant]:
-    """The built-in and textbook rules, with `own` those in the user's rules folder, and then the controls."""
+    """Return the entrants that a card has without their being named.
+
+    These are the built-in and textbook rules, with `own` those in the user's rules folder, and the controls.
+    """
     controls = {control.name: Entrant(control.name, control) for control in suite.controls}
     entrants = [Entrant(name, name) for name in suite.kind.built_in if name not in controls]
     for name, script in on_disk().items():
@@ -80,7 +92,10 @@ def shelved(suite: Suite, own: bool) -> list[Entrant]:
 
 
 class Card:
-    """Its entrants are all of one kind."""
+    """The scores of rules of one kind at their suite's tasks.
+
+    The `chosen` entrants come first, and replace any of the `others` that have the same label.
+    """
 
     def __init__(self, chosen: Sequence[Entrant], others: Sequence[Entrant], seeds: int = SEEDS) -> None:
         taken = {entrant.label for entrant in chosen}
@@ -90,7 +105,10 @@ class Card:
         self.seeds = seeds
 
     def pending(self) -> Iterator[tuple[Entrant, str, int]]:
-        """A seed at a time, so that the whole card soon has figures. A task ends at its first mistake."""
+        """Yield each entrant, task and seed that is still to run. A task ends at its first mistake.
+
+        They come a seed at a time, so that the whole card soon has figures.
+        """
         for seed in range(self.seeds):
             for entrant in self.entrants:
                 for task in self.tasks:
@@ -99,18 +117,20 @@ class Card:
 
     @property
     def progress(self) -> float:
-        return 1 - sum(1 for _ in self.pending()) / (self.seeds * len(self.entrants) * len(self.tasks))
+        """The share of the trials that are no longer pending."""
+        total = self.seeds * len(self.entrants) * len(self.tasks)
+        return 1 - len(list(self.pending())) / total
 
     def bests(self) -> dict[str | None, int | None]:
-        """The best whole percentage at each task and, under None, of the means. 0 is never the best."""
-        bests = {}
-        for task in (*self.tasks, None):
-            scores = [one.score(task) if task else one.mean for one in self.entrants]
-            bests[task] = max(round(100 * (score or 0)) for score in scores) or None
+        """Return the best whole percentage at each task and, under the key None, of the means."""
+        bests: dict[str | None, int | None] = {}
+        for task in self.tasks:
+            bests[task] = _best_percentage([entrant.score(task) for entrant in self.entrants])
+        bests[None] = _best_percentage([entrant.mean for entrant in self.entrants])
         return bests
 
     def legend(self) -> list[tuple[str, str]]:
-        """Each task and then each control, with what it is."""
+        """Return the name and the description of each task, and then of each control."""
         lines = [(name, task.asks) for name, task in self.tasks.items()]
         for entrant in self.entrants:
             if isinstance(entrant.rule, Control):
@@ -118,37 +138,52 @@ class Card:
         return lines
 
     def complaints(self) -> list[str]:
-        """Each mistake once, after the tasks that it spoiled."""
+        """Return a line for each distinct mistake of each entrant, which names the tasks that it spoiled."""
         spoiled: dict[tuple[str, str], list[str]] = {}
         for entrant in self.entrants:
-            for task in filter(entrant.mistakes.__contains__, self.tasks):
-                spoiled.setdefault((entrant.label, entrant.mistakes[task]), []).append(task)
-        return [
-            f"{name}, in {'every task' if len(tasks) == len(self.tasks) else ', '.join(tasks)}: {mistake}"
-            for (name, mistake), tasks in spoiled.items()
-        ]
+            for task in self.tasks:
+                if task in entrant.mistakes:
+                    spoiled.setdefault((entrant.label, entrant.mistakes[task]), []).append(task)
+        lines = []
+        for (label, mistake), tasks in spoiled.items():
+            where = "every task" if len(tasks) == len(self.tasks) else ", ".join(tasks)
+            lines.append(f"{label}, in {where}: {mistake}")
+        return lines
+
+
+def _best_percentage(scores: list[float | None]) -> int | None:
+    """Return the highest score as a whole percentage, or None if no score is above 0%."""
+    best = max((round(100 * score) for score in scores if score is not None), default=0)
+    return best if best > 0 else None
 
 
 def cards_for(choices: Sequence[str], seeds: int = SEEDS) -> list[Card]:
-    """A card for each kind of rule among the rules and labs that the user named.
+    """Return a card for each kind of rule among the rules and labs that the user named.
 
     A lab's card has the user's own rules too. No choice means the bank, and each lab that those are for.
     """
-    kept = on_disk()
-    labs = [choice for choice in choices if choice.lower() in LABS and choice.lower() not in kept]
-    whole = [suite_for_lab(LABS[lab.lower()]) for lab in labs]
-    if not choices:
-        written = {script.kind for script in kept.values()}
-        whole = [suite_for(kind) for kind in SUITES if kind == BANK or kind in written]
+    scripts = on_disk()
+    labs = [choice for choice in choices if choice.lower() in LABS and choice.lower() not in scripts]
+    if choices:
+        lab_suites = [suite_for_lab(LABS[lab.lower()]) for lab in labs]
+    else:
+        kinds = {BANK} | {script.kind for script in scripts.values()}
+        lab_suites = [suite_for(kind) for kind in SUITES if kind in kinds]
+    chosen = _chosen_entrants([choice for choice in choices if choice not in labs])
 
-    chosen = {typed: named(typed) for typed in choices if typed not in labs}
-    names = Counter(entrant.name for entrant in chosen.values())
-    for typed, entrant in chosen.items():
-        if names[entrant.name] > 1:  # as old/mine.py and new/mine.py are
-            entrant.name = printable(typed)
-
+    suites = lab_suites + [entrant.suite for entrant in chosen]
     cards = []
-    for suite in dict.fromkeys([*whole, *(entrant.suite for entrant in chosen.values())]):
-        entrants = [entrant for entrant in chosen.values() if entrant.suite is suite]
-        cards.append(Card(entrants, shelved(suite, own=suite in whole), seeds))
+    for suite in dict.fromkeys(suites):  # each once, in order
+        entrants = [entrant for entrant in chosen if entrant.suite is suite]
+        cards.append(Card(entrants, shelved(suite, own=suite in lab_suites), seeds))
     return cards
+
+
+def _chosen_entrants(choices: Sequence[str]) -> list[Entrant]:
+    """Return an entrant for each distinct choice. Any that share a name are named as they were typed."""
+    entrants = {choice: entrant_for(choice) for choice in choices}
+    uses = Counter(entrant.name for entrant in entrants.values())
+    for choice, entrant in entrants.items():
+        if uses[entrant.name] > 1:  # as for old/mine.py and new/mine.py
+            entrant.name = printable(choice)
+    return list(entrants.values())

@@ -1,4 +1,4 @@
-"""A lesson is a stream to learn in one pass, and a way to mark the result. Only the marking sees labels."""
+"""The ways to mark a bank that has learned a stream in one pass. Only the marking sees labels."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,29 +10,33 @@ from numpy.random import Generator
 from tuisniff.labkit.banks.measures import held
 from tuisniff.studies.claims.lessons import noisy
 
-TAUGHT = 0.7  # the share of a labelled set that is learned from; the rest is the test
+TRAINING_SHARE = 0.7  # of a labelled set; the rest is the test set
+PROBES = 20  # noisy copies of each pattern in a test
+NO_CLASS = -1  # of a neuron that answered no training row
 
 
 @dataclass(frozen=True)
 class Curriculum:
-    """`mark` takes the learner and its live winners, and gives a share of 1."""
+    """A stream of inputs to learn from, and how to mark the result."""
 
     stream: np.ndarray
-    mark: Callable[[Any, np.ndarray], float]
+    mark: Callable[[Any, np.ndarray], float]  # from the learner and each step's winner, to 0 to 1
 
     def run(self, learner: Any) -> float:
-        """For any clusterer with `ponder`, `respond`, `expectations` and `confidence`."""
-        return float(self.mark(learner, learner.ponder(self.stream)))
+        """Train any clusterer with `ponder`, `respond`, `expectations` and `confidence`. Return its mark."""
+        winners = learner.ponder(self.stream)
+        return float(self.mark(learner, winners))
 
 
 def _tally(neurons: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Count how often each neuron answered each label, as (neuron, label)."""
     counts = np.zeros((neurons.max() + 1, labels.max() + 1))
     np.add.at(counts, (neurons, labels), 1)
     return counts
 
 
 def one_to_one(neurons: np.ndarray, labels: np.ndarray) -> float:
-    """Accuracy under the best pairing of neurons with patterns, so that splitting and merging both cost."""
+    """Return the accuracy under the best pairing of neurons with labels. Splitting and merging both cost."""
     from scipy.optimize import linear_sum_assignment
 
     counts = _tally(neurons, labels)
@@ -40,34 +44,49 @@ def one_to_one(neurons: np.ndarray, labels: np.ndarray) -> float:
 
 
 def holding(stream: np.ndarray, patterns: np.ndarray) -> Curriculum:
-    """Marked by the share of `patterns` that are held at the end."""
-    return Curriculum(
-        stream, lambda learner, _: held(learner.expectations, learner.confidence, patterns).mean()
-    )
+    """Return a curriculum marked by the share of `patterns` that some sure neuron matches at the end."""
+
+    def mark(learner: Any, winners: np.ndarray) -> float:
+        return held(learner.expectations, learner.confidence, patterns).mean()
+
+    return Curriculum(stream, mark)
 
 
 def live(stream: np.ndarray, labels: np.ndarray, start: int) -> Curriculum:
-    """Marked by the winners from step `start` on, as they happened."""
-    return Curriculum(stream, lambda _, winners: one_to_one(winners[start:], labels[start:]))
+    """Return a curriculum marked by how well the winners during training, from `start` on, match `labels`."""
+
+    def mark(learner: Any, winners: np.ndarray) -> float:
+        return one_to_one(winners[start:], labels[start:])
+
+    return Curriculum(stream, mark)
 
 
-def probed(stream: np.ndarray, patterns: np.ndarray, level: float, chance: Generator) -> Curriculum:
-    """Marked by the answers, at the end, to fresh noisy copies of `patterns`."""
-    labels = np.repeat(np.arange(len(patterns)), 20)
-    probes = noisy(patterns[labels], level, chance)
-    return Curriculum(stream, lambda learner, _: one_to_one(learner.respond(probes), labels))
+def probed(stream: np.ndarray, patterns: np.ndarray, level: float, rng: Generator) -> Curriculum:
+    """Return a curriculum marked by the answers, at the end, to copies of `patterns` with fresh noise."""
+    labels = np.repeat(np.arange(len(patterns)), PROBES)
+    probes = noisy(patterns[labels], level, rng)
+
+    def mark(learner: Any, winners: np.ndarray) -> float:
+        return one_to_one(learner.respond(probes), labels)
+
+    return Curriculum(stream, mark)
 
 
-def classified(x: np.ndarray, labels: np.ndarray, chance: Generator, by_class: bool = False) -> Curriculum:
-    """Each neuron is named after the class that it answers most, and is then tested on unseen inputs."""
-    taught, unseen = np.split(chance.permutation(len(x)), [int(TAUGHT * len(x))])
+def classified(x: np.ndarray, labels: np.ndarray, rng: Generator, by_class: bool = False) -> Curriculum:
+    """Return a curriculum that trains on most rows of `x`, and is marked by its accuracy on the rest.
+
+    Each neuron stands for the class that it answers most among the training rows. With `by_class`, those
+    come one whole class after another.
+    """
+    train, test = np.split(rng.permutation(len(x)), [int(TRAINING_SHARE * len(x))])
     if by_class:
-        taught = taught[np.argsort(chance.permutation(labels.max() + 1)[labels[taught]], kind="stable")]
+        turn_of_class = rng.permutation(labels.max() + 1)
+        train = train[np.argsort(turn_of_class[labels[train]], kind="stable")]
 
-    def mark(learner: Any, _: np.ndarray) -> float:
-        counts = _tally(learner.respond(x[taught]), labels[taught])
-        names = np.full(len(learner.expectations), -1)
-        names[: len(counts)] = np.where(counts.any(axis=1), counts.argmax(axis=1), -1)
-        return np.mean(names[learner.respond(x[unseen])] == labels[unseen])
+    def mark(learner: Any, winners: np.ndarray) -> float:
+        counts = _tally(learner.respond(x[train]), labels[train])
+        class_of_neuron = np.full(len(learner.expectations), NO_CLASS)
+        class_of_neuron[: len(counts)] = np.where(counts.any(axis=1), counts.argmax(axis=1), NO_CLASS)
+        return np.mean(class_of_neuron[learner.respond(x[test])] == labels[test])
 
-    return Curriculum(x[taught], mark)
+    return Curriculum(x[train], mark)

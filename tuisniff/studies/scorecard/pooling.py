@@ -25,13 +25,14 @@ TESTS = 4  # showings of each word in each part of the exam
 SYMBOLS = ascii_lowercase + digits
 NOISE = 0.05
 
-identified = attrgetter("identified")
-mid_entry = attrgetter("mid_entry")
-prefix = attrgetter("prefix")
+# Scores of the lab's report, each of which can be a task's mark.
+identified = attrgetter("identified")  # how well whole words are named
+mid_entry = attrgetter("mid_entry")  # the same, for words that are entered in the middle
+prefix = attrgetter("prefix")  # how well words that begin alike are kept apart
 
 
 def steadiness(report: Report) -> float:
-    """A layer that never changes is stable, but its words overlap just as much."""
+    """Return stability less overlap, since a layer that never changes is stable but its words overlap."""
     return report.stability - report.overlap
 
 
@@ -40,42 +41,50 @@ def usual_words(seed: int) -> Sequence[str]:
 
 
 def random_words(seed: int, count: int, length: int, symbols: int) -> Sequence[str]:
-    """Different words, drawn from the first so many symbols. No symbol comes twice in one."""
-    chance = np.random.default_rng(seed)
-    words: dict[str, None] = {}
+    """Return `count` different words from an alphabet of `symbols` symbols. None has a symbol twice."""
+    rng = np.random.default_rng(seed)
+    alphabet = list(SYMBOLS[:symbols])
+    words: list[str] = []
     while len(words) < count:
-        words["".join(chance.permutation(list(SYMBOLS[:symbols]))[:length])] = None
-    return list(words)
+        word = "".join(rng.permutation(alphabet)[:length])
+        if word not in words:
+            words.append(word)
+    return words
 
 
 @dataclass(frozen=True)
-class Course:
-    """What a pooler is taught and examined on, and which figure of the report is its mark."""
+class WordTask:
+    """The words that a pooler is trained and tested on, and which score of its report is the mark."""
 
     mark: Callable[[Report], float]
-    words: Callable[[int], Sequence[str]] = usual_words
-    gaps: tuple[int, int] = GAPS
+    words: Callable[[int], Sequence[str]] = usual_words  # given the seed
+    gaps: tuple[int, int] = GAPS  # the fewest and most steps between words
     noise: float = 0
-    dwell: int = 1
+    dwell: int = 1  # steps for which each symbol stays
 
     def __call__(self, build: Build, seed: int) -> float:
+        """Train a new pooler on a stream of the words, test it, and return its mark."""
         words = self.words(seed)
         stream = Stream(words, seed, self.gaps, dwell=self.dwell)
-        steps = round(SHOWINGS * sum(len(word) * self.dwell + sum(self.gaps) / 2 for word in words))
-        bits = encode(stream.text(stream.play(Place(), steps)), seed)
+        mean_gap = sum(self.gaps) / 2
+        steps = round(SHOWINGS * sum(len(word) * self.dwell + mean_gap for word in words))
+        text = stream.text(stream.play(Place(), steps))
+        bits = encode(text, seed)
         pooler = build(seed=seed)
         pooler.ponder(scatter(bits, self.noise, seed, 0))
         exam = Exam(words, seed, TESTS, self.gaps, self.noise, dwell=self.dwell)
         return self.mark(exam.report(pooler))
 
 
-class Untrained(TemporalPooler):
+class UntrainedPooler(TemporalPooler):
+    """A control with learning turned off."""
+
     def ponder(self, x: Any) -> Any:
         """It is shown the words, and learns nothing."""
 
 
 class PlainOr:
-    """Takes a pooler's place. Its columns are the input's bits."""
+    """A control in a pooler's place, whose columns are the input bits that were on since the last gap."""
 
     def __init__(self, seed: int) -> None:
         """Nothing in it is random."""
@@ -84,12 +93,14 @@ class PlainOr:
         """It has nothing to learn."""
 
     def rehearse(self, bits: np.ndarray) -> Trace:
-        return Trace(plain_or(bits)[:, None].astype(np.uint8), np.zeros(len(bits)))
+        """Return the trace of a pooler with one layer."""
+        columns = plain_or(bits)[:, None].astype(np.uint8)
+        return Trace(columns, np.zeros(len(bits)))
 
 
 _anagrams = partial(random_words, count=6, length=8, symbols=8)
 _long_words = partial(random_words, count=3, length=24, symbols=len(SYMBOLS))
-_crowd = partial(random_words, count=20, length=6, symbols=12)
+_many_words = partial(random_words, count=20, length=6, symbols=12)
 
 SUITE = Suite(
     kind=POOLING,
@@ -98,21 +109,23 @@ SUITE = Suite(
     method=f"{SHOWINGS} showings",
     champion="forks",
     tasks={
-        "order": Task("Name 6 words that have the same 8 symbols", Course(identified, _anagrams)),
-        "middle": Task("Name the lab's 6 words when they are entered in the middle", Course(mid_entry)),
+        "order": Task("Name 6 words that have the same 8 symbols", WordTask(identified, _anagrams)),
+        "middle": Task("Name the lab's 6 words when they are entered in the middle", WordTask(mid_entry)),
         "steady": Task(
-            "Hold one code all through each of 3 words of 24 symbols", Course(steadiness, _long_words)
+            "Hold one code all through each of 3 words of 24 symbols", WordTask(steadiness, _long_words)
         ),
-        "prefix": Task("Keep apart two words whose first halves are the same", Course(prefix)),
-        "unbroken": Task("Name the lab's words with no gaps between them", Course(identified, gaps=(0, 0))),
+        "prefix": Task("Keep apart two words whose first halves are the same", WordTask(prefix)),
+        "unbroken": Task("Name the lab's words with no gaps between them", WordTask(identified, gaps=(0, 0))),
         "noise": Task(
-            f"Name them from the middle, through {NOISE:.0%} noise", Course(mid_entry, noise=NOISE)
+            f"Name them from the middle, through {NOISE:.0%} noise", WordTask(mid_entry, noise=NOISE)
         ),
-        "slow": Task("Name them from the middle, if each symbol stays 2 steps", Course(mid_entry, dwell=2)),
-        "many": Task("Name 20 words that share 12 symbols, from the middle", Course(mid_entry, _crowd)),
+        "slow": Task("Name them from the middle, if each symbol stays 2 steps", WordTask(mid_entry, dwell=2)),
+        "many": Task(
+            "Name 20 words that share 12 symbols, from the middle", WordTask(mid_entry, _many_words)
+        ),
     },
     controls=(
-        Control(POOLING, "untrained", "union, with learning off", Untrained),
+        Control(POOLING, "untrained", "union, with learning off", UntrainedPooler),
         Control(
             POOLING, "none", "a layer that learns, and does not pool", partial(TemporalPooler, rule="none")
         ),

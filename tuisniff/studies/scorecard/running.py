@@ -1,4 +1,4 @@
-"""Filling in a card. Other processes do the work, so that no rule can block a key or end the program."""
+"""Runs a card's tasks in other processes, so that no rule can block a key or end the program."""
 
 from collections.abc import Callable
 from functools import partial
@@ -36,6 +36,8 @@ async def fill(card: Card, changed: Callable[[], object]) -> None:
             entrant.scores[task][seed] = outcome
         changed()
 
+    # Each job is keyed by its trial, which `record` gets back. They are made lazily, so that a task which
+    # has failed is not tried with more seeds.
     jobs = (
         ((entrant, task, seed), partial(_score, entrant.rule, entrant.settings, task, seed))
         for entrant, task, seed in card.pending()
@@ -44,13 +46,15 @@ async def fill(card: Card, changed: Callable[[], object]) -> None:
 
 
 def _score(rule: Contender, settings: Settings, task: str, seed: int) -> float | Unloadable:
+    """In a worker, run one task with one seed. A user's file is loaded only the first time."""
     suite = suite_of(rule)
     if not isinstance(rule, Script):
         return suite.score(rule, task, seed, settings)
-    if (rule.name, rule.text) not in _loaded:
+    key = rule.name, rule.text
+    if key not in _loaded:
         try:
             with muted():
-                _loaded[rule.name, rule.text] = rule.load()
+                _loaded[key] = rule.load()
         except FAILURES as error:
             return Unloadable(explain(error))
-    return suite.score(_loaded[rule.name, rule.text], task, seed, settings)
+    return suite.score(_loaded[key], task, seed, settings)

@@ -21,60 +21,70 @@ FEW_FRAMES = 2000
 NOISE = 0.15
 
 
-def tuning(found: OrientationMap) -> float:
-    """Selectivity, less the part of it that comes from all nodes preferring the same angle."""
-    return found.selectivity * (1 - found.bias)
+def tuning(orientation_map: OrientationMap) -> float:
+    """Return the selectivity, less the part of it that comes from all nodes preferring the same angle."""
+    return orientation_map.selectivity * (1 - orientation_map.bias)
 
 
-def credit(found: OrientationMap) -> float:
-    """The share of a mark for its layout that a map gets: all, once it is as tuned as a formed one."""
-    return min(tuning(found) / FORMED_SELECTIVITY, 1)
+def layout_weight(orientation_map: OrientationMap) -> float:
+    """Return a factor for the marks of a map's layout, which is 1 once it is as tuned as a formed map."""
+    return min(tuning(orientation_map) / FORMED_SELECTIVITY, 1)
 
 
-def evenness(found: OrientationMap) -> float:
-    return found.coverage * credit(found)
+def evenness(orientation_map: OrientationMap) -> float:
+    """Return how equally the angles share the map, weighted by its tuning."""
+    return orientation_map.coverage * layout_weight(orientation_map)
 
 
-def grown(build: Build, seed: int, frames: int = FRAMES, noise: float = 0) -> OrientationMap:
+def trained_map(build: Build, seed: int, frames: int = FRAMES, noise: float = 0) -> OrientationMap:
+    """Train a new sheet on `frames` random lines, and return the map of its nodes' preferred angles."""
     return probe(train(build(seed=seed), 0, frames, noise=noise))
 
 
 def tuned(build: Build, seed: int, frames: int = FRAMES, noise: float = 0) -> float:
-    return tuning(grown(build, seed, frames, noise))
+    """Train a sheet, and mark its tuning."""
+    return tuning(trained_map(build, seed, frames, noise))
 
 
 def smooth(build: Build, seed: int) -> float:
-    found = grown(build, seed)
-    return (1 - found.neighbour_difference / RANDOM_DIFFERENCE) * credit(found)
+    """Train a sheet, and mark how much nearer its neighbours' angles are than random ones would be."""
+    orientation_map = trained_map(build, seed)
+    return (1 - orientation_map.neighbour_difference / RANDOM_DIFFERENCE) * layout_weight(orientation_map)
 
 
 def even(build: Build, seed: int) -> float:
-    return evenness(grown(build, seed))
+    """Train a sheet, and mark how equally the angles share it."""
+    return evenness(trained_map(build, seed))
 
 
 def pinwheels(build: Build, seed: int) -> float:
-    found = grown(build, seed)
-    if not found.has_columns:  # white noise has the cortex's density too
+    """Train a sheet, and mark how near its density of pinwheels is to pi."""
+    orientation_map = trained_map(build, seed)
+    if not orientation_map.has_columns:  # white noise has the cortex's density too
         return 0
-    return (1 - abs(found.pinwheel_density / np.pi - 1)) * credit(found)
+    return (1 - abs(orientation_map.pinwheel_density / np.pi - 1)) * layout_weight(orientation_map)
 
 
 def heal(build: Build, seed: int) -> float:
+    """Train a sheet, wipe a disc in its middle, train it a little more, and mark the disc's tuning."""
     sheet = train(build(seed=seed), 0, FRAMES)
     rows, columns = np.indices((SIZE, SIZE)) - (SIZE - 1) / 2
     middle = np.hypot(rows, columns) <= SIZE / 4
     sheet.wipe(middle)
     train(sheet, FRAMES, FRAMES + FEW_FRAMES)
     wiped = probe(sheet).tuning[middle]
-    return tuning(OrientationMap(wiped[None]))
+    return tuning(OrientationMap(wiped[None]))  # the disc's nodes, as a map of one row
 
 
 def recover(build: Build, seed: int) -> float:
+    """Train a sheet on vertical lines and then on all angles, and mark how equally the angles share it."""
     sheet = train(build(seed=seed), 0, FEW_FRAMES, use_first=1)
     return evenness(probe(train(sheet, FEW_FRAMES, FRAMES)))
 
 
-class Untrained(OrientationSheet):
+class UntrainedSheet(OrientationSheet):
+    """A control with learning turned off."""
+
     def teach(self, x: Any) -> None:
         """It is shown the frames, and learns nothing."""
 
@@ -96,7 +106,7 @@ SUITE = Suite(
         "recover": Task(f"Grow an even map after {FEW_FRAMES:,} lines that were all vertical", recover),
     },
     controls=(
-        Control(SHEET, "untrained", "rivalry, with learning off", Untrained),
+        Control(SHEET, "untrained", "rivalry, with learning off", UntrainedSheet),
         Control(SHEET, "no rivals", "rivalry, with no suppression", partial(OrientationSheet, suppression=0)),
     ),
 )

@@ -1,4 +1,4 @@
-"""What a lab's scorecard is made of."""
+"""Defines what a lab's scorecard is made of: its tasks, its controls, and the suite that holds them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,7 +14,9 @@ Build = Callable[..., Any]  # makes a naive learner, given its `seed` and any si
 
 
 class Task(NamedTuple):
-    asks: str
+    """A column of the scorecard."""
+
+    asks: str  # what the learner must do, in a sentence
     run: Callable[[Build, int], float]  # teaches a new learner under a seed, and marks it
 
 
@@ -40,12 +42,13 @@ class Suite:
     controls: tuple[Control, ...]
 
     def task(self, name: str) -> Task:
+        """Return the task with this name, or raise a UserError that lists them."""
         if name not in self.tasks:
             raise UserError(f"there is no task {name!r}; choose from {', '.join(self.tasks)}")
         return self.tasks[name]
 
     def score(self, rule: Any, task: str, seed: int, settings: Settings) -> float:
-        """From 0 to 1. `rule` is a control, or anything that the learner takes as one."""
+        """Run one task, and return its mark from 0 to 1. `rule` is a control, or any rule of the learner."""
         build = rule.build if isinstance(rule, Control) else partial(self.learner, rule=rule, **settings)
         with muted():
             mark = float(self.task(task).run(build, seed))

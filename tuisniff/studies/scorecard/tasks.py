@@ -1,4 +1,4 @@
-"""Which kinds of rule have tasks, and one rule's score on one of them."""
+"""Finds the suite of tasks for a kind of rule or a lab, and scores one rule on one task."""
 
 from pkgutil import resolve_name
 from typing import Any
@@ -19,17 +19,19 @@ SUITES = {
 
 
 def no_tasks(subject: str) -> UserError:
+    """Return the error which says that `subject` has no scorecard."""
     return UserError(f"{subject} has no scorecard; the bank, the sheet and pooling have one")
 
 
 def suite_for(kind: Kind) -> Suite:
+    """Import and return the suite for a kind of rule, or raise a UserError if it has none."""
     if kind not in SUITES:
         raise no_tasks(f"a {kind.noun}")
     return resolve_name(SUITES[kind])
 
 
 def suite_for_lab(entry: LabEntry) -> Suite:
-    """The stack's rules are the bank's, and so are its tasks."""
+    """Return the suite for a lab's kind of rule. The stack's rules are the bank's, and so are its tasks."""
     kind = getattr(entry.lab_class, "KIND", None)
     if kind not in SUITES:
         raise no_tasks(f"the {entry.name} lab")
@@ -37,7 +39,7 @@ def suite_for_lab(entry: LabEntry) -> Suite:
 
 
 def score(rule: Any, task: str, seed: int = 0, **settings: Any) -> float:
-    """How well a naive learner under `rule` does at a task of its lab, from 0 to 1.
+    """Train a naive learner under `rule` at a task of its lab, and return its mark from 0 to 1.
 
     `rule` is a name, a file or a class. The seed decides both the learner's start and its input.
     """
@@ -45,7 +47,7 @@ def score(rule: Any, task: str, seed: int = 0, **settings: Any) -> float:
 
 
 def _kind_of(rule: Any) -> Kind:
-    """What is no rule at all is left for the bank to refuse."""
+    """Return the kind of a rule's class, name or file. Anything else is left for the bank to refuse."""
     if isinstance(rule, type):
         return getattr(rule, "KIND", kinds.BANK)
     scripts = Scripts()
