@@ -9,7 +9,7 @@ from benchmarks.claims import block, page, table
 from tuisniff.cli import main
 from tuisniff.labs import LABS
 from tuisniff.studies.claims import claims_of, reproduce
-from tuisniff.studies.claims.claim import Claims, Finding, shared
+from tuisniff.studies.claims.claim import ClaimResult, Claims, cached_per_seed
 
 CLAIMING = [name for name, entry in LABS.items() if entry.claims]
 FAILING = {
@@ -50,7 +50,8 @@ def test_the_verdicts_stand_and_the_labs_page_gives_them(lab):
     outcomes = reproduce(lab, 3 if lab == "layers" else 2, shares.append)  # its selectivities vary most
     assert {each.claim.name for each in outcomes if not each.holds} == FAILING[lab]
     assert max(shares) == 1
-    printed, documented = table(lab, outcomes), block(lab).search(page(lab).read_text(encoding="utf-8"))[0]
+    printed = table(lab, outcomes)
+    documented = block(lab).search(page(lab).read_text(encoding="utf-8"))[0]
     assert max(map(len, printed.splitlines())) <= 80
     assert without_our_figures(printed) == without_our_figures(documented), "run python -m benchmarks.claims"
 
@@ -70,7 +71,7 @@ def test_the_average_over_seeds_is_what_is_judged(criterion, values, holds, show
     claims.add("It learns", "soon", "{} steps", ".0f", **criterion)(values.__getitem__)
     (claim,) = claims.values()
     outcome = claim.run(len(values))
-    assert outcome == Finding(claim, values)
+    assert outcome == ClaimResult(claim, values)
     assert outcome.holds == holds
     assert (claim.criterion, outcome.figure, outcome.spread) == shown
 
@@ -87,7 +88,7 @@ def test_controls_are_averaged_and_printed_but_not_judged(monkeypatch):
 
 def test_a_shared_experiment_runs_once_and_only_the_latest_seed_is_kept():
     runs = []
-    experiment = shared(lambda seed, rule="a": runs.append((seed, rule)))
+    experiment = cached_per_seed(lambda seed, rule="a": runs.append((seed, rule)))
     for seed in 0, 0, 1, 0:
         experiment(seed)
         experiment(seed, rule="b")
@@ -102,14 +103,15 @@ def test_json_has_an_object_for_each_claim_and_never_is_null(capsys, monkeypatch
     rows = {row["id"]: row for row in json.loads(capsys.readouterr().out)}
     assert list(rows) == list(claims_of("bank"))
     assert len(rows) >= 10
-    never, timed = rows["all_at_random"], rows["six_at_random"]
+    never = rows["all_at_random"]
+    timed = rows["six_at_random"]
     assert (never["ours"], never["spread"], never["holds"]) == (None, [None, None], False)
     assert timed["values"] == claims_of("bank")["six_at_random"].run(1).values == [timed["ours"]]
 
 
 def test_with_no_lab_named_each_gets_its_table(capsys, monkeypatch):
     def unmeasured(lab, seeds, advanced):
-        return [Finding(claim, [inf] * seeds) for claim in claims_of(lab).values()]
+        return [ClaimResult(claim, [inf] * seeds) for claim in claims_of(lab).values()]
 
     monkeypatch.setattr("tuisniff.studies.claims.reproduce", unmeasured)
     assert main(["reproduce"]) == 0

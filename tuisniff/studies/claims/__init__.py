@@ -1,4 +1,4 @@
-"""The articles' claims, rerun. A lab's line in the registry names its `Claims`."""
+"""Reruns the claims of the articles. Each lab's line in the registry names its `Claims`."""
 
 from collections.abc import Callable
 from itertools import count
@@ -9,30 +9,37 @@ from joblib import Parallel, cpu_count, delayed
 from tuisniff.core import processes
 from tuisniff.core.errors import UserError
 from tuisniff.labs import find_lab
-from tuisniff.studies.claims.claim import Claim, Claims, Finding, Reading
+from tuisniff.studies.claims.claim import ClaimResult, Claims, Reading
 
 
 def claims_of(lab: str) -> Claims:
-    if not (entry := find_lab(lab)).claims:
+    """Import and return a lab's claims, or raise a UserError if it has none."""
+    entry = find_lab(lab)
+    if not entry.claims:
         raise UserError(f"the {entry.name} lab has no claims to rerun")
     return resolve_name(entry.claims)
 
 
-def reproduce(lab: str, seeds: int, advanced: Callable[[float], None] = lambda share: None) -> list[Finding]:
-    """Measure a lab's claims with seeds from 0. `advanced` hears what share of the work is done."""
-    claims = list(claims_of(lab).values())
-    done = count(1)
+def reproduce(
+    lab: str, seeds: int, progress: Callable[[float], None] = lambda share: None
+) -> list[ClaimResult]:
+    """Measure each of a lab's claims with seeds 0 to `seeds` - 1. `progress` is told the share done."""
+    claims = claims_of(lab)
+    total = seeds * len(claims)
+    finished = count(1)  # unlike `+= 1`, this is safe among threads
 
-    def measured(claim: Claim, seed: int) -> Reading:
-        reading = claim.read(seed)
-        advanced(next(done) / (seeds * len(claims)))
-        return reading
+    def read_all(seed: int) -> dict[str, Reading]:
+        """Measure every claim with one seed. They stay in one thread, since they share trained learners."""
+        readings = {}
+        for name, claim in claims.items():
+            readings[name] = claim.read(seed)
+            progress(next(finished) / total)
+        return readings
 
-    def row(seed: int) -> list[Reading]:
-        """A seed's claims stay together, because they share their trained learners."""
-        return [measured(claim, seed) for claim in claims]
-
-    threads = min(seeds, cpu_count()) if claims_of(lab).threaded else 1
-    with processes.safe_trackers():  # on macOS even a pool of threads starts one
-        rows = Parallel(threads, require="sharedmem")(delayed(row)(seed) for seed in range(seeds))
-    return list(map(Finding.of, claims, zip(*rows, strict=True)))
+    threads = min(seeds, cpu_count()) if claims.threaded else 1
+    with processes.safe_trackers():  # on macOS even a pool of threads starts a resource tracker
+        by_seed = Parallel(threads, require="sharedmem")(delayed(read_all)(seed) for seed in range(seeds))
+    results = []
+    for name, claim in claims.items():
+        results.append(ClaimResult.of(claim, [readings[name] for readings in by_seed]))
+    return results

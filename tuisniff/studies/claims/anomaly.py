@@ -1,4 +1,8 @@
-"""What Intra-Learning Networks says of its first simulation, the error map. It had no objective measure."""
+"""The claims of Intra-Learning Networks about its first simulation, the error map.
+
+The article had no objective measure. We plant faults in synthetic spectrograms of engines, and ask how well
+the map finds them.
+"""
 
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -8,23 +12,27 @@ import numpy as np
 from tuisniff.labs.anomaly.exam import auroc
 from tuisniff.models.errormap import ErrorMap
 from tuisniff.stimuli.engines import FAULTS, fault, run_ups
-from tuisniff.studies.claims.claim import Claims, shared
+from tuisniff.studies.claims.claim import Claims, cached_per_seed
 
 CLAIMS = Claims("Intra-Learning Networks, simulation 1", threaded=True)
 claim = CLAIMS.add
-GOOD = 200
-PROBES = 30
-SHOWINGS = 600
+GOOD = 200  # images to learn from
+PROBES = 30  # unseen images to test on
+SHOWINGS = 600  # of good images, in training
+BATCH = 50
 
 
 class Engines(NamedTuple):
+    """Spectrograms of engines, for training and for testing."""
+
     good: np.ndarray  # to learn from
     clean: np.ndarray  # good ones that are never learned
-    faulty: dict[str, tuple[np.ndarray, np.ndarray]]  # for each fault, those with it and their masks
+    faulty: dict[str, tuple[np.ndarray, np.ndarray]]  # by kind of fault: `clean` with it, and masks of where
 
 
-@shared
+@cached_per_seed
 def engines(seed: int, good: int = GOOD, probes: int = PROBES, **options: float) -> Engines:
+    """Generate `good` training images and `probes` unseen ones, and plant each kind of fault in those."""
     clean = run_ups(seed, good, probes, **options)
     faulty = {}
     for kind in FAULTS:
@@ -34,94 +42,122 @@ def engines(seed: int, good: int = GOOD, probes: int = PROBES, **options: float)
 
 
 def taught(good: np.ndarray, showings: int, seed: int, **settings: Any) -> ErrorMap:
+    """Train a new error map on `showings` random picks from the `good` images, and return it."""
     learner = ErrorMap(good.shape[1:], **settings)
-    for chosen in np.random.default_rng(seed).integers(len(good), size=(showings // 50, 50)):
-        learner.ponder(good[chosen])
+    batches = np.random.default_rng(seed).integers(len(good), size=(showings // BATCH, BATCH))
+    for batch in batches:
+        learner.ponder(good[batch])
     return learner
 
 
-@shared
+@cached_per_seed
 def trained(seed: int, showings: int = SHOWINGS, **settings: Any) -> ErrorMap:
+    """Return an error map trained on the seed's good engines."""
     return taught(engines(seed).good, showings, seed, **settings)
 
 
-def found(seed: int, kind: str, **settings: Any) -> float:
+def fault_auroc(seed: int, kind: str, **settings: Any) -> float:
+    """Return how well the trained map's errors pick out the pixels of one kind of fault, as an AUROC."""
     probes, masks = engines(seed).faulty[kind]
     return auroc(trained(seed, **settings).respond(probes), masks)
 
 
 def squared_error(seed: int, **settings: Any) -> float:
+    """Return the trained map's mean squared error in predicting the pixels of unseen good engines."""
     clean = engines(seed).clean
     return np.square(trained(seed, **settings).predict(clean) - clean).mean()
 
 
 @claim(
     "The annulus predicts a pixel better than the mean image does",
-    '"a useful image processing tool"',
-    "{} of its squared error",
-    ".0%",
+    article='"a useful image processing tool"',
+    figure="{} of its squared error",
+    style=".0%",
     most=0.9,
 )
 def annulus_predicts(seed: int) -> float:
-    good, clean, _ = engines(seed)
-    return squared_error(seed) / np.square(good.mean(axis=0) - clean).mean()
+    images = engines(seed)
+    error_of_mean_image = np.square(images.good.mean(axis=0) - images.clean).mean()
+    return squared_error(seed) / error_of_mean_image
 
 
 @claim(
     "Learned weights predict better than even ones",
-    '"more accurately"',
-    "{} of their squared error",
-    ".1%",
+    article='"more accurately"',
+    figure="{} of their squared error",
+    style=".1%",
     most=0.99,
 )
 def learning_predicts(seed: int) -> float:
+    """At a rate of 0 the weights stay even."""
     return squared_error(seed) / squared_error(seed, rate=0)
 
 
-_NEATLY = '"correspond very neatly"', "pixel AUROC {}", ".3f"
-
-
-@claim("The map shows an extra line", *_NEATLY, least=0.92)
+@claim(
+    "The map shows an extra line",
+    article='"correspond very neatly"',
+    figure="pixel AUROC {}",
+    style=".3f",
+    least=0.92,
+)
 def extra_line(seed: int) -> float:
-    return found(seed, "extra line")
+    return fault_auroc(seed, "extra line")
 
 
-@claim("The map shows a missing line", *_NEATLY, least=0.92)
+@claim(
+    "The map shows a missing line",
+    article='"correspond very neatly"',
+    figure="pixel AUROC {}",
+    style=".3f",
+    least=0.92,
+)
 def missing_line(seed: int) -> float:
-    return found(seed, "missing line")
+    return fault_auroc(seed, "missing line")
 
 
-@claim("The map shows a blob", *_NEATLY, least=0.92)
+@claim(
+    "The map shows a blob",
+    article='"correspond very neatly"',
+    figure="pixel AUROC {}",
+    style=".3f",
+    least=0.92,
+)
 def blob(seed: int) -> float:
-    return found(seed, "blob")
+    return fault_auroc(seed, "blob")
 
 
-@claim("The map's worst spot is on the fault", _NEATLY[0], "{} of faults", ".0%", least=0.9)
+@claim(
+    "The map's worst spot is on the fault",
+    article='"correspond very neatly"',
+    figure="{} of faults",
+    style=".0%",
+    least=0.9,
+)
 def worst_spot(seed: int) -> float:
-    return fmean(
-        mask.flat[scores.argmax()]
-        for probes, masks in engines(seed).faulty.values()
-        for scores, mask in zip(trained(seed).respond(probes), masks, strict=True)
-    )
+    hits = []
+    for probes, masks in engines(seed).faulty.values():
+        for errors, mask in zip(trained(seed).respond(probes), masks, strict=True):
+            hits.append(mask.flat[errors.argmax()])
+    return fmean(hits)
 
 
 @claim(
     "Ten times the showings do not blind it to any fault",
-    '"repeatedly presented"',
-    "AUROC {} at worst",
-    "+z.3f",
+    article='"repeatedly presented"',
+    figure="AUROC {} at worst",
+    style="+z.3f",
     least=-0.01,
 )
 def long_training(seed: int) -> float:
-    return min(found(seed, kind, showings=10 * SHOWINGS) - found(seed, kind) for kind in FAULTS)
+    return min(fault_auroc(seed, kind, showings=10 * SHOWINGS) - fault_auroc(seed, kind) for kind in FAULTS)
 
 
 @claim(
     "Learning the weights is what reveals the faults",
-    '"adjust its weights"',
-    "AUROC {} over even weights",
-    "+z.3f",
+    article='"adjust its weights"',
+    figure="AUROC {} over even weights",
+    style="+z.3f",
     least=0.01,
 )
 def learning_reveals(seed: int) -> float:
-    return fmean(found(seed, kind) - found(seed, kind, rate=0) for kind in FAULTS)
+    return fmean(fault_auroc(seed, kind) - fault_auroc(seed, kind, rate=0) for kind in FAULTS)

@@ -1,4 +1,4 @@
-"""What Intra-Learning Networks says that deeper layers will come to detect, against three controls."""
+"""The claims of Intra-Learning Networks about what deeper layers come to detect, against three controls."""
 
 from functools import cache
 from typing import Any, NamedTuple
@@ -10,116 +10,169 @@ from tuisniff.labs.features.measures import best_feature_f1, f1_table, votes, wi
 from tuisniff.models.features import FeatureHierarchy
 from tuisniff.models.features.parameters import SHAPES
 from tuisniff.stimuli.shapes import Shapes, choose, speckle
-from tuisniff.studies.claims.claim import Claims, shared
+from tuisniff.studies.claims.claim import Claims, cached_per_seed
 
 CLAIMS = Claims("Intra-Learning Networks, its hierarchy of features", threaded=True)
 claim = CLAIMS.add
-FRAMES = 2000
+FRAMES = 2000  # of training
 BATCH = 500
 UNSEEN = 10**9  # the step from which frames are kept for tests
-EXAM = 600  # frames in a test
+TEST_FRAMES = 600
+SLIGHTLY_OVER_THRESHOLD = 1.0001  # a feature fires at a drive of 1
 
 
 class World(NamedTuple):
+    """A supply of frames that show shapes, and the ways to train and test a network on them."""
+
     shapes: Shapes
     noise: float = 0.05
     mixed: bool = False
     wobbly: bool = False
 
     def deal(self, network: FeatureHierarchy, step: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Frames for a network, and the shape in each."""
+        """Return `count` frames from `step` on, for the network's size and seed, and the shape in each."""
         seed = network.seed
-        shown = choose(network.seed, step, count, len(self.shapes))
-        frames, _ = self.shapes.frames(shown, seed, step, network.size, self.mixed, self.wobbly)
-        return speckle(frames, self.noise, seed, step), shown
+        labels = choose(seed, step, count, len(self.shapes))
+        frames, _ = self.shapes.frames(labels, seed, step, network.size, self.mixed, self.wobbly)
+        return speckle(frames, self.noise, seed, step), labels
 
     def train(self, network: FeatureHierarchy, start: int, stop: int) -> FeatureHierarchy:
+        """Train the network, in place, on the frames from step `start` to `stop`, and return it."""
         for step in range(start, stop, BATCH):
-            network.peaks(self.deal(network, step, min(BATCH, stop - step))[0], learn=True)
+            frames, _ = self.deal(network, step, min(BATCH, stop - step))
+            network.peaks(frames, learn=True)
         return network
 
     def scores(self, network: FeatureHierarchy) -> list[float]:
-        """Each layer's best-feature F1 on unseen frames."""
-        frames, shown = self.deal(network, UNSEEN, EXAM)
-        return best_feature_f1(network.peaks(frames).fired, shown, network.layers)
+        """Return, for each layer, the F1 with which its best features signal the shapes in unseen frames."""
+        frames, labels = self.deal(network, UNSEEN, TEST_FRAMES)
+        return best_feature_f1(network.peaks(frames).fired, labels, network.layers)
 
     def shaky_copies_named(self, network: FeatureHierarchy) -> float:
-        """The share that the top layer's vote names, though only steady shapes gave its features names."""
-        steady, shown = self.deal(network, UNSEEN, EXAM // 2)
-        shaky, copied = self._replace(wobbly=True).deal(network, 2 * UNSEEN, EXAM // 2)
+        """Return the share of wobbly shapes that a vote of the top layer's features names correctly.
+
+        What each feature votes for is decided on steady shapes alone.
+        """
+        steady, steady_labels = self.deal(network, UNSEEN, TEST_FRAMES // 2)
+        shaky, shaky_labels = self._replace(wobbly=True).deal(network, 2 * UNSEEN, TEST_FRAMES // 2)
         top = network.layers[-1]
-        signs = f1_table(network.peaks(steady).fired[:, top], shown, len(self.shapes))
-        return float(np.mean(winners(votes(network.peaks(shaky).fired[:, top], signs)) == copied))
+        f1 = f1_table(network.peaks(steady).fired[:, top], steady_labels, len(self.shapes))
+        named = winners(votes(network.peaks(shaky).fired[:, top], f1))
+        return float(np.mean(named == shaky_labels))
 
     def random_twin(self, network: FeatureHierarchy) -> FeatureHierarchy:
-        """Random weights, scaled so that each feature fires in as many frames as its learned twin."""
+        """Return a control with random weights, scaled so that each feature fires as often as `network`'s."""
         twin = FeatureHierarchy(network.size, network.seed)
-        frames = self.deal(network, 0, EXAM // 3)[0]
+        frames, _ = self.deal(network, 0, TEST_FRAMES // 3)
         twin.weights[:] = np.random.default_rng(network.seed).normal(size=len(twin.weights))
-        counts = network.peaks(frames).fired.sum(axis=0)
+        times_fired = network.peaks(frames).fired.sum(axis=0)
         for layer, features in enumerate(twin.layers):
-            drives = -np.sort(-twin.peaks(frames).drives[:, features], axis=0)
-            weakest = np.take_along_axis(drives, np.maximum(counts[None, features] - 1, 0), axis=0)[0]
-            twin.synapses(layer)[:] *= np.where(counts[features], 1.0001 / weakest, 0)
+            wanted = times_fired[features]
+            # To fire in n frames, a feature must just reach its threshold at its nth strongest drive.
+            strongest_first = -np.sort(-twin.peaks(frames).drives[:, features], axis=0)
+            ranks = np.maximum(wanted - 1, 0)
+            weakest_to_fire = strongest_first[ranks, np.arange(len(ranks))]
+            twin.synapses(layer)[:] *= np.where(wanted > 0, SLIGHTLY_OVER_THRESHOLD / weakest_to_fire, 0)
         return twin
 
 
 @cache
 def world() -> World:
-    """The lab's first eight shapes, on which no constant was tuned."""
-    return World(Shapes(ShapeSource.read(None, None)[0]["patterns"][:8] > 0))
+    """Return the world of the lab's first eight shapes, on which no constant was tuned."""
+    data, _ = ShapeSource.read(None, None)
+    return World(Shapes(data["patterns"][:8] > 0))
 
 
-@shared
-def grown(seed: int, **settings: Any) -> FeatureHierarchy:
+@cached_per_seed
+def trained(seed: int, **settings: Any) -> FeatureHierarchy:
+    """Return a new hierarchy, trained on FRAMES frames of those shapes."""
     return world().train(FeatureHierarchy(seed=seed, **settings), 0, FRAMES)
 
 
-@shared
-def scores(seed: int, **settings: Any) -> list[float]:
-    return world().scores(grown(seed, **settings))
+@cached_per_seed
+def layer_scores(seed: int, **settings: Any) -> list[float]:
+    """Return the trained hierarchy's F1 at each layer, from the lowest up."""
+    return world().scores(trained(seed, **settings))
 
 
-_HIGHER = '"increasingly high level features"'
+def top_score(seed: int, **settings: Any) -> float:
+    return layer_scores(seed, **settings)[-1]
 
 
-@claim("The top layer has a detector for each whole shape", _HIGHER, "F1 {}", least=0.9)
+@claim(
+    "The top layer has a detector for each whole shape",
+    article='"increasingly high level features"',
+    figure="F1 {}",
+    least=0.9,
+)
 def whole_shapes(seed: int) -> float:
-    return scores(seed)[-1]
+    return top_score(seed)
 
 
-@claim("Each layer signals shapes better than the one below", _HIGHER, "F1 {} or more", "+.2f", least=0.1)
+@claim(
+    "Each layer signals shapes better than the one below",
+    article='"increasingly high level features"',
+    figure="F1 {} or more",
+    style="+.2f",
+    least=0.1,
+)
 def deeper_is_better(seed: int) -> float:
-    return np.diff(scores(seed)).min()
+    return np.diff(layer_scores(seed)).min()
 
 
-@claim("It beats random weights that fire as often", "a control of ours", "F1 {}", "+.2f", least=0.1)
+@claim(
+    "It beats random weights that fire as often",
+    article="a control of ours",
+    figure="F1 {}",
+    style="+.2f",
+    least=0.1,
+)
 def beats_chance(seed: int) -> float:
-    return scores(seed)[-1] - world().scores(world().random_twin(grown(seed)))[-1]
+    control = world().random_twin(trained(seed))
+    return top_score(seed) - world().scores(control)[-1]
 
 
 @claim(
     "It beats one layer with the top's reach and as many features",
-    "a control of ours",
-    "F1 {}",
-    "+.2f",
+    article="a control of ours",
+    figure="F1 {}",
+    style="+.2f",
     least=0.1,
 )
 def depth_matters(seed: int) -> float:
-    wide = SHAPES._replace(features=grown(seed).features)
-    return scores(seed)[-1] - scores(seed, plans=(wide,))[-1]
+    wide = SHAPES._replace(features=trained(seed).features)
+    return top_score(seed) - top_score(seed, plans=(wide,))
 
 
-@claim("Without suppression, no hierarchy forms", 'not "all learning" the same', "top F1 {}", most=0.3)
+@claim(
+    "Without suppression, no hierarchy forms",
+    article='not "all learning" the same',
+    figure="top F1 {}",
+    most=0.3,
+)
 def suppression_is_vital(seed: int) -> float:
-    return scores(seed, suppression=False)[-1]
+    return top_score(seed, suppression=False)
 
 
-@claim("A shaky copy of a shape is recognised", "nothing; our test", "{} named", ".0%", least=0.5)
+@claim(
+    "A shaky copy of a shape is recognised",
+    article="nothing; our test",
+    figure="{} named",
+    style=".0%",
+    least=0.5,
+)
 def tolerant(seed: int) -> float:
-    return world().shaky_copies_named(grown(seed))
+    return world().shaky_copies_named(trained(seed))
 
 
-@claim("Few neurons fire at a time", '"perhaps <1%"', "{} fire", ".2%", most=0.01)
+@claim(
+    "Few neurons fire at a time",
+    article='"perhaps <1%"',
+    figure="{} fire",
+    style=".2%",
+    most=0.01,
+)
 def sparse(seed: int) -> float:
-    return grown(seed).respond(world().deal(grown(seed), UNSEEN, 40)[0]).mean()
+    network = trained(seed)
+    frames, _ = world().deal(network, UNSEEN, 40)
+    return network.respond(frames).mean()

@@ -1,4 +1,7 @@
-"""What Intra-Learning Networks expects of its full system. Its author did not simulate that."""
+"""The claims of Intra-Learning Networks about its full system, which its author did not simulate.
+
+Each network learns from a movie of moving bars, and is tested on one that it has not seen.
+"""
 
 from typing import Any, NamedTuple
 
@@ -7,175 +10,238 @@ import numpy as np
 from tuisniff.labs.layers.measures import Score, scores
 from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.stimuli.movies import CLIP, directions, movie
-from tuisniff.studies.claims.claim import Claims, shared
+from tuisniff.studies.claims.claim import Claims, cached_per_seed
 
 CLAIMS = Claims("Intra-Learning Networks, the full system", threaded=True)
 claim = CLAIMS.add
 BATCH = 500
-TRAINING = 12_000
-UNSEEN = 1000  # the seed of the movie that examines; no network learns from it
+TRAINING = 12_000  # frames
+UNSEEN = 1000  # the seed of the test movie; no network learns from it
+DIRECTIONS = 8  # in which a bar moves, 45 degrees apart
 
 
-class Features(NamedTuple):
-    """What one layer's neurons stand for."""
+class LayerTuning(NamedTuple):
+    """What one layer's neurons respond to."""
 
-    direction: float  # selectivity, from 0 (chance) to 1
-    orientation: float
+    direction: float  # selectivity for the way in which a bar moves, from 0 (chance) to 1
+    orientation: float  # selectivity for its angle, likewise
     run: float  # the mean number of steps for which a neuron fires without a break
 
 
+class SpikeCounts(NamedTuple):
+    """How a network fired during a movie. Its batches are counted in two halves, turn about."""
+
+    spikes: np.ndarray  # (half, direction, neuron)
+    clips: np.ndarray  # (half, direction, 1): how many were shown
+    onsets: np.ndarray  # (neuron,): how often it began to fire
+
+
 def train(network: IntraLearningNetwork, steps: int = TRAINING) -> IntraLearningNetwork:
+    """Train the network, in place, on `steps` frames of its own seed's movie, and return it."""
     for position in range(0, steps, BATCH):
         network.ponder(movie(network.seed, position, BATCH, network.size))
     return network
 
 
 def record(network: IntraLearningNetwork, frames: int = 3000) -> np.ndarray:
+    """Play the test movie without learning, and return which neurons fired, as (frame, neuron)."""
     return network.rehearse(movie(UNSEEN, 0, frames, network.size))
 
 
-@shared
+@cached_per_seed
 def trained(seed: int, **settings: Any) -> IntraLearningNetwork:
+    """Return a new network with these settings, trained on TRAINING frames."""
     return train(IntraLearningNetwork(seed=seed, **settings))
 
 
-@shared
+@cached_per_seed
 def scored(seed: int, **settings: Any) -> list[Score]:
+    """Return the trained network's scores on the test movie: for all layers together, then for 1 to 3."""
     network = trained(seed, **settings)
     return scores(network, record(network))
 
 
+def overall_score(seed: int, **settings: Any) -> Score:
+    return scored(seed, **settings)[0]
+
+
 def untrained(seed: int) -> IntraLearningNetwork:
-    """A control with random weights, each layer's scaled so that it fires as often as the trained one."""
+    """Return a control with random weights, scaled so that each layer fires as often as the trained one."""
     control = IntraLearningNetwork(seed=seed)
     frames = movie(UNSEEN, 0, 400, trained(seed).size)
-    naive = control.weights.copy()
-    listeners = control.listeners
+    random_weights = control.weights.copy()
+    listeners = control.listeners  # the neuron that each synapse belongs to
     control.weights[:] = 0
-    for layer, wanted in zip(control.layers[1:], scored(seed)[1:], strict=True):
-        own = np.flatnonzero((listeners >= layer.start) & (listeners < layer.stop))
+    for layer, wanted in zip(control.layers[1:], scored(seed)[1:], strict=True):  # layer 0 is the pixels
+        synapses = np.flatnonzero((listeners >= layer.start) & (listeners < layer.stop))
         low = 0.0
         high = 2.0
-        for _ in range(8):
-            control.weights[own] = naive[own] * (scale := (low + high) / 2)
-            too_much = control.rehearse(frames)[:, layer.neurons].mean() > wanted.firing
-            low, high = (low, scale) if too_much else (scale, high)
+        for _ in range(8):  # bisect for the scale
+            scale = (low + high) / 2
+            control.weights[synapses] = random_weights[synapses] * scale
+            firing = control.rehearse(frames)[:, layer.neurons].mean()
+            if firing > wanted.firing:
+                high = scale
+            else:
+                low = scale
     return control
 
 
-@shared
-def features(seed: int, learned: bool, frames: int = 8000) -> list[Features]:
-    """For layers 1 to 3. Favourite directions are chosen on half of the clips, and scored on the rest."""
+def count_spikes(network: IntraLearningNetwork, movie_seed: int, frames: int) -> SpikeCounts:
+    """Play a movie without learning, and count each neuron's spikes by the direction of the bar."""
+    neurons = len(network.targets)
+    spikes = np.zeros((2, DIRECTIONS, neurons))
+    clips = np.zeros((2, DIRECTIONS, 1))
+    onsets = np.zeros(neurons)
+    for batch, position in enumerate(range(0, frames, BATCH)):
+        half = batch % 2
+        fired = network.rehearse(movie(movie_seed, position, BATCH, network.size))
+        angles = directions(movie_seed, position, BATCH)[::CLIP]  # one for each clip
+        clip_directions = np.rint(angles / (2 * np.pi / DIRECTIONS)).astype(int)
+        for direction, clip in zip(clip_directions, fired.reshape(len(angles), CLIP, -1), strict=True):
+            spikes[half, direction] += clip.sum(axis=0, dtype=np.uint8)
+            clips[half, direction] += 1
+        began = fired[1:] > fired[:-1]
+        onsets += began.sum(axis=0, dtype=np.uint16) + fired[0]
+    return SpikeCounts(spikes, clips, onsets)
+
+
+def contrast(one: np.ndarray, other: np.ndarray) -> float:
+    """Return the difference of two totals as a share of their sum."""
+    return (one.sum() - other.sum()) / max(one.sum() + other.sum(), 1e-9)
+
+
+@cached_per_seed
+def tunings(seed: int, learned: bool, frames: int = 8000) -> dict[int, LayerTuning]:
+    """Return the tuning of layers 1 to 3, by number, in the trained network or in its random control.
+
+    Each neuron's favourite direction is chosen on half of the clips, and scored on the rest.
+    """
     network = trained(seed) if learned else untrained(seed)
-    exam = UNSEEN + seed  # selectivity depends on the movie too, and the spread should show that
-    spikes = np.zeros((2, 8, len(network.targets)))
-    shown = np.zeros((2, 8, 1))
-    onsets = np.zeros(len(network.targets))
-    for position in range(0, frames, BATCH):
-        fired = network.rehearse(movie(exam, position, BATCH, network.size))
-        eighths = np.rint(directions(exam, position, BATCH)[::CLIP] / (np.pi / 4)).astype(int)
-        half = position // BATCH % 2
-        for eighth, clip in zip(eighths, fired.reshape(len(eighths), CLIP, -1), strict=True):
-            spikes[half, eighth] += clip.sum(axis=0, dtype=np.uint8)
-            shown[half, eighth] += 1
-        onsets += (fired[1:] > fired[:-1]).sum(axis=0, dtype=np.uint16) + fired[0]
-    choosing, scoring = spikes / shown
+    # Selectivity depends on the movie too, and the spread over the seeds should show that.
+    counts = count_spikes(network, UNSEEN + seed, frames)
+    choosing, scoring = counts.spikes / counts.clips
     favourite = choosing.argmax(axis=0)
-    best, left, opposite, right = (
-        np.take_along_axis(scoring, (favourite[None] + turn) % 8, 0)[0] for turn in (0, 2, 4, 6)
-    )
 
-    def contrast(one: np.ndarray, other: np.ndarray) -> float:
-        return (one.sum() - other.sum()) / max(one.sum() + other.sum(), 1e-9)
+    def rate_at(quarter_turns: int) -> np.ndarray:
+        """Return each neuron's spikes a clip, at a direction that is so far round from its favourite."""
+        direction = (favourite + quarter_turns * DIRECTIONS // 4) % DIRECTIONS
+        return scoring[direction, np.arange(len(favourite))]
 
-    return [
-        Features(
-            contrast(best[own], opposite[own]),
-            contrast((best + opposite)[own], (left + right)[own]),
-            spikes[..., own].sum() / max(onsets[own].sum(), 1),
+    preferred = rate_at(0)
+    opposite = rate_at(2)
+    along = preferred + opposite
+    across = rate_at(1) + rate_at(3)
+    by_layer = {}
+    for number, layer in enumerate(network.layers[1:], start=1):
+        neurons = layer.neurons
+        by_layer[number] = LayerTuning(
+            direction=contrast(preferred[neurons], opposite[neurons]),
+            orientation=contrast(along[neurons], across[neurons]),
+            run=counts.spikes[..., neurons].sum() / max(counts.onsets[neurons].sum(), 1),
         )
-        for own in (layer.neurons for layer in network.layers[1:])
-    ]
+    return by_layer
 
 
 def lead(seed: int, layer: int, learned: bool) -> float:
-    """How much more selective for direction a layer is than layer 1."""
-    layers = features(seed, learned=learned)
-    return layers[layer - 1].direction - layers[0].direction
+    """Return how much more selective for direction a layer is than layer 1."""
+    by_layer = tunings(seed, learned=learned)
+    return by_layer[layer].direction - by_layer[1].direction
 
 
 def unison(network: IntraLearningNetwork) -> float:
-    """The chance that a neuron of layer 1 fires, given that another in its column does."""
+    """Return the chance that a neuron of layer 1 fires, given that another in its column does."""
     layer = network.layers[1]
-    together = np.bincount(np.flatnonzero(record(network, 1000)[:, layer.neurons]) // layer.depth)
-    return (together * (together - 1)).sum() / max(together.sum() * (layer.depth - 1), 1)
+    fired = record(network, 1000)[:, layer.neurons]
+    together = np.bincount(np.flatnonzero(fired) // layer.depth)  # spikes in each column at each frame
+    pairs = (together * (together - 1)).sum()
+    possible_pairs = together.sum() * (layer.depth - 1)
+    return pairs / max(possible_pairs, 1)
 
 
 @claim(
     "A neuron learns to fire with its target",
-    '"learn to copy its target"',
-    "F1 {} over chance",
-    "+z.2f",
+    article='"learn to copy its target"',
+    figure="F1 {} over chance",
+    style="+z.2f",
     least=0.2,
 )
 def emulates(seed: int) -> float:
-    return scored(seed)[0].f1 - scored(seed)[0].control
+    return overall_score(seed).f1 - overall_score(seed).control
 
 
-@claim("Few neurons fire at once", "under 1%", "{} fire", ".2%", most=0.01)
+@claim(
+    "Few neurons fire at once",
+    article="under 1%",
+    figure="{} fire",
+    style=".2%",
+    most=0.01,
+)
 def sparse(seed: int) -> float:
-    return scored(seed)[0].firing
+    return overall_score(seed).firing
 
 
-_BEYOND = "selectivity {} over random weights", "+z.2f"
-
-
-@claim("Layer 1 learns to detect a bar's angle", '"detectors of low-level" patterns', *_BEYOND, least=0.05)
+@claim(
+    "Layer 1 learns to detect a bar's angle",
+    article='"detectors of low-level" patterns',
+    figure="selectivity {} over random weights",
+    style="+z.2f",
+    least=0.05,
+)
 def low_level(seed: int) -> float:
-    return features(seed, learned=True)[0].orientation - features(seed, learned=False)[0].orientation
+    return tunings(seed, learned=True)[1].orientation - tunings(seed, learned=False)[1].orientation
 
 
 @claim(
     "Layer 1 learns which way the bar moves, which takes a sequence",
-    '"the sequence A-B"',
-    *_BEYOND,
+    article='"the sequence A-B"',
+    figure="selectivity {} over random weights",
+    style="+z.2f",
     least=0.05,
 )
 def sequences(seed: int) -> float:
-    return features(seed, learned=True)[0].direction - features(seed, learned=False)[0].direction
+    return tunings(seed, learned=True)[1].direction - tunings(seed, learned=False)[1].direction
 
 
-_HIGHER = '"increasingly high level features"'
-
-
-@claim("Layer 3 tells direction better than layer 1", _HIGHER, "selectivity {}", "+z.2f", least=0.1)
+@claim(
+    "Layer 3 tells direction better than layer 1",
+    article='"increasingly high level features"',
+    figure="selectivity {}",
+    style="+z.2f",
+    least=0.1,
+)
 def deeper_direction(seed: int) -> float:
-    return lead(seed, 3, learned=True)
+    return lead(seed, layer=3, learned=True)
 
 
 @claim(
     "Layer 2 owes such a lead to learning, and not to depth alone",
-    _HIGHER,
-    "lead {} over random weights",
-    "+z.2f",
+    article='"increasingly high level features"',
+    figure="lead {} over random weights",
+    style="+z.2f",
     least=0.1,
 )
 def deeper_by_learning(seed: int) -> float:
     """In a random network, layer 3's selectivity varies too much between seeds to compare with."""
-    return lead(seed, 2, learned=True) - lead(seed, 2, learned=False)
+    return lead(seed, layer=2, learned=True) - lead(seed, layer=2, learned=False)
 
 
-@claim("Layer 3 follows a moving bar for longer than layer 1", _HIGHER, "{} times as long", least=1.2)
+@claim(
+    "Layer 3 follows a moving bar for longer than layer 1",
+    article='"increasingly high level features"',
+    figure="{} times as long",
+    least=1.2,
+)
 def deeper_tolerance(seed: int) -> float:
-    first, _, last = features(seed, learned=True)
-    return last.run / first.run
+    by_layer = tunings(seed, learned=True)
+    return by_layer[3].run / by_layer[1].run
 
 
 @claim(
     "Suppression keeps a column's neurons from firing alike",
-    'not all "the same things"',
-    "{} of the unison without it",
-    ".0%",
+    article='not all "the same things"',
+    figure="{} of the unison without it",
+    style=".0%",
     most=0.9,
 )
 def suppression_divides(seed: int) -> float:
@@ -184,8 +250,8 @@ def suppression_divides(seed: int) -> float:
 
 @claim(
     "Leaky integrators help layer 1 to predict",
-    'a "computationally useful" history',
-    "F1 {} times that without",
+    article='a "computationally useful" history',
+    figure="F1 {} times that without",
     least=1.2,
 )
 def integrators_help(seed: int) -> float:
@@ -194,10 +260,10 @@ def integrators_help(seed: int) -> float:
 
 @claim(
     "A target may be in any layer",
-    '"earlier, later or in the same layer"',
-    "{} as many neurons alive",
-    ".0%",
+    article='"earlier, later or in the same layer"',
+    figure="{} as many neurons alive",
+    style=".0%",
     least=0.9,
 )
 def any_target(seed: int) -> float:
-    return scored(seed, targets="free")[0].alive / scored(seed)[0].alive
+    return overall_score(seed, targets="free").alive / overall_score(seed).alive

@@ -1,4 +1,8 @@
-"""What the article on temporal pooling hopes and fears of its three episodes. It reports no results."""
+"""The hopes and fears of the article on temporal pooling, which reports no results.
+
+Its three episodes are the rules `hold`, `segments` and `union`. Each is trained on a stream of words. A
+word's code is the set of columns that are on in the top layer.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
@@ -12,12 +16,12 @@ from tuisniff.labs.pooling.controls import plain_or
 from tuisniff.labs.pooling.measures import ENTRY, Exam, Report, resemblance, unit
 from tuisniff.models.pooler import Column, TemporalPooler
 from tuisniff.stimuli.sequences import GAP, GAPS, WORDS, Place, Stream, encode
-from tuisniff.studies.claims.claim import Claims, Measure, shared
+from tuisniff.studies.claims.claim import Claims, Measure, cached_per_seed
 
 CLAIMS = Claims("three episodes of temporal pooling")
 claim = CLAIMS.add
 SHOWINGS = 30  # of each word, on average
-PAUSE = GAP * GAPS[1]
+PAUSE = GAP * max(GAPS)  # the longest gap between words
 SPATIAL_TOP: dict[str, Any] = {"layers": 3, "third_layer": "spatial"}
 ONE_CELL = SPATIAL_TOP | {"upper_cells": 1}  # the top then sees only which of the middle's columns are on
 
@@ -25,53 +29,62 @@ ONE_CELL = SPATIAL_TOP | {"upper_cells": 1}  # the top then sees only which of t
 def taught(
     words: Sequence[str], seed: int, showings: int = SHOWINGS, gaps: tuple[int, int] = GAPS, **settings: Any
 ) -> TemporalPooler:
+    """Train a new pooler on `words` in random order, with the least to the most `gaps` between. Return it."""
     stream = Stream(words, seed, gaps)
     pooler = TemporalPooler(seed=seed, **settings)
-    steps = round(showings * sum(len(word) + sum(gaps) / 2 for word in words))
-    pooler.ponder(encode(stream.text(stream.play(Place(), steps)), seed))
+    mean_gap = sum(gaps) / 2
+    steps = round(showings * sum(len(word) + mean_gap for word in words))
+    text = stream.text(stream.play(Place(), steps))
+    pooler.ponder(encode(text, seed))
     return pooler
 
 
-@shared
+@cached_per_seed
 def trained(seed: int, rule: str, **settings: Any) -> TemporalPooler:
+    """Return a pooler under `rule`, trained on the lab's words."""
     return taught(WORDS, seed, rule=rule, **settings)
 
 
-@shared
+@cached_per_seed
 def exam(seed: int) -> Exam:
+    """Return the lab's test set, which shows each word whole and from its middle."""
     return Exam(WORDS, seed, showings=4)
 
 
-@shared
+@cached_per_seed
 def report(seed: int, rule: str, **settings: Any) -> Report:
+    """Return the trained pooler's scores on the test set."""
     return exam(seed).report(trained(seed, rule, **settings))
 
 
-@shared
+@cached_per_seed
 def untrained_report(seed: int, rule: str, **settings: Any) -> Report:
+    """Return the scores of a pooler that has learned nothing."""
     return exam(seed).report(TemporalPooler(rule=rule, seed=seed, **settings))
 
 
-@shared
+@cached_per_seed
 def plain_or_report(seed: int) -> Report:
+    """Return the scores of no pooler at all: the OR of the input's bits since the last gap."""
     return exam(seed).report_on(plain_or)
 
 
 def controls(score: str, rule: str, **settings: Any) -> dict[str, Measure]:
-    """One of a report's scores, for a pooler that has learned nothing and for no pooler at all."""
+    """Return the two controls for one of a report's scores: an untrained pooler, and the plain OR."""
     return {
         "untrained": lambda seed: getattr(untrained_report(seed, rule, **settings), score),
         "plain OR": lambda seed: getattr(plain_or_report(seed), score),
     }
 
 
-def steadying(seed: int, report_of: Callable[..., Report], settings: dict[str, Any]) -> float:
-    """What a third layer adds to the stability of `hold`."""
+def stability_gain(seed: int, report_of: Callable[..., Report], settings: dict[str, Any]) -> float:
+    """Return what a third layer with these settings adds to the stability of `hold`."""
     return report_of(seed, "hold", **settings).stability - report_of(seed, "hold").stability
 
 
-def codes(seed: int, rule: str, text: str) -> np.ndarray:
-    return trained(seed, rule).rehearse(encode(text, seed)).top
+def final_code(pooler: TemporalPooler, text: str) -> np.ndarray:
+    """Play `text` without learning, and return the top layer's columns at its last symbol."""
+    return pooler.rehearse(encode(text, pooler.seed)).top[-1]
 
 
 def cosine(one: np.ndarray, other: np.ndarray) -> float:
@@ -79,16 +92,21 @@ def cosine(one: np.ndarray, other: np.ndarray) -> float:
 
 
 def own_union(pooler: TemporalPooler) -> float:
-    """Two scrambles of known symbols, one of them shown after two different words."""
-    once, again, other = (
-        pooler.rehearse(encode(text, pooler.seed)).top[-1]
-        for text in (WORDS[0] + "tmqxc2", WORDS[2] + "tmqxc2", WORDS[0] + "wh1nla")
-    )
+    """Return how much nearer an unknown word's code is to itself in another context than to another's.
+
+    The unknown words are scrambles of known symbols, and the context is the known word that comes before.
+    """
+    once = final_code(pooler, WORDS[0] + "tmqxc2")
+    again = final_code(pooler, WORDS[2] + "tmqxc2")
+    other = final_code(pooler, WORDS[0] + "wh1nla")
     return cosine(once, again) - cosine(once, other)
 
 
-def stepping(pooler: TemporalPooler, word: str) -> Iterator[TemporalPooler]:
-    """A copy of the pooler after each symbol of a word but the first, which nothing can have predicted."""
+def step_through(pooler: TemporalPooler, word: str) -> Iterator[TemporalPooler]:
+    """Play a word to a copy of the pooler, without learning, and yield that copy after each symbol.
+
+    The first symbol is not yielded, since nothing can have predicted it.
+    """
     pooler = deepcopy(pooler)
     pooler.respond(encode(PAUSE + word[0], pooler.seed))
     for bits in encode(word[1:], pooler.seed):
@@ -96,27 +114,30 @@ def stepping(pooler: TemporalPooler, word: str) -> Iterator[TemporalPooler]:
         yield pooler
 
 
-@shared
+@cached_per_seed
 def held_inputs(seed: int, rule: str, word: str) -> tuple[np.ndarray, list[np.ndarray]]:
-    """The upper columns at the end of a word, and the lower cells at each symbol."""
-    steps = [
-        (pooler.layers[1].now.columns, np.flatnonzero(pooler.layers[0].now.active))
-        for pooler in stepping(trained(seed, rule), word)
-    ]
-    return steps[-1][0], [cells for _, cells in steps]
+    """Return the trained pooler's upper columns at the end of a word, and its lower cells at each symbol."""
+    cells_by_symbol = []
+    for pooler in step_through(trained(seed, rule), word):
+        cells_by_symbol.append(np.flatnonzero(pooler.layers[0].now.active))
+    return pooler.layers[1].now.columns, cells_by_symbol
 
 
-@shared
-def repeating(seed: int) -> np.ndarray:
-    """Under `union`, why each top column is on at each of 200 steps, while a known word repeats unbroken."""
-    pooler = taught(WORDS[:1], seed, 100, (0, 0), find_ends=False)
-    return pooler.trace(encode(WORDS[0] * 25, seed)).columns[:, -1]
+@cached_per_seed
+def states_while_repeating(seed: int) -> np.ndarray:
+    """Train `union` on one word with no gaps, and repeat it for 200 steps.
+
+    Return the state of each top column, as (step, column): a `Column`, which says why it is on.
+    """
+    word = WORDS[0]
+    pooler = taught([word], seed, showings=100, gaps=(0, 0), find_ends=False)
+    return pooler.trace(encode(word * 25, seed)).columns[:, -1]
 
 
 @claim(
     "hold: columns outlast a symbol",
-    '"active longer"',
-    "stability {}",
+    article='"active longer"',
+    figure="stability {}",
     least=0.3,
     controls=controls("stability", "hold"),
 )
@@ -126,9 +147,9 @@ def hold_lasts(seed: int) -> float:
 
 @claim(
     "hold: the columns name the word",
-    '"sequence fingerprint"',
-    "{} identified",
-    ".0%",
+    article='"sequence fingerprint"',
+    figure="{} identified",
+    style=".0%",
     least=0.9,
     controls=controls("identified", "hold"),
 )
@@ -138,9 +159,9 @@ def hold_names(seed: int) -> float:
 
 @claim(
     "hold: they name a word that is entered midway",
-    '"Maybe"',
-    "{} identified",
-    ".0%",
+    article='"Maybe"',
+    figure="{} identified",
+    style=".0%",
     least=0.5,
     controls=controls("mid_entry", "hold"),
 )
@@ -150,20 +171,24 @@ def hold_from_the_middle(seed: int) -> float:
 
 @claim(
     "hold: a word ends on much the same columns wherever it is entered",
-    '"will be similar"',
-    "cosine {}",
+    article='"will be similar"',
+    figure="cosine {}",
     least=0.5,
 )
 def entries_are_similar(seed: int) -> float:
-    return fmean(
-        cosine(codes(seed, "hold", word)[-1], codes(seed, "hold", word[ENTRY:])[-1]) for word in WORDS
-    )
+    pooler = trained(seed, "hold")
+    return fmean(cosine(final_code(pooler, word), final_code(pooler, word[ENTRY:])) for word in WORDS)
 
 
-@claim("hold: it ends on much the same cells too", '"will be similar"', "cosine {}", least=0.5)
+@claim(
+    "hold: it ends on much the same cells too",
+    article='"will be similar"',
+    figure="cosine {}",
+    least=0.5,
+)
 def entries_share_cells(seed: int) -> float:
     def last_cells(word: str) -> np.ndarray:
-        *_, pooler = stepping(trained(seed, "hold"), word)
+        *_, pooler = step_through(trained(seed, "hold"), word)
         return pooler.layers[1].now.active.ravel()
 
     return fmean(cosine(last_cells(word), last_cells(word[ENTRY:])) for word in WORDS)
@@ -171,30 +196,32 @@ def entries_share_cells(seed: int) -> float:
 
 @claim(
     "hold: a column loses inputs from its own word",
-    '"too much weakening"',
-    "{} of them stay connected",
-    ".0%",
+    article='"too much weakening"',
+    figure="{} of them stay connected",
+    style=".0%",
     most=0.9,
 )
 def hold_weakens(seed: int) -> float:
-    newborn = TemporalPooler(rule="hold", seed=seed)
-    kept = []
-    for columns, symbols in (held_inputs(seed, "hold", word) for word in WORDS):
+    """Return the share of the synapses from a word's cells to its columns that training leaves connected."""
+    untrained = TemporalPooler(rule="hold", seed=seed)
+    connected = untrained.settings["connected"]
+    still_connected = []
+    for word in WORDS:
+        columns, cells_by_symbol = held_inputs(seed, "hold", word)
+        word_cells = np.concatenate(cells_by_symbol)
         for column in columns:
-            (born,), (grown,) = (
-                each.layers[1].proximal_segments(column) for each in (newborn, trained(seed, "hold"))
-            )
-            connected = newborn.settings["connected"]
-            own = np.isin(born.sources, np.concatenate(symbols)) & (born.permanences >= connected)
-            kept += (grown.permanences[own] >= connected).tolist()
-    return fmean(kept)
+            (before,) = untrained.layers[1].proximal_segments(column)
+            (after,) = trained(seed, "hold").layers[1].proximal_segments(column)
+            from_word = np.isin(before.sources, word_cells) & (before.permanences >= connected)
+            still_connected += (after.permanences[from_word] >= connected).tolist()
+    return fmean(still_connected)
 
 
 @claim(
     "hold: a spatial third layer names a word that is entered midway",
-    '"successfully name the sequence"',
-    "{} identified",
-    ".0%",
+    article='"successfully name the sequence"',
+    figure="{} identified",
+    style=".0%",
     least=0.9,
     controls=controls("mid_entry", "hold", **SPATIAL_TOP),
 )
@@ -204,21 +231,21 @@ def third_layer_names(seed: int) -> float:
 
 @claim(
     "hold: that layer is steadier than the second",
-    '"amplify temporal pooling"',
-    "stability {}",
-    "+z.2f",
+    article='"amplify temporal pooling"',
+    figure="stability {}",
+    style="+z.2f",
     least=0.05,
-    controls={"untrained": lambda seed: steadying(seed, untrained_report, SPATIAL_TOP)},
+    controls={"untrained": lambda seed: stability_gain(seed, untrained_report, SPATIAL_TOP)},
 )
 def third_layer_amplifies(seed: int) -> float:
-    return steadying(seed, report, SPATIAL_TOP)
+    return stability_gain(seed, report, SPATIAL_TOP)
 
 
 @claim(
     "hold: with one cell in a column, that layer names such a word",
-    '"successfully name the sequence"',
-    "{} identified",
-    ".0%",
+    article='"successfully name the sequence"',
+    figure="{} identified",
+    style=".0%",
     least=0.9,
     controls=controls("mid_entry", "hold", **ONE_CELL),
 )
@@ -228,21 +255,21 @@ def one_cell_names(seed: int) -> float:
 
 @claim(
     "hold: with one cell in a column, that layer is steadier",
-    '"amplify temporal pooling"',
-    "stability {}",
-    "+z.2f",
+    article='"amplify temporal pooling"',
+    figure="stability {}",
+    style="+z.2f",
     least=0.05,
-    controls={"untrained": lambda seed: steadying(seed, untrained_report, ONE_CELL)},
+    controls={"untrained": lambda seed: stability_gain(seed, untrained_report, ONE_CELL)},
 )
 def one_cell_amplifies(seed: int) -> float:
-    return steadying(seed, report, ONE_CELL)
+    return stability_gain(seed, report, ONE_CELL)
 
 
 @claim(
     "segments: the columns name the word",
-    "the aim of pooling",
-    "{} identified",
-    ".0%",
+    article="the aim of pooling",
+    figure="{} identified",
+    style=".0%",
     least=0.9,
     controls=controls("identified", "segments"),
 )
@@ -252,44 +279,50 @@ def segments_name(seed: int) -> float:
 
 @claim(
     "segments: a column learns every symbol of its word",
-    '"learn each pattern"',
-    "{} of symbols match it",
-    ".0%",
+    article='"learn each pattern"',
+    figure="{} of symbols match it",
+    style=".0%",
     least=0.9,
 )
 def segments_learn_each(seed: int) -> float:
+    """Return the share of a word's columns that one of its symbols matches, on average."""
     upper = trained(seed, "segments").layers[1]
-    return fmean(
-        np.mean(upper.overlap(cells)[columns] >= upper.settings["match_threshold"])
-        for columns, symbols in (held_inputs(seed, "segments", word) for word in WORDS)
-        for cells in symbols
-    )
+    shares = []
+    for word in WORDS:
+        columns, cells_by_symbol = held_inputs(seed, "segments", word)
+        for cells in cells_by_symbol:
+            matched = upper.overlap(cells)[columns] >= upper.settings["match_threshold"]
+            shares.append(np.mean(matched))
+    return fmean(shares)
 
 
 @claim(
     "segments: a patchwork of its symbols does not excite a column",
-    'no "undesired patterns"',
-    "{} of a symbol's excitation",
-    ".0%",
+    article='no "undesired patterns"',
+    figure="{} of a symbol's excitation",
+    style=".0%",
     most=0.5,
 )
 def segments_refuse_mixtures(seed: int) -> float:
+    """Return how much a random mix of cells from a word's symbols excites its columns, over a real symbol."""
     upper = trained(seed, "segments").layers[1]
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     shares = []
-    for columns, symbols in (held_inputs(seed, "segments", word) for word in WORDS):
-        size = round(fmean(map(len, symbols)))
-        patchwork = chance.choice(np.unique(np.concatenate(symbols)), size, replace=False)
-        whole = fmean(upper.overlap(cells)[columns].mean() for cells in symbols)
-        shares.append(upper.overlap(patchwork)[columns].mean() / whole)
+    for word in WORDS:
+        columns, cells_by_symbol = held_inputs(seed, "segments", word)
+        size = round(fmean(len(cells) for cells in cells_by_symbol))
+        patchwork = rng.choice(np.unique(np.concatenate(cells_by_symbol)), size, replace=False)
+        by_symbol = fmean(upper.overlap(cells)[columns].mean() for cells in cells_by_symbol)
+        by_patchwork = upper.overlap(patchwork)[columns].mean()
+        shares.append(by_patchwork / by_symbol)
     return fmean(shares)
 
 
 @claim(
     "segments: its columns name a word that is entered midway",
-    "the aim of pooling",
-    "{} identified",
-    ".0%",
+    article="the aim of pooling",
+    figure="{} identified",
+    style=".0%",
     least=0.9,
     controls=controls("mid_entry", "segments"),
 )
@@ -299,9 +332,9 @@ def segments_name_midway(seed: int) -> float:
 
 @claim(
     "segments: it beats hold on a word that is entered midway",
-    '"addresses the worries"',
-    "{} identified",
-    "+z.0%",
+    article='"addresses the worries"',
+    figure="{} identified",
+    style="+z.0%",
     least=0.05,
 )
 def segments_from_the_middle(seed: int) -> float:
@@ -310,8 +343,8 @@ def segments_from_the_middle(seed: int) -> float:
 
 @claim(
     "segments: words that begin alike are confused",
-    '"fixates on the first few patterns"',
-    "prefix {}",
+    article='"fixates on the first few patterns"',
+    figure="prefix {}",
     most=0.1,
     controls=controls("prefix", "segments"),
 )
@@ -321,8 +354,8 @@ def segments_fixate(seed: int) -> float:
 
 @claim(
     "union: the endings of such words show",
-    '"solves the problem"',
-    "prefix {}",
+    article='"solves the problem"',
+    figure="prefix {}",
     least=0.2,
     controls=controls("prefix", "union"),
 )
@@ -332,9 +365,9 @@ def union_shows_endings(seed: int) -> float:
 
 @claim(
     "union: the columns name the word",
-    "the aim of pooling",
-    "{} identified",
-    ".0%",
+    article="the aim of pooling",
+    figure="{} identified",
+    style=".0%",
     least=0.9,
     controls=controls("identified", "union"),
 )
@@ -344,9 +377,9 @@ def union_names(seed: int) -> float:
 
 @claim(
     "union: they name a word that is entered midway",
-    "the aim of pooling",
-    "{} identified",
-    ".0%",
+    article="the aim of pooling",
+    figure="{} identified",
+    style=".0%",
     least=0.9,
     controls=controls("mid_entry", "union"),
 )
@@ -356,24 +389,29 @@ def union_from_the_middle(seed: int) -> float:
 
 @claim(
     "union: the upper layer predicts which columns will join",
-    '"behave like lower layers"',
-    "{} foreseen",
-    ".0%",
+    article='"behave like lower layers"',
+    figure="{} foreseen",
+    style=".0%",
     least=0.5,
 )
 def union_predicts(seed: int) -> float:
+    """Return the share of the upper columns that turn on within a word which were predicted a step before."""
     foreseen = []
     for word in WORDS:
-        uppers = (pooler.layers[1] for pooler in stepping(trained(seed, "union"), word))
-        for (before, predicted), (after, _) in pairwise((up.now.columns, up.predicted) for up in uppers):
-            foreseen += np.isin(np.setdiff1d(after, before), predicted).tolist()
+        steps = []
+        for pooler in step_through(trained(seed, "union"), word):
+            upper = pooler.layers[1]
+            steps.append((upper.now.columns, upper.predicted))
+        for (before, predicted), (after, _) in pairwise(steps):
+            joined = np.setdiff1d(after, before)
+            foreseen += np.isin(joined, predicted).tolist()
     return fmean(foreseen)
 
 
 @claim(
     "union: an unknown word gets a union of its own",
-    '"their own union representation"',
-    "cosine {} nearer to itself than to another",
+    article='"their own union representation"',
+    figure="cosine {} nearer to itself than to another",
     least=0.5,
     controls={"untrained": lambda seed: own_union(TemporalPooler(rule="union", seed=seed))},
 )
@@ -383,26 +421,33 @@ def unknown_union(seed: int) -> float:
 
 @claim(
     "union: a column whose pattern stays in view is beaten, and returns",
-    '"reactivates again soon afterward"',
-    "{} do within 20 steps",
-    ".0%",
+    article='"reactivates again soon afterward"',
+    figure="{} do within 20 steps",
+    style=".0%",
     least=0.5,
 )
 def long_in_view(seed: int) -> float:
-    top = repeating(seed) != Column.OFF
-    absences = (np.diff(np.flatnonzero(column)) - 1 for column in top.T[top[0]])
-    return fmean(((gaps > 0) & (gaps <= 20)).any() for gaps in absences)
+    """Return the share of the columns on at first that ever go off and are back within 20 steps."""
+    is_on = states_while_repeating(seed) != Column.OFF
+    returned = []
+    for column in np.flatnonzero(is_on[0]):
+        steps_on = np.flatnonzero(is_on[:, column])
+        absences = np.diff(steps_on) - 1
+        returned.append(((absences > 0) & (absences <= 20)).any())
+    return fmean(returned)
 
 
 @claim(
     "union: before that, its input alone keeps it on",
-    '"the column stays active"',
-    "{} ever outlast their excitation",
-    ".0%",
+    article='"the column stays active"',
+    figure="{} ever outlast their excitation",
+    style=".0%",
     least=0.5,
 )
 def outlasts_excitation(seed: int) -> float:
-    kinds = repeating(seed)
-    kinds = kinds[:, kinds[0] != Column.OFF]
-    unaided = np.isin(kinds, (Column.PREDICTED, Column.BURSTING))
-    return ((kinds[:-1] == Column.HELD) & unaided[1:]).any(axis=0).mean()
+    """Return the share of the columns on at first that ever go from being held to being on by their input."""
+    states = states_while_repeating(seed)
+    states = states[:, states[0] != Column.OFF]
+    held = states == Column.HELD
+    on_by_input = np.isin(states, (Column.PREDICTED, Column.BURSTING))
+    return (held[:-1] & on_by_input[1:]).any(axis=0).mean()

@@ -1,4 +1,4 @@
-"""What Intra-Learning Networks says of its second simulation, the sheet of line detectors."""
+"""The claims of Intra-Learning Networks about its second simulation, the sheet of line detectors."""
 
 from typing import Any
 
@@ -8,120 +8,140 @@ from tuisniff.labs.anomaly.exam import auroc
 from tuisniff.labs.sheet.measures import FORMED_DIFFERENCE, FORMED_SELECTIVITY, probe
 from tuisniff.models.sheet import OrientationSheet
 from tuisniff.stimuli.lines import ANY_ANGLE, random_lines, scatter
-from tuisniff.studies.claims.claim import Claims, shared
+from tuisniff.studies.claims.claim import Claims, cached_per_seed
 
 CLAIMS = Claims("Intra-Learning Networks, simulation 2")
 claim = CLAIMS.add
 BATCH = 50
-FRAMES = 40_000
+FRAMES = 40_000  # of training
 
 
 def train(
     sheet: OrientationSheet, start: int, stop: int, use_first: int = ANY_ANGLE, noise: float = 0
 ) -> OrientationSheet:
+    """Train the sheet, in place, on the random lines of steps `start` to `stop`, and return it.
+
+    `use_first` limits the lines to the first so many angles, of which the very first is vertical.
+    """
     for step in range(start, stop, BATCH):
         lines = random_lines(sheet.seed, step, BATCH, sheet.size, use_first)
         sheet.teach(scatter(lines, noise, sheet.seed, step))
     return sheet
 
 
-@shared
-def grown(seed: int, **settings: Any) -> OrientationSheet:
+@cached_per_seed
+def trained(seed: int, **settings: Any) -> OrientationSheet:
+    """Return a new sheet with these settings, trained on FRAMES lines at any angle."""
     return train(OrientationSheet(seed=seed, **settings), 0, FRAMES)
 
 
 def rear(seed: int) -> OrientationSheet:
-    """A kitten, which has seen only vertical lines."""
+    """Return a new sheet trained only on vertical lines, as a kitten may be reared among vertical stripes."""
     return train(OrientationSheet(seed=seed), 0, 10_000, use_first=1)
 
 
 def likeness(sheet: OrientationSheet) -> float:
-    """The mean cosine between two nodes' weights, which is the squared length of their mean direction."""
+    """Return the mean cosine between two nodes' weights: the squared length of their mean direction."""
     weights = sheet.incoming_weights()
-    return np.square((weights / np.linalg.norm(weights, axis=1, keepdims=True)).mean(axis=0)).sum()
+    directions = weights / np.linalg.norm(weights, axis=1, keepdims=True)
+    return np.square(directions.mean(axis=0)).sum()
 
 
-@claim("A node learns to predict its pixel from the annulus", "its task", "AUROC {} on new lines", least=0.7)
+@claim(
+    "A node learns to predict its pixel from the annulus",
+    article="its task",
+    figure="AUROC {} on new lines",
+    least=0.7,
+)
 def nodes_predict(seed: int) -> float:
-    lines = random_lines(seed, FRAMES, 200, grown(seed).size)
-    return auroc(grown(seed).respond(lines), lines)
+    lines = random_lines(seed, FRAMES, 200, trained(seed).size)
+    return auroc(trained(seed).respond(lines), lines)
 
 
 @claim(
     "Nodes come to prefer one angle",
-    '"sensitive to preferred orientations"',
-    "selectivity {}",
+    article='"sensitive to preferred orientations"',
+    figure="selectivity {}",
     least=FORMED_SELECTIVITY,
 )
 def selective(seed: int) -> float:
-    return probe(grown(seed)).selectivity
+    return probe(trained(seed)).selectivity
 
 
 @claim(
     "Neighbours prefer similar angles",
-    '"smoothly changing"',
-    "{} degrees apart",
-    ".1f",
+    article='"smoothly changing"',
+    figure="{} degrees apart",
+    style=".1f",
     most=FORMED_DIFFERENCE,
 )
 def smooth(seed: int) -> float:
-    return probe(grown(seed)).neighbour_difference
+    return probe(trained(seed)).neighbour_difference
 
 
-_NATURAL = 'like those "seen in nature"'
-
-
-@claim("Every angle has its share of the map", _NATURAL, "coverage {}", least=0.5)
+@claim(
+    "Every angle has its share of the map",
+    article='like those "seen in nature"',
+    figure="coverage {}",
+    least=0.5,
+)
 def covers_every_angle(seed: int) -> float:
-    return probe(grown(seed)).coverage
+    return probe(trained(seed)).coverage
 
 
 @claim(
     "The map has the cortex's density of pinwheels, which is pi",
-    _NATURAL,
-    "density {}",
-    ".1f",
+    article='like those "seen in nature"',
+    figure="density {}",
+    style=".1f",
     least=2.5,
     most=3.8,
 )
 def pinwheels(seed: int) -> float:
-    found = probe(grown(seed))
-    return found.pinwheel_density * found.has_columns
+    """A map without columns counts as 0, since white noise has the cortex's density too."""
+    orientation_map = probe(trained(seed))
+    return orientation_map.pinwheel_density if orientation_map.has_columns else 0
 
 
-@claim("Without suppression, nodes prefer no angle", '"a vital part"', "selectivity {}", most=0.3)
+@claim(
+    "Without suppression, nodes prefer no angle",
+    article='"a vital part"',
+    figure="selectivity {}",
+    most=0.3,
+)
 def suppression_is_vital(seed: int) -> float:
-    return probe(grown(seed, suppression=0)).selectivity
+    return probe(trained(seed, suppression=0)).selectivity
 
 
 @claim(
     "Suppression keeps nodes from learning alike",
-    'not "all learning the same thing"',
-    "cosine between weights {}",
-    "+z.2f",
+    article='not "all learning the same thing"',
+    figure="cosine between weights {}",
+    style="+z.2f",
     most=-0.1,
 )
 def suppression_divides(seed: int) -> float:
-    return likeness(grown(seed)) - likeness(grown(seed, suppression=0))
+    return likeness(trained(seed)) - likeness(trained(seed, suppression=0))
 
 
 @claim(
     "A map also forms if the nearest nodes are the ones suppressed",
-    '"locally suppress"',
-    "{} of sheets",
-    ".0%",
+    article='"locally suppress"',
+    figure="{} of sheets",
+    style=".0%",
     least=0.5,
 )
 def nearest_suppressed(seed: int) -> bool:
-    return probe(grown(seed, ring_inner=1, ring_outer=6)).formed
+    return probe(trained(seed, ring_inner=1, ring_outer=6)).formed
 
 
 @claim(
     "Reared on vertical lines, a sheet has no nodes for other angles",
-    'cats do not develop "in the same way"',
-    "{} prefer vertical",
-    ".0%",
+    article='cats do not develop "in the same way"',
+    figure="{} prefer vertical",
+    style=".0%",
     least=0.9,
 )
 def kitten(seed: int) -> float:
-    return probe(rear(seed)).histogram(4)[2]
+    _horizontal, _diagonal, vertical, _other_diagonal = probe(rear(seed)).histogram(4)
+    return vertical

@@ -1,4 +1,4 @@
-"""What the Pattern Sniffer article expects of a second bank above the first. It did not build one."""
+"""The claims of the Pattern Sniffer article about a second bank above the first, which it did not build."""
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
@@ -12,91 +12,144 @@ from tuisniff.models.stack import NeuronStack
 from tuisniff.stimuli.noise import degrade
 from tuisniff.stimuli.walks import Walk
 from tuisniff.studies.claims.claim import Claims
-from tuisniff.studies.claims.lessons import PATTERNS, repeats
+from tuisniff.studies.claims.lessons import PATTERNS, learner_seeds
 
 CLAIMS = Claims("Pattern Sniffer")
 claim = CLAIMS.add
-RING = Walk(6)
+RING = Walk(patterns=6)  # each leads to either of its neighbours, which makes 12 transitions
+FAMILIES: dict[str, Any] = {"walk": Walk(patterns=6, exits=1, families=2), "moments": 3, "any_member": True}
 PROBES = 100  # noisy copies of each sequence
 
 
 def examine(
     seed: int, noise: float, stops: Sequence[int], walk: Walk = RING, **settings: Any
 ) -> Iterator[dict[str, float]]:
-    """A stack's figures after each of `stops` steps of a walk, on fresh noisy copies of every sequence."""
+    """Train a new stack on a noisy random walk among patterns, and yield its figures at each step of `stops`.
+
+    It is tested on fresh noisy copies of every sequence of the walk. The figures are the shares of sequences
+    and of families that the upper bank tells apart, the share of patterns that the lower bank does, and the
+    mean confidence of those patterns' lower neurons.
+    """
     stack = NeuronStack(seed=seed, **settings)
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
 
-    def noisy(indices: np.ndarray) -> np.ndarray:
-        return degrade(PATTERNS[indices], noise, chance.random((*indices.shape, PATTERNS.shape[1])))
+    def noisy_patterns(indices: np.ndarray) -> np.ndarray:
+        patterns = PATTERNS[indices]
+        return degrade(patterns, noise, rng.random(patterns.shape))
 
-    inputs = noisy(walk.steps(0, chance.random((stops[-1], 2))))
+    inputs = noisy_patterns(walk.steps(0, rng.random((stops[-1], 2))))
     sequences = walk.sequences(stack.moments, 1000)
-    kinds = np.tile(np.arange(len(sequences)), PROBES)
-    last = sequences[kinds, -1]
-    for part in np.split(inputs, stops[:-1]):
-        stack.ponder(part)
-        probes = noisy(sequences[kinds])
-        answers = stack.recognise(probes)
-        lower = stack.lower.respond(probes[:, -1])
-        own = nearest(PATTERNS[: walk.patterns], stack.lower.expectations)
+    sequence_of_probe = np.tile(np.arange(len(sequences)), PROBES)
+    last_pattern = sequences[sequence_of_probe, -1]
+    family_of_probe = np.asarray(walk.family(last_pattern))
+    for stretch in np.split(inputs, stops[:-1]):
+        stack.ponder(stretch)
+        probes = noisy_patterns(sequences[sequence_of_probe])
+        upper_answers = stack.recognise(probes)
+        lower_answers = stack.lower.respond(probes[:, -1])
+        owners = nearest(PATTERNS[: walk.patterns], stack.lower.expectations)
         yield {
-            "sequences": told_apart(kinds, answers, stack.upper.naive)[1].mean(),
-            "families": told_apart(np.asarray(walk.family(last)), answers, stack.upper.naive)[1].mean(),
-            "patterns": told_apart(last, lower, stack.lower.naive)[1].mean(),
-            "confidence": stack.lower.confidence[own].mean(),
+            "sequences": _share_told_apart(sequence_of_probe, upper_answers, stack.upper.naive),
+            "families": _share_told_apart(family_of_probe, upper_answers, stack.upper.naive),
+            "patterns": _share_told_apart(last_pattern, lower_answers, stack.lower.naive),
+            "confidence": stack.lower.confidence[owners].mean(),
         }
 
 
-def mean_of(name: str, seed: int, noise: float = 0.5, steps: int = 1000, **settings: Any) -> float:
-    return fmean(next(examine(own, noise, [steps], **settings))[name] for own in repeats(seed))
+def _share_told_apart(kinds: np.ndarray, answers: np.ndarray, naive: np.ndarray) -> float:
+    """Return the mean share of each kind's probes that are answered by a trained neuron of its own."""
+    _, shares = told_apart(kinds, answers, naive)
+    return shares.mean()
+
+
+def mean_of(figure: str, seed: int, noise: float = 0.5, steps: int = 1000, **settings: Any) -> float:
+    """Train each of a seed's stacks for `steps` steps, and return the mean of one of their figures."""
+    values = []
+    for stack_seed in learner_seeds(seed):
+        (figures,) = examine(stack_seed, noise, [steps], **settings)
+        values.append(figures[figure])
+    return fmean(values)
 
 
 def surer_by(seed: int, rule: str) -> float:
-    plain, rewarded = (mean_of("confidence", seed, 0.75, 60, rule=rule, reward=on) for on in (False, True))
+    """Return what reward from above adds to the lower neurons' confidence, after 60 steps at 75% noise."""
+    plain = mean_of("confidence", seed, noise=0.75, steps=60, rule=rule, reward=False)
+    rewarded = mean_of("confidence", seed, noise=0.75, steps=60, rule=rule, reward=True)
     return rewarded - plain
 
 
-_SEQUENCES = '"two-step (or longer) sequences"', "{} told apart", ".1%"
-
-
-@claim("classic: the upper bank finds all 12 transitions", *_SEQUENCES, least=0.95)
+@claim(
+    "classic: the upper bank finds all 12 transitions",
+    article='"two-step (or longer) sequences"',
+    figure="{} told apart",
+    style=".1%",
+    least=0.95,
+)
 def classic_transitions(seed: int) -> float:
     return mean_of("sequences", seed, rule="classic")
 
 
-@claim("lasting: the upper bank finds all 12 transitions", *_SEQUENCES, least=0.95)
+@claim(
+    "lasting: the upper bank finds all 12 transitions",
+    article='"two-step (or longer) sequences"',
+    figure="{} told apart",
+    style=".1%",
+    least=0.95,
+)
 def transitions(seed: int) -> float:
     return mean_of("sequences", seed)
 
 
-@claim("lasting: 30 upper neurons find all 24 sequences of three", *_SEQUENCES, least=0.95)
+@claim(
+    "lasting: 30 upper neurons find all 24 sequences of three",
+    article='"two-step (or longer) sequences"',
+    figure="{} told apart",
+    style=".1%",
+    least=0.95,
+)
 def longer_sequences(seed: int) -> float:
     return mean_of("sequences", seed, moments=3, upper_neurons=30)
 
 
-_FASTER = '"even faster"', "confidence {} at step 60", "+z.2f"
-
-
-@claim("classic: reward makes lower neurons sure sooner", *_FASTER, least=0.01)
+@claim(
+    "classic: reward makes lower neurons sure sooner",
+    article='"even faster"',
+    figure="confidence {} at step 60",
+    style="+z.2f",
+    least=0.01,
+)
 def classic_reward(seed: int) -> float:
     return surer_by(seed, "classic")
 
 
-@claim("lasting: reward makes lower neurons sure sooner", *_FASTER, least=0.01)
+@claim(
+    "lasting: reward makes lower neurons sure sooner",
+    article='"even faster"',
+    figure="confidence {} at step 60",
+    style="+z.2f",
+    least=0.01,
+)
 def reward(seed: int) -> float:
     return surer_by(seed, "lasting")
 
 
-_SAME = '"all the same thing"', "{} of families told apart", ".1%"
-_FAMILIES: dict[str, Any] = {"walk": Walk(6, 1, 2), "moments": 3, "any_member": True}
-
-
-@claim("classic: one neuron answers to any member of a sequence", *_SAME, least=0.95)
+@claim(
+    "classic: one neuron answers to any member of a sequence",
+    article='"all the same thing"',
+    figure="{} of families told apart",
+    style=".1%",
+    least=0.95,
+)
 def classic_any_member(seed: int) -> float:
-    return mean_of("families", seed, rule="classic", **_FAMILIES)
+    return mean_of("families", seed, rule="classic", **FAMILIES)
 
 
-@claim("lasting: one neuron answers to any member of a sequence", *_SAME, least=0.95)
+@claim(
+    "lasting: one neuron answers to any member of a sequence",
+    article='"all the same thing"',
+    figure="{} of families told apart",
+    style=".1%",
+    least=0.95,
+)
 def any_member(seed: int) -> float:
-    return mean_of("families", seed, **_FAMILIES)
+    return mean_of("families", seed, **FAMILIES)
