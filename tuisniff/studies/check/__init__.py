@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -25,34 +24,47 @@ from tuisniff.stimuli.images import has_more_pages
 from tuisniff.stimuli.recordings import MAX_STRETCH, Recordings, read_to_match
 
 MAP_SIDE = 768  # pixels that a written map's longer side comes close to
+RING_RADIUS = MAP_SIDE / 24
 LONGEST_STEM = 200  # bytes, which leaves room in a file's name for what is added
 
 
 def suspects_in(paths: Iterable[Path]) -> Iterator[tuple[Path, str]]:
-    """Each file, or a folder with why it gives none. A folder stands for the files in it."""
+    """Yield each file to judge, with why it cannot be judged or else "".
+
+    A folder stands for the files in it. If it has none, the folder itself is yielded, with the reason.
+    """
     for path in paths:
         try:
-            found = list(files_under(path, every=True)) if path.is_dir() else [path]
-            path.stat()
-            if not found:
-                raise UserError(f"{path}: the folder holds no images or recordings")
-            for file in found:
-                unread = printable(f"{file}: this kind of file cannot be read; save it as PNG or WAV")
-                yield file, "" if file == path or is_readable(file) else unread
+            if path.is_dir():
+                yield from _suspects_in_folder(path)
+            else:
+                path.stat()  # it fails if the file is missing
+                yield path, ""
         except (UserError, OSError) as error:
             yield path, explain(error)
 
 
+def _suspects_in_folder(folder: Path) -> Iterator[tuple[Path, str]]:
+    files = list(files_under(folder, every=True))
+    if not files:
+        raise UserError(f"{folder}: the folder holds no images or recordings")
+    for file in files:
+        if is_readable(file):
+            yield file, ""
+        else:
+            yield file, printable(f"{file}: this kind of file cannot be read; save it as PNG or WAV")
+
+
 @dataclass(frozen=True, eq=False)
 class Inspector:
-    """A detector taught all the good files, and as much about them as it takes to judge another."""
+    """A detector trained on all the good files, with the facts about them that it needs to judge another."""
 
     detector: Detector
-    shape: tuple[int, ...]
-    top_pitch: float
-    scale: Scale
-    lengths: Sequence[float]
-    fingerprints: list[str]
+    shape: tuple[int, ...]  # of each good image, to which a suspect is resized
+    top_pitch: float  # of the spectrograms, in hertz; 0 if the files are pictures
+    scale: Scale  # how the good files' brightness was scaled
+    lengths: Sequence[float]  # the least and the most: seconds for recordings, and aspect ratio for pictures
+    fingerprints: list[str]  # a hash of each good image
 
     @classmethod
     def learn(cls, good: Recordings, progress: Callable[[float], object], settings: Settings) -> "Inspector":
@@ -83,30 +95,48 @@ class Inspector:
         )
 
     def report(self, path: Path, out: Path | None) -> dict[str, Any]:
-        """The facts about one file. With `out`, its error map is written there."""
+        """Judge one file, and return its object for `check --json`. With `out`, write its error map there."""
         try:
             image, length = read_to_match(path, self.shape, self.top_pitch, self.scale)
         except UserError as error:
             return {"file": str(path), "error": explain(error)}
         finding = self.detector.judge(image)
-        top_pitch = self.top_pitch
-        worst = {"row": finding.spot[0], "column": finding.spot[1]}
-        doubt = f"cannot tell: {finding.doubt}" if finding.doubt else None
+        row, column = finding.spot
+        hertz = finding.pitch(self.top_pitch) if self.top_pitch else None
+        caution = self._caution(path, image, length)
+        map_path = None
+        if out:
+            map_path = str(_save_map(_draw_map(grey(image), finding), out, path.stem))
         return {
             "file": str(path),
             "score": finding.score,
             "threshold": finding.threshold,
             "verdict": finding.verdict,
-            "trouble": finding.trouble(top_pitch) if finding.suspect else doubt,
-            "worst": worst | {"hertz": finding.pitch(top_pitch) if top_pitch else None},
+            "trouble": self._trouble(finding),
+            "worst": {"row": row, "column": column, "hertz": hertz},
             "layer": finding.layer,
-            "caught": self.detector.texture and self.detector.texture[1].caught,
-            "caution": self._caution(path, image, length),
-            "map": out and str(_save(self._picture(grey(image), finding), out, path.stem)),
+            "caught": self._share_caught(),
+            "caution": caution,
+            "map": map_path,
         }
 
+    def _trouble(self, finding: Finding) -> str | None:
+        """Say what is wrong with a suspect file, or why the verdict is unsure. A good file gives None."""
+        if finding.suspect:
+            return finding.trouble(self.top_pitch)
+        if finding.doubt:
+            return f"cannot tell: {finding.doubt}"
+        return None
+
+    def _share_caught(self) -> float | None:
+        """Return the share of planted faults that the texture layer caught, or None if there is none."""
+        if not self.detector.texture:
+            return None
+        _, calibration = self.detector.texture
+        return calibration.caught
+
     def _caution(self, path: Path, image: np.ndarray, length: float) -> str | None:
-        """Why the verdict may mislead."""
+        """Return a reason why the verdict may mislead, or None."""
         if not self.top_pitch and has_more_pages(path):
             return "only its first page or frame was judged; save the others as files of their own"
         if fingerprint(image) in self.fingerprints:
@@ -116,29 +146,28 @@ class Inspector:
             return None
         if self.top_pitch:
             return f"it lasts {length:.1f} s and the good ones {least:.1f} to {most:.1f} s"
-        return f"it is {'wider' if length > most else 'taller'} than any good one, and was stretched to fit"
-
-    def _picture(self, image: np.ndarray, finding: Finding) -> Image.Image:
-        times = max(MAP_SIDE // max(image.shape), 1)
-        picture = Image.fromarray(channels(enlarge(overlay(finding.alarm, image), times)))
-        y, x = ((at + 0.5) * times for at in finding.spot)
-        reach = MAP_SIDE / 24
-        ImageDraw.Draw(picture).ellipse(
-            (x - reach, y - reach, x + reach, y + reach), outline=f"#{BLUE:06x}", width=3
-        )
-        return picture
+        difference = "wider" if length > most else "taller"
+        return f"it is {difference} than any good one, and was stretched to fit"
 
 
-def _save(picture: Image.Image, folder: Path, stem: str) -> Path:
-    """Write under a name that nothing has: any file that is there may be someone's input, or another map."""
-    stem = os.fsencode(stem)[:LONGEST_STEM].decode(errors="ignore")
-    for number in count(1):
-        path = folder / (f"{stem}-{number}{MAP_ENDING}" if number > 1 else f"{stem}{MAP_ENDING}")
-        try:
-            path.open("xb").close()
-            break
-        except FileExistsError:
-            continue
+def _draw_map(image: np.ndarray, finding: Finding) -> Image.Image:
+    """Return the image, enlarged, with its errors in colour and a ring around the worst spot."""
+    zoom = max(MAP_SIDE // max(image.shape), 1)
+    picture = Image.fromarray(channels(enlarge(overlay(finding.alarm, image), zoom)))
+    row, column = finding.spot
+    x = (column + 0.5) * zoom
+    y = (row + 0.5) * zoom
+    box = (x - RING_RADIUS, y - RING_RADIUS, x + RING_RADIUS, y + RING_RADIUS)
+    ImageDraw.Draw(picture).ellipse(box, outline=f"#{BLUE:06x}", width=3)
+    return picture
+
+
+def _save_map(picture: Image.Image, folder: Path, stem: str) -> Path:
+    """Write a PNG file, and return its path.
+
+    Nothing is overwritten, since a file that is there may be someone's input, or another map.
+    """
+    path = _create_unused_file(folder, stem)
     try:
         with atomic_write(path) as file:
             picture.save(file, "PNG")
@@ -146,3 +175,17 @@ def _save(picture: Image.Image, folder: Path, stem: str) -> Path:
         path.unlink()
         raise
     return path
+
+
+def _create_unused_file(folder: Path, stem: str) -> Path:
+    """Create an empty file for a map, adding -2, -3 and so on to `stem` until the name is free."""
+    stem = os.fsencode(stem)[:LONGEST_STEM].decode(errors="ignore")
+    path = folder / f"{stem}{MAP_ENDING}"
+    number = 1
+    while True:
+        try:
+            path.open("xb").close()
+            return path
+        except FileExistsError:
+            number += 1
+            path = folder / f"{stem}-{number}{MAP_ENDING}"

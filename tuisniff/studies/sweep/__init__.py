@@ -1,4 +1,4 @@
-"""A grid of parameters by seeds, run on all cores."""
+"""Plans a grid of parameters by seeds, and runs it on all cores."""
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,20 +22,28 @@ from tuisniff.sessions.setup import Setup
 
 MAX_RUNS = 100_000
 FIRST_POINTS = 10  # how many are tried, in search of one at which a user's code can start
-Measures = dict[str, float]
 
-_received: State = {}  # in a worker
+Measures = dict[str, float]
+Point = tuple[Any, ...]  # a value for each varied parameter
+
+_received: State = {}  # in a worker process, the data that every run learns from
 
 
 @dataclass(frozen=True)
 class Run:
-    point: tuple[Any, ...]  # a value for each varied parameter
+    """One point of the grid, with one seed."""
+
+    point: Point
     seed: int
     key: str  # a hash of everything that decides the result
 
 
 class Sweep:
-    """Every combination of the varied values, with each seed. Building one refuses what no run could take."""
+    """The plan of a sweep: every combination of the varied values, with each seed.
+
+    `vary` pairs each varied parameter's name with its values, `settings` holds the fixed ones, and `path`,
+    `size` and `column` choose the data. Making a sweep raises a UserError if no run could take them.
+    """
 
     def __init__(
         self,
@@ -56,44 +64,46 @@ class Sweep:
         self.seeds = seeds
         for script in (scripts or {}).values():
             script.load()  # a file that cannot even be loaded is refused
+        settings = settings or {}
+
+        def setup_with(varied: dict[str, object]) -> Setup:
+            return Setup.of(lab, 0, path, size, {**settings, **varied}, scripts, column)
+
         # A fixed setting may be valid only beside the varied ones, so the lab is never built without them.
-        self._base = _first_to_start(
-            lambda point: Setup.of(lab, 0, path, size, {**(settings or {}), **point}, scripts, column), vary
-        )
-        sample = self._base.build()
-        self.lab = self._base.lab
+        setup = _first_working_setup(setup_with, vary)
+        sample = setup.build()
+        if not sample.MEASURES:
+            raise UserError("there is nothing to sweep for; give the model a method called measures")
+        self.lab = setup.lab
         self.parameters = sample.parameters
         self.all_measures = sample.MEASURES
+        self.column = sample.source.subject  # if the data is a table, which of its columns is used
         self._usual_rule = sample.settings.get("rule")
-        if not self.all_measures:
-            raise UserError("there is nothing to sweep for; give the model a method called measures")
-        # Defaults are left out, since under another rule they may be other parameters' or nobody's.
-        chosen = {
-            name: value
-            for name, value in self._base.settings.items()
-            if value != self.parameters[name].default
-        }
-        self._base = replace(self._base, settings=chosen)
-        self.about = f" of {sample.source.subject}" if sample.source.subject else ""
-        self.fixed: Settings = dict(sorted(self.parameters.parse(settings or {}).items()))
-        self.varied = _grid(self.parameters, vary, self.fixed)
+        self._meaningless = set(sample.meaningless)  # `_plan_runs` narrows it to those so at every point
+        self._base = _without_defaults(setup, self.parameters)
+        self.fixed: Settings = dict(sorted(self.parameters.parse(settings).items()))
+        self.varied = _parse_grid(self.parameters, vary, self.fixed)
         self.points = list(product(*self.varied.values()))
+        self.runs = self._plan_runs()
 
+    def _plan_runs(self) -> list[Run]:
+        """Return a run for each point and seed."""
         data = {name: value for name, value in self._base.data.items() if not name.startswith("label")}
-        shared = {"release": version("tuisniff"), "lab": self.lab, "steps": steps, "data": digest(data)}
-        self.runs: list[Run] = []
-        self._meaningless = set(sample.meaningless)
+        shared = {"release": version("tuisniff"), "lab": self.lab, "steps": self.steps, "data": digest(data)}
+        runs = []
         for point in self.points:
-            settled = shared | self._settle(point)
-            self.runs += [Run(point, seed, digest(settled | {"seed": seed})) for seed in range(seeds)]
+            inputs = shared | self._try_point(point)
+            for seed in range(self.seeds):
+                runs.append(Run(point, seed, key=digest(inputs | {"seed": seed})))
+        return runs
 
     @property
     def measures(self) -> list[str]:
-        """Those that have a meaning at some point of the grid."""
+        """The names of the measures that have a meaning at some point of the grid."""
         return [name for name in self.all_measures if name not in self._meaningless]
 
-    def _settle(self, point: tuple[Any, ...]) -> State:
-        """Try a point, and return the code and the settings that decide its runs."""
+    def _try_point(self, point: Point) -> State:
+        """Build the lab at a point, note its meaningless measures, and return its code and settings."""
         setup = self.setup(point)
         try:
             built = setup.build()
@@ -102,28 +112,35 @@ class Sweep:
         if self.all_measures != built.MEASURES:
             raise UserError("those models have different measures; sweep each by itself")
         self._meaningless &= set(built.meaningless)
-        code = {"code": built.script.text} if isinstance(built, ScriptedLab) and built.script else {}
-        return code | nest("settings", built.settings)
+        settings = nest("settings", built.settings)
+        if isinstance(built, ScriptedLab) and built.script:
+            return {"code": built.script.text} | settings
+        return settings
 
-    def setup(self, point: tuple[Any, ...], seed: int = 0) -> Setup:
+    def setup(self, point: Point, seed: int = 0) -> Setup:
         changes = dict(zip(self.varied, point, strict=True))
         return replace(self._base, seed=seed, settings=self._base.settings | self.fixed | changes)
 
     @property
-    def idle(self) -> list[str]:
-        """The varied parameters that none of the sweep's rules has a use for."""
-        rules = set(self.varied.get("rule", [self._usual_rule]))
-        return [name for name in self.varied if (own := self.parameters[name].rules) and not rules & set(own)]
+    def unused_parameters(self) -> list[str]:
+        """The varied parameters that act only under rules which this sweep does not run."""
+        rules_run = set(self.varied.get("rule", [self._usual_rule]))
+        unused = []
+        for name in self.varied:
+            acts_under = self.parameters[name].rules
+            if acts_under and rules_run.isdisjoint(acts_under):
+                unused.append(name)
+        return unused
 
-    def describe(self, point: tuple[Any, ...]) -> str:
-        """As `--set` would take it."""
+    def describe(self, point: Point) -> str:
+        """Return a point as NAME=VALUE pairs, as `--set` would take them."""
         pairs = zip(self.varied, point, strict=True)
-        return " ".join(f"{name}={typed(value)}".removesuffix(".0") for name, value in pairs)
+        return " ".join(f"{name}={as_typed(value)}".removesuffix(".0") for name, value in pairs)
 
     def results(
         self, runs: Sequence[Run], jobs: int | None = None
     ) -> Generator[tuple[Run, Measures | Failure], None, None]:
-        """The outcome of each of `runs`, as soon as it is finished. Closing this stops the rest."""
+        """Yield each of `runs` with its outcome, as soon as it finishes. Closing this stops the rest."""
         from tuisniff.core.workers import pool  # a worker imports this module too, and has no need of that
 
         workers = pool.Pool(
@@ -131,23 +148,25 @@ class Sweep:
             patience=pool.PATIENCE if self._base.scripts else None,  # only a user's code may never end
             prepare=partial(_receive, self._base.data),  # it may be large, so a worker is sent it once
         )
-        return workers.results(
-            (run, partial(_measure, replace(self.setup(run.point, run.seed), data={}), self.steps))
-            for run in runs
-        )
+        return workers.results((run, self._job(run)) for run in runs)
+
+    def _job(self, run: Run) -> Callable[[], Measures]:
+        """Return the call that does a run in a worker, which already has the data."""
+        setup = replace(self.setup(run.point, run.seed), data={})
+        return partial(_measure, setup, self.steps)
 
 
-def typed(value: object) -> object:
-    """A setting's value as a user would write it."""
+def as_typed(value: object) -> object:
+    """Return a setting's value as a user would write it: a boolean becomes "on" or "off"."""
     if isinstance(value, bool):
         return "on" if value else "off"
     return value
 
 
-def _first_to_start(
+def _first_working_setup(
     set_up: Callable[[dict[str, object]], Setup], vary: Sequence[tuple[str, Sequence[object]]]
 ) -> Setup:
-    """The setup of the first point at which a user's code makes no mistake before its first step."""
+    """Return the setup of the first point at which a user's code starts without a mistake."""
     names = [name for name, _ in vary]
     mistakes = []
     for point in islice(product(*(values for _, values in vary)), FIRST_POINTS):
@@ -158,9 +177,16 @@ def _first_to_start(
     raise mistakes[0]
 
 
-def _grid(
+def _without_defaults(setup: Setup, parameters: Parameters) -> Setup:
+    """Drop the settings that are defaults, since under another rule they may differ, or not exist."""
+    chosen = {name: value for name, value in setup.settings.items() if value != parameters[name].default}
+    return replace(setup, settings=chosen)
+
+
+def _parse_grid(
     parameters: Parameters, vary: Sequence[tuple[str, Sequence[object]]], fixed: Settings
 ) -> dict[str, list[Any]]:
+    """Return the parsed values of each varied parameter. Refuse a parameter or a value that is repeated."""
     grid: dict[str, list[Any]] = {}
     for name, values in vary:
         parameter = parameters[name]
@@ -173,12 +199,14 @@ def _grid(
 
 
 def _receive(data: State) -> None:
+    """In a worker, keep the sweep's data, read-only, for all the runs that follow."""
     _received.clear()
     for name, value in data.items():
         _received[name] = frozen(value) if isinstance(value, np.ndarray) else value
 
 
 def _measure(setup: Setup, steps: int) -> Measures:
+    """In a worker, build the lab, take `steps` steps, and return its measures. Refuse any that diverged."""
     lab = replace(setup, data=dict(_received)).build()
     lab.sample_every = steps + 1  # nobody sees its curves, which would cost more than a short run's steps
     lab.advance(steps)

@@ -1,75 +1,134 @@
-"""A sweep's results as bars: a row for each point of the grid, and a panel for each measure."""
+"""Paints a sweep's results as bars: a row for each point of the grid, and a panel for each measure."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import CATEGORIES, DIM
-from tuisniff.studies.sweep import Measures, Run, Sweep
+from tuisniff.studies.sweep import Measures, Point, Run, Sweep
 
-MARGIN = 2
+# Widths, in columns.
+MARGIN = 2  # before each panel
 SHORTEST_BAR = 8
 LONGEST_BAR = 30
+
+
+class MeasureSummary(NamedTuple):
+    """What one panel shows: for each point of the grid, a measure's mean over the seeds."""
+
+    name: str
+    means: list[float]
+    texts: list[str]  # the means as they are printed
 
 
 def paint_sweep(
     sweep: Sweep, done: Mapping[Run, Measures], measures: Sequence[str], width: int
 ) -> list[Canvas]:
-    """A canvas for each row of panels. A bar is the size of the mean, as a share of its panel's largest.
+    """Return a canvas for each row of panels, with as many panels across as fit in `width`.
 
     Runs that are not `done` have failed. They are left out, and the label of their point says so.
     """
-    finished: dict[tuple[Any, ...], list[Measures]] = {point: [] for point in sweep.points}
-    for run in sweep.runs:
-        if run in done:
-            finished[run.point].append(done[run])
-    values = [
-        [np.array([run[name] for run in runs if name in run]) for runs in finished.values()]
-        for name in measures
-    ]
-    figures = [[_figure(seeds) for seeds in panel] for panel in values]
-    labels = _labels(sweep, [sweep.seeds - len(runs) for runs in finished.values()])
-    left = len(labels[0])
-    figure_width = max(len(figure) for panel in figures for figure in panel)
-    least = MARGIN + max(figure_width + 1 + SHORTEST_BAR, *map(len, measures))
-    across = min(max((width - left) // least, 1), len(measures))
-    stride = max(min((width - left) // across, MARGIN + figure_width + 1 + LONGEST_BAR), least)
+    results = _results_by_point(sweep, done)
+    summaries = [_summarise(name, results) for name in measures]
+    labels = _labels(sweep, failures=[sweep.seeds - len(runs) for runs in results])
+    label_width = len(labels[0])
+    text_width = 1 + max(len(text) for summary in summaries for text in summary.texts)  # with a space
+    across, panel_width = _arrange_panels(measures, text_width, width - label_width)
 
-    canvases = [Canvas(left + across * stride, len(labels)) for _ in range(0, len(measures), across)]
-    for canvas in canvases:
-        for y, label in enumerate(labels):
-            canvas.text(0, y, label if y else [(label, DIM)])
-    for index, name in enumerate(measures):
-        means = [seeds.mean() if len(seeds) else 0.0 for seeds in values[index]]
-        panel = canvases[index // across].window(left + index % across * stride + MARGIN, 0, stride - MARGIN)
+    canvases = []
+    for _ in range(ceil(len(measures) / across)):
+        canvas = Canvas(label_width + across * panel_width, len(labels))
+        _paint_labels(canvas, labels)
+        canvases.append(canvas)
+    for index, summary in enumerate(summaries):
+        row, column = divmod(index, across)
+        left = label_width + column * panel_width + MARGIN
         colour = int(CATEGORIES[index % len(CATEGORIES)])
-        panel.text(0, 0, name, colour)
-        for y, (mean, figure) in enumerate(zip(means, figures[index], strict=True), 1):
-            bar, _ = meter(abs(mean) / (np.abs(means).max() or 1), panel.width - figure_width - 1, colour)
-            panel.text(0, y, [figure.ljust(figure_width + 1), bar])
+        _paint_panel(canvases[row].window(left, 0, panel_width - MARGIN), summary, text_width, colour)
     return canvases
 
 
+def _results_by_point(sweep: Sweep, done: Mapping[Run, Measures]) -> list[list[Measures]]:
+    """Return, for each point in turn, the measures of its finished runs."""
+    results: dict[Point, list[Measures]] = {point: [] for point in sweep.points}
+    for run in sweep.runs:
+        if run in done:
+            results[run.point].append(done[run])
+    return list(results.values())
+
+
+def _summarise(name: str, results: list[list[Measures]]) -> MeasureSummary:
+    means = []
+    texts = []
+    for runs in results:
+        values = np.array([measures[name] for measures in runs if name in measures])
+        means.append(values.mean() if len(values) else 0.0)
+        texts.append(_format_mean(values))
+    return MeasureSummary(name, means, texts)
+
+
+def _format_mean(values: np.ndarray) -> str:
+    """Return the mean, with the standard deviation if there are several values, or "-" if there are none."""
+    if not len(values):
+        return "-"
+    mean = values.mean()
+    decimals = _decimals_for(abs(mean))
+    text = f"{mean:.{decimals}f}"
+    if len(values) > 1:
+        text += f"±{values.std(ddof=1):.{decimals}f}"
+    return text
+
+
+def _decimals_for(size: float) -> int:
+    if size >= 100:
+        return 0
+    if size >= 10:
+        return 1
+    if 0 < size < 0.01:
+        return 3
+    return 2
+
+
 def _labels(sweep: Sweep, failures: Sequence[int]) -> list[str]:
-    """The varied names, and then each point's values and how many of its runs failed, in columns."""
+    """Return aligned lines: the varied names, and then each point's values and how many runs failed."""
     parameters = [sweep.parameters[name] for name in sweep.varied]
-    rows = [[*sweep.varied]]
-    rows += [[p.show(value) for p, value in zip(parameters, point, strict=True)] for point in sweep.points]
+    heading = list(sweep.varied)
     if any(failures):
-        rows[0].append("failed")
-        for row, count in zip(rows[1:], failures, strict=True):
-            row.append(f"{count} of {sweep.seeds}" if count else "")
+        heading.append("failed")
+    rows = [heading]
+    for point, failed in zip(sweep.points, failures, strict=True):
+        row = [parameter.show(value) for parameter, value in zip(parameters, point, strict=True)]
+        if any(failures):
+            row.append(f"{failed} of {sweep.seeds}" if failed else "")
+        rows.append(row)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [" ".join(map(str.ljust, row, widths)) for row in rows]
 
 
-def _figure(seeds: np.ndarray) -> str:
-    """The mean, and the standard deviation if there is one."""
-    if not len(seeds):
-        return "-"
-    size = abs(seeds.mean())
-    digits = 0 if size >= 100 else 1 if size >= 10 else 3 if 0 < size < 0.01 else 2
-    return f"{seeds.mean():.{digits}f}" + (f"±{seeds.std(ddof=1):.{digits}f}" if len(seeds) > 1 else "")
+def _arrange_panels(names: Sequence[str], text_width: int, room: int) -> tuple[int, int]:
+    """Return how many panels go side by side in `room` columns, and the width of each with its margin."""
+    longest_name = max(len(name) for name in names)
+    narrowest = MARGIN + max(text_width + SHORTEST_BAR, longest_name)
+    widest = MARGIN + text_width + LONGEST_BAR
+    across = min(max(room // narrowest, 1), len(names))
+    return across, max(min(room // across, widest), narrowest)
+
+
+def _paint_labels(canvas: Canvas, labels: list[str]) -> None:
+    heading, *points = labels
+    canvas.text(0, 0, [(heading, DIM)])
+    for y, label in enumerate(points, start=1):
+        canvas.text(0, y, label)
+
+
+def _paint_panel(panel: Canvas, summary: MeasureSummary, text_width: int, colour: int) -> None:
+    """Paint a measure's name and a bar for each point: the size of its mean, as a share of the largest."""
+    panel.text(0, 0, summary.name, colour)
+    largest = np.abs(summary.means).max() or 1
+    for y, (mean, text) in enumerate(zip(summary.means, summary.texts, strict=True), start=1):
+        bar, _ = meter(abs(mean) / largest, panel.width - text_width, colour)
+        panel.text(0, y, [text.ljust(text_width), bar])
