@@ -1,9 +1,10 @@
-"""Where the program starts."""
+"""The program's entry point, for `tuisniff` and `python -m tuisniff`."""
 
 from tuisniff.core.import_path import drop_current_folder
 
 
 def main() -> int:
+    """Run the command line, and return its exit status."""
     drop_current_folder()  # before anything else is imported
     from tuisniff import cli
 

@@ -175,7 +175,8 @@ def test_where_good_pictures_have_nothing_in_common_it_never_says_good(check, tm
 
 
 def test_what_was_learned_is_reused_only_while_it_is_right(check, pictures, tmp_path, home, monkeypatch):
-    lessons, learn = [], Detector.learn
+    lessons = []
+    learn = Detector.learn
     monkeypatch.setattr(Detector, "learn", lambda *given, **more: lessons.append(1) or learn(*given, **more))
     suspects = photograph(tmp_path / "a.png", 9, True), pictures / "0.png", "--json"
     first = check(pictures, *suspects)
@@ -222,7 +223,8 @@ def test_the_root_of_a_sorted_set_is_refused_and_its_good_folder_named(check, tm
 def test_nothing_is_learned_or_passed_over_in_silence(check, pictures, tmp_path):
     for seed, name in enumerate(["good_monday", "good_tuesday"], 10):
         photograph(pictures / name / "a.png", seed)
-    new, page = tmp_path / "new", Image.open(photograph(tmp_path / "elsewhere" / "b.png", 20))
+    new = tmp_path / "new"
+    page = Image.open(photograph(tmp_path / "elsewhere" / "b.png", 20))
     new.mkdir()
     page.save(new / "pages.tif", save_all=True, append_images=[page])
     for name in "phone.heic", "phone.m4a", "notes.txt":

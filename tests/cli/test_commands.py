@@ -55,7 +55,8 @@ def test_saving_never_overwrites_another_kind_of_file(run, tmp_path, name):
 def test_a_session_that_a_save_replaces_is_kept_and_the_mode_stays(run, tmp_path, home):
     run("run bank --steps 1 --save a.sniff")
     (tmp_path / "a.sniff").chmod(0o600)
-    first, said = (tmp_path / "a.sniff").read_bytes(), run("run bank --steps 2 --save a.sniff")[1]
+    first = (tmp_path / "a.sniff").read_bytes()
+    said = run("run bank --steps 2 --save a.sniff")[1]
     (kept,) = (home / "trash").iterdir()
     assert (kept.read_bytes(), kept.name in said) == (first, True)
     assert (tmp_path / "a.sniff").stat().st_mode & 0o777 == 0o600
@@ -182,3 +183,13 @@ def test_a_mistake_gets_one_line_with_the_cure(run, line, cure):
 def test_nothing_heavy_is_imported_early(code, absent):
     check = f"{code}\nimport sys\nassert not set({absent.split()}) & sys.modules.keys()"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, check=False).returncode == 0
+
+
+@pytest.mark.parametrize("command", ["play bank", "open bank", "replay bank"])
+def test_the_terminal_options_reach_the_screen(command, monkeypatch):
+    launch = Mock(return_value=0)
+    monkeypatch.setattr("tuisniff.ui.launch.launch", launch)
+    options = "--memory 3 --bandwidth 30k --colours 16 --glyphs ascii --theme light"
+    assert main(f"{command} {options}".split()) == 0
+    expected = {"budget": 3 * 2**20, "bandwidth": "30k", "colours": "16", "glyphs": "ascii", "theme": "light"}
+    assert {name: launch.call_args.kwargs[name] for name in expected} == expected

@@ -35,7 +35,8 @@ def run(capsys, tmp_path, monkeypatch):
 @pytest.fixture
 def measured(monkeypatch):
     """The runs that were really computed."""
-    runs, real = [], sweep._measure
+    runs = []
+    real = sweep._measure
     monkeypatch.setattr(sweep, "_measure", lambda run, *rest: runs.append(run) or real(run, *rest))
     return runs
 

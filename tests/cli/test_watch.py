@@ -16,7 +16,9 @@ from tuisniff.stimuli.series.shop import shop
 from tuisniff.stimuli.series.wording import moments
 
 SERIES = shop(0)
-TIMES, VISITS, SALES = moments(SERIES.times[:1200]), SERIES.values[:1200], shop(1).values[1200:2400]
+TIMES = moments(SERIES.times[:1200])
+VISITS = SERIES.values[:1200]
+SALES = shop(1).values[1200:2400]
 HEADER = "time,visits,sales\n"
 LINES = [f"{time},{a:g},{b:g}\n" for time, a, b in zip(TIMES, VISITS, SALES, strict=True)]
 WATCH = [sys.executable, "-m", "tuisniff", "watch"]

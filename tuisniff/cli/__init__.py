@@ -7,15 +7,17 @@ import sys
 import typer
 
 from tuisniff.cli import check, export, mark, missions, new, play, reproduce, run, score, sweep, watch  # noqa: F401 (each declares commands)
-from tuisniff.cli.encoding import spell_what_cannot_be_encoded
 from tuisniff.cli.options import app
+from tuisniff.cli.reporting import replace_unencodable_output
 from tuisniff.core.crashes import account_for
 from tuisniff.core.errors import printable
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    spell_what_cannot_be_encoded()
+    """Run one command, and return its exit status. Any error is reported in one line on standard error."""
+    if arguments is None:
+        arguments = sys.argv[1:]
+    replace_unencodable_output()
     # The matrices here are small, and idle BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # importing makes many objects and little garbage; collecting slows the start
@@ -26,8 +28,10 @@ def main(arguments: list[str] | None = None) -> int:
         return 2
     except Exception as error:
         # Typer takes the end of any file for the user's Ctrl+D, though nothing here prompts.
-        cause = error.__cause__ if isinstance(error, typer.Abort) else error
-        print(f"tuisniff: {account_for(cause or error)}", file=sys.stderr)
+        cause: BaseException = error
+        if isinstance(error, typer.Abort) and error.__cause__:
+            cause = error.__cause__
+        print(f"tuisniff: {account_for(cause)}", file=sys.stderr)
         return 1
     finally:
-        gc.enable()
+        gc.enable()  # `play` turns it off while it starts

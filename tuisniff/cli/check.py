@@ -1,4 +1,4 @@
-"""The `check` command."""
+"""The `check` command, which judges images or recordings against good ones."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from tuisniff.cli.options import app, check_target, pairs
+from tuisniff.cli.options import app, check_writable, parse_assignments
 from tuisniff.cli.reporting import progress_bar, warn
 from tuisniff.core.errors import UserError, explain, printable
 from tuisniff.core.files import expand
@@ -43,74 +43,94 @@ def check(
     from tuisniff.studies.check import suspects_in
 
     tunable = Parameters(*(parameter for parameter in ErrorMap.PARAMETERS if parameter.name != "rule"))
-    settings = tunable.parse(pairs(changes or []))
+    settings = tunable.parse(parse_assignments(changes))
     good_folder = expand(str(good_folder))
     suspects = [expand(str(path)) for path in suspects]
     good = good_files(good_folder, suspects)
-    found = list(suspects_in(suspects))
-    if all(error for _, error in found) and not as_json:  # not worth learning for
-        for _, error in found:
+    files = list(suspects_in(suspects))
+    errors = [error for _, error in files]
+    if all(errors) and not as_json:  # there is nothing to judge, so do not spend time on learning
+        for error in errors:
             warn(error)
         return 1
     if out:
-        _make_room(out, good_folder)
-    inspector = _inspector(good_folder, good, settings)
-    if subfolders := sorted({str(path.parent.relative_to(good_folder)) for path in good} - {"."}):
-        warn(f"these subfolders were learned as good: {', '.join(subfolders)}")
+        _prepare_map_folder(out, good_folder)
+    inspector = _load_or_train(good_folder, good, settings)
+    _warn_of_subfolders(good_folder, good)
+    reports = _judge_and_print(inspector, files, out, as_json)
+    return 1 if any("error" in report for report in reports) else 0
+
+
+def _warn_of_subfolders(good_folder: Path, good: list[Path]) -> None:
+    subfolders = {str(path.parent.relative_to(good_folder)) for path in good} - {"."}
+    if subfolders:
+        warn(f"these subfolders were learned as good: {', '.join(sorted(subfolders))}")
+
+
+def _judge_and_print(
+    inspector: "Inspector", files: list[tuple[Path, str]], out: Path | None, as_json: bool
+) -> list[dict[str, Any]]:
+    """Print and return a report on each file. `files` pairs each with why it cannot be read, or with ""."""
     reports = []
-    headed = False
-    for path, error in found:
+    has_heading = False
+    for path, error in files:
         report = {"file": str(path), "error": error} if error else inspector.report(path, out)
         reports.append(report)
         if "error" in report:
             warn(report["error"])
         elif not as_json:
-            if not headed:
-                print(_heading(report, len(inspector.fingerprints)))
-                headed = True
-            print(_line(report))
+            if not has_heading:
+                print(_heading(report, good_count=len(inspector.fingerprints)))
+                has_heading = True
+            print(_verdict_line(report))
     if as_json:
         print(json.dumps(reports))
-    return int(any("error" in report for report in reports))
+    return reports
 
 
-def _inspector(folder: Path, paths: list[Path], settings: "Settings") -> "Inspector":
+def _load_or_train(folder: Path, paths: list[Path], settings: "Settings") -> "Inspector":
+    """Return an inspector for these good files: from the cache, or else newly trained and then cached."""
     from tuisniff.stimuli.recordings import load_recordings
-    from tuisniff.studies.check import Inspector, kept
+    from tuisniff.studies.check import Inspector, cache
 
-    place = kept.place_for(paths, settings)
-    if state := kept.recall(place):
+    cache_path = cache.path_for(paths, settings)
+    if state := cache.load(cache_path):
         return Inspector.from_state(state, settings)
-    with progress_bar(1) as advanced:
-        inspector = Inspector.learn(load_recordings(folder, True, paths), advanced, settings)
+    with progress_bar(1) as show_progress:
+        good = load_recordings(folder, colour=True, paths=paths)
+        inspector = Inspector.learn(good, show_progress, settings)
     try:
-        kept.keep(inspector.state(), place)
+        cache.store(inspector.state(), cache_path)
     except OSError as error:
         warn(f"what was learned is not kept for next time: {explain(error)}")
     return inspector
 
 
-def _heading(report: dict[str, Any], files: int) -> str:
+def _heading(report: dict[str, Any], good_count: int) -> str:
+    """Return the line above the verdicts, which gives the threshold and how far to trust it."""
     from tuisniff.labs.anomaly.detector import FEW
 
-    parts = [f"Threshold {report['threshold']:.1f}, from {files:,} good files"]
+    parts = [f"Threshold {report['threshold']:.1f}, from {good_count:,} good files"]
     if report["caught"] is not None:
         parts.append(f"it catches {report['caught']:.0%} of faults planted on them")
-    if files < FEW:
+    if good_count < FEW:
         parts.append(f"with fewer than {FEW}, faint faults often pass")
     return "; ".join(parts)
 
 
-def _make_room(out: Path, good_folder: Path) -> None:
+def _prepare_map_folder(out: Path, good_folder: Path) -> None:
+    """Create the folder that `--out` names, or raise a UserError if maps cannot go there."""
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file; --out takes a folder")
     if out.exists() and out.samefile(good_folder):
         raise UserError("the good folder is no place for maps; give --out another folder")
     out.mkdir(parents=True, exist_ok=True)
-    check_target(out / ".errors.png")
+    check_writable(out / ".errors.png")
 
 
-def _line(report: dict[str, Any]) -> str:
-    notes = filter(None, (report["trouble"], report["caution"], report["map"] and f"map: {report['map']}"))
+def _verdict_line(report: dict[str, Any]) -> str:
+    notes = [note for note in (report["trouble"], report["caution"]) if note]
+    if report["map"]:
+        notes.append(f"map: {report['map']}")
     line = f"{report['verdict']:<7} {report['score']:8.1f}  {report['file']}  {'; '.join(notes)}"
     return printable(line.rstrip())

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tuisniff.cli import code
-from tuisniff.cli.options import Saved, ThemeName, Trust, app, check_target
-from tuisniff.cli.reporting import progress_bar, report_replacing
+from tuisniff.cli import user_code
+from tuisniff.cli.options import Saved, ThemeName, Trust, app, check_writable
+from tuisniff.cli.reporting import progress_bar, report_backup
 from tuisniff.core.errors import UserError
 from tuisniff.core.files import overwrite
 from tuisniff.core.parameters import parse_size
@@ -37,22 +37,25 @@ def export(
     from tuisniff.sessions.session import Session
     from tuisniff.studies.export import Figure, export
 
-    light = _chosen("theme", theme, ("dark", "light")) == 1
+    light = _choose("theme", theme, ("dark", "light")) == "light"
     dimensions = None if size is None else parse_size(size)
-    session = code.open_save(saved, trust, Session.resume)
-    figure = Figure(
-        Look(_chosen("view", view, session.sides.board.view(Look()).VIEWS)), pane or "", dimensions, light
-    )
-    if step is None and not session.now.step:  # an example lies rewound, and has nothing to show there
+    session = user_code.open_save(saved, trust, Session.resume)
+    views = session.sides.board.view(Look()).VIEWS
+    look = Look(views.index(_choose("view", view, views)))
+    figure = Figure(look, pane or "", dimensions, light)
+    if step is None and not session.now.step:  # an example is saved at step 0, with nothing to show yet
         step = session.timeline.end.step
-    check_target(out)
-    with progress_bar(1) as advanced:
-        kept = overwrite(out, partial(export, session, figure=figure, step=step, progress=advanced))
-    report_replacing(out, kept)
+    check_writable(out)
+    with progress_bar(1) as show_progress:
+        backup = overwrite(out, partial(export, session, figure=figure, step=step, progress=show_progress))
+    report_backup(out, backup)
 
 
-def _chosen(noun: str, typed: str | None, choices: tuple[str, ...]) -> int:
-    name = choices[0] if typed is None else typed.strip().lower()
+def _choose(noun: str, typed: str | None, choices: tuple[str, ...]) -> str:
+    """Return the choice that the user typed, or the first if they typed none. `noun` is for the error."""
+    if typed is None:
+        return choices[0]
+    name = typed.strip().lower()
     if name not in choices:
         raise UserError(f"there is no {noun} {typed!r}; choose from {', '.join(choices)}")
-    return choices.index(name)
+    return name

@@ -1,16 +1,17 @@
-"""The `mark` command."""
+"""The `mark` command, which marks the attempts at a mission that a class handed in."""
 
 import json
 from contextlib import closing
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from tuisniff.cli.options import app, check_target
-from tuisniff.cli.reporting import exiting_on_signals, progress_bar, report_replacing
+from tuisniff.cli.options import app, check_writable
+from tuisniff.cli.reporting import exiting_on_signals, progress_bar, report_backup
 from tuisniff.core.errors import printable
 from tuisniff.core.files import atomic_write, overwrite
 
@@ -34,41 +35,64 @@ def mark(
     ] = False,
 ) -> None:
     """Play each handed-in file's actions again, and give its stars, cost and answer."""
-    from tuisniff.studies.missions import hand_ins, marking, progress
-    from tuisniff.studies.tables import csv_line
+    from tuisniff.studies.missions import progress
 
-    path = progress.find_mission(mission)
+    mission_path = progress.find_mission(mission)
     if out:
-        check_target(out)
+        check_writable(out)
+    rows = _mark_all(mission_path, folder, out, trust)
+    name_width = max(len(row["file"]) for row in rows)
+    if as_json:
+        print(json.dumps(rows))
+    else:
+        print("\n".join(_format_row(row, name_width) for row in rows))
+    if out:
+        backup = overwrite(out, partial(_write_csv, rows))
+        report_backup(out, backup, as_json)
+
+
+def _mark_all(mission_path: Path, folder: Path, out: Path | None, trust: bool) -> list[dict[str, Any]]:
+    """Mark each file in `folder`, and return a row for each: its name, and the fields of its marks."""
+    from tuisniff.studies.missions import hand_ins, marking
+
+    not_handed_in = [mission_path, out] if out else [mission_path]
     marks = {}
     with exiting_on_signals(), TemporaryDirectory(prefix="tuisniff-") as scratch:
-        found = hand_ins.gather(folder, Path(scratch), [path, out] if out else [path])
-        with progress_bar(len(found)) as advanced, closing(marking.mark(path, found, trust)) as results:
-            for place, earned in results:
-                marks[place] = earned
-                advanced(len(marks))
-    rows = [{"file": printable(one.name), **asdict(marks[place])} for place, one in enumerate(found)]
-
-    def write(path: Path) -> None:
-        lines = [list(rows[0]), *(["" if cell is None else cell for cell in row.values()] for row in rows)]
-        with atomic_write(path) as file:
-            file.write("".join(csv_line(line, paragraphs=True) for line in lines).encode())
-
-    width = max(len(row["file"]) for row in rows)
-    print(json.dumps(rows) if as_json else "\n".join(_line(row, width) for row in rows))
-    if out:
-        report_replacing(out, overwrite(out, write), as_json)
+        files = hand_ins.gather(folder, Path(scratch), not_handed_in)
+        with (
+            progress_bar(len(files)) as show_progress,
+            closing(marking.mark(mission_path, files, trust)) as results,
+        ):
+            for index, earned in results:  # in the order in which they finish
+                marks[index] = earned
+                show_progress(len(marks))
+    return [{"file": printable(file.name), **asdict(marks[index])} for index, file in enumerate(files)]
 
 
-def _line(row: dict[str, Any], width: int) -> str:
+def _write_csv(rows: list[dict[str, Any]], path: Path) -> None:
+    from tuisniff.studies.tables import csv_line
+
+    lines = [csv_line(rows[0].keys(), paragraphs=True)]
+    for row in rows:
+        cells = ["" if cell is None else cell for cell in row.values()]
+        lines.append(csv_line(cells, paragraphs=True))
+    with atomic_write(path) as file:
+        file.write("".join(lines).encode())
+
+
+def _format_row(row: dict[str, Any], name_width: int) -> str:
+    """Return one line with the file's name, stars, costs, problem and answer."""
+    stars = ("★" * row["stars"]).ljust(3, "☆")
     costs = ", ".join(f"{cost:g}" for cost in (row["cost"], row["second_cost"]) if cost is not None)
-    said = " ".join(filter(None, (row["problem"], _quoted(row["answer"]))))
-    return printable(f"{row['file']:<{width}}  {'★' * row['stars']:☆<3}  {costs:>7}  {said}".rstrip())
+    remarks = " ".join(remark for remark in (row["problem"], _quote(row["answer"])) if remark)
+    return printable(f"{row['file']:<{name_width}}  {stars}  {costs:>7}  {remarks}".rstrip())
 
 
-def _quoted(answer: str) -> str:
-    """On one line. A long one is cut, with word of where the rest is."""
+def _quote(answer: str) -> str:
+    """Return an answer in quotation marks, on one line. A long one is cut, and says where the rest is."""
     line = " ".join(answer.split())
+    if not line:
+        return ""
     if len(line) > SHOWN_ANSWER:
         return f"“{line[:SHOWN_ANSWER]}…” (--out or --json has all {len(answer):,} characters)"
-    return line and f"“{line}”"
+    return f"“{line}”"

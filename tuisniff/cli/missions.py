@@ -1,4 +1,4 @@
-"""The `missions` command."""
+"""The `missions` command, which lists the missions or checks the solution of one."""
 
 import json
 from pathlib import Path
@@ -23,39 +23,45 @@ def missions(
     from tuisniff.studies.missions.progress import catalogue
 
     if solve:
-        return _solve(solve, trust)
-    listing = catalogue()
-    rows = [_row(listed) for listed in listing]
-    if as_json:
-        return print(json.dumps(rows))
-    for listed, row in zip(listing, rows, strict=True):
-        stars = "★" * row["stars"] + "☆" * (3 - row["stars"])
-        mission = listed.mission
-        best = listed.best
-        cost = f"best {mission.price(best.cost, best.second)}" if mission and best else ""
-        print(printable(row.get("problem") or f"{stars}  {row['lab']:<8} {row['title']:<36} {cost}".rstrip()))
+        _solve(solve, trust)
+    elif as_json:
+        print(json.dumps([_json_row(listed) for listed in catalogue()]))
+    else:
+        for listed in catalogue():
+            print(printable(_text_row(listed)))
 
 
-def _row(listed: "ListedMission") -> dict[str, Any]:
+def _text_row(listed: "ListedMission") -> str:
+    """Return a mission's stars, lab, title and best cost, or else why its file cannot be read."""
     mission = listed.mission
     best = listed.best
-    row = {"id": listed.name, "stars": best.stars if best else 0, "best": best.cost if best else None}
     if mission is None:
+        return listed.problem
+    earned = best.stars if best else 0
+    stars = ("★" * earned).ljust(3, "☆")
+    cost = f"best {mission.price(best.cost, best.second)}" if best else ""
+    return f"{stars}  {mission.lab:<8} {mission.title:<36} {cost}".rstrip()
+
+
+def _json_row(listed: "ListedMission") -> dict[str, Any]:
+    best = listed.best
+    row: dict[str, Any] = {"id": listed.name, "stars": best.stars if best else 0}
+    if listed.mission is None:
         return row | {"best": None, "problem": listed.problem}
-    return row | {
-        name: getattr(mission, name)
-        for name in ("title", "chapter", "kind", "lab", "brief", "budget", "par", "unit")
-    }
+    row["best"] = best.cost if best else None
+    for name in "title", "chapter", "kind", "lab", "brief", "budget", "par", "unit":
+        row[name] = getattr(listed.mission, name)
+    return row
 
 
 def _solve(path: Path, trust: bool) -> None:
+    """Play a mission file's own solution and print its stars, or raise a UserError if it earns none."""
     from tuisniff.studies.missions.starting import solve
 
     with refusing_misfits("the solution cannot be played"):
         attempt = solve(path, trust)
-    if not attempt.outcome or not attempt.outcome.stars:
-        raise UserError(
-            f"after {attempt.steps:,} steps, the solution is short: {'; '.join(attempt.shortcomings())}"
-        )
     outcome = attempt.outcome
+    if not outcome or not outcome.stars:
+        shortcomings = "; ".join(attempt.shortcomings())
+        raise UserError(f"after {attempt.steps:,} steps, the solution is short: {shortcomings}")
     print(printable(f"{outcome.stars} stars for {attempt.mission.price(outcome.cost, outcome.second)}"))

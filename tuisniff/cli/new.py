@@ -1,11 +1,11 @@
-"""The `new` command."""
+"""The `new` command, which writes a working rule, model or mission for the user to edit."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from tuisniff.cli.options import app, check_target
+from tuisniff.cli.options import app, check_writable
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import atomic_write
 from tuisniff.labs import LABS
@@ -14,7 +14,9 @@ from tuisniff.models.custom.kinds import BANK, BUILT_IN, MODEL
 if TYPE_CHECKING:
     from tuisniff.models.custom.files import Script
 
-FIRST = {"rule": "kmeans", "model": "hopfield"}
+DEFAULT_ORIGINALS = {"rule": "kmeans", "model": "hopfield"}  # what is copied if there is no --from
+
+# Comments that go above the class in a new file: some for its kind, and some for every kind.
 ADVICE = {
     BANK: """\
 # x is one input: a flat vector from -1 (white) to 1 (black). Every neuron shouts, and the loudest wins.
@@ -24,11 +26,11 @@ ADVICE = {
 # x is one input: a flat vector from -1 (white) to 1 (black). Each picture gets a pane, each measure a curve.
 """,
 }
-ALWAYS = """\
+GENERAL_ADVICE = """\
 # Keep state on self, as arrays and numbers, and take random numbers from rng. print goes to a pane.
 # Save this file while tuisniff runs it, and everything that you did is played again under the new code.
 """
-MISSION = """\
+EXAMPLE_MISSION = """\
 title = "Rote learning"
 lab = "bank"
 brief = "Teach the top bar, through the noise."
@@ -62,26 +64,40 @@ def new(
     """Write a working rule, model or mission to start from."""
     kind = kind.lower()
     if kind == "mission":
-        file = _write(file, ".toml", _mission(start))
-        return print(
-            printable(
-                f"Wrote {file}. `tuisniff {file}` plays it; `tuisniff missions --solve {file}` checks it."
-            )
+        _new_mission(file, start)
+    else:
+        _new_code(kind, file, start)
+
+
+def _new_mission(file: Path, start: str | None) -> None:
+    file = _write_new(file, ".toml", _mission_text(start))
+    print(
+        printable(f"Wrote {file}. `tuisniff {file}` plays it; `tuisniff missions --solve {file}` checks it.")
+    )
+
+
+def _new_code(kind: str, file: Path, start: str | None) -> None:
+    """Copy a rule or model to `file`, with advice in comments. `kind` may itself name what to copy."""
+    name = start or DEFAULT_ORIGINALS.get(kind, kind)
+    name = name.strip().lower()
+    script = _find_original(name)
+    actual_kind = script.kind.parameter  # "rule" or "model"
+    if kind in DEFAULT_ORIGINALS and kind != actual_kind:
+        raise UserError(
+            f"{script.name} is a {actual_kind}; try `tuisniff new {actual_kind} {file} --from {script.name}`"
         )
-    name = (start or FIRST.get(kind, kind)).strip().lower()
-    script = _original(name)
-    word = script.kind.parameter
-    if kind in FIRST and kind != word:
-        raise UserError(f"{script.name} is a {word}; try `tuisniff new {word} {file} --from {script.name}`")
-    head, _, rest = script.text.partition("\nclass ")
-    file = _write(file, ".py", f"{head}\n{ADVICE.get(script.kind, '')}{ALWAYS}class {rest}")
-    is_guest = name in LABS and name != script.kind.lab  # as a rule of the bank is in the stack
-    command = f"tuisniff {name} --set {word}={file}" if is_guest else f"tuisniff {file}"
+    before_class, _, after_class = script.text.partition("\nclass ")
+    advice = ADVICE.get(script.kind, "") + GENERAL_ADVICE
+    file = _write_new(file, ".py", f"{before_class}\n{advice}class {after_class}")
+    if name in LABS and name != script.kind.lab:  # as the stack uses rules of the bank
+        command = f"tuisniff {name} --set {actual_kind}={file}"
+    else:
+        command = f"tuisniff {file}"
     print(printable(f"Wrote {file}. Run `{command}`, press space to let it learn, and E to edit it."))
 
 
-def _original(name: str) -> "Script":
-    """A bundled rule, one of the user's or, for the name of a lab, the one that it opens with."""
+def _find_original(name: str) -> "Script":
+    """Return the bundled or user's rule with this name or, for a lab's name, the lab's default rule."""
     from tuisniff.labkit.scripted import ScriptedLab
     from tuisniff.models.custom.files import built_in, on_disk
 
@@ -99,21 +115,26 @@ def _original(name: str) -> "Script":
     return scripts[name]
 
 
-def _mission(start: str | None) -> str:
+def _mission_text(start: str | None) -> str:
+    """Return the text of the mission named `start`, or by default that of an example."""
     from tuisniff.studies.missions.progress import catalogue
 
-    missions = {listed.name: listed.path for listed in catalogue()}
-    if start and start not in missions:
-        raise UserError(f"there is no mission {start!r} to start from; choose from {', '.join(missions)}")
-    return missions[start].read_text(encoding="utf-8-sig") if start else MISSION
+    if not start:
+        return EXAMPLE_MISSION
+    paths = {listed.name: listed.path for listed in catalogue()}
+    if start not in paths:
+        raise UserError(f"there is no mission {start!r} to start from; choose from {', '.join(paths)}")
+    return paths[start].read_text(encoding="utf-8-sig")
 
 
-def _write(file: Path, suffix: str, text: str) -> Path:
-    file = file if file.suffix.lower() == suffix else Path(f"{file}{suffix}")
+def _write_new(file: Path, suffix: str, text: str) -> Path:
+    """Write a file that does not exist yet, adding `suffix` if its name lacks it, and return its path."""
+    if file.suffix.lower() != suffix:
+        file = Path(f"{file}{suffix}")
     if file.exists():
         raise UserError(f"{file} exists already; give another name")
-    file.parent.mkdir(parents=True, exist_ok=True)  # such as a new course's
-    check_target(file)
+    file.parent.mkdir(parents=True, exist_ok=True)  # such as the folder of a new course
+    check_writable(file)
     with atomic_write(file) as written:
         written.write(text.encode())
     return file

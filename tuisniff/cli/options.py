@@ -1,4 +1,4 @@
-"""What the commands share: the program that they belong to, their options, and checks on those."""
+"""What the commands share: the Typer app that they belong to, common options, and checks on those."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,22 +11,34 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.files import check_replaceable
 from tuisniff.labs import LABS
 
+MEGABYTE = 2**20
+MEMORY = 512  # megabytes of history, unless --memory says otherwise
+SEEDS = 5  # unless --seeds says otherwise
+MAX_SEEDS = 1000
+MAX_STEPS = 10**15
 
-class Program(TyperGroup):
-    """Whatever does not start with a command goes to `play`."""
+
+class DefaultToPlay(TyperGroup):
+    """A group of commands that runs `play` when the command line does not start with a command."""
 
     def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
-        own = {name for option in self.get_params(context) for name in option.opts}
-        named = arguments[0] in {*self.commands, *own} if arguments else context.resilient_parsing
-        return super().parse_args(context, arguments if named else ["play", *arguments])
+        if arguments:
+            own_options = {name for option in self.get_params(context) for name in option.opts}
+            means_play = arguments[0] not in self.commands and arguments[0] not in own_options
+        else:
+            means_play = not context.resilient_parsing  # which is set while the shell asks for completions
+        if means_play:
+            arguments = ["play", *arguments]
+        return super().parse_args(context, arguments)
 
     def shell_complete(self, context: Any, incomplete: str) -> list[Any]:
-        lab = self.commands["play"].params[0]
-        return super().shell_complete(context, incomplete) + lab.shell_complete(context, incomplete)
+        """Offer the names of labs as well as those of commands."""
+        lab_argument = self.commands["play"].params[0]
+        return super().shell_complete(context, incomplete) + lab_argument.shell_complete(context, incomplete)
 
 
 app = typer.Typer(
-    cls=Program,
+    cls=DefaultToPlay,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -48,16 +60,17 @@ def _program(
     """Watch neural networks learn in your terminal. `tuisniff [LAB]` is short for `tuisniff play [LAB]`."""
 
 
-def _labs(incomplete: str) -> list[str]:
+def _complete_lab(incomplete: str) -> list[str]:
     return [name for name in LABS if name.startswith(incomplete)]
 
 
-def _parameters(context: typer.Context, incomplete: str) -> list[str]:
-    typed = [word for word in (context.params.get("lab"), *context.args) if word in LABS]
-    kind = LABS[next(iter(typed), "bank")].lab_class
-    return [
-        f"{p.name}=" for p in (*kind.SOURCE.PARAMETERS, *kind.PARAMETERS) if p.name.startswith(incomplete)
-    ]
+def _complete_parameter(context: typer.Context, incomplete: str) -> list[str]:
+    """Return the completions of `--set` for the lab on the command line, which by default is the bank."""
+    words = (context.params.get("lab"), *context.args)
+    lab = next((word for word in words if word in LABS), "bank")
+    lab_class = LABS[lab].lab_class
+    names = [parameter.name for parameter in (*lab_class.SOURCE.PARAMETERS, *lab_class.PARAMETERS)]
+    return [f"{name}=" for name in names if name.startswith(incomplete)]
 
 
 LabName = Annotated[
@@ -66,7 +79,7 @@ LabName = Annotated[
         metavar="[LAB]",
         help=f"One of {', '.join(LABS)}; or a rule or model, as FILE.py.",
         show_default=False,
-        autocompletion=_labs,
+        autocompletion=_complete_lab,
     ),
 ]
 Data = Annotated[Path | None, Option(metavar="PATH", help="A file or folder of your own to learn from.")]
@@ -79,34 +92,33 @@ TileSize = Annotated[
 Seed = Annotated[int | None, Option(metavar="N", help="The same seed gives the same run. The default is 0.")]
 Changes = Annotated[
     list[str] | None,
-    Option("--set", metavar="NAME=VALUE", help="Set a parameter; noise is in %.", autocompletion=_parameters),
+    Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Set a parameter; noise is in %.",
+        autocompletion=_complete_parameter,
+    ),
 ]
 Saved = Annotated[str, Argument(metavar="SLOT|FILE", help="A slot from 1 to 9, a file, or a save's name.")]
 Trust = Annotated[bool, Option("--trust", help="Run the Python code that a save holds, without asking.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Megabytes = Annotated[int, Option("--memory", metavar="MB", min=1, max=2**24, help="The budget for history.")]
-Bandwidth = Annotated[
-    str | None, Option(metavar="RATE", help="Bytes a second, such as 30k; auto; unlimited.")
-]
-Colours = Annotated[
-    str | None, Option("--colours", "--colors", metavar="MODE", help="auto, truecolor, 256, 16 or none.")
-]
-Glyphs = Annotated[str | None, Option(metavar="KIND", help="auto, blocks or ascii.")]
 ThemeName = Annotated[str | None, Option(metavar="NAME", help="dark or light.")]
-MEMORY = 512
-SEEDS = 5
-MAX_SEEDS = 1000
 
 
-def pairs(changes: list[str]) -> dict[str, str]:
-    for change in changes:
+def parse_assignments(changes: list[str] | None) -> dict[str, str]:
+    """Turn the NAME=VALUE texts of `--set` into a dictionary."""
+    assignments = {}
+    for change in changes or []:
         if "=" not in change:
             raise UserError(f"--set takes NAME=VALUE, such as noise=15, not {change!r}")
-    return dict(change.split("=", 1) for change in changes)
+        name, value = change.split("=", 1)
+        assignments[name] = value
+    return assignments
 
 
-def check_target(path: Path) -> None:
-    """Fail before a long computation rather than after it."""
+def check_writable(path: Path) -> None:
+    """Raise a UserError if `path` cannot be written, so that a command fails before its long computation."""
     from tempfile import TemporaryFile
 
     check_replaceable(path)

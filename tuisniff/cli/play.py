@@ -3,40 +3,22 @@
 import gc
 import sys
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
-from tuisniff.cli import code
-from tuisniff.cli.options import (
-    MEMORY,
-    Bandwidth,
-    Changes,
-    Colours,
-    Column,
-    Data,
-    Glyphs,
-    Json,
-    LabName,
-    Megabytes,
-    Saved,
-    Seed,
-    ThemeName,
-    TileSize,
-    Trust,
-    app,
-)
-from tuisniff.cli.reporting import progress_bar, report
+from tuisniff.cli import user_code
+from tuisniff.cli.options import Changes, Column, Data, Json, LabName, Saved, Seed, TileSize, Trust, app
+from tuisniff.cli.reporting import print_measures, progress_bar
 from tuisniff.cli.starting import start
+from tuisniff.cli.terminal import TerminalOptions, with_terminal_options
 from tuisniff.core.errors import UserError
 from tuisniff.core.files import expand
 from tuisniff.labs import LABS
 
-if TYPE_CHECKING:
-    from tuisniff.sessions.session import Session
-
 
 @app.command("play")
+@with_terminal_options
 def play(
     lab: LabName = None,
     data: Data = None,
@@ -44,83 +26,80 @@ def play(
     size: TileSize = None,
     seed: Seed = None,
     changes: Changes = None,
-    memory: Megabytes = MEMORY,
-    bandwidth: Bandwidth = None,
-    colours: Colours = None,
-    glyphs: Glyphs = None,
-    theme: ThemeName = None,
+    *,
+    terminal: TerminalOptions,
     trust: Trust = False,
 ) -> int:
     """Open a lab, a rule or model (.py), a mission (.toml), a folder of missions, a save or a table."""
     gc.disable()  # until the screen opens
     from tuisniff.stimuli.reading import SeveralColumns
+
+    if lab and _is_save_or_missions(lab):
+        if data or column or size or changes or seed is not None:
+            raise UserError(f"{lab} has its own data, size, seed and settings; leave those out")
+        return _play_save_or_missions(lab, terminal, trust)
+
+    start_on_column = partial(start, lab, data, size, seed, changes, mendable=True)
+    first_action = None
+    try:
+        session = start_on_column(column)
+    except SeveralColumns as ambiguity:
+        if not sys.stdout.isatty():
+            raise
+        from tuisniff.ui.actions.files import asking_for_column
+
+        session = start("series", data=None, size=None, seed=seed, changes=None)
+        first_action = asking_for_column(ambiguity.columns, start_on_column)
+    return terminal.launch(session, greet=not (lab or data or size or changes), opening=first_action)
+
+
+def _is_save_or_missions(name: str) -> bool:
+    return _is_folder(name) or expand(name).suffix.lower() in (".sniff", ".toml")
+
+
+def _is_folder(name: str) -> bool:
+    """Return whether `name` means a folder. A lab's name means the lab, even if a folder has that name."""
+    return name.strip().lower() not in LABS and expand(name).is_dir()
+
+
+def _play_save_or_missions(name: str, terminal: TerminalOptions, trust: bool) -> int:
+    """Open a save, a mission file or a folder of missions, and return the exit status."""
     from tuisniff.studies.missions.format import read_mission
     from tuisniff.studies.missions.starting import resume
 
-    given = expand(lab or "bank")
-    course = None
-    opening = None
-    is_course = lab is not None and lab.strip().lower() not in LABS and given.is_dir()
-    if is_course or given.suffix.lower() in (".sniff", ".toml"):
-        if data or column or size or changes or seed is not None:
-            raise UserError(f"{lab} has its own data, size, seed and settings; leave those out")
-        if is_course and not any(given.glob("*.toml")):
-            raise UserError(f"{lab} holds no missions; to learn from its files, give it as --data")
-        if given.suffix.lower() == ".sniff":
-            session = code.open_save(str(lab), trust, resume)
-        else:
-            session = start("bank" if is_course else read_mission(given).lab, None, None, None, None)
-            course = given
-    else:
-        on_column = partial(start, lab, data, size, seed, changes, mendable=True)
-        try:
-            session = on_column(column)
-        except SeveralColumns as doubt:
-            if not sys.stdout.isatty():
-                raise
-            from tuisniff.ui.actions.files import asking_for_column
-
-            session = start("series", None, None, seed, None)
-            opening = asking_for_column(doubt.columns, on_column)
-    return _launch(
-        session,
-        memory,
-        bandwidth,
-        colours,
-        glyphs,
-        theme,
-        greet=not (lab or data or size or changes),
-        course=course,
-        opening=opening,
-    )
+    path = expand(name)
+    is_folder = _is_folder(name)
+    if is_folder and not any(path.glob("*.toml")):
+        raise UserError(f"{name} holds no missions; to learn from its files, give it as --data")
+    if path.suffix.lower() == ".sniff":
+        return terminal.launch(user_code.open_save(name, trust, resume))
+    lab = "bank" if is_folder else read_mission(path).lab
+    session = start(lab, data=None, size=None, seed=None, changes=None)
+    return terminal.launch(session, course=path)
 
 
 @app.command("open")
+@with_terminal_options
 def open_(
     saved: Saved,
-    memory: Megabytes = MEMORY,
-    bandwidth: Bandwidth = None,
-    colours: Colours = None,
-    glyphs: Glyphs = None,
-    theme: ThemeName = None,
+    *,
+    terminal: TerminalOptions,
     trust: Trust = False,
 ) -> int:
     """Open a save, paused where it was left."""
     from tuisniff.studies.missions.starting import resume
 
-    return _launch(code.open_save(saved, trust, resume), memory, bandwidth, colours, glyphs, theme)
+    return terminal.launch(user_code.open_save(saved, trust, resume))
 
 
 @app.command("replay")
+@with_terminal_options
 def replay(
     saved: Saved,
     check: Annotated[bool, Option("--check", help="Recompute it without a screen, and compare.")] = False,
     as_json: Json = False,
-    memory: Megabytes = MEMORY,
-    bandwidth: Bandwidth = None,
-    colours: Colours = None,
-    glyphs: Glyphs = None,
-    theme: ThemeName = None,
+    *,
+    terminal: TerminalOptions,
     trust: Trust = False,
 ) -> int:
     """Play a save like a film. Any action takes over."""
@@ -129,23 +108,16 @@ def replay(
 
     if as_json and not check:
         raise UserError("--json goes with --check")
-    session = code.open_save(saved, trust, Session.resume)
+    session = user_code.open_save(saved, trust, Session.resume)
     if not check:
-        return _launch(session, memory, bandwidth, colours, glyphs, theme, film=True)
+        return terminal.launch(session, film=True)
     compared = sum(snapshot.moment > START for snapshot in session.timeline.snapshots)
-    with progress_bar(session.timeline.end.step) as advanced:
-        session.recompute(advanced)
-    report(session, as_json, compared)
+    with progress_bar(session.timeline.end.step) as show_progress:
+        session.recompute(show_progress)
+    print_measures(session, as_json, compared)
     if session.drifts:
         raise UserError(
             f"recomputing differs from the save by step {session.drifts[0]:,}, as it may on another "
             "processor or release; the saved state stands"
         )
     return 0
-
-
-def _launch(session: "Session", memory: int, *terminal: str | None, **options: Any) -> int:
-    from tuisniff.ui.launch import launch
-
-    overrides: dict[str, Any] = dict(zip(("bandwidth", "colours", "glyphs", "theme"), terminal, strict=True))
-    return launch(session, budget=memory << 20, **overrides | options)

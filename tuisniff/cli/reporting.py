@@ -1,5 +1,7 @@
-"""What the headless commands print."""
+"""What the commands without a screen share: printing, a progress bar, and the handling of signals."""
 
+import codecs
+import io
 import json
 import signal
 import sys
@@ -15,46 +17,78 @@ if TYPE_CHECKING:
     from tuisniff.sessions.session import Session
 
 
-def warn(words: str) -> None:
-    print(f"tuisniff: {printable(words)}", file=sys.stderr)
+SIGNAL_STATUS = 128  # a program that a signal stops exits with this plus the signal's number
 
 
-def report(session: "Session", as_json: bool, compared: int | None = None) -> None:
-    """`compared` is how many saved states a check had to compare with."""
-    sides = session.sides
-    facts = {
-        "lab": session.entry.name,
-        "step": sides.step,
-        "digest": sides.digest(),
-        "measures": sides.measures(),
-    }
-    if column := session.lab.source.subject:
-        facts["column"] = column
+def replace_unencodable_output() -> None:
+    """Keep standard output and error readable in an encoding that lacks some of their characters."""
+    codecs.register_error("tuisniff", _replace_unencodable)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="tuisniff")
+
+
+def _replace_unencodable(error: UnicodeError) -> tuple[str, int]:
+    """Replace each character by a look-alike, or else by its escape code, which still tells names apart."""
+    from tuisniff.drawing.glyphs import look_alike  # it imports numpy
+
+    assert isinstance(error, UnicodeEncodeError)
+    replacement = ""
+    for character in error.object[error.start : error.end]:
+        escape_code = ascii(character)[1:-1]  # without the quotes
+        replacement += look_alike(character) or escape_code
+    return replacement, error.end
+
+
+def warn(message: str) -> None:
+    print(f"tuisniff: {printable(message)}", file=sys.stderr)
+
+
+def print_measures(session: "Session", as_json: bool, compared: int | None = None) -> None:
+    """Print a session's lab, step, digest and measures.
+
+    After `replay --check`, `compared` is the number of saved states that the replay was compared with.
+    """
+    lab = session.entry.name
+    step = session.sides.step
+    digest = session.sides.digest()
+    measures = session.sides.measures()
+    column = session.lab.source.subject
     if as_json:
-        print(
-            json.dumps(
-                facts if compared is None else facts | {"compared": compared, "drifted": session.drifts}
-            )
-        )
+        facts: dict[str, object] = {"lab": lab, "step": step, "digest": digest, "measures": measures}
+        if column:
+            facts["column"] = column
+        if compared is not None:
+            facts["compared"] = compared
+            facts["drifted"] = session.drifts
+        print(json.dumps(facts))
         return
-    verdict = ""
-    if compared is not None and not session.drifts:
-        verdict = ": the replay matches the save" if compared else ": the save holds no state to compare with"
-    about = f" of {printable(column)}" if column else ""
-    print(f"{session.entry.name}{about} at step {sides.step:,}, digest {facts['digest']}{verdict}")
-    for name, value in sides.measures().items():
+
+    if compared is None or session.drifts:
+        verdict = ""
+    elif compared:
+        verdict = ": the replay matches the save"
+    else:
+        verdict = ": the save holds no state to compare with"
+    of_column = f" of {printable(column)}" if column else ""
+    print(f"{lab}{of_column} at step {step:,}, digest {digest}{verdict}")
+    for name, value in measures.items():
         print(f"  {name:<21} {value:.4g}")
 
 
-def report_replacing(path: Path, kept: Path | None, as_json: bool = False) -> None:
-    if kept:
-        words = f"The file that {shorten(path)} replaced is kept as {shorten(kept)}"
-        print(printable(words), file=sys.stderr if as_json else sys.stdout)
+def report_backup(path: Path, backup: Path | None, as_json: bool = False) -> None:
+    """Say where the file that `path` replaced is kept, if there was one. Beside JSON, use standard error."""
+    if backup:
+        message = f"The file that {shorten(path)} replaced is kept as {shorten(backup)}"
+        print(printable(message), file=sys.stderr if as_json else sys.stdout)
 
 
 @contextmanager
 def noting_signals() -> Iterator[list[int]]:
-    """Only note Ctrl+C, a kill or a hang-up, so that the caller can stop between steps and still save."""
+    """Yield a list to which Ctrl+C, a kill or a hang-up adds its signal's number, and does nothing else.
+
+    The caller can then stop between steps, and still save.
+    """
     noted: list[int] = []
     with _handling(("SIGINT", "SIGTERM", "SIGHUP"), noted.append):
         yield noted
@@ -63,23 +97,26 @@ def noting_signals() -> Iterator[list[int]]:
 @contextmanager
 def exiting_on_signals() -> Iterator[None]:
     """Make a kill or a hang-up unwind the stack, as Ctrl+C does, so that scratch files are removed."""
-    with _handling(("SIGTERM", "SIGHUP"), lambda number: sys.exit(128 + number)):
+    with _handling(("SIGTERM", "SIGHUP"), lambda number: sys.exit(SIGNAL_STATUS + number)):
         yield
 
 
 @contextmanager
 def _handling(names: tuple[str, ...], handler: Callable[[int], object]) -> Iterator[None]:
+    """Within the block, call `handler` with the number of any of the named signals that arrives."""
+    numbers = [number for number in signal.Signals if number.name in names]  # a platform may lack some
     with ExitStack() as stack:
-        for number in (s for s in signal.Signals if s.name in names):
-            if signal.getsignal(number) != signal.SIG_IGN:  # as it is under nohup
-                before = signal.signal(number, lambda number, frame: handler(number))
-                stack.callback(signal.signal, number, before)
+        for number in numbers:
+            if signal.getsignal(number) == signal.SIG_IGN:  # as it is under nohup
+                continue
+            previous = signal.signal(number, lambda number, frame: handler(number))
+            stack.callback(signal.signal, number, previous)
         yield
 
 
 @contextmanager
 def progress_bar(total: float) -> Iterator[Callable[[float], None]]:
-    """Yield a function that moves the bar, which is shown on a terminal only."""
+    """Yield a function that takes how much of `total` is done. The bar is shown on a terminal only."""
     if not sys.stderr.isatty():
         yield lambda done: None
         return

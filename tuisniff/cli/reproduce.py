@@ -1,4 +1,4 @@
-"""The `reproduce` command."""
+"""The `reproduce` command, which reruns the articles' claims and prints which hold."""
 
 import json
 from math import isfinite
@@ -13,10 +13,10 @@ from tuisniff.labs import LABS, find_lab
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from tuisniff.studies.claims.claim import Finding
+    from tuisniff.studies.claims.claim import ClaimResult
 
-CLAIMING = [entry.name for entry in LABS.values() if entry.claims]
-CHOICES = f"One of {', '.join(CLAIMING)}."
+LABS_WITH_CLAIMS = [entry.name for entry in LABS.values() if entry.claims]
+LAB_HELP = f"One of {', '.join(LABS_WITH_CLAIMS)}."
 PIPED_WIDTH = 80  # columns
 WIDEST = 130  # columns; a wider row is hard to follow
 
@@ -25,7 +25,7 @@ WIDEST = 130  # columns; a wider row is hard to follow
 def reproduce(
     lab: Annotated[
         str | None,
-        Argument(metavar="[LAB]", help=CHOICES, show_default=False, autocompletion=lambda: CLAIMING),
+        Argument(metavar="[LAB]", help=LAB_HELP, show_default=False, autocompletion=lambda: LABS_WITH_CLAIMS),
     ] = None,
     seeds: Annotated[
         int, Option(metavar="N", min=1, max=MAX_SEEDS, help="Measure each claim with seeds 0 to N-1.")
@@ -39,23 +39,25 @@ def reproduce(
 
     from tuisniff.studies import claims
 
-    labs = CLAIMING if lab is None else [find_lab(lab).name]
+    labs = LABS_WITH_CLAIMS if lab is None else [find_lab(lab).name]
     console = Console()
-    rows = []
     console.width = min(console.width, WIDEST) if console.is_terminal else PIPED_WIDTH
+    rows = []
     for name in labs:
-        with progress_bar(1) as advanced:
-            outcomes = claims.reproduce(name, seeds, advanced)
+        with progress_bar(1) as show_progress:
+            outcomes = claims.reproduce(name, seeds, show_progress)
         if as_json:
-            rows += [_row(name, outcome) for outcome in outcomes]
+            rows += [_json_row(name, outcome) for outcome in outcomes]
         else:
-            console.line(name != labs[0])
+            if name != labs[0]:
+                console.line()
             print_table(console, name, outcomes)
     if as_json:
         print(json.dumps(rows))
 
 
-def print_table(console: "Console", lab: str, outcomes: "list[Finding]") -> None:
+def print_table(console: "Console", lab: str, outcomes: "list[ClaimResult]") -> None:
+    """Print a lab's claims, each with the article's figure, ours, and whether it holds."""
     from rich import box
     from rich.table import Column, Table
     from rich.text import Text
@@ -87,13 +89,18 @@ def print_table(console: "Console", lab: str, outcomes: "list[Finding]") -> None
         table.add_row(Text(claim.says), Text(claim.article), ours, Text(claim.criterion), verdict)
     console.print(Text(f"{lab}: {claims_of(lab).source}\n", "bold"))
     console.print(table)
-    over = f"over {seeds:,} seeds. Brackets give the lowest and highest seed" if seeds > 1 else "with seed 0"
     holding = sum(outcome.holds for outcome in outcomes)
-    console.print(Text(f"\n{holding} of {len(outcomes)} claims hold {over}."))
+    summary = f"\n{holding} of {len(outcomes)} claims hold"
+    if seeds > 1:
+        summary += f" over {seeds:,} seeds. Brackets give the lowest and highest seed."
+    else:
+        summary += " with seed 0."
+    console.print(Text(summary))
 
 
-def _row(lab: str, outcome: "Finding") -> dict[str, Any]:
-    def number(value: float) -> float | None:
+def _json_row(lab: str, outcome: "ClaimResult") -> dict[str, Any]:
+    def finite(value: float) -> float | None:
+        """Return None for infinity, which JSON cannot hold."""
         return value if isfinite(value) else None
 
     claim = outcome.claim
@@ -103,10 +110,10 @@ def _row(lab: str, outcome: "Finding") -> dict[str, Any]:
         "claim": claim.says,
         "article": claim.article,
         "figure": outcome.figure,
-        "ours": number(outcome.ours),
-        "spread": [number(min(outcome.values)), number(max(outcome.values))],
-        "values": [number(value) for value in outcome.values],
-        "controls": {name: number(value) for name, value in outcome.controls.items()},
+        "ours": finite(outcome.ours),
+        "spread": [finite(min(outcome.values)), finite(max(outcome.values))],
+        "values": [finite(value) for value in outcome.values],
+        "controls": {name: finite(value) for name, value in outcome.controls.items()},
         "criterion": claim.criterion,
         "holds": outcome.holds,
     }

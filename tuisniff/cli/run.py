@@ -1,14 +1,16 @@
-"""The `run` command."""
+"""The `run` command, which advances a lab without a screen."""
 
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from typer import Option
 
-from tuisniff.cli import code
+from tuisniff.cli import user_code
 from tuisniff.cli.options import (
+    MAX_STEPS,
+    MEGABYTE,
     MEMORY,
     Changes,
     Column,
@@ -20,10 +22,17 @@ from tuisniff.cli.options import (
     TileSize,
     Trust,
     app,
-    check_target,
-    pairs,
+    check_writable,
+    parse_assignments,
 )
-from tuisniff.cli.reporting import noting_signals, progress_bar, report, report_replacing, warn
+from tuisniff.cli.reporting import (
+    SIGNAL_STATUS,
+    noting_signals,
+    print_measures,
+    progress_bar,
+    report_backup,
+    warn,
+)
 from tuisniff.cli.starting import start
 from tuisniff.core.errors import FAILURES, UserError, explain
 from tuisniff.core.files import expand, overwrite, shorten
@@ -32,10 +41,21 @@ from tuisniff.core.parameters import Parameters
 if TYPE_CHECKING:
     from tuisniff.sessions.session import Session
 
+BATCH_SECONDS = 0.1  # between checks for a signal
+
+
+class SaveTarget(NamedTuple):
+    """Where `--save` writes."""
+
+    path: Path
+    name: str = ""  # if the save was given by its name
+
 
 @app.command("run")
 def run(
-    steps: Annotated[int, Option(metavar="N", min=0, max=10**15, help="How many steps to keep going for.")],
+    steps: Annotated[
+        int, Option(metavar="N", min=0, max=MAX_STEPS, help="How many steps to keep going for.")
+    ],
     lab: LabName = None,
     data: Data = None,
     column: Column = None,
@@ -49,82 +69,103 @@ def run(
     trust: Trust = False,
 ) -> int:
     """Run a lab without a screen, and print its measures."""
-    from tuisniff.labkit.commands import Command
     from tuisniff.sessions.session import Session
 
     target = None if save is None else _save_target(save)
     if resume is None:
         session = start(lab, data, size, seed, changes, column)
     else:
-        session = code.open_save(resume, trust, Session.resume)
-        names = {session.entry.name, "pooling"} if session.entry.name == "series" else {session.entry.name}
-        if data or column or size or seed is not None or (lab and lab.lower() not in names):
+        session = user_code.open_save(resume, trust, Session.resume)
+        if data or column or size or seed is not None or (lab and not _is_lab_of(session, lab)):
             raise UserError("a save has its own lab, data, size and seed; leave those out with --resume")
         if changes:
-            resumed = session.lab
-            label = session.do(Command("tune", _changes(session, pairs(changes))))
-            if session.lab is not resumed:
-                warn(f"{label.lower()}, since what was learned does not carry over")
-    session.limit_memory(memory << 20)
-    code.warn_of_doubts(session.lab.scripts)
+            _tune(session, parse_assignments(changes))
+    session.limit_memory(memory * MEGABYTE)
+    user_code.warn_of_doubts(session.lab.scripts)
+    return _advance_and_report(session, steps, target, as_json)
+
+
+def _is_lab_of(session: "Session", lab: str) -> bool:
+    """Return whether `lab` could have started the session. Given a table, pooling starts the series lab."""
+    if session.entry.name == "series":
+        return lab.lower() in ("series", "pooling")
+    return lab.lower() == session.entry.name
+
+
+def _advance_and_report(session: "Session", steps: int, target: SaveTarget | None, as_json: bool) -> int:
+    """Take `steps` steps, or fewer if a signal comes. Then save, print, and return the exit status."""
     with noting_signals() as signals:
         done = 0
         try:
-            with progress_bar(steps) as advanced:
+            with progress_bar(steps) as show_progress:
                 while done < steps and not signals:
-                    done += session.advance(steps - done, 0.1)
-                    advanced(done)
+                    done += session.advance(steps - done, BATCH_SECONDS)
+                    show_progress(done)
         except UserError:
-            if target:  # as far as a user's code got
-                _save(session, *target, as_json)
+            if target:  # keep the run as far as a user's code got
+                _save(session, target, as_json)
             raise
         try:
             if target:
-                _save(session, *target, as_json)
+                _save(session, target, as_json)
         finally:
-            report(session, as_json)
-    return 0 if done == steps else 128 + signals[0]
+            print_measures(session, as_json)
+    return 0 if done == steps else SIGNAL_STATUS + signals[0]
 
 
-def _save_target(typed: str) -> tuple[Path, str]:
-    """The file that `--save` means and, for a named save, its name."""
+def _save_target(save: str) -> SaveTarget:
+    """Interpret `--save` as a slot, an existing save's name or a path. Refuse a file that is no session."""
     from tuisniff.sessions import savefile, slots
 
-    path = expand(typed)
-    if typed in map(str, slots.SLOTS):
-        return slots.slot(int(typed)), ""
-    if not path.exists() and not slots.is_path(typed) and (known := slots.by_name(typed)):
-        return known, typed
-    check_target(path)
+    path = expand(save)
+    if save in map(str, slots.SLOTS):
+        return SaveTarget(slots.slot(int(save)))
+    if not path.exists() and not slots.is_path(save) and (named_save := slots.by_name(save)):
+        return SaveTarget(named_save, name=save)
+    check_writable(path)
     if path.exists() and path.stat().st_size:
         try:
-            savefile.describe(path)  # only a session is ever overwritten
+            savefile.describe(path)  # it fails on anything but a session
         except UserError as error:
             raise UserError(f"{error}. It was left as it is; give --save another name") from None
-    return path, ""
+    return SaveTarget(path)
 
 
-def _save(session: "Session", path: Path, name: str, as_json: bool) -> None:
+def _save(session: "Session", target: SaveTarget, as_json: bool) -> None:
+    """Write the session. If that fails, try to keep it as an autosave, and raise an error that says so."""
     from tuisniff.sessions import savefile
     from tuisniff.sessions.autosave import Autosave
 
-    session.name = name or session.name
+    if target.name:
+        session.name = target.name
     try:
-        kept = overwrite(path, partial(savefile.save, session.as_saved()))
+        backup = overwrite(target.path, partial(savefile.save, session.as_saved()))
     except FAILURES as error:
         with suppress(*FAILURES):
-            error = UserError(f"{explain(error)}; the run is kept as {shorten(Autosave(session).rescue())}")
+            autosave = Autosave(session).rescue()
+            error = UserError(f"{explain(error)}; the run is kept as {shorten(autosave)}")
         raise error from None
-    report_replacing(path, kept, as_json)
+    report_backup(target.path, backup, as_json)
 
 
-def _changes(session: "Session", typed: dict[str, str]) -> dict[str, object]:
+def _tune(session: "Session", assignments: dict[str, str]) -> None:
+    """Apply `--set` to a resumed session, with a warning if that starts the lab afresh."""
+    from tuisniff.labkit.commands import Command
+
+    lab_before = session.lab
+    label = session.do(Command("tune", _parse_settings(session, assignments)))
+    if session.lab is not lab_before:
+        warn(f"{label.lower()}, since what was learned does not carry over")
+
+
+def _parse_settings(session: "Session", assignments: dict[str, str]) -> dict[str, object]:
+    """Convert the values of `--set`. If they choose another rule, they may set its parameters too."""
     from tuisniff.labkit.scripted import ScriptedLab
 
     lab = session.lab
     if not isinstance(lab, ScriptedLab):
-        return lab.parameters.parse(typed)
-    typed = code.admit_settings(typed, lab.scripts)
-    return Parameters(
-        *lab.source.parameters_for(lab.source.data), *lab.parameters_given(lab.settings | typed, lab.scripts)
-    ).parse(typed)
+        return lab.parameters.parse(assignments)
+    assignments = user_code.admit_settings(assignments, lab.scripts)
+    of_source = lab.source.parameters_for(lab.source.data)
+    of_learner = lab.parameters_given(lab.settings | assignments, lab.scripts)
+    return Parameters(*of_source, *of_learner).parse(assignments)

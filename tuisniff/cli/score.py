@@ -1,4 +1,4 @@
-"""The `score` command."""
+"""The `score` command, which runs rules through their lab's tasks and prints the scorecard."""
 
 import json
 from statistics import fmean
@@ -29,33 +29,56 @@ def score(
     ] = False,
 ) -> int:
     """Run rules of the bank, the sheet or pooling through their lab's tasks, beside the bundled ones."""
-    import asyncio
-
     from tuisniff.studies.scorecard.card import cards_for
-    from tuisniff.studies.scorecard.running import fill
 
     cards = cards_for(rules or (), seeds)
-    for card in cards:
-        if as_json and card.suite.kind.lab == "bank":  # programs take each of the bank's rows for a rule
-            card.entrants = [entrant for entrant in card.entrants if not entrant.is_control]
-    with progress_bar(1) as advanced:
-        for card in cards:
-            asyncio.run(fill(card, lambda: advanced(fmean(each.progress for each in cards))))
     if as_json:
-        print(json.dumps([_row(entrant) for card in cards for entrant in card.entrants]))
+        _drop_bank_controls(cards)
+    _run_tasks(cards)
+    if as_json:
+        print(json.dumps([_json_row(entrant) for card in cards for entrant in card.entrants]))
     else:
-        for card in cards:
-            if len(cards) > 1:
-                gap = "" if card is cards[0] else "\n"
-                print(f"{gap}{card.suite.kind.lab}\n")
-            _print_table(card)
+        _print_cards(cards)
     complaints = [complaint for card in cards for complaint in card.complaints()]
     for complaint in complaints:
         warn(complaint)
     return 1 if complaints else 0
 
 
-def _print_table(card: "Card") -> None:
+def _drop_bank_controls(cards: "list[Card]") -> None:
+    """Leave out the bank's controls, since programs that read the JSON take each of its rows for a rule."""
+    for card in cards:
+        if card.suite.kind.lab == "bank":
+            card.entrants = [entrant for entrant in card.entrants if not entrant.is_control]
+
+
+def _run_tasks(cards: "list[Card]") -> None:
+    """Fill in every card, under one progress bar."""
+    import asyncio
+
+    from tuisniff.studies.scorecard.running import fill
+
+    with progress_bar(1) as show_progress:
+
+        def update_bar() -> None:
+            show_progress(fmean(card.progress for card in cards))
+
+        for card in cards:
+            asyncio.run(fill(card, update_bar))
+
+
+def _print_cards(cards: "list[Card]") -> None:
+    """Print each card, under its lab's name if there are several."""
+    for card in cards:
+        if card is not cards[0]:
+            print()
+        if len(cards) > 1:
+            print(f"{card.suite.kind.lab}\n")
+        _print_card(card)
+
+
+def _print_card(card: "Card") -> None:
+    """Print a row for each rule and a column for each task, and then what each task and control is."""
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
@@ -64,37 +87,42 @@ def _print_table(card: "Card") -> None:
     bests = card.bests()
 
     def cell(score: float | None, task: str | None) -> Text:
+        """Format a score at a task, or the mean if `task` is None."""
         if score is None:
             return Text("- ", "red")
         if round(100 * score) == bests[task]:
             return Text(f"{score * 100:.0f}*", "yellow")
         return Text(f"{score * 100:.0f} ")
 
-    columns = [Column(name, justify="right", min_width=max(len(name), 4)) for name in (*card.tasks, "mean")]
-    plain: dict[str, Any] = {"box": box.SIMPLE_HEAD, "show_edge": False, "padding": 0}
-    table = Table(Column("Rule", min_width=8, overflow="fold"), *columns, **plain)
+    table = Table(
+        Column("Rule", min_width=8, overflow="fold"), box=box.SIMPLE_HEAD, show_edge=False, padding=0
+    )
+    for name in *card.tasks, "mean":
+        table.add_column(name, justify="right", min_width=max(len(name), 4))
     for entrant in card.entrants:
         cells = [cell(entrant.score(task), task) for task in card.tasks]
-        table.add_row(
-            Text(entrant.label), *cells, cell(entrant.mean, None), style="bold" if entrant.chosen else None
-        )
+        style = "bold" if entrant.chosen else None
+        table.add_row(Text(entrant.label), *cells, cell(entrant.mean, None), style=style)
     console = Console(highlight=False)
     console.print(table)
-    seeds = f"the mean of {card.seeds:,} seeds" if card.seeds > 1 else "with seed 0"
-    console.print(f"\nIn %, {seeds}. * marks the best.\n")
+    basis = f"the mean of {card.seeds:,} seeds" if card.seeds > 1 else "with seed 0"
+    console.print(f"\nIn %, {basis}. * marks the best.\n")
     legend = card.legend()
     indent = max(len(name) for name, _ in legend) + 1
-    for name, words in legend:
-        console.print(name.ljust(indent) + words, style="dim")
+    for name, description in legend:
+        console.print(name.ljust(indent) + description, style="dim")
 
 
-def _row(entrant: "Entrant") -> dict[str, Any]:
+def _json_row(entrant: "Entrant") -> dict[str, Any]:
+    values = {}
+    for task, by_seed in entrant.scores.items():
+        values[task] = [by_seed[seed] for seed in sorted(by_seed)]
     return {
         "rule": entrant.name,
         "lab": entrant.suite.kind.lab,
         "control": entrant.is_control,
         "mean": entrant.mean,
         "scores": {task: entrant.score(task) for task in entrant.scores},
-        "values": {task: [done[seed] for seed in sorted(done)] for task, done in entrant.scores.items()},
+        "values": values,
         "mistakes": entrant.mistakes,
     }

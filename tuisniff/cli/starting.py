@@ -1,12 +1,10 @@
-"""A new session, from the options that `play` and `run` share."""
+"""Builds a new session from the options that `play` and `run` share."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tuisniff.cli import code
-from tuisniff.cli.options import (
-    pairs,
-)
+from tuisniff.cli import user_code
+from tuisniff.cli.options import parse_assignments
 from tuisniff.core.errors import UserError
 from tuisniff.core.files import expand
 from tuisniff.core.parameters import parse_size
@@ -25,16 +23,20 @@ def start(
     column: str | None = None,
     mendable: bool = False,
 ) -> "Session":
-    """A `mendable` file with a mistake in it opens all the same, so that the screen can show it."""
+    """Return a new session. `lab` may also be a file of code or a table, and by default is the bank.
+
+    If `mendable`, a file of code with a mistake in it is replaced by a stand-in, so that the screen opens
+    all the same and can show the mistake.
+    """
     from tuisniff.models.custom.mistakes import Mistake
     from tuisniff.sessions.session import Session
     from tuisniff.sessions.setup import Setup
 
     tile = None if size is None else parse_size(size)
-    if lab and data is None and _names_table(lab):
+    if lab and data is None and _is_table_name(lab):
         data = expand(lab)
         lab = _lab_for_table(data, size, column)
-    lab, settings, scripts = code.admit(lab or "bank", pairs(changes or []))
+    lab, settings, scripts = user_code.admit(lab or "bank", parse_assignments(changes))
     try:
         return Session(Setup.of(lab, seed or 0, data, tile, settings, scripts, column))
     except Mistake as mistake:
@@ -43,18 +45,22 @@ def start(
         scripts.update({name: script.stand_in() for name, script in scripts.items()})
         try:
             return Session(Setup.of(lab, seed or 0, data, tile, settings, scripts))
-        except UserError:  # its own parameters were set
+        except UserError:  # the settings include the file's own parameters, which a stand-in lacks
             raise mistake from None
 
 
-def _names_table(typed: str) -> bool:
+def _is_table_name(name: str) -> bool:
+    """Return whether what was given as the lab is a file of data instead."""
     from tuisniff.stimuli.reading import DATA, is_table
 
-    path = expand(typed)
-    return typed.strip().lower() not in LABS and (path.suffix.lower() in DATA or is_table(path))
+    path = expand(name)
+    return name.strip().lower() not in LABS and (path.suffix.lower() in DATA or is_table(path))
 
 
 def _lab_for_table(path: Path, size: str | None, column: str | None) -> str:
+    """Return the lab that opens a table. --column implies a series, and --size implies patterns."""
     from tuisniff.stimuli.series.table import holds_series
 
-    return "series" if column or (size is None and holds_series(path)) else "bank"
+    if column or (size is None and holds_series(path)):
+        return "series"
+    return "bank"

@@ -1,5 +1,6 @@
-"""The `sweep` command."""
+"""The `sweep` command, which runs a grid of parameters into a CSV file and prints a chart."""
 
+import signal
 import sys
 from contextlib import closing
 from itertools import groupby
@@ -8,18 +9,32 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from tuisniff.cli import code
-from tuisniff.cli.options import Changes, Column, Data, TileSize, app, check_target, pairs
-from tuisniff.cli.reporting import progress_bar, warn
+from tuisniff.cli import user_code
+from tuisniff.cli.options import (
+    MAX_STEPS,
+    Changes,
+    Column,
+    Data,
+    TileSize,
+    app,
+    check_writable,
+    parse_assignments,
+)
+from tuisniff.cli.reporting import SIGNAL_STATUS, progress_bar, warn
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.parameters import parse_size
 from tuisniff.labs import LABS
+from tuisniff.models.custom.kinds import CHOOSERS
 
 if TYPE_CHECKING:
+    from rich.text import Text
+
+    from tuisniff.models.custom.files import Scripts
+    from tuisniff.studies.sweep import Sweep
     from tuisniff.studies.sweep.table import SweepTable
 
-PIPED_WIDTH = 100
-MOST_FAILURES = 10  # lines about them; the table has the rest
+PIPED_WIDTH = 100  # columns
+MOST_FAILURES = 10  # lines printed about failed runs; the CSV file has the rest
 MOST_SEEDS = 8  # named in one of those lines
 
 
@@ -29,7 +44,7 @@ def sweep(
     vary: Annotated[
         list[str], Option(metavar="NAME=A,B,C", help="A parameter and its values. Repeat it for a grid.")
     ],
-    steps: Annotated[int, Option(metavar="N", min=0, max=10**15, help="How many steps each run takes.")],
+    steps: Annotated[int, Option(metavar="N", min=0, max=MAX_STEPS, help="How many steps each run takes.")],
     out: Annotated[Path, Option(metavar="FILE.csv", help="Gets a row for each run.")],
     seeds: Annotated[int, Option(metavar="N", min=1, help="Repeat each run with seeds 0 to N-1.")] = 1,
     jobs: Annotated[
@@ -49,64 +64,78 @@ def sweep(
     from tuisniff.studies.sweep.table import SweepTable
 
     tile = None if size is None else parse_size(size)
-    lab, fixed, scripts = code.admit(lab, pairs(changes or []))
-    varied = [
-        (name, [scripts.admit(value) for value in values] if name in code.CHOOSERS else values)
-        for name, values in map(_values, vary)
-    ]
+    lab, fixed, scripts = user_code.admit(lab, parse_assignments(changes))
+    varied = [_parse_vary(text, scripts) for text in vary]
     plan = Sweep(lab, varied, steps, seeds, data, tile, fixed, scripts, column)
-    code.warn_of_doubts(scripts)
-    charted = [name.strip() for name in chart.split(",")] if chart else list(plan.measures)
-    for name in charted:
-        if name not in plan.measures:
-            lack = f"there is no measure {name!r}" + (" for this data" if name in plan.all_measures else "")
-            raise UserError(f"{lack}; choose from {', '.join(plan.measures)}")
+    user_code.warn_of_doubts(scripts)
+    charted = _measures_to_chart(plan, chart)
     table = SweepTable(plan, out)
-    check_target(out)
-    for name in plan.idle:
+    check_writable(out)
+    for name in plan.unused_parameters:
         warn(f"{name} acts only under rule {' or '.join(plan.parameters[name].rules)}; try --set rule=...")
     if table.done:
         warn(f"{len(table.done):,} of {len(plan.runs):,} runs are already in {out}")
     try:
-        _fill(table, jobs)
+        _run_remaining(table, jobs)
     except KeyboardInterrupt:
         _report_failures(table)
         warn(f"stopped after {len(table.done):,} of {len(plan.runs):,} runs; the same command resumes")
-        return 130
+        return SIGNAL_STATUS + signal.SIGINT
     if table.done:
-        _draw(table, charted)
+        _print_chart(table, charted)
     _report_failures(table)
     return 1 if table.failed else 0
 
 
-def _values(vary: str) -> tuple[str, list[str]]:
-    name, _, values = vary.partition("=")
-    if not values:
-        raise UserError(f"--vary takes NAME=A,B,C, such as noise=0,10,20, not {vary!r}")
-    return name, values.split(",")
+def _parse_vary(text: str, scripts: "Scripts") -> tuple[str, list[str]]:
+    """Split NAME=A,B,C into the name and its values. Files of code among those are added to `scripts`."""
+    name, _, listed = text.partition("=")
+    if not listed:
+        raise UserError(f"--vary takes NAME=A,B,C, such as noise=0,10,20, not {text!r}")
+    values = listed.split(",")
+    if name in CHOOSERS:
+        values = [scripts.admit(value) for value in values]
+    return name, values
 
 
-def _fill(table: "SweepTable", jobs: int | None) -> None:
+def _measures_to_chart(plan: "Sweep", chart: str | None) -> list[str]:
+    """Return the measures that `--chart` lists, or by default all of them."""
+    if not chart:
+        return plan.measures
+    names = [name.strip() for name in chart.split(",")]
+    for name in names:
+        if name not in plan.measures:
+            qualifier = " for this data" if name in plan.all_measures else ""
+            raise UserError(
+                f"there is no measure {name!r}{qualifier}; choose from {', '.join(plan.measures)}"
+            )
+    return names
+
+
+def _run_remaining(table: "SweepTable", jobs: int | None) -> None:
+    """Do the runs that the table lacks, `jobs` at a time, and add each to it as it finishes."""
     with (
-        progress_bar(len(table.sweep.runs)) as advanced,
+        progress_bar(len(table.sweep.runs)) as show_progress,
         closing(table.sweep.results(table.remaining, jobs)) as results,
     ):
-        advanced(len(table.done))
+        show_progress(len(table.done))
         for run, outcome in results:
             table.add(run, outcome)
-            advanced(len(table.done) + len(table.failed))
-    table.tidy()
+            show_progress(len(table.done) + len(table.failed))
+    table.rewrite()
 
 
 def _report_failures(table: "SweepTable") -> None:
-    """A line for each setting and cause, with the seeds that it befell."""
+    """Print a line for each setting and cause of failure, with the seeds that failed so, and then a total."""
     if not table.failed:
         return
     plan = table.sweep
     failures: dict[tuple[str, str], list[str]] = {}
     for run in plan.runs:
         if run in table.failed:
-            failures.setdefault((plan.describe(run.point), table.failed[run]), []).append(str(run.seed))
+            setting = plan.describe(run.point)
+            cause = table.failed[run]
+            failures.setdefault((setting, cause), []).append(str(run.seed))
     sys.stdout.flush()  # so that these follow the chart, where both go to one file
     for (setting, cause), seeds in list(failures.items())[:MOST_FAILURES]:
         more = f" and {len(seeds) - MOST_SEEDS:,} more" if len(seeds) > MOST_SEEDS else ""
@@ -118,25 +147,36 @@ def _report_failures(table: "SweepTable") -> None:
     )
 
 
-def _draw(table: "SweepTable", measures: list[str]) -> None:
+def _print_chart(table: "SweepTable", measures: list[str]) -> None:
     from rich.console import Console
-    from rich.text import Text
 
     from tuisniff.drawing.canvas import INK
-    from tuisniff.drawing.colours import TEXT
     from tuisniff.studies.sweep.chart import paint_sweep
 
     plan = table.sweep
     console = Console(soft_wrap=True)
-    seeds = f"mean ± standard deviation of {plan.seeds:,} seeds" if plan.seeds > 1 else "seed 0"
-    print(f"{plan.lab}{printable(plan.about)} after {plan.steps:,} steps: {seeds}")
-    for canvas in paint_sweep(
-        plan, table.done, measures, console.width if console.is_terminal else PIPED_WIDTH
-    ):
+    width = console.width if console.is_terminal else PIPED_WIDTH
+    of_column = f" of {printable(plan.column)}" if plan.column else ""
+    basis = f"mean ± standard deviation of {plan.seeds:,} seeds" if plan.seeds > 1 else "seed 0"
+    print(f"{plan.lab}{of_column} after {plan.steps:,} steps: {basis}")
+    for canvas in paint_sweep(plan, table.done, measures, width):
         print()
         for line, inks in zip(canvas.lines(), canvas.cells[INK].tolist(), strict=True):
-            text = Text()
-            for ink, cells in groupby(zip(line.rstrip(), inks, strict=False), key=lambda cell: cell[1]):
-                # Plain text keeps the terminal's own colour, which shows on any background.
-                text.append("".join(glyph for glyph, _ in cells), None if ink == TEXT else f"#{ink:06x}")
-            console.print(text)
+            console.print(_coloured(line.rstrip(), inks))
+
+
+def _coloured(line: str, inks: list[int]) -> "Text":
+    """Return `line` with each character in its ink, which is a colour as 0xRRGGBB."""
+    from rich.text import Text
+
+    from tuisniff.drawing.colours import TEXT
+
+    text = Text()
+    start = 0
+    for ink, run in groupby(inks[: len(line)]):
+        stop = start + len(list(run))
+        # Plain text keeps the terminal's own colour, which shows on any background.
+        style = None if ink == TEXT else f"#{ink:06x}"
+        text.append(line[start:stop], style)
+        start = stop
+    return text

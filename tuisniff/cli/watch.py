@@ -1,24 +1,31 @@
-"""The `watch` command: from a file or a pipe to alarms."""
+"""The `watch` command, which raises alarms on a time series from a file or a pipe."""
 
 import io
 import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from tuisniff.cli.options import MEMORY, Bandwidth, Colours, Glyphs, Megabytes, Seed, ThemeName, app, pairs
-from tuisniff.core.errors import UserError, printable
+from tuisniff.cli.options import Seed, app, parse_assignments
+from tuisniff.cli.reporting import warn
+from tuisniff.cli.terminal import TerminalOptions, with_terminal_options
+from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
 
 if TYPE_CHECKING:
     from tuisniff.stimuli.series.stream import Rows
 
+STDIN = 0  # file descriptors
+STDOUT = 1
+
 
 @app.command("watch")
+@with_terminal_options
 def watch(
     file: Annotated[str, Argument(metavar="FILE|-", help="A table of values, or - for standard input.")],
     column: Annotated[
@@ -36,11 +43,8 @@ def watch(
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set sensitivity or quiet.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print a JSON object on a line for each alarm.")] = False,
-    memory: Megabytes = MEMORY,
-    bandwidth: Bandwidth = None,
-    colours: Colours = None,
-    glyphs: Glyphs = None,
-    theme: ThemeName = None,
+    *,
+    terminal: TerminalOptions,
 ) -> int:
     """Raise alarms on a time series as it arrives.
 
@@ -48,78 +52,101 @@ def watch(
     """
     from tuisniff.models.series import SeriesDetector
 
-    settings = SeriesDetector(seed or 0, **SeriesDetector.PARAMETERS.parse(pairs(changes or []))).settings
-    if file == "-" and os.isatty(0):
-        raise UserError("- reads rows from a pipe, as in: tail -f metrics.csv | tuisniff watch -")
-    source = io.FileIO(os.dup(0)) if file == "-" else io.FileIO(Path(file).expanduser())
-    batches = _read(source, file, column or [], follow)
+    seed = seed or 0
+    chosen = SeriesDetector.PARAMETERS.parse(parse_assignments(changes))
+    settings = SeriesDetector(seed, **chosen).settings  # with the defaults filled in
+    batches = _read_batches(_open_source(file), file, column or [], follow)
     if as_json or not (sys.stdout.isatty() and sys.stderr.isatty()):
-        return _print_alarms(batches, seed or 0, settings, as_json)
+        _print_alarms(batches, seed, settings, as_json)
+        return 0
 
     from tuisniff.ui.feed import open_live
-    from tuisniff.ui.launch import launch
 
-    if not os.isatty(0):  # the keys come from the terminal, not from the pipe
-        with io.FileIO(os.ttyname(1), "r+") as terminal:
-            os.dup2(terminal.fileno(), 0)
+    if not os.isatty(STDIN):  # the keys must come from the terminal, not from the pipe
+        with io.FileIO(os.ttyname(STDOUT), "r+") as keyboard:
+            os.dup2(keyboard.fileno(), STDIN)
     print("Waiting for the first rows…", file=sys.stderr)
-    session, opening = open_live(batches, "stream" if file == "-" else Path(file).stem, seed or 0, settings)
-    look: dict[str, Any] = {"bandwidth": bandwidth, "colours": colours, "glyphs": glyphs, "theme": theme}
-    return launch(session, film=False, budget=memory << 20, opening=opening, **look)
+    title = "stream" if file == "-" else Path(file).stem
+    session, first_action = open_live(batches, title, seed, settings)
+    return terminal.launch(session, opening=first_action)
 
 
-def _read(source: io.FileIO, name: str, columns: list[str], follow: bool) -> Iterator["Rows"]:
+def _open_source(file: str) -> io.FileIO:
+    """Open a file or, for "-", a duplicate of standard input, which the screen may later replace."""
+    if file != "-":
+        return io.FileIO(Path(file).expanduser())
+    if os.isatty(STDIN):
+        raise UserError("- reads rows from a pipe, as in: tail -f metrics.csv | tuisniff watch -")
+    return io.FileIO(os.dup(STDIN))
+
+
+def _read_batches(source: io.FileIO, name: str, columns: list[str], follow: bool) -> Iterator["Rows"]:
+    """Yield the rows of `source` in batches, as they arrive, and close it at the end."""
     from tuisniff.stimuli.reading import is_workbook, naming_faults
     from tuisniff.stimuli.series.tail import tail, workbook_rows
 
     with source, naming_faults("standard input" if name == "-" else name):
         if not is_workbook(Path(name)):
-            yield from tail(source, columns, Path(name).expanduser() if follow and name != "-" else None)
+            followed = Path(name).expanduser() if follow and name != "-" else None
+            yield from tail(source, columns, followed)
         elif follow:
             raise UserError("a workbook cannot be followed; leave out --follow, or write the rows as CSV")
         else:
             yield from workbook_rows(source, columns)
 
 
-def _print_alarms(batches: Iterable["Rows"], seed: int, settings: Settings, as_json: bool) -> int:
+def _print_alarms(batches: Iterable["Rows"], seed: int, settings: Settings, as_json: bool) -> None:
+    """Run a detector on each column, and print a line for each alarm.
+
+    Raise a UserError at the end if no row could be read, or if numbers were skipped.
+    """
     import numpy as np
 
     from tuisniff.labs.series.detectors import Detectors
-    from tuisniff.stimuli.series.wording import amount, moments
 
     detectors = None
     unjudged = 0
     try:
         for rows in batches:
-            for words in filter(None, [rows.note, *rows.problems]):
-                print(f"tuisniff: {printable(words)}", file=sys.stderr)
+            for message in rows.note, *rows.problems:
+                if message:
+                    warn(message)
             unjudged += rows.unjudged
             if not len(rows):
                 continue
-            names = list(rows.values)
+            if detectors is None:
+                detectors = Detectors(len(rows.values), seed, settings)
             values = np.column_stack(list(rows.values.values()))
-            detectors = detectors or Detectors(len(names), seed, settings)
             found = detectors.ponder(values, rows.times)
             for row, column in np.argwhere(found.alarm):
-                time = None if rows.times is None else moments(rows.times[row : row + 1])[0]
-                number = int(rows.numbers[row])
-                value = values[row, column]
-                level = found.level[row, column]
-                if as_json:
-                    alarm = {"row": number, "time": time, "column": names[column], "value": value}
-                    print(json.dumps(alarm | {"level": level}), flush=True)
-                    continue
-                expected = found.expected[row, column]
-                aside = f" (expected {amount(expected, 4)})" if np.isfinite(expected) else ""
-                what = f"{names[column]} {amount(value)}{aside}"
-                print(
-                    *filter(None, [f"row {number}", time, what, f"level {level:.1f}"]), sep="  ", flush=True
-                )
+                alarm = _describe_alarm(rows, row, column, level=found.level[row, column])
+                line = json.dumps(alarm) if as_json else _alarm_line(alarm, found.expected[row, column])
+                print(line, flush=True)
     except BrokenPipeError:  # whoever was reading, such as `head`, has enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        return 0
+        os.dup2(os.open(os.devnull, os.O_WRONLY), STDOUT)
+        return
     if detectors is None:
         raise UserError("there was no row that could be read")
     if unjudged:
         raise UserError(f"a number was skipped in {unjudged:,} of the rows, so an incident may be missed")
-    return 0
+
+
+def _describe_alarm(rows: "Rows", row: int, column: int, level: float) -> dict[str, Any]:
+    """Return the JSON object for an alarm at one row and column of a batch."""
+    from tuisniff.stimuli.series.wording import moments
+
+    name = list(rows.values)[column]
+    time = None if rows.times is None else moments(rows.times[row : row + 1])[0]
+    value = rows.values[name][row]
+    return {"row": int(rows.numbers[row]), "time": time, "column": name, "value": value, "level": level}
+
+
+def _alarm_line(alarm: dict[str, Any], expected: float) -> str:
+    """Return an alarm as text, with the value that was expected if there was one."""
+    from tuisniff.stimuli.series.wording import amount
+
+    reading = f"{alarm['column']} {amount(alarm['value'])}"
+    if isfinite(expected):
+        reading += f" (expected {amount(expected, 4)})"
+    parts = [f"row {alarm['row']}", alarm["time"], reading, f"level {alarm['level']:.1f}"]
+    return "  ".join(part for part in parts if part)
