@@ -83,8 +83,10 @@ def test_labels_are_short_and_differ():
     st.sampled_from([None, 0, 1]),
 )
 def test_any_values_fit_any_plot(values, end, action, size, low, high):
-    values, action = np.array(values), int(action * end)
-    across, up = step_scale(1, end, action), value_scale(values, low, high)
+    values = np.array(values)
+    action = int(action * end)
+    across = step_scale(1, end, action)
+    up = value_scale(values, low, high)
     assert across.low <= end <= across.high
     assert not (abs(up.share(values) - 0.5) > 0.501).any()
     line = Line(np.linspace(0, end, len(values)), values, BLUE, name="a line")
@@ -104,7 +106,8 @@ def test_quarters_show_any_cell_of_two_colours_exactly():
 
 
 def test_a_picture_with_more_pixels_than_its_pane_keeps_twice_the_columns():
-    stripes, canvas = np.tile([-1.0, 1.0], (16, 8)), Canvas(8, 4)
+    stripes = np.tile([-1.0, 1.0], (16, 8))
+    canvas = Canvas(8, 4)
     show(canvas, stripes, lambda values: shade(values, GREYS))
     assert (rastered(canvas)[::8, ::4] == shade(stripes[::2], GREYS)).all()
     assert PANEL not in rastered(canvas)

@@ -1,3 +1,5 @@
+"""Text, pixels, pictures and tiles on a canvas."""
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -53,7 +55,8 @@ def test_the_mouse_reaches_every_value_of_a_drawing_grid(height, width):
 
 @given(st.integers(1, 1000), st.integers(1, 64), st.integers(1, 64), st.integers(20, 150), st.data())
 def test_a_revealed_tile_is_painted_where_clicks_find_it(count, height, width, columns, data):
-    canvas, wanted = Canvas(columns, 14), data.draw(st.integers(0, count - 1))
+    canvas = Canvas(columns, 14)
+    wanted = data.draw(st.integers(0, count - 1))
     tiles = Tiles(canvas, count, (height, width), Viewport(), labelled=True, reveal=wanted)
     colours = tiles.shrink(np.repeat(tiles.visible + 1.0, height * width)).round().astype(np.uint32)
     tiles.paint(colours, {})

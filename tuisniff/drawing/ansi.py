@@ -1,8 +1,8 @@
-"""The escape sequences that turn one frame into the next."""
+"""Encodes the escape sequences that turn one frame into the next."""
 
 import numpy as np
 
-from tuisniff.drawing.canvas import GLYPH, OVERHANG, SPACE
+from tuisniff.drawing.canvas import GLYPH, INK, OVERHANG, PAPER, SPACE
 from tuisniff.drawing.memo import Memo
 
 # Besides 0xRRGGBB, a colour may be one of these.
@@ -14,80 +14,113 @@ KEPT = DEFAULT + 3  # as it already is
 
 # A cell's text is looked up by one number, which has room for two colours and any glyph that draws.
 COLOUR_BITS = 25
-RARE = 1 << 64 - 2 * COLOUR_BITS  # the first glyph that does not fit
-JOINTS = np.array(["", "\x1b[", "m", ";"], object)  # for neither colour, the paper, the ink, and both
+RARE = 1 << (64 - 2 * COLOUR_BITS)  # the first glyph that does not fit
+# What goes between the ink's code and the paper's, by whether the ink is set and then whether the paper is.
+JOINTS = np.array([["", "\x1b["], ["m", ";"]], object)
+
+COLUMN_BITS = 32  # of the key of a cursor move. The row is in the bits above them
+
+# The first of the SGR codes that set each colour.
+FOREGROUND = 30
+BACKGROUND = 40
 
 
 def differences(old: np.ndarray, new: np.ndarray, prose: int = 0) -> np.ndarray:
-    """Which cells to send. The last `prose` rows go whole, so that their words are whole in the stream."""
+    """Return a mask of the cells to send.
+
+    If one of the last `prose` rows has changed, all its text goes, so that its words are whole in the stream.
+    """
     changed = (old != new).any(axis=0)
-    rows = changed.any(axis=1)
-    for y in range(max(len(rows) - prose, 0), len(rows)):
-        if rows[y]:
-            changed[y, : np.flatnonzero(changed[y] | (new[GLYPH, y] != SPACE))[-1] + 1] = True
+    changed_rows = changed.any(axis=1)
+    height = len(changed_rows)
+    for y in range(max(height - prose, 0), height):
+        if changed_rows[y]:
+            last = np.flatnonzero(changed[y] | (new[GLYPH, y] != SPACE))[-1]
+            changed[y, : last + 1] = True
     # Writing over half of a wide character would damage the other half.
-    changed[rows & ((new[GLYPH] == OVERHANG) | (old[GLYPH] == OVERHANG)).any(axis=1)] = True
+    has_wide_character = ((new[GLYPH] == OVERHANG) | (old[GLYPH] == OVERHANG)).any(axis=1)
+    changed[changed_rows & has_wide_character] = True
     return changed
 
 
 def encode(cells: np.ndarray, wanted: np.ndarray, prose: int = 0) -> str:
-    """What draws the `wanted` cells, and no others. Those in the last `prose` rows come first."""
+    """Return the text that draws the `wanted` cells alone. Those in the last `prose` rows come first."""
     places = wanted.ravel().nonzero()[0]
-    (height, width) = wanted.shape
     if not len(places):
         return ""
-    first = places.searchsorted((height - prose) * width)
-    places = np.concatenate([places[first:], places[:first]])
-    chosen = cells.reshape(3, -1).take(places, axis=1)
-    glyphs = chosen[GLYPH]
-    colours = chosen[1:]
-    if (spaces := glyphs == SPACE).any():  # they show no ink, so they keep whichever is set
-        colours[0] = colours[0].take(np.maximum.accumulate(np.arange(len(places)) * ~spaces))
-    np.copyto(colours[:, 1:], KEPT, where=colours[:, 1:] == colours[:, :-1])
+    height, width = wanted.shape
+    first_prose = places.searchsorted((height - prose) * width)
+    places = np.concatenate([places[first_prose:], places[:first_prose]])
 
-    rare = glyphs >= RARE
-    keys = (glyphs * ~rare).astype(np.uint64)
-    pieces = _cell((keys << COLOUR_BITS | colours[0]) << COLOUR_BITS | colours[1])
-    if rare.any():
-        pieces[rare] += _glyph(glyphs[rare])
-    moved, moves = _moves(places, width)
+    chosen = cells.reshape(3, -1).take(places, axis=1)
+    _mark_kept_colours(chosen)
+    pieces = _cell_texts(chosen)
+    moved, moves = _cursor_moves(places, width)
     pieces[moved] = moves + pieces[moved]
     return "".join([*pieces.tolist(), "\x1b[0m"])
 
 
-def _moves(places: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """Before which of `places` the cursor must move, and how."""
+def _mark_kept_colours(cells: np.ndarray) -> None:
+    """In a run of cells, put `KEPT` in place of each colour that the cell before has already set."""
+    spaces = cells[GLYPH] == SPACE
+    if spaces.any():  # they show no ink, so they keep whichever is set
+        last_inked = np.maximum.accumulate(np.where(spaces, 0, np.arange(len(spaces))))
+        cells[INK] = cells[INK].take(last_inked)
+    colours = cells[INK:]
+    np.copyto(colours[:, 1:], KEPT, where=colours[:, 1:] == colours[:, :-1])
+
+
+def _cell_texts(cells: np.ndarray) -> np.ndarray:
+    """Return, for each of a run of cells, the text that sets its colours and writes its glyph."""
+    glyphs = cells[GLYPH]
+    rare = glyphs >= RARE
+    keys = np.where(rare, OVERHANG, glyphs).astype(np.uint64)  # an overhang writes nothing
+    keys = keys << COLOUR_BITS | cells[INK]
+    keys = keys << COLOUR_BITS | cells[PAPER]
+    texts = _cell(keys)
+    if rare.any():
+        texts[rare] += _glyph(glyphs[rare])
+    return texts
+
+
+def _cursor_moves(places: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the indices of those `places` that the cursor must jump to, and the sequence for each jump."""
     rows = places // width
     new_row = np.ones(len(places), bool)
-    gaps = np.zeros_like(places)
     new_row[1:] = rows[1:] != rows[:-1]
+    gaps = np.zeros_like(places)
     gaps[1:] = places[1:] - places[:-1] - 1
     moved = (new_row | (gaps > 0)).nonzero()[0]
-    return moved, _move(np.where(new_row[moved], rows[moved] + 1 << 32 | places[moved] % width, gaps[moved]))
+    row_and_column = (rows[moved] + 1) << COLUMN_BITS | places[moved] % width
+    return moved, _move(np.where(new_row[moved], row_and_column, gaps[moved]))
 
 
 @Memo
 def _move(keys: np.ndarray) -> np.ndarray:
-    """To a row, counted from 1, and a column; or, with no row, forward by so many columns."""
-    pairs = (divmod(key, 1 << 32) for key in keys.tolist())
+    """Encode moves to a row, counted from 1, and a column. With a row of 0, move so many columns forward."""
+    pairs = (divmod(key, 1 << COLUMN_BITS) for key in keys.tolist())
     return np.array([f"\x1b[{y};{x + 1}H" if y else f"\x1b[{x}C" for y, x in pairs], object)
 
 
 @Memo
 def _cell(keys: np.ndarray) -> np.ndarray:
+    """Encode cells, each given as its glyph, ink and paper packed into one key."""
     rest, papers = np.divmod(keys, 1 << COLOUR_BITS)
     glyphs, inks = np.divmod(rest, 1 << COLOUR_BITS)
-    return _ink(inks) + JOINTS.take(2 * (inks != KEPT) + (papers != KEPT)) + _paper(papers) + _glyph(glyphs)
+    joints = JOINTS[np.where(inks == KEPT, 0, 1), np.where(papers == KEPT, 0, 1)]
+    return _ink(inks) + joints + _paper(papers) + _glyph(glyphs)
 
 
 @Memo
 def _ink(colours: np.ndarray) -> np.ndarray:
-    return np.array(["" if c == KEPT else f"\x1b[{_code(c, 30)}" for c in colours.tolist()], object)
+    """Encode inks as the first half of an SGR sequence."""
+    return np.array(["" if c == KEPT else f"\x1b[{_code(c, FOREGROUND)}" for c in colours.tolist()], object)
 
 
 @Memo
 def _paper(colours: np.ndarray) -> np.ndarray:
-    return np.array(["" if c == KEPT else f"{_code(c, 40)}m" for c in colours.tolist()], object)
+    """Encode papers as the second half of an SGR sequence."""
+    return np.array(["" if c == KEPT else f"{_code(c, BACKGROUND)}m" for c in colours.tolist()], object)
 
 
 @Memo
@@ -96,9 +129,17 @@ def _glyph(glyphs: np.ndarray) -> np.ndarray:
 
 
 def _code(colour: int, base: int) -> str:
+    """Return the SGR parameters that set a colour. `base` is `FOREGROUND` or `BACKGROUND`."""
     if colour >= DEFAULT:
-        return "39" if base == 30 else "7" if colour == REVERSED else "27"
+        if base == FOREGROUND:
+            return "39"  # the terminal's own ink
+        return "7" if colour == REVERSED else "27"  # reverse video, on or off
     if colour < NUMBERED:
-        return f"{base + 8};2;{colour >> 16};{colour >> 8 & 255};{colour & 255}"
+        red, green, blue = colour.to_bytes(3, "big")
+        return f"{base + 8};2;{red};{green};{blue}"
     number = colour - NUMBERED
-    return f"{base + 8};5;{number}" if number >= 16 else str(base + number % 8 + 60 * (number >= 8))
+    if number < 8:
+        return str(base + number)
+    if number < 16:  # the bright versions of the first eight
+        return str(base + 60 + number - 8)
+    return f"{base + 8};5;{number}"

@@ -12,10 +12,11 @@ from rich.cells import get_character_cell_size
 from tuisniff.core.errors import printable
 from tuisniff.drawing.colours import PANEL, TEXT
 
-GLYPH, INK, PAPER = range(3)
+GLYPH, INK, PAPER = range(3)  # the planes of `Canvas.cells`: code point, foreground and background
 SPACE = ord(" ")
 UPPER_HALF = ord("▀")
 OVERHANG = 0  # the glyph in the cell that a wide character spills into
+UNBOUNDED = 10**6  # a width or height that reaches the far edge
 
 Span = str | tuple[str, int] | tuple[str, int, int]  # words; their colour; the colour behind them
 Text = str | Sequence[Span]
@@ -45,21 +46,25 @@ class Canvas:
         self.height = max(height, 0)
         self.cells = np.empty((3, self.height, self.width), np.uint32)
         self.spots: list[Spot] = []
-        self.origin = (0, 0)
+        self.origin = (0, 0)  # x and y of its corner, on the outermost canvas
         self.fill(paper)
 
-    def window(self, x: int = 0, y: int = 0, width: int = 10**6, height: int = 10**6) -> "Canvas":
-        """A part of this canvas, with its own coordinates. By default it reaches the far edges."""
-        x, y = x if x > 0 else 0, y if y > 0 else 0  # a frame takes hundreds of windows, and `max` is slow
-        part = object.__new__(Canvas)
-        part.cells = self.cells[:, y : y + height if height > 0 else 0, x : x + width if width > 0 else 0]
+    def window(self, x: int = 0, y: int = 0, width: int = UNBOUNDED, height: int = UNBOUNDED) -> "Canvas":
+        """Return a part of this canvas, with its own coordinates. By default it reaches the far edges."""
+        # A frame takes hundreds of windows, and `max` is slow.
+        left = x if x > 0 else 0
+        top = y if y > 0 else 0
+        right = left + width if width > 0 else 0
+        bottom = top + height if height > 0 else 0
+        part = object.__new__(Canvas)  # it shares these cells, so it must not make its own
+        part.cells = self.cells[:, top:bottom, left:right]
         _, part.height, part.width = part.cells.shape
         part.spots = self.spots
-        part.origin = (self.origin[0] + x, self.origin[1] + y)
+        part.origin = (self.origin[0] + left, self.origin[1] + top)
         return part
 
     def copy(self) -> "Canvas":
-        """The same cells, with no spots."""
+        """Return a canvas with the same cells, and no spots."""
         canvas = Canvas(self.width, self.height)
         canvas.cells[:] = self.cells
         return canvas
@@ -72,7 +77,7 @@ class Canvas:
         if not 0 <= y < self.height:
             return x
         x = x if x > 0 else 0
-        (line, papers) = _line(text if isinstance(text, str) else tuple(text), ink)
+        line, papers = _line(text if isinstance(text, str) else tuple(text), ink)
         end = x + line.shape[1]
         for start, stop, paper in papers:
             self.cells[PAPER, y, x + start : x + stop] = paper
@@ -80,12 +85,14 @@ class Canvas:
             self.cells[:PAPER, y, x:end] = line
             return end
         row = self.cells[:PAPER, y]
-        end = self.width
-        row[:, x:] = line[:, : max(end - x, 0)]
-        row[GLYPH, end - 1 - (end > 1 and row[GLYPH, -1] == OVERHANG) :] = ord("…")
-        return end
+        row[:, x:] = line[:, : max(self.width - x, 0)]
+        ends_in_wide_character = self.width > 1 and row[GLYPH, -1] == OVERHANG
+        replaced = 2 if ends_in_wide_character else 1
+        row[GLYPH, -replaced:] = ord("…")
+        return self.width
 
     def centre(self, y: int, text: Text, ink: int = TEXT) -> None:
+        """Write one line in the middle of row `y`."""
         self.text((self.width - length(text)) // 2, y, text, ink)
 
     def paragraph(self, y: int, words: str, ink: int = TEXT) -> int:
@@ -98,7 +105,8 @@ class Canvas:
     def pixels(self, x: int, y: int, image: np.ndarray) -> None:
         """Draw an array of colours, two square pixels to a cell, from cell (`x`, `y`)."""
         cells = self.window(x, y, image.shape[1], (len(image) + 1) // 2).cells
-        image = image[: 2 * cells.shape[1], : cells.shape[2]]
+        _, rows, columns = cells.shape
+        image = image[: 2 * rows, :columns]
         cells[GLYPH] = UPPER_HALF
         cells[INK] = image[0::2]
         cells[PAPER, : len(image) // 2] = image[1::2]
@@ -112,6 +120,7 @@ class Canvas:
         self.on("click", lambda x, y: answer)
 
     def spot_at(self, x: int, y: int, *gestures: str) -> Spot | None:
+        """Return the topmost spot under a cell that answers one of the gestures."""
         for spot in reversed(self.spots):
             if spot.gesture in gestures and 0 <= x - spot.x < spot.width and 0 <= y - spot.y < spot.height:
                 return spot
@@ -122,46 +131,59 @@ class Canvas:
         return next((spot for spot in self.spots if spot.gesture == gesture), None)
 
     def lines(self) -> list[str]:
+        """Return each row as plain text."""
         return ["".join(map(chr, row[row != OVERHANG])) for row in self.cells[GLYPH]]
 
 
 def length(text: Text) -> int:
-    """How many cells `text` takes."""
-    return _line(text if isinstance(text, str) else tuple(text), TEXT)[0].shape[1]
+    """Return how many cells `text` takes."""
+    line, _ = _line(text if isinstance(text, str) else tuple(text), TEXT)
+    return line.shape[1]
 
 
 def wrap(words: str, width: int, most: int | None = None) -> list[str]:
-    """At `most` so many lines, each of which fits `width` cells."""
+    """Break words into lines that fit `width` cells, and keep at `most` so many."""
     words = printable(words)
     widest = max(map(get_character_cell_size, words), default=1)
-    return textwrap.wrap(words, max(width // max(widest, 1), 2), max_lines=most, placeholder="…")
+    characters_per_line = max(width // max(widest, 1), 2)
+    return textwrap.wrap(words, characters_per_line, max_lines=most, placeholder="…")
 
 
 @lru_cache(256)
 def _cell(glyph: str, ink: int, paper: int) -> np.ndarray:
+    """Return one cell, in a shape that broadcasts over a canvas."""
     return np.array([ord(glyph), ink, paper], np.uint32).reshape(3, 1, 1)
 
 
 @lru_cache(4096)
 def _line(text: str | tuple[Span, ...], ink: int) -> tuple[np.ndarray, list[tuple[int, int, int]]]:
-    """Its glyphs above their inks, and the start, stop and paper of each span that has paper of its own."""
+    """Turn text into cells.
+
+    Return a row of glyphs above a row of inks, and the start, stop and paper of each span that has a paper.
+    """
     glyphs = ""
     inks = []
     papers = []
-    for span in [text] if isinstance(text, str) else text:
+    spans = [text] if isinstance(text, str) else text
+    for span in spans:
         words, colour, *paper = (span, ink) if isinstance(span, str) else span
         words = _glyphs(words)
         if paper:
             papers.append((len(glyphs), len(glyphs) + len(words), paper[0]))
         glyphs += words
         inks.append(int(colour).to_bytes(4, "little") * len(words))
-    return np.frombuffer(b"".join([glyphs.encode("utf-32-le"), *inks]), "<u4").reshape(2, -1), papers
+    both_rows = b"".join([glyphs.encode("utf-32-le"), *inks])
+    return np.frombuffer(both_rows, "<u4").reshape(2, -1), papers
 
 
 @lru_cache(4096)
 def _glyphs(words: str) -> str:
-    """A character for each cell. Control characters become spaces, so users' text stays text."""
+    """Return a character for each cell. Control characters become spaces, so users' text stays text."""
     if words.isascii() and words.isprintable():
         return words
-    words = unicodedata.normalize("NFC", printable(words))
-    return "".join(["", c, c + chr(OVERHANG)][get_character_cell_size(c)] for c in words)
+    glyphs = ""
+    for character in unicodedata.normalize("NFC", printable(words)):
+        cells = get_character_cell_size(character)
+        if cells:
+            glyphs += character.ljust(cells, chr(OVERHANG))
+    return glyphs

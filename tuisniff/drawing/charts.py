@@ -1,4 +1,4 @@
-"""Meters, bars, bare lines and counts."""
+"""Draws meters, bars and lines without axes, and formats counts."""
 
 from collections.abc import Sequence
 
@@ -12,6 +12,7 @@ EIGHTHS = np.array([ord(glyph) for glyph in " ▁▂▃▄▅▆▇█"], np.uin
 
 
 def meter(share: float, width: int, ink: int, track: int = TRACK) -> list[Span]:
+    """Return a horizontal bar of `width` cells, with a `share` of it filled, to the nearest half cell."""
     halves = round(min(max(share, 0), 1) * 2 * width)
     filled = "━" * (halves // 2) + "╸" * (halves % 2)
     return [(filled, ink), ("━" * (width - len(filled)), track)]
@@ -22,16 +23,19 @@ def chart(canvas: Canvas, series: Sequence[tuple[np.ndarray, int]], low: float =
     strokes = []
     for values, colour in series:
         if canvas.cells.size and len(values):
-            shares = (np.resize(values, max(len(values), 2)).astype(float) - low) / ((high - low) or 1)
+            points = np.resize(values, max(len(values), 2)).astype(float)  # one value makes a level line
+            shares = (points - low) / ((high - low) or 1)
             strokes.append((braille.stroke(canvas, np.linspace(0, 1, len(shares)), shares), colour))
     if strokes:
         braille.paint(canvas, strokes)
 
 
 def bars(canvas: Canvas, values: np.ndarray, colours: np.ndarray | int, high: float = 1) -> None:
-    """A bar in each column, from one value or from one for each."""
-    heights = np.rint(np.clip(values / (high or 1), 0, 1) * (8 * canvas.height - 1) + 1).astype(int)
-    filled = np.clip(heights - 8 * np.arange(canvas.height)[::-1, None], 0, 8)
+    """Draw a bar in each column, from one value or from one for each. Even 0 gets an eighth of a cell."""
+    shares = np.clip(values / (high or 1), 0, 1)
+    eighths = np.rint(shares * (8 * canvas.height - 1) + 1).astype(int)
+    eighths_below_row = 8 * np.arange(canvas.height)[::-1, None]
+    filled = np.clip(eighths - eighths_below_row, 0, 8)
     canvas.cells[GLYPH] = EIGHTHS[filled]
     canvas.cells[INK] = colours
     # A full cell has paper of its own colour: many fonts leave seams around the full block.
@@ -39,14 +43,15 @@ def bars(canvas: Canvas, values: np.ndarray, colours: np.ndarray | int, high: fl
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, such as "1 step" or "2,000 steps"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def brief(number: float) -> str:
-    """A count in a few characters."""
+    """Format a count in a few characters, such as "9,500", "12k" or "1.5M"."""
     for unit, size in (("G", 10**9), ("M", 10**6), ("k", 10**3)):
         if number >= 10 * size:
             return f"{number / size:.0f}{unit}"
-        if number >= size >= 10**6:
+        if number >= size and unit != "k":
             return f"{number / size:.1f}{unit}"
     return f"{number:,.0f}"

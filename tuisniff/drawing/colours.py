@@ -32,41 +32,44 @@ _TO_LAB = np.array([[0.21045, 0.79362, -0.00407], [1.97800, -2.42859, 0.45059], 
 
 
 def channels(colours: ArrayLike) -> np.ndarray:
-    """Red, green and blue bytes along a new last axis."""
+    """Split colours into red, green and blue bytes, along a new last axis."""
     return (np.asarray(colours, np.uint32)[..., None] >> np.array([16, 8, 0], np.uint32)).astype(np.uint8)
 
 
 def pack(rgb: np.ndarray) -> np.ndarray:
+    """Join red, green and blue, along the last axis, into 0xRRGGBB."""
     return rgb.astype(np.uint32) @ np.array([1 << 16, 1 << 8, 1], np.uint32)
 
 
 def to_oklab(colours: ArrayLike) -> np.ndarray:
-    """Into Björn Ottosson's Oklab, where equal distances look equally different."""
+    """Convert colours to Björn Ottosson's Oklab, where equal distances look equally different."""
     rgb = channels(colours) / 255
-    linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)  # undoes sRGB's gamma
     return np.cbrt(linear @ _TO_LMS.T) @ _TO_LAB.T
 
 
 def from_oklab(lab: np.ndarray) -> np.ndarray:
+    """Convert Oklab to 0xRRGGBB, clipping what lies outside sRGB."""
     linear = np.clip((lab @ np.linalg.inv(_TO_LAB).T) ** 3 @ np.linalg.inv(_TO_LMS).T, 0, 1)
     rgb = np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
     return pack(np.rint(rgb * 255))
 
 
 def darker(colour: int) -> int:
-    """One step down the 256-colour cube, which keeps the hue better than the nearest match to a blend."""
-    return int(pack(CUBE[np.maximum(np.searchsorted(CUBE, channels(colour)) - 1, 0)]))
+    """Go one step down the 256-colour cube, which keeps the hue better than the nearest match to a blend."""
+    levels = np.searchsorted(CUBE, channels(colour))
+    return int(pack(CUBE[np.maximum(levels - 1, 0)]))
 
 
 def ramp(*stops: int, levels: int = 17) -> np.ndarray:
-    """A colour map in even steps through `stops`. Few levels mean few changes to send."""
+    """Make a colour map that goes through `stops` in even steps. Few levels mean few changes to send."""
     lab = to_oklab(stops)
     at = np.linspace(0, len(stops) - 1, levels)
     return from_oklab(np.stack([np.interp(at, range(len(stops)), axis) for axis in lab.T], axis=-1))
 
 
 def shade(values: ArrayLike, colour_map: np.ndarray, low: float = -1, high: float = 1) -> np.ndarray:
-    """The colour of each value, with `low` at the start of the map and `high` at its end."""
+    """Return the colour of each value, with `low` at the start of the map and `high` at its end."""
     top = len(colour_map) - 1
     level = (np.asarray(values, np.float32) - low) * (top / ((high - low) or 1)) + 0.5
     return colour_map.take(np.fmin(np.fmax(level, 0), top).astype(np.intp))

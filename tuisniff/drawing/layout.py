@@ -1,4 +1,4 @@
-"""Framed panes, set in rows and columns."""
+"""Sets framed panes in rows and columns."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -8,11 +8,13 @@ from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DIM
 
 ToolName = Literal["draw", "inspect", "tune"]  # the drawing pad, the inspector and the tuning pane
+NARROWEST_FRAME = 5  # cells. A smaller pane is not painted
+LOWEST_FRAME = 3
 
 
 @dataclass
 class Pane:
-    """`paint` fills the inside, and may return a legend for the bottom edge."""
+    """A titled part of the screen. `paint` fills the inside, and may return a legend for the bottom edge."""
 
     name: str  # the key of its viewport
     paint: Callable[[Canvas], Text | None]
@@ -44,57 +46,70 @@ Layout = Pane | Split
 
 
 def row(*parts: Layout, size: int | None = None, weight: float = 1) -> Split:
-    return Split(parts, True, size, weight)
+    return Split(parts, across=True, size=size, weight=weight)
 
 
 def column(*parts: Layout, size: int | None = None, weight: float = 1) -> Split:
-    return Split(parts, False, size, weight)
+    return Split(parts, across=False, size=size, weight=weight)
 
 
 def leaves(layout: Layout) -> list[Pane]:
-    return [layout] if isinstance(layout, Pane) else [pane for part in layout.parts for pane in leaves(part)]
+    """Return all the panes of a layout, in reading order."""
+    if isinstance(layout, Pane):
+        return [layout]
+    return [pane for part in layout.parts for pane in leaves(part)]
 
 
 def place(layout: Layout, canvas: Canvas) -> Iterator[tuple[Pane, Canvas]]:
-    """Each pane with its part of the canvas, in reading order."""
+    """Yield each pane with its part of the canvas, in reading order."""
     if isinstance(layout, Pane):
         yield layout, canvas
         return
-    spare = (canvas.width if layout.across else canvas.height) - sum(part.size or 0 for part in layout.parts)
+    room = canvas.width if layout.across else canvas.height
+    spare = room - sum(part.size or 0 for part in layout.parts)
     weights = sum(part.weight for part in layout.parts if part.size is None)
     start = 0
     for part in layout.parts:
         size = part.size
         if size is None:
             size = max(round(spare * part.weight / weights), 0)
-            spare = spare - size
-            weights = weights - part.weight
-        yield from place(
-            part, canvas.window(start, 0, size) if layout.across else canvas.window(0, start, height=size)
-        )
+            spare -= size
+            weights -= part.weight
+        if layout.across:
+            yield from place(part, canvas.window(x=start, width=size))
+        else:
+            yield from place(part, canvas.window(y=start, height=size))
         start += size
 
 
 def frame(pane: Pane, canvas: Canvas, focused: bool = False, tint: int = BRIGHT) -> None:
-    width = canvas.width
-    height = canvas.height
-    if width < 5 or height < 3:
+    """Paint a pane: its border, its title in `tint`, its contents and its legend."""
+    if canvas.width < NARROWEST_FRAME or canvas.height < LOWEST_FRAME:
         return
-    edge = BLUE if focused else BORDER
-    canvas.window(0, 0, 1).fill(glyph="│", ink=edge)
-    canvas.window(width - 1).fill(glyph="│", ink=edge)
-    canvas.text(0, 0, f"╭{'─' * (width - 2)}╮", edge)
-    canvas.text(0, height - 1, f"╰{'─' * (width - 2)}╯", edge)
+    _paint_border(canvas, BLUE if focused else BORDER)
+    inner_width = canvas.width - 2
+    title = (f" {pane.title or pane.name} ", tint)
     detail = [*_spans(pane.detail), " "] if pane.detail else []
-    canvas.window(1, 0, width - 2).text(0, 0, [(f" {pane.title or pane.name} ", tint), *detail])
-    legend = pane.paint(canvas.window(1, 1, width - 2, height - (1 if pane.axis else 2)))
+    canvas.window(1, 0, inner_width).text(0, 0, [title, *detail])
+
+    inner_height = canvas.height - 1 if pane.axis else canvas.height - 2
+    legend = pane.paint(canvas.window(1, 1, inner_width, inner_height))
     if legend:
         spans = [" ", *_spans(legend), " "]
-        canvas.window(1, height - 1, width - 2).text(width - 2 - length(spans), 0, spans, DIM)
+        bottom_edge = canvas.window(1, canvas.height - 1, inner_width)
+        bottom_edge.text(inner_width - length(spans), 0, spans, DIM)
+
+
+def _paint_border(canvas: Canvas, ink: int) -> None:
+    canvas.window(width=1).fill(glyph="│", ink=ink)
+    canvas.window(x=canvas.width - 1).fill(glyph="│", ink=ink)
+    rule = "─" * (canvas.width - 2)
+    canvas.text(0, 0, f"╭{rule}╮", ink)
+    canvas.text(0, canvas.height - 1, f"╰{rule}╯", ink)
 
 
 def key(colour_map: Iterable[int], low: str, high: str, cells: int = 5) -> list[Span]:
-    """A legend for a colour map."""
+    """Return a legend for a colour map: so many `cells` of swatches, between the labels of its ends."""
     colours = list(colour_map)
     swatches = [("■", colours[round(i * (len(colours) - 1) / (cells - 1))]) for i in range(cells)]
     return [f"{low} ", *swatches, f" {high}"]

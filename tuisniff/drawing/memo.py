@@ -1,4 +1,4 @@
-"""A table that fills itself."""
+"""A cache of fixed size for functions that are applied to whole arrays."""
 
 from collections.abc import Callable
 from threading import Lock
@@ -18,6 +18,7 @@ class Memo:
     def __init__(self, function: Callable[[np.ndarray], np.ndarray]) -> None:
         self._function = function
         self._keys = np.zeros(0, np.uint64)
+        self._values = np.zeros(0)
         self._lock = Lock()  # exports run beside the screen
 
     def __call__(self, keys: np.ndarray) -> np.ndarray:
@@ -27,7 +28,7 @@ class Memo:
     def _look_up(self, keys: np.ndarray) -> np.ndarray:
         if not len(self._keys):  # only now, since most terminals need only a few of the tables
             self._keys = np.zeros(1 << BITS, np.uint64)
-            self._values = self._function(self._keys[:1]).repeat(1 << BITS)
+            self._values = self._function(self._keys[:1]).repeat(1 << BITS)  # each slot starts with key 0
         slots = _slots(keys)
         values = self._values.take(slots)
         missed = self._keys.take(slots) != keys
@@ -41,4 +42,5 @@ class Memo:
 
 
 def _slots(keys: np.ndarray) -> np.ndarray:
-    return (keys * GOLDEN >> 64 - BITS).view(np.int64)
+    """Return each key's slot, by Fibonacci hashing."""
+    return ((keys * GOLDEN) >> (64 - BITS)).view(np.int64)

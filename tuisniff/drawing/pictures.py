@@ -1,4 +1,4 @@
-"""Pictures that fill their panes: enlarged by whole steps, or shrunk, then zoomed and panned."""
+"""Draws pictures that fill their panes: enlarged by whole steps, or shrunk, then zoomed and panned."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import PANEL
 
 Reducer = Callable[..., Any]  # np.mean, np.max or the like: it takes an `axis`
+LARGEST_SCALE = 16  # pixels to a value, beyond which a picture does not zoom
 
 
 @dataclass
@@ -22,10 +23,11 @@ class Viewport:
     zoom: int = 0
     x: int = 0
     y: int = 0
-    revealed: object = None
+    revealed: object = None  # what `show` last scrolled to
 
     def scroll(self, columns: int, rows: int) -> None:
-        self.x, self.y = self.x + columns, self.y + rows
+        self.x += columns
+        self.y += rows
 
     def show(self, what: object, box: tuple[int, int, int, int], canvas: Canvas) -> None:
         """Scroll `box` (x, y, width, height) into view, once: the user may then scroll away from it."""
@@ -42,18 +44,25 @@ class Viewport:
 
 
 def enlarge(image: np.ndarray, times: int) -> np.ndarray:
+    """Repeat each value so many `times` along both of the last two axes."""
     return image.repeat(times, axis=-2).repeat(times, axis=-1) if times > 1 else image
 
 
 def shrink(values: np.ndarray, times: int, reduce: Reducer = np.mean, across: int = 0) -> np.ndarray:
-    """One value for each block of `times` rows and as many columns, or `across`, over the last two axes."""
+    """Reduce each block of the last two axes to one value.
+
+    A block has `times` rows, and as many columns unless `across` is given. Edges are padded to whole blocks.
+    """
     if times == 1:
         return values
-    (*rest, height, width) = values.shape
+    *leading, height, width = values.shape
     across = across or times
+    rows = ceil(height / times)
+    columns = ceil(width / across)
     if height % times or width % across:
-        values = np.pad(values, [(0, 0)] * len(rest) + [(0, -height % times), (0, -width % across)], "edge")
-    blocks = values.reshape(*rest, -(-height // times), times, -(-width // across), across)
+        padding = [(0, rows * times - height), (0, columns * across - width)]
+        values = np.pad(values, [(0, 0)] * len(leading) + padding, "edge")
+    blocks = values.reshape(*leading, rows, times, columns, across)
     return reduce(blocks, axis=(-3, -1))
 
 
@@ -76,49 +85,55 @@ class Picture:
         fine: bool = False,
         reveal: tuple[int, int] | None = None,
     ) -> None:
+        """`reveal` is a row and column of the array to scroll into view."""
         self.shape = shape
+        array_height, array_width = shape
         viewport = viewport or Viewport()
-        scale = min(max(canvas.width, 1) / shape[1], max(2 * canvas.height, 1) / shape[0])
-        if cells:
-            scale = max(scale // 2 * 2, 2)
-        elif not fill:
-            scale = int(scale) or 1 / ceil(1 / scale)
-        viewport.zoom = min(max(viewport.zoom, 0), max(int(log2(16 / scale)), 0))
-        self.scale = scale = scale * 2**viewport.zoom
-        height, width = (max(round(side * scale), 1) for side in shape)
+        fitting_scale = _fitting_scale(canvas, shape, fill, cells)
+        most_zoom = max(int(log2(LARGEST_SCALE / fitting_scale)), 0)
+        viewport.zoom = min(max(viewport.zoom, 0), most_zoom)
+        self.scale = fitting_scale * 2**viewport.zoom  # pixels to a value; a cell is one wide and two high
+
+        height = max(round(array_height * self.scale), 1)
+        width = max(round(array_width * self.scale), 1)
+        rows = ceil(height / 2)
         if reveal:
-            y, x = reveal
-            viewport.show(
-                (reveal, scale),
-                (int(x * scale), int(y * scale / 2), int(scale) + 1, int(scale / 2) + 1),
-                canvas,
-            )
-        rows = (height + 1) // 2
+            viewport.show((reveal, self.scale), self._box_around(*reveal), canvas)
         viewport.confine(width, rows, canvas)
         self.canvas = canvas.window((canvas.width - width) // 2, (canvas.height - rows) // 2, width, rows)
-        # The array's row and column under each pixel in view.
-        self._rows = _sampled(shape[0], height)[2 * viewport.y :][: 2 * self.canvas.height]
-        self._columns = _sampled(shape[1], width)[viewport.x :][: self.canvas.width]
-        self._split = split = 2 if fine and width < shape[1] else 1  # pixels across a cell
-        self._across = _sampled(shape[1], split * width)[split * viewport.x :][: split * self.canvas.width]
+
+        # The array's row under each row of pixels in view, and its column under each cell and each pixel.
+        self._rows = _sampled(array_height, height)[2 * viewport.y :][: 2 * self.canvas.height]
+        self._columns = _sampled(array_width, width)[viewport.x :][: self.canvas.width]
+        self._pixels_across_cell = 2 if fine and width < array_width else 1
+        pixel_columns = _sampled(array_width, self._pixels_across_cell * width)
+        first = self._pixels_across_cell * viewport.x
+        self._pixel_columns = pixel_columns[first : first + self._pixels_across_cell * self.canvas.width]
+
+    def _box_around(self, row: int, column: int) -> tuple[int, int, int, int]:
+        """Return the x, y, width and height of the cells that show one value."""
+        scale = self.scale
+        return int(column * scale), int(row * scale / 2), int(scale) + 1, int(scale / 2) + 1
 
     def sample(self, values: np.ndarray, reduce: Reducer = np.mean) -> np.ndarray:
-        """The value at each pixel in view. Where a pixel covers several, `reduce` joins them."""
-        times = ceil(1 / self.scale - 1e-9)
-        across = -(-times // self._split)
-        return shrink(values, times, reduce, across)[self._rows // times].take(self._across // across, axis=1)
+        """Return the value at each pixel in view. Where a pixel covers several, `reduce` joins them."""
+        block_height = ceil(1 / self.scale - 1e-9)  # a rounding error must not add a row
+        block_width = ceil(block_height / self._pixels_across_cell)
+        blocks = shrink(values, block_height, reduce, block_width)
+        return blocks[self._rows // block_height].take(self._pixel_columns // block_width, axis=1)
 
     def paint(self, colours: np.ndarray) -> None:
         """Draw a colour for each pixel of a `sample`."""
-        if self._split > 1:
+        if self._pixels_across_cell > 1:
             quarters.paint(self.canvas, colours)
         else:
             self.canvas.pixels(0, 0, colours)
 
     def under(self, x: int, y: int) -> tuple[int, int]:
-        """The array's row and column under a cell of `self.canvas`, or under the nearest one."""
+        """Return the array's row and column under a cell of `self.canvas`, or under the nearest one."""
         row = self._rows[min(max(2 * y, 0), len(self._rows) - 1)]
-        return int(row), int(self._columns[min(max(x, 0), len(self._columns) - 1)])
+        column = self._columns[min(max(x, 0), len(self._columns) - 1)]
+        return int(row), int(column)
 
     def mark(self, row: int, column: int, glyph: str, ink: int) -> None:
         """Put a glyph on one value of the array, if that is in view."""
@@ -130,13 +145,27 @@ class Picture:
                 self.canvas.text(x, y // 2, glyph, ink)
 
 
+def _fitting_scale(canvas: Canvas, shape: tuple[int, ...], fill: bool, cells: bool) -> float:
+    """Return the pixels to a value at which an array fits a canvas. See `Picture` for the options."""
+    height, width = shape
+    exact = min(max(canvas.width, 1) / width, max(2 * canvas.height, 1) / height)
+    if cells:
+        return max(exact // 2 * 2, 2)  # even, since a cell is two pixels high
+    if fill:
+        return exact
+    if exact >= 1:
+        return int(exact)
+    return 1 / ceil(1 / exact)
+
+
 @lru_cache(64)
 def _sampled(values: int, pixels: int) -> np.ndarray:
-    """Which of so many values lies under the middle of each of so many pixels."""
+    """Return which of so many values lies under the middle of each of so many pixels."""
     return (2 * np.arange(pixels) + 1) * values // (2 * pixels)
 
 
 def _middle(indices: np.ndarray, index: int, slack: float) -> int | None:
+    """Return the middle one of the pixels whose index is nearest to `index`, if it is within `slack`."""
     distance = np.abs(indices - index)
     nearest = np.flatnonzero(distance == distance.min())
     return int(nearest[len(nearest) // 2]) if distance.min() < slack else None
@@ -151,9 +180,9 @@ def show(
 
 
 def mosaic(images: np.ndarray, columns: int) -> np.ndarray:
-    """Coloured images of one size as a single image, a pixel apart."""
+    """Join coloured images of one size into a single image, a pixel apart."""
     count, height, width = images.shape
-    rows = -(-count // columns)
+    rows = ceil(count / columns)
     padded = np.pad(images, [(0, rows * columns - count), (0, 1), (0, 1)], constant_values=PANEL)
     joined = padded.reshape(rows, columns, height + 1, width + 1).swapaxes(1, 2)
     return joined.reshape(rows * (height + 1), -1)[:-1, :-1]

@@ -1,4 +1,4 @@
-"""Lines over time, between a scale and an axis."""
+"""Plots lines over time, with a scale of values on the left and an axis of steps below."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,15 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from tuisniff.drawing import braille
+from tuisniff.drawing.braille import DOTS_ACROSS, DOTS_DOWN
 from tuisniff.drawing.canvas import GLYPH, INK, SPACE, Canvas, Span, length
 from tuisniff.drawing.colours import BORDER, DIM, TEAL
 from tuisniff.drawing.scales import Scale, figures
 
 DASH = "╌"
+MARK_RULE = "┊"  # up the plot, at a marked step
+LOG_LABEL = "log"
 ROOMY = 7  # rows, from which a plot has ticks between the ends of its scale
+CELLS_PER_TICK = 5  # the fewest, along the axis of steps
+SOLID_SWATCH = "⠒⠒⠒"
+DASHED_SWATCH = "⠒ ⠒"
 
 
 class Line(NamedTuple):
+    """A value at each of some steps, and how to draw them."""
+
     steps: np.ndarray
     values: np.ndarray
     colour: int
@@ -41,55 +49,78 @@ def plot(
     percent: bool = False,
     levels: Sequence[Level] = (),
 ) -> None:
-    """The last row is the axis, and is written over what is there: a rule, or the edge of a frame."""
+    """Plot lines, with steps on the scale `across` and values on the scale `up`. `marks` are steps.
+
+    The last row is the axis, and is written over what is there: a rule, or the edge of a frame.
+    """
     rows = canvas.height - 1
     if rows < 1:
         return
-    up, labels = _fitted(up, rows, percent)
-    left = max(len("log") if across.logarithmic else 0, *map(len, labels.values())) + 1
-    area = canvas.window(left, 0, height=rows)
-    axis = canvas.window(left, rows)
+    up, labels = _labelled_scale(up, rows, percent)
+    label_width = max(map(len, labels.values()))
+    if across.logarithmic:
+        label_width = max(label_width, len(LOG_LABEL))
+    area = canvas.window(label_width + 1, 0, height=rows)
+    axis = canvas.window(label_width + 1, rows)
     if area.width < 2:
         return
-    canvas.window(left - 1, 0, 1, rows).fill(glyph="│", ink=BORDER)
-    for y, label in labels.items():
-        canvas.text(left - 1 - len(label), y, [(label, DIM), ("┤", BORDER)])
-    if across.logarithmic:
-        canvas.text(left - 4, rows, "log", DIM)
 
-    if marks := [mark for mark in marks if across.low <= mark <= across.high]:
-        marked = _cells(across.share(marks), area.width)
-        area.cells[GLYPH][:, marked] = ord("┊")
-        area.cells[INK][:, marked] = BORDER
-        axis.cells[GLYPH][:, marked] = ord("◆")
-        axis.cells[INK][:, marked] = TEAL
+    _paint_value_scale(canvas.window(0, 0, label_width + 1, rows), labels)
+    if across.logarithmic:
+        canvas.text(label_width - len(LOG_LABEL), rows, LOG_LABEL, DIM)
+    _paint_marks(area, axis, across, marks)
     for x, label in _axis_labels(across, area.width):
         axis.text(x, 0, label, DIM)
 
-    ruled = [(_row_at(area, up, level.value), level.labels) for level in levels]
-    for rule, _ in ruled:
+    rules = [_row_at(area, up, level.value) for level in levels]
+    for rule in rules:
         rule.fill(glyph=DASH, ink=BORDER)
-    for behind in True, False:
-        strokes = [
-            (braille.stroke(area, across.share(line.steps), up.share(line.values), line.dashed), line.colour)
-            for line in lines
-            if line.behind == behind and len(line.steps)
-        ]
-        if strokes:
-            braille.paint(area, strokes)
-    for rule, texts in ruled:
-        _write_on_rule(rule, texts)
-    _legend(area, [line for line in lines if line.name])
+    _paint_lines(area, [line for line in lines if line.behind], across, up)
+    _paint_lines(area, [line for line in lines if not line.behind], across, up)
+    for rule, level in zip(rules, levels, strict=True):
+        _write_on_rule(rule, level.labels)
+    _paint_legend(area, [line for line in lines if line.name])
+
+
+def _paint_value_scale(margin: Canvas, labels: dict[int, str]) -> None:
+    """Draw a rule down the margin's right edge, with a tick and a label on each row that has one."""
+    edge = margin.width - 1
+    margin.window(edge).fill(glyph="│", ink=BORDER)
+    for y, label in labels.items():
+        margin.text(edge - len(label), y, [(label, DIM), ("┤", BORDER)])
+
+
+def _paint_marks(area: Canvas, axis: Canvas, across: Scale, marks: Sequence[int]) -> None:
+    """Put a diamond on the axis, and a dotted rule above it, at each marked step that is in range."""
+    in_range = [mark for mark in marks if across.low <= mark <= across.high]
+    if not in_range:
+        return
+    columns = _columns_at(across.share(in_range), area.width)
+    area.cells[GLYPH][:, columns] = ord(MARK_RULE)
+    area.cells[INK][:, columns] = BORDER
+    axis.cells[GLYPH][:, columns] = ord("◆")
+    axis.cells[INK][:, columns] = TEAL
+
+
+def _paint_lines(area: Canvas, lines: list[Line], across: Scale, up: Scale) -> None:
+    strokes = [
+        (braille.stroke(area, across.share(line.steps), up.share(line.values), line.dashed), line.colour)
+        for line in lines
+        if len(line.steps)
+    ]
+    if strokes:
+        braille.paint(area, strokes)
 
 
 def _row_at(area: Canvas, up: Scale, value: float) -> Canvas:
-    """The row in which a line at `value` would be drawn."""
-    dot = round((1 - float(up.share([value])[0])) * (4 * area.height - 1))
-    return area.window(0, dot // 4, height=1)
+    """Return the row in which a line at `value` would be drawn."""
+    share = float(up.share(value))
+    dot = round((1 - share) * (DOTS_DOWN * area.height - 1))
+    return area.window(0, dot // DOTS_DOWN, height=1)
 
 
 def _write_on_rule(rule: Canvas, labels: Sequence[str]) -> None:
-    """As far to the right as there is room."""
+    """Write the first label that fits on the rule's bare dashes, as far to the right as it can go."""
     glyphs = "".join(rule.lines())
     for label in labels:
         if (x := glyphs.rfind(DASH * len(label))) >= 0:
@@ -97,54 +128,86 @@ def _write_on_rule(rule: Canvas, labels: Sequence[str]) -> None:
             return
 
 
-def _cells(shares: np.ndarray, width: int) -> np.ndarray:
-    return np.rint(shares * (2 * width - 1)).astype(int) // 2
+def _columns_at(shares: np.ndarray, width: int) -> np.ndarray:
+    """Return the column of cells in which a line is drawn at each share of the width."""
+    return np.rint(shares * (DOTS_ACROSS * width - 1)).astype(int) // DOTS_ACROSS
 
 
 @lru_cache(256)
-def _fitted(scale: Scale, rows: int, percent: bool) -> tuple[Scale, dict[int, str]]:
-    """The scale as it is drawn, and its labels by row. Where there is room, they lie evenly, mid-row."""
+def _labelled_scale(scale: Scale, rows: int, percent: bool) -> tuple[Scale, dict[int, str]]:
+    """Return the scale as it is drawn, and its labels by row.
+
+    Where there is room, it is stretched so that the labels lie evenly, each in the middle of a row.
+    """
     ticks = [scale.low, scale.high]
-    pitch = rows - 1
+    pitch = rows - 1  # rows from one tick to the next
     if rows >= ROOMY:
-        dividing = (t for t in scale.ticks(rows // 2) if t and np.allclose(scale.share(t)[[0, -1]], (0, 1)))
-        ticks = next((t for t in dividing if (rows - 1) % (len(t) - 1) <= rows // 6), ticks)
+        ticks = _even_ticks(scale, rows)
         pitch = (rows - 1) // (len(ticks) - 1)
-        dot = (ticks[1] - ticks[0]) / (4 * pitch)
-        # An end lies between two rows of dots. A level line there must not flicker between them.
-        scale = Scale(scale.low - 1.49 * dot, scale.low + (4 * rows - 2.49) * dot)
-    texts = [f"{text}%" for text in figures([100 * tick for tick in ticks])] if percent else figures(ticks)
+        per_dot = (ticks[1] - ticks[0]) / (DOTS_DOWN * pitch)
+        # The middle of a row lies between two rows of dots, 1.5 from its lowest. A level line at a tick
+        # must not flicker between them, so the ticks are set a little off the middle.
+        scale = Scale(scale.low - 1.49 * per_dot, scale.low + (DOTS_DOWN * rows - 2.49) * per_dot)
+    texts = _percentages(ticks) if percent else figures(ticks)
     return scale, {rows - 1 - index * pitch: text for index, text in enumerate(texts)}
+
+
+def _even_ticks(scale: Scale, rows: int) -> list[float]:
+    """Return the densest ticks that include both ends of the scale, and leave few rows over when spaced."""
+    for ticks in scale.ticks(rows // 2):
+        includes_ends = ticks and np.allclose(scale.share([ticks[0], ticks[-1]]), (0, 1))
+        if includes_ends and (rows - 1) % (len(ticks) - 1) <= rows // 6:
+            return ticks
+    return [scale.low, scale.high]
+
+
+def _percentages(shares: list[float]) -> list[str]:
+    return [f"{text}%" for text in figures([100 * share for share in shares])]
 
 
 @lru_cache(256)
 def _axis_labels(scale: Scale, width: int) -> list[tuple[int, str]]:
-    """As many as fit, each centred on its step."""
-    for ticks in scale.ticks(min(width // 5, 4 + width // 30, int(scale.high - scale.low))):
-        places = _cells(scale.share(ticks), width).tolist()
-        labels = [
-            (min(max(x - len(text) // 2, 0), width - len(text)), text)
-            for x, text in zip(places, figures(ticks), strict=True)
-        ]
-        if all(x >= 0 for x, _ in labels) and all(x + len(a) + 1 < y for (x, a), (y, _) in pairwise(labels)):
+    """Return the column and text of as many labels as fit, each centred on its step."""
+    uncrowded = 4 + width // 30
+    whole_steps = int(scale.high - scale.low)
+    for ticks in scale.ticks(min(width // CELLS_PER_TICK, uncrowded, whole_steps)):
+        columns = _columns_at(scale.share(ticks), width).tolist()
+        labels = []
+        for column, text in zip(columns, figures(ticks), strict=True):
+            start = max(column - len(text) // 2, 0)
+            labels.append((min(start, width - len(text)), text))
+        all_fit = all(x >= 0 for x, _ in labels)
+        all_apart = all(x + len(text) + 1 < next_x for (x, text), (next_x, _) in pairwise(labels))
+        if all_fit and all_apart:
             return labels
     return []
 
 
-def _legend(area: Canvas, lines: list[Line]) -> None:
-    """In the corner where it hides the least."""
+def _paint_legend(area: Canvas, lines: list[Line]) -> None:
+    """Name the lines at the left or right edge, wherever that hides the least. Corners are tried first."""
     if not lines:
         return
-    spans: list[Span] = []
-    roomy = sum(len(line.name) + 5 for line in lines) <= area.width
-    for line in lines:
-        swatch = "⠒ ⠒" if line.dashed else "⠒⠒⠒"
-        spans += [" ", (f"{swatch} {line.name}" if roomy else line.name, line.colour)]
-    spans = spans[1:]
+    spans = _legend_spans(lines, area.width)
     width = length(spans)
     if width > area.width:
         return
     rows = [area.height - 1, 0, *range(area.height - 2, 0, -1)]
     places = [area.window(x, y, width, 1) for y in rows for x in (area.width - width, 0)]
-    drawn = [((p.cells[GLYPH] != SPACE) & (p.cells[GLYPH] != ord("┊"))).sum() for p in places]
-    places[int(np.argmin(drawn))].text(0, 0, spans)
+    min(places, key=_cells_drawn).text(0, 0, spans)
+
+
+def _legend_spans(lines: list[Line], width: int) -> list[Span]:
+    """Return each line's name in its colour, after a swatch if `width` has room for those."""
+    has_room = sum(len(f" {SOLID_SWATCH} {line.name}") for line in lines) <= width
+    spans: list[Span] = []
+    for line in lines:
+        swatch = DASHED_SWATCH if line.dashed else SOLID_SWATCH
+        label = f"{swatch} {line.name}" if has_room else line.name
+        spans += [" ", (label, line.colour)]
+    return spans[1:]
+
+
+def _cells_drawn(area: Canvas) -> int:
+    """Count the cells that hold anything but the rule of a mark."""
+    glyphs = area.cells[GLYPH]
+    return int(np.count_nonzero((glyphs != SPACE) & (glyphs != ord(MARK_RULE))))

@@ -1,4 +1,4 @@
-"""Cells as an image, the way a terminal would show them, at any size of type."""
+"""Renders cells as an image, the way a terminal would show them, at any size of type."""
 
 from functools import cache, lru_cache
 from pathlib import Path
@@ -15,63 +15,72 @@ from tuisniff.drawing.quarters import QUARTERS
 # The arms of each rule: left, right, up and down. A font's own do not meet at every size.
 RULES = {"─": "lr", "│": "ud", "┤": "lud", "╵": "u", "╭": "rd", "╮": "ld", "╰": "ru", "╯": "lu", "┊": "ud"}
 HEAVY_RULES = {"━": "lr", "╸": "l", "╋": "lrud"}
+FULL_INK = 255
+DOT_RADIUS = 0.45  # of a braille dot, as a share of the distance between dots
+BASELINE = 1.5  # cell widths below the top of a cell
+FONT_ADVANCE = 0.602  # the width of the font's characters, as a share of its size
 
 
 def rasterise(canvas: Canvas, cell: int = 8) -> Image.Image:
-    """Each cell is `cell` pixels wide, and twice as high."""
+    """Render a canvas with each cell `cell` pixels wide, and twice as high."""
     glyphs, which = np.unique(canvas.cells[GLYPH], return_inverse=True)
 
-    def spread(colours: np.ndarray) -> Image.Image:
+    def enlarged(colours: np.ndarray) -> Image.Image:
         size = (canvas.width * cell, canvas.height * 2 * cell)
         return Image.fromarray(channels(colours)).resize(size, Image.Resampling.NEAREST)
 
     mask = Image.fromarray(tiled(covers(glyphs, cell)[which]))
-    return Image.composite(spread(canvas.cells[INK]), spread(canvas.cells[PAPER]), mask)
+    return Image.composite(enlarged(canvas.cells[INK]), enlarged(canvas.cells[PAPER]), mask)
 
 
 def tiled(tiles: np.ndarray) -> np.ndarray:
-    """Rows and columns of small images of bytes, as one."""
+    """Join rows and columns of small images of bytes into one."""
     rows, columns, height, width = tiles.shape
     lines = tiles.view(f"V{width}")  # each moves as one item, not byte by byte
     return np.ascontiguousarray(lines.swapaxes(1, 2)).view(np.uint8).reshape(rows * height, columns * width)
 
 
 def covers(glyphs: np.ndarray, cell: int) -> np.ndarray:
-    """How much ink, up to 255, each glyph puts on each pixel of its cell."""
+    """Return how much ink, up to 255, each glyph puts on each pixel of a cell that is `cell` pixels wide."""
     return np.array([_cover(glyph, cell) for glyph in glyphs.tolist()], np.uint8)
 
 
 @lru_cache(2048)
 def _cover(glyph: int, width: int) -> np.ndarray:
-    """Blocks, dots and rules are exact, so that they join."""
+    """Render one glyph. Blocks, dots and rules are computed, not taken from the font, so that they join."""
     height = 2 * width
     y, x = np.ogrid[:height, :width]
     if glyph in QUARTERS:
-        return 255 * (QUARTERS.tolist().index(glyph) >> (2 * (y // width) + 2 * x // width) & 1)
+        inked_quarters = QUARTERS.tolist().index(glyph)
+        quarter = 2 * (y // width) + 2 * x // width
+        return FULL_INK * ((inked_quarters >> quarter) & 1)
     if glyph in EIGHTHS:
-        return np.broadcast_to(
-            255 * (8 * (height - y) <= EIGHTHS.tolist().index(glyph) * height), (height, width)
-        )
+        eighths = EIGHTHS.tolist().index(glyph)
+        inked_rows = 8 * (height - y) <= eighths * height
+        return np.broadcast_to(FULL_INK * inked_rows, (height, width))
     if (dots := dots_of(glyph)) is not None:
         pitch = width / 2
-        apart = np.hypot((y + 0.5) % pitch - pitch / 2, (x + 0.5) % pitch - pitch / 2)
-        return 255 * np.clip(0.45 * pitch + 0.5 - apart, 0, 1) * dots[2 * y // width, 2 * x // width]
+        from_centre = np.hypot((y + 0.5) % pitch - pitch / 2, (x + 0.5) % pitch - pitch / 2)
+        every_dot = FULL_INK * np.clip(DOT_RADIUS * pitch + 0.5 - from_centre, 0, 1)
+        return every_dot * dots[2 * y // width, 2 * x // width]
     if chr(glyph) in RULES | HEAVY_RULES:
-        return 255 * _rule(chr(glyph), y - width + 0.5, x - width // 2 + 0.5, width)
+        return FULL_INK * _rule(chr(glyph), y - width + 0.5, x - width // 2 + 0.5, width)
     image = Image.new("L", (width, height))
     if glyph != OVERHANG:
-        ImageDraw.Draw(image).text((0, round(1.5 * width)), chr(glyph), 255, _font(width), anchor="ls")
+        origin = (0, round(BASELINE * width))
+        ImageDraw.Draw(image).text(origin, chr(glyph), FULL_INK, _font(width), anchor="ls")
     return np.asarray(image)
 
 
 def _rule(glyph: str, y: np.ndarray, x: np.ndarray, width: int) -> np.ndarray:
-    """`y` and `x` are counted from the middle of the cell."""
+    """Return a box-drawing glyph's ink, from 0 to 1, at pixels counted from the middle of the cell."""
     arms = (RULES | HEAVY_RULES)[glyph]
     thickness = max(width // 8, 1) * (3 if glyph in HEAVY_RULES else 1)
-    y = y - thickness % 2 / 2
-    x = x - thickness % 2 / 2
+    if thickness % 2:  # centred on a pixel, not between two
+        y = y - 0.5
+        x = x - 0.5
     half = thickness / 2
-    if glyph in "╭╮╰╯":
+    if glyph in "╭╮╰╯":  # a quarter of a circle, and its straight ends
         radius = width // 2 - 1
         y = radius - (y if "d" in arms else -y)
         x = radius - (x if "r" in arms else -x)
@@ -85,9 +94,12 @@ def _rule(glyph: str, y: np.ndarray, x: np.ndarray, width: int) -> np.ndarray:
         "d": upright & (y > -half),
     }
     drawn = np.any([reach[arm] for arm in arms], axis=0)
-    return drawn & (y % (width / 2) < width / 4) if glyph == "┊" else drawn
+    if glyph == "┊":
+        in_dash = y % (width / 2) < width / 4
+        return drawn & in_dash
+    return drawn
 
 
 @cache
 def _font(width: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(Path(__file__).parent / "font" / "DejaVuSansMono.ttf", width / 0.602)
+    return ImageFont.truetype(Path(__file__).parent / "font" / "DejaVuSansMono.ttf", width / FONT_ADVANCE)

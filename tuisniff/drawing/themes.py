@@ -1,4 +1,4 @@
-"""Everything is painted on dark. Here it is turned light, for the screen and for exports alike."""
+"""Turns cells, which are all painted for the dark theme, to the light one, for the screen and exports."""
 
 import numpy as np
 
@@ -15,22 +15,27 @@ COLOURFUL = 0.06  # the chroma, in Oklab, above which a colour is no grey
 
 
 def lighten(cells: np.ndarray) -> None:
-    """Surfaces turn light and the words on them dark. Pictures keep their colours."""
+    """Turn surfaces light and the words on them dark, in place. Pictures keep their colours."""
     glyphs = cells[GLYPH]
-    lit = _as_surface(cells[INK:])
-    words = ~is_block(glyphs) & (glyphs != ord("■")) & (glyphs != SPACE) & (lit[1] != cells[PAPER])
-    lit[0][words] = _on_light(cells[INK][words])
-    cells[INK:] = lit
+    ink, paper = _light_surfaces(cells[INK:])
+    is_text = ~is_block(glyphs) & (glyphs != ord("■")) & (glyphs != SPACE)
+    text_on_surface = is_text & (paper != cells[PAPER])
+    ink[text_on_surface] = _inks_on_light(cells[INK][text_on_surface])
+    cells[INK] = ink
+    cells[PAPER] = paper
 
 
 @Memo
-def _as_surface(colours: np.ndarray) -> np.ndarray:
+def _light_surfaces(colours: np.ndarray) -> np.ndarray:
+    """Replace each dark surface's colour with its light one, and keep all other colours."""
     return np.array([LIGHT_SURFACES.get(colour, colour) for colour in colours.tolist()], np.uint32)
 
 
 @Memo
-def _on_light(inks: np.ndarray) -> np.ndarray:
+def _inks_on_light(inks: np.ndarray) -> np.ndarray:
+    """Return inks that can be read on a light surface: colours are darkened, and greys inverted."""
     lightness, a, b = to_oklab(inks).T
     coloured = np.hypot(a, b) > COLOURFUL
-    opposite = np.clip(1.12 - lightness, 0.15, 0.78)
-    return from_oklab(np.stack([np.where(coloured, np.minimum(lightness, 0.5), opposite), a, b], axis=-1))
+    darkened = np.minimum(lightness, 0.5)
+    inverted = np.clip(1.12 - lightness, 0.15, 0.78)
+    return from_oklab(np.stack([np.where(coloured, darkened, inverted), a, b], axis=-1))
