@@ -1,4 +1,4 @@
-"""Patterns that are points: those of two inputs, and the rows of a table of measurements."""
+"""Sources of patterns that are points: those of two inputs, and the rows of a table of measurements."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -18,10 +18,12 @@ from tuisniff.stimuli.patterns.sets import Columns, Patterns
 
 PAD = 16  # cells across the drawing pad, which covers the plane
 LAP = 2400  # steps in which the bundled cloud `drift` goes once round
-DRAWN = "drawings-cloud.csv"
+DRAWN = "drawings-cloud.csv"  # the user's own file of painted points
+NO_CLASS = -1
 
 
 def is_cloud(data: State, inputs: int) -> bool:
+    """Return whether the data is a table of measurements, or else patterns of two `inputs`."""
     return "plane" in data or (inputs == 2 and "photograph" not in data)
 
 
@@ -29,29 +31,51 @@ class Cloud:
     """What packed points hold beyond their values: their plane, and their columns' names and units."""
 
     def __init__(self, data: State, patterns: PatternSet) -> None:
-        inputs = patterns.values[0].size
-        plane = data.get("plane", np.vstack(FLAT))
+        plane = data.get("plane", np.vstack(FLAT))  # its centre, above its two axes
         self.plane = Plane(plane[0], plane[1:])
         self.headings = unpack_names(data.get("label_headings", pack_names(["first", "second"])))
-        self.ends: np.ndarray = data.get("label_ends", np.array([[-1.0, -1], [1, 1]]))  # what -1 and 1 mean
+        self.ends: np.ndarray = data.get("label_ends", _unit_ends())  # what -1 and 1 mean in each column
         self.shares: np.ndarray = data.get("label_shares", np.ones(2))  # of the variance, on each main axis
-        self.filled = int(data.get("label_filled", 0))
-        shapes = plane.shape, len(self.headings), self.ends.shape, self.shares.shape
-        if shapes != ((3, inputs), inputs, (2, inputs), (2,)) or not (plane[1:] ** 2).sum(axis=1).all():
-            raise UserError("the points and their plane do not fit together")
-        # A point that shares its name with no other is of no class, which is -1.
-        _, first, counts = np.unique(patterns.classes, return_index=True, return_counts=True)
+        self.filled = int(data.get("label_filled", 0))  # how many blank cells of the table were filled in
+        self._check(plane, inputs=patterns.values[0].size)
+
+        # A point that shares its name with no other is of no class.
+        _, first_of_name, counts = np.unique(patterns.classes, return_index=True, return_counts=True)
         shared = counts > 1
-        self.classes = np.where(shared, shared.cumsum() - 1, -1)[patterns.classes]
-        self.class_names = [patterns.names[index] for index in first[shared]]
+        class_of_name = np.where(shared, shared.cumsum() - 1, NO_CLASS)
+        self.classes = class_of_name[patterns.classes]
+        self.class_names = [patterns.names[index] for index in first_of_name[shared]]
         self.named = patterns.is_labelled
 
+    def _check(self, plane: np.ndarray, inputs: int) -> None:
+        """Refuse saved data whose shapes disagree, or whose plane has an axis of no length."""
+        shapes_agree = (
+            plane.shape == (3, inputs)
+            and len(self.headings) == inputs
+            and self.ends.shape == (2, inputs)
+            and self.shares.shape == (2,)
+        )
+        if not shapes_agree or not (plane[1:] ** 2).sum(axis=1).all():
+            raise UserError("the points and their plane do not fit together")
+
     def in_units(self, values: np.ndarray) -> np.ndarray:
-        return self.ends[0] + (values + 1) / 2 * (self.ends[1] - self.ends[0])
+        """Convert values from -1 to 1 into the units of their columns."""
+        return _stretched(values, self.ends)
+
+
+def _stretched(values: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Map -1 to the low end of each column, and 1 to its high end."""
+    low, high = ends
+    return low + (values + 1) / 2 * (high - low)
+
+
+def _unit_ends() -> np.ndarray:
+    """Return the ends of two columns that already run from -1 to 1."""
+    return np.array([[-1.0, -1.0], [1.0, 1.0]])
 
 
 class PatternsOrPoints(PatternSource):
-    """Making one gives a `CloudSource` if the data is a cloud."""
+    """A source of patterns. If the data is a cloud, calling this class makes a `CloudSource`."""
 
     def __new__(cls, seed: int, settings: Settings, data: State) -> Any:
         if not is_cloud(data, settings["width"] * settings["height"]):
@@ -60,41 +84,56 @@ class PatternsOrPoints(PatternSource):
 
     @classmethod
     def library(cls) -> list[Path]:
-        clouds = [*sorted(bundled("patterns").glob("*.csv")), *(home() / "patterns").glob(DRAWN)]
-        return sorted(super().library() + clouds, key=lambda path: path.parent != bundled("patterns"))
+        """Return the pattern sets and the clouds, the bundled ones before the user's own."""
+        folder = bundled("patterns")
+        clouds = [*sorted(folder.glob("*.csv")), *(home() / "patterns").glob(DRAWN)]
+        return sorted(super().library() + clouds, key=lambda path: path.parent != folder)
 
     @classmethod
     def packed(cls, patterns: Patterns, path: Path) -> tuple[State, Settings]:
-        if (columns := patterns.columns) is None:
+        """Pack patterns. A table of measurements also gets its columns, and the plane to be drawn in."""
+        columns = patterns.columns
+        if columns is None:
             return super().packed(patterns, path)
-        listed = path.resolve() in [known.resolve() for known in cls.library()]
-        if listed and len(columns.headings) == 2 and np.abs(columns.ends).max() <= 1:
+        in_library = path.resolve() in [known.resolve() for known in cls.library()]
+        if in_library and len(columns.headings) == 2 and np.abs(columns.ends).max() <= 1:
             patterns, columns = _as_written(patterns, columns)
-        values = patterns.values[:, 0]
-        plane, shares = main_axes(values) if values.shape[1] > 2 else (FLAT, np.ones(2))
+
+        points = patterns.values[:, 0]
+        if points.shape[1] > 2:
+            plane, shares = main_axes(points)
+        else:
+            plane = FLAT
+            shares = np.ones(2)
         data, settings = super().packed(patterns, path)
-        data |= {"plane": frozen(np.vstack(plane)), "label_shares": frozen(shares)}
-        data |= {"label_headings": pack_names(columns.headings), "label_ends": frozen(columns.ends)}
-        data |= {"label_filled": columns.filled} | ({"lap": LAP} if listed and path.stem == "drift" else {})
+        data["plane"] = frozen(np.vstack(plane))
+        data["label_shares"] = frozen(shares)
+        data["label_headings"] = pack_names(columns.headings)
+        data["label_ends"] = frozen(columns.ends)
+        data["label_filled"] = columns.filled
+        if in_library and path.stem == "drift":
+            data["lap"] = LAP
         return data, settings
 
     @classmethod
     def parameters_for(cls, data: State) -> Parameters:
-        """Measurements cannot be stretched to another grid, as pixels can."""
-        sides = zip(("height", "width"), data["patterns"].shape[1:], strict=True) if "plane" in data else ()
+        """Fix the grid's size for measurements, which cannot be stretched to another as pixels can."""
+        parameters = super().parameters_for(data)
+        if "plane" not in data:
+            return parameters
+        sides = zip(("height", "width"), data["patterns"].shape[1:], strict=True)
         fixed = [replace(cls.PARAMETERS[name], default=side, low=side, high=side) for name, side in sides]
-        return Parameters(*super().parameters_for(data), *fixed)
+        return Parameters(*parameters, *fixed)
 
 
 def _as_written(patterns: Patterns, columns: Columns) -> tuple[Patterns, Columns]:
-    """Bundled and painted clouds were made for the plane, so they keep their places in it."""
-    low, high = columns.ends
-    values = np.clip(low + (patterns.values + 1) / 2 * (high - low), -1, 1).astype(np.float32)
-    return replace(patterns, values=values), columns._replace(ends=np.array([[-1.0, -1], [1, 1]]))
+    """Undo the scaling of each column, since bundled and painted clouds were made to lie in the plane."""
+    values = np.clip(_stretched(patterns.values, columns.ends), -1, 1).astype(np.float32)
+    return replace(patterns, values=values), columns._replace(ends=_unit_ends())
 
 
 class CloudSource(PatternsOrPoints):
-    """A drawing is a painted cloud, or else one point, in the shape of a pattern."""
+    """Shows a cloud's points. A drawing is a painted cloud, or one point in the shape of a pattern."""
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)
@@ -119,7 +158,7 @@ class CloudSource(PatternsOrPoints):
         return drawing
 
     def places(self, which: np.ndarray | slice) -> np.ndarray:
-        """Where some of the points are in the plane, now."""
+        """Return where some of the points now are in the plane."""
         values = self.now(self.patterns.values[which])
         return self.cloud.plane.flatten(values.reshape(len(values), -1))
 
@@ -130,16 +169,18 @@ class CloudSource(PatternsOrPoints):
         return f"point {index + 1}" if name.startswith("pattern ") else f"“{name}”"
 
     def checked(self, picture: np.ndarray) -> np.ndarray:
-        """The points that a drawing stands for."""
+        """Return the points that a drawing stands for, or raise `UserError` if there are none."""
         if picture.shape == self.patterns.shape and (np.abs(picture) <= 1).all():
             return np.array(picture[None], np.float32)
-        if not len(places := sprayed(super().checked(picture))):
+        places = sprayed(super().checked(picture))
+        if not len(places):
             raise UserError("the pad is empty; paint some points first")
         return self.cloud.plane.lift(places).reshape(-1, *self.patterns.shape)
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
-        """One of the `checked` points, at random."""
-        return super().show(step, picture[int(self._chance(step, 1)[0, 0] * len(picture))])
+        """Show one of the points that `checked` returned, at random."""
+        index = int(self._random_numbers(step, 1)[0, 0] * len(picture))
+        return super().show(step, picture[index])
 
     def ranges(self) -> Ranges:
         finite = dict.fromkeys(("data.label_ends", "data.label_shares"), (-1e300, 1e300))
@@ -147,12 +188,13 @@ class CloudSource(PatternsOrPoints):
 
     @verb
     def keep(self, picture: np.ndarray, name: str) -> str:
+        """Add a drawing's points to the cloud, all with one name."""
         return self._add(self.checked(picture), name)
 
     def _add(self, pictures: np.ndarray, name: str) -> str:
-        said = super()._add(pictures, name)
+        message = super()._add(pictures, name)
         self.cloud = Cloud(self.data, self.patterns)
-        return said if len(pictures) == 1 else f"Added {len(pictures):,} points of “{name}”"
+        return message if len(pictures) == 1 else f"Added {len(pictures):,} points of “{name}”"
 
     def save_drawing(self, picture: np.ndarray, name: str) -> Path:
         label = printable(name).lstrip("=+-@ ").replace('"', '""')  # a spreadsheet must find no formula
@@ -161,7 +203,7 @@ class CloudSource(PatternsOrPoints):
 
 
 class DriftingSource(CloudSource):
-    """The cloud turns about the middle of the plane, a little at each step."""
+    """A cloud that turns about the middle of the plane, a little at each step."""
 
     STATE = (*CloudSource.STATE, "age")
 
@@ -176,17 +218,17 @@ class DriftingSource(CloudSource):
         return turned(values, self.age / self.lap)
 
     def stream(self, step: int, count: int) -> np.ndarray:
-        chance = self._chance(step, count)
-        indices = (chance[:, 0] * self.settings["use_first"]).astype(np.int32)
+        draws = self._random_numbers(step, count)
+        indices = self._random_indices(draws)
         laps = (self.age + 1 + np.arange(count)) / self.lap
-        return self._present(indices, turned(self.cut(indices, chance), laps), chance)
+        return self._present(indices, turned(self.cut(indices, draws), laps), draws)
 
-    def _present(self, indices: np.ndarray, clean: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    def _present(self, indices: np.ndarray, clean: np.ndarray, draws: np.ndarray) -> np.ndarray:
         self.age += len(indices)
-        return super()._present(indices, clean, chance)
+        return super()._present(indices, clean, draws)
 
     def _add(self, pictures: np.ndarray, name: str) -> str:
-        """Painted points set out from where they were painted."""
+        """Add points, turned back by the drift so far, so that they set out from where they were painted."""
         return super()._add(turned(pictures, -self.age / self.lap), name)
 
     def ranges(self) -> Ranges:

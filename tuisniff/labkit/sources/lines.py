@@ -1,4 +1,4 @@
-"""Lines at random angles, or views of a photograph's edges."""
+"""A source of lines at random angles, or of views of a photograph's edges."""
 
 from pathlib import Path
 
@@ -13,9 +13,12 @@ from tuisniff.stimuli import lines, strokes
 
 NO_ANGLE = -1.0  # of a drawing, or a view of a photograph
 TURN = np.pi / len(lines.ANGLES)  # from one picked line to the next
+BATCH_PIXELS = 2**19  # about the most in one batch of frames
 
 
 class LineSource(Source):
+    """An input is a square frame of booleans. Empty data means lines."""
+
     PARAMETERS = Parameters(
         NOISE,
         Parameter("use_first", lines.ANY_ANGLE, "How many angles lines may have; 9 allows any", 1),
@@ -27,7 +30,7 @@ class LineSource(Source):
         super().__init__(seed, settings, data)
         self.size: int = settings["size"]
         self.photograph = lines.Views(data["edges"], self.size) if data else None
-        self.largest_batch = max(2**19 // self.size**2, 32)
+        self.largest_batch = max(BATCH_PIXELS // self.size**2, 32)
         self.angle = NO_ANGLE  # of the line
         self.picked = 0  # the last view picked from a photograph
         self.pick(number=1)
@@ -67,8 +70,9 @@ class LineSource(Source):
         if self.photograph:
             return self._present(step, self.photograph.frames(self.seed, step, count), NO_ANGLE)
         use_first = self.settings["use_first"]
-        angle = lines.line_angles(self.seed, step + count - 1, 1, use_first)[0]
-        return self._present(step, lines.random_lines(self.seed, step, count, self.size, use_first), angle)
+        frames = lines.random_lines(self.seed, step, count, self.size, use_first)
+        last_angle = lines.line_angles(self.seed, step + count - 1, 1, use_first)[0]
+        return self._present(step, frames, last_angle)
 
     def linger(self, step: int) -> np.ndarray:
         return self._present(step, self.clean[None], self.angle)
@@ -77,6 +81,7 @@ class LineSource(Source):
         return self._present(step, strokes.to_frame(picture, self.size)[None], NO_ANGLE)
 
     def _present(self, step: int, frames: np.ndarray, angle: float) -> np.ndarray:
+        """Add noise to some frames and return them. Remember the last, and its `angle`."""
         noisy = lines.scatter(frames, self.settings["noise"] / 100, self.seed, step)
         self.angle = float(angle)
         self.clean = frames[-1].copy()
@@ -86,21 +91,30 @@ class LineSource(Source):
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
         """Turn a line through the middle, or move to another part of the photograph."""
-        most = 1 if self.photograph else len(lines.ANGLES)
-        if number is not None and not 1 <= number <= most:
-            raise UserError(
-                "press ‹]› for another view" if self.photograph else f"choose an angle from 1 to {most}"
-            )
         if self.photograph:
-            self.angle = NO_ANGLE
-            self.picked = 0 if number else (self.picked + by) % 2**32
-            self.clean = self.photograph.frames(self.seed, self.picked, 1)[0].copy()
+            self._pick_view(self.photograph, by, number)
         else:
-            turned = (round(max(self.angle, 0) / TURN) + by) % most * TURN
-            self.angle = float(lines.ANGLES[number - 1] if number else turned)
-            self.clean = lines.central_line(self.size, self.angle)
+            self._pick_line(by, number)
         self.seen = self.clean.copy()
         return f"Picked {self.shown}"
+
+    def _pick_view(self, photograph: lines.Views, by: int, number: int | None) -> None:
+        if number not in (None, 1):
+            raise UserError("press ‹]› for another view")
+        self.angle = NO_ANGLE
+        self.picked = 0 if number else (self.picked + by) % 2**32
+        self.clean = photograph.frames(self.seed, self.picked, 1)[0].copy()
+
+    def _pick_line(self, by: int, number: int | None) -> None:
+        count = len(lines.ANGLES)
+        if number is None:
+            turns = round(max(self.angle, 0) / TURN) + by
+            self.angle = float(turns % count * TURN)
+        elif 1 <= number <= count:
+            self.angle = float(lines.ANGLES[number - 1])
+        else:
+            raise UserError(f"choose an angle from 1 to {count}")
+        self.clean = lines.central_line(self.size, self.angle)
 
     def ranges(self) -> Ranges:
         frames = dict.fromkeys(("stimuli.clean", "stimuli.seen", "data.edges"), (0, 1))

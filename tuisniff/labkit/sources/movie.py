@@ -1,4 +1,4 @@
-"""A movie of drifting bars, or of a user's shapes."""
+"""A source that plays a movie of drifting bars, or of a user's shapes."""
 
 from pathlib import Path
 
@@ -15,6 +15,8 @@ from tuisniff.stimuli.movies import BAR_LENGTH, CLIP, DIRECTION_NAMES, DIRECTION
 
 
 class MovieSource(Source):
+    """An input is a square frame of booleans. In each clip of the movie, a shape moves one way."""
+
     PARAMETERS = Parameters(
         NOISE,
         Parameter("use_first", len(DIRECTIONS), "How many directions shapes move in", 1, len(DIRECTIONS)),
@@ -28,7 +30,8 @@ class MovieSource(Source):
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)
         self.size: int = settings["size"]
-        self.drawn, self.seen = np.zeros((2, self.size, self.size), bool)  # a blank drawing is none
+        self.drawn = self._blank_frame()  # the user's drawing, which is blank if there is none
+        self.seen = self._blank_frame()  # the last input, noise and all
         # The frame in view: its place in the movie, and where its clip began and is heading.
         self.position = 0
         self.origin = np.full(2, self.size / 2 + 0.25)
@@ -36,7 +39,7 @@ class MovieSource(Source):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
-        """Patterns take the bar's place, at about its length."""
+        """Read patterns to take the bar's place, scaled to about its length."""
         settings = square(size, "frame")
         if path is None:
             return {}, settings
@@ -44,7 +47,9 @@ class MovieSource(Source):
         if patterns.photograph is not None:
             raise UserError(f"{path.name} is a photograph; the movie moves shapes, so give it patterns")
         shape = patterns.values.shape[1:]
-        scale = BAR_LENGTH // max(shape) or BAR_LENGTH / max(shape)
+        scale = BAR_LENGTH / max(shape)
+        if scale >= 1:
+            scale = int(scale)  # enlarged by whole steps, so that strokes stay even
         scaled = PatternSet(pack(patterns, ""), tuple(max(round(side * scale), 1) for side in shape))
         shapes = scaled.values > 0
         inked = shapes.any(axis=(1, 2))
@@ -66,8 +71,11 @@ class MovieSource(Source):
         return self.drawn if self.drawn.any() else self.data.get("shapes")
 
     def frame(self) -> np.ndarray:
-        """The frame in view, without noise."""
+        """Return the frame in view, without noise."""
         return film(self.position, self.origin[None], np.array([self.direction]), self.size, self.shapes)[0]
+
+    def _blank_frame(self) -> np.ndarray:
+        return np.zeros((self.size, self.size), bool)
 
     @property
     def pad(self) -> np.ndarray:
@@ -80,20 +88,22 @@ class MovieSource(Source):
         return self._play(step, self.position, 1)
 
     def random(self, step: int) -> np.ndarray:
+        """Skip to the start of the next clip."""
         return self._play(step, next_clip(self.position + 1), 1)
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
-        """The drawing sets off from where it was drawn, and is the shape of later clips too."""
+        """Start a clip of the drawing, from where it was drawn. It is the shape of later clips too."""
         self.drawn = picture > 0
         self.position = next_clip(self.position + 1)
         self.origin = np.zeros(2)
         return self.linger(step)
 
     def _play(self, step: int, position: int, count: int) -> np.ndarray:
+        """Return `count` noisy frames of the movie from `position` on, and keep the last in view."""
         origins, ways = plan(self.seed, position, count, self.size, self.settings["use_first"])
-        begun = max(next_clip(self.position + 1) - position, 0)  # the clip in view keeps its course
-        origins[:begun] = self.origin
-        ways[:begun] = self.direction
+        left_in_clip = max(next_clip(self.position + 1) - position, 0)  # the clip in view keeps its course
+        origins[:left_in_clip] = self.origin
+        ways[:left_in_clip] = self.direction
         frames = film(position, origins, ways, self.size, self.shapes)
         frames = scatter(frames, self.settings["noise"] / 100, self.seed, step)
         self.position = position + count - 1
@@ -113,7 +123,9 @@ class MovieSource(Source):
 
     @verb
     def put_away(self) -> str:
-        self.drawn, self.seen = np.zeros((2, self.size, self.size), bool)
+        """Stop moving the user's drawing."""
+        self.drawn = self._blank_frame()
+        self.seen = self._blank_frame()
         return f"The movie shows {'its own shapes' if self.data else 'bars'}"
 
     def ranges(self) -> Ranges:

@@ -15,7 +15,7 @@ from tuisniff.stimuli.reading import is_table
 
 
 def pattern_files() -> list[Path]:
-    """The bundled sets, the classic one first, and then the user's own."""
+    """Return the bundled sets, the classic one first, and then the user's own."""
     sets = sorted(bundled("patterns").glob("*.txt"), key=lambda path: (path.stem != "classic", path))
     return sets + sorted((home() / "patterns").glob("*.txt"))
 
@@ -24,13 +24,16 @@ def add_to_own(name: str, text: str, heading: str = "", gap: str = "\n") -> Path
     """Put `text` at the end of a file among the user's own sets. A new file starts with `heading`."""
     path = home() / "patterns" / name
     with locked(path):
-        earlier = path.read_bytes().rstrip() + gap.encode() if path.exists() else heading.encode()
+        earlier = heading.encode()
+        if path.exists():
+            earlier = path.read_bytes().rstrip() + gap.encode()
         with atomic_write(path) as file:
             file.write(earlier + text.encode())
     return path
 
 
 def open_patterns(path: Path, size: Size | None) -> Patterns:
+    """Load a file of patterns, but refuse a table that is really a time series."""
     patterns = load_patterns(path, size)
     if patterns.values[0].size == 1 and not size and is_table(path):
         raise UserError(f"{path.name} has one number a row, like a time series; try the series lab")
@@ -38,9 +41,12 @@ def open_patterns(path: Path, size: Size | None) -> Patterns:
 
 
 def pack(patterns: Patterns, title: str) -> State:
+    """Return patterns as a lab's data: read-only arrays, and text that is safe to print."""
     names = pack_names(map(printable, patterns.names))
-    data = {"patterns": frozen(patterns.values), "labels": names, "label": title}
-    return data if patterns.photograph is None else data | {"photograph": frozen(patterns.photograph)}
+    data: State = {"patterns": frozen(patterns.values), "labels": names, "label": title}
+    if patterns.photograph is not None:
+        data["photograph"] = frozen(patterns.photograph)
+    return data
 
 
 def title_of(path: Path) -> str:
@@ -62,8 +68,9 @@ class PatternSet:
         if self.shape != (height, width):
             check_extent(count, *self.shape)
             self.values = self._resized()
-        numbers: dict[str, int] = {}
-        self.classes = np.array([numbers.setdefault(name, len(numbers)) for name in self.names])
+        # Patterns of one name are a class. Classes are numbered in the order in which they first appear.
+        numbers = {name: number for number, name in enumerate(dict.fromkeys(self.names))}
+        self.classes = np.array([numbers[name] for name in self.names])
 
     def __len__(self) -> int:
         return len(self.values)
@@ -76,21 +83,27 @@ class PatternSet:
         return bool(len(shared) > 1 and shared.sum() > 0.9 * len(self))
 
     def _resized(self) -> np.ndarray:
+        """Return the patterns stretched to `shape`, or patches of that shape cut from the photograph."""
         if self.photograph is not None:
             if any(np.greater(self.shape, self.photograph.shape)):
                 raise UserError("the grid would be larger than the photograph")
             return cut_patches(self.photograph, self.shape, uniforms(0, 0, len(self), 2))
-        rows, columns = (
-            ((np.arange(new) + 0.5) * old / new).astype(int)
-            for new, old in zip(self.shape, self.values.shape[1:], strict=True)
-        )
+        _, old_height, old_width = self.values.shape
+        height, width = self.shape
+        rows = _nearest_pixels(old_height, height)
+        columns = _nearest_pixels(old_width, width)
         return self.values[:, rows[:, None], columns]
 
     def inserted(self, index: int, pictures: np.ndarray, name: str) -> State:
-        """The packed set with more patterns, all of one name."""
+        """Return the packed set with more patterns, all of one name, put in before `index`."""
         if self.photograph is not None:
             raise UserError(
                 "patches of a photograph are not a set to add to; press ‹p› to pick a pattern set"
             )
         names = [*self.names[:index], *[name] * len(pictures), *self.names[index:]]
         return pack(Patterns(np.insert(self.values, index, pictures, axis=0), names), self.title)
+
+
+def _nearest_pixels(old: int, new: int) -> np.ndarray:
+    """Return which of `old` pixels lies under the middle of each of `new` pixels."""
+    return ((np.arange(new) + 0.5) * old / new).astype(int)

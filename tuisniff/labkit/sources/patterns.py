@@ -1,4 +1,4 @@
-"""A set of patterns in random order, or patches of a photograph."""
+"""A source that shows a set of patterns in random order, or patches of a photograph."""
 
 from collections.abc import Callable
 from functools import partial
@@ -28,6 +28,7 @@ from tuisniff.stimuli.patterns.loading import write_patterns
 
 UNLISTED = -1  # in place of a pattern's index: a drawing, or a patch of a photograph
 RECENT = 128  # steps that are remembered for display
+BATCH_PIXELS = 2**17  # about the most in one batch of inputs
 
 
 class PatternSource(Source):
@@ -45,24 +46,28 @@ class PatternSource(Source):
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)
         self.patterns = PatternSet(data, (settings["height"], settings["width"]))
-        self.current = 0
-        self.clean = self.patterns.values[0].copy()
+        self.current = 0  # the index of the present pattern
+        self.clean = self.patterns.values[0].copy()  # that pattern, without noise
         self.seen = np.zeros_like(self.clean)  # the last input, noise and all
         self.dealt = np.full(RECENT, UNLISTED, np.int32)  # the pattern of each recent step, the latest last
-        self.largest_batch = max(2**17 // self.clean.size, 1)
+        self.largest_batch = max(BATCH_PIXELS // self.clean.size, 1)
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
         source = path or bundled("patterns") / "classic.txt"
         data, settings = cls.packed(open_patterns(source, size if path else None), source)
-        width, height = size or data["patterns"].shape[:0:-1]
+        _, height, width = data["patterns"].shape
+        if size:
+            width, height = size
         return data, {"width": width, "height": height} | settings
 
     @classmethod
     def packed(cls, patterns: Patterns, path: Path) -> tuple[State, Settings]:
+        """Return patterns that were read from `path` as a lab's data, with the settings that suit them."""
+        is_bundled = path.resolve().parent == bundled("patterns").resolve()
+        has_classes = len(set(patterns.names)) < len(patterns)
         settings = {}
-        lesson = path.resolve().parent == bundled("patterns").resolve()
-        if not lesson or len(set(patterns.names)) < len(patterns):
+        if has_classes or not is_bundled:
             settings["use_first"] = len(patterns)  # no user's pattern or class's example is left out unasked
         return pack(patterns, title_of(path)), settings
 
@@ -84,46 +89,55 @@ class PatternSource(Source):
         return ("held", "accuracy") if self.patterns.photograph is None else ()
 
     def now(self, values: np.ndarray) -> np.ndarray:
-        """Some of the set's values as they would be shown now. Only a drifting set changes them."""
+        """Return some of the set's values as they would be shown now. Only a drifting set changes them."""
         return values
 
     def name(self, index: int) -> str:
-        """What a sentence calls a pattern."""
+        """Return what a sentence calls a pattern."""
         if index != UNLISTED:
             return f"“{self.patterns.names[index]}”"
         return "a drawing" if self.patterns.photograph is None else "the patch"
 
     def stream(self, step: int, count: int) -> np.ndarray:
-        chance = self._chance(step, count)
-        indices = (chance[:, 0] * self.settings["use_first"]).astype(np.int32)
+        draws = self._random_numbers(step, count)
+        indices = self._random_indices(draws)
         if self.patterns.photograph is not None:
             indices[:] = UNLISTED
-        return self._present(indices, self.cut(indices, chance), chance)
+        return self._present(indices, self.cut(indices, draws), draws)
 
     def linger(self, step: int) -> np.ndarray:
-        return self._present(np.array([self.current], np.int32), self.clean[None], self._chance(step, 1))
+        return self._present(
+            np.array([self.current], np.int32), self.clean[None], self._random_numbers(step, 1)
+        )
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
-        return self._present(np.array([UNLISTED], np.int32), picture[None], self._chance(step, 1))
+        return self._present(np.array([UNLISTED], np.int32), picture[None], self._random_numbers(step, 1))
 
-    def cut(self, indices: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    def cut(self, indices: np.ndarray, draws: np.ndarray) -> np.ndarray:
+        """Return the patterns at `indices` or, of a photograph, patches at the places that `draws` choose."""
         if self.patterns.photograph is None:
             return self.patterns.values.take(indices, axis=0)
-        return cut_patches(self.patterns.photograph, self.patterns.shape, chance[:, :2])
+        return cut_patches(self.patterns.photograph, self.patterns.shape, draws[:, :2])
 
-    def noisy(self, clean: np.ndarray, chance: np.ndarray) -> np.ndarray:
-        """Inputs for a batch of patterns, given a number in [0, 1) for each of their pixels."""
-        return degrade(clean.reshape(len(clean), -1), self.settings["noise"] / 100, chance)
+    def noisy(self, clean: np.ndarray, draws: np.ndarray) -> np.ndarray:
+        """Return flat, noisy inputs for some patterns, given a number in [0, 1) for each of their pixels."""
+        return degrade(clean.reshape(len(clean), -1), self.settings["noise"] / 100, draws)
 
-    def _chance(self, step: int, count: int) -> np.ndarray:
-        """For each step, two numbers to choose a pattern or patch with, then one for each pixel's noise."""
+    def _random_numbers(self, step: int, count: int) -> np.ndarray:
+        """Return, for each step, two numbers to choose a pattern or patch, and one for each pixel's noise."""
         return uniforms(self.seed, step, count, 2 + self.clean.size)
 
-    def _present(self, indices: np.ndarray, clean: np.ndarray, chance: np.ndarray) -> np.ndarray:
-        inputs = self.noisy(clean, chance[:, 2:])
+    def _random_indices(self, draws: np.ndarray) -> np.ndarray:
+        """Choose one of the patterns in use for each step's row of `_random_numbers`."""
+        return (draws[:, 0] * self.settings["use_first"]).astype(np.int32)
+
+    def _present(self, indices: np.ndarray, clean: np.ndarray, draws: np.ndarray) -> np.ndarray:
+        """Return noisy inputs for a batch of patterns, and make the last of them the present one."""
+        inputs = self.noisy(clean, draws[:, 2:])
         self.current = int(indices[-1])
         self.dealt = shifted(self.dealt, indices)
-        self.clean, self.seen = clean[-1].copy(), inputs[-1].reshape(self.patterns.shape).copy()
+        self.clean = clean[-1].copy()
+        self.seen = inputs[-1].reshape(self.patterns.shape).copy()
         return inputs
 
     def ranges(self) -> Ranges:
@@ -143,6 +157,7 @@ class PatternSource(Source):
         return self._add(self.checked(picture)[None], name)
 
     def _add(self, pictures: np.ndarray, name: str) -> str:
+        """Put patterns right after those in use, use them too, and pick the first."""
         index = self.settings["use_first"]
         count = len(pictures)
         self.data = self.data | self.patterns.inserted(index, pictures, name)
@@ -154,10 +169,9 @@ class PatternSource(Source):
 
     def save_drawing(self, picture: np.ndarray, name: str) -> Path:
         text = write_text(Patterns(picture[None], [printable(name)]))
-        return add_to_own(f"drawings-{picture.shape[1]}x{picture.shape[0]}.txt", text, gap="\n\n")
+        height, width = picture.shape
+        return add_to_own(f"drawings-{width}x{height}.txt", text, gap="\n\n")
 
     def writers(self) -> dict[str, Callable[[Path], None]]:
-        return dict.fromkeys(
-            (".txt", ".bmp", ".patterns.png"),
-            partial(write_patterns, Patterns(self.patterns.values, self.patterns.names)),
-        )
+        write = partial(write_patterns, Patterns(self.patterns.values, self.patterns.names))
+        return dict.fromkeys((".txt", ".bmp", ".patterns.png"), write)

@@ -1,4 +1,4 @@
-"""A set of patterns, thinned to strokes and shown anywhere in a larger frame."""
+"""A source of patterns that are thinned to strokes, and shown anywhere in a larger frame."""
 
 from pathlib import Path
 
@@ -29,6 +29,7 @@ class ShapeSource(PatternSource):
         Parameter("mixed_sizes", False, "Whether each shape is 9, 11 or 13 pixels high, and likewise wide"),
         Parameter("wobble", False, "Whether each shape is drawn as by a shaky hand"),
     )
+    # The last three are where the present shape is, the shape beside it if any, and what is rubbed out of it.
     STATE = ("current", "clean", "seen", "place", "beside", "hole")
     DISPLAY_STATE = ("dealt", "added")
     LEARNER_PARAMETERS = ("size",)
@@ -56,64 +57,75 @@ class ShapeSource(PatternSource):
         names = [patterns.names[index] for index in chosen[inked]]
         if len(chosen) < len(patterns):
             title += f", a sample of {len(patterns):,}"
-        own = source.resolve().parent != bundled("patterns").resolve()
-        settings = {"use_first": len(names)} if own else {}
-        settings |= {} if path else square(size, "frame")
+        is_bundled = source.resolve().parent == bundled("patterns").resolve()
+        settings = {} if is_bundled else {"use_first": len(names)}
+        if not path:  # with a file, `size` is that of its patterns
+            settings |= square(size, "frame")
         return pack(Patterns(_as_pattern(strokes[inked]), names), title), settings
 
     @classmethod
     def library(cls) -> list[Path]:
+        """Return the pattern sets, with the bundled shapes first."""
         return sorted(pattern_files(), key=lambda path: path != bundled("patterns") / "shapes.txt")
 
     def framed(self, picture: np.ndarray) -> np.ndarray:
-        """A drawing, thinned, in the middle of a frame."""
+        """Return a drawing, thinned, in the middle of a frame."""
         before = self.size // 2 - BOX // 2
         return np.pad(thin(picture > -1), (before, self.size - BOX - before))
 
     def stream(self, step: int, count: int) -> np.ndarray:
-        return self._deal(step, shapes.choose(self.seed, step, count, self.settings["use_first"]))
+        return self._show_anywhere(step, shapes.choose(self.seed, step, count, self.settings["use_first"]))
 
     def linger(self, step: int) -> np.ndarray:
         if self.current == UNLISTED:
             return self.show(step, self.clean)
-        return self._deal(step, np.array([self.current]))
+        return self._show_anywhere(step, np.array([self.current]))
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
-        self._settle(UNLISTED, picture)
-        return self._pass_on(step, self.seen[None], np.array([UNLISTED]))
+        self._put_in_middle(UNLISTED, picture)
+        return self._add_noise(step, self.seen[None], np.array([UNLISTED]))
 
     def two(self, step: int) -> np.ndarray:
-        """The present shape, and another to its right."""
+        """Show the present shape, and another to its right."""
         in_use = self.settings["use_first"]
-        other = (self.current + 1 + shapes.choose(self.seed, step, 1, in_use - 1)[0]) % in_use
-        self._settle(self.current, self.clean)
+        skipped = shapes.choose(self.seed, step, 1, in_use - 1)[0]
+        other = (self.current + 1 + skipped) % in_use
+        self._put_in_middle(self.current, self.clean)
         self.beside = int(other)
-        pair = (self.seen, -(self.size // 4)), (self.framed(self.patterns.values[other]), self.size // 4)
-        frame = np.logical_or(*(np.roll(shape, by, axis=1) for shape, by in pair))
-        return self._pass_on(step, frame[None], np.array([UNLISTED]))
+        quarter = self.size // 4
+        left = np.roll(self.seen, -quarter, axis=1)
+        right = np.roll(self.framed(self.patterns.values[other]), quarter, axis=1)
+        return self._add_noise(step, np.logical_or(left, right)[None], np.array([UNLISTED]))
 
     def rubbed(self, step: int) -> np.ndarray:
-        """The present shape, with a square of it rubbed out."""
-        self._settle(self.current, self.clean)
+        """Show the present shape, with a square of it rubbed out."""
+        self._put_in_middle(self.current, self.clean)
         self.hole = shapes.holes(self.seen[None], self.seed, step)[0]
-        return self._pass_on(step, (self.seen & ~self.hole)[None], np.array([UNLISTED]))
+        return self._add_noise(step, (self.seen & ~self.hole)[None], np.array([UNLISTED]))
 
-    def _deal(self, step: int, indices: np.ndarray) -> np.ndarray:
-        varied = self.settings["mixed_sizes"], self.settings["wobble"]
-        frames, places = self.shapes.frames(indices, self.seed, step, self.size, *varied)
-        self.current, self.clean = int(indices[-1]), self.patterns.values[indices[-1]].copy()
+    def _show_anywhere(self, step: int, indices: np.ndarray) -> np.ndarray:
+        """Show some shapes, each at a random place, and make the last the present one."""
+        mixed_sizes = self.settings["mixed_sizes"]
+        wobble = self.settings["wobble"]
+        frames, places = self.shapes.frames(indices, self.seed, step, self.size, mixed_sizes, wobble)
+        self.current = int(indices[-1])
+        self.clean = self.patterns.values[indices[-1]].copy()
         self.place = places[-1].copy()
         self.beside = UNLISTED
         self.hole = np.zeros_like(self.hole)
-        return self._pass_on(step, frames, indices)
+        return self._add_noise(step, frames, indices)
 
-    def _settle(self, index: int, picture: np.ndarray) -> None:
+    def _put_in_middle(self, index: int, picture: np.ndarray) -> None:
         """Put one shape in the middle, whole and alone."""
-        self.current, self.clean, self.seen = index, picture.copy(), self.framed(picture)
+        self.current = index
+        self.clean = picture.copy()
+        self.seen = self.framed(picture)
         self.place = np.full(2, self.size // 2)
-        self.beside, self.hole = UNLISTED, np.zeros_like(self.seen)
+        self.beside = UNLISTED
+        self.hole = np.zeros_like(self.seen)
 
-    def _pass_on(self, step: int, frames: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    def _add_noise(self, step: int, frames: np.ndarray, indices: np.ndarray) -> np.ndarray:
+        """Return frames with noise, and record them as shown. `indices` says which shapes they hold."""
         noisy = shapes.speckle(frames, self.settings["noise"] / 100, self.seed, step)
         self.seen = noisy[-1].copy()
         self.dealt = shifted(self.dealt, indices)
@@ -127,7 +139,7 @@ class ShapeSource(PatternSource):
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
         super().pick(by, number)
-        self._settle(self.current, self.clean)
+        self._put_in_middle(self.current, self.clean)
         return f"Shape {self.current + 1} is {self.name(self.current)}"
 
     @verb
@@ -143,4 +155,5 @@ class ShapeSource(PatternSource):
 
 
 def _as_pattern(strokes: np.ndarray) -> np.ndarray:
+    """Turn booleans into a pattern's values: black strokes on white."""
     return np.where(strokes, np.float32(1), np.float32(-1))

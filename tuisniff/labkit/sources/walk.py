@@ -1,4 +1,4 @@
-"""A set of patterns, in an order that can be learned."""
+"""A source that shows a set of patterns in an order that can be learned."""
 
 from pathlib import Path
 
@@ -14,6 +14,8 @@ ARE_POINTS = "label_points"  # in the data; a digest leaves out the names that b
 
 
 class WalkSource(PatternSource):
+    """Shows patterns along a random walk, in which each may be followed by only a few others."""
+
     PARAMETERS = Parameters(
         *PatternSource.PARAMETERS,
         Parameter("exits", 2, "How many patterns may follow each one", 1, 8),
@@ -22,6 +24,7 @@ class WalkSource(PatternSource):
 
     @classmethod
     def packed(cls, patterns: Patterns, path: Path) -> tuple[State, Settings]:
+        """Pack patterns, and note whether they are the rows of a table of measurements."""
         data, settings = super().packed(patterns, path)
         if patterns.columns is not None:
             data[ARE_POINTS] = 1
@@ -39,9 +42,10 @@ class WalkSource(PatternSource):
         return Walk(self.settings["use_first"], self.settings["exits"], self.settings["families"])
 
     def stream(self, step: int, count: int) -> np.ndarray:
-        chance = self._chance(step, count)
-        indices = self.walk.steps(self.current, chance)
-        return self._present(indices, self.cut(indices, chance), chance)
+        draws = self._random_numbers(step, count)
+        indices = self.walk.steps(self.current, draws)
+        return self._present(indices, self.cut(indices, draws), draws)
 
     def random(self, step: int) -> np.ndarray:
+        """Jump to any pattern in use, whether or not the walk leads there."""
         return super().stream(step, 1)

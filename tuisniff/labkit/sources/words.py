@@ -1,7 +1,8 @@
-"""Words, a symbol at each step."""
+"""A source that spells out words, a symbol at each step."""
 
+import sys
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from mimetypes import guess_type
 from pathlib import Path
 from string import ascii_uppercase
@@ -20,11 +21,15 @@ RECENT = 256  # steps that the tape holds
 GRID_WIDTH = 20  # input bits in a row of the drawing pad
 SPARE_WORDS = ("planet", "garden", "violin", "harbour")  # for `use_first` to bring in
 DRAWING = "✎"  # the symbol of a drawing that has no name
-ASIDE = -1  # in place of a word's index: a gap, a surprise or a drawing
+NO_WORD = -1  # in place of a word's index: a gap, a surprise or a drawing
+FEW_NUMBERS = 20  # a text of more numbers than this, and nothing else, is probably a time series
 
 
 class WordSource(Source):
-    """In its data, `drawn` has a symbol for each row of `drawings`."""
+    """An input is the bits that encode one symbol.
+
+    In its data, `drawn` has a symbol for each row of `drawings`.
+    """
 
     PARAMETERS = Parameters(
         NOISE,
@@ -41,11 +46,11 @@ class WordSource(Source):
         super().__init__(seed, settings, data)
         self.prepare()
         self.holding = False  # whether the stream repeats the input in view
-        self.place = np.array(astuple(Place()), np.int64)
+        self._move_to(Place())
         self._cue(0)
         # The code point and the word of each recent step.
         self.tape = np.full(RECENT, ord(GAP), np.uint32)
-        self.tape_words = np.full(RECENT, ASIDE, np.int16)
+        self.tape_words = np.full(RECENT, NO_WORD, np.int16)
 
     def prepare(self) -> None:
         longest = self.settings["longest_gap"]
@@ -65,7 +70,7 @@ class WordSource(Source):
         if path.is_dir() or (guess_type(path)[0] or "").startswith(("image", "audio")):
             raise UserError(f"this lab takes a text of words or a table of a time series, not {path.name}")
         words = sequences.load_words(path)
-        if len(words) > 20 and all(word.isdecimal() for word in words):
+        if len(words) > FEW_NUMBERS and all(word.isdecimal() for word in words):
             raise UserError(
                 f"{path.name} holds only numbers; if it is a time series, put each on a line of its own"
             )
@@ -76,16 +81,17 @@ class WordSource(Source):
         return data["words"].count(GAP) + 1
 
     def encode(self, symbols: str) -> np.ndarray:
+        """Return a row of input bits for each symbol."""
         return sequences.encode(symbols, self.seed, self.drawn)
 
     @staticmethod
     def picture(bits: np.ndarray) -> np.ndarray:
-        """Input bits in rows, as they are drawn."""
+        """Fold input bits into rows, as they are drawn."""
         return bits.reshape(-1, GRID_WIDTH)
 
     @staticmethod
     def bits(picture: np.ndarray) -> np.ndarray:
-        """The input that a drawing stands for: grey or darker is on."""
+        """Return the input that a drawing stands for: grey or darker is on."""
         return picture.ravel() >= 0
 
     @property
@@ -94,39 +100,48 @@ class WordSource(Source):
 
     @property
     def here(self) -> Place:
-        """A negative position means that the word is cued, and has not begun."""
+        """Where the stream is. A negative position means that the word is cued, and has not begun."""
         return Place(*self.place.tolist())
+
+    def _move_to(self, place: Place) -> None:
+        """Set `here`. It is kept as an array, so that it can be saved."""
+        self.place = np.array(astuple(place), np.int64)
 
     def stream(self, step: int, count: int) -> np.ndarray:
         if self.holding:
             return self.linger(step, count)
-        return self._visit(step, self.order.play(self.here, count))
+        return self._show_places(step, self.order.play(self.here, count))
 
     def linger(self, step: int, count: int = 1) -> np.ndarray:
-        if self.here.position < 0 and self.word != ASIDE:
-            self.place[2] = 0  # lingering on a cued word begins it
-        return self._say(step, self.symbol * count, [self.word] * count, np.tile(self.clean, (count, 1)))
+        if self.here.position < 0 and self.word != NO_WORD:
+            self._move_to(replace(self.here, position=0))  # lingering on a cued word begins it
+        return self._present(step, self.symbol * count, [self.word] * count, np.tile(self.clean, (count, 1)))
 
     def random(self, step: int) -> np.ndarray:
-        return self._visit(step, [self.order.jump(self.here)])
+        """Jump to the start of a random word."""
+        return self._show_places(step, [self.order.jump(self.here)])
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
-        return self._say(step, DRAWING, [ASIDE], self.bits(picture)[None])
+        return self._present(step, DRAWING, [NO_WORD], self.bits(picture)[None])
 
     def surprise(self, step: int) -> np.ndarray:
+        """Show a symbol that does not come next, without moving on."""
         symbol = self.order.surprise(self.here, step)
-        return self._say(step, symbol, [ASIDE], self.encode(symbol))
+        return self._present(step, symbol, [NO_WORD], self.encode(symbol))
 
     def enter(self, step: int, word: int, symbol: int) -> np.ndarray:
-        return self._visit(step, [self.order.jump(self.here, word, symbol * self.order.dwell)])
+        """Jump into a word, at the symbol with that index."""
+        return self._show_places(step, [self.order.jump(self.here, word, symbol * self.order.dwell)])
 
-    def _visit(self, step: int, places: list[Place]) -> np.ndarray:
+    def _show_places(self, step: int, places: list[Place]) -> np.ndarray:
+        """Show the symbols at some places in the stream, and move to the last."""
         symbols = self.order.text(places)
-        self.place = np.array(astuple(places[-1]), np.int64)
-        words = [ASIDE if s == GAP else p.word for s, p in zip(symbols, places, strict=True)]
-        return self._say(step, symbols, words, self.encode(symbols))
+        self._move_to(places[-1])
+        words = [NO_WORD if symbol == GAP else at.word for symbol, at in zip(symbols, places, strict=True)]
+        return self._present(step, symbols, words, self.encode(symbols))
 
-    def _say(self, step: int, symbols: str, words: Sequence[int], clean: np.ndarray) -> np.ndarray:
+    def _present(self, step: int, symbols: str, words: Sequence[int], clean: np.ndarray) -> np.ndarray:
+        """Add noise to some symbols' bits and return them. Put them on the tape, and the last in view."""
         seen = sequences.scatter(clean, self.settings["noise"] / 100, self.seed, step)
         self.clean = clean[-1].copy()
         self.seen = seen[-1].copy()
@@ -140,14 +155,16 @@ class WordSource(Source):
         """Make a word the next, with a blank step first if it would cut into another."""
         here = self.here
         cuts_in = self.order.symbol(here) != GAP and self.settings["longest_gap"] > 0
-        place = self.order.jump(here, word, min(here.position, -1 - cuts_in))
-        self.place = np.array(astuple(place), np.int64)
-        self._look_at(self.words[word][0], word)
+        position = -2 if cuts_in else -1
+        self._move_to(self.order.jump(here, word, min(here.position, position)))
+        self._put_in_view(self.words[word][0], word)
 
-    def _look_at(self, symbol: str, word: int) -> None:
+    def _put_in_view(self, symbol: str, word: int) -> None:
+        """Make a symbol the present one, without taking a step."""
         self.symbol = symbol
         self.word = word
-        self.clean, self.seen = self.encode(symbol * 2)
+        self.clean = self.encode(symbol)[0]
+        self.seen = self.clean.copy()
 
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
@@ -157,6 +174,7 @@ class WordSource(Source):
 
     @verb
     def hold(self) -> str:
+        """Make the stream repeat the input in view, or let it move on again."""
         self.holding = not self.holding
         return "Holding this input in view; ‹H› lets go" if self.holding else "Let go: the stream moves on"
 
@@ -165,40 +183,44 @@ class WordSource(Source):
         """Put words right after those in use, and use them too."""
         typed = split_words(text, self.drawn)
         in_use = self.settings["use_first"]
-        used = [*dict.fromkeys([*self.words[:in_use], *typed])]
-        words = [*dict.fromkeys([*used, *self.words])]
+        used = list(dict.fromkeys([*self.words[:in_use], *typed]))
+        words = list(dict.fromkeys(used + self.words))
         if len(words) > MAX_WORDS:
             raise UserError(f"there may be at most {MAX_WORDS:,} words; press ‹x› to start afresh on yours")
-        self.tape_words = np.array([*map(words.index, self.words), ASIDE], np.int16)[self.tape_words]
+        new_indices = [words.index(word) for word in self.words]
+        new_indices.append(NO_WORD)  # which is -1, and so finds itself here
+        self.tape_words = np.array(new_indices, np.int16)[self.tape_words]
         self.data = self.data | {"words": GAP.join(words)}
         self.settings["use_first"] = len(used)
         self.prepare()
         self._cue(words.index(typed[0]))
-        return f"Added “{typed[0]:.24}”" + (f" and {len(typed) - 1} more" if len(typed) > 1 else "")
+        others = f" and {len(typed) - 1} more" if len(typed) > 1 else ""
+        return f"Added “{typed[0]:.24}”{others}"
 
     @verb
     def keep(self, picture: np.ndarray, name: str) -> str:
-        """Make a drawing a symbol: its name if that is one character, or else a free capital."""
-        name = printable(name).strip()
-        free = [s for s in name[:1].upper() + ascii_uppercase if s in ascii_uppercase and s not in self.drawn]
-        if len(name) == 1 and name not in ",;" + DRAWING:
-            symbol = name
-        elif free:
-            symbol = free[0]
-        else:
-            raise UserError("every capital stands for a drawing; give this one a name of one character")
+        """Make a drawing a symbol that words can be spelled with."""
+        symbol = self._symbol_for(printable(name).strip())
         drawn = self.drawn | {symbol: self.bits(self.checked(picture))}
         self.data = self.data | {"drawn": "".join(drawn), "drawings": frozen(np.array([*drawn.values()]))}
         self.prepare()
-        self._look_at(symbol, ASIDE)
-        return (
-            f"Your drawing is the symbol {symbol}. Press ‹W› and spell a word with it: {symbol}un{symbol}et"
-        )
+        self._put_in_view(symbol, NO_WORD)
+        example = f"{symbol}un{symbol}et"
+        return f"Your drawing is the symbol {symbol}. Press ‹W› and spell a word with it: {example}"
+
+    def _symbol_for(self, name: str) -> str:
+        """Return a drawing's name if that is one character, or else its initial or another free capital."""
+        if len(name) == 1 and name not in ",;" + DRAWING:
+            return name
+        for capital in name[:1].upper() + ascii_uppercase:
+            if capital in ascii_uppercase and capital not in self.drawn:
+                return capital
+        raise UserError("every capital stands for a drawing; give this one a name of one character")
 
     def ranges(self) -> Ranges:
         if len(self.symbol) != 1 or not all(self.words) or self.data["drawings"].shape[1:] != (BITS,):
             raise UserError("the words and their symbols do not fit together")
         if not (0 <= self.here.word < self.stimulus_count and 0 <= self.here.showing < 2**58):
             raise UserError("the word in view is not among the words")
-        words = ASIDE, self.stimulus_count - 1
-        return {"stimuli.word": words, "notes.tape_words": words, "notes.tape": (0, 0x10FFFF)}
+        words = (NO_WORD, self.stimulus_count - 1)
+        return {"stimuli.word": words, "notes.tape_words": words, "notes.tape": (0, sys.maxunicode)}
