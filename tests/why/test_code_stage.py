@@ -27,12 +27,14 @@ SETUPS += [("bank", {"rule": rule}) for rule in ("lasting", "som")]
 SETUPS += [("pooling", {"rule": rule}) for rule in POOLING_RULES]
 
 
-def asked(session, unit=None, side=0):
-    step = LastStep(session, side).take(unit)
+def explain_last_step(session, side=0):
+    """Return the session's last step, and the stages that Why? makes of it."""
+    step = LastStep(session, side).take(None)
     return step, session.entry.all_stages(step)
 
 
 def text_of(stages, size=(158, 44)):
+    """Paint the first stage, which is the code, and return its text."""
     canvas = Canvas(*size)
     paint_stage(canvas, stages, 0)
     return "\n".join(canvas.lines())
@@ -47,7 +49,7 @@ def go_to_line_that_makes(code, name):
 def test_every_rule_is_shown_a_line_at_a_time(name, settings):
     session = start(name, **settings)
     session.advance(12)
-    step, stages = asked(session)
+    step, stages = explain_last_step(session)
     code = stages[0]
     source = session.lab.rule_script.text.split("\n")
     assert code.title == "Code"
@@ -63,7 +65,7 @@ def test_every_rule_is_shown_a_line_at_a_time(name, settings):
 def test_the_sheets_lines_hold_its_output_and_the_change_in_its_weights():
     session = start("sheet")
     session.advance(300)
-    step, stages = asked(session)
+    step, stages = explain_last_step(session)
     code = stages[0]
     line = go_to_line_that_makes(code, "output")
     output = step.before.learner.respond(line.after["x"])
@@ -84,7 +86,8 @@ def test_the_side_that_is_asked_about_is_the_one_recorded():
     do(session, "compare", rate=0.125)
     session.advance(2)
     for side, rate in enumerate([0.5, 0.125]):
-        code = asked(session, side=side)[1][0]
+        _, stages = explain_last_step(session, side=side)
+        code = stages[0]
         assert {float(line.after["self.rate"]) for line in code.lines} == {rate}
         assert sum("pull" in line.made for line in code.lines) == 1
 
@@ -105,7 +108,7 @@ def test_a_sheet_of_values_is_drawn_pixel_for_pixel_and_a_click_follows_a_unit()
 def test_a_stage_is_exported_as_it_is_painted_or_as_a_film_of_its_lines(tmp_path):
     session = start("bank", rule="som")
     session.advance(5)
-    stages = asked(session)[1]
+    _, stages = explain_last_step(session)
     stages[0].move(3)
     for index in 0, 2:
         export_stage(stages, index, tmp_path / "stage.png")
@@ -166,7 +169,7 @@ def test_whatever_a_line_of_yours_makes_can_be_drawn(name, rule, like, tmp_path)
     scripts = Scripts()
     session = Session(Setup.of(name, settings={"rule": scripts.admit(str(path))}, scripts=scripts))
     session.advance(3)
-    stages = asked(session)[1]
+    _, stages = explain_last_step(session)
     code = stages[0]
     made = set()
     for index, line in enumerate(code.lines[:60]):

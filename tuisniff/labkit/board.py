@@ -1,4 +1,4 @@
-"""Paint a lab's panes, or two labs' side by side, for the screen and for exports alike."""
+"""Paints a lab's panes, or two labs' side by side, for the screen and for exports alike."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuisniff.drawing.canvas import Canvas, Span, Text
+from tuisniff.drawing.canvas import Canvas, Span
 from tuisniff.drawing.colours import BLUE, BRIGHT, CATEGORIES, DIM, GOLD, TEAL
 from tuisniff.drawing.layout import Layout, Pane, column, frame, leaves, place, row
 from tuisniff.drawing.plots import Level, Line, plot
@@ -19,33 +19,40 @@ from tuisniff.labkit.view import Look, View
 SIDES = "AB"
 SIDE_COLOURS = (BLUE, GOLD)
 CURVE_COLOURS = (TEAL, BLUE, *CATEGORIES[3:].tolist())
-EARLIER_COLOUR = 0x767676
-NARROWEST_CHART = 19
+EARLIER_COLOUR = 0x767676  # of the curves from before an edit of the rule
+NARROWEST_CHART = 19  # cells
 NARROWEST_COMPARED_CHART = 27  # its title has two figures
+LOWEST_COMPARED_CHART = 6
+FULL_LEGEND = (50, 10)  # cells, from which a chart's legend says how two sides differ
+LONG_LEGEND_WIDTH = 30  # cells, from which it calls the earlier curve by its long name
 ROOMY = (240, 70)  # cells, in which every view shows all of its panes
 
 
 def differences(labs: list[Lab]) -> list[str]:
-    """For each side, the settings in which it differs from the other. Empty if there are none."""
+    """Describe, for each side, the settings in which it differs from the other. Return [] if none does."""
     first = labs[0]
     last = labs[-1]
     shared = [p for p in first.PARAMETERS if p.name in last.PARAMETERS]
     differing = [p for p in shared if first.settings[p.name] != last.settings[p.name]]
-    differing.sort(key=lambda p: p.name != first.RULE)  # titles are cut short, and it matters most
-    described = [", ".join(f"{p.name} {p.show(lab.settings[p.name])}" for p in differing) for lab in labs]
-    return described if differing else []
+    if not differing:
+        return []
+    differing.sort(key=lambda p: p.name != first.RULE)  # the rule goes first, since titles are cut short
+    return [", ".join(f"{p.name} {p.show(lab.settings[p.name])}" for p in differing) for lab in labs]
 
 
 class Board(NamedTuple):
+    """All the panes of one lab, or of two that are compared."""
+
     view_class: type[View]
     labs: list[Lab]
 
     def view(self, look: Look, width: int = 80, height: int = 20) -> View:
-        """That of the side in focus."""
-        return self.view_class(self.labs[min(look.side, len(self.labs) - 1)], look, width, height)
+        """Return the view of the side in focus."""
+        side = min(look.side, len(self.labs) - 1)
+        return self.view_class(self.labs[side], look, width, height)
 
     def paint(self, canvas: Canvas, look: Look, tool: Pane | None = None) -> list[tuple[Pane, Canvas]]:
-        """Return each pane and where it went.
+        """Paint the board, and return each pane with the part of the canvas that it was given.
 
         `tool` takes the place of the sidebar. Unless it names another tool, it is the inspector.
         """
@@ -74,28 +81,33 @@ class Board(NamedTuple):
         layout = views[0].arrange(parts) if len(views) == 1 else _compared(parts, canvas.height)
         placed = list(place(layout, canvas))
         focused = [pane for pane, _ in placed if pane.name == look.focus and pane.side in (None, look.side)]
-        for pane, part in [(focused[0], canvas)] if look.maximised and focused else placed:
+        shown = [(focused[0], canvas)] if look.maximised and focused else placed
+        for pane, part in shown:
             part.on("wheel", look.at(pane.side).viewports[pane.name].scroll)
             part.on("click", partial(_focus, look, pane))
-            chosen = pane.side == look.side or any(pane is one for one in focused)
-            frame(pane, part, chosen, BRIGHT if pane.side is None else SIDE_COLOURS[pane.side])
+            highlighted = pane.side == look.side or any(pane is one for one in focused)
+            frame(pane, part, highlighted, _title_colour(pane))
         return placed
 
     def paint_alone(self, canvas: Canvas, look: Look, name: str) -> None:
-        """One pane, if there is such a one at this moment. Compared sides each show theirs."""
+        """Paint only the pane of that name, if there is one now. Compared sides each show theirs."""
         found = self.find(look, name, canvas.width, canvas.height)
-        for pane, part in place(row(*(replace(pane, size=None, weight=1) for pane in found)), canvas):
-            frame(pane, part, tint=BRIGHT if pane.side is None else SIDE_COLOURS[pane.side])
+        equal_shares = [replace(pane, size=None, weight=1) for pane in found]
+        for pane, part in place(row(*equal_shares), canvas):
+            frame(pane, part, tint=_title_colour(pane))
 
     def find(self, look: Look, name: str, width: int, height: int) -> list[Pane]:
-        """By name or title, even if a screen of this size has no room for it."""
+        """Return the panes with that name or title, even if a screen of this size has no room for them."""
+        wanted = _normalised(name)
         for size in (width, height), ROOMY:
             panes = self._panes(look, *size)
-            if found := [pane for pane in panes if _plainly(name) in map(_plainly, (pane.name, pane.title))]:
+            found = [pane for pane in panes if wanted in (_normalised(pane.name), _normalised(pane.title))]
+            if found:
                 return found
         return []
 
     def names(self, look: Look) -> list[str]:
+        """Return the name of each pane that a large board would have."""
         return list(dict.fromkeys(pane.name for pane in self._panes(look, *ROOMY)))
 
     def _views(self, look: Look, width: int, height: int) -> list[View]:
@@ -104,11 +116,9 @@ class Board(NamedTuple):
     def _parts(self, views: list[View], tool: Pane | None = None, every_chart: bool = False) -> BoardParts:
         """Gather the panes of one side or of both, with as many charts as fit, unless `every_chart`."""
         view = views[0]
+        sidebar_width = tool.size if tool and tool.size else view.sidebar_width
         if tool:
-            sidebar_width = tool.size or view.sidebar_width
             tool = replace(tool, size=None, tool=tool.tool or "inspect")
-        else:
-            sidebar_width = view.sidebar_width
 
         if len(views) == 1:
             learner = view.learner()
@@ -143,7 +153,7 @@ class Board(NamedTuple):
 
 def _compared(parts: BoardParts, board_height: int) -> Layout:
     """Lay out two learners side by side, above the charts that they share."""
-    height = max(board_height // 4, 6)
+    height = max(board_height // 4, LOWEST_COMPARED_CHART)
     if parts.tool:
         return row(parts.sized_sidebar, column(parts.learner, row(*parts.charts, size=height)))
     # Two learners need the whole width, so only the input is kept, beside the charts.
@@ -151,72 +161,116 @@ def _compared(parts: BoardParts, board_height: int) -> Layout:
     return column(parts.learner, row(shown_input, *parts.charts, size=height))
 
 
-def _plainly(name: str) -> str:
+def _normalised(name: str) -> str:
+    """Keep only a name's letters and digits, in lower case, unless it has none."""
     return "".join(filter(str.isalnum, name.casefold())) or name
 
 
+def _title_colour(pane: Pane) -> int:
+    return BRIGHT if pane.side is None else SIDE_COLOURS[pane.side]
+
+
 def _focus(look: Look, pane: Pane, x: int, y: int) -> None:
-    look.focus, look.side = pane.name, look.side if pane.side is None else pane.side
+    """Answer a click anywhere on a pane by putting it, and its side, in focus."""
+    look.focus = pane.name
+    if pane.side is not None:
+        look.side = pane.side
 
 
 def _on_side(layout: Layout, side: int, difference: str) -> Layout:
-    """Mark every pane with its side. The first also says how that side differs."""
-    for pane in leaves(layout):
-        pane.detail = "" if difference else pane.detail
-        pane.side, pane.title = (
-            side,
-            " · ".join(filter(None, (SIDES[side], difference, pane.title or pane.name))),
-        )
-        difference = ""
+    """Mark every pane with its side. The first also says how that side differs, in place of its detail."""
+    for index, pane in enumerate(leaves(layout)):
+        pane.side = side
+        parts = [SIDES[side], pane.title or pane.name]
+        if difference and index == 0:
+            parts.insert(1, difference)
+            pane.detail = ""
+        pane.title = " · ".join(filter(None, parts))
     return layout
 
 
-def _untrained(labs: list[Lab], measure: Measure) -> list[Level]:
-    """What each side scored before it learned anything. Sides that scored alike share one level."""
-    scores = [lab.untrained_levels().get(measure.name) for lab in labs]
-    figures = {measure.format(score) for score in scores if score is not None}
-    levels: list[Level] = []
-    word, shortest = ("by luck", "luck") if measure.by_luck else ("untrained", "naive")
-    for side, score in zip(SIDES, scores, strict=False):
-        if score is not None and len(levels) < len(figures):
-            name = word if len(figures) == 1 else f"{side} {word}"
-            levels.append(Level(score, [f" {name} {measure.format(score)}", name, shortest]))
-    return levels
+def _untrained_levels(labs: list[Lab], measure: Measure) -> list[Level]:
+    """Return what each side scored before it learned anything. Sides that scored alike share one level."""
+    scores = {}
+    for side, lab in zip(SIDES, labs, strict=False):
+        score = lab.untrained_levels().get(measure.name)
+        if score is not None:
+            scores[side] = score
+
+    word = "by luck" if measure.by_luck else "untrained"
+    shortest_word = "luck" if measure.by_luck else "naive"
+
+    def level(name: str, score: float) -> Level:
+        return Level(score, [f" {name} {measure.format(score)}", name, shortest_word])
+
+    scored_alike = len({measure.format(score) for score in scores.values()}) == 1
+    if scored_alike:
+        return [level(word, next(iter(scores.values())))]
+    return [level(f"{side} {word}", score) for side, score in scores.items()]
 
 
 def _chart(labs: list[Lab], look: Look, measure: Measure, colour: int) -> Pane:
+    """Return the pane that charts a measure, with each side's present value in its title."""
     colours = SIDE_COLOURS if len(labs) > 1 else (colour,)
-    now = [lab.measures()[measure.name] for lab in labs]
+    values_now = [lab.measures()[measure.name] for lab in labs]
     detail: list[Span] = []
-    for value, tint in zip(now, colours, strict=True):
+    for value, tint in zip(values_now, colours, strict=True):
         detail += [(" · ", DIM), (measure.format(value), tint)]
 
-    def paint(canvas: Canvas) -> Text:
+    def paint(canvas: Canvas) -> None:
         lines = [
             Line(np.append(lab.curves.steps, lab.step), np.append(lab.curves[measure.name], value), tint)
-            for lab, value, tint in zip(labs, now, colours, strict=True)
+            for lab, value, tint in zip(labs, values_now, colours, strict=True)
         ]
-        roomy = canvas.width >= 50 and canvas.height >= 10
-        if len(lines) > 1 and (roomy or look.plain):  # elsewhere the title's colours say which is which
-            for side, difference in enumerate((roomy and differences(labs)) or ["", ""]):
-                name = f"{SIDES[side]} {difference}".strip()
-                lines[side] = lines[side]._replace(name=name, dashed=look.plain and side > 0)
-        if (earlier := look.earlier_curves) and len(earlier.steps) and measure.name in earlier.measures:
-            name = "before the edit" if canvas.width >= 30 else "before"
-            lines.append(Line(earlier.steps, earlier[measure.name], EARLIER_COLOUR, look.plain, name, True))
-        steps = np.concatenate([line.steps for line in lines])
-        if steps.max() <= 0:
-            canvas.centre((canvas.height - 1) // 2, "no steps yet", DIM)
-            return ""
-        marks = labs[0].curves.marks.tolist()
-        across = step_scale(int(steps[steps > 0].min()), int(steps.max()), marks[-1] if marks else 0)
-        # The last sample before the axis begins is where each line comes in from.
-        shown = [line.values[max(np.searchsorted(line.steps, across.low) - 1, 0) :] for line in lines]
-        levels = _untrained(labs, measure)
-        up = value_scale(
-            np.concatenate([*shown, [level.value for level in levels]]), measure.low, measure.high
-        )
-        plot(canvas, lines, across, up, marks, "%" in measure.format(1), levels)
-        return ""
+        if len(labs) > 1:
+            lines = _named_by_side(lines, labs, look, canvas)
+        lines += _earlier_lines(look, measure, canvas.width)
+        _plot_measure(canvas, lines, labs, measure)
 
     return Pane(measure.title, paint, detail[1:], axis=True, help=measure.help)
+
+
+def _named_by_side(lines: list[Line], labs: list[Lab], look: Look, canvas: Canvas) -> list[Line]:
+    """Name two sides' lines for the legend, if there is room for one or colour cannot tell them apart."""
+    least_width, least_height = FULL_LEGEND
+    roomy = canvas.width >= least_width and canvas.height >= least_height
+    if not roomy and not look.plain:
+        return lines  # the title's colours say which is which
+    names = list(SIDES)
+    if roomy and (described := differences(labs)):
+        names = [f"{side} {difference}".strip() for side, difference in zip(SIDES, described, strict=True)]
+    first, second = lines
+    return [first._replace(name=names[0]), second._replace(name=names[1], dashed=look.plain)]
+
+
+def _earlier_lines(look: Look, measure: Measure, width: int) -> list[Line]:
+    """Return the measure's curve from before an edit of the rule, if there is one."""
+    earlier = look.earlier_curves
+    if earlier is None or not len(earlier.steps) or measure.name not in earlier.measures:
+        return []
+    name = "before the edit" if width >= LONG_LEGEND_WIDTH else "before"
+    values = earlier[measure.name]
+    return [Line(earlier.steps, values, EARLIER_COLOUR, dashed=look.plain, name=name, behind=True)]
+
+
+def _plot_measure(canvas: Canvas, lines: list[Line], labs: list[Lab], measure: Measure) -> None:
+    """Choose axes that suit the lines, and plot them with the user's commands and the untrained levels."""
+    steps = np.concatenate([line.steps for line in lines])
+    if steps.max() <= 0:
+        canvas.centre((canvas.height - 1) // 2, "no steps yet", DIM)
+        return
+    marks = labs[0].curves.marks.tolist()
+    last_mark = marks[-1] if marks else 0
+    across = step_scale(int(steps[steps > 0].min()), int(steps.max()), last_mark)
+
+    levels = _untrained_levels(labs, measure)
+    shown = [_values_from(line, across.low) for line in lines]
+    shown.append(np.array([level.value for level in levels]))
+    up = value_scale(np.concatenate(shown), measure.low, measure.high)
+    plot(canvas, lines, across, up, marks, percent="%" in measure.format(1), levels=levels)
+
+
+def _values_from(line: Line, step: float) -> np.ndarray:
+    """Return a line's values from `step` on, and the last before it, where the line comes in from."""
+    first = max(int(np.searchsorted(line.steps, step)) - 1, 0)
+    return line.values[first:]

@@ -13,6 +13,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import State
 
 Verb = TypeVar("Verb", bound=Callable[..., Any])
+# The annotations that an argument is checked against, and what an error calls each.
 KINDS: dict[Any, str] = {
     int: "a whole number",
     int | None: "a whole number",
@@ -42,6 +43,7 @@ def verb(method: Verb) -> Verb:
 
 @cache
 def verbs_of(kind: type) -> dict[str, Callable[..., Any]]:
+    """Return a class's methods that are marked `@verb`, by name."""
     return dict(getmembers(kind, lambda member: hasattr(member, "is_verb")))
 
 
@@ -54,16 +56,19 @@ def call(method: Callable[..., Any], name: str, arguments: State) -> Any:
         raise UserError(f"{name} takes {' and '.join(declared.parameters) or 'no arguments'}") from None
     for argument in declared.parameters.values():
         kind = argument.annotation
-        if kind in KINDS and not isinstance(arguments.get(argument.name, argument.default), kind):
+        value = arguments.get(argument.name, argument.default)
+        if kind in KINDS and not isinstance(value, kind):
             raise UserError(f"the {argument.name} of {name} must be {KINDS[kind]}")
     return method(**arguments)
 
 
 def picked(current: int, by: int, number: int | None, *, among: int, noun: str) -> int:
-    """The index that the verb `pick` turns to: that of `number`, from 1, or `by` on from `current`."""
-    if number is not None and not 1 <= number <= among:
+    """Return the index that the verb `pick` turns to: that of `number`, from 1, or `by` on from `current`."""
+    if number is None:
+        return (current + by) % among
+    if not 1 <= number <= among:
         raise UserError(f"choose a {noun} from 1 to {among:,}")
-    return (current + by if number is None else number - 1) % among
+    return number - 1
 
 
 @dataclass(frozen=True)

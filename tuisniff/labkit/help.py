@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 
 class HelpTexts(NamedTuple):
+    """The parts of a `help.md`."""
+
     guide: str  # a few paragraphs on the lab
     panes: dict[str, str]  # a paragraph for each pane, by its name
 
 
 def read_help(module_file: str) -> HelpTexts:
-    """The `help.md` beside a module: a title, the guide, and then a `##` section for each pane.
+    """Read the `help.md` beside a module: a title, the guide, and then a `##` section for each pane.
 
     A section's heading may name several panes, with commas between them.
     """
@@ -25,6 +27,6 @@ def read_help(module_file: str) -> HelpTexts:
 
 
 def _unwrapped(markdown: str) -> str:
-    """Each paragraph on one line, so that the screen can wrap it to its own width."""
+    """Put each paragraph on one line, so that the screen can wrap it to its own width."""
     paragraphs = markdown.strip().split("\n\n")
     return "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)

@@ -1,4 +1,4 @@
-"""A lab has a source and a learner, and shows the one to the other."""
+"""The base class of labs. A lab has a source and a learner, and shows the one to the other."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -32,7 +32,7 @@ class Afresh(NamedTuple):
     data: State
 
 
-class Untrained(NamedTuple):
+class UntrainedLevels(NamedTuple):
     """What a naive learner scores with these settings and data."""
 
     settings: Settings
@@ -53,18 +53,17 @@ def cached_for_step(method: Callable[[Any], Result]) -> Callable[[Any], Result]:
 
 
 class Lab(ABC, Generic[Shown]):
-    """The seed, settings, data and commands decide everything that happens in it.
+    """A source of inputs and a learner, with the commands that change them and the measures of them.
 
-    Building one runs no kernel, so that the first frame does not wait for numba.
+    The seed, settings, data and commands decide everything that happens in it. Building one runs no kernel,
+    so that the first frame does not wait for numba.
     """
 
     SOURCE: type[Shown]
     PARAMETERS: Parameters  # the learner's: compared sides may differ in these
     MEASURES: tuple[str, ...]  # a `Measures`, or else bare names, whose values `measures` must then give
-    DISPLAY_STATE: ClassVar[
-        tuple[str, ...]
-    ] = ()  # attributes only for display and measures, saved as "notes"
-    EXTRAS: ClassVar[tuple[Extra, ...]] = ()
+    DISPLAY_STATE: ClassVar[tuple[str, ...]] = ()  # attributes for display and measures, saved as "notes"
+    EXTRAS: ClassVar[tuple[Extra, ...]] = ()  # its own actions, which `x` offers
     RULE: ClassVar[str] = "rule"  # the parameter that `m` steps through, if the lab has it
     NO_RULE_FILE: ClassVar[str] = "this lab's learner has no file to edit"  # what `E` then says
     SPEED: int = 20  # steps a second
@@ -81,7 +80,7 @@ class Lab(ABC, Generic[Shown]):
         self.source = self.SOURCE(seed, self.settings, data)
         self.last_message = ""  # what the last command did, until a step follows it
         self.step_cache: dict[object, Any] = {}
-        self._untrained: Untrained | None = None
+        self._untrained: UntrainedLevels | None = None
         self.build()
         self.curves = Curves(self.MEASURES)
         self.prepare()
@@ -109,7 +108,7 @@ class Lab(ABC, Generic[Shown]):
         return ()
 
     def learn(self, inputs: np.ndarray) -> None:
-        """Take a batch from the source. `step` moves on afterwards."""
+        """Learn from a batch of the source's inputs. `step` moves on afterwards."""
         self.learner.ponder(inputs)
 
     def prepare(self) -> None:
@@ -117,9 +116,11 @@ class Lab(ABC, Generic[Shown]):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
+        """Read a user's file, or else the built-in data. Return it with the settings that suit it."""
         return cls.SOURCE.read(path, size)
 
     def largest_batch(self) -> int:
+        """Return the most steps that `learn` may be given at once."""
         return self.source.largest_batch
 
     def warm_up(self) -> None:
@@ -128,56 +129,57 @@ class Lab(ABC, Generic[Shown]):
         self.measures()
 
     def background_job(self, stepping: bool) -> Job | None:
-        """Slow work that the next look at the lab would wait for or, if it is `stepping`, its next steps.
+        """Return slow work that the next frame would wait for or, if the lab is `stepping`, its next steps.
 
         A job only fills caches. So the screen can run it in a thread while keys go on, and others need not.
         """
         return None
 
     def trace(self) -> np.ndarray:
-        """A number for each unit, for the inspector to chart over time."""
+        """Return a number for each unit, for the inspector to chart over time."""
         return np.empty(0)
 
     def table(self) -> dict[str, Sequence[Any]]:
-        """The columns of an export to CSV."""
+        """Return the columns of an export to CSV."""
         return self.curves.table(self.step, self.meaningful_measures())
 
     def untrained(self) -> dict[str, float]:
-        """What a naive learner scores on the present data and settings, for the charts to mark.
+        """Return what a naive learner scores on the present data and settings, for the charts to mark.
 
         A lab whose measures are tallies of recent steps gives its own. One that is left out has no mark.
         """
         return self.naive_lab().meaningful_measures()
 
     def naive_lab(self) -> Self:
-        """One with the present data and settings, that has taken no step."""
+        """Build a lab with the present data and settings, that has taken no step."""
         return type(self)(self.seed, dict(self.settings), self.source.data, self.scripts)
 
     @property
     def editing_caveat(self) -> str:
-        """For `E` to add, if a part of the learner in use is not in the rule's file."""
+        """A sentence for `E` to show, if a part of the learner in use is not in the rule's file."""
         return ""
 
     def arrays(self) -> State:
-        """What an export to `.npz` holds."""
+        """Return what an export to `.npz` holds."""
         return self.learner.state()
 
     def display_objects(self) -> dict[str, Any]:
-        """Other objects whose `STATE` attributes are saved with the lab, by their prefix in its state."""
+        """Return other objects whose `STATE` attributes are saved with the lab, by their prefix there."""
         return {}
 
     def display_logs(self) -> dict[str, Any]:
-        """Display objects that grow, by prefix. Each has its own `state`, and a `restore` that checks it."""
+        """Return the display objects that grow, by prefix. Each has `state`, and a `restore` that checks."""
         return {"notes.curves": self.curves}
 
     def ranges(self) -> Ranges:
-        """The ranges that an opened save must keep to, beyond those of the source and the learner."""
+        """Return the ranges that an opened save must keep to, beyond those of the source and the learner."""
         return {}
 
     # What every lab does alike.
 
     @property
     def parameters(self) -> Parameters:
+        """The source's parameters and the learner's."""
         return Parameters(*self.SOURCE.parameters_for(self.source.data), *self.PARAMETERS)
 
     @property
@@ -200,90 +202,105 @@ class Lab(ABC, Generic[Shown]):
         return [Measure.undeclared(name) for name in self.MEASURES]
 
     def meaningful_measures(self) -> dict[str, float]:
+        """Return the present measures, without those that have no meaning for this data."""
         meaningless = self.meaningless
         return {name: value for name, value in self.measures().items() if name not in meaningless}
 
     def untrained_levels(self) -> dict[str, float]:
-        """What `untrained` returns, remembered until the settings or the data change."""
+        """Return `untrained()`, remembered until the settings or the data change."""
         known = self._untrained
         if known is None or known.settings != self.settings or known.data is not self.source.data:
             levels = {}
             with muted(), suppress(UserError):  # a rule's mistake is told where the real learner meets it
                 levels = self.untrained()
-            known = self._untrained = Untrained(dict(self.settings), self.source.data, levels)
+            known = UntrainedLevels(dict(self.settings), self.source.data, levels)
+            self._untrained = known
         return known.levels
 
     @classmethod
     def verbs(cls) -> dict[str, Callable[..., Any]]:
+        """Return the source's verbs and the lab's own, by name."""
         return verbs_of(cls.SOURCE) | verbs_of(cls)
 
     def advance(self, count: int) -> None:
-        """Keep going for `count` steps."""
+        """Take `count` steps of the source's stream, in batches that end wherever a sample is due."""
         end = self.step + count
         while self.step < end:
-            due = min(end, self.curves.next_due(self.step, self.sample_every, self.samples_per_doubling))
-            steps = min(due - self.step, self.largest_batch())
-            self._take(steps, self.source.stream, steps)
+            batch_end = min(end, self._next_sample_step())
+            steps = min(batch_end - self.step, self.largest_batch())
+            self._take_steps(steps, self.source.stream, steps)
 
     def apply(self, command: Command) -> str | Afresh:
         """Carry out a verb of the lab's or, failing that, of its source's."""
-        step = self.step
-        data = self.source.data
+        step_before = self.step
+        data_before = self.source.data
         if command.verb not in self.verbs():
             raise UserError(f"this lab cannot {command.verb!r}")
         owner = self if command.verb in verbs_of(type(self)) else self.source
         outcome = call(getattr(owner, command.verb), command.verb, command.arguments)
         if isinstance(outcome, str):
-            if self.source.data is not data:
+            if self.source.data is not data_before:
                 self.prepare()
             self.step_cache.clear()
-            self.last_message = outcome if self.step == step else ""
+            self.last_message = outcome if self.step == step_before else ""
             self.curves.last_command_step = self.step
         return outcome
 
     def step_on(self, inputs: Callable[..., np.ndarray], *arguments: Any) -> None:
-        """How a verb takes its one step: on what `inputs(step, *arguments)` returns."""
+        """Take a verb's one step, on what `inputs(step, *arguments)` returns."""
         self.curves.last_command_step = self.step
-        self._take(1, inputs, *arguments)
+        self._take_steps(1, inputs, *arguments)
 
-    def _take(self, count: int, inputs: Callable[..., np.ndarray], *arguments: Any) -> None:
+    def _take_steps(self, count: int, inputs: Callable[..., np.ndarray], *arguments: Any) -> None:
+        """Learn from the batch that `inputs(step, *arguments)` returns, and count it as `count` steps."""
         if not len(self.curves.steps):
-            self.curves.add(self.step, self.meaningful_measures(), self.trace())
-        due = self.curves.next_due(self.step, self.sample_every, self.samples_per_doubling)
+            self._sample_measures()
+        due = self._next_sample_step()
         self.learn(inputs(self.step, *arguments))
-        self.step = self.step + count
+        self.step += count
         self.last_message = ""
         self.step_cache.clear()
         heartbeat.beat()
         if self.step == due:
-            self.curves.add(self.step, self.meaningful_measures(), self.trace())
+            self._sample_measures()
+
+    def _next_sample_step(self) -> int:
+        return self.curves.next_due(self.step, self.sample_every, self.samples_per_doubling)
+
+    def _sample_measures(self) -> None:
+        self.curves.add(self.step, self.meaningful_measures(), self.trace())
 
     @verb
     def linger(self) -> str:
+        """Show the present stimulus again."""
         self.step_on(self.source.linger)
         return "Linger"
 
     @verb
     def random(self) -> str:
+        """Show one stimulus, chosen at random."""
         self.step_on(self.source.random)
         return "Random patch"
 
     @verb
     def show(self, picture: np.ndarray) -> str:
+        """Show a drawing."""
         self.step_on(self.source.show, self.source.checked(picture))
         return "Show a drawing"
 
     @verb
     def brainwash(self) -> str:
+        """Make the learner forget all that it has learned."""
         self.learner.brainwash()
         return "Brainwashed, and naive again"
 
     @verb
     def tune(self, **changes: Any) -> str | Afresh:
+        """Change some settings. If the learner must be rebuilt for one, ask to start afresh."""
         parameters = self.parameters
         changes = parameters.parse(changes)
         label = ", ".join(
-            f"{name.replace('_', ' ')} {parameters[name].show(v)}" for name, v in changes.items()
+            f"{name.replace('_', ' ')} {parameters[name].show(value)}" for name, value in changes.items()
         )
         if any(parameters[name].rebuilds and value != self.settings[name] for name, value in changes.items()):
             return Afresh(f"Started afresh with {label}", self.settings | changes, self.source.data)
@@ -295,11 +312,12 @@ class Lab(ABC, Generic[Shown]):
 
     @verb
     def switch(self, name: str) -> str | Afresh:
+        """Turn a setting on if it is off, and off if it is on."""
         return self.tune(**{name: not self.settings.get(name)})
 
     @verb
     def load(self, **arguments: Any) -> Afresh:
-        """Take what `read` returned, nested under `data` and `settings`."""
+        """Start afresh on what `read` returned, nested under `data` and `settings`."""
         kept = {name: value for name, value in self.settings.items() if name != "use_first"}
         settings = kept | unnest("settings", arguments)
         return Afresh("Started afresh on new data", settings, unnest("data", arguments))

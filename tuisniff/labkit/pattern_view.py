@@ -1,6 +1,8 @@
 """The sidebar and the preview of any lab whose source is a set of patterns."""
 
 from collections.abc import Callable
+from functools import partial
+from math import ceil
 
 import numpy as np
 
@@ -16,8 +18,13 @@ from tuisniff.labkit.sources.pattern_set import PatternSet
 from tuisniff.labkit.sources.patterns import UNLISTED, PatternSource
 from tuisniff.labkit.view import Shown, View
 
+BORDERS = 2  # the cells that a pane's frame takes, across or down
+LABELLED_HEIGHT = 15  # rows, from which thumbnails have their numbers under them
+
 
 class PatternView(View[Shown]):
+    """A view whose sidebar shows the present input, above the set that it is drawn from."""
+
     @property
     def source(self) -> PatternSource:
         return self.lab.source
@@ -28,64 +35,80 @@ class PatternView(View[Shown]):
 
     @property
     def seen(self) -> np.ndarray | None:
-        """The last input, unless the user has since turned to another pattern."""
+        """The last input, unless there is none or the user has since turned to another pattern."""
         source = self.source
-        return source.seen if self.lab.step and source.dealt[-1] == source.current else None
+        if self.lab.step and source.dealt[-1] == source.current:
+            return source.seen
+        return None
 
     @property
     def compared(self) -> np.ndarray:
         """The input that the learner's answer is shown for."""
-        return next(
-            values for values in (self.look.drawing, self.seen, self.source.clean) if values is not None
-        )
+        if self.look.drawing is not None:
+            return self.look.drawing
+        seen = self.seen
+        return self.source.clean if seen is None else seen
 
     def held(self) -> set[int] | None:
-        """The patterns to tick as learned, if the lab can tell."""
+        """Return the indices of the patterns to tick as learned, or None if the lab cannot tell."""
         return None
 
     def stimuli(self) -> Layout:
-        source = self.source
-        patterns = self.patterns
-        number = "" if source.current == UNLISTED else f"#{source.current + 1} "
-        height = pair_height(self.sidebar_width - 2, patterns.shape, self.height * 2 // 5 - 2) + 2
-        in_use = f"{brief(self.lab.settings['use_first'])} of {brief(len(patterns))}"
+        current = self.source.current
+        number = "" if current == UNLISTED else f"#{current + 1} "
+        name = self.source.name(current).strip("“”")
+        most_rows = self.height * 2 // 5 - BORDERS
+        input_height = pair_height(self.sidebar_width - BORDERS, self.patterns.shape, most_rows) + BORDERS
+        if self.patterns.photograph is None:
+            in_use = f"{brief(self.lab.settings['use_first'])} of {brief(len(self.patterns))}"
+        else:
+            in_use = "a sample"
         return column(
-            Pane("Input", self._input, number + source.name(source.current).strip("“”"), size=height),
-            Pane("Patterns", self._patterns, in_use if patterns.photograph is None else "a sample"),
+            Pane("Input", self._input, number + name, size=input_height),
+            Pane("Patterns", self._paint_pattern_set, in_use),
         )
 
     def _input(self, canvas: Canvas) -> Text:
+        """Paint the present pattern, beside the noisy input that was made from it."""
         pair(canvas, ("clean", self.source.clean, greys), ("as seen", self.seen, greys))
         return ""
 
-    def _patterns(self, canvas: Canvas) -> Text:
-        """The set as thumbnails: bright if in use, the present one framed."""
+    def _paint_pattern_set(self, canvas: Canvas) -> Text:
+        """Paint the set as thumbnails: bright if in use, and the present one framed. A click picks one."""
         patterns = self.patterns
         current = self.source.current
         in_use = self.lab.settings["use_first"]
         held = self.held()
-        roomy = canvas.height > 14
+        labelled = canvas.height >= LABELLED_HEIGHT
         viewport = self.look.viewports["Patterns"]
         reveal = None if self.look.running or current == UNLISTED else current
-        tiles = Tiles(canvas, len(patterns), patterns.shape, viewport, labelled=roomy, reveal=reveal)
+        tiles = Tiles(canvas, len(patterns), patterns.shape, viewport, labelled=labelled, reveal=reveal)
+
         values = tiles.sample(patterns.values)
-        colours = np.where((tiles.visible < in_use)[:, None, None], greys(values), shade(values, FADED))
+        is_in_use = tiles.visible < in_use
+        colours = np.where(is_in_use[:, None, None], greys(values), shade(values, FADED))
+        frames = {index: MAT for index in tiles.visible[is_in_use].tolist() if index != current}
+        frames[current] = GOLD  # it comes last, so that it is painted over its neighbours' frames
+        label = partial(self._paint_pattern_label, held or set()) if labelled else None
+        tiles.paint(colours, frames, label)
+        canvas.on("click", partial(_pick_tile, tiles))
 
-        def label(canvas: Canvas, index: int) -> None:
-            framed = index == current
-            tick = " ✓" if held and index in held else ""
-            ink = DARK if framed else int(category(patterns.classes[index])) if index < in_use else BORDER
-            canvas.text(0, 0, [(str(index + 1), ink), (tick, DARK if framed else TEAL)])
-
-        def pick(x: int, y: int) -> Command | None:
-            index = tiles.under(x, y)
-            return None if index is None else Command("pick", {"number": index + 1})
-
-        mats = {index: MAT for index in tiles.visible.tolist() if index < in_use and index != current}
-        tiles.paint(colours, mats | {current: GOLD}, label if roomy else None)
-        canvas.on("click", pick)
         legend: Text = "bright: in use" if held is None else ["bright: in use · ", ("✓", TEAL), " held"]
         return tiles.position() or legend
+
+    def _paint_pattern_label(self, held: set[int], canvas: Canvas, index: int) -> None:
+        """Write a pattern's number, in the colour of its class if it is in use, and a tick if it is held."""
+        if index == self.source.current:  # it is written on the frame
+            number_ink = DARK
+            tick_ink = DARK
+        elif index < self.lab.settings["use_first"]:
+            number_ink = int(category(self.patterns.classes[index]))
+            tick_ink = TEAL
+        else:
+            number_ink = BORDER
+            tick_ink = TEAL
+        tick = " ✓" if index in held else ""
+        canvas.text(0, 0, [(str(index + 1), number_ink), (tick, tick_ink)])
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
@@ -94,21 +117,30 @@ class PatternView(View[Shown]):
             show(canvas, patterns.photograph, greys)
             return "patches of a photograph"
         paint_thumbnails(canvas, patterns.values)
-        return f"{counted(len(patterns), 'pattern')}, {patterns.shape[1]}x{patterns.shape[0]}"
+        height, width = patterns.shape
+        return f"{counted(len(patterns), 'pattern')}, {width}x{height}"
+
+
+def _pick_tile(tiles: Tiles, x: int, y: int) -> Command | None:
+    """Return the command that picks the pattern under a click, if there is one."""
+    index = tiles.under(x, y)
+    return None if index is None else Command("pick", {"number": index + 1})
 
 
 def greys(values: np.ndarray) -> np.ndarray:
+    """Colour values from white, at -1, to black, at 1."""
     return shade(values, GREYS)
 
 
 def category(classes: np.ndarray) -> np.ndarray:
+    """Return a colour for each class number. A negative one, for no class, gets the colour of text."""
     return np.where(classes < 0, TEXT, CATEGORIES[classes % len(CATEGORIES)])
 
 
 def pair(
     canvas: Canvas, *pictures: tuple[str, np.ndarray | None, Callable[[np.ndarray], np.ndarray]]
 ) -> None:
-    """Two pictures side by side, each with a caption above it."""
+    """Paint two pictures side by side, each given as a caption, its values if any, and their colouring."""
     half = (canvas.width - 1) // 2
     for x, (caption, values, colour) in zip((0, canvas.width - half), pictures, strict=True):
         part = canvas.window(x, 0, half)
@@ -120,6 +152,10 @@ def pair(
 
 
 def pair_height(width: int, shape: tuple[int, ...], most: int) -> int:
-    """The rows that `pair` can fill, given `width` columns and at `most` so many rows."""
-    scale = min((width - 1) // 2 / shape[1], 2 * (most - 1) / shape[0])
-    return 1 + max(int(np.ceil(shape[0] * (int(scale) or scale) / 2)), 1)
+    """Return the rows, at `most` so many, that `pair` and its captions can fill in `width` columns."""
+    picture_height, picture_width = shape
+    half = (width - 1) // 2
+    scale = min(half / picture_width, 2 * (most - 1) / picture_height)
+    if scale >= 1:
+        scale = int(scale)  # pictures are enlarged by whole steps
+    return 1 + max(ceil(picture_height * scale / 2), 1)

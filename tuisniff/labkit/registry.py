@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class LabEntry:
-    """Each part is a `"module:Name"`."""
+    """A lab's name, its key, and where its parts are. Each part is given as `"module:Name"`."""
 
     name: str
     key: str
@@ -41,24 +41,29 @@ class LabEntry:
         return {fact.__name__: fact for fact in resolve_name(self.facts)} if self.facts else {}
 
     def stages(self, step: "Step") -> "Iterable[Stage]":
+        """Return the lab's own stages of Why? for a step, or else the usual ones."""
         return resolve_name(self.why or "tuisniff.labkit.usual_stages:stages")(step)
 
     def all_stages(self, step: "Step") -> "list[AnyStage]":
-        """The rule's code, if any of it ran, and then the lab's own stages."""
+        """Return the stage of the rule's code, if any of it ran, and then the lab's own stages."""
         from tuisniff.labkit.stepper.stage import CodeStage
 
         forms = resolve_name(self.forms or "tuisniff.labkit.usual_stages:forms")
-        code = step.recording and CodeStage(step.recording, partial(forms, step))
-        return [*([code] if code and code.lines else []), *self.stages(step)]
+        if step.recording:
+            code = CodeStage(step.recording, partial(forms, step))
+            if code.lines:
+                return [code, *self.stages(step)]
+        return list(self.stages(step))
 
     def establish(self, lab: "Lab", fact: str, arguments: dict[str, Any]) -> float:
+        """Return the present value of one of the lab's facts, measures or numeric parameters."""
         from tuisniff.labkit.commands import call  # it imports numpy
 
         if fact in self.own_facts:
             return float(call(partial(self.own_facts[fact], lab), fact, arguments))
         if fact in lab.MEASURES:
             return lab.measures()[fact]
-        if not isinstance(lab.settings.get(fact, ""), str):
+        if fact in lab.settings and not isinstance(lab.settings[fact], str):
             return float(lab.settings[fact])
         known = ", ".join([*lab.MEASURES, *self.own_facts])
         raise UserError(f"there is no fact {fact!r}; choose a parameter, or from {known}")

@@ -13,15 +13,19 @@ from tuisniff.models.custom.kinds import Kind
 
 
 class ScriptedLab(Lab[Shown]):
-    """Its `RULE` parameter names a file. The class's `PARAMETERS` are those under the built-in files."""
+    """A lab whose `RULE` parameter names a file.
+
+    The class's `PARAMETERS` are those under the built-in files. Each lab has its own, for the file in use.
+    """
 
     KIND: ClassVar[Kind]
 
     def __init__(self, seed: int, settings: Settings, data: State, scripts: Scripts | None = None) -> None:
         scripts = Scripts() if scripts is None else scripts
         self.PARAMETERS = self.parameters_given(settings, scripts)
-        choice = self.PARAMETERS[self.RULE]
-        if script := scripts.get(choice.parse(settings.get(self.RULE, choice.default))):
+        rule_parameter = self.PARAMETERS[self.RULE]
+        name = rule_parameter.parse(settings.get(self.RULE, rule_parameter.default))
+        if script := scripts.get(name):
             _refuse_clashes(script, self.SOURCE.parameters_for(data))
         super().__init__(seed, settings, data, scripts)
 
@@ -32,21 +36,27 @@ class ScriptedLab(Lab[Shown]):
 
     @classmethod
     def parameters_given(cls, settings: Settings, scripts: Scripts) -> Parameters:
-        """Under the file that `settings` name. Another file's parameters take the built-in ones' place."""
-        choice = replace(cls.PARAMETERS[cls.RULE], choices=tuple(scripts.names(cls.KIND)))
-        wanted = str(settings.get(cls.RULE, choice.default))
-        if wanted in scripts and wanted not in choice.choices:
+        """Return the learner's parameters under the file that `settings` name.
+
+        A user's file puts its own parameters in the place of the built-in files'.
+        """
+        rule_parameter = replace(cls.PARAMETERS[cls.RULE], choices=tuple(scripts.names(cls.KIND)))
+        wanted = str(settings.get(cls.RULE, rule_parameter.default))
+        if wanted in scripts and wanted not in rule_parameter.choices:
             other = scripts[wanted].kind
             raise UserError(f"{wanted} is a {other.noun}, not a {cls.KIND.noun}; give it in place of the lab")
-        name = choice.parse(wanted)
+        name = rule_parameter.parse(wanted)
         if name in cls.KIND.built_in:
-            return Parameters(*cls.PARAMETERS, choice)
+            return Parameters(*cls.PARAMETERS, rule_parameter)
 
         own = scripts.load(name).PARAMETERS
         parameters: list[Parameter] = []
         for parameter in cls.PARAMETERS:
-            parameters += [replace(parameter, rules=())] if cls.is_shared(parameter) else own
-        return Parameters(*parameters, *own, choice)
+            if cls.is_shared(parameter):
+                parameters.append(replace(parameter, rules=()))
+            else:
+                parameters.extend(own)  # `Parameters` keeps one of each name, in its first place
+        return Parameters(*parameters, *own, rule_parameter)
 
     @property
     def script(self) -> Script | None:
@@ -67,30 +77,35 @@ class ScriptedLab(Lab[Shown]):
 
     @property
     def initial_settings(self) -> Settings:
+        """These also include whichever the rule read while it was being reset."""
         read = {name: self.settings[name] for name in self.learner.read_by_reset}
         return super().initial_settings | read
 
     @verb
     def tune(self, **changes: Any) -> str | Afresh:
+        """Change some settings. A change of rule starts afresh, unless both rules are built in."""
         chosen = changes.get(self.RULE, self.settings[self.RULE])
         if chosen != self.settings[self.RULE]:
-            after = self.parameters_given({self.RULE: chosen}, self.scripts)
-            chosen = after[self.RULE].parse(chosen)
+            new_parameters = self.parameters_given({self.RULE: chosen}, self.scripts)
+            chosen = new_parameters[self.RULE].parse(chosen)
             if self.script or chosen not in self.KIND.built_in:
                 kept = self._lasting_settings()
                 return Afresh(f"Started afresh with {self.RULE} {chosen}", kept | changes, self.source.data)
-            self.PARAMETERS = after
+            self.PARAMETERS = new_parameters
         return super().tune(**changes)
 
     @verb
     def switch(self, name: str) -> str | Afresh:
-        """A history that was made under one file must play under another, which may lack the switch."""
+        """Turn a setting on or off, if the file in use has it.
+
+        A history that was made under one file must play under another, which may lack the switch.
+        """
         if self.script and name not in self.settings:
             return f"{self.script.code.filename} has no {name.replace('_', ' ')} to switch"
         return super().switch(name)
 
     def _lasting_settings(self) -> Settings:
-        """Those of the source, and those that the learner has under any file."""
+        """Return the source's settings, and those that the learner has under any file."""
         shared = {parameter.name for parameter in type(self).PARAMETERS if self.is_shared(parameter)}
         return {
             name: value
@@ -100,7 +115,10 @@ class ScriptedLab(Lab[Shown]):
 
 
 def _refuse_clashes(script: Script, of_source: Parameters) -> None:
-    """A rule's parameter would take the place of the source's, and so choose what the rule is shown."""
+    """Refuse a rule that has a parameter with the name of one of the source's.
+
+    It would take the place of the source's, and so choose what the rule is shown.
+    """
     for parameter in script.load().PARAMETERS:
         if parameter.name in of_source:
             cause = f"the lab has a parameter called {parameter.name}; choose another name"

@@ -5,19 +5,20 @@ from collections.abc import Callable
 import numpy as np
 
 INKS = {"black": 1.0, "dark grey": 0.5, "grey": 0.0, "light grey": -0.5, "white": -1.0}
-BRUSHES = (1, 2, 3, 5, 9)
+BLANK = INKS["white"]
+BRUSHES = (1, 2, 3, 5, 9)  # the sides of square brushes
 
 
 class Sketch:
     """A grid from -1 (white) to 1 (black), with a cursor, a pen and its own undo."""
 
     def __init__(self, shape: tuple[int, ...], brush: int = 1) -> None:
-        self.values = np.full(shape, -1, np.float32)
+        self.values = np.full(shape, BLANK, np.float32)
         self.cursor = (0, 0)  # row, column
         self.ink = "black"
         self.brush = brush
         self.pen_down = False
-        self._laying = INKS[self.ink]
+        self._stroke_value = INKS[self.ink]  # what the present stroke paints: the ink, or blank
         self._past: list[np.ndarray] = []
         self._undone: list[np.ndarray] = []
 
@@ -31,24 +32,27 @@ class Sketch:
         """Start a stroke. One that starts on the pen's own ink erases."""
         self.change(np.copy)
         self.cursor = (row, column)
-        self._laying = -1 if self.values[row, column] == INKS[self.ink] else INKS[self.ink]
+        self._stroke_value = BLANK if self.values[row, column] == INKS[self.ink] else INKS[self.ink]
         self.drag(row, column)
 
     def drag(self, row: int, column: int) -> None:
         """Continue the stroke in a straight line, so that a quick mouse leaves no gaps."""
         steps = max(abs(row - self.cursor[0]), abs(column - self.cursor[1])) + 1
-        for y, x in (
-            np.linspace(self.cursor, (row, column), steps).round().astype(int) - (self.brush - 1) // 2
-        ):
-            self.values[max(y, 0) : y + self.brush, max(x, 0) : x + self.brush] = self._laying
+        path = np.linspace(self.cursor, (row, column), steps).round().astype(int)
+        brush_corners = path - (self.brush - 1) // 2
+        for y, x in brush_corners:
+            self.values[max(y, 0) : y + self.brush, max(x, 0) : x + self.brush] = self._stroke_value
         self.cursor = (row, column)
 
     def move(self, columns: int, rows: int) -> None:
+        """Move the cursor, within the grid, and draw along the way if the pen is down."""
         height, width = self.values.shape
-        to = min(max(self.cursor[0] + rows, 0), height - 1), min(max(self.cursor[1] + columns, 0), width - 1)
+        row, column = self.cursor
+        row = min(max(row + rows, 0), height - 1)
+        column = min(max(column + columns, 0), width - 1)
         if self.pen_down:
-            self.drag(*to)
-        self.cursor = to
+            self.drag(row, column)
+        self.cursor = (row, column)
 
     def toggle_pen(self) -> None:
         self.pen_down = not self.pen_down
@@ -58,19 +62,22 @@ class Sketch:
     def next_ink(self) -> None:
         names = list(INKS)
         self.ink = names[(names.index(self.ink) + 1) % len(names)]
-        self._laying = INKS[self.ink]
+        self._stroke_value = INKS[self.ink]
 
     def next_brush(self) -> None:
+        """Take the next larger brush that is at most half as wide as the grid, or else the smallest."""
         fitting = [size for size in BRUSHES if size == 1 or 2 * size <= max(self.values.shape)]
         self.brush = next((size for size in fitting if size > self.brush), 1)
 
     def shift(self, columns: int, rows: int) -> None:
-        """What leaves at one edge comes back at the other, so nothing is lost."""
+        """Move the whole drawing. What leaves at one edge comes back at the other, so nothing is lost."""
         self.change(lambda values: np.roll(values, (rows, columns), axis=(0, 1)))
 
     def rotate(self) -> None:
-        """A quarter turn clockwise, or a half turn on a grid that is not square."""
-        self.change(lambda values: np.rot90(values, -1 if values.shape[0] == values.shape[1] else 2))
+        """Turn the drawing a quarter turn clockwise, or a half turn on a grid that is not square."""
+        height, width = self.values.shape
+        quarter_turns = -1 if height == width else 2
+        self.change(lambda values: np.rot90(values, quarter_turns))
 
     def undo(self) -> None:
         self._swap(self._past, self._undone)
@@ -79,6 +86,7 @@ class Sketch:
         self._swap(self._undone, self._past)
 
     def _swap(self, source: list[np.ndarray], sink: list[np.ndarray]) -> None:
+        """Lift the pen, put the drawing on the stack `sink`, and take the latest from `source`, if any."""
         self.pen_down = False
         if source:
             sink.append(self.values)

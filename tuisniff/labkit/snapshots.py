@@ -1,4 +1,4 @@
-"""A lab as named arrays and numbers, and back."""
+"""Turns a lab into named arrays and numbers, and back."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +12,7 @@ from tuisniff.labkit.lab import Lab
 
 
 def _holders(lab: Lab) -> Iterator[tuple[str, Any, tuple[str, ...]]]:
-    """Yield each object whose attributes are saved, between its prefix in the state and their names."""
+    """Yield the prefix in the state, the object, and the attributes' names, for each object that is saved."""
     yield "stimuli", lab.source, lab.source.STATE
     yield "notes", lab.source, lab.source.DISPLAY_STATE
     yield "notes", lab, lab.DISPLAY_STATE
@@ -21,13 +21,16 @@ def _holders(lab: Lab) -> Iterator[tuple[str, Any, tuple[str, ...]]]:
 
 
 def settings_of(lab: Lab) -> Settings:
-    """Without the later parameters that are as they formerly were, so that an old save keeps its digest."""
+    """Return the settings to save.
+
+    A later parameter is left out while it has its `formerly` value, so that an old save keeps its digest.
+    """
     former = lab.PARAMETERS.former(lab.settings)
     return {name: value for name, value in lab.settings.items() if name not in former}
 
 
 def state_of(lab: Lab) -> State:
-    """Everything, live. What is under `notes` affects no later learning."""
+    """Return a lab's whole state. Its arrays are not copies. What is under `notes` affects no learning."""
     state = {"step": lab.step} | nest("settings", settings_of(lab)) | nest("data", lab.source.data)
     state |= nest("learner", lab.learner.state())
     for prefix, log in lab.display_logs().items():
@@ -39,7 +42,7 @@ def state_of(lab: Lab) -> State:
 
 
 def restore(lab: Lab, state: State) -> None:
-    """`lab` has the state's settings and data already."""
+    """Put a state back into a lab that already has that state's settings and data."""
     lab.learner.restore(unnest("learner", state))
     for prefix, holder, names in _holders(lab):
         restore_attributes(holder, names, unnest(prefix, state))
@@ -53,7 +56,8 @@ def restore(lab: Lab, state: State) -> None:
 def carry_over(old: Lab, new: Lab) -> None:
     """Give a lab that starts afresh its past and, if it can take it, its place in the source."""
     new.step = old.step
-    new.curves = old.curves if new.MEASURES == old.MEASURES else new.curves
+    if new.MEASURES == old.MEASURES:
+        new.curves = old.curves
     place = attributes(old.source, old.source.STATE)
     if (
         new.source.data is old.source.data
@@ -64,14 +68,27 @@ def carry_over(old: Lab, new: Lab) -> None:
 
 
 def check(lab: Lab, data_too: bool = True) -> None:
-    """Refuse what came from a file, and no lab could have come to."""
+    """Raise `UserError` if a lab that was restored from a file holds a value that no run could have made.
+
+    Of its data, only those entries that have a range are checked, and only if `data_too`.
+    """
     lab.learner.check()
     ranges = lab.source.ranges() | lab.ranges()
+    checked_elsewhere = ("learner.", *lab.display_logs())
     for name, value in state_of(lab).items():
-        skipped = name.startswith("data.") and not (data_too and name in ranges)
-        if skipped or isinstance(value, str) or name.startswith(("learner.", *lab.display_logs())):
+        if isinstance(value, str) or name.startswith(checked_elsewhere):
+            continue
+        if name.startswith("data.") and not (data_too and name in ranges):
             continue
         low, high = ranges.get(name, (-np.inf, np.inf))
-        ends = np.array([np.min(value), np.max(value)] if np.size(value) else [], float)
-        if not (np.isfinite(ends) & (low <= ends) & (ends <= high)).all():
-            raise UserError(f"{name.rpartition('.')[2].replace('_', ' ')} holds an impossible value")
+        if not _is_within(value, low, high):
+            noun = name.split(".")[-1].replace("_", " ")
+            raise UserError(f"{noun} holds an impossible value")
+
+
+def _is_within(value: Any, low: float, high: float) -> bool:
+    """Return whether a number, or every number of an array, is finite and from `low` to `high`."""
+    if not np.size(value):
+        return True
+    ends = np.array([np.min(value), np.max(value)], float)
+    return bool((np.isfinite(ends) & (low <= ends) & (ends <= high)).all())

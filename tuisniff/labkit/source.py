@@ -1,4 +1,4 @@
-"""The half of a lab that decides what is shown."""
+"""The base class of sources: the half of a lab that decides what is shown."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -16,27 +16,28 @@ NOISE = Parameter("noise", 0.0, "How much each input is degraded", 0, 100, 5, un
 
 
 def square(size: Size | None, noun: str) -> Settings:
-    """The setting that `--size` stands for, where the frame has one side."""
-    if size and size[0] != size[1]:
+    """Return the setting that `--size` stands for, where the frame must be square. `noun` names the frame."""
+    if not size:
+        return {}
+    width, height = size
+    if width != height:
         raise UserError(f"the {noun} is square; give one side, such as --size {max(size)}")
-    return {"size": size[0]} if size else {}
+    return {"size": width}
 
 
 class Source(ABC):
-    """What is shown now, and what comes next. Its random numbers depend on the seed and the step alone.
+    """Decides what is shown now, and what comes next. Its random numbers depend only on seed and step.
 
     `stream`, `linger`, `random` and `show` each move on, and return a batch of inputs, noise and all.
     Its methods that are marked `@verb` are verbs of any lab that has it.
     """
 
     PARAMETERS: ClassVar[Parameters]  # they include `noise` and `use_first`
-    STATE: ClassVar[tuple[str, ...]]
-    DISPLAY_STATE: ClassVar[
-        tuple[str, ...]
-    ] = ()  # attributes only for display and measures, saved as "notes"
+    STATE: ClassVar[tuple[str, ...]]  # the attributes that are saved
+    DISPLAY_STATE: ClassVar[tuple[str, ...]] = ()  # attributes for display and measures, saved as "notes"
     LEARNER_PARAMETERS: ClassVar[tuple[str, ...]] = ()  # the learner's parameters that shape the inputs too
 
-    largest_batch = 4096
+    largest_batch = 4096  # the most steps that `stream` is asked for at once
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         """`settings` is the lab's own dictionary, and `data` is what `read` returned."""
@@ -45,12 +46,12 @@ class Source(ABC):
         self.data = data
 
     def prepare(self) -> None:  # noqa: B027
-        """The settings have changed."""
+        """Derive again whatever follows from the settings, which have changed."""
 
     @classmethod
     @abstractmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
-        """A user's file, or else the built-in data, as read-only arrays, with the settings that suit it.
+        """Return a user's file, or else the built-in data, as read-only arrays, with settings that suit it.
 
         Entries whose names start with `label` are only for display, and do not count in the digest.
         """
@@ -58,24 +59,27 @@ class Source(ABC):
     @classmethod
     @abstractmethod
     def count(cls, data: State) -> int:
-        """How many patterns, angles or sequences there are: the upper limit of `use_first`."""
+        """Return how many patterns, angles or sequences there are: the upper limit of `use_first`."""
 
     @abstractmethod
-    def stream(self, step: int, count: int) -> np.ndarray: ...
+    def stream(self, step: int, count: int) -> np.ndarray:
+        """Return the next `count` inputs, from `step` on."""
 
     @abstractmethod
-    def linger(self, step: int) -> np.ndarray: ...
+    def linger(self, step: int) -> np.ndarray:
+        """Return the present stimulus again."""
 
     def random(self, step: int) -> np.ndarray:
+        """Return one stimulus, chosen at random."""
         return self.stream(step, 1)
 
     @abstractmethod
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
-        """`picture` is a drawing of `pad`'s shape, from -1 (blank) to 1 (full ink)."""
+        """Return a drawing as an input. It has the shape of `pad`, and goes from -1 (blank) to 1 (ink)."""
 
     @abstractmethod
     def pick(self, by: int = 0, number: int | None = None) -> str:
-        """The verb that chooses what to linger on: the stimulus of that `number`, from 1, or `by` on."""
+        """Choose what to linger on: the stimulus of that `number`, from 1, or `by` on. It is a verb."""
 
     @property
     @abstractmethod
@@ -102,26 +106,29 @@ class Source(ABC):
 
     @classmethod
     def parameters_for(cls, data: State) -> Parameters:
-        first = cls.PARAMETERS["use_first"]
+        """Return `PARAMETERS`, with `use_first` limited to the number of stimuli in the data."""
+        use_first = cls.PARAMETERS["use_first"]
         count = cls.count(data)
-        return Parameters(*cls.PARAMETERS, replace(first, high=count, default=min(first.default, count)))
+        limited = replace(use_first, high=count, default=min(use_first.default, count))
+        return Parameters(*cls.PARAMETERS, limited)
 
     def checked(self, picture: np.ndarray) -> np.ndarray:
+        """Return a copy of a drawing, or raise `UserError` if its shape or its values are wrong."""
         if picture.shape != self.pad_shape or not (np.abs(picture) <= 1).all():
             raise UserError(f"a drawing must have shape {self.pad_shape} and values from -1 to 1")
         return np.array(picture, np.float32)
 
     def ranges(self) -> Ranges:
-        """The ranges that an opened save must keep to, by the names in a lab's state."""
+        """Return the ranges that an opened save must keep to, by the names in a lab's state."""
         return {}
 
     @classmethod
     def library(cls) -> list[Path]:
-        """The files to offer first when the user picks data."""
+        """Return the files to offer first when the user picks data."""
         return []
 
     def writers(self) -> dict[str, Callable[[Path], None]]:
-        """Ways to export the data, by the ending of the file's name."""
+        """Return the functions that export the data, by the ending of the file's name."""
         return {}
 
     def save_drawing(self, picture: np.ndarray, name: str) -> Path | None:

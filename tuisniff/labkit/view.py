@@ -1,9 +1,10 @@
-"""What a lab shows: its panes and its sentences. Looking never changes a lab."""
+"""The base class of views. A view gives a lab's panes and sentences, and never changes the lab."""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import ceil
 from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -20,6 +21,13 @@ from tuisniff.labkit.measure import Measure
 
 Shown = TypeVar("Shown", bound=Lab)
 
+SIDEBAR_SHARE = 0.285  # of the board's width
+NARROWEST_SIDEBAR = 23  # cells
+WIDEST_SIDEBAR = 56
+CHART_SHARE = 0.28  # of the board's height
+LOWEST_CHART = 6  # rows
+THUMBNAIL_SIDE = 64  # pixels, at most
+
 
 @dataclass
 class Look:
@@ -32,15 +40,16 @@ class Look:
     running: bool = False
     fast: bool = False  # whether steps go by too quickly to follow each
     plain: bool = False  # whether the terminal has too few colours to tell hues apart
-    side: int = 0
-    focus: str = ""  # a pane's name
-    maximised: bool = False
+    side: int = 0  # which of two compared sides is in focus
+    focus: str = ""  # the name of the pane in focus
+    maximised: bool = False  # whether that pane fills the board
     earlier_curves: Curves | None = None  # from before an edit of the rule, charted dimly behind
+    # How each pane is scrolled and zoomed, by its name: on the first side, and on the second.
     viewports: defaultdict[str, Viewport] = field(default_factory=lambda: defaultdict(Viewport))
     second_viewports: defaultdict[str, Viewport] = field(default_factory=lambda: defaultdict(Viewport))
 
     def at(self, side: int | None) -> "Look":
-        """The look for one of two compared sides, which scroll and zoom apart."""
+        """Return the look for one of two compared sides, which scroll and zoom apart."""
         return replace(self, viewports=self.second_viewports) if side else self
 
 
@@ -52,7 +61,10 @@ class Inspect:
 
 
 class View(ABC, Generic[Shown]):
-    """Made anew for each frame, for a board of `width` x `height` cells. Only `learner` must be defined."""
+    """The panes and sentences that show a lab. Only `learner` must be defined.
+
+    One is made anew for each frame, for a board of `width` x `height` cells.
+    """
 
     SUBJECT: ClassVar[str] = ""  # one line on what the lab is
     HINT: ClassVar[str] = "Press ‹space› to watch it learn"  # for a newcomer; it fits 78 columns
@@ -62,29 +74,30 @@ class View(ABC, Generic[Shown]):
     PLAIN_VIEW: ClassVar[int] = 0  # which of them comes first where there are few colours
     # What the prompt for a drawing's name says will become of it.
     KEPT_DRAWING_HINT: ClassVar[str] = "It goes right after the patterns in use"
-    BRUSH: ClassVar[int] = 1
+    BRUSH: ClassVar[int] = 1  # the size of brush that the drawing pad starts with
 
     def __init__(self, lab: Shown, look: Look, width: int = 80, height: int = 20) -> None:
         self.lab = lab
         self.look = look
         self.width = width
         self.height = height
-        self.view = self.VIEWS[(look.view + (self.PLAIN_VIEW if look.plain else 0)) % len(self.VIEWS)]
+        first = self.PLAIN_VIEW if look.plain else 0
+        self.view = self.VIEWS[(first + look.view) % len(self.VIEWS)]
 
     @abstractmethod
     def learner(self) -> Layout:
-        """The heart of the lab. It is shown twice, in half the room, while two learners are compared."""
+        """Return the learner's panes. While two are compared, each side's get half the room."""
 
     def stimuli(self) -> Layout:
-        """The sidebar. The drawing pad, the inspector and the tuning pane take its place."""
+        """Return the sidebar's panes. The drawing pad, the inspector and the tuning pane take their place."""
         return Pane("Input", lambda canvas: show(canvas, self.lab.source.pad, self.pad_colours))
 
     def charted(self) -> list[Measure]:
-        """The measures to chart, the most telling first."""
+        """Return the measures to chart, the most telling first."""
         return [each for each in self.lab.declared_measures() if each.name not in self.lab.meaningless]
 
     def extra_panes(self) -> list[Pane]:
-        """Panes to set after the charts."""
+        """Return the panes to set after the charts."""
         return []
 
     @property
@@ -93,23 +106,24 @@ class View(ABC, Generic[Shown]):
         return 0
 
     def unit_order(self) -> Sequence[int]:
-        """The units as they lie on the screen, which is how the arrows step through them."""
+        """Return the units in their order on the screen, which is how the arrows step through them."""
         return range(self.units)
 
     def default_unit(self) -> int:
-        """The unit that the inspector opens on."""
+        """Return the unit that the inspector opens on."""
         return 0
 
     def inspector(self, unit: int) -> Pane:
+        """Return the pane that shows one unit in detail."""
         raise NotImplementedError
 
     def sentence(self, fast: bool) -> str:
-        """What the last step did or, when steps are too `fast` to read, how things stand."""
+        """Say what the last step did or, when steps are too `fast` to read, how things stand."""
         values = self.lab.measures()
         return " · ".join(f"{each.title} {each.format(values[each.name])}" for each in self.charted()[:3])
 
     def changes(self, before: dict[str, float], after: dict[str, float]) -> list[str]:
-        """How each charted measure went from one set of values to another, in a few words."""
+        """Say, in a few words for each, how the charted measures went from one set of values to another."""
         return [
             f"{each.title.lower()} {each.format(before[each.name])} → {each.format(after[each.name])}"
             for each in self.charted()
@@ -117,16 +131,17 @@ class View(ABC, Generic[Shown]):
         ]
 
     def answer(self, drawing: np.ndarray) -> str:
-        """A sentence on how the learner would answer a drawing."""
+        """Say how the learner would answer a drawing."""
         return "Press ‹enter› to show your drawing"
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
+        """Return the colours in which the drawing pad shows a drawing."""
         return shade(drawing, GREYS)
 
     def thumbnail(self) -> np.ndarray:
-        """The lab as a coloured image of at most 64 x 64 pixels."""
+        """Return the lab as a coloured image of at most 64 x 64 pixels."""
         pad = self.lab.source.pad
-        return self.pad_colours(shrink(pad, -(-max(pad.shape) // 64)))
+        return self.pad_colours(shrink(pad, ceil(max(pad.shape) / THUMBNAIL_SIDE)))
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
@@ -135,12 +150,12 @@ class View(ABC, Generic[Shown]):
 
     @property
     def sidebar_width(self) -> int:
-        return min(max(round(self.width * 0.285), 23), 56)
+        return min(max(round(self.width * SIDEBAR_SHARE), NARROWEST_SIDEBAR), WIDEST_SIDEBAR)
 
     @property
     def chart_height(self) -> int:
         """The height of the row of charts under the learner."""
-        return max(round(self.height * 0.28), 6)
+        return max(round(self.height * CHART_SHARE), LOWEST_CHART)
 
     def arrange(self, parts: BoardParts) -> Layout:
         """Lay the parts out on the board, usually with one of the functions of `labkit/layouts.py`."""

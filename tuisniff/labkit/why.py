@@ -10,14 +10,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from tuisniff.drawing.canvas import Canvas, Span, length
-from tuisniff.drawing.colours import (
-    BAR,
-    BORDER,
-    BRIGHT,
-    DARK,
-    DIM,
-    GOLD,
-)
+from tuisniff.drawing.colours import BAR, BORDER, BRIGHT, DARK, DIM, GOLD
 from tuisniff.drawing.layout import Layout, frame, place
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.lab import Lab
@@ -25,7 +18,9 @@ from tuisniff.labkit.stepper.stage import CodeStage
 from tuisniff.models.custom.tracing import Recording
 
 Asked = TypeVar("Asked", bound=Lab)
-LINE = 110  # the longest line of words, in cells
+LONGEST_LINE = 110  # of a stage's words, in cells
+FEWEST_LINES = 3  # rows that are kept for them
+TALL = 30  # rows, from which the words have a blank row above and below
 
 
 @dataclass(frozen=True)
@@ -40,6 +35,8 @@ class Step(Generic[Asked]):
 
 @dataclass(frozen=True)
 class Stage:
+    """One part of a step: a sentence or two, above a picture."""
+
     title: str  # a word or two
     words: str  # at most four lines of 76 cells
     picture: Layout
@@ -52,43 +49,53 @@ AnyStage = Stage | CodeStage
 def paint_stage(
     canvas: Canvas, stages: Sequence[AnyStage], index: int, turn_to: Callable[[int], object] | None = None
 ) -> None:
-    """The stages' titles, and under them one stage's words and picture.
+    """Paint the stages' titles, and under them one stage's words and picture.
 
     A click on a title calls `turn_to` with its index.
     """
     canvas.fill(BAR)
-    x = 0
-    for number, title in enumerate(_titles(stages, index, canvas.width)):
-        if number:
-            x = canvas.text(x, 0, "▸", BORDER)
-        button = canvas.window(x, 0, length([title]), 1)
-        x = canvas.text(x, 0, [title])
-        if turn_to:
-            button.on("click", lambda x, y, number=number: turn_to(number))  # type: ignore[misc]
-    air = canvas.height >= 30
+    _paint_titles(canvas, _titles(stages, index, canvas.width), turn_to)
+    is_tall = canvas.height >= TALL
+    margin = 1 if is_tall else 0
+    body = canvas.window(y=1 + margin)
     stage = stages[index]
     if isinstance(stage, CodeStage):
-        stage.paint(canvas.window(0, 1 + air))
+        stage.paint(body)
         return
 
-    width = max(min(canvas.width - 2, LINE), 1)
-    words = textwrap.wrap(stage.words, width)
-    rows = max(len(words), 3)
-    if air:  # the picture then keeps its place from stage to stage
+    width = max(min(canvas.width - 2, LONGEST_LINE), 1)
+    lines = textwrap.wrap(stage.words, width)
+    for y, line in enumerate(lines):
+        body.text(1, y, line, BRIGHT)
+    if is_tall:  # there is room for the longest words, so the picture keeps its place from stage to stage
         rows = max(len(textwrap.wrap(each.words, width)) for each in stages if isinstance(each, Stage))
-    for y, line in enumerate(words, 1 + air):
-        canvas.text(1, y, line, BRIGHT)
-    board = canvas.window(0, 1 + rows + 2 * air)
+    else:
+        rows = max(len(lines), FEWEST_LINES)
+    board = body.window(y=rows + margin)
     board.fill()
     for pane, part in place(stage.picture, board):
         frame(pane, part)
 
 
+def _paint_titles(canvas: Canvas, titles: list[Span], turn_to: Callable[[int], object] | None) -> None:
+    x = 0
+    for index, title in enumerate(titles):
+        if index:
+            x = canvas.text(x, 0, "▸", BORDER)
+        button = canvas.window(x, 0, length([title]), 1)
+        x = canvas.text(x, 0, [title])
+        if turn_to:
+            button.on("click", lambda x, y, index=index: turn_to(index))  # type: ignore[misc]
+
+
 def _titles(stages: Sequence[AnyStage], index: int, room: int) -> list[Span]:
-    """The fullest that fit: the others first lose their numbers, and then keep only those."""
-    for form in " {0} {1} ", " {1} ", " {0} ":
-        titles: list[Span] = [(form.format(n, stage.title), DIM) for n, stage in enumerate(stages, 1)]
+    """Return the fullest titles that fit `room` cells. That of the stage at `index` is always whole."""
+    for form in " {number} {title} ", " {title} ", " {number} ":
+        titles: list[Span] = [
+            (form.format(number=number, title=stage.title), DIM) for number, stage in enumerate(stages, 1)
+        ]
         titles[index] = (f" {index + 1} {stages[index].title} ", DARK, GOLD)
-        if length(titles) + len(titles) - 1 <= room:
+        separators = len(titles) - 1
+        if length(titles) + separators <= room:
             break
     return titles

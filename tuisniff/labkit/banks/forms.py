@@ -9,7 +9,7 @@ STEP_METHODS = ("shout", "learn", "take_reward")  # a rule's others only answer 
 
 
 def bank_forms(bank: NeuronBank, shape: tuple[int, ...]) -> list[Form]:
-    """`shape` is that of the bank's input, as a picture."""
+    """Return the forms for a bank's rule. `shape` is that of the bank's input, as a picture."""
     neurons = len(bank.expectations)
     return [
         LikeInput(shape, greys=True, ambiguous=neurons == prod(shape)),

@@ -8,40 +8,45 @@ WRONG = 0.9  # a pixel that is this far off is of another colour
 BLURRED = 0.65  # a mean miss that is more than the strongest noise leaves
 
 
-class Signs:
+class PatternSigns:
     """The signs that a neuron must get right to hold each of some patterns."""
 
     def __init__(self, patterns: np.ndarray) -> None:
         flat = patterns.reshape(len(patterns), -1)
         self._signs = np.sign(flat) * (np.abs(flat) > GREY)
-        self._needed = np.abs(self._signs).sum(axis=1, keepdims=True)
+        self._needed = np.abs(self._signs).sum(axis=1, keepdims=True)  # how many pixels of each have a sign
 
     def held(self, expectations: np.ndarray, confidence: np.ndarray) -> np.ndarray:
+        """Return, for each pattern, whether some sure neuron has all of its signs."""
         agreeing = self._signs @ np.sign(expectations[confidence >= SURE]).T
         return ((agreeing == self._needed) & (self._needed > 0)).any(axis=1)
 
 
 def held(expectations: np.ndarray, confidence: np.ndarray, patterns: np.ndarray) -> np.ndarray:
-    """For each pattern, whether some sure neuron has its sign at every pixel."""
-    return Signs(patterns).held(expectations, confidence)
+    """Return, for each pattern, whether some sure neuron has its sign at every pixel."""
+    return PatternSigns(patterns).held(expectations, confidence)
 
 
 def nearest(expectations: np.ndarray, patterns: np.ndarray) -> np.ndarray:
-    """For each expectation, the index of the pattern that it is nearest to: the one that it stands for."""
+    """Return, for each expectation, the index of the pattern that it is nearest to, and so stands for."""
     flat = patterns.reshape(len(patterns), -1)
-    return np.argmin(np.einsum("ij,ij->i", flat, flat) - 2 * expectations @ flat.T, axis=-1)
+    squared_lengths = np.einsum("ij,ij->i", flat, flat)
+    # This is the squared distance, less the expectation's own squared length, which is the same for all.
+    return np.argmin(squared_lengths - 2 * expectations @ flat.T, axis=-1)
 
 
 def resembles(expectation: np.ndarray, pattern: np.ndarray) -> bool:
-    """Whether an expectation is near enough to a pattern to go by its name.
+    """Return whether an expectation is near enough to a pattern to go by its name.
 
     Wrong pixels are counted against the pattern's ink, so that a few strokes on white do not pass for white.
     """
     misses = np.abs(expectation - pattern.ravel())
-    ink = min(np.count_nonzero(pattern > -0.5), np.count_nonzero(pattern < 0.5))
+    not_white = np.count_nonzero(pattern > -0.5)
+    not_black = np.count_nonzero(pattern < 0.5)
+    ink = min(not_white, not_black)
     return bool(np.count_nonzero(misses > WRONG) <= ink / 5 and misses.mean() < BLURRED)
 
 
 def spread(count: int, most: int) -> np.ndarray:
-    """Up to `most` indices below `count`, in order, the same every time and with no regular gaps."""
+    """Return up to `most` indices below `count`, in order, the same every time and with no regular gaps."""
     return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))

@@ -1,4 +1,4 @@
-"""Painters for neurons."""
+"""Paints a bank's neurons, their confidence, and which of them won lately."""
 
 from collections.abc import Mapping
 
@@ -6,29 +6,20 @@ import numpy as np
 
 from tuisniff.drawing.canvas import PAPER, Canvas, Span, Text
 from tuisniff.drawing.charts import chart, meter
-from tuisniff.drawing.colours import (
-    DARK,
-    DIM,
-    FADED,
-    GOLD,
-    INK,
-    PANEL,
-    TEAL,
-    TEXT,
-    TRACK,
-    ramp,
-    shade,
-)
+from tuisniff.drawing.colours import DARK, DIM, FADED, GOLD, INK, PANEL, TEAL, TEXT, TRACK, ramp, shade
 from tuisniff.drawing.layout import key
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks.measures import SURE
 from tuisniff.labkit.pattern_view import category
 
-LEARNING = ramp(0xBCBCBC, 0x5F87AF, 0x005F87, levels=9)
+LEARNING = ramp(0xBCBCBC, 0x5F87AF, 0x005F87, levels=9)  # for a neuron that is neither naive nor sure
+WIDTH_FOR_GAP = 10  # cells across a label, from which there is a space after the neuron's number
+WIDTH_FOR_FIGURE = 14  # and from which its confidence is written out
+HEIGHT_FOR_LANES = 6  # rows, from which each recent winner may have one to itself
 
 
 def neuron_colours(expectations: np.ndarray, confidence: np.ndarray, naive: np.ndarray) -> np.ndarray:
-    """Tiles gain colour as their neurons grow sure."""
+    """Colour tiles of expectations: faded if naive, muted while learning, and bright once sure."""
     sure = (confidence >= SURE)[:, None, None]
     learned = np.where(sure, shade(expectations, INK), shade(expectations, LEARNING))
     return np.where(naive[:, None, None], shade(expectations, FADED), learned)
@@ -41,65 +32,98 @@ def paint_neurons(
     naive: np.ndarray,
     frames: Mapping[int, int],
 ) -> None:
-    """A tile for each neuron in view, above its number and a bar of its confidence."""
+    """Paint a tile for each neuron in view, above its number and a bar of its confidence."""
     digits = len(str(tiles.count - 1))
 
     def label(canvas: Canvas, index: int) -> None:
-        framed = canvas.cells[PAPER, 0, 0] != PANEL
-        sureness = float(confidence[index])
-        ink = DARK if framed else DIM if naive[index] else TEXT
-        bar = DARK if framed else TEAL if sureness >= SURE else DIM
-        figure = f" {sureness:.2f}".replace(" 0", " ") if canvas.width >= 14 else ""
-        number = f"{index:<{digits + (canvas.width >= 10)}}"
-        track = frames[index] if framed else TRACK
-        spans = meter(sureness, canvas.width - len(number) - len(figure), bar, track)
-        canvas.text(0, 0, [(number, ink), *spans, (figure, ink)])
+        value = float(confidence[index])
+        is_on_frame = canvas.cells[PAPER, 0, 0] != PANEL
+        if is_on_frame:
+            ink = DARK
+            bar_ink = DARK
+            track = frames[index]
+        else:
+            ink = DIM if naive[index] else TEXT
+            bar_ink = TEAL if value >= SURE else DIM
+            track = TRACK
+        number = str(index).ljust(digits)
+        if canvas.width >= WIDTH_FOR_GAP:
+            number += " "
+        figure = ""
+        if canvas.width >= WIDTH_FOR_FIGURE:
+            figure = " " + f"{value:.2f}".removeprefix("0")
+        bar = meter(value, canvas.width - len(number) - len(figure), bar_ink, track)
+        canvas.text(0, 0, [(number, ink), *bar, (figure, ink)])
 
     tiles.paint(colours, frames, label)
 
 
 def paint_confidence(canvas: Canvas, y: int, past: np.ndarray, confidence: float) -> None:
-    """One neuron's confidence on row `y`, above a chart of how it came to that."""
+    """Write one neuron's confidence on row `y`, above a chart of its `past` values."""
     canvas.centre(y, [("confidence ", DIM), (f"{confidence:.2f}", TEAL)])
     chart(canvas.window(0, y + 1), [(np.append(past, confidence), TEAL)])
 
 
 def neuron_key(low: str, high: str) -> list[Span]:
+    """Return the legend for `paint_neurons`, given what -1 and 1 are called."""
     return [*key(INK, low, high, 3), " · ", ("━", TEAL), " confidence"]
 
 
 def paint_winners(
     canvas: Canvas, step: int, winners: np.ndarray, classes: np.ndarray, sign: str = "n"
 ) -> Text:
-    """Who won each recent step, in the colour of the pattern shown.
+    """Show who won each recent step, in the colour of the class that was shown. Return a legend.
 
+    `winners` and `classes` end with the latest step. `sign` is the letter before a neuron's number.
     Like an oscilloscope it sweeps rather than scrolls, so that each step changes only a few cells.
     """
-    ages = np.flatnonzero(winners[::-1] >= 0)
-    if not len(ages):
+    recent = RecentWinners(step, winners, classes)
+    if not len(recent.ages):
         canvas.centre(canvas.height // 2, "none yet", DIM)
         return ""
-    winners = winners[::-1]
-    colours = category(classes[::-1])
-    width = len(str(winners.max())) + 1
-    sweep = min(canvas.width - width - 1, len(winners))
-    lanes = np.unique(winners[ages[: max(sweep - 1, 0)]]).tolist()
-    if len(lanes) <= canvas.height >= 6 and sweep > 1:
-        top = (canvas.height - len(lanes)) // 2
-        for lane, neuron in enumerate(lanes, top):
-            canvas.text(
-                0,
-                lane,
-                [(f"{sign}{neuron:<{width}}", GOLD if neuron == winners[0] else DIM), ("·" * sweep, TRACK)],
-            )
-        for age in ages[: sweep - 1]:
-            y = top + lanes.index(winners[age])
-            canvas.text(width + 1 + (step - 1 - age) % sweep, y, "■" if age else "█", colours[age])
+    sweep = min(canvas.width - recent.number_width - 1, len(winners))  # steps across the canvas
+    neurons = recent.distinct(max(sweep - 1, 0))
+    if sweep > 1 and canvas.height >= max(len(neurons), HEIGHT_FOR_LANES):
+        recent.paint_lanes(canvas, neurons, sweep, sign)
     else:
-        across = max((canvas.width + 1) // width, 1)
-        slots = min(across * canvas.height, len(winners))
-        for age in ages[: max(slots - 1, 1)]:
-            y, x = divmod((step - 1 - age) % slots, across)
-            number = f"{winners[age]:>{width - 1}}"
-            canvas.text(x * width, y, [(number, colours[age]) if age else (number, DARK, GOLD)])
+        recent.paint_numbers(canvas)
     return "tint: the input"
+
+
+class RecentWinners:
+    """The winners of recent steps, indexed by age: 0 is the latest step.
+
+    Each way to paint them leaves one place empty, which shows where the sweep has got to.
+    """
+
+    def __init__(self, step: int, winners: np.ndarray, classes: np.ndarray) -> None:
+        self._latest_step = step - 1
+        self._winners = winners[::-1]
+        self._colours = category(classes[::-1])
+        self.ages = np.flatnonzero(self._winners >= 0)  # of the steps that had a winner
+        self.number_width = len(str(winners.max(initial=0))) + 1  # with a space
+
+    def distinct(self, count: int) -> list[int]:
+        """Return the neurons that had any of the latest `count` wins, in order of number."""
+        return np.unique(self._winners[self.ages[:count]]).tolist()
+
+    def paint_lanes(self, canvas: Canvas, neurons: list[int], sweep: int, sign: str) -> None:
+        """Give each neuron a row of `sweep` steps, with a square at each step that it won."""
+        top = (canvas.height - len(neurons)) // 2
+        for y, neuron in enumerate(neurons, top):
+            ink = GOLD if neuron == self._winners[0] else DIM
+            canvas.text(0, y, [(f"{sign}{neuron:<{self.number_width}}", ink), ("·" * sweep, TRACK)])
+        for age in self.ages[: sweep - 1]:
+            x = self.number_width + 1 + (self._latest_step - age) % sweep
+            y = top + neurons.index(self._winners[age])
+            canvas.text(x, y, "█" if age == 0 else "■", self._colours[age])
+
+    def paint_numbers(self, canvas: Canvas) -> None:
+        """Write the winners' numbers in reading order, with the latest on gold."""
+        across = max((canvas.width + 1) // self.number_width, 1)
+        places = min(across * canvas.height, len(self._winners))
+        for age in self.ages[: max(places - 1, 1)]:
+            y, column = divmod((self._latest_step - age) % places, across)
+            number = f"{self._winners[age]:>{self.number_width - 1}}"
+            span: Span = (number, DARK, GOLD) if age == 0 else (number, self._colours[age])
+            canvas.text(column * self.number_width, y, [span])

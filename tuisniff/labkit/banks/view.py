@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import ClassVar
 
 import numpy as np
@@ -13,31 +13,27 @@ from tuisniff.drawing.layout import Pane, key
 from tuisniff.drawing.pictures import Viewport, show
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks import panes
-from tuisniff.labkit.banks.watch import (
-    BankWatch,
-    accuracy,
-    held,
-    mismatch,
-    recruited,
-)
+from tuisniff.labkit.banks.watch import BankWatch, accuracy, held, mismatch, recruited
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.measure import Measure
-from tuisniff.labkit.pattern_view import PatternView, greys, pair, pair_height
+from tuisniff.labkit.pattern_view import BORDERS, PatternView, greys, pair, pair_height
 from tuisniff.labkit.sources.patterns import UNLISTED
-from tuisniff.labkit.view import Shown
+from tuisniff.labkit.view import NARROWEST_SIDEBAR, Shown
 from tuisniff.models.bank import NeuronBank
+
+BANK_HELP = read_help(__file__)
+PATTERNS_PER_NEURON = 4  # beyond which there are too many for a chart of how many are held
+LONG_CAPTION_WIDTH = 27  # cells, from which the inspector has room for "stands for"
 
 
 @lru_cache(256)
-def _scale(width: int, height: int, count: int, shape: tuple[int, ...], columns: int | None) -> float:
+def _tile_scale(width: int, height: int, count: int, shape: tuple[int, ...], columns: int | None) -> float:
+    """Return the scale at which so many labelled tiles would be drawn in a pane of that size."""
     return Tiles(Canvas(width, height), count, shape, Viewport(), labelled=True, columns=columns).scale
 
 
-BANK_HELP = read_help(__file__)
-
-
 class BankPanes(PatternView[Shown]):
-    """Its lab has a `BankWatch`, named `watch`."""
+    """The base of views of a bank. Its lab must have a `BankWatch`, named `watch`."""
 
     PANES = BANK_HELP.panes
     VIEWS: ClassVar[tuple[str, ...]] = ("expectations", "matches", "care")
@@ -48,9 +44,9 @@ class BankPanes(PatternView[Shown]):
         return self.lab.watch  # type: ignore[attr-defined]
 
     def held(self) -> set[int] | None:
-        return (
-            set(self.watch.judged[self.watch.holds()].tolist()) if self.patterns.photograph is None else set()
-        )
+        if self.patterns.photograph is not None:
+            return set()
+        return set(self.watch.judged[self.watch.holds()].tolist())
 
     @property
     def seen(self) -> np.ndarray | None:
@@ -58,17 +54,26 @@ class BankPanes(PatternView[Shown]):
 
     @property
     def sidebar_width(self) -> int:
-        """As wide as usual, or narrower where that lets the neurons be drawn larger."""
+        """As wide as usual, or up to a quarter narrower where that lets the neurons be drawn larger."""
         usual = super().sidebar_width
-        height = self.height - self.chart_height - 2
-        widths = range(usual, max(usual * 3 // 4, 23) - 1, -1)
-        tiles = self.units, self.patterns.shape, self.watch.bank.columns
-        return max(widths, key=lambda width: _scale(self.width - width - 2, height, *tiles))
+        narrowest = max(usual * 3 // 4, NARROWEST_SIDEBAR)
+        height = self.height - self.chart_height - BORDERS
+        count = self.units
+        shape = self.patterns.shape
+        columns = self.watch.bank.columns
+
+        def neuron_scale(sidebar_width: int) -> float:
+            return _tile_scale(self.width - sidebar_width - BORDERS, height, count, shape, columns)
+
+        return max(range(usual, narrowest - 1, -1), key=neuron_scale)
 
     def _colours(
         self, bank: NeuronBank, neurons: np.ndarray, compared: np.ndarray, tile: Callable[..., np.ndarray]
     ) -> tuple[np.ndarray, list[Span]]:
-        """Some neurons in this view, and its own legend if it has one. `tile` makes rows into pictures."""
+        """Return some neurons' coloured tiles in the present view, and its own legend if it has one.
+
+        `compared` is the input that they are matched with. `tile` makes rows of values into pictures.
+        """
         if self.view == "matches":
             matches = np.array([bank.matches(compared.ravel(), neuron) for neuron in neurons.tolist()])
             return shade(tile(matches), DIVERGING), key(DIVERGING, "misses", "matches the input")
@@ -83,27 +88,26 @@ class BankPanes(PatternView[Shown]):
         if self.patterns.photograph is not None:
             return [mismatch, replace(recruited, high=self.units)]
         judged = len(self.watch.judged)
-        if judged < self.lab.settings["use_first"] or judged > 4 * self.units:
+        if judged < self.lab.settings["use_first"] or judged > PATTERNS_PER_NEURON * self.units:
             return [accuracy, mismatch]  # too many patterns to hold
         return [replace(held, form=f"{held.form}/{judged}", high=judged), accuracy]
 
     @property
     def _classes(self) -> np.ndarray:
-        """The class of each recent step's pattern."""
-        return np.where(
-            self.source.dealt == UNLISTED, -1, self.patterns.classes.take(self.source.dealt, mode="clip")
-        )
+        """The class of each recent step's pattern, or -1 where it was not one of the set."""
+        indices = self.source.dealt
+        return np.where(indices == UNLISTED, -1, self.patterns.classes.take(indices, mode="clip"))
 
     @property
     def units(self) -> int:
         return self.watch.bank.neurons
 
     def probe(self) -> np.ndarray | None:
-        """What the bank is asked about while the user draws."""
+        """Return the input that the bank is asked about while the user draws."""
         return self.look.drawing
 
     def marks(self) -> dict[int, int]:
-        """The colour of each neuron that stands out: inspected, the winner, or the one that would answer."""
+        """Return a colour for the inspected neuron, the winner, and the one that would answer the probe."""
         probe = self.probe()
         answer = None if probe is None else self.watch.bank.respond(probe.ravel())
         marks = [(self.look.selected, PINK), (self.watch.winner, GOLD), (answer, TEAL)]
@@ -113,44 +117,47 @@ class BankPanes(PatternView[Shown]):
         return self.watch.winner or 0
 
     def inspector(self, unit: int) -> Pane:
-        lab = self.lab
+        return Pane("Inspector", partial(self._paint_neuron_inspector, unit), title=f"Neuron {unit}")
+
+    def _paint_neuron_inspector(self, unit: int, canvas: Canvas) -> Text:
+        """Paint, from the top down, what a neuron stands for, its expectation, match and confidence."""
         bank = self.watch.bank
         shape = self.patterns.shape
+        match_rows = pair_height(canvas.width, shape, canvas.height // 3)
+        confidence_rows = max(canvas.height // 6, 2)
+        confidence_top = canvas.height - confidence_rows
+        match_top = confidence_top - match_rows
 
-        def paint(canvas: Canvas) -> Text:
-            confidence = float(bank.confidence[unit])
-            meaning = self.watch.called(unit)
-            if meaning is None:
-                unnamed = "like no pattern" if self.patterns.photograph is None else "a kind of patch"
-                canvas.centre(0, "naive" if bank.naive[unit] else unnamed, DIM)
-            else:
-                canvas.centre(
-                    0, [("stands for " if canvas.width > 26 else "for ", DIM), self.source.name(meaning)]
-                )
-            rows = pair_height(canvas.width, shape, canvas.height // 3)
-            history = max(canvas.height // 6, 2)
-            y = canvas.height - rows - history
-            show(
-                canvas.window(0, 1, height=y - 1),
-                bank.expectations[unit].reshape(shape),
-                lambda v: shade(v, INK),
-            )
-            matches = bank.matches(self.compared.ravel(), unit).reshape(shape)
-            pair(
-                canvas.window(0, y, height=rows),
-                ("input", self.compared, greys),
-                ("match", matches, lambda values: shade(values, DIVERGING)),
-            )
-            panes.paint_confidence(canvas, y + rows, lab.curves.trace(unit), confidence)
-            return key(DIVERGING, "miss", "match")
+        canvas.centre(0, self._inspector_caption(unit, canvas.width))
+        expectation = bank.expectations[unit].reshape(shape)
+        show(canvas.window(y=1, height=match_top - 1), expectation, partial(shade, colour_map=INK))
+        matches = bank.matches(self.compared.ravel(), unit).reshape(shape)
+        pair(
+            canvas.window(y=match_top, height=match_rows),
+            ("input", self.compared, greys),
+            ("match", matches, partial(shade, colour_map=DIVERGING)),
+        )
+        past = self.lab.curves.trace(unit)
+        panes.paint_confidence(canvas, confidence_top, past, float(bank.confidence[unit]))
+        return key(DIVERGING, "miss", "match")
 
-        return Pane("Inspector", paint, title=f"Neuron {unit}")
+    def _inspector_caption(self, unit: int, width: int) -> list[Span]:
+        """Say which pattern a neuron stands for, or why it stands for none."""
+        pattern = self.watch.called(unit)
+        if pattern is not None:
+            lead = "stands for " if width >= LONG_CAPTION_WIDTH else "for "
+            return [(lead, DIM), self.source.name(pattern)]
+        if self.watch.bank.naive[unit]:
+            return [("naive", DIM)]
+        if self.patterns.photograph is None:
+            return [("like no pattern", DIM)]
+        return [("a kind of patch", DIM)]
 
     def answer(self, drawing: np.ndarray) -> str:
         neuron = self.watch.bank.respond(drawing.ravel())
         if self.watch.bank.naive[neuron]:
             return f"n{neuron}, a naive neuron, would take this as something new"
-        meaning = self.watch.called(neuron)
-        return f"n{neuron} would answer" + (
-            "" if meaning is None else f": it stands for {self.source.name(meaning)}"
-        )
+        pattern = self.watch.called(neuron)
+        if pattern is None:
+            return f"n{neuron} would answer"
+        return f"n{neuron} would answer: it stands for {self.source.name(pattern)}"

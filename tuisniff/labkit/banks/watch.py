@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tuisniff.core.state import Ranges, State, shifted
-from tuisniff.labkit.banks.measures import Signs, nearest, resembles, spread
+from tuisniff.labkit.banks.measures import PatternSigns, nearest, resembles, spread
 from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.measure import Measures, measure
 from tuisniff.labkit.sources.patterns import RECENT, PatternSource
@@ -19,54 +19,71 @@ from tuisniff.stimuli.chance import uniforms
 PROBES = 256  # noisy patterns that accuracy is measured on
 PROBED_DENDRITES = 2**26  # a large bank gets fewer probes, so that measuring takes milliseconds
 SMALL = 5000  # dendrites, up to which a rule in plain Python has time for as many probes as a compiled one
-FEW_PROBES = 96
+FEW_PROBES = 96  # for such a rule in a larger bank
+FEWEST_PROBES = 16
+NO_WINNER = -1
 JUDGED = 1000  # the most patterns that neurons are compared with
 
 
 def warm_up(*banks: NeuronBank) -> None:
     """Run the kernels of every rule, since one key changes it, for the usual inputs and for these banks'."""
-    for rule, inputs in product(RULES, {NeuronBank().inputs, *(bank.inputs for bank in banks)}):
+    input_sizes = {NeuronBank().inputs, *(bank.inputs for bank in banks)}
+    for rule, inputs in product(RULES, input_sizes):
         bank = NeuronBank(inputs, 1, rule)
         bank.ponder(np.zeros(inputs))
     Luck(1, 1).now()  # for a copy of `classic`
 
 
 def most_probes(bank: NeuronBank) -> int:
-    """The same probes give the same measures under a built-in rule and under a copy of it."""
+    """Return the most probes that a bank has time for.
+
+    A small bank always gets them all, so that a built-in rule and a copy of it have the same measures.
+    """
     return PROBES if bank.compiled or bank.expectations.size <= SMALL else FEW_PROBES
 
 
 class BankWatch:
+    """Records a bank's recent winners, and measures it on probes: noisy patterns that it does not learn."""
+
     STATE = ("winners", "confidence_before", "was_naive")
 
-    def __init__(self, bank: NeuronBank, source: PatternSource, memo: dict[object, Any]) -> None:
+    def __init__(self, bank: NeuronBank, source: PatternSource, step_cache: dict[object, Any]) -> None:
         self.bank = bank
         self.source = source
-        self.step_cache = memo
+        self.step_cache = step_cache
         self.confidence_before = 0.0  # of the latest winner
         self.was_naive = True  # likewise
         self.sample_every = max(bank.expectations.size // 10_000, 1)
         self.forget()
 
     def forget(self) -> None:
-        self.winners = np.full(RECENT, -1, np.int32)  # the latest last; no winner is -1
+        """Clear the record of recent winners."""
+        self.winners = np.full(RECENT, NO_WINNER, np.int32)  # the latest last
 
     def prepare(self) -> None:
-        source = self.source
+        """Choose the patterns to compare neurons with, and make the probes, for the present settings."""
         in_use = self.source.settings["use_first"]
-        self.judged = spread(in_use, JUDGED)
-        self._judged_values = source.patterns.values[self.judged]
-        self._signs = Signs(self._judged_values)
+        self.judged = spread(in_use, JUDGED)  # the indices of those patterns
+        self._judged_values = self.source.patterns.values[self.judged]
+        self._signs = PatternSigns(self._judged_values)
+        self._make_probes(in_use)
+
+    def _make_probes(self, in_use: int) -> None:
+        """Make the same number of noisy copies of each pattern in use, or of each in a sample of them."""
+        source = self.source
+        affordable = max(PROBED_DENDRITES // self.bank.expectations.size, FEWEST_PROBES)
+        most = min(affordable, most_probes(self.bank))
+        patterns = spread(in_use, most)
+        self._probed = np.tile(patterns, most // len(patterns))  # the pattern of each probe
         # The probes have a random stream of their own, so that measuring changes nothing.
-        probes = min(max(PROBED_DENDRITES // self.bank.expectations.size, 16), most_probes(self.bank))
-        chance = uniforms(source.seed, 0, probes, 2 + source.clean.size, channel=1)
-        probed = spread(in_use, probes)
-        self._probed = np.resize(probed, probes - probes % len(probed))
-        chance = chance[: len(self._probed)]
-        self._probes = source.noisy(source.cut(self._probed, chance), chance[:, 2:])
+        draws = uniforms(source.seed, 0, most, 2 + source.clean.size, channel=1)[: len(self._probed)]
+        self._probes = source.noisy(source.cut(self._probed, draws), draws[:, 2:])
 
     def follow(self, learn: Callable[[np.ndarray], Any], inputs: np.ndarray) -> None:
-        """`learn` returns the neuron that takes each of a batch. The last is taken apart, to be described."""
+        """Learn a batch with `learn`, which returns the neuron that takes each input, and record those.
+
+        The last input is learned on its own, so that its winner's earlier state can be described.
+        """
         earlier = learn(inputs[:-1])
         confidence = self.bank.confidence.copy()
         naive = self.bank.naive
@@ -77,48 +94,53 @@ class BankWatch:
 
     @property
     def winner(self) -> int | None:
+        """The neuron that won the latest step, if one did."""
         return int(self.winners[-1]) if self.winners[-1] >= 0 else None
 
     @cached_for_step
     def holds(self) -> np.ndarray:
-        """For each pattern in `judged`, whether it is held."""
+        """Return, for each pattern in `judged`, whether it is held."""
         return self._signs.held(self.bank.expectations, self.bank.confidence)
 
     def stands_for(self, neuron: int) -> int | None:
-        """The pattern, in use or not, that a neuron's expectation is nearest to. A naive one has none."""
+        """Return the pattern, in use or not, that a neuron is nearest to. A naive one has none."""
         if self.bank.naive[neuron] or self.source.patterns.photograph is not None:
             return None
         return self.nearest(self.bank.expectations[neuron])
 
     def called(self, neuron: int) -> int | None:
-        """What a neuron stands for, if it is near enough to be called by that name."""
-        meaning = self.stands_for(neuron)
-        values = self.source.patterns.values
-        near = meaning is not None and resembles(self.bank.expectations[neuron], values[meaning])
-        return meaning if near else None
+        """Return the pattern that a neuron stands for, if it is near enough to be called by that name."""
+        pattern = self.stands_for(neuron)
+        if pattern is None:
+            return None
+        is_near = resembles(self.bank.expectations[neuron], self.source.patterns.values[pattern])
+        return pattern if is_near else None
 
     def nearest(self, expectation: np.ndarray) -> int:
+        """Return the pattern nearest to an expectation, among the judged ones and the set's first."""
         patterns = self.source.patterns
         among = np.union1d(self.judged, np.arange(min(len(patterns), JUDGED)))
         return int(among[nearest(expectation, self.source.now(patterns.values[among]))])
 
     @cached_for_step
     def answers(self) -> np.ndarray:
-        """The neuron that answers each probe."""
+        """Return the neuron that answers each probe."""
         return self.bank.respond(self.source.now(self._probes))
 
     @property
     def meaningless(self) -> tuple[str, ...]:
+        """The names of the measures that mean nothing for these patterns."""
         return tuple(name for name in ("held", "accuracy") if name not in self.source.scored)
 
     @cached_for_step
     def _answering(self) -> tuple[np.ndarray, np.ndarray]:
-        """The expectations of the neurons that answer some probe, and which of them answers each."""
-        taken = np.bincount(self.answers()) > 0
-        return self.bank.expectations[np.flatnonzero(taken)], (taken.cumsum() - 1)[self.answers()]
+        """Return the expectations of the neurons that answer some probe, and each probe's row among them."""
+        answers_any = np.bincount(self.answers()) > 0
+        row_of_neuron = answers_any.cumsum() - 1
+        return self.bank.expectations[np.flatnonzero(answers_any)], row_of_neuron[self.answers()]
 
     def rightly_answered(self) -> np.ndarray:
-        """For each probe, whether the expectation of its neuron, naive or not, is nearest to its class."""
+        """Return, for each probe, whether its neuron, naive or not, is nearest to a pattern of its class."""
         classes = self.source.patterns.classes
         expectations, which = self._answering()
         judged = self.source.now(self._judged_values)
@@ -126,7 +148,7 @@ class BankWatch:
         return classes[meanings] == classes[self._probed]
 
     def misses(self) -> np.ndarray:
-        """(probes, pixels): how far each probe is from the expectation of the neuron that answers it."""
+        """Return how far each pixel of each probe is from the expectation of the neuron that answers it."""
         expectations, which = self._answering()
         return np.abs(expectations[which] - self.source.now(self._probes))
 
@@ -135,14 +157,16 @@ class BankWatch:
         return BANK_MEASURES.take(self)
 
     def by_luck(self) -> dict[str, float]:
-        """The accuracy if naive neurons' answers counted. Scattered at random, they can score well."""
-        return {"accuracy": float(self.rightly_answered().mean())} if "accuracy" in self.source.scored else {}
+        """Return the accuracy if naive neurons' answers counted. Scattered at random, they can score well."""
+        if "accuracy" not in self.source.scored:
+            return {}
+        return {"accuracy": float(self.rightly_answered().mean())}
 
     def arrays(self) -> State:
         return {"expectations": self.bank.expectations, "confidence": self.bank.confidence}
 
     def ranges(self) -> Ranges:
-        return {"notes.winners": (-1, self.bank.neurons - 1)}
+        return {"notes.winners": (NO_WINNER, self.bank.neurons - 1)}
 
 
 @measure(

@@ -1,4 +1,4 @@
-"""One step of a bank, taken apart. It asks only what every rule can answer."""
+"""The stages of Why? for one step of a bank. They ask only what every rule can answer."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import counted
 from tuisniff.drawing.colours import DARK, DIVERGING, GOLD, INK, TEAL, TEXT
-from tuisniff.drawing.layout import Pane, column, key, row
+from tuisniff.drawing.layout import Layout, Pane, column, key, row
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.exhibits import picture, ranked, ranking, signed, tint
@@ -18,11 +18,22 @@ from tuisniff.models.bank import NeuronBank
 
 STILL = 1e-3  # a smaller change in an expectation cannot be seen
 SHOWN = 6  # tiles beside the ranking
+STEADY = 0.005  # a smaller change in confidence is not reported
+
+# What each built-in rule does, for the sentences to add.
+HOW_IT_JUDGES = {
+    "classic": "It punishes a miss more, the surer the neuron is",
+    "lasting": "Big misses count most, and in noise it favours the surer neuron",
+}
+WHY_LOSERS_MOVE = {
+    "classic": " This rule shakes the losers that came close, so that no two stay alike.",
+    "lasting": " It copied the input as an understudy, in case that was more than noise.",
+}
 
 
 @dataclass
 class Contest:
-    """`winner` took `x`, and so made the bank `before` into the bank `after`."""
+    """One step of a bank, in which `winner` took the input `x`, and so made `before` into `after`."""
 
     before: NeuronBank
     after: NeuronBank
@@ -33,169 +44,189 @@ class Contest:
     legible: bool = True  # whether an input is a picture, rather than a row of measurements
 
     def stages(self) -> Iterator[Stage]:
-        yield from (self.shouting(), self.winning(), self.learning())
+        yield self.shouting()
+        yield self.winning()
+        yield self.learning()
         if self.before.neurons > 1:
-            yield self.the_rest()
+            yield self.losing()
 
     @cached_property
     def shouts(self) -> np.ndarray:
+        """Each neuron's score for the input. A silent neuron's is not finite."""
         return self.before.shouts(self.x)
 
     @cached_property
     def order(self) -> list[int]:
+        """The neurons, from the loudest down."""
         return ranked(self.shouts).tolist()
 
     @property
     def rival(self) -> int:
-        """The loudest but for the winner."""
+        """The loudest neuron other than the winner, or the winner if it is alone."""
         return next((neuron for neuron in self.order if neuron != self.winner), self.winner)
+
+    @property
+    def _rule(self) -> str:
+        return self.before.settings["rule"]
 
     def name(self, neuron: int) -> str:
         return f"{self.sign}{neuron}"
 
     def miss(self, bank: NeuronBank, neuron: int) -> float:
-        """How far a neuron's expectation is from the input, as a share of the way from white to black."""
+        """Return how far a neuron's expectation is from the input, as a share of white to black."""
         return float(np.abs(bank.expectations[neuron] - self.x).mean()) / 2
 
     def shouting(self) -> Stage:
-        loudest = self.order[0]
-        silent = int((~np.isfinite(self.shouts)).sum())
-        words = "Every neuron compares the input with what it expects, and shouts how well they match."
-        if silent == len(self.order):
-            words += " None has learned anything yet, so all are silent."
-        else:
-            words += f" {self.name(loudest)} was loudest, at {self.shouts[loudest]:.3f}"
-            if len(self.order) - silent > 1:
-                words += f", and {self.name(self.order[1])} came next, at {self.shouts[self.order[1]]:.3f}"
-            words += f". Of the rest, {silent:,} kept silent." if silent else "."
-            if self.before.settings["rule"] == "lasting":
-                words += " A perfect match is 0."
+        """Return the stage that ranks the shouts, beside what the loudest neurons expect."""
         inks = {self.rival: TEAL, self.winner: GOLD}
         viewport = Viewport()
-        best = self.order[:SHOWN]
         bars = ranking("Shouts, loudest first", self.shouts, self.name, inks, viewport)
         bars.weight = 2
-        tiles = self._tiles("They expect", best, self.before.expectations[best], INK, inks)
-        return Stage("Shouts", words, row(bars, tiles), viewport)
+        loudest = self.order[:SHOWN]
+        tiles = self._tiles("They expect", loudest, self.before.expectations[loudest], INK, inks)
+        return Stage("Shouts", self._describe_shouts(), row(bars, tiles), viewport)
+
+    def _describe_shouts(self) -> str:
+        words = "Every neuron compares the input with what it expects, and shouts how well they match."
+        silent = int((~np.isfinite(self.shouts)).sum())
+        if silent == len(self.order):
+            return f"{words} None has learned anything yet, so all are silent."
+        first = self.order[0]
+        words += f" {self.name(first)} was loudest, at {self.shouts[first]:.3f}"
+        if len(self.order) - silent > 1:
+            second = self.order[1]
+            words += f", and {self.name(second)} came next, at {self.shouts[second]:.3f}"
+        words += "."
+        if silent:
+            words += f" Of the rest, {silent:,} kept silent."
+        if self._rule == "lasting":
+            words += " A perfect match is 0."
+        return words
 
     def winning(self) -> Stage:
-        def of(neuron: int, ink: int) -> tuple[Pane, Pane]:
-            shout = self.shouts[neuron]
-            matches = self.before.matches(self.x, neuron)
-            said = f"shouted {shout:.3f}" if np.isfinite(shout) else "silent"
-            off = f"{self.miss(self.before, neuron):.0%} off"
-            expects = self._tile(self.name(neuron), self.before.expectations[neuron], INK, [(said, ink)])
-            return expects, self._tile("Match", matches, DIVERGING, off, key(DIVERGING, "miss", "match", 3))
-
-        rows = [row(*of(self.winner, GOLD))]
+        """Return the stage that sets the winner's match with the input above its rival's."""
+        rows = [self._match_row(self.winner, GOLD)]
         if self.rival != self.winner:
-            rows.append(row(*of(self.rival, TEAL)))
+            rows.append(self._match_row(self.rival, TEAL))
         shown = picture("Input", self._picture(self.x))
-        return Stage("Winner", self._reason(), row(shown, column(*rows, weight=2)))
+        return Stage("Winner", self._explain_win(), row(shown, column(*rows, weight=2)))
 
-    def _reason(self) -> str:
-        bank = self.before
+    def _match_row(self, neuron: int, ink: int) -> Layout:
+        """Return what a neuron expected, beside how well each pixel of that matched."""
+        shout = self.shouts[neuron]
+        said = f"shouted {shout:.3f}" if np.isfinite(shout) else "silent"
+        expected = self._tile(self.name(neuron), self.before.expectations[neuron], INK, [(said, ink)])
+        off = f"{self.miss(self.before, neuron):.0%} off"
+        legend = key(DIVERGING, "miss", "match", 3)
+        match = self._tile("Match", self.before.matches(self.x, neuron), DIVERGING, off, legend)
+        return row(expected, match)
+
+    def _explain_win(self) -> str:
         winner = self.name(self.winner)
         rival = self.name(self.rival)
-        ours = self.miss(bank, self.winner)
-        theirs = self.miss(bank, self.rival)
+        miss = self.miss(self.before, self.winner)
+        rival_miss = self.miss(self.before, self.rival)
         if self.rival == self.winner:
-            return f"{winner} is the only neuron, so it wins however well it matches. It was {ours:.0%} off."
+            return f"{winner} is the only neuron, so it wins however well it matches. It was {miss:.0%} off."
         if self.order[0] != self.winner:
-            if bank.settings["rule"] != "lasting":
-                return (
-                    f"{rival} was loudest, and was {theirs:.0%} off, but the rule gave the input to {winner}."
-                )
-            spare = "was naive" if bank.naive[self.winner] else "it could best spare"
-            return (
-                f"{rival} was loudest, but even it was {theirs:.0%} off. The rule took the input for "
-                f"something new, and gave it to {winner}, which {spare}. So {rival} keeps what it knows."
-            )
+            return self._explain_passing_over(winner, rival, rival_miss)
         if self.shouts[self.winner] == self.shouts[self.rival]:
             return f"{winner} and {rival} were level, and a tie goes to the lower number."
         if not np.isfinite(self.shouts[self.rival]):
-            return f"{winner} was the only neuron to shout. What it expected was {ours:.0%} off the input."
-        if ours <= theirs:
-            luck = " It was naive, so that was luck." if bank.naive[self.winner] else ""
+            return f"{winner} was the only neuron to shout. What it expected was {miss:.0%} off the input."
+        if miss <= rival_miss:
+            luck = " It was naive, so that was luck." if self.before.naive[self.winner] else ""
             return (
-                f"{winner} won because it expected something more like the input: it was {ours:.1%} off, and "
-                f"{rival}, the runner-up, was {theirs:.1%} off.{luck} "
+                f"{winner} won because it expected something more like the input: it was {miss:.1%} off, and "
+                f"{rival}, the runner-up, was {rival_miss:.1%} off.{luck} "
                 "A match is bright blue where it was right."
             )
-        sure = (
-            f"{winner} had confidence {bank.confidence[self.winner]:.2f}, and {rival} "
-            f"{bank.confidence[self.rival]:.2f}."
-        )
-        why = {
-            "classic": f"It punishes a miss more, the surer the neuron is: {sure}",
-            "lasting": f"Big misses count most, and in noise it favours the surer neuron: {sure}",
-        }.get(bank.settings["rule"], "Only the shout counts.")
         return (
-            f"{rival} was nearer to the input on average ({theirs:.1%} off, against {ours:.1%}), "
-            f"but this rule judges a match in its own way. {why}"
+            f"{rival} was nearer to the input on average ({rival_miss:.1%} off, against {miss:.1%}), "
+            f"but this rule judges a match in its own way. {self._explain_judging(winner, rival)}"
+        )
+
+    def _explain_passing_over(self, winner: str, rival: str, miss: float) -> str:
+        """Say why the rival did not win, although it was loudest. `miss` is how far off it was."""
+        if self._rule != "lasting":
+            return f"{rival} was loudest, and was {miss:.0%} off, but the rule gave the input to {winner}."
+        spare = "was naive" if self.before.naive[self.winner] else "it could best spare"
+        return (
+            f"{rival} was loudest, but even it was {miss:.0%} off. The rule took the input for "
+            f"something new, and gave it to {winner}, which {spare}. So {rival} keeps what it knows."
+        )
+
+    def _explain_judging(self, winner: str, rival: str) -> str:
+        """Say how the rule can make a neuron shout louder than one that is nearer to the input."""
+        if self._rule not in HOW_IT_JUDGES:
+            return "Only the shout counts."
+        confidence = self.before.confidence
+        return (
+            f"{HOW_IT_JUDGES[self._rule]}: {winner} had confidence {confidence[self.winner]:.2f}, "
+            f"and {rival} {confidence[self.rival]:.2f}."
         )
 
     def learning(self) -> Stage:
+        """Return the stage that shows the winner's expectation before the step, its change, and after."""
         name = self.name(self.winner)
-        banks = (self.before, self.after)
-        old, new = (bank.expectations[self.winner] for bank in banks)
-        was, now = (float(bank.confidence[self.winner]) for bank in banks)
-        far, near = (self.miss(bank, self.winner) for bank in banks)
-        if far < STILL / 2 and near < STILL / 2:
-            words = f"{name} expected this very input, so it had nothing to learn."
-        elif near < far:
-            words = (
-                f"{name} moved {1 - near / far:.0%} of the way to the input, from {far:.1%} off "
-                f"to {near:.1%}."
-            )
+        old = self.before.expectations[self.winner]
+        new = self.after.expectations[self.winner]
+        old_confidence = float(self.before.confidence[self.winner])
+        new_confidence = float(self.after.confidence[self.winner])
+
+        words = self._describe_move()
+        if abs(new_confidence - old_confidence) < STEADY:
+            words += f" Its confidence stays at {new_confidence:.2f}."
         else:
-            words = f"{name} came no nearer to the input: it was {far:.1%} off, and is {near:.1%} off."
-        if abs(now - was) < 0.005:
-            words += f" Its confidence stays at {now:.2f}."
-        else:
-            words += f" Its confidence went from {was:.2f} to {now:.2f}."
+            words += f" Its confidence went from {old_confidence:.2f} to {new_confidence:.2f}."
         if self.legible and (new != old).any():
             words += " In the middle, blue pixels grew darker and orange ones lighter."
-        return Stage(
-            "Learning",
-            words,
-            row(
-                self._tile(f"{name} before", old, INK, legend=f"confidence {was:.2f}"),
-                signed("Change", self._picture(new - old)),
-                self._tile(f"{name} after", new, INK, legend=f"confidence {now:.2f}"),
-            ),
+        pictures = row(
+            self._tile(f"{name} before", old, INK, legend=f"confidence {old_confidence:.2f}"),
+            signed("Change", self._picture(new - old)),
+            self._tile(f"{name} after", new, INK, legend=f"confidence {new_confidence:.2f}"),
         )
+        return Stage("Learning", words, pictures)
 
-    def the_rest(self) -> Stage:
+    def _describe_move(self) -> str:
+        """Say how far the winner moved towards the input."""
+        name = self.name(self.winner)
+        old_miss = self.miss(self.before, self.winner)
+        new_miss = self.miss(self.after, self.winner)
+        if old_miss < STILL / 2 and new_miss < STILL / 2:
+            return f"{name} expected this very input, so it had nothing to learn."
+        if new_miss < old_miss:
+            share = 1 - new_miss / old_miss
+            moved = f"{name} moved {share:.0%} of the way to the input"
+            return f"{moved}, from {old_miss:.1%} off to {new_miss:.1%}."
+        return f"{name} came no nearer to the input: it was {old_miss:.1%} off, and is {new_miss:.1%} off."
+
+    def losing(self) -> Stage:
+        """Return the stage that shows how every neuron changed, on the scale of the losers' changes."""
         moves = self.after.expectations - self.before.expectations
-        losers = np.arange(len(moves)) != self.winner
+        is_loser = np.arange(len(moves)) != self.winner
         sizes = np.abs(moves).max(axis=1)
-        moved = np.flatnonzero(losers & (sizes >= STILL))
-        words = "No other neuron moved enough to see."
-        most = float(sizes[moved].max()) if len(moved) else 1
+        moved = np.flatnonzero(is_loser & (sizes >= STILL))
         if len(moved):
+            most = float(sizes[moved].max())
             furthest = self.name(int(moved[sizes[moved].argmax()]))
-            words = (
-                f"{counted(len(moved), 'other neuron')} changed too: {furthest} most, by up to {most:.2g}."
-            )
-            words += {
-                "classic": " This rule shakes the losers that came close, so that no two stay alike.",
-                "lasting": " It copied the input as an understudy, in case that was more than noise.",
-            }.get(self.before.settings["rule"], "")
-        lost = (self.before.confidence - self.after.confidence)[losers]
+            count = counted(len(moved), "other neuron")
+            words = f"{count} changed too: {furthest} most, by up to {most:.2g}."
+            words += WHY_LOSERS_MOVE.get(self._rule, "")
+        else:
+            most = 1.0
+            words = "No other neuron moved enough to see."
+        lost = (self.before.confidence - self.after.confidence)[is_loser]
         if lost.max() > 0:
             words += f" {np.count_nonzero(lost > 0):,} lost some confidence, at most {lost.max():.2g}."
+
+        visible_sizes = np.where(sizes < STILL, 0, sizes)
+        order = ranked(np.where(is_loser, visible_sizes, np.inf)).tolist()  # the winner first
         viewport = Viewport()
         legend = key(DIVERGING, f"{-most:.2g}", f"+{most:.2g}")
-        order = ranked(np.where(losers, sizes * (sizes >= STILL), np.inf)).tolist()
+        inks = {self.winner: GOLD}
         tiles = self._tiles(
-            "Every neuron's change",
-            order,
-            moves[order] / most,
-            DIVERGING,
-            {self.winner: GOLD},
-            viewport,
-            legend,
+            "Every neuron's change", order, moves[order] / most, DIVERGING, inks, viewport, legend
         )
         return Stage("The rest", words, tiles, viewport)
 
@@ -205,6 +236,7 @@ class Contest:
     def _tile(
         self, title: str, values: np.ndarray, colour_map: np.ndarray, detail: Text = "", legend: Text = ""
     ) -> Pane:
+        """Return a pane that shows one row of values as a picture."""
         return picture(title, self._picture(values), tint(colour_map), legend, detail)
 
     def _tiles(
@@ -217,6 +249,8 @@ class Contest:
         viewport: Viewport | None = None,
         legend: Text = "",
     ) -> Pane:
+        """Return a pane with a tile for each neuron's row of `values`. `inks` frames some, by neuron."""
+
         def label(canvas: Canvas, index: int) -> None:
             canvas.text(0, 0, self.name(neurons[index]), DARK if neurons[index] in inks else TEXT)
 
@@ -226,7 +260,8 @@ class Contest:
             frames = {
                 index: inks[neurons[index]] for index in tiles.visible.tolist() if neurons[index] in inks
             }
-            tiles.paint(tint(colour_map)(tiles.shrink(self.pictures(values[tiles.visible]))), frames, label)
+            pictures = tiles.shrink(self.pictures(values[tiles.visible]))
+            tiles.paint(tint(colour_map)(pictures), frames, label)
             return tiles.position() or legend
 
         return Pane(title, paint)

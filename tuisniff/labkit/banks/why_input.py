@@ -12,8 +12,14 @@ from tuisniff.labkit.pattern_view import greys
 from tuisniff.labkit.sources.patterns import PatternSource
 from tuisniff.labkit.why import Stage
 
+# The fewest cells for a card and the gap after it.
+WHOLE_NUMBER_WIDTH = 3
+FRACTION_WIDTH = 5
+CARD_HEIGHT = 2
+
 
 def input_stage(source: PatternSource) -> Stage:
+    """Return the stage that shows the input beside its numbers or, if it is noisy, its clean pattern."""
     name = source.name(source.current)
     noise = source.settings["noise"]
     seen = source.seen
@@ -22,27 +28,36 @@ def input_stage(source: PatternSource) -> Stage:
         "from -1 for white to 1 for black."
     )
     if not noise:
-        return Stage("Input", words, row(picture("Input", seen), Pane("As numbers", partial(_numbers, seen))))
+        numbers = Pane("As numbers", partial(_paint_numbers, seen))
+        return Stage("Input", words, row(picture("Input", seen), numbers))
     words += f" Noise of {noise:g}% had changed {np.count_nonzero(seen != source.clean):,} of them."
     return Stage("Input", words, row(picture("Clean", source.clean), picture("As seen", seen)))
 
 
-def _numbers(values: np.ndarray, canvas: Canvas) -> Text:
-    """Each pixel as a card with its number on it. Of a large picture, only the middle fits."""
+def _paint_numbers(values: np.ndarray, canvas: Canvas) -> Text:
+    """Paint each pixel as a card with its number on it. Of a large picture, only the middle fits."""
     height, width = values.shape
-    least = 3 if (values == values.round()).all() else 5  # cells for a number and the gap after it
-    rows = min(height, (canvas.height + 1) // 2)
-    columns = min(width, (canvas.width + 1) // least)
+    narrowest = WHOLE_NUMBER_WIDTH if (values == values.round()).all() else FRACTION_WIDTH
+    room_across = canvas.width + 1  # the last card needs no gap after it
+    room_down = canvas.height + 1
+    rows = min(height, room_down // CARD_HEIGHT)
+    columns = min(width, room_across // narrowest)
     if not rows or not columns:
         return ""
-    tall = max(min((canvas.height + 1) // rows, (canvas.width + 1) // columns // 2), 2)
-    wide = max(min((canvas.width + 1) // columns, 2 * tall), least)
-    left = (canvas.width + 1 - columns * wide) // 2
-    top = (canvas.height + 1 - rows * tall) // 2
+
+    # Cards are as near to square as they can be, which is twice as many cells across as down.
+    pitch_y = max(min(room_down // rows, room_across // columns // 2), CARD_HEIGHT)
+    pitch_x = max(min(room_across // columns, 2 * pitch_y), narrowest)
+    left = (room_across - columns * pitch_x) // 2
+    top = (room_down - rows * pitch_y) // 2
     middle = values[(height - rows) // 2 :, (width - columns) // 2 :][:rows, :columns]
     for (y, x), paper in np.ndenumerate(greys(middle)):
-        card = canvas.window(left + x * wide, top + y * tall, wide - 1, tall - 1)
-        card.fill(int(paper))
-        figure = f"{round(float(middle[y, x]), 1) + 0:g}"
-        card.centre((tall - 2) // 2, figure, BRIGHT if middle[y, x] > 0 else DARK)
+        card = canvas.window(left + x * pitch_x, top + y * pitch_y, pitch_x - 1, pitch_y - 1)
+        _paint_card(card, float(middle[y, x]), int(paper))
     return f"the middle {columns}x{rows} of {width}x{height}" if middle.size < values.size else ""
+
+
+def _paint_card(card: Canvas, value: float, paper: int) -> None:
+    card.fill(paper)
+    rounded = round(value, 1) + 0  # adding 0 turns -0 into 0
+    card.centre((card.height - 1) // 2, f"{rounded:g}", BRIGHT if value > 0 else DARK)

@@ -15,10 +15,14 @@ from tuisniff.labkit.stepper.grids import paint_grid
 from tuisniff.labkit.stepper.palette import LIGHT, PATTERN, Palette, palette_for
 
 SMALLEST_MAP = 16  # pixels across
+THINNEST = 16  # how many times one side of a matrix may be the other, before it is folded
+SMALL_MATRIX = 100  # numbers, up to which a matrix is never folded
 Shape = tuple[int, ...]
 
 
 class Value(NamedTuple):
+    """An array that a line read or made, with its name in the rule."""
+
     name: str
     array: np.ndarray
     is_change: bool = False  # the difference that a line made to the array of that name
@@ -28,36 +32,44 @@ class Choice(NamedTuple):
     """The unit that is followed from line to line."""
 
     unit: int
-    name: Callable[[int], str]
-    choose: Callable[[int], object]
+    name: Callable[[int], str]  # gives any unit's name
+    choose: Callable[[int], object]  # makes another unit the followed one
 
 
 class Form:
-    """Any array, as a matrix or, if that would be too thin to see, folded."""
+    """A way to draw an array. This base draws any, as a matrix or, if that is too thin to see, folded."""
 
     def fits(self, value: Value) -> bool:
+        """Return whether the value can be drawn in this form."""
         return True
 
     def number(self, value: Value, unit: int) -> np.generic | None:
-        """The unit's own number, if the array has one for each."""
+        """Return the unit's own number, if the array has one for each."""
         return None
 
     def part(self, value: Value, unit: int) -> np.ndarray | None:
-        """A picture of the unit's own share, if it has many numbers in the array."""
+        """Return a picture of the unit's own share, if it has many numbers in the array."""
         return None
 
     def palette(self, value: Value) -> Palette:
         return palette_for(value.array, value.is_change)
 
     def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
-        """Return a legend."""
+        """Draw the value, and return a legend."""
         array = value.array.squeeze()
-        columns = array.size // len(array) if array.ndim > 1 and array.size else None
-        if columns and array.size > 100 and not 1 / 16 <= columns / len(array) <= 16:
-            columns = None
         palette = self.palette(value)
-        paint_grid(canvas, array, palette, columns)
+        paint_grid(canvas, array, palette, _matrix_columns(array))
         return palette.legend
+
+
+def _matrix_columns(array: np.ndarray) -> int | None:
+    """Return the columns of an array as a matrix, or None if it should be folded to suit the pane."""
+    if array.ndim < 2 or not array.size:
+        return None
+    rows = len(array)
+    columns = array.size // rows
+    is_thin = max(rows, columns) > THINNEST * min(rows, columns)
+    return None if is_thin and array.size > SMALL_MATRIX else columns
 
 
 @dataclass
@@ -69,16 +81,18 @@ class LikeInput(Form):
     ambiguous: bool = False  # the units are as many as the inputs, so only `x` is known to be one
 
     def fits(self, value: Value) -> bool:
-        return value.array.shape in (self.shape, (prod(self.shape),)) and (
-            value.name == "x" or not self.ambiguous
-        )
+        if self.ambiguous and value.name != "x":
+            return False
+        flat = (prod(self.shape),)
+        return value.array.shape in (self.shape, flat)
 
     def palette(self, value: Value) -> Palette:
         return PATTERN if self.greys and value.name == "x" else super().palette(value)
 
     def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
         palette = self.palette(value)
-        paint_grid(canvas, value.array, palette, self.shape[-1] if len(self.shape) > 1 else None)
+        columns = self.shape[-1] if len(self.shape) > 1 else None
+        paint_grid(canvas, value.array, palette, columns)
         return palette.legend
 
 
@@ -128,12 +142,14 @@ class TilePerUnit(Form):
         return PATTERN if value.name in self.patterns and not value.is_change else super().palette(value)
 
     def _rows(self, value: Value) -> np.ndarray:
+        """Return the array with the units along its first axis."""
         return value.array if len(value.array) == self.count else value.array.T
 
     def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
         palette = self.palette(value)
         tiles = Tiles(canvas, self.count, self.shape, Viewport(), reveal=choice.unit, columns=self.columns)
-        tiles.paint(palette.colours(tiles.sample(self._rows(value)).astype(float)), {choice.unit: PINK})
+        in_view = tiles.sample(self._rows(value)).astype(float)
+        tiles.paint(palette.colours(in_view), {choice.unit: PINK})
 
         def click(x: int, y: int) -> None:
             if (unit := tiles.under(x, y)) is not None:
@@ -151,7 +167,7 @@ class Mapped(Form):
     """
 
     count: int
-    maps: Mapping[str, np.ndarray]  # by title
+    maps: Mapping[str, np.ndarray]  # the unit at each pixel of each map, by the map's title
 
     def fits(self, value: Value) -> bool:
         return value.array.shape == (self.count,)
@@ -164,41 +180,47 @@ class Mapped(Form):
         count = len(self.maps)
 
         def side(across: int) -> int:
-            return min(canvas.width // across - 1, 2 * (canvas.height // ceil(count / across) - 1))
+            """Return the pixels across each map, less a gap and a title, with so many maps in a row."""
+            down = ceil(count / across)
+            return min(canvas.width // across - 1, 2 * (canvas.height // down - 1))
 
         across = max(range(1, count + 1), key=side)
         if side(across) < SMALLEST_MAP:
-            seats = next(seats for seats in self.maps.values() if choice.unit in seats)
-            _paint_map(canvas, value.array, seats, palette, choice)
+            unit_map = next(unit_map for unit_map in self.maps.values() if choice.unit in unit_map)
+            _paint_map(canvas, value.array, unit_map, palette, choice)
             return palette.legend
 
         width = canvas.width // across
         height = canvas.height // ceil(count / across)
-        for index, (title, seats) in enumerate(self.maps.items()):
-            part = canvas.window(index % across * width, index // across * height, width - 1, height)
+        for index, (title, unit_map) in enumerate(self.maps.items()):
+            row, column = divmod(index, across)
+            part = canvas.window(column * width, row * height, width - 1, height)
             part.centre(0, title, DIM)
-            _paint_map(part.window(0, 1), value.array, seats, palette, choice)
+            _paint_map(part.window(0, 1), value.array, unit_map, palette, choice)
         return palette.legend
 
 
 def _paint_map(
-    canvas: Canvas, values: np.ndarray, seats: np.ndarray, palette: Palette, choice: Choice
+    canvas: Canvas, values: np.ndarray, unit_map: np.ndarray, palette: Palette, choice: Choice
 ) -> None:
-    found = np.flatnonzero(seats == choice.unit)
-    chosen = int(found[len(found) // 2]) if len(found) else None
-    paint_grid(
-        canvas, values[seats], palette, len(seats), chosen, lambda at: choice.choose(int(seats.flat[at]))
-    )
+    """Draw the value of the unit at each pixel of a map, and mark the middle of the followed unit's."""
+    pixels = np.flatnonzero(unit_map == choice.unit)
+    marked = int(pixels[len(pixels) // 2]) if len(pixels) else None
+
+    def choose(pixel: int) -> object:
+        return choice.choose(int(unit_map.flat[pixel]))
+
+    paint_grid(canvas, values[unit_map], palette, len(unit_map), marked, choose)
 
 
 @dataclass
 class Synapses(Form):
     """The weights of all units. Each unit's sum is drawn in the form of `units`, and its own as a picture."""
 
-    name: str
+    name: str  # of the array of weights
     units: Form
-    sums: Callable[[np.ndarray], np.ndarray]
-    field: Callable[[np.ndarray, int], np.ndarray]  # with NaN where the unit has no synapse
+    sums: Callable[[np.ndarray], np.ndarray]  # gives each unit's sum, from the weights
+    field: Callable[[np.ndarray, int], np.ndarray]  # gives one unit's picture, with NaN for no synapse
 
     def fits(self, value: Value) -> bool:
         return value.name == self.name
@@ -208,7 +230,8 @@ class Synapses(Form):
 
     def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
         legend = self.units.paint(canvas, value._replace(array=self.sums(value.array)), choice)
-        return ["sums ", *([legend] if isinstance(legend, str) else legend)]
+        spans = [legend] if isinstance(legend, str) else legend
+        return ["sums ", *spans]
 
 
 @dataclass
@@ -223,4 +246,5 @@ class Forms:
     hidden: tuple[str, ...] = ()  # the endings of names whose arrays are only bookkeeping
 
     def of(self, value: Value) -> Form:
+        """Return the first form that the value fits, or else the plain one."""
         return next((form for form in self.forms if form.fits(value)), Form())

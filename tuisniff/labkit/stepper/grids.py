@@ -1,18 +1,22 @@
-"""A grid of numbers: as cards with figures on them if there is room, and otherwise as a picture."""
+"""Draws a grid of numbers: as cards with figures on them if there is room, and otherwise as a picture."""
 
 from collections.abc import Callable
 from math import ceil, sqrt
 
 import numpy as np
 
-from tuisniff.drawing.canvas import GLYPH, PAPER, Canvas
+from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import BRIGHT, DARK, PANEL, PINK, to_oklab
 from tuisniff.drawing.pictures import Picture
-from tuisniff.labkit.exhibits import SMALL, extreme
+from tuisniff.labkit.exhibits import SMALL, extreme, mark_on_dark
 from tuisniff.labkit.stepper.palette import Palette, figure
 
 CARD = 5  # cells across the narrowest card, one of which is left blank
+CARD_ROWS = 0.8  # the height that counts as equal to that width, when layouts are compared
+WIDEST_CARD = 9
+TALLEST_CARD = 3
 MOST_CARDS = 400
+PALE = 0.62  # the lightness, in Oklab, above which a card takes dark figures
 ASPECT = 1.5  # of a long row that is folded into a picture
 MARK = "◆"
 
@@ -26,9 +30,10 @@ def paint_grid(
     choose: Callable[[int], object] | None = None,
     name: Callable[[int], str] | None = None,
 ) -> None:
-    """`values` go in reading order, in so many `columns` or else as many as suit the canvas.
+    """Draw `values` in reading order, in so many `columns` or else as many as suit the canvas.
 
-    The `chosen` one is marked, and a click on any other calls `choose` with its index.
+    The `chosen` one is marked, and a click on any other calls `choose` with its index. Cards that are tall
+    enough are headed with their `name`.
     """
     values = values.ravel()
     if not values.size or not canvas.cells.size:
@@ -43,12 +48,15 @@ def paint_grid(
 
 
 def _columns_of_cards(count: int, canvas: Canvas) -> int:
-    """Those that make the cards largest."""
+    """Return the number of columns that makes so many cards largest."""
 
     def size(across: int) -> float:
-        return min(canvas.width // across / CARD, canvas.height // ceil(count / across) / 0.8)
+        card_width = canvas.width // across
+        card_height = canvas.height // ceil(count / across)
+        return min(card_width / CARD, card_height / CARD_ROWS)
 
-    return max(range(1, max(min(count, canvas.width // CARD), 1) + 1), key=size)
+    most = max(min(count, canvas.width // CARD), 1)
+    return max(range(1, most + 1), key=size)
 
 
 def _paint_cards(
@@ -61,26 +69,31 @@ def _paint_cards(
     name: Callable[[int], str] | None,
 ) -> None:
     rows = ceil(values.size / across)
-    wide = min(canvas.width // across, 9)
-    tall = min(canvas.height // rows, 3, wide // 2)
-    left = (canvas.width - across * wide) // 2
-    top = (canvas.height - rows * tall) // 2
+    card_width = min(canvas.width // across, WIDEST_CARD)
+    card_height = min(canvas.height // rows, TALLEST_CARD, card_width // 2)
+    left = (canvas.width - across * card_width) // 2
+    top = (canvas.height - rows * card_height) // 2
 
     papers = palette.colours(values.astype(float))
-    inks = np.where(to_oklab(papers)[:, 0] > 0.62, DARK, BRIGHT)
+    lightness = to_oklab(papers)[:, 0]
+    inks = np.where(lightness > PALE, DARK, BRIGHT)
+    if chosen is not None and 0 <= chosen < values.size:
+        papers[chosen] = PINK
+        inks[chosen] = DARK
     for index, value in enumerate(values):
         row, column = divmod(index, across)
-        card = canvas.window(left + column * wide, top + row * tall, wide, tall)
-        paper, ink = (PINK, DARK) if index == chosen else (int(papers[index]), int(inks[index]))
-        card.fill(paper)
-        card.centre(card.height // 2, _fitted(value, wide - 1), ink)
+        card = canvas.window(left + column * card_width, top + row * card_height, card_width, card_height)
+        ink = int(inks[index])
+        card.fill(int(papers[index]))
+        card.centre(card.height // 2, _figure_within(value, card_width - 1), ink)
         if name and card.height > 1:
             card.centre(0, name(index), ink)
         if choose:
             card.on("click", lambda x, y, index=index: choose(index))  # type: ignore[misc]
 
 
-def _fitted(value: np.generic, width: int) -> str:
+def _figure_within(value: np.generic, width: int) -> str:
+    """Return the most exact figure that fits `width` cells, or nothing if none does."""
     if isinstance(value, np.bool_):
         return "yes" if value else "·"
     spellings = [figure(value, digits) for digits in (3, 2, 1)]
@@ -96,22 +109,24 @@ def _paint_pixels(
     chosen: int | None,
     choose: Callable[[int], object] | None,
 ) -> None:
-    padded = np.append(values.astype(float), np.full(-values.size % across, np.nan))
-    grid = padded.reshape(-1, across)
-    room = min(canvas.width / across, 2 * canvas.height / len(grid))
-    is_stretched = room < 1 or (room < 2 and min(grid.shape) > SMALL)
+    """Draw the values as a picture of `across` columns, blank where they are not finite."""
+    rows = ceil(values.size / across)
+    grid = np.full((rows, across), np.nan)
+    grid.ravel()[: values.size] = values.astype(float)
+    exact_scale = min(canvas.width / across, 2 * canvas.height / rows)
+    is_stretched = exact_scale < 1 or (exact_scale < 2 and min(grid.shape) > SMALL)
     picture = Picture(canvas, grid.shape, fill=is_stretched, fine=True)
     reduce = extreme if palette.low <= 0 else np.mean
     colours = palette.colours(picture.sample(np.nan_to_num(grid, posinf=0, neginf=0), reduce))
-    picture.paint(np.where(picture.sample(np.isfinite(grid), np.max), colours, PANEL))
+    has_value = picture.sample(np.isfinite(grid), np.max)
+    picture.paint(np.where(has_value, colours, PANEL))
     if chosen is not None:
-        picture.mark(*divmod(chosen, across), MARK, PINK)
-        cells = picture.canvas.cells
-        cells[PAPER][cells[GLYPH] == ord(MARK)] = DARK
+        mark_on_dark(picture, (divmod(chosen, across), MARK, PINK))
 
     def click(x: int, y: int) -> None:
         row, column = picture.under(x, y)
-        if choose and row * across + column < values.size:
-            choose(row * across + column)
+        index = row * across + column
+        if choose and index < values.size:
+            choose(index)
 
     picture.canvas.on("click", click)

@@ -1,4 +1,4 @@
-"""The rule's source, with the line that has just run picked out, and what each line made in the margin."""
+"""Draws the rule's source, with the line that has just run picked out, and what each made in the margin."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -13,17 +13,22 @@ from tuisniff.models.custom.statements import Statement
 
 GUTTER = 5  # cells for a line's number and the pointer
 WIDEST = 100  # cells that suit a line of 80, and what it made
+FEWEST_CELLS = 8  # that code is wrapped to
+INDENT = 4  # cells to a level
 
 
 class Row(NamedTuple):
+    """One row of the screen: a line of the file, or a part of one that was wrapped."""
+
     line: int  # counted from 1
     text: Coloured
     is_first: bool = True  # of the rows that its line takes
-    is_worked: bool = False
 
 
 @dataclass
 class Listing:
+    """A rule's file, as it is shown while `current` is the statement that has just run."""
+
     source: list[Coloured]
     current: Statement
     worked: str  # the current line, in the chosen unit's numbers
@@ -32,7 +37,7 @@ class Listing:
     is_compact: bool = False  # it then leaves out blank lines, and most of the indent
 
     def height(self, width: int) -> int:
-        """The rows that the current statement takes, with its comment."""
+        """Return the rows that the current statement takes, with its comment."""
         return sum(self._is_current(row) for row in self._rows(width))
 
     def paint(self, canvas: Canvas, viewport: Viewport) -> None:
@@ -48,37 +53,44 @@ class Listing:
         return self.current.top <= row.line <= self.current.last
 
     def _rows(self, width: int) -> list[Row]:
-        room = max(width - GUTTER, 8)
+        """Wrap the source to `width` cells, and put the worked line under the current statement."""
+        room = max(width - GUTTER, FEWEST_CELLS)
         rows = []
         for number, line in enumerate(self.source, 1):
-            if self.is_compact and not line.text:
-                continue
             if self.is_compact:
-                line = line.cut(min(line.indent, 4 + max(line.indent - 4, 0) // 2))
-            rows += [Row(number, part, not index) for index, part in enumerate(line.wrapped(room))]
+                if not line.text:
+                    continue
+                line = _less_indented(line)
+            for index, part in enumerate(line.wrapped(room)):
+                rows.append(Row(number, part, is_first=index == 0))
             if number == self.current.first:
                 indent = line.indent
             if number == self.current.last and self.worked:
                 text = f"{' ' * indent}╰ {self.worked}"
                 parts = Coloured(text, [PINK] * len(text)).wrapped(room)
-                rows += [Row(number, part, False, True) for part in parts]
+                rows += [Row(number, part, is_first=False) for part in parts]
         return rows
 
     def _scroll(self, rows: list[Row], canvas: Canvas, viewport: Viewport) -> None:
-        """Keep still while the current statement is in view with a row to spare, and else centre it."""
+        """Keep still while the current statement is in view with a margin, and else centre it.
+
+        A definition goes near the top instead, so that its body shows.
+        """
         current = [index for index, row in enumerate(rows) if self._is_current(row)] or [0]
         spare = max(canvas.height - len(current), 0)
-        air = min(spare // 4, 2)
-        if not current[-1] + air - canvas.height < viewport.y <= current[0] - air:
-            above = air if self.current.is_definition else (spare + 1) // 2
-            viewport.y = current[0] - above
+        margin = min(spare // 4, 2)
+        top_shows = viewport.y <= current[0] - margin
+        bottom_shows = current[-1] + margin < viewport.y + canvas.height
+        if not (top_shows and bottom_shows):
+            rows_above = margin if self.current.is_definition else (spare + 1) // 2
+            viewport.y = current[0] - rows_above
 
     def _paint_row(self, canvas: Canvas, row: Row) -> None:
         is_current = self._is_current(row)
         spans = row.text.spans()
         if is_current:
             canvas.fill(PANEL)
-            if row.line < self.current.first:
+            if row.line < self.current.first:  # the comment above the statement
                 spans = [(row.text.text, BRIGHT)]
         if row.is_first:
             canvas.text(0, 0, f"{row.line:>{GUTTER - 2}}", GOLD if is_current else BORDER)
@@ -89,3 +101,9 @@ class Listing:
         note = self.notes.get(row.line) if row.is_first else None
         if note and end + 2 + length(note) <= canvas.width:
             canvas.text(canvas.width - length(note) - 1, 0, note, DIM)
+
+
+def _less_indented(line: Coloured) -> Coloured:
+    """Remove a line's first level of indent, and half of the rest."""
+    beyond_first_level = max(line.indent - INDENT, 0)
+    return line.cut(min(line.indent, INDENT + beyond_first_level // 2))

@@ -1,4 +1,4 @@
-"""The colours and figures that suit an array, whatever it holds."""
+"""Chooses the colours and figures that suit an array, whatever it holds."""
 
 from typing import NamedTuple
 
@@ -10,17 +10,19 @@ from tuisniff.drawing.layout import key
 
 LIGHT = ramp(0x000000, 0xFFFFFF)
 WARM = HEAT[:-3]  # without its palest, which glares when it fills a pane
-MASK = np.array([0x000000, GOLD], np.uint32)
+MASK = np.array([0x000000, GOLD], np.uint32)  # for False and True
 
 
 class Palette(NamedTuple):
+    """A colour map, the values at its ends, and a legend for it."""
+
     colour_map: np.ndarray
     low: float
     high: float
     legend: Text
 
     def colours(self, values: np.ndarray) -> np.ndarray:
-        """What is not finite is left blank."""
+        """Return the colour of each value. One that is not finite is left blank."""
         # In halves and in double precision, since a rule's numbers may be of any size.
         shares = (values / 2 - self.low / 2) / ((self.high / 2 - self.low / 2) or 1)
         return np.where(np.isfinite(values), shade(shares, self.colour_map, 0, 1), PANEL)
@@ -30,7 +32,7 @@ PATTERN = Palette(GREYS, -1, 1, key(GREYS, "-1", "1", 3))
 
 
 def palette_for(values: np.ndarray, is_change: bool = False, colour_map: np.ndarray | None = None) -> Palette:
-    """Unless a `colour_map` is given, it is one that suits the signs of the values."""
+    """Return a palette that spans the values. Unless a `colour_map` is given, it suits their signs."""
     if values.dtype == bool:
         return Palette(MASK, 0, 1, [("■", GOLD), f" {np.count_nonzero(values):,} of {values.size:,}"])
     finite = values[np.isfinite(values)]
@@ -51,10 +53,11 @@ def palette_for(values: np.ndarray, is_change: bool = False, colour_map: np.ndar
 
 
 def figure(number: np.ndarray | np.generic | float, digits: int = 3) -> str:
-    """A number in a few characters. A whole number is exact."""
+    """Format a number in a few characters. An integer is exact."""
     value = np.asarray(number).item()
     if isinstance(value, int):  # as True and False are
         return str(value)
     if 10**digits <= abs(value) < 10**6:
         return f"{value:.0f}"
-    return f"{value + 0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e")
+    value += 0  # turns -0 into 0
+    return f"{value:.{digits}g}".replace("e-0", "e-").replace("e+0", "e")

@@ -1,4 +1,4 @@
-"""Where the user is in a recorded step, and how that is laid out."""
+"""The code stage of Why?: it keeps the user's place in a recorded step, and lays out the screen."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,11 +19,16 @@ from tuisniff.labkit.stepper.worked import worked
 from tuisniff.models.custom.tracing import Call, RecordedLine, Recording
 
 SIDE_BY_SIDE = 124  # cells, from which the pictures go beside the code, not under it
-TRAIL = 10  # rows for the small pictures under the code
+TRAIL_HEIGHT = 10  # rows for the trail: small pictures, under the code, of what the latest lines made
+TRAIL_PICTURE_WIDTH = 19  # cells, at the least
+LINES_PER_PICTURE = 10  # how far back the trail looks for each of its pictures
 
 
 class CodeStage:
-    """`forms_of` says how to draw a call of the rule, or None to leave it out."""
+    """Steps through the lines of a rule that ran, and shows each beside its values.
+
+    `forms_of` says how to draw a call of the rule, or None to leave it out.
+    """
 
     title = "Code"
 
@@ -35,7 +40,7 @@ class CodeStage:
             for line in recording.lines
             if self._forms_of(line.call) and not line.statement.is_bare_return
         ]
-        self.index = 0
+        self.index = 0  # of the present line, among `lines`
         self._source = colour_lines(recording.code.text)
         self._chosen: dict[str, int] = {}  # the units that the user has picked, by place
         self._viewport = Viewport()
@@ -51,13 +56,13 @@ class CodeStage:
         return self.index != before
 
     def move_over(self, by: int) -> None:
-        """One line on or back, leaving out those of any function that is called between."""
+        """Go one line on or back, skipping those of any function that is called between."""
         depth = self.line.depth
         while self.move(by) and self.line.depth > depth:
             pass
 
     def go_to(self, number: int) -> None:
-        """To the nearest time that a line of the file ran, if it did."""
+        """Go to the nearest time that a line of the file ran, if it did."""
         runs = [
             index
             for index, line in enumerate(self.lines)
@@ -66,11 +71,13 @@ class CodeStage:
         self.index = min(runs, key=lambda index: abs(index - self.index), default=self.index)
 
     def next_unit(self, by: int) -> None:
+        """Follow the unit that is so many on from the present one."""
         panes = self.panes(self.line)
         if panes.forms.units:
             panes.choice.choose((panes.choice.unit + by) % panes.forms.units)
 
     def panes(self, line: RecordedLine) -> LinePanes:
+        """Return what draws a line's values, for the unit that is followed where that line ran."""
         forms = self._forms_of(line.call)
         assert forms
 
@@ -94,38 +101,43 @@ class CodeStage:
         )
         if is_wide:
             width = min(WIDEST, canvas.width * 3 // 5)
-            trail = TRAIL if canvas.height >= 3 * TRAIL else 0
-            code = canvas.window(0, 0, width, canvas.height - trail)
-            pictures = canvas.window(width + 1)
-            self._paint_trail(canvas.window(0, code.height, width + 1))
+            trail_height = TRAIL_HEIGHT if canvas.height >= 3 * TRAIL_HEIGHT else 0
+            code = canvas.window(width=width, height=canvas.height - trail_height)
+            pictures = canvas.window(x=width + 1)
+            self._paint_trail(canvas.window(y=code.height, width=width + 1))
         else:
-            least = max(canvas.height * 3 // 8, listing.height(canvas.width) + 1)
-            code = canvas.window(height=min(least, canvas.height * 3 // 5))
-            pictures = canvas.window(0, code.height)
+            needed = listing.height(canvas.width) + 1  # for the current statement and the heading
+            least = canvas.height * 3 // 8
+            most = canvas.height * 3 // 5
+            code = canvas.window(height=min(max(needed, least), most))
+            pictures = canvas.window(y=code.height)
         self._paint_heading(code.window(height=1), panes)
-        listing.paint(code.window(0, 1), self._viewport)
+        listing.paint(code.window(y=1), self._viewport)
         panes.paint(pictures, [pane for _, pane in self._trail(1)])
 
     def _trail(self, count: int) -> list[tuple[int, Pane]]:
-        """The latest few pictures that lines have made, in order, each with the index of its line."""
+        """Return the latest few pictures that lines have made, in order, each with its line's index."""
         found: dict[str, tuple[int, Pane]] = {}
-        for index in range(self.index, max(self.index - 10 * count, -1), -1):
+        stop = max(self.index - LINES_PER_PICTURE * count, -1)
+        for index in range(self.index, stop, -1):
             if len(found) < count and (pane := self.panes(self.lines[index]).foremost()):
                 found.setdefault(pane.name, (index, pane))
         return list(reversed(found.values()))
 
     def _paint_trail(self, canvas: Canvas) -> None:
-        """A click on a picture goes back to its line."""
+        """Draw the latest pictures side by side. A click on one goes back to its line."""
         canvas.fill()
-        count = canvas.width // (2 * TRAIL - 1)
+        count = canvas.width // TRAIL_PICTURE_WIDTH
         for slot, (index, pane) in enumerate(self._trail(count)):
             left = slot * canvas.width // count
-            part = canvas.window(left, 0, (slot + 1) * canvas.width // count - left)
+            right = (slot + 1) * canvas.width // count
+            part = canvas.window(x=left, width=right - left)
             small = replace(pane, paint=partial(_without_legend, pane))
             frame(small, part, tint=GOLD if index == self.index else DIM)
             part.on("click", lambda x, y, index=index: self.move(index - self.index))  # type: ignore[misc]
 
     def _paint_heading(self, canvas: Canvas, panes: LinePanes) -> None:
+        """Write the file's name and the followed unit on the left, and the line's number on the right."""
         forms = panes.forms
         spans: list[Span] = [(self._recording.code.filename, TEXT)]
         if forms.place:
@@ -138,7 +150,7 @@ class CodeStage:
         canvas.text(canvas.width - length(count) - 1, 0, count, DIM)
 
     def _notes(self) -> dict[int, Text]:
-        """What each line of the file made when it last ran, in this place and up to now."""
+        """Return what each line of the file made when it last ran, in this place and up to now."""
         place = self.panes(self.line).forms.place
         latest = {}
         for line in self.lines[: self.index + 1]:

@@ -1,4 +1,4 @@
-"""A file's lines, with a colour for each character."""
+"""Colours a file's lines by their syntax, and wraps them."""
 
 import keyword
 import tokenize
@@ -18,12 +18,20 @@ HANG = 2  # cells by which the rest of a long line is set in
 
 
 class Coloured(NamedTuple):
+    """A line of text, with an ink for each character."""
+
     text: str
     inks: list[int]
 
     def spans(self) -> list[Span]:
-        runs = groupby(zip(self.text, self.inks, strict=True), lambda pair: pair[1])
-        return [("".join(character for character, _ in run), ink) for ink, run in runs]
+        """Return a span for each run of characters that share an ink."""
+        spans: list[Span] = []
+        start = 0
+        for ink, run in groupby(self.inks):
+            stop = start + len(list(run))
+            spans.append((self.text[start:stop], ink))
+            start = stop
+        return spans
 
     def cut(self, start: int, stop: int | None = None) -> "Coloured":
         return Coloured(self.text[start:stop], self.inks[start:stop])
@@ -33,12 +41,13 @@ class Coloured(NamedTuple):
         return len(self.text) - len(self.text.lstrip())
 
     def wrapped(self, width: int) -> Iterator["Coloured"]:
-        """Broken at spaces, where there are any."""
+        """Yield rows of at most `width` characters, broken at spaces where there are any."""
         hang = min(self.indent + HANG, width // 2)
+        longest = max(width, 2)
         rest = self
-        while len(rest.text) > max(width, 2):
-            end = rest.text.rfind(" ", hang + 1, width + 1)
-            end = end if end > 0 else max(width, 2)
+        while len(rest.text) > longest:
+            last_space = rest.text.rfind(" ", hang + 1, width + 1)
+            end = last_space if last_space > 0 else longest
             yield rest.cut(0, end)
             rest = rest.cut(end)
             rest = rest.cut(rest.indent)
@@ -47,22 +56,31 @@ class Coloured(NamedTuple):
 
 
 def colour_lines(text: str) -> list[Coloured]:
+    """Return each line of some Python, coloured as far as it can be tokenised."""
     lines = [line.expandtabs(4).rstrip() for line in LINE_BREAK.split(text.rstrip())]
     coloured = [Coloured(line, [TEXT] * len(line)) for line in lines]
+    read_line = (f"{line}\n" for line in lines).__next__
     previous = ""
     with suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens((f"{line}\n" for line in lines).__next__):
-            ink = _ink(token, previous)
+        for token in tokenize.generate_tokens(read_line):
+            _colour_token(coloured, token, _ink(token, previous))
             previous = token.string
-            for number in range(token.start[0], min(token.end[0], len(lines)) + 1):
-                inks = coloured[number - 1].inks
-                start = token.start[1] if number == token.start[0] else 0
-                stop = token.end[1] if number == token.end[0] else len(inks)
-                inks[start:stop] = [ink] * len(inks[start:stop])
     return coloured
 
 
+def _colour_token(lines: list[Coloured], token: tokenize.TokenInfo, ink: int) -> None:
+    """Set the ink of a token's characters, which may run over several lines."""
+    first_line, first_column = token.start
+    last_line, end_column = token.end
+    for number in range(first_line, min(last_line, len(lines)) + 1):
+        inks = lines[number - 1].inks
+        start = first_column if number == first_line else 0
+        stop = end_column if number == last_line else len(inks)
+        inks[start:stop] = [ink] * len(inks[start:stop])
+
+
 def _ink(token: tokenize.TokenInfo, previous: str) -> int:
+    """Return a token's colour, given the text of the token before it."""
     if previous in ("def", "class"):
         return TEAL
     if token.string.startswith('"""'):
