@@ -10,10 +10,10 @@ from tuisniff.drawing.colours import pack
 from tuisniff.drawing.layout import leaves
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Inspect, Look
-from tuisniff.labs.anomaly import exam
+from tuisniff.labs.anomaly import evaluation
 from tuisniff.labs.anomaly.detector import Detector
+from tuisniff.labs.anomaly.good_images import ENGINES
 from tuisniff.labs.anomaly.source import PROBE_STAYS
-from tuisniff.labs.anomaly.specimens import ENGINES
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
@@ -125,9 +125,9 @@ def test_there_is_no_verdict_before_learning_or_after_a_brainwash():
 
 def test_noise_hides_faults_without_raising_false_alarms():
     clear, noisy = (taught(150, noise=noise)[1] for noise in (0, 40))
-    assert clear.marks.caught >= 0.9 > 0.4 >= noisy.marks.caught
-    assert clear.marks.auroc > 0.95 > noisy.marks.auroc
-    assert max(clear.marks.false_alarms, noisy.marks.false_alarms) <= 0.1
+    assert clear.evaluation.caught >= 0.9 > 0.4 >= noisy.evaluation.caught
+    assert clear.evaluation.auroc > 0.95 > noisy.evaluation.auroc
+    assert max(clear.evaluation.false_alarms, noisy.evaluation.false_alarms) <= 0.1
 
 
 def test_a_drawing_is_judged_where_it_is_drawn_and_can_be_traced():
@@ -196,9 +196,9 @@ def test_a_size_is_refused():
         Setup.of("anomaly", size=(8, 8))
 
 
-def test_the_exams_measures_on_known_cases():
-    assert exam.auroc(np.array([1, 2, 2, 3]), np.array([False, False, True, True])) == 0.875
-    assert exam.false_alarms(np.array([[10, 1]] * 9 + [[40, 1]], float)) == 0.1
+def test_the_evaluations_measures_on_known_cases():
+    assert evaluation.auroc(np.array([1, 2, 2, 3]), np.array([False, False, True, True])) == 0.875
+    assert evaluation.false_alarms(np.array([[10, 1]] * 9 + [[40, 1]], float)) == 0.1
 
 
 def test_zoomed_pictures_of_different_sizes_all_keep_the_worst_spot_in_view(tmp_path):
@@ -250,7 +250,9 @@ def test_it_says_that_it_cannot_tell_where_good_pictures_have_nothing_in_common(
     sides.apply(Command("inject"))
     assert "UNSURE" in screen(sides)
     assert "GOOD" not in screen(sides)
-    assert view_of(lab, Look()).sentence(False).startswith(f"Cannot tell: it finds {lab.marks.caught:.0%}")
+    assert (
+        view_of(lab, Look()).sentence(False).startswith(f"Cannot tell: it finds {lab.evaluation.caught:.0%}")
+    )
 
 
 def test_the_texture_layer_rewinds_forgets_and_does_not_depend_on_batches(tmp_path):
@@ -258,13 +260,13 @@ def test_the_texture_layer_rewinds_forgets_and_does_not_depend_on_batches(tmp_pa
     early, measures = freeze(sides.state(), {}), sides.measures()
     sides.advance(60)
     late = sides.digest(), sides.measures()
-    assert len(lab.album.layer().memory) == 9
+    assert len(lab.textures.layer().memory) == 9
     sides.restore(early)
     assert sides.measures() == measures
-    assert len(lab.album.layer().memory) <= 5
+    assert len(lab.textures.layer().memory) <= 5
     for _ in range(60):
         sides.advance(1)
     assert (sides.digest(), sides.measures()) == late
     sides.apply(Command("brainwash"))
     sides.apply(Command("linger"))
-    assert len(lab.album.layer().memory) == 1
+    assert len(lab.textures.layer().memory) == 1

@@ -106,8 +106,8 @@ def test_on_pictures_the_rule_is_edited_and_the_texture_layer_is_said_not_to_be(
     mine = edited(session, CONTRARY)
     while job := mine.lab.background_job(stepping=False):
         job()
-    assert mine.lab.marks.threshold != session.lab.marks.threshold
-    assert mine.lab.album.results()[0] == session.lab.album.results()[0]
+    assert mine.lab.evaluation.threshold != session.lab.evaluation.threshold
+    assert mine.lab.textures.results().calibration == session.lab.textures.results().calibration
     assert "texture layer" in mine.lab.editing_caveat
     assert not played().lab.editing_caveat
 

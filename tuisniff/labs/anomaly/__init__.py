@@ -1,1 +1,1 @@
-"""The engine test: learn from good images, then show where a suspect departs from them."""
+"""The anomaly lab: it learns from good images, then shows where a suspect image departs from them."""

@@ -1,6 +1,7 @@
-"""The whole judge: the error map and, for pictures, the texture layer. `check` and the lab share it.
+"""The whole anomaly detector: the error map and, for pictures, the texture layer.
 
-A spectrogram is (height, width). A picture is (height, width, colours), as bytes or with white at 1.
+`check` and the lab share it. A spectrogram is (height, width). A picture is (height, width, colours), as
+bytes or with white at 1.
 """
 
 from collections.abc import Callable
@@ -16,15 +17,15 @@ from tuisniff.models.texture import TextureLayer, describe
 from tuisniff.stimuli.blemishes import planted
 from tuisniff.stimuli.depth import as_floats
 
-WORST_SHARE = 0.01  # of a texture map's places make its score
-HANDICAP = 2  # on pictures the error map is the weaker judge, and must pass its threshold by this much
-PLANTED = 48
-BLIND = 0.5  # a detector that catches a smaller share of planted faults cannot vouch for a picture
-FEW = 20  # good files, below which faint faults often pass
+WORST_SHARE = 0.01  # of a texture map's places, whose mean is its score
+HANDICAP = 2  # on pictures the error map is the weaker layer, and must pass its threshold by this factor
+PLANTED_FAULTS = 48  # how many a cross-validation plants
+LEAST_CAUGHT = 0.5  # a detector that catches a smaller share of planted faults cannot vouch for a picture
+FEW_GOOD_FILES = 20  # with fewer, faint faults often pass
 
 
 def grey(image: np.ndarray) -> np.ndarray:
-    """What the error map sees."""
+    """Return what the error map sees: a spectrogram as it is, or a picture's brightness, fitted in size."""
     if image.ndim == 2:
         return image
     from tuisniff.stimuli.images import LUMA, fit_within, resize  # Pillow is slow to import
@@ -35,105 +36,129 @@ def grey(image: np.ndarray) -> np.ndarray:
     return resize(brightness, fit_within(brightness.shape, GREY_SIDE))
 
 
-def sheets_of(pictures: np.ndarray) -> np.ndarray:
+def texture_features(pictures: np.ndarray) -> np.ndarray:
+    """Return what the texture layer sees of each picture: maps of its colours and edges."""
     return np.stack([describe(as_floats(picture)) for picture in pictures])
 
 
 def texture_scores(maps: np.ndarray) -> np.ndarray:
+    """Score each texture map by the mean of its worst places."""
     places = np.sort(maps.reshape(len(maps), -1))
-    return places[:, -max(1, round(WORST_SHARE * places.shape[1])) :].mean(1, dtype=float)
+    worst_count = max(1, round(WORST_SHARE * places.shape[1]))
+    return places[:, -worst_count:].mean(1, dtype=float)
 
 
-class Standard(NamedTuple):
-    """What the texture layer's scores are held to, and how much that is worth."""
+class TextureCalibration(NamedTuple):
+    """The threshold for the texture layer's scores, and how far it can be trusted."""
 
     threshold: float
-    caught: float  # the share of planted faults that pass the threshold
-    files: int  # good ones behind it
+    caught: float  # the share of planted faults that score above it
+    files: int  # how many good ones the layer learned from
 
     @classmethod
-    def set_by(cls, unseen: np.ndarray, faulty: np.ndarray, files: int) -> "Standard":
-        """From the scores of good pictures that were not learned, and of such pictures with faults."""
+    def from_scores(cls, unseen: np.ndarray, faulty: np.ndarray, files: int) -> "TextureCalibration":
+        """Calibrate on the scores of good pictures that were not learned, and of such ones with faults."""
         limit = threshold(unseen, robust=True)
         return cls(limit, float((faulty > limit).mean()), files)
 
     @classmethod
-    def by_folds(cls, pictures: np.ndarray, sheets: np.ndarray, fold: np.ndarray) -> "Standard":
-        """Each picture, and each fault planted on it, is scored by a layer that never saw its fold."""
-        hosts = np.arange(PLANTED) * len(pictures) // PLANTED
-        flawed = np.stack([describe(planted(as_floats(pictures[i]), 0, n)[0]) for n, i in enumerate(hosts)])
-        unseen = np.empty(len(sheets))
-        faulty = np.empty(PLANTED)
+    def cross_validated(
+        cls, pictures: np.ndarray, features: np.ndarray, fold: np.ndarray
+    ) -> "TextureCalibration":
+        """Score each picture, and each fault planted on it, with a layer that never saw its fold."""
+        hosts = np.arange(PLANTED_FAULTS) * len(pictures) // PLANTED_FAULTS  # the picture under each fault
+        faulty_features = np.stack(
+            [_features_with_fault(pictures[host], number) for number, host in enumerate(hosts)]
+        )
+        unseen_scores = np.empty(len(features))
+        faulty_scores = np.empty(PLANTED_FAULTS)
         for left_out in np.unique(fold):
-            out = fold == left_out
-            layer = TextureLayer.learn(sheets[~out])
-            scores = texture_scores(layer.respond(np.concatenate([sheets[out], flawed[out[hosts]]])))
-            unseen[out], faulty[out[hosts]] = np.split(scores, [out.sum()])
-        return cls.set_by(unseen, faulty, len(sheets))
+            in_fold = fold == left_out
+            fault_in_fold = in_fold[hosts]
+            layer = TextureLayer.learn(features[~in_fold])
+            tested = np.concatenate([features[in_fold], faulty_features[fault_in_fold]])
+            scores = texture_scores(layer.respond(tested))
+            unseen_scores[in_fold] = scores[: in_fold.sum()]
+            faulty_scores[fault_in_fold] = scores[in_fold.sum() :]
+        return cls.from_scores(unseen_scores, faulty_scores, len(features))
 
     def doubt(self) -> str:
-        """Why a picture that passes may not be called good, if it may not."""
-        if self.caught >= BLIND:
+        """Say why a picture that passes cannot be called good, or return "" if it can."""
+        if self.caught >= LEAST_CAUGHT:
             return ""
-        cause = "are too few" if self.files < FEW else "differ too much"
+        cause = "are too few" if self.files < FEW_GOOD_FILES else "differ too much"
         return f"it finds {self.caught:.0%} of planted faults; the good ones {cause}"
 
 
-def weigh(finding: Finding, texture: np.ndarray, standard: Standard) -> Finding:
-    """The error map's finding, joined with a texture map. The more alarmed gives the score and the map."""
+def _features_with_fault(picture: np.ndarray, fault_number: int) -> np.ndarray:
+    faulty, _ = planted(as_floats(picture), 0, fault_number)
+    return describe(faulty)
+
+
+def add_texture(finding: Finding, texture_map: np.ndarray, calibration: TextureCalibration) -> Finding:
+    """Combine the error map's finding with a texture map, in place, and return it.
+
+    The layer that is further past its threshold gives the score and the map.
+    """
     from tuisniff.stimuli.images import resize
 
-    score = float(texture_scores(texture[None])[0])
-    limit = standard.threshold
-    rival = finding.score / finding.threshold / HANDICAP * limit
-    if rival > score:
-        finding.settle(rival, limit, finding.alarm / HANDICAP, finding.all_over)
+    limit = calibration.threshold
+    texture_score = float(texture_scores(texture_map[None])[0])
+    error_score = finding.score / finding.threshold / HANDICAP * limit  # on the texture layer's scale
+    if error_score > texture_score:
+        finding.set_score(error_score, limit, finding.alarm / HANDICAP, finding.all_over)
     else:
         finding.layer = "texture"
-        finding.scores = resize(texture, finding.scores.shape)
-        finding.settle(
-            score, limit, finding.scores / limit, bool(np.median(texture) > max(limit, score / 10))
-        )
-    finding.doubt = standard.doubt()
+        finding.scores = resize(texture_map, finding.scores.shape)
+        all_over = bool(np.median(texture_map) > max(limit, texture_score / 10))
+        finding.set_score(texture_score, limit, finding.scores / limit, all_over)
+    finding.doubt = calibration.doubt()
     return finding
 
 
 class Detector(NamedTuple):
+    """A trained error map with its limits and, for pictures, a texture layer with its calibration."""
+
     errors: ErrorMap
     limits: Limits
-    texture: tuple[TextureLayer, Standard] | None = None
+    texture: tuple[TextureLayer, TextureCalibration] | None = None
 
     @classmethod
     def learn(
         cls, good: np.ndarray, progress: Callable[[float], object] = lambda done: None, **settings: Any
     ) -> "Detector":
         """Learn all the `good` images. `settings` are the error map's."""
-        if good.ndim == 3:
+        if good.ndim == 3:  # without an axis of colours, there is no texture layer
             return cls(*calibrate(good, 0, progress, **settings))
         check_enough(len(good))
-        sheets = sheets_of(good)
-        layer = TextureLayer.learn(sheets)
-        fold = folds_by_view(layer, sheets)
-        errors, limits = calibrate(np.stack([*map(grey, good)]), 0, progress, fold, **settings)
-        return cls(errors, limits, (layer, Standard.by_folds(good, sheets, fold)))
+        features = texture_features(good)
+        layer = TextureLayer.learn(features)
+        fold = folds_by_view(layer, features)
+        greys = np.stack([grey(picture) for picture in good])
+        errors, limits = calibrate(greys, 0, progress, fold, **settings)
+        calibration = TextureCalibration.cross_validated(good, features, fold)
+        return cls(errors, limits, (layer, calibration))
 
     def judge(self, image: np.ndarray) -> Finding:
-        scores = self.errors.respond(grey(image))
+        finding = Finding(self.errors.respond(grey(image)), self.limits)
         if self.texture is None:
-            return Finding(scores, self.limits)
-        layer, standard = self.texture
-        return weigh(Finding(scores, self.limits), layer.respond(sheets_of(image[None]))[0], standard)
+            return finding
+        layer, calibration = self.texture
+        texture_map = layer.respond(texture_features(image[None]))[0]
+        return add_texture(finding, texture_map, calibration)
 
     def state(self) -> State:
         state = nest("errors", self.errors.state()) | nest("limits", self.limits._asdict())
         if self.texture:
-            state |= nest("layer", self.texture[0]._asdict()) | nest("standard", self.texture[1]._asdict())
+            layer, calibration = self.texture
+            state |= nest("layer", layer._asdict()) | nest("standard", calibration._asdict())
         return state
 
     @classmethod
     def from_state(cls, state: State, **settings: Any) -> "Detector":
         errors = ErrorMap(state["errors.mean"].shape, **settings)
-        layer = unnest("layer", state)
         errors.restore(unnest("errors", state))
-        texture = (TextureLayer(**layer), Standard(**unnest("standard", state))) if layer else None
+        texture = None
+        if layer_state := unnest("layer", state):
+            texture = (TextureLayer(**layer_state), TextureCalibration(**unnest("standard", state)))
         return cls(errors, Limits(**unnest("limits", state)), texture)

@@ -1,4 +1,9 @@
-"""Which good pictures to leave out together. One whose near-copy was learned is not truly unseen."""
+"""Splits good pictures into folds for cross-validation.
+
+Near-copies go in the same fold, since a picture whose near-copy was learned is not truly unseen.
+"""
+
+import math
 
 import numpy as np
 
@@ -6,36 +11,46 @@ from tuisniff.labs.anomaly.verdict import FOLDS
 from tuisniff.models.texture import TextureLayer
 from tuisniff.models.texture.features import blur
 
-NEAR_COPY = 0.6  # the correlation between two pictures' own details
+NEAR_COPY = 0.6  # the correlation of two pictures' details, above which they are near-copies
 
 
-def folds_by_view(layer: TextureLayer, sheets: np.ndarray) -> np.ndarray:
-    """Each picture's fold. Near-copies share one, the nearest first, as far as they fit in it."""
-    likeness = _likeness(layer, sheets)
-    count = len(sheets)
-    group = list(range(count))
-    sizes = [1] * count
-    room = -(-count // FOLDS)
-    pairs = np.argwhere(np.triu(likeness > NEAR_COPY, 1))
-    for first, second in pairs[np.argsort(-likeness[*pairs.T], kind="stable")].tolist():
-        one = group[first]
-        other = group[second]
-        if one != other and sizes[one] + sizes[other] <= room:
-            group = [one if name == other else name for name in group]
-            sizes[one] = sizes[one] + sizes[other]
-            sizes[other] = 0
-    fold_of = np.zeros(count, int)
-    filled = np.zeros(FOLDS, int)
-    for name in np.argsort(np.negative(sizes), kind="stable"):
-        fold_of[name] = filled.argmin()
-        filled[fold_of[name]] += sizes[name]
-    return fold_of[group]
+def folds_by_view(layer: TextureLayer, features: np.ndarray) -> np.ndarray:
+    """Return each picture's fold, given the pictures' texture features and a layer trained on them."""
+    count = len(features)
+    group_of = _group_near_copies(_correlations(layer, features), largest=math.ceil(count / FOLDS))
+    group_sizes = np.bincount(group_of, minlength=count)
+
+    # The largest groups are placed first, each in the fold that is emptiest.
+    fold_of_group = np.zeros(count, int)
+    fold_sizes = np.zeros(FOLDS, int)
+    for group in np.argsort(-group_sizes, kind="stable"):
+        emptiest = fold_sizes.argmin()
+        fold_of_group[group] = emptiest
+        fold_sizes[emptiest] += group_sizes[group]
+    return fold_of_group[group_of]
 
 
-def _likeness(layer: TextureLayer, sheets: np.ndarray) -> np.ndarray:
-    details = blur(layer.departures(sheets))
+def _group_near_copies(correlations: np.ndarray, largest: int) -> list[int]:
+    """Return each picture's group. Near-copies are merged, the nearest first, up to `largest` in a group."""
+    group_of = list(range(len(correlations)))
+    sizes = [1] * len(correlations)
+    pairs = np.argwhere(np.triu(correlations > NEAR_COPY, 1))
+    nearest_first = np.argsort(-correlations[pairs[:, 0], pairs[:, 1]], kind="stable")
+    for first, second in pairs[nearest_first].tolist():
+        kept = group_of[first]
+        merged = group_of[second]
+        if kept != merged and sizes[kept] + sizes[merged] <= largest:
+            group_of = [kept if group == merged else group for group in group_of]
+            sizes[kept] += sizes[merged]
+            sizes[merged] = 0
+    return group_of
+
+
+def _correlations(layer: TextureLayer, features: np.ndarray) -> np.ndarray:
+    """Correlate each pair of pictures by the fine details in which they depart from the usual."""
+    details = blur(layer.departures(features))
     details -= blur(details, 2)
-    details = details.reshape(len(sheets), -1)
+    details = details.reshape(len(features), -1)
     details -= np.median(details, axis=0)  # from the mean, all but one odd picture would depart alike
     details /= np.linalg.norm(details, axis=1, keepdims=True) + 1e-9
     return details @ details.T

@@ -10,12 +10,12 @@ from tuisniff.core.state import Ranges, State, frozen
 from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import Job, cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
-from tuisniff.labs.anomaly import exam
-from tuisniff.labs.anomaly.album import Album
 from tuisniff.labs.anomaly.detector import Detector, grey
-from tuisniff.labs.anomaly.measures import EXAM_MEASURES, MEASURES, VERDICT_MEASURES
-from tuisniff.labs.anomaly.paper import Paper
-from tuisniff.labs.anomaly.source import ExampleSource
+from tuisniff.labs.anomaly.evaluation import Evaluation, evaluate, last_evaluation, next_evaluation
+from tuisniff.labs.anomaly.good_images import EvaluationSet
+from tuisniff.labs.anomaly.measures import EVALUATION_MEASURES, MEASURES, VERDICT_MEASURES
+from tuisniff.labs.anomaly.source import LARGEST_VALUE, ExampleSource
+from tuisniff.labs.anomaly.texture_cache import TextureCache
 from tuisniff.labs.anomaly.verdict import Finding, Limits
 from tuisniff.models.custom import kinds
 from tuisniff.models.custom.files import muted
@@ -26,6 +26,7 @@ from tuisniff.stimuli.depth import Scale, as_floats
 
 
 def _read_suspect(lab: "AnomalyLab", path: Path) -> State:
+    """Read a file at the size and scale of the good ones, and return the arguments of the verb `suspect`."""
     from tuisniff.stimuli.recordings import load_suspect
 
     good = lab.good
@@ -35,6 +36,8 @@ def _read_suspect(lab: "AnomalyLab", path: Path) -> State:
 
 
 class AnomalyLab(ScriptedLab[ExampleSource]):
+    """Learns from good images, and from time to time sets its threshold by evaluating on held-out ones."""
+
     KIND = kinds.ERROR_MAP
     SOURCE = ExampleSource
     PARAMETERS = ErrorMap.PARAMETERS
@@ -61,159 +64,185 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
     def build(self) -> None:
         self.good = self.source.good
         self.learner = ErrorMap(self.good.shape, self.seed, **self.learner_settings)
-        self.paper = Paper(self.good, self.settings["noise"])
-        self.album = Album(self.good, self.paper) if self.good.textured else None
+        self.evaluation_set = EvaluationSet(self.good, self.settings["noise"])
+        self.textures = TextureCache(self.good, self.evaluation_set) if self.good.textured else None
 
     def display_objects(self) -> dict[str, Any]:
-        return {"notes": self.marks} | ({"album": self.album} if self.album else {})
+        objects: dict[str, Any] = {"notes": self.evaluation}
+        if self.textures:
+            objects["album"] = self.textures  # its name in saves
+        return objects
 
     def prepare(self) -> None:
-        if self.paper.noise != self.settings["noise"]:
-            self.paper = Paper(self.good, self.settings["noise"])
-        if self.album:
-            self.album.paper = self.paper
-        self._marks = None if self.learner.showings else self._examine()
-        self._naive_marks: exam.Marks | None = None
+        if self.evaluation_set.noise != self.settings["noise"]:
+            self.evaluation_set = EvaluationSet(self.good, self.settings["noise"])
+        if self.textures:
+            self.textures.evaluation_set = self.evaluation_set
+        self._evaluation = None if self.learner.showings else self._evaluate()
+        self._naive_evaluation: Evaluation | None = None
 
     @property
     def editing_caveat(self) -> str:
-        return "The texture layer, which gives Faults found, is not in it" if self.album else ""
+        return "The texture layer, which gives Faults found, is not in it" if self.textures else ""
 
     @property
-    def marks(self) -> exam.Marks:
-        """After a change of settings the exam waits until it is asked for, so that the key need not."""
-        self._marks = self._marks or self._examine()
-        return self._marks
+    def evaluation(self) -> Evaluation:
+        """The latest one. After a change of settings it is made only when asked for, so that no key waits."""
+        if self._evaluation is None:
+            self._evaluation = self._evaluate()
+        return self._evaluation
 
     def background_job(self, stepping: bool) -> Job | None:
-        if not self.album:
+        """Offer the texture layer's work for the present evaluation or, once that is done, for the next."""
+        if not self.textures:
             return None
-        if (job := self.album.background_job()) or not stepping:
+        job = self.textures.background_job()
+        if job or not stepping:
             return job
-        since = self.step - self.curves.last_command_step
-        coming = self.source.choices(self.step, exam.next_exam(since) - since)
-        return self.album.background_job(coming, self.settings["use_first"])
+        since_command = self.step - self.curves.last_command_step
+        coming = self.source.choices(self.step, next_evaluation(since_command) - since_command)
+        return self.textures.background_job(coming, self.settings["use_first"])
 
     def learn(self, images: np.ndarray) -> None:
-        """Exams fall on step numbers that the command log decides, so batching cannot move them."""
+        """Learn a batch, pausing for the last evaluation that falls within it.
+
+        Evaluations fall on step numbers that the command log decides, so batching cannot move them.
+        """
         if is_recording() and not len(images):  # a probe teaches nothing, but its scoring can be watched
-            self.learner.respond(grey(self.source.noisy(self.source.clean[None], self.step + 1)[0]))
-        since = self.step - self.curves.last_command_step
-        before = max(exam.last_exam(since + len(images)) - since, 0)
-        if before:
-            self._teach(images, slice(before))
-            if self.album:
-                self.album.study(self.settings["use_first"])
-            self._marks = self._examine()
-        if before < len(images):
-            self._teach(images, slice(before, None))
+            probe = self.source.noisy(self.source.clean[None], self.step + 1)[0]
+            self.learner.respond(grey(probe))
+        since_command = self.step - self.curves.last_command_step
+        before_evaluation = max(last_evaluation(since_command + len(images)) - since_command, 0)
+        if before_evaluation:
+            self._teach(images, slice(before_evaluation))
+            if self.textures:
+                self.textures.retrain_if_due(self.settings["use_first"])
+            self._evaluation = self._evaluate()
+        if before_evaluation < len(images):
+            self._teach(images, slice(before_evaluation, None))
 
     def _teach(self, images: np.ndarray, part: slice) -> None:
         self.learner.ponder(images[part])
-        if self.album:
-            self.album.add(self.source.latest[part])
+        if self.textures:
+            self.textures.add(self.source.latest[part])
 
-    def _examine(self) -> exam.Marks:
+    def _evaluate(self) -> Evaluation:
         if not self.learner.showings:
-            return exam.Marks(np.zeros(len(self.good.held_out)))
-        return self._sit(self.learner, self.album)
-
-    def _sit(self, learner: ErrorMap, album: Album | None) -> exam.Marks:
+            return Evaluation(np.zeros(len(self.good.held_out)))
         with muted():
-            return exam.sit(learner, album, self.paper, self.good.test_faults[1])
+            return evaluate(self.learner, self.textures, self.evaluation_set)
 
     def untrained(self) -> dict[str, float]:
-        """The exam, sat by an error map that has seen nothing. A texture layer cannot exist until it has."""
-        self._naive_marks = self._naive_marks or self._examine_naive()
-        return EXAM_MEASURES.take(self._naive_marks)
+        """Evaluate an error map that has seen nothing. A texture layer cannot exist until it has."""
+        if self._naive_evaluation is None:
+            self._naive_evaluation = self._evaluate_naive()
+        return EVALUATION_MEASURES.take(self._naive_evaluation)
 
-    def _examine_naive(self) -> exam.Marks:
+    def _evaluate_naive(self) -> Evaluation:
         try:
             with muted():
-                return self._sit(ErrorMap(self.good.shape, self.seed, **self.learner_settings), None)
+                naive = ErrorMap(self.good.shape, self.seed, **self.learner_settings)
+                return evaluate(naive, None, self.evaluation_set)
         except Mistake:  # a rule may be unable to score until it has learned; it then finds nothing
-            return exam.Marks(np.zeros(0))
+            return Evaluation(np.zeros(0))
 
     @verb
     def brainwash(self) -> str:
         label = super().brainwash()
-        if self.album:
-            self.album.brainwash()
-        self._marks = self._examine()
+        if self.textures:
+            self.textures.brainwash()
+        self._evaluation = self._evaluate()
         return label
 
-    # Probing. None of this reaches `ponder`.
+    # Probing. None of this is learned.
 
     @verb
     def inject(self, fault: str = "") -> str:
-        """Show the next good image that is never learned, with one of `FAULTS` or with none."""
+        """Show the next good image that is never learned, with the named kind of fault or with none."""
         number = self.source.probe_number + 1
-        image = self.good.faulty(fault, number)[0] if fault else self.good.probe(number)
-        self.step_on(self.source.probe, image, f"{fault or 'no fault'} on {self.good.probe_name(number)}")
+        if fault:
+            image, _ = self.good.faulty(fault, number)
+        else:
+            image = self.good.probe(number)
+        fault_name = fault or "no fault"
+        self.step_on(self.source.probe, image, f"{fault_name} on {self.good.probe_name(number)}")
         self.source.probe_number = number
-        return f"Probe: {fault or 'no fault'}"
+        return f"Probe: {fault_name}"
 
     @verb
     def suspect(self, image: np.ndarray, name: str) -> str:
+        """Show an image from outside the good folder as a probe."""
         shape = self.good.originals.shape[1:]
-        if np.shape(image) != shape or not (np.abs(image) < 1e30).all():
+        if np.shape(image) != shape or not (np.abs(image) < LARGEST_VALUE).all():
             raise UserError(f"a suspect must be finite numbers of shape {shape}")
         name = printable(name) or "a suspect"
-        if self.album:
-            self.album.suspect = name
+        if self.textures:
+            self.textures.suspect = name
         self.step_on(self.source.probe, image, name)
         return f"Probe: {self.source.probe_name}"
 
     # Looking.
 
     def seen(self, drawing: np.ndarray | None = None) -> np.ndarray:
-        """The image in view, or the probe that a drawing would make, noise and all."""
-        clean = (
-            self.source.clean if drawing is None else self.good.drawn_on(self.source.probe_number, drawing)
-        )
+        """Return the image in view, or the probe that a drawing would make, with its noise."""
+        if drawing is None:
+            clean = self.source.clean
+        else:
+            clean = self.good.drawn_on(self.source.probe_number, drawing)
         return self.source.noisy(clean[None], self.step)[0]
 
     def judge(self, image: np.ndarray, is_suspect: bool = False) -> Finding | None:
-        """A learner that has been shown nothing has no verdict."""
+        """Return the verdict on an image, or None if the learner has been shown nothing.
+
+        `is_suspect` says that it is a file from outside the good folder.
+        """
         if not self.learner.showings:
             return None
-        texture = (self.album.layer(is_suspect), self.album.results()[0]) if self.album else None
-        return Detector(self.learner, Limits(self.marks.threshold, self.marks.ceiling), texture).judge(image)
+        texture = None
+        if self.textures:
+            texture = (self.textures.layer(is_suspect), self.textures.results().calibration)
+        limits = Limits(self.evaluation.threshold, self.evaluation.ceiling)
+        return Detector(self.learner, limits, texture).judge(image)
 
     def expected(self, image: np.ndarray, finding: Finding, is_suspect: bool) -> np.ndarray:
-        """What the layer that made a finding would have had in place of the image."""
-        if self.album and finding.layer == "texture":
-            return self.album.recalled(image, is_suspect)
+        """Return what the layer that made a finding expected in place of the image."""
+        if self.textures and finding.layer == "texture":
+            return self.textures.recalled(image, is_suspect)
         return self.learner.predict(grey(image))
 
     @property
     def shows_suspect(self) -> bool:
         """Whether the picture in view is a file from outside the good folder."""
-        return self.album is not None and self.source.probe_name == self.album.suspect != ""
+        if self.textures is None or not self.source.probe_name:
+            return False
+        return self.source.probe_name == self.textures.suspect
 
     @cached_for_step
     def finding(self) -> Finding | None:
+        """Return the verdict on the image in view."""
         return self.judge(self.seen(), self.shows_suspect)
 
     def measures(self) -> dict[str, float]:
         finding = self.finding()
-        examined = self.untrained() if finding is None else EXAM_MEASURES.take(self.marks)
-        return examined | VERDICT_MEASURES.take(finding)
+        evaluated = self.untrained() if finding is None else EVALUATION_MEASURES.take(self.evaluation)
+        return evaluated | VERDICT_MEASURES.take(finding)
 
     def warm_up(self) -> None:
         super().warm_up()
         self.seen(self.source.pad)
 
     def ranges(self) -> Ranges:
-        least = np.finfo(np.float32).tiny if self.learner.showings else 0
-        if self.album and self.album.studied.any() != bool(self.learner.showings):
+        has_learned = bool(self.learner.showings)
+        if self.textures and self.textures.studied.any() != has_learned:
             raise UserError("the saved pictures studied do not fit the count of showings")
-        return dict.fromkeys(("notes.threshold", "notes.ceiling"), (float(least), np.inf))
+        least = float(np.finfo(np.float32).tiny) if has_learned else 0.0  # a verdict divides by them
+        return {"notes.threshold": (least, np.inf), "notes.ceiling": (least, np.inf)}
 
     def arrays(self) -> State:
         image = grey(self.seen())
         finding = self.finding()
-        shown = {"input": image, "prediction": self.learner.predict(image)}
-        if self.album and finding:
-            shown |= {"picture": self.seen(), "alarm": finding.alarm}
-        return shown | {"scores": self.learner.respond(image)} | super().arrays()
+        arrays = {"input": image, "prediction": self.learner.predict(image)}
+        if self.textures and finding:
+            arrays |= {"picture": self.seen(), "alarm": finding.alarm}
+        arrays["scores"] = self.learner.respond(image)
+        return arrays | super().arrays()

@@ -1,20 +1,20 @@
-"""The anomaly lab's measures: how the latest exam went, and the verdict on the image in view."""
+"""The anomaly lab's measures: the results of the latest evaluation, and the verdict on the image in view."""
 
 from tuisniff.labkit.measure import Measures, measure
-from tuisniff.labs.anomaly.exam import Marks
+from tuisniff.labs.anomaly.evaluation import Evaluation
 from tuisniff.labs.anomaly.verdict import Finding
 
 
 @measure(label="Faults found", help="The share of some planted test faults that are flagged.")
-def caught(marks: Marks) -> float:
+def caught(evaluation: Evaluation) -> float:
     """The share of test faults that are flagged."""
-    return marks.caught
+    return evaluation.caught
 
 
 @measure(high=0.25, help="The share of good images, never learned, that are flagged by mistake.")
-def false_alarms(marks: Marks) -> float:
+def false_alarms(evaluation: Evaluation) -> float:
     """The share of good images that are flagged. For a sound, the threshold is set by the others."""
-    return marks.false_alarms
+    return evaluation.false_alarms
 
 
 @measure(
@@ -24,9 +24,9 @@ def false_alarms(marks: Marks) -> float:
     help="How often a faulty pixel scores above a sound one, in the test faults. 1 is always, and 0.5 is "
     "chance.",
 )
-def auroc(marks: Marks) -> float:
+def auroc(evaluation: Evaluation) -> float:
     """The chance that a faulty pixel of the test faults scores higher than a sound one."""
-    return marks.auroc
+    return evaluation.auroc
 
 
 @measure(form="{:.3g}", high=None)
@@ -43,10 +43,10 @@ def threshold(finding: Finding | None) -> float:
     return 0.0 if finding is None else finding.threshold
 
 
-EXAM_MEASURES = Measures(caught, false_alarms, auroc)
+EVALUATION_MEASURES = Measures(caught, false_alarms, auroc)
 VERDICT_MEASURES = Measures(score, threshold)
 MEASURES = Measures(
-    *EXAM_MEASURES.declared.values(),
+    *EVALUATION_MEASURES.declared.values(),
     *VERDICT_MEASURES.declared.values(),
     introduction="The first three are taken on images that were never learned, at least every 512 steps.",
 )

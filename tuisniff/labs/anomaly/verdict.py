@@ -1,6 +1,6 @@
-"""From a map of scores to a verdict.
+"""Turns a map of scores into a verdict, and sets the threshold for that.
 
-A learner flatters the images that it has learned, the more so when there are few. So the threshold
+A learner scores the images that it has learned too well, the more so when there are few. So the threshold
 always comes from good images that the learner which scored them was never shown.
 """
 
@@ -14,8 +14,11 @@ from tuisniff.models.errormap import ErrorMap
 from tuisniff.stimuli.chance import uniforms
 from tuisniff.stimuli.spectrograms import band_edges
 
-WORST_SHARE = 0.005  # of an image's pixels make its score
-DISCOUNT = 0.75  # at 1, an image that is wrong everywhere would score no worse than a good one
+WORST_SHARE = 0.005  # of an image's pixels, whose mean makes its score
+# The power of a map's median that its score is divided by. At 1, an image that is wrong everywhere would
+# score no worse than a good one.
+DISCOUNT = 0.75
+MEDIAN_OFFSET = 0.01  # keeps that divisor above 0
 LEEWAY = 1.5  # on the limit of a map's median, so that this second test adds few false alarms
 FALSE_ALARMS = 0.01  # the share of good images that the threshold aims to flag
 # A few scores say little about their own spread, so this spread of log scores counts as four more of them.
@@ -24,26 +27,32 @@ TYPICAL_WEIGHT = 4
 # A robust threshold overlooks the tail of the scores and is less sure of their spread, so it asks for more.
 ROBUST_FALSE_ALARMS = 0.0075
 ROBUST_SPREAD = 0.3
+MAD_TO_DEVIATION = 1.4826  # from the median absolute deviation to the standard one, for normal values
 MAX_HELD_OUT = 24
 FOLDS = 5
-PASSES = 20  # with more, a few files are learned by heart
+PASSES = 20  # through the good files; with more, a few files are learned by heart
 MAX_SHOWINGS = 1000
 BATCH = 50
 
+# The two numbers along the last axis of a summary.
+STANDOUT = 0
+MEDIAN = 1
+
 
 def summarise(scores: np.ndarray) -> np.ndarray:
-    """For a map, or each of a batch: how far its worst pixels stand out from its median, and that median.
+    """Reduce a map, or each of a batch, to two numbers: how far its worst pixels stand out, and its median.
 
     A good image that is a little unfamiliar scores higher all over; a fault scores higher in one place.
     """
     pixels = np.sort(scores.reshape(*scores.shape[:-2], scores.shape[-2] * scores.shape[-1]))
-    worst = max(1, round(WORST_SHARE * pixels.shape[-1]))
-    median = pixels[..., pixels.shape[-1] // 2].astype(float) + 0.01
-    return np.stack([pixels[..., -worst:].mean(-1, dtype=float) / median**DISCOUNT, median], -1)
+    worst_count = max(1, round(WORST_SHARE * pixels.shape[-1]))
+    worst = pixels[..., -worst_count:].mean(-1, dtype=float)
+    median = pixels[..., pixels.shape[-1] // 2].astype(float) + MEDIAN_OFFSET
+    return np.stack([worst / median**DISCOUNT, median], -1)
 
 
 def worst_spot(scores: np.ndarray) -> tuple[int, int]:
-    """The row and column of a map's highest score."""
+    """Return the row and column of a map's highest score."""
     return divmod(int(scores.argmax()), scores.shape[1])
 
 
@@ -55,15 +64,15 @@ class Limits(NamedTuple):
 
     @classmethod
     def set_by(cls, unseen: np.ndarray) -> "Limits":
-        """From the summaries of good images that were not learned, or from each of several such sets."""
-        return cls(threshold(unseen[..., 0]), LEEWAY * threshold(unseen[..., 1]))
+        """Set them from the summaries of good images that were not learned, or for each of several sets."""
+        return cls(threshold(unseen[..., STANDOUT]), LEEWAY * threshold(unseen[..., MEDIAN]))
 
     def score(self, summaries: np.ndarray) -> Any:
-        """One number for each image, which is above the threshold if it passes either limit."""
-        return np.maximum(summaries[..., 0], summaries[..., 1] * self.threshold / self.ceiling)
+        """Return one number for each image, which is above the threshold if it passes either limit."""
+        return np.maximum(summaries[..., STANDOUT], summaries[..., MEDIAN] * self.threshold / self.ceiling)
 
     def flags(self, scores: np.ndarray) -> Any:
-        """Whether a map, or each of a batch, is suspect."""
+        """Return whether a map, or each of a batch, is suspect."""
         return self.score(summarise(scores)) > self.threshold
 
 
@@ -76,13 +85,16 @@ class Finding:
     def __init__(self, scores: np.ndarray, limits: Limits) -> None:
         summary = summarise(scores)
         score = float(limits.score(summary))
-        all_over = score > max(limits.threshold, float(summary[0]))
-        unit = float(limits.ceiling if all_over else limits.threshold * summary[1] ** DISCOUNT)
+        all_over = score > max(limits.threshold, float(summary[STANDOUT]))
+        if all_over:
+            alarming = float(limits.ceiling)
+        else:
+            alarming = float(limits.threshold * summary[MEDIAN] ** DISCOUNT)
         self.scores = scores
-        self.settle(score, limits.threshold, scores / unit, all_over)
+        self.set_score(score, limits.threshold, scores / alarming, all_over)
 
-    def settle(self, score: float, threshold: float, alarm: np.ndarray, all_over: bool) -> None:
-        """`alarm` is the map, scaled so that 1 is what it takes to make an image suspect."""
+    def set_score(self, score: float, threshold: float, alarm: np.ndarray, all_over: bool) -> None:
+        """Decide the verdict. `alarm` is the map, scaled so that 1 would make an image suspect."""
         self.score = score
         self.threshold = threshold
         self.alarm = alarm
@@ -92,10 +104,12 @@ class Finding:
 
     @property
     def verdict(self) -> str:
-        return "suspect" if self.suspect else "unsure" if self.doubt else "good"
+        if self.suspect:
+            return "suspect"
+        return "unsure" if self.doubt else "good"
 
     def trouble(self, top_pitch: float = 0) -> str:
-        """What is wrong with a suspect image, in a few words."""
+        """Say in a few words what is wrong with a suspect image. Only a recording has a `top_pitch`."""
         if self.all_over:
             return "unlike the good ones all over"
         down, across = (np.array(self.spot) + 0.5) / self.scores.shape
@@ -104,12 +118,15 @@ class Finding:
         return f"worst at {across:.0%} across, {down:.0%} down"
 
     def pitch(self, top_pitch: float) -> float:
-        """The worst spot's pitch in Hz, if the image is a recording's spectrogram."""
-        return float(band_edges(2 * len(self.scores), top_pitch)[-2 - 2 * self.spot[0]])
+        """Return the worst spot's pitch in Hz, if the image is a recording's spectrogram."""
+        row, _ = self.spot
+        # With twice the bands, every other edge is the middle of a row. The top row has the highest pitch.
+        middles = band_edges(2 * len(self.scores), top_pitch)[-2::-2]
+        return float(middles[row])
 
 
 def threshold(unseen: np.ndarray, robust: bool = False) -> Any:
-    """The score above which an image is suspect, from the same score of good, unlearned images.
+    """Return the score above which an image is suspect, given the same score of good, unlearned images.
 
     It is Student's upper prediction limit for one more log score, and so is warier the fewer there are.
     A `robust` one rests on medians, so that a few odd files among the good do not hide every fault.
@@ -118,24 +135,25 @@ def threshold(unseen: np.ndarray, robust: bool = False) -> Any:
 
     logs = np.log(np.maximum(unseen, 1e-9))
     count = unseen.shape[-1]
-    centre = logs.mean(-1)
-    scatter = logs.var(-1)
-    typical = TYPICAL_SPREAD
-    aim = FALSE_ALARMS
     if robust:
         centre = np.median(logs)
-        typical = ROBUST_SPREAD
-        aim = ROBUST_FALSE_ALARMS
-        scatter = (1.4826 * np.median(np.abs(logs - centre))) ** 2  # the variance, if they are normal
-    freedom = count - 1 + TYPICAL_WEIGHT
-    variance = (count * scatter + TYPICAL_WEIGHT * typical**2) / freedom
-    margin = stdtrit(freedom, 1 - aim) * np.sqrt(variance * (1 + 1 / count))
+        sample_variance = (MAD_TO_DEVIATION * np.median(np.abs(logs - centre))) ** 2
+        typical_spread = ROBUST_SPREAD
+        false_alarms = ROBUST_FALSE_ALARMS
+    else:
+        centre = logs.mean(-1)
+        sample_variance = logs.var(-1)
+        typical_spread = TYPICAL_SPREAD
+        false_alarms = FALSE_ALARMS
+    degrees_of_freedom = count - 1 + TYPICAL_WEIGHT
+    variance = (count * sample_variance + TYPICAL_WEIGHT * typical_spread**2) / degrees_of_freedom
+    margin = stdtrit(degrees_of_freedom, 1 - false_alarms) * np.sqrt(variance * (1 + 1 / count))
     limit = np.exp(centre + margin)
     return limit if limit.ndim else float(limit)
 
 
 def hold_out(count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Indices of the good images that a living learner may learn, and of those kept for its threshold."""
+    """Split good images into those that a lab may learn and those kept for its threshold, as indices."""
     check_enough(count)
     held = min(max(2, count // 4), MAX_HELD_OUT)
     unseen = ((np.arange(held) + 0.5) * count / held).astype(int)  # spread out, as files drift over time
@@ -149,20 +167,22 @@ def calibrate(
     fold: np.ndarray | None = None,
     **settings: Any,
 ) -> tuple[ErrorMap, Limits]:
-    """A learner taught all the `good` images, and its limits.
+    """Teach an error map all the `good` images, and return it with its limits.
 
     Each image is scored by another learner that was taught without it, so none is lost to holding out.
     Images with the same number in `fold` are left out together.
     """
     check_enough(len(good))
     showings = min(PASSES * len(good), max(MAX_SHOWINGS, len(good)))
-    fold = np.arange(len(good)) % FOLDS if fold is None else fold
+    if fold is None:
+        fold = np.arange(len(good)) % FOLDS
     folds = int(fold.max()) + 1
     unseen = np.empty((len(good), 2))
     for left_out in range(folds + 1):  # the last round leaves out nothing
         learner = ErrorMap(good.shape[1:], seed, **settings)
         taught = np.flatnonzero(fold != left_out)
-        order = np.resize(taught[uniforms(seed, 0, 1, len(taught))[0].argsort()], showings)
+        shuffled = taught[uniforms(seed, 0, 1, len(taught))[0].argsort()]
+        order = np.resize(shuffled, showings)  # repeated as often as it takes
         for start in range(0, showings, BATCH):
             learner.ponder(good[order[start : start + BATCH]])
         for index in np.flatnonzero(fold == left_out):
@@ -172,5 +192,6 @@ def calibrate(
 
 
 def check_enough(count: int) -> None:
+    """Refuse a number of good files that is too small to set a threshold."""
     if count < 3:
         raise UserError(f"a verdict needs at least 3 different good files, not {count}; ten or more is best")

@@ -1,47 +1,48 @@
-"""What the anomaly lab shows."""
+"""What the anomaly lab shows: the layout of its panes, its inspector and its sentences."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from tuisniff.core.state import State
-from tuisniff.drawing.canvas import Canvas, Text
-from tuisniff.drawing.colours import BRIGHT, HEAT, PINK, shade
-from tuisniff.drawing.layout import Layout, Pane, column, key, leaves, row
+from tuisniff.drawing.canvas import Canvas
+from tuisniff.drawing.colours import HEAT, PINK, shade
+from tuisniff.drawing.layout import Layout, Pane, column, leaves, row
 from tuisniff.labkit.help import read_help
-from tuisniff.labkit.inspecting import (
-    inspect_grid,
-)
 from tuisniff.labkit.layouts import BoardParts, charts_below, charts_in_sidebar, no_charts
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.view import View
-from tuisniff.labs.anomaly import panes
 from tuisniff.labs.anomaly.detector import grey
-from tuisniff.labs.anomaly.heatmaps import (
-    BACKDROP,
-    BRIGHTNESS,
-    LOUDNESS,
-    MOVED,
-    Heatmap,
-    heat,
-    levels,
-    overlay,
-    resample,
-    span,
-)
+from tuisniff.labs.anomaly.gauge import format_score, paint_verdict
+from tuisniff.labs.anomaly.good_images import GoodImages
+from tuisniff.labs.anomaly.heatmaps import BACKDROP, Heatmap, display_range, image_colours, overlay, resample
+from tuisniff.labs.anomaly.image_panes import ImagePanes
 from tuisniff.labs.anomaly.lab import AnomalyLab
 from tuisniff.labs.anomaly.measures import auroc, caught, false_alarms
-from tuisniff.labs.anomaly.specimens import Specimens
+from tuisniff.labs.anomaly.panes import paint_good, paint_node
 from tuisniff.labs.anomaly.verdict import Finding
 from tuisniff.stimuli.depth import as_floats
 
 HELP = read_help(__file__)
-NARROWEST = 24  # columns for a picture or a chart
+BORDERS = 2  # the rows or columns that a pane's frame takes
+NARROWEST_PANE = 24  # columns for a picture or a chart
+LOWEST_CHARTS = 5  # rows
+WIDE_PANE_WEIGHT = 1.3  # of the verdict and, on a wide board, of the good images; a chart's is 1
+WIDE_BOARD = 121
+WIDTH_FOR_AUROC = 130
+TOOL_TEXT_HEIGHT = 7  # what a tool needs besides its square picture
+LOWEST_GOOD_PANE = 7  # rows, under a tool
 LONGEST_NAME = 35
+FEW_SHOWINGS = 100  # with fewer, a sentence warns that a pass means little
+THUMBNAIL_SIDE = 48
+VIEW_TITLES = {"mean": "Mean image", "usual": "Usual error", "weights": "Weights"}
 
 
 class AnomalyView(View[AnomalyLab]):
+    """Its units are the error map's nodes, one for each pixel, in reading order."""
+
     SUBJECT = "Learn what good looks like, then find faults that nobody described"
     HINT = "Press ‹space› to learn from good examples, then ‹h›, ‹j› or ‹k› to slip in a fault"
     GUIDE = HELP.guide
@@ -49,232 +50,159 @@ class AnomalyView(View[AnomalyLab]):
     VIEWS = ("errors", "overlay", "mean", "usual", "weights")
 
     @cached_property
-    def _image(self) -> np.ndarray:
-        return self.lab.seen(self.look.drawing)
-
-    @cached_property
-    def _grey(self) -> np.ndarray:
-        return grey(self._image)
+    def _shown(self) -> ImagePanes:
+        return ImagePanes(self.lab, self.look, self.view)
 
     @property
-    def _by_texture(self) -> bool:
-        return self._finding is not None and self._finding.layer == "texture"
-
-    @cached_property
-    def _finding(self) -> Finding | None:
-        return self.lab.finding() if self.look.drawing is None else self.lab.judge(self._image)
-
-    @property
-    def _name(self) -> str:
+    def _image_name(self) -> str:
         name = self.lab.source.probe_name or self.lab.good.name(self.lab.source.current)
         return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
+    # The board.
+
     def arrange(self, parts: BoardParts) -> Layout:
-        """Input, prediction and error map side by side. A tool takes the room of what matters least."""
+        """Set the pictures side by side, above small panes. A tool takes the room of what matters least."""
         (verdict,) = parts.extra_panes
         width = self.width - parts.sidebar_width if parts.tool else self.width
-        if width < 2 * NARROWEST:
-            return charts_below(parts.with_small_panes(verdict), height=5)
+        if width < 2 * NARROWEST_PANE:
+            return charts_below(parts.with_small_panes(verdict), height=LOWEST_CHARTS)
 
-        source, good = leaves(self.stimuli())
-        small = [replace(verdict, weight=1.3), *parts.charts]
+        input_pane, good_pane = leaves(self.stimuli())
+        small_panes = [replace(verdict, weight=WIDE_PANE_WEIGHT), *parts.charts]
         if not parts.tool:
-            small.insert(0, replace(good, weight=1.3 if width > 120 else 1))
-        pictures, rows = self._pictures(source, parts.learner, width)
-        below = min(max(self.height - rows, 5, self.height // 5 + 1), self.height // 2)
-        main = column(pictures, row(*small[: max(width // (NARROWEST + 2), 2)], size=below))
+            small_panes.insert(0, replace(good_pane, weight=WIDE_PANE_WEIGHT if width >= WIDE_BOARD else 1))
+        fitting = max(width // (NARROWEST_PANE + BORDERS), 2)
+        pictures, pictures_height = self._arrange_pictures(input_pane, parts.learner, width)
+        small_height = max(self.height - pictures_height, LOWEST_CHARTS, self.height // 5 + 1)
+        small_height = min(small_height, self.height // 2)
+        main = column(pictures, row(*small_panes[:fitting], size=small_height))
         if not parts.tool:
             return main
 
         parts = replace(parts, learner=main)
-        room = self.height - parts.sidebar_width // 2 - 7  # what a tall screen has left under a picture
-        if room >= 7 and parts.tool != "tune":
-            return charts_in_sidebar(parts.with_small_panes(good), room)
+        height_under_tool = self.height - parts.sidebar_width // 2 - TOOL_TEXT_HEIGHT
+        if height_under_tool >= LOWEST_GOOD_PANE and parts.tool != "tune":
+            return charts_in_sidebar(parts.with_small_panes(good_pane), height_under_tool)
         return no_charts(parts)
 
-    def _pictures(self, source: Pane, errors: Layout, width: int) -> tuple[Layout, int]:
-        """The pictures in so many columns, and the most rows that they can fill."""
-        prediction = Pane("Prediction", self._prediction, title="Recalled" if self._by_texture else "")
-        parts = [source, prediction, errors][:: 2 if width < 3 * NARROWEST else 1]
-        height, across = self.lab.good.shape
+    def _arrange_pictures(self, input_pane: Pane, errors: Layout, width: int) -> tuple[Layout, int]:
+        """Lay the pictures out in `width` columns. Also return the most rows that they can fill."""
+        title = "Recalled" if self._shown.by_texture else ""
+        prediction = Pane("Prediction", self._shown.paint_prediction, title=title)
+        has_prediction = width >= 3 * NARROWEST_PANE
+        pictures = [input_pane, prediction, errors] if has_prediction else [input_pane, errors]
+
+        image_height, image_width = self.lab.good.shape
         if self.lab.good.is_sound:
-            return row(*parts), height // 2 + 2
-        rows = round((width / len(parts) - 2) * height / across / 2) + 2
-        if len(parts) == 3 and rows < self.height // 2:  # a row of three would leave most of the screen empty
-            return row(column(*parts[:2]), column(errors, weight=2)), 2 * rows
-        return row(*parts), rows
+            return row(*pictures), image_height // 2 + BORDERS
+        picture_width = width / len(pictures) - BORDERS
+        rows = round(picture_width * image_height / image_width / 2) + BORDERS  # a row is two pixels
+        if has_prediction and rows < self.height // 2:  # a row of three would leave most of the screen empty
+            return row(column(input_pane, prediction), column(errors, weight=2)), 2 * rows
+        return row(*pictures), rows
 
     def stimuli(self) -> Layout:
         lab = self.lab
         probing = lab.source.probe_name or self.look.drawing is not None
+        in_use = f"{lab.settings['use_first']:,} of {len(lab.good.learnable):,}"
         return column(
-            Pane("Input", self._input, [("probe", PINK)] if probing else self._name),
-            Pane(
-                "Good",
-                lambda canvas: panes.paint_good(canvas, lab, self.look.running),
-                f"{lab.settings['use_first']:,} of {len(lab.good.learnable):,}",
-            ),
+            Pane("Input", self._shown.paint_input, [("probe", PINK)] if probing else self._image_name),
+            Pane("Good", lambda canvas: paint_good(canvas, lab, self.look.running), in_use),
         )
 
     def learner(self) -> Layout:
-        titles = {"mean": "Mean image", "usual": "Usual error", "weights": "Weights"}
-        return Pane(
-            "Error map", self._errors, title=titles.get(self.view, "Texture map" if self._by_texture else "")
-        )
-
-    def _heatmap(self, canvas: Canvas) -> Heatmap:
-        """The three pictures zoom and scroll as one, and a click on any of them inspects a node."""
-        look = self.look
-        good = self.lab.good
-        viewport = look.viewports["Input"] = look.viewports["Prediction"] = look.viewports["Error map"]
-        followed = self._finding.spot if self._finding and not look.running else None
-        if look.selected is not None:
-            followed = divmod(look.selected, good.shape[1])
-        heatmap = Heatmap(canvas, good.shape, good.is_sound, viewport, followed)
-        inspect_grid(heatmap, good.shape[1])
-        return heatmap
-
-    def _paint(self, heatmap: Heatmap, colours: np.ndarray, pointing: bool = False) -> None:
-        heatmap.paint(colours)
-        if pointing and self._finding:
-            heatmap.bracket(*self._finding.spot)
-        if self.look.selected is not None:
-            heatmap.mark(*divmod(self.look.selected, self.lab.good.shape[1]), "◆", PINK)
-
-    def _levels(self, canvas: Canvas, values: np.ndarray, pointing: bool = False) -> Text:
-        good = self.lab.good
-        heatmap = self._heatmap(canvas)
-        like = heatmap.sample(self._grey) if self.view != "mean" else None
-        self._paint(heatmap, levels(heatmap.sample(values), good.is_sound, like), pointing)
-        if values.shape[2:] == (3,):
-            return ""
-        return key(LOUDNESS, "quiet", "loud") if good.is_sound else key(BRIGHTNESS, "dark", "light")
-
-    def _input(self, canvas: Canvas) -> Text:
-        legend = self._levels(canvas, self._image, bool(self._finding and self._finding.suspect))
-        if not self.lab.good.is_sound:
-            return legend
-        return f"{'revs' if self.lab.good.built_in else 'time'} → · pitch ↑"
-
-    def _prediction(self, canvas: Canvas) -> Text:
-        if self._finding is None:
-            return panes.paint_blank(canvas, "It expects nothing yet")
-        is_suspect = self.lab.shows_suspect and self.look.drawing is None
-        return self._levels(canvas, self.lab.expected(self._image, self._finding, is_suspect))
-
-    def _errors(self, canvas: Canvas) -> Text:
-        learner = self.lab.learner
-        finding = self._finding
-        if finding is None:
-            return panes.paint_blank(canvas, "Nothing seen yet")
-        if self.view in ("mean", "usual"):
-            return self._kept(canvas)
-        heatmap = self._heatmap(canvas)
-        if self.view == "weights":
-            moved = heatmap.sample(learner.departure())
-            self._paint(heatmap, shade(moved, MOVED, 0, 0.5))
-            return key(MOVED, "moved 0", "50%")
-        alarm = heatmap.sample(finding.alarm, peaks=True)
-        if self.view == "overlay":
-            self._paint(heatmap, overlay(alarm, heatmap.sample(self._grey)), True)
-        else:  # a texture map's scores lie so far apart that only their roots show the usual ones
-            self._paint(heatmap, heat(np.sqrt(alarm.clip(0)) if self._by_texture else alarm), True)
-        legend = key(HEAT, "usual", "fault")
-        if canvas.width < 46:
-            return [panes.badge(finding), " ", *legend] if canvas.width >= 34 else legend
-        return [panes.badge(finding), " ", ("▶◀", BRIGHT), " worst · ", *legend]
-
-    def _kept(self, canvas: Canvas) -> Text:
-        """The rule's mean image, or its usual error."""
-        learner = self.lab.learner
-        values = learner.mean_image if self.view == "mean" else learner.usual
-        if values is None:
-            return panes.paint_blank(canvas, f"This rule keeps no image called self.{self.view}")
-        if self.view == "mean":
-            return self._levels(canvas, values)
-        heatmap = self._heatmap(canvas)
-        self._paint(heatmap, shade(heatmap.sample(values), HEAT, 0, max(3 * float(values.mean()), 1e-12)))
-        return key(HEAT, "easy", "hard")
+        usual_title = "Texture map" if self._shown.by_texture else ""
+        return Pane("Error map", self._shown.paint_error_map, title=VIEW_TITLES.get(self.view, usual_title))
 
     def charted(self) -> list[Measure]:
-        return [caught, false_alarms, auroc] if self.width >= 130 else [caught, false_alarms]
+        return [caught, false_alarms, auroc] if self.width >= WIDTH_FOR_AUROC else [caught, false_alarms]
 
     def extra_panes(self) -> list[Pane]:
-        unseen = self.lab.marks.unseen_scores
+        unseen = self.lab.evaluation.unseen_scores
         wide = self.lab.good.textured
-        return [Pane("Verdict", lambda canvas: panes.paint_verdict(canvas, self._finding, unseen, wide))]
+        return [Pane("Verdict", lambda canvas: paint_verdict(canvas, self._shown.finding, unseen, wide))]
+
+    # The inspector.
 
     @property
     def units(self) -> int:
         return self.lab.good.images[0].size
 
     def default_unit(self) -> int:
+        """Return the node at the worst spot or, before there is one, in the middle."""
         height, width = self.lab.good.shape
-        y, x = self._finding.spot if self._finding else (height // 2, width // 2)
+        finding = self._shown.finding
+        y, x = finding.spot if finding else (height // 2, width // 2)
         return y * width + x
 
     def inspector(self, unit: int) -> Pane:
         learner = self.lab.learner
-        finding = self._finding
-        spot = divmod(unit, self.lab.good.shape[1])
+        shown = self._shown
+        y, x = divmod(unit, self.lab.good.shape[1])
         form = "{:.1f} dB" if self.lab.good.is_sound else "{:.2f}"
-        facts = [("weights moved", f"{learner.departure()[spot]:.0%}")]
-        facts += [("pixel", form.format(self._grey[spot]))]
-        if finding:
-            facts += [("predicted", form.format(learner.predict(self._grey)[spot]))]
-            facts += [
-                ("texture" if self._by_texture else "error", f"{panes.figure(finding.scores[spot])}× usual")
-            ]
+        facts = [
+            ("weights moved", f"{learner.departure()[y, x]:.0%}"),
+            ("pixel", form.format(shown.grey[y, x])),
+        ]
+        if shown.finding:
+            score = format_score(shown.finding.scores[y, x])
+            facts.append(("predicted", form.format(learner.predict(shown.grey)[y, x])))
+            facts.append(("texture" if shown.by_texture else "error", f"{score}× usual"))
         return Pane(
             "Inspector",
-            lambda canvas: panes.paint_node(canvas, learner.annulus(*spot), facts),
-            title=f"Row {spot[0]}, column {spot[1]}",
+            lambda canvas: paint_node(canvas, learner.annulus(y, x), facts),
+            title=f"Row {y}, column {x}",
         )
+
+    # Sentences.
 
     def sentence(self, fast: bool) -> str:
         lab = self.lab
-        name = self._name
         if lab.source.probe_name:
-            return self._report(name, lab.finding())
+            return self._verdict_sentence(self._image_name, lab.finding())
         if not lab.learner.showings:
             return f"Nothing is learned yet: ‹space› learns from good {lab.good.noun}s"
-        standing = f"finds {lab.marks.caught:.0%} of test faults"
+        finds = f"finds {lab.evaluation.caught:.0%} of test faults"
         if fast:
-            return f"It {standing}, and flags {lab.marks.false_alarms:.0%} of unseen good {lab.good.noun}s"
-        return f"Learned from {name}, and now {standing}"
+            return f"It {finds}, and flags {lab.evaluation.false_alarms:.0%} of unseen good {lab.good.noun}s"
+        return f"Learned from {self._image_name}, and now {finds}"
 
     def answer(self, drawing: np.ndarray) -> str:
-        if (drawing == -1).all():
+        is_blank = (drawing == -1).all()
+        if is_blank:
             return f"Draw a fault on this good {self.lab.good.noun}: it is judged at once, and never learned"
-        return self._report("your drawing", self.lab.judge(self.lab.seen(drawing)))
+        return self._verdict_sentence("your drawing", self.lab.judge(self.lab.seen(drawing)))
 
-    def _report(self, subject: str, finding: Finding | None) -> str:
+    def _verdict_sentence(self, subject: str, finding: Finding | None) -> str:
         if finding is None:
             return f"No verdict on {subject} yet: ‹space› starts the learning"
         if finding.verdict == "unsure":
             return f"Cannot tell: {finding.doubt}"
-        if not finding.suspect:
-            note = "it has seen little yet" if self.lab.learner.showings < 100 else "a probe is never learned"
-            return f"Passes as good: {subject}; {note}"
-        return f"Suspect: {subject}, {finding.trouble(self.lab.good.top_pitch)}"
+        if finding.suspect:
+            return f"Suspect: {subject}, {finding.trouble(self.lab.good.top_pitch)}"
+        if self.lab.learner.showings < FEW_SHOWINGS:
+            return f"Passes as good: {subject}; it has seen little yet"
+        return f"Passes as good: {subject}; a probe is never learned"
+
+    # Small pictures.
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
-        good = self.lab.good
-        beneath = resample(grey(good.probe(self.lab.source.probe_number)), drawing.shape)
-        ink = shade(drawing, HEAT[len(HEAT) // 3 :], -1, 1.3)
-        return np.where(drawing > -1, ink, shade(beneath, BACKDROP, *span(beneath)))
+        """Colour the ink, over a dim copy of the probe that it is drawn on."""
+        probe = resample(grey(self.lab.good.probe(self.lab.source.probe_number)), drawing.shape)
+        ink = shade(drawing, HEAT[len(HEAT) // 3 :], -1, 1.3)  # neither the darkest nor the lightest heat
+        return np.where(drawing > -1, ink, shade(probe, BACKDROP, *display_range(probe)))
 
     def thumbnail(self) -> np.ndarray:
         good = self.lab.good
-        finding = self._finding
-        shape = tuple(-(-side * 48 // max(good.shape)) for side in good.shape)
+        finding = self._shown.finding
+        shape = tuple(math.ceil(side * THUMBNAIL_SIDE / max(good.shape)) for side in good.shape)
         if finding and finding.suspect:
-            return overlay(resample(finding.alarm, shape, peaks=True), resample(self._grey, shape))
-        return levels(resample(self._image, shape), good.is_sound)
+            return overlay(resample(finding.alarm, shape, peaks=True), resample(self._shown.grey, shape))
+        return image_colours(resample(self._shown.image, shape), good.is_sound)
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
-        good = Specimens(data, 0)
+        good = GoodImages(data, 0)
         heatmap = Heatmap(canvas, good.shape, good.is_sound)
-        heatmap.paint(levels(heatmap.sample(as_floats(good.originals[0])), good.is_sound))
+        heatmap.paint(image_colours(heatmap.sample(as_floats(good.originals[0])), good.is_sound))
         return f"{len(good.images):,} good {good.noun}s"

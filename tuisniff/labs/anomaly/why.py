@@ -1,6 +1,7 @@
-"""The anomaly lab's last step, taken apart."""
+"""What `/` shows of the anomaly lab's last step: its stages, and how the rule's values are drawn."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import partial
 
 import numpy as np
@@ -9,67 +10,92 @@ from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.colours import HEAT
 from tuisniff.drawing.layout import Pane, key, row
 from tuisniff.labkit.exhibits import picture, signed
+from tuisniff.labkit.stepper.forms import Forms, PerUnit, Synapses
 from tuisniff.labkit.why import Stage, Step
-from tuisniff.labs.anomaly import panes
 from tuisniff.labs.anomaly.detector import grey
-from tuisniff.labs.anomaly.heatmaps import Heatmap, heat, levels, resample
+from tuisniff.labs.anomaly.gauge import format_score, paint_verdict
+from tuisniff.labs.anomaly.heatmaps import Heatmap, heat, image_colours, resample
 from tuisniff.labs.anomaly.lab import AnomalyLab
-from tuisniff.labs.anomaly.node import Node
 from tuisniff.labs.anomaly.verdict import Finding
+from tuisniff.labs.anomaly.why_node import NodeStages
+from tuisniff.models.custom.tracing import Call
 
 
 def stages(step: Step[AnomalyLab]) -> Iterator[Stage]:
+    """Yield the input, the work of the layer that made the finding, and the verdict."""
     lab = step.after
-    image = lab.seen()
     finding = lab.finding()
-    probe = lab.source.probe_name
-    shown = _image("Input", image, lab)
-    words = f"This is a probe, which is never learned: {probe}."
-    yield Stage(
-        "Input", words if probe else f"This is {lab.good.name(lab.source.current)}, a good one.", shown
-    )
-    node = Node(step) if finding and finding.layer != "texture" else None
-    if node:
-        yield from node.guessing()
-    elif finding:
-        yield from _texture(lab, finding, shown)
-    if node and node.learned:
-        yield node.weighing()
-    if finding:
-        yield _verdict(lab, finding)
+    input_pane = _image_pane("Input", lab.seen(), lab)
+    if lab.source.probe_name:
+        words = f"This is a probe, which is never learned: {lab.source.probe_name}."
+    else:
+        words = f"This is {lab.good.name(lab.source.current)}, a good one."
+    yield Stage("Input", words, input_pane)
+
+    if finding is None:
+        return
+    if finding.layer == "texture":
+        yield from _texture_stages(lab, finding, input_pane)
+    else:
+        yield from NodeStages(step).stages()
+    yield _verdict_stage(lab, finding)
 
 
-def _texture(lab: AnomalyLab, finding: Finding, shown: Pane) -> Iterator[Stage]:
+def _texture_stages(lab: AnomalyLab, finding: Finding, input_pane: Pane) -> Iterator[Stage]:
     image = lab.seen()
     expected = lab.expected(image, finding, lab.shows_suspect)
     words = "The texture layer blends the good pictures to match this one's colours and edges."
-    yield Stage("Expectation", words, row(shown, _image("Expected", expected, lab)))
-    missed = resample(grey(image), lab.good.shape) - resample(grey(expected), lab.good.shape)
+    yield Stage("Expectation", words, row(input_pane, _image_pane("Expected", expected, lab)))
+
+    difference = resample(grey(image), lab.good.shape) - resample(grey(expected), lab.good.shape)
     errors = picture("Map", finding.alarm, heat, key(HEAT, "usual", "fault"), reduce=np.max)
     words = (
         "An error of colour or of edges counts by how far it exceeds what is usual "
-        f"at that place. The worst here is {panes.figure(finding.scores.max())} times the usual."
+        f"at that place. The worst here is {format_score(finding.scores.max())} times the usual."
     )
-    yield Stage("Errors", words, row(signed("Input less expected", missed), errors))
+    yield Stage("Errors", words, row(signed("Input less expected", difference), errors))
 
 
-def _image(title: str, values: np.ndarray, lab: AnomalyLab) -> Pane:
+def _image_pane(title: str, image: np.ndarray, lab: AnomalyLab) -> Pane:
     def paint(canvas: Canvas) -> Text:
         heatmap = Heatmap(canvas, lab.good.shape, lab.good.is_sound)
-        heatmap.paint(levels(heatmap.sample(values), lab.good.is_sound, heatmap.sample(grey(lab.seen()))))
+        sampled_input = heatmap.sample(grey(lab.seen()))
+        heatmap.paint(image_colours(heatmap.sample(image), lab.good.is_sound, range_of=sampled_input))
         return ""
 
     return Pane(title, paint)
 
 
-def _verdict(lab: AnomalyLab, finding: Finding) -> Stage:
+def _verdict_stage(lab: AnomalyLab, finding: Finding) -> Stage:
+    relation = "above" if finding.suspect else "below"
     words = (
-        f"The map scores {panes.figure(finding.score)}, which is {'above' if finding.suspect else 'below'} "
-        f"the threshold of {panes.figure(finding.threshold)}, set by good ones that had not been learned."
+        f"The map scores {format_score(finding.score)}, which is {relation} "
+        f"the threshold of {format_score(finding.threshold)}, set by good ones that had not been learned."
     )
     if finding.verdict == "unsure":
         words += f" Yet it cannot tell: {finding.doubt}."
-    gauge = partial(
-        panes.paint_verdict, finding=finding, unseen=lab.marks.unseen_scores, wide=lab.good.textured
-    )
+    unseen = lab.evaluation.unseen_scores
+    gauge = partial(paint_verdict, finding=finding, unseen=unseen, wide=lab.good.textured)
     return Stage("Verdict", words, Pane("Verdict", gauge))
+
+
+def forms(step: Step[AnomalyLab], call: Call) -> Forms:
+    """Say how to draw the rule's values: one for each node as an image, and a node's weights as its ring."""
+    lab = step.after
+    height, width = lab.good.shape
+
+    def ring_of(weights: np.ndarray, node: int) -> np.ndarray:
+        synapses = copy(lab.learner.runner.own.synapses)
+        synapses.weights = weights
+        return synapses.square(*divmod(node, width))
+
+    def name_of(node: int) -> str:
+        y, x = divmod(node, width)
+        return f"row {y}, column {x}"
+
+    finding = lab.finding()
+    y, x = finding.spot if finding else (height // 2, width // 2)
+    node = y * width + x if step.unit is None else step.unit
+    image = PerUnit(height * width, width, pictures=("x", "self.mean"))
+    weights = Synapses("self.synapses.weights", image, lambda weights: weights.sum(axis=1), ring_of)
+    return Forms([weights, image], height * width, node, name_of)
