@@ -12,7 +12,7 @@ from tuisniff.drawing.canvas import Canvas
 from tuisniff.labkit.sources.cloud import DRAWN, LAP, PAD
 from tuisniff.labkit.view import Look
 from tuisniff.labs.bank.lab import BankLab
-from tuisniff.labs.bank.territories import STINT, Surveyor, survey
+from tuisniff.labs.bank.territories import SLICE_SECONDS, Surveyor, survey
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
@@ -192,7 +192,7 @@ def test_a_running_lab_spreads_a_survey_of_one_moment_over_its_frames(monkeypatc
     assert frame() == 1
     for expected in 1, 1, 1, 2, 2:
         assert frame() == expected
-        assert clock["cpu"] < 1.01 * STINT
+        assert clock["cpu"] < 1.01 * SLICE_SECONDS
     assert frame(markers=1) == bank.answer  # the neurons have moved far, so it does not wait
     clock["wall"] += 1
     assert frame(markers=1) == bank.answer  # nor does it when frames are few

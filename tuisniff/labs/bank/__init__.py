@@ -1,1 +1,1 @@
-"""The Pattern Sniffer lab."""
+"""The bank lab, from *Pattern Sniffer*: neurons compete to learn patterns or points."""

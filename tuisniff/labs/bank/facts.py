@@ -7,22 +7,26 @@ from tuisniff.labkit.banks.measures import GREY, SURE
 from tuisniff.labs.bank.lab import BankLab
 
 
-def pixels_of(lab: BankLab, pattern: int) -> np.ndarray:
-    """The pattern of that number, counted from 1 as on the screen."""
-    if type(pattern) is not int or not 1 <= pattern <= len(lab.source.patterns):
-        raise UserError(
-            f"a pattern is a whole number from 1 to {len(lab.source.patterns):,}, not {pattern!r}"
-        )
+def _check_pattern(lab: BankLab, pattern: int) -> None:
+    count = len(lab.source.patterns)
+    if type(pattern) is not int or not 1 <= pattern <= count:
+        raise UserError(f"a pattern is a whole number from 1 to {count:,}, not {pattern!r}")
+
+
+def _pixels_of(lab: BankLab, pattern: int) -> np.ndarray:
+    """Return the pattern of that number, counted from 1 as on the screen."""
+    _check_pattern(lab, pattern)
     return lab.source.patterns.values[pattern - 1].ravel()
 
 
 def _worst_pixels(lab: BankLab, pattern: int) -> np.ndarray:
-    """For each neuron, how far its worst pixel leans the pattern's way."""
-    pixels = pixels_of(lab, pattern)
-    signed = np.abs(pixels) > GREY
-    if not signed.any():  # mid grey is never held
+    """Return each neuron's agreement with a pattern at its worst pixel. Below 0, that has the wrong sign."""
+    pixels = _pixels_of(lab, pattern)
+    has_sign = np.abs(pixels) > GREY
+    if not has_sign.any():  # mid grey is never held
         return np.zeros(lab.learner.neurons)
-    return (lab.learner.expectations[:, signed] * np.sign(pixels[signed])).min(axis=1)
+    agreement = lab.learner.expectations[:, has_sign] * np.sign(pixels[has_sign])
+    return agreement.min(axis=1)
 
 
 def sureness(lab: BankLab, pattern: int) -> float:
@@ -42,28 +46,29 @@ def imprint(lab: BankLab, pattern: int) -> float:
 
 def changed(lab: BankLab, pattern: int) -> float:
     """In how many pixels the input in view differs from that pattern, before noise. Greys count in part."""
-    return float(np.abs(lab.source.clean.ravel() - pixels_of(lab, pattern)).sum() / 2)
+    return float(np.abs(lab.source.clean.ravel() - _pixels_of(lab, pattern)).sum() / 2)
 
 
 def mistaken(lab: BankLab, pattern: int) -> bool:
     """1 if the last input went to a neuron that was not naive, and stands for another pattern than that."""
-    pixels_of(lab, pattern)
-    meaning = (
-        None if lab.watch.winner is None or lab.watch.was_naive else lab.watch.stands_for(lab.watch.winner)
-    )
-    return meaning is not None and bool(
-        lab.source.patterns.classes[meaning] != lab.source.patterns.classes[pattern - 1]
-    )
+    _check_pattern(lab, pattern)
+    watch = lab.watch
+    if watch.winner is None or watch.was_naive:
+        return False
+    stands_for = watch.stands_for(watch.winner)
+    classes = lab.source.patterns.classes
+    return stands_for is not None and bool(classes[stands_for] != classes[pattern - 1])
 
 
-def _in_use(lab: BankLab) -> np.ndarray:
-    """The patterns that neurons are compared with, a row each."""
+def _patterns_in_use(lab: BankLab) -> np.ndarray:
+    """Return the patterns that neurons are compared with, a row each."""
     patterns = lab.source.now(lab.source.patterns.values[lab.watch.judged])
     return patterns.reshape(len(patterns), -1)
 
 
 def _answers(lab: BankLab) -> np.ndarray:
-    return lab.learner.respond(_in_use(lab))
+    """Return the neuron that answers each pattern in use."""
+    return lab.learner.respond(_patterns_in_use(lab))
 
 
 def owned(lab: BankLab) -> int:
@@ -73,7 +78,7 @@ def owned(lab: BankLab) -> int:
 
 def area(lab: BankLab) -> int:
     """How many pixels are not the same in all the patterns in use."""
-    return int(np.count_nonzero(np.ptp(_in_use(lab), axis=0)))
+    return int(np.count_nonzero(np.ptp(_patterns_in_use(lab), axis=0)))
 
 
 def idle(lab: BankLab) -> int:

@@ -7,11 +7,7 @@ import numpy as np
 
 from tuisniff.core.parameters import Parameters
 from tuisniff.core.state import Ranges, State
-from tuisniff.labkit.banks.watch import (
-    BANK_MEASURES,
-    BankWatch,
-    warm_up,
-)
+from tuisniff.labkit.banks.watch import BANK_MEASURES, BankWatch, warm_up
 from tuisniff.labkit.commands import verb
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.cloud import PatternsOrPoints
@@ -19,10 +15,12 @@ from tuisniff.labkit.sources.patterns import PatternSource
 from tuisniff.models.bank import NeuronBank
 from tuisniff.models.custom import kinds
 
-NEURONS = replace(NeuronBank.PARAMETERS["neurons"], high=10_000)
+NEURONS = replace(NeuronBank.PARAMETERS["neurons"], high=10_000)  # the bank's own, with the lab's limit
 
 
 class BankLab(ScriptedLab[PatternSource]):
+    """Its `watch` follows the bank's steps, keeps the recent winners, and takes the measures."""
+
     SOURCE = PatternsOrPoints
     PARAMETERS = Parameters(*NeuronBank.PARAMETERS, NEURONS)
     MEASURES = BANK_MEASURES
@@ -32,7 +30,7 @@ class BankLab(ScriptedLab[PatternSource]):
         self.learner = NeuronBank(self.source.clean.size, seed=self.seed, **self.learner_settings)
         self.watch = BankWatch(self.learner, self.source, self.step_cache)
         self.sample_every = self.watch.sample_every
-        if self.script:  # in plain Python a probe costs as much as a step
+        if self.script:  # a user's rule runs in plain Python, where a probe costs as much as a step
             self.sample_every = max(self.sample_every, 8)
             self.samples_per_doubling = 6
 

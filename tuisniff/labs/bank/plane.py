@@ -1,4 +1,4 @@
-"""The bank in the plane: the cloud, a marker for each neuron, and the territory that each answers for."""
+"""Draws a bank in the plane: the cloud, a marker for each neuron, and the territory that each answers for."""
 
 from functools import partial
 from weakref import WeakKeyDictionary
@@ -22,31 +22,39 @@ from tuisniff.drawing.colours import (
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.banks.measures import nearest, spread
 from tuisniff.labkit.banks.watch import BankWatch
-from tuisniff.labkit.inspecting import (
-    inspect_on_click,
-    move_by_rows,
-)
+from tuisniff.labkit.inspecting import inspect_on_click, move_by_rows
 from tuisniff.labkit.sources.cloud import Cloud, CloudSource
 from tuisniff.labs.bank.scatter import Scatter
-from tuisniff.labs.bank.territories import PAUSED, Surveyor, shades, survey
+from tuisniff.labs.bank.territories import PAUSED_SECONDS, Surveyor, shades, survey
 
 GREYS = np.array([0x121212, 0x303030, 0x1C1C1C, 0x3A3A3A, 0x262626], np.uint32)
 # The greys again for each class, with so little of its hue that 256 colours still show them apart, as greys.
 TINTS = from_oklab(to_oklab(GREYS) + to_oklab(CATEGORIES)[:, None] * [0, 0.33, 0.33])
-LIT = {GOLD: 0x765200, TEAL: 0x005F5F, PINK: 0x5F005F}  # the territory of a marked neuron
+HIGHLIGHTS = {
+    GOLD: 0x765200,
+    TEAL: 0x005F5F,
+    PINK: 0x5F005F,
+}  # a territory, by the colour of its neuron's mark
 NEAR = 0.25  # how far a neuron may lie from a point, along a typical column, to be among its class
-LINK = 0xA8A8A8
+LINK = 0xA8A8A8  # the lines between neighbours, where the neurons form a grid
 MOST_DOTS = 5000
-NUMBERED = 150  # pixels of the plane for each neuron, from which all have their numbers beside them
+PIXELS_FOR_NUMBERS = 150  # of the plane for each neuron, from which all have their numbers beside them
+MARK_MEANINGS = {TEAL: "would answer", PINK: "inspected", GOLD: "winner"}
+RANGE_WIDTH = 16  # what an axis's name leaves for its range of values
+SHORTEST_HEADING = 8
+WIDTH_FOR_LONG_AXIS_TITLE = 70
 
 _surveyors: WeakKeyDictionary[BankWatch, Surveyor] = WeakKeyDictionary()
 
 
 def class_colours(classes: np.ndarray) -> np.ndarray:
+    """Return the colour of each class. No class, which is -1, has the first one's."""
     return np.where(classes < 0, CATEGORIES[0], CATEGORIES[classes % len(CATEGORIES)])
 
 
 class PlanePicture:
+    """The bank that `watch` follows, projected on its cloud's plane. `markers` are the neurons' places."""
+
     def __init__(self, watch: BankWatch, source: CloudSource, running: bool = False) -> None:
         self.watch = watch
         self.source = source
@@ -55,40 +63,43 @@ class PlanePicture:
         self.plane = source.cloud.plane
         self.markers = self.plane.flatten(self.bank.expectations)
 
-    def owners(self, places: np.ndarray, key: object) -> np.ndarray:
-        """The neuron that answers at each of a grid of places. `key` tells that grid from others."""
-        memo = self.watch.step_cache
-        key = ("territories", key)
-        if key not in memo:
-            if self.running:
-                surveyor = _surveyors.setdefault(self.watch, Surveyor())
-                return surveyor.while_running(key, self.bank, self.plane.lift(places), self.markers)
-            *_, memo[key] = survey(self.bank.respond, self.plane.lift(places), PAUSED)
-        return memo[key]
+    def owners(self, places: np.ndarray, grid_key: object) -> np.ndarray:
+        """Return the neuron that answers at each of a grid of places. `grid_key` identifies the grid."""
+        cache = self.watch.step_cache
+        key = ("territories", grid_key)
+        if key in cache:
+            return cache[key]
+        inputs = self.plane.lift(places)
+        if self.running:
+            surveyor = _surveyors.setdefault(self.watch, Surveyor())
+            return surveyor.while_running(key, self.bank, inputs, self.markers)
+        *_pauses, owners = survey(self.bank.respond, inputs, PAUSED_SECONDS)
+        cache[key] = owners
+        return cache[key]
 
-    def among(self, neurons: np.ndarray) -> np.ndarray:
-        """The class of the point nearest to each neuron. It is -1 for one that is naive or far from all."""
+    def nearby_classes(self, neurons: np.ndarray) -> np.ndarray:
+        """Return the class of the point nearest to each neuron, or -1 if it is naive or far from all."""
         expectations = self.bank.expectations[neurons]
         judged = self.watch.judged
         points = self.source.now(self.source.patterns.values[judged]).reshape(len(judged), -1)
         closest = nearest(expectations, points)
-        near = np.mean((expectations - points[closest]) ** 2, axis=-1) < NEAR**2
-        return np.where(near & ~self.bank.naive[neurons], self.source.cloud.classes[judged[closest]], -1)
+        is_near = np.mean((expectations - points[closest]) ** 2, axis=-1) < NEAR**2
+        return np.where(is_near & ~self.bank.naive[neurons], self.source.cloud.classes[judged[closest]], -1)
 
-    def ground(self, owners: np.ndarray, lit: dict[int, int]) -> np.ndarray:
-        """The colour of each place: a shade for its owner, tinted by the class that this lies among."""
-        present = np.flatnonzero(np.bincount(owners.ravel()))
-        of_neuron = np.zeros(self.bank.neurons, int)
-        of_neuron[present] = self.among(present)
-        classes = of_neuron[owners]
+    def ground(self, owners: np.ndarray, highlighted: dict[int, int]) -> np.ndarray:
+        """Return the colour of each place: a shade for its owner, tinted by the class near that neuron."""
+        neurons = np.flatnonzero(np.bincount(owners.ravel()))
+        class_of_neuron = np.zeros(self.bank.neurons, int)
+        class_of_neuron[neurons] = self.nearby_classes(neurons)
+        classes = class_of_neuron[owners]
         shade = shades(owners, len(GREYS))
         colours = np.where(classes < 0, GREYS[shade], TINTS[classes % len(TINTS), shade])
-        for neuron, colour in lit.items():
-            colours[owners == neuron] = LIT[colour]
+        for neuron, mark in highlighted.items():
+            colours[owners == neuron] = HIGHLIGHTS[mark]
         return colours
 
     def dots(self) -> tuple[np.ndarray, np.ndarray]:
-        """The places and colours of the points in use, or of a sample if they are very many."""
+        """Return the places and colours of the points in use, or of a sample if they are very many."""
         if "dots" not in self.watch.step_cache:
             shown = spread(self.source.settings["use_first"], MOST_DOTS)
             self.watch.step_cache["dots"] = self.source.places(shown), dot_colours(self.source.cloud, shown)
@@ -99,97 +110,147 @@ class PlanePicture:
         canvas: Canvas,
         viewport: Viewport,
         marks: dict[int, int],
-        present: np.ndarray | None,
-        painted: np.ndarray | None = None,
+        point: np.ndarray | None,
+        drawn: np.ndarray | None = None,
         plain: bool = False,
     ) -> None:
-        """`marks` colours some neurons. `present` is the input, and `painted` holds a drawing's places."""
+        """Paint the territories, the cloud, the neurons and the input `point`, and make them inspectable.
+
+        `marks` gives some neurons a colour, `drawn` holds a drawing's places, and `plain` is for a terminal
+        with few colours.
+        """
         scatter = Scatter(canvas, viewport)
-        naive = self.bank.naive
         owners = self.owners(scatter.places(), scatter.extent)
-        # The winner changes at every step, so while the lab runs its territory would only flash.
-        lit = {
-            n: colour for n, colour in marks.items() if colour != GOLD or not (self.running or len(marks) > 1)
-        }
-        if plain:  # sixteen colours have no dark shades, so borders are drawn instead
-            scatter.canvas.fill(DARK)
-            scatter.borders(owners, BORDER)
-            for neuron, colour in lit.items():
-                scatter.borders(owners == neuron, colour)
-        else:
-            scatter.canvas.pixels(0, 0, self.ground(owners, lit))
+        highlighted = self._highlighted(marks)
+        self._paint_territories(scatter, owners, highlighted, plain)
         scatter.dots(*self.dots())
-        if painted is not None:
-            scatter.dots(painted, PINK)
-        if columns := self.bank.columns:
-            starts, ends = self.markers[links(self.bank.neurons, columns)]
+        if drawn is not None:
+            scatter.dots(drawn, PINK)
+        if self.bank.columns:
+            starts, ends = self.markers[grid_links(self.bank.neurons, self.bank.columns)]
             scatter.lines(starts, ends, LINK)
-        scatter.mark(self.markers[naive], "○", DIM)
-        scatter.mark(self.markers[~naive], "●", BRIGHT)
-        if present is not None:
-            scatter.mark(self.plane.flatten(present.ravel()), "╋", TEAL if TEAL in marks.values() else GOLD)
-        for neuron, colour in marks.items():
-            scatter.mark(self.markers[neuron], "◆", colour)
-        numbered = dict(lit)
-        if scatter.side**2 >= NUMBERED * self.bank.neurons:
-            numbered |= {neuron: marks.get(neuron, TEXT) for neuron in np.flatnonzero(~naive).tolist()}
-        scatter.number(self.markers, numbered)
+        self._paint_markers(scatter, marks, point)
+        self._paint_numbers(scatter, marks, highlighted)
         inspect_on_click(scatter.canvas, partial(self._neuron_at, scatter, owners))
         move_by_rows(scatter.canvas, self.bank.columns or 1)
 
-    def _neuron_at(self, scatter: Scatter, owners: np.ndarray, x: int, y: int) -> int:
-        """The neuron whose marker is on that cell or, failing that, whose territory is."""
-        across, down = scatter.cells(self.markers)
-        here = np.flatnonzero((across == x) & (down == y)).tolist()
+    def _highlighted(self, marks: dict[int, int]) -> dict[int, int]:
+        """Return the marks whose territories stand out. The winner's does only if it is the one mark.
+
+        The winner changes at every step, so while the lab runs its territory would only flash.
+        """
+        if self.running or len(marks) > 1:
+            return {neuron: colour for neuron, colour in marks.items() if colour != GOLD}
+        return marks
+
+    def _paint_territories(
+        self, scatter: Scatter, owners: np.ndarray, highlighted: dict[int, int], plain: bool
+    ) -> None:
+        if plain:  # sixteen colours have no dark shades, so borders are drawn instead
+            scatter.canvas.fill(DARK)
+            scatter.borders(owners, BORDER)
+            for neuron, colour in highlighted.items():
+                scatter.borders(owners == neuron, colour)
+        else:
+            scatter.canvas.pixels(0, 0, self.ground(owners, highlighted))
+
+    def _paint_markers(self, scatter: Scatter, marks: dict[int, int], point: np.ndarray | None) -> None:
         naive = self.bank.naive
-        return min(here, key=naive.__getitem__, default=int(owners[2 * y + 1, x]))
+        scatter.mark(self.markers[naive], "○", DIM)
+        scatter.mark(self.markers[~naive], "●", BRIGHT)
+        if point is not None:
+            scatter.mark(self.plane.flatten(point.ravel()), "╋", TEAL if _is_drawing(marks) else GOLD)
+        for neuron, colour in marks.items():
+            scatter.mark(self.markers[neuron], "◆", colour)
+
+    def _paint_numbers(self, scatter: Scatter, marks: dict[int, int], highlighted: dict[int, int]) -> None:
+        """Number the highlighted neurons and, given room, all that are not naive."""
+        inks = dict(highlighted)
+        if scatter.side**2 >= PIXELS_FOR_NUMBERS * self.bank.neurons:
+            for neuron in np.flatnonzero(~self.bank.naive).tolist():
+                inks[neuron] = marks.get(neuron, TEXT)
+        scatter.number(self.markers, inks)
+
+    def _neuron_at(self, scatter: Scatter, owners: np.ndarray, x: int, y: int) -> int:
+        """Return a neuron whose marker is on a cell, a naive one last, or else the cell's owner."""
+        xs, ys = scatter.cells(self.markers)
+        marked_here = np.flatnonzero((xs == x) & (ys == y))
+        if not len(marked_here):
+            return int(owners[2 * y + 1, x])
+        recruited = marked_here[~self.bank.naive[marked_here]]
+        return int(recruited[0] if len(recruited) else marked_here[0])
+
+
+def _is_drawing(marks: dict[int, int]) -> bool:
+    """Return whether the input is the drawing pad's cursor, for which a neuron is marked in teal."""
+    return TEAL in marks.values()
 
 
 def dot_colours(cloud: Cloud, points: np.ndarray) -> np.ndarray:
-    """Points of no class are blue where all are so, and grey among those that have one."""
+    """Colour points by class. Those of no class are blue where all are so, and grey among classes."""
     classes = cloud.classes[points]
-    return np.where((classes < 0) & bool(cloud.class_names), TEXT, class_colours(classes))
+    colours = class_colours(classes)
+    return np.where(classes < 0, TEXT, colours) if cloud.class_names else colours
 
 
-def links(neurons: int, columns: int) -> np.ndarray:
-    """(2, links): the pairs of neurons that are side by side on a grid, or one above the other."""
+def grid_links(neurons: int, columns: int) -> np.ndarray:
+    """Return the pairs of neurons that are side by side on a grid, or one above the other, as (2, links)."""
     every = np.arange(neurons)
-    beside = every[:-1][every[1:] % columns > 0]
-    above = every[: max(neurons - columns, 0)]
-    return np.concatenate([[beside, beside + 1], [above, above + columns]], axis=1)
+    has_right = every[:-1][every[1:] % columns > 0]
+    has_below = every[: max(neurons - columns, 0)]
+    return np.concatenate([[has_right, has_right + 1], [has_below, has_below + columns]], axis=1)
 
 
-def axis_names(cloud: Cloud, room: int) -> list[str]:
-    """What lies across and what lies up, in at most about `room` cells each."""
+def axis_names(cloud: Cloud, width: int) -> list[str]:
+    """Name what lies across and what lies up, in at most about `width` cells each."""
     if len(cloud.headings) == 2:
-        return [
-            heading if (low, high) == (-1, 1) else f"{heading[: max(room - 16, 8)]} {low:.4g} to {high:.4g}"
-            for heading, low, high in zip(cloud.headings, *cloud.ends, strict=True)
-        ]
-    names = []
-    for number, axis, share in zip((1, 2), cloud.plane.axes, cloud.shares, strict=True):
-        first, *others = np.argsort(-np.abs(axis), kind="stable")[:3]
-        title = (
-            f"main axis {number}, {share:.0%} of the variance" if room >= 70 else f"PC{number} {share:.0%}"
-        )
-        name = f"{title}: {cloud.headings[first]}"
-        for index in others:
-            more = f" {'+' if axis[index] > 0 else '−'} {cloud.headings[index]}"
-            if abs(axis[index]) < abs(axis[first]) / 2 or len(name + more) > room:
-                break
-            name += more
-        names.append(name)
-    return names
+        columns = zip(cloud.headings, *cloud.ends, strict=True)
+        return [_column_axis_name(heading, low, high, width) for heading, low, high in columns]
+    return [_principal_axis_name(cloud, index, width) for index in (0, 1)]
 
 
-def legend(marks: dict[int, int], naive: bool, width: int) -> Text:
-    """As much as fits of what the markers mean."""
-    meanings = {TEAL: "would answer", PINK: "inspected", GOLD: "winner"}
-    entries = [("◆", colour, meaning) for colour, meaning in meanings.items() if colour in marks.values()]
-    entries += [("╋", TEAL, "cursor") if TEAL in marks.values() else ("╋", GOLD, "input")]
-    entries += [("●", BRIGHT, "neuron"), *([("○", DIM, "naive")] if naive else [])]
+def _column_axis_name(heading: str, low: float, high: float, width: int) -> str:
+    if (low, high) == (-1, 1):
+        return heading
+    shortened = heading[: max(width - RANGE_WIDTH, SHORTEST_HEADING)]
+    return f"{shortened} {low:.4g} to {high:.4g}"
+
+
+def _principal_axis_name(cloud: Cloud, index: int, width: int) -> str:
+    """Name a principal component by its share of the variance and by up to three of its heaviest columns."""
+    loadings = cloud.plane.axes[index]
+    share = cloud.shares[index]
+    if width >= WIDTH_FOR_LONG_AXIS_TITLE:
+        title = f"main axis {index + 1}, {share:.0%} of the variance"
+    else:
+        title = f"PC{index + 1} {share:.0%}"
+    heaviest, *others = np.argsort(-np.abs(loadings), kind="stable")[:3]
+    name = f"{title}: {cloud.headings[heaviest]}"
+    for column in others:
+        sign = "+" if loadings[column] > 0 else "−"
+        longer = f"{name} {sign} {cloud.headings[column]}"
+        if abs(loadings[column]) < abs(loadings[heaviest]) / 2 or len(longer) > width:
+            break
+        name = longer
+    return name
+
+
+def marker_legend(marks: dict[int, int], any_naive: bool, width: int) -> Text:
+    """Say what the markers mean, as far as that fits in `width`."""
+    entries = [
+        ("◆", colour, meaning) for colour, meaning in MARK_MEANINGS.items() if colour in marks.values()
+    ]
+    entries.append(("╋", TEAL, "cursor") if _is_drawing(marks) else ("╋", GOLD, "input"))
+    entries.append(("●", BRIGHT, "neuron"))
+    if any_naive:
+        entries.append(("○", DIM, "naive"))
     spans: list[Span] = []
+    used = 0
     for glyph, colour, meaning in entries:
-        if (width := width - len(meaning) - 4) >= 0:
-            spans += ["  ", (glyph, colour), f" {meaning}"]
-    return spans[1:]
+        used += len(f"  {glyph} {meaning}")
+        if used > width:
+            break
+        if spans:
+            spans.append("  ")
+        spans += [(glyph, colour), f" {meaning}"]
+    return spans

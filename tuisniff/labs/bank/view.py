@@ -1,11 +1,12 @@
-"""What the bank lab shows."""
+"""What the bank lab shows: a tile for each neuron, the recent winners, and its sentences."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from tuisniff.core.state import State
-from tuisniff.drawing.canvas import Canvas, Text
+from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.colours import GOLD, PINK, TEAL
 from tuisniff.drawing.layout import Layout, Pane
 from tuisniff.drawing.pictures import mosaic, shrink
@@ -13,18 +14,26 @@ from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks import panes
 from tuisniff.labkit.banks.view import BANK_HELP, BankPanes
 from tuisniff.labkit.help import read_help
-from tuisniff.labkit.inspecting import (
-    inspect_tiles,
-)
+from tuisniff.labkit.inspecting import inspect_tiles
 from tuisniff.labkit.sources.cloud import CloudSource, is_cloud
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labs.bank.lab import BankLab
 from tuisniff.labs.bank.plane_view import PlanePanes, preview_cloud
 
 HELP = read_help(__file__)
+# The widths from which the neurons' legend has room for more.
+WIDTH_FOR_ORDER_NOTE = 48
+WIDTH_FOR_KEY = 55
+WIDTH_FOR_KEY_WHILE_SCROLLING = 75
+LEAST_CONFIDENCE_CHANGE = 0.005  # that a sentence reports
+THUMBNAIL_NEURONS = 12
+THUMBNAIL_COLUMNS = 4
+THUMBNAIL_TILE_SIDE = 8
 
 
 class BankView(BankPanes[BankLab]):
+    """For a lab whose patterns are points, constructing one gives a `PlaneView` instead."""
+
     SUBJECT = "Neurons compete to learn patterns, with no teacher and no training phase"
     HINT = "Press ‹space› to watch it learn, or teach it: ‹L› for this pattern, ‹]› for the next"
     GUIDE = HELP.guide
@@ -35,90 +44,113 @@ class BankView(BankPanes[BankLab]):
 
     def learner(self) -> Layout:
         detail = f"{self.lab.measures()['recruited']} of {self.units:,} recruited"
-        return Pane("Neurons", self._neurons, detail if self.view == "expectations" else self.view)
+        return Pane("Neurons", self._paint_neurons, detail if self.view == "expectations" else self.view)
 
-    def _neurons(self, canvas: Canvas) -> Text:
-        look = self.look
+    def _paint_neurons(self, canvas: Canvas) -> Text:
         bank = self.watch.bank
-        frames = self.marks()
-        columns = bank.columns
-        answer = next((neuron for neuron, colour in frames.items() if colour == TEAL), None)
-        followed = [answer, look.selected, None if look.running else self.watch.winner]
-        reveal = next((neuron for neuron in followed if neuron is not None), None)
+        marks = self.marks()
+        answering = next((neuron for neuron, colour in marks.items() if colour == TEAL), None)
         # Where not all fit, those that know something come first, except while the arrows walk among them.
-        order = np.argsort(bank.naive, kind="stable") if look.selected is None and not columns else None
-        viewport = look.viewports["Neurons"]
+        recruited_first = self.look.selected is None and not bank.columns
         tiles = Tiles(
             canvas,
             self.units,
             self.patterns.shape,
-            viewport,
+            self.look.viewports["Neurons"],
             labelled=True,
-            reveal=reveal,
-            order=order,
-            columns=columns,
+            reveal=self._neuron_to_reveal(answering),
+            order=np.argsort(bank.naive, kind="stable") if recruited_first else None,
+            columns=bank.columns,
         )
-        inspect_tiles(tiles, range(self.units), look.selected)
-
+        inspect_tiles(tiles, range(self.units), self.look.selected)
         colours, legend = self._colours(bank, tiles.visible, self.compared, tiles.shrink)
+        panes.paint_neurons(tiles, colours, bank.confidence, bank.naive, marks)
+
         if not legend:
-            colour, meaning = (GOLD, "winner") if answer is None else (TEAL, "would answer")
-            legend = [("■", colour), f" {meaning}"]
-            if look.selected is not None:
-                legend += [" · ", ("■", PINK), " inspected"]
-            elif canvas.width >= (75 if tiles.position() else 55):
-                legend += [" · ", *panes.neuron_key(*self.ENDS)]
-        panes.paint_neurons(tiles, colours, bank.confidence, bank.naive, frames)
-        notes = [f"{tiles.position()} of {self.units:,}"] if tiles.position() else []
-        if columns and tiles.columns != columns:
-            notes.append(f"too narrow for a grid of {columns}")
-        elif notes and order is not None and canvas.width >= 48:
-            notes.append("recruited first")
+            legend = self._marks_legend(tiles, canvas.width, is_drawing=answering is not None)
+        notes = self._layout_notes(tiles, canvas.width, recruited_first)
         return [", ".join(notes), " · ", *legend] if notes else legend
 
+    def _neuron_to_reveal(self, answering: int | None) -> int | None:
+        """Choose the neuron to keep in view: one `answering` a drawing, the inspected one, or the winner."""
+        if answering is not None:
+            return answering
+        if self.look.selected is not None:
+            return self.look.selected
+        return None if self.look.running else self.watch.winner
+
+    def _marks_legend(self, tiles: Tiles, width: int, is_drawing: bool) -> list[Span]:
+        """Say what the coloured frames mean and, given room, what a tile's colours do."""
+        legend: list[Span] = [("■", TEAL), " would answer"] if is_drawing else [("■", GOLD), " winner"]
+        width_for_key = WIDTH_FOR_KEY_WHILE_SCROLLING if tiles.position() else WIDTH_FOR_KEY
+        if self.look.selected is not None:
+            legend += [" · ", ("■", PINK), " inspected"]
+        elif width >= width_for_key:
+            legend += [" · ", *panes.neuron_key(*self.ENDS)]
+        return legend
+
+    def _layout_notes(self, tiles: Tiles, width: int, recruited_first: bool) -> list[str]:
+        """Say which tiles are in view, if not all are, and why they may not be in their usual places."""
+        grid_columns = self.watch.bank.columns
+        position = tiles.position()
+        notes = [f"{position} of {self.units:,}"] if position else []
+        if grid_columns and tiles.columns != grid_columns:
+            notes.append(f"too narrow for a grid of {grid_columns}")
+        elif position and recruited_first and width >= WIDTH_FOR_ORDER_NOTE:
+            notes.append("recruited first")
+        return notes
+
     def extra_panes(self) -> list[Pane]:
-        lab = self.lab
-        return [
-            Pane(
-                "Winners",
-                lambda canvas: panes.paint_winners(canvas, lab.step, self.watch.winners, self._classes),
-            )
-        ]
+        return [Pane("Winners", self._paint_winners)]
+
+    def _paint_winners(self, canvas: Canvas) -> Text:
+        return panes.paint_winners(canvas, self.lab.step, self.watch.winners, self._classes)
 
     def sentence(self, fast: bool) -> str:
         winner = self.watch.winner
-        measures = self.lab.measures()
         if fast or winner is None:
-            recruited = f"{measures['recruited']} of {self.units:,} neurons are recruited"
-            if self.patterns.photograph is not None:
-                return f"{recruited}, and miss a patch by {measures['mismatch']:.0%} on average"
-            return f"{recruited}, and {measures['accuracy']:.0%} of inputs get the right answer"
+            return self._summary_sentence()
+        return self._step_sentence(winner)
+
+    def _summary_sentence(self) -> str:
+        measures = self.lab.measures()
+        recruited = f"{measures['recruited']} of {self.units:,} neurons are recruited"
+        if self.patterns.photograph is not None:
+            return f"{recruited}, and miss a patch by {measures['mismatch']:.0%} on average"
+        return f"{recruited}, and {measures['accuracy']:.0%} of inputs get the right answer"
+
+    def _step_sentence(self, winner: int) -> str:
+        """Say what the winner took, and how its confidence changed."""
         shown = int(self.source.dealt[-1])
-        meaning = self.watch.called(winner)
+        name = self.source.name(shown)
         before = self.watch.confidence_before
         now = float(self.watch.bank.confidence[winner])
-        name = self.source.name(shown)
         change = f"({before:.2f} → {now:.2f})"
         if self.watch.was_naive:
             return f"n{winner} was naive, and took {name} {change}"
-        if meaning is not None and (
-            shown == UNLISTED or self.patterns.classes[meaning] != self.patterns.classes[shown]
-        ):
-            return f"n{winner} took {name}, though it stands for {self.source.name(meaning)} {change}"
-        if abs(now - before) < 0.005:
+        stands_for = self.watch.called(winner)
+        classes = self.patterns.classes
+        if stands_for is not None and (shown == UNLISTED or classes[stands_for] != classes[shown]):
+            return f"n{winner} took {name}, though it stands for {self.source.name(stands_for)} {change}"
+        if abs(now - before) < LEAST_CONFIDENCE_CHANGE:
             return f"n{winner} took {name}, as sure as before ({now:.2f})"
         return f"n{winner} took {name} and grew {'surer' if now > before else 'less sure'} {change}"
 
     def thumbnail(self) -> np.ndarray:
+        """Return a mosaic of what the surest neurons expect."""
         bank = self.watch.bank
         shape = self.patterns.shape
-        surest = np.argsort(-bank.confidence, kind="stable")[:12]
-        values = shrink(bank.expectations[surest].reshape(-1, *shape), -(-max(shape) // 8))
-        return mosaic(panes.neuron_colours(values, bank.confidence[surest], bank.naive[surest]), 4)
+        surest = np.argsort(-bank.confidence, kind="stable")[:THUMBNAIL_NEURONS]
+        factor = math.ceil(max(shape) / THUMBNAIL_TILE_SIDE)
+        values = shrink(bank.expectations[surest].reshape(-1, *shape), factor)
+        colours = panes.neuron_colours(values, bank.confidence[surest], bank.naive[surest])
+        return mosaic(colours, THUMBNAIL_COLUMNS)
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
-        return (preview_cloud if is_cloud(data, data["patterns"][0].size) else super().preview)(canvas, data)
+        if is_cloud(data, data["patterns"][0].size):
+            return preview_cloud(canvas, data)
+        return super().preview(canvas, data)
 
 
 class PlaneView(PlanePanes, BankView):
