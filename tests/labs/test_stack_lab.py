@@ -7,7 +7,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Look
-from tuisniff.labs.stack.measures import told_apart
+from tuisniff.labs.stack.measures import usual_answers
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.sides import Sides
 
@@ -28,7 +28,7 @@ def told_apart_after(steps, seed, **settings):
 def test_splitting_merging_and_naive_answers_all_cost():
     kinds, naive = np.repeat([0, 1, 2, 3], 4), np.arange(4) == 3
     answers = np.array([0, 0, 0, 0, 0, 0, 0, 1, 2, 2, 2, 1, 3, 3, 3, 3])
-    usual, shares = told_apart(kinds, answers, naive)
+    usual, shares = usual_answers(kinds, answers, naive)
     assert usual.tolist() == [0, 0, 2, 3]
     assert shares.tolist() == [1, 0, 0.75, 0]
 

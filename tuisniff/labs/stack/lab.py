@@ -1,4 +1,4 @@
-"""Two banks, on a walk through the patterns."""
+"""A stack of two banks, which is shown a random walk through the patterns."""
 
 from pathlib import Path
 from typing import Any
@@ -14,17 +14,21 @@ from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import RECENT
 from tuisniff.labkit.sources.walk import WalkSource
-from tuisniff.labs.stack.answers import MEASURES, UPPER_MEASURES, UpperAnswers
-from tuisniff.labs.stack.measures import told_apart
+from tuisniff.labs.stack.measures import MEASURES, UPPER_MEASURES, UpperAnswers, usual_answers
 from tuisniff.models.custom import kinds
 from tuisniff.models.stack import NOBODY, NeuronStack
 from tuisniff.stimuli.chance import uniforms
 
-ROOM_FOR = 60  # the most of a user's patterns that the banks are sized for unasked
-PROBED_PIXELS = 2**21  # large patterns get fewer probes
+MOST_SIZED_FOR = 60  # of a user's patterns; for more, the banks are not enlarged unasked
+PROBED_PIXELS = 2**21  # in all the probes together, so large patterns get fewer
+FEWEST_PROBES = 12  # however large the patterns
+PROBE_NOISE_CHANNEL = 2  # a stream of random numbers
+WEIGHTS_PER_SKIPPED_STEP = 10_000  # the larger the upper bank, the less often the measures are sampled
 
 
 class StackLab(ScriptedLab[WalkSource]):
+    """Its `watch` follows and measures the lower bank. The lab itself does so for the upper."""
+
     SOURCE = WalkSource
     KIND = kinds.BANK
     PARAMETERS = NeuronStack.PARAMETERS
@@ -44,10 +48,11 @@ class StackLab(ScriptedLab[WalkSource]):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
+        """Read a pattern set, and size the banks for it."""
         data, settings = super().read(path, size)
         if "photograph" in data:
             raise UserError("a photograph's patches have no order to learn; give the stack lab a pattern set")
-        in_use = min(settings.get("use_first", WalkSource.PARAMETERS["use_first"].default), ROOM_FOR)
+        in_use = min(settings.get("use_first", WalkSource.PARAMETERS["use_first"].default), MOST_SIZED_FOR)
         return data, settings | {"neurons": in_use + 4, "upper_neurons": 2 * in_use + 3}  # a few to spare
 
     def build(self) -> None:
@@ -56,38 +61,48 @@ class StackLab(ScriptedLab[WalkSource]):
         self.answers = np.full(RECENT, NOBODY, np.int32)  # the upper bank's, the latest last
         self.taker = NOBODY  # the upper neuron that learned from the last step
         self.taker_was_naive = True
-        self.sample_every = self.watch.sample_every + self.learner.upper.expectations.size // 10_000
-        if self.script:  # in plain Python a probe costs as much as a step
+        upper_weights = self.learner.upper.expectations.size
+        self.sample_every = self.watch.sample_every + upper_weights // WEIGHTS_PER_SKIPPED_STEP
+        if self.script:  # a user's rule runs in plain Python, where a probe costs as much as a step
             self.sample_every = max(self.sample_every, 8)
             self.samples_per_doubling = 6
 
     def prepare(self) -> None:
         self.watch.prepare()
+        self._make_probes()
+
+    def _make_probes(self) -> None:
+        """List the walk's `sequences`, and make noisy copies of them, each with its kind and its family."""
         moments, pixels = self.learner.heard.shape
         patterns = self.source.patterns
         walk = self.source.walk
-        most = min(max(PROBED_PIXELS // (moments * pixels), 12), most_probes(self.learner.lower))
+        affordable = max(PROBED_PIXELS // (moments * pixels), FEWEST_PROBES)
+        most = min(affordable, most_probes(self.learner.lower))
         walked = walk.sequences(moments, most)
         # Sequences of patterns with the same names are of one kind.
-        _, first, kinds = np.unique(patterns.classes[walked], return_index=True, return_inverse=True, axis=0)
-        self.sequences = walked[first]
+        _, first_of_kind, kind_of = np.unique(
+            patterns.classes[walked], return_index=True, return_inverse=True, axis=0
+        )
+        self.sequences = walked[first_of_kind]
+
         probed = np.tile(walked, (most // len(walked), 1))
-        self._kinds = np.resize(kinds, len(probed))
-        self._families = np.unique(walk.family(probed[:, -1]), return_inverse=True)[1]
-        chance = uniforms(self.seed, 0, probed.size, pixels, channel=2)
-        self._probes = self.source.noisy(patterns.values[probed.ravel()], chance).reshape(*probed.shape, -1)
+        self._probe_kinds = np.resize(kind_of, len(probed))
+        _, self._probe_families = np.unique(walk.family(probed[:, -1]), return_inverse=True)
+        draws = uniforms(self.seed, 0, probed.size, pixels, channel=PROBE_NOISE_CHANNEL)
+        self._probes = self.source.noisy(patterns.values[probed.ravel()], draws).reshape(*probed.shape, -1)
 
     def learn(self, inputs: np.ndarray) -> None:
-        self.watch.follow(self._lower_winners, inputs)
+        self.watch.follow(self._teach, inputs)
 
-    def _lower_winners(self, inputs: np.ndarray) -> np.ndarray:
-        naive = self.learner.upper.naive
-        lower, upper, answers = self.learner.ponder(inputs)
+    def _teach(self, inputs: np.ndarray) -> np.ndarray:
+        """Teach both banks, note what the upper one did, and return the lower one's winners."""
+        was_naive = self.learner.upper.naive
+        lower_winners, upper_winners, answers = self.learner.ponder(inputs)
         if len(inputs):
-            self.taker = int(upper[-1])
-            self.taker_was_naive = bool(naive[upper[-1]])
+            self.taker = int(upper_winners[-1])
+            self.taker_was_naive = bool(was_naive[self.taker])
             self.answers = shifted(self.answers, answers)
-        return lower
+        return lower_winners
 
     @verb
     def brainwash(self) -> str:
@@ -103,8 +118,8 @@ class StackLab(ScriptedLab[WalkSource]):
     def _probe_upper(self, naive: np.ndarray) -> UpperAnswers:
         """Show the stack the probes. Answers from the upper neurons that are marked `naive` do not count."""
         answers = self.learner.recognise(self._probes)
-        usual, shares = told_apart(self._kinds, answers, naive)
-        _, family_shares = told_apart(self._families, answers, naive)
+        usual, shares = usual_answers(self._probe_kinds, answers, naive)
+        _, family_shares = usual_answers(self._probe_families, answers, naive)
         return UpperAnswers(usual, shares, family_shares, naive)
 
     def measures(self) -> dict[str, float]:
@@ -114,9 +129,8 @@ class StackLab(ScriptedLab[WalkSource]):
         """Naive neurons' answers count here, since one that answers everything already has a share right."""
         naive = self.naive_lab()
         answers = naive._probe_upper(np.zeros(naive.learner.upper.neurons, bool))
-        by_luck = {
-            each.name: each.function(answers) for each in UPPER_MEASURES.declared.values() if each.by_luck
-        }
+        lucky_measures = [each for each in UPPER_MEASURES.declared.values() if each.by_luck]
+        by_luck = {each.name: each.function(answers) for each in lucky_measures}
         return naive.measures() | naive.watch.by_luck() | by_luck
 
     @property
@@ -138,5 +152,5 @@ class StackLab(ScriptedLab[WalkSource]):
         return {"notes": self.watch}
 
     def ranges(self) -> Ranges:
-        uppers = NOBODY, self.learner.upper.neurons - 1
-        return self.watch.ranges() | {"notes.answers": uppers, "notes.taker": uppers}
+        upper_neuron = (NOBODY, self.learner.upper.neurons - 1)
+        return self.watch.ranges() | {"notes.answers": upper_neuron, "notes.taker": upper_neuron}

@@ -1,4 +1,7 @@
-"""Painters for sequences."""
+"""Draws sequences: as strips of pictures, and as a list of those that the walk can take."""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,68 +13,107 @@ from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.pattern_view import category
 from tuisniff.labkit.view import Inspect
 from tuisniff.labs.stack.lab import StackLab
+from tuisniff.models.stack import NOBODY
 
-TOLD = 0.9  # the share of its probes from which a sequence is ticked
+TICKED_SHARE = 0.9  # the share of its probes from which a sequence is ticked
+WIDE_ARROW = " → "
+NARROW_ARROW = "→"
+# Widths, in cells.
+TICK_WIDTH = 3  # with the margin before a sequence
+NEURON_WIDTH = 4  # an upper neuron's name
+NARROWEST_SCORE = 8  # that name and a meter
+SPARE_FOR_NAMES = 12  # what must be left beside the patterns' names, or numbers are used instead
+WIDTH_FOR_LONG_LEGEND = 25
 
 
 def strips(values: np.ndarray, shape: tuple[int, ...], moments: int) -> np.ndarray:
-    """Flat sequences as pictures, the earliest moment on the left, with a column of NaN between moments."""
-    frames = values.reshape(-1, moments, *shape).swapaxes(1, 2)
-    spaced = np.pad(frames, [(0, 0)] * 3 + [(0, 1)], constant_values=np.nan)
-    return spaced.reshape(len(frames), shape[0], moments * (shape[1] + 1))[..., :-1]
+    """Turn flat sequences into pictures: their moments from left to right, parted by a column of NaN."""
+    height, width = shape
+    frames = values.reshape(-1, moments, height, width).swapaxes(1, 2)
+    spaced = np.pad(frames, [(0, 0), (0, 0), (0, 0), (0, 1)], constant_values=np.nan)
+    return spaced.reshape(len(frames), height, moments * (width + 1))[..., :-1]
+
+
+class SequenceLabels(NamedTuple):
+    """How the sequences are written, so that their moments line up."""
+
+    labels: list[list[str]]  # for each sequence, one for each moment
+    widths: list[int]  # the longest label of each moment
+    arrow: str  # what goes between moments
+
+    @classmethod
+    def of(cls, labels: list[list[str]], arrow: str) -> "SequenceLabels":
+        return cls(labels, np.char.str_len(labels).max(axis=0).tolist(), arrow)
+
+    @property
+    def width(self) -> int:
+        return sum(self.widths) + len(self.arrow) * (len(self.widths) - 1)
+
+    def spans(self, index: int, inks: list[int], highlighted: bool) -> list[Span]:
+        """Write one sequence, with each moment in its ink, or else all on gold."""
+        parts: list[tuple[str, int]] = []
+        for label, width, ink in zip(self.labels[index], self.widths, inks, strict=True):
+            if parts:
+                parts.append((self.arrow, DIM))
+            parts.append((label.ljust(width), ink))
+        return [(words, DARK, GOLD) if highlighted else (words, ink) for words, ink in parts]
 
 
 def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
-    """Each sequence that the walk can take, and how surely one upper neuron answers it."""
-    sequences = lab.sequences
-    answers = lab.upper_answers()
+    """List each sequence that the walk can take, and how surely one upper neuron answers it."""
     patterns = lab.source.patterns
-    moments = sequences.shape[1]
-    latest = lab.source.dealt[-sequences.shape[1] :]
-    labels = [[patterns.names[index] for index in sequence] for sequence in sequences.tolist()]
-    longest = np.char.str_len(labels).max(axis=0)
-    named = longest.sum() + 3 * moments + 12 <= canvas.width
-    if not named:
-        labels = (sequences + 1).astype(str).tolist()
-        longest = np.char.str_len(labels).max(axis=0)
-    arrow = " → " if named else "→"
-    width = int(longest.sum()) + len(arrow) * (moments - 1)
-    across = 1 if named else max(min(canvas.width // (width + 3), -(-len(labels) // canvas.height)), 1)
-    rows = -(-len(labels) // across)
-    pitch = canvas.width // across
+    answers = lab.upper_answers()
+    labels, columns = _fit_labels(canvas, lab)
+    rows = math.ceil(len(lab.sequences) / columns)
+    column_width = canvas.width // columns
+    score_width = column_width - labels.width - TICK_WIDTH
     listed = ScrollingList(canvas, rows, viewport, centred=True)
-    lines = dict(listed.rows())
+    visible_lines = dict(listed.rows())
 
-    for index, sequence in enumerate(sequences):
+    for index, sequence in enumerate(lab.sequences):
         column, row = divmod(index, rows)
-        if row not in lines:
+        if row not in visible_lines:
             continue
-        now = (
-            lab.taker >= 0
-            and latest.min() >= 0
-            and (patterns.classes[sequence] == patterns.classes[latest]).all()
-        )
-        spans: list[Span] = []
-        for label, size, ink in zip(
-            labels[index], longest, category(patterns.classes[sequence]), strict=True
-        ):
-            spans += [(arrow, DIM), (label.ljust(size), int(ink))]
-        spans = [(span[0], DARK, GOLD) for span in spans[1:]] if now else spans[1:]
-        share = float(answers.shares[index])
         neuron = int(answers.usual[index])
-        room = pitch - width - 3
-        if (answers.usual == neuron).sum() > 1:
-            share = 0.0  # a neuron that two sequences share is neither's own
-        if room >= 8:
-            spans += [(f" u{neuron:<3}" if share else " –   ", TEXT), *meter(share, room - 4, TEAL)]
-        else:
-            spans.append((" ✓", TEAL) if share >= TOLD else (" ·", BORDER))
-        line = lines[row].window(column * pitch + 1, 0, pitch)
-        line.text(0, 0, spans)
+        is_shared = (answers.usual == neuron).sum() > 1  # then the neuron is no sequence's own
+        share = 0.0 if is_shared else float(answers.shares[index])
+        inks = category(patterns.classes[sequence]).tolist()
+        spans = labels.spans(index, inks, highlighted=_was_just_shown(lab, sequence))
+        line = visible_lines[row].window(column * column_width + 1, 0, column_width)
+        line.text(0, 0, spans + _score(neuron, share, score_width))
         line.answers(Inspect(neuron))
-    sign = "━" if pitch - width >= 11 else "✓"
     return [
         "↕ " if listed.overflows else "",
-        (sign, TEAL),
-        " has its own neuron" if canvas.width > 24 else " learned",
+        ("━" if score_width >= NARROWEST_SCORE else "✓", TEAL),
+        " has its own neuron" if canvas.width >= WIDTH_FOR_LONG_LEGEND else " learned",
     ]
+
+
+def _fit_labels(canvas: Canvas, lab: StackLab) -> tuple[SequenceLabels, int]:
+    """Return the labels, and in how many columns to list them: names in one if they fit, or else numbers."""
+    names = lab.source.patterns.names
+    named = [[names[pattern] for pattern in sequence] for sequence in lab.sequences.tolist()]
+    by_name = SequenceLabels.of(named, WIDE_ARROW)
+    if by_name.width + TICK_WIDTH + SPARE_FOR_NAMES <= canvas.width:
+        return by_name, 1
+    by_number = SequenceLabels.of((lab.sequences + 1).astype(str).tolist(), NARROW_ARROW)
+    fitting = canvas.width // (by_number.width + TICK_WIDTH)
+    needed = math.ceil(len(lab.sequences) / canvas.height)
+    return by_number, max(min(fitting, needed), 1)
+
+
+def _was_just_shown(lab: StackLab, sequence: np.ndarray) -> bool:
+    """Return whether the upper bank has just learned from patterns of the same classes as these."""
+    latest = lab.source.dealt[-len(sequence) :]
+    if lab.taker == NOBODY or latest.min() < 0:  # a negative number stands for no listed pattern
+        return False
+    classes = lab.source.patterns.classes
+    return bool((classes[sequence] == classes[latest]).all())
+
+
+def _score(neuron: int, share: float, width: int) -> list[Span]:
+    """Show the `share` of a sequence's probes that its neuron answers: on a meter, or failing room a tick."""
+    if width >= NARROWEST_SCORE:
+        name = f" u{neuron:<3}" if share else " –   "
+        return [(name, TEXT), *meter(share, width - NEURON_WIDTH, TEAL)]
+    return [(" ✓", TEAL) if share >= TICKED_SHARE else (" ·", BORDER)]

@@ -1,5 +1,6 @@
-"""What the stack lab shows. The inspector's units are the upper neurons, and then the lower."""
+"""What the stack lab shows: both banks' tiles, the inspector of an upper neuron, and its sentences."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -14,232 +15,276 @@ from tuisniff.labkit.banks import panes
 from tuisniff.labkit.banks.measures import resembles
 from tuisniff.labkit.banks.view import BANK_HELP, BankPanes
 from tuisniff.labkit.help import read_help
-from tuisniff.labkit.inspecting import (
-    inspect_tiles,
-)
+from tuisniff.labkit.inspecting import inspect_tiles
 from tuisniff.labkit.layouts import BoardParts, charts_below, charts_in_sidebar, no_charts
 from tuisniff.labkit.measure import Measure
-from tuisniff.labs.stack.answers import families_told_apart, told_apart
 from tuisniff.labs.stack.lab import StackLab
+from tuisniff.labs.stack.measures import families_told_apart, told_apart
 from tuisniff.labs.stack.panes import paint_walk, strips
+from tuisniff.models.bank import NeuronBank
 from tuisniff.models.stack import NOBODY
 
 HELP = read_help(__file__)
-TALL = 30  # rows from which the curves have a strip of their own
-NARROWEST_TOOL = 29  # columns; a tool needs more room than the usual sidebar has
-KIN = 0x875F00  # the frame of a neuron that has a lesser part in this step
-SEAM = 0x8787AF  # joins the moments of one tile
+TALL_BOARD = 30  # rows from which the charts have a strip of their own
+SHORT_BOARD = 24  # rows below which the lower bank has a fixed height
+WIDE_BOARD = 100  # columns below which the sidebar is narrow
+NARROW_SIDEBAR = 17
+NARROWEST_TOOL = 29  # a tool needs more room than the usual sidebar has
+SMALL_PANE_HEIGHT = 6
+THUMBNAIL_NEURONS = 8
+THUMBNAIL_COLUMNS = 2
+THUMBNAIL_TILE_SIDE = 15
+DARK_GOLD = 0x875F00  # the frame of a neuron that has a lesser part in this step
+SEAM = 0x8787AF  # the line between the moments of one tile
 
 
 class StackView(BankPanes[StackLab]):
+    """The inspector's units are the upper neurons, and then the lower."""
+
     SUBJECT = "A bank above a bank learns which pattern follows which"
     HINT = "Press ‹space›: the lower bank learns the patterns, the upper which follows which"
     GUIDE = HELP.guide
     PANES = BANK_HELP.panes | HELP.panes
 
+    # The board.
+
     @property
     def sidebar_width(self) -> int:
-        return 17 if self.width < 100 else super().sidebar_width - 4
+        return NARROW_SIDEBAR if self.width < WIDE_BOARD else super().sidebar_width - 4
 
     def arrange(self, parts: BoardParts) -> Layout:
         if parts.tool:
             parts = replace(parts, sidebar_width=max(parts.sidebar_width, NARROWEST_TOOL))
-        if self.height >= TALL:
+        if self.height >= TALL_BOARD:
             return charts_below(parts, self.height // 5)
         if parts.tool:
             return no_charts(parts)
-        return charts_in_sidebar(parts.with_small_panes(parts.charts[0]), height=6)
+        return charts_in_sidebar(parts.with_small_panes(parts.charts[0]), height=SMALL_PANE_HEIGHT)
 
     def stimuli(self) -> Layout:
-        lab = self.lab
-        seen, patterns = leaves(super().stimuli())
-        count = len(lab.sequences)
-        walk = Pane(
-            "Walk", partial(paint_walk, lab=lab, viewport=self.look.viewports["Walk"]), f"{count} moves"
-        )
-        if self.height < TALL:
-            return column(seen, walk)
-        walk.size = min(count + 2, self.height // 3)
-        return column(seen, patterns, walk)
+        input_pane, patterns_pane = leaves(super().stimuli())
+        count = len(self.lab.sequences)
+        paint = partial(paint_walk, lab=self.lab, viewport=self.look.viewports["Walk"])
+        walk_pane = Pane("Walk", paint, f"{count} moves")
+        if self.height < TALL_BOARD:
+            return column(input_pane, walk_pane)
+        walk_pane.size = min(count + 2, self.height // 3)  # its frame takes two rows
+        return column(input_pane, patterns_pane, walk_pane)
 
     def learner(self) -> Layout:
         measures = self.lab.measures()
         stack = self.lab.learner
-        upper = f"learns orders · {measures['upper_recruited']} of {stack.upper.neurons} in use"
-        upper += "".join(f" · {name}" for name in ("reward", "any_member") if stack.settings[name])
-        lower = f"learns patterns · {measures['recruited']} of {stack.lower.neurons} in use"
+        upper_detail = f"learns orders · {measures['upper_recruited']} of {stack.upper.neurons} in use"
+        for option in "reward", "any_member":
+            if stack.settings[option]:
+                upper_detail += f" · {option}"
+        lower_detail = f"learns patterns · {measures['recruited']} of {stack.lower.neurons} in use"
+        lower_height = SMALL_PANE_HEIGHT if self.height < SHORT_BOARD else None
         return column(
-            Pane("Upper", self._upper, upper, weight=7),
-            Pane("Lower", self._lower, lower, weight=3, size=6 if self.height < 24 else None),
+            Pane("Upper", self._paint_upper, upper_detail, weight=7),
+            Pane("Lower", self._paint_lower, lower_detail, weight=3, size=lower_height),
         )
 
-    @property
-    def _uppers(self) -> int:
-        return self.lab.learner.upper.neurons
-
-    def _strips(self, values: np.ndarray) -> np.ndarray:
-        return strips(values, self.patterns.shape, self.lab.learner.moments)
-
-    def _upper(self, canvas: Canvas) -> Text:
-        lab = self.lab
-        stack = self.lab.learner
-        drawing = self.look.drawing
-        marks = {lab.taker: KIN, int(lab.answers[-1]): GOLD}
-        if drawing is not None:
-            marks[self._would_answer(drawing)] = TEAL
-        legend: list[Span] = [("■", GOLD), " answers"]
-        legend += [" · ", ("■", KIN), " learns"] if stack.settings["any_member"] else []
-        return self._level(canvas, True, marks, [*legend, " · a tile is: first ", ("▌", SEAM), "then"])
-
-    def _lower(self, canvas: Canvas) -> Text:
-        stack = self.lab.learner
-        drawing = self.look.drawing
-        unit = self.look.selected
-        marks = dict.fromkeys(stack.feeders.tolist(), KIN) | {int(stack.feeders[-1]): GOLD}
-        legend: list[Span] = [("■", GOLD), " won now · ", ("■", KIN), " won just before"]
-        if drawing is not None:
-            marks[stack.lower.respond(drawing.ravel())] = TEAL
-            legend = [("■", TEAL), " would answer"]
-        elif unit is not None and unit < self._uppers:
-            marks = dict.fromkeys(stack.members()[unit].tolist(), TEAL)
-            legend = [("■", TEAL), f" make up u{unit}"]
-        return self._level(canvas, False, marks, legend)
-
-    def _level(self, canvas: Canvas, upper: bool, marks: dict[int, int], legend: list[Span]) -> Text:
-        """One bank's tiles. The last of `marks` is kept in view while the lab is paused."""
-        look = self.look
-        stack = self.lab.learner
-        bank, first = (stack.upper, 0) if upper else (stack.lower, self._uppers)
-        compared = stack.heard if upper else self.compared
-        moments = stack.moments if upper else 1
-        pictures = partial(strips, shape=self.patterns.shape, moments=moments)
-        marks.pop(NOBODY, None)
-        reveal = None if look.running else next(reversed(marks), None)
-        chosen = None if look.selected is None else look.selected - first
-        if chosen is not None and 0 <= chosen < bank.neurons:
-            marks[chosen] = PINK
-            reveal = chosen
-        viewport = look.viewports["Upper" if upper else "Lower"]
-        gaps = pictures(compared)
-        tiles = Tiles(canvas, bank.neurons, gaps.shape[1:], viewport, labelled=True, reveal=reveal)
-        inspect_tiles(tiles, range(first, first + bank.neurons), look.selected)
-
-        colours, own = self._colours(bank, tiles.visible, compared, lambda rows: tiles.shrink(pictures(rows)))
-        seams = np.where(bank.naive[tiles.visible], BORDER, SEAM)[:, None, None]
-        colours = np.where(np.isnan(tiles.shrink(gaps)), seams, colours)
-        panes.paint_neurons(tiles, colours, bank.confidence, bank.naive, marks)
-        return [f"{tiles.position()} · " if tiles.position() else "", *(own or legend)]
-
     def charted(self) -> list[Measure]:
-        of_upper = told_apart if self.width >= 100 else told_apart.shortened()
+        of_upper = told_apart if self.width >= WIDE_BOARD else told_apart.shortened()
         of_lower = super().charted()[0]
         if self.lab.settings["families"] > 1:
             return [families_told_apart, of_upper, of_lower]
         return [of_upper, of_lower]
 
     def extra_panes(self) -> list[Pane]:
+        return [Pane("Answers", self._paint_answers)]
+
+    def _paint_answers(self, canvas: Canvas) -> Text:
+        return panes.paint_winners(canvas, self.lab.step, self.lab.answers, self._classes, "u")
+
+    def thumbnail(self) -> np.ndarray:
+        """Return a mosaic of the sequences that the surest upper neurons expect."""
+        upper = self.lab.learner.upper
+        surest = np.argsort(-upper.confidence, kind="stable")[:THUMBNAIL_NEURONS]
+        pictures = self._strips(upper.expectations[surest])
+        factor = math.ceil(max(pictures.shape[1:]) / THUMBNAIL_TILE_SIDE)
+        return mosaic(_shade_with_seams(INK, shrink(pictures, factor)), THUMBNAIL_COLUMNS)
+
+    # The banks' tiles.
+
+    @property
+    def _upper_count(self) -> int:
+        return self.lab.learner.upper.neurons
+
+    def _strips(self, sequences: np.ndarray) -> np.ndarray:
+        return strips(sequences, self.patterns.shape, self.lab.learner.moments)
+
+    def _paint_upper(self, canvas: Canvas) -> Text:
         lab = self.lab
-        return [
-            Pane(
-                "Answers",
-                lambda canvas: panes.paint_winners(canvas, lab.step, lab.answers, self._classes, "u"),
-            )
-        ]
+        stack = lab.learner
+        marks = {lab.taker: DARK_GOLD, int(lab.answers[-1]): GOLD}
+        if self.look.drawing is not None:
+            marks[self._upper_answer_to(self.look.drawing)] = TEAL
+        legend: list[Span] = [("■", GOLD), " answers"]
+        if stack.settings["any_member"]:
+            legend += [" · ", ("■", DARK_GOLD), " learns"]
+        legend += [" · a tile is: first ", ("▌", SEAM), "then"]
+        return self._paint_bank(canvas, "Upper", stack.upper, stack.heard, marks, legend, first_unit=0)
+
+    def _paint_lower(self, canvas: Canvas) -> Text:
+        stack = self.lab.learner
+        drawing = self.look.drawing
+        inspected = self.look.selected
+        marks = dict.fromkeys(stack.feeders.tolist(), DARK_GOLD)
+        marks[int(stack.feeders[-1])] = GOLD
+        legend: list[Span] = [("■", GOLD), " won now · ", ("■", DARK_GOLD), " won just before"]
+        if drawing is not None:
+            marks[stack.lower.respond(drawing.ravel())] = TEAL
+            legend = [("■", TEAL), " would answer"]
+        elif inspected is not None and inspected < self._upper_count:
+            marks = dict.fromkeys(stack.members()[inspected].tolist(), TEAL)
+            legend = [("■", TEAL), f" make up u{inspected}"]
+        return self._paint_bank(
+            canvas, "Lower", stack.lower, self.compared, marks, legend, first_unit=self._upper_count
+        )
+
+    def _paint_bank(
+        self,
+        canvas: Canvas,
+        pane: str,
+        bank: NeuronBank,
+        bank_input: np.ndarray,
+        marks: dict[int, int],
+        legend: list[Span],
+        first_unit: int,
+    ) -> Text:
+        """Paint one bank's tiles, framing those in `marks`. The last of them is kept in view while paused.
+
+        The inspector knows the bank's first neuron as `first_unit`. A view's own legend replaces `legend`.
+        """
+        look = self.look
+        units = range(first_unit, first_unit + bank.neurons)
+        marks.pop(NOBODY, None)
+        reveal = None if look.running else next(reversed(marks), None)
+        if look.selected is not None and look.selected in units:
+            reveal = look.selected - first_unit
+            marks[reveal] = PINK
+
+        moments = bank_input.size // self.source.clean.size
+        as_strips = partial(strips, shape=self.patterns.shape, moments=moments)
+        input_strip = as_strips(bank_input)
+        tile_shape = input_strip.shape[1:]
+        tiles = Tiles(canvas, bank.neurons, tile_shape, look.viewports[pane], labelled=True, reveal=reveal)
+        inspect_tiles(tiles, units, look.selected)
+
+        colours, view_legend = self._colours(
+            bank, tiles.visible, bank_input, lambda rows: tiles.shrink(as_strips(rows))
+        )
+        is_seam = np.isnan(tiles.shrink(input_strip))
+        seam_colours = np.where(bank.naive[tiles.visible], BORDER, SEAM)[:, None, None]
+        colours = np.where(is_seam, seam_colours, colours)
+        panes.paint_neurons(tiles, colours, bank.confidence, bank.naive, marks)
+        position = f"{tiles.position()} · " if tiles.position() else ""
+        return [position, *(view_legend or legend)]
+
+    # The inspector.
 
     @property
     def units(self) -> int:
-        return self._uppers + self.watch.bank.neurons
+        return self._upper_count + self.watch.bank.neurons
 
     def default_unit(self) -> int:
+        """Return the upper neuron that answered last, or the first if none has."""
         return max(int(self.lab.answers[-1]), 0)
 
     def inspector(self, unit: int) -> Pane:
-        if unit >= self._uppers:
-            return super().inspector(unit - self._uppers)
-        return Pane("Inspector", partial(self._inspect_upper, unit), title=f"Upper neuron {unit}")
+        if unit >= self._upper_count:
+            return super().inspector(unit - self._upper_count)
+        return Pane("Inspector", partial(self._paint_upper_neuron, unit), title=f"Upper neuron {unit}")
 
-    def _inspect_upper(self, neuron: int, canvas: Canvas) -> Text:
-        lab = self.lab
+    def _paint_upper_neuron(self, neuron: int, canvas: Canvas) -> Text:
+        """Paint what an upper neuron stands for, how that matches its input, and its confidence over time."""
         stack = self.lab.learner
-        confidence = float(stack.upper.confidence[neuron])
         members = stack.members()[neuron]
-        canvas.centre(0, self._meaning(neuron) or "naive")
+        canvas.centre(0, self._sequence_name(neuron) or "naive")
         if members[0] != NOBODY:
             canvas.centre(1, "from " + ", ".join(f"n{member}" for member in members), DIM)
-        rows = (canvas.height - 3 - max(canvas.height // 6, 2)) // 3
-        for index, (caption, values, colour_map) in enumerate(
-            [
-                ("expects", stack.sequences[neuron], INK),
-                ("heard", stack.heard, GREYS),
-                ("match", stack.upper.matches(stack.heard.ravel(), neuron), DIVERGING),
-            ]
-        ):
-            part = canvas.window(0, 2 + index * rows, height=rows)
-            part.centre(0, caption, DIM)
-            show(part.window(0, 1), self._strips(values)[0], partial(_spaced, colour_map))
-        panes.paint_confidence(
-            canvas, 2 + 3 * rows, lab.curves.trace(self.watch.bank.neurons + neuron), confidence
-        )
+
+        pictures = [
+            ("expects", stack.sequences[neuron], INK),
+            ("heard", stack.heard, GREYS),
+            ("match", stack.upper.matches(stack.heard.ravel(), neuron), DIVERGING),
+        ]
+        y = 2
+        history_height = 1 + max(canvas.height // 6, 2)
+        picture_height = (canvas.height - y - history_height) // len(pictures)
+        for caption, values, colour_map in pictures:
+            area = canvas.window(0, y, height=picture_height)
+            area.centre(0, caption, DIM)
+            show(area.window(0, 1), self._strips(values)[0], partial(_shade_with_seams, colour_map))
+            y += picture_height
+
+        history = self.lab.curves.trace(stack.lower.neurons + neuron)  # the trace has the lower bank first
+        panes.paint_confidence(canvas, y, history, float(stack.upper.confidence[neuron]))
         return key(DIVERGING, "miss", "match")
 
-    def _meaning(self, neuron: int) -> str:
-        """The patterns that an upper neuron's moments are nearest to. A naive one has none."""
+    # Sentences.
+
+    def _sequence_name(self, neuron: int) -> str:
+        """Name the patterns that an upper neuron's moments are nearest to. A naive one has no name."""
         stack = self.lab.learner
         if stack.upper.naive[neuron]:
             return ""
-        nearest = [(moment, self.watch.nearest(moment)) for moment in stack.sequences[neuron]]
-        return " → ".join(
-            self.patterns.names[index] if resembles(moment, self.patterns.values[index]) else "something new"
-            for moment, index in nearest
-        )
+        return " → ".join(self._pattern_name(expected) for expected in stack.sequences[neuron])
 
-    def _would_answer(self, drawing: np.ndarray) -> int:
+    def _pattern_name(self, expected: np.ndarray) -> str:
+        nearest = self.watch.nearest(expected)
+        if resembles(expected, self.patterns.values[nearest]):
+            return self.patterns.names[nearest]
+        return "something new"
+
+    def _upper_answer_to(self, drawing: np.ndarray) -> int:
+        """Return the upper neuron that would answer if the drawing were shown next."""
         stack = self.lab.learner
-        return int(stack.recognise(np.vstack([stack.heard[1:], drawing.ravel()]))[0])
+        sequence = np.vstack([stack.heard[1:], drawing.ravel()])
+        return int(stack.recognise(sequence)[0])
 
     def sentence(self, fast: bool) -> str:
-        lab = self.lab
-        stack = self.lab.learner
-        measures = self.lab.measures()
         if fast or self.watch.winner is None:
-            if lab.source.walk.families > 1:
-                return (
-                    f"{measures['families_told_apart']:.0%} of inputs get their family's answer, "
-                    f"and {measures['told_apart']:.0%} their sequence's"
-                )
-            told = (
-                f"Upper neurons tell apart {measures['told_apart']:.0%} of the {len(lab.sequences)} sequences"
+            return self._summary_sentence()
+        return self._step_sentence()
+
+    def _summary_sentence(self) -> str:
+        measures = self.lab.measures()
+        if self.lab.source.walk.families > 1:
+            return (
+                f"{measures['families_told_apart']:.0%} of inputs get their family's answer, "
+                f"and {measures['told_apart']:.0%} their sequence's"
             )
-            return f"{told}: ‹t› adds more neurons" if len(lab.sequences) > self._uppers else told
+        count = len(self.lab.sequences)
+        words = f"Upper neurons tell apart {measures['told_apart']:.0%} of the {count} sequences"
+        return f"{words}: ‹t› adds more neurons" if count > self._upper_count else words
+
+    def _step_sentence(self) -> str:
+        lab = self.lab
+        stack = lab.learner
         latest = self.source.name(self.source.dealt[-1])
         if lab.taker == NOBODY:
             return f"Lower neuron {self.watch.winner} took {latest}; the upper bank waits for what follows"
         answer = int(lab.answers[-1])
         if answer != lab.taker:
-            return f"Upper neuron {answer} answered {latest}, part of its {self._meaning(answer)}"
-        shown = " → ".join(
-            self.source.name(index).strip("“”") for index in self.source.dealt[-stack.moments :]
-        )
-        confidence = stack.upper.confidence[answer]
+            return f"Upper neuron {answer} answered {latest}, part of its {self._sequence_name(answer)}"
+        names = [self.source.name(index).strip("“”") for index in self.source.dealt[-stack.moments :]]
+        sequence = " → ".join(names)
         if lab.taker_was_naive:
-            return f"Upper neuron {answer} was unused, and learned {shown}"
+            return f"Upper neuron {answer} was unused, and learned {sequence}"
         if stack.rewards(answer):
-            return (
-                f"u{answer} took {shown}, and rewarded {', '.join(f'n{n}' for n in np.unique(stack.feeders))}"
-            )
-        return f"Upper neuron {answer} took {shown}, and is {confidence:.0%} sure"
+            rewarded = ", ".join(f"n{neuron}" for neuron in np.unique(stack.feeders))
+            return f"u{answer} took {sequence}, and rewarded {rewarded}"
+        return f"Upper neuron {answer} took {sequence}, and is {stack.upper.confidence[answer]:.0%} sure"
 
     def answer(self, drawing: np.ndarray) -> str:
-        neuron = self._would_answer(drawing)
-        meaning = self._meaning(neuron)
-        return f"Shown next, it would go to u{neuron}: {meaning}" if meaning else super().answer(drawing)
-
-    def thumbnail(self) -> np.ndarray:
-        upper = self.lab.learner.upper
-        surest = np.argsort(-upper.confidence, kind="stable")[:8]
-        values = self._strips(upper.expectations[surest])
-        return mosaic(_spaced(INK, shrink(values, -(-max(values.shape[1:]) // 15))), 2)
+        neuron = self._upper_answer_to(drawing)
+        name = self._sequence_name(neuron)
+        return f"Shown next, it would go to u{neuron}: {name}" if name else super().answer(drawing)
 
 
-def _spaced(colour_map: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.where(np.isnan(values), SEAM, shade(values, colour_map))
+def _shade_with_seams(colour_map: np.ndarray, strip: np.ndarray) -> np.ndarray:
+    """Colour a strip of pictures, whose NaNs are the seams between its moments."""
+    return np.where(np.isnan(strip), SEAM, shade(strip, colour_map))

@@ -1,4 +1,4 @@
-"""The stack's last step: the lower bank's contest, what it passed up, and the upper bank's."""
+"""What `/` shows of the stack lab's last step: its stages, and how the rule's values are drawn."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,64 +8,75 @@ import numpy as np
 
 from tuisniff.drawing.colours import INK
 from tuisniff.drawing.layout import row
+from tuisniff.labkit.banks.forms import STEP_METHODS, bank_forms
 from tuisniff.labkit.banks.why import Contest
 from tuisniff.labkit.banks.why_input import input_stage
 from tuisniff.labkit.exhibits import picture, table, tint
+from tuisniff.labkit.stepper.forms import Forms
 from tuisniff.labkit.why import Stage, Step
 from tuisniff.labs.stack.lab import StackLab
 from tuisniff.labs.stack.panes import strips
+from tuisniff.models.custom.tracing import Call
 from tuisniff.models.stack import NOBODY
 
 
 def stages(step: Step[StackLab]) -> Iterator[Stage]:
+    """Yield the input, the lower bank's contest, what it passed up, and the upper bank's contest."""
     lab = step.after
     old = step.before.learner
-    new = step.after.learner
-    seen = step.after.source.seen
-    pictures = partial(strips, shape=seen.shape)
+    new = lab.learner
+    seen = lab.source.seen
     yield input_stage(lab.source)
-    yield from _level(
-        "Lower",
-        Contest(old.lower, new.lower, seen.ravel(), int(new.feeders[-1]), partial(pictures, moments=1)),
-    )
-    yield _passed_up(lab)
+
+    as_patterns = partial(strips, shape=seen.shape, moments=1)
+    lower_contest = Contest(old.lower, new.lower, seen.ravel(), int(new.feeders[-1]), as_patterns)
+    yield from _contest_stages("Lower", lower_contest)
+    yield _passed_up_stage(lab)
     if lab.taker == NOBODY:
         return
-    sequences = partial(pictures, moments=new.moments)
-    yield from _level("Upper", Contest(old.upper, new.upper, new.heard.ravel(), lab.taker, sequences, "u"))
+
+    as_sequences = partial(strips, shape=seen.shape, moments=new.moments)
+    upper_contest = Contest(old.upper, new.upper, new.heard.ravel(), lab.taker, as_sequences, "u")
+    yield from _contest_stages("Upper", upper_contest)
     if new.settings["reward"] or new.settings["any_member"]:
-        yield _afterwards(step)
+        yield _answer_stage(step)
 
 
-def _level(name: str, contest: Contest) -> Iterator[Stage]:
+def _contest_stages(bank_name: str, contest: Contest) -> Iterator[Stage]:
     for stage in contest.shouting(), contest.winning(), contest.learning():
-        yield replace(stage, title=f"{name} {stage.title.lower()}")
+        yield replace(stage, title=f"{bank_name} {stage.title.lower()}")
 
 
-def _passed_up(lab: StackLab) -> Stage:
+def _passed_up_stage(lab: StackLab) -> Stage:
+    """Show the upper bank's input: what each of the latest lower winners expects."""
     stack = lab.learner
-    shape = lab.source.seen.shape
-    known = [(stack.moments - 1 - at, n) for at, n in enumerate(stack.feeders.tolist()) if n != NOBODY]
+    names = []
+    panes = []
+    for moment, neuron in enumerate(stack.feeders.tolist()):
+        if neuron == NOBODY:
+            continue
+        age = stack.moments - 1 - moment
+        expected = stack.heard[moment].reshape(lab.source.seen.shape)
+        names.append(f"n{neuron}")
+        panes.append(picture(f"n{neuron}", expected, tint(INK), f"{age} ago" if age else "now"))
     words = (
         f"The upper bank never sees the input. It is given what the last {stack.moments} lower winners "
-        f"expect, side by side: {', then '.join(f'n{neuron}' for _, neuron in known)}."
+        f"expect, side by side: {', then '.join(names)}."
     )
     if lab.taker == NOBODY:
         words += " That is too few so far, so it waits."
     else:
         words += " To it they are one wide picture, so learning that picture is learning an order."
-    panes = [
-        picture(f"n{neuron}", stack.heard[-1 - age].reshape(shape), tint(INK), f"{age} ago" if age else "now")
-        for age, neuron in known
-    ]
     return Stage("Passed up", words, row(*panes))
 
 
-def _afterwards(step: Step[StackLab]) -> Stage:
+def _answer_stage(step: Step[StackLab]) -> Stage:
+    """Show the reward that the upper winner gave, and which upper neuron answered."""
     lab = step.after
-    stack = step.after.learner
-    taker = step.after.taker
-    answer = int(step.after.answers[-1])
+    stack = lab.learner
+    taker = lab.taker  # the upper neuron that learned
+    answer = int(lab.answers[-1])
+    lower_winner = stack.feeders[-1]
     words = []
     if stack.rewards(taker):
         words.append(f"u{taker} is sure, so it rewards the lower neurons that fed it with more confidence.")
@@ -73,13 +84,42 @@ def _afterwards(step: Step[StackLab]) -> Stage:
         words.append(f"u{taker} rewards nobody until its confidence is {stack.settings['reward_from']:g}.")
     if answer != taker:
         words.append(
-            f"u{answer} answers in its place: it often wins, and n{stack.feeders[-1]} is in its sequence."
+            f"u{answer} answers in its place: it often wins, and n{lower_winner} is in its sequence."
         )
     elif stack.settings["any_member"]:
-        words.append(f"u{taker} also answers: no more usual winner has a claim on n{stack.feeders[-1]}.")
-    old = step.before.learner.lower.confidence
-    new = stack.lower.confidence
-    rows = [[f"n{n}", f"{old[n]:.3f} → {new[n]:.3f}"] for n in np.unique(stack.feeders)]
-    sequence = strips(stack.sequences[answer], lab.source.seen.shape, stack.moments)[0]
-    shown = row(table("Confidence below", rows), picture(f"u{answer} answers", sequence, tint(INK)))
-    return Stage("Answer", " ".join(words), shown)
+        words.append(f"u{taker} also answers: no more usual winner has a claim on n{lower_winner}.")
+
+    before = step.before.learner.lower.confidence
+    after = stack.lower.confidence
+    rows = [
+        [f"n{neuron}", f"{before[neuron]:.3f} → {after[neuron]:.3f}"] for neuron in np.unique(stack.feeders)
+    ]
+    (sequence,) = strips(stack.sequences[answer], lab.source.seen.shape, stack.moments)
+    panes = row(table("Confidence below", rows), picture(f"u{answer} answers", sequence, tint(INK)))
+    return Stage("Answer", " ".join(words), panes)
+
+
+def forms(step: Step[StackLab], call: Call) -> Forms | None:
+    """Say how to draw the values in a call of the rule, which runs in the lower bank and then in the upper.
+
+    It follows the inspected neuron if that is in the call's bank, or else that bank's winner.
+    """
+    if call.method not in STEP_METHODS:
+        return None
+    stack = step.after.learner
+    height, width = step.after.source.seen.shape
+    upper_count = stack.upper.neurons  # the inspector counts these first
+    inspected = step.unit
+
+    if call.repeat == 0:
+        neuron = int(stack.feeders[-1])
+        if inspected is not None and inspected >= upper_count:
+            neuron = inspected - upper_count
+        shapes = bank_forms(stack.lower, (height, width))
+        return Forms(shapes, stack.lower.neurons, neuron, "n{}".format, "lower bank")
+
+    neuron = max(step.after.taker, 0)
+    if inspected is not None and inspected < upper_count:
+        neuron = inspected
+    shapes = bank_forms(stack.upper, (stack.moments * height, width))  # the moments, one above another
+    return Forms(shapes, upper_count, neuron, "u{}".format, "upper bank")
