@@ -1,6 +1,4 @@
-"""A user's own model, shown patterns."""
-
-from contextlib import suppress
+"""A lab that shows patterns to a user's own model, and takes whatever measures the model offers."""
 
 import numpy as np
 
@@ -16,10 +14,12 @@ from tuisniff.models.custom.kinds import MODEL
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.models.custom.model import CustomModel
 
-MEASURED = 1000  # the most patterns that a model's measures are given
+MOST_MEASURED = 1000  # the most patterns that a model's measures are given
 
 
 class ModelLab(ScriptedLab[PatternSource]):
+    """Its measures are known only once the model is built: `own_measures`, and `mended` if `is_tested`."""
+
     SOURCE = PatternSource
     KIND = MODEL
     PARAMETERS = Parameters(
@@ -44,17 +44,19 @@ class ModelLab(ScriptedLab[PatternSource]):
         self.MEASURES = measures_of_model(self.own_measures, self.is_tested)
 
     def _can_recall(self) -> bool:
-        with suppress(Mistake):  # one in `pictures` is told when they are painted
+        """Return whether the model has a picture called Recall, of the input's size."""
+        try:
             self._recall(self._patterns[0])
-            return True
-        return False
+        except Mistake:  # a mistake in the model's `pictures` is reported when they are painted
+            return False
+        return True
 
     def _recall(self, x: np.ndarray) -> np.ndarray:
         with muted():
             return self.learner.picture_like(x, RECALL)
 
     def prepare(self) -> None:
-        patterns = self.source.patterns.values[spread(self.settings["use_first"], MEASURED)]
+        patterns = self.source.patterns.values[spread(self.settings["use_first"], MOST_MEASURED)]
         self._patterns = patterns.reshape(len(patterns), -1)
         self._damage = Damage(self._patterns, self.seed)
 
@@ -62,17 +64,24 @@ class ModelLab(ScriptedLab[PatternSource]):
     def measures(self) -> dict[str, float]:
         measured = self.learner.measures(self._patterns)
         if measured.keys() != set(self.own_measures):
-            raise self.learner.runner.mistake(
-                "measures must return the same names every time", "def measures("
-            )
+            problem = "measures must return the same names every time"
+            raise self.learner.runner.mistake(problem, "def measures(")
         if self.is_tested:
             measured[mended.name] = mended.function(self._damage.wrong_pixels(self._recall))
         return measured
 
     def pictures(self, x: np.ndarray) -> dict[str, np.ndarray]:
-        if (key := x.tobytes()) not in self.step_cache:
+        """Return the model's pictures for an input, by name. They are cached until the next step."""
+        key = x.tobytes()
+        if key not in self.step_cache:
             self.step_cache[key] = self.learner.respond(x)
         return self.step_cache[key]
 
     def arrays(self) -> State:
-        return {key.partition(".")[2]: value for key, value in self.learner.state().items() if "." in key}
+        """Return the model's own attributes: the entries of its state that have a prefix, without it."""
+        arrays = {}
+        for key, value in self.learner.state().items():
+            if "." in key:
+                _prefix, name = key.split(".", 1)
+                arrays[name] = value
+        return arrays

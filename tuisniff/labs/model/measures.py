@@ -14,6 +14,7 @@ from tuisniff.labkit.measure import Measure, Measures, measure
 
 RECALL = "Recall"  # a model that has an input-sized picture of this name is tested
 FLIPPED = 0.12  # the share of a probe's pixels that are wrong: three of 25
+FEWEST_PROBES = 2
 MOST_PROBES = 6
 PROBED_WEIGHTS = 2**16  # a recall may take time for each pair of pixels, so large patterns get fewer probes
 
@@ -37,17 +38,18 @@ class Damage:
 
     def __init__(self, patterns: np.ndarray, seed: int) -> None:
         count, pixels = patterns.shape
-        probes = min(max(PROBED_WEIGHTS // pixels**2, 2), MOST_PROBES)
+        probes = min(max(PROBED_WEIGHTS // pixels**2, FEWEST_PROBES), MOST_PROBES)
         self.clean = patterns[np.resize(spread(count, probes), probes)]
-        flipped = np.arange(pixels) < max(round(FLIPPED * pixels), 1)
-        flipped = np.random.default_rng(seed).permuted(np.tile(flipped, (probes, 1)), axis=1)
+        flip_count = max(round(FLIPPED * pixels), 1)
+        first_pixels = np.tile(np.arange(pixels) < flip_count, (probes, 1))
+        flipped = np.random.default_rng(seed).permuted(first_pixels, axis=1)
         self.damaged = np.where(flipped, -self.clean, self.clean)
 
     def wrong_pixels(self, recall: Callable[[np.ndarray], np.ndarray]) -> WrongPixels:
         recalled = np.array([recall(x) for x in self.damaged])
-        return WrongPixels(before=self._wrong(self.damaged), after=self._wrong(recalled))
+        return WrongPixels(before=self._count_wrong(self.damaged), after=self._count_wrong(recalled))
 
-    def _wrong(self, pictures: np.ndarray) -> int:
+    def _count_wrong(self, pictures: np.ndarray) -> int:
         has_sign = np.abs(self.clean) > GREY
         return int(np.count_nonzero(has_sign & (np.sign(pictures) != np.sign(self.clean))))
 

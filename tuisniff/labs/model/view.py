@@ -1,6 +1,7 @@
-"""What the lab shows of a user's model: a pane for each picture. The inspector's units are pixels."""
+"""What the lab shows of a user's model: a pane for each of the pictures that it returns."""
 
-from functools import cached_property, partial
+import math
+from functools import partial
 
 import numpy as np
 
@@ -10,68 +11,68 @@ from tuisniff.drawing.layout import Layout, Pane, column, key, row
 from tuisniff.drawing.pictures import Picture, show
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.help import read_help
-from tuisniff.labkit.inspecting import (
-    inspect_grid,
-    move_by_rows,
-)
+from tuisniff.labkit.inspecting import inspect_grid, move_by_rows
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.pattern_view import PatternView
 from tuisniff.labs.model.lab import ModelLab
 from tuisniff.labs.model.measures import mended, own_measure
 
 HELP = read_help(__file__)
+MOST_IN_ONE_ROW = 3  # more panes take two rows
 
 
 class ModelView(PatternView[ModelLab]):
+    """The inspector's units are the input's pixels."""
+
     SUBJECT = "A model in one file of plain numpy: edit it, and watch it learn again"
     HINT = "Press ‹space› to watch it learn, ‹d› to draw for it, and ‹E› to edit its file"
     GUIDE = HELP.guide
     PANES = HELP.panes
 
-    @cached_property
-    def _pictures(self) -> dict[str, np.ndarray]:
-        """Each as a stack of images. A square matrix is one image, even if its rows are input-sized."""
-
-        def images(values: np.ndarray) -> np.ndarray:
-            square = values.ndim == 2 and values.shape[0] == values.shape[1]
-            if values.shape[-1] == self.units and values.ndim < 3 and not square:
-                return values.reshape(-1, *self.patterns.shape)
-            return values.reshape(-1, *np.atleast_2d(values).shape[-2:])
-
-        return {name: images(values) for name, values in self.lab.pictures(self.compared).items()}
-
     def learner(self) -> Layout:
-        panes = [
-            Pane(
-                name or " ",
-                partial(self._picture, name, images),
-                weight=2 if images.size == self.units else 3,
-            )
-            for name, images in self._pictures.items()
-        ] or [Pane("Pictures", lambda canvas: "pictures returned none")]
-        across = len(panes) if len(panes) < 4 else -(-len(panes) // 2)
-        return column(*(row(*panes[first : first + across]) for first in range(0, len(panes), across)))
+        panes = []
+        for name, values in self.lab.pictures(self.compared).items():
+            images = self._as_images(values)
+            weight = 2 if images.size == self.units else 3
+            panes.append(Pane(name or " ", partial(self._paint_images, name, images), weight=weight))
+        if not panes:
+            panes.append(Pane("Pictures", lambda canvas: "pictures returned none"))
+        per_row = len(panes) if len(panes) <= MOST_IN_ONE_ROW else math.ceil(len(panes) / 2)
+        rows = [row(*panes[first : first + per_row]) for first in range(0, len(panes), per_row)]
+        return column(*rows)
 
-    def _picture(self, name: str, images: np.ndarray, canvas: Canvas) -> Text:
-        like_input = images.shape[1:] == self.patterns.shape
-        reach = float(np.abs(images).max()) or 1
-        colour_map, reach = (GREYS, 1) if like_input and reach <= 1 else (DIVERGING, reach)
+    def _as_images(self, values: np.ndarray) -> np.ndarray:
+        """Reshape a picture to a stack of images. Input-sized rows are images, except in a square matrix."""
+        is_square = values.ndim == 2 and values.shape[0] == values.shape[1]
+        if values.shape[-1] == self.units and values.ndim < 3 and not is_square:
+            return values.reshape(-1, *self.patterns.shape)
+        return values.reshape(-1, *np.atleast_2d(values).shape[-2:])
+
+    def _paint_images(self, name: str, images: np.ndarray, canvas: Canvas) -> Text:
+        """Paint one picture's images: in greys if they could be inputs, or else by sign and size."""
+        shape = images.shape[1:]
+        is_input_shaped = shape == self.patterns.shape
+        extreme = _extreme(images)
+        colour_map = DIVERGING
+        if is_input_shaped and extreme <= 1:
+            colour_map = GREYS
+            extreme = 1
         viewport = self.look.viewports[name]
         if len(images) > 1:
-            tiles = Tiles(canvas, len(images), images.shape[1:], viewport)
-            tiles.paint(shade(tiles.sample(images), colour_map, -reach, reach), {}, None)
+            tiles = Tiles(canvas, len(images), shape, viewport)
+            tiles.paint(shade(tiles.sample(images), colour_map, -extreme, extreme), {}, None)
         else:
-            picture = Picture(canvas, images.shape[1:], viewport)
-            picture.paint(shade(picture.sample(images[0]), colour_map, -reach, reach))
-            if like_input:
-                self._inspectable(picture)
-        return key(colour_map, f"{-reach:.2g}", f"{reach:.2g}")
+            picture = Picture(canvas, shape, viewport)
+            picture.paint(shade(picture.sample(images[0]), colour_map, -extreme, extreme))
+            if is_input_shaped:
+                self._make_inspectable(picture)
+        return key(colour_map, f"{-extreme:.2g}", f"{extreme:.2g}")
 
-    def _inspectable(self, picture: Picture) -> None:
-        shape = self.patterns.shape
-        inspect_grid(picture, shape[1])
+    def _make_inspectable(self, picture: Picture) -> None:
+        width = self.patterns.shape[1]
+        inspect_grid(picture, width)
         if self.look.selected is not None:
-            picture.mark(*divmod(self.look.selected, shape[1]), "◆", PINK)
+            picture.mark(*divmod(self.look.selected, width), "◆", PINK)
 
     def charted(self) -> list[Measure]:
         own = [own_measure(name) for name in self.lab.own_measures]
@@ -86,37 +87,54 @@ class ModelView(PatternView[ModelLab]):
 
     def inspector(self, unit: int) -> Pane:
         y, x = divmod(unit, self.patterns.shape[1])
-        return Pane("Inspector", partial(self._inspect, unit), title=f"Pixel {x + 1},{y + 1}")
+        return Pane("Inspector", partial(self._paint_pixel, unit), title=f"Pixel {x + 1},{y + 1}")
 
-    def _inspect(self, unit: int, canvas: Canvas) -> Text:
-        """What each picture holds for one pixel, above the model's state."""
+    def _paint_pixel(self, pixel: int, canvas: Canvas) -> Text:
+        """List what each picture holds for one pixel, and the model's state, above the pixel's weights."""
         move_by_rows(canvas, self.patterns.shape[1])  # since the model may have no picture like its input
         pictures = {"input": self.compared.ravel()} | self.lab.pictures(self.compared)
-        lines = [
-            (name, f"{values[unit]:.3g}")
-            for name, values in pictures.items()
-            if values.shape == (self.units,)
-        ]
-        for name, values in self.lab.arrays().items():
-            lines.append((f"self.{name}", "x".join(map(str, values.shape)) or f"{values.item():.3g}"))
-        for y, (name, figure) in enumerate(lines):
-            canvas.text(0, y, name, DIM)
-            canvas.text(
-                canvas.width - len(figure) - 1, y, f" {figure}", TEAL if name[:5] == "self." else BRIGHT
-            )
-        rest = canvas.window(0, len(lines) + 1)
+        lines = []
         for name, values in pictures.items():
-            if values.shape == (self.units, self.units) and rest.height > 2:
-                weights = values[unit].reshape(self.patterns.shape)
-                reach = float(np.abs(values[unit]).max()) or 1
-                rest.centre(0, f"its row of {name}", DIM)
-                show(rest.window(0, 1), weights / reach, lambda values: shade(values, DIVERGING))
-                return key(DIVERGING, f"{-reach:.2g}", f"{reach:.2g}", 3)
-        return ""
+            if values.shape == (self.units,):
+                lines.append((name, f"{values[pixel]:.3g}", BRIGHT))
+        for name, values in self.lab.arrays().items():
+            lines.append((f"self.{name}", _shape_or_value(values), TEAL))
+        for y, (name, figure, ink) in enumerate(lines):
+            canvas.text(0, y, name, DIM)
+            canvas.text(canvas.width - len(figure) - 1, y, f" {figure}", ink)
+        return self._paint_weights(canvas.window(0, len(lines) + 1), pictures, pixel)
+
+    def _paint_weights(self, canvas: Canvas, pictures: dict[str, np.ndarray], pixel: int) -> Text:
+        """Paint a pixel's row of the first picture that has a value for each pair of pixels, if any has."""
+        matrices = [name for name, values in pictures.items() if values.shape == (self.units, self.units)]
+        if not matrices or canvas.height <= 2:
+            return ""
+        name = matrices[0]
+        weights = pictures[name][pixel].reshape(self.patterns.shape)
+        extreme = _extreme(weights)
+        canvas.centre(0, f"its row of {name}", DIM)
+        show(canvas.window(0, 1), weights / extreme, lambda values: shade(values, DIVERGING))
+        return key(DIVERGING, f"{-extreme:.2g}", f"{extreme:.2g}", 3)
 
     def sentence(self, fast: bool) -> str:
-        shown = f"It was shown {self.source.name(int(self.source.dealt[-1]))}"
-        return " · ".join(filter(None, ["" if fast else shown, super().sentence(fast)])) or "Learning"
+        parts = []
+        if not fast:
+            parts.append(f"It was shown {self.source.name(int(self.source.dealt[-1]))}")
+        if measures := super().sentence(fast):
+            parts.append(measures)
+        return " · ".join(parts) if parts else "Learning"
 
     def answer(self, drawing: np.ndarray) -> str:
         return "The panes show its answer to your drawing. ‹enter› lets it learn from it"
+
+
+def _extreme(values: np.ndarray) -> float:
+    """Return the largest magnitude, for the ends of a colour scale, or 1 if all are 0."""
+    return float(np.abs(values).max()) or 1
+
+
+def _shape_or_value(values: np.ndarray) -> str:
+    """Write an array's shape, such as 25x25, or a single number's value."""
+    if values.ndim == 0:
+        return f"{values.item():.3g}"
+    return "x".join(str(side) for side in values.shape)
