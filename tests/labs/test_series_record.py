@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tuisniff.labs.series import record
-from tuisniff.labs.series.record import Record, Stretch
+from tuisniff.labs.series.record import Record, RecordedRows
 
 writes = st.tuples(st.floats(0, 1) | st.just(1.0), st.integers(1, 20))
 
@@ -31,7 +31,7 @@ def test_writing_never_reaches_a_snapshot_and_the_alarms_follow(moves):
             kept.restore(state)
         else:
             first, new = round(move[0] * len(plain)), chance.random((move[1], 2))
-            kept.write(first, Stretch(*[new] * 5, new > 0.7, np.zeros((*new.shape, 8), np.uint8)))
+            kept.write(first, RecordedRows(*[new] * 5, new > 0.7, np.zeros((*new.shape, 8), np.uint8)))
             plain = np.vstack([plain[:first], new, plain[first + len(new) :]])
         assert len(kept) == len(plain)
         assert np.array_equal(kept.read(3, 50).value, plain[3:50])

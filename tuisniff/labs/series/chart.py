@@ -1,14 +1,18 @@
-"""Rows along a time axis: their values, their level and the layers' bursts."""
+"""Draws rows along a time axis: their values, their level and the layers' bursts.
 
+Lines are drawn in braille, which has two columns of four dots in each cell.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from tuisniff.drawing import braille
-from tuisniff.drawing.canvas import PAPER, Canvas
+from tuisniff.drawing.canvas import PAPER, Canvas, Span
 from tuisniff.drawing.colours import BLUE, BORDER, DIM, GOLD, PANEL, TRACK, ramp
 from tuisniff.labkit.sources.series import VAST
-from tuisniff.labs.series.record import Stretch
+from tuisniff.labs.series.record import FULL_BURST, RecordedRows
 
 VALUE = BLUE
 EXPECTED = DIM
@@ -17,94 +21,134 @@ ALARM = 0xFF5F5F
 GLOW = 0x5F0000  # behind an alarm
 BURSTS = ramp(0x5F5F87, 0xAF5F87, ALARM, 0xFFD787, levels=7)
 CEILING = 1.8  # thresholds at the top of the level's chart; in two rows, the threshold then has the upper
+PERCENTILE_SAMPLE = 2000  # the most values that a chart's usual range is estimated from
+OUTLIER_DISTANCE = 15  # beyond the usual range, in widths of that range
 
 
 class Window(NamedTuple):
-    """The rows in view. It may reach past the last that there is."""
+    """The `span` rows in view, from `first`. It may reach past the last row that there is."""
 
     first: int
     span: int
 
-    def place(self, row: int, width: int) -> int:
+    def x_of(self, row: int, width: int) -> int:
+        """Return where a row falls, in a chart that is `width` cells or dots wide."""
         return (row - self.first) * width // self.span
 
-    def row(self, place: int, width: int) -> int:
-        """The first whose place is that or later."""
-        return self.first - (-place * self.span // width)
+    def row_at(self, x: int, width: int) -> int:
+        """Return the first row that falls at `x` or later."""
+        return self.first + math.ceil(x * self.span / width)
 
-    def joined(self, join: np.ufunc, values: np.ndarray, width: int) -> np.ndarray:
-        """One value for each of so many places, from `values`, which start at `first`. NaN is past them."""
-        starts = np.minimum(self.row(np.arange(width), width) - self.first, self.span - 1)  # type: ignore[arg-type]
-        joined = np.full((width, *values.shape[1:]), np.nan)
-        some = np.searchsorted(starts, len(values))
-        joined[:some] = join.reduceat(values, starts[:some])
-        return joined
+    def binned(self, combine: np.ufunc, values: np.ndarray, width: int) -> np.ndarray:
+        """Combine the values of the rows at each x. `values` start at `first`; past their end is NaN."""
+        starts = np.ceil(np.arange(width) * self.span / width).astype(int)
+        starts = np.minimum(starts, self.span - 1)
+        filled = np.searchsorted(starts, len(values))
+        bins = np.full((width, *values.shape[1:]), np.nan)
+        bins[:filled] = combine.reduceat(values, starts[:filled])
+        return bins
+
+    def envelope(
+        self, values: np.ndarray, ends: tuple[float, float], width: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the lowest and the highest value at each x, as shares of the way between the `ends`."""
+        low, high = ends
+        shares = (values.clip(low, high) - low) / (high - low)
+        return self.binned(np.fmin, shares, width), self.binned(np.fmax, shares, width)
 
 
 def limits(*parts: np.ndarray) -> tuple[float, float]:
-    """The ends of a chart of values. One that is far out is left off it, or the rest would be a flat line."""
+    """Return the ends of a chart of values. Outliers are left off it, or the rest would be a flat line."""
     values = np.concatenate(parts)
     values = values[np.isfinite(values)].clip(-VAST, VAST)
     if not len(values):
         return 0, 1
-    low, high = np.percentile(values[:: len(values) // 2000 + 1], [5, 95])
-    reach = 15 * (high - low) or np.inf
-    near = values[(low - reach <= values) & (values <= high + reach)]
-    return float(near.min()), float(near.max() if near.max() > near.min() else near.max() + (abs(high) or 1))
+    sample = values[:: len(values) // PERCENTILE_SAMPLE + 1]
+    usual_low, usual_high = np.percentile(sample, [5, 95])
+    margin = OUTLIER_DISTANCE * (usual_high - usual_low) if usual_high > usual_low else np.inf
+    charted = values[(usual_low - margin <= values) & (values <= usual_high + margin)]
+    low = charted.min()
+    high = charted.max()
+    if high == low:  # even a flat line needs a range
+        high += abs(usual_high) or 1
+    return float(low), float(high)
 
 
-def line(canvas: Canvas, window: Window, values: np.ndarray, ends: tuple[float, float], colour: int) -> None:
-    """Where rows share a column of dots it covers their whole range, so that no spike is lost."""
+def paint_line(
+    canvas: Canvas, window: Window, values: np.ndarray, ends: tuple[float, float], colour: int
+) -> None:
+    """Draw values as a line. A column of dots covers all its rows' range, so that no spike is lost."""
     if np.isnan(values).all():
         return
-    low, high = ends
-    shares = (values.clip(low, high) - low) / (high - low)
-    lows, highs = (window.joined(join, shares, 2 * canvas.width) for join in (np.fmin, np.fmax))
-    bottom = lows.copy()
-    top = highs.copy()
-    for here, there in (np.s_[1:], np.s_[:-1]), (np.s_[:-1], np.s_[1:]):  # meet each neighbour halfway
-        bottom[here] = np.fmin(bottom[here], (lows[here] + highs[there]) / 2)
-        top[here] = np.fmax(top[here], (highs[here] + lows[there]) / 2)
-    _band(canvas, bottom, top, colour)
+    lows, highs = window.envelope(values, ends, 2 * canvas.width)
+    # Each column reaches halfway to its neighbours, so that the line is unbroken.
+    rising_midpoints = (lows[1:] + highs[:-1]) / 2
+    falling_midpoints = (lows[:-1] + highs[1:]) / 2
+    bottoms = lows.copy()
+    bottoms[1:] = np.fmin(bottoms[1:], rising_midpoints)
+    bottoms[:-1] = np.fmin(bottoms[:-1], falling_midpoints)
+    tops = highs.copy()
+    tops[1:] = np.fmax(tops[1:], falling_midpoints)
+    tops[:-1] = np.fmax(tops[:-1], rising_midpoints)
+    _paint_band(canvas, bottoms, tops, colour)
 
 
-def level(canvas: Canvas, window: Window, found: Stretch, column: int) -> None:
+def paint_level(canvas: Canvas, window: Window, rows: RecordedRows, column: int) -> None:
+    """Draw a column's level as an area under a dashed threshold, in red where it reaches that."""
+    dots_across = 2 * canvas.width
+    threshold_height = 1 / CEILING
+    dashes = np.where(np.arange(dots_across) % 2 == 0, threshold_height, np.nan)
+    _paint_band(canvas, dashes, dashes, GOLD)
+
     with np.errstate(all="ignore"):
-        shares = (found.level / found.threshold)[:, column] / CEILING
-    heights = window.joined(np.fmax, shares, 2 * canvas.width).clip(0, 1)
-    dashes = np.where(np.arange(2 * canvas.width) % 2, np.nan, 1 / CEILING)
-    _band(canvas, dashes, dashes, GOLD)
-    _band(canvas, 0 * heights, heights, LEVEL)
-    over = np.where((np.fmax(heights[::2], heights[1::2]) >= 1 / CEILING).repeat(2), heights, np.nan)
-    _band(canvas, 0 * over, over, ALARM)
+        shares = (rows.level / rows.threshold)[:, column] / CEILING
+    heights = window.binned(np.fmax, shares, dots_across).clip(0, 1)
+    floor = np.zeros(dots_across)
+    _paint_band(canvas, floor, heights, LEVEL)
+    cell_is_over = np.fmax(heights[::2], heights[1::2]) >= threshold_height
+    _paint_band(canvas, floor, np.where(cell_is_over.repeat(2), heights, np.nan), ALARM)
 
 
-def marks(canvas: Canvas, window: Window, alarm: np.ndarray, cursor: int) -> None:
-    if 0 <= (place := window.place(cursor, canvas.width)) < canvas.width:
-        canvas.cells[PAPER, :, place] = TRACK
-    canvas.cells[PAPER][:, window.joined(np.fmax, alarm.astype(float), canvas.width) > 0] = GLOW
+def paint_highlights(canvas: Canvas, window: Window, alarm: np.ndarray, cursor: int) -> None:
+    """Colour the background at the cursor's row, and at each row with an alarm."""
+    cursor_x = window.x_of(cursor, canvas.width)
+    if 0 <= cursor_x < canvas.width:
+        canvas.cells[PAPER, :, cursor_x] = TRACK
+    has_alarm = window.binned(np.fmax, alarm.astype(float), canvas.width) > 0
+    canvas.cells[PAPER][:, has_alarm] = GLOW
 
 
-def lanes(canvas: Canvas, window: Window, bursts: np.ndarray) -> None:
-    """A lane for each layer, lit where it burst. With too few rows, lanes take half a row each."""
-    strength = window.joined(np.fmax, bursts / np.float32(255), canvas.width).T
-    colours = BURSTS[np.nan_to_num(strength * len(BURSTS)).astype(int).clip(0, len(BURSTS) - 1)]
-    if canvas.height < len(strength):
-        return canvas.pixels(0, 0, np.where(strength > 0, colours, PANEL))
-    pitch = canvas.height // len(strength)
-    for layer, (lane, inks) in enumerate(zip(strength.tolist(), colours.tolist(), strict=True)):
-        spans = [
-            ("■", ink) if s > 0 else ("·" if s == 0 else " ", BORDER)
-            for s, ink in zip(lane, inks, strict=True)
-        ]
-        canvas.text(0, layer * pitch, spans)
+def paint_lanes(canvas: Canvas, window: Window, bursts: np.ndarray) -> None:
+    """Draw a lane for each layer, lit where it burst. With too few rows, lanes take half a row each."""
+    strengths = window.binned(np.fmax, bursts / np.float32(FULL_BURST), canvas.width).T  # (layers, width)
+    colours = BURSTS[np.nan_to_num(strengths * len(BURSTS)).astype(int).clip(0, len(BURSTS) - 1)]
+    rows_per_lane = canvas.height // len(strengths)
+    if rows_per_lane == 0:
+        canvas.pixels(0, 0, np.where(strengths > 0, colours, PANEL))
+        return
+    for layer, (lane, inks) in enumerate(zip(strengths.tolist(), colours.tolist(), strict=True)):
+        canvas.text(0, layer * rows_per_lane, list(map(_lane_cell, lane, inks)))
 
 
-def _band(canvas: Canvas, lows: np.ndarray, highs: np.ndarray, colour: int) -> None:
-    """Ink each column of dots from one share of the height to another."""
-    top = 4 * canvas.height - 1
+def _lane_cell(strength: float, ink: int) -> Span:
+    if strength > 0:
+        return "■", ink
+    if strength == 0:
+        return "·", BORDER
+    return " ", BORDER  # NaN: the row has not been played
+
+
+def band_mask(lows: np.ndarray, highs: np.ndarray, height: int) -> np.ndarray:
+    """Return an image that is true, in each column, from one share of its height to another. NaN is empty."""
+    top = height - 1
     heights = np.arange(top, -1, -1)[:, None]
-    dots = (np.rint(lows * top) <= heights) & (heights <= np.rint(highs * top))
-    bits = dots.reshape(canvas.height, 4, len(lows)) * braille.BITS.take(np.arange(len(lows)) % 2, axis=1)
-    halves = bits.sum(axis=1, dtype=np.uint8)
-    braille.paint(canvas, [(halves[:, ::2] | halves[:, 1::2], colour)])
+    return (np.rint(lows * top) <= heights) & (heights <= np.rint(highs * top))
+
+
+def _paint_band(canvas: Canvas, lows: np.ndarray, highs: np.ndarray, colour: int) -> None:
+    """Ink each column of dots from one share of the height to another."""
+    dots_across = len(lows)
+    dots = band_mask(lows, highs, 4 * canvas.height).reshape(canvas.height, 4, dots_across)
+    bit_of_dot = braille.BITS.take(np.arange(dots_across) % 2, axis=1)
+    half_cells = (dots * bit_of_dot).sum(axis=1, dtype=np.uint8)
+    braille.paint(canvas, [(half_cells[:, ::2] | half_cells[:, 1::2], colour)])

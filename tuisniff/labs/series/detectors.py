@@ -10,13 +10,16 @@ from tuisniff.models.series import Findings, SeriesDetector
 
 
 class Detectors(list[SeriesDetector]):
+    """The detectors, in the order of the columns. Each method of a learner goes to them all."""
+
     def __init__(self, columns: int, seed: int, settings: Settings) -> None:
         super().__init__(SeriesDetector(seed, **settings) for _ in range(columns))
 
     def ponder(self, values: np.ndarray, times: np.ndarray | None) -> Findings:
-        """`values` is (rows, columns), and so is each of the findings."""
+        """Score and learn some rows. `values` is (rows, columns), and each of the findings starts so too."""
         found = [detector.ponder(column, times) for detector, column in zip(self, values.T, strict=True)]
-        return Findings(*(np.stack(parts, axis=1) for parts in zip(*found, strict=True)))
+        by_field = zip(*found, strict=True)
+        return Findings(*(np.stack(columns, axis=1) for columns in by_field))
 
     def tune(self, **changes: Any) -> None:
         for detector in self:
@@ -31,9 +34,10 @@ class Detectors(list[SeriesDetector]):
             detector.check()
 
     def state(self) -> State:
-        return {
-            name: value for n, one in enumerate(self) for name, value in nest(str(n), one.state()).items()
-        }
+        state: State = {}
+        for number, detector in enumerate(self):
+            state |= nest(str(number), detector.state())
+        return state
 
     def restore(self, state: State) -> None:
         for number, detector in enumerate(self):

@@ -19,10 +19,10 @@ def level_ahead(lab: SeriesLab, first: int, last: int) -> float:
         raise UserError(f"first and last are rows from 1 to {source.stimulus_count:,}, in that order")
     if last <= source.turn:
         return 0
-    rows = slice(source.turn, last)
-    times = None if source.times is None else source.times[rows]
-    found = lab.learner[lab.column].respond(source.values[rows, lab.column], times)
-    return float(found.level[first - last - 1 :].max())
+    values = source.values[source.turn : last, lab.column]
+    found = lab.learner[lab.column].respond(values, lab.times_of(source.turn, last))
+    before_first = max(first - 1 - source.turn, 0)
+    return float(found.level[before_first:].max())
 
 
 FACTS = (unnoticed, level_ahead)

@@ -14,16 +14,21 @@ from tuisniff.labkit.lab import Afresh, Lab, cached_for_step
 from tuisniff.labkit.sources.series import SeriesSource
 from tuisniff.labs.series.detectors import Detectors
 from tuisniff.labs.series.measures import MEASURES, Played
-from tuisniff.labs.series.record import Record, Stretch
+from tuisniff.labs.series.record import FULL_BURST, Record, RecordedRows
 from tuisniff.models.custom.files import Scripts
 from tuisniff.models.series import LAYERS, SeriesDetector
 from tuisniff.stimuli.series.wording import amount, moments
 
-FOLLOWING = -1  # in place of the cursor's row
+FOLLOWING = -1  # in place of the cursor's row, while the view follows the latest
+FILE_SPEED = 1000  # steps a second, on a user's file
+LIVE_SPEED = 100_000  # and on rows that are still arriving
 
 
 class SeriesLab(Lab[SeriesSource]):
-    """Each pass starts with naive detectors, since one that had seen the rows to come would be cheating."""
+    """Plays a table's rows in order, one to a step, to a detector for each column that is watched.
+
+    Each pass starts with naive detectors, since one that had seen the rows to come would be cheating.
+    """
 
     SOURCE = SeriesSource
     PARAMETERS = SeriesDetector.PARAMETERS
@@ -57,8 +62,8 @@ class SeriesLab(Lab[SeriesSource]):
         self.cursor = FOLLOWING  # the row that the user has turned to
         self.column = 0  # and its column
         self.measured = np.zeros((columns, len(LAYERS)))  # what the layers were last shown
-        if "values" in self.source.data:
-            self.SPEED = 100_000 if self.source.live else 1000
+        if "values" in self.source.data:  # it is not the built-in series
+            self.SPEED = LIVE_SPEED if self.source.live else FILE_SPEED
 
     def display_logs(self) -> dict[str, Any]:
         return super().display_logs() | {"notes.record": self.record}
@@ -72,53 +77,62 @@ class SeriesLab(Lab[SeriesSource]):
         }
 
     def largest_batch(self) -> int:
-        source = self.source
-        return min(source.largest_batch, source.in_use - source.next_row)
+        """Keep a batch within one pass."""
+        rows_left = self.source.in_use - self.source.next_row
+        return min(self.source.largest_batch, rows_left)
 
     def learn(self, inputs: np.ndarray) -> None:
         if not len(inputs):
             return
-        source = self.source
-        first = self.source.turn - len(inputs)
-        if not first:
+        first = self.source.turn - len(inputs)  # the source has already moved past these rows
+        if first == 0:
             self.learner.brainwash()
-        found = self.learner.ponder(
-            inputs, None if source.times is None else source.times[first : source.turn]
+        found = self.learner.ponder(inputs, self.times_of(first, self.source.turn))
+        rows = RecordedRows(
+            value=inputs,
+            expected=found.expected,
+            score=found.surprise.mean(axis=2),
+            level=found.level,
+            threshold=np.full(inputs.shape, self.learner[0].threshold),
+            alarm=found.alarm,
+            bursts=np.ceil(FULL_BURST * found.surprise).astype(np.uint8),
         )
-        score = found.surprise.mean(axis=2)
-        threshold = np.full(inputs.shape, self.learner[0].threshold)
-        bursts = np.ceil(255 * found.surprise).astype(np.uint8)
-        self.record.write(
-            first, Stretch(inputs, found.expected, score, found.level, threshold, found.alarm, bursts)
-        )
+        self.record.write(first, rows)
         self.measured = np.nan_to_num(found.measured[-1])
-        if not source.live:  # there, a row that comes must not pull the user away from an alarm
+        if not self.source.live:  # there, a row that comes must not pull the user away from an alarm
             self.cursor = FOLLOWING
 
+    def times_of(self, first: int, end: int) -> np.ndarray | None:
+        """Return the times of the rows from `first` up to `end`, or None if the table has no times."""
+        return None if self.source.times is None else self.source.times[first:end]
+
     def apply(self, command: Command) -> str | Afresh:
-        if not command.arguments.get("aside"):
-            return super().apply(command)
-        self.step_on(lambda step: self.source.values[:0])  # in format 1, some verbs' steps played no row
-        return "A step aside"
+        if command.arguments.get("aside"):  # in format 1, some verbs' steps played no row
+            self.step_on(lambda step: self.source.values[:0])
+            return "A step aside"
+        return super().apply(command)
 
     @property
     def row(self) -> int:
-        """The one in view."""
+        """The row in view: the cursor's, or else the latest."""
         return max(self.source.turn - 1, 0) if self.cursor == FOLLOWING else self.cursor
 
     @cached_for_step
     def alarms(self) -> list[tuple[int, int]]:
+        """Return the row and column of each alarm, in order."""
         return self.record.alarms()
 
     def describe(self, row: int, column: int) -> str:
-        """A row's time and value and, once it has been played, what was expected and found."""
-        source = self.source
-        at = self.record.read(row, row + 1)
-        value = at.value[0, column] if len(at.value) else source.values[row, column]
-        words = f"{source.when(row)}: {source.names[column]:.20} {amount(value, 5)}"
-        if len(at.value) and np.isfinite(expected := at.expected[0, column]):
+        """Give a row's time and value and, once it has been played, what was expected and its level."""
+        heading = f"{self.source.when(row)}: {self.source.names[column]:.20}"
+        found = self.record.read(row, row + 1)
+        if not len(found.value):
+            return f"{heading} {amount(self.source.values[row, column], 5)}"
+        words = f"{heading} {amount(found.value[0, column], 5)}"
+        expected = found.expected[0, column]
+        if np.isfinite(expected):
             words += f", expected {amount(expected, 4)}"
-        return f"{words}, level {at.level[0, column]:.1f}" if len(at.value) else words
+        return f"{words}, level {found.level[0, column]:.1f}"
 
     @verb
     def inject(self, incident: str) -> str:
@@ -132,25 +146,26 @@ class SeriesLab(Lab[SeriesSource]):
     def pick(self, by: int = 0, number: int | None = None, column: int | None = None) -> str:
         self.source.pick(by, number)
         self.cursor = self.source.row
-        self.column = self.column if column is None else column % len(self.learner)
+        if column is not None:
+            self.column = column % len(self.learner)
         return self.describe(self.cursor, self.column)
 
     @verb
     def next_alarm(self) -> str:
-        return self._turn_to_alarm(1)
+        return self._turn_to_alarm(forwards=True)
 
     @verb
     def previous_alarm(self) -> str:
-        return self._turn_to_alarm(-1)
+        return self._turn_to_alarm(forwards=False)
 
-    def _turn_to_alarm(self, by: int) -> str:
+    def _turn_to_alarm(self, forwards: bool) -> str:
         """Turn to the next alarm or the one before, and past either end to the latest row."""
         alarms = self.alarms()
         here = (self.cursor, self.column)
         if self.cursor == FOLLOWING:
-            index = 0 if by > 0 else len(alarms) - 1
+            index = 0 if forwards else len(alarms) - 1
         else:
-            index = bisect_right(alarms, here) if by > 0 else bisect_left(alarms, here) - 1
+            index = bisect_right(alarms, here) if forwards else bisect_left(alarms, here) - 1
         if not 0 <= index < len(alarms):
             self.cursor = FOLLOWING
             return "Back at the latest row" if alarms else "There is no alarm yet"
@@ -164,8 +179,10 @@ class SeriesLab(Lab[SeriesSource]):
 
     @verb
     def restart(self, **changes: Any) -> str:
+        """Make any `changes` to the settings, forget everything, and go back to the first row."""
         self.tune(**changes)
-        self.source.turn = self.source.row = 0
+        self.source.turn = 0
+        self.source.row = 0
         self.build()
         return "Started afresh from the first row"
 
@@ -177,15 +194,22 @@ class SeriesLab(Lab[SeriesSource]):
         return {"foreseen": 0.0}
 
     def table(self) -> dict[str, Sequence[Any]]:
-        """Where several columns are watched, each name starts with its column's."""
-        source = self.source
-        found = self.record.read(0, len(self.record))
-        table: dict[str, Any] = {"row": range(1, len(self.record) + 1)}
-        if source.times is not None:
-            table["time"] = moments(source.times[: len(self.record)])
-        parts = {"value": found.value, "score": found.score, "alarm": found.alarm.astype(int)}
-        parts |= {"level": found.level, "threshold": found.threshold}
-        for column, name in enumerate(source.names):
-            prefix = f"{name} " if len(source.names) > 1 else ""
-            table |= {prefix + heading: part[:, column] for heading, part in parts.items()}
+        """Export every scored row. Where several columns are watched, headings start with their names."""
+        row_count = len(self.record)
+        table: dict[str, Any] = {"row": range(1, row_count + 1)}
+        times = self.times_of(0, row_count)
+        if times is not None:
+            table["time"] = moments(times)
+        found = self.record.read(0, row_count)
+        fields = {
+            "value": found.value,
+            "score": found.score,
+            "alarm": found.alarm.astype(int),
+            "level": found.level,
+            "threshold": found.threshold,
+        }
+        for column, name in enumerate(self.source.names):
+            prefix = f"{name} " if len(self.source.names) > 1 else ""
+            for heading, values in fields.items():
+                table[prefix + heading] = values[:, column]
         return table

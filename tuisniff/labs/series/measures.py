@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tuisniff.labkit.measure import Measures, measure
-from tuisniff.labs.series.record import Record, Stretch
+from tuisniff.labs.series.record import Record, RecordedRows
 from tuisniff.models.series.layout import SHRINK
 
 BURST_ROWS = 64  # rows over which bursts are averaged
@@ -19,26 +19,26 @@ class Played(NamedTuple):
     rows: int  # how many have been played in this pass
     alarms: list[tuple[int, int]]  # the row and column of each
 
-    def latest(self, count: int) -> Stretch:
+    def latest(self, count: int) -> RecordedRows:
         """Read the last `count` rows that were played, or as many as there are."""
         return self.record.read(max(self.rows - count, 0), self.rows)
 
 
 def forecast_skill(values: np.ndarray, expected: np.ndarray) -> float:
-    """How much nearer to the values the forecasts were than the values' own median, from 0 to 1.
+    """Return how much nearer to the values the forecasts were than the values' own median, from 0 to 1.
 
     A row with no forecast counts as missed by as much as the median misses it.
     """
     known = np.isfinite(values)
     if not known.any():
         return 0.0
-    values = values[known] * SHRINK  # so that no sum overflows
+    values = values[known] * SHRINK  # scaled down, so that no sum overflows
     expected = expected[known] * SHRINK
-    variation = np.abs(values - np.median(values))
-    missed = np.where(np.isfinite(expected), np.abs(values - expected), variation)
-    if missed.sum() >= variation.sum():
+    median_misses = np.abs(values - np.median(values))
+    forecast_misses = np.where(np.isfinite(expected), np.abs(values - expected), median_misses)
+    if forecast_misses.sum() >= median_misses.sum():
         return 0.0
-    return float(1 - missed.sum() / variation.sum())
+    return float(1 - forecast_misses.sum() / median_misses.sum())
 
 
 @measure(label="Bursting", high=None)

@@ -1,5 +1,6 @@
-"""What was found at each row. Snapshots and autosaves share the pages that have not changed."""
+"""Keeps what the detectors found at each row, in pages. Snapshots and autosaves share unchanged pages."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,20 @@ from tuisniff.core.state import State, frozen
 from tuisniff.models.series import LAYERS
 
 PAGE = 2**14  # rows
-# Each part of a page is (rows, columns of the table, numbers).
-PARTS = {"values": (np.float64, 2), "levels": (np.float32, 4), "bursts": (np.uint8, len(LAYERS))}
+FULL_BURST = 255  # bursts are kept as bytes
+
+# A page has three arrays, each (rows, columns of the table, fields). These are their types and field counts.
+PARTS = {
+    "values": (np.float64, 2),  # value, expected
+    "levels": (np.float32, 4),  # score, level, threshold, alarm
+    "bursts": (np.uint8, len(LAYERS)),
+}
+ALARM_FIELD = 3  # of "levels"
 Page = dict[str, np.ndarray]
 
 
-class Stretch(NamedTuple):
-    """Each is (rows, columns of the table)."""
+class RecordedRows(NamedTuple):
+    """What was found at some consecutive rows. Each array is (rows, columns of the table)."""
 
     value: np.ndarray  # as it was shown, with any noise or incident
     expected: np.ndarray
@@ -23,12 +31,12 @@ class Stretch(NamedTuple):
     level: np.ndarray
     threshold: np.ndarray
     alarm: np.ndarray
-    bursts: np.ndarray  # with a last axis of layers, from 0 to 255
+    bursts: np.ndarray  # with a last axis of layers, from 0 to `FULL_BURST`
 
     @property
     def surprise(self) -> np.ndarray:
         """The bursts, from 0 to 1."""
-        return self.bursts / np.float32(255)
+        return self.bursts / np.float32(FULL_BURST)
 
 
 class Record:
@@ -36,83 +44,116 @@ class Record:
 
     def __init__(self, columns: int) -> None:
         self._columns = columns
-        self._empty = {name: np.empty((0, columns, size), kind) for name, (kind, size) in PARTS.items()}
+        self._empty_page = {
+            name: np.empty((0, columns, fields), dtype) for name, (dtype, fields) in PARTS.items()
+        }
         self._pages: list[Page] = []
-        self._drafts: dict[int, Page] = {}  # at full size, those that no snapshot shares
-        self._marks: dict[int, np.ndarray] = {}  # where a page has alarms, in its flat rows and columns
+        # By page number: the full-size buffer behind each page that no snapshot shares.
+        self._buffers: dict[int, Page] = {}
+        # By page number: where it has alarms, as row * columns + column.
+        self._alarm_cache: dict[int, np.ndarray] = {}
 
     def __len__(self) -> int:
-        return PAGE * (len(self._pages) - 1) + len(self._pages[-1]["values"]) if self._pages else 0
+        if not self._pages:
+            return 0
+        return PAGE * (len(self._pages) - 1) + _row_count(self._pages[-1])
 
-    def read(self, first: int, end: int) -> Stretch:
-        """A copy of those of the rows that it has."""
-        pages = [
-            (self._pages[number], slice(max(first - number * PAGE, 0), end - number * PAGE))
-            for number in range(first // PAGE, min(-(-end // PAGE), len(self._pages)))
-        ]
-        values, levels, bursts = (
-            np.concatenate([page[name][rows] for page, rows in pages] or [empty])
-            for name, empty in self._empty.items()
-        )
-        score, level, threshold, alarm = levels.transpose(2, 0, 1)
-        return Stretch(values[..., 0], values[..., 1], score, level, threshold, alarm > 0, bursts)
+    def read(self, first: int, end: int) -> RecordedRows:
+        """Return a copy of the rows from `first` up to `end`, or of as many of them as it has."""
+        pieces = {name: [empty] for name, empty in self._empty_page.items()}
+        for number in range(first // PAGE, min(math.ceil(end / PAGE), len(self._pages))):
+            page_start = number * PAGE
+            rows = slice(max(first - page_start, 0), end - page_start)
+            for name, part in self._pages[number].items():
+                pieces[name].append(part[rows])
+        value, expected = np.concatenate(pieces["values"]).transpose(2, 0, 1)
+        score, level, threshold, alarm = np.concatenate(pieces["levels"]).transpose(2, 0, 1)
+        bursts = np.concatenate(pieces["bursts"])
+        return RecordedRows(value, expected, score, level, threshold, alarm > 0, bursts)
 
-    def write(self, first: int, stretch: Stretch) -> None:
-        """Replace the rows from `first`, which is at most the number that it has."""
-        parts = np.stack(stretch[:2], 2), np.stack(stretch[2:6], 2), stretch.bursts
-        end = first + len(stretch.value)
-        for number in range(first // PAGE, -(-end // PAGE)):
-            start = number * PAGE
-            old = self._pages[number] if number < len(self._pages) else self._empty
-            if number not in self._drafts:
-                self._drafts[number] = {name: _with_room(part) for name, part in old.items()}
-            draft = self._drafts[number]
-            stop = min(end - start, PAGE)
-            for room, part in zip(draft.values(), parts, strict=True):
-                room[max(first - start, 0) : stop] = part[max(start - first, 0) : start + PAGE - first]
-            rows = max(len(old["values"]), stop)
-            self._pages[number : number + 1] = [{name: room[:rows] for name, room in draft.items()}]
-            self._marks.pop(number, None)
+    def write(self, first: int, rows: RecordedRows) -> None:
+        """Replace or add rows, starting at `first`, which is at most the number that it has."""
+        parts = {
+            "values": np.stack([rows.value, rows.expected], axis=2),
+            "levels": np.stack([rows.score, rows.level, rows.threshold, rows.alarm], axis=2),
+            "bursts": rows.bursts,
+        }
+        end = first + len(rows.value)
+        for number in range(first // PAGE, math.ceil(end / PAGE)):
+            page_start = number * PAGE
+            start = max(first, page_start)
+            stop = min(end, page_start + PAGE)
+            on_page = {name: part[start - first : stop - first] for name, part in parts.items()}
+            self._write_page(number, start - page_start, on_page)
+
+    def _write_page(self, number: int, start: int, parts: Page) -> None:
+        """Write rows into one page, from its own row `start`. It may be the next page after the last."""
+        if number == len(self._pages):
+            self._pages.append(self._empty_page)
+        page = self._pages[number]
+        if number not in self._buffers:
+            self._buffers[number] = {name: _full_size_copy(part) for name, part in page.items()}
+        buffer = self._buffers[number]
+        stop = start + _row_count(parts)
+        for name, part in parts.items():
+            buffer[name][start:stop] = part
+        row_count = max(_row_count(page), stop)
+        self._pages[number] = {name: part[:row_count] for name, part in buffer.items()}
+        self._alarm_cache.pop(number, None)
 
     def alarms(self) -> list[tuple[int, int]]:
-        """The row and column of each. Format 1 marked every row of an alarm, so a run is one."""
+        """Return the row and column of each alarm. Format 1 marked every row of one, so a run counts once."""
         for number, page in enumerate(self._pages):
-            if number not in self._marks:
-                self._marks[number] = (
-                    np.flatnonzero(page["levels"][..., 3] > 0) + number * PAGE * self._columns
-                )
-        marks = np.sort(np.concatenate([np.empty(0, int), *self._marks.values()]))
-        goes_on = marks[np.searchsorted(marks, marks - self._columns)] == marks - self._columns
-        rows, columns = np.divmod(marks[~goes_on], self._columns)
+            if number not in self._alarm_cache:
+                on_page = np.flatnonzero(page["levels"][..., ALARM_FIELD] > 0)
+                self._alarm_cache[number] = on_page + number * PAGE * self._columns
+        marked = np.sort(np.concatenate([np.empty(0, int), *self._alarm_cache.values()]))
+        a_row_earlier = marked - self._columns
+        continues_a_run = marked[np.searchsorted(marked, a_row_earlier)] == a_row_earlier
+        rows, columns = np.divmod(marked[~continues_a_run], self._columns)
         return list(zip(rows.tolist(), columns.tolist(), strict=True))
 
     def state(self) -> State:
-        while self._drafts:
-            number, draft = self._drafts.popitem()
-            rows = len(self._pages[number]["values"])
-            self._pages[number] = {
-                name: frozen(room if rows == PAGE else room[:rows].copy()) for name, room in draft.items()
-            }
-        return {f"{n}.{name}": part for n, page in enumerate(self._pages) for name, part in page.items()}
+        """Freeze the pages that have been written to, and return the parts of all, named as "0.values" is."""
+        while self._buffers:
+            number, buffer = self._buffers.popitem()
+            row_count = _row_count(self._pages[number])
+            if row_count < PAGE:  # a copy lets go of the unused rows
+                buffer = {name: part[:row_count].copy() for name, part in buffer.items()}
+            self._pages[number] = {name: frozen(part) for name, part in buffer.items()}
+        state = {}
+        for number, page in enumerate(self._pages):
+            for name, part in page.items():
+                state[f"{number}.{name}"] = part
+        return state
 
     def restore(self, state: State) -> None:
-        pages = [{name: state[f"{n}.{name}"] for name in PARTS} for n in range(-(-len(state) // len(PARTS)))]
+        pages = []
+        for number in range(math.ceil(len(state) / len(PARTS))):
+            pages.append({name: state[f"{number}.{name}"] for name in PARTS})
         for page in pages:
-            rows = min(max(len(page["values"]), 1), PAGE) if page is pages[-1] else PAGE
-            for name, empty in self._empty.items():
-                if (page[name].shape, page[name].dtype) != ((rows, *empty.shape[1:]), empty.dtype):
-                    raise UserError("the saved scores do not fit together")
-        kept = [
-            n
-            for n, (old, new) in enumerate(zip(self._pages, pages, strict=False))
-            if old["levels"] is new["levels"]
-        ]
+            self._check_page(page, is_last=page is pages[-1])
+        self._alarm_cache = {
+            number: marked
+            for number, marked in self._alarm_cache.items()
+            if number < len(pages) and pages[number]["levels"] is self._pages[number]["levels"]
+        }
         self._pages = pages
-        self._drafts = {}
-        self._marks = {number: self._marks[number] for number in kept if number in self._marks}
+        self._buffers = {}
+
+    def _check_page(self, page: Page, is_last: bool) -> None:
+        """Refuse a saved page of the wrong shape or type. Only the last may be short, and none is empty."""
+        row_count = min(max(_row_count(page), 1), PAGE) if is_last else PAGE
+        for name, empty in self._empty_page.items():
+            if page[name].shape != (row_count, *empty.shape[1:]) or page[name].dtype != empty.dtype:
+                raise UserError("the saved scores do not fit together")
 
 
-def _with_room(part: np.ndarray) -> np.ndarray:
-    room = np.empty((PAGE, *part.shape[1:]), part.dtype)
-    room[: len(part)] = part
-    return room
+def _row_count(page: Page) -> int:
+    return len(page["values"])
+
+
+def _full_size_copy(part: np.ndarray) -> np.ndarray:
+    copy = np.empty((PAGE, *part.shape[1:]), part.dtype)
+    copy[: len(part)] = part
+    return copy

@@ -1,6 +1,10 @@
-"""One row, from its measurements to the alarm."""
+"""What `/` shows of the series lab's last step: one row, from its measurements to the alarm.
+
+A layer's columns are its units, each of which answers to a range of measurements. They are not the table's.
+"""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,86 +16,147 @@ from tuisniff.labkit.view import Look
 from tuisniff.labkit.why import Stage, Step
 from tuisniff.labs.series.chart import ALARM
 from tuisniff.labs.series.lab import SeriesLab
+from tuisniff.labs.series.record import RecordedRows
 from tuisniff.labs.series.view import SeriesView
 from tuisniff.models.series import LAYERS, Spike
 from tuisniff.stimuli.series.wording import amount
 
+Range = tuple[float, float]  # the lowest and highest measurement that one of a layer's columns answers to
+
+
+class LayerStep(NamedTuple):
+    """What one layer made of the row."""
+
+    name: str
+    measurement: float
+    burst: float  # from 0 to 1
+    nearest_before: Range | None  # its column nearest to the measurement, if it had any
+    nearest_after: Range | None
+
 
 def stages(step: Step[SeriesLab]) -> Iterator[Stage]:
+    """Yield the row, the layers' bursts, any spike, the level, and what the layers learned."""
     lab = step.after
-    column = step.after.column
-    row = max(step.after.source.turn - 1, 0)
+    row = max(lab.source.turn - 1, 0)
     lab.cursor = row
     found = lab.record.read(row, row + 1)
-    picture = SeriesView(lab, Look()).series()
+    series_pane = SeriesView(lab, Look()).series()
     if lab.source.turn == step.before.source.turn or not len(found.value):
-        yield Stage("Row", "This step played no row.", picture)
+        yield Stage("Row", "This step played no row.", series_pane)
         return
-    period = lab.learner[column].period
-    sources = (
-        f"by the clock or by its period of {period:,} rows, whichever has done better"
-        if period
-        else "by the clock"
-    )
-    yield Stage("Row", f"{lab.describe(row, column)}. The forecast goes {sources}.", picture)
+    yield Stage("Row", _row_words(lab, row), series_pane)
 
-    idle = lab.learner[column].stretches("value").size == 0 or np.isnan(found.value[0, column])
-    surprise = found.surprise[0, column]
-    detectors = (step.before.learner[column], lab.learner[column])
-    rows: list[list[Span]] = [[(word, DIM) for word in ("layer", "measured", "nearest column", "burst")]]
-    lessons: list[list[Span]] = [[(word, DIM) for word in ("layer", "its column now", "")]]
-    for name, seen, burst in zip(LAYERS, lab.measured[column].tolist(), surprise.tolist(), strict=True):
-        old, new = (_nearest(detector.stretches(name), seen) for detector in detectors)
-        strength = (f"{max(burst, 0.01):.0%}", ALARM) if burst else ("0%", DIM)  # a faint burst is not 0%
-        rows.append([name, "" if idle else amount(seen, 4), _words(old), strength])
-        lesson = "" if new == old else "recruited" if new[:1] == new[1:] else "widened"
-        lessons.append([name, (_words(new), TEAL if lesson else TEXT), (lesson, TEAL)])
-    words = (
-        "Each layer looks for a column that answers to its measurement. The further it is from any, as a "
-        f"share of its range, the harder it bursts. {counted(int((surprise > 0).sum()), 'layer')} did."
-    )
-    if idle:
+    detector = lab.learner[lab.column]
+    layers = _layer_steps(step, found.surprise[0, lab.column])
+    were_idle = detector.stretches("value").size == 0 or np.isnan(found.value[0, lab.column])
+    yield _layers_stage(layers, were_idle)
+    if spike := detector.spike:
+        yield Stage("Schedule", _spike_words(spike, timed=lab.source.times is not None), series_pane)
+    yield Stage("Level", _level_words(lab, found), series_pane)
+    yield _learning_stage(layers)
+
+
+def _row_words(lab: SeriesLab, row: int) -> str:
+    period = lab.learner[lab.column].period
+    basis = "by the clock"
+    if period:
+        basis += f" or by its period of {period:,} rows, whichever has done better"
+    return f"{lab.describe(row, lab.column)}. The forecast goes {basis}."
+
+
+def _layer_steps(step: Step[SeriesLab], bursts: np.ndarray) -> list[LayerStep]:
+    column = step.after.column
+    measurements = step.after.measured[column]
+    layers = []
+    for name, measurement, burst in zip(LAYERS, measurements.tolist(), bursts.tolist(), strict=True):
+        before = _nearest_range(step.before.learner[column].stretches(name), measurement)
+        after = _nearest_range(step.after.learner[column].stretches(name), measurement)
+        layers.append(LayerStep(name, measurement, burst, before, after))
+    return layers
+
+
+def _nearest_range(ranges: np.ndarray, measurement: float) -> Range | None:
+    if not len(ranges):
+        return None
+    lows, highs = ranges.T / 2  # halved, so that no difference overflows
+    distances = np.maximum(lows - measurement / 2, measurement / 2 - highs)
+    low, high = ranges[distances.argmin()].tolist()
+    return low, high
+
+
+def _layers_stage(layers: list[LayerStep], were_idle: bool) -> Stage:
+    rows = [_headings("layer", "measured", "nearest column", "burst")]
+    for layer in layers:
+        measured = "" if were_idle else amount(layer.measurement, 4)
+        # A faint burst must not read as 0%.
+        burst = (f"{max(layer.burst, 0.01):.0%}", ALARM) if layer.burst else ("0%", DIM)
+        rows.append([layer.name, measured, _range_words(layer.nearest_before), burst])
+    if were_idle:
         words = "The layers see nothing of a gap, or of the first twelve rows, which only set the scale."
-    yield Stage("Layers", words, table("Layers", rows))
-
-    spike = lab.learner[column].spike
-    if spike:
-        yield Stage("Schedule", _verdict(spike, timed=lab.source.times is not None), picture)
-
-    level = found.level[0, column]
-    threshold = found.threshold[0, column]
-    outcome = "That is under the threshold" if level < threshold else "That reaches the threshold"
-    outcome += f" of {threshold:.2g}"
-    if found.alarm[0, column]:
-        outcome += ", so there is an alarm"
-    elif level >= threshold:
-        outcome += ", but the last alarm was too recent for another"
-    causes = "Bursts and unscheduled spikes raise" if lab.settings["schedule"] else "Bursts add to"
-    words = f"{causes} the level, which fades by an eighth at each row. It is now {level:.2f}. {outcome}."
-    yield Stage("Level", words, picture)
-
-    words = (
-        "A layer that met something new widens the nearest column, or recruits a new one. A column "
-        "from an incident is forgotten in a few days unless it is needed again."
-    )
-    yield Stage("Learning", words, table("Columns", lessons))
+    else:
+        bursting = [layer for layer in layers if layer.burst > 0]
+        words = (
+            "Each layer looks for a column that answers to its measurement. The further it is from any, as a "
+            f"share of its range, the harder it bursts. {counted(len(bursting), 'layer')} did."
+        )
+    return Stage("Layers", words, table("Layers", rows))
 
 
-def _verdict(spike: Spike, timed: bool) -> str:
+def _spike_words(spike: Spike, timed: bool) -> str:
     kind = "dip" if spike.size < 0 else "spike"
     schedule = "at the same time of day or week" if timed else "at even intervals"
     if spike.routine:
         return f"This row is part of a {kind} that comes {schedule}. That is routine, so no layer bursts."
+    size = amount(abs(spike.size), 4)
     return (
-        f"This {kind} of {amount(abs(spike.size), 4)} is far beyond the series' ordinary jumps, and has not "
-        f"been coming {schedule}. So it raises the level, even if the layers have columns for it."
+        f"This {kind} of {size} is far beyond the series' ordinary jumps, and has not been coming "
+        f"{schedule}. So it raises the level, even if the layers have columns for it."
     )
 
 
-def _nearest(stretches: np.ndarray, seen: float) -> list[float]:
-    away = np.maximum(stretches[:, 0] / 2 - seen / 2, seen / 2 - stretches[:, 1] / 2)
-    return stretches[away.argmin()].tolist() if len(stretches) else []
+def _level_words(lab: SeriesLab, found: RecordedRows) -> str:
+    level = found.level[0, lab.column]
+    threshold = found.threshold[0, lab.column]
+    relation = "is under" if level < threshold else "reaches"
+    outcome = f"That {relation} the threshold of {threshold:.2g}"
+    if found.alarm[0, lab.column]:
+        outcome += ", so there is an alarm"
+    elif level >= threshold:
+        outcome += ", but the last alarm was too recent for another"
+    causes = "Bursts and unscheduled spikes raise" if lab.settings["schedule"] else "Bursts add to"
+    return f"{causes} the level, which fades by an eighth at each row. It is now {level:.2f}. {outcome}."
 
 
-def _words(stretch: list[float]) -> str:
-    return " to ".join(dict.fromkeys(amount(end, 4) for end in stretch)) or "none"
+def _learning_stage(layers: list[LayerStep]) -> Stage:
+    rows = [_headings("layer", "its column now", "")]
+    for layer in layers:
+        change = _change(layer)
+        rows.append(
+            [layer.name, (_range_words(layer.nearest_after), TEAL if change else TEXT), (change, TEAL)]
+        )
+    words = (
+        "A layer that met something new widens the nearest column, or recruits a new one. A column "
+        "from an incident is forgotten in a few days unless it is needed again."
+    )
+    return Stage("Learning", words, table("Columns", rows))
+
+
+def _change(layer: LayerStep) -> str:
+    """Say what the row did to a layer's nearest column, if anything."""
+    if layer.nearest_after == layer.nearest_before:
+        return ""
+    if layer.nearest_after is None:
+        return "recruited"
+    low, high = layer.nearest_after
+    return "recruited" if low == high else "widened"
+
+
+def _range_words(ends: Range | None) -> str:
+    if ends is None:
+        return "none"
+    low, high = (amount(end, 4) for end in ends)
+    return low if low == high else f"{low} to {high}"
+
+
+def _headings(*words: str) -> list[Span]:
+    return [(word, DIM) for word in words]
