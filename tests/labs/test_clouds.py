@@ -9,9 +9,11 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.files import home
 from tuisniff.core.state import frozen, nest
 from tuisniff.drawing.canvas import Canvas
+from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.sources.cloud import DRAWN, LAP, PAD
 from tuisniff.labkit.view import Look
 from tuisniff.labs.bank.lab import BankLab
+from tuisniff.labs.bank.scatter import Scatter
 from tuisniff.labs.bank.territories import SLICE_SECONDS, Surveyor, survey
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
@@ -196,3 +198,15 @@ def test_a_running_lab_spreads_a_survey_of_one_moment_over_its_frames(monkeypatc
     assert frame(markers=1) == bank.answer  # the neurons have moved far, so it does not wait
     clock["wall"] += 1
     assert frame(markers=1) == bank.answer  # nor does it when frames are few
+
+
+def test_a_zoomed_plane_numbers_only_the_markers_in_view():
+    """Panning takes a marker to each cell, and to the one just beyond each side."""
+    marker, seen = np.array([[0.0, 0.75]]), set()
+    for left in range(61):
+        scatter = Scatter(Canvas(20, 10), Viewport(2, left, 0))
+        scatter.mark(marker, "●", 0xFFFFFF)
+        scatter.number(marker, {0: 0xFFFFFF})
+        text = "".join(scatter.canvas.lines())
+        seen.add(("●" in text, "0" in text))
+    assert seen == {(True, True), (False, False)}

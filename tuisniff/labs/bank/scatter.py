@@ -97,7 +97,7 @@ class Scatter:
         """Write the index of some places beside their markers. `inks` has the colour for each such index."""
         xs, ys = self.cells(places[list(inks)])
         for (index, ink), x, y in zip(inks.items(), xs.tolist(), ys.tolist(), strict=True):
-            if 0 <= y < self.canvas.height:
+            if 0 <= x < self.canvas.width and 0 <= y < self.canvas.height:
                 self._label(x, y, str(index), ink)
 
     def _label(self, x: int, y: int, words: str, ink: int) -> None:
