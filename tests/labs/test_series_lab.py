@@ -5,6 +5,7 @@ import pytest
 
 from tests.internals import do, start
 from tests.pictures.reading import look_at
+from tests.why.asking import Answer
 from tuisniff import SeriesDetector
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen
@@ -160,3 +161,11 @@ def test_noise_cannot_be_foreseen(tmp_path):
     session = start("series", table_of(tmp_path, np.random.default_rng(0).normal(size=1500)))
     session.advance(1500)
     assert session.lab.measures()["foreseen"] < 0.02
+
+
+def test_why_tells_of_no_recruit_when_a_new_pass_has_wiped_the_columns(tmp_path):
+    session = start("series", table_of(tmp_path, np.sin(np.arange(100))))
+    session.advance(101)
+    text = "\n".join(Answer(session).seen("Learning").lines)
+    assert "none" in text
+    assert "recruited" not in text

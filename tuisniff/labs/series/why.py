@@ -143,10 +143,8 @@ def _learning_stage(layers: list[LayerStep]) -> Stage:
 
 def _change(layer: LayerStep) -> str:
     """Say what the row did to a layer's nearest column, if anything."""
-    if layer.nearest_after == layer.nearest_before:
+    if layer.nearest_after is None or layer.nearest_after == layer.nearest_before:
         return ""
-    if layer.nearest_after is None:
-        return "recruited"
     low, high = layer.nearest_after
     return "recruited" if low == high else "widened"
 
