@@ -14,7 +14,7 @@ LONGEST_INTERVAL = 512  # steps between evaluations
 
 
 @dataclass
-class Evaluation:
+class ErrorMapEvaluation:
     """The results of an evaluation. The defaults are for a learner that has been shown nothing."""
 
     STATE = ("unseen_scores", "threshold", "ceiling", "caught", "false_alarms", "auroc")
@@ -27,14 +27,14 @@ class Evaluation:
     auroc: float = 0.5
 
 
-def evaluate(learner: ErrorMap, textures: TextureCache | None, images: EvaluationSet) -> Evaluation:
+def evaluate(learner: ErrorMap, textures: TextureCache | None, images: EvaluationSet) -> ErrorMapEvaluation:
     """Set the error map's limits on the held-out images, and test it, with any texture layer, on faults."""
     good_maps = learner.rule_scores(images.greys.good)
     faulty_maps = learner.rule_scores(images.greys.faulty)
     summaries = summarise(good_maps)
     limits = Limits.set_by(summaries)
     if textures is None:
-        return Evaluation(
+        return ErrorMapEvaluation(
             unseen_scores=limits.score(summaries),
             threshold=limits.threshold,
             ceiling=limits.ceiling,
@@ -53,7 +53,7 @@ def evaluate(learner: ErrorMap, textures: TextureCache | None, images: Evaluatio
 
     good = judge(good_maps, results.good_maps)
     faulty = judge(faulty_maps, results.faulty_maps)
-    return Evaluation(
+    return ErrorMapEvaluation(
         unseen_scores=np.array([finding.score for finding in good]),
         threshold=limits.threshold,
         ceiling=limits.ceiling,

@@ -11,7 +11,7 @@ from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import Job, cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labs.anomaly.detector import Detector, grey
-from tuisniff.labs.anomaly.evaluation import Evaluation, evaluate, last_evaluation, next_evaluation
+from tuisniff.labs.anomaly.evaluation import ErrorMapEvaluation, evaluate, last_evaluation, next_evaluation
 from tuisniff.labs.anomaly.good_images import EvaluationSet
 from tuisniff.labs.anomaly.measures import EVALUATION_MEASURES, MEASURES, VERDICT_MEASURES
 from tuisniff.labs.anomaly.source import LARGEST_VALUE, ExampleSource
@@ -79,14 +79,14 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         if self.textures:
             self.textures.evaluation_set = self.evaluation_set
         self._evaluation = None if self.learner.showings else self._evaluate()
-        self._naive_evaluation: Evaluation | None = None
+        self._naive_evaluation: ErrorMapEvaluation | None = None
 
     @property
     def editing_caveat(self) -> str:
         return "The texture layer, which gives Faults found, is not in it" if self.textures else ""
 
     @property
-    def evaluation(self) -> Evaluation:
+    def evaluation(self) -> ErrorMapEvaluation:
         """The latest one. After a change of settings it is made only when asked for, so that no key waits."""
         if self._evaluation is None:
             self._evaluation = self._evaluate()
@@ -126,9 +126,9 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         if self.textures:
             self.textures.add(self.source.latest[part])
 
-    def _evaluate(self) -> Evaluation:
+    def _evaluate(self) -> ErrorMapEvaluation:
         if not self.learner.showings:
-            return Evaluation(np.zeros(len(self.good.held_out)))
+            return ErrorMapEvaluation(np.zeros(len(self.good.held_out)))
         with muted():
             return evaluate(self.learner, self.textures, self.evaluation_set)
 
@@ -138,13 +138,13 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
             self._naive_evaluation = self._evaluate_naive()
         return EVALUATION_MEASURES.take(self._naive_evaluation)
 
-    def _evaluate_naive(self) -> Evaluation:
+    def _evaluate_naive(self) -> ErrorMapEvaluation:
         try:
             with muted():
                 naive = ErrorMap(self.good.shape, self.seed, **self.learner_settings)
                 return evaluate(naive, None, self.evaluation_set)
         except Mistake:  # a rule may be unable to score until it has learned; it then finds nothing
-            return Evaluation(np.zeros(0))
+            return ErrorMapEvaluation(np.zeros(0))
 
     @verb
     def brainwash(self) -> str:

@@ -1,18 +1,18 @@
 """The anomaly lab's measures: the results of the latest evaluation, and the verdict on the image in view."""
 
 from tuisniff.labkit.measure import Measures, measure
-from tuisniff.labs.anomaly.evaluation import Evaluation
+from tuisniff.labs.anomaly.evaluation import ErrorMapEvaluation
 from tuisniff.labs.anomaly.verdict import Finding
 
 
 @measure(label="Faults found", help="The share of some planted test faults that are flagged.")
-def caught(evaluation: Evaluation) -> float:
+def caught(evaluation: ErrorMapEvaluation) -> float:
     """The share of test faults that are flagged."""
     return evaluation.caught
 
 
 @measure(high=0.25, help="The share of good images, never learned, that are flagged by mistake.")
-def false_alarms(evaluation: Evaluation) -> float:
+def false_alarms(evaluation: ErrorMapEvaluation) -> float:
     """The share of good images that are flagged. For a sound, the threshold is set by the others."""
     return evaluation.false_alarms
 
@@ -24,7 +24,7 @@ def false_alarms(evaluation: Evaluation) -> float:
     help="How often a faulty pixel scores above a sound one, in the test faults. 1 is always, and 0.5 is "
     "chance.",
 )
-def auroc(evaluation: Evaluation) -> float:
+def auroc(evaluation: ErrorMapEvaluation) -> float:
     """The chance that a faulty pixel of the test faults scores higher than a sound one."""
     return evaluation.auroc
 

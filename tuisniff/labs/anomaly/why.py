@@ -17,7 +17,7 @@ from tuisniff.labs.anomaly.gauge import format_score, paint_verdict
 from tuisniff.labs.anomaly.heatmaps import Heatmap, heat, image_colours, resample
 from tuisniff.labs.anomaly.lab import AnomalyLab
 from tuisniff.labs.anomaly.verdict import Finding
-from tuisniff.labs.anomaly.why_node import NodeStages
+from tuisniff.labs.anomaly.why_node import ErrorMapStages
 from tuisniff.models.custom.tracing import Call
 
 
@@ -37,7 +37,7 @@ def stages(step: Step[AnomalyLab]) -> Iterator[Stage]:
     if finding.layer == "texture":
         yield from _texture_stages(lab, finding, input_pane)
     else:
-        yield from NodeStages(step).stages()
+        yield from ErrorMapStages(step).stages()
     yield _verdict_stage(lab, finding)
 
 

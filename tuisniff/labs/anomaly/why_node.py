@@ -16,7 +16,7 @@ from tuisniff.labs.anomaly.detector import grey
 from tuisniff.labs.anomaly.lab import AnomalyLab
 
 
-class NodeStages:
+class ErrorMapStages:
     """Explains how one node guessed its pixel, and what it learned. It is the inspected one, or the worst."""
 
     def __init__(self, step: Step[AnomalyLab]) -> None:
