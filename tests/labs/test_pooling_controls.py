@@ -7,7 +7,7 @@ from tuisniff.core.files import bundled
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Look
 from tuisniff.labs.pooling.controls import plain_or
-from tuisniff.labs.pooling.measures import SCORES
+from tuisniff.labs.pooling.evaluation import SCORES
 from tuisniff.models.custom.files import Scripts
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.models.pooler import TemporalPooler

@@ -11,8 +11,8 @@ from tuisniff.labkit.commands import Command
 from tuisniff.labkit.snapshots import state_of
 from tuisniff.labkit.view import Inspect, Look
 from tuisniff.labs.pooling.lab import PoolingLab
-from tuisniff.labs.pooling.lanes import lanes
 from tuisniff.labs.pooling.maps import kept_share, locate
+from tuisniff.labs.pooling.raster_order import pick_columns
 from tuisniff.models.pooler import Column
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.sides import Sides
@@ -74,7 +74,7 @@ def test_the_raster_and_the_guess_do_not_flatter_a_layer(rule, steady):
     do(lab, "pick", number=3)
     lab.advance(7)
     for merits in lab.merits, lab.usage:
-        shown = lab.activity[:, 1, lanes(lab.ranks[1], merits[1], 10)] > 0
+        shown = lab.activity[:, 1, pick_columns(lab.ranks[1], merits[1], 10)] > 0
         assert (np.sum(shown[1:] & shown[:-1]) / shown.sum() > 0.5) == steady
     assert ("reads “mnopqrst”" in sentence(lab)) == steady
 
@@ -174,7 +174,7 @@ def test_all_of_a_long_text_is_played_and_a_few_words_are_measured(tmp_path):
     lab = sides.labs[0]
     assert lab.source.tape_words.max() > 400
     assert " " not in tape(lab, 200)
-    assert lab.judged == [*range(6), *range(494, 500)]
+    assert lab.measured_words == [*range(6), *range(494, 500)]
     assert "500 of 500" in words_on(sides)
 
 

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from tuisniff.core.state import digest
-from tuisniff.labs.pooling.measures import NO_GUESS, Exam, guess, resemblance
+from tuisniff.labs.pooling.evaluation import NO_GUESS, Evaluation, guess, resemblance
 from tuisniff.models.pooler import TemporalPooler
 from tuisniff.stimuli.sequences import GAPS, WORDS, Place, Stream, encode
 
 
 def measure(pooler, *arguments, **options):
-    return Exam(*arguments, **options).report(pooler)
+    return Evaluation(*arguments, **options).report(pooler)
 
 
 @cache

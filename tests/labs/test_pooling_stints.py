@@ -3,8 +3,7 @@ import pytest
 
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.measure import Measures
-from tuisniff.labs.pooling.measures import Observations, pooled, returns, span
-from tuisniff.labs.pooling.stints import count_stints
+from tuisniff.labs.pooling.measures import Observations, count_stints, pooled, returns, span
 from tuisniff.models.pooler import Column
 from tuisniff.sessions.setup import Setup
 

@@ -7,15 +7,15 @@ import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
-from tuisniff.labs.pooling.measures import MEASURES, SCORES, Exam, Observations, anomalies_of
-from tuisniff.labs.pooling.stints import count_stints
+from tuisniff.labs.pooling.evaluation import SCORES, Evaluation
+from tuisniff.labs.pooling.measures import MEASURES, Observations, anomalies_of, count_stints
 from tuisniff.models.custom.files import muted
 from tuisniff.models.pooler import TemporalPooler
 from tuisniff.stimuli.sequences import BITS
 
 
 def plain_or(bits: np.ndarray) -> np.ndarray:
-    """Pooling with no network: at each step, every input bit that has been on since the last gap."""
+    """Pool with no network: return, at each step, every input bit that has been on since the last gap."""
     pooled = bits.copy()
     for step in range(1, len(bits)):
         if bits[step].any():
@@ -23,7 +23,9 @@ def plain_or(bits: np.ndarray) -> np.ndarray:
     return pooled
 
 
-class Scores(NamedTuple):
+class ControlScores(NamedTuple):
+    """What an untrained pooler scores."""
+
     measures: dict[str, float]  # all of the lab's
     similarity: np.ndarray  # (words, words)
 
@@ -34,18 +36,18 @@ class UntrainedControl:
     It shares nothing with a lab, so a thread can measure it while the lab goes on.
     """
 
-    def __init__(self, seed: int, settings: Settings, make_exam: Callable[[], Exam]) -> None:
+    def __init__(self, seed: int, settings: Settings, make_evaluation: Callable[[], Evaluation]) -> None:
         self._seed = seed
         self._settings = settings
-        self._make_exam = make_exam
-        self._outcome: Scores | UserError | None = None
+        self._make_evaluation = make_evaluation
+        self._outcome: ControlScores | UserError | None = None
 
     @property
     def is_measured(self) -> bool:
         return self._outcome is not None
 
     def measure(self) -> None:
-        """A rule's mistake is kept for `scores` to raise, so that the work is not tried again and again."""
+        """Score the pooler, once. A rule's mistake is kept for `scores` to raise, and not met again."""
         if self.is_measured:
             return
         try:
@@ -54,21 +56,22 @@ class UntrainedControl:
         except UserError as error:
             self._outcome = error
 
-    def scores(self) -> Scores:
+    def scores(self) -> ControlScores:
+        """Return the scores, measuring them first if need be, or raise the mistake that prevented it."""
         self.measure()
         if isinstance(self._outcome, UserError):
             raise self._outcome.with_traceback(None)
         assert self._outcome is not None
         return self._outcome
 
-    def _score(self) -> Scores:
+    def _score(self) -> ControlScores:
         pooler = TemporalPooler(BITS, seed=self._seed, **self._settings)
-        exam = self._make_exam()
-        report = exam.report(pooler)
+        evaluation = self._make_evaluation()
+        report = evaluation.report(pooler)
         scores = {name: getattr(report, name) for name in SCORES}
 
         # The other measures are tallies of recent steps, for which a rehearsal stands in.
-        trace = pooler.rehearse(exam.test.bits)
-        stints = count_stints(trace.columns[:, -1], exam.test.tape, exam.dwell)
+        trace = pooler.rehearse(evaluation.test.bits)
+        stints = count_stints(trace.columns[:, -1], evaluation.test.tape, evaluation.dwell)
         measures = MEASURES.take(Observations(scores, anomalies_of(trace), stints))
-        return Scores(measures, report.similarity)
+        return ControlScores(measures, report.similarity)

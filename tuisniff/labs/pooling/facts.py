@@ -14,12 +14,12 @@ def letters(lab: PoolingLab, after: int = 0) -> int:
     """The letters in all the words in use, leaving out the first `after` words."""
     if not isinstance(after, int) or after < 0:
         raise UserError(f"after is a number of words, 0 or more, not {after!r}")
-    return sum(map(len, lab.source.words[after : lab.settings["use_first"]]))
+    return sum(len(word) for word in lab.words_in_use[after:])
 
 
 def shortest_word(lab: PoolingLab) -> int:
     """The letters in the shortest of the words in use."""
-    return min(map(len, lab.source.words[: lab.settings["use_first"]]))
+    return min(len(word) for word in lab.words_in_use)
 
 
 def follows(lab: PoolingLab, rule: str) -> bool:

@@ -11,18 +11,18 @@ from tuisniff.labkit.stepper.grids import paint_grid
 from tuisniff.labkit.stepper.palette import palette_for
 from tuisniff.labkit.why import Step
 from tuisniff.labs.pooling.lab import PoolingLab
-from tuisniff.labs.pooling.maps import layer_name, locate
+from tuisniff.labs.pooling.maps import inspected_column, layer_name
 from tuisniff.models.custom.tracing import Call
 
 
 def _by_column(cells: np.ndarray) -> np.ndarray:
-    """Of (cells, columns), each column's furthest number from 0."""
+    """Reduce (cells, columns) to each column's number that is furthest from 0."""
     return cells.max(axis=0) if cells.dtype == bool else extreme(cells, (0,))
 
 
 @dataclass
 class Cells(Form):
-    """(cells, columns), drawn a column to a pixel. A column's own number is that of its `followed` cell."""
+    """Draws (cells, columns), a column to a pixel. A column's own number is that of its `followed` cell."""
 
     cells: int
     followed: np.ndarray  # for each column
@@ -42,8 +42,8 @@ class Cells(Form):
 
 
 @dataclass
-class Input(Form):
-    """A number for each cell of the layer below, drawn a column to a pixel."""
+class CellsBelow(Form):
+    """Draws a number for each cell of the layer below, a column to a pixel."""
 
     cells: int
     columns: int
@@ -60,10 +60,10 @@ class Input(Form):
 
 
 @dataclass
-class Votes(Form):
-    """Each cell below has a row of votes. Their sums are drawn as that layer's columns."""
+class VoteSums(Form):
+    """Draws the sum of the votes of each cell below, as that layer's columns."""
 
-    below: Input
+    below: CellsBelow
 
     def fits(self, value: Value) -> bool:
         return value.name.endswith("vote_strengths")
@@ -73,41 +73,52 @@ class Votes(Form):
 
 
 def forms(step: Step[PoolingLab], call: Call) -> Forms:
-    lab = step.after
-    layers = lab.learner.layers
+    """Return the forms for one call of the rule, which runs once in each layer above the lowest."""
+    layers = step.after.learner.layers
     height = min(call.repeat + 1, len(layers) - 1)
     layer = layers[height]
-    count = layer.columns
-    columns = PerUnit(count)
-    below = Input(layers[height - 1].cells, layers[height - 1].columns)
-
-    def segments(kind: str) -> Synapses:
-        """A row for each of a column's segments that has any synapse, or any change."""
-
-        def own(permanences: np.ndarray, column: int) -> np.ndarray:
-            rows = permanences.reshape(count, -1, permanences.shape[-1])[column]
-            used = rows[rows.any(axis=1)] if rows.any() else rows[:1]
-            return used if len(used) > 1 else used[0]
-
-        def sums(permanences: np.ndarray) -> np.ndarray:
-            return permanences.reshape(count, -1).sum(axis=1, dtype=float)
-
-        return Synapses(f"self.layer.{kind}_permanences", columns, sums, own)
-
+    columns = PerUnit(layer.columns)
+    below = CellsBelow(layers[height - 1].cells, layers[height - 1].columns)
     field = Synapses(
         "self.layer.field_permanences",
         columns,
         lambda permanences: permanences.sum(axis=0, dtype=float),
         lambda permanences, column: permanences[:, column],
     )
-    now = layer.now.as_response()
-    cells = Cells(layer.cells, now.winners.argmax(axis=0))
-    shapes = [segments("distal"), segments("proximal"), field, Votes(below), below, columns, cells]
+    cells = Cells(layer.cells, followed=layer.now.as_response().winners.argmax(axis=0))
+    distal = _segments("distal", layer.columns)
+    proximal = _segments("proximal", layer.columns)
+    return Forms(
+        [distal, proximal, field, VoteSums(below), below, columns, cells],
+        units=layer.columns,
+        unit=_column_to_follow(step, height),
+        unit_name="column {}".format,
+        place=f"{layer_name(height, len(layers)).lower()} layer",
+    )
 
-    # A column that is on, for choice one that has just turned on, and of those the most excited.
-    turned_on = now.columns & ~step.before.learner.layers[height].now.as_response().columns
-    column = int(np.lexsort((now.from_input + now.from_pooling, turned_on, now.columns))[-1])
-    if step.unit is not None and locate(lab, step.unit)[0] == height:
-        column = locate(lab, step.unit)[1]
-    place = f"{layer_name(height, len(layers)).lower()} layer"
-    return Forms(shapes, count, column, "column {}".format, place)
+
+def _segments(kind: str, columns: int) -> Synapses:
+    """Return the form for the permanences of a layer's distal or proximal segments."""
+
+    def sums(permanences: np.ndarray) -> np.ndarray:
+        return permanences.reshape(columns, -1).sum(axis=1, dtype=float)
+
+    def of_column(permanences: np.ndarray, column: int) -> np.ndarray:
+        """Return a row for each of a column's segments that has any synapse, or any change."""
+        rows = permanences.reshape(columns, -1, permanences.shape[-1])[column]
+        used = rows[rows.any(axis=1)] if rows.any() else rows[:1]
+        return used if len(used) > 1 else used[0]
+
+    return Synapses(f"self.layer.{kind}_permanences", PerUnit(columns), sums, of_column)
+
+
+def _column_to_follow(step: Step[PoolingLab], height: int) -> int:
+    """Return the inspected column, or else the most excited one that is on, for choice newly."""
+    inspected = inspected_column(step.after, step.unit, height)
+    if inspected is not None:
+        return inspected
+    was = step.before.learner.layers[height].now.as_response()
+    now = step.after.learner.layers[height].now.as_response()
+    turned_on = now.columns & ~was.columns
+    excitation = now.from_input + now.from_pooling
+    return int(np.lexsort((excitation, turned_on, now.columns))[-1])

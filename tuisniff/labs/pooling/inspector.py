@@ -1,4 +1,7 @@
-"""One column close up: what excites it, its cells and their segments."""
+"""Paints one column close up: what excites it, its cells and their segments."""
+
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,112 +12,166 @@ from tuisniff.drawing.layout import key
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport, show
 from tuisniff.labs.pooling.lab import PoolingLab
-from tuisniff.labs.pooling.maps import KINDS
-from tuisniff.models.pooler import PoolerLayer
+from tuisniff.labs.pooling.maps import COLUMN_COLOURS
+from tuisniff.models.pooler import Column, PoolerLayer
 from tuisniff.models.pooler.layer import Segment
 
 STATES = ("inactive", "predicted", "bursting", "held by pooling")  # by `Column`
-SYNAPSES = (TEAL, DIM, TRACK)  # connected to an active source; connected; not connected
-Line = list[Span]
+CELL_LABEL_WIDTH = 5
+INPUT_LABEL_WIDTH = 6
+COUNTS_WIDTH = 8  # of the figures after a segment's bar
+FIELD_ROWS = 7  # the fewest spare rows in which the permanences are drawn
+FIELD_ASPECT = 1.6  # of the grid in which the columns below are laid out
+# The narrowest panes that have room for:
+STACKED_SEGMENTS_WIDTH = 30
+FIELD_KEY_WIDTH = 25
+FULL_LEGEND_WIDTH = 40
+
+Spans = list[Span]
+
+
+class SynapseCounts(NamedTuple):
+    """The synapses of one segment."""
+
+    active: int  # connected, to an active source
+    connected: int
+    total: int
 
 
 def paint_column(canvas: Canvas, lab: PoolingLab, height: int, column: int, viewport: Viewport) -> Text:
+    """Paint a column of the layer at `height`, as fully as the canvas allows, and return the legend."""
     layer = lab.learner.layers[height]
     width = canvas.width
     below = lab.learner.layers[height - 1].now.states if height else lab.source.seen
-    kind = layer.now.kinds[column]
-    head: list[Line] = [[(f"■ {STATES[kind]}", int(KINDS[kind]) if kind else DIM)]]
-    head += _excitation(layer, column, width)
-    proximal = _proximal(layer, column, below, width)
-    lines = [*head, [], *_cells(layer, column, width, True), [], *proximal]
-    if len(lines) > canvas.height or width < 30:
-        lines = [*head, [], *_cells(layer, column, width, False), [], *proximal]
+    heading = [_state_line(layer, column), *_excitation_lines(layer, column, width)]
+    proximal = _proximal_lines(layer, column, below, width)
+
+    lines = [*heading, [], *_cell_lines(layer, column, width, stacked=True), [], *proximal]
+    if len(lines) > canvas.height or width < STACKED_SEGMENTS_WIDTH:
+        lines = [*heading, [], *_cell_lines(layer, column, width, stacked=False), [], *proximal]
     if len(lines) > canvas.height:
         lines = [line for line in lines if line]
     for index, row in ScrollingList(canvas, len(lines), viewport).rows():
         row.text(0, 0, lines[index])
-    if canvas.height - len(lines) > 6 and proximal:
-        canvas.text(
-            0, len(lines) + 1, [("Permanences ", BRIGHT), *(key(HEAT, "0", "most") if width > 24 else [])]
-        )
-        _paint_field(canvas.window(0, len(lines) + 2, height=width * 2 // 5), lab, height, column)
-    if width < 40:
+
+    if proximal and canvas.height - len(lines) >= FIELD_ROWS:
+        _paint_field(canvas.window(0, len(lines) + 1), lab, height, column)
+    if width < FULL_LEGEND_WIDTH:
         return [("■", TEAL), " on ", ("■", DIM), " connected"]
     return [("■", TEAL), " active ", ("■", DIM), " connected ", ("■", TRACK), " too weak"]
 
 
 def _paint_field(canvas: Canvas, lab: PoolingLab, height: int, column: int) -> None:
-    """A column's strongest synapse from each input bit or, higher up, from each column below."""
+    """Paint a column's strongest synapse from each input bit or, higher up, from each column below."""
+    title: Spans = [("Permanences ", BRIGHT)]
+    if canvas.width >= FIELD_KEY_WIDTH:
+        title += key(HEAT, "0", "most")
+    canvas.text(0, 0, title)
+
     layer = lab.learner.layers[height]
     field = np.zeros(layer.inputs)
     for segment in layer.proximal_segments(column):
         np.maximum.at(field, segment.sources, segment.permanences)
-    if height:
+    if height == 0:
+        across = lab.source.pad.shape[1]
+    else:
         field = field.reshape(layer.columns, -1).max(axis=1)
-    across = int(np.sqrt(len(field) * 1.6)) if height else lab.source.pad.shape[1]
-    grid = np.pad(field, (0, -len(field) % across)).reshape(-1, across)
-    show(canvas, grid, lambda values: shade(values, HEAT, 0, field.max()), np.max)
+        across = int(np.sqrt(len(field) * FIELD_ASPECT))
+    padding = -len(field) % across
+    grid = np.pad(field, (0, padding)).reshape(-1, across)
+    area = canvas.window(0, 1, height=canvas.width * 2 // 5)
+    show(area, grid, lambda values: shade(values, HEAT, 0, field.max()), np.max)
 
 
-def _excitation(layer: PoolerLayer, column: int, width: int) -> list[Line]:
+def _state_line(layer: PoolerLayer, column: int) -> Spans:
+    kind = layer.now.kinds[column]
+    ink = DIM if kind == Column.OFF else int(COLUMN_COLOURS[kind])
+    return [(f"■ {STATES[kind]}", ink)]
+
+
+def _excitation_lines(layer: PoolerLayer, column: int, width: int) -> list[Spans]:
+    """Return a meter for a column's excitation from the input, and one for that from pooling."""
     now = layer.now
     most = max(float(now.from_input.max()), float(now.from_pooling.max()), 1)
+    meter_width = width - len("pooling 1234")
+
+    def line(name: str, amount: float, ink: int) -> Spans:
+        return [(f"{name:<8}", DIM), *meter(amount / most, meter_width, ink), (f"{amount:4.0f}", ink)]
+
     return [
-        [(f"{name:<8}", DIM), *meter(amount / most, width - 12, colour), (f"{amount:4.0f}", colour)]
-        for name, amount, colour in (
-            ("input", float(now.from_input[column]), BLUE),
-            ("pooling", float(now.from_pooling[column]), GOLD),
-        )
+        line("input", float(now.from_input[column]), BLUE),
+        line("pooling", float(now.from_pooling[column]), GOLD),
     ]
 
 
-def _cells(layer: PoolerLayer, column: int, width: int, roomy: bool) -> list[Line]:
-    """A line for each cell, with its segments side by side or, if `roomy`, one under another."""
-    now = layer.now
-    settings = layer.settings
+def _cell_lines(layer: PoolerLayer, column: int, width: int, stacked: bool) -> list[Spans]:
+    """Return a column's cells, each with its segments side by side or, if `stacked`, one under another."""
     if "distal" not in layer.needs:
         return [[("its rule needs no cells", DIM)]]
-    lines: list[Line] = [[("Cells", BRIGHT), (" ● on ◇ expected", DIM)]]
+    room = width - CELL_LABEL_WIDTH
+    lines: list[Spans] = [[("Cells", BRIGHT), (" ● on ◇ expected", DIM)]]
     for cell in range(layer.cells):
-        on = now.active[column, cell]
+        label = _cell_label(layer, column, cell)
         segments = [
-            _counts(one, now.states, settings["connected"]) for one in layer.distal_segments(column, cell)
+            _count_synapses(segment, layer.now.states, layer.settings["connected"])
+            for segment in layer.distal_segments(column, cell)
         ]
-        expected = now.depolarisation[column, cell] >= settings["predict_threshold"]
-        ink = int(KINDS[now.kinds[column]]) if on else BORDER
-        label: Line = [(f"{cell:<2}", DIM), ("●" if on else "·", ink), ("◇ " if expected else "  ", TEAL)]
         if not segments:
             lines.append([*label, ("no segments", BORDER)])
-        elif roomy:
-            for index, counts in enumerate(segments):
-                bar = _counted(counts, width - 5)
-                lines.append([*(["     "] if index else label), *bar])
+        elif stacked:
+            for counts in segments:
+                lines.append([*label, *_bar_with_counts(counts, room)])
+                label = [" " * CELL_LABEL_WIDTH]
         else:
-            each = max((width - 5) // len(segments) - 1, 1)
-            lines.append([*label, *(s for one in segments for s in [*_bar(one, each), " "])][:-1])
+            lines.append([*label, *_bars_side_by_side(segments, room)])
     return lines
 
 
-def _proximal(layer: PoolerLayer, column: int, below: np.ndarray, width: int) -> list[Line]:
-    lines: list[Line] = []
+def _cell_label(layer: PoolerLayer, column: int, cell: int) -> Spans:
+    """Return a cell's number, with marks for whether it is on and whether it is expected next."""
+    now = layer.now
+    activity = ("·", BORDER)
+    if now.active[column, cell]:
+        activity = ("●", int(COLUMN_COLOURS[now.kinds[column]]))
+    is_expected = now.depolarisation[column, cell] >= layer.settings["predict_threshold"]
+    return [(f"{cell:<2}", DIM), activity, ("◇ " if is_expected else "  ", TEAL)]
+
+
+def _proximal_lines(layer: PoolerLayer, column: int, below: np.ndarray, width: int) -> list[Spans]:
+    """Return a heading and a bar for each of a column's segments from below, or nothing if it has none."""
+    lines: list[Spans] = []
     for name, segment in layer.named_inputs(column):
-        least = 0 if name == "votes" else layer.settings["connected"]  # every vote counts
-        lines.append([(f"{name:<6}", DIM), *_counted(_counts(segment, below, least), width - 6)])
-    return [[("Segments", BRIGHT), (" from below", DIM)], *lines] if lines else []
+        threshold = 0 if name == "votes" else layer.settings["connected"]  # every vote counts
+        bar = _bar_with_counts(_count_synapses(segment, below, threshold), width - INPUT_LABEL_WIDTH)
+        lines.append([(name.ljust(INPUT_LABEL_WIDTH), DIM), *bar])
+    if not lines:
+        return []
+    return [[("Segments", BRIGHT), (" from below", DIM)], *lines]
 
 
-def _counts(segment: Segment, states: np.ndarray, least: float) -> list[int]:
-    """The synapses that are connected and active, those that are connected, and all."""
-    connected = segment.permanences >= least
-    return [int((connected & (states[segment.sources] > 0)).sum()), int(connected.sum()), len(connected)]
+def _count_synapses(segment: Segment, source_states: np.ndarray, threshold: float) -> SynapseCounts:
+    connected = segment.permanences >= threshold
+    active = connected & (source_states[segment.sources] > 0)
+    return SynapseCounts(int(active.sum()), int(connected.sum()), len(connected))
 
 
-def _bar(counts: list[int], width: int) -> Line:
-    edges = [0, *(-(-count * width // max(counts[-1], 1)) for count in counts)]
-    return [("■" * int(cells), ink) for cells, ink in zip(np.diff(edges), SYNAPSES, strict=True)]
+def _bar(counts: SynapseCounts, width: int) -> Spans:
+    """Return a bar of a segment's synapses: the active, the other connected, and those that are too weak."""
+    active, connected, total = (ceil(count * width / max(counts.total, 1)) for count in counts)
+    return [("■" * active, TEAL), ("■" * (connected - active), DIM), ("■" * (total - connected), TRACK)]
 
 
-def _counted(counts: list[int], width: int) -> Line:
-    active, connected, _ = counts
-    figures: Line = [(f" {active:>2}", TEAL if active else DIM), (f"/{connected:<3}", TEXT)]
-    return [*_bar(counts, width - 8), *figures]
+def _bar_with_counts(counts: SynapseCounts, width: int) -> Spans:
+    return [
+        *_bar(counts, width - COUNTS_WIDTH),
+        (f" {counts.active:>2}", TEAL if counts.active else DIM),
+        (f"/{counts.connected:<3}", TEXT),
+    ]
+
+
+def _bars_side_by_side(segments: list[SynapseCounts], width: int) -> Spans:
+    bar_width = max(width // len(segments) - 1, 1)
+    spans: Spans = []
+    for counts in segments:
+        spans += [*_bar(counts, bar_width), " "]
+    return spans[:-1]

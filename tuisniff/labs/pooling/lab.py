@@ -1,5 +1,6 @@
 """A temporal pooler that is shown words."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -13,34 +14,38 @@ from tuisniff.labkit.lab import Afresh, Job, cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.words import RECENT, WordSource
 from tuisniff.labs.pooling.controls import UntrainedControl
-from tuisniff.labs.pooling.lanes import arranged
-from tuisniff.labs.pooling.measures import (
+from tuisniff.labs.pooling.evaluation import (
     IN_GAP,
-    MEASURES,
     NO_GUESS,
-    RECOGNISED,
     SCORES,
-    Exam,
-    Observations,
-    anomalies_of,
+    Evaluation,
     can_enter_midway,
-    entry,
+    entry_position,
     guess,
-    judged,
     resemblance,
     slowed,
+    words_to_measure,
 )
-from tuisniff.labs.pooling.stints import count_stints
+from tuisniff.labs.pooling.measures import MEASURES, Observations, anomalies_of, count_stints
+from tuisniff.labs.pooling.raster_order import rank_columns
 from tuisniff.models.custom.kinds import POOLING
 from tuisniff.models.pooler import Column, TemporalPooler
 from tuisniff.stimuli.sequences import BITS, GAP, encode, split_words
 
-MEASURED = 12  # the most words that are measured
-GUESSED = 64  # the most symbols that the next one is guessed among
-SURVEYS = {0: 1, 1: 32, 128: 128, 1280: 2048}  # the steps between surveys, from each value of `settled` on
+MOST_MEASURED = 12  # words
+MOST_CANDIDATES = 64  # symbols that the next one is guessed among
+RECOGNISED = 0.25  # the least resemblance for a guess; without pooling it is one part in the word's length
+ANOMALY_STEPS = RECENT // 4  # that the anomaly measure is averaged over
+SURVEY_INTERVALS = {0: 1, 1: 32, 128: 128, 1280: 2048}  # in steps, from each value of `settled` on
 
 
 class PoolingLab(ScriptedLab[WordSource]):
+    """Shows words to a temporal pooler, and records what its layers do.
+
+    Now and then it takes a *survey*: a rehearsal with learning off, which refreshes what is too slow to work
+    out for each frame. That is the evaluation's scores, and the order of the columns in the raster.
+    """
+
     KIND = POOLING
     SOURCE = WordSource
     PARAMETERS = TemporalPooler.PARAMETERS
@@ -70,31 +75,45 @@ class PoolingLab(ScriptedLab[WordSource]):
 
     @classmethod
     def is_shared(cls, parameter: Parameter) -> bool:
-        """Some of the layers' own parameters are marked with the built-in rules that have a use for them."""
+        """Tell whether every rule has a parameter. Some of the layers' own serve only some built-in rules."""
         return parameter.name == cls.RULE or parameter.name in TemporalPooler.SHARED
 
     def build(self) -> None:
         self.learner = TemporalPooler(BITS, seed=self.seed, **self.learner_settings)
         shape = self.settings["layers"], self.settings["columns"]
-        # The latest step comes last. One with no active column has an anomaly score of -1.
-        self.activity = np.zeros((RECENT, *shape), np.uint8)
-        self.anomalies = np.full(RECENT, -1, np.float32)
-        # From the last survey: each column's place in the raster, its claim to it, and its active steps.
-        self.ranks, self.merits, self.usage = np.zeros((3, *shape), np.float32)
+        # The latest step comes last in both.
+        self.activity = np.zeros((RECENT, *shape), np.uint8)  # a `Column` for each step, layer and column
+        self.anomalies = np.full(RECENT, IN_GAP, np.float32)
+        # From the last survey, for each column:
+        self.ranks = np.zeros(shape, np.float32)  # its place in the raster
+        self.merits = np.zeros(shape, np.float32)  # its claim to that place
+        self.usage = np.zeros(shape, np.float32)  # the steps for which it was active
         self.settled = 0  # steps since there was something new to learn
-        self._forget_survey()
+        self._clear_scores()
 
     def prepare(self) -> None:
-        self.judged = judged(self.source.words[: self.settings["use_first"]], MEASURED)
         source = self.source
-        words = [source.words[index] for index in self.judged]
-        noise = self.settings["noise"] / 100
+        self.measured_words = words_to_measure(self.words_in_use, MOST_MEASURED)  # as indices
+        words = [source.words[index] for index in self.measured_words]
         self._can_enter_midway = can_enter_midway(words)
-        self._make_exam = partial(
-            Exam, words, self.seed, 1, source.order.gaps, noise, source.drawn, source.order.dwell
+        self._make_evaluation = partial(
+            Evaluation,
+            words,
+            self.seed,
+            showings=1,
+            gaps=source.order.gaps,
+            noise=self.settings["noise"] / 100,
+            drawn=source.drawn,
+            dwell=source.order.dwell,
         )
-        self._exam: Exam | None = None  # it is set at the first survey, so that the first frame need not wait
-        self._control = UntrainedControl(self.seed, self.learner_settings, self._make_exam)
+        self._evaluation: Evaluation | None = (
+            None  # made at the first survey, so the first frame need not wait
+        )
+        self._control = UntrainedControl(self.seed, self.learner_settings, self._make_evaluation)
+
+    @property
+    def words_in_use(self) -> Sequence[str]:
+        return self.source.words[: self.settings["use_first"]]
 
     def background_job(self, stepping: bool) -> Job | None:
         return None if self._control.is_measured else self._control.measure
@@ -108,15 +127,15 @@ class PoolingLab(ScriptedLab[WordSource]):
         return self.learner.layers[0].now.moment
 
     def largest_batch(self) -> int:
-        return min(self._until_survey(), RECENT)
+        return min(self._steps_until_survey(), RECENT)
 
     def learn(self, inputs: np.ndarray) -> None:
         trace = self.learner.trace(inputs)
-        due = len(inputs) == self._until_survey()
+        is_survey_due = len(inputs) == self._steps_until_survey()
         self.activity = shifted(self.activity, trace.columns)
         self.anomalies = shifted(self.anomalies, anomalies_of(trace))
         self.settled += len(inputs)
-        if due:
+        if is_survey_due:
             self._survey()
             self._control.measure()  # a seek does no background_job, and keeps no snapshot while some is left
 
@@ -127,10 +146,11 @@ class PoolingLab(ScriptedLab[WordSource]):
 
     @verb
     def enter_midway(self) -> str:
-        """Enter the cued word, or else a random one."""
-        here = self.source.here
-        word = here.word if here.position < 0 else self.source.order.jump(here).word
-        self.step_on(self.source.enter, word, entry(self.source.words[word]))
+        """Jump to the middle of the word that is cued, or else of a random one."""
+        source = self.source
+        is_cued = source.here.position < 0
+        word = source.here.word if is_cued else source.order.jump(source.here).word
+        self.step_on(source.enter, word, entry_position(source.words[word]))
         return "Enter a word in the middle"
 
     @verb
@@ -148,6 +168,7 @@ class PoolingLab(ScriptedLab[WordSource]):
 
     @verb
     def keep(self, picture: np.ndarray, name: str) -> str:
+        """Keep a drawing as a symbol that words can be spelled with."""
         if self.source.bits(picture).sum() < self.settings["overlap_threshold"]:
             raise UserError("so little ink would be a gap; draw some more")
         label = self.source.keep(picture, name)
@@ -157,100 +178,116 @@ class PoolingLab(ScriptedLab[WordSource]):
     @verb
     def brainwash(self) -> str:
         self.settled = 0
-        self._forget_survey()
+        self._clear_scores()
         return super().brainwash()
 
     @verb
     def tune(self, **changes: Any) -> str | Afresh:
-        before = self.judged
-        if self.settings["layers"] == 1 and str(changes.get("rule", "none")).strip().lower() != "none":
+        """Change settings, and add the layers that a new rule or a third layer needs."""
+        measured_before = self.measured_words
+        rule = str(changes.get("rule", "none")).strip().lower()
+        third_layer = str(changes.get("third_layer")).strip().lower()
+        if self.settings["layers"] == 1 and rule != "none":
             changes.setdefault("layers", 2)  # a rule needs a layer to act in
-        if str(changes.get("third_layer")).strip().lower() == "spatial":
+        if third_layer == "spatial":
             changes.setdefault("layers", 3)  # or there would be no third layer to change
-        if isinstance(outcome := super().tune(**changes), str):
+        outcome = super().tune(**changes)
+        if not isinstance(outcome, Afresh):
             self.settled = 0
-            if self.judged != before:
+            if self.measured_words != measured_before:
                 self._resurvey()
         return outcome
 
-    # A survey refreshes what is too dear to work out for each frame: the raster's order, and slow measures.
+    # Surveys.
 
-    def _until_survey(self) -> int:
-        """Surveys are frequent while there is much to learn, and then cost little even at full speed."""
-        stride = max(stride for start, stride in SURVEYS.items() if start <= self.settled)
-        return stride - self.settled % stride
+    def _steps_until_survey(self) -> int:
+        # Surveys are frequent while there is much to learn, and later cost little even at full speed.
+        interval = max(steps for start, steps in SURVEY_INTERVALS.items() if start <= self.settled)
+        return interval - self.settled % interval
 
-    def _forget_survey(self) -> None:
+    def _clear_scores(self) -> None:
         self.scores = np.zeros(len(SCORES), np.float32)
-        self.similarity = np.zeros((MEASURED, MEASURED), np.float32)
-        self.signatures = np.zeros((MEASURED, self.settings["columns"]), np.float32)
+        self.similarity = np.zeros((MOST_MEASURED, MOST_MEASURED), np.float32)
+        self.signatures = np.zeros((MOST_MEASURED, self.settings["columns"]), np.float32)
 
     def _resurvey(self) -> None:
-        """The words that are measured have changed."""
+        """Start the schedule of surveys again, after the measured words have changed."""
         self.settled = 0
         if self.age:
             self._survey()
 
     def _survey(self) -> None:
-        source = self.source
-        count = len(self.judged)
-        words = [source.words[index] for index in self.judged]
-        dwell = source.order.dwell
-        self._exam = self._exam or self._make_exam()
-        report = self._exam.report(self.learner)
-        self._forget_survey()
+        self._evaluate()
+        self._order_raster()
+
+    def _evaluate(self) -> None:
+        """Refresh the scores, the words' similarities and their signatures."""
+        if self._evaluation is None:
+            self._evaluation = self._make_evaluation()
+        report = self._evaluation.report(self.learner)
+        count = len(self.measured_words)
+        self._clear_scores()
         self.scores[:] = [getattr(report, name) for name in SCORES]
         self.similarity[:count, :count] = report.similarity
         self.signatures[:count] = report.signatures
-        text = GAP.join(slowed(word, dwell) for word in words)
-        symbols = np.array([*map(ord, text)])
-        groups = [symbols, *[np.cumsum(symbols == ord(GAP))] * 2]  # by symbol below, and by word above
-        for height, columns in enumerate(self.learner.rehearse(source.encode(text)).columns.swapaxes(0, 1)):
-            self.ranks[height], self.merits[height] = arranged(columns > 0, groups[height])
+
+    def _order_raster(self) -> None:
+        """Rehearse each measured word, and rank columns by symbol in the lowest layer and by word above."""
+        source = self.source
+        text = GAP.join(slowed(source.words[index], source.order.dwell) for index in self.measured_words)
+        symbols = np.array([ord(symbol) for symbol in text])
+        words = np.cumsum(symbols == ord(GAP))
+        trace = self.learner.rehearse(source.encode(text))
+        for height, columns in enumerate(trace.columns.swapaxes(0, 1)):
+            groups = symbols if height == 0 else words
+            self.ranks[height], self.merits[height] = rank_columns(columns > 0, groups)
             self.usage[height] = np.count_nonzero(columns, axis=0)
+
+    # What the view and the missions read.
 
     @cached_for_step
     def measures(self) -> dict[str, float]:
         # The tape outlasts a brainwash, but only this learner's steps count.
-        own = np.arange(RECENT) >= RECENT - self.age
-        anomalies = np.where(own, self.anomalies, IN_GAP)
+        is_own_step = np.arange(RECENT) >= RECENT - self.age
+        anomalies = np.where(is_own_step, self.anomalies, IN_GAP)
         if self.age < RECENT and (anomalies == IN_GAP).all():  # it has yet to see a symbol
             return self.untrained()
-        words = np.where(own, self.source.tape_words, IN_GAP)
+        words = np.where(is_own_step, self.source.tape_words, IN_GAP)
         scores = dict(zip(SCORES, self.scores.tolist(), strict=True))
         stints = count_stints(self.activity[:, -1], words, self.settings["dwell"])
-        return MEASURES.take(Observations(scores, anomalies[-RECENT // 4 :], stints))
+        return MEASURES.take(Observations(scores, anomalies[-ANOMALY_STEPS:], stints))
 
     def similarities(self) -> np.ndarray:
-        """How alike the top layer is for each pair of judged words."""
+        """Return how alike the top layer is for each pair of measured words."""
         return self.similarity if self.age else self._control.scores().similarity
 
     @property
     def meaningless(self) -> tuple[str, ...]:
         names: tuple[str, ...] = () if self._can_enter_midway else ("mid_entry",)
-        if len(self.judged) < 2:
+        if len(self.measured_words) < 2:
             names += ("prefix", "overlap")  # they compare words
         return names
 
     def resemblances(self, steps: int = 1) -> np.ndarray:
-        """(steps, judged words): how like each word the top layer was at the latest steps."""
-        return resemblance(self.activity[-steps:, -1] > 0, self.signatures[: len(self.judged)])
+        """Return (steps, measured words): how like each word the top layer was at the latest steps."""
+        return resemblance(self.activity[-steps:, -1] > 0, self.signatures[: len(self.measured_words)])
 
     def guesses(self, steps: int = 1) -> list[int | None]:
-        """The top layer's guess at each of the latest steps, as an index into all the words."""
+        """Return the top layer's guess at each of the latest steps, as an index into all words, or None."""
         places = guess(self.resemblances(steps), RECOGNISED).tolist()
-        return [None if place == NO_GUESS else self.judged[place] for place in places]
+        return [None if place == NO_GUESS else self.measured_words[place] for place in places]
 
     @cached_for_step
     def expected(self) -> list[str]:
-        """The symbols that the lowest layer expects next, the likeliest first."""
+        """Return the symbols that the lowest layer expects next, the likeliest first."""
         if not self.learner.layers[0].predicted.size:
             return []
         source = self.source
-        spelled = source.words[source.here.word] + "".join(source.words[: self.settings["use_first"]])
-        symbols = "".join(dict.fromkeys(spelled))[:GUESSED]
-        shares = dict(zip(symbols, self.learner.expects(source.encode(symbols)), strict=True))
-        return sorted((s for s in symbols if shares[s] > 0.5), key=lambda s: (-shares[s], s))
+        spelled = source.words[source.here.word] + "".join(self.words_in_use)
+        candidates = "".join(dict.fromkeys(spelled))[:MOST_CANDIDATES]
+        shares = dict(zip(candidates, self.learner.expects(source.encode(candidates)), strict=True))
+        likely = [symbol for symbol in candidates if shares[symbol] > 0.5]
+        return sorted(likely, key=lambda symbol: (-shares[symbol], symbol))
 
     def warm_up(self) -> None:
         super().warm_up()

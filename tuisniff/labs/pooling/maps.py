@@ -1,147 +1,194 @@
-"""Painters for a layer's columns: all of them now, and some of them over time."""
+"""Paints a layer's columns: a map of all of them now, and a raster of some of them over time.
 
-from math import sqrt
+A layer's *height* counts from 0 at the lowest. A *unit* is a column's number among those of all layers.
+"""
+
+from math import ceil, sqrt
 
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span
-from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DARK, DIM, GOLD, HEAT, PINK, TEAL, ramp, shade
+from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DARK, DIM, GOLD, HEAT, PINK, ramp, shade
 from tuisniff.drawing.pictures import Picture
-from tuisniff.labkit.inspecting import (
-    inspect_picture,
-    inspect_rows,
-    move_by_rows,
-)
+from tuisniff.labkit.inspecting import inspect_picture, inspect_rows, move_by_rows
 from tuisniff.labkit.view import Look
 from tuisniff.labs.pooling.lab import PoolingLab
-from tuisniff.labs.pooling.lanes import lanes
-from tuisniff.models.pooler import Column, Engagement, PoolerLayer
+from tuisniff.labs.pooling.raster_order import pick_columns
+from tuisniff.models.pooler import Column, PoolerLayer
 from tuisniff.models.pooler.upper import UpperLayer
 
 BURST = 0xFF5F87
 EXPECTED = 0x005F87
-KINDS = np.array([DARK, BLUE, BURST, GOLD], np.uint32)  # by `Column`
-EMBERS = ramp(0x5F5F00, 0x875F00, levels=2)  # beaten columns that still have pooling excitation
-FLAMES = ramp(0xD78700, GOLD, 0xFFD75F, levels=5)  # held ones
-# Where a pixel stands for several columns, it shows the last of these.
-PALETTE = np.concatenate([[DARK, EXPECTED], EMBERS, [BLUE], FLAMES, [BURST]]).astype(np.uint32)
-_EMBER = 2
-_PREDICTED = 2 + len(EMBERS)
-_FLAME = 3 + len(EMBERS)
-LAMPS: dict[int, tuple[str, int]] = {
-    Engagement.NOT: ("○ lost", DIM),
-    Engagement.NEWLY: ("◐ starting a word", BRIGHT),
-    Engagement.STILL: ("● in a word", TEAL),
-}
-KEY: list[Span] = [("■", BLUE), " predicted", (" ■", BURST), " surprise", (" ■", GOLD), " held"]
+INSPECTED_ROW = 0x5F005F
+COLUMN_COLOURS = np.array([DARK, BLUE, BURST, GOLD], np.uint32)  # by `Column`
+CHARGED_SHADES = ramp(0x5F5F00, 0x875F00, levels=2)  # columns that lost, but still have pooling excitation
+HELD_SHADES = ramp(0xD78700, GOLD, 0xFFD75F, levels=5)
+
+# A map's colours. Where a pixel stands for several columns, it shows the last of these.
+PALETTE = np.concatenate([[DARK, EXPECTED], CHARGED_SHADES, [BLUE], HELD_SHADES, [BURST]]).astype(np.uint32)
+OFF_LEVEL = 0
+EXPECTED_LEVEL = 1
+CHARGED_LEVELS = 2 + np.arange(len(CHARGED_SHADES))
+PREDICTED_LEVEL = 2 + len(CHARGED_SHADES)
+HELD_LEVELS = PREDICTED_LEVEL + 1 + np.arange(len(HELD_SHADES))
+BURST_LEVEL = len(PALETTE) - 1
+
+STEADY = 0.4  # the share of columns kept from step to step, above which a raster's title is gold
+LOW_RASTER = 10  # rows, below which a raster shows the busiest columns
+LONG_TITLE_WIDTH = 53
+SHORT_TITLE_WIDTH = 19
 
 
 def layer_name(height: int, layers: int) -> str:
-    return "Lower" if height == 0 else "Upper" if height == layers - 1 else "Middle"
+    if height == 0:
+        return "Lower"
+    if height == layers - 1:
+        return "Upper"
+    return "Middle"
 
 
 def unit_of(lab: PoolingLab, height: int, column: int) -> int:
-    """Units count from the top layer down, as they lie on the screen."""
-    return (lab.settings["layers"] - 1 - height) * lab.settings["columns"] + column
+    """Return a column's unit. Units count from the top layer down, as they lie on the screen."""
+    depth = lab.settings["layers"] - 1 - height
+    return depth * lab.settings["columns"] + column
 
 
 def locate(lab: PoolingLab, unit: int) -> tuple[int, int]:
-    """The height of a unit's layer, and its column."""
+    """Return the height of a unit's layer, and its column."""
     depth, column = divmod(unit, lab.settings["columns"])
     return lab.settings["layers"] - 1 - depth, column
 
 
-def hottest(layer: PoolerLayer) -> float:
-    """The pooling excitation that is drawn brightest."""
-    limit = layer.runner.settings.get("max_pooling", 0) if isinstance(layer, UpperLayer) else 0
-    return max(limit, float(layer.now.pooling.max()), 1)
+def inspected_column(lab: PoolingLab, unit: int | None, height: int) -> int | None:
+    """Return the column of the inspected unit, or None if no unit of the layer at `height` is inspected."""
+    if unit is None:
+        return None
+    unit_height, column = locate(lab, unit)
+    return column if unit_height == height else None
 
 
-def _levels(layer: PoolerLayer) -> np.ndarray:
-    """An index into `PALETTE` for each column."""
-    heat = layer.now.pooling.max(axis=1) / hottest(layer)
-    kinds = layer.now.kinds
-    levels = np.where(heat > 0, shade(heat, _EMBER + np.arange(len(EMBERS)), 0, 1), 0)
-    if not layer.height:
-        levels[layer.predicted] = 1
-    flames = shade(heat, _FLAME + np.arange(len(FLAMES)), 0, 1)
-    return np.choose(kinds, [levels, _PREDICTED, len(PALETTE) - 1, flames])
+# The map.
 
 
-def _spread(canvas: Canvas, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A value for each column as a grid that fills the canvas, with the row and the place in it of each.
-
-    In a small pane some columns share a pixel, which takes their greatest value.
-    """
-    side = max(int(sqrt(canvas.width * 2 * canvas.height / len(values))), 1)
-    grid = np.zeros((max(2 * canvas.height // side, 1), max(canvas.width // side, 1)), values.dtype)
-    across = -(-len(values) // len(grid))
-    rows, along = np.divmod(np.arange(len(values)), across)
-    along = along * grid.shape[1] // across
-    np.maximum.at(grid, (rows, along), values)
-    return grid, rows, along
-
-
-def paint_map(canvas: Canvas, lab: PoolingLab, height: int, look: Look, excitation: bool) -> None:
-    """Every column of a layer, by why it is active or, with `excitation`, by how excited it is."""
+def paint_map(canvas: Canvas, lab: PoolingLab, height: int, look: Look, by_excitation: bool) -> None:
+    """Paint every column of a layer, coloured by why it is active or by how excited it is."""
     layer = lab.learner.layers[height]
-    name = layer_name(height, len(lab.learner.layers))
-    if excitation:
-        heat = layer.now.pooling.max(axis=1) if layer.height else layer.now.from_input
-        top = hottest(layer) if layer.height else max(heat.max(), 1)
+    if by_excitation:
         palette = HEAT
-        levels = shade(heat, np.arange(len(HEAT)), 0, top)
+        levels = _excitation_levels(layer)
     else:
         palette = PALETTE
-        levels = _levels(layer)
+        levels = _state_levels(layer)
+    grid, rows, places = _spread_over(canvas, levels)
 
-    grid, rows, along = _spread(canvas, levels)
-    chosen = None
-    if look.selected is not None and (found := locate(lab, look.selected))[0] == height:
-        chosen = (int(rows[found[1]]), int(along[found[1]]))
+    inspected = None  # its row and place
+    column = inspected_column(lab, look.selected, height)
+    if column is not None:
+        inspected = (int(rows[column]), int(places[column]))
         move_by_rows(canvas, int((rows == 0).sum()))
-    picture = Picture(canvas, grid.shape, look.viewports[name], reveal=chosen)
+    viewport = look.viewports[layer_name(height, len(lab.learner.layers))]
+    picture = Picture(canvas, grid.shape, viewport, reveal=inspected)
     picture.paint(palette[picture.sample(grid)])
-    if chosen:
-        picture.mark(*chosen, "◆", PINK)
+    if inspected:
+        picture.mark(*inspected, "◆", PINK)
 
-    def nearest_unit(row: int, column: int) -> int:
-        """A cell may cover a few columns, and an active one is the likeliest to be meant."""
-        distance = abs(rows - row - 0.5 * (picture.scale < 2)) + abs(along - column)
-        return unit_of(lab, height, int((distance - 0.5 * levels / len(palette)).argmin()))
+    def nearest_unit(row: int, place: int) -> int:
+        # A cell may cover a few columns, and an active one is the likeliest to be meant.
+        middle_of_cell = 0.5 if picture.scale < 2 else 0
+        distance = abs(rows - row - middle_of_cell) + abs(places - place)
+        bonus = 0.5 * levels / len(palette)
+        return unit_of(lab, height, int((distance - bonus).argmin()))
 
     inspect_picture(picture, nearest_unit)
 
 
-def kept_share(activity: np.ndarray) -> float | None:
-    """The share of a layer's active columns that were active at the next step too, gaps aside."""
-    on = activity != Column.OFF
-    before = on[:-1] & on[1:].any(axis=1, keepdims=True)
-    return np.count_nonzero(before & on[1:]) / total if (total := np.count_nonzero(before)) else None
+def _full_charge(layer: PoolerLayer) -> float:
+    """Return the pooling excitation that is drawn brightest."""
+    limit = layer.runner.settings.get("max_pooling", 0) if isinstance(layer, UpperLayer) else 0
+    return max(limit, float(layer.now.pooling.max()), 1)
+
+
+def _state_levels(layer: PoolerLayer) -> np.ndarray:
+    """Return an index into `PALETTE` for each column."""
+    charge = layer.now.pooling.max(axis=1) / _full_charge(layer)
+    inactive = np.where(charge > 0, shade(charge, CHARGED_LEVELS, 0, 1), OFF_LEVEL)
+    if layer.height == 0:
+        inactive[layer.predicted] = EXPECTED_LEVEL
+    held = shade(charge, HELD_LEVELS, 0, 1)
+    return np.choose(layer.now.kinds, [inactive, PREDICTED_LEVEL, BURST_LEVEL, held])
+
+
+def _excitation_levels(layer: PoolerLayer) -> np.ndarray:
+    """Return an index into `HEAT` for each column: by its input in the lowest layer, and its charge above."""
+    if layer.height == 0:
+        excitation = layer.now.from_input
+        most = max(excitation.max(), 1)
+    else:
+        excitation = layer.now.pooling.max(axis=1)
+        most = _full_charge(layer)
+    return shade(excitation, np.arange(len(HEAT)), 0, most)
+
+
+def _spread_over(canvas: Canvas, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Lay values out on a grid that fills the canvas. Return it, each value's row, and its place in that row.
+
+    In a small pane some values share a pixel, which takes the greatest of them.
+    """
+    pixel_rows = 2 * canvas.height
+    side = max(int(sqrt(canvas.width * pixel_rows / len(values))), 1)  # pixels to a value
+    grid = np.zeros((max(pixel_rows // side, 1), max(canvas.width // side, 1)), values.dtype)
+    per_row = ceil(len(values) / len(grid))
+    rows, order_in_row = np.divmod(np.arange(len(values)), per_row)
+    places = order_in_row * grid.shape[1] // per_row
+    np.maximum.at(grid, (rows, places), values)
+    return grid, rows, places
+
+
+# The raster.
 
 
 def paint_raster(canvas: Canvas, lab: PoolingLab, height: int, look: Look, pitch: int, titled: bool) -> None:
-    """A row of pixels for each of some columns, and `pitch` cells for each recent step, the latest last."""
+    """Paint a row of pixels for each of some columns, with `pitch` cells to a step and the latest last."""
     steps = min(canvas.width // pitch, len(lab.activity))
     recent = lab.activity[len(lab.activity) - steps :, height]
     if titled:
-        kept = kept_share(recent)
-        title: list[Span] = [(layer_name(height, lab.settings["layers"]), BRIGHT)]
-        if kept is not None:
-            ending = " stay on" if canvas.width > 18 else ""
-            ending = " of its columns stay on from step to step" if canvas.width > 52 else ending
-            title += [(f" {kept:.0%}", GOLD if kept > 0.4 else BLUE), (ending, DIM)]
-        end = canvas.text(0, 0, title)
-        canvas.text(end, 0, (" " + "─" * canvas.width)[: canvas.width - end], BORDER)
+        _paint_raster_title(canvas, layer_name(height, lab.settings["layers"]), kept_share(recent))
         canvas = canvas.window(0, 1)
     canvas = canvas.window(canvas.width - steps * pitch)
     if not canvas.cells.size:
         return
-    # With few lanes the clearest columns would leave most steps blank, so the busiest are shown.
-    merits = lab.usage if canvas.height < 10 else lab.merits
-    shown = lanes(lab.ranks[height], merits[height], 2 * canvas.height)
-    image = KINDS[recent[:, shown].T].repeat(pitch, axis=1)
+
+    # With few rows the clearest columns would leave most steps blank, so the busiest are shown.
+    merits = lab.usage if canvas.height < LOW_RASTER else lab.merits
+    shown = pick_columns(lab.ranks[height], merits[height], 2 * canvas.height)
+    units = unit_of(lab, height, 0) + shown
+    image = COLUMN_COLOURS[recent[:, shown].T].repeat(pitch, axis=1)
     if look.selected is not None:
-        image[(unit_of(lab, height, 0) + shown == look.selected)[:, None] & (image == DARK)] = 0x5F005F
+        is_inspected = units == look.selected
+        image[is_inspected[:, None] & (image == DARK)] = INSPECTED_ROW
     canvas.pixels(0, 0, image)
-    inspect_rows(canvas, (unit_of(lab, height, 0) + shown[::2]).tolist())  # a cell is two lanes high
+    inspect_rows(canvas, units[::2].tolist())  # a cell is two pixels high
+
+
+def _paint_raster_title(canvas: Canvas, name: str, kept: float | None) -> None:
+    title: list[Span] = [(name, BRIGHT)]
+    if kept is not None:
+        title.append((f" {kept:.0%}", GOLD if kept > STEADY else BLUE))
+        if canvas.width >= LONG_TITLE_WIDTH:
+            title.append((" of its columns stay on from step to step", DIM))
+        elif canvas.width >= SHORT_TITLE_WIDTH:
+            title.append((" stay on", DIM))
+    end = canvas.text(0, 0, title)
+    rule = " " + "─" * canvas.width
+    canvas.text(end, 0, rule[: canvas.width - end], BORDER)
+
+
+def kept_share(activity: np.ndarray) -> float | None:
+    """Return the share of active columns that were active at the next step too, gaps aside, if any were."""
+    on = activity != Column.OFF
+    next_is_not_gap = on[1:].any(axis=1, keepdims=True)
+    before = on[:-1] & next_is_not_gap
+    total = np.count_nonzero(before)
+    if not total:
+        return None
+    return np.count_nonzero(before & on[1:]) / total

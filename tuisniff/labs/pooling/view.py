@@ -1,196 +1,151 @@
-"""What the pooling lab shows."""
+"""The pooling lab's view: which panes it has, and how large they are."""
+
+from functools import partial
+from math import ceil
 
 import numpy as np
 
-from tuisniff.drawing.canvas import Canvas, Span, Text, length
-from tuisniff.drawing.charts import meter
-from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, CATEGORIES, DARK, DIM, GOLD, HEAT, shade
-from tuisniff.drawing.layout import Layout, Pane, column, key
-from tuisniff.drawing.lists import ScrollingList
-from tuisniff.labkit.commands import Command
+from tuisniff.core.state import State
+from tuisniff.drawing.canvas import Canvas, Text
+from tuisniff.drawing.charts import counted
+from tuisniff.drawing.colours import DIM, GREYS, TEXT, shade
+from tuisniff.drawing.layout import Layout, Pane, column, row
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.measure import Measure
-from tuisniff.labkit.sources.words import DRAWING
-from tuisniff.labs.pooling import measures
-from tuisniff.labs.pooling.layers_view import LayerPanes
-from tuisniff.models.pooler import Engagement
-from tuisniff.stimuli.sequences import GAP
+from tuisniff.labkit.view import View
+from tuisniff.labs.pooling import maps, measures, sentences
+from tuisniff.labs.pooling.inspector import paint_column
+from tuisniff.labs.pooling.lab import PoolingLab
+from tuisniff.labs.pooling.layer_panes import paint_history, paint_layer
+from tuisniff.labs.pooling.raster_order import pick_columns
+from tuisniff.labs.pooling.word_panes import NAME_MARGIN, paint_input, paint_similarity, paint_words
 
 HELP = read_help(__file__)
+BORDERS = 2  # the cells that a pane's frame takes, each way
+BITS_WIDTH = 20  # pixels, at the smallest scale
+BITS_HEIGHT = 15
+COLUMN_COUNTS_WIDTH = 100  # the narrowest board on which a map's title counts its active columns
+FIVE_CHARTS_WIDTH = 200  # on a narrower board, five charts would have no room for their figures
+MEDIUM_CHARTS_HEIGHT = 30  # the lowest boards that have charts of these sizes
+TALL_CHARTS_HEIGHT = 56
+NARROWEST_SIMILARITY = 19
+THUMBNAIL_ROWS = 24
+THUMBNAIL_STEPS = 36
+PREVIEWED_WORDS = 200
 
 
-def tint(word: int) -> int:
-    return int(CATEGORIES[word % len(CATEGORIES)])
+class PoolingView(View[PoolingLab]):
+    """Shows the input and the words beside the layers, both over time and as they are now."""
 
-
-def named(symbol: str) -> str:
-    return {GAP: "a gap", DRAWING: "your drawing"}.get(symbol, f"“{symbol}”")
-
-
-class PoolingView(LayerPanes):
     SUBJECT = "One layer flickers with every letter; the next holds still for a word"
     HINT = "Press ‹space› to let it learn, then ‹-› four times to watch the top hold still"
     KEPT_DRAWING_HINT = "It becomes a symbol to spell words with; sun is typed as S"
     GUIDE = HELP.guide
     PANES = HELP.panes
+    VIEWS = ("columns", "excitation", "tape")
 
     @property
-    def chart_height(self) -> int:
-        """The similarity of six words fills each of these evenly."""
-        return 5 if self.height < 30 else 8 if self.height < 56 else 14
+    def heights(self) -> range:
+        """The layers' heights, from the top down."""
+        return range(self.lab.settings["layers"])[::-1]
 
     def stimuli(self) -> Layout:
-        lab = self.lab
-        scale = max(min((self.sidebar_width - 2) // 20, (self.height // 2 - 4) // 7), 1)
-        in_use = f"{lab.settings['use_first']:,} of {lab.source.stimulus_count:,}"
+        source = self.lab.source
+        symbol = sentences.symbol_name(source.symbol)
+        if source.holding:
+            symbol += " held"
+        in_use = f"{self.lab.settings['use_first']:,} of {source.stimulus_count:,}"
         return column(
-            Pane(
-                "Input",
-                self._input,
-                named(lab.source.symbol) + (" held" if lab.source.holding else ""),
-                size=-(-15 * scale // 2) + 4,
-            ),
-            Pane("Words", self._words, in_use),
+            Pane("Input", partial(paint_input, lab=self.lab), symbol, size=self._input_height()),
+            Pane("Words", partial(paint_words, lab=self.lab, look=self.look), in_use),
         )
 
-    def _input(self, canvas: Canvas) -> None:
-        expected = self.lab.expected()
-        following = (" ".join(expected), BLUE) if expected else ("nothing", BORDER)
-        self._paint_input(canvas, [[("expects ", DIM), following]], self.lab.anomalies[-1])
+    def _input_height(self) -> int:
+        """Return the rows for the input at the largest whole scale that takes about half of the sidebar."""
+        other_rows = BORDERS + 2  # two lines of text go under the bits
+        by_width = (self.sidebar_width - BORDERS) // BITS_WIDTH
+        by_height = (self.height // 2 - other_rows) // (BITS_HEIGHT // 2)
+        scale = max(min(by_width, by_height), 1)
+        return ceil(BITS_HEIGHT * scale / 2) + other_rows
 
-    def _words(self, canvas: Canvas) -> Text:
-        """Each word, with how like it the top layer is. The symbol in view is lit."""
-        lab = self.lab
-        viewport = self.look.viewports["Words"]
-        here = self.lab.source.here
-        likeness = lab.resemblances()[0]
-        guessed = lab.guesses()[0]
-        bars = dict(zip(lab.judged, likeness.tolist(), strict=True))
-        pitch = 2 if 2 * lab.source.stimulus_count <= canvas.height + 1 else 1
-        reveal = None if self.look.running else here.word
-        listed = ScrollingList(canvas, lab.source.stimulus_count, viewport, pitch=pitch, reveal=reveal)
-        digits = len(str(lab.source.stimulus_count)) + 1 if canvas.width > 30 else 0
-        longest = max((length(lab.source.words[index]) for index in listed.visible), default=0)
-        room = min(longest, canvas.width * 3 // 5)
-        for index, line in listed.rows():
-            word = lab.source.words[index]
-            ink = tint(index) if index < lab.settings["use_first"] else BORDER
-            spans: list[Span] = [(word, ink)]
-            at = max(here.position, 0) // lab.settings["dwell"]
-            if index == lab.source.word and at < len(word):
-                spans = [(word[:at], ink), (word[at], DARK, tint(index)), (word[at + 1 :], ink)]
-            line.text(0, 0, f"{index + 1:>{digits - 1}}" if digits else "", DIM)
-            line.window(digits, 0, room).text(0, 0, spans)
-            if index in bars:
-                bar = meter(bars[index], canvas.width - digits - room - 3, ink if index == guessed else DIM)
-                line.text(digits + room + 1, 0, [*bar, (" ◀" if index == guessed else "", GOLD)])
-        listed.on_click(lambda index: Command("pick", {"number": index + 1}))
-        some = len(bars) < lab.settings["use_first"]
-        return [("◀", GOLD), f" guess, among {len(bars)}" if some else " upper's guess"]
+    def learner(self) -> Layout:
+        tape = Pane("Tape", partial(paint_history, lab=self.lab, look=self.look), weight=3)
+        if self.view == "tape":
+            return tape
+        layers = [self._layer_pane(height) for height in self.heights]
+        return row(tape, column(*layers, weight=2))
 
-    def _tape(self, canvas: Canvas, steps: int, pitch: int) -> int:
-        """The symbols in their words' colours and, if there is room, the top layer's guess under each."""
-        lab = self.lab
-        for age, (code, word) in enumerate(
-            zip(lab.source.tape[-steps:], lab.source.tape_words[-steps:], strict=True)
-        ):
-            if (symbol := chr(code)) != GAP:
-                symbol = symbol if 0 < length(symbol) <= pitch else "•"
-                paper = tint(word) if word >= 0 else BRIGHT
-                canvas.text(age * pitch, 0, [(symbol + " " * (pitch - length(symbol)), DARK, paper)])
-        if not lab.step:
-            canvas.centre(0, "the symbols will pass here", DIM)
-        if canvas.height < 20:
-            return 1
-        for age, guessed in enumerate(lab.guesses(steps)):
-            if guessed is not None:
-                canvas.text(age * pitch, 1, "━" * pitch, tint(guessed))
-        return 2
+    def _layer_pane(self, height: int) -> Pane:
+        layer = self.lab.learner.layers[height]
+        by_excitation = self.view == "excitation"
+        paint = partial(paint_layer, lab=self.lab, height=height, look=self.look, by_excitation=by_excitation)
+        detail: Text = ""
+        if self.width >= COLUMN_COUNTS_WIDTH:
+            detail = [(f"{len(layer.now.columns)} of {layer.columns:,} columns on", DIM)]
+        return Pane(maps.layer_name(height, len(self.heights)), paint, detail)
 
     def charted(self) -> list[Measure]:
         # `mid_entry` comes first, because untrained networks name whole words too.
         charted = [measures.mid_entry, measures.anomaly, measures.identified, measures.stability]
-        if self.width >= 200:  # on a narrower screen, five charts would have no room for their figures
+        if self.width >= FIVE_CHARTS_WIDTH:
             charted.append(measures.overlap)
         return [each for each in charted if each.name not in self.lab.meaningless]
 
+    @property
+    def chart_height(self) -> int:
+        # The similarity matrix of six words fills each of these heights evenly.
+        if self.height >= TALL_CHARTS_HEIGHT:
+            return 14
+        if self.height >= MEDIUM_CHARTS_HEIGHT:
+            return 8
+        return 5
+
     def extra_panes(self) -> list[Pane]:
-        rows = self.chart_height - 2
-        return [Pane("Similarity", self._similarity, size=19 if rows == 3 else 11 + 3 * rows)]
+        width = NARROWEST_SIMILARITY
+        if self.height >= MEDIUM_CHARTS_HEIGHT:  # there is room to name the rows
+            width = BORDERS + NAME_MARGIN + 3 * (self.chart_height - BORDERS)
+        return [Pane("Similarity", partial(paint_similarity, lab=self.lab), size=width)]
 
-    def _similarity(self, canvas: Canvas) -> Text:
-        """A row and a column for each measured word. Rows are named if they can be, and else coloured."""
-        lab = self.lab
-        count = len(self.lab.judged)
-        if not canvas.cells.size:
-            return ""
-        tall = 2 * canvas.height // count
-        tall -= tall % 2 if tall > 1 else 0
-        rows = np.arange(count).repeat(tall) if tall else np.arange(2 * canvas.height)
-        margin = 9 if tall > 1 and canvas.width > 9 + count else 3
-        if margin > 3:
-            for place, word in enumerate(lab.judged):
-                canvas.window(0, place * tall // 2, margin - 1).text(0, 0, lab.source.words[word], tint(word))
-        else:
-            canvas.pixels(0, 0, np.array([[tint(lab.judged[place])] * 2 for place in rows], np.uint32))
-        columns = np.arange(count).repeat(max((canvas.width - margin) // count, 1))
-        canvas.pixels(margin, 0, shade(lab.similarities()[np.ix_(rows, columns)], HEAT, 0, 1))
-        return key(HEAT, "unlike", "same", 3 if canvas.width < 20 else 5)
+    @property
+    def units(self) -> int:
+        return len(self.heights) * self.lab.settings["columns"]
 
-    def _standing(self) -> str:
-        """The leading measure, beside what it would be with no learning."""
-        if "mid_entry" in self.lab.meaningless:
-            measure = "identified"
-            subject = "Words named"
-        else:
-            measure = "mid_entry"
-            subject = "Words named from midway"
-        words = f"{subject}: {self.lab.measures()[measure]:.0%}"
-        if (untrained := self.lab.untrained_levels().get(measure)) is not None:
-            words += f", untrained {untrained:.0%}"
-        return f"{words}. Press ‹-› to see it hold still"
+    def default_unit(self) -> int:
+        """Return the most excited active column of the highest layer that has one, or else a top column."""
+        for height in self.heights:
+            now = self.lab.learner.layers[height].now
+            if len(now.columns):
+                excitation = (now.from_input + now.from_pooling)[now.columns]
+                return maps.unit_of(self.lab, height, int(now.columns[excitation.argmax()]))
+        top = self.heights[0]
+        return maps.unit_of(self.lab, top, int(self.lab.merits[top].argmax()))
+
+    def inspector(self, unit: int) -> Pane:
+        height, number = maps.locate(self.lab, unit)
+        viewport = self.look.viewports["Inspector"]
+        paint = partial(paint_column, lab=self.lab, height=height, column=number, viewport=viewport)
+        return Pane("Inspector", paint, title=f"{maps.layer_name(height, len(self.heights))} column {number}")
 
     def sentence(self, fast: bool) -> str:
-        lab = self.lab
-        top = self.lab.learner.layers[-1].now
-        if fast:
-            return self._standing()
-        symbol = chr(lab.source.tape[-1])
-        anomaly = lab.anomalies[-1]
-        guessed = lab.guesses()[0]
-        if anomaly < 0:
-            return "A gap: " + (
-                f"the upper layer keeps {len(top.columns)} columns on" if len(top.columns) else "all is quiet"
-            )
-        name = named(symbol)
-        below = f"{name[0].upper()}{name[1:]} " + (
-            "was expected"
-            if anomaly < 0.5
-            else "begins a word"
-            if lab.anomalies[-2] < 0
-            else "was a surprise"
-        )
-        if len(self.heights) == 1:
-            return below
-        kept = int(lab.activity[-2:, -1].all(axis=0).sum())
-        above = (
-            "is lost"
-            if top.engagement == Engagement.NOT
-            else "starts a word"
-            if top.engagement == Engagement.NEWLY
-            else "holds"
-            if 2 * kept >= len(top.columns)
-            else "changes"
-        )
-        reading = "" if guessed is None else f", and reads “{lab.source.words[guessed]:.14}”"
-        return f"{below}; the upper layer {above}{reading}"
+        return sentences.describe_progress(self.lab) if fast else sentences.describe_step(self.lab)
 
     def answer(self, drawing: np.ndarray) -> str:
+        return sentences.describe_drawing(self.lab, drawing)
+
+    def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
+        return shade(np.where(drawing >= 0, 1, -1), GREYS)
+
+    def thumbnail(self) -> np.ndarray:
+        """Return small rasters of the layers, one above another."""
         lab = self.lab
-        if not len(own := np.flatnonzero(lab.learner.columns_of(lab.source.bits(drawing)))):
-            return "Draw a symbol; too little ink is a gap. ‹enter› shows it, and ‹a› names it"
-        symbols = "".join(dict.fromkeys("".join([*lab.source.drawn, *lab.source.words[:100]])))[:64]
-        shared = lab.learner.columns_of(lab.source.encode(symbols))[:, own].sum(axis=1)
-        if 4 * max(shared) < len(own):
-            return "This would be a new symbol. ‹enter› shows it, and ‹a› names it for use in words"
-        return f"This shares {max(shared)} of its {len(own)} columns with “{symbols[np.argmax(shared)]}”"
+        rasters = []
+        for height in self.heights:
+            shown = pick_columns(lab.ranks[height], lab.merits[height], THUMBNAIL_ROWS // len(self.heights))
+            rasters.append(maps.COLUMN_COLOURS[lab.activity[-THUMBNAIL_STEPS:, height, shown].T])
+        return np.vstack(rasters)
+
+    @classmethod
+    def preview(cls, canvas: Canvas, data: State) -> str:
+        words = data["words"].split()
+        canvas.paragraph(0, " ".join(words[:PREVIEWED_WORDS]), TEXT)
+        return counted(len(words), "word")

@@ -1,7 +1,8 @@
-"""The pooler's last step: who was predicted and by what, who burst, and who held."""
+"""The stages in which `/` explains the pooler's last step: which columns were predicted, burst and held."""
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,234 +14,276 @@ from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.exhibits import picture, ranking
 from tuisniff.labkit.why import Stage, Step
 from tuisniff.labs.pooling.lab import PoolingLab
-from tuisniff.labs.pooling.maps import BURST, KINDS, layer_name, locate
-from tuisniff.labs.pooling.view import named
+from tuisniff.labs.pooling.maps import BURST, COLUMN_COLOURS, inspected_column, layer_name
+from tuisniff.labs.pooling.sentences import SURPRISING, symbol_name
 from tuisniff.labs.pooling.why_panes import paint_cells, paint_excitation, paint_lines
 from tuisniff.models.pooler import Column, Engagement, PoolerLayer
-from tuisniff.models.pooler.layer import Segment
 from tuisniff.models.pooler.upper import UpperLayer
 
-BITS = np.array([DARK, TEXT], np.uint32)
+BIT_COLOURS = np.array([DARK, TEXT], np.uint32)
+ENGAGEMENT_SENTENCES: dict[int, str] = {
+    Engagement.NOT: "Too little below was predicted, so this layer does not take it for a known word.",
+    Engagement.NEWLY: "Enough below was predicted, so this layer takes it for the start of a known word.",
+    Engagement.STILL: "Enough below was predicted, so this layer takes it that the word goes on.",
+}
 
 
 def stages(step: Step[PoolingLab]) -> Iterator[Stage]:
-    height, inspected = (0, None) if step.unit is None else locate(step.after, step.unit)
-    lowest = Lowest(step, inspected if height == 0 else None)
-    yield from (lowest.input(), lowest.predicted())
+    """Yield the stages of the lowest layer, and then one for each layer above it."""
+    lowest = LowestLayerStages(step)
+    yield lowest.input()
+    yield lowest.predicted()
     if len(lowest.columns):
-        yield from (lowest.segment(), lowest.bursting())
+        yield lowest.segments()
+        yield lowest.bursting()
     yield lowest.learning()
-    for above in range(1, len(step.after.learner.layers)):
-        yield _holding(step, above, inspected if height == above else None)
+    for height in range(1, len(step.after.learner.layers)):
+        yield _upper_layer_stage(step, height)
 
 
-class Lowest:
-    def __init__(self, step: Step[PoolingLab], inspected: int | None) -> None:
+class SegmentMatch(NamedTuple):
+    """How one distal segment matched the activity of the step before."""
+
+    cell: int
+    number: int  # among that cell's segments
+    was_on: np.ndarray  # for each synapse, whether its source was on
+    is_connected: np.ndarray  # and whether it is strong enough to count
+
+    @property
+    def overlap(self) -> int:
+        return int((self.was_on & self.is_connected).sum())
+
+
+class LowestLayerStages:
+    """Explains the lowest layer's step. `old` and `new` are the layer, and `was` and `now` its activity."""
+
+    def __init__(self, step: Step[PoolingLab]) -> None:
         self.source = step.after.source
         self.old = step.before.learner.layers[0]
         self.new = step.after.learner.layers[0]
         self.was = self.old.now
         self.now = self.new.now
-        self.needed = self.old.settings["predict_threshold"]
-        self.columns, self.name = self.now.columns, named(chr(self.source.tape[-1]))
+        self.columns = self.now.columns  # those that came on
         self.expected = step.before.expected()
-        self.primed = self.was.depolarisation >= self.needed
-        # The column to follow is one of the commoner kind.
-        usual = self.columns[self.now.bursting[self.columns] == (self.now.anomaly >= 0.5)]
-        self.column = int(usual[0]) if len(usual) else 0
+        self.threshold = self.old.settings["predict_threshold"]
+        self.was_predicted = self.was.depolarisation >= self.threshold  # (columns, cells)
+        self.followed = self._column_to_follow(inspected_column(step.after, step.unit, 0))
+
+    def _column_to_follow(self, inspected: int | None) -> int:
+        """Return the inspected column if it is on, or else one that did as most did: burst, or not."""
         if inspected is not None and inspected in self.columns:
-            self.column = inspected
+            return inspected
+        most_burst = self.now.anomaly >= SURPRISING
+        typical = self.columns[self.now.bursting[self.columns] == most_burst]
+        return int(typical[0]) if len(typical) else 0
 
     def input(self) -> Stage:
-        words = (
-            f"The input was {self.name}, with {self.source.seen.sum()} of its {self.source.seen.size} bits "
-            f"on. Each of the lower layer's {self.old.columns:,} columns is wired to some bits, and the "
-            f"{len(self.columns)} with most of theirs on win. So the columns say what the symbol is."
-        )
-        if not len(self.columns):
-            words = f"The input was {self.name}. Too few of its bits were on to turn on any column."
+        """Show the input's bits, and the columns that they turned on."""
+        seen = self.source.seen
+        name = symbol_name(chr(self.source.tape[-1]))
+        if len(self.columns):
+            words = (
+                f"The input was {name}, with {seen.sum()} of its {seen.size} bits on. Each of the lower "
+                f"layer's {self.old.columns:,} columns is wired to some bits, and the {len(self.columns)} "
+                "with most of theirs on win. So the columns say what the symbol is."
+            )
+        else:
+            words = f"The input was {name}. Too few of its bits were on to turn on any column."
         viewport = Viewport()
+        bits = picture("Input", self.source.picture(seen).astype(int), BIT_COLOURS.take, reduce=np.max)
+        tie_break = 1e-3 * (self.now.winners >= 0)  # of equals, those that won come first
+        scores = self.now.from_input + tie_break
         inks = dict.fromkeys(self.columns.tolist(), GOLD)
-        bits = picture("Input", self.source.picture(self.source.seen).astype(int), BITS.take, reduce=np.max)
-        scores = self.now.from_input + 1e-3 * (self.now.winners >= 0)  # as the ties were broken
         columns = ranking("Columns, by bits on", scores, "c{}".format, inks, viewport, "{:.0f}")
         return Stage("Input", words, row(bits, columns), viewport)
 
     def predicted(self) -> Stage:
-        foreseen = int(self.primed[self.columns].any(axis=1).sum())
-        guess = " or ".join(map(named, self.expected[:3])) or "no symbol"
+        """Show which cells the step before had predicted."""
+        expected = " or ".join(symbol_name(symbol) for symbol in self.expected[:3]) or "no symbol"
         words = (
             f"A column's {self.old.cells} cells stand for its symbol in different contexts. The step "
-            f"before had predicted {counted(int(self.primed.sum()), 'cell')}, expecting {guess}."
+            f"before had predicted {counted(int(self.was_predicted.sum()), 'cell')}, expecting {expected}."
         )
         if len(self.columns):
+            foreseen = int(self.was_predicted[self.columns].any(axis=1).sum())
             words += (
                 f" Of the {len(self.columns)} columns that then came on, {foreseen} had a predicted cell."
             )
-        shown = self.columns if len(self.columns) else self.old.predicted
-        glyphs = np.where(self.primed[shown], "◆", "·")
-        inks = np.where(self.primed[shown], TEAL, BORDER)
-        title = "The columns that came on" if len(self.columns) else "The columns that were expected"
-        return Stage(
-            "Predicted", words, self._cells(title, shown, glyphs, inks, [("◆", TEAL), " predicted cell"])
-        )
+            title = "The columns that came on"
+            shown = self.columns
+        else:
+            title = "The columns that were expected"
+            shown = self.old.predicted
+        glyphs = np.where(self.was_predicted[shown], "◆", "·")
+        inks = np.where(self.was_predicted[shown], TEAL, BORDER)
+        legend: Text = [("◆", TEAL), " predicted cell"]
+        pane = Pane(title, partial(paint_cells, shown, self.followed, glyphs, inks, legend))
+        return Stage("Predicted", words, pane)
 
-    def _live(self, segment: Segment) -> tuple[np.ndarray, np.ndarray]:
-        """Which synapses are from cells that were on, and which are strong enough to count."""
-        return self.was.states[segment.sources] > 0, segment.permanences >= self.old.settings["connected"]
-
-    def _best_segment(self, column: int) -> tuple[int, int, np.ndarray, np.ndarray] | None:
-        """The cell and number of the segment that came nearest to predicting a column, and its `_live`."""
-        found = [
-            (cell, number, *self._live(segment))
-            for cell in range(self.old.cells)
-            for number, segment in enumerate(self.old.distal_segments(column, cell))
-        ]
-        return max(found, key=lambda one: ((one[2] & one[3]).sum(), one[2].sum()), default=None)
-
-    def segment(self) -> Stage:
-        rows: list[list[Span]] = []
+    def segments(self) -> Stage:
+        """Show the segment that came nearest to predicting each column that is on."""
         words = (
             "A cell has segments, each linked to cells that once came just before it. It is predicted if "
-            f"{self.needed} of one segment's were on. In column {self.column}, "
+            f"{self.threshold} of one segment's were on. In column {self.followed}, "
+            f"{self._outcome(self._best_segment(self.followed))}"
         )
-        for column in sorted(self.columns.tolist(), key=lambda column: column != self.column):
-            rows.append([(f"column {column:<5}", PINK if column == self.column else DIM)])
-            if (best := self._best_segment(column)) is None:
-                rows[-1].append(("no segments yet", DIM))
-                outcome = "no cell had a segment yet."
-            else:
-                cell, number, on, strong = best
-                count = int((on & strong).sum())
-                enough = count >= self.needed
-                rows[-1].append(
-                    (f"cell {cell:<2} segment {number:<2} {count:>2}  ", TEAL if enough else TEXT)
-                )
-                marks = ("● ", TEAL, on & strong), ("○ ", GOLD, on & ~strong), ("· ", DIM, ~on)
-                rows[-1] += [(glyph * int(which.sum()), ink) for glyph, ink, which in marks]
-                outcome = f"segment {number} of cell {cell} had {count}, and so predicted it."
-                if not enough:
-                    outcome = f"the most that any segment had was {count}, so nothing was predicted."
-            if column == self.column:
-                words += outcome
+        followed_first = sorted(self.columns.tolist(), key=lambda column: column != self.followed)
+        lines = [self._segment_line(column) for column in followed_first]
         legend: Text = [("●", TEAL), " was on  ", ("○", GOLD), " on, but the link is still too weak  · off"]
         viewport = Viewport()
-        shown = Pane("Each column's best segment", partial(paint_lines, rows, legend, viewport))
-        return Stage("Segments", words, shown, viewport)
+        pane = Pane("Each column's best segment", partial(paint_lines, lines, legend, viewport))
+        return Stage("Segments", words, pane, viewport)
+
+    def _best_segment(self, column: int) -> SegmentMatch | None:
+        matches = []
+        for cell in range(self.old.cells):
+            for number, segment in enumerate(self.old.distal_segments(column, cell)):
+                was_on = self.was.states[segment.sources] > 0
+                is_connected = segment.permanences >= self.old.settings["connected"]
+                matches.append(SegmentMatch(cell, number, was_on, is_connected))
+        return max(matches, key=lambda match: (match.overlap, match.was_on.sum()), default=None)
+
+    def _outcome(self, best: SegmentMatch | None) -> str:
+        """Say whether a column's best segment predicted it."""
+        if best is None:
+            return "no cell had a segment yet."
+        if best.overlap < self.threshold:
+            return f"the most that any segment had was {best.overlap}, so nothing was predicted."
+        return f"segment {best.number} of cell {best.cell} had {best.overlap}, and so predicted it."
+
+    def _segment_line(self, column: int) -> list[Span]:
+        """Return a line with a mark for each synapse of a column's best segment."""
+        label = (f"column {column:<5}", PINK if column == self.followed else DIM)
+        best = self._best_segment(column)
+        if best is None:
+            return [label, ("no segments yet", DIM)]
+        ink = TEAL if best.overlap >= self.threshold else TEXT
+        too_weak = int((best.was_on & ~best.is_connected).sum())
+        off = int((~best.was_on).sum())
+        return [
+            label,
+            (f"cell {best.cell:<2} segment {best.number:<2} {best.overlap:>2}  ", ink),
+            ("● " * best.overlap, TEAL),
+            ("○ " * too_weak, GOLD),
+            ("· " * off, DIM),
+        ]
 
     def bursting(self) -> Stage:
-        burst = int(self.now.bursting.sum())
+        """Show which cells fired, as predicted or in a burst."""
         total = len(self.columns)
-        words = (
-            "Where a cell was predicted, only such cells fire: the symbol, in this context. Where none "
-            f"was, all fire: the column bursts, in surprise. {burst} of the {total} burst"
-        )
         if self.old.at_end:
             words = (
                 f"The layer took the last symbol for the end of a word, and so starts afresh: all {total} "
                 "columns burst"
             )
-        elif not len(self.was.columns):
-            words += ", since nothing can be predicted after a gap"
-        on = self.now.active[self.columns]
-        inks = KINDS[self.now.kinds[self.columns], None]
+        else:
+            burst = int(self.now.bursting.sum())
+            words = (
+                "Where a cell was predicted, only such cells fire: the symbol, in this context. Where none "
+                f"was, all fire: the column bursts, in surprise. {burst} of the {total} burst"
+            )
+            if not len(self.was.columns):
+                words += ", since nothing can be predicted after a gap"
+        fired = self.now.active[self.columns]
+        glyphs = np.where(fired, "●", "·")
+        inks = np.where(fired, COLUMN_COLOURS[self.now.kinds[self.columns], None], BORDER)
         legend: Text = [("●", BLUE), " fired as predicted · ", ("●", BURST), " burst"]
-        cells = self._cells(
-            "The same columns", self.columns, np.where(on, "●", "·"), np.where(on, inks, BORDER), legend
+        pane = Pane(
+            "The same columns", partial(paint_cells, self.columns, self.followed, glyphs, inks, legend)
         )
-        return Stage("Burst", words + ".", cells)
+        return Stage("Burst", words + ".", pane)
 
     def learning(self) -> Stage:
-        old, new = (
-            _links(layer, np.flatnonzero(_changed(self.old, self.new))) for layer in (self.old, self.new)
-        )
+        """Count the synapses that grew, strengthened, weakened and became connected."""
+        cells = _changed_cells(self.old, self.new)
+        old = _permanences(self.old, cells)
+        new = _permanences(self.new, cells)
+        if old == new:
+            words = "No link changed: there was nothing before to link to, or nothing left to strengthen."
+        else:
+            words = (
+                "One cell of each column that is on strengthens its links from the cells of the step before, "
+                "or grows some. Its other links on that segment weaken, as do any that made a wrong "
+                "prediction."
+            )
         connected = self.old.settings["connected"]
         kept = old.keys() & new.keys()
-        counts = {
-            "grown": (len(new.keys() - old.keys()), GOLD),
-            "stronger": (sum(new[link] > old[link] for link in kept), TEAL),
-            "weaker": (sum(new[link] < old[link] for link in kept), ORANGE),
-            "now strong enough to count": (
+        bars = [
+            ("grown", len(new.keys() - old.keys()), GOLD),
+            ("stronger", sum(new[link] > old[link] for link in kept), TEAL),
+            ("weaker", sum(new[link] < old[link] for link in kept), ORANGE),
+            (
+                "now strong enough to count",
                 sum(old.get(link, 0) < connected <= new[link] for link in new),
                 BLUE,
             ),
-        }
-        words = (
-            "One cell of each column that is on strengthens its links from the cells of the step before, or "
-            "grows some. Its other links on that segment weaken, as do any that made a wrong prediction."
-        )
-        if old == new:
-            words = "No link changed: there was nothing before to link to, or nothing left to strengthen."
-        most = max(max(count for count, _ in counts.values()), 1)
-        rows: list[list[Span]] = [
-            [f"{name:>26} ", *meter(count / most, 30, ink), f" {count:,}"]
-            for name, (count, ink) in counts.items()
         ]
-        return Stage(
-            "Learning", words, Pane("Links between lower cells", partial(paint_lines, rows, "", Viewport()))
-        )
-
-    def _cells(
-        self, title: str, columns: np.ndarray, glyphs: np.ndarray, inks: np.ndarray, legend: Text
-    ) -> Pane:
-        return Pane(title, partial(paint_cells, columns, self.column, glyphs, inks, legend))
+        most = max(1, *(count for _, count, _ in bars))
+        lines: list[list[Span]] = [
+            [f"{name:>26} ", *meter(count / most, 30, ink), f" {count:,}"] for name, count, ink in bars
+        ]
+        pane = Pane("Links between lower cells", partial(paint_lines, lines, "", Viewport()))
+        return Stage("Learning", words, pane)
 
 
-def _changed(old: PoolerLayer, new: PoolerLayer) -> np.ndarray:
-    """For each cell, whether any of its synapses differs."""
+def _changed_cells(old: PoolerLayer, new: PoolerLayer) -> np.ndarray:
+    """Return the cells that have a distal synapse that differs."""
     was = old.wiring.distal
     now = new.wiring.distal
-    moved = (was.permanences != now.permanences) | (was.sources != now.sources)
-    return moved.any(axis=(1, 2))
+    differs = (was.permanences != now.permanences) | (was.sources != now.sources)
+    return np.flatnonzero(differs.any(axis=(1, 2)))
 
 
-def _links(layer: PoolerLayer, cells: np.ndarray) -> dict[tuple[int, int, int], float]:
-    """The permanence of each synapse of some cells, by its cell, its segment and its source."""
-    return {
-        (cell, number, source): permanence
-        for cell in cells.tolist()
-        for number, segment in enumerate(layer.distal_segments(*divmod(cell, layer.cells)))
-        for source, permanence in zip(segment.sources.tolist(), segment.permanences.tolist(), strict=True)
-    }
+def _permanences(layer: PoolerLayer, cells: np.ndarray) -> dict[tuple[int, int, int], float]:
+    """Return the permanence of each distal synapse of some cells, by its cell, its segment and its source."""
+    found = {}
+    for cell in cells.tolist():
+        column, cell_in_column = divmod(cell, layer.cells)
+        for number, segment in enumerate(layer.distal_segments(column, cell_in_column)):
+            for source, permanence in zip(
+                segment.sources.tolist(), segment.permanences.tolist(), strict=True
+            ):
+                found[cell, number, source] = permanence
+    return found
 
 
-def _holding(step: Step[PoolingLab], height: int, inspected: int | None) -> Stage:
+def _upper_layer_stage(step: Step[PoolingLab], height: int) -> Stage:
+    """Explain why each of an upper layer's active columns is on."""
     layers = step.after.learner.layers
-    was = step.before.learner.layers[height].now
-    now = layers[height].now
-    below = layers[height - 1].now
-    name = layer_name(height, len(layers))
     layer = layers[height]
     assert isinstance(layer, UpperLayer)
     rule = layer.runner.kind.NAME
-    held = now.columns[now.kinds[now.columns] == Column.HELD]
-    words = (
-        {
-            Engagement.NOT: (
-                "Too little below was predicted, so this layer does not take it for a known word."
-            ),
-            Engagement.NEWLY: (
-                "Enough below was predicted, so this layer takes it for the start of a known word."
-            ),
-            Engagement.STILL: "Enough below was predicted, so this layer takes it that the word goes on.",
-        }[Engagement(now.engagement)]
-        if len(below.columns)
-        else "Nothing came from below."
-    )
+    now = layer.now
+    was = step.before.learner.layers[height].now
+    inspected = inspected_column(step.after, step.unit, height)
+
     if rule == "none":
         words = "With no rule for pooling, this layer only follows the one below."
+    elif len(layers[height - 1].now.columns):
+        words = ENGAGEMENT_SENTENCES[now.engagement]
+    else:
+        words = "Nothing came from below."
     stayed = np.count_nonzero(was.winners[now.columns] >= 0)
     words += f" It has {counted(len(now.columns), 'column')} on, {stayed} of them since the step before."
     if rule == "forks":
         words += " They are a label, kept until the words fork, and then chosen by votes from below."
-    elif len(held):
-        one = inspected if inspected in held.tolist() else int(held[now.from_input[held].argmin()])
-        words += (
-            f" Column {one} held by its charge from earlier steps: {now.from_pooling[one]:.0f}, against "
-            f"{now.from_input[one]:.0f} from the input."
-        )
     elif len(now.columns):
-        words += " None had any charge from earlier steps to hold it on."
+        words += " " + _describe_holding(layer, inspected)
+
+    name = layer_name(height, len(layers))
     viewport = Viewport()
-    shown = partial(paint_excitation, layers[height], rule, inspected, viewport)
-    return Stage(name, words, Pane(f"{name} layer: why each column is on", shown), viewport)
+    paint = partial(paint_excitation, layer, rule, inspected, viewport)
+    return Stage(name, words, Pane(f"{name} layer: why each column is on", paint), viewport)
+
+
+def _describe_holding(layer: UpperLayer, inspected: int | None) -> str:
+    """Say what held a column on: the inspected one if it was held, or else the one with the least input."""
+    now = layer.now
+    held = now.columns[now.kinds[now.columns] == Column.HELD]
+    if not len(held):
+        return "None had any charge from earlier steps to hold it on."
+    column = inspected if inspected in held.tolist() else int(held[now.from_input[held].argmin()])
+    return (
+        f"Column {column} held by its charge from earlier steps: {now.from_pooling[column]:.0f}, against "
+        f"{now.from_input[column]:.0f} from the input."
+    )

@@ -1,4 +1,6 @@
-"""Painters for the stages of one step."""
+"""Paints the panes of the stages in which `/` explains the pooler's last step."""
+
+from math import ceil
 
 import numpy as np
 
@@ -8,78 +10,103 @@ from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.models.pooler import PoolerLayer
 
-MARGIN = 9  # cells for the words to the left of the columns
-LOSERS = 4  # shown after the columns that are on
+LABEL_WIDTH = 9  # for the words to the left of the stacks of cells
+WIDEST_STACK = 6
+MOST_ROWS_PER_CELL = 3
+LOSERS = 4  # columns that are listed after those that are on
+NARROWEST_LIST = 18
+FIGURES_WIDTH = 15  # of a line of excitation, without its bar
+SUMMING_RULES = ("none", "segments", "union")  # others may combine input and pooling in any way
 
 
 def paint_cells(
     columns: np.ndarray, followed: int, glyphs: np.ndarray, inks: np.ndarray, legend: Text, canvas: Canvas
 ) -> Text:
-    """Each column as a stack of its cells, above its number, which is written downwards if it must be."""
-    digits = len(str(columns.max(initial=0)))
+    """Paint each column as a stack of cells over its number. `glyphs` and `inks` are (columns, cells)."""
     cells = glyphs.shape[1]
-    pitch = min(max((canvas.width - MARGIN) // max(len(columns), 1), 1), 6)
-    tall = min(max((canvas.height - digits - 1) // cells, 1), 3)
-    left = max((canvas.width - MARGIN - pitch * len(columns)) // 2, 0)
-    top = max((canvas.height - cells * tall - digits - 1) // 2, 0)
+    digits = len(str(columns.max(initial=0)))
+    room_across = canvas.width - LABEL_WIDTH
+    room_down = canvas.height - digits - 1
+    pitch = min(max(room_across // max(len(columns), 1), 1), WIDEST_STACK)
+    rows_per_cell = min(max(room_down // cells, 1), MOST_ROWS_PER_CELL)
+    stack_width = max(pitch - 1, 1)
+    left = max((room_across - pitch * len(columns)) // 2, 0)
+    top = max((room_down - cells * rows_per_cell) // 2, 0)
+    bottom = top + cells * rows_per_cell
+
     for cell in range(cells):
-        canvas.text(left, top + cell * tall, f"cell {cell}", DIM)
-    canvas.text(left, top + cells * tall + 1, "column", DIM)
+        canvas.text(left, top + cell * rows_per_cell, f"cell {cell}", DIM)
+    canvas.text(left, bottom + 1, "column", DIM)
     for place, number in enumerate(columns.tolist()):
-        x = left + MARGIN + place * pitch
-        ink = PINK if number == followed else DIM
-        stack = canvas.window(x, top, max(pitch - 1, 1), (cells - 1) * tall + 1)
+        x = left + LABEL_WIDTH + place * pitch
+        stack = canvas.window(x, top, stack_width, (cells - 1) * rows_per_cell + 1)
         stack.fill(DARK)
         for cell in range(cells):
-            stack.centre(cell * tall, str(glyphs[place, cell]), int(inks[place, cell]))
-        for y, part in enumerate(["", str(number)] if pitch > digits else str(number)):
-            canvas.window(x, top + cells * tall + y, max(pitch - 1, 1)).centre(0, part, ink)
+            stack.centre(cell * rows_per_cell, str(glyphs[place, cell]), int(inks[place, cell]))
+        ink = PINK if number == followed else DIM
+        label = canvas.window(x, bottom, stack_width)
+        if pitch > digits:
+            label.centre(1, str(number), ink)
+        else:  # it is too wide, so it is written downwards
+            for y, digit in enumerate(str(number)):
+                label.centre(y, digit, ink)
     return legend
 
 
 def paint_excitation(
     layer: PoolerLayer, rule: str, inspected: int | None, viewport: Viewport, canvas: Canvas
 ) -> Text:
-    """What the input and pooling brought to each column that is on, and to the best of those that lost."""
+    """List what the input and pooling gave each column that is on, and the best of those that lost."""
     now = layer.now
-    summed = rule in ("none", "segments", "union")  # other rules may combine the two in any way
-    total = np.maximum(now.from_input, 0) + np.maximum(now.from_pooling, 0).astype(float)
-    order = np.lexsort((-total, now.winners < 0))[: len(now.columns) + LOSERS]
-    order = order[(total[order] > 0) | (now.winners[order] >= 0)]
-    across = max(min(-(-len(order) // max(canvas.height, 1)), canvas.width // 18), 1)
-    rows = -(-len(order) // across)
-    pitch = canvas.width // across
+    is_on = now.winners >= 0
+    totals = np.maximum(now.from_input, 0) + np.maximum(now.from_pooling, 0).astype(float)
+    listed = np.lexsort((-totals, ~is_on))[: len(now.columns) + LOSERS]
+    listed = listed[(totals[listed] > 0) | is_on[listed]]
 
-    def line(number: int) -> list[Span]:
-        on = now.winners[number] >= 0
-        given = now.from_input[number]
-        width = max(pitch - 15, 0)
-        first, both = (
-            round(width * float(max(part, 0) / max(total.max(), 1))) for part in (given, total[number])
-        )
+    # The list is cut into parts that stand side by side.
+    parts_needed = ceil(len(listed) / max(canvas.height, 1))
+    parts = max(min(parts_needed, canvas.width // NARROWEST_LIST), 1)
+    rows = ceil(len(listed) / parts)
+    part_width = canvas.width // parts
+    bar_width = max(part_width - FIGURES_WIDTH, 0)
+    sign = "+" if rule in SUMMING_RULES else " "
+
+    def bar_length(amount: float) -> int:
+        return round(bar_width * float(max(amount, 0) / max(totals.max(), 1)))
+
+    def line(column: int) -> list[Span]:
+        on = is_on[column]
+        name_ink = TEXT if on else BORDER
+        input_ink = BLUE if on else DIM
+        input_length = bar_length(now.from_input[column])
+        total_length = bar_length(totals[column])
         return [
-            (f"c{number:<4}", PINK if number == inspected else TEXT if on else BORDER),
-            ("━" * first, BLUE if on else DIM),
-            ("━" * (both - first), GOLD if on else BORDER),
-            ("━" * (width - both), TRACK),
-            (f" {given:>2.0f}", BLUE if on else DIM),
-            (f"{'+' if summed else ' '}{now.from_pooling[number]:<3.0f}", GOLD if on else DIM),
+            (f"c{column:<4}", PINK if column == inspected else name_ink),
+            ("━" * input_length, input_ink),
+            ("━" * (total_length - input_length), GOLD if on else BORDER),
+            ("━" * (bar_width - total_length), TRACK),
+            (f" {now.from_input[column]:>2.0f}", input_ink),
+            (f"{sign}{now.from_pooling[column]:<3.0f}", GOLD if on else DIM),
         ]
 
-    for part in range(across):
-        lines = [line(number) for number in order[part * rows : (part + 1) * rows].tolist()]
-        paint_lines(lines + [[]] * (rows - len(lines)), "", viewport, canvas.window(part * pitch, 0, pitch))
-    if not len(order):
+    for part in range(parts):
+        lines = [line(column) for column in listed[part * rows : (part + 1) * rows].tolist()]
+        lines += [[]] * (rows - len(lines))  # so that the parts line up
+        paint_lines(lines, "", viewport, canvas.window(part * part_width, 0, part_width))
+    if not len(listed):
         canvas.centre(canvas.height // 2, "all is quiet", DIM)
     ending = "the greater counts" if rule == "hold" else "grey ones lost"
     return [("━", BLUE), " from the input  ", ("━", GOLD), f" charge · {ending}"]
 
 
 def paint_lines(lines: list[list[Span]], legend: Text, viewport: Viewport, canvas: Canvas) -> Text:
-    """Lines as one block in the middle of a pane. It scrolls if it must."""
+    """Paint lines as one block in the middle of a pane. It scrolls if it must."""
     pitch = 2 if 3 * len(lines) <= canvas.height else 1
     listed = ScrollingList(canvas, len(lines), viewport, pitch=pitch, centred=True)
-    left = max((canvas.width - max(map(length, lines), default=0)) // 2, 0)
+    widest = max((length(line) for line in lines), default=0)
+    left = max((canvas.width - widest) // 2, 0)
     for index, row in listed.rows():
         row.text(left, 0, lines[index])
-    return ["↕ more  ", *legend] if listed.overflows and legend else legend
+    if listed.overflows and legend:
+        return ["↕ more  ", *legend]
+    return legend

@@ -1,0 +1,69 @@
+"""Paints the panes of the pooler's layers, with their legends: the rasters under the tape, and the maps."""
+
+from math import ceil
+
+from tuisniff.drawing.canvas import Canvas, Span, Text, length
+from tuisniff.drawing.colours import BLUE, BRIGHT, DIM, GOLD, HEAT, TEAL
+from tuisniff.drawing.layout import key
+from tuisniff.labkit.view import Look
+from tuisniff.labs.pooling import maps
+from tuisniff.labs.pooling.lab import PoolingLab
+from tuisniff.labs.pooling.word_panes import paint_tape
+from tuisniff.models.pooler import Engagement
+
+MOST_ZOOM = 3
+ENGAGEMENT_LABELS: dict[int, tuple[str, int]] = {
+    Engagement.NOT: ("○ lost", DIM),
+    Engagement.NEWLY: ("◐ starting a word", BRIGHT),
+    Engagement.STILL: ("● in a word", TEAL),
+}
+
+
+def paint_history(canvas: Canvas, lab: PoolingLab, look: Look) -> Text:
+    """Paint the tape of recent symbols and, under it, a raster of each layer from the top down."""
+    layers = lab.settings["layers"]
+    viewport = look.viewports["Tape"]
+    viewport.zoom = min(max(viewport.zoom, 0), MOST_ZOOM)
+    pitch = viewport.zoom + 1 + canvas.width // len(lab.activity)  # cells to a step
+    steps = canvas.width // pitch
+    y = 0
+    if steps:
+        y = paint_tape(canvas.window(canvas.width - steps * pitch), lab, steps, pitch)
+    for height in reversed(range(layers)):
+        layers_left = height + 1
+        rows = ceil((canvas.height - y) / layers_left)
+        maps.paint_raster(canvas.window(0, y, height=rows), lab, height, look, pitch, titled=layers > 1)
+        y += rows
+
+    predicted: list[Span] = [("■", BLUE), " predicted"]
+    others: list[Span] = [(" ■", maps.BURST), " surprise"]
+    if layers > 1:
+        others += [(" ■", GOLD), " held"]
+    return _first_that_fits(canvas, ["time → · ", *predicted, *others], [*predicted, *others], others)
+
+
+def paint_layer(canvas: Canvas, lab: PoolingLab, height: int, look: Look, by_excitation: bool) -> Text:
+    """Paint the map of one layer, and return its legend."""
+    maps.paint_map(canvas, lab, height, look, by_excitation)
+    if height == 0:
+        if by_excitation:
+            return key(HEAT, "input", "most", 3)
+        swatch = ("■", maps.EXPECTED)
+        return _first_that_fits(canvas, [swatch, " expected next"], [swatch, " next"])
+
+    words, ink = ENGAGEMENT_LABELS[lab.learner.layers[height].now.engagement]
+    label = (words, ink)
+    short_label = (words.replace("starting a word", "starting"), ink)
+    if by_excitation:
+        charge = key(HEAT, "charge", "most", 4)
+        return _first_that_fits(canvas, [*charge, " · ", label], charge, [short_label])
+    charge = key([*maps.CHARGED_SHADES, *maps.HELD_SHADES], "charge", "most", 4)
+    return _first_that_fits(canvas, [*charge, " · ", label], [label], [short_label])
+
+
+def _first_that_fits(canvas: Canvas, *legends: list[Span]) -> list[Span]:
+    """Return the first legend that fits under a pane with a space each side, or else the last."""
+    for legend in legends:
+        if length(legend) + 2 <= canvas.width:
+            return legend
+    return legends[-1]

@@ -1,0 +1,145 @@
+"""Paints the pooling lab's symbols and words: the input, the list of words, the tape and the similarities."""
+
+import numpy as np
+
+from tuisniff.drawing.canvas import Canvas, Span, Text, length
+from tuisniff.drawing.charts import meter
+from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, CATEGORIES, DARK, DIM, GOLD, HEAT, TEXT, shade
+from tuisniff.drawing.layout import key
+from tuisniff.drawing.lists import ScrollingList
+from tuisniff.drawing.pictures import Picture
+from tuisniff.labkit.commands import Command
+from tuisniff.labkit.view import Look
+from tuisniff.labs.pooling.lab import PoolingLab
+from tuisniff.labs.pooling.maps import BURST
+from tuisniff.stimuli.sequences import GAP
+
+# A bit that is off, that noise turned off, that noise turned on, and that is on.
+BIT_COLOURS = np.array([DARK, BORDER, BURST, TEXT], np.uint32)
+NUMBERED_WORDS_WIDTH = 31  # the narrowest list in which words are numbered
+GUESSES_HEIGHT = 20  # the lowest pane in which the tape has the guesses under it
+NAME_MARGIN = 9  # left of the similarities, for the words
+SWATCH_MARGIN = 3  # or for only their colours
+LONG_KEY_WIDTH = 20
+
+
+def word_colour(word: int) -> int:
+    return int(CATEGORIES[word % len(CATEGORIES)])
+
+
+def paint_input(canvas: Canvas, lab: PoolingLab) -> None:
+    """Paint the input's bits, with the expected symbols and the anomaly score below them or beside them."""
+    text_rows = 2
+    bits_height, bits_width = lab.source.pad.shape
+    rows_above = canvas.height - text_rows
+    if 2 * rows_above >= bits_height:
+        _paint_bits(canvas.window(height=rows_above), lab)
+        canvas = canvas.window(0, rows_above)
+    else:
+        if canvas.width > 2 * bits_width:
+            _paint_bits(canvas.window(width=bits_width), lab)
+            canvas = canvas.window(bits_width + 1)
+        canvas = canvas.window(0, rows_above // 2)
+
+    expected = lab.expected()
+    symbols = (" ".join(expected), BLUE) if expected else ("nothing", BORDER)
+    canvas.text(0, 0, [("expects ", DIM), symbols])
+    anomaly = lab.anomalies[-1]
+    bar = meter(anomaly, canvas.width - len("surprise  0.00"), BURST)
+    figure = (f" {max(anomaly, 0):.2f}", BURST if anomaly > 0 else DIM)
+    canvas.text(0, 1, [("surprise ", DIM), *bar, figure])
+
+
+def _paint_bits(canvas: Canvas, lab: PoolingLab) -> None:
+    grid = lab.source.picture(2 * lab.source.seen + lab.source.clean)  # indices into BIT_COLOURS
+    picture = Picture(canvas, grid.shape)
+    picture.paint(BIT_COLOURS[picture.sample(grid, np.max)])
+
+
+def paint_words(canvas: Canvas, lab: PoolingLab, look: Look) -> Text:
+    """List the words, each with a meter of how like it the top layer is. A click picks one."""
+    source = lab.source
+    count = source.stimulus_count
+    resemblances = dict(zip(lab.measured_words, lab.resemblances()[0].tolist(), strict=True))
+    guessed = lab.guesses()[0]
+    pitch = 2 if 2 * count <= canvas.height + 1 else 1
+    reveal = None if look.running else source.here.word
+    listed = ScrollingList(canvas, count, look.viewports["Words"], pitch=pitch, reveal=reveal)
+
+    number_width = len(str(count)) + 1 if canvas.width >= NUMBERED_WORDS_WIDTH else 0
+    longest = max((length(source.words[index]) for index in listed.visible), default=0)
+    word_width = min(longest, canvas.width * 3 // 5)
+    meter_left = number_width + word_width + 1
+    meter_width = canvas.width - meter_left - len(" ◀")
+    for index, line in listed.rows():
+        ink = word_colour(index) if index < lab.settings["use_first"] else BORDER
+        if number_width:
+            line.text(0, 0, str(index + 1).rjust(number_width - 1), DIM)
+        line.window(number_width, 0, word_width).text(0, 0, _spelled(lab, index, ink))
+        if index == guessed:
+            line.text(meter_left, 0, [*meter(resemblances[index], meter_width, ink), (" ◀", GOLD)])
+        elif index in resemblances:
+            line.text(meter_left, 0, meter(resemblances[index], meter_width, DIM))
+    listed.on_click(lambda index: Command("pick", {"number": index + 1}))
+
+    if len(resemblances) < lab.settings["use_first"]:
+        return [("◀", GOLD), f" guess, among {len(resemblances)}"]
+    return [("◀", GOLD), " upper's guess"]
+
+
+def _spelled(lab: PoolingLab, index: int, ink: int) -> list[Span]:
+    """Return a word in `ink`, with its symbol highlighted if that is in view."""
+    word = lab.source.words[index]
+    at = max(lab.source.here.position, 0) // lab.settings["dwell"]
+    if index == lab.source.word and at < len(word):
+        return [(word[:at], ink), (word[at], DARK, word_colour(index)), (word[at + 1 :], ink)]
+    return [(word, ink)]
+
+
+def paint_tape(canvas: Canvas, lab: PoolingLab, steps: int, pitch: int) -> int:
+    """Paint the latest symbols, `pitch` cells each, over the top layer's guesses. Return the rows taken."""
+    codes = lab.source.tape[-steps:]
+    words = lab.source.tape_words[-steps:]
+    for place, (code, word) in enumerate(zip(codes, words, strict=True)):
+        symbol = chr(code)
+        if symbol == GAP:
+            continue
+        if not 0 < length(symbol) <= pitch:
+            symbol = "•"
+        paper = word_colour(word) if word >= 0 else BRIGHT
+        canvas.text(place * pitch, 0, [(symbol + " " * (pitch - length(symbol)), DARK, paper)])
+    if not lab.step:
+        canvas.centre(0, "the symbols will pass here", DIM)
+    if canvas.height < GUESSES_HEIGHT:
+        return 1
+    for place, guessed in enumerate(lab.guesses(steps)):
+        if guessed is not None:
+            canvas.text(place * pitch, 1, "━" * pitch, word_colour(guessed))
+    return 2
+
+
+def paint_similarity(canvas: Canvas, lab: PoolingLab) -> Text:
+    """Paint a matrix of the measured words. Its rows are named if there is room, and else coloured."""
+    if not canvas.cells.size:
+        return ""
+    words = lab.measured_words
+    count = len(words)
+    row_pixels = 2 * canvas.height // count
+    if row_pixels > 1:
+        row_pixels -= row_pixels % 2  # whole cells, so that the names line up
+    # The word at each row of pixels. If there are too few rows, the last words are left out.
+    rows = np.arange(count).repeat(row_pixels) if row_pixels else np.arange(2 * canvas.height)
+
+    if row_pixels > 1 and canvas.width > NAME_MARGIN + count:
+        margin = NAME_MARGIN
+        for place, word in enumerate(words):
+            label = canvas.window(0, place * row_pixels // 2, margin - 1)
+            label.text(0, 0, lab.source.words[word], word_colour(word))
+    else:
+        margin = SWATCH_MARGIN
+        swatches = [[word_colour(words[place])] * (margin - 1) for place in rows]
+        canvas.pixels(0, 0, np.array(swatches, np.uint32))
+
+    columns = np.arange(count).repeat(max((canvas.width - margin) // count, 1))
+    canvas.pixels(margin, 0, shade(lab.similarities()[np.ix_(rows, columns)], HEAT, 0, 1))
+    return key(HEAT, "unlike", "same", 5 if canvas.width >= LONG_KEY_WIDTH else 3)
