@@ -43,7 +43,7 @@ def test_deeper_layers_score_higher_until_a_brainwash():
     assert known >= 7
     one.apply(Command("brainwash"))
     assert not any(one.measures().values())
-    assert not one.portraits.means.any()
+    assert not one.averages.means.any()
 
 
 def test_a_rubbed_out_part_is_filled_in_and_two_shapes_are_both_named():
@@ -67,7 +67,7 @@ def test_a_drawing_is_answered_and_once_added_it_recruits_a_feature():
     assert fact(one, "drawing_f1") == fact(one, "shape_f1", number=9) > 0.8
     view = view_of(one, Look(running=True, fast=True))
     assert view.sentence(True).startswith("“mine” has recruited")
-    assert view.galleries[2].signs[0][view.galleries[2].order[0]] == 8
+    assert view.layer_tiles[2].best_shapes[0][view.layer_tiles[2].order[0]] == 8
 
 
 def test_any_pattern_set_is_thinned_and_blank_patterns_are_left_out(tmp_path):

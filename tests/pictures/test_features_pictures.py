@@ -9,9 +9,9 @@ from tests.internals import lab, learner
 from tests.pictures.reading import Seen, look_at
 from tests.pictures.scenes import scene
 from tuisniff.drawing.colours import BRIGHT, GOLD, PANEL, channels
-from tuisniff.labs.features.galleries import ROOMS
 from tuisniff.labs.features.measures import SCORES
 from tuisniff.labs.features.panes import GLOWS
+from tuisniff.labs.features.tiles import LAYER_STYLES
 
 LARGE = (160, 43)
 
@@ -70,6 +70,6 @@ def test_the_inspector_leads_down_to_features_that_fire_with_its_own():
 
 def test_the_scores_stand_deeper_above_shallower_at_their_heights():
     pane, measures = look_at(scene("features"), size=LARGE).pane("Score"), lab(scene("features")).measures()
-    for room, name in zip(ROOMS, SCORES, strict=True):
-        heights = np.interp(pane.line(room.colour), (0, 1), pane.scale)
+    for style, name in zip(LAYER_STYLES, SCORES, strict=True):
+        heights = np.interp(pane.line(style.colour), (0, 1), pane.scale)
         assert heights[~np.isnan(heights)][-1] == pytest.approx(measures[name], abs=0.05)

@@ -1,12 +1,18 @@
-"""The portraits' kernels. Only lit pixels are visited."""
+"""The compiled kernels of the spike-triggered averages. They visit only a frame's lit pixels.
+
+A frame is a torus, and a spike is the flat index of a pixel in it.
+"""
 
 import numpy as np
 
 from tuisniff.models.jit import jit
 
+FAINTEST = 1e-3  # a mean's pixel that fades below this is set to 0
+INKED = 0.5  # above this, a mean's pixel counts as part of a stroke
+
 
 @jit()
-def expose(
+def update_means(
     frames: np.ndarray,
     spikes: np.ndarray,
     means: np.ndarray,
@@ -15,85 +21,111 @@ def expose(
     reach: np.ndarray,
     slack: np.ndarray,
 ) -> None:
-    """Move each feature's mean towards the frame round its spike. A spike is a pixel, or -1 for none."""
+    """Move each feature's mean towards the part of each frame round its spike, and its exposure towards 1.
+
+    `spikes` is (frames, features), with -1 where a feature did not fire. The later arrays are by feature.
+    """
+    size = frames.shape[1]
     middle = means.shape[1] // 2
-    for t in range(len(frames)):
-        lit = np.argwhere(frames[t])
+    for step in range(len(frames)):
+        lit = np.argwhere(frames[step])
         offsets = np.empty_like(lit)
-        for n in range(len(means)):
-            if spikes[t, n] < 0:
+        for feature in range(len(means)):
+            spike = np.int64(spikes[step, feature])
+            if spike < 0:
                 continue
-            mean = means[n]
-            rate = rates[n]
-            down, right = line_up(lit, np.int64(spikes[t, n]), frames.shape[1], mean, slack[n], offsets)
-            for row in range(middle - reach[n], middle + reach[n] + 1):
-                for column in range(mean.shape[1]):
-                    faded = mean[row, column] * (np.float32(1) - rate)
-                    mean[row, column] = faded if faded > np.float32(1e-3) else np.float32(0)
+            mean = means[feature]
+            rate = rates[feature]
+            find_offsets(lit, spike, size, offsets)
+            down, right = best_shift(offsets, mean, slack[feature])
+            fade(mean, rate, reach[feature])
             for i in range(len(offsets)):
-                row, column = offsets[i, 0] + down, offsets[i, 1] + right
-                if max(abs(row), abs(column)) <= reach[n]:
+                row = offsets[i, 0] + down
+                column = offsets[i, 1] + right
+                if max(abs(row), abs(column)) <= reach[feature]:
                     mean[middle + row, middle + column] = min(mean[middle + row, middle + column] + rate, 1)
-            exposure[n] += rate * (np.float32(1) - exposure[n])
+            exposure[feature] += rate * (np.float32(1) - exposure[feature])
+
+
+@jit(inline="always")
+def fade(mean: np.ndarray, rate: np.float32, reach: int) -> None:
+    """Take `rate` of each pixel away, in the rows within `reach` of the middle."""
+    middle = len(mean) // 2
+    for row in range(middle - reach, middle + reach + 1):
+        for column in range(mean.shape[1]):
+            faded = mean[row, column] * (np.float32(1) - rate)
+            mean[row, column] = faded if faded > np.float32(FAINTEST) else np.float32(0)
 
 
 @jit()
-def lay(
+def reconstruct(
     frame: np.ndarray, features: np.ndarray, spikes: np.ndarray, means: np.ndarray, slack: np.ndarray
 ) -> np.ndarray:
-    """At each pixel, the mean of the portraits that lie over it, weighted by how well each fits the frame."""
+    """Lay the features' means where they fired, and blend them by how well each fits the frame."""
     size = len(frame)
     middle = means.shape[1] // 2
     lit = np.argwhere(frame)
     total = np.zeros(frame.shape, np.float32)
     weight = np.full(frame.shape, 1e-6, np.float32)
     offsets = np.empty_like(lit)
-    for n, spike in zip(features, spikes):  # noqa: B905
-        down, right = line_up(lit, spike, size, means[n], slack[n], offsets)
-        fit = (overlap(offsets, means[n], down, right) / max(means[n].sum(), 1)) ** 4
-        inked = np.argwhere(means[n] > 0.5)
+    for feature, spike in zip(features, spikes):  # noqa: B905
+        mean = means[feature]
+        inked = np.argwhere(mean > INKED)
         if not len(inked):
             continue
+        find_offsets(lit, spike, size, offsets)
+        down, right = best_shift(offsets, mean, slack[feature])
+        fit = (overlap(offsets, mean, down, right) / max(mean.sum(), 1)) ** 4
+        spike_row, spike_column = divmod(spike, size)
         for row in range(inked[:, 0].min(), inked[:, 0].max() + 1):
             for column in range(inked[:, 1].min(), inked[:, 1].max() + 1):
-                y = (spike // size + row - middle - down) % size
-                x = (spike + column - middle - right) % size
-                total[y, x] += fit * means[n, row, column]
+                y = (spike_row + row - middle - down) % size
+                x = (spike_column + column - middle - right) % size
+                total[y, x] += fit * mean[row, column]
                 weight[y, x] += fit
-    # A pixel that only a stray portrait covers is not to be trusted as much as those that many do.
+    # A pixel that only a stray mean covers is not to be trusted as much as those that many do.
     return total / np.maximum(weight, weight.max() / np.float32(4))
 
 
 @jit()
-def line_up(
-    lit: np.ndarray, spike: int, size: int, mean: np.ndarray, slack: int, offsets: np.ndarray
-) -> tuple[int, int]:
-    """Put in `offsets` the way from a spike to each lit pixel, and return the slide that best fits `mean`."""
+def find_offsets(lit: np.ndarray, spike: int, size: int, offsets: np.ndarray) -> None:
+    """Fill `offsets` with the rows and columns from a spike to each lit pixel, the shorter way round."""
     half = size // 2
     for axis, start in enumerate(divmod(spike, size)):
         for i in range(len(lit)):
-            way = lit[i, axis] - start
-            offsets[i, axis] = way - size if way >= size - half else way + size if way < -half else way
-    best = overlap(offsets, mean, 0, 0)
-    slide = (0, 0)
+            offset = lit[i, axis] - start
+            if offset >= size - half:
+                offset -= size
+            elif offset < -half:
+                offset += size
+            offsets[i, axis] = offset
+
+
+@jit()
+def best_shift(offsets: np.ndarray, mean: np.ndarray, slack: int) -> tuple[int, int]:
+    """Return the shift down and right, of at most `slack` each way, with which the pixels best fit `mean`."""
+    best_fit = overlap(offsets, mean, 0, 0)
+    shift = (0, 0)
     for down in range(-slack, slack + 1):
         for right in range(-slack, slack + 1):
             fit = overlap(offsets, mean, down, right)
-            if fit > best:
-                best = fit
-                slide = (down, right)
-    return slide
+            if fit > best_fit:
+                best_fit = fit
+                shift = (down, right)
+    return shift
 
 
 @jit(inline="always")
 def overlap(offsets: np.ndarray, mean: np.ndarray, down: int, right: int) -> np.float32:
+    """Sum `mean` at the pixels that lie at `offsets` from its middle, once they are shifted."""
     side = np.uint64(len(mean))
+    origin_row = down + len(mean) // 2
+    origin_column = right + len(mean) // 2
     total = np.float32(0)
-    down = down + len(mean) // 2
-    right = right + len(mean) // 2
     for i in range(len(offsets)):
-        row = np.uint64(offsets[i, 0] + down)
-        column = np.uint64(offsets[i, 1] + right)
+        # Unsigned, a negative index is huge, so one comparison checks both ends.
+        row = np.uint64(offsets[i, 0] + origin_row)
+        column = np.uint64(offsets[i, 1] + origin_column)
         if row < side and column < side:
             total += mean[row, column]
     return total

@@ -18,13 +18,12 @@ from tuisniff.models.features.wiring import places_across, ring
 
 @dataclass
 class AtPlaces(Form):
-    """A row for each place that hears anything, drawn as a map of each row's furthest number from 0.
+    """Draws a row for each place that has any input, as a map of each row's number furthest from 0.
 
-    A unit is a feature at a place, numbered by row and then by feature.
-    """
+    A unit is a feature at a place, numbered by row and then by feature."""
 
-    places: np.ndarray
-    side: int
+    places: np.ndarray  # each row's, as a flat index into the layer's grid
+    side: int  # of that grid
     features: int
 
     def fits(self, value: Value) -> bool:
@@ -36,49 +35,56 @@ class AtPlaces(Form):
     def number(self, value: Value, unit: int) -> np.generic | None:
         row, feature = divmod(unit, self.features)
         numbers = self._table(value)[row]
-        return numbers[feature % len(numbers)]
+        return numbers[feature % len(numbers)]  # a row of one number serves every feature
 
     def part(self, value: Value, unit: int) -> np.ndarray | None:
-        """All the features at its place."""
+        """Return the numbers of all the features at a unit's place."""
         numbers = self._table(value)[unit // self.features]
         return numbers if len(numbers) > 1 else None
 
     def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
         table = self._table(value)
         strongest = table.max(axis=1) if table.dtype == bool else extreme(table, (1,))
-        seats, side = self._close_up
+        pixels, side = self._layout
         shown = np.full(side**2, np.nan)
-        shown[seats] = strongest
+        shown[pixels] = strongest
         palette = palette_for(strongest, value.is_change)
 
-        def choose(seat: int) -> None:
-            for row in np.flatnonzero(seats == seat).tolist():
-                choice.choose(row * self.features + int(np.abs(table[row].astype(float)).argmax()))
+        def choose(pixel: int) -> None:
+            for row in np.flatnonzero(pixels == pixel).tolist():
+                strongest_feature = int(np.abs(table[row].astype(float)).argmax())
+                choice.choose(row * self.features + strongest_feature)
 
-        paint_grid(canvas, shown, palette, side, int(seats[choice.unit // self.features]), choose)
+        followed = int(pixels[choice.unit // self.features])
+        paint_grid(canvas, shown, palette, side, followed, choose)
         return palette.legend
 
     @cached_property
-    def _close_up(self) -> tuple[np.ndarray, int]:
-        """Where each row lies in the smallest square of the torus that holds them all, and its side."""
-        rows, columns = (_gathered(axis, self.side) for axis in np.divmod(self.places.astype(int), self.side))
-        side = int(max(rows.max(), columns.max())) + 1
-        return (rows + (side - 1 - rows.max()) // 2) * side + columns + (side - 1 - columns.max()) // 2, side
+    def _layout(self) -> tuple[np.ndarray, int]:
+        """Each place's pixel in the smallest square of the torus that holds them all, and its side."""
+        rows, columns = np.divmod(self.places.astype(int), self.side)
+        rows = _unwrapped(rows, self.side)
+        columns = _unwrapped(columns, self.side)
+        last = int(max(rows.max(), columns.max()))
+        top = (last - rows.max()) // 2
+        left = (last - columns.max()) // 2
+        side = last + 1
+        return (top + rows) * side + left + columns, side
 
     def _table(self, value: Value) -> np.ndarray:
         return value.array.reshape(len(self.places), -1)
 
 
-def _gathered(positions: np.ndarray, side: int) -> np.ndarray:
-    """Positions round a circle, counted from the end of the widest gap between them."""
+def _unwrapped(positions: np.ndarray, side: int) -> np.ndarray:
+    """Renumber positions round a circle of `side`, counting from the end of the widest gap between them."""
     taken = np.unique(positions)
     gaps = np.diff(taken, prepend=taken[-1] - side)
     return (positions - taken[gaps.argmax()]) % side
 
 
 @dataclass
-class Below(Form):
-    """At each pixel, how many features were relayed. The array has a bit for each."""
+class RelayedBelow(Form):
+    """Draws the pixels at which the layer below relayed any feature. The array has a bit for each feature."""
 
     size: int
 
@@ -94,7 +100,7 @@ class Below(Form):
 
 @dataclass
 class SharedWeights(Form):
-    """(inputs, offsets, features), drawn as the followed feature's ring, summed over its inputs."""
+    """Draws (inputs, offsets, features) as the followed feature's ring of weights, summed over its inputs."""
 
     offsets: np.ndarray
     features: int
@@ -105,13 +111,15 @@ class SharedWeights(Form):
     def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
         reach = np.abs(self.offsets).max()
         square = np.full((2 * reach + 1, 2 * reach + 1), np.nan)
-        square[*(self.offsets + reach).T] = value.array[..., choice.unit % self.features].sum(axis=0)
+        rows, columns = (self.offsets + reach).T
+        square[rows, columns] = value.array[..., choice.unit % self.features].sum(axis=0)
         palette = palette_for(square, value.is_change)
         paint_grid(canvas, square, palette, len(square))
         return palette.legend
 
 
 def forms(step: Step[FeaturesLab], call: Call) -> Forms:
+    """Return the forms for one call of the rule, which runs once in each layer."""
     network = step.after.learner
     layer = min(call.repeat, len(network.plans) - 1)
     plan = network.plans[layer]
@@ -132,20 +140,27 @@ def forms(step: Step[FeaturesLab], call: Call) -> Forms:
     row = int(drive[:, feature].argmax()) if len(places) else 0
 
     shapes = [
-        Below(network.size),
+        RelayedBelow(network.size),
         SharedWeights(ring(plan), plan.features),
         AtPlaces(places, side, plan.features),
     ]
-    return Forms(shapes, drive.size, row * plan.features + feature, name, f"layer {layer + 1}", (".places",))
+    return Forms(
+        shapes,
+        units=drive.size,
+        unit=row * plan.features + feature,
+        unit_name=name,
+        place=f"layer {layer + 1}",
+        hidden=(".places",),
+    )
 
 
 def _response(step: Step[FeaturesLab], layer: int, features: int) -> tuple[np.ndarray, np.ndarray]:
-    """The places that a layer chose in this step, and the drives that `respond` returned for them."""
+    """Find in the recording the places that a layer chose, and the drives that `respond` gave them."""
     assert step.recording
-    last = [line for line in step.recording.lines if line.call == Call("respond", layer)][-1:]
-    seen = last[0].after if last else {}
-    places = next((value for name, value in seen.items() if name.endswith(".places")), None)
-    drive = seen.get("return[0]")
+    lines = [line for line in step.recording.lines if line.call == Call("respond", layer)]
+    variables = lines[-1].after if lines else {}
+    places = next((value for name, value in variables.items() if name.endswith(".places")), None)
+    drive = variables.get("return[0]")
     if isinstance(places, np.ndarray) and isinstance(drive, np.ndarray):
         return places, drive
     return np.empty(0, int), np.empty((0, features))

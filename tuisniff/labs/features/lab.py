@@ -11,13 +11,14 @@ from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.sources.shapes import RECENT, ShapeSource
+from tuisniff.labs.features.averages import SpikeTriggeredAverages
 from tuisniff.labs.features.measures import MEASURES, LayerScores, best_feature_f1, f1_table, votes
-from tuisniff.labs.features.portraits import Portraits
 from tuisniff.models.custom.files import muted
 from tuisniff.models.features import FeatureHierarchy
 
-FEWEST = 40  # steps from which anything is scored
-TRIAL = 160  # frames that are scored in their place until there have been that many
+FEWEST_SCORED = 40  # steps from which anything is scored
+TRIAL_FRAMES = 160  # frames that are scored in their place until there have been that many
+FILLED = 0.5  # how strongly the top layer must expect a pixel for it to be filled in
 
 
 class Answer(NamedTuple):
@@ -27,18 +28,25 @@ class Answer(NamedTuple):
     spikes: np.ndarray  # (size, size, features)
     fired: np.ndarray  # (features,)
     drives: np.ndarray  # (features,): the hardest spike of each that fired
-    support: np.ndarray  # the top layer's vote for each of the lab's `Signs.shapes`
-    imagined: np.ndarray  # (size, size): the top layer's portraits, laid where their features fired
+    support: np.ndarray  # the top layer's vote for each of the lab's `ShapeScores.shapes`
+    reconstruction: np.ndarray  # (size, size): the top layer's averages, laid where their features fired
 
 
-class Signs(NamedTuple):
-    """Which features have signalled which shapes of late."""
+def filled_in(answer: Answer) -> np.ndarray:
+    """Return which pixels the top layer expects, though the frame lacks them."""
+    return (answer.reconstruction >= FILLED) & ~answer.frame
+
+
+class ShapeScores(NamedTuple):
+    """How well each feature has signalled each shape of late. Patterns with one name are one shape."""
 
     shapes: np.ndarray  # for each name that was shown, the first pattern that has it
     f1: np.ndarray  # (shapes, features)
 
 
 class FeaturesLab(ScriptedLab[ShapeSource]):
+    """Shows shapes to a feature hierarchy, and records which features fire for what."""
+
     KIND = FeatureHierarchy.KIND
     SOURCE = ShapeSource
     PARAMETERS = FeatureHierarchy.PARAMETERS
@@ -58,24 +66,24 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
 
     def build(self) -> None:
         self.learner = FeatureHierarchy(seed=self.seed, **self.learner_settings)
-        self._forget()
+        self._clear_history()
 
-    def _forget(self) -> None:
-        self.portraits = Portraits(self.learner)
-        self.fired = np.zeros((RECENT, self.learner.features), bool)  # at each step of the source's `dealt`
+    def _clear_history(self) -> None:
+        self.averages = SpikeTriggeredAverages(self.learner)
+        self.fired = np.zeros((RECENT, self.learner.features), bool)  # at each of the recent steps
 
     def learn(self, inputs: np.ndarray) -> None:
         peaks = self.learner.peaks(inputs, learn=True)
-        self.portraits.add(self.step, inputs, peaks)
+        self.averages.add(self.step, inputs, peaks)
         self.fired = shifted(self.fired, peaks.fired)
 
     def warm_up(self) -> None:
         super().warm_up()
-        self.portraits.imagined(self.source.seen, np.zeros(1), np.zeros(1))
+        self.averages.reconstruct(self.source.seen, np.zeros(1), np.zeros(1))
 
     @verb
     def brainwash(self) -> str:
-        self._forget()
+        self._clear_history()
         return super().brainwash()
 
     @verb
@@ -91,67 +99,81 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
         return "Show two shapes"
 
     @cached_for_step
-    def _recent(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Of recent frames that held one shape in use: who fired, which of the names it had, and those."""
-        dealt = self.source.dealt
+    def _recent_frames(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Gather the recent frames that held one shape in use, or none if they are too few.
+
+        Return which features fired in each, the index of each one's shape, and each shape's first pattern.
+        """
+        patterns = self.source.dealt  # the one that was shown at each recent step
         classes = self.source.patterns.classes
-        listed = (dealt != UNLISTED) & (dealt < self.settings["use_first"])
-        listed &= listed.sum() >= FEWEST
-        names, shown = np.unique(classes[dealt[listed]], return_inverse=True)
-        return self.fired[listed], shown, np.unique(classes, return_index=True)[1][names]
+        is_scored = (patterns != UNLISTED) & (patterns < self.settings["use_first"])
+        if is_scored.sum() < FEWEST_SCORED:
+            is_scored[:] = False
+        shown_classes, shown = np.unique(classes[patterns[is_scored]], return_inverse=True)
+        _, first_patterns = np.unique(classes, return_index=True)
+        return self.fired[is_scored], shown, first_patterns[shown_classes]
 
     @cached_for_step
-    def signs(self) -> Signs:
-        fired, shown, shapes = self._recent()
-        return Signs(shapes, f1_table(fired, shown, len(shapes)))
+    def shape_scores(self) -> ShapeScores:
+        fired, shown, shapes = self._recent_frames()
+        return ShapeScores(shapes, f1_table(fired, shown, len(shapes)))
 
-    def best_sign(self, pattern: int) -> tuple[int, float]:
-        """The top layer's best feature for a pattern's name, and its F1."""
-        signs = self.signs()
+    def best_feature(self, pattern: int) -> tuple[int, float]:
+        """Return the top layer's best feature for a pattern's shape, and its F1."""
+        scores = self.shape_scores()
         top = self.learner.layers[-1]
-        classes = self.source.patterns.classes
-        f1 = signs.f1[classes[signs.shapes] == classes[pattern], top].sum(axis=0)
+        f1 = scores.f1[self.is_shape_of(pattern), top].sum(axis=0)  # all 0, if it has not been shown lately
         return top.start + int(f1.argmax()), float(f1.max())
+
+    def is_shape_of(self, pattern: int) -> np.ndarray:
+        """Tell, for each of the shapes in `shape_scores`, whether a pattern has its name."""
+        classes = self.source.patterns.classes
+        return classes[self.shape_scores().shapes] == classes[pattern]
 
     @cached_for_step
     def measures(self) -> dict[str, float]:
-        """Each frame is scored by the answer that it got before it was learned from."""
-        if self.step < FEWEST:
+        """Score each recent frame by the answer that it got before it was learned from."""
+        if self.step < FEWEST_SCORED:
             fired, shown = self._trial()
             f1 = f1_table(fired, shown, int(shown.max()) + 1)
         else:
-            fired, shown, _ = self._recent()
-            f1 = self.signs().f1
+            fired, shown, _ = self._recent_frames()
+            f1 = self.shape_scores().f1
         strokes, corners, shapes = best_feature_f1(fired, shown, self.learner.layers)
         return MEASURES.take(LayerScores(strokes, corners, shapes, f1[:, self.learner.layers[-1]]))
 
     def _trial(self) -> tuple[np.ndarray, np.ndarray]:
-        """Who fires for frames that are not learned from, and which of the names each has."""
+        """Show frames with learning off. Return which features fire for each, and the index of its shape."""
         source = ShapeSource(self.seed, self.settings, self.source.data)
-        frames = source.stream(FEWEST, TRIAL)
-        _, shown = np.unique(source.patterns.classes[source.dealt[-TRIAL:]], return_inverse=True)
+        frames = source.stream(FEWEST_SCORED, TRIAL_FRAMES)
+        _, shown = np.unique(source.patterns.classes[source.dealt[-TRIAL_FRAMES:]], return_inverse=True)
         with muted():
             return self.learner.peaks(frames).fired, shown
 
     def answer(self, frame: np.ndarray) -> Answer:
-        if Answer not in self.step_cache or not np.array_equal(self.step_cache[Answer].frame, frame):
-            with muted():
-                peaks = self.learner.peaks(frame)
-                spikes = self.learner.respond(frame)
-            top = self.learner.layers[-1]
-            fired = peaks.fired[0]
-            firing = top.start + np.flatnonzero(fired[top])
-            imagined = self.portraits.imagined(frame, firing, peaks.pixels[0, firing])
-            support = votes(fired[top], self.signs().f1[:, top])
-            self.step_cache[Answer] = Answer(frame, spikes, fired, peaks.drives[0], support, imagined)
+        """Return the network's answer to a frame, without learning. The latest is cached for this step."""
+        cached = self.step_cache.get(Answer)
+        if cached is None or not np.array_equal(cached.frame, frame):
+            self.step_cache[Answer] = self._work_out_answer(frame)
         return self.step_cache[Answer]
 
+    def _work_out_answer(self, frame: np.ndarray) -> Answer:
+        with muted():
+            peaks = self.learner.peaks(frame)
+            spikes = self.learner.respond(frame)
+        top = self.learner.layers[-1]
+        fired = peaks.fired[0]
+        firing = top.start + np.flatnonzero(fired[top])
+        reconstruction = self.averages.reconstruct(frame, firing, peaks.pixels[0, firing])
+        support = votes(fired[top], self.shape_scores().f1[:, top])
+        return Answer(frame, spikes, fired, peaks.drives[0], support, reconstruction)
+
     def display_objects(self) -> dict[str, Any]:
-        return {"notes.portraits": self.portraits}
+        return {"notes.portraits": self.averages}  # the name that saves have for them
 
     def ranges(self) -> Ranges:
         return dict.fromkeys(("notes.fired", "notes.portraits.means", "notes.portraits.exposure"), (0, 1))
 
     def arrays(self) -> State:
         weights = {f"weights{layer + 1}": self.learner.synapses(layer) for layer in range(3)}
-        return weights | {"portraits": self.portraits.means}
+        return weights | {"portraits": self.averages.means}

@@ -7,34 +7,45 @@ import numpy as np
 from tuisniff.labkit.measure import Measures, measure
 
 KNOWN = 0.8  # the F1 from which a shape counts as having a feature of its own
+VOTE_POWER = 4  # a feature votes with its F1 to this power, so that one good detector outvotes many poor ones
 
 
 def f1_table(fired: np.ndarray, shown: np.ndarray, shapes: int) -> np.ndarray:
-    """(shapes, features): the F1 of each feature's firing as a sign of each shape.
+    """Return (shapes, features): the F1 of each feature's firing as a detector of each shape.
 
     `fired` is (frames, features), and `shown` holds each frame's shape.
     """
-    truth = (shown == np.arange(shapes)[:, None]).astype(np.float32)
-    return 2 * (truth @ fired) / np.maximum(truth.sum(axis=1)[:, None] + fired.sum(axis=0), 1)
+    is_shown = (shown == np.arange(shapes)[:, None]).astype(np.float32)
+    hits = is_shown @ fired
+    showings_and_firings = is_shown.sum(axis=1)[:, None] + fired.sum(axis=0)
+    return 2 * hits / np.maximum(showings_and_firings, 1)
 
 
 def best_feature_f1(fired: np.ndarray, shown: np.ndarray, layers: list[slice]) -> list[float]:
-    """For each layer: choose each shape's best feature on half of the frames, and score it on the rest."""
+    """Return, for each layer, the mean F1 of each shape's best feature.
+
+    A feature is chosen on the even frames and scored on the odd ones, so that luck does not count as skill.
+    """
     shapes = int(shown.max(initial=0)) + 1
-    choosing, scoring = (f1_table(fired[half::2], shown[half::2], shapes) for half in (0, 1))
+    choosing = f1_table(fired[0::2], shown[0::2], shapes)
+    scoring = f1_table(fired[1::2], shown[1::2], shapes)
     tested = np.unique(shown[1::2])
     if not len(tested):
         return [0.0] * len(layers)
-    return [float(scoring[tested, at.start + choosing[tested, at].argmax(axis=1)].mean()) for at in layers]
+    scores = []
+    for layer in layers:
+        best = layer.start + choosing[tested, layer].argmax(axis=1)
+        scores.append(float(scoring[tested, best].mean()))
+    return scores
 
 
 def votes(fired: np.ndarray, table: np.ndarray) -> np.ndarray:
-    """Each shape's support from the features that fired. The better a sign, the more it counts."""
-    return fired @ (table**4).T
+    """Return each shape's support from the features that fired, given their `f1_table`."""
+    return fired @ (table**VOTE_POWER).T
 
 
 def winners(support: np.ndarray) -> np.ndarray:
-    """The shape with the most support in each frame, or -1 where none has any."""
+    """Return the shape with the most support in each frame, or -1 where none has any."""
     return np.where(support.max(axis=-1) > 0, support.argmax(axis=-1), -1)
 
 

@@ -1,4 +1,4 @@
-"""Each layer's features as tiles, in the order that they hang."""
+"""Each layer's features as tiles: a crop of each one's spike-triggered average, its colours and its order."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -7,96 +7,113 @@ import numpy as np
 
 from tuisniff.drawing.colours import BLUE, BRIGHT, CATEGORIES, TEAL, TEXT, darker, ramp, shade
 from tuisniff.labs.features.lab import FeaturesLab
-from tuisniff.labs.features.portraits import sureness
 from tuisniff.models.features.parameters import NAIVE_WEIGHT
+from tuisniff.stimuli.thinning import BOX
 
 BLACK = 0x000000
 MAGENTA = 0xD787FF
-SIGNAL = 0.6  # the F1 from which a top feature takes the colour of its shape
+SIGNAL_F1 = 0.6  # from which a feature counts as signalling a shape, and a top one takes that shape's colour
+TILE_SIDES = (5, 9, BOX + 2)  # in pixels, by layer
 
 
-class Room(NamedTuple):
+class LayerStyle(NamedTuple):
     name: str
     colour: int
 
 
-ROOMS = (Room("Strokes", BLUE), Room("Corners", TEAL), Room("Shapes", MAGENTA))
-STATIC = ramp(BLACK, 0x585858, levels=6)  # the weights of a feature that has not fired
-_COLOURS = (*CATEGORIES.tolist(), BLUE, TEAL, TEXT)
-_DIMMED = np.arange(17) ** 2 // 16  # faint pixels stay dark, so that specks of noise do not grey a tile
-# By firing, colour and level: a tile that fires is white on its colour, and any other its colour on black.
-_HUES = np.array(
-    [
-        [ramp(BLACK, hue)[_DIMMED] for hue in _COLOURS],
-        [ramp(darker(darker(hue)), BRIGHT)[_DIMMED] for hue in _COLOURS],
-    ]
-)
+LAYER_STYLES = (LayerStyle("Strokes", BLUE), LayerStyle("Corners", TEAL), LayerStyle("Shapes", MAGENTA))
+NOISE_GREYS = ramp(BLACK, 0x585858, levels=6)  # for the weights of a feature that has not fired
+GAIN = 1.25  # by which tiles are brightened
+TOP_LEVEL = 16  # of a pixel's brightness
+_HUES = (*CATEGORIES.tolist(), BLUE, TEAL, TEXT)  # the shapes', and then the layers'
+_GAMMA = np.arange(TOP_LEVEL + 1) ** 2 // TOP_LEVEL  # faint pixels stay dark, so specks do not grey a tile
+# By hue and level. A tile that fires is white on its hue, and any other its hue on black.
+_QUIET_COLOURS = np.array([ramp(BLACK, hue)[_GAMMA] for hue in _HUES])
+_FIRING_COLOURS = np.array([ramp(darker(darker(hue)), BRIGHT)[_GAMMA] for hue in _HUES])
 
 
-class Gallery:
-    """One layer. Its tiles are numbered from 0, and `first` more gives the network's number for a feature."""
+class LayerTiles:
+    """One layer's tiles, numbered from 0; adding `first` gives the network's number for a feature."""
 
     def __init__(self, lab: FeaturesLab, layer: int, side: int) -> None:
         self.lab = lab
         self.layer = layer
         self.side = side
-        self.room = ROOMS[layer]
+        self.style = LAYER_STYLES[layer]
         self.features = lab.learner.layers[layer]
         self.first = self.features.start
-        self.top = layer == len(ROOMS) - 1
-        self.tiles = lab.portraits.tiles(self.features, side, centred=not self.top)
-        self.sure = sureness(self.tiles) * lab.fired[:, self.features].any(axis=0)
+        self.is_top = layer == len(LAYER_STYLES) - 1
+        self.images = lab.averages.crop(self.features, side, centred=not self.is_top)
+        has_fired_lately = lab.fired[:, self.features].any(axis=0)
+        self.sharpness = _sharpness(self.images) * has_fired_lately
 
     def __len__(self) -> int:
-        return len(self.tiles)
+        return len(self.images)
 
     @cached_property
-    def signs(self) -> tuple[np.ndarray, np.ndarray]:
+    def best_shapes(self) -> tuple[np.ndarray, np.ndarray]:
         """For each feature, the pattern that it signals best, and its F1 for that."""
-        shapes, f1 = self.lab.signs()
+        shapes, f1 = self.lab.shape_scores()
         if not len(shapes):
             return np.zeros(len(self), int), np.zeros(len(self))
-        return shapes[f1[:, self.features].argmax(axis=0)], f1[:, self.features].max(axis=0)
+        layer_f1 = f1[:, self.features]
+        return shapes[layer_f1.argmax(axis=0)], layer_f1.max(axis=0)
 
     @cached_property
     def order(self) -> np.ndarray:
-        """Sure ones first. At the top, the shapes take turns, from the user's latest drawing on."""
-        if not self.top:  # in bands, so that tiles keep still; of equals, those with more sure ink lead
-            ink = (self.tiles**2).sum(axis=(1, 2))
-            return np.lexsort((-np.round(ink / 3), -np.round(self.sure * 3)))
-        shapes, f1 = self.signs
-        ranked = np.argsort(-self.sure * f1, kind="stable")
-        same = (shapes[ranked] == shapes[ranked, None]) & np.tri(len(self), k=-1, dtype=bool)
-        turns = np.where(f1[ranked] >= SIGNAL, same.sum(axis=1), len(self) + np.arange(len(self)))
-        return ranked[np.lexsort((shapes[ranked], shapes[ranked] != self.lab.source.added, turns))]
+        """The tiles' numbers, in the order in which they are shown."""
+        return self._order_by_shape() if self.is_top else self._order_by_sharpness()
 
-    def colours(self, which: np.ndarray, fired: np.ndarray | None = None) -> np.ndarray:
-        """Tiles in their layer's colour or their shape's, over static that fades as a feature fires."""
-        hues = np.full(len(which), len(CATEGORIES) + self.layer)
-        if self.top:
-            shapes, f1 = (values[which] for values in self.signs)
-            hues = np.where(f1 >= SIGNAL, self.lab.source.patterns.classes[shapes] % len(CATEGORIES), hues)
-        features = self.first + which[:, None, None]
-        lit = np.zeros_like(features) if fired is None else fired[features].astype(int)
-        exposure = self.lab.portraits.exposure[features]
-        tiles = np.minimum(self.tiles[which] * 1.25 / np.sqrt(np.maximum(exposure, 0.01)), 1)
-        static = self._static(which) * (1 - exposure) * (1 - lit)
-        inked = _HUES[lit, hues[:, None, None], np.rint(tiles * 16).astype(int)]
-        return np.where(tiles >= static / 2, inked, shade(static, STATIC, 0, 1))
+    def _order_by_sharpness(self) -> np.ndarray:
+        """Sort by sharpness and then by ink, most first. Both are rounded, so that tiles keep still."""
+        ink = (self.images**2).sum(axis=(1, 2))
+        return np.lexsort((-np.round(ink / 3), -np.round(self.sharpness * 3)))
 
-    def _static(self, which: np.ndarray) -> np.ndarray:
-        """Each feature's first weights, as many as fill a tile. 1 is the most that a naive one can be."""
+    def _order_by_shape(self) -> np.ndarray:
+        """Put each shape's best tile first, then each one's second best, and so on, and last the rest.
+
+        The user's latest drawing leads each round.
+        """
+        shapes, f1 = self.best_shapes
+        ranked = np.argsort(-self.sharpness * f1, kind="stable")
+        shapes = shapes[ranked]
+        is_earlier = np.tri(len(self), k=-1, dtype=bool)
+        rank_in_shape = ((shapes == shapes[:, None]) & is_earlier).sum(axis=1)
+        after_all_rounds = len(self) + np.arange(len(self))
+        rounds = np.where(f1[ranked] >= SIGNAL_F1, rank_in_shape, after_all_rounds)
+        return ranked[np.lexsort((shapes, shapes != self.lab.source.added, rounds))]
+
+    def colours(self, tiles: np.ndarray, fired: np.ndarray | None = None) -> np.ndarray:
+        """Colour some tiles, over noise that fades the more a feature has fired.
+
+        `fired` has a flag for each of the network's features, whose tile then lights up.
+        """
+        features = self.first + tiles[:, None, None]
+        is_firing = np.zeros(features.shape, bool) if fired is None else fired[features]
+        exposure = self.lab.averages.exposure[features]
+        brightness = np.minimum(self.images[tiles] * GAIN / np.sqrt(np.maximum(exposure, 0.01)), 1)
+        levels = np.rint(brightness * TOP_LEVEL).astype(int)
+        hues = self._hues(tiles)[:, None, None]
+        inked = np.where(is_firing, _FIRING_COLOURS[hues, levels], _QUIET_COLOURS[hues, levels])
+        noise = self._noise(tiles) * (1 - exposure) * np.where(is_firing, 0, 1)
+        return np.where(brightness >= noise / 2, inked, shade(noise, NOISE_GREYS, 0, 1))
+
+    def _hues(self, tiles: np.ndarray) -> np.ndarray:
+        """Return indices into `_HUES`: that of the shape that a top feature signals, or the layer's."""
+        layer_hue = len(CATEGORIES) + self.layer
+        if not self.is_top:
+            return np.full(len(tiles), layer_hue)
+        shapes, f1 = self.best_shapes
+        shape_hues = self.lab.source.patterns.classes[shapes[tiles]] % len(CATEGORIES)
+        return np.where(f1[tiles] >= SIGNAL_F1, shape_hues, layer_hue)
+
+    def _noise(self, tiles: np.ndarray) -> np.ndarray:
+        """Fill each tile with its feature's first weights. 1 is the most that an untrained one can be."""
         weights = self.lab.learner.synapses(self.layer).reshape(-1, len(self))
-        first = weights[np.arange(self.side**2) % len(weights)][:, which].T
-        return np.clip(first / NAIVE_WEIGHT, 0, 1).reshape(-1, self.side, self.side)
+        filling = weights[np.arange(self.side**2) % len(weights)][:, tiles].T
+        return np.clip(filling / NAIVE_WEIGHT, 0, 1).reshape(-1, self.side, self.side)
 
 
-def heard_by(lab: FeaturesLab, feature: int) -> np.ndarray:
-    """The features below that one listens to, most first: by its weights, and by firing together."""
-    layer = lab.learner.layer_of(feature)
-    if layer == 0:
-        return np.empty(0, int)
-    below = lab.learner.layers[layer - 1]
-    weights = lab.learner.synapses(layer)[..., feature - lab.learner.layers[layer].start]
-    together = (lab.fired[lab.fired[:, feature], below].sum(axis=0) + 1) ** 2
-    return below.start + np.argsort(-np.maximum(weights, 0).max(axis=1) * together, kind="stable")
+def _sharpness(images: np.ndarray) -> np.ndarray:
+    """Return how often each image's typical inked pixel is on: 1 if it is always of the same strokes."""
+    return (images**2).sum(axis=(1, 2)) / np.maximum(images.sum(axis=(1, 2)), 1e-6)
