@@ -50,9 +50,9 @@ def test_the_first_layers_pane_shows_each_neurons_outcome_and_a_click_inspects_i
     pane = next(part for pane, part in trained.board.paint(canvas, Look(1)) if pane.name == "Layer 1")
     inside = pane.window(1, 1, pane.width - 2, pane.height - 2).cells[[INK, PAPER]]
     outcomes = measures.outcomes(network, network.spikes)
-    for outcome, (_, colour) in maps.OUTCOMES.items():
+    for outcome, colour in maps.OUTCOME_COLOURS.items():
         assert (inside == colour).sum() == (outcomes[network.layers[1].neurons] == outcome).sum() > 0
-    y, x = np.argwhere(inside[0] == maps.OUTCOMES[measures.HIT][1])[0] + pane.origin[::-1] + 1
+    y, x = np.argwhere(inside[0] == maps.OUTCOME_COLOURS[measures.HIT])[0] + pane.origin[::-1] + 1
     spot = canvas.spot_at(x, y, "click")
     assert outcomes[spot.act(x - spot.x, y - spot.y).unit + 32**2] == measures.HIT
 

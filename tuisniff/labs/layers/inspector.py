@@ -1,27 +1,32 @@
-"""One neuron: its target, its inputs, and the average stimulus that makes it fire."""
+"""Paints one neuron close up: its target, its weights, and the average stimulus that makes it fire."""
 
 import numpy as np
 
-from tuisniff.drawing.canvas import Canvas, Text
+from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import bars
-from tuisniff.drawing.colours import BRIGHT, DIM, PINK, ramp, shade
+from tuisniff.drawing.colours import BRIGHT, DARK, DIM, PINK, TRACK, ramp, shade
 from tuisniff.drawing.layout import key
 from tuisniff.drawing.pictures import Picture
 from tuisniff.labs.layers import maps
 from tuisniff.labs.layers.lab import LayersLab
 from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS
-from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.models.layers.wiring import FAST, RECURRENT, SLOW, SPIKE
 
-NEURON = ("◆", PINK)
-TARGET = ("●", 0x00D787)
-AVERAGED = 100  # the most spikes that the average stimulus is taken over
-EARLIER = 3  # steps
-LIGHT = ramp(maps.NIGHT, 0xEEEEEE)
-WEIGHTS = np.array([0x87D7FF, 0x0087D7, 0x005F87, maps.NIGHT, 0x875F00, 0xD78700, 0xFFD75F], np.uint32)
+NEURON_MARK = ("◆", PINK)
+TARGET_MARK = ("●", 0x00D787)
+MOST_AVERAGED = 100  # spikes that the average stimulus is taken over
+STEPS_EARLIER = 3  # for the second average
+STIMULUS_SHADES = ramp(DARK, 0xEEEEEE)
+WEIGHT_SHADES = np.array([0x87D7FF, 0x0087D7, 0x005F87, DARK, 0x875F00, 0xD78700, 0xFFD75F], np.uint32)
+LEAST_WEIGHT_SCALE = 0.5  # so that a neuron with only weak weights looks faint
+LEAST_REACH = 5  # of a close-up, in pixels
+HEADING_ROWS = 2
+TUNING_ROWS = 6
+TALL_HEIGHT = 28  # rows from which the direction tuning is shown
+FULL_NAMES_WIDTH = 31  # in a narrower pane, "missed" is "miss"
 
 
-def describe(lab: LayersLab, neuron: int) -> str:
+def neuron_name(lab: LayersLab, neuron: int) -> str:
     number = lab.learner.layer_of(neuron)
     if number:
         return f"n{neuron}, layer {number}"
@@ -29,92 +34,103 @@ def describe(lab: LayersLab, neuron: int) -> str:
     return f"pixel {column},{row}"
 
 
-def by_place(network: IntraLearningNetwork, neurons: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """A value for each of some neurons, summed over the parts of the frame that they lie on."""
-    summed = np.zeros((network.size, network.size))
-    for neuron, value in zip(neurons.tolist(), values, strict=True):
-        stride = network.layers[network.layer_of(neuron)].stride
-        row, column = (network.places[neuron] // stride * stride).astype(int)
-        summed[row : row + stride, column : column + stride] += value
-    return summed
-
-
 def paint_neuron(canvas: Canvas, lab: LayersLab, neuron: int) -> Text:
-    network = lab.learner
-    tally = lab.tally
-    target = int(network.targets[neuron])
-    ages = tally.ages(neuron)
-    inputs = network.inputs(neuron)
-    recent = ages[-AVERAGED:]
-    roomy = canvas.height >= 28
+    """Paint a heading, four close-ups in a square and, if there is room, the neuron's direction tuning."""
+    ages = lab.tally.ages(neuron)
+    _paint_heading(canvas, lab, neuron, ages)
+    top = HEADING_ROWS
+    bottom = canvas.height
+    if canvas.height >= TALL_HEIGHT:
+        tuning = maps.direction_tuning(lab.learner, lab.tally.fired)[:, neuron]
+        _paint_tuning(canvas.window(0, canvas.height - TUNING_ROWS), tuning)
+        top += 1
+        bottom -= TUNING_ROWS + 1
 
-    wanted = tally.ages(target)
-    hits = len(np.intersect1d(ages, wanted))
-    counts = {HIT: hits, FALSE_ALARM: len(ages) - hits, MISS: len(wanted) - hits}
-    canvas.centre(0, [TARGET, (" target ", DIM), describe(lab, target)])
-    canvas.centre(
-        1,
-        [
-            (f"{counts[kind]} {name if canvas.width > 30 else name.removesuffix('ed')} ", ink)
-            for kind, (name, ink) in maps.OUTCOMES.items()
-        ],
-    )
-
-    def weights(*signals: int) -> np.ndarray:
-        chosen = np.isin(inputs.signals, signals)
-        return by_place(network, inputs.neurons[chosen], inputs.weights[chosen])
-
-    present = weights(SPIKE)
-    past = weights(FAST, SLOW, RECURRENT)
-    strongest = max(np.abs(present).max(), np.abs(past).max(), 0.5)
-    pictures = [
-        ("fires for", shade(tally.average_frame(recent), LIGHT, 0, 1)),
-        (f"{EARLIER} steps ago", shade(tally.average_frame(recent + EARLIER), LIGHT, 0, 1)),
-        ("weights now", _weight_colours(present / strongest)),
-        ("on the past", _weight_colours(past / strongest)),
-    ]
-    top = 2 + roomy
-    footer = 7 * roomy
     width = (canvas.width - 1) // 2
-    height = (canvas.height - top - footer) // 2
-    for index, (caption, colours) in enumerate(pictures):
-        part = canvas.window(index % 2 * (canvas.width - width), top + index // 2 * height, width, height)
+    height = (bottom - top) // 2
+    pictures = _average_stimuli(lab, ages) | _weight_pictures(lab, neuron)
+    for index, (caption, colours) in enumerate(pictures.items()):
+        row, column = divmod(index, 2)
+        part = canvas.window(column * (canvas.width - width), top + row * height, width, height)
         part.centre(0, caption, DIM)
-        _close_up(part.window(0, 1), lab, neuron, colours)
-    if roomy:
-        _tuning(
-            canvas.window(0, canvas.height - footer + 1),
-            maps.direction_tuning(network, tally.fired)[:, neuron],
-        )
-    return key(WEIGHTS, f"{len(inputs.weights)} inputs  −", "+", len(WEIGHTS))
+        _paint_close_up(part.window(0, 1), lab, neuron, colours)
+    inputs = len(lab.learner.inputs(neuron).weights)
+    return key(WEIGHT_SHADES, f"{inputs} inputs  −", "+", len(WEIGHT_SHADES))
+
+
+def _paint_heading(canvas: Canvas, lab: LayersLab, neuron: int, ages: np.ndarray) -> None:
+    """Name a neuron's target, and count its outcomes in the log. `ages` are those of its spikes."""
+    target = int(lab.learner.targets[neuron])
+    canvas.centre(0, [TARGET_MARK, (" target ", DIM), neuron_name(lab, target)])
+    target_ages = lab.tally.ages(target)
+    hits = len(np.intersect1d(ages, target_ages))
+    counts = {HIT: hits, FALSE_ALARM: len(ages) - hits, MISS: len(target_ages) - hits}
+    spans: list[Span] = []
+    for outcome, count in counts.items():
+        name = maps.OUTCOME_NAMES[outcome]
+        if canvas.width < FULL_NAMES_WIDTH:
+            name = name.removesuffix("ed")
+        spans.append((f"{count} {name} ", maps.OUTCOME_COLOURS[outcome]))
+    canvas.centre(1, spans)
+
+
+def _average_stimuli(lab: LayersLab, ages: np.ndarray) -> dict[str, np.ndarray]:
+    """Return, by caption, the mean frames at a neuron's latest spikes and shortly before them."""
+    latest = ages[-MOST_AVERAGED:]
+    at_spike = lab.tally.average_frame(latest)
+    before = lab.tally.average_frame(latest + STEPS_EARLIER)
+    return {
+        "fires for": shade(at_spike, STIMULUS_SHADES, 0, 1),
+        f"{STEPS_EARLIER} steps ago": shade(before, STIMULUS_SHADES, 0, 1),
+    }
+
+
+def _weight_pictures(lab: LayersLab, neuron: int) -> dict[str, np.ndarray]:
+    """Return, by caption, frames of a neuron's weights on present spikes and on traces of past ones."""
+    inputs = lab.learner.inputs(neuron)
+
+    def weights_on(*signals: int) -> np.ndarray:
+        chosen = np.isin(inputs.signals, signals)
+        return maps.sum_by_place(lab.learner, inputs.neurons[chosen], inputs.weights[chosen])
+
+    present = weights_on(SPIKE)
+    past = weights_on(FAST, SLOW, RECURRENT)
+    scale = max(np.abs(present).max(), np.abs(past).max(), LEAST_WEIGHT_SCALE)
+    return {"weights now": _weight_colours(present / scale), "on the past": _weight_colours(past / scale)}
 
 
 def _weight_colours(weights: np.ndarray) -> np.ndarray:
-    """By square roots, so that weak inputs show beside the strongest. The weakest are grey."""
-    colours = shade(np.sign(weights) * np.sqrt(np.abs(weights)), WEIGHTS)
-    return np.where((colours == maps.NIGHT) & (weights != 0), maps.SHADOW, colours)
+    """Colour weights by square roots, so that weak ones show beside strong. The weakest are grey."""
+    colours = shade(np.sign(weights) * np.sqrt(np.abs(weights)), WEIGHT_SHADES)
+    return np.where((colours == DARK) & (weights != 0), TRACK, colours)
 
 
-def _close_up(canvas: Canvas, lab: LayersLab, neuron: int, colours: np.ndarray) -> None:
-    """The part of a coloured frame that lies round a neuron, with it and its target marked."""
+def _paint_close_up(canvas: Canvas, lab: LayersLab, neuron: int, colours: np.ndarray) -> None:
+    """Paint the part of a coloured frame that lies round a neuron, and mark it and its target."""
     network = lab.learner
-    here, there = network.places[[neuron, network.targets[neuron]]].astype(int)
-    least = 2 * max(network.layers[network.layer_of(neuron)].reach, 5) + 2
+    place, target_place = network.places[[neuron, network.targets[neuron]]].astype(int)
+    reach = max(network.layers[network.layer_of(neuron)].reach, LEAST_REACH)
+    least_side = 2 * reach + 2
     room = max(min(canvas.width, 2 * canvas.height), 1)
-    side = min(max(room // max(room // least, 1), least), lab.size)
-    corner = here - side // 2 + (there > here)
+    scale = max(room // least_side, 1)
+    side = min(max(room // scale, least_side), lab.size)
+    towards_target = np.where(target_place > place, 1, 0)
+    corner = place - side // 2 + towards_target
+
     picture = Picture(canvas, (side, side), fill=side > room)
-    picture.paint(picture.sample(np.roll(colours, -corner, (0, 1))[:side, :side], maps.corner))
-    for place, (glyph, ink) in (here, NEURON), (there, TARGET):
-        row, column = np.minimum((place - corner) % lab.size, side - 1).tolist()
+    cropped = np.roll(colours, -corner, (0, 1))[:side, :side]
+    picture.paint(picture.sample(cropped, maps.top_left))
+    for marked, (glyph, ink) in (place, NEURON_MARK), (target_place, TARGET_MARK):
+        row, column = np.minimum((marked - corner) % lab.size, side - 1).tolist()
         picture.mark(row, column, glyph, ink)
 
 
-def _tuning(canvas: Canvas, fired: np.ndarray) -> None:
-    """A bar for the neuron's spikes in each direction of motion."""
+def _paint_tuning(canvas: Canvas, spikes: np.ndarray) -> None:
+    """Paint a bar for a neuron's spikes in each direction of motion."""
     canvas.centre(0, "spikes by direction of motion", DIM)
-    pitch = canvas.width // len(fired)
-    for eighth, way in enumerate(maps.EIGHTHS.argsort()):
-        bar = canvas.window((canvas.width % len(fired) + 1) // 2 + eighth * pitch, 1, pitch - 1)
-        bars(bar.window(height=bar.height - 1), fired[[way]], int(maps.HUES[eighth]), fired.max())
-        bar.centre(bar.height - 1, maps.ARROWS[way], BRIGHT)
+    pitch, spare = divmod(canvas.width, len(spikes))
+    left = (spare + 1) // 2
+    for eighth, direction in enumerate(maps.EIGHTHS.argsort()):
+        bar = canvas.window(left + eighth * pitch, 1, pitch - 1)
+        bars(bar.window(height=bar.height - 1), spikes[[direction]], int(maps.HUES[eighth]), spikes.max())
+        bar.centre(bar.height - 1, maps.ARROWS[direction], BRIGHT)

@@ -16,11 +16,13 @@ from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.stimuli.lines import scatter
 from tuisniff.stimuli.movies import CLIP, DIRECTIONS, film, movie
 
-REHEARSAL = 6  # frames that a drawing is moved for, to preview the answer to it
-TRIAL = 4 * CLIP  # frames that a network is scored on before it has taken a step
+PREVIEW_FRAMES = 6  # frames that a drawing is moved for, to preview the answer to it
+TRIAL_FRAMES = 4 * CLIP  # frames that a network is scored on before it has taken a step
 
 
 class LayersLab(ScriptedLab[MovieSource]):
+    """Shows a movie to a layered network, and tallies how well each neuron predicts its target."""
+
     SOURCE = MovieSource
     KIND = IntraLearningNetwork.KIND
     PARAMETERS = IntraLearningNetwork.PARAMETERS
@@ -35,11 +37,25 @@ class LayersLab(ScriptedLab[MovieSource]):
     sample_every = 20
 
     def build(self) -> None:
-        self.learner = self._naive_network()
+        self.learner = self._untrained_network()
         self.tally = Tally(self.learner)
         self.size = self.learner.size
 
-    def _naive_network(self) -> IntraLearningNetwork:
+    @property
+    def pixels(self) -> int:
+        """The pixels of a frame. They are the network's first neurons, in layer 0."""
+        return self.size**2
+
+    @property
+    def units(self) -> int:
+        """How many neurons are not pixels. The inspector numbers these from 0."""
+        return len(self.learner.targets) - self.pixels
+
+    def neuron_of(self, unit: int) -> int:
+        """Return the network's number for a unit, or for the last if there are no longer so many."""
+        return self.pixels + min(unit, self.units - 1)
+
+    def _untrained_network(self) -> IntraLearningNetwork:
         return IntraLearningNetwork(seed=self.seed, **self.learner_settings)
 
     def learn(self, inputs: np.ndarray) -> None:
@@ -51,16 +67,18 @@ class LayersLab(ScriptedLab[MovieSource]):
         return super().brainwash()
 
     def rehearse(self, drawing: np.ndarray) -> np.ndarray:
-        """The spikes as a drawing drifts into its place. Nothing changes."""
-        ways = np.full(REHEARSAL, self.source.direction)
+        """Return the spikes at the moment when a drifting drawing reaches its place. Nothing changes."""
+        directions = np.full(PREVIEW_FRAMES, self.source.direction)
         heading = DIRECTIONS[self.source.direction]
-        origin = 0.5 - (REHEARSAL - 1) * np.array([-np.sin(heading), np.cos(heading)])
+        velocity = np.array([-np.sin(heading), np.cos(heading)])  # rows and columns, at each step
+        origin = 0.5 - (PREVIEW_FRAMES - 1) * velocity
+        frames = film(0, origin[None], directions, self.size, drawing)
         with muted():
-            return self.learner.rehearse(film(0, origin[None], ways, self.size, drawing))[-1]
+            return self.learner.rehearse(frames)[-1]
 
     @cached_for_step
     def scores(self) -> list[Score]:
-        """Of the recent steps or, until there has been one, of a trial."""
+        """Score the whole network and each layer: on the recent steps or, before the first, on a trial."""
         tallied = self.tally.scores()
         if self.tally.steps:
             return tallied
@@ -71,13 +89,13 @@ class LayersLab(ScriptedLab[MovieSource]):
         return MEASURES.take(self.scores())
 
     def untrained(self) -> dict[str, float]:
-        levels = MEASURES.take(self._trial(self._naive_network()))
+        levels = MEASURES.take(self._trial(self._untrained_network()))
         del levels["alive"]  # a trial is too short to tell
         return levels
 
     def _trial(self, network: IntraLearningNetwork) -> list[Score]:
-        """Scores on the first few clips of the movie as it now is, with learning off."""
-        frames = movie(self.seed, 0, TRIAL, self.size, self.settings["use_first"], self.source.shapes)
+        """Score a network on the first few clips of the movie as it now is, with learning off."""
+        frames = movie(self.seed, 0, TRIAL_FRAMES, self.size, self.settings["use_first"], self.source.shapes)
         frames = scatter(frames, self.settings["noise"] / 100, self.seed, 0)
         with muted():
             return scores(network, network.rehearse(frames))

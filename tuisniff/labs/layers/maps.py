@@ -1,4 +1,4 @@
-"""A layer as a map over the frame, and the ways to colour it."""
+"""Lays a layer's neurons out as a map over the frame, and has the ways to colour that map."""
 
 from collections.abc import Callable
 from functools import cache
@@ -15,91 +15,124 @@ from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.models.layers.wiring import LayerGeometry
 from tuisniff.stimuli.movies import DIRECTIONS
 
-NIGHT = DARK  # a silent neuron
-SHADOW = TRACK  # one that the shape lies over
-OUTCOMES = {HIT: ("right", 0xFFFF87), FALSE_ALARM: ("wrong", 0xFF5F5F), MISS: ("missed", 0x0087D7)}
+OUTCOME_NAMES = {HIT: "right", FALSE_ALARM: "wrong", MISS: "missed"}
+OUTCOME_COLOURS = {HIT: 0xFFFF87, FALSE_ALARM: 0xFF5F5F, MISS: 0x0087D7}
+CHARGE_SHADES = np.array([DARK, 0x005F87, 0x0087AF, 0x00AFD7, 0x5FD7FF, 0xAFFFFF], np.uint32)
+SKILL_SHADES = np.array(
+    [DARK, 0x303030, 0x005F5F, 0x008787, 0x00AF87, 0x5FD7AF, 0xAFFFD7, 0xFFFFFF], np.uint32
+)
+BRIGHTEST_CHARGE = 0.8
+BRIGHTEST_SKILL = 0.7
+
 ARROWS = "→←↑↓↗↙↖↘"  # in the order of DIRECTIONS
-# A hue for each eighth of a turn, anticlockwise from rightwards.
+EIGHTHS = np.rint(DIRECTIONS / (np.pi / 4)).astype(int)  # of a turn, anticlockwise from rightwards
+# By eighth of a turn:
 HUES = np.array([0xFF875F, 0xFFD75F, 0xAFD75F, 0x5FD7AF, 0x5FD7FF, 0x8787FF, 0xD787FF, 0xFF87AF], np.uint32)
-EIGHTHS = np.rint(DIRECTIONS / (np.pi / 4)).astype(int)
-FAINT = np.array([0x875F00, 0x87875F, 0x5F875F, 0x005F5F, 0x5F8787, 0x5F5F87, 0x875F87, 0x875F5F], np.uint32)
-CHARGE = np.array([NIGHT, 0x005F87, 0x0087AF, 0x00AFD7, 0x5FD7FF, 0xAFFFFF], np.uint32)
-SKILL = np.array([NIGHT, 0x303030, 0x005F5F, 0x008787, 0x00AF87, 0x5FD7AF, 0xAFFFD7, 0xFFFFFF], np.uint32)
+FAINT_HUES = np.array(
+    [0x875F00, 0x87875F, 0x5F875F, 0x005F5F, 0x5F8787, 0x5F5F87, 0x875F87, 0x875F5F], np.uint32
+)
+WEAK_PREFERENCE = 0.25  # for a direction, above which a neuron has a faint hue
+STRONG_PREFERENCE = 0.45  # and a bright one
+PRIOR_SPIKES = 4  # with no direction, added to each neuron's, since a few spikes say little
 SURROUNDINGS = 6  # pixels round a neuron, within which a passing shape gives it the chance to fire
 
-Sampler = Callable[..., np.ndarray]  # a value for each neuron, and a reducer, to a value for each pixel
+# How the neurons of one column share a square of the map, by how many they are.
+COLUMN_LAYOUTS = {1: [[0]], 4: [[0, 1], [2, 3]], 8: [[0, 1, 2, 3], [0, 1, 2, 3], [4, 5, 6, 7], [4, 5, 6, 7]]}
+
+# Takes a value for each neuron and a way to reduce several to one, and returns a value for each pixel.
+Sampler = Callable[..., np.ndarray]
 
 
-class Colouring(NamedTuple):
+class MapColouring(NamedTuple):
+    """A way to colour any layer's map. `paint` returns the colour of each pixel."""
+
     paint: Callable[[Sampler], np.ndarray]
     legend: list[Span]
 
 
 @cache
-def seating(layer: LayerGeometry) -> np.ndarray:
-    """The neuron at each pixel of a layer's map. Those of a column share a square."""
-    seats = {1: [[0]], 4: [[0, 1], [2, 3]], 8: [[0, 1, 2, 3]] * 2 + [[4, 5, 6, 7]] * 2}[layer.depth]
-    columns = np.arange(layer.start, layer.stop, layer.depth).reshape(layer.side, layer.side)
-    return np.kron(columns, np.ones_like(seats)) + np.tile(seats, columns.shape)
+def neuron_grid(layer: LayerGeometry) -> np.ndarray:
+    """Return the neuron at each pixel of a layer's map."""
+    square = COLUMN_LAYOUTS[layer.depth]
+    first_in_column = np.arange(layer.start, layer.stop, layer.depth).reshape(layer.side, layer.side)
+    return np.kron(first_in_column, np.ones_like(square)) + np.tile(square, first_in_column.shape)
 
 
-def seat(layer: LayerGeometry, neuron: int) -> tuple[int, int]:
-    row, column = np.argwhere(seating(layer) == neuron)[0].tolist()
+def grid_position(layer: LayerGeometry, neuron: int) -> tuple[int, int]:
+    """Return a neuron's row and column in its layer's map."""
+    row, column = np.argwhere(neuron_grid(layer) == neuron)[0].tolist()
     return row, column
 
 
 def sampler(picture: Picture, layer: LayerGeometry) -> Sampler:
-    return lambda values, reduce=np.mean: picture.sample(values[seating(layer)], reduce)
+    """Return the sampler that fits a layer's map to a picture."""
+    return lambda values, reduce=np.mean: picture.sample(values[neuron_grid(layer)], reduce)
 
 
-def corner(blocks: np.ndarray, axis: tuple[int, int]) -> np.ndarray:
-    """A reducer that keeps one of each block, where a mean would wash out how neurons differ."""
+def top_left(blocks: np.ndarray, axis: tuple[int, int]) -> np.ndarray:
+    """Reduce each block to its first value, where a mean would wash out how neurons differ."""
     return blocks[..., 0, :, 0]
 
 
-def by_outcome(outcomes: np.ndarray, covered: np.ndarray) -> Colouring:
-    """One step's outcomes, over the shadow of the shape."""
-    colours = np.array([colour for _, colour in OUTCOMES.values()], np.uint32)
+def sum_by_place(network: IntraLearningNetwork, neurons: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Return a frame in which each neuron's value is added to all the pixels that the neuron lies over."""
+    summed = np.zeros((network.size, network.size))
+    for neuron, value in zip(neurons.tolist(), values, strict=True):
+        stride = network.layers[network.layer_of(neuron)].stride
+        row, column = (network.places[neuron] // stride * stride).astype(int)
+        summed[row : row + stride, column : column + stride] += value
+    return summed
+
+
+def by_outcome(outcomes: np.ndarray, is_under_shape: np.ndarray) -> MapColouring:
+    """Colour neurons by their outcomes at one step. Silent ones are grey where the shape lies over them."""
+    colours = np.array(list(OUTCOME_COLOURS.values()), np.uint32)
 
     def paint(sample: Sampler) -> np.ndarray:
         # A pixel that covers several neurons takes the commonest outcome of those that are not silent.
-        shares = np.array([sample(outcomes == outcome) for outcome in OUTCOMES])
-        ground = np.where(sample(covered) >= 0.5, SHADOW, NIGHT)
-        return np.where(shares.any(axis=0), colours[shares.argmax(axis=0)], ground)
+        shares = np.array([sample(outcomes == outcome) for outcome in OUTCOME_COLOURS])
+        background = np.where(sample(is_under_shape) >= 0.5, TRACK, DARK)
+        return np.where(shares.any(axis=0), colours[shares.argmax(axis=0)], background)
 
     legend: list[Span] = []
-    for name, ink in OUTCOMES.values():
-        legend += [" ", ("■", ink), f" {name}"]
-    return Colouring(paint, legend[1:])
+    for outcome, name in OUTCOME_NAMES.items():
+        legend += [" ", ("■", OUTCOME_COLOURS[outcome]), f" {name}"]
+    return MapColouring(paint, legend[1:])
 
 
-def by_skill(skill: np.ndarray) -> Colouring:
-    colours = shade(skill, SKILL, 0, 0.7)
-    return Colouring(lambda sample: sample(colours, corner), key(SKILL, "own score 0", "0.7", len(SKILL)))
+def by_skill(skill: np.ndarray) -> MapColouring:
+    """Colour neurons by their own F1."""
+    colours = shade(skill, SKILL_SHADES, 0, BRIGHTEST_SKILL)
+    legend = key(SKILL_SHADES, "own score 0", str(BRIGHTEST_SKILL), len(SKILL_SHADES))
+    return MapColouring(lambda sample: sample(colours, top_left), legend)
 
 
 def direction_tuning(network: IntraLearningNetwork, fired: np.ndarray) -> np.ndarray:
-    """Spikes by direction, (directions, neurons), as if shapes had passed each neuron equally every way."""
+    """Rescale (directions, neurons) spike counts, as if shapes had passed each neuron equally every way."""
     size = network.size
-    gaps = np.abs(np.subtract.outer(range(size), range(size)))
-    near = (np.minimum(gaps, size - gaps) <= SURROUNDINGS).astype(np.float32)
-    passed = near @ fired[:, : size**2].reshape(-1, size, size).astype(np.float32) @ near + 1
+    distances = np.abs(np.subtract.outer(range(size), range(size)))
+    is_near = (np.minimum(distances, size - distances) <= SURROUNDINGS).astype(np.float32)  # on a torus
+    lit = fired[:, : size**2].reshape(-1, size, size).astype(np.float32)
+    lit_nearby = is_near @ lit @ is_near + 1  # (directions, size, size)
+    corrections = (lit_nearby.mean(axis=0) / lit_nearby).reshape(len(fired), -1)
     rows, columns = network.places.astype(int).T
-    return fired * (passed.mean(axis=0) / passed).reshape(len(fired), -1).take(rows * size + columns, axis=1)
+    return fired * corrections.take(rows * size + columns, axis=1)
 
 
-def by_direction(tuning: np.ndarray) -> Colouring:
-    """The direction of motion that each neuron favours: bright if it does so strongly."""
-    pull = np.exp(1j * DIRECTIONS) @ tuning / (tuning.sum(axis=0) + 4)  # a few spikes say little
-    eighth = np.rint(np.angle(pull) / (np.pi / 4)).astype(int) % 8
-    strength = np.abs(pull)
-    colours = np.where(strength > 0.45, HUES[eighth], np.where(strength > 0.25, FAINT[eighth], NIGHT))
-    arrows = [(ARROWS[way], int(HUES[EIGHTHS[way]])) for way in EIGHTHS.argsort()]
-    return Colouring(lambda sample: sample(colours, corner), ["favours ", *arrows, " dark: none"])
+def by_direction(tuning: np.ndarray) -> MapColouring:
+    """Colour neurons by the direction of motion that each favours: brightly, if it does so strongly."""
+    mean_vectors = np.exp(1j * DIRECTIONS) @ tuning / (tuning.sum(axis=0) + PRIOR_SPIKES)
+    eighths = np.rint(np.angle(mean_vectors) / (np.pi / 4)).astype(int) % 8
+    preference = np.abs(mean_vectors)
+    colours = np.where(preference > WEAK_PREFERENCE, FAINT_HUES[eighths], DARK)
+    colours = np.where(preference > STRONG_PREFERENCE, HUES[eighths], colours)
+    arrows = [(ARROWS[direction], int(HUES[EIGHTHS[direction]])) for direction in EIGHTHS.argsort()]
+    return MapColouring(lambda sample: sample(colours, top_left), ["favours ", *arrows, " dark: none"])
 
 
-def by_integrator(charge: np.ndarray) -> Colouring:
-    return Colouring(
-        lambda sample: shade(sample(charge, np.max), CHARGE, 0, 0.8),
-        key(CHARGE, "quiet", "just fired", 3),
+def by_integrator(charge: np.ndarray) -> MapColouring:
+    """Colour neurons by the charge that their recent spikes have left."""
+    return MapColouring(
+        lambda sample: shade(sample(charge, np.max), CHARGE_SHADES, 0, BRIGHTEST_CHARGE),
+        key(CHARGE_SHADES, "quiet", "just fired", 3),
     )

@@ -17,39 +17,54 @@ ALL_LAYERS = 0  # in a list of scores, the place of the whole network's. A layer
 class Score(NamedTuple):
     """Shares from 0 to 1, over the neurons of a layer or of the whole network."""
 
-    firing: float  # of neurons at a step
-    alive: float  # fired at least once, so it takes a record of thousands of steps to tell
+    firing: float  # of the neurons, that fire at a step
+    alive: float  # that fired at least once; it takes a record of thousands of steps to tell
     f1: float  # of spikes against the targets' spikes
     control: float  # the same against the targets at another time: what chance would score
 
     @classmethod
     def of(cls, alive: np.ndarray, steps: int, fired: int, wanted: int, hits: int, flukes: int) -> "Score":
-        """From a group's counts over `steps`. `wanted` counts its targets' spikes."""
+        """Score a group of neurons, given which are alive and their counts over `steps`.
+
+        `fired` counts their spikes and `wanted` their targets'. `hits` counts the spikes that coincided with
+        the target's, and `flukes` those that coincided with the target's at the other time.
+        """
         both = max(fired + wanted, 1)
-        shares = fired / len(alive) / max(steps, 1), alive.mean(), 2 * hits / both, 2 * flukes / both
-        return cls(*map(float, shares))
+        return cls(
+            firing=float(fired / len(alive) / max(steps, 1)),
+            alive=float(alive.mean()),
+            f1=float(2 * hits / both),
+            control=float(2 * flukes / both),
+        )
 
 
 def outcomes(network: IntraLearningNetwork, spikes: np.ndarray) -> np.ndarray:
-    """SILENT, MISS, FALSE_ALARM or HIT for each neuron, at one step or at each of a record."""
+    """Return SILENT, MISS, FALSE_ALARM or HIT for each neuron, at one step or at each step of a record."""
+    # An outcome has two bits: FALSE_ALARM for the neuron's spike, and MISS for its target's. HIT is both.
     return spikes.astype(np.uint8) * FALSE_ALARM + spikes[..., network.targets]
 
 
-def scores(network: IntraLearningNetwork, record: np.ndarray) -> list[Score]:
-    """A score for all layers together, and then for layers 1, 2 and 3. Pixels do not count."""
-    steps, neurons = np.divmod(np.flatnonzero(record), record.shape[1])
-    targets = network.targets[neurons]
-    fired = np.bincount(neurons, minlength=record.shape[1])
-    hit = record[steps, targets]
-    lucky = record[steps - len(record) // 2, targets]
-    hits, flukes = (np.bincount(neurons, weights, len(fired)) for weights in (hit, lucky))
-    counts = np.stack([fired, fired[network.targets], hits, flukes])
-
-    def score(group: slice) -> Score:
-        return Score.of(fired[group] > 0, len(record), *counts[:, group].sum(axis=1))
-
+def scored_groups(network: IntraLearningNetwork) -> list[slice]:
+    """Return the neurons of all layers together, and then of layers 1, 2 and 3. Pixels are not scored."""
     layers = network.layers[1:]
-    return [score(slice(layers[0].start, None)), *(score(layer.neurons) for layer in layers)]
+    return [slice(layers[0].start, None), *(layer.neurons for layer in layers)]
+
+
+def scores(network: IntraLearningNetwork, record: np.ndarray) -> list[Score]:
+    """Score a record: for all layers together, and then for layers 1, 2 and 3."""
+    duration, count = record.shape
+    steps, neurons = np.divmod(np.flatnonzero(record), count)  # of each spike
+    targets = network.targets[neurons]
+    is_hit = record[steps, targets]
+    is_fluke = record[steps - duration // 2, targets]  # half the record away, wrapping round
+    fired = np.bincount(neurons, minlength=count)
+    hits = np.bincount(neurons, is_hit, count)
+    flukes = np.bincount(neurons, is_fluke, count)
+    counts = np.stack([fired, fired[network.targets], hits, flukes])
+    return [
+        Score.of(fired[group] > 0, duration, *counts[:, group].sum(axis=1))
+        for group in scored_groups(network)
+    ]
 
 
 @measure(form="{:.2f}")

@@ -1,4 +1,4 @@
-"""What the layers lab shows."""
+"""The layers lab's view: which panes it has, how large they are, and its sentences."""
 
 from dataclasses import replace
 from functools import cached_property, partial
@@ -6,36 +6,36 @@ from functools import cached_property, partial
 import numpy as np
 
 from tuisniff.core.state import State
-from tuisniff.drawing.canvas import Canvas, Span, Text
-from tuisniff.drawing.charts import meter
-from tuisniff.drawing.colours import BORDER, BRIGHT, DARK, DIM, GOLD, TEAL, TEXT
+from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.layout import Layout, Pane, column, row
-from tuisniff.drawing.pictures import Picture, shrink
+from tuisniff.drawing.pictures import shrink
 from tuisniff.drawing.tiles import paint_thumbnails
-from tuisniff.labkit.commands import Command
 from tuisniff.labkit.help import read_help
-from tuisniff.labkit.inspecting import (
-    inspect_picture,
-    move_by_rows,
-)
 from tuisniff.labkit.layouts import BoardParts, charts_below, charts_beside, charts_in_sidebar, no_charts
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.view import View
-from tuisniff.labs.layers import guesses, maps
-from tuisniff.labs.layers.inspector import NEURON, TARGET, describe, paint_neuron
+from tuisniff.labs.layers import guesses, maps, panes
+from tuisniff.labs.layers.inspector import NEURON_MARK, neuron_name, paint_neuron
 from tuisniff.labs.layers.lab import LayersLab
 from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS, alive, f1_layer_1, firing, outcomes
 from tuisniff.models.layers.wiring import FAST, SLOW
 from tuisniff.stimuli.movies import CLIP, DIRECTION_NAMES, MOVING, movie
 
 HELP = read_help(__file__)
-TALL = 28  # rows from which the curves have a strip of their own
-NARROWEST = 12  # columns for the scores, beside the movie and the guess
+BORDERS = 2  # the cells that a pane's frame takes, each way
+TALL_BOARD = 28  # rows from which the charts have a strip of their own
+LOWEST_CHART = 6
+NARROWEST_SIDEBAR = 26
+NARROWEST_SCORES = 12  # beside the movie and the guess
 SCORES_HEIGHT = 11  # of the scores' pane, in a column
 SCORES_WIDTH = 34  # and in a row
+WORDY_TITLES_WIDTH = 110  # from which the small maps' titles say "scores" too
+PREVIEWED_SHAPES = 100
 
 
 class LayersView(View[LayersLab]):
+    """Shows the movie beside the first layer's guess at it, or beside a map of each layer's neurons."""
+
     SUBJECT = "Neurons watch a movie, and each learns to guess a spot that it cannot see"
     HINT = "Press ‹space› and watch the guess come to look like the movie; ‹-› slows it down"
     GUIDE = HELP.guide
@@ -44,232 +44,205 @@ class LayersView(View[LayersLab]):
     BRUSH = 2
 
     @property
-    def _rows(self) -> int:
-        """The height of the layers' panes."""
-        return self.height if self.height < TALL else (self.height - max(self.height // 6, 6)) // 2 * 2
-
-    @property
-    def _guessing(self) -> bool:
-        """The inspector walks among the neurons, so while it is open they are shown where they sit."""
+    def _shows_guesses(self) -> bool:
+        # The inspector moves among the neurons, so while it is open their maps are shown instead.
         return self.view == "guesses" and self.look.selected is None
 
     @property
-    def _square(self) -> int:
-        """The width of the movie, and of the guess beside it: whole cells to a pixel, if little is lost."""
-        room = min((self.width - NARROWEST) // 2 - 2, 2 * (self._rows - 2))
-        size = self.lab.size
-        return (room // size * size if room >= size and room % size < size / 4 else room) + 2
-
-    @property
-    def sidebar_width(self) -> int:
-        if self._guessing:
-            return self._square
-        return min(max(self.width - (3 * self._rows - 8), self.width // 4, 26), self.width * 2 // 5)
-
-    def arrange(self, parts: BoardParts) -> Layout:
-        if self._guessing:
-            return self._arrange_guesses(parts)
-        if self.height >= TALL:
-            if not parts.tool:
-                parts = replace(parts, sidebar=column(parts.sidebar, self._scores_pane(SCORES_HEIGHT)))
-            return charts_below(parts, self.height - self._rows)
-        if parts.tool:
-            return no_charts(parts)  # a tool needs the whole height
-        return charts_in_sidebar(parts.with_small_panes(parts.charts[0]), height=6)
-
-    def _arrange_guesses(self, parts: BoardParts) -> Layout:
-        """The movie and layer 1's guess are squares of one size, and the rest goes beside and below them."""
-        spare = self.width - parts.sidebar_width - self._square
-        if spare < NARROWEST:
-            return no_charts(parts)
-        if self.height < TALL:
-            chart = replace(parts.charts[0], title="L1")
-            return charts_beside(parts.with_small_panes(self._scores_pane(SCORES_HEIGHT), chart), spare)
-        pictures = charts_beside(parts.with_small_panes(self._guess(2), self._guess(3)), spare)
-        charts = row(self._scores_pane(SCORES_WIDTH), *parts.charts, size=self.height - self._rows)
-        return column(pictures, charts)
-
-    def _scores_pane(self, size: int) -> Pane:
-        return Pane("Scores", self._scores, size=size)
-
-    def stimuli(self) -> Layout:
-        source = self.lab.source
-        moving = source.position % CLIP < MOVING
-        return Pane("Movie", self._movie, f"going {DIRECTION_NAMES[source.direction]}" if moving else "blank")
-
-    def _movie(self, canvas: Canvas) -> Text:
-        lab = self.lab
-        shown = (
-            np.where(lab.source.seen, 2, lab.source.frame())
-            if lab.source.seen.any()
-            else lab.source.frame() * 2
-        )
-        picture = Picture(canvas, shown.shape, self.look.viewports["Movie"], fill=True)
-        picture.paint(np.array([maps.NIGHT, BORDER, BRIGHT])[picture.sample(shown, np.max)])
-        if not shown.any():
-            canvas.centre(canvas.height // 2, [("between clips", DIM, maps.NIGHT)])
-        self._mark(picture, 0)
-        canvas.on("click", lambda x, y: Command("pick", {"by": 1}))
-        legend: list[Span] = []
-        for way, arrow in enumerate(maps.ARROWS):
-            ink = TEXT if way < lab.settings["use_first"] else BORDER
-            legend += [" ", (arrow, DARK, GOLD) if way == lab.source.direction else (arrow, ink)]
-        return legend[1:]
-
-    def _scores(self, canvas: Canvas) -> Text:
-        whole, *layers = self.lab.scores()
-        named = [(f"layer {number}", score.f1, TEAL) for number, score in enumerate(layers, 1)]
-        narrow = canvas.width < 22
-        pitch = 2 if narrow or canvas.height >= 7 else 1
-        top = max((canvas.height - 3 * pitch - 1 - narrow) // 2, 0)
-        for index, (name, value, ink) in enumerate([*named, ("chance", whole.control, DIM)]):
-            y, x = top + pitch * index, 0 if narrow else 9
-            canvas.text(0 if narrow else 1, y, name, TEXT if ink == TEAL else DIM)
-            canvas.text(x, y + narrow, [*meter(value, canvas.width - x - 6 + narrow, ink), f" {value:.2f}"])
-        return "out of 1" if narrow else "F1: 1 would be perfect"
-
-    def learner(self) -> Layout:
-        if self._guessing:
-            return self._guess(1)
-        word = "scores " if self.width >= 110 else ""
-        first, second, third = (
-            Pane(f"Layer {number}", partial(self._layer, number), f"{word}{score.f1:.2f}")
-            for number, score in enumerate(self.lab.scores()[1:], 1)
-        )
-        first.detail = f"scores {self.lab.scores()[1].f1:.2f}"
-        return row(column(first, weight=self._rows - 3), column(second, third, weight=self._rows / 2 - 1))
+    def _guesses_earlier_layer(self) -> bool:
+        """Whether each layer's targets are in the layer before it."""
+        return self.lab.settings["targets"] == "earlier"
 
     @cached_property
     def _spikes(self) -> np.ndarray:
+        """The spikes for the drawing in progress, or else those of the last step."""
         drawing = self.look.drawing
         return self.lab.learner.spikes if drawing is None else self.lab.rehearse(drawing)
 
-    def _guess(self, number: int) -> Pane:
-        network = self.lab.learner
-        name = "Guess" if number == 1 else f"Guess {number}"
-        orderly = self.lab.settings["targets"] == "earlier"
+    # The layout.
+
+    @property
+    def _maps_height(self) -> int:
+        """The height of the layers' panes. Above a strip of charts it is even, so that two can share it."""
+        if self.height < TALL_BOARD:
+            return self.height
+        height = self.height - max(self.height // 6, LOWEST_CHART)
+        return height - height % 2
+
+    @property
+    def _movie_width(self) -> int:
+        """The width of the movie's pane, and of the guess beside it."""
+        by_width = (self.width - NARROWEST_SCORES) // 2 - BORDERS
+        by_height = 2 * (self._maps_height - BORDERS)
+        side = min(by_width, by_height)
+        size = self.lab.size
+        if side >= size and side % size < size / 4:  # whole cells to a pixel, if little is lost
+            side -= side % size
+        return side + BORDERS
+
+    @property
+    def sidebar_width(self) -> int:
+        if self._shows_guesses:
+            return self._movie_width
+        maps_width = 3 * self._maps_height - 8  # for a square map, beside two of half its side
+        wanted = max(self.width - maps_width, self.width // 4, NARROWEST_SIDEBAR)
+        return min(wanted, self.width * 2 // 5)
+
+    def arrange(self, parts: BoardParts) -> Layout:
+        if self._shows_guesses:
+            return self._arrange_guesses(parts)
+        if self.height >= TALL_BOARD:
+            if not parts.tool:
+                parts = replace(parts, sidebar=column(parts.sidebar, self._scores_pane(SCORES_HEIGHT)))
+            return charts_below(parts, self.height - self._maps_height)
+        if parts.tool:
+            return no_charts(parts)  # a tool needs the whole height
+        return charts_in_sidebar(parts.with_small_panes(parts.charts[0]), height=LOWEST_CHART)
+
+    def _arrange_guesses(self, parts: BoardParts) -> Layout:
+        """Make the movie and layer 1's guess squares of one size, and put the rest beside and below them."""
+        spare = self.width - parts.sidebar_width - self._movie_width
+        if spare < NARROWEST_SCORES:
+            return no_charts(parts)
+        if self.height < TALL_BOARD:
+            chart = replace(parts.charts[0], title="L1")
+            return charts_beside(parts.with_small_panes(self._scores_pane(SCORES_HEIGHT), chart), spare)
+        pictures = charts_beside(parts.with_small_panes(self._guess_pane(2), self._guess_pane(3)), spare)
+        charts = row(self._scores_pane(SCORES_WIDTH), *parts.charts, size=self.height - self._maps_height)
+        return column(pictures, charts)
+
+    # The panes.
+
+    def stimuli(self) -> Layout:
+        source = self.lab.source
+        is_moving = source.position % CLIP < MOVING
+        detail = f"going {DIRECTION_NAMES[source.direction]}" if is_moving else "blank"
+        return Pane("Movie", partial(panes.paint_movie, lab=self.lab, look=self.look), detail)
+
+    def learner(self) -> Layout:
+        if self._shows_guesses:
+            return self._guess_pane(1)
+        # A square pane is about twice as wide as it is high, so these weights keep all three maps square.
+        large = column(self._layer_pane(1), weight=self._maps_height - 3)
+        small = column(self._layer_pane(2), self._layer_pane(3), weight=self._maps_height / 2 - 1)
+        return row(large, small)
+
+    def _scores_pane(self, size: int) -> Pane:
+        return Pane("Scores", partial(panes.paint_scores, lab=self.lab), size=size)
+
+    def _guess_pane(self, number: int) -> Pane:
+        detail = ""
+        legend: Text = ""
+        if number == 1:
+            name = "Guess"
+            legend = guesses.KEY
+            if self._guesses_earlier_layer:
+                detail = "of the movie"
+        else:
+            name = f"Guess {number}"
+            if self._guesses_earlier_layer:
+                legend = f"of layer {number - 1}"
 
         def paint(canvas: Canvas) -> Text:
-            levels = guesses.guessed(network, self._spikes, number)
-            picture = Picture(canvas, levels.shape, self.look.viewports[name], fill=True, fine=True)
-            picture.paint(guesses.COLOURS[picture.sample(levels, np.max)])
+            panes.paint_guess(canvas, self.lab, number, self._spikes, self.look.viewports[name])
+            return legend
 
-            def guesser(row: int, column: int) -> int:
-                return guesses.guesser(network, self._spikes, number, (row, column)) - self._pixels
+        return Pane(name, paint, detail, title=f"Layer {number}'s guess")
 
-            inspect_picture(picture, guesser)
-            return guesses.KEY if number == 1 else f"of layer {number - 1}" if orderly else ""
+    def _layer_pane(self, number: int) -> Pane:
+        def paint(canvas: Canvas) -> Text:
+            return panes.paint_layer(canvas, self.lab, number, self._colouring, self.look)
 
-        return Pane(name, paint, "of the movie" if number == 1 and orderly else "", f"Layer {number}'s guess")
+        detail = f"{self.lab.scores()[number].f1:.2f}"
+        if number == 1 or self.width >= WORDY_TITLES_WIDTH:
+            detail = f"scores {detail}"
+        return Pane(f"Layer {number}", paint, detail)
 
     @cached_property
-    def _colouring(self) -> maps.Colouring:
+    def _colouring(self) -> maps.MapColouring:
         lab = self.lab
-        network = self.lab.learner
-        drawing = self.look.drawing
-        if drawing is not None or self.view in ("guesses", "outcomes"):
-            spikes = self._spikes
+        network = lab.learner
+        if self.look.drawing is not None or self.view in ("guesses", "outcomes"):
             rows, columns = network.places.astype(int).T
-            return maps.by_outcome(outcomes(network, spikes), spikes[rows * lab.size + columns])
+            is_under_shape = self._spikes[rows * lab.size + columns]
+            return maps.by_outcome(outcomes(network, self._spikes), is_under_shape)
         if self.view == "skill":
             return maps.by_skill(lab.tally.skill())
         if self.view == "directions":
             return maps.by_direction(maps.direction_tuning(network, lab.tally.fired))
         return maps.by_integrator(network.signals[[FAST, SLOW]].max(axis=0))
 
-    def _layer(self, number: int, canvas: Canvas) -> Text:
-        layer = self.lab.learner.layers[number]
-        seats = maps.seating(layer)
-        chosen = self._chosen
-        here = chosen is not None and layer.start <= chosen < layer.stop
-        reveal = maps.seat(layer, chosen) if here and chosen else None
-        picture = Picture(
-            canvas, seats.shape, self.look.viewports[f"Layer {number}"], fill=True, reveal=reveal
-        )
-        picture.paint(self._colouring.paint(maps.sampler(picture, layer)))
-        self._mark(picture, number)
-        inspect_picture(picture, lambda row, column: int(seats[row, column]) - self._pixels)
-        if here:
-            move_by_rows(canvas, layer.side * layer.depth)
-        if (number == 1 or self.look.maximised) and canvas.width > 28:
-            return self._colouring.legend
-        return f"{layer.stop - layer.start:,} neurons" if canvas.width > 15 else ""
-
-    def _mark(self, picture: Picture, number: int) -> None:
-        """Show the inspected neuron and its target, if they are in this layer."""
-        network = self.lab.learner
-        chosen = self._chosen
-        marks = [] if chosen is None else [(network.targets[chosen], TARGET), (chosen, NEURON)]
-        for neuron, (glyph, ink) in marks:
-            if network.layer_of(neuron) == number:
-                picture.mark(*maps.seat(network.layers[number], neuron), glyph, ink)
-
     def charted(self) -> list[Measure]:
         # Random weights fire whole regions of the deeper layers together, which scores as well as skill.
         return [f1_layer_1, alive, firing]
 
-    # The inspector's units are the neurons that are not pixels.
-
-    @property
-    def _pixels(self) -> int:
-        return self.lab.size**2
-
-    @property
-    def _chosen(self) -> int | None:
-        unit = self.look.selected
-        return None if unit is None else min(unit, self.units - 1) + self._pixels
+    # The inspector.
 
     @property
     def units(self) -> int:
-        return self.lab.learner.layers[-1].stop - self._pixels
+        return self.lab.units
 
     def default_unit(self) -> int:
-        return int(self.lab.tally.hits[self._pixels :].argmax())
+        """Return the neuron with the most hits."""
+        return int(self.lab.tally.hits[self.lab.pixels :].argmax())
 
     def inspector(self, unit: int) -> Pane:
-        neuron = min(unit, self.units - 1) + self._pixels
+        neuron = self.lab.neuron_of(unit)
+        glyph, _ = NEURON_MARK
         paint = partial(paint_neuron, lab=self.lab, neuron=neuron)
-        return Pane("Inspector", paint, title=f"{NEURON[0]} {describe(self.lab, neuron)}")
+        return Pane("Inspector", paint, title=f"{glyph} {neuron_name(self.lab, neuron)}")
+
+    # Sentences and pictures.
 
     def sentence(self, fast: bool) -> str:
-        lab = self.lab
-        if fast:
-            fired, wanted, right, _ = lab.tally.totals.sum(axis=(0, 1)).tolist()
-            return (
-                f"{right / max(fired, 1):.0%} of guesses are right, and a neuron notices its target "
-                f"{right / max(wanted, 1):.0%} of the time"
-            )
-        shape = "Your drawing" if lab.source.drawn.any() else "A shape" if lab.source.data else "A bar"
-        scene = (
-            f"{shape} heads {DIRECTION_NAMES[lab.source.direction]}"
-            if lab.source.frame().any()
-            else "A blank frame"
+        if not fast:
+            return f"{self._describe_frame()}: {self._describe_spikes(self.lab.learner.spikes)}"
+        fired, wanted, hits, _ = self.lab.tally.totals.sum(axis=(0, 1)).tolist()
+        precision = hits / max(fired, 1)
+        recall = hits / max(wanted, 1)
+        return (
+            f"{precision:.0%} of guesses are right, and a neuron notices its target {recall:.0%} of the time"
         )
-        return f"{scene}: {self._count(lab.learner.spikes)}"
 
     def answer(self, drawing: np.ndarray) -> str:
         if not (drawing > 0).any():
             return "Draw a shape, and ‹enter› sets it moving"
         spikes = self.lab.rehearse(drawing)
-        return f"Heading {DIRECTION_NAMES[self.lab.source.direction]}: {self._count(spikes)}"
+        return f"Heading {DIRECTION_NAMES[self.lab.source.direction]}: {self._describe_spikes(spikes)}"
 
-    def _count(self, spikes: np.ndarray) -> str:
-        if self._guessing and self.lab.settings["targets"] == "earlier":
-            right, wrong, missed = guesses.counts(guesses.guessed(self.lab.learner, spikes, 1))
-            if not right + missed:
+    def _describe_frame(self) -> str:
+        source = self.lab.source
+        if not source.frame().any():
+            return "A blank frame"
+        if source.drawn.any():
+            shape = "Your drawing"
+        elif source.data:
+            shape = "A shape"
+        else:
+            shape = "A bar"
+        return f"{shape} heads {DIRECTION_NAMES[source.direction]}"
+
+    def _describe_spikes(self, spikes: np.ndarray) -> str:
+        """Count the guessed pixels, if the guess at the movie is shown, or else all the outcomes."""
+        network = self.lab.learner
+        if self._shows_guesses and self._guesses_earlier_layer:
+            right, wrong, missed = guesses.count_places(guesses.guess_levels(network, spikes, 1))
+            lit = right + missed
+            if not lit:
                 return f"nothing is lit, and {wrong:,} dark pixels are guessed"
-            return f"{right:,} of {right + missed:,} lit pixels guessed, and {wrong:,} dark ones"
-        counts = np.bincount(outcomes(self.lab.learner, spikes)[self._pixels :], minlength=4).tolist()
+            return f"{right:,} of {lit:,} lit pixels guessed, and {wrong:,} dark ones"
+        counts = np.bincount(outcomes(network, spikes)[self.lab.pixels :], minlength=4).tolist()
         return f"in all layers {counts[HIT]:,} right, {counts[FALSE_ALARM]:,} wrong, {counts[MISS]:,} missed"
 
     def thumbnail(self) -> np.ndarray:
-        seats = maps.seating(self.lab.learner.layers[1])
-        return maps.by_skill(self.lab.tally.skill()).paint(
-            lambda values, reduce: shrink(values[seats], 2, reduce)
-        )
+        """Return the first layer's map of skill, at half size."""
+        grid = maps.neuron_grid(self.lab.learner.layers[1])
+        colouring = maps.by_skill(self.lab.tally.skill())
+        return colouring.paint(lambda values, reduce: shrink(values[grid], 2, reduce))
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
-        shapes = data.get("shapes", movie(0, 0, 4 * CLIP, 24)[::CLIP])
-        paint_thumbnails(canvas, shapes[:100] * 2.0 - 1)
+        bars = movie(0, 0, 4 * CLIP, 24)[::CLIP]  # the first frames of four clips
+        shapes = data.get("shapes", bars)
+        paint_thumbnails(canvas, shapes[:PREVIEWED_SHAPES] * 2.0 - 1)
         return f"{len(shapes):,} shapes to move" if data else "drifting bars"
