@@ -1,4 +1,9 @@
-"""Colours for angles. Hue goes once round Oklab's circle as a line makes a half turn."""
+"""The sheet lab's colours. Hue goes once round Oklab's circle as a line makes a half turn.
+
+A node's *vector* is a complex number: its length is the selectivity, and its angle twice the preferred one.
+"""
+
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,27 +21,45 @@ _SHADES = """
     FF87AF FF8787 FF875F FFAF5F D7AF00 AFAF00 87AF00 5FAF5F
     00AF87 00AFAF 00AFD7 5FAFFF 8787FF AF87FF D787FF FF87D7
 """
-WHEEL = np.array([0x303030] * 16 + [int(shade, 16) for shade in _SHADES.split()], np.uint32).reshape(4, 16)
+_GREYS = [0x303030] * 16  # for a node with no favourite
+WHEEL = np.array(_GREYS + [int(shade, 16) for shade in _SHADES.split()], np.uint32).reshape(4, 16)
 HUES = WHEEL[-1]
-PALE = np.array([0xFFAFD7, 0xFFD7AF, 0xD7D787, 0xAFD787, 0x87D7AF, 0x87D7FF, 0xAFAFFF, 0xD7AFFF], np.uint32)
-LEVELS = (0.1, 0.25, 0.42)  # the selectivities at which a node moves up a row
-GLYPHS = "─╱│╲"
+PALE_HUES = np.array(
+    [0xFFAFD7, 0xFFD7AF, 0xD7D787, 0xAFD787, 0x87D7AF, 0x87D7FF, 0xAFAFFF, 0xD7AFFF], np.uint32
+)
+# The selectivities from which a node takes each row of the wheel after the grey one.
+DIM_SELECTIVITY = 0.1
+MIDDLING_SELECTIVITY = 0.25
+BRIGHT_SELECTIVITY = 0.42
+LINE_GLYPHS = "─╱│╲"
 
-LIGHT = ramp(0x000000, 0xFFFFFF, levels=9)
-GHOST = np.array([0x080808, 0x121212, 0x1C1C1C, 0x262626, 0x303030], np.uint32)
+BLACK = 0x000000
+UNANSWERED = 0x808080  # a pixel that is lit, where nothing else is drawn
+LIGHT = ramp(BLACK, 0xFFFFFF, levels=9)
+BACKDROP = np.array([0x080808, 0x121212, 0x1C1C1C, 0x262626, 0x303030], np.uint32)  # the map, behind firing
 SUPPRESSION = np.array([0x121212, 0x00005F, 0x000087, 0x005FAF, 0x0087D7], np.uint32)
 
 
-def nearest(vectors: ArrayLike, count: int) -> np.ndarray:
-    """Which of `count` even angles each of a map's vectors is nearest to."""
+def nearest_angle(vectors: ArrayLike, count: int) -> np.ndarray:
+    """Return which of `count` evenly spaced angles each vector is nearest to."""
     return np.rint(np.angle(np.asarray(vectors)) * (count / (2 * np.pi))).astype(int) % count
 
 
 def angle_colours(vectors: np.ndarray) -> np.ndarray:
-    """Preferred angle as hue, and selectivity as brightness."""
-    return WHEEL[np.digitize(np.abs(vectors), LEVELS), nearest(vectors, len(HUES))]
+    """Colour vectors with the preferred angle as hue, and the selectivity as brightness."""
+    brightness = np.digitize(np.abs(vectors), (DIM_SELECTIVITY, MIDDLING_SELECTIVITY, BRIGHT_SELECTIVITY))
+    return WHEEL[brightness, nearest_angle(vectors, len(HUES))]
 
 
 def pale_colours(vectors: np.ndarray) -> np.ndarray:
-    """The same hues as tints of white, for black ink to be drawn on."""
-    return np.where(np.abs(vectors) < LEVELS[0], BRIGHT, PALE[nearest(vectors, len(PALE))])
+    """Colour vectors in the same hues as tints of white, for black ink to be drawn on."""
+    tints = PALE_HUES[nearest_angle(vectors, len(PALE_HUES))]
+    return np.where(np.abs(vectors) < DIM_SELECTIVITY, BRIGHT, tints)
+
+
+@lru_cache(16)
+def angle_glyph(angle: float) -> tuple[str, int]:
+    """Return the small line and the hue that stand for an angle in radians."""
+    vector = np.exp(2j * angle)
+    glyph = LINE_GLYPHS[int(nearest_angle(vector, len(LINE_GLYPHS)))]
+    return glyph, int(HUES[nearest_angle(vector, len(HUES))])

@@ -4,7 +4,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.labs.sheet.lab import SheetLab
 from tuisniff.labs.sheet.probing import PROBE_ANGLES
 
-ANSWER = 0.1  # the mean output from which a node counts as seeing a line
+LEAST_OUTPUT = 0.1  # the mean output from which a node counts as seeing a line
 
 
 def seeing(lab: SheetLab, angle: float) -> float:
@@ -12,7 +12,7 @@ def seeing(lab: SheetLab, angle: float) -> float:
     if not isinstance(angle, int | float) or not 0 <= angle <= 180:
         raise UserError(f"an angle is a number of degrees from 0 to 180, not {angle!r}")
     nearest = round(angle / 180 * len(PROBE_ANGLES)) % len(PROBE_ANGLES)
-    return float((lab.map().tuning[..., nearest] > ANSWER).mean())
+    return float((lab.map().tuning[..., nearest] > LEAST_OUTPUT).mean())
 
 
 FACTS = (seeing,)

@@ -9,8 +9,11 @@ from tuisniff.models.custom.tracing import Call
 
 
 def forms(step: Step[SheetLab], call: Call) -> Forms:
+    """Return the forms, which follow the inspected node or else the one that learned most."""
     size = step.after.size
-    synapses = step.after.learner.synapses.copy()
+    synapses = (
+        step.after.learner.synapses.copy()
+    )  # it is lent each recorded array of weights, to sort by node
 
     def sums(weights: np.ndarray) -> np.ndarray:
         synapses.weights = weights
@@ -33,8 +36,9 @@ def forms(step: Step[SheetLab], call: Call) -> Forms:
 
 
 def most_taught(step: Step[SheetLab]) -> int:
-    """The node whose weights the step raised most, with a preference for the middle of the sheet."""
+    """Return the node whose weights the step raised most, with a preference for the middle of the sheet."""
     old = step.before.learner.synapses.incoming()
     new = step.after.learner.synapses.incoming()
-    middle = np.hanning(len(new))
-    return int(((new - old).sum(axis=-1) * np.outer(middle, middle)).argmax())
+    rise = (new - old).sum(axis=-1)
+    bell = np.hanning(len(new))
+    return int((rise * np.outer(bell, bell)).argmax())

@@ -19,24 +19,27 @@ from tuisniff.labs.sheet.measures import (
     probe,
     selectivity,
 )
-from tuisniff.labs.sheet.probing import leanings
+from tuisniff.labs.sheet.probing import weight_axes
 from tuisniff.models.custom import kinds
 from tuisniff.models.sheet import OrientationSheet, SheetActivity
 from tuisniff.stimuli import lines, strokes
 
 
-def _ring(label: str, inner: int, outer: int) -> Extra:
+def _ring_extra(label: str, inner: int, outer: int) -> Extra:
+    """Return a menu entry that sets the radii of the ring within which a node suppresses others."""
     return Extra(label, Command("tune", {"ring_inner": inner, "ring_outer": outer}))
 
 
 @lru_cache(maxsize=8)
-def _naive_measures(seed: int, **settings: Any) -> dict[str, float]:
-    """Remembered, because the noise and the other settings of the source make no difference to it."""
+def _untrained_measures(seed: int, **settings: Any) -> dict[str, float]:
+    """Probe a new sheet. It is cached, since noise and the source's other settings make no difference."""
     found = probe(OrientationSheet(seed=seed, **settings))
     return Measures(selectivity, neighbour_difference).take(found)
 
 
 class SheetLab(ScriptedLab[LineSource]):
+    """Shows lines to a sheet of nodes, and probes the map of preferred angles that they grow."""
+
     SOURCE = LineSource
     PARAMETERS = OrientationSheet.PARAMETERS
     KIND = kinds.SHEET
@@ -45,9 +48,9 @@ class SheetLab(ScriptedLab[LineSource]):
         Extra("Rear a kitten: start again, on vertical lines alone", Command("rear")),
         Extra("Let it recover: show every angle", Command("release")),
         Extra("Switch suppression off, or on again", Command("switch_suppression")),
-        _ring("Widen the ring, for broad columns", 11, 20),
-        _ring("Narrow the ring, for fine columns", 5, 9),
-        _ring(
+        _ring_extra("Widen the ring, for broad columns", 11, 20),
+        _ring_extra("Narrow the ring, for fine columns", 5, 9),
+        _ring_extra(
             "Go back to the usual ring", PARAMETERS["ring_inner"].default, PARAMETERS["ring_outer"].default
         ),
         Extra("Wipe the middle of the map", Command("wipe_middle")),
@@ -73,11 +76,12 @@ class SheetLab(ScriptedLab[LineSource]):
 
     def warm_up(self) -> None:
         super().warm_up()
-        self.leanings()
+        self.weight_axes()
 
     @verb
     def rear(self) -> str:
-        self._need_lines()
+        """Start again on vertical lines alone, like a kitten that is reared among stripes."""
+        self._require_lines()
         self.tune(use_first=1)
         self.brainwash()
         self.source.pick(number=1)
@@ -85,21 +89,25 @@ class SheetLab(ScriptedLab[LineSource]):
 
     @verb
     def release(self) -> str:
-        self._need_lines()
+        """Show lines at every angle again."""
+        self._require_lines()
         self.tune(use_first=lines.ANY_ANGLE)
         return "Lines may now have any angle"
 
     @verb
     def switch_suppression(self) -> str:
-        """It never fails, because a history must play under a rule that has other parameters."""
+        """Switch suppression off or on. It never fails, since a log must replay under a rule without it."""
         if "suppression" not in self.settings or self.PARAMETERS["suppression"].low > 0:
             return f"{self.rule_script.code.filename} has no parameter called suppression that can be 0"
-        was_on = self.settings["suppression"] > 0
-        self.tune(suppression=0 if was_on else self.PARAMETERS["suppression"].default)
-        return "Suppression is off: nodes no longer compete" if was_on else "Suppression is on again"
+        if self.settings["suppression"] > 0:
+            self.tune(suppression=0)
+            return "Suppression is off: nodes no longer compete"
+        self.tune(suppression=self.PARAMETERS["suppression"].default)
+        return "Suppression is on again"
 
     @verb
     def wipe(self, picture: np.ndarray) -> str:
+        """Make the nodes under a drawing forget what they have learned."""
         region = strokes.to_frame(self.source.checked(picture), self.size)
         if not region.any():
             raise UserError("draw over the part of the map to wipe; ‹b› widens the brush")
@@ -107,28 +115,31 @@ class SheetLab(ScriptedLab[LineSource]):
 
     @verb
     def wipe_middle(self) -> str:
-        return self._wipe(
-            np.hypot(*np.indices(self.source.clean.shape) - (self.size - 1) / 2) <= self.size / 4
-        )
+        """Wipe a disc half as wide as the sheet."""
+        centre = (self.size - 1) / 2
+        rows, columns = np.indices(self.source.clean.shape)
+        return self._wipe(np.hypot(rows - centre, columns - centre) <= self.size / 4)
 
     def _wipe(self, region: np.ndarray) -> str:
         self.learner.wipe(region)
         return f"Wiped {region.sum():,} nodes, which will heal as the sheet goes on learning"
 
-    def _need_lines(self) -> None:
+    def _require_lines(self) -> None:
         if self.source.photograph:
             raise UserError("a photograph has its own angles; press ‹p› to go back to lines")
 
     @cached_for_step
     def map(self) -> OrientationMap:
+        """Return the orientation map, as probing with lines finds it."""
         return probe(self.learner)
 
     @cached_for_step
-    def leanings(self) -> np.ndarray:
-        return leanings(self.learner)
+    def weight_axes(self) -> np.ndarray:
+        return weight_axes(self.learner)
 
     @cached_for_step
     def activity(self) -> SheetActivity:
+        """Return what the sheet now makes of the last input."""
         return self.learner.activity(self.source.seen)
 
     @cached_for_step
@@ -136,12 +147,11 @@ class SheetLab(ScriptedLab[LineSource]):
         return MEASURES.take(self.map())
 
     def untrained(self) -> dict[str, float]:
-        """The other measures say nothing of a sheet that is nearly silent.
+        """Return two measures of a new sheet. The others say nothing of one that is nearly silent.
 
-        Naive nodes are alike all over, so a large sheet is judged by one of the usual size.
-        """
+        Untrained nodes are alike all over, so a large sheet is judged by one of the usual size."""
         settings = self.learner_settings | {"size": min(self.size, self.PARAMETERS["size"].default)}
-        return dict(_naive_measures(self.seed, **settings))
+        return dict(_untrained_measures(self.seed, **settings))
 
     def arrays(self) -> State:
         found = self.map()

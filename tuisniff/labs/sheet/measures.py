@@ -16,6 +16,11 @@ from tuisniff.models.sheet import OrientationSheet
 FORMED_SELECTIVITY = 0.45
 FORMED_DIFFERENCE = 12.0
 RANDOM_DIFFERENCE = 45  # degrees between two random preferences
+# What a sheet needs for patches of differing angles, even rough ones:
+COLUMNS_SELECTIVITY = 0.35
+COLUMNS_DIFFERENCE = 16
+ONE_ANGLE_BIAS = 0.5  # above this, one angle rules the sheet
+COVERAGE_BINS = 8
 
 
 @dataclass(frozen=True)
@@ -29,14 +34,18 @@ class OrientationMap:
         """A complex number for each node: its selectivity, at twice its preferred angle. 0 if silent."""
         doubled = 2 * PROBE_ANGLES
         basis = np.stack([np.cos(doubled), np.sin(doubled), np.ones_like(doubled)], 1).astype(np.float32)
-        real, imaginary, total = basis.T @ self.tuning.reshape(-1, len(basis)).T
-        return ((real + 1j * imaginary) * (1 / np.maximum(total, 1e-9))).reshape(self.tuning.shape[:2])
+        curves = self.tuning.reshape(-1, len(PROBE_ANGLES))
+        real, imaginary, total = basis.T @ curves.T
+        vectors = (real + 1j * imaginary) * (1 / np.maximum(total, 1e-9))
+        return vectors.reshape(self.tuning.shape[:2])
 
     @cached_property
     def preferences(self) -> np.ndarray:
         """Each node's preferred angle, in radians from 0 to pi."""
-        halves = np.angle(self.vectors) / 2
-        return halves + halves.dtype.type(np.pi) * (halves < 0)  # `%` takes longer than the angles do
+        angles = np.angle(self.vectors) / 2
+        half_turn = angles.dtype.type(np.pi)
+        # This is `angles % pi`, which would take longer than finding the angles does.
+        return angles + half_turn * (angles < 0)
 
     @cached_property
     def selectivities(self) -> np.ndarray:
@@ -57,7 +66,8 @@ class OrientationMap:
         if self.silence:
             is_silent = self.selectivities == 0
             for axis in 0, 1:
-                differences[axis, is_silent | np.roll(is_silent, -1, axis)] = np.radians(RANDOM_DIFFERENCE)
+                either_is_silent = is_silent | np.roll(is_silent, -1, axis)
+                differences[axis, either_is_silent] = np.radians(RANDOM_DIFFERENCE)
         return float(np.degrees(differences.mean()))
 
     @cached_property
@@ -66,7 +76,12 @@ class OrientationMap:
         return np.count_nonzero(self.selectivities == 0) / self.vectors.size
 
     @property
+    def is_mostly_silent(self) -> bool:
+        return self.silence > 0.5
+
+    @property
     def formed(self) -> bool:
+        """Whether the nodes are selective enough, and the map smooth enough, for it to count as grown."""
         return self.selectivity >= FORMED_SELECTIVITY and self.neighbour_difference <= FORMED_DIFFERENCE
 
     @cached_property
@@ -77,10 +92,14 @@ class OrientationMap:
     @property
     def has_columns(self) -> bool:
         """Whether there are patches of differing angles, even rough ones, to measure the spacing of."""
-        return self.selectivity >= 0.35 and self.neighbour_difference <= 16 and self.bias <= 0.5
+        return (
+            self.selectivity >= COLUMNS_SELECTIVITY
+            and self.neighbour_difference <= COLUMNS_DIFFERENCE
+            and self.bias <= ONE_ANGLE_BIAS
+        )
 
     def histogram(self, bins: int = 8) -> np.ndarray:
-        """The share of nodes that prefer each of `bins` angles, the first horizontal. Silent ones don't."""
+        """Return the share of nodes that prefer each of `bins` angles, from horizontal. Silent ones don't."""
         nearest = np.rint(self.preferences[self.selectivities > 0] * (bins / np.pi)).astype(int)
         counts = np.bincount(nearest, minlength=bins + 1)
         counts[0] += counts[bins]  # a half turn is horizontal again
@@ -89,7 +108,7 @@ class OrientationMap:
     @property
     def coverage(self) -> float:
         """1 if eight angles have equal shares of the sheet, 0 if one has none."""
-        return float(8 * self.histogram(8).min())
+        return float(COVERAGE_BINS * self.histogram(COVERAGE_BINS).min())
 
     @cached_property
     def pinwheels(self) -> np.ndarray:
@@ -103,13 +122,13 @@ class OrientationMap:
         """The distance at which preferences repeat, from the peak in the map's spectrum. 0 if it is flat."""
         size = len(self.vectors)
         power = np.abs(np.fft.fft2(self.vectors - self.vectors.mean())).reshape(-1) ** 2
-        cycles, rings, sizes = _frequencies(size)
-        profile = np.bincount(rings, power) / sizes
-        peak = 1 + profile[1 : size // 2].argmax()
-        if profile[peak] < 1e-6:
+        cycles, rings, ring_sizes = _frequencies(size)
+        radial_power = np.bincount(rings, power) / ring_sizes
+        peak = 1 + radial_power[1 : size // 2].argmax()
+        if radial_power[peak] < 1e-6:
             return 0.0
-        near = (cycles >= peak / 2) & (cycles <= peak * 1.5)
-        return float(size / np.average(cycles[near], weights=power[near]))
+        near_peak = (cycles >= peak / 2) & (cycles <= peak * 1.5)
+        return float(size / np.average(cycles[near_peak], weights=power[near_peak]))
 
     @property
     def pinwheel_density(self) -> float:
@@ -118,7 +137,7 @@ class OrientationMap:
 
     @cached_property
     def _turns(self) -> np.ndarray:
-        """The shortest turn from each node's preference to that of the node below, and of that right."""
+        """The shortest turn from each node's preference to the next node's: down, and to the right."""
         turns = np.stack([np.roll(self.preferences, -1, axis) - self.preferences for axis in (0, 1)])
         return turns - np.pi * np.rint(turns / np.pi)
 
@@ -130,7 +149,10 @@ def probe(sheet: OrientationSheet) -> OrientationMap:
 
 @lru_cache(maxsize=4)
 def _frequencies(size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each cell of the flat spectrum, its cycles across the sheet and its ring; and each ring's size."""
+    """Return the frequency of each cell of the flat spectrum, its ring, and the size of each ring.
+
+    A frequency is in cycles across the sheet, and a ring is the cells whose frequencies round to one number.
+    """
     axis = np.fft.fftfreq(size, 1 / size)
     cycles = np.hypot(axis[:, None], axis).reshape(-1)
     rings = np.rint(cycles).astype(int)

@@ -1,115 +1,59 @@
-"""Painters for the map, its key and one node."""
+"""Paints the panes beside the sheet's map: the input, the key, bars by angle, and the inspector."""
 
 from functools import lru_cache
+from math import ceil
 
 import numpy as np
 
-from tuisniff.drawing.canvas import GLYPH, INK, PAPER, Canvas, Text
+from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import bars
-from tuisniff.drawing.colours import BRIGHT, DIM, DIVERGING, GOLD, PANEL, PINK, shade
+from tuisniff.drawing.colours import DIM, DIVERGING, PANEL, PINK, shade
 from tuisniff.drawing.layout import key
 from tuisniff.drawing.pictures import Picture, show
-from tuisniff.labs.sheet.colours import (
-    GHOST,
-    GLYPHS,
-    HUES,
-    LEVELS,
-    LIGHT,
-    SUPPRESSION,
-    WHEEL,
-    angle_colours,
-    nearest,
-)
-from tuisniff.labs.sheet.measures import OrientationMap
+from tuisniff.labs.sheet.colours import HUES, LIGHT, LINE_GLYPHS, angle_colours, angle_glyph
+from tuisniff.labs.sheet.lab import SheetLab
 from tuisniff.stimuli.lines import WIDTH
 
-BLACK = 0x000000
-UNANSWERED = 0x808080
-OUTPUTS = (0.1, 0.3, 0.55)  # at which a firing node is drawn brighter
-MOST_PINWHEELS = 300  # in view; more would hide the map
+LABELLED_KEY_HEIGHT = 8  # rows from which the key has labels
+RIM_SELECTIVITY = 0.9  # at the edge of the key
+DEGREES_WIDTH = 28  # columns from which bars are labelled in degrees
+# The inspector.
+LEAST_WEIGHT_SCALE = 0.1
+LEAST_TUNING_SCALE = 0.5
+TUNING_ROWS = 6  # that enlarging the weights must leave
+CAPTIONED_ROWS = 12  # left by the weights, from which they have a caption and space round them
+LONG_HEADING_WIDTH = 34
+LONG_CAPTION_WIDTH = 27
 
 
 def paint_frame(canvas: Canvas, frame: np.ndarray) -> None:
-    """Each pixel is lit by the share of it that is inked, which keeps lines straight at any scale."""
+    """Light each pixel by the share of it that is inked, which keeps lines straight at any scale."""
     picture = Picture(canvas, frame.shape, fill=True)
     rows, columns = (_overlaps(max(round(side * picture.scale), 1), side) for side in frame.shape)
-    picture.paint(
-        shade(rows @ frame.astype(np.float32) @ columns.T, LIGHT, 0, 0.9 * min(WIDTH * picture.scale, 1))
-    )
+    inked = rows @ frame.astype(np.float32) @ columns.T
+    line_cover = min(WIDTH * picture.scale, 1)  # the share of a pixel that a line through it inks
+    picture.paint(shade(inked, LIGHT, 0, 0.9 * line_cover))
 
 
 @lru_cache(4)
 def _overlaps(pixels: int, values: int) -> np.ndarray:
-    """The share of each pixel that each value covers, along one side."""
+    """Return (pixels, values): the share of each pixel that each value covers, along one side."""
     edges = np.arange(values + 1, dtype=np.float32) * (pixels / values)
-    return np.diff(np.clip(edges - np.arange(pixels, dtype=np.float32)[:, None], 0, 1))
-
-
-def paint_angles(picture: Picture, vectors: np.ndarray) -> Text:
-    picture.paint(angle_colours(picture.sample(vectors)))
-    swatches = [span for quarter in range(4) for span in (angle_glyph(quarter * np.pi / 4), " ")]
-    return [*swatches, "· dim: no favourite"]
-
-
-def paint_lines(picture: Picture, vectors: np.ndarray) -> Text:
-    """A small line in each cell, at the angle that the nodes under it prefer."""
-    pixels = picture.sample(vectors)
-    cells = picture.canvas.cells
-    vectors = (pixels[::2] + np.concatenate([pixels, pixels[-1:]])[1::2]) / 2
-    glyphs = np.array([ord(glyph) for glyph in GLYPHS])[nearest(vectors, len(GLYPHS))]
-    cells[GLYPH] = np.where(np.abs(vectors) < LEVELS[0], ord("·"), glyphs)
-    cells[INK] = angle_colours(vectors)
-    cells[PAPER] = BLACK
-    return "each line: a favourite angle"
-
-
-def mark_pinwheels(picture: Picture, found: OrientationMap) -> Text:
-    if not found.has_columns:
-        return "no map yet, so no pinwheels"
-    places = np.argwhere(found.pinwheels)
-    canvas = picture.canvas
-    first = picture.under(0, 0)
-    last = picture.under(canvas.width, canvas.height)
-    places = places[((places >= first) & (places <= last)).all(axis=1)]
-    if len(places) > min(MOST_PINWHEELS, canvas.width * canvas.height // 4):
-        return "too many to mark: a zooms in"
-    for row, column in places.tolist():
-        picture.mark(row, column, "●", BRIGHT if found.pinwheels[row, column] > 0 else BLACK)
-    return [("●", BRIGHT), " anticlockwise ", ("●", BLACK, DIM), " clockwise"]
-
-
-def paint_firing(picture: Picture, found: OrientationMap, frame: np.ndarray, outputs: np.ndarray) -> Text:
-    """Nodes that fire light up in the hue of their angle, over a ghost of the map."""
-    level = np.digitize(picture.sample(outputs), OUTPUTS)
-    vectors = picture.sample(found.vectors)
-    behind = np.where(picture.sample(frame) >= 0.5, UNANSWERED, shade(vectors.real, GHOST, -0.6, 0.6))
-    colours = WHEEL[level, nearest(vectors, len(HUES))]
-    picture.paint(np.where(level, colours, behind))
-    if not level.any():
-        return [("■", UNANSWERED), " lit, but silent"]
-    seen, counts = np.unique(colours[level > 0], return_counts=True)
-    swatches = [("■", colour) for colour in seen[np.argsort(-counts, kind="stable")[:3]].tolist()]
-    return [("■", UNANSWERED), " silent · ", *swatches, " firing"]
-
-
-def paint_suppression(picture: Picture, frame: np.ndarray, successes: np.ndarray, field: np.ndarray) -> Text:
-    colours = shade(picture.sample(field), SUPPRESSION, 0, 1)
-    colours = np.where(picture.sample(frame) >= 0.5, UNANSWERED, colours)
-    picture.paint(np.where(picture.sample(successes, np.max), GOLD, colours))
-    return [("■", GOLD), " right · ", *key(SUPPRESSION[1:], "slowed", "halted", 3)]
+    pixel_starts = np.arange(pixels, dtype=np.float32)[:, None]
+    return np.diff(np.clip(edges - pixel_starts, 0, 1))
 
 
 def paint_key(canvas: Canvas) -> Text:
-    """A protractor: a line from its centre has the colour of the nodes that prefer that line."""
-    labelled = canvas.height >= 8
-    radius = min(canvas.width // 2, 2 * (canvas.height - labelled))
+    """Paint a protractor, in which a line from the centre has the colour of the nodes that prefer it."""
+    label_rows = 1 if canvas.height >= LABELLED_KEY_HEIGHT else 0
+    radius = min(canvas.width // 2, 2 * (canvas.height - label_rows))
     if radius < 2:
         return ""
     rows = (radius + 1) // 2
     x = canvas.width // 2 - radius
-    y = (canvas.height - rows - labelled) // 2
+    y = (canvas.height - rows - label_rows) // 2
     canvas.pixels(x, y, _protractor(radius, rows))
-    if labelled:
+    if label_rows:
         labels = canvas.window(x, y + rows, 2 * radius)
         labels.text(0, 0, "180°", DIM)
         labels.centre(0, "no favourite", DIM)
@@ -119,50 +63,71 @@ def paint_key(canvas: Canvas) -> Text:
 
 @lru_cache(4)
 def _protractor(radius: int, rows: int) -> np.ndarray:
+    """Return the colours of a half disc, `rows` cells high, with selectivity growing outwards."""
     up, right = np.ogrid[2 * rows - 0.5 : 0 : -1, 0.5 - radius : radius]
     places = (right + 1j * up) / radius
-    return np.where(np.abs(places) <= 1, angle_colours(0.9 * places**2 / np.abs(places)), PANEL)
+    vectors = RIM_SELECTIVITY * places**2 / np.abs(places)  # squaring doubles the angle
+    return np.where(np.abs(places) <= 1, angle_colours(vectors), PANEL)
 
 
-def paint_bars(canvas: Canvas, values: np.ndarray, high: float) -> None:
-    """A bar in the colour of each angle, from horizontal round to horizontal, above a row of small lines."""
+def paint_histogram(canvas: Canvas, lab: SheetLab) -> None:
+    """Paint the share of nodes that prefer each angle. Even shares reach halfway up."""
+    shares = lab.map().histogram(len(HUES))
+    _paint_bars(canvas, shares, max(shares.max(), 2 / len(HUES)))
+
+
+def _paint_bars(canvas: Canvas, values: np.ndarray, high: float) -> None:
+    """Paint a bar in the hue of each angle, from horizontal round to horizontal, over small lines."""
     plot = canvas.window(height=canvas.height - 1)
     if not plot.cells.size:
         return
-    which = np.arange(canvas.width) * len(values) // canvas.width
-    bars(plot, values[which], HUES[which * len(HUES) // len(values)], high)
-    for index in range(len(GLYPHS)):
-        glyph, colour = angle_glyph(index / 4 * np.pi)
-        degrees = f" {45 * index}°" if canvas.width >= 28 else ""
-        canvas.text(-(-index * canvas.width // 4), plot.height, [(glyph, colour), (degrees, DIM)])
+    angles = np.arange(canvas.width) * len(values) // canvas.width  # the one at each x
+    bars(plot, values[angles], HUES[angles * len(HUES) // len(values)], high)
+    for index in range(len(LINE_GLYPHS)):
+        share = index / len(LINE_GLYPHS)  # of a half turn
+        degrees = f" {180 * share:.0f}°" if canvas.width >= DEGREES_WIDTH else ""
+        canvas.text(ceil(share * canvas.width), plot.height, [angle_glyph(share * np.pi), (degrees, DIM)])
 
 
-def paint_node(canvas: Canvas, field: np.ndarray, annulus: np.ndarray, tuning: np.ndarray) -> Text:
-    """A node's weights, as they lie round its own pixel, above its tuning curve."""
-    side = len(field)
-    limit = max(float(np.abs(field).max()), 0.1)
-    scale = max(min(canvas.width // side, 2 * (canvas.height - 6) // side), 1)
-    rows = (side * scale + 1) // 2
-    roomy = int(canvas.height - rows >= 12)
-    colours = np.where(annulus, shade(field, DIVERGING, -limit, limit), PANEL)
+def paint_node(canvas: Canvas, lab: SheetLab, node: tuple[int, int]) -> Text:
+    """Paint a node's preference, its weights as they lie round its own pixel, and its tuning curve."""
+    found = lab.map()
+    _paint_preference(canvas, float(found.preferences[node]), float(found.selectivities[node]))
+    canvas = canvas.window(0, 1)
+
+    weights = lab.learner.receptive_field(*node)
+    side = len(weights)
+    limit = max(float(np.abs(weights).max()), LEAST_WEIGHT_SCALE)
+    colours = np.where(lab.learner.annulus, shade(weights, DIVERGING, -limit, limit), PANEL)
     colours[side // 2, side // 2] = PINK
-    if roomy:
+    scale = max(min(canvas.width // side, 2 * (canvas.height - TUNING_ROWS) // side), 1)
+    rows = (side * scale + 1) // 2
+    weights_top = 0
+    tuning_top = rows
+    if canvas.height - rows >= CAPTIONED_ROWS:
         canvas.centre(1, "weights round its own pixel", DIM)
-    show(canvas.window(0, 3 * roomy, height=rows), colours, lambda sampled: sampled, np.max)
-    y = rows + 4 * roomy
-    canvas.centre(y, "its answer to each angle" if canvas.width > 26 else "answer by angle", DIM)
-    paint_bars(canvas.window(0, y + 1), tuning, max(float(tuning.max()), 0.5))
+        weights_top = 3
+        tuning_top = weights_top + rows + 1
+    show(canvas.window(0, weights_top, height=rows), colours, lambda sampled: sampled, np.max)
+
+    tuning = found.tuning[node]
+    caption = "its answer to each angle" if canvas.width >= LONG_CAPTION_WIDTH else "answer by angle"
+    canvas.centre(tuning_top, caption, DIM)
+    _paint_bars(canvas.window(0, tuning_top + 1), tuning, max(float(tuning.max()), LEAST_TUNING_SCALE))
     return key(DIVERGING, f"{-limit:.2f}", f"{limit:+.2f}")
 
 
-def mark_node(picture: Picture, row: int, column: int) -> None:
-    """The cursor has a black cell to itself, so that it shows on any hue."""
-    cells = picture.canvas.cells
-    picture.mark(row, column, "◆", PINK)
-    cells[PAPER][cells[GLYPH] == ord("◆")] = BLACK
-
-
-@lru_cache(16)
-def angle_glyph(angle: float) -> tuple[str, int]:
-    vector = np.exp(2j * angle)
-    return GLYPHS[int(nearest(vector, len(GLYPHS)))], int(HUES[nearest(vector, len(HUES))])
+def _paint_preference(canvas: Canvas, angle: float, selectivity: float) -> None:
+    if not selectivity:
+        canvas.centre(0, "silent at every angle")
+        return
+    degrees = round(np.degrees(angle)) % 180
+    label = " · selectivity " if canvas.width >= LONG_HEADING_WIDTH else " · "
+    spans: list[Span] = [
+        ("likes ", DIM),
+        angle_glyph(angle),
+        f" {degrees}°",
+        (label, DIM),
+        f"{selectivity:.2f}",
+    ]
+    canvas.centre(0, spans)

@@ -1,4 +1,4 @@
-"""Finding how every node answers lines at each angle, by asking the rule's own `respond`."""
+"""Finds how every node answers lines at each angle, by asking the rule's own `respond`."""
 
 from functools import lru_cache
 
@@ -10,21 +10,25 @@ from tuisniff.models.sheet import OrientationSheet
 from tuisniff.stimuli.lines import LENGTH, WIDTH, draw_bars
 
 PROBE_ANGLES = np.arange(16) * np.pi / 16
-PLACINGS = 34  # views of a line at each angle
-GAP = 2  # pixels from one whole line to the next
-TIP = 3  # pixels at each end of a whole line, under which nodes see only half a line
-TIP_SHARE = 0.05  # of a vote, that their answers get
+# At each angle, the places at which a line is laid over a node form a Fibonacci lattice of these.
+PLACINGS = 34
+LATTICE_STEP = 21
+
+# For a sweep with whole lines:
+LINE_SPACING = 2  # pixels from one line to the next
+TIP = 3  # pixels at each end of a line, under which nodes see only half a line
+TIP_WEIGHT = 0.05  # of those nodes' answers, where the others have 1
 BATCH_PIXELS = 2**18
 
 
 def tuning_curves(sheet: OrientationSheet) -> np.ndarray:
-    """Each node's mean output for lines that cover its pixel, (angles, size, size). Below 0 counts as 0.
+    """Return (angles, size, size): each node's mean output for lines over its pixel. Below 0 counts as 0.
 
     A node sees only its annulus, so the same few views of a line serve for all nodes. But if the rule lets
     nodes affect one another's outputs, whole lines must be shown one at a time, which is far slower.
     """
-    radii = sheet.settings["annulus_inner"], sheet.settings["annulus_outer"]
-    means = sheet.survey(_views(sheet.size, *radii))
+    views = _line_views(sheet.size, sheet.settings["annulus_inner"], sheet.settings["annulus_outer"])
+    means = sheet.survey(views)
     if means is None:
         means = np.array([_sweep(sheet, angle) for angle in PROBE_ANGLES], np.float32)
     if means.min() < 0:
@@ -32,8 +36,8 @@ def tuning_curves(sheet: OrientationSheet) -> np.ndarray:
     return means
 
 
-def leanings(sheet: OrientationSheet) -> np.ndarray:
-    """The axis along which each node's weights are heaviest, as a complex number at twice its angle."""
+def weight_axes(sheet: OrientationSheet) -> np.ndarray:
+    """Return the axis of each node's heaviest weights, as a complex number at twice its angle."""
     rows, columns = _offsets(sheet.annulus)
     doubled = 2 * np.arctan2(-rows, columns)
     real, imaginary = sheet.synapses.project(np.array([np.cos(doubled), np.sin(doubled)], np.float32))
@@ -41,53 +45,57 @@ def leanings(sheet: OrientationSheet) -> np.ndarray:
 
 
 def _offsets(annulus: np.ndarray) -> np.ndarray:
-    """The rows and the columns of its pixels, from its middle."""
+    """Return the rows and the columns of an annulus's pixels, from its middle."""
     return (np.argwhere(annulus) - len(annulus) // 2).T
 
 
 @lru_cache(maxsize=4)
-def _views(size: int, inner: int, outer: int) -> Routes:
-    """How lines through a node light its annulus."""
+def _line_views(size: int, inner: int, outer: int) -> Routes:
+    """Return which pixels of a node's annulus are lit by lines over the node, at each angle and placing."""
     rows, columns = _offsets(ring_mask(inner, outer))
-    # A Fibonacci lattice spreads the node's pixel evenly over the line's length and width.
+    # The lattice spreads the node's pixel evenly over the line's length and width.
     placings = np.arange(PLACINGS)[:, None]
     along = ((placings + 0.5) / PLACINGS - 0.5) * LENGTH * size
-    across = ((placings * 21 % PLACINGS + 0.5) / PLACINGS - 0.5) * WIDTH
+    across = ((placings * LATTICE_STEP % PLACINGS + 0.5) / PLACINGS - 0.5) * WIDTH
     cos = np.cos(PROBE_ANGLES)[:, None, None]
     sin = np.sin(PROBE_ANGLES)[:, None, None]
-    lit = np.abs(along + columns * cos - rows * sin) <= LENGTH * size / 2
-    lit &= np.abs(across + columns * sin + rows * cos) <= WIDTH / 2
-    return Routes.through(lit)
+    within_length = np.abs(along + columns * cos - rows * sin) <= LENGTH * size / 2
+    within_width = np.abs(across + columns * sin + rows * cos) <= WIDTH / 2
+    return Routes.through(within_length & within_width)
 
 
 def _sweep(sheet: OrientationSheet, angle: float) -> np.ndarray:
-    """Each node's mean output, as a line at `angle` is moved over the whole sheet."""
+    """Return each node's mean output, as a line at `angle` is moved over the whole sheet."""
     area = sheet.size**2
-    lines, shares = _lines(sheet.size, angle)
-    answers = np.empty(lines.shape, np.float32)
+    lines, shares = _covering_lines(sheet.size, angle)
+    outputs = np.empty(lines.shape, np.float32)
     batch = BATCH_PIXELS // area
     for first in range(0, len(lines), batch):
         pixels = lines[first : first + batch]
-        lit = pixels + area * np.arange(len(pixels))[:, None]
+        lit = pixels + area * np.arange(len(pixels))[:, None]  # as flat indices into `frames`
         frames = np.zeros((len(pixels), sheet.size, sheet.size), bool)
         frames.put(lit, True)
-        answers[first : first + batch] = sheet.respond(frames).take(lit)
-    return np.bincount(lines.ravel(), (shares * answers).ravel(), area).reshape(sheet.size, sheet.size)
+        outputs[first : first + batch] = sheet.respond(frames).take(lit)
+    means = np.bincount(lines.ravel(), (shares * outputs).ravel(), area)
+    return means.reshape(sheet.size, sheet.size)
 
 
 @lru_cache(maxsize=len(PROBE_ANGLES))
-def _lines(size: int, angle: float) -> tuple[np.ndarray, np.ndarray]:
-    """The flat pixels of lines that together cover the sheet, and each one's share of its node's mean."""
+def _covering_lines(size: int, angle: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return the flat pixels of lines that cover the sheet, and each one's share in its node's mean."""
     centre = np.full((1, 2), 0.25)
     line = draw_bars(size, centre, np.array([angle]), LENGTH * size, WIDTH)[0]
-    trunk = draw_bars(size, centre, np.array([angle]), LENGTH * size - 2 * TIP, WIDTH)[0]
+    without_tips = draw_bars(size, centre, np.array([angle]), LENGTH * size - 2 * TIP, WIDTH)[0]
+
     # Two lines end to end reach right across the sheet.
-    sideways, lengthways = np.meshgrid(np.arange(0, size, GAP), [0, size // 2])
-    shifts = [sideways.reshape(-1, 1), lengthways.reshape(-1, 1)]
-    if abs(np.sin(angle)) > abs(np.cos(angle)):
-        shifts.reverse()
+    sideways, lengthways = np.meshgrid(np.arange(0, size, LINE_SPACING), [0, size // 2])
+    is_steep = abs(np.sin(angle)) > abs(np.cos(angle))
+    down, right = (lengthways, sideways) if is_steep else (sideways, lengthways)
     rows, columns = np.nonzero(line)
-    lines = (rows + shifts[0]) % size * size + (columns + shifts[1]) % size
-    votes = np.broadcast_to(np.where(trunk[line], 1, TIP_SHARE), lines.shape)
-    shares = votes / np.bincount(lines.ravel(), votes.ravel())[lines]
-    return lines.astype(np.int32), shares.astype(np.float32)
+    rows = (rows + down.reshape(-1, 1)) % size
+    columns = (columns + right.reshape(-1, 1)) % size
+    lines = rows * size + columns
+
+    weights = np.broadcast_to(np.where(without_tips[line], 1, TIP_WEIGHT), lines.shape)
+    node_totals = np.bincount(lines.ravel(), weights.ravel())
+    return lines.astype(np.int32), (weights / node_totals[lines]).astype(np.float32)

@@ -1,0 +1,46 @@
+"""The sheet lab's sentences: on the last input, on the map so far, and on a drawing."""
+
+import numpy as np
+
+from tuisniff.labs.sheet.colours import BRIGHT_SELECTIVITY
+from tuisniff.labs.sheet.lab import SheetLab
+from tuisniff.labs.sheet.measures import ONE_ANGLE_BIAS
+from tuisniff.stimuli import strokes
+
+ONE_ANGLE_SELECTIVITY = 0.3  # above which a biased sheet is said to be ruled by one angle
+
+
+def describe_step(lab: SheetLab) -> str:
+    """Say how much of the last input the sheet predicts."""
+    name = lab.source.shown.capitalize()
+    frame = lab.source.seen
+    predicted = np.count_nonzero(lab.activity().successes & frame)
+    return f"{name} lights {frame.sum():,} pixels, and the sheet predicts {predicted or 'none'} of them"
+
+
+def describe_map(lab: SheetLab) -> str:
+    """Say whether a map has grown, and if not, what there is instead."""
+    found = lab.map()
+    if found.has_columns:
+        return (
+            f"A map has grown: neighbours like similar angles, which repeat every {found.spacing:.0f} nodes"
+        )
+    if found.selectivity > ONE_ANGLE_SELECTIVITY and found.bias > ONE_ANGLE_BIAS:
+        shares = found.histogram(4)
+        degrees = 45 * shares.argmax()
+        return f"One angle rules: {shares.max():.0%} of nodes like lines near {degrees}° best"
+    if found.is_mostly_silent:
+        return f"No map yet: {found.silence:.0%} of nodes answer no line at all"
+    state = f"{np.mean(found.selectivities >= BRIGHT_SELECTIVITY):.0%} of nodes have a clear favourite angle"
+    if lab.settings.get("suppression") == 0:
+        return f"No suppression, and no map: {state}"
+    return f"No map yet: {state}"
+
+
+def describe_drawing(lab: SheetLab, drawing: np.ndarray) -> str:
+    """Say how many of the nodes under a drawing fire."""
+    frame = strokes.to_frame(drawing, lab.size)
+    if not frame.any():
+        return "Draw strokes to see who fires, or cover a region and press ‹W› to wipe it"
+    firing = np.count_nonzero(lab.learner.activity(frame).successes & frame)
+    return f"{firing:,} of {frame.sum():,} nodes under your strokes fire; ‹enter› teaches, ‹W› wipes"
