@@ -20,7 +20,8 @@ from tuisniff.models.features.wiring import places_across, ring
 class AtPlaces(Form):
     """Draws a row for each place that has any input, as a map of each row's number furthest from 0.
 
-    A unit is a feature at a place, numbered by row and then by feature."""
+    A unit is a feature at a place, numbered by row and then by feature.
+    """
 
     places: np.ndarray  # each row's, as a flat index into the layer's grid
     side: int  # of that grid

@@ -17,7 +17,7 @@ from tuisniff.models.custom.files import muted
 from tuisniff.models.features import FeatureHierarchy
 
 FEWEST_SCORED = 40  # steps from which anything is scored
-TRIAL_FRAMES = 160  # frames that are scored in their place until there have been that many
+TRIAL_FRAMES = 160  # that are scored instead, with learning off, before step FEWEST_SCORED
 FILLED = 0.5  # how strongly the top layer must expect a pixel for it to be filled in
 
 

@@ -47,7 +47,7 @@ class UntrainedControl:
         return self._outcome is not None
 
     def measure(self) -> None:
-        """Score the pooler, once. A rule's mistake is kept for `scores` to raise, and not met again."""
+        """Score the pooler, once. A rule's mistake is kept for `scores` to raise, so it is not retried."""
         if self.is_measured:
             return
         try:

@@ -149,7 +149,8 @@ class SheetLab(ScriptedLab[LineSource]):
     def untrained(self) -> dict[str, float]:
         """Return two measures of a new sheet. The others say nothing of one that is nearly silent.
 
-        Untrained nodes are alike all over, so a large sheet is judged by one of the usual size."""
+        Untrained nodes are alike all over, so a large sheet is judged by one of the usual size.
+        """
         settings = self.learner_settings | {"size": min(self.size, self.PARAMETERS["size"].default)}
         return dict(_untrained_measures(self.seed, **settings))
 
