@@ -99,7 +99,7 @@ class OrientationMap:
         )
 
     def histogram(self, bins: int = 8) -> np.ndarray:
-        """Return the share of nodes that like each of `bins` angles, from horizontal. Silent ones have none."""
+        """Return the share of nodes that prefer each of `bins` angles, from horizontal, if not silent."""
         nearest = np.rint(self.preferences[self.selectivities > 0] * (bins / np.pi)).astype(int)
         counts = np.bincount(nearest, minlength=bins + 1)
         counts[0] += counts[bins]  # a half turn is horizontal again
