@@ -4,7 +4,7 @@ from math import inf
 
 import pytest
 
-from tuisniff.ui.terminal.link import MODEST, Link
+from tuisniff.ui.terminal.link import FALLBACK_RATE, Link
 
 
 def flood(link, rate, round_trip, answers=True, slowing=1):
@@ -45,7 +45,7 @@ def test_it_follows_a_link_that_slows_down():
 def test_a_link_that_cannot_be_measured_gets_a_modest_rate(measurable, answers):
     wait, used = flood(Link(None, measurable, 0), 30e3, 0.08, answers)
     assert wait < 0.3
-    assert used == pytest.approx(MODEST / 30e3, 0.05)
+    assert used == pytest.approx(FALLBACK_RATE / 30e3, 0.05)
 
 
 def test_a_chosen_bandwidth_is_kept_to():

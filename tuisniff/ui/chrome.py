@@ -147,7 +147,7 @@ def status(canvas: Canvas, workspace: Workspace, player: Player, output: Display
         (f"noise {settings['noise']:g}%", TEXT),
         ("NOT AUTOSAVED" if workspace.autosave_failure else "", ORANGE),
         ("flat out" if rate == inf else brief(rate) + unit, TEXT),
-        (f"w {describe(limit)}" if limit and limit < inf and output.pressed and running else "", GOLD),
+        (f"w {describe(limit)}" if limit and limit < inf and output.throttled and running else "", GOLD),
         (tab.script.name if tab.script else "", TEXT),
         (f"use first {settings['use_first']:,}", TEXT),
         ("" if tab.script else settings.get(tab.lab.RULE, ""), TEXT),

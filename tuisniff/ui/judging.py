@@ -23,6 +23,7 @@ AnyAttempt = TypeVar("AnyAttempt", bound=Attempt)
 class MissionDisplay(Generic[AnyAttempt]):
     """Paints what every kind of mission shows."""
 
+    TASK = ""  # what the map of missions says that the player will do
     INSTRUCTIONS = ""  # for its brief; `{seeds}` is the number of unseen seeds
     SHOWS_BUDGET = True
     SHARES_STATUS_ROW = True  # whether, on a low screen, its keys can go beside the status
@@ -106,6 +107,7 @@ class LiveDisplay(MissionDisplay[LiveAttempt]):
 class LessonDisplay(MissionDisplay[Lesson]):
     """Adds the plan, and shows the conditions as they stand in the rehearsal."""
 
+    TASK = "design a lesson"
     INSTRUCTIONS = (
         "Whatever you do becomes the plan, and ‹z› takes it back. ‹enter› tries it on {seeds} new seeds."
     )
@@ -126,6 +128,7 @@ class LessonDisplay(MissionDisplay[Lesson]):
 class RuleDisplay(MissionDisplay[RuleAssignment]):
     """Shows the conditions as they stood at the last try."""
 
+    TASK = "write the rule"
     INSTRUCTIONS = (
         "‹E› opens the rule, and the lab is yours to try it in. ‹enter› tries the file on {seeds} new seeds."
     )
@@ -145,6 +148,7 @@ class RuleDisplay(MissionDisplay[RuleAssignment]):
 class DuelDisplay(MissionDisplay[Duel]):
     """Shows the rounds and the choices, and hides the answer."""
 
+    TASK = "play against it"
     INSTRUCTIONS = "‹space› takes another look, for you and the network both. A digit names the answer."
     SHOWS_BUDGET = False
     SHARES_STATUS_ROW = False

@@ -51,12 +51,12 @@ class Keymap:
     def _unbound(self, entry: LabEntry) -> list[Action]:
         return [self._extra_action(entry.name, extra) for extra in entry.lab_class.EXTRAS]
 
-    def of(self, entry: LabEntry) -> list[Action]:
+    def in_lab(self, entry: LabEntry) -> list[Action]:
         return [*self.shared.values(), *self.own(entry)]
 
     def everything(self, tab: Tab) -> list[Action]:
         """The actions that a tab has."""
-        return [action for action in self.of(tab.session.entry) if action.applies(tab)]
+        return [action for action in self.in_lab(tab.session.entry) if action.applies(tab)]
 
     def available(self, tab: Tab) -> list[Action]:
         """Those of them that work just now."""
@@ -121,7 +121,7 @@ class Keymap:
 
     def _check(self) -> None:
         """Without a remapped key there is nothing to check, and no other lab is imported."""
-        sets = [self.of(entry) for entry in LABS.values() if self._keys]
+        sets = [self.in_lab(entry) for entry in LABS.values() if self._keys]
         for name, keys in self._keys.items():
             if not any(action.name == name for actions in sets for action in actions):
                 raise UserError(f"there is no action {name!r}; docs/reference/keys.md lists their names")

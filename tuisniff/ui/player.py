@@ -197,4 +197,4 @@ class Player:
         if now - since > 0.5:
             self.rate = (session.now.step - step) / (now - since)
             self._counted = (now, session.now.step)
-        return 0 if self._owed >= 1 else max((1 - self._owed) / speed, self._output.until_frame())
+        return 0 if self._owed >= 1 else max((1 - self._owed) / speed, self._output.seconds_to_frame())

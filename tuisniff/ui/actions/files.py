@@ -30,7 +30,7 @@ async def save(app: Tuisniff) -> None:
     session = app.tab.session
     if place := await app.ask(SaveBrowser(session.changes, saving=True)):
         # A slot keeps its name while the same session is saved to it.
-        held = place.looked_at().about if place.path == tab.file else None
+        held = place.described().about if place.path == tab.file else None
         session.name = place.name or (held.name if held else "")
         write = partial(savefile.save, session.as_saved())
         change = await app.work("Saving…", trash.alter, place.path, f"Overwrite {place.title}", write)

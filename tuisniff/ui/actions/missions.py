@@ -171,8 +171,8 @@ async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
 
 async def _ask_question(app: Tuisniff, attempt: Attempt, hand_in: Path) -> None:
     """The hand-in is written with each autosave, so a dropped connection leaves the answer so far in it."""
-    from tuisniff.ui.dialogs.answer import Question
     from tuisniff.ui.dialogs.missions import Won
+    from tuisniff.ui.dialogs.writing import Question
 
     autosave = app.tab.autosave
     autosave.also_write = partial(handing_in.write_hand_in, hand_in)

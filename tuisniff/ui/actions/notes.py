@@ -11,7 +11,7 @@ group = Group("Time")
 
 @group("B", "Write, edit or delete a note here")
 async def note(app: Tuisniff) -> None:
-    from tuisniff.ui.dialogs.note import NoteForm
+    from tuisniff.ui.dialogs.writing import NoteForm
 
     tab = app.tab
     session = app.tab.session

@@ -10,7 +10,7 @@ from tuisniff.core.errors import UserError, explain
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.preferences import COLOURS, GLYPHS, THEMES, remember
-from tuisniff.ui.terminal.link import MODEST, describe
+from tuisniff.ui.terminal.link import FALLBACK_RATE, describe
 
 group = Group("Terminal")
 BANDWIDTHS = (None, 60e3, 200e3, 1e6, inf, 5e3, 10e3, 20e3, None)  # None is auto
@@ -23,7 +23,9 @@ def bandwidth(app: Tuisniff) -> None:
         BANDWIDTHS[BANDWIDTHS.index(link.bandwidth) + 1] if link.bandwidth in BANDWIDTHS else None
     )
     automatic = (
-        "auto, measured" if link.rate is None else f"auto, {describe(MODEST)} since it cannot be measured"
+        "auto, measured"
+        if link.rate is None
+        else f"auto, {describe(FALLBACK_RATE)} since it cannot be measured"
     )
     app.say(f"Bandwidth: {describe(link.bandwidth) if link.bandwidth else automatic}")
 

@@ -1,4 +1,4 @@
-"""Showing the code in a save before any of it is run."""
+"""Shows the code in a save or a mission, and asks for consent before any of it is run."""
 
 from textual import events
 from textual.app import ComposeResult
@@ -9,8 +9,8 @@ from tuisniff.models.custom.listing import LEGEND, listing
 from tuisniff.ui.dialogs.basic import Dialog, plain
 
 
-class Code(Static):
-    """It breaks long lines itself, at whatever width it has."""
+class WrappedCode(Static):
+    """Shows source code, and breaks its long lines at whatever width it has."""
 
     def __init__(self, text: str) -> None:
         super().__init__(id="code")
@@ -21,7 +21,10 @@ class Code(Static):
 
 
 class Consent(Dialog[bool]):
-    """A capital Y agrees: no key that was typed ahead for the lab is one."""
+    """Asks whether to run a script. Only a capital Y agrees, since no key typed ahead for a lab is one.
+
+    `holder` is what the script came in: a save or a mission.
+    """
 
     def __init__(self, script: Script, holder: str = "save") -> None:
         super().__init__(f"Run {script.code.filename}?", "Y runs it · ↑↓ scroll · esc does not")
@@ -33,7 +36,7 @@ class Consent(Dialog[bool]):
         warning = f"This {self._holder} holds Python code that is new to you. It can do whatever you can."
         yield Static(plain(warning).stylize("$accent"))
         yield Static(plain(f"{LEGEND}\n"), id="message")
-        yield Code(self._text)
+        yield WrappedCode(self._text)
 
     def on_key(self, event: events.Key) -> None:
         if event.character == "Y":

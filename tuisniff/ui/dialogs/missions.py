@@ -1,9 +1,10 @@
-"""A mission's brief, and its result."""
+"""The dialogs of a mission: its brief, and its result."""
 
 import numpy as np
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
+from textual.content import Content
 from textual.widgets import Static
 
 from tuisniff.drawing.canvas import Canvas
@@ -15,22 +16,31 @@ from tuisniff.ui.judging import display_of
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.pixels import Pixels
 
-STAR = (
-    np.array([list(row) for row in ("...#...", "..###..", "#######", ".#####.", ".##.##.", ".#...#.")]) == "#"
+STAR_ROWS = (
+    "...#...",
+    "..###..",
+    "#######",
+    ".#####.",
+    ".##.##.",
+    ".#...#.",
 )
+STAR = np.array([list(row) for row in STAR_ROWS]) == "#"
+STAR_POSITIONS = ((0, 1), (8, 0), (16, 1))
+PAR_COLOUR = 0x875F00  # of the costs that earn three stars
 
 
-def _par(mission: Mission) -> str:
+def _describe_pars(mission: Mission) -> str:
     three, two = (mission.price(*costs) for costs in mission.pars)
     return f"★★★ for {three} or less, ★★ for {two}"
 
 
-class Card(Dialog[str]):
-    """Answers with whichever of the keys on its bottom edge is pressed."""
+class KeyDialog(Dialog[str]):
+    """Closes on any of the keys on its bottom edge, and answers with that key."""
 
     def __init__(self, title: str, keys: str) -> None:
         super().__init__(title, keys)
-        self._keys = {part.split()[0] for part in keys.split(" · ")} - {"h"}
+        self._keys = {part.split()[0] for part in keys.split(" · ")}
+        self._keys.discard("h")  # it shows a hint, and the dialog stays open
 
     def on_key(self, event: events.Key) -> None:
         if event.key in self._keys:
@@ -38,7 +48,9 @@ class Card(Dialog[str]):
             self.dismiss(event.key)
 
 
-class Briefing(Card):
+class Briefing(KeyDialog):
+    """Shows a mission's brief, goals and rules, and the hints that have been asked for."""
+
     def __init__(self, attempt: Attempt, keymap: Keymap, keys: str) -> None:
         super().__init__(attempt.mission.title, keys)
         self._attempt = attempt
@@ -46,48 +58,56 @@ class Briefing(Card):
         self._hints = Static(id="message")
 
     def contents(self) -> ComposeResult:
-        attempt = self._attempt
         mission = self._attempt.mission
         spell = self._keymap.spell
         yield Static(plain(spell(mission.brief) + "\n"))
         for index, goal in enumerate(mission.goal):
-            yield Static(
-                plain(f"{'✓' if index < attempt.goals.met else '○'} {spell(goal.text)}").stylize("$accent")
-            )
-        controls = ", ".join(f"{name.replace('_', ' ')} ({self._keys_of(name)})" for name in mission.controls)
-        display = display_of(attempt, self._keymap)
-        lines = [
-            spell(display.INSTRUCTIONS.format(seeds=mission.seeds)),
-            controls and f"You may use: {controls}.",
-        ]
-        budget = f" You have {mission.budget:,} steps." if display.SHOWS_BUDGET else ""
-        yield Static(plain("\n" + "\n".join([*filter(None, lines), f"{_par(mission)}.{budget}"])))
+            mark = "✓" if index < self._attempt.goals.met else "○"
+            yield Static(plain(f"{mark} {spell(goal.text)}").stylize("$accent"))
+        yield Static(plain("\n" + "\n".join(self._rules())))
         yield self._hints
         self._show_hints()
 
+    def _rules(self) -> list[str]:
+        """Return lines on how the mission is played, which controls it allows, and what earns stars."""
+        mission = self._attempt.mission
+        display = display_of(self._attempt, self._keymap)
+        lines = []
+        if display.INSTRUCTIONS:
+            lines.append(self._keymap.spell(display.INSTRUCTIONS.format(seeds=mission.seeds)))
+        if mission.controls:
+            controls = [f"{name.replace('_', ' ')} ({self._keys_of(name)})" for name in mission.controls]
+            lines.append(f"You may use: {', '.join(controls)}.")
+        budget = f" You have {mission.budget:,} steps." if display.SHOWS_BUDGET else ""
+        lines.append(f"{_describe_pars(mission)}.{budget}")
+        return lines
+
     def _keys_of(self, control: str) -> str:
-        """A parameter with no key of its own is tuned."""
-        actions = [
-            action for action in self._keymap.of(self._attempt.session.entry) if action.control == control
-        ]
-        actions.sort(key=lambda action: action.name != control)
-        return " ".join(dict.fromkeys(action.shown_key for action in actions or [self._keymap["tune"]]))
+        """Return the keys that work a control. A parameter with no key of its own has the key for tuning."""
+        in_lab = self._keymap.in_lab(self._attempt.session.entry)
+        actions = [action for action in in_lab if action.control == control]
+        if not actions:
+            return self._keymap["tune"].shown_key
+        actions.sort(key=lambda action: action.name != control)  # the one named after it comes first
+        distinct_keys = dict.fromkeys(action.shown_key for action in actions)
+        return " ".join(distinct_keys)
 
     def key_h(self) -> None:
+        """Show one more hint."""
         self._attempt.hinted = min(self._attempt.hinted + 1, len(self._attempt.mission.hints))
         self._show_hints()
         self.box.scroll_end(animate=False)
 
     def _show_hints(self) -> None:
         hints = self._attempt.mission.hints
-        given = [
-            f"\nHint {n} of {len(hints)}: {hint}" for n, hint in enumerate(hints[: self._attempt.hinted], 1)
-        ]
-        self._hints.update(plain(self._keymap.spell("".join(given))))
+        text = ""
+        for number, hint in enumerate(hints[: self._attempt.hinted], 1):
+            text += f"\nHint {number} of {len(hints)}: {hint}"
+        self._hints.update(plain(self._keymap.spell(text)))
 
 
-class Won(Card):
-    """It comes before a written answer, so that keys typed on past the win do not become part of that."""
+class Won(KeyDialog):
+    """Announces a win before its question, so that keys typed on past the win do not join the answer."""
 
     def __init__(self, attempt: Attempt) -> None:
         super().__init__(attempt.mission.title, "enter shows it")
@@ -96,8 +116,8 @@ class Won(Card):
         yield Static(plain("You have won, and there is one question to answer in writing."))
 
 
-class Result(Card):
-    """It sits at the foot of the screen, so that what was achieved stays in view."""
+class Result(KeyDialog):
+    """Shows how an attempt ended. It sits at the foot of the screen, so that the lab stays in view."""
 
     def __init__(self, attempt: Attempt, runs: list[Outcome], remarks: list[str], keymap: Keymap) -> None:
         assert attempt.outcome
@@ -105,59 +125,72 @@ class Result(Card):
         self._outcome = attempt.outcome
         self._runs = runs
         self._ending = display_of(attempt, keymap).ending(attempt.outcome)
+        onward = "enter goes on · r again" if self._outcome.stars else "r tries again · enter missions"
         stay = "esc works on it" if attempt.NEEDS_SUBMITTING else "esc stays here"
-        keys = (
-            f"enter goes on · r again · {stay}"
-            if self._outcome.stars
-            else f"r tries again · enter missions · {stay}"
-        )
-        super().__init__(attempt.mission.title, keys)
+        super().__init__(attempt.mission.title, f"{onward} · {stay}")
         self._remarks = remarks
         self._spell = keymap.spell
 
     def contents(self) -> ComposeResult:
+        has_two_costs = self._attempt.mission.second_par
+        picture = Pixels(self._paint_chart if has_two_costs else self._paint_stars, "medal")
+        yield Horizontal(picture, Static(self._words()), id="result")
+
+    def _words(self) -> Content:
+        """Return a headline, then the lesson of a win or a hint after a loss, and then any remarks."""
         attempt = self._attempt
-        mission = self._attempt.mission
+        mission = attempt.mission
         outcome = self._outcome
+        remarks = list(self._remarks)
         if outcome.stars:
             headline = f"{'★' * outcome.stars} {self._ending}{mission.price(outcome.cost, outcome.second)}."
-            body = self._spell(mission.lesson)
-            remarks = [*self._remarks, f"{_par(mission)}."] if outcome.stars < 3 else self._remarks
+            style = "$accent"
+            body = mission.lesson
+            if outcome.stars < 3:
+                remarks.append(f"{_describe_pars(mission)}.")
         else:
             headline = f"{self._ending}Still short: {'; '.join(attempt.shortcomings())}."
-            remarks = self._remarks
-            body = self._spell(mission.hints[min(attempt.hinted, len(mission.hints) - 1)])
-        words = plain(f"{headline}\n").stylize("$accent" if outcome.stars else "$error") + plain(body)
-        words += plain("\n" + " ".join(remarks) if remarks else "").stylize("$secondary")
-        yield Horizontal(
-            Pixels(self._chart if mission.second_par else self._stars, "medal"), Static(words), id="result"
-        )
+            style = "$error"
+            body = mission.hints[min(attempt.hinted, len(mission.hints) - 1)]
+        words = plain(f"{headline}\n").stylize(style) + plain(self._spell(body))
+        if remarks:
+            words += plain("\n" + " ".join(remarks)).stylize("$secondary")
+        return words
 
-    def _stars(self, canvas: Canvas) -> None:
+    def _paint_stars(self, canvas: Canvas) -> None:
         canvas.fill(BAR)
-        for place, (x, y) in enumerate([(0, 1), (8, 0), (16, 1)]):
-            canvas.pixels(x, y, np.where(STAR, GOLD if place < self._outcome.stars else TRACK, BAR))
+        for index, (x, y) in enumerate(STAR_POSITIONS):
+            colour = GOLD if index < self._outcome.stars else TRACK
+            canvas.pixels(x, y, np.where(STAR, colour, BAR))
 
-    def _chart(self, canvas: Canvas) -> None:
-        """Every run that passed, on the two costs. Nearer the corner is better."""
+    def _paint_chart(self, canvas: Canvas) -> None:
+        """Plot every run that passed, and the pars, by their two costs. Nearer the corner is better."""
         mission = self._attempt.mission
         passed = [run for run in self._runs if run.stars]
         canvas.fill(BAR)
         area = canvas.window(1, 1, height=canvas.height - 2)
-        pars = mission.pars
-        points = np.array([*pars, *((run.cost, run.second) for run in passed)])
-        low = 0.6 * points.min(axis=0)
-        high = np.minimum(points.max(axis=0), 2 * points[1]) + 1e-9
-        cells = np.rint(
-            np.clip((points - low) / (high - low), 0, 1) * (area.width - 2, area.height - 1)
-        ).astype(int)
-        for (x, y), glyph, ink in (cells[1], "░", TRACK), (cells[0], "▒", 0x875F00):
-            area.window(0, area.height - 1 - y, x + 1).fill(BAR, glyph, ink)
-        for (x, y), run in zip(cells[2:].tolist(), passed, strict=True):
-            latest = run is passed[-1] and self._outcome.stars
-            area.text(x, area.height - 1 - y, "●" if latest else "•", BRIGHT if latest else TEAL)
+        three_stars, two_stars, *run_cells = _chart_cells(mission, passed, area)
+        for (x, y), glyph, ink in (two_stars, "░", TRACK), (three_stars, "▒", PAR_COLOUR):
+            area.window(0, y, x + 1).fill(BAR, glyph, ink)
+        for (x, y), run in zip(run_cells, passed, strict=True):
+            if run is passed[-1] and self._outcome.stars:  # this attempt
+                area.text(x, y, "●", BRIGHT)
+            else:
+                area.text(x, y, "•", TEAL)
+
         canvas.window(0, 1, 1, area.height).fill(BAR, "│", BORDER)
-        canvas.text(0, 0, [(f"↑ {mission.second_unit}  ", DIM), ("▒", 0x875F00), (" par", DIM)])
+        canvas.text(0, 0, [(f"↑ {mission.second_unit}  ", DIM), ("▒", PAR_COLOUR), (" par", DIM)])
         canvas.text(0, canvas.height - 1, [("╰", BORDER), (f" {mission.unit} →", DIM)])
         if not passed:
             area.centre(0, "no pass yet", ORANGE)
+
+
+def _chart_cells(mission: Mission, runs: list[Outcome], area: Canvas) -> list[tuple[int, int]]:
+    """Return the x and y in `area` of the par for three stars, of that for two, and of each run."""
+    three_stars, two_stars = mission.pars
+    points = np.array([three_stars, two_stars, *((run.cost, run.second) for run in runs)])
+    low = 0.6 * points.min(axis=0)
+    high = np.minimum(points.max(axis=0), 2 * np.array(two_stars)) + 1e-9  # a poor run stays at the edge
+    shares = np.clip((points - low) / (high - low), 0, 1)
+    cells = np.rint(shares * (area.width - 2, area.height - 1)).astype(int)
+    return [(x, area.height - 1 - up) for x, up in cells.tolist()]

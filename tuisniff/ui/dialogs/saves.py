@@ -23,15 +23,18 @@ MOST_AUTOSAVES = 50
 
 
 @dataclass(frozen=True)
-class Place:
+class SaveLocation:
+    """Where a save is or could go, and what is there once `described` has read it."""
+
     path: Path
-    title: str
+    title: str  # what messages call it
     name: str = ""  # the name inside the file
     about: savefile.About | None = None
     thumbnail: np.ndarray | None = None
-    problem: str = ""
+    problem: str = ""  # why it cannot be read
 
-    def looked_at(self) -> "Place":
+    def described(self) -> "SaveLocation":
+        """Return a copy with the file's summary and thumbnail, or with why they cannot be read."""
         try:
             about, thumbnail = savefile.describe(self.path)
         except FileNotFoundError:
@@ -41,23 +44,24 @@ class Place:
         return replace(self, about=about, thumbnail=thumbnail)
 
     def row(self, digit: str) -> Content:
-        if self.about is None:
-            return plain(f"{digit} {'damaged' if self.problem else 'empty'}").stylize("$secondary")
+        """Return its line in the list: name, lab, step and time."""
         about = self.about
-        step = f"{about.step:,}" if about.step or not about.length else f"0/{brief(about.length)}"
+        if about is None:
+            return plain(f"{digit} {'damaged' if self.problem else 'empty'}").stylize("$secondary")
+        saved_at_start = about.length and not about.step
+        step = f"0/{brief(about.length)}" if saved_at_start else f"{about.step:,}"
         name = plain(about.name or self.title.removeprefix("an ")).truncate(14, ellipsis=True, pad=True)
-        return (
-            plain(f"{digit} ")
-            + name
-            + plain(f" {about.lab:<8}{step:>9} {about.saved.astimezone():%d %b %H:%M}")
-        )
+        details = f" {about.lab:<8}{step:>9} {about.saved.astimezone():%d %b %H:%M}"
+        return plain(f"{digit} ") + name + plain(details)
 
 
-def _slot(number: int) -> Place:
-    return Place(slots.slot(number), f"slot {number}")
+def _slot(number: int) -> SaveLocation:
+    return SaveLocation(slots.slot(number), f"slot {number}")
 
 
-class SaveBrowser(Browser[Place]):
+class SaveBrowser(Browser[SaveLocation]):
+    """Asks where to save, or what to open. Saves can be renamed and deleted in it, with undo."""
+
     def __init__(self, changes: UndoStack, saving: bool) -> None:
         keys = f"1-9 slot · n {'new name' if saving else 'path'} · r rename · x delete · z undo · esc"
         super().__init__("Save to" if saving else "Open", keys)
@@ -69,86 +73,108 @@ class SaveBrowser(Browser[Place]):
         self._list()
 
     def _list(self) -> None:
-        rows: list[tuple[Content, Place | None]] = []
+        """Read the saves afresh and list them, with the highlight where it was."""
+        rows: list[tuple[Content, SaveLocation | None]] = []
         for number in slots.SLOTS:
-            place = _slot(number).looked_at()
-            rows.append((place.row(str(number)), place))
-        sections = {"Named": [Place(path, name, name) for path, name in slots.named().items()]}
-        if not self._saving:
-            sections["Examples"] = [Place(path, f"the {path.stem} example") for path in slots.examples()]
-            sections["Autosaves"] = [Place(path, "an autosave") for path in autosaves()[:MOST_AUTOSAVES]]
-        for heading, places in sections.items():
-            rows += [(plain(heading), None)] if places else []
-            rows += [(place.row(" "), place) for place in map(Place.looked_at, places)]
-        # Enter on the first highlight is harmless: it saves to an empty slot, or opens a full one.
-        fitting = [i for i, (_, place) in enumerate(rows) if place and place.path.exists() != self._saving]
-        self.offer(rows, next(iter(fitting), 0) if self.list.highlighted is None else self.list.highlighted)
+            save = _slot(number).described()
+            rows.append((save.row(str(number)), save))
+        for heading, saves in self._sections().items():
+            if saves:
+                rows.append((plain(heading), None))
+            rows += [(save.row(" "), save) for save in map(SaveLocation.described, saves)]
+
+        highlighted = self.list.highlighted
+        if highlighted is None:
+            harmless = (index for index, (_, save) in enumerate(rows) if save and self._is_harmless(save))
+            highlighted = next(harmless, 0)
+        self.offer(rows, highlighted)
         self.preview.redraw()
+
+    def _sections(self) -> dict[str, list[SaveLocation]]:
+        """Return the saves that come after the slots, by heading."""
+        sections = {"Named": [SaveLocation(path, name, name) for path, name in slots.named().items()]}
+        if not self._saving:
+            sections["Examples"] = [
+                SaveLocation(path, f"the {path.stem} example") for path in slots.examples()
+            ]
+            sections["Autosaves"] = [
+                SaveLocation(path, "an autosave") for path in autosaves()[:MOST_AUTOSAVES]
+            ]
+        return sections
+
+    def _is_harmless(self, save: SaveLocation) -> bool:
+        """Return whether Enter on it would save to an empty place, or open a full one."""
+        return not save.path.exists() if self._saving else save.path.exists()
 
     def on_option_list_option_highlighted(self) -> None:
         self.preview.redraw()
 
     def paint_preview(self, canvas: Canvas) -> None:
-        place = self.chosen
-        if place and place.about:
-            show(
-                canvas.window(1, 1, canvas.width - 2, canvas.height - 5),
-                place.thumbnail,
-                np.asarray,
-                reduce=np.max,
-            )
-            canvas.centre(canvas.height - 3, place.about.name or place.title)
-            canvas.centre(canvas.height - 2, f"{place.about.lab} · step {place.about.step:,}", DIM)
-            canvas.centre(canvas.height - 1, f"{place.about.saved.astimezone():%Y-%m-%d %H:%M}", DIM)
-        elif place:
-            canvas.paragraph(
-                1 if place.problem else canvas.height // 2,
-                place.problem or "empty",
-                ORANGE if place.problem else DIM,
-            )
-
-    def choose(self, place: Place) -> None:
-        if self._saving or place.path.exists():
-            self.dismiss(place)
+        save = self.chosen
+        if not save:
+            return
+        if about := save.about:
+            picture = canvas.window(1, 1, canvas.width - 2, canvas.height - 5)
+            show(picture, save.thumbnail, np.asarray, reduce=np.max)
+            canvas.centre(canvas.height - 3, about.name or save.title)
+            canvas.centre(canvas.height - 2, f"{about.lab} · step {about.step:,}", DIM)
+            canvas.centre(canvas.height - 1, f"{about.saved.astimezone():%Y-%m-%d %H:%M}", DIM)
+        elif save.problem:
+            canvas.paragraph(1, save.problem, ORANGE)
         else:
-            self.tell(f"{place.title.capitalize()} is empty")
+            canvas.paragraph(canvas.height // 2, "empty", DIM)
+
+    def choose(self, save: SaveLocation) -> None:
+        if self._saving or save.path.exists():
+            self.dismiss(save)
+        else:
+            self.tell(f"{save.title.capitalize()} is empty")
 
     def press(self, key: str) -> None:
-        place = self.chosen
         if key in map(str, slots.SLOTS):
             self.choose(_slot(int(key)))
         elif key == "n":
-            self.type_in("A name, or a path such as ./run.sniff:", self._by_name)
-        elif key in ("r", "x", "delete") and place and place.path.exists():
-            if place.path in slots.examples():
-                raise UserError("the examples are part of tuisniff; open one and save it as your own")
-            if key == "r":
-                self.type_in(
-                    "A new name:", partial(self._rename, place), place.about.name if place.about else ""
-                )
-            else:
-                self._alter(place, f"Delete {place.title}", Path.unlink)
+            self.type_in("A name, or a path such as ./run.sniff:", self._choose_name)
+        elif key == "r" and (save := self._save_to_alter()):
+            self.type_in("A new name:", partial(self._rename, save), save.about.name if save.about else "")
+        elif key in ("x", "delete") and (save := self._save_to_alter()):
+            self._alter(save, f"Delete {save.title}", Path.unlink)
         elif key == "z":
-            if not self._undoable:
-                raise UserError("nothing was changed here; close this to undo what came before")
-            self.tell(f"Undone: {self._changes.undo()}")
-            self._undoable -= 1
-            self._list()
+            self._undo()
 
-    def _by_name(self, typed: str) -> None:
-        name = typed[: slots.LONGEST_NAME]
+    def _save_to_alter(self) -> SaveLocation | None:
+        """Return the highlighted save, if its file exists. Refuse an example."""
+        save = self.chosen
+        if not (save and save.path.exists()):
+            return None
+        if save.path in slots.examples():
+            raise UserError("the examples are part of tuisniff; open one and save it as your own")
+        return save
+
+    def _undo(self) -> None:
+        if not self._undoable:
+            raise UserError("nothing was changed here; close this to undo what came before")
+        self.tell(f"Undone: {self._changes.undo()}")
+        self._undoable -= 1
+        self._list()
+
+    def _choose_name(self, typed: str) -> None:
+        """Choose the save whose name or path was typed."""
         path = slots.path_for(typed) if self._saving else slots.find(typed)
-        self.choose(
-            Place(path, shorten(path), path.stem) if slots.is_path(typed) else Place(path, f"“{name}”", name)
-        )
+        if slots.is_path(typed):
+            self.choose(SaveLocation(path, shorten(path), path.stem))
+        else:
+            name = typed[: slots.LONGEST_NAME]
+            self.choose(SaveLocation(path, f"“{name}”", name))
 
-    def _rename(self, place: Place, name: str) -> None:
-        if place.name and slots.by_name(name) not in (None, place.path):
+    def _rename(self, save: SaveLocation, name: str) -> None:
+        if save.name and slots.by_name(name) not in (None, save.path):
             raise UserError(f"there is a save named {name!r} already")
-        self._alter(place, f"Rename {place.title}", partial(savefile.rename, name=name[: slots.LONGEST_NAME]))
+        self._alter(save, f"Rename {save.title}", partial(savefile.rename, name=name[: slots.LONGEST_NAME]))
 
-    def _alter(self, place: Place, label: str, change: Callable[[Path], object]) -> None:
-        if made := trash.alter(place.path, label, change):
+    def _alter(self, save: SaveLocation, label: str, change: Callable[[Path], object]) -> None:
+        """Apply `change` to a save's file, in a way that can be undone."""
+        if made := trash.alter(save.path, label, change):
             self._changes.push(made)
             self._undoable += 1
         self.tell(f"{label}: done; z undoes it")

@@ -1,7 +1,8 @@
-"""The scorecard, which fills in as results come."""
+"""The scorecard's dialog: a table of rules by tasks, which fills in as results come."""
 
 import textwrap
 from statistics import stdev
+from typing import NamedTuple
 
 from textual import events
 
@@ -12,93 +13,133 @@ from tuisniff.studies.scorecard.card import Card, Entrant
 from tuisniff.studies.scorecard.running import fill
 from tuisniff.ui.dialogs.basic import Poster
 
-ROOMY = 11  # cells to a column, from which each score gets a bar and its spread
+DETAILED_WIDTH = 11  # cells to a column, from which each score gets a bar and its spread
 FEWEST_ROWS = 5
 SCROLLS = {"up": -1, "down": 1, "pageup": -5, "pagedown": 5}
-REDRAW = 0.2  # seconds
+REDRAW_SECONDS = 0.2
+
+
+class TableLayout(NamedTuple):
+    """How the table fits its canvas."""
+
+    name_width: int
+    detailed: bool  # whether each score has a bar and its spread
+    row_height: int
+    rows_shown: int
+    notes_top: int  # the y of the first line under the table
 
 
 class Scorecard(Poster):
+    """Scores the card's rules in the background, and shows each result as it comes."""
+
     def __init__(self, card: Card) -> None:
         super().__init__(f"Scorecard: {card.suite.kind.lab}", "esc closes", self._paint)
         self.card = card
-        self._top = 0
-        self._stale = False
+        self._first_row = 0
+        self._redraw_due = False
 
     def on_mount(self) -> None:
-        self.run_worker(fill(self.card, self._changed))  # Textual cancels it when the dialog closes
+        self.run_worker(fill(self.card, self._schedule_redraw))  # Textual cancels it when the dialog closes
 
-    def _changed(self) -> None:
-        if not self._stale:
-            self._stale = True
-            self.set_timer(REDRAW, self.picture.redraw)
+    def _schedule_redraw(self) -> None:
+        if not self._redraw_due:
+            self._redraw_due = True
+            self.set_timer(REDRAW_SECONDS, self.picture.redraw)
 
     def on_key(self, event: events.Key) -> None:
         if event.key in SCROLLS:
-            self._top += SCROLLS[event.key]
+            self._first_row += SCROLLS[event.key]
             self.picture.redraw()
 
     def _paint(self, whole: Canvas) -> None:
-        self._stale = False
+        self._redraw_due = False
         whole.fill(BAR)
-        canvas = whole.window(1, max(min(whole.height - 20, 1), 0), whole.width - 2)
-        entrants = self.card.entrants
-        complaints = [
-            line for each in self.card.complaints() for line in textwrap.wrap(each, canvas.width or 1)
-        ]
+        top_margin = 1 if whole.height > 20 else 0
+        canvas = whole.window(1, top_margin, whole.width - 2)
+        layout = self._fit_table(canvas)
+        hidden = len(self.card.entrants) - layout.rows_shown
+        self._first_row = min(max(self._first_row, 0), hidden)
+
+        self._paint_table(canvas, layout)
+        for y, note in enumerate(self._notes(canvas.width), layout.notes_top):
+            canvas.window(height=canvas.height - 1).text(1, y, note)
+        self._paint_progress(canvas.window(1, canvas.height - 1), hidden, layout.detailed)
+
+    def _fit_table(self, canvas: Canvas) -> TableLayout:
+        rules = len(self.card.entrants)
+        tasks = len(self.card.tasks)
+        longest_name = max(length(entrant.label) for entrant in self.card.entrants)
+        name_width = min(longest_name + 2, max(canvas.width // 5, 15))
+        column_width = (canvas.width - name_width) // (tasks + 1)  # the mean has a column too
+
+        most_height = canvas.height - 2 - tasks  # mistakes push out the last notes, and never a rule
+        easy_height = canvas.height - 4 - len(self.card.legend())  # with the whole legend, and gaps round it
+        detailed = column_width >= DETAILED_WIDTH and easy_height >= 2 * rules
+        row_height = min(easy_height // rules, 4) if detailed else 1
+        rows_shown = min(rules, max(most_height // row_height, FEWEST_ROWS))
+        height = rows_shown * row_height
+        gap = 1 if height < most_height else 0
+        return TableLayout(name_width, detailed, row_height, rows_shown, notes_top=1 + height + gap)
+
+    def _paint_table(self, canvas: Canvas, layout: TableLayout) -> None:
         tasks = self.card.tasks
         headings = (*tasks, "mean")
+        columns = _columns(headings, layout.name_width, canvas.width, even=layout.detailed)
+        for heading, (x, width) in zip(headings, columns, strict=True):
+            canvas.text(x if layout.detailed else x + width - len(heading), 0, heading, BLUE)
+
+        bests = self.card.bests()
+        y = 1 + layout.row_height // 3
+        for entrant in self.card.entrants[self._first_row : self._first_row + layout.rows_shown]:
+            row = canvas.window(0, y, height=min(layout.row_height, 2))
+            row.fill(PANEL if entrant.chosen else BAR)
+            row.window(0, 0, layout.name_width).text(0, 0, [_name(entrant)])
+            for task, (x, width) in zip((*tasks, None), columns, strict=True):
+                _paint_score(row.window(x, 0, width), entrant, task, bests[task], layout.detailed)
+            y += layout.row_height
+
+    def _notes(self, width: int) -> list[list[Span]]:
+        """Return the lines under the table: the rules' mistakes, and then the legend."""
+        mistakes = []
+        for complaint in self.card.complaints():
+            mistakes += textwrap.wrap(complaint, max(width, 1))
+        notes: list[list[Span]] = [[(line, ORANGE)] for line in mistakes[: len(self.card.tasks)]]
         legend = self.card.legend()
         indent = max(len(name) for name, _ in legend) + 1
-        notes = [[(line, ORANGE)] for line in complaints[: len(tasks)]]
         notes += [[(name.ljust(indent), BLUE), (words, TEXT)] for name, words in legend]
-        names = min(max(length(entrant.label) for entrant in entrants) + 2, max(canvas.width // 5, 15))
-        spare = canvas.height - 2 - len(tasks)  # mistakes push out the last notes, and never a rule
-        ample = canvas.height - 4 - len(legend)  # what is left beside the whole legend, and gaps round it
-        tall = (canvas.width - names) // len(headings) >= ROOMY and ample >= 2 * len(entrants)
-        pitch = min(ample // len(entrants), 4) if tall else 1
-        shown = min(len(entrants), max(spare // pitch, FEWEST_ROWS))
-        self._top = min(max(self._top, 0), len(entrants) - shown)
+        return notes
 
-        columns = _columns(headings, names, canvas.width, tall)
-        bests = self.card.bests()
-        for heading, (x, width) in zip(headings, columns, strict=True):
-            canvas.text(x if tall else x + width - len(heading), 0, heading, BLUE)
-        for row, entrant in enumerate(entrants[self._top : self._top + shown]):
-            band = canvas.window(0, 1 + pitch // 3 + row * pitch, height=min(pitch, 2))
-            band.fill(PANEL if entrant.chosen else BAR)
-            band.window(0, 0, names).text(0, 0, [_name(entrant)])
-            for task, (x, width) in zip((*tasks, None), columns, strict=True):
-                self._paint_score(band.window(x, 0, width), entrant, task, bests[task], tall)
-        gap = int(shown * pitch < spare)
-        for y, note in enumerate(notes, 1 + shown * pitch + gap):
-            canvas.window(height=canvas.height - 1).text(1, y, note)
-        self._paint_progress(canvas.window(1, canvas.height - 1), len(entrants) - shown, tall)
-
-    def _paint_score(
-        self, cell: Canvas, entrant: Entrant, task: str | None, top: int | None, tall: bool
-    ) -> None:
-        score = entrant.score(task) if task else entrant.mean
-        best = score is not None and round(100 * score) == top
-        if score is None:
-            words, ink = ("! ", ORANGE) if task in entrant.mistakes else ("· ", DIM)
-        else:
-            words = f"{score * 100:.0f}{'*' if best else ' '}"
-            ink = GOLD if best else TEXT
-        end = cell.text(0 if tall else cell.width - len(words), 0, words, ink)
-        if tall and score is not None:
-            if task and len(values := entrant.scores[task].values()) > 1:
-                cell.text(end + 1, 0, f"±{stdev(values) * 100:.0f}", DIM)
-            cell.text(0, 1, meter(score, cell.width - 2, GOLD if best else BLUE))
-
-    def _paint_progress(self, line: Canvas, hidden: int, tall: bool) -> None:
-        spread = " ± their standard deviation" if tall else ""
+    def _paint_progress(self, line: Canvas, hidden: int, detailed: bool) -> None:
+        """Paint how far the scoring has got or, once it is done, how to read the table."""
+        spread = " ± their standard deviation" if detailed else ""
         more = f" · ↑↓ {hidden} more" if hidden else ""
         if (done := self.card.progress) < 1:
             line.text(0, 0, [*meter(done, 20, BLUE), (f" scoring, {done:.0%} · ( ) control{more}", DIM)])
         else:
             method = f"in %, the mean of {self.card.seeds} seeds{spread} · {self.card.suite.method}"
             line.text(0, 0, [("*", GOLD), (f" best · ( ) control · {method}{more}", DIM)])
+
+
+def _paint_score(
+    cell: Canvas, entrant: Entrant, task: str | None, best_percent: int | None, detailed: bool
+) -> None:
+    """Paint a rule's score on a task, or its mean if `task` is None."""
+    score = entrant.score(task) if task else entrant.mean
+    is_best = score is not None and round(100 * score) == best_percent
+    if score is None and task in entrant.mistakes:
+        words = "! "
+        ink = ORANGE
+    elif score is None:
+        words = "· "
+        ink = DIM
+    else:
+        words = f"{score * 100:.0f}{'*' if is_best else ' '}"
+        ink = GOLD if is_best else TEXT
+    end = cell.text(0 if detailed else cell.width - len(words), 0, words, ink)
+    if detailed and score is not None:
+        if task and len(by_seed := entrant.scores[task].values()) > 1:
+            cell.text(end + 1, 0, f"±{stdev(by_seed) * 100:.0f}", DIM)
+        cell.text(0, 1, meter(score, cell.width - 2, GOLD if is_best else BLUE))
 
 
 def _name(entrant: Entrant) -> Span:
@@ -108,7 +149,12 @@ def _name(entrant: Entrant) -> Span:
 
 
 def _columns(headings: tuple[str, ...], start: int, end: int, even: bool) -> list[tuple[int, int]]:
-    """Where each heading's column begins, and its width. If they are not even, each has what it needs."""
+    """Return each column's x and width. Unless they are `even`, a longer heading has a wider column."""
     needs = [0 if even else len(heading) for heading in headings]
     gap = max((end - start - sum(needs)) // len(needs), 1)
-    return [(start + sum(needs[:index]) + gap * index, need + gap) for index, need in enumerate(needs)]
+    columns = []
+    x = start
+    for need in needs:
+        columns.append((x, need + gap))
+        x += need + gap
+    return columns

@@ -1,4 +1,4 @@
-"""The stages of the last step, one at a time. That of the code goes a line at a time."""
+"""The dialog that explains the last step, a stage at a time. The stage of the code goes line by line."""
 
 from collections.abc import Sequence
 
@@ -11,13 +11,17 @@ from tuisniff.ui.action import key_of
 from tuisniff.ui.dialogs.basic import Poster, plain
 
 SCROLLS = {"up": -2, "down": 2, "pageup": -12, "pagedown": 12}
+# In the stage of the code, how far each key moves: by lines without entering calls, by lines, and by units.
 OVER_CALLS = {"up": -1, "down": 1}
 LINES = {"pageup": -10, "pagedown": 10, "home": -(10**6), "end": 10**6}
 UNITS = {"[": -1, "]": 1}
 
 
 class Why(Poster):
-    """`keys` opened it, and go on through it. Going on from the last stage closes it."""
+    """Steps through `stages`, from `index`. Going on from the last one closes it.
+
+    The `keys` that opened it also go on. Any of `export_keys` closes it, with `wants_export` set.
+    """
 
     def __init__(
         self,
@@ -37,20 +41,29 @@ class Why(Poster):
 
     def on_key(self, event: events.Key) -> None:
         key = key_of(event)
-        stage = self.stages[self.index]
         if key in self._export_keys:
             self.wants_export = True
             self.dismiss()
-        elif key in self._onward or key == "right":
-            if not self._go(1) and key in self._onward:
+        elif key in self._onward:
+            if not self._go(1):
                 self.dismiss()
+        elif key == "right":
+            self._go(1)
         elif key in ("left", "backspace"):
             self._go(-1)
-        elif key in ("tab", "shift+tab"):
-            self._turn_to(self.index + (1 if key == "tab" else -1))
+        elif key == "tab":
+            self._turn_to(self.index + 1)
+        elif key == "shift+tab":
+            self._turn_to(self.index - 1)
         elif key in map(str, range(1, len(self.stages) + 1)):
             self._turn_to(int(key) - 1)
-        elif not isinstance(stage, CodeStage):
+        else:
+            self._move_within_stage(key)
+        self.picture.redraw()
+
+    def _move_within_stage(self, key: str) -> None:
+        stage = self.stages[self.index]
+        if not isinstance(stage, CodeStage):
             stage.viewport.scroll(0, SCROLLS.get(key, 0))
         elif key in OVER_CALLS:
             stage.move_over(OVER_CALLS[key])
@@ -58,9 +71,9 @@ class Why(Poster):
             stage.next_unit(UNITS[key])
         else:
             stage.move(LINES.get(key, 0))
-        self.picture.redraw()
 
     def on_click(self, event: events.Click) -> None:
+        """Act on what was clicked. Elsewhere, the left third of the screen goes back, and the rest on."""
         x, y = event.screen_offset - self.picture.region.offset
         if spot := self.picture.canvas.spot_at(x, y, "click"):
             spot.act(x - spot.x, y - spot.y)
@@ -72,11 +85,14 @@ class Why(Poster):
         paint_stage(canvas, self.stages, self.index, self._turn_to)
 
     def _go(self, by: int) -> bool:
-        """To the next line or, past the last, the next stage. Return whether there was one."""
+        """Move by a line of code or, past its ends, by a stage. Return whether there was one."""
         stage = self.stages[self.index]
-        return (isinstance(stage, CodeStage) and stage.move(by)) or self._turn_to(self.index + by)
+        if isinstance(stage, CodeStage) and stage.move(by):
+            return True
+        return self._turn_to(self.index + by)
 
     def _turn_to(self, index: int) -> bool:
+        """Show the stage at `index`. Return whether there is one."""
         if index not in range(len(self.stages)):
             return False
         self.index = index
@@ -90,5 +106,6 @@ class Why(Poster):
             keys = ["→ ← line", "↓ skip calls", "tab stage"]
             if stage.panes(stage.line).forms.units:
                 keys.append("[ ] unit")
-        keys += [f"{key} export" for key in self._export_keys[:1]]
+        if self._export_keys:
+            keys.append(f"{self._export_keys[0]} export")
         self.box.border_subtitle = plain(" · ".join([*keys, "esc closes"]))

@@ -1,1 +1,1 @@
-"""Between a canvas and a real terminal, which may be far away, short of colours, or gone."""
+"""Gets a canvas onto a real terminal, which may be on a slow link, have few colours, or disconnect."""

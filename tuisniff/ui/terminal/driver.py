@@ -12,7 +12,7 @@ from time import monotonic
 from textual.drivers.linux_driver import LinuxDriver
 from textual.events import Key, MouseDown
 
-from tuisniff.ui.terminal.keys import UNFINISHED, KeyReader
+from tuisniff.ui.terminal.keys import SEQUENCE_SECONDS, KeyReader
 
 MODE = re.compile(r"\x1b\[\?(\d+)[hl]")
 PIXEL_MOUSE_OFF = "\x1b[?1016l"  # Textual turns it on, and never off
@@ -21,6 +21,8 @@ CLEAR = "\x1b[0m\x1b[H\x1b[J"
 
 
 class TolerantDriver(LinuxDriver):
+    """Reads input with `KeyReader`, and remembers the terminal's modes so that it can restore them."""
+
     typed = False  # set as a key is read, which is several turns of the event loop before it acts
 
     def start_application_mode(self) -> None:
@@ -32,6 +34,7 @@ class TolerantDriver(LinuxDriver):
             termios.tcsetattr(self.fileno, termios.TCSANOW, self._raw)
 
     def write(self, data: str) -> None:
+        """Send text to the terminal, and note any mode that it switches."""
         if mode := MODE.fullmatch(data):
             self._switches.pop(mode[1], None)
             self._switches[mode[1]] = data
@@ -50,21 +53,24 @@ class TolerantDriver(LinuxDriver):
         super().stop_application_mode()
 
     def run_input_thread(self) -> None:
+        """Turn input into events until the app exits. If the input ends, raise SIGHUP."""
         reader = KeyReader()
         while not self.exit_event.is_set():
             data = b""
-            if select.select([self.fileno], [], [], UNFINISHED)[0]:
+            if select.select([self.fileno], [], [], SEQUENCE_SECONDS)[0]:
                 with suppress(OSError):
                     data = os.read(self.fileno, 4096)
                 if not data:  # the link has dropped, whether or not anyone passes on the signal
-                    return os.kill(os.getpid(), signal.SIGHUP)
+                    os.kill(os.getpid(), signal.SIGHUP)
+                    return
             for event in reader.read(data, monotonic()):
-                self.typed |= isinstance(event, Key | MouseDown)
+                if isinstance(event, Key | MouseDown):
+                    self.typed = True
                 self.process_message(event)
 
 
 def has_job_control() -> bool:
-    """Not so under `ssh -t HOST tuisniff`, say, where no shell could bring a stopped program back."""
+    """Return whether a shell could bring the program back once stopped. Under `ssh -t`, none could."""
     return os.getpgrp() != os.getsid(0)
 
 

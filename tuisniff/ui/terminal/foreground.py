@@ -1,4 +1,4 @@
-"""Running another program in the terminal's foreground, as a shell runs a job.
+"""Runs another program in the terminal's foreground, as a shell runs a job.
 
 It gets a process group of its own. So Ctrl+C and Ctrl+Z reach it and not us, and all of it can be ended.
 """
@@ -16,8 +16,8 @@ import psutil
 from tuisniff.ui.terminal.driver import has_job_control, stop_job
 
 TERMINAL = 0  # its file descriptor
-POLL = 0.2  # seconds between looks at the job
-GRACE = 1.5  # seconds in which a job that is told to end can save its work
+POLL_SECONDS = 0.2  # seconds between looks at the job
+GRACE_SECONDS = 1.5  # seconds in which a job that is told to end can save its work
 
 
 @contextmanager
@@ -39,7 +39,7 @@ def noting_signals() -> Iterator[list[int]]:
 
 
 def run_job(command: Sequence[str], must_end: Callable[[], bool]) -> int:
-    """Return its exit status, with the terminal as it was. Once `must_end`, the job is hung up on."""
+    """Run a command, restore the terminal, and return the exit status. Once `must_end()`, hang up on it."""
     modes = termios.tcgetattr(TERMINAL)
     job = subprocess.Popen(command, process_group=0)
     try:
@@ -47,7 +47,7 @@ def run_job(command: Sequence[str], must_end: Callable[[], bool]) -> int:
         while not must_end() and not _has_ended(job):
             if _is_stopped(job.pid):
                 if has_job_control():  # or else nothing could bring it back, so it goes on at once
-                    _stop_too(modes)
+                    _stop_until_fg(modes)
                 _continue(job.pid)
         if must_end() or job.wait() < 0:  # a signal may have ended its leader, and not the rest
             _hang_up(job)
@@ -57,12 +57,14 @@ def run_job(command: Sequence[str], must_end: Callable[[], bool]) -> int:
 
 
 def _has_ended(job: subprocess.Popen[bytes]) -> bool:
+    """Wait a little for the job to end, and return whether it has."""
     with suppress(subprocess.TimeoutExpired):
-        job.wait(POLL)
+        job.wait(POLL_SECONDS)
     return job.returncode is not None
 
 
 def _set_foreground(group: int) -> None:
+    """Give the terminal to a process group."""
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTOU])  # it would stop us in the background
     with suppress(OSError):  # the terminal has gone, or is not ours to give, as under `su -c`
         os.tcsetpgrp(TERMINAL, group)
@@ -70,18 +72,20 @@ def _set_foreground(group: int) -> None:
 
 
 def _continue(group: int) -> None:
+    """Give the terminal to a process group, and resume it if it is stopped."""
     _set_foreground(group)
     _signal(group, signal.SIGCONT)
 
 
 def _take_back(modes: list) -> None:
+    """Return this program to the foreground, and restore the terminal's `modes`."""
     _set_foreground(os.getpgrp())
     with suppress(termios.error):
         termios.tcsetattr(TERMINAL, termios.TCSANOW, modes)
 
 
-def _stop_too(modes: list) -> None:
-    """Give the user's shell the terminal until `fg`."""
+def _stop_until_fg(modes: list) -> None:
+    """Stop this program too, so that the user's shell has the terminal until `fg`."""
     with suppress(termios.error):
         jobs_modes = termios.tcgetattr(TERMINAL)
         _take_back(modes)
@@ -90,7 +94,10 @@ def _stop_too(modes: list) -> None:
 
 
 def _is_stopped(group: int) -> bool:
-    """Some editors stop only themselves, and not the shell that started them, so `waitpid` cannot tell."""
+    """Return whether any process of the group is stopped.
+
+    Some editors stop only themselves, and not the shell that started them, so `waitpid` cannot tell.
+    """
     with suppress(psutil.Error, ProcessLookupError):
         leader = psutil.Process(group)
         return any(
@@ -101,17 +108,17 @@ def _is_stopped(group: int) -> bool:
 
 
 def _hang_up(job: subprocess.Popen[bytes]) -> None:
-    """Editors keep a copy of unsaved text on SIGHUP. Whatever outlasts the grace is killed."""
+    """Send the job SIGHUP, on which editors keep a copy of unsaved text. Kill what outlasts the grace."""
     _signal(job.pid, signal.SIGHUP)
     _signal(job.pid, signal.SIGCONT)
-    deadline = time.monotonic() + GRACE
+    deadline = time.monotonic() + GRACE_SECONDS
     while time.monotonic() < deadline and (job.poll() is None or _signal(job.pid, 0)):
         time.sleep(0.02)
     _signal(job.pid, signal.SIGKILL)
 
 
 def _signal(group: int, number: int) -> bool:
-    """Return whether any of the group was there to get it."""
+    """Signal a process group, and return whether any of it was there. Signal 0 only asks that."""
     try:
         os.killpg(group, number)
     except (ProcessLookupError, PermissionError):  # macOS gives the second for zombies

@@ -1,4 +1,4 @@
-"""Every private name of Textual's that tuisniff leans on. They are why its version is pinned."""
+"""Holds every use of Textual's private names. They are why its version is pinned."""
 
 from functools import wraps
 from typing import Any, TypeVar, cast
@@ -20,7 +20,7 @@ class SelfDrawnApp(App[None]):
     """An app for which Textual lays out and renders, but writes no frame."""
 
     def rendered(self) -> None:
-        """Textual has something new to show."""
+        """Called when Textual has something new to show."""
         raise NotImplementedError
 
     @wraps(App._display)  # so that a renamed method is an error, and not an override that is never called
@@ -35,11 +35,11 @@ class SelfDrawnApp(App[None]):
 
     @wraps(App._print_error_renderables)
     def _print_error_renderables(self) -> None:
-        """The caller tells of a `crash`, in one line."""
+        """Print no traceback: the caller reports a `crash` in one line."""
 
 
 class UndrawnScreen(Screen[Answer]):
-    """It says that it has changed, and renders nothing until its strips are asked for."""
+    """A screen that tells the app when it has changed, and renders only when `strips_of` asks."""
 
     @wraps(Screen._compositor_refresh)
     def _compositor_refresh(self) -> None:
@@ -52,7 +52,7 @@ class UndrawnScreen(Screen[Answer]):
 
 
 class Port:
-    """The way from a running app to its terminal."""
+    """A running app's connection to its terminal, through Textual's driver."""
 
     def __init__(self, app: App[None]) -> None:
         self._textual = app
@@ -81,11 +81,12 @@ class Port:
         return self.driver._writer_thread._queue.qsize() if self.connected else 0  # type: ignore[attr-defined]
 
     def write(self, frame: str) -> None:
-        """Terminals that can do so show it all at once."""
+        """Send a frame as a synchronised update, which terminals that can do so show all at once."""
         self._textual._begin_update()
         self.driver.write(frame)
         self._textual._end_update()
 
 
 def strips_of(screen: Screen) -> list[Strip]:
+    """Render a screen, as a strip for each row."""
     return screen._compositor.render_strips()

@@ -13,12 +13,12 @@ from textual.message import Message
 from tuisniff.ui.terminal.internals import XTermParser
 
 ESC = "\x1b"
-TOGETHER = 0.02  # seconds; a terminal sends Alt and its key at once, and no finger follows Escape so soon
-UNFINISHED = 0.1  # seconds to wait for the rest of a sequence
+ALT_SECONDS = 0.02  # a terminal sends Alt and its key at once, and no finger follows Escape so soon
+SEQUENCE_SECONDS = 0.1  # how long to wait for the rest of a sequence
 
 LEGACY_MOUSE = re.compile(rb"\x1b\[M[\x00-\xff]{3}")  # its bytes are not text, and Textual does not read it
-BEGINNING = re.compile(r"\x1b[\[O]?\Z")
-SEQUENCE = re.compile(r"[\[O][^\x1b]")
+UNFINISHED = re.compile(r"\x1b[\[O]?\Z")
+SEQUENCE = re.compile(r"[\[O][^\x1b]")  # what follows Escape in a control sequence
 ESCAPE_OR_ALT = re.compile(
     r"\x1b(?:\x1b[\[O](?P<arrow>[A-D]|3~)"
     r"|\[(?P<code>\d{2,3});(?:3|4|67|68|131|132|195|196);(?P<text>\d{2,3})u"  # Alt in kitty's protocol
@@ -29,29 +29,38 @@ NAMES = {"\x7f": "backspace", "\b": "backspace", "\r": "enter", "\t": "tab", " "
 
 
 class KeyReader:
+    """Parses input as it arrives. It holds back an Escape until it is clear what that begins."""
+
     def __init__(self) -> None:
         self._parser = XTermParser()
         self._decode = getincrementaldecoder("utf-8")("ignore").decode
-        self._begun = ""
-        self._since = 0.0
+        self._held = ""  # the end of the input, if it may be the start of a sequence
+        self._held_since = 0.0
 
     def read(self, data: bytes, now: float) -> Iterator[Message]:
-        """Call it with no data too, now and then: only silence shows that Escape came alone."""
+        """Yield the events in `data`. Call it with none too: only silence shows that Escape came alone."""
         text = self._decode(LEGACY_MOUSE.sub(b"", data))
-        waited = now - self._since
-        late = waited > TOGETHER and self._begun == ESC and not SEQUENCE.match(text)
-        if late if text else waited >= UNFINISHED:
-            yield from self._events(self._begun)
-            self._begun = ""
+        if self._held_stands_alone(text, now):
+            yield from self._events(self._held)
+            self._held = ""
         if text:
-            text = self._begun + text
-            end = beginning.start() if (beginning := BEGINNING.search(text)) else len(text)
-            self._begun = text[end:]
-            self._since = now
+            text = self._held + text
+            unfinished = UNFINISHED.search(text)
+            end = unfinished.start() if unfinished else len(text)
+            self._held = text[end:]
+            self._held_since = now
             yield from self._events(text[:end])
         yield from self._parser.tick()
 
+    def _held_stands_alone(self, text: str, now: float) -> bool:
+        """Return whether what is held back is complete as it is, and is not continued by `text`."""
+        waited = now - self._held_since
+        if not text:
+            return waited >= SEQUENCE_SECONDS
+        return waited > ALT_SECONDS and self._held == ESC and not SEQUENCE.match(text)
+
     def _events(self, text: str) -> Iterator[Message]:
+        """Yield the Escape and Alt keys in `text`, and whatever Textual's parser makes of the rest."""
         done = 0
         for match in ESCAPE_OR_ALT.finditer(text):
             if key := _key(match):
@@ -66,6 +75,7 @@ class KeyReader:
 
 
 def _key(match: re.Match[str]) -> Key | None:
+    """Return the key for a match of `ESCAPE_OR_ALT`, or None to leave it to Textual's parser."""
     if match["arrow"]:
         return Key(f"alt+{ARROWS[match['arrow']]}", None)
     if match["code"]:  # a Mac's Option key may have typed another character, such as `[`, which stands

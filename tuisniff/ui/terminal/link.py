@@ -1,90 +1,125 @@
-"""How many bytes may be sent now, so that a key's answer never queues behind seconds of pictures."""
+"""Flow control: how many bytes may be sent now, so that a key's answer never queues behind pictures.
+
+Each frame ends with a query of the cursor's position. The time until the terminal answers measures the link.
+"""
 
 from collections import deque
 from math import inf
+from typing import NamedTuple
 
 QUERY = "\x1b[6n"  # the terminal answers once it has drawn all that came before
-MODEST = 20_000  # bytes a second, where the link cannot be measured
-QUEUE = 0.16  # the most seconds of output to have waiting on the way
-LEAST_WINDOW = 1200
-FIRST_BURST = 5000
-GIVEN_UP = 10  # seconds, after which an answer is taken to be lost
+FALLBACK_RATE = 20_000  # bytes a second, where the link cannot be measured
+QUEUE_SECONDS = 0.16  # the most output to have waiting on the way
+LEAST_WINDOW = 1200  # bytes
+FIRST_BURST = 5000  # bytes that may be sent before anything is known of the link
+LOST_SECONDS = 10  # after which an answer is taken to be lost
+FIRST_ANSWER_SECONDS = 0.7  # after which a terminal that has never answered is not waited for
 
 
 def describe(rate: float) -> str:
-    return "unlimited" if rate == inf else f"{rate / 1e3:g} kB/s" if rate < 1e6 else f"{rate / 1e6:g} MB/s"
+    """Return a number of bytes a second as text, such as `30 kB/s`."""
+    if rate == inf:
+        return "unlimited"
+    if rate < 1e6:
+        return f"{rate / 1e3:g} kB/s"
+    return f"{rate / 1e6:g} MB/s"
+
+
+class SentFrame(NamedTuple):
+    """A frame whose query has not been answered yet."""
+
+    time: float
+    size: int  # in bytes
+    in_flight: int  # all the unanswered bytes when it was sent, its own included
 
 
 class Link:
     """Keeps the bytes in flight to what the link delivers in a round trip, or else to a fixed rate.
 
-    A multiplexer such as tmux answers queries itself, at once, so behind one they measure nothing.
+    A multiplexer such as tmux answers queries itself, at once, so a link behind one is not `measurable`.
     """
 
     def __init__(self, bandwidth: float | None, measurable: bool, now: float) -> None:
         self.bandwidth = bandwidth  # bytes a second; None finds it out
         self._measurable = measurable
-        self._answers = False
-        self._flights: deque[tuple[float, int, int]] = deque()  # when, its bytes, and all then in flight
-        self._window = float(FIRST_BURST)
-        self._round_trip = inf
-        self._credit = float(FIRST_BURST)
-        self._clock = now
+        self._has_answered = False
+        self._unanswered: deque[SentFrame] = deque()
+        # For a measured link.
+        self._window = float(FIRST_BURST)  # the most bytes to have in flight
+        self._round_trip = inf  # the quickest answer so far, in seconds
+        # For a fixed rate: a token bucket.
+        self._credit = float(FIRST_BURST)  # the bytes that may be sent
+        self._credited_at = now
 
     @property
     def rate(self) -> float | None:
-        """The fixed rate in force, if the link is not being measured."""
-        return self.bandwidth or (None if self._answers else MODEST)
+        """The fixed rate in force, or None if the link is being measured."""
+        if self.bandwidth:
+            return self.bandwidth
+        return None if self._has_answered else FALLBACK_RATE
 
     def start_over(self) -> None:
-        """The answers that are awaited have been lost."""
-        self._flights.clear()
+        """Give up on the answers that are awaited, and measure the link afresh."""
+        self._unanswered.clear()
         self._window = LEAST_WINDOW
         self._round_trip = inf
 
     def allowance(self, now: float) -> float:
-        if self._flights and now > self._flights[0][0] + GIVEN_UP and self._answers:
+        """Return how many bytes the next frame may have."""
+        if self._has_answered and self._unanswered and now > self._unanswered[0].time + LOST_SECONDS:
             self.start_over()
         if self.rate is None:
-            # One frame that filled the window would leave the link idle while its answer came back.
-            frame = self._window * QUEUE / (self._round_trip + QUEUE) / 2
-            return min(self._window - self._in_flight(), max(frame, LEAST_WINDOW))
+            return self._room_in_window()
         if self.rate == inf:
             return inf
-        most = max(QUEUE * self.rate, LEAST_WINDOW, self._credit)
-        self._credit = min(self._credit + (now - self._clock) * self.rate, most)
-        self._clock = now
+        self._add_credit(self.rate, now)
         return self._credit
 
+    def _room_in_window(self) -> float:
+        # One frame that filled the window would leave the link idle while its answer came back.
+        largest_frame = self._window * QUEUE_SECONDS / (self._round_trip + QUEUE_SECONDS) / 2
+        return min(self._window - self._in_flight(), max(largest_frame, LEAST_WINDOW))
+
+    def _add_credit(self, rate: float, now: float) -> None:
+        most = max(QUEUE_SECONDS * rate, LEAST_WINDOW, self._credit)
+        self._credit = min(self._credit + (now - self._credited_at) * rate, most)
+        self._credited_at = now
+
     def sending(self, size: int, now: float) -> tuple[str, str]:
-        """Count a frame of `size` bytes, and return what to send before and after it."""
+        """Count a frame of `size` bytes, and return the queries to send before and after it."""
         if self.rate not in (None, inf):
             self._credit -= size
-        # A terminal that has not answered the first queries is not asked again.
-        if self.bandwidth or not self._measurable or (self._flights and not self._answers):
+        ignores_queries = bool(self._unanswered) and not self._has_answered
+        if self.bandwidth or not self._measurable or ignores_queries:
             return "", ""
-        first = self._round_trip == inf and not self._flights
-        if first:  # with nothing ahead of it, this one times the bare round trip
-            self._flights.append((now, 0, 0))
-        self._flights.append((now, size, self._in_flight() + size))
-        return QUERY if first else "", QUERY
+        before = ""
+        if self._round_trip == inf and not self._unanswered:
+            before = QUERY  # with nothing ahead of it, this one times the bare round trip
+            self._unanswered.append(SentFrame(now, size=0, in_flight=0))
+        self._unanswered.append(SentFrame(now, size, self._in_flight() + size))
+        return before, QUERY
 
     def answered(self, now: float) -> None:
-        if not self._flights:
+        """Take the answer to the oldest query. Shrink the window if it was late, or else let that grow."""
+        if not self._unanswered:
             return
-        sent, _, ahead = self._flights.popleft()
-        took = max(now - sent, 1e-4)
-        self._answers = True
+        frame = self._unanswered.popleft()
+        took = max(now - frame.time, 1e-4)
+        self._has_answered = True
         self._round_trip = min(self._round_trip, took)
-        fitting = ahead / took * (self._round_trip + QUEUE) + 0.8 * LEAST_WINDOW  # and room for a frame
-        if took > self._round_trip + QUEUE:
+        on_time = self._round_trip + QUEUE_SECONDS
+        delivery_rate = frame.in_flight / took
+        fitting = delivery_rate * on_time + 0.8 * LEAST_WINDOW  # and room for a frame
+        if took > on_time:
             self._window = max(min(self._window, fitting), LEAST_WINDOW)
         else:
             self._window = max(self._window, min(fitting, 2 * self._window))
 
     def awaits_answer(self, now: float) -> bool:
-        """Whether one is still to come, which would land in the shell if the program ended now."""
-        return bool(self._flights) and (self._answers or now < self._flights[0][0] + 0.7)
+        """Return whether an answer is still to come, which would land in the shell if the program ended."""
+        if not self._unanswered:
+            return False
+        return self._has_answered or now < self._unanswered[0].time + FIRST_ANSWER_SECONDS
 
     def _in_flight(self) -> int:
-        return sum(size for _, size, _ in self._flights)
+        return sum(frame.size for frame in self._unanswered)
