@@ -37,7 +37,7 @@ def test_fifteen_seconds_of_play_show_the_result(trained):
 
 def test_the_leading_chart_starts_at_an_untrained_level_that_learning_leaves_behind(trained):
     lab = trained.labs[0]
-    leading = view_of(lab).curves()[0].measure
+    leading = view_of(lab).charted()[0].name
     naive = IntraLearningNetwork()
     level = measures.scores(naive, naive.rehearse(movie(1, 0, 400, 32)))[1].f1
     assert lab.untrained()[leading] == pytest.approx(level, abs=0.02)
@@ -59,7 +59,7 @@ def test_the_first_layers_pane_shows_each_neurons_outcome_and_a_click_inspects_i
 
 def test_a_skilled_neurons_average_stimulus_covers_its_target(trained):
     lab = trained.labs[0]
-    neuron = view_of(lab).notable() + 32**2
+    neuron = view_of(lab).default_unit() + 32**2
     average = lab.tally.average_frame(lab.tally.ages(neuron))
     assert average.flat[lab.learner.targets[neuron]] > 0.5 > 10 * average.mean()
 

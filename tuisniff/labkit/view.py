@@ -11,10 +11,12 @@ import numpy as np
 from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import GREYS, shade
-from tuisniff.drawing.layout import Layout, Pane, column, row
+from tuisniff.drawing.layout import Layout, Pane
 from tuisniff.drawing.pictures import Viewport, show, shrink
-from tuisniff.labkit.curves import Curve, Curves
+from tuisniff.labkit.curves import Curves
 from tuisniff.labkit.lab import Lab
+from tuisniff.labkit.layouts import BoardParts, charts_below
+from tuisniff.labkit.measure import Measure
 
 Shown = TypeVar("Shown", bound=Lab)
 
@@ -25,7 +27,6 @@ class Look:
 
     view: int = 0  # counts presses of `v`
     selected: int | None = None  # the unit under the inspector
-    columns: int = 1  # how many units lie in a row on the screen; the pane that shows them sets it
     drawing: np.ndarray | None = None  # the drawing in progress, for the learner to answer without learning
     cursor: tuple[int, int] = (0, 0)  # its row and column in that drawing
     running: bool = False
@@ -34,7 +35,7 @@ class Look:
     side: int = 0
     focus: str = ""  # a pane's name
     maximised: bool = False
-    ghost: Curves | None = None  # the run before an edit of the rule, charted dimly behind this one
+    earlier_curves: Curves | None = None  # from before an edit of the rule, charted dimly behind
     viewports: defaultdict[str, Viewport] = field(default_factory=lambda: defaultdict(Viewport))
     second_viewports: defaultdict[str, Viewport] = field(default_factory=lambda: defaultdict(Viewport))
 
@@ -56,10 +57,11 @@ class View(ABC, Generic[Shown]):
     SUBJECT: ClassVar[str] = ""  # one line on what the lab is
     HINT: ClassVar[str] = "Press ‹space› to watch it learn"  # for a newcomer; it fits 78 columns
     GUIDE: ClassVar[str] = ""  # a few paragraphs for the help screen
-    PANES: ClassVar[Mapping[str, str]] = {}  # by a pane's name, what `?` says first while it is in focus
+    PANES: ClassVar[Mapping[str, str]] = {}  # what `?` says of each pane but the charts, by the pane's name
     VIEWS: ClassVar[tuple[str, ...]] = ("usual",)  # what `v` steps through
-    KEEPING: ClassVar[str] = "It goes right after the patterns in use"  # what becomes of a kept drawing
     PLAIN_VIEW: ClassVar[int] = 0  # which of them comes first where there are few colours
+    # What the prompt for a drawing's name says will become of it.
+    KEPT_DRAWING_HINT: ClassVar[str] = "It goes right after the patterns in use"
     BRUSH: ClassVar[int] = 1
 
     def __init__(self, lab: Shown, look: Look, width: int = 80, height: int = 20) -> None:
@@ -77,16 +79,12 @@ class View(ABC, Generic[Shown]):
         """The sidebar. The drawing pad, the inspector and the tuning pane take its place."""
         return Pane("Input", lambda canvas: show(canvas, self.lab.source.pad, self.pad_colours))
 
-    def curves(self) -> list[Curve]:
+    def charted(self) -> list[Measure]:
         """The measures to chart, the most telling first."""
-        return [
-            Curve(name, name.replace("_", " ").capitalize(), "{:.3g}", high=None)
-            for name in self.lab.MEASURES
-            if name not in self.lab.meaningless
-        ]
+        return [each for each in self.lab.declared_measures() if each.name not in self.lab.meaningless]
 
-    def recent(self) -> list[Pane]:
-        """Panes to set beside the curves."""
+    def extra_panes(self) -> list[Pane]:
+        """Panes to set after the charts."""
         return []
 
     @property
@@ -98,7 +96,7 @@ class View(ABC, Generic[Shown]):
         """The units as they lie on the screen, which is how the arrows step through them."""
         return range(self.units)
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         """The unit that the inspector opens on."""
         return 0
 
@@ -107,15 +105,15 @@ class View(ABC, Generic[Shown]):
 
     def sentence(self, fast: bool) -> str:
         """What the last step did or, when steps are too `fast` to read, how things stand."""
-        measures = self.lab.measures()
-        return " · ".join(f"{c.title} {c.form.format(measures[c.measure])}" for c in self.curves()[:3])
+        values = self.lab.measures()
+        return " · ".join(f"{each.title} {each.format(values[each.name])}" for each in self.charted()[:3])
 
     def changes(self, before: dict[str, float], after: dict[str, float]) -> list[str]:
         """How each charted measure went from one set of values to another, in a few words."""
         return [
-            f"{c.title.lower()} {c.form.format(before[c.measure])} → {c.form.format(after[c.measure])}"
-            for c in self.curves()
-            if c.measure in before and c.measure in after
+            f"{each.title.lower()} {each.format(before[each.name])} → {each.format(after[each.name])}"
+            for each in self.charted()
+            if each.name in before and each.name in after
         ]
 
     def answer(self, drawing: np.ndarray) -> str:
@@ -136,15 +134,14 @@ class View(ABC, Generic[Shown]):
         return data.get("label") or "the built-in data"
 
     @property
-    def sidebar(self) -> int:
-        """The sidebar's width."""
+    def sidebar_width(self) -> int:
         return min(max(round(self.width * 0.285), 23), 56)
 
     @property
-    def history(self) -> int:
-        """The height of the curves."""
+    def chart_height(self) -> int:
+        """The height of the row of charts under the learner."""
         return max(round(self.height * 0.28), 6)
 
-    def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
-        """Set the parts on the board. `sidebar` has its width already."""
-        return row(sidebar, column(learner, row(*history, size=self.history)) if history else learner)
+    def arrange(self, parts: BoardParts) -> Layout:
+        """Lay the parts out on the board, usually with one of the functions of `labkit/layouts.py`."""
+        return charts_below(parts, self.chart_height)

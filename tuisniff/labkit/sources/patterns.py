@@ -40,7 +40,7 @@ class PatternSource(Source):
         Parameter("height", 5, "The grid's height", 1, MAX_SIDE, rebuilds=True),
     )
     STATE: ClassVar[tuple[str, ...]] = ("current", "clean", "seen")
-    NOTES: ClassVar[tuple[str, ...]] = ("dealt",)
+    DISPLAY_STATE: ClassVar[tuple[str, ...]] = ("dealt",)
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)
@@ -128,7 +128,7 @@ class PatternSource(Source):
 
     def ranges(self) -> Ranges:
         pictures = "stimuli.clean", "stimuli.seen", "data.patterns", "data.photograph"
-        indices = dict.fromkeys(("stimuli.current", "notes.dealt"), (UNLISTED, self.stock - 1))
+        indices = dict.fromkeys(("stimuli.current", "notes.dealt"), (UNLISTED, self.stimulus_count - 1))
         return indices | dict.fromkeys(pictures, (-1, 1))
 
     @verb
@@ -152,7 +152,7 @@ class PatternSource(Source):
         self.pick(number=index + 1)
         return f"Added {self.name(index)} as pattern {index + 1}"
 
-    def file_drawing(self, picture: np.ndarray, name: str) -> Path:
+    def save_drawing(self, picture: np.ndarray, name: str) -> Path:
         text = write_text(Patterns(picture[None], [printable(name)]))
         return add_to_own(f"drawings-{picture.shape[1]}x{picture.shape[0]}.txt", text, gap="\n\n")
 

@@ -13,6 +13,7 @@ from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labs.anomaly import exam
 from tuisniff.labs.anomaly.album import Album
 from tuisniff.labs.anomaly.detector import Detector, grey
+from tuisniff.labs.anomaly.measures import EXAM_MEASURES, MEASURES, VERDICT_MEASURES
 from tuisniff.labs.anomaly.paper import Paper
 from tuisniff.labs.anomaly.source import ExampleSource
 from tuisniff.labs.anomaly.verdict import Finding, Limits
@@ -37,7 +38,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
     KIND = kinds.ERROR_MAP
     SOURCE = ExampleSource
     PARAMETERS = ErrorMap.PARAMETERS
-    MEASURES = ("caught", "false_alarms", "auroc", "score", "threshold")
+    MEASURES = MEASURES
     EXTRAS = (
         Extra("Probe with an extra line", Command("inject", {"fault": "extra line"}), key="h", hint="line"),
         Extra("Probe with a missing line", Command("inject", {"fault": "missing line"}), key="j", hint="gap"),
@@ -63,7 +64,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         self.paper = Paper(self.good, self.settings["noise"])
         self.album = Album(self.good, self.paper) if self.good.textured else None
 
-    def notebooks(self) -> dict[str, Any]:
+    def display_objects(self) -> dict[str, Any]:
         return {"notes": self.marks} | ({"album": self.album} if self.album else {})
 
     def prepare(self) -> None:
@@ -75,7 +76,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         self._naive_marks: exam.Marks | None = None
 
     @property
-    def uneditable(self) -> str:
+    def editing_caveat(self) -> str:
         return "The texture layer, which gives Faults found, is not in it" if self.album else ""
 
     @property
@@ -89,7 +90,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
             return None
         if (job := self.album.background_job()) or not stepping:
             return job
-        since = self.step - self.curves.disturbed
+        since = self.step - self.curves.last_command_step
         coming = self.source.choices(self.step, exam.next_exam(since) - since)
         return self.album.background_job(coming, self.settings["use_first"])
 
@@ -97,7 +98,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         """Exams fall on step numbers that the command log decides, so batching cannot move them."""
         if is_recording() and not len(images):  # a probe teaches nothing, but its scoring can be watched
             self.learner.respond(grey(self.source.noisy(self.source.clean[None], self.step + 1)[0]))
-        since = self.step - self.curves.disturbed
+        since = self.step - self.curves.last_command_step
         before = max(exam.last_exam(since + len(images)) - since, 0)
         if before:
             self._teach(images, slice(before))
@@ -124,7 +125,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
     def untrained(self) -> dict[str, float]:
         """The exam, sat by an error map that has seen nothing. A texture layer cannot exist until it has."""
         self._naive_marks = self._naive_marks or self._examine_naive()
-        return self._naive_marks.measures()
+        return EXAM_MEASURES.take(self._naive_marks)
 
     def _examine_naive(self) -> exam.Marks:
         try:
@@ -196,9 +197,8 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
 
     def measures(self) -> dict[str, float]:
         finding = self.finding()
-        if finding is None:
-            return self.untrained() | {"score": 0.0, "threshold": 0.0}
-        return self.marks.measures() | {"score": finding.score, "threshold": finding.threshold}
+        examined = self.untrained() if finding is None else EXAM_MEASURES.take(self.marks)
+        return examined | VERDICT_MEASURES.take(finding)
 
     def warm_up(self) -> None:
         super().warm_up()

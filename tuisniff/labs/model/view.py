@@ -9,11 +9,15 @@ from tuisniff.drawing.colours import BRIGHT, DIM, DIVERGING, GREYS, PINK, TEAL, 
 from tuisniff.drawing.layout import Layout, Pane, column, key, row
 from tuisniff.drawing.pictures import Picture, show
 from tuisniff.drawing.tiles import Tiles
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.inspecting import (
+    inspect_grid,
+    move_by_rows,
+)
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.pattern_view import PatternView
-from tuisniff.labkit.view import Inspect
 from tuisniff.labs.model.lab import ModelLab
+from tuisniff.labs.model.measures import mended, own_measure
 
 HELP = read_help(__file__)
 
@@ -65,33 +69,28 @@ class ModelView(PatternView[ModelLab]):
 
     def _inspectable(self, picture: Picture) -> None:
         shape = self.patterns.shape
-        picture.canvas.on(
-            "click", lambda x, y: Inspect(int(np.ravel_multi_index(picture.under(x, y), shape)))
-        )
+        inspect_grid(picture, shape[1])
         if self.look.selected is not None:
             picture.mark(*divmod(self.look.selected, shape[1]), "◆", PINK)
 
-    def curves(self) -> list[Curve]:
-        own = [
-            Curve(name, name.replace("_", " ").capitalize(), "{:.3g}", None, None)
-            for name in self.lab.own_measures
-        ]
-        return [Curve("mended", "Mended"), *own] if self.lab.is_tested else own
+    def charted(self) -> list[Measure]:
+        own = [own_measure(name) for name in self.lab.own_measures]
+        return [mended, *own] if self.lab.is_tested else own
 
     @property
     def units(self) -> int:
         return self.source.clean.size
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         return self.units // 2
 
     def inspector(self, unit: int) -> Pane:
-        self.look.columns = self.patterns.shape[1]
-        y, x = divmod(unit, self.look.columns)
+        y, x = divmod(unit, self.patterns.shape[1])
         return Pane("Inspector", partial(self._inspect, unit), title=f"Pixel {x + 1},{y + 1}")
 
     def _inspect(self, unit: int, canvas: Canvas) -> Text:
         """What each picture holds for one pixel, above the model's state."""
+        move_by_rows(canvas, self.patterns.shape[1])  # since the model may have no picture like its input
         pictures = {"input": self.compared.ravel()} | self.lab.pictures(self.compared)
         lines = [
             (name, f"{values[unit]:.3g}")

@@ -1,6 +1,6 @@
 """What the series lab shows."""
 
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -8,14 +8,17 @@ from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Text, length
 from tuisniff.drawing.charts import counted
 from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, PINK, TEXT
-from tuisniff.drawing.layout import Layout, Pane, column, key, row
+from tuisniff.drawing.layout import Layout, Pane, column, key
+from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.scales import figures
 from tuisniff.labkit.commands import Command
-from tuisniff.labkit.curves import Curve
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.inspecting import inspect_rows
+from tuisniff.labkit.layouts import BoardParts, no_charts
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.sources.series import SeriesSource
-from tuisniff.labkit.view import Inspect, View
-from tuisniff.labs.series import chart
+from tuisniff.labkit.view import View
+from tuisniff.labs.series import chart, measures
 from tuisniff.labs.series.chart import ALARM, BURSTS, EXPECTED, LEVEL, VALUE, Window
 from tuisniff.labs.series.lab import FOLLOWING, SeriesLab
 from tuisniff.labs.series.record import Stretch
@@ -40,8 +43,8 @@ class SeriesView(View[SeriesLab]):
         pitch = self.height // 20
         return 2 + (len(LAYERS) * min(pitch, 1 + self.height // 60) if pitch else len(LAYERS) // 2)
 
-    def arrange(self, sidebar: Layout, learner: Layout, history: list[Pane]) -> Layout:
-        return row(sidebar, learner)  # the series is its own history
+    def arrange(self, parts: BoardParts) -> Layout:
+        return no_charts(parts)  # the series is itself a chart over time
 
     def learner(self) -> Layout:
         return column(self.series(), Pane("Layers", self._layers, size=self._layers_height))
@@ -49,7 +52,8 @@ class SeriesView(View[SeriesLab]):
     def series(self) -> Pane:
         source = self.lab.source
         title = source.data["label"] if "values" in source.data else "a shop's website"
-        detail = f"{source.names[self.lab.column]:.24} · row {source.turn:,} of {source.stock:,} · {title}"
+        name = source.names[self.lab.column]
+        detail = f"{name:.24} · row {source.turn:,} of {source.stimulus_count:,} · {title}"
         return Pane("Series", self._series, detail)
 
     def stimuli(self) -> Layout:
@@ -69,8 +73,8 @@ class SeriesView(View[SeriesLab]):
         source = self.lab.source
         viewport = self.look.viewports["Series"]
         whole = "values" in source.data and not source.live and lab.cursor == FOLLOWING
-        usual = min(source.stock, WHOLE) if whole else 2 * width
-        most = max(min(source.stock, WIDEST), usual)
+        usual = min(source.stimulus_count, WHOLE) if whole else 2 * width
+        most = max(min(source.stimulus_count, WIDEST), usual)
         viewport.zoom = min(
             max(viewport.zoom, -((most - 1) // usual).bit_length()), (usual // width).bit_length()
         )
@@ -82,7 +86,7 @@ class SeriesView(View[SeriesLab]):
         cell = max(span // width, 1)
         ahead = span // (8 if lab.cursor == FOLLOWING else 2)
         start = (lab.row + ahead - span) // cell * cell + cell
-        end = max(source.stock - span + (ahead if source.live else 0), 0)
+        end = max(source.stimulus_count - span + (ahead if source.live else 0), 0)
         start = min(max(start, 0), end)
         viewport.x = min(max(viewport.x, -start // cell), -((start - end) // cell))
         return Window(min(max(start + viewport.x * cell, 0), end), span)
@@ -130,7 +134,7 @@ class SeriesView(View[SeriesLab]):
         chart.level(below, window, found, lab.column)
         canvas.text(MARGIN - 6, plot.height - 1, "level", LEVEL)
         self._axis(canvas.window(MARGIN, plot.height), window)
-        last = (source.turn if source.live else source.stock) or 1
+        last = (source.turn if source.live else source.stimulus_count) or 1
         plot.on("click", lambda x, y: Command("pick", {"number": min(window.row(x, plot.width) + 1, last)}))
         return [
             ("━", VALUE),
@@ -146,7 +150,7 @@ class SeriesView(View[SeriesLab]):
     def _axis(self, canvas: Canvas, window: Window) -> None:
         source = self.lab.source
         x = 0
-        while (at := window.row(x, canvas.width)) < source.stock:
+        while (at := window.row(x, canvas.width)) < source.stimulus_count:
             label = "╵" + source.when(at)
             if x + length(label) > canvas.width:
                 break
@@ -161,7 +165,8 @@ class SeriesView(View[SeriesLab]):
         chart.lanes(plot, window, self._found(window).bursts[:, self.lab.column])
         for layer, name in enumerate(LAYERS if pitch else ()):
             canvas.text(0, layer * pitch, name, PINK if layer == self.look.selected else DIM)
-        canvas.on("click", lambda x, y: Inspect(min(y // pitch if pitch else 2 * y, len(LAYERS) - 1)))
+        lanes = [y // pitch if pitch else 2 * y for y in range(canvas.height)]
+        inspect_rows(canvas, [min(lane, len(LAYERS) - 1) for lane in lanes])
         return key(BURSTS, "bursting a little", "hard")
 
     def _columns(self, canvas: Canvas) -> Text:
@@ -203,30 +208,30 @@ class SeriesView(View[SeriesLab]):
             canvas.paragraph(max(canvas.height // 2 - 1, 0), "none so far", DIM)
             return ""
         here = lab.cursor, lab.column
-        viewport.show(here, (0, alarms.index(here) if here in alarms else 0, 0, 1), canvas)
-        viewport.confine(0, len(alarms), canvas)
-        listed = alarms[viewport.y :][: canvas.height]
-        for y, (at, number) in enumerate(listed):
+        current = alarms.index(here) if here in alarms else 0
+        listed = ScrollingList(canvas, len(alarms), viewport, reveal=current, reveal_key=here)
+        for index, line in listed.rows():
+            at, number = alarms[index]
             found = lab.record.read(at, at + 1)
             ink = GOLD if (at, number) == here else TEXT
             level = f" {found.level[0, number]:.1f}"
-            x = canvas.text(0, y, lab.source.when(at), ink) + 1
+            x = line.text(0, 0, lab.source.when(at), ink) + 1
             what = f"{lab.source.names[number]} {amount(found.value[0, number], 4)}"
             if len(lab.learner) > 1 and canvas.width - x < 12:
-                canvas.text(x, y, lab.source.names[number], DIM)
+                line.text(x, 0, lab.source.names[number], DIM)
             elif x + len(level) <= canvas.width + 1:
-                canvas.window(x, y, canvas.width - x - len(level)).text(
+                line.window(x, 0, canvas.width - x - len(level)).text(
                     0, 0, what if canvas.width > 34 else "", DIM
                 )
-                canvas.text(canvas.width - len(level), y, level, ALARM)
-        canvas.on("click", partial(_go_to, listed))
+                line.text(canvas.width - len(level), 0, level, ALARM)
+        listed.on_click(lambda index: _go_to(*alarms[index]))
         return [("j k", BLUE), " step"]
 
     @property
     def units(self) -> int:
         return len(LAYERS)
 
-    def notable(self) -> int:
+    def default_unit(self) -> int:
         return int(self._bursts.argmax())
 
     def inspector(self, unit: int) -> Pane:
@@ -246,20 +251,16 @@ class SeriesView(View[SeriesLab]):
 
         return Pane("Inspector", paint, title=f"Layer: {name}")
 
-    def curves(self) -> list[Curve]:
-        return [
-            Curve("foreseen", "Foreseen"),
-            Curve("alarms", "Alarms", "{:.0f}", high=None),
-            Curve("anomaly", "Bursting", high=None),
-        ]
+    def charted(self) -> list[Measure]:
+        return [measures.foreseen, measures.alarms, measures.anomaly]
 
     def sentence(self, fast: bool) -> str:
         lab = self.lab
         source = self.lab.source
         alarms = f"{counted(len(lab.alarms()), 'alarm')} in {counted(len(lab.record), 'row')}"
-        if not source.left and not source.live:
+        if not source.steps_left and not source.live:
             return f"{alarms} of {source.names[lab.column]:.14}. ‹j› visits them; ‹e› exports a .csv"
-        if fast and source.left:
+        if fast and source.steps_left:
             return f"{alarms} of {source.names[lab.column]:.24}"
         raised = lab.record.read(lab.row, lab.row + 1).alarm[:, lab.column].any()
         return ("Alarm! " if raised else "") + lab.describe(lab.row, lab.column)
@@ -271,7 +272,7 @@ class SeriesView(View[SeriesLab]):
         detector = lab.learner[lab.column]
         if source.lacks(drawing.shape[1]):
             return "A drawing uses up rows that have not come yet; rewind, or pause and wait"
-        if not source.left:
+        if not source.steps_left:
             return "That was the last row, so a drawing would start the series over. Rewind first"
         if not source.turn:
             return "Left to right is time, and up is more. Play some rows first, for it to learn from"
@@ -306,5 +307,5 @@ class SeriesView(View[SeriesLab]):
         return f"{counted(len(values), 'row')} of {source.names[0]}"
 
 
-def _go_to(listed: list[tuple[int, int]], x: int, y: int) -> Command | None:
-    return Command("pick", {"number": listed[y][0] + 1, "column": listed[y][1]}) if y < len(listed) else None
+def _go_to(row: int, column: int) -> Command:
+    return Command("pick", {"number": row + 1, "column": column})

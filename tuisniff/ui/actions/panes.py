@@ -81,16 +81,24 @@ group.add("zoom_in", "a", "Zoom in", partial(_zoom, 1))
 group.add("zoom_out", "A", "Zoom out", partial(_zoom, -1))
 
 
-def _move(columns: int, rows: int, app: Tuisniff) -> None:
-    tab = app.tab
-    if tab.tool != "inspect":
-        return _viewport(app).scroll(4 * columns, 2 * rows)
+def _choose_unit(columns: int, rows: int, app: Tuisniff) -> None:
+    """Move the inspector to another unit, as the spot for the arrows directs."""
     app.main.catch_up()
-    look = tab.current_look()
-    order = tab.view.unit_order()
-    place = order.index(look.selected or 0) + columns + rows * look.columns
-    if abs(rows) != 1 or 0 <= place < len(order):
-        look.selected = order[min(max(place, 0), len(order) - 1)]
+    look = app.tab.current_look()
+    spot = app.main.canvas.first_spot("arrows")  # there is none while the board is waiting for its lab
+    offset = spot.act(columns, rows) if spot else columns + rows
+    order = app.tab.view.unit_order()
+    place = order.index(look.selected or 0) + offset
+    if abs(rows) == 1 and not 0 <= place < len(order):
+        return  # up and down stop at the edge, while the other keys go as far as they can
+    look.selected = order[min(max(place, 0), len(order) - 1)]
+
+
+def _move(columns: int, rows: int, app: Tuisniff) -> None:
+    if app.tab.tool == "inspect":
+        _choose_unit(columns, rows, app)
+    else:
+        _viewport(app).scroll(4 * columns, 2 * rows)
 
 
 group.add("move", "right", "Scroll, or choose a neuron", partial(_move, 1, 0), "choose", shown="←↑↓→")
