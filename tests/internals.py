@@ -119,19 +119,19 @@ def set_clock(monkeypatch, clock):
 
 def take_turn(app):
     """Let the player compute what is due. Return the seconds that it would then sleep."""
-    return app.player._turn()
+    return app.player._compute()
 
 
 def choose(app, changed, focus, cells):
     """Which changed cells go into a frame that has room for so many. `focus` is x, y, width and height."""
-    display = app.output
-    display._painted = pixels = np.full(changed.shape, ord("▀"))
-    return np.any(display._parts(changed, pixels, Region(*focus), cells * display._cell_bytes), axis=0)
+    pixels = np.full(changed.shape, ord("▀"))
+    return np.any(app.output._chooser.choose(changed, pixels, pixels, Region(*focus), cells), axis=0)
 
 
 def frames(app, allowance, afresh=True):
     """What the terminal is sent to bring it up to date, a frame at a time, with so many bytes to a frame."""
-    written, display = [], app.output
+    written = []
+    display = app.output
     if afresh:
         display.forget()
     app.main.catch_up()

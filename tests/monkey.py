@@ -19,9 +19,8 @@ from tuisniff.ui.actions import keymap
 from tuisniff.ui.launch import make_app
 
 # With no "~", and no "/" in a dialog, whatever it types as a file's name stays in the working folder.
-KEYS = sorted(
-    {key for action in keymap({}).shared.values() for key in action.keys} - {"q", ""} | set("hjkHMOSW0789")
-)
+SHARED_KEYS = {key for action in keymap({}).shared.values() for key in action.keys}
+KEYS = sorted((SHARED_KEYS - {"q", ""}) | set("hjkHMOSW0789"))
 
 
 async def rampage(events, seed, lab="bank", keys=KEYS):
@@ -29,32 +28,40 @@ async def rampage(events, seed, lab="bank", keys=KEYS):
 
     Return how many events each lab and dialog got.
     """
-    chance, app = np.random.default_rng(seed), make_app(Session(Setup.of(lab)))
+    rng = np.random.default_rng(seed)
+    app = make_app(Session(Setup.of(lab)))
+    counts = Counter()
     async with app.run_test(size=(80, 24)) as pilot:
-        user, met = User(pilot), Counter()
-        for event in range(events):
-            if event % 1000 == 999:
-                print(f"{event + 1:,} events", file=sys.__stderr__, flush=True)
-            luck, (width, height) = chance.random(), app.size
-            if app.in_dialog and (luck < 0.25 or _outside_the_folder(app)):
-                await user.press("escape")
-            elif luck < 0.85:
-                key = chance.choice(keys)
-                await user.press("right" if key == "/" and app.in_dialog else key)
-            elif luck < 0.98:
-                await user.mouse(*chance.integers(0, (width, height), (chance.integers(1, 4), 2)).tolist())
-            else:
-                await pilot.resize_terminal(*chance.integers(1, (200, 60)).tolist())
+        user = User(pilot)
+        for done in range(1, events + 1):
+            if done % 1000 == 0:
+                print(f"{done:,} events", file=sys.__stderr__, flush=True)
+            await _act_at_random(user, rng, keys)
             internals.frame(app)
-            met.update([app.tab.name, type(app.screen).__name__])
+            counts.update([app.tab.name, type(app.screen).__name__])
         while app.in_dialog:
             await user.press("escape")
-        app.tab.pause()
+        app.tab.pace.pause()
     assert not app.workspace.close()
     assert autosaves()
     for path in autosaves():
         assert main(["replay", str(path), "--check"]) == 0
-    return met
+    return counts
+
+
+async def _act_at_random(user, rng, keys):
+    app = user.app
+    draw = rng.random()
+    if app.in_dialog and (draw < 0.25 or _outside_the_folder(app)):
+        await user.press("escape")
+    elif draw < 0.85:
+        key = rng.choice(keys)
+        await user.press("right" if key == "/" and app.in_dialog else key)
+    elif draw < 0.98:
+        points = rng.integers(1, 4)
+        await user.mouse(*rng.integers(0, tuple(app.size), (points, 2)).tolist())
+    else:
+        await user.pilot.resize_terminal(*rng.integers(1, (200, 60)).tolist())
 
 
 def _outside_the_folder(app):
@@ -63,10 +70,11 @@ def _outside_the_folder(app):
 
 
 if __name__ == "__main__":
-    events, seed = map(int, [*sys.argv[1:], *["20000", "0"][len(sys.argv) - 1 :]])
+    events = int(sys.argv[1]) if len(sys.argv) > 1 else 20_000
+    seed = int(sys.argv[2]) if len(sys.argv) > 2 else 0
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ.update(TUISNIFF_HOME=str(Path(folder) / "home"), VISUAL="true")
-        met = asyncio.run(rampage(events, seed))
-        print(*(f"{name} {count:,}" for name, count in met.most_common()), sep=", ")
+        counts = asyncio.run(rampage(events, seed))
+        print(*(f"{name} {count:,}" for name, count in counts.most_common()), sep=", ")
         print(f"{events:,} events; {len(autosaves())} sessions replay exactly")

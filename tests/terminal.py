@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import pyte
 
-from tuisniff.ui.visits import note_visit
+from tuisniff.ui.tab.touring import note_visit
 
 
 class Link(NamedTuple):
@@ -27,10 +27,14 @@ class Link(NamedTuple):
     answers: bool = True  # whether the terminal reports its cursor when asked
 
 
-LOCAL, SLOW = Link(), Link(30_000, 0.08)
+LOCAL = Link()
+SLOW = Link(30_000, 0.08)
+ON_IN_A_SHELL = (b"7", b"25")  # the private modes for wrapping and for the cursor
 
 
 class Terminal:
+    """Runs the program with `arguments` and `env`, and kills it at the end of a `with`."""
+
     def __init__(
         self,
         *arguments,
@@ -43,10 +47,14 @@ class Terminal:
     ):
         if not newcomer:
             note_visit("bank")
-        self.link, self.output, self._on_the_way = link, bytearray(), bytearray()
-        self._typed, self._delivered_at = deque(), time.monotonic()
+        self.link = link
+        self.output = bytearray()  # all that the link has delivered
+        self._on_the_way = bytearray()
+        self._delivered_at = time.monotonic()
+        self._typed = deque()  # keys on their way to the program, each with when it arrives
         self.screen = pyte.Screen(*size)
-        self._stream, self._fed = pyte.ByteStream(self.screen), 0
+        self._stream = pyte.ByteStream(self.screen)
+        self._fed = 0  # how much of the output the emulator has been given
         self._master, slave = os.openpty()
         self.resize(*size)
         inherited = {
@@ -84,37 +92,52 @@ class Terminal:
         self._master = None
 
     def send(self, keys):
-        self._typed.append(
-            (time.monotonic() + self.link.round_trip, keys if isinstance(keys, bytes) else keys.encode())
-        )
-        self._type()
+        """Type keys, which reach the program after the link's delay."""
+        data = keys if isinstance(keys, bytes) else keys.encode()
+        self._typed.append((time.monotonic() + self.link.round_trip, data))
+        self._pass_on_keys()
 
-    def _type(self):
-        while self._typed and self._typed[0][0] <= time.monotonic():
-            os.write(self._master, self._typed.popleft()[1])
+    def _pass_on_keys(self):
+        while self._typed:
+            arrival, data = self._typed[0]
+            if arrival > time.monotonic():
+                return
+            self._typed.popleft()
+            os.write(self._master, data)
 
     def read(self, seconds=0.02):
-        """Whatever the link delivers first, within `seconds`."""
-        deadline, link = time.monotonic() + seconds, self.link
+        """Return whatever the link delivers first, within `seconds`."""
+        deadline = time.monotonic() + seconds
         while True:
-            self._type()
-            room = link.buffer - len(self._on_the_way)
-            if select.select([self._master] if room > 0 else [], [], [], 0.002)[0]:
-                try:
-                    self._on_the_way += os.read(self._master, room)
-                except OSError:  # the program has ended
-                    time.sleep(0.002)
+            self._pass_on_keys()
+            self._take_from_pty()
             now = time.monotonic()
-            count = int(min(len(self._on_the_way), (now - self._delivered_at + 1e-9) * link.rate))
-            if count or not self._on_the_way:
-                self._delivered_at = now
-            data, start = bytes(self._on_the_way[:count]), max(len(self.output) - 3, 0)
-            del self._on_the_way[:count]
-            self.output += data
-            if link.answers and (queries := self.output.count(b"\x1b[6n", start)):
-                self.send("\x1b[1;1R" * queries)
+            data = self._deliver(now)
             if data or now > deadline:
                 return data
+
+    def _take_from_pty(self):
+        """Read as much as the link's buffer has room for."""
+        room = self.link.buffer - len(self._on_the_way)
+        readable, _, _ = select.select([self._master] if room > 0 else [], [], [], 0.002)
+        if readable:
+            try:
+                self._on_the_way += os.read(self._master, room)
+            except OSError:  # the program has ended
+                time.sleep(0.002)
+
+    def _deliver(self, now):
+        """Return the bytes that the link has had time to carry, and answer any queries among them."""
+        count = int(min(len(self._on_the_way), (now - self._delivered_at + 1e-9) * self.link.rate))
+        if count or not self._on_the_way:
+            self._delivered_at = now
+        data = bytes(self._on_the_way[:count])
+        del self._on_the_way[:count]
+        start = max(len(self.output) - 3, 0)  # a query may have begun in the last delivery
+        self.output += data
+        if self.link.answers and (queries := self.output.count(b"\x1b[6n", start)):
+            self.send("\x1b[1;1R" * queries)
+        return data
 
     @property
     def text(self):
@@ -135,7 +158,7 @@ class Terminal:
     def modes(self):
         """The private modes that are not as a shell expects them."""
         last = dict(re.findall(rb"\x1b\[\?(\d+)([hl])", self.output))
-        return {int(mode) for mode, state in last.items() if (state == b"h") != (mode in (b"7", b"25"))}
+        return {int(mode) for mode, state in last.items() if (state == b"h") != (mode in ON_IN_A_SHELL)}
 
     @property
     def cooked(self):
@@ -145,10 +168,12 @@ class Terminal:
         return local & wanted == wanted and bool(output & termios.OPOST)
 
     def settle(self):
+        """Read until the program has sent nothing for half a second."""
         while self.read(0.5):
             pass
 
     def finish(self):
+        """Wait for the program to end, and return its exit status."""
         self.until(lambda: self.process.poll() is not None)
         self.read()
         return self.process.returncode

@@ -8,11 +8,18 @@ from tests import internals
 from tuisniff.drawing.canvas import GLYPH, OVERHANG
 
 
+def _character_of(key):
+    if key == "space":
+        return " "
+    return key if len(key) == 1 else None
+
+
 class User:
     """Drives the app as one burst of typing would, and reads the screen once it has caught up."""
 
     def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
+        self.pilot = pilot
+        self.app = pilot.app
 
     @property
     def session(self):
@@ -24,24 +31,24 @@ class User:
 
     @property
     def screen(self):
-        glyphs = internals.frame(self.app).cells[GLYPH].tolist()
-        return (
-            "\n".join("".join(map(chr, row)) for row in glyphs).replace(chr(OVERHANG), "").replace("▀", " ")
-        )
+        """The screen's text, with spaces for the pictures."""
+        rows = internals.frame(self.app).cells[GLYPH].tolist()
+        text = "\n".join("".join(map(chr, row)) for row in rows)
+        return text.replace(chr(OVERHANG), "").replace("▀", " ")
 
     async def press(self, keys):
+        """Press keys, which are named with spaces between them."""
         for key in keys.split():
-            await self.app.on_event(
-                events.Key(key, " " if key == "space" else key if len(key) == 1 else None)
-            )
+            await self.app.on_event(events.Key(key, _character_of(key)))
         await self.settle()
 
     async def perform(self, name):
-        """An action that has no key, such as the one that follows a save of a rule's file."""
+        """Do an action that has no key, such as the one that follows a save of a rule's file."""
         self.app.keyboard.post(self.app.keymap[name])
         await self.settle()
 
     async def type(self, text):
+        """Type a text, and press Enter."""
         await self.press(" ".join("space" if c == " " else c for c in text) + " enter")
 
     async def mouse(self, *path):
@@ -52,9 +59,11 @@ class User:
         await self.settle()
 
     def find(self, words):
+        """Return the x and y at which `words` first show."""
         return next((line.index(words), y) for y, line in enumerate(self.screen.split("\n")) if words in line)
 
     async def settle(self):
+        """Wait until every key has acted, and the lab is ready to be painted."""
         await self.until(self.app.keyboard.idle.is_set)
         await self.until(lambda: self.app.tab.warm.is_set() and (self.app.in_dialog or self._has_caught_up()))
         self.app.output.stale = True  # a lab that has just warmed up may not have asked for its frame yet
@@ -65,6 +74,7 @@ class User:
         return self.session.goal is None and not self.app.tab.measuring
 
     async def until(self, condition):
+        """Wait for a condition, and raise whatever crashes the app meanwhile."""
         async with asyncio.timeout(90):
             while not condition():
                 if self.app._exception:

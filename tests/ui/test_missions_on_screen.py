@@ -108,4 +108,4 @@ async def test_a_mission_names_its_keys_and_with_nothing_to_tune_opens_no_tuning
         await user.press("enter")
         assert "pick (] [ #)" in user.screen
         await user.press("enter t")
-        assert (user.app.tab.tool, "does not allow tuning" in user.screen) == (None, True)
+        assert (user.app.tab.toolbox.open, "does not allow tuning" in user.screen) == (None, True)

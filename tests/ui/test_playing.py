@@ -156,7 +156,7 @@ async def test_a_lab_that_is_left_pauses_and_keeps_its_state(playing):
         left_at = user.app.workspace.tabs["bank"].session.sides.digest()
         assert (user.session.entry.name, user.lab.step) == ("sheet", 1)
         await user.press("1")
-        assert (user.session.sides.digest(), user.app.tab.look.running) == (left_at, False)
+        assert (user.session.sides.digest(), user.app.tab.pace.running) == (left_at, False)
 
 
 async def test_a_tiny_terminal_gets_a_notice_and_growing_restores_the_view(playing):

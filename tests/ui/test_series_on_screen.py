@@ -9,7 +9,7 @@ async def test_a_table_picked_in_the_pooling_lab_opens_in_the_series_lab_and_pau
         await user.type("two.csv")
         await user.until(lambda: "Which column" in user.screen)
         await user.press("2 space")
-        await user.until(lambda: not user.app.tab.look.running)
+        await user.until(lambda: not user.app.tab.pace.running)
         assert (user.app.tab.name, user.lab.step) == ("series", 300)
         await user.press("k")
         assert "row 201: rain 900" in user.screen

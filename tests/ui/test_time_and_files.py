@@ -66,7 +66,7 @@ async def test_a_replay_shows_actions_and_any_action_takes_over(playing):
         await user.until(lambda: "▸ Set noise 35%" in user.screen)
         await user.press("space l")
         assert 10 < user.session.timeline.end.step == user.lab.step < 1000
-        assert user.app.tab.film_speed is None
+        assert user.app.tab.pace.replay_speed is None
 
 
 async def test_a_replay_stops_at_its_end(playing):

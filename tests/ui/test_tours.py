@@ -18,7 +18,7 @@ async def test_a_tour_is_true_reveals_its_panes_asks_for_a_guess_and_ends_in_the
     async with playing(lab=lab) as user:
         assert "one-minute tour" in user.screen
         await user.press("enter")
-        tab, tour, seconds = user.app.tab, user.app.tab.tour, 0
+        tab, tour, seconds = user.app.tab, user.app.tab.touring.tour, 0
         panes = {pane.name for pane, _ in tab.session.sides.board.paint(Canvas(80, 20), Look())}
         assert not all(map(tour.shows, panes))
         for stop in tour.stops:
@@ -34,12 +34,12 @@ async def test_a_tour_is_true_reveals_its_panes_asks_for_a_guess_and_ends_in_the
             keys = {action.name: action.keys[0] for action in user.app.keymap.everything(tab)}
             for name in stop.press or ["tour_guess_1" if stop.guess else "tour_on"]:
                 await user.press(keys[name] + (" escape" if name == "why" else ""))
-                tab.speed = inf if tab.look.running else tab.speed
-                await user.until(lambda: not tab.look.running)
+                tab.pace.speed = inf if tab.pace.running else tab.pace.speed
+                await user.until(lambda: not tab.pace.running)
             seconds += stop.steps / (stop.speed or tab.lab.SPEED)
         assert all(map(tour.shows, panes))
         assert sum(bool(stop.guess) for stop in tour.stops) == sum(stop.answer > 0 for stop in tour.stops) > 0
-        assert (tab.tour, seconds < 30) == (None, True)
+        assert (tab.touring.tour, seconds < 30) == (None, True)
 
 
 async def test_a_tour_takes_only_its_own_keys_hides_later_panes_and_is_left_with_one_key(playing):
@@ -58,9 +58,9 @@ async def test_a_tour_takes_only_its_own_keys_hides_later_panes_and_is_left_with
 async def test_a_key_that_a_tours_last_words_name_ends_it_and_acts(playing):
     async with playing() as user:
         await user.press("enter")
-        user.app.tab.tour.place = len(user.app.tab.tour.stops) - 1
+        user.app.tab.touring.tour.place = len(user.app.tab.touring.tour.stops) - 1
         await user.press("l")
-        assert (user.app.tab.tour, user.lab.step) == (None, 1)
+        assert (user.app.tab.touring.tour, user.lab.step) == (None, 1)
 
 
 def test_the_welcome_is_a_bank_that_really_learns_the_name(monkeypatch):
@@ -68,10 +68,10 @@ def test_the_welcome_is_a_bank_that_really_learns_the_name(monkeypatch):
     monkeypatch.setattr(welcome, "perf_counter", lambda: now[0])
     greeting = welcome.Welcome()
     assert greeting.learn()
-    assert (np.sign(greeting.tiles) == welcome.FLAT).mean() < 0.7
+    assert (np.sign(greeting.tiles) == welcome.PATTERNS).mean() < 0.7
     now[0] += welcome.SECONDS
     assert not greeting.learn()
-    assert np.array_equal(np.sign(greeting.tiles), welcome.FLAT)
+    assert np.array_equal(np.sign(greeting.tiles), welcome.PATTERNS)
 
 
 def test_the_first_screen_of_all_offers_the_ways_in_and_any_key_goes_to_the_lab():

@@ -8,28 +8,40 @@ from textual import events
 
 from tuisniff.ui.tab import Tab
 
-GLYPHS = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "esc"}
+KEY_SYMBOLS = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "esc"}
 
 
 @dataclass(frozen=True)
 class Action:
+    """Something that the user can do, with its keys and the words that describe it."""
+
     name: str
     keys: tuple[str, ...]  # characters, or Textual's names for other keys
     label: str  # empty for one that is listed as part of another
     run: Callable[[Any], Any]  # it is given the app, and may be a coroutine
-    group: str = ""
+    group: str = ""  # its heading on the help screen
     hint: str = ""  # a word or two for the bottom line
     shown: str = ""  # how its keys are listed, if not as the first of them
-    tool: str | None = None  # if set, it works only while that tool is open, and then comes first
+    tool: str | None = None  # if set, it works only with that tool or mode, and then comes first
     control: str = ""  # what a mission must allow for it to be offered
     waits: bool = True  # for the lab to be warm, and for a seek to finish
     in_dialogs: bool = False  # whether it works there too, on a key that types nothing
-    applies: Callable[[Tab], bool] = lambda tab: True
+    applies: Callable[[Tab], bool] = lambda tab: True  # whether a tab has it at all
 
     @property
     def shown_key(self) -> str:
-        return self.shown or GLYPHS.get(self.keys[0], self.keys[0])
+        """Its key, as the screen names it."""
+        if self.shown:
+            return self.shown
+        return KEY_SYMBOLS.get(self.keys[0], self.keys[0])
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.keys[0])
 
 
 def key_of(event: events.Key) -> str:
-    return event.character if event.is_printable and event.character and event.key != "space" else event.key
+    """Return a key as `Action.keys` names it: the character that it types, or else Textual's name for it."""
+    if event.is_printable and event.character and event.key != "space":
+        return event.character
+    return event.key

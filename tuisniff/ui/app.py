@@ -3,8 +3,7 @@
 import asyncio
 import inspect
 import os
-from collections.abc import Callable
-from math import inf
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import perf_counter
 from typing import TypeVar
@@ -27,7 +26,7 @@ from tuisniff.studies.missions.attempt import attempt_in
 from tuisniff.ui.action import Action
 from tuisniff.ui.ending import Ending
 from tuisniff.ui.keyboard import Keyboard
-from tuisniff.ui.keymap import Keymap
+from tuisniff.ui.keymap import EXCLUSIVE_MODES, Keymap, mode_of
 from tuisniff.ui.main_screen import MainScreen
 from tuisniff.ui.notices import Notices
 from tuisniff.ui.pixels import overlay
@@ -36,11 +35,11 @@ from tuisniff.ui.preferences import Preferences
 from tuisniff.ui.tab import Tab
 from tuisniff.ui.terminal.display import Display
 from tuisniff.ui.terminal.internals import Port, SelfDrawnApp
-from tuisniff.ui.visits import note_visit
 from tuisniff.ui.watcher import FileWatcher
 from tuisniff.ui.workspace import AUTOSAVE_SECONDS, Workspace
 
 Answer = TypeVar("Answer")
+WELCOME_FRAME_SECONDS = 1 / 20
 
 _ROLES = {
     "primary": colours.BLUE,
@@ -56,6 +55,8 @@ THEME = Theme("tuisniff", **{role: f"#{colour:06x}" for role, colour in _ROLES.i
 
 
 class Tuisniff(SelfDrawnApp):
+    """The whole app. Actions are given it, and reach its parts through it."""
+
     TITLE = "tuisniff"
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False  # ours is a dialog like the others, so that keys reach it in order
@@ -66,7 +67,7 @@ class Tuisniff(SelfDrawnApp):
     ) -> None:
         self.preferences = preferences
         self.keymap = keymap
-        self.output = Display(Port(self), preferences, self._frame, lambda: self.tab.look.running)
+        self.output = Display(Port(self), preferences, self._frame, lambda: self.tab.pace.running)
         # Textual would grey the dialogs itself, before `Display` could tell what is highlighted.
         os.environ.pop("NO_COLOR", None)
         super().__init__()
@@ -74,20 +75,20 @@ class Tuisniff(SelfDrawnApp):
         self.theme = THEME.name
         self.animation_level = "none"
         self.workspace = Workspace(session, budget)
-        self.notices = Notices(self.workspace, self._noticed)
+        self.notices = Notices(self.workspace, self._show_notice)
         self.say = self.notices.say
         self.keyboard = Keyboard(self, keymap, self.workspace, self.perform)
         self.player = Player(self.workspace, self.output, self.notices)
-        self.main = MainScreen(self.workspace, keymap, self.player, self.output, self.notices, self._choose)
-        self.resumable, about = newest_autosave()
+        self.main = MainScreen(self.workspace, keymap, self.player, self.output, self.notices, self._clicked)
+        self.resumable, about = newest_autosave()  # from an earlier run
         if session.notice:
             self.say(session.notice)
         elif about and not session.timeline.end.step:
             self.say(f"‹R› resumes your last session ({about.lab}, step {about.step:,}); ‹space› starts anew")
         self.course: Path | None = None  # a folder of missions that takes the campaign's place
-        self.exporting: set[Path] = set()
+        self.exporting: set[Path] = set()  # the files that are being written
         self.ending = Ending(self, self.workspace, self.output, self.player)
-        self._film = film
+        self._opens_on_replay = film
 
     @property
     def tab(self) -> Tab:
@@ -108,64 +109,80 @@ class Tuisniff(SelfDrawnApp):
         yield self.main
 
     def on_mount(self) -> None:
-        if self._film:
-            self.player.show_film()
-        for job in (
-            self.keyboard.run(),
-            self.player.run(lambda: self.in_dialog, self._referee),
-            self._autosave(),
-            FileWatcher(self.workspace, self.player).run(lambda: self.in_dialog, self._reload),
-        ):
-            self.run_worker(job)
+        if self._opens_on_replay:
+            self.player.replay()
+        self.run_worker(self.keyboard.run())
+        self.run_worker(self.player.run(lambda: self.in_dialog, self._conclude_if_ended))
+        self.run_worker(self._keep_autosaving())
+        self.run_worker(FileWatcher(self.workspace, self.player).run(lambda: self.in_dialog, self._reload))
         self.ending.handle_signals(lambda: self.keyboard.post(self.keymap["suspend"], first=True))
 
     async def on_event(self, event: events.Event) -> None:
-        if not isinstance(event, events.InputEvent | events.Paste) or event.is_forwarded:
+        """Send new input to the keyboard's queue, and leave every other event to Textual."""
+        is_input = isinstance(event, events.InputEvent | events.Paste)
+        if not is_input or event.is_forwarded:
             await super().on_event(event)
-        elif isinstance(event, events.Key) and event.key == "ctrl+c":
+        elif isinstance(event, events.Key):
+            self._take_key(event)
+        else:
+            is_hover = isinstance(event, events.MouseMove) and not event.button
+            if not self.output.closing and (self.in_dialog or not is_hover):
+                self.keyboard.post(event)
+
+    def _take_key(self, event: events.Key) -> None:
+        """Queue a key, unless it is one of the few that cannot wait their turn."""
+        if event.key == "ctrl+c":
             self._interrupt()
-        elif isinstance(event, events.Key) and event.key == "escape" and self.tab.session.goal is not None:
-            self.tab.session.playhead.cancel_seek()
-            if self.tab.revision and not self.tab.revision.arrived:
-                self.keyboard.post(self.keymap["undo"], first=True)
-            self.player.touch()
+        elif event.key == "escape" and self.tab.session.goal is not None:
+            self._cancel_seek()
         elif self.output.closing:
-            pass
-        elif isinstance(event, events.Key) and self._awaits_guess(event):
-            self.tab.reveal()
-            self.player.touch()
-        elif self.in_dialog or not isinstance(event, events.MouseMove) or event.button:
+            return
+        elif self._awaits_guess(event):
+            self.tab.reveal_answer()
+            self.player.draw_soon()
+        else:
             self.keyboard.post(event)
 
+    def _cancel_seek(self) -> None:
+        """Stop seeking. If the seek was the replay after an edit of the rule, undo the edit too."""
+        self.tab.session.playhead.cancel_seek()
+        revision = self.tab.editing.revision
+        if revision and not revision.arrived:
+            self.keyboard.post(self.keymap["undo"], first=True)
+        self.player.draw_soon()
+
     def _awaits_guess(self, key: events.Key) -> bool:
-        """Whether a note's question is on the screen, so that this key does no more than show the answer."""
+        """Return whether a note's question is on the screen, so that this key only shows the answer."""
         quits = self.keymap.find(key, self.tab) is self.keymap["quit"]
         return self.tab.asking and not (self.in_dialog or self.keyboard.waiting or quits)
 
     async def perform(self, action: Action) -> None:
+        """Run an action once the lab is ready for it, and show any failure as a notice."""
         if action.waits:
             await self.tab.warm.wait()
-            await self.player.arrived()
+            await self.player.wait_for_seek()
         if action.name != "reload":  # nobody asked for it, and it may find nothing new
             self.say("")
         tab = self.tab
-        if tab.newcomer and action.keys[0]:
-            tab.newcomer = False
-            note_visit(tab.name)
-        if tab.tour and tab.tour.finished and action.tool != "tour" and action.group != "Terminal":
-            tab.end_tour()
+        if action.has_key:
+            tab.touring.note_first_key()
+        tour = tab.touring.tour
+        if tour and tour.finished and action.tool != "tour" and action.group != "Terminal":
+            tab.touring.end()
         try:
-            if inspect.isawaitable(result := action.run(self)):
+            result = action.run(self)
+            if inspect.isawaitable(result):
                 await result
-            tab.toured(action.name)
+            tab.touring.count_action(action.name)
         except FAILURES as error:
             self.notices.complain(error)
         if self.tab is not tab and not self.tab.warm.is_set():
             self.warm_up()
-        self.player.touch()
+        self.player.draw_soon()
 
-    def _choose(self, chosen: Command | Action) -> None:
-        if self.tab.mode in ("tour", "duel") and chosen not in self.keymap.available(self.tab):
+    def _clicked(self, chosen: Command | Action) -> None:
+        """Carry out what a click asks for, unless a tour or a duel bars it."""
+        if mode_of(self.tab) in EXCLUSIVE_MODES and chosen not in self.keymap.available(self.tab):
             return
         if isinstance(chosen, Command):
             self.do(chosen)
@@ -173,77 +190,86 @@ class Tuisniff(SelfDrawnApp):
             self.keyboard.post(chosen)
 
     def do(self, *commands: Command) -> None:
-        """Act on the lab in view. During a replay, that takes over from it."""
-        session = self.tab.session
-        before = session.now.step
-        dropped = session.timeline.end.step - session.now.step
+        """Act on the lab in view, and say what was done. During a replay, that takes over from it."""
+        tab = self.tab
+        step_before = tab.session.now.step
+        drops_steps = step_before < tab.session.timeline.end.step
+        label = self._do_with_consent(commands)
+        self._conclude_if_ended()
+        if tab.pace.replaying:
+            tab.pace.stop()
+        if drops_steps and mode_of(tab) != "exam":
+            self.say(f"{label}. This starts a new future; ‹z› brings back the old one")
+        elif tab.session.now.step == step_before and tab.toolbox.open != "tune":
+            self.say(label, seconds=2, colour=colours.TEXT)
+
+    def _do_with_consent(self, commands: Sequence[Command]) -> str:
+        """Do the commands, and return their label. Picking a rule on the screen is consent to run it."""
         lab = self.tab.lab
-        known = set(self.tab.lab.scripts)
-        for command in commands:  # to pick a rule on the screen is to consent to running it
+        known = set(lab.scripts)
+        for command in commands:
             if isinstance(lab, ScriptedLab) and lab.RULE in command.arguments:
                 lab.scripts.admit(command.arguments[lab.RULE])
         try:
-            label = session.do(*commands)
+            return self.tab.session.do(*commands)
         except UserError:
             for name in lab.scripts.keys() - known:  # or the session would keep to a text that does not work
                 del lab.scripts[name]
             raise
-        self._referee()
-        if self.tab.film_speed is not None:
-            self.tab.stop()
-        if dropped and self.tab.mode != "exam":
-            self.say(f"{label}. This starts a new future; ‹z› brings back the old one")
-        elif session.now.step == before and self.tab.tool != "tune":
-            self.say(label, 2 if self.tab.look.running else inf, colours.TEXT)
 
     def adopt(self, session: Session, file: Path | None, label: str) -> None:
-        self.workspace.adopt(session, file, label)
+        """Show a session in place of its lab's present one. Undo, under `label`, brings that back."""
+        self.workspace.replace_tab(Tab(session, file), label)
         self.warm_up()
 
     async def ask(self, dialog: Screen[Answer]) -> Answer | None:
+        """Show a dialog, and return its answer, or None if it was cancelled."""
         self.output.stale = True
         return await self.keyboard.ask(dialog)
 
     async def work(self, notice: str, job: Callable[..., Answer], *arguments: object) -> Answer:
-        """Do something slow in a thread. The lab goes on, and keys wait their turn."""
+        """Run a slow job in a thread, under a notice. The lab goes on, and keys wait their turn."""
         self.say(notice)
-        self.player.touch()
+        self.player.draw_soon()
         result = await asyncio.to_thread(job, *arguments)
         self.say("")
         return result
 
-    def _noticed(self, urgent: bool) -> None:
+    def _show_notice(self, urgent: bool) -> None:
         self.output.stale = True
         if urgent:
-            self.player.touch()
+            self.player.draw_soon()
 
-    def _referee(self) -> None:
+    def _conclude_if_ended(self) -> None:
         """If a mission has just ended, stop the lab and show the result, ahead of any waiting keys."""
         tab = self.tab
         attempt = attempt_in(tab.session)
         if tab.concluded or not (attempt and attempt.outcome):
             return
-        if attempt.answering or tab.mode != "exam":  # an exam is concluded when it is submitted
+        if attempt.answering or mode_of(tab) != "exam":  # an exam is concluded when it is submitted
             tab.concluded = True
-            tab.pause()
+            tab.pace.pause()
             self.keyboard.post(self.keymap["conclude"], first=True)
 
     def warm_up(self) -> None:
+        """Load the lab's kernels in the background, and then animate the welcome if it is showing."""
+
         async def work() -> None:
             if failure := await self.workspace.warm_up():
                 self.notices.complain(failure)
-            self.player.touch()
+            self.player.draw_soon()
             while not failure and (welcome := self.main.welcome) and welcome.learn():
-                self.player.touch()
-                await asyncio.sleep(1 / 20)
-            self.player.touch()
+                self.player.draw_soon()
+                await asyncio.sleep(WELCOME_FRAME_SECONDS)
+            self.player.draw_soon()
 
         self.run_worker(work())
 
     def _reload(self) -> None:
         self.keyboard.post(self.keymap["reload"])
 
-    async def _autosave(self) -> None:
+    async def _keep_autosaving(self) -> None:
+        """Autosave every few seconds. Report a failure once, and not each time that it recurs."""
         wait = float(AUTOSAVE_SECONDS)
         while True:
             await asyncio.sleep(wait)
@@ -253,21 +279,21 @@ class Tuisniff(SelfDrawnApp):
                 wait = await self.workspace.autosave()
                 if self.workspace.autosave_failure:
                     self.workspace.autosave_failure = ""
-                    self.player.touch()
+                    self.player.draw_soon()
             except FAILURES as error:
                 if explain(error) != self.workspace.autosave_failure:
                     self.notices.complain(error, "Autosave failed: ")
                 self.workspace.autosave_failure = explain(error)
 
     def _frame(self) -> tuple[Canvas, Region]:
-        """The main screen, under the dialog if there is one, and where on it the user is working."""
+        """Return the main screen, under any dialog, and the region in which the user is working."""
         self.main.catch_up()
         if self.in_dialog and (box := self.screen.query("#box")):
             return overlay(self.main.canvas, self.screen, box[0].region), box[0].region
         return self.main.canvas, self.main.tool_region
 
     def rendered(self) -> None:
-        self.player.touch(repaint=not self.in_dialog)  # what is under a dialog has not changed
+        self.player.draw_soon(repaint=not self.in_dialog)  # what is under a dialog has not changed
         if not self.workspace.warming:  # only now, so that the first frame does not compete with numba
             self.call_later(self.warm_up)
 
@@ -275,11 +301,12 @@ class Tuisniff(SelfDrawnApp):
         self.output.forget()
 
     def on_cursor_position(self) -> None:
+        """Take the terminal's answer to a query, which measures the link."""
         self.output.link.answered(perf_counter())
         self.player.wake()
 
     def _interrupt(self) -> None:
-        """Ctrl+C leaves at once. If that would lose work it acts as `q`, and it is the second that leaves."""
+        """Quit at once on Ctrl+C. If that would lose work act as `q` does, and quit on the second."""
         quit_ = self.keymap["quit"]
         if self.workspace.autosave_failure and not self.in_dialog and quit_ not in self.keyboard.waiting:
             self.keyboard.post(quit_, first=True)

@@ -1,26 +1,23 @@
-"""The lines around the board, and what fills it while a lab warms up."""
+"""Paints the lines around the board: the tabs, the caption, the status, the timeline and the key hints."""
 
 import textwrap
 from math import inf
 
-import numpy as np
-
 from tuisniff.drawing.canvas import Canvas, Span, length
 from tuisniff.drawing.charts import brief, meter
 from tuisniff.drawing.colours import BAR, BLUE, BORDER, BRIGHT, DIM, GOLD, ORANGE, PANEL, PINK, TEAL, TEXT
-from tuisniff.drawing.pictures import enlarge
 from tuisniff.labkit.board import SIDE_COLOURS, SIDES
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labs import LABS
 from tuisniff.studies.tours import tour_path
 from tuisniff.ui import notes
+from tuisniff.ui.action import Action
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.notices import Notices
 from tuisniff.ui.player import Player
 from tuisniff.ui.tab import Tab
 from tuisniff.ui.terminal.display import Display
 from tuisniff.ui.terminal.link import describe
-from tuisniff.ui.welcome import LETTERS
 from tuisniff.ui.workspace import Workspace
 
 # The actions to offer on the bottom line, the most useful first, by the tool that is open.
@@ -31,16 +28,26 @@ HINTS = {
     "inspect": "move go linger random back leave view",
     "tune": "choose_next change_up tune_type tune_reset go leave",
 }
+HINTS_BEFORE_OWN = 3  # how many of those come before a lab's own actions
+HELP_WIDTH = len("  ? help")  # kept free for the last hint
+LONGEST_LAB_NAME = 20
+
+Coloured = tuple[str, int]  # text and its colour
 
 
-def tabs(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
+def paint_tabs(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
+    """Paint a button for each lab, with the logo before and the lab's subject after if they fit.
+
+    While two sides are compared, how they differ takes the other labs' place, since the panes' titles may be
+    too short to say it.
+    """
     differences = tab.session.sides.differences()
-    names = (
-        [tab.name] if differences else list(LABS)
-    )  # the panes' titles may be too short to say what differs
+    names = [tab.name] if differences else list(LABS)
+    labels = _fitting_labels(names, tab.name, keymap, canvas.width)
     logo: list[Span] = [(" tui", BRIGHT), ("sniff", BLUE), "  "]
-    labels = _labels(names, tab.name, keymap, canvas.width)
-    x = canvas.text(0, 0, logo) if length(logo) + sum(map(length, labels.values())) <= canvas.width else 0
+    x = 0
+    if length(logo) + _total_width(labels) <= canvas.width:
+        x = canvas.text(0, 0, logo)
     for name, label in labels.items():
         button = canvas.window(x, 0, length(label))
         button.fill(PANEL if name == tab.name else BAR)
@@ -55,161 +62,182 @@ def tabs(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
         canvas.text(canvas.width - len(subject) - 1, 0, subject, DIM)
 
 
-def _labels(names: list[str], here: str, keymap: Keymap, room: int) -> dict[str, list[Span]]:
-    """The roomiest that fit: first the spaces go, and then the other labs' names lose their ends."""
+def _fitting_labels(names: list[str], current: str, keymap: Keymap, room: int) -> dict[str, list[Span]]:
+    """Return each lab's label. To fit `room`, the other labs' lose their spaces first, and then letters."""
 
-    def label(name: str, space: str, letters: int) -> list[Span]:
+    def label(name: str, spaced: bool, letters: int) -> list[Span]:
         key = keymap[f"lab_{name}"].shown_key
-        if name == here:
+        if name == current:
             return [(f" {key} ", BLUE), (f"{name.title()} ", BRIGHT)]
-        return [(f" {key}{space}", BORDER if space else BLUE), (name.title()[:letters] + space, DIM)]
+        shortened = name.title()[:letters]
+        if spaced:
+            return [(f" {key} ", BORDER), (f"{shortened} ", DIM)]
+        return [(f" {key}", BLUE), (shortened, DIM)]
 
-    for space, letters in (" ", 20), *(("", letters) for letters in range(20, -1, -1)):
-        labels = {name: label(name, space, letters) for name in names}
-        if sum(map(length, labels.values())) <= room:
+    labels = {name: label(name, spaced=True, letters=LONGEST_LAB_NAME) for name in names}
+    for letters in range(LONGEST_LAB_NAME, -1, -1):
+        if _total_width(labels) <= room:
             break
+        labels = {name: label(name, spaced=False, letters=letters) for name in names}
     return labels
 
 
-def caption(above: Canvas, tab: Tab, notice: Notices, keymap: Keymap) -> None:
-    """One sentence, on the last row of `above`."""
-    canvas = above.window(1, above.height - 1)
-    session = tab.session
-    if session.goal is not None and tab.warm.is_set():
-        share = session.now.step / max(session.goal.step, 1)
-        canvas.text(
-            0, 0, [f"Seeking step {session.goal.step:,} ", *meter(share, 20, GOLD), ("  esc cancels", DIM)]
-        )
-    elif notice.text:
-        lines = textwrap.wrap(keymap.spell(notice.text, tab), above.width - 1, max_lines=above.height)
+def _total_width(labels: dict[str, list[Span]]) -> int:
+    return sum(map(length, labels.values()))
+
+
+def paint_caption(above: Canvas, tab: Tab, notices: Notices, keymap: Keymap) -> None:
+    """Paint a seek's progress, a notice, a note or the lab's sentence, at the bottom of `above`."""
+    last_row = above.window(1, above.height - 1)
+    goal = tab.session.goal
+    if goal is not None and tab.warm.is_set():
+        progress = meter(tab.session.now.step / max(goal.step, 1), 20, GOLD)
+        last_row.text(0, 0, [f"Seeking step {goal.step:,} ", *progress, ("  esc cancels", DIM)])
+    elif notices.text:
+        lines = textwrap.wrap(keymap.spell(notices.text, tab), above.width - 1, max_lines=above.height)
         covered = above.window(0, above.height - len(lines))  # a long one borrows rows from the board
         covered.fill(BAR)
         for y, line in enumerate(lines):
-            covered.text(1, y, line, notice.colour)
-        notes.paint(above.window(height=above.height - len(lines)), tab)
+            covered.text(1, y, line, notices.colour)
+        notes.paint_note(above.window(height=above.height - len(lines)), tab)
     elif tab.note:
-        notes.paint(above, tab)
+        notes.paint_note(above, tab)
     else:
-        canvas.text(0, 0, [(keymap.spell(words, tab), colour) for words, colour in _sentence(tab)])
+        last_row.text(0, 0, [(keymap.spell(words, tab), colour) for words, colour in _sentence(tab)])
 
 
-def _sentence(tab: Tab) -> list[tuple[str, int]]:
+def _sentence(tab: Tab) -> list[Coloured]:
+    """Return the most pressing thing to say of the lab. The last resort is its view's account of the step."""
     session = tab.session
     if not tab.warm.is_set():
         return [("Warming up…", DIM)]
     if tab.measuring:
         return [("Measuring…", DIM)]
-    if tab.blind:
+    if tab.editing.painting_fails:
         return [("The lab cannot be shown until that is mended. Nothing is lost", ORANGE)]
-    if tab.tool == "draw":
+    if tab.toolbox.open == "draw":
         return [(tab.view.answer(tab.sketch.values), TEAL)]
-    if tab.tool == "tune":
-        afresh = tab.lab.starts_afresh(tab.tuned.name)
-        return [(tab.tuned.help, TEXT), (" · starts afresh" if afresh else "", GOLD)]
+    if tab.toolbox.open == "tune":
+        parameter = tab.toolbox.tuned
+        warning = " · starts afresh" if tab.lab.starts_afresh(parameter.name) else ""
+        return [(parameter.help, TEXT), (warning, GOLD)]
     if tab.attempt and session.now == tab.attempt.began:
         return [("The goal is at the top, and the keys are below. ‹g› shows the brief and a hint", GOLD)]
-    if tab.script and tab.script.outdated and not tab.look.running:
-        return [
-            (
-                f"{tab.script.code.filename} has changed since. ‹E›, or saving it, takes that up",
-                GOLD,
-            )
-        ]
+    if tab.script and tab.script.outdated and not tab.pace.running:
+        return [(f"{tab.script.code.filename} has changed since. ‹E›, or saving it, takes that up", GOLD)]
     if tab.lab.last_message:
         return [(tab.lab.last_message, TEXT)]
     if session.now.step == 0:
         return [(_invitation(tab), GOLD)]
     side = f"{SIDES[tab.side]} " if len(session.sides.labs) > 1 else ""
-    return [(side, SIDE_COLOURS[tab.side]), (tab.view.sentence(tab.fast), TEXT)]
+    return [(side, SIDE_COLOURS[tab.side]), (tab.view.sentence(tab.pace.fast), TEXT)]
 
 
 def _invitation(tab: Tab) -> str:
+    """Return what to press at step 0."""
     if tab.session.in_past:
         return "This is the start of the session. Press ‹space› to play it, or ‹}› for its end"
     if tab.script and tab.script.path:
         return f"Press ‹space› to watch {tab.script.code.filename} learn, and ‹E› to edit it"
-    if tab.newcomer and tour_path(tab.name).exists():
+    if tab.touring.newcomer and tour_path(tab.name).exists():
         return "New to this lab? Press ‹enter› for a one-minute tour, or ‹space› just to watch"
     return tab.view.HINT
 
 
-def status(canvas: Canvas, workspace: Workspace, player: Player, output: Display) -> None:
+def paint_status(canvas: Canvas, workspace: Workspace, player: Player, output: Display) -> None:
+    """Paint whether the lab is running, its step and its noise, and as much of the rest as fits."""
+    tab = workspace.tab
+    separator = (" · ", BORDER)
+    symbol = ("▶ ", TEAL) if tab.pace.running else ("‖ ", GOLD)
+    step = (f"step {tab.session.now.step:,}", BRIGHT)
+    x = canvas.text(0, 0, [symbol, step, separator, f"noise {tab.lab.settings['noise']:g}%"])
+    for text, colour in _status_details(workspace, player, output, canvas.width):
+        if x + len(" · ") + len(text) <= canvas.width:
+            x = canvas.text(x, 0, [separator, (text, colour)])
+
+
+def _status_details(workspace: Workspace, player: Player, output: Display, width: int) -> list[Coloured]:
+    """Return the parts of the status line that may be left out, the most important first."""
     tab = workspace.tab
     settings = tab.lab.settings
-    running = tab.look.running
-    # The speed that was asked for is shown only while the lab keeps up with it.
-    behind = running and 0 < player.rate < 0.8 * tab.speed and tab.fast and not tab.film_speed
-    rate = player.rate if behind else tab.speed
-    limit = output.link.rate
-    unit = " steps/s" if canvas.width > 80 else "/s"
-    items: list[tuple[str, int]] = [
-        (f"step {tab.session.now.step:,}", BRIGHT),
-        (f"noise {settings['noise']:g}%", TEXT),
-        ("NOT AUTOSAVED" if workspace.autosave_failure else "", ORANGE),
-        ("flat out" if rate == inf else brief(rate) + unit, TEXT),
-        (f"w {describe(limit)}" if limit and limit < inf and output.throttled and running else "", GOLD),
-        (tab.script.name if tab.script else "", TEXT),
-        (f"use first {settings['use_first']:,}", TEXT),
-        ("" if tab.script else settings.get(tab.lab.RULE, ""), TEXT),
-        ("" if tab.film_speed is None else "replay: any action takes over", PINK),
-    ]
-    x = canvas.text(0, 0, "▶ " if running else "‖ ", TEAL if running else GOLD)
-    for index, item in enumerate(item for item in items if item[0]):
-        if x + len(item[0]) + 3 <= canvas.width or index < 2:
-            x = canvas.text(x, 0, [(" · " if index else "", BORDER), item])
+    details = []
+    if workspace.autosave_failure:
+        details.append(("NOT AUTOSAVED", ORANGE))
+    details.append((_speed(player, width), TEXT))
+    bandwidth = output.link.rate
+    if bandwidth and bandwidth < inf and output.throttled and tab.pace.running:
+        details.append((f"w {describe(bandwidth)}", GOLD))
+    if tab.script:
+        details.append((tab.script.name, TEXT))
+    details.append((f"use first {settings['use_first']:,}", TEXT))
+    if not tab.script and (rule := settings.get(tab.lab.RULE)):
+        details.append((rule, TEXT))
+    if tab.pace.replaying:
+        details.append(("replay: any action takes over", PINK))
+    return details
 
 
-def timeline(canvas: Canvas, player: Player) -> None:
-    """The whole session, with a mark for each thing that the user did."""
+def _speed(player: Player, width: int) -> str:
+    """Return the speed that was asked for, or the measured one if the lab cannot keep up with that."""
+    pace = player.tab.pace
+    behind = pace.fast and not pace.replaying and 0 < player.rate < 0.8 * pace.speed
+    rate = player.rate if behind else pace.speed
+    if rate == inf:
+        return "flat out"
+    return brief(rate) + (" steps/s" if width > 80 else "/s")
+
+
+def paint_timeline(canvas: Canvas, player: Player) -> None:
+    """Paint the whole session as a line to drag on, with a mark for each thing that the user did."""
     session = player.session
     end = session.timeline.end.step
-    last = canvas.width - 1
-    here = round(session.now.step / end * last) if end else 0
-    canvas.text(
-        0, 0, [("━" * here, PINK if session.in_past else BLUE), ("─" * (canvas.width - here), BORDER)]
-    )
-    for x, changed in session.timeline.marks(canvas.width):
-        canvas.text(x, 0, "◆" if changed else "•", TEAL if changed else TEXT)
-    canvas.text(here, 0, "●", GOLD)
-    canvas.on("drag", lambda x, y: player.travel(round(x / max(last, 1) * end)))
-    notes.mark(canvas, player)
+    last_x = canvas.width - 1
+    now_x = round(session.now.step / end * last_x) if end else 0
+    played = ("━" * now_x, PINK if session.in_past else BLUE)
+    canvas.text(0, 0, [played, ("─" * (canvas.width - now_x), BORDER)])
+    for x, is_change in session.timeline.marks(canvas.width):
+        canvas.text(x, 0, [("◆", TEAL) if is_change else ("•", TEXT)])
+    canvas.text(now_x, 0, "●", GOLD)
+    canvas.on("drag", lambda x, y: player.seek(round(x / max(last_x, 1) * end)))
+    notes.mark_timeline(canvas, player)
 
 
-def hints(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
+def paint_hints(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
+    """Paint as many of the most useful keys as fit, each as a button, and the key for help last."""
     if tab.asking:
-        return notes.invite_guess(canvas, tab)
-    tool = tab.tool
+        notes.invite_guess(canvas, tab)
+        return
     x = 0
-    actions = [keymap[name] for name in [*HINTS[tool].split(), "help"]]
-    actions[3:3] = [
-        action for action in keymap.own(tab.session.entry) if action.keys[0] and action.tool == tool
-    ]
-    actions[3:3] = [keymap["extras"]] if tool is None else []
-    if tool is None:  # the ways in stay in sight, at any width
-        actions[1:1] = [keymap["missions"], keymap["why"] if tab.session.now.step else keymap["tour"]]
-    if tool is None and tab.script:
-        actions[1:1] = [keymap["edit"], keymap["submit"]]
-    elif tool is None and isinstance(tab.lab, ScriptedLab) and tab.session.now.step:
-        actions[3:3] = [keymap["edit"]]
-    if tab.attempt and tool is None:  # its own controls come first
-        actions[:-1] = sorted(actions[:-1], key=lambda action: not action.control)
-    for action in (action for action in actions if keymap.offers(action, tab)):
+    for action in [*_hinted_actions(tab, keymap), keymap["help"]]:
+        if not (keymap.offers(action, tab) and action.applies(tab)):
+            continue
         words: list[Span] = [(action.shown_key, BLUE), (f" {action.hint}", DIM)]
-        if (
-            action.applies(tab)
-            and x + length(words) + (0 if action.name == "help" else len("  ? help")) <= canvas.width
-        ):
-            hint = canvas.window(x, 0, length(words))
-            hint.text(0, 0, words)
-            hint.answers(action)
-            x += hint.width + 2
+        room = canvas.width if action.name == "help" else canvas.width - HELP_WIDTH
+        if x + length(words) <= room:
+            button = canvas.window(x, 0, length(words))
+            button.text(0, 0, words)
+            button.answers(action)
+            x += button.width + 2
 
 
-def splash(canvas: Canvas, tab: Tab) -> None:
-    letters = np.hstack(list(np.pad(LETTERS > 0, ((0, 0), (0, 0), (0, 1)))))
-    image = np.where(letters, np.where(np.arange(letters.shape[1]) < 15, BRIGHT, BLUE), PANEL)
-    image = enlarge(image, max(min(canvas.width // 80 + 1, canvas.width // image.shape[1]), 1))
-    y = max((canvas.height - len(image) // 2 - 6) // 2, 0)
-    canvas.pixels((canvas.width - image.shape[1]) // 2, y, image)
-    y = canvas.paragraph(y + len(image) // 2 + 2, tab.view_class.SUBJECT)
-    canvas.paragraph(y + 1, "The lab is warming up, which is slowest the first time. Keys are kept.", DIM)
+def _hinted_actions(tab: Tab, keymap: Keymap) -> list[Action]:
+    """Return the actions for the bottom line, the most useful first."""
+    tool = tab.toolbox.open
+    usual = [keymap[name] for name in HINTS[tool].split()]
+    early = usual[:HINTS_BEFORE_OWN]
+    late = usual[HINTS_BEFORE_OWN:]
+    own = [action for action in keymap.own(tab.session.entry) if action.has_key and action.tool == tool]
+    if tool:
+        return early + own + late
+
+    # The ways into editing, missions and the tour come second, so that any width shows them.
+    has_begun = tab.session.now.step > 0
+    ways_in = ["missions", "why" if has_begun else "tour"]
+    if tab.script:
+        ways_in = ["edit", "submit", *ways_in]
+    elif isinstance(tab.lab, ScriptedLab) and has_begun:
+        ways_in.append("edit")
+    actions = [early[0], *(keymap[name] for name in ways_in), *early[1:], keymap["extras"], *own, *late]
+    if tab.attempt:  # its own controls come first
+        actions.sort(key=lambda action: not action.control)
+    return actions

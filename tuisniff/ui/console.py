@@ -1,4 +1,4 @@
-"""Under the board: a mistake in the user's file, with the lines around it, or else what the file printed."""
+"""The pane under the board: a mistake in the user's file with the lines around it, or what it printed."""
 
 import textwrap
 from functools import partial
@@ -10,47 +10,51 @@ from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.tab import Tab
 
-Line = tuple[str, int]
+Line = tuple[str, int]  # text and its colour
 
 
 def paint(board: Canvas, tab: Tab, keymap: Keymap) -> Canvas:
-    """Return what is left of the board."""
+    """Paint the pane at the bottom of the board, if it has anything to show. Return the rest of the board."""
     script = tab.script
-    mistake = tab.mistake
+    mistake = tab.editing.mistake
     width = board.width - 4
-    doubt = _wrapped(script.doubt or "", width, GOLD) if script else []
-    printed = [(line, TEXT) for line in script.printed][-max(board.height // 8, 3) :] if script else []
-    edit = keymap["edit"].shown_key
+    printed = [(line, TEXT) for line in script.printed] if script else []
     if mistake:
-        lines = [*printed[-2:], *_account(mistake, width, 1 + board.height // 30)]
+        lines = printed[-2:] + _source_lines(mistake, around=1 + board.height // 30)
+        lines += _wrapped(mistake.cause, width, ORANGE)
         place = f"{mistake.code.filename}, line {mistake.line}" if mistake.line else mistake.code.filename
-        pane = Pane("Mistake", partial(_lines, lines, f"{edit} edits it · saving it goes on"), place)
-    elif script and (lines := [*doubt, *printed]):
-        pane = Pane("Output", partial(_lines, lines, ""), script.code.filename)
+        legend = f"{keymap['edit'].shown_key} edits it · saving it goes on"
+        pane = Pane("Mistake", partial(_paint_lines, lines, legend), place)
+    elif script and (script.doubt or printed):
+        most_printed = max(board.height // 8, 3)
+        lines = _wrapped(script.doubt or "", width, GOLD) + printed[-most_printed:]
+        pane = Pane("Output", partial(_paint_lines, lines, ""), script.code.filename)
     else:
         return board
-    height = board.height if tab.blind else min(len(lines) + 2, board.height // 2)
+    height = board.height if tab.editing.painting_fails else min(len(lines) + 2, board.height // 2)
     frame(pane, board.window(0, board.height - height), tint=ORANGE if mistake else BRIGHT)
     return board.window(height=board.height - height)
 
 
-def _account(mistake: Mistake, width: int, around: int) -> list[Line]:
-    source = list(enumerate(mistake.code.text.expandtabs(4).split("\n"), 1)) if mistake.line else []
-    lines = [
-        (
-            f"{'▸' if number == mistake.line else ' '}{number:>3}  {line}",
-            BRIGHT if number == mistake.line else DIM,
-        )
-        for number, line in source[max(mistake.line - 1 - around, 0) : mistake.line + around]
-    ]
-    return lines + _wrapped(mistake.cause, width, ORANGE)
+def _source_lines(mistake: Mistake, around: int) -> list[Line]:
+    """Return the mistake's line of code, with `around` lines on each side. It may have no line."""
+    if not mistake.line:
+        return []
+    lines = []
+    for number, text in enumerate(mistake.code.text.expandtabs(4).split("\n"), 1):
+        if number == mistake.line:
+            lines.append((f"▸{number:>3}  {text}", BRIGHT))
+        elif abs(number - mistake.line) <= around:
+            lines.append((f" {number:>3}  {text}", DIM))
+    return lines
 
 
 def _wrapped(text: str, width: int, colour: int) -> list[Line]:
     return [(line, colour) for line in textwrap.wrap(text, width, max_lines=3)]
 
 
-def _lines(lines: list[Line], legend: str, canvas: Canvas) -> Text:
+def _paint_lines(lines: list[Line], legend: str, canvas: Canvas) -> Text:
+    """Paint the last lines that fit, and return the legend for the pane's border."""
     for y, line in enumerate(lines[-canvas.height :]):
         canvas.text(1, y, [line])
     return legend

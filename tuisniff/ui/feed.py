@@ -1,4 +1,4 @@
-"""Rows that arrive while the screen is open."""
+"""Feeds a live series the rows that arrive while the screen is open."""
 
 import asyncio
 from collections.abc import Iterator
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from tuisniff.ui.notices import Notices
     from tuisniff.ui.player import Player
 
-EVERY = 0.1  # seconds between looks at what has arrived
-AHEAD = 64  # batches that may be read before they are taken
+POLL_SECONDS = 0.1  # between looks at what has arrived
+QUEUE_SIZE = 64  # batches that may be read before they are taken
 
 
 def open_live(
@@ -37,17 +37,19 @@ def open_live(
         raise UserError(problems[0] if problems else "there was no row that could be read")
     data = pack(_table(rows), rows.times, list(rows.values), title) | {"live": True}
     session = LiveSession(Setup("series", seed, settings, data).settled())
-    feed = Feed(session, batches, problems, rows.note)
+    feed = RowFeed(session, batches, problems, rows.note)
     return session, Action("watch", ("",), "", lambda app: app.run_worker(feed.run(app.player, app.notices)))
 
 
-class Feed:
+class RowFeed:
+    """Reads batches of rows in a thread, and adds them to a live session from the event loop."""
+
     def __init__(self, session: LiveSession, batches: Iterator[Rows], problems: list[str], note: str) -> None:
-        self._note = note
         self._session = session
-        self._problems = problems
+        self._note = note  # the reader's remark on the data, until it has been shown
+        self._problems = problems  # why each row was skipped, until that has been shown
         self._skipped = 0
-        self._arrived: Queue[Rows | Exception | None] = Queue(AHEAD)  # None is the end
+        self._arrived: Queue[Rows | Exception | None] = Queue(QUEUE_SIZE)  # None is the end
         Thread(target=self._read, args=[batches], daemon=True).start()
 
     def _read(self, batches: Iterator[Rows]) -> None:
@@ -59,13 +61,14 @@ class Feed:
         self._arrived.put(None)
 
     async def run(self, player: "Player", notices: "Notices") -> None:
+        """Start the lab, and give it rows until the input ends or fails."""
         if player.session is self._session:
             player.play()
         more = True
         while more:
             player.wake()
-            await asyncio.sleep(EVERY)
-            if self._session.goal is not None:
+            await asyncio.sleep(POLL_SECONDS)
+            if self._session.goal is not None:  # it is in the middle of a seek
                 continue
             revision = self._session.revision
             try:
@@ -73,32 +76,38 @@ class Feed:
             except UserError as error:
                 more = False
                 notices.complain(error, "No longer watching: ")
-            if self._note:
-                notices.say(self._note[0].upper() + self._note[1:])
-                self._note = ""
-            if self._problems:
-                self._skipped += len(self._problems)
-                notices.complain(UserError(self._problems[-1]), f"Bad rows, {self._skipped:,} so far: ")
-                self._problems.clear()
+            self._report(notices)
             if self._session.revision != revision:
-                player.touch()
-        player.touch()
+                player.draw_soon()
+        player.draw_soon()
+
+    def _report(self, notices: "Notices") -> None:
+        """Show any new note, and the latest bad row."""
+        if self._note:
+            notices.say(self._note[0].upper() + self._note[1:])
+            self._note = ""
+        if self._problems:
+            self._skipped += len(self._problems)
+            notices.complain(UserError(self._problems[-1]), f"Bad rows, {self._skipped:,} so far: ")
+            self._problems.clear()
 
     def _take(self) -> bool:
-        """Hand the session what has arrived. Return whether more may come."""
+        """Give the session what has arrived, and raise any error in it. Return whether more may come."""
         arrived = [self._arrived.get() for _ in range(self._arrived.qsize())]
-        self._problems += [problem for rows in arrived if isinstance(rows, Rows) for problem in rows.problems]
-        self._note = next((r.note for r in arrived if isinstance(r, Rows) and r.note), self._note)
-        if batches := [rows for rows in arrived if isinstance(rows, Rows) and len(rows)]:
-            times = [rows.times for rows in batches if rows.times is not None]
-            self._session.extend(
-                np.concatenate([*map(_table, batches)]), np.concatenate(times) if times else None
-            )
-        for failure in arrived:
-            if isinstance(failure, Exception):
-                raise failure
+        batches = [item for item in arrived if isinstance(item, Rows)]
+        for rows in batches:
+            self._problems += rows.problems
+        self._note = next((rows.note for rows in batches if rows.note), self._note)
+        if filled := [rows for rows in batches if len(rows)]:
+            values = np.concatenate([_table(rows) for rows in filled])
+            times = [rows.times for rows in filled if rows.times is not None]
+            self._session.extend(values, np.concatenate(times) if times else None)
+        for item in arrived:
+            if isinstance(item, Exception):
+                raise item
         return None not in arrived
 
 
 def _table(rows: Rows) -> np.ndarray:
+    """Return the values as one array of rows by columns."""
     return np.column_stack(list(rows.values.values()))

@@ -1,4 +1,4 @@
-"""A tour on the screen: the panes that it has not come to, its words, and what to press."""
+"""Paints a tour: it hides the panes not yet reached, and shows the stop's words and what to press."""
 
 import textwrap
 
@@ -10,32 +10,41 @@ from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.tab import Tab
 
 
-def veil(placed: list[tuple[Pane, Canvas]], tour: Tour) -> None:
+def hide_unreached_panes(placed: list[tuple[Pane, Canvas]], tour: Tour) -> None:
     for pane, canvas in placed:
         if not (tour.shows(pane.name) or pane.is_tool):  # the user opened a tool, so it is never hidden
             canvas.fill(BAR)
 
 
-def narrate(canvas: Canvas, tab: Tab, tour: Tour, keymap: Keymap) -> None:
-    """On two rows."""
+def paint_narration(canvas: Canvas, tab: Tab, tour: Tour, keymap: Keymap) -> None:
+    """Paint what the stop says on two rows, or on the lower if it needs only one."""
     lines = textwrap.wrap(keymap.spell(tour.words(tab.lab.measures()), tab), canvas.width - 1)
-    for y, line in enumerate(lines, 2 - min(len(lines), 2)):
+    top = 1 if len(lines) == 1 else 0
+    for y, line in enumerate(lines, top):
         canvas.text(0, y, line, BRIGHT)
 
 
-def prompt(canvas: Canvas, tab: Tab, tour: Tour, keymap: Keymap) -> None:
-    words: list[Span] = [(keymap["tour_on"].shown_key, GOLD), (" goes on", TEXT)]
+def paint_prompt(canvas: Canvas, tab: Tab, tour: Tour, keymap: Keymap) -> None:
+    """Paint what to press next and, if it fits, the stop's number and how to leave."""
+    end = canvas.text(0, 0, _prompt(tab, tour, keymap))
+    leave: list[Span] = [(f"{tour.place + 1}/{len(tour.stops)}  ", DIM), ("esc", BLUE), (" leaves ", DIM)]
+    if end + length(leave) < canvas.width:
+        canvas.text(canvas.width - length(leave), 0, leave)
+
+
+def _prompt(tab: Tab, tour: Tour, keymap: Keymap) -> list[Span]:
+    words: list[Span]
     if tour.stop.guess:
         words = [("Guess:", GOLD)]
         for number, guess in enumerate(tour.stop.guess, 1):
             words += [(f"  {number} ", GOLD), (guess, TEXT)]
-    elif tab.look.running:
+    elif tab.pace.running:
         words = [("Watch…", TEXT)]
     elif tour.awaited:
         keys = {action.name: action.shown_key for action in keymap.everything(tab)}
         words = [("Press", TEXT)]
         for index, name in enumerate(tour.stop.press):
             words.append((f" {keys[name]}", GOLD if index == tour.pressed else DIM))
-    leave: list[Span] = [(f"{tour.place + 1}/{len(tour.stops)}  ", DIM), ("esc", BLUE), (" leaves ", DIM)]
-    if canvas.text(0, 0, words) + length(leave) < canvas.width:
-        canvas.text(canvas.width - length(leave), 0, leave)
+    else:
+        words = [(keymap["tour_on"].shown_key, GOLD), (" goes on", TEXT)]
+    return words

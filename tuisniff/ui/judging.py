@@ -3,7 +3,7 @@
 Each kind of mission has a class here for the parts of the screen in which it differs.
 """
 
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -15,20 +15,29 @@ from tuisniff.studies.missions.assignment import Lesson
 from tuisniff.studies.missions.attempt import Attempt, ConditionStatus, LiveAttempt, Outcome
 from tuisniff.studies.missions.duel import Duel
 from tuisniff.studies.missions.rule import RuleAssignment
-from tuisniff.ui.keymap import Keymap
+from tuisniff.ui.action import Action
 
 AnyAttempt = TypeVar("AnyAttempt", bound=Attempt)
+
+
+class KeyLookup(Protocol):
+    """What a mission's display needs of the keymap, which itself depends on this module."""
+
+    def __getitem__(self, name: str) -> Action: ...
+
+    def spell(self, text: str) -> str: ...
 
 
 class MissionDisplay(Generic[AnyAttempt]):
     """Paints what every kind of mission shows."""
 
+    MODE: str | None = None  # the keymap's mode while it is played, if it has keys of its own
     TASK = ""  # what the map of missions says that the player will do
     INSTRUCTIONS = ""  # for its brief; `{seeds}` is the number of unseen seeds
     SHOWS_BUDGET = True
     SHARES_STATUS_ROW = True  # whether, on a low screen, its keys can go beside the status
 
-    def __init__(self, attempt: AnyAttempt, keymap: Keymap) -> None:
+    def __init__(self, attempt: AnyAttempt, keymap: KeyLookup) -> None:
         self.attempt = attempt
         self.mission = attempt.mission
         self.keymap = keymap
@@ -43,10 +52,10 @@ class MissionDisplay(Generic[AnyAttempt]):
         goal: list[Span] = [(title, DIM), (self.keymap.spell(goals.current.text), BRIGHT)]
         canvas.window(width=canvas.width - length(score)).text(1, 0, goal)
         canvas.text(canvas.width - length(score), 0, score)
-        canvas.text(1, 1, self._conditions(canvas.width - 1))
+        canvas.text(1, 1, self.conditions_line(canvas.width - 1))
         canvas.answers(self.keymap["missions"])
 
-    def veil(self, placed: list[tuple[Pane, Canvas]]) -> None:
+    def hide_secrets(self, placed: list[tuple[Pane, Canvas]]) -> None:
         """Hide whatever on the board the player may not see."""
 
     def paint_turn(self, words: Canvas, keys: Canvas) -> bool:
@@ -64,6 +73,7 @@ class MissionDisplay(Generic[AnyAttempt]):
         return "" if outcome.stars else self._loss()
 
     def _loss(self) -> str:
+        """Return the sentence that says how the mission was lost."""
         return f"Your {self.mission.budget:,} steps are up. "
 
     def _progress(self) -> float | None:
@@ -71,6 +81,7 @@ class MissionDisplay(Generic[AnyAttempt]):
         return None
 
     def _readings(self) -> list[ConditionStatus]:
+        """Return how each of the goal's conditions stands."""
         return self.attempt.readings()
 
     def _score(self, width: int, drawing: np.ndarray | None) -> list[Span]:
@@ -87,7 +98,8 @@ class MissionDisplay(Generic[AnyAttempt]):
             score.append((f"· {brief(max(mission.budget - self.attempt.steps, 0))} {unit}left ", DIM))
         return score
 
-    def _conditions(self, room: int) -> list[Span]:
+    def conditions_line(self, room: int) -> list[Span]:
+        """Return the conditions as one line, with the unmet ones first if not all fit in `room`."""
         readings = self._readings()
         if length(" · ".join(reading.words for reading in readings)) + 2 * len(readings) > room:
             readings.sort(key=lambda reading: reading.met)  # what is unmet matters most
@@ -107,6 +119,7 @@ class LiveDisplay(MissionDisplay[LiveAttempt]):
 class LessonDisplay(MissionDisplay[Lesson]):
     """Adds the plan, and shows the conditions as they stand in the rehearsal."""
 
+    MODE = "exam"
     TASK = "design a lesson"
     INSTRUCTIONS = (
         "Whatever you do becomes the plan, and ‹z› takes it back. ‹enter› tries it on {seeds} new seeds."
@@ -117,7 +130,9 @@ class LessonDisplay(MissionDisplay[Lesson]):
         submit: list[Span] = [" ", (self.keymap["submit"].shown_key, GOLD), (" submits ", DIM)]
         words = ", ".join(self.attempt.plan()) or "empty: whatever you do is added to it"
         room = canvas.width - length(submit) - len("Plan: ")
-        canvas.text(0, 0, [("Plan: ", DIM), words if len(words) <= room else f"…{words[1 - room :]}"])
+        if len(words) > room:
+            words = "…" + words[-(room - 1) :]
+        canvas.text(0, 0, [("Plan: ", DIM), words])
         canvas.text(canvas.width - length(submit), 0, submit)
         return True
 
@@ -128,6 +143,7 @@ class LessonDisplay(MissionDisplay[Lesson]):
 class RuleDisplay(MissionDisplay[RuleAssignment]):
     """Shows the conditions as they stood at the last try."""
 
+    MODE = "exam"
     TASK = "write the rule"
     INSTRUCTIONS = (
         "‹E› opens the rule, and the lab is yours to try it in. ‹enter› tries the file on {seeds} new seeds."
@@ -140,27 +156,30 @@ class RuleDisplay(MissionDisplay[RuleAssignment]):
         # A rule is judged on the mission's own script, so there are no figures before a try.
         return [ConditionStatus(condition.words(np.nan), met=False) for condition in self.attempt.conditions]
 
-    def _conditions(self, room: int) -> list[Span]:
+    def conditions_line(self, room: int) -> list[Span]:
         tried: list[Span] = [("Last try: ", DIM)] if self.attempt.values else []
-        return tried + super()._conditions(room)
+        return tried + super().conditions_line(room)
 
 
 class DuelDisplay(MissionDisplay[Duel]):
     """Shows the rounds and the choices, and hides the answer."""
 
+    MODE = "duel"
     TASK = "play against it"
     INSTRUCTIONS = "‹space› takes another look, for you and the network both. A digit names the answer."
     SHOWS_BUDGET = False
     SHARES_STATUS_ROW = False
 
-    def veil(self, placed: list[tuple[Pane, Canvas]]) -> None:
+    def hide_secrets(self, placed: list[tuple[Pane, Canvas]]) -> None:
         """Until the round is over, hide the network's panes, and the colour of each word's class."""
         if self.attempt.verdict:
             return
         for pane, canvas in placed:
             if pane.name in self.mission.show:
                 inside = canvas.window(1, 1, canvas.width - 2, canvas.height - 2).cells
-                inside[INK:][np.isin(inside[INK:], CATEGORIES) & (inside[GLYPH] != UPPER_HALF)] = TEXT
+                colours = inside[INK:]
+                is_text = inside[GLYPH] != UPPER_HALF
+                colours[np.isin(colours, CATEGORIES) & is_text] = TEXT
             else:
                 canvas.fill(BAR)
 
@@ -188,7 +207,7 @@ class DuelDisplay(MissionDisplay[Duel]):
     def _progress(self) -> float:
         return len(self.attempt.wins) / self.mission.rounds
 
-    def _conditions(self, room: int) -> list[Span]:
+    def conditions_line(self, room: int) -> list[Span]:
         """Return a mark for each round, and the tally."""
         wins = self.attempt.wins
         marks = [("● ", TEAL if won else ORANGE) for won in wins]
@@ -204,6 +223,6 @@ DISPLAYS: dict[str, type[MissionDisplay[Any]]] = {
 }
 
 
-def display_of(attempt: Attempt, keymap: Keymap) -> MissionDisplay[Any]:
+def display_of(attempt: Attempt, keymap: KeyLookup) -> MissionDisplay[Any]:
     """Return the screen parts for an attempt's kind of mission."""
     return DISPLAYS[attempt.mission.kind](attempt, keymap)

@@ -1,4 +1,4 @@
-"""Put the app together, run it in a terminal, and leave nothing unsaved behind."""
+"""Puts the app together, runs it in a terminal, and leaves nothing unsaved behind."""
 
 import gc
 import os
@@ -16,12 +16,13 @@ from tuisniff.ui.action import Action
 from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.preferences import Preferences, read_preferences
 
-SWITCH = 0.0005  # seconds for which a busy thread may keep a key, or a frame, waiting for the GIL
+SWITCH_SECONDS = 0.0005  # for which a busy thread may keep a key, or a frame, waiting for the GIL
 
 
 def make_app(
     session: Session, *, film: bool = False, budget: int = BUDGET, preferences: Preferences | None = None
 ) -> Tuisniff:
+    """Return the app for a session. With `film` it opens on a replay. `budget` is in bytes of memory."""
     preferences = preferences or Preferences()
     return Tuisniff(session, actions.keymap(preferences.keys), preferences, film, budget)
 
@@ -36,7 +37,11 @@ def launch(
     opening: Action | None = None,
     **overrides: str | None,
 ) -> int:
-    """Return the exit status. `opening` is performed before any key."""
+    """Run the app until it quits, and return the exit status.
+
+    `greet` welcomes a newcomer. `course` is a mission, or a folder of them. `opening` is performed before any
+    key. `overrides` take the place of the config file's preferences.
+    """
     if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
         raise UserError("playing needs a terminal (with ssh, add -t); `tuisniff run` works without one")
     for name in ("COLUMNS", "LINES"):  # Textual would believe these, and ignore every resize
@@ -52,19 +57,27 @@ def launch(
         app.keyboard.post(opening)
     gc.freeze()  # the collector need not walk everything that was imported, in the middle of a frame
     gc.enable()
-    sys.setswitchinterval(SWITCH)
+    sys.setswitchinterval(SWITCH_SECONDS)
     try:
         with precompile.meanwhile(session.entry.name):
             app.run()
     finally:
         app.ending.watchdog.cancel()
         failures = app.workspace.close()
-    lines = [account_for(app.crash)] if app.crash else []
-    lines += [f"the autosave failed: {explain(failure)}" for failure in failures]
-    lines += [f"{path.name} was not finished, so it was not written" for path in app.exporting]
-    for line in [*app.workspace.farewells, *lines]:
-        print(f"tuisniff: {printable(line)}", file=sys.stderr, flush=True)
-    status = app.return_code or bool(failures)
+    _print_exit_messages(app, failures)
+    status = app.return_code or 0
+    if failures and status == 0:
+        status = 1
     if app.workspace.warming and app.workspace.warming.is_alive():
         os._exit(status)  # tearing Python down under a compiling kernel can crash
-    return int(status)
+    return status
+
+
+def _print_exit_messages(app: Tuisniff, autosave_failures: list[Exception]) -> None:
+    lines = list(app.workspace.exit_messages)
+    if app.crash:
+        lines.append(account_for(app.crash))
+    lines += [f"the autosave failed: {explain(failure)}" for failure in autosave_failures]
+    lines += [f"{path.name} was not finished, so it was not written" for path in app.exporting]
+    for line in lines:
+        print(f"tuisniff: {printable(line)}", file=sys.stderr, flush=True)

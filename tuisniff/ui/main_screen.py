@@ -1,6 +1,7 @@
 """The main screen: tabs, the lab's board, a sentence, the status line and the keys."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from textual import events
@@ -8,7 +9,7 @@ from textual.geometry import Region
 
 from tuisniff.core.errors import FAILURES
 from tuisniff.drawing.canvas import Canvas, Spot
-from tuisniff.drawing.colours import BAR, DIM, ORANGE
+from tuisniff.drawing.colours import BAR, DIM
 from tuisniff.drawing.layout import Pane, frame
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Inspect
@@ -21,14 +22,26 @@ from tuisniff.ui.pixels import Pixels
 from tuisniff.ui.player import Player
 from tuisniff.ui.tab import Tab
 from tuisniff.ui.terminal.display import Display
-from tuisniff.ui.welcome import Welcome
+from tuisniff.ui.welcome import Welcome, paint_splash
 from tuisniff.ui.workspace import Workspace
 
-SMALLEST = (50, 14)
+LEAST_WIDTH = 50
+LEAST_HEIGHT = 14
+WORDS_HEIGHT = 4  # the most rows that a notice or a note may take
+WHEEL_ROWS = 2  # that a notch of the wheel scrolls; sideways it is twice as many columns
 TALL = 30  # rows, from which the timeline has one to itself
 
 
+class PaintedBoard(NamedTuple):
+    """A board's cells, and whose they are."""
+
+    tab: Tab
+    cells: np.ndarray
+
+
 class MainScreen(Pixels):
+    """Paints the tab in view on one canvas, and acts on the mouse."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -38,6 +51,7 @@ class MainScreen(Pixels):
         notices: Notices,
         choose: Callable[[Command | Action], None],
     ) -> None:
+        """`choose` is given the command or action of whatever is clicked."""
         super().__init__(self._paint_all)
         self._workspace = workspace
         self._keymap = keymap
@@ -45,20 +59,23 @@ class MainScreen(Pixels):
         self._output = output
         self._notices = notices
         self._choose = choose
-        self.panes: list[Pane] = []
+        self.panes: list[Pane] = []  # those on the board when it was last painted
         self.tool_region = Region()  # where the drawing pad or the tuning pane is
         self._dragging: Spot | None = None
         self._welcome: Welcome | None = None
-        self._board: tuple[Tab, np.ndarray] | None = None  # the last one painted, which stays while measuring
+        self._greeted: Tab | None = None  # the tab that the welcome is for
+        self._last_board: PaintedBoard | None = None  # it stays on the screen while the lab is measured
 
     def greet(self) -> None:
-        """Open on the welcome, if this is the user's first sight of the plain bank lab."""
+        """Open on the welcome, if this is the user's first sight of the lab."""
         self._greeted = self._workspace.tab
-        self._welcome = Welcome() if self._greeted.newcomer else None
+        if self._greeted.touring.newcomer:
+            self._welcome = Welcome()
 
     @property
     def welcome(self) -> Welcome | None:
-        return self._welcome if self._welcome and self._greeted.newcomer else None
+        """The welcome, while it is showing, which is until the first key."""
+        return self._welcome if self._greeted and self._greeted.touring.newcomer else None
 
     @property
     def _mission(self) -> judging.MissionDisplay | None:
@@ -67,103 +84,131 @@ class MainScreen(Pixels):
         return judging.display_of(attempt, self._keymap) if attempt else None
 
     def _paint_all(self, canvas: Canvas) -> None:
+        """Paint the screen. If the user's code fails in that, paint it again with the mistake for a board."""
         try:
             self._paint_parts(canvas)
         except Mistake as mistake:
-            self._workspace.tab.meet(mistake, painting=True)
+            self._workspace.tab.editing.record_failure(mistake, while_painting=True)
             self._paint_parts(canvas)
 
     def _paint_parts(self, canvas: Canvas) -> None:
+        """Paint, from the top: the tabs or a mission's goal, the board, the words, the status, the keys."""
         tab = self._workspace.tab
-        keymap = self._keymap
         self._output.stale = False
         canvas.fill(BAR)
-        if canvas.width < SMALLEST[0] or canvas.height < SMALLEST[1]:
-            canvas.paragraph(
-                max(canvas.height // 2 - 2, 0), "Too small: tuisniff is at home in 80x24. q quits", DIM
-            )
+        if canvas.width < LEAST_WIDTH or canvas.height < LEAST_HEIGHT:
+            middle = max(canvas.height // 2 - 2, 0)
+            canvas.paragraph(middle, "Too small: tuisniff is at home in 80x24. q quits", DIM)
             return
-        # The board keeps its height: a tour's words take the tabs' row, and a mission's shares the last.
+
+        # The board keeps its height: a tour gives up the tabs for a second row of words, and on a low screen
+        # a mission, whose header has two rows, puts the status beside the keys.
         tall = canvas.height >= TALL
-        mission = None if tab.blind else self._mission
-        top = 0 if tab.tour else 2 if mission else 1
-        shared = mission is not None and mission.SHARES_STATUS_ROW and not tall
-        end = canvas.height - 3 - tall - (tab.tour is not None) + shared
-        self._paint_board(canvas.window(0, top, height=end - top))
+        mission = None if tab.editing.painting_fails else self._mission
+        status_beside_keys = mission is not None and mission.SHARES_STATUS_ROW and not tall
+        status_y = canvas.height - 1 if status_beside_keys else canvas.height - 2
+        board_top = 2 if mission else 1
+        board_bottom = status_y - 1
+        if tab.touring.tour:
+            board_top = 0
+            board_bottom -= 1
+        if tall:
+            board_bottom -= 1  # for the timeline
+
+        self._paint_board(canvas.window(0, board_top, height=board_bottom - board_top))
+        header = canvas.window(height=board_top)
         if mission and tab.warm.is_set():
-            mission.paint_header(canvas.window(height=top), tab.look.drawing)
+            mission.paint_header(header, tab.look.drawing)
         else:
-            chrome.tabs(canvas.window(height=top), tab, keymap)
-        status = canvas.window(1, canvas.height - 2 + shared, height=1)
+            chrome.paint_tabs(header, tab, self._keymap)
+
+        status = canvas.window(1, status_y, height=1)
         keys = canvas.window(1, canvas.height - 1)
-        if shared:
-            used = len(f"‖ step {tab.session.now.step:,} · noise 100%  ")
-            status = status.window(width=used)
-            keys = keys.window(used)
+        if status_beside_keys:  # with no timeline
+            status_width = len(f"‖ step {tab.session.now.step:,} · noise 100%  ")
+            status = status.window(width=status_width)
+            keys = keys.window(status_width)
         elif tall:
-            chrome.timeline(canvas.window(1, end, canvas.width - 2, 1), self._player)
+            chrome.paint_timeline(canvas.window(1, board_bottom, canvas.width - 2, 1), self._player)
         else:
-            length = max(canvas.width - 64, canvas.width // 5)
-            chrome.timeline(status.window(status.width - length - 1, 0, length), self._player)
-            status = status.window(width=status.width - length - 2)
-        chrome.status(status, self._workspace, self._player, self._output)
-        self._paint_words(canvas.window(0, canvas.height - 6 + shared, height=4), keys)
+            timeline_width = max(canvas.width - 64, canvas.width // 5)
+            timeline_x = status.width - timeline_width - 1
+            chrome.paint_timeline(status.window(timeline_x, 0, timeline_width), self._player)
+            status = status.window(width=timeline_x - 1)
+        chrome.paint_status(status, self._workspace, self._player, self._output)
+        self._paint_words(canvas.window(0, status_y - WORDS_HEIGHT, height=WORDS_HEIGHT), keys)
 
     def _paint_board(self, board: Canvas) -> None:
+        """Paint the lab's panes, or what stands in for them."""
         tab = self._workspace.tab
-        keymap = self._keymap
         board.fill()
-        board = console.paint(board, tab, keymap)
+        board = console.paint(board, tab, self._keymap)
         if self.welcome:
-            self.welcome.paint(board, keymap)
-        elif tab.blind:
+            self.welcome.paint(board, self._keymap)
+        elif tab.editing.painting_fails:
             self.panes = []
         elif not tab.warm.is_set():
-            chrome.splash(board, tab)
+            paint_splash(board, tab.view_class.SUBJECT)
         elif tab.measuring:
-            if self._board and self._board[0] is tab and self._board[1].shape == board.cells.shape:
-                board.cells[:] = self._board[1]
-                self._paint_tuning(board)
+            self._paint_last_board(board)
         else:
-            look = tab.current_look()
-            look.plain = self._output.colours in ("16", "none")
-            placed = tab.session.sides.board.paint(board, look, tools.pane(tab, board, keymap))
-            self.panes = [pane for pane, _ in placed]
-            if tab.tour:
-                guide.veil(placed, tab.tour)
-            elif mission := self._mission:
-                mission.veil(placed)
-            tool = [Region(*c.origin, c.width, c.height) for pane, c in placed if pane.is_tool]
-            self.tool_region = tool[0] if tool and tab.tool != "inspect" else Region()
-            self._board = tab, board.cells
+            self._paint_panes(board)
 
-    def _paint_tuning(self, board: Canvas) -> None:
-        """Over the last board, so that a new value shows at once, though the lab is being measured for it."""
+    def _paint_panes(self, board: Canvas) -> None:
         tab = self._workspace.tab
-        was_open = any(pane.name == "Tuning" for pane in self.panes)
-        if tab.tool == "tune" and was_open and (pane := tools.pane(tab, board, self._keymap)):
+        look = tab.current_look()
+        look.plain = self._output.colours in ("16", "none")
+        placed = tab.session.sides.board.paint(board, look, tools.open_pane(tab, board, self._keymap))
+        if tab.touring.tour:
+            guide.hide_unreached_panes(placed, tab.touring.tour)
+        elif mission := self._mission:
+            mission.hide_secrets(placed)
+
+        self.panes = [pane for pane, _ in placed]
+        self._last_board = PaintedBoard(tab, board.cells)
+        tool = next((window for pane, window in placed if pane.is_tool), None)
+        if tool is None or tab.toolbox.open == "inspect":
+            self.tool_region = Region()
+        else:
+            self.tool_region = Region(*tool.origin, tool.width, tool.height)
+
+    def _paint_last_board(self, board: Canvas) -> None:
+        """Show the board as it last was, with a fresh tuning pane so that a new value shows at once."""
+        tab = self._workspace.tab
+        last = self._last_board
+        if last is None or last.tab is not tab or last.cells.shape != board.cells.shape:
+            return
+        board.cells[:] = last.cells
+        was_tuning = any(pane.tool == "tune" for pane in self.panes)
+        if tab.toolbox.open == "tune" and was_tuning:
+            pane = tools.tuning_pane(tab)
             x, y, width, height = self.tool_region
-            part = board.window(x - board.origin[0], y - board.origin[1], width, height)
-            part.fill()
-            frame(pane, part, tab.look.focus == pane.name)
+            board_x, board_y = board.origin
+            window = board.window(x - board_x, y - board_y, width, height)
+            window.fill()
+            frame(pane, window, tab.look.focus == pane.name)
 
     def _paint_words(self, above: Canvas, keys: Canvas) -> None:
-        """What is being said, on the last rows of `above`, and what to press."""
+        """Paint what is being said on the last rows of `above`, and what to press on `keys`."""
         tab = self._workspace.tab
         keymap = self._keymap
-        notice = self._notices
-        if tab.tour and tab.warm.is_set():
-            guide.narrate(above.window(1, 2), tab, tab.tour, keymap)
-            return guide.prompt(keys, tab, tab.tour, keymap)
+        notices = self._notices
+        tour = tab.touring.tour
+        if tour and tab.warm.is_set():
+            guide.paint_narration(above.window(1, WORDS_HEIGHT - 2), tab, tour, keymap)
+            guide.paint_prompt(keys, tab, tour, keymap)
+            return
+
         mission = self._mission
-        last_row = above.window(1, 3)
-        if mission and not notice.text and mission.paint_turn(last_row, keys):
-            return None
-        caption_comes_first = tab.tool or (notice.text and notice.colour == ORANGE)
+        last_row = above.window(1, WORDS_HEIGHT - 1)
+        if mission and not notices.text and mission.paint_turn(last_row, keys):
+            return
+        caption_comes_first = tab.toolbox.open or notices.is_complaint
         shows_plan = mission and not caption_comes_first and mission.paint_plan(last_row)
-        if not shows_plan and (not self.welcome or notice.text or not tab.warm.is_set()):
-            chrome.caption(above, tab, notice, keymap)
-        return chrome.hints(keys, tab, keymap)
+        welcome_says_it_all = self.welcome and tab.warm.is_set() and not notices.text
+        if not shows_plan and not welcome_says_it_all:
+            chrome.paint_caption(above, tab, notices, keymap)
+        chrome.paint_hints(keys, tab, keymap)
 
     def catch_up(self) -> None:
         """Paint now if the canvas is behind, before sending it or asking where things are on it."""
@@ -176,7 +221,7 @@ class MainScreen(Pixels):
         spot = self.canvas.spot_at(event.x, event.y, "click", "drag")
         self._dragging = spot if spot and spot.gesture == "drag" else None
         self.capture_mouse(self._dragging is not None)  # a drag may end beyond the screen's edge
-        self._workspace.tab.stroking = False
+        self._workspace.tab.toolbox.stroking = False
         if spot:
             self._notices.say("")
             self._act(spot, event.x - spot.x, event.y - spot.y)
@@ -190,23 +235,30 @@ class MainScreen(Pixels):
         self.release_mouse()
 
     def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
-        self._wheel(event, 2)
+        self._wheel(event, WHEEL_ROWS)
 
     def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
-        self._wheel(event, -2)
+        self._wheel(event, -WHEEL_ROWS)
 
-    def _wheel(self, event: events.MouseEvent, by: int) -> None:
-        if spot := self.canvas.spot_at(event.x, event.y, "wheel"):
-            self._act(spot, *((2 * by, 0) if event.shift else (0, by)))
+    def _wheel(self, event: events.MouseEvent, rows: int) -> None:
+        """Scroll the pane under the mouse: sideways, if Shift is held."""
+        spot = self.canvas.spot_at(event.x, event.y, "wheel")
+        if not spot:
+            return
+        if event.shift:
+            self._act(spot, 2 * rows, 0)
+        else:
+            self._act(spot, 0, rows)
 
     def _act(self, spot: Spot, x: int, y: int) -> None:
+        """Give a spot the mouse's position or movement, and carry out whatever it returns."""
         try:
             match spot.act(x, y):
                 case Command() | Action() as chosen:
                     self._choose(chosen)
                 case Inspect(unit) if unit is not None:
-                    self._workspace.tab.tool = "inspect"
+                    self._workspace.tab.toolbox.open = "inspect"
                     self._workspace.tab.look.selected = unit
         except FAILURES as error:
             self._notices.complain(error)
-        self._player.touch()
+        self._player.draw_soon()

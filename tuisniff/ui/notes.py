@@ -1,4 +1,4 @@
-"""The note at this moment, and the marks of them all on the timeline."""
+"""Paints the present moment's note, and a mark for every note on the timeline."""
 
 from functools import partial
 
@@ -8,41 +8,51 @@ from tuisniff.sessions.timeline import Moment
 from tuisniff.ui.player import Player
 from tuisniff.ui.tab import Tab
 
-GLYPH = "✎"
+PENCIL = "✎"
 
 
-def paint(above: Canvas, tab: Tab) -> None:
-    """On the last rows of `above`, as many as it needs."""
-    if (note := tab.note) is None or not above.height:
+def paint_note(above: Canvas, tab: Tab) -> None:
+    """Paint the note, or its answer once that is revealed, on as many of the last rows as it needs."""
+    note = tab.note
+    if note is None or not above.height:
         return
-    answering = note.answer and not tab.asking
-    lines = wrap(note.answer if answering else note.text, above.width - 4, above.height)
-    card = above.window(0, above.height - len(lines))
-    card.fill(BAR)
-    card.text(1, 0, GLYPH, PINK)
+    if not note.answer:
+        text = note.text
+        colour = BRIGHT
+    elif tab.asking:
+        text = note.text
+        colour = GOLD
+    else:
+        text = note.answer
+        colour = TEAL
+    lines = wrap(text, above.width - 4, above.height)
+    covered = above.window(0, above.height - len(lines))
+    covered.fill(BAR)
+    covered.text(1, 0, PENCIL, PINK)
     for y, line in enumerate(lines):
-        card.text(3, y, line, TEAL if answering else GOLD if note.answer else BRIGHT)
+        covered.text(3, y, line, colour)
 
 
 def invite_guess(hints: Canvas, tab: Tab) -> None:
+    """Paint, in place of the key hints, how to see the answer to a note's question."""
     hints.text(0, 0, [("Make a guess. ", DIM), ("Any key", BLUE), (" shows the answer", DIM)])
-    hints.on("click", lambda x, y: tab.reveal())
+    hints.on("click", lambda x, y: tab.reveal_answer())
 
 
-def mark(timeline: Canvas, player: Player) -> None:
+def mark_timeline(timeline: Canvas, player: Player) -> None:
     session = player.session
-    scale = (timeline.width - 1) / max(session.timeline.end.step, 1)
+    cells_per_step = (timeline.width - 1) / max(session.timeline.end.step, 1)
+    now_x = round(session.now.step * cells_per_step)
     for moment in session.notes:
-        spot = timeline.window(round(moment.step * scale), 0, 1)
-        spot.text(
-            0, 0, GLYPH, GOLD if round(moment.step * scale) == round(session.now.step * scale) else PINK
-        )
-        spot.on("drag", partial(_drag, player, moment, scale))
+        x = round(moment.step * cells_per_step)
+        mark = timeline.window(x, 0, 1)
+        mark.text(0, 0, PENCIL, GOLD if x == now_x else PINK)
+        mark.on("drag", partial(_drag, player, moment, cells_per_step))
 
 
-def _drag(player: Player, moment: Moment, scale: float, x: int, y: int) -> None:
-    """A click goes to the note itself, and a drag that starts on it scrubs as any other."""
+def _drag(player: Player, moment: Moment, cells_per_step: float, x: int, y: int) -> None:
+    """Go to the note on a click. A drag that starts on it moves along the timeline as any other does."""
     if x:
-        player.travel(moment.step + round(x / scale))
+        player.seek(moment.step + round(x / cells_per_step))
     else:
-        player.visit(moment)
+        player.pause_at_note(moment)

@@ -1,4 +1,4 @@
-"""A line that stands in for the lab's own sentence until the next key, or until its time is up."""
+"""Notices: a line that takes the place of the lab's own sentence until the next key, or for a few seconds."""
 
 from collections.abc import Callable
 from math import inf
@@ -9,10 +9,14 @@ from tuisniff.drawing.colours import GOLD, ORANGE
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.ui.workspace import Workspace
 
+LONGEST_SECONDS = 4  # for which a notice stays while the lab is running
+
 
 class Notices:
+    """Holds the latest notice."""
+
     def __init__(self, workspace: Workspace, changed: Callable[[bool], None]) -> None:
-        """`changed` hears of each new notice, and whether it is urgent."""
+        """`changed` is called on each new notice, with whether it is urgent."""
         self._workspace = workspace
         self._changed = changed
         self._text = ""
@@ -21,18 +25,29 @@ class Notices:
 
     @property
     def text(self) -> str:
+        """The notice, or nothing once its time is up."""
         return self._text if perf_counter() < self._until else ""
 
-    def say(self, text: str, seconds: float = inf, colour: int = GOLD) -> None:
-        """While the lab is running, no notice stays for long."""
+    @property
+    def is_complaint(self) -> bool:
+        return bool(self.text) and self.colour == ORANGE
+
+    def say(self, text: str, seconds: float = LONGEST_SECONDS, colour: int = GOLD) -> None:
+        """Show a notice, or clear it with an empty one. It expires only if the lab is running."""
         self._text = text
         self.colour = colour
-        self._until = perf_counter() + (min(seconds, 4) if self._workspace.tab.look.running else inf)
+        if self._workspace.tab.pace.running:
+            self._until = perf_counter() + min(seconds, LONGEST_SECONDS)
+        else:
+            self._until = inf
         self._changed(colour == ORANGE)
 
     def complain(self, error: Exception, context: str = "") -> None:
-        in_use = [script.text for script in self._workspace.tab.lab.scripts.values()]
-        if isinstance(error, Mistake) and error.code.text in in_use:  # the console shows it
-            self._workspace.tab.meet(error)
-            return self.say("Paused by a mistake in your code. Nothing is lost", colour=ORANGE)
-        self.say(context + account_for(error), colour=ORANGE)
+        """Show an error, after `context`. A mistake in code that the lab is using goes to the console."""
+        tab = self._workspace.tab
+        in_use = [script.text for script in tab.lab.scripts.values()]
+        if isinstance(error, Mistake) and error.code.text in in_use:
+            tab.editing.record_failure(error)
+            self.say("Paused by a mistake in your code. Nothing is lost", colour=ORANGE)
+        else:
+            self.say(context + account_for(error), colour=ORANGE)

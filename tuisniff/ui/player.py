@@ -1,4 +1,4 @@
-"""The async loop: it runs the lab in short slices, and draws the latest state at its own pace."""
+"""The async loop that runs the lab in short slices, and draws the latest state at its own pace."""
 
 import asyncio
 from collections.abc import Callable
@@ -9,28 +9,40 @@ from time import perf_counter
 from tuisniff.core.errors import FAILURES
 from tuisniff.labkit.lab import Job
 from tuisniff.sessions.session import Session
-from tuisniff.sessions.timeline import START, Moment
+from tuisniff.sessions.timeline import START, LogEntry, Moment
 from tuisniff.ui.notices import Notices
-from tuisniff.ui.tab import SPEEDS, Tab
+from tuisniff.ui.tab import Tab
+from tuisniff.ui.tab.pace import SPEEDS
 from tuisniff.ui.terminal.display import Display
 from tuisniff.ui.workspace import Workspace
 
-SLICE = 0.008  # seconds of computing between turns of the event loop, unless a key cuts it short
-BREATH = 0.001  # a sleep of 0 would starve the threads that read keys and write frames
-KEY_DUE = 0.005  # seconds in which a key that has been read will have acted
-FILM_SECONDS = 40  # the longest that a replay's steps, or its actions, take at its first speed
+SLICE_SECONDS = 0.008  # of computing between turns of the event loop, unless a key cuts it short
+SHORTEST_SLEEP = 0.001  # a sleep of 0 would starve the threads that read keys and write frames
+KEY_SECONDS = 0.005  # in which a key that has been read will have acted
+RATE_SECONDS = 0.5  # over which the speed is measured
+MOST_STEPS_DUE = 1e15  # flat out, the count must stay finite
+
+REPLAY_SECONDS = 40  # the longest that a replay's steps, or its commands, take at its first speed
+CHANGE_DWELL = 0.6  # the seconds that a replay waits on a command that takes no step
+STEP_DWELL = 0.15  # and on one that does
+MOST_DWELL_STRETCH = 4  # how many times longer those get, at most, as the replay is slowed
 
 
 class Player:
+    """Takes the steps that are due in the tab in view, and gives the display its turns between them."""
+
     def __init__(self, workspace: Workspace, output: Display, notices: Notices) -> None:
         self._workspace = workspace
         self._output = output
         self._notices = notices
-        self.rate = 0.0  # steps a second, as measured
         self._woken = asyncio.Event()
-        self._owed = self._clock = self._dwell_until = 0.0
-        self._counted = (0.0, 0)
-        self._groundwork: asyncio.Task[None] | None = None
+        self._background_task: asyncio.Task[None] | None = None
+        self._steps_due = 0.0
+        self._last_slice = 0.0  # the time up to which due steps have been counted
+        self._dwell_until = 0.0  # the time until which a replay waits on a command
+        self.rate = 0.0  # steps a second, as measured
+        self._rate_since_time = 0.0
+        self._rate_since_step = 0
 
     @property
     def tab(self) -> Tab:
@@ -40,161 +52,228 @@ class Player:
     def session(self) -> Session:
         return self.tab.session
 
-    def touch(self, repaint: bool = True) -> None:
-        """Draw as soon as possible."""
+    # What the rest of the app asks of it.
+
+    def draw_soon(self, repaint: bool = True) -> None:
+        """Send a frame as soon as possible. Unless `repaint`, the main screen is not painted again for it."""
         self._output.port.forget_typing()
         self._output.hurry(repaint)
         self.wake()
 
     def wake(self) -> None:
+        """Cut the loop's sleep short."""
         self._woken.set()
 
     def play(self) -> None:
-        self.tab.look.running = True
-        self._owed = 1
-        self._clock = perf_counter()
+        """Start the lab running, with its first step due at once."""
+        self.tab.pace.start()
+        self._steps_due = 1
+        self._last_slice = perf_counter()
         self.rate = 0
-        self._counted = (self._clock, self.session.now.step)
+        self._rate_since_time = self._last_slice
+        self._rate_since_step = self.session.now.step
 
-    def travel(self, step: int) -> None:
-        """A replay plays on from there; anything else pauses."""
-        if self.tab.film_speed is None:
-            self.tab.pause()
+    def seek(self, step: int) -> None:
+        """Begin to move to a step. A replay plays on from there, and anything else pauses."""
+        if not self.tab.pace.replaying:
+            self.tab.pace.pause()
         self.session.aim(self.session.timeline.moment_at(step))
 
-    def visit(self, noted: Moment) -> None:
-        """Pause at a note. If it asks a question, it does so afresh."""
-        self.tab.pause()
+    def pause_at_note(self, moment: Moment) -> None:
+        """Go to a note's moment, and pause there. If the note is a question, it is asked afresh."""
+        self.tab.pace.pause()
         self.tab.answered = None
-        if noted != self.session.now:
-            self.session.aim(noted)
+        if moment != self.session.now:
+            self.session.aim(moment)
         self._notices.say("")
 
-    def show_film(self, start: Moment = START) -> None:
+    def replay(self, start: Moment = START) -> None:
+        """Play the recorded session from `start`, at the slowest speed that fits `REPLAY_SECONDS`."""
+        pace = self.tab.pace
         steps = self.session.timeline.end.step - start.step
-        tab = self.tab
         self.session.aim(start)
-        fitting = next(speed for speed in SPEEDS if steps <= speed * FILM_SECONDS)
-        tab.film_speed = tab.speed = max(fitting, tab.lab.SPEED)
+        fitting = next(speed for speed in SPEEDS if steps <= speed * REPLAY_SECONDS)
+        pace.speed = max(fitting, self.tab.lab.SPEED)
+        pace.replay_speed = pace.speed
         if start in self.session.notes:
-            self.visit(start)
+            self.pause_at_note(start)
         else:
             self.play()
 
-    async def arrived(self) -> None:
+    async def wait_for_seek(self) -> None:
         while self.session.goal is not None:
             self.wake()
-            await asyncio.sleep(BREATH)
+            await asyncio.sleep(SHORTEST_SLEEP)
 
-    async def run(self, held: Callable[[], bool], referee: Callable[[], None]) -> None:
-        """Nothing is computed while the lab is `held`. `referee` is called after each slice."""
+    # The loop.
+
+    async def run(self, in_dialog: Callable[[], bool], after_slice: Callable[[], None]) -> None:
+        """Compute, draw and sleep, for as long as the app runs. Nothing is computed while `in_dialog()`."""
         while True:
             self._woken.clear()
-            if self._output.urgent and self.tab.look.running:
+            if self._output.urgent and self.tab.pace.running:
                 self._output.turn()  # a key's answer goes out before any more is computed
-                await asyncio.sleep(BREATH)
-            pause = inf if held() else self._turn()
-            referee()
+                await asyncio.sleep(SHORTEST_SLEEP)
+
+            until_work = inf if in_dialog() else self._compute()
+            after_slice()
+
             if self._output.port.typed:  # a frame now would be out of date, and in the way of the key's own
                 self._output.port.forget_typing()
-                pause = KEY_DUE
+                seconds = KEY_SECONDS
             else:
-                pause = max(min(pause, self._output.turn()), BREATH)
+                until_frame = self._output.turn()
+                seconds = max(min(until_work, until_frame), SHORTEST_SLEEP)
             with suppress(TimeoutError):
-                async with asyncio.timeout(None if pause == inf else pause):
+                async with asyncio.timeout(None if seconds == inf else seconds):
                     await self._woken.wait()
 
-    def _turn(self) -> float:
-        """Compute what is due. Return the seconds until there is more."""
-        tab = self.tab
+    def _compute(self) -> float:
+        """Do a slice of what is due, and report any trouble. Return the seconds until there is more."""
         session = self.session
-        pause = inf
         try:
-            if not tab.warm.is_set():
-                pass
-            elif session.goal is not None:
-                session.pursue(SLICE)
-                self._output.stale = True
-                pause = 0
-            elif self._measuring():
-                pass
-            elif tab.look.running:
-                pause = self._keep_going(tab.speed)
+            wait = self._seek_or_run()
         except FAILURES as error:
-            self.tab.pause()
+            self.tab.pace.pause()
             self._notices.complain(error)
+            wait = inf
         if session.drifts:
-            self._notices.say(
-                f"The replay drifted, and rejoined the saved state at step {session.drifts[-1]:,}",
-                5,
-            )
+            message = f"The replay drifted, and rejoined the saved state at step {session.drifts[-1]:,}"
+            self._notices.say(message, seconds=5)
             session.drifts.clear()
-        return pause
+        return wait
 
-    def _measuring(self) -> bool:
-        """Whether the lab waits for its background_job, which is begun if need be."""
-        job = self.session.sides.background_job(self.tab.look.running)
-        if job and not self._groundwork:
-            self._groundwork = asyncio.create_task(self._lay(job))
+    def _seek_or_run(self) -> float:
+        if not self.tab.warm.is_set():
+            return inf
+        if self.session.goal is not None:
+            self.session.pursue(SLICE_SECONDS)
+            self._output.stale = True
+            return 0
+        if self._waits_for_background_job() or not self.tab.pace.running:
+            return inf
+        return self._run_slice()
+
+    def _waits_for_background_job(self) -> bool:
+        """Return whether the lab needs its background job done first, and start that if need be."""
+        job = self.session.sides.background_job(self.tab.pace.running)
+        if job and not self._background_task:
+            self._background_task = asyncio.create_task(self._do_in_background(job))
         return job is not None
 
-    async def _lay(self, job: Job) -> None:
-        with suppress(Exception):  # the lab will meet it again, and it is told then
+    async def _do_in_background(self, job: Job) -> None:
+        with suppress(Exception):  # the lab will raise it again, and it is reported then
             await asyncio.to_thread(job)
-        self._groundwork = None
+        self._background_task = None
         self._output.stale = True
         self.wake()
 
-    def _keep_going(self, speed: float) -> float:
-        session = self.session
-        now = perf_counter()
-        waited = now - max(self._clock, self._dwell_until)
-        self._clock = now
-        if now < self._dwell_until:
-            return self._dwell_until - now
-        # Steps that could not be taken in time are not made up for later.
-        self._owed = min(self._owed + waited * speed, 1 + speed / 4, 1e15)
-        while self._owed >= 1 and perf_counter() < now + SLICE and not self._output.port.typed:
-            if self._measuring():
+    def _run_slice(self) -> float:
+        """Take due steps until time is up or a key is read. Return the seconds until more are due."""
+        speed = self.tab.pace.speed
+        began = perf_counter()
+        elapsed = began - max(self._last_slice, self._dwell_until)
+        self._last_slice = began
+        if began < self._dwell_until:
+            return self._dwell_until - began
+        # Steps that could not be taken within a quarter of a second are not made up for later.
+        self._steps_due = min(self._steps_due + elapsed * speed, 1 + speed / 4, MOST_STEPS_DUE)
+
+        while self._steps_due >= 1 and perf_counter() < began + SLICE_SECONDS and not self._output.port.typed:
+            if self._waits_for_background_job():
                 return inf
             self._output.stale = True
-            entry = session.playhead.next_command()
-            end = session.timeline.end
-            noted = session.notes.after(session.now)
-            if entry and entry.step == session.now.step:
-                session.playhead.replay_command()
-                self._owed -= entry.end - entry.step
-                self._notices.say(f"▸ {entry.label}", 1)
-                if self.tab.film_speed is not None and speed < inf and session.now != noted:
-                    dwell = min(0.6 if entry.step == entry.end else 0.15, FILM_SECONDS / end.done)
-                    self._dwell_until = now + dwell * min(self.tab.film_speed / speed, 4)
-                    return 0
-            elif self.tab.film_speed is not None and not session.in_past:
-                self.tab.stop()
-                self._notices.say("The replay has ended. Press ‹space› to keep going, or ‹y› to see it again")
+            if not self._move_on():
                 return inf
-            elif session.waiting:
-                self._owed = self.rate = 0
-                return inf
-            else:
-                room = (entry.step if entry else end.step if session.in_past else inf) - session.now.step
-                room = min(room, noted.step - session.now.step) if noted else room
-                left = 0 if session.in_past else session.lab.source.steps_left
-                steps = min(self._owed // 1, room, self.tab.until - session.now.step, left or inf)
-                self._owed -= session.advance(steps, 0)  # one batch
-                if left and not session.lab.source.steps_left and not session.waiting:
-                    self.tab.pause()
-                    return inf
-                if session.now.step >= self.tab.until:
-                    self.tab.until = inf
-                    self.tab.pause()
-                    self.tab.toured("go")
-                    return inf
-            if session.now == noted:
-                self.visit(noted)
-                return inf
-        since, step = self._counted
-        if now - since > 0.5:
-            self.rate = (session.now.step - step) / (now - since)
-            self._counted = (now, session.now.step)
-        return 0 if self._owed >= 1 else max((1 - self._owed) / speed, self._output.seconds_to_frame())
+            if self._dwell_until > began:
+                return 0
+
+        self._measure_rate(began)
+        if self._steps_due >= 1:
+            return 0
+        until_step = (1 - self._steps_due) / speed
+        return max(until_step, self._output.seconds_to_frame())
+
+    def _move_on(self) -> bool:
+        """Replay the next logged command, or take a batch of steps. Return whether the lab can go on."""
+        session = self.session
+        command = session.playhead.next_command()
+        next_note = session.notes.after(session.now)
+        if command and command.step == session.now.step:
+            self._replay_command(command)
+            if session.now != next_note:
+                self._dwell_on(command)
+        elif self.tab.pace.replaying and not session.in_past:
+            self.tab.pace.stop()
+            self._notices.say("The replay has ended. Press ‹space› to keep going, or ‹y› to see it again")
+            return False
+        elif session.waiting:  # for live data
+            self._steps_due = 0
+            self.rate = 0
+            return False
+        elif not self._take_batch(self._steps_to_next_stop(command, next_note)):
+            return False
+
+        if next_note is not None and session.now == next_note:
+            self.pause_at_note(next_note)
+            return False
+        return True
+
+    def _replay_command(self, command: LogEntry) -> None:
+        self.session.playhead.replay_command()
+        self._steps_due -= command.end - command.step
+        self._notices.say(f"▸ {command.label}", seconds=1)
+
+    def _dwell_on(self, command: LogEntry) -> None:
+        """In a replay that is not flat out, wait on a command for long enough to read it."""
+        pace = self.tab.pace
+        if pace.replay_speed is None or pace.speed == inf:
+            return
+        seconds = CHANGE_DWELL if command.step == command.end else STEP_DWELL
+        command_count = self.session.timeline.end.done
+        seconds = min(seconds, REPLAY_SECONDS / command_count)
+        stretch = min(pace.replay_speed / pace.speed, MOST_DWELL_STRETCH)
+        self._dwell_until = self._last_slice + seconds * stretch
+
+    def _steps_to_next_stop(self, command: LogEntry | None, note: Moment | None) -> float:
+        """Return the steps until the next command, note, planned pause or end of the recording."""
+        session = self.session
+        stops = [self.tab.pace.pause_at]
+        if command:
+            stops.append(command.step)
+        elif session.in_past:
+            stops.append(session.timeline.end.step)
+        if note:
+            stops.append(note.step)
+        return min(stops) - session.now.step
+
+    def _take_batch(self, most: float) -> bool:
+        """Take one batch of the due steps. Return False if that ends in a pause."""
+        session = self.session
+        pace = self.tab.pace
+        source = session.lab.source
+        steps = min(self._steps_due // 1, most)
+        stops_at_end = (
+            not session.in_past and source.steps_left > 0
+        )  # from its very end, the data starts over
+        if stops_at_end:
+            steps = min(steps, source.steps_left)
+        self._steps_due -= session.advance(steps, 0)  # with no seconds to spend, it does one batch
+
+        data_ran_out = stops_at_end and session.lab.source.steps_left == 0
+        if data_ran_out and not session.waiting:
+            pace.pause()
+            return False
+        if session.now.step >= pace.pause_at:
+            pace.pause_at = inf
+            pace.pause()
+            self.tab.touring.count_action("go")
+            return False
+        return True
+
+    def _measure_rate(self, now: float) -> None:
+        elapsed = now - self._rate_since_time
+        if elapsed > RATE_SECONDS:
+            self.rate = (self.session.now.step - self._rate_since_step) / elapsed
+            self._rate_since_time = now
+            self._rate_since_step = self.session.now.step

@@ -1,4 +1,4 @@
-"""The config file: looks, bandwidth and keys. See docs/reference/terminals.md."""
+"""Reads and writes the config file: looks, bandwidth and keys. See docs/reference/terminals.md."""
 
 import os
 import re
@@ -15,9 +15,14 @@ from tuisniff.core.files import atomic_write, home, locked, shorten
 THEMES = ("dark", "light")
 COLOURS = ("auto", "truecolor", "256", "16", "none")
 GLYPHS = ("auto", "blocks", "ascii")
+BANDWIDTH = re.compile(r"(?P<number>\d{1,12}(?:\.\d+)?) ?(?P<prefix>[km]?)b?(?:/s)?")
+PREFIXES = {"": 1, "k": 1e3, "m": 1e6}
+LEAST_BANDWIDTH = 1000  # bytes a second
 
 
 class Preferences(msgspec.Struct, forbid_unknown_fields=True):
+    """The config file's settings. Making one checks them, and puts the choices in lower case."""
+
     theme: str = "dark"
     colours: Any = "auto"  # it may be typed as a number
     glyphs: str = "auto"
@@ -26,25 +31,30 @@ class Preferences(msgspec.Struct, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         for name, choices in ("theme", THEMES), ("colours", COLOURS), ("glyphs", GLYPHS):
-            setattr(self, name, str(getattr(self, name)).strip().lower())
-            if getattr(self, name) not in choices:
-                raise UserError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
+            value = str(getattr(self, name)).strip().lower()
+            if value not in choices:
+                raise UserError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+            setattr(self, name, value)
         parse_bandwidth(self.bandwidth)
 
     @property
     def rate(self) -> float | None:
+        """The bandwidth in bytes a second, or None for `auto`."""
         return parse_bandwidth(self.bandwidth)
 
 
 def parse_bandwidth(given: object) -> float | None:
-    """Bytes a second, or None for `auto`. No link is below 1 kB/s, so a small bare number is in kB/s."""
+    """Return bytes a second, or None for `auto`."""
     text = str(given).strip().lower()
-    if text in ("auto", "unlimited"):
-        return None if text == "auto" else inf
-    if match := re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?([km]?)b?(?:/s)?", text):
-        number = float(match[1])
-        rate = number * {"k": 1e3, "m": 1e6, "": 1e3 if number < 1000 else 1}[match[2]]
-        if rate >= 1000:
+    if text == "auto":
+        return None
+    if text == "unlimited":
+        return inf
+    if match := BANDWIDTH.fullmatch(text):
+        rate = float(match["number"]) * PREFIXES[match["prefix"]]
+        if not match["prefix"] and rate < LEAST_BANDWIDTH:  # no link is so slow, so it must be in kB/s
+            rate *= PREFIXES["k"]
+        if rate >= LEAST_BANDWIDTH:
             return rate
     raise UserError(f"bandwidth is auto, unlimited, or bytes a second from 1k up, such as 30k; not {text!r}")
 
@@ -54,10 +64,15 @@ def config_path() -> Path:
     return folder / "config.toml"
 
 
+def _read_if_any(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+
+
 def read_preferences(**overrides: str | None) -> Preferences:
+    """Return the config file's preferences, with any of `overrides` that is not None in their place."""
     path = config_path()
     try:
-        text = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+        text = _read_if_any(path)
         saved = msgspec.toml.decode(text, type=Preferences) if text else Preferences()
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise UserError(f"{shorten(path)}: {plainly(error)}") from None
@@ -72,7 +87,7 @@ def remember(name: Literal["theme", "colours", "glyphs"], value: str) -> None:
     path = config_path()
     with locked(path):
         try:
-            document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.is_file() else "")
+            document = tomlkit.parse(_read_if_any(path))
         except ValueError as error:
             raise UserError(f"{shorten(path)}: {error}") from None
         document[name] = value

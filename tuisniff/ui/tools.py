@@ -1,9 +1,12 @@
 """The panes that take the sidebar's place: the drawing pad, the inspector and the tuning pane."""
 
 from functools import partial
+from math import ceil
+from typing import Any
 
 import numpy as np
 
+from tuisniff.core.parameters import Parameter
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, GREYS, PANEL, PINK, TEXT, shade
@@ -11,87 +14,140 @@ from tuisniff.drawing.layout import Pane
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Picture
 from tuisniff.labkit.board import SIDES
-from tuisniff.labkit.sketch import INKS
+from tuisniff.labkit.sketch import INKS, Sketch
+from tuisniff.ui.action import Action
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.tab import Tab
 
-PAD_KEYS = "clear invert flip rotate pen shift brush copy".split()  # noqa: SIM905
+PAD_ACTIONS = ("clear", "invert", "flip", "rotate", "pen", "shift", "brush", "copy")  # listed under the pad
+KEY_WIDTH = 12  # of each of those, with its hint
+INKS_WIDTH = 21
+SWATCH_WIDTH = 3
+CHEQUER_GREY = 0xE4E4E4  # every other white pixel of the pad, so that the grid shows
 
 
-def pane(tab: Tab, board: Canvas, keymap: Keymap) -> Pane | None:
-    if tab.tool == "draw":
+def open_pane(tab: Tab, board: Canvas, keymap: Keymap) -> Pane | None:
+    """Return the pane of the tool that is open, if any is."""
+    if tab.toolbox.open == "draw":
         height, width = tab.sketch.values.shape
         usual = tab.view_class(tab.lab, tab.look, board.width, board.height).sidebar_width
-        size = max(usual, min(2 * width + 2, board.width * 3 // 5))
-        return Pane("Drawing", partial(_pad, tab, keymap), f"{width}x{height}", size=size, tool="draw")
-    if tab.tool == "tune":
-        side = SIDES[tab.side] if len(tab.session.sides.labs) > 1 else ""
-        return Pane("Tuning", partial(_tuning, tab), side, tool="tune")
+        needed = 2 * width + 2  # two cells to a pixel, and the border
+        size = max(usual, min(needed, board.width * 3 // 5))
+        return Pane("Drawing", partial(_paint_pad, tab, keymap), f"{width}x{height}", size=size, tool="draw")
+    if tab.toolbox.open == "tune":
+        return tuning_pane(tab)
     if tab.look.selected is not None:
         view = tab.view_class(tab.lab, tab.look, board.width, board.height)
         return view.inspector(tab.look.selected)
     return None
 
 
-def _pad(tab: Tab, keymap: Keymap, canvas: Canvas) -> Text:
-    sketch = tab.sketch
-    keys = [(keymap[name].shown_key, keymap[name].hint) for name in PAD_KEYS]
-    keys += [(action.shown_key, action.hint) for action in keymap.own(tab.session.entry) if action.tool]
-    across = 2 if canvas.width < 36 else canvas.width // 12
-    rows = -(-len(keys) // across)
-    if len(sketch.values) > canvas.height - rows - 2:
-        rows = 0  # a large grid needs the room more; the keys are under ?
+def tuning_pane(tab: Tab) -> Pane:
+    side = SIDES[tab.side] if len(tab.session.sides.labs) > 1 else ""
+    return Pane("Tuning", partial(_paint_tuning, tab), side, tool="tune")
 
-    grid = canvas.window(height=canvas.height - 1 - rows - bool(rows))
+
+def _paint_pad(tab: Tab, keymap: Keymap, canvas: Canvas) -> Text:
+    """Paint the drawing, the inks and, if there is room, the keys. Return the pane's legend."""
+    sketch = tab.sketch
+    actions = [keymap[name] for name in PAD_ACTIONS]
+    actions += [action for action in keymap.own(tab.session.entry) if action.tool]
+    across = max(canvas.width // KEY_WIDTH, 2)
+    key_rows = ceil(len(actions) / across)
+    height_above_keys = canvas.height - key_rows - 2  # less the inks and a gap
+    shows_keys = len(sketch.values) <= height_above_keys  # a large grid needs the room more
+
+    grid = canvas.window(height=height_above_keys if shows_keys else canvas.height - 1)
+    _paint_grid(grid, tab)
+    _paint_inks(canvas.window((canvas.width - INKS_WIDTH) // 2, grid.height, INKS_WIDTH, 1), sketch, keymap)
+    pen = f"{sketch.ink} · brush {sketch.brush}" if sketch.brush > 1 else sketch.ink
+    if shows_keys:
+        _paint_keys(canvas.window(0, canvas.height - key_rows), actions, across)
+        return pen
+    row, column = sketch.cursor
+    return f"{column + 1},{row + 1} · {pen} · ? keys"
+
+
+def _paint_grid(canvas: Canvas, tab: Tab) -> None:
+    """Paint the drawing and its cursor, and let the mouse draw on it."""
+    sketch = tab.sketch
     picture = Picture(
-        grid, sketch.values.shape, tab.look.viewports["Drawing"], cells=True, reveal=sketch.cursor
+        canvas, sketch.values.shape, tab.look.viewports["Drawing"], cells=True, reveal=sketch.cursor
     )
     colours = picture.sample(tab.view.pad_colours(sketch.values))
-    chequer = np.add.outer(*map(np.arange, sketch.values.shape)) % 2 == 1
-    picture.paint(np.where(picture.sample(chequer) & (colours == GREYS[0]), 0xE4E4E4, colours))
+    height, width = sketch.values.shape
+    chequer = np.add.outer(np.arange(height), np.arange(width)) % 2 == 1
+    picture.paint(np.where(picture.sample(chequer) & (colours == GREYS[0]), CHEQUER_GREY, colours))
     picture.mark(*sketch.cursor, "●" if sketch.pen_down else "◆", PINK)
 
     def stroke(x: int, y: int) -> None:
-        if tab.tool == "draw" and tab.sketch is sketch:
-            (sketch.drag if tab.stroking else sketch.press)(*picture.under(x, y))
-            tab.stroking = True
+        if tab.toolbox.open != "draw" or tab.sketch is not sketch:  # a key has acted in mid-stroke
+            return
+        if tab.toolbox.stroking:
+            sketch.drag(*picture.under(x, y))
+        else:
+            sketch.press(*picture.under(x, y))
+        tab.toolbox.stroking = True
 
     picture.canvas.on("drag", stroke)
 
-    palette = canvas.window((canvas.width - 21) // 2, grid.height, 21, 1)
-    palette.text(0, 0, [(keymap["ink"].shown_key, BLUE), (" ink", DIM)])
-    for index, (name, value) in enumerate(INKS.items()):
-        swatch = palette.window(6 + 3 * index, 0, 3)
-        swatch.text(0, 0, [(" ◆ " if name == sketch.ink else "   ", PINK, int(shade(value, GREYS)))])
-        swatch.on("click", partial(lambda name, x, y: setattr(sketch, "ink", name), name))
-    for index, (key, hint) in enumerate(keys if rows else []):
+
+def _paint_inks(canvas: Canvas, sketch: Sketch, keymap: Keymap) -> None:
+    """Paint a swatch to click for each ink, and mark the one in use."""
+
+    def choose(ink: str, x: int, y: int) -> None:
+        sketch.ink = ink
+
+    canvas.text(0, 0, [(keymap["ink"].shown_key, BLUE), (" ink", DIM)])
+    for index, (ink, value) in enumerate(INKS.items()):
+        swatch = canvas.window(len("g ink ") + SWATCH_WIDTH * index, 0, SWATCH_WIDTH)
+        swatch.text(0, 0, [(" ◆ " if ink == sketch.ink else "   ", PINK, int(shade(value, GREYS)))])
+        swatch.on("click", partial(choose, ink))
+
+
+def _paint_keys(canvas: Canvas, actions: list[Action], across: int) -> None:
+    margin = 1 if across > 2 else 0
+    for index, action in enumerate(actions):
         row, column = divmod(index, across)
-        cell = canvas.window(column * (canvas.width // across) + (across > 2), canvas.height - rows + row)
-        cell.text(0, 0, [(key, BLUE), (f" {hint}", DIM)])
-    pen = f"{sketch.ink} · brush {sketch.brush}" if sketch.brush > 1 else sketch.ink
-    return pen if rows else f"{sketch.cursor[1] + 1},{sketch.cursor[0] + 1} · {pen} · ? keys"
+        cell = canvas.window(margin + column * (canvas.width // across), row)
+        cell.text(0, 0, [(action.shown_key, BLUE), (f" {action.hint}", DIM)])
 
 
-def _tuning(tab: Tab, canvas: Canvas) -> Text:
-    parameters = tab.tunable
+def _paint_tuning(tab: Tab, canvas: Canvas) -> Text:
+    """Paint the parameters, with a meter under each number if all fit. Return the chosen one's range."""
+    toolbox = tab.toolbox
+    parameters = toolbox.tunable
     settings = tab.lab.settings
+    chosen = parameters.index(toolbox.tuned)
+    has_meters = 2 * len(parameters) <= canvas.height
+
+    def choose(index: int, x: int, y: int) -> None:
+        toolbox.tuning_row = index
+
     viewport = tab.look.viewports["Tuning"]
-    pitch = 2 if 2 * len(parameters) <= canvas.height else 1
-    chosen = parameters.index(tab.tuned)
-    listed = ScrollingList(canvas, len(parameters), viewport, pitch=pitch, reveal=chosen)
+    listed = ScrollingList(canvas, len(parameters), viewport, pitch=2 if has_meters else 1, reveal=chosen)
     for index, rows in listed.rows():
         parameter = parameters[index]
         value = settings[parameter.name]
-        here = index == chosen
         line = rows.window(height=1)
-        shown = parameter.show(value)
-        line.fill(BLUE if here else PANEL)
-        line.window(width=line.width - len(shown) - 1).text(0, 0, parameter.name, DARK if here else TEXT)
-        line.text(
-            line.width - len(shown), 0, shown, DARK if here else DIM if value == parameter.default else GOLD
-        )
-        line.on("click", partial(lambda index, x, y: setattr(tab, "tuning", index), index))
-        if pitch == 2 and not isinstance(value, bool | str):
-            share = (value - parameter.low) / ((parameter.high - parameter.low) or 1)
-            rows.text(0, 1, meter(share, canvas.width, BLUE if here else BORDER))
-    return tab.tuned.allowed.removeprefix("a whole number from ").removeprefix("a number from ")
+        _paint_setting(line, parameter, value, is_chosen=index == chosen)
+        line.on("click", partial(choose, index))
+        if has_meters and not isinstance(value, bool | str):
+            span = parameter.high - parameter.low
+            share = (value - parameter.low) / (span or 1)
+            rows.text(0, 1, meter(share, canvas.width, BLUE if index == chosen else BORDER))
+    return parameters[chosen].allowed.removeprefix("a whole number from ").removeprefix("a number from ")
+
+
+def _paint_setting(line: Canvas, parameter: Parameter, value: Any, is_chosen: bool) -> None:
+    """Paint a parameter's name and value. A value that is not the default stands out."""
+    if is_chosen:
+        value_colour = DARK
+    elif value == parameter.default:
+        value_colour = DIM
+    else:
+        value_colour = GOLD
+    shown = parameter.show(value)
+    line.fill(BLUE if is_chosen else PANEL)
+    line.window(width=line.width - len(shown) - 1).text(0, 0, parameter.name, DARK if is_chosen else TEXT)
+    line.text(line.width - len(shown), 0, shown, value_colour)

@@ -1,51 +1,70 @@
-"""Noticing that a rule's file has been saved, in whichever editor."""
+"""Notices when a rule's file has been saved, in whichever editor."""
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from tuisniff.sessions.doubts import doubt_about
 from tuisniff.ui.player import Player
 from tuisniff.ui.tab import Tab
 from tuisniff.ui.workspace import Workspace
 
-GLANCE = 0.1  # seconds between looks at a rule's file
-Stamp = tuple[int, int, int]
+POLL_SECONDS = 0.1  # between looks at a rule's file
+IDLE_POLL_SECONDS = 1  # the same, while the lab has no such file
+
+
+class FileVersion(NamedTuple):
+    """What tells one save of a file from another."""
+
+    modified: int
+    size: int
+    inode: int
 
 
 class FileWatcher:
+    """Polls the rule files of the tab in view."""
+
     def __init__(self, workspace: Workspace, player: Player) -> None:
         self._workspace = workspace
         self._player = player
-        self._glimpsed: dict[tuple[str, Path], Stamp] = {}
-        self._settled: dict[tuple[str, Path], Stamp] = {}
+        # By the lab's name and the file.
+        self._last_seen: dict[tuple[str, Path], FileVersion] = {}
+        self._handled: dict[tuple[str, Path], FileVersion] = {}
 
-    async def run(self, held: Callable[[], bool], reload: Callable[[], None]) -> None:
-        """Have each new version taken up, unless the lab is `held`, and see if its runs can be repeated."""
+    async def run(self, in_dialog: Callable[[], bool], reload: Callable[[], None]) -> None:
+        """Call `reload` after each save, once no dialog is open. Check that each version is repeatable."""
         while True:
-            await asyncio.sleep(GLANCE if self._workspace.tab.lab.scripts else 10 * GLANCE)
+            await asyncio.sleep(POLL_SECONDS if self._workspace.tab.lab.scripts else IDLE_POLL_SECONDS)
             tab = self._workspace.tab
             script = tab.script
-            busy = tab.mistake or tab.session.goal
-            if not held() and self._saved(tab):
+            busy = tab.editing.mistake or tab.session.goal
+            if not in_dialog() and self._any_saved(tab):
                 reload()
             elif script and script.path and script.doubt is None and not busy:
                 script.doubt = await asyncio.to_thread(doubt_about, script)
-                self._player.touch()
+                self._player.draw_soon()
 
-    def _saved(self, tab: Tab) -> bool:
-        """Whether a file of the tab's is new, and as it was at the last look: editors may write in parts."""
+    def _any_saved(self, tab: Tab) -> bool:
+        """Return whether any of the tab's files has a new version, and count that as handled."""
         found = False
-        for script, path in ((one, one.path) for one in tab.lab.scripts.values() if one.path):
-            with suppress(OSError):
-                status = path.stat()
-                key = (tab.name, path)
-                stamp = status.st_mtime_ns, status.st_size, status.st_ino
-                if script.outdated:  # opening a save runs nothing new; the next save of the file does
-                    self._settled.setdefault(key, stamp)
-                if stamp == self._glimpsed.get(key) and stamp != self._settled.get(key):
-                    self._settled[key] = stamp
-                    found = True
-                self._glimpsed[key] = stamp
+        for script in tab.lab.scripts.values():
+            if not script.path or not (version := _version_of(script.path)):
+                continue
+            key = (tab.name, script.path)
+            if script.outdated:  # opening a save runs nothing new; the next save of the file does
+                self._handled.setdefault(key, version)
+            is_complete = version == self._last_seen.get(key)  # editors may write in parts
+            if is_complete and version != self._handled.get(key):
+                self._handled[key] = version
+                found = True
+            self._last_seen[key] = version
         return found
+
+
+def _version_of(path: Path) -> FileVersion | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return FileVersion(status.st_mtime_ns, status.st_size, status.st_ino)

@@ -1,4 +1,4 @@
-"""Everything that a key can do, a module for each heading of the help screen. Only these see the app."""
+"""Everything that a key can do, a module for each subject. Only these see the whole app."""
 
 from tuisniff.ui.actions import (
     drawing,
@@ -8,7 +8,6 @@ from tuisniff.ui.actions import (
     finding,
     history,
     missions,
-    notes,
     panes,
     scorecard,
     terminal,
@@ -21,10 +20,27 @@ from tuisniff.ui.keymap import Keymap
 
 
 def keymap(remapped: dict[str, str | list[str]]) -> Keymap:
-    """With a key for each lab that is registered by now."""
-    groups = [panes.group, drawing.group, drawing.inside, files.group, exporting.group]
-    groups += [finding.lab_keys(), finding.group, history.group, notes.group]
-    groups += [missions.group, terminal.group, verbs.group, tuning.group, tuning.inside]
-    groups += [editing.group, scorecard.group, why.group, tours.group, tours.inside]
-    groups += [missions.exam, missions.duel]
-    return Keymap([action for group in groups for action in group], verbs.extra_action, remapped)
+    """Return every action, with the user's `remapped` keys, and one for each lab registered by now."""
+    actions = [
+        *panes.group,
+        *drawing.group,
+        *drawing.while_drawing,
+        *files.group,
+        *exporting.group,
+        *finding.lab_keys(),
+        *finding.group,
+        *history.group,
+        *missions.group,
+        *terminal.group,
+        *verbs.group,
+        *tuning.group,
+        *tuning.while_tuning,
+        *editing.group,
+        *scorecard.group,
+        *why.group,
+        *tours.group,
+        *tours.on_tour,
+        *missions.in_exam,
+        *missions.in_duel,
+    ]
+    return Keymap(actions, verbs.extra_action, remapped)

@@ -1,7 +1,6 @@
-"""Drawing for a learner."""
+"""Actions that open the drawing pad, draw on it, and give the drawing to the learner."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -11,66 +10,71 @@ from tuisniff.core.state import frozen
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.sketch import Sketch
 from tuisniff.ui.actions.group import Group, Run
-from tuisniff.ui.actions.panes import ARROWS, toggle_tool
 from tuisniff.ui.app import Tuisniff
 
 group = Group("Experiment")
-inside = Group("While drawing", "draw")
+while_drawing = Group("While drawing", "draw")
 
-group.add("draw", "d", "Draw, by key or by dragging", partial(toggle_tool, "draw"), control="show")
+
+@group.action("d", "Draw, by key or by dragging", control="show")
+def draw(app: Tuisniff) -> None:
+    app.tab.toolbox.toggle("draw")
 
 
 def _on_sketch(method: Callable[..., None], *arguments: object) -> Run:
+    """Return an action's function that calls `method` on the drawing in view."""
     return lambda app: method(app.tab.sketch, *arguments)
 
 
-for (_arrow, _way), _letter in zip(ARROWS.items(), "hlkj", strict=True):
-    _first = _arrow == "left"
-    inside.add(
-        f"cursor_{_arrow}",
-        f"{_arrow} {_letter}",
-        "Move; the arrows too" if _first else "",
-        _on_sketch(Sketch.move, *_way),
-        shown="hjkl",
-    )
-    inside.add(
-        "shift" if _first else f"shift_{_arrow}",
-        f"{_letter.upper()} shift+{_arrow}",
-        "Shift the drawing" if _first else "",
-        _on_sketch(Sketch.shift, *_way),
-        shown="HJKL",
-    )
-
-inside.add("toggle", "space", "Ink or erase a pixel", _on_sketch(lambda sketch: sketch.press(*sketch.cursor)))
-inside.add("pen", "p", "Pen down, or up", _on_sketch(Sketch.toggle_pen))
-inside.add("ink", "g", "Next ink: black, greys, white", _on_sketch(Sketch.next_ink))
-inside.add("brush", "b", "Next brush size", _on_sketch(Sketch.next_brush))
-inside.add("clear", "c", "Clear", _on_sketch(Sketch.change, lambda values: np.full_like(values, -1)))
-inside.add("invert", "i", "Invert", _on_sketch(Sketch.change, lambda values: 0 - values))
-inside.add("flip", "f", "Flip left to right", _on_sketch(Sketch.change, np.fliplr))
-inside.add("flip_over", "F", "Flip top to bottom", _on_sketch(Sketch.change, np.flipud))
-inside.add("rotate", "r", "Rotate", _on_sketch(Sketch.rotate))
-inside.add(
-    "copy",
-    "t",
-    "Trace the present input",
-    lambda app: app.tab.sketch.change(lambda _: app.tab.lab.source.pad),
-    "trace",
-)
-inside.add("pad_undo", "z", "Undo in the drawing", _on_sketch(Sketch.undo), "undo")
-inside.add("pad_redo", "Z", "Redo in the drawing", _on_sketch(Sketch.redo))
+def _toggle_pixel(sketch: Sketch) -> None:
+    sketch.press(*sketch.cursor)
 
 
-@inside("enter", "Show it to the learner", control="show")
+def _blank(values: np.ndarray) -> np.ndarray:
+    return np.full_like(values, -1)
+
+
+def _inverted(values: np.ndarray) -> np.ndarray:
+    return 0 - values  # negating would make a 0 into -0
+
+
+def _trace(app: Tuisniff) -> None:
+    app.tab.sketch.change(lambda _: app.tab.lab.source.pad)
+
+
+add = while_drawing.add
+add("cursor_left", "left h", "Move; the arrows too", _on_sketch(Sketch.move, -1, 0), shown="hjkl")
+add("cursor_right", "right l", "", _on_sketch(Sketch.move, 1, 0), shown="hjkl")
+add("cursor_up", "up k", "", _on_sketch(Sketch.move, 0, -1), shown="hjkl")
+add("cursor_down", "down j", "", _on_sketch(Sketch.move, 0, 1), shown="hjkl")
+add("shift", "H shift+left", "Shift the drawing", _on_sketch(Sketch.shift, -1, 0), shown="HJKL")
+add("shift_right", "L shift+right", "", _on_sketch(Sketch.shift, 1, 0), shown="HJKL")
+add("shift_up", "K shift+up", "", _on_sketch(Sketch.shift, 0, -1), shown="HJKL")
+add("shift_down", "J shift+down", "", _on_sketch(Sketch.shift, 0, 1), shown="HJKL")
+add("toggle", "space", "Ink or erase a pixel", _on_sketch(_toggle_pixel))
+add("pen", "p", "Pen down, or up", _on_sketch(Sketch.toggle_pen))
+add("ink", "g", "Next ink: black, greys, white", _on_sketch(Sketch.next_ink))
+add("brush", "b", "Next brush size", _on_sketch(Sketch.next_brush))
+add("clear", "c", "Clear", _on_sketch(Sketch.change, _blank))
+add("invert", "i", "Invert", _on_sketch(Sketch.change, _inverted))
+add("flip", "f", "Flip left to right", _on_sketch(Sketch.change, np.fliplr))
+add("flip_over", "F", "Flip top to bottom", _on_sketch(Sketch.change, np.flipud))
+add("rotate", "r", "Rotate", _on_sketch(Sketch.rotate))
+add("copy", "t", "Trace the present input", _trace, hint="trace")
+add("pad_undo", "z", "Undo in the drawing", _on_sketch(Sketch.undo), hint="undo")
+add("pad_redo", "Z", "Redo in the drawing", _on_sketch(Sketch.redo))
+
+
+@while_drawing.action("enter", "Show it to the learner", control="show")
 def show(app: Tuisniff) -> None:
     app.do(Command("show", {"picture": frozen(app.tab.sketch.values.copy())}))
     app.say(app.tab.view.sentence(False))
 
 
-@inside(
+@while_drawing.action(
     "a",
     "Name it and add it to the set",
-    "add",
+    hint="add",
     control="keep",
     applies=lambda tab: "keep" in tab.lab.verbs(),
 )
@@ -78,13 +82,11 @@ async def keep(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs import Prompt
 
     tab = app.tab
-    picture = frozen(app.tab.sketch.values.copy())
+    picture = frozen(tab.sketch.values.copy())
     suggestion = f"drawing {tab.lab.source.stimulus_count + 1}"
-    name = await app.ask(
-        Prompt("Name your drawing", tab.view_class.KEPT_DRAWING_HINT, suggestion, longest=60)
-    )
-    if name:
+    prompt = Prompt("Name your drawing", tab.view_class.KEPT_DRAWING_HINT, suggestion, longest=60)
+    if name := await app.ask(prompt):
         app.do(Command("keep", {"picture": picture, "name": printable(name)}))
-        tab.tool = None
+        tab.toolbox.open = None
         if path := tab.lab.source.save_drawing(picture, name):
             app.say(f"Added, and kept in {shorten(path)}")

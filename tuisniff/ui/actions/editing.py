@@ -1,4 +1,4 @@
-"""Editing a rule, and playing the same history again under each new version."""
+"""Actions that edit a rule, and play the same history again under each new version."""
 
 import asyncio
 from dataclasses import replace
@@ -16,44 +16,51 @@ from tuisniff.sessions.revisions import revised, set_aside
 from tuisniff.ui.actions.editor import open_editor
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
-from tuisniff.ui.tab import Revision, Tab
+from tuisniff.ui.tab import Tab
+from tuisniff.ui.tab.editing import Revision
 
 group = Group("Experiment")
 
 
-@group("E", "Edit the rule; saving replays", control="edit")
+@group.action("E", "Edit the rule; saving replays", control="edit")
 async def edit(app: Tuisniff) -> None:
     app.tab.session.require("edit")
     lab = app.tab.lab
     if not isinstance(lab, ScriptedLab):
         raise UserError(lab.NO_RULE_FILE)
-    app.tab.pause()
+    app.tab.pace.pause()
     script = lab.rule_script
-    path = script.path if script.path and script.path.is_file() else await _own_copy(app, script)
-    mistake = app.tab.mistake
+    path = script.path
+    if not (path and path.is_file()):
+        path = await _move_to_own_copy(app, script)
+    mistake = app.tab.editing.mistake
     await open_editor(app, path, mistake.line if mistake else 0)
-    app.say(
-        f"Whenever you save {shorten(path)}, the lab plays again under it. {lab.editing_caveat}".rstrip(". ")
-    )
+    notice = f"Whenever you save {shorten(path)}, the lab plays again under it. {lab.editing_caveat}"
+    app.say(notice.rstrip(". "))
     if script.outdated:
         await reload(app)
 
 
-async def _own_copy(app: Tuisniff, script: Script) -> Path:
-    """Move the lab to a file of the user's, since ours, or one out of a save, is not theirs to change."""
+async def _move_to_own_copy(app: Tuisniff, script: Script) -> Path:
+    """Copy a script to the user's folder, move the lab onto the copy, and return its path.
+
+    A bundled rule, or one out of a save, is not theirs to change.
+    """
     in_use = set(app.tab.lab.scripts) - {script.name}
     taken = set(on_disk()) - {script.name}
 
-    def will_do(path: Path) -> bool:
-        """A copy that was never changed serves again."""
+    def is_usable(path: Path) -> bool:
+        """Return whether a name is free, or has a copy that was never changed."""
         if path.stem in in_use:
             return False
         if path.is_file():
             return path.read_bytes() == script.text.encode()
         return not path.exists() and path.stem not in taken
 
-    with locked(home() / "rules" / "copies"):
-        path = next(filter(will_do, numbered_paths(home() / "rules" / f"{name_for(Path(script.name))}.py")))
+    folder = home() / "rules"
+    with locked(folder / "copies"):
+        candidates = numbered_paths(folder / f"{name_for(Path(script.name))}.py")
+        path = next(filter(is_usable, candidates))
         if not path.exists():
             with atomic_write(path) as file:
                 file.write(script.text.encode())
@@ -64,68 +71,83 @@ async def _own_copy(app: Tuisniff, script: Script) -> Path:
     return path
 
 
-@group("", "", waits=False)
+@group.internal(waits=False)
 async def reload(app: Tuisniff) -> None:
-    """The app posts this when a file that the lab in view uses has been saved."""
+    """Take up each file of the lab in view that has changed. The app queues this when one is saved."""
     for old in list(app.tab.lab.scripts.values()):
         if old.path and old.path.is_file():
             new = replace(Script.read(old.path, trusted=True), name=old.name)
             if new.text != old.text:
                 await _revise(app, old, new)
-            elif app.tab.refused:
-                app.tab.refused = None
+            elif app.tab.editing.refused:
+                app.tab.editing.refused = None
                 app.say(f"{new.code.filename} is back as it was")
 
 
 async def _revise(app: Tuisniff, old: Script, new: Script, quietly: bool = False) -> None:
+    """Replace the tab with one that replays its history under the `new` script, if that can be loaded.
+
+    Unless `quietly`, chart the earlier curves behind the new ones, and say what has changed.
+    """
     tab = app.tab
-    tab.stop()
+    tab.pace.stop()
     try:
         session = await app.work(f"Reading {new.code.filename}…", revised, tab.session, old, new)
     except Mistake as mistake:
-        tab.refused = mistake
-        return app.say(f"{new.code.filename} has a mistake, so it was not taken up. Nothing is lost")
-    tab.refused = None
-    using = [side for side, lab in enumerate(tab.session.sides.labs) if lab.settings[lab.RULE] == old.name]
-    tab.look.side = tab.side if tab.side in using else next(iter(using), 0)  # it is that side which changes
+        tab.editing.refused = mistake
+        app.say(f"{new.code.filename} has a mistake, so it was not taken up. Nothing is lost")
+        return
+    tab.editing.refused = None
+    _focus_on_rule(tab, old.name)
     revision = _revision(tab)
-    aside = {name: value for name, value in set_aside(session).items() if name not in set_aside(tab.session)}
-    app.workspace.adopt_edit(session, f"Edit {new.code.filename}")
-    app.tab.take_over(tab, revision, ghosts=not quietly)
+    already_dropped = set_aside(tab.session)
+    dropped = {name: value for name, value in set_aside(session).items() if name not in already_dropped}
+    edited = tab.after_edit(session, revision, chart_earlier=not quietly)
+    app.workspace.replace_tab(edited, f"Edit {new.code.filename}")
     session.aim(revision.goal)
     if not quietly:
-        app.run_worker(_report(app, app.tab, revision, aside))
+        app.run_worker(_report(app, edited, revision, dropped))
+
+
+def _focus_on_rule(tab: Tab, rule: str) -> None:
+    """Put the focus on a side that uses a rule, since it is that side which an edit changes."""
+    using = [side for side, lab in enumerate(tab.session.sides.labs) if lab.settings[lab.RULE] == rule]
+    tab.look.side = tab.side if tab.side in using else min(using, default=0)
 
 
 def _revision(tab: Tab) -> Revision:
-    """Where to replay to, and what to compare the result with."""
+    """Return where to replay to, and what to compare the result with."""
     session = tab.session
-    if tab.revision and not tab.revision.arrived and (tab.mistake or session.goal):
-        return replace(tab.revision)  # a version that never got as far as the user was is no yardstick
-    if not tab.revision and session.in_past and not session.timeline.snapshot_after(session.now):
+    last = tab.editing.revision
+    if last and not last.arrived and (tab.editing.mistake or session.goal):
+        return replace(last)  # a version that never got as far as the user was is nothing to compare with
+    if not last and session.in_past and not session.timeline.snapshot_after(session.now):
         return Revision(session.timeline.end, tab.lab.curves, {})  # it was saved before its replay had ended
     return Revision(session.now, tab.lab.curves, _measures(tab))
 
 
 def _measures(tab: Tab) -> dict[str, float]:
+    """Return the lab's measures, or none if the user's code fails."""
     try:
-        return {} if tab.blind else tab.lab.measures()
+        return {} if tab.editing.painting_fails else tab.lab.measures()
     except Mistake:
         return {}
 
 
-async def _report(app: Tuisniff, tab: Tab, revision: Revision, aside: Settings) -> None:
+async def _report(app: Tuisniff, tab: Tab, revision: Revision, dropped: Settings) -> None:
+    """Wait for the replay, and say which settings the edit has `dropped`, or else how the measures moved."""
     while tab.session.goal is not None and tab is app.tab:
         await asyncio.sleep(0.01)
-    revision.arrived, before = tab.session.now == revision.goal, revision.measures
-    now = _measures(tab) if revision.arrived and tab is app.tab else None
-    if now is not None and not tab.mistake:
-        changes = tab.view.changes(before, now)
-        replayed = f"Replayed {revision.goal.step:,} steps" if revision.goal.step else "Your edit is in"
-        if aside:
-            values = ", ".join(f"{name}={value}" for name, value in aside.items())
-            app.say(f"{replayed}, without your {values}, which the file no longer takes. ‹z› goes back")
-        else:
-            shown = changes[: 1 if app.size.width < 100 else 2]
-            app.say(f"{replayed}{': ' if shown else ''}{', '.join(shown)}. ‹z› goes back", colour=TEAL)
-        app.player.touch()
+    revision.arrived = tab.session.now == revision.goal
+    if not revision.arrived or tab is not app.tab or tab.editing.mistake:
+        return
+    replayed = f"Replayed {revision.goal.step:,} steps" if revision.goal.step else "Your edit is in"
+    if dropped:
+        values = ", ".join(f"{name}={value}" for name, value in dropped.items())
+        app.say(f"{replayed}, without your {values}, which the file no longer takes. ‹z› goes back")
+    else:
+        most = 1 if app.size.width < 100 else 2
+        if changes := tab.view.changes(revision.measures, _measures(tab)):
+            replayed += ": " + ", ".join(changes[:most])
+        app.say(f"{replayed}. ‹z› goes back", colour=TEAL)
+    app.player.draw_soon()

@@ -1,4 +1,4 @@
-"""Lending the terminal to the user's editor."""
+"""Lends the terminal to the user's editor."""
 
 import os
 import shutil
@@ -22,16 +22,21 @@ FAULTS = {126: "could not be run", 127: "was not found"}  # by the shell's exit 
 
 
 async def open_editor(app: Tuisniff, path: Path, line: int) -> None:
-    """Return once the editor has closed. If it fails, raise a `UserError` that says how."""
-    cure = f"edit {shorten(path)} in another window"
+    """Open a file, at `line` unless that is 0, and wait for the editor to close.
+
+    If the editor fails, raise a `UserError` that says how.
+    """
+    advice = f"edit {shorten(path)} in another window"
     editor = _chosen_editor()
     if not editor:
-        raise UserError(f"set $EDITOR to your editor, or {cure}")
-    place = [f"+{line}"] if line and Path(editor.split()[0]).name in TAKE_A_LINE else []
-    arguments = [*place, str(path.absolute())]
+        raise UserError(f"set $EDITOR to your editor, or {advice}")
+    arguments = [str(path.absolute())]
+    program = Path(editor.split()[0]).name
+    if line and program in TAKE_A_LINE:
+        arguments.insert(0, f"+{line}")
     named = f"your editor, “{printable(editor)}”,"
-    if os.name == "posix" and not _parses(editor):
-        raise UserError(f"{named} is not a command that the shell can read; check its quotes, or {cure}")
+    if os.name == "posix" and not _shell_can_parse(editor):
+        raise UserError(f"{named} is not a command that the shell can read; check its quotes, or {advice}")
 
     await app.output.drain()
     if app.output.closing:
@@ -46,31 +51,35 @@ async def open_editor(app: Tuisniff, path: Path, line: int) -> None:
         status = _run_in_terminal(app, _command(editor, arguments))
     app.output.forget()
     if status not in (0, *INTERRUPTED) and not app.output.closing:
-        raise UserError(f"{named} {_fault(status)}; you can {cure}")
+        raise UserError(f"{named} {_describe_status(status)}; you can {advice}")
 
 
 def _chosen_editor() -> str:
-    named = (os.environ.get(name, "").strip() for name in ("VISUAL", "EDITOR"))
-    return next(filter(None, named), "") or next(filter(shutil.which, USUAL_EDITORS), "")
+    """Return the editor that the environment names, or else a usual one that is installed, if any."""
+    for variable in "VISUAL", "EDITOR":
+        if editor := os.environ.get(variable, "").strip():
+            return editor
+    return next(filter(shutil.which, USUAL_EDITORS), "")
 
 
 def _command(editor: str, arguments: list[str]) -> list[str]:
-    """The shell reads the editor, as it does for git. It never reads the arguments."""
+    """Return a command in which the shell parses `editor`, as it does for git, but never the arguments."""
     # With the trap, the shell outlives a Ctrl+C that the editor takes as a key of its own.
     return [SHELL, "-c", f'trap : INT QUIT; {editor} "$@"', "sh", *arguments]
 
 
-def _parses(editor: str) -> bool:
+def _shell_can_parse(editor: str) -> bool:
     return subprocess.run([SHELL, "-n", "-c", f'{editor} "$@"'], capture_output=True).returncode == 0
 
 
-def _fault(status: int) -> str:
+def _describe_status(status: int) -> str:
     if status < 0:
         return f"was ended by signal {-status}"
     return FAULTS.get(status, f"ended with status {status}")
 
 
 def _run_in_terminal(app: Tuisniff, command: list[str]) -> int:
+    """Suspend the app, run a command, and return its status. Quit if a signal asked for that meanwhile."""
     from tuisniff.ui.terminal.foreground import noting_signals, run_job
 
     failure = None

@@ -1,9 +1,11 @@
-"""Exporting what is in view."""
+"""The action that exports what is in view as a picture, a film or data."""
 
 import asyncio
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from pathlib import Path
+
+import numpy as np
 
 from tuisniff.core.errors import FAILURES, UserError
 from tuisniff.core.files import expand, numbered_paths, shorten
@@ -18,7 +20,7 @@ from tuisniff.ui.main_screen import TALL
 group = Group("Files")
 
 
-@group("e", "Export a picture, film or data")
+@group.action("e", "Export a picture, film or data")
 async def export(app: Tuisniff) -> None:
     tab = app.tab
     kinds = dict(exports.KINDS)
@@ -33,7 +35,7 @@ async def export(app: Tuisniff) -> None:
 
 
 async def ask_where(app: Tuisniff, name: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` says what each ending gives."""
+    """Ask where to export, and suggest a free name like `name`. `kinds` says what each ending gives."""
     from tuisniff.ui.dialogs import Prompt
 
     suggestion = next(str(path) for path in numbered_paths(Path(name)) if not path.exists())
@@ -42,49 +44,51 @@ async def ask_where(app: Tuisniff, name: str, kinds: Mapping[str, str]) -> Path 
     return expand(typed).absolute() if typed else None
 
 
-def _in_view(app: Tuisniff) -> exports.Figure:
-    """The board as large as it is on the screen, so that it has the same panes, zoom and scroll."""
+def _figure_in_view(app: Tuisniff) -> exports.Figure:
+    """Return a figure as large as the board on the screen, so that it has the same panes, zoom and scroll."""
     look = deepcopy(app.tab.current_look())
-    screen = app.main.canvas
     look.plain = False
     look.drawing = None
-    size = screen.width, screen.height - (4 if screen.height >= TALL else 3)
-    width, height = (
-        min(max(side, least), most) for side, least, most in zip(size, FEWEST, MOST, strict=True)
-    )
+    screen = app.main.canvas
+    rows_not_exported = 4 if screen.height >= TALL else 3
+    width, height = np.clip((screen.width, screen.height - rows_not_exported), FEWEST, MOST).tolist()
     return exports.Figure(look, size=(width, height), light=app.output.theme == "light")
 
 
 async def _export(app: Tuisniff, session: Session, path: Path) -> None:
+    """Export a copy of the session in a thread, and show the progress."""
     saved = session.as_saved()
-    figure = _in_view(app)
+    figure = _figure_in_view(app)
     loop = asyncio.get_running_loop()
 
     def report(share: float) -> None:
         app.say(f"Exporting {path.name}: {share:.0%}")
         app.player.wake()
 
-    def advanced(share: float) -> None:
+    def report_from_thread(share: float) -> None:
         if not app.is_running:
             raise UserError("the export was interrupted")
         loop.call_soon_threadsafe(report, share)
 
     def write(path: Path) -> None:
-        exports.export(Session.resume(saved), path, figure, progress=advanced)
+        exports.export(Session.resume(saved), path, figure, progress=report_from_thread)
 
     await write_export(app, session, path, write)
 
 
 async def write_export(app: Tuisniff, session: Session, path: Path, write: Callable[[Path], None]) -> None:
-    """Undo in `session` brings back any file that this replaces."""
-    app.exporting.add(path)
+    """Call `write` in a thread, and say how it went. Undo in `session` brings back a replaced file."""
+    app.exporting.add(path)  # it stays there if quitting cancels this, and is reported then
     try:
         change = await app.work("Exporting…", trash.alter, path, f"Overwrite {path.name}", write)
     except FAILURES as error:
         app.exporting.discard(path)
-        return app.notices.complain(error)
+        app.notices.complain(error)
+        return
     app.exporting.discard(path)
+    notice = f"Exported {shorten(path)}"
     if change:
         session.changes.push(change)
-    app.say(f"Exported {shorten(path)}" + ("; ‹z› brings back the file that it replaced" if change else ""))
-    app.player.touch()
+        notice += "; ‹z› brings back the file that it replaced"
+    app.say(notice)
+    app.player.draw_soon()

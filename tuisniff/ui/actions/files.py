@@ -1,4 +1,4 @@
-"""Saving, opening and picking data."""
+"""Actions that save a session, open one, and pick data for a lab."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,90 +22,106 @@ group = Group("Files")
 Read = TypeVar("Read")
 
 
-@group("s", "Save; a digit picks the slot")
+@group.action("s", "Save; a digit picks the slot")
 async def save(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs import SaveBrowser
 
     tab = app.tab
-    session = app.tab.session
-    if place := await app.ask(SaveBrowser(session.changes, saving=True)):
-        # A slot keeps its name while the same session is saved to it.
-        held = place.described().about if place.path == tab.file else None
-        session.name = place.name or (held.name if held else "")
-        write = partial(savefile.save, session.as_saved())
-        change = await app.work("Saving…", trash.alter, place.path, f"Overwrite {place.title}", write)
-        tab.file = place.path
-        tab.autosave.release()
-        if change:
-            session.changes.push(change)
-        app.say(f"Saved to {place.title}" + ("; ‹z› brings back what it held" if change else ""))
+    session = tab.session
+    location = await app.ask(SaveBrowser(session.changes, saving=True))
+    if not location:
+        return
+    session.name = location.name
+    # A slot keeps its name while the same session is saved to it.
+    if not location.name and location.path == tab.file and (held := location.described().about):
+        session.name = held.name
+    write = partial(savefile.save, session.as_saved())
+    change = await app.work("Saving…", trash.alter, location.path, f"Overwrite {location.title}", write)
+    tab.file = location.path
+    tab.autosave.release()
+    notice = f"Saved to {location.title}"
+    if change:
+        session.changes.push(change)
+        notice += "; ‹z› brings back what it held"
+    app.say(notice)
 
 
-@group("o", "Open; a digit picks the slot")
+@group.action("o", "Open; a digit picks the slot")
 async def open_(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs import SaveBrowser
 
-    if place := await app.ask(SaveBrowser(app.tab.session.changes, saving=False)):
-        await open_save(app, place.path, place.title)
+    if location := await app.ask(SaveBrowser(app.tab.session.changes, saving=False)):
+        await open_save(app, location.path, location.title)
 
 
 async def open_save(app: Tuisniff, path: Path, title: str) -> None:
+    """Open a save in its lab's tab, once the user has agreed to any new code in it."""
     from tuisniff.ui.dialogs.consent import Consent
 
     saved = await app.work("Opening…", savefile.load, path)
     for script in saved.setup.scripts.values():
         if not (script.may_run() or await app.ask(Consent(script))):
-            return app.say("It was not opened, and nothing was run")
+            app.say("It was not opened, and nothing was run")
+            return
         script.trusted = True
     session = await app.work("Opening…", starting.resume, saved)
     app.adopt(session, path, f"Open {title}")
-    app.say(session.notice or f"Opened {title}" + (": ‹space› plays it" if session.in_past else ""))
+    if session.notice:
+        app.say(session.notice)
+    elif session.in_past:
+        app.say(f"Opened {title}: ‹space› plays it")
+    else:
+        app.say(f"Opened {title}")
 
 
-@group("R", "Resume the autosave")
+@group.action("R", "Resume the autosave")
 async def resume(app: Tuisniff) -> None:
     if app.resumable is None:
         raise UserError("there is no autosave from an earlier run")
     await open_save(app, app.resumable, "your last session")
 
 
-@group("p", "Pick patterns or a data file", "data", control="load")
+@group.action("p", "Pick patterns or a data file", hint="data", control="load")
 async def pick(app: Tuisniff) -> None:
     await pick_data(app, "Pick data")
 
 
 async def pick_data(app: Tuisniff, title: str) -> None:
+    """Ask for data, and start afresh on it: in this lab, or in another if the data is of that one's kind."""
     from tuisniff.ui.dialogs import FilePicker
 
     session = app.tab.session
     if not (picked := await app.ask(FilePicker(title, session.entry))):
         return
     entry = lab_for(session.entry.name, picked.path)
-    if not (found := await _reading(app, partial(read, entry, *picked))):
+    if not (found := await _read_asking_for_column(app, partial(read, entry, picked.path, picked.size))):
         return
     data, settings = found
     if entry.name == app.tab.name == session.entry.name:
         app.do(Command("load", nest("data", data) | nest("settings", settings)))
-        app.tab.speed = app.tab.lab.SPEED
+        app.tab.pace.speed = app.tab.lab.SPEED
     else:
         setup = Setup(entry.name, session.sides.setup.seed, settings, data)
         app.adopt(Session(setup.settled()), None, "Pick data")
     app.say(f"Started afresh on {entry.view_class.preview(Canvas(30, 12), data)}")
 
 
-async def _reading(
+async def _read_asking_for_column(
     app: Tuisniff, work: Callable[[str | None], Read], column: str | None = None
 ) -> Read | None:
-    """Ask for as long as the series is in doubt: first for its column, and then for its sensor."""
+    """Return `work(column)`, or None if the user cancels.
+
+    Ask for as long as the series is in doubt: first for its column, and then for its sensor.
+    """
     while True:
         try:
             return await app.work("Reading…", work, column)
-        except SeveralColumns as doubt:
-            if not (column := await _which(app, doubt.columns)):
+        except SeveralColumns as several:
+            if not (column := await _ask_for_column(app, several.columns)):
                 return None
 
 
-async def _which(app: Tuisniff, columns: list[str]) -> str | None:
+async def _ask_for_column(app: Tuisniff, columns: list[str]) -> str | None:
     from tuisniff.ui.dialogs import Menu
 
     app.say("")
@@ -113,10 +129,16 @@ async def _which(app: Tuisniff, columns: list[str]) -> str | None:
 
 
 def asking_for_column(columns: list[str], start: Callable[[str | None], Session]) -> Action:
-    """For a table that was named on the command line."""
+    """Return an action that asks which column of a table to use, and shows `start(column)`.
+
+    It is for a table that was named on the command line.
+    """
 
     async def ask(app: Tuisniff) -> None:
-        if (column := await _which(app, columns)) and (session := await _reading(app, start, column)):
+        column = await _ask_for_column(app, columns)
+        if not column:
+            return
+        if session := await _read_asking_for_column(app, start, column):
             app.adopt(session, None, "Pick data")
 
     return Action("column", ("",), "", ask, waits=False)

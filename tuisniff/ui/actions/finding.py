@@ -1,4 +1,4 @@
-"""Finding your way: labs, help, the command palette and the way out."""
+"""Actions for finding your way: switching labs, help, the command palette and quitting."""
 
 from functools import partial
 from pathlib import Path
@@ -7,6 +7,7 @@ from tuisniff.core.errors import FAILURES, explain
 from tuisniff.core.files import numbered_paths, overwrite, shorten
 from tuisniff.labs import LABS
 from tuisniff.sessions import savefile, slots
+from tuisniff.ui.action import Action
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.tab import Tab
@@ -20,6 +21,7 @@ def switch(name: str, app: Tuisniff) -> None:
 
 
 def lab_keys() -> Group:
+    """Return an action for each registered lab, which switches to it."""
     keys = Group(group.title)
     for name, entry in LABS.items():
         keys.add(f"lab_{name}", entry.key, f"{name.title()} lab", partial(switch, name), waits=False)
@@ -36,36 +38,36 @@ def _help_for_focus(app: Tuisniff) -> str:
     return app.tab.view_class.PANES.get(focus, "")
 
 
-@group("?", "Help", waits=False)
+def _listed(app: Tuisniff, actions: list[Action]) -> list[Action]:
+    """Return those actions that have a label, and that no mission bars."""
+    return [action for action in actions if action.label and app.keymap.offers(action, app.tab)]
+
+
+@group.action("?", "Help", waits=False)
 async def help_(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs import Help
 
     tab = app.tab
     keymap = app.keymap
-    actions = [action for action in keymap.everything(tab) if action.label and keymap.offers(action, tab)]
+    actions = _listed(app, keymap.everything(tab))
     spell = partial(keymap.spell, tab=tab)
-    await app.ask(Help(tab.session.entry, actions, tab.tool, tab.look.focus, _help_for_focus(app), spell))
+    await app.ask(
+        Help(tab.session.entry, actions, tab.toolbox.open, tab.look.focus, _help_for_focus(app), spell)
+    )
 
 
-@group("ctrl+p :", "Command palette", shown=": ^p", waits=False)
+@group.action("ctrl+p :", "Command palette", shown=": ^p", waits=False)
 async def palette(app: Tuisniff) -> None:
-    from tuisniff.ui.dialogs import Palette
+    from tuisniff.ui.dialogs import CommandSearch
 
-    if action := await app.ask(
-        Palette(
-            [
-                action
-                for action in app.keymap.available(app.tab)
-                if action.label and app.keymap.offers(action, app.tab)
-            ]
-        )
-    ):
+    actions = _listed(app, app.keymap.available(app.tab))
+    if action := await app.ask(CommandSearch(actions)):
         await app.perform(action)
 
 
-@group("q", "Quit; your work is autosaved", waits=False)
+@group.action("q", "Quit; your work is autosaved", waits=False)
 async def quit_(app: Tuisniff) -> None:
-    app.tab.pause()
+    app.tab.pace.pause()
     for tab, failure in app.workspace.flush().items():
         if not await _rescue(app, tab, failure):
             return
@@ -74,26 +76,34 @@ async def quit_(app: Tuisniff) -> None:
 
 async def _rescue(app: Tuisniff, tab: Tab, failure: Exception) -> bool:
     """Offer to save a session that cannot be autosaved. Return whether quitting may go on."""
-    from tuisniff.ui.dialogs import Menu, Prompt
+    from tuisniff.ui.dialogs import Menu
 
     choices = [("Save it elsewhere, and quit", "save"), ("Stay", "stay"), ("Quit, and lose it", "lose")]
     problem = f"Autosave failed: {explain(failure)}"
-    while (
-        choice := await app.ask(Menu(f"Your {tab.name} session is not saved", choices, problem))
-    ) == "save":
-        suggestion = next(
-            p for p in numbered_paths(Path(f"{tab.name}-{tab.lab.step}.sniff")) if not p.exists()
-        )
-        if typed := await app.ask(Prompt("Save as", "A file on a disk that has room", f"./{suggestion}")):
-            try:
-                path = slots.path_for(typed if slots.is_path(typed) else f"./{typed}")
-                kept = overwrite(path, partial(savefile.save, tab.session.as_saved()))
-            except FAILURES as error:
-                problem = explain(error)
-                continue
-            replaced = f"; the file that it replaced is kept as {shorten(kept)}" if kept else ""
-            app.workspace.farewells.append(f"saved {shorten(path)}{replaced}")
-            break
-    if choice in ("save", "lose"):
-        tab.autosave.release()
-    return choice in ("save", "lose")
+    while True:
+        choice = await app.ask(Menu(f"Your {tab.name} session is not saved", choices, problem))
+        if choice in ("stay", None):
+            return False
+        try:
+            if choice == "lose" or await _save_elsewhere(app, tab):
+                break
+        except FAILURES as error:
+            problem = explain(error)
+    tab.autosave.release()
+    return True
+
+
+async def _save_elsewhere(app: Tuisniff, tab: Tab) -> bool:
+    """Ask for a file, and save the tab's session to it. Return False if the user cancels."""
+    from tuisniff.ui.dialogs import Prompt
+
+    names = numbered_paths(Path(f"{tab.name}-{tab.lab.step}.sniff"))
+    suggestion = next(name for name in names if not name.exists())
+    typed = await app.ask(Prompt("Save as", "A file on a disk that has room", f"./{suggestion}"))
+    if not typed:
+        return False
+    path = slots.path_for(typed if slots.is_path(typed) else f"./{typed}")
+    kept = overwrite(path, partial(savefile.save, tab.session.as_saved()))
+    replaced = f"; the file that it replaced is kept as {shorten(kept)}" if kept else ""
+    app.workspace.exit_messages.append(f"saved {shorten(path)}{replaced}")
+    return True

@@ -1,17 +1,20 @@
-"""Time travel."""
+"""Actions on the timeline: moving along it, undo and redo, replay, and notes."""
 
 from functools import partial
 
 from tuisniff.core.errors import UserError
+from tuisniff.sessions.notes import Note
+from tuisniff.sessions.timeline import Moment
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 
 group = Group("Time")
+BEYOND_THE_END = 2**63  # a step that no session reaches
 
 
-@group(",", "One step back", control="rewind")
+@group.action(",", "One step back", control="rewind")
 def back(app: Tuisniff) -> None:
-    app.tab.pause()
+    app.tab.pace.pause()
     session = app.tab.session
     session.require("rewind")
     if not session.now.step:
@@ -19,9 +22,9 @@ def back(app: Tuisniff) -> None:
     session.aim(session.timeline.moment_at(session.now.step - 1))
 
 
-@group(".", "One step forward", control="go")
+@group.action(".", "One step forward", control="go")
 def forward(app: Tuisniff) -> None:
-    app.tab.pause()
+    app.tab.pace.pause()
     session = app.tab.session
     if session.now.step < session.timeline.end.step:
         session.aim(session.timeline.moment_at(session.now.step + 1))
@@ -29,31 +32,75 @@ def forward(app: Tuisniff) -> None:
         session.advance(1)
 
 
-def jump(direction: int, app: Tuisniff) -> None:
+def _jump(direction: int, app: Tuisniff) -> None:
+    """Seek the next landmark of the timeline, in a `direction` of 1 or -1."""
     session = app.tab.session
-    app.player.travel(session.timeline.landmark(session.now.step, direction))
+    app.player.seek(session.timeline.landmark(session.now.step, direction))
 
 
-group.add("jump_back", "<", "Jump back on the timeline", partial(jump, -1), control="rewind")
-group.add("jump_forward", ">", "Jump forward", partial(jump, 1), control="rewind")
-group.add("start", "home {", "Go to the start", lambda app: app.player.travel(0), shown="{", control="rewind")
-group.add("end", "end }", "Go to the end", lambda app: app.player.travel(2**63), shown="}", control="rewind")
+group.add("jump_back", "<", "Jump back on the timeline", partial(_jump, -1), control="rewind")
+group.add("jump_forward", ">", "Jump forward", partial(_jump, 1), control="rewind")
+group.add("start", "home {", "Go to the start", lambda app: app.player.seek(0), shown="{", control="rewind")
+group.add(
+    "end", "end }", "Go to the end", lambda app: app.player.seek(BEYOND_THE_END), shown="}", control="rewind"
+)
 
 
-@group("z", "Undo", control="rewind")
+@group.action("z", "Undo", control="rewind")
 def undo(app: Tuisniff) -> None:
     app.tab.session.require("rewind")
-    app.tab.pause()
+    app.tab.pace.pause()
     app.say(f"Undone: {app.tab.session.changes.undo()}")
 
 
-@group("Z", "Redo", control="rewind")
+@group.action("Z", "Redo", control="rewind")
 def redo(app: Tuisniff) -> None:
     app.tab.session.require("rewind")
-    app.tab.pause()
+    app.tab.pace.pause()
     app.say(f"Redone: {app.tab.session.changes.redo()}")
 
 
-@group("y", "Replay from the start", control="rewind")
+@group.action("y", "Replay from the start", control="rewind")
 def replay(app: Tuisniff) -> None:
-    app.player.show_film()
+    app.player.replay()
+
+
+@group.action("B", "Write, edit or delete a note here")
+async def note(app: Tuisniff) -> None:
+    from tuisniff.ui.dialogs.writing import NoteForm
+
+    tab = app.tab
+    session = tab.session
+    if tab.attempt:  # its save is opened as bare moves
+        raise UserError("notes can be written once the mission is over")
+    tab.pace.pause()
+    old = session.notes.get(session.now)
+    new = await app.ask(NoteForm(session.now.step, old))
+    if new is None or new == old:
+        return
+    if not old and not new.text:
+        if not new.answer:
+            return
+        new = Note(new.answer)  # words were typed, if in the wrong place
+    session.note(new.text, new.answer)
+    tab.reveal_answer()  # its author needs no guess
+    if not new.text:
+        app.say(f"The note is deleted; {app.keymap['undo'].shown_key} brings it back")
+
+
+@group.action("(", "Go to the note before")
+def previous_note(app: Tuisniff) -> None:
+    session = app.tab.session
+    _go_to_note(app, session.notes.before(session.now), "earlier")
+
+
+@group.action(")", "Go to the next note")
+def next_note(app: Tuisniff) -> None:
+    session = app.tab.session
+    _go_to_note(app, session.notes.after(session.now), "later")
+
+
+def _go_to_note(app: Tuisniff, moment: Moment | None, which: str) -> None:
+    if moment is None:
+        raise UserError(f"there is no {which} note; {app.keymap['note'].shown_key} writes one")
+    app.player.pause_at_note(moment)

@@ -1,4 +1,4 @@
-"""Choosing, playing, finishing and handing in missions."""
+"""Actions that choose, play, finish and hand in missions."""
 
 from functools import partial
 from pathlib import Path
@@ -18,19 +18,21 @@ from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 
 group = Group("Labs and help")
-exam = Group("In a mission", "exam")
-duel = Group("In a mission", "duel")
+in_exam = Group("In a mission", "exam")  # one that is judged when it is submitted
+in_duel = Group("In a mission", "duel")
 
 
-@group("g", "Missions")
+@group.action("g", "Missions")
 async def missions(app: Tuisniff) -> None:
+    """Show the brief of the mission that is being played, or else the map."""
     if attempt := app.tab.attempt:
-        await _brief(app, attempt, "enter plays · h hint · r restart · x give up · g all missions")
+        await _show_brief(app, attempt, "enter plays · h hint · r restart · x give up · g all missions")
     else:
-        await _choose(app)
+        await _open_map(app)
 
 
-async def _brief(app: Tuisniff, attempt: Attempt, keys: str) -> None:
+async def _show_brief(app: Tuisniff, attempt: Attempt, keys: str) -> None:
+    """Show a mission's brief, with `keys` on its edge, and act on the one that is pressed."""
     from tuisniff.ui.dialogs.missions import Briefing
 
     match await app.ask(Briefing(attempt, app.keymap, keys)):
@@ -41,42 +43,43 @@ async def _brief(app: Tuisniff, attempt: Attempt, keys: str) -> None:
             app.tab.concluded = True
             app.say("The mission is over, and every control works again")
         case "g":
-            await _choose(app, attempt)
+            await _open_map(app, attempt)
 
 
 async def _restart(app: Tuisniff, attempt: Attempt) -> None:
+    """Begin a mission again. If the player has changed its code, ask first whether to keep that."""
     from tuisniff.ui.dialogs import Menu
 
-    afresh: bool | None = False
-    if attempt.has_own_code:
-        rows = [("Keep my code", False), ("Go back to the code that the mission gave", True)]
-        note = app.keymap.spell("If you go back, ‹z› brings yours back.")
-        afresh = await app.ask(Menu("Restart the mission", rows, note))
+    if not attempt.has_own_code:
+        await _begin(app, attempt.path)
+        return
+    rows = [("Keep my code", False), ("Go back to the code that the mission gave", True)]
+    note = app.keymap.spell("If you go back, ‹z› brings yours back.")
+    afresh = await app.ask(Menu("Restart the mission", rows, note))
     if afresh is not None:
         await _begin(app, attempt.path, afresh)
 
 
-async def _choose(app: Tuisniff, after: Attempt | None = None) -> None:
+async def _open_map(app: Tuisniff, after: Attempt | None = None) -> None:
+    """Show the map, from the mission of `after` on, and begin or replay the one that is chosen."""
     from tuisniff.ui.dialogs.campaign import CampaignMap
 
-    if choice := await app.ask(
-        CampaignMap(progress.catalogue(app.course), app.keymap, name_of(after.path) if after else "")
-    ):
-        await (_replay(app, choice.listed) if choice.replay else _begin(app, choice.listed.path))
+    start = name_of(after.path) if after else ""
+    choice = await app.ask(CampaignMap(progress.catalogue(app.course), app.keymap, start))
+    if not choice:
+        return
+    if choice.replay:
+        await _replay_best(app, choice.listed)
+    else:
+        await _begin(app, choice.listed.path)
 
 
-async def _begin(app: Tuisniff, path: Path, afresh: bool = False, briefed: bool = True) -> None:
-    from tuisniff.ui.dialogs.consent import Consent
-
-    try:
-        attempt = await app.work("Setting up the mission…", starting.begin, path)
-    except Untrusted as untrusted:
-        if untrusted.script.name != YOURS:  # only the mission's own starter is asked about here
-            raise
-        if not await app.ask(Consent(untrusted.script, "mission")):
-            return app.say("It was not begun, and nothing was run")
-        untrusted.script.trusted = True
-        attempt = await app.work("Setting up the mission…", RuleAssignment, path, None, untrusted.script)
+async def _begin(app: Tuisniff, path: Path, afresh: bool = False, with_brief: bool = True) -> None:
+    """Start the mission in a file. With `afresh`, the mission's own code replaces the player's."""
+    attempt = await _set_up(app, path)
+    if attempt is None:
+        app.say("It was not begun, and nothing was run")
+        return
     replaced = attempt.lay_out(afresh)
     earlier = attempt_in(app.tab.session)
     attempt.hinted = earlier.hinted if earlier and earlier.path == path else 0
@@ -87,56 +90,72 @@ async def _begin(app: Tuisniff, path: Path, afresh: bool = False, briefed: bool 
         app.say("Your code was replaced with the mission's. ‹z› brings it back")
     elif attempt.EDITS_RULE:
         await reload(app)  # the lab was built on the starter, and the player's file may have moved on
-    if briefed and app.tab.attempt:
-        await _brief(app, app.tab.attempt, "enter starts · h hint · g all missions")
+    if with_brief and app.tab.attempt:
+        await _show_brief(app, app.tab.attempt, "enter starts · h hint · g all missions")
 
 
-@group("", "", waits=False)
+async def _set_up(app: Tuisniff, path: Path) -> Attempt | None:
+    """Return a new attempt at a mission, or None if the user will not run the code that it holds."""
+    from tuisniff.ui.dialogs.consent import Consent
+
+    try:
+        return await app.work("Setting up the mission…", starting.begin, path)
+    except Untrusted as untrusted:
+        if untrusted.script.name != YOURS:  # only the mission's own starter is asked about here
+            raise
+        if not await app.ask(Consent(untrusted.script, "mission")):
+            return None
+        untrusted.script.trusted = True
+        return await app.work("Setting up the mission…", RuleAssignment, path, None, untrusted.script)
+
+
+@group.internal(waits=False)
 async def begin(app: Tuisniff) -> None:
-    """The mission that the command line named. Any others in its folder are then its course."""
+    """Start the mission that the command line named. Any others in its folder are then its course."""
     assert app.course
     path = app.course
     app.course = app.course.parent
     await _begin(app, path)
 
 
-async def _replay(app: Tuisniff, listed: progress.ListedMission) -> None:
+async def _replay_best(app: Tuisniff, listed: progress.ListedMission) -> None:
     if best := listed.best:
         await open_save(app, listed.best_run, "your best run")
         app.tab.file = None
-        app.player.show_film(app.tab.session.timeline.nearest(Moment(*best.began)))
+        app.player.replay(app.tab.session.timeline.nearest(Moment(*best.began)))
 
 
-@exam("enter", "Try it on new seeds", control="submit")
+@in_exam.action("enter", "Try it on new seeds", control="submit")
 async def submit(app: Tuisniff) -> None:
     attempt = attempt_in(app.tab.session)
     assert attempt
-    if app.tab.refused:
+    if app.tab.editing.refused:
         raise UserError("your file has a mistake; mend it first")
-    app.tab.pause()
+    app.tab.pace.pause()
     await app.work(f"Trying it on {attempt.mission.seeds} new seeds…", attempt.evaluate)
     await conclude(app)
 
 
-def _move(move: int, app: Tuisniff) -> None:
+def _duel_move(move: int, app: Tuisniff) -> None:
     attempt = attempt_in(app.tab.session)
     assert isinstance(attempt, Duel)
     attempt.move(move)
 
 
-duel.add("duel_look", "space . enter", "Take another look", partial(_move, LOOK))
+in_duel.add("duel_look", "space . enter", "Take another look", partial(_duel_move, LOOK))
 for _number in range(1, 10):
-    duel.add(
+    in_duel.add(
         f"duel_name_{_number}",
         str(_number),
         "Name it" if _number == 1 else "",
-        partial(_move, _number),
+        partial(_duel_move, _number),
         shown="1-9",
     )
 
 
-@group("", "")
+@group.internal()
 async def conclude(app: Tuisniff) -> None:
+    """Record the mission that has just ended, show its result, and go where the player asks."""
     from tuisniff.ui.dialogs.missions import Result
 
     attempt = attempt_in(app.tab.session)
@@ -146,9 +165,9 @@ async def conclude(app: Tuisniff) -> None:
     listed = progress.ListedMission(attempt.path, attempt.mission)
     match await app.ask(Result(attempt, listed.runs, remarks, app.keymap)):
         case "r":
-            await _begin(app, attempt.path, briefed=False)
+            await _begin(app, attempt.path, with_brief=False)
         case "enter":
-            await _choose(app, attempt)
+            await _open_map(app, attempt)
 
 
 async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
@@ -162,7 +181,7 @@ async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
         remarks.append("Your best yet.")
     if question or not is_bundled(attempt.path):
         path = handing_in.hand_in(attempt, resumed)
-        app.workspace.farewells.append(f"hand in {shorten(path)}")
+        app.workspace.exit_messages.append(f"hand in {shorten(path)}")
         remarks.append(f"Hand in {shorten(path)}.")
         if question:
             await _ask_question(app, attempt, path)
@@ -170,7 +189,10 @@ async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
 
 
 async def _ask_question(app: Tuisniff, attempt: Attempt, hand_in: Path) -> None:
-    """The hand-in is written with each autosave, so a dropped connection leaves the answer so far in it."""
+    """Ask the mission's question, and put the answer in the hand-in.
+
+    That is written with each autosave too, so a dropped connection leaves the answer so far in it.
+    """
     from tuisniff.ui.dialogs.missions import Won
     from tuisniff.ui.dialogs.writing import Question
 

@@ -1,58 +1,65 @@
-"""Ways of looking."""
+"""Actions that change how the lab is looked at: its views, the focus, zoom, scrolling and the inspector."""
 
 from functools import partial
 
-from tuisniff.drawing.layout import leaves
+from tuisniff.drawing.layout import Pane, leaves
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
-from tuisniff.ui.tab import Tool
+from tuisniff.ui.tab import Tab
 
 group = Group("Look")
-ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
+SCROLL_COLUMNS = 4  # for each press of an arrow
+SCROLL_ROWS = 2
+PAGE = 5  # presses of an arrow
 
 
-def toggle_tool(tool: Tool, app: Tuisniff) -> None:
-    tab = app.tab
-    tab.tool = None if tab.tool == tool else tool
-    tab.look.maximised = False
+@group.action("i", "Inspect a neuron", applies=lambda tab: tab.view.units > 0)
+def inspect(app: Tuisniff) -> None:
+    app.tab.toolbox.toggle("inspect")
 
 
-group.add(
-    "inspect",
-    "i",
-    "Inspect a neuron",
-    partial(toggle_tool, "inspect"),
-    applies=lambda tab: tab.view.units > 0,
-)
-
-
-@group("v", "Next view")
+@group.action("v", "Next view")
 def view(app: Tuisniff) -> None:
     app.tab.look.view += 1
-    app.say(f"View: {app.tab.view.view}", 2)
+    app.say(f"View: {app.tab.view.view}", seconds=2)
 
 
 def _cycle(by: int, app: Tuisniff) -> None:
+    """Move the focus to the next pane, or with -1 to the one before, and to that pane's side."""
     app.main.catch_up()
-    look = app.tab.look
-    places = [(pane.name, pane.side) for pane in app.main.panes]
-    here = [
-        index for index, (name, side) in enumerate(places) if name == look.focus and side in (None, look.side)
-    ]
-    if len(app.tab.session.sides.labs) > 1 and not here:
-        here = [index for index, (_, side) in enumerate(places) if side == look.side][-1:]
-    if places:
-        look.focus, side = places[(here[0] + by if here else min(by, 0)) % len(places)]
-        look.side = look.side if side is None else side
+    panes = app.main.panes
+    if not panes:
+        return
+    current = _index_in_focus(panes, app.tab)
+    if current is not None:
+        pane = panes[(current + by) % len(panes)]
+    elif by > 0:
+        pane = panes[0]
+    else:
+        pane = panes[-1]
+    app.tab.look.focus = pane.name
+    if pane.side is not None:
+        app.tab.look.side = pane.side
+
+
+def _index_in_focus(panes: list[Pane], tab: Tab) -> int | None:
+    """Return the index of the pane in focus. In a comparison with none, it is the focused side's last."""
+    look = tab.look
+    for index, pane in enumerate(panes):
+        if pane.name == look.focus and pane.side in (None, look.side):
+            return index
+    if len(tab.session.sides.labs) > 1:
+        return max((index for index, pane in enumerate(panes) if pane.side == look.side), default=None)
+    return None
 
 
 group.add("next_pane", "tab", "Next pane, or side", partial(_cycle, 1))
 group.add("previous_pane", "shift+tab", "Previous pane", partial(_cycle, -1), shown="S-tab")
 
 
-def _focused(app: Tuisniff) -> str:
-    """The pane in focus or, failing that, the learner's."""
+def _focused_name(app: Tuisniff) -> str:
+    """Return the name of the pane in focus or, failing that, of the learner's first."""
     app.main.catch_up()
     if app.tab.look.focus in [pane.name for pane in app.main.panes]:
         return app.tab.look.focus
@@ -60,16 +67,17 @@ def _focused(app: Tuisniff) -> str:
 
 
 def _viewport(app: Tuisniff) -> Viewport:
-    name = _focused(app)
+    """Return the zoom and scroll of the pane in focus. The second side of a comparison has its own."""
+    name = _focused_name(app)
     look = app.tab.look
-    sided = any(pane.name == name and pane.side for pane in app.main.panes)
-    return look.at(look.side if sided else None).viewports[name]
+    on_second_side = any(pane.name == name and pane.side for pane in app.main.panes)
+    return look.at(look.side if on_second_side else None).viewports[name]
 
 
-@group("f", "Maximise the pane")
+@group.action("f", "Maximise the pane")
 def maximise(app: Tuisniff) -> None:
     look = app.tab.look
-    look.focus = _focused(app)
+    look.focus = _focused_name(app)
     look.maximised = not look.maximised
 
 
@@ -95,22 +103,26 @@ def _choose_unit(columns: int, rows: int, app: Tuisniff) -> None:
 
 
 def _move(columns: int, rows: int, app: Tuisniff) -> None:
-    if app.tab.tool == "inspect":
+    """Choose another unit if the inspector is open, or else scroll the pane in focus."""
+    if app.tab.toolbox.open == "inspect":
         _choose_unit(columns, rows, app)
     else:
-        _viewport(app).scroll(4 * columns, 2 * rows)
+        _viewport(app).scroll(SCROLL_COLUMNS * columns, SCROLL_ROWS * rows)
 
 
-group.add("move", "right", "Scroll, or choose a neuron", partial(_move, 1, 0), "choose", shown="←↑↓→")
-for _key, _way in {**ARROWS, "pageup": (0, -5), "pagedown": (0, 5)}.items():
-    if _key != "right":
-        group.add(f"move_{_key}", _key, "", partial(_move, *_way))
+group.add("move", "right", "Scroll, or choose a neuron", partial(_move, 1, 0), hint="choose", shown="←↑↓→")
+group.add("move_left", "left", "", partial(_move, -1, 0))
+group.add("move_up", "up", "", partial(_move, 0, -1))
+group.add("move_down", "down", "", partial(_move, 0, 1))
+group.add("move_pageup", "pageup", "", partial(_move, 0, -PAGE))
+group.add("move_pagedown", "pagedown", "", partial(_move, 0, PAGE))
 
 
-@group("escape", "Leave the tool or pane")
+@group.action("escape", "Leave the tool or pane")
 def leave(app: Tuisniff) -> None:
+    """Clear the focus, and restore a maximised pane or else close the tool."""
     tab = app.tab
     if not tab.look.maximised:
-        tab.tool = None
+        tab.toolbox.open = None
     tab.look.maximised = False
     tab.look.focus = ""

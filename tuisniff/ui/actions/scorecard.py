@@ -1,9 +1,10 @@
-"""Setting the rule in use beside all the others."""
+"""The action that scores the rule in use beside all the others."""
 
 from typing import TYPE_CHECKING, Any
 
 from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.scripted import ScriptedLab
+from tuisniff.models.custom.files import Script
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
 
@@ -12,34 +13,39 @@ if TYPE_CHECKING:
     from tuisniff.studies.scorecard.suite import Suite
 
 group = Group("Experiment")
-_scored: dict[tuple[Any, ...], Any] = {}  # so that after an edit, only what changed is scored again
+# Scores by a rule's text and settings, so that after an edit only what changed is scored again.
+_score_cache: dict[tuple[Any, ...], Any] = {}
 
 
-@group("K", "Scorecard: every rule on eight tasks")
+@group.action("K", "Scorecard: every rule on eight tasks")
 async def scorecard(app: Tuisniff) -> None:
     from tuisniff.studies.scorecard.card import Card, shelved
     from tuisniff.studies.scorecard.tasks import suite_for_lab
     from tuisniff.ui.dialogs.scorecard import Scorecard
 
     suite = suite_for_lab(app.tab.session.entry)
-    app.tab.pause()
+    app.tab.pace.pause()
     in_use = [_entrant(lab, suite) for lab in app.tab.session.sides.labs]
     if len(in_use) > 1 and in_use[0].name == in_use[1].name:
         in_use[0].name = f"A: {in_use[0].name}"
         in_use[1].name = f"B: {in_use[1].name}"
     card = Card(in_use, shelved(suite, own=True))
     for entrant in card.entrants:
-        key = getattr(entrant.rule, "text", entrant.rule), *entrant.settings.items()
-        entrant.scores = _scored.setdefault(key, entrant.scores)
+        text_or_name = entrant.rule.text if isinstance(entrant.rule, Script) else entrant.rule
+        key = (text_or_name, *entrant.settings.items())
+        entrant.scores = _score_cache.setdefault(key, entrant.scores)
     await app.ask(Scorecard(card))
 
 
 def _entrant(lab: Lab, suite: "Suite") -> "Entrant":
-    """The lab's rule, with whatever has been tuned that the tasks' learner can take."""
+    """Return the lab's rule as an entrant, with whatever has been tuned that the tasks' learner can take."""
     from tuisniff.studies.scorecard.card import Entrant
 
     assert isinstance(lab, ScriptedLab)
     rule = lab.settings[lab.RULE]
     parameters = (*lab.rule_script.load().PARAMETERS, *suite.tunable)
-    tuned = {p.name: lab.settings[p.name] for p in parameters if lab.settings[p.name] != p.default}
+    tuned = {}
+    for parameter in parameters:
+        if lab.settings[parameter.name] != parameter.default:
+            tuned[parameter.name] = lab.settings[parameter.name]
     return Entrant(f"{rule} tuned" if tuned else rule, lab.script or rule, tuned, chosen=True)

@@ -1,10 +1,11 @@
-"""Suiting the terminal and the link."""
+"""Actions that suit the picture to the terminal and the link, and that suspend the program."""
 
 import os
 import sys
+from collections.abc import Sequence
 from functools import partial
 from math import inf
-from typing import Literal
+from typing import Literal, TypeVar
 
 from tuisniff.core.errors import UserError, explain
 from tuisniff.ui.actions.group import Group
@@ -13,30 +14,38 @@ from tuisniff.ui.preferences import COLOURS, GLYPHS, THEMES, remember
 from tuisniff.ui.terminal.link import FALLBACK_RATE, describe
 
 group = Group("Terminal")
-BANDWIDTHS = (None, 60e3, 200e3, 1e6, inf, 5e3, 10e3, 20e3, None)  # None is auto
+BANDWIDTHS = (None, 60e3, 200e3, 1e6, inf, 5e3, 10e3, 20e3)  # in the order that `w` gives them; None is auto
+Option = TypeVar("Option")
 
 
-@group("w", "Next bandwidth", waits=False)
+def _after(option: Option, options: Sequence[Option]) -> Option:
+    """Return the next option, or the first after the last."""
+    return options[(options.index(option) + 1) % len(options)]
+
+
+@group.action("w", "Next bandwidth", waits=False)
 def bandwidth(app: Tuisniff) -> None:
     link = app.output.link
-    link.bandwidth = (
-        BANDWIDTHS[BANDWIDTHS.index(link.bandwidth) + 1] if link.bandwidth in BANDWIDTHS else None
-    )
-    automatic = (
-        "auto, measured"
-        if link.rate is None
-        else f"auto, {describe(FALLBACK_RATE)} since it cannot be measured"
-    )
-    app.say(f"Bandwidth: {describe(link.bandwidth) if link.bandwidth else automatic}")
+    link.bandwidth = _after(link.bandwidth, BANDWIDTHS) if link.bandwidth in BANDWIDTHS else None
+    if link.bandwidth:
+        app.say(f"Bandwidth: {describe(link.bandwidth)}")
+    elif link.rate is None:
+        app.say("Bandwidth: auto, measured")
+    else:
+        app.say(f"Bandwidth: auto, {describe(FALLBACK_RATE)} since it cannot be measured")
 
 
-def _next(name: Literal["theme", "colours", "glyphs"], choices: tuple[str, ...], app: Tuisniff) -> None:
-    """On from what is in force, so that each press shows. Coming round to what was detected sets `auto`."""
-    value = choices[(choices.index(getattr(app.output, name)) + 1) % len(choices)]
-    detected = name != "theme" and value == app.output.detected[name]
-    setattr(app.preferences, name, "auto" if detected else value)
-    app.say(f"{name.capitalize()}: {value}{', as detected' if detected else ''}")
-    remember(name, getattr(app.preferences, name))
+def _cycle(name: Literal["theme", "colours", "glyphs"], choices: tuple[str, ...], app: Tuisniff) -> None:
+    """Set a preference to the choice after the one in force, and write that to the config file.
+
+    The choices leave out `auto`, so that each press shows. Coming round to what was detected sets it.
+    """
+    value = _after(getattr(app.output, name), choices)
+    is_detected = value == app.output.detected.get(name)
+    preference = "auto" if is_detected else value
+    setattr(app.preferences, name, preference)
+    app.say(f"{name.capitalize()}: {value}{', as detected' if is_detected else ''}")
+    remember(name, preference)
 
 
 def _redraw(app: Tuisniff) -> None:
@@ -44,6 +53,7 @@ def _redraw(app: Tuisniff) -> None:
 
 
 async def _suspend(app: Tuisniff) -> None:
+    """Save, give the terminal back to the shell, and stop until `fg`."""
     from tuisniff.ui.terminal.driver import has_job_control, stop_job
 
     if app.is_headless or not has_job_control():
@@ -58,9 +68,9 @@ async def _suspend(app: Tuisniff) -> None:
         app.output.forget()
 
 
-group.add("theme", "T", "Dark or light theme", partial(_next, "theme", THEMES), waits=False)
-group.add("colours", "C", "Next colour mode", partial(_next, "colours", COLOURS[1:]), waits=False)
-group.add("glyphs", "G", "Blocks or ASCII", partial(_next, "glyphs", GLYPHS[1:]), waits=False)
+group.add("theme", "T", "Dark or light theme", partial(_cycle, "theme", THEMES), waits=False)
+group.add("colours", "C", "Next colour mode", partial(_cycle, "colours", COLOURS[1:]), waits=False)
+group.add("glyphs", "G", "Blocks or ASCII", partial(_cycle, "glyphs", GLYPHS[1:]), waits=False)
 group.add("redraw", "ctrl+l", "Redraw the screen", _redraw, shown="^l", waits=False)
 group.add(
     "suspend",

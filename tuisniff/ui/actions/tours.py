@@ -1,4 +1,4 @@
-"""Taking a lab's tour."""
+"""Actions that start a lab's tour and move through it."""
 
 from functools import partial
 
@@ -10,48 +10,55 @@ from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.tab import Tab
 
 group = Group("Labs and help")
-inside = Group("On a tour", "tour")
-CHOICES = [("Stay here", False), ("Take the tour", True)]
-KEPT = "Your session is autosaved, and undoing the tour brings it back."
+on_tour = Group("On a tour", "tour")
 
 
-@group(
+@group.action(
     "enter",
     "Take this lab's tour",
     control="tour",
-    applies=lambda tab: not tab.tool and tour_path(tab.name).exists(),
+    applies=lambda tab: not tab.toolbox.open and tour_path(tab.name).exists(),
 )
 async def tour(app: Tuisniff) -> None:
-    """It has a session of its own, so that what it says is true."""
+    """Start the tour in a session of its own, so that what it says is true."""
     from tuisniff.ui.dialogs import Menu
 
     app.tab.session.require("tour")
-    if app.tab.session.timeline.end.step and not await app.ask(Menu("The tour starts afresh", CHOICES, KEPT)):
-        return
+    if app.tab.session.timeline.end.step:
+        choices = [("Stay here", False), ("Take the tour", True)]
+        note = "Your session is autosaved, and undoing the tour brings it back."
+        if not await app.ask(Menu("The tour starts afresh", choices, note)):
+            return
     name = app.tab.name
-    route = Tour(app.tab.name)
-    session = await app.work("", lambda: Session(Setup.of(name, settings=route.settings)))
+    new_tour = Tour(name)
+    session = await app.work("", lambda: Session(Setup.of(name, settings=new_tour.settings)))
     app.adopt(session, None, "Take the tour")
-    app.tab.begin_tour(route)
+    app.tab.touring.begin(new_tour)
 
 
 def _guess(number: int, app: Tuisniff) -> None:
-    assert app.tab.tour
-    app.tab.tour.guessed = number
-    app.tab.tour_on()
+    assert app.tab.touring.tour
+    app.tab.touring.tour.guessed = number
+    app.tab.touring.next_stop()
 
 
-def _offers(number: int, tab: Tab) -> bool:
-    return tab.tour is not None and number <= len(tab.tour.stop.guess)
+def _offers_guess(number: int, tab: Tab) -> bool:
+    taken = tab.touring.tour
+    return taken is not None and number <= len(taken.stop.guess)
 
 
 def _waits_for_enter(tab: Tab) -> bool:
-    return tab.tour is not None and not (tab.tour.stop.guess or tab.tour.stop.press)
+    taken = tab.touring.tour
+    return taken is not None and not taken.stop.guess and not taken.stop.press
 
 
-inside.add("tour_on", "enter space", "", lambda app: app.tab.tour_on(), applies=_waits_for_enter)
-inside.add("tour_leave", "escape", "", lambda app: app.tab.end_tour(), waits=False)
+on_tour.add("tour_on", "enter space", "", lambda app: app.tab.touring.next_stop(), applies=_waits_for_enter)
+on_tour.add("tour_leave", "escape", "", lambda app: app.tab.touring.end(), waits=False)
 for _number in 1, 2, 3:
-    inside.add(
-        f"tour_guess_{_number}", str(_number), "", partial(_guess, _number), applies=partial(_offers, _number)
+    on_tour.add(
+        f"tour_guess_{_number}",
+        str(_number),
+        "",
+        partial(_guess, _number),
+        applies=partial(_offers_guess, _number),
     )

@@ -1,30 +1,32 @@
-"""Changing parameters, and comparing two settings of one."""
+"""Actions that change parameters and rules, and compare two settings side by side."""
 
 from functools import partial
+from typing import Any
 
 from tuisniff.core.errors import UserError
+from tuisniff.core.parameters import Parameter
 from tuisniff.labkit.board import SIDES
 from tuisniff.labkit.commands import Command
 from tuisniff.models.custom.files import on_disk
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.ui.actions.group import Group
-from tuisniff.ui.actions.panes import toggle_tool
 from tuisniff.ui.actions.verbs import nudge
 from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.tab import Tab
+from tuisniff.ui.tab.editing import RuleSwitch
 
 group = Group("Experiment")
-inside = Group("While tuning", "tune")
+while_tuning = Group("While tuning", "tune")
 
 
-@group("t", "Tune parameters")
+@group.action("t", "Tune parameters")
 def tune(app: Tuisniff) -> None:
     if not app.keymap.offers(app.keymap["tune"], app.tab):
-        app.tab.session.require("tuning")
-    toggle_tool("tune", app)
+        app.tab.session.require("tuning")  # it raises the mission's refusal
+    app.tab.toolbox.toggle("tune")
 
 
-@group("m", "Next rule", control="rule")
+@group.action("m", "Next rule", control="rule")
 def rule(app: Tuisniff) -> None:
     if app.tab.lab.RULE not in app.tab.lab.settings:
         raise UserError("this lab has one rule; press ‹t› to tune it")
@@ -39,10 +41,10 @@ def _step_rule(by: int, app: Tuisniff) -> None:
     session.require(name)
     if not (choices := _rules_after(tab, by)):
         raise UserError(f"there is no other {name}; ‹E› gives you a copy of this one to change")
-    if tab.passing == (session.changes.latest, tab.side) and not session.in_past:
+    if tab.editing.last_switch == RuleSwitch(session.changes.latest, tab.side) and not session.in_past:
         session.changes.undo()
         session.pursue()
-    tab.passing = None
+    tab.editing.last_switch = None
 
     passed_over = None
     for choice in choices:
@@ -56,17 +58,18 @@ def _step_rule(by: int, app: Tuisniff) -> None:
 
 
 def _try_rule(choice: str, app: Tuisniff) -> None:
+    """Switch the side in focus to a rule, and pause if that is a file of the user's."""
     tab = app.tab
     app.do(Command("tune", {tab.lab.RULE: choice}, tab.side))
     if tab.script and tab.script.path:
-        tab.passing = tab.session.changes.latest, tab.side
-        if tab.look.running:  # a step under it would make its code a part of every save
-            tab.pause()
+        tab.editing.last_switch = RuleSwitch(tab.session.changes.latest, tab.side)
+        if tab.pace.running:  # a step under it would make its code a part of every save
+            tab.pace.pause()
             app.say(f"Paused on your own file, {tab.script.code.filename}. ‹space› runs it, and ‹m› goes on")
 
 
 def _rules_after(tab: Tab, by: int) -> list[str]:
-    """The other rules, in the order that they are stepped through."""
+    """Return the other rules, in the order that they are stepped through: backwards if `by` is -1."""
     lab = tab.lab
     choices = list(lab.parameters[lab.RULE].choices)[::by]
     current = choices.index(lab.settings[lab.RULE])
@@ -77,75 +80,116 @@ def _rules_after(tab: Tab, by: int) -> list[str]:
     return others
 
 
-@group("c", "Compare side by side, or stop", control="compare")
+@group.action("c", "Compare side by side, or stop", control="compare")
 async def compare(app: Tuisniff) -> None:
+    app.tab.session.require("compare")
+    if len(app.tab.session.sides.labs) > 1:
+        await _stop_comparing(app)
+    else:
+        await _start_comparing(app)
+
+
+async def _stop_comparing(app: Tuisniff) -> None:
+    """Ask which side to keep, and drop the other."""
+    from tuisniff.ui.dialogs import Menu
+
+    differences = app.tab.session.sides.differences() or ["", ""]
+    rows = [(f"Keep {SIDES[side]}  {differences[side]}", side) for side in (0, 1)]
+    side = await app.ask(Menu("Stop comparing", rows))
+    if side is not None:
+        app.do(Command("single", side=side))
+
+
+async def _start_comparing(app: Tuisniff) -> None:
+    """Ask for a parameter and a second value of it, and add a side that has that value."""
+    tab = app.tab
+    lab = tab.lab
+    parameter = await _ask_for_parameter(app)
+    if not parameter:
+        return
+    other = await _ask_for_other_value(app, parameter, lab.settings[parameter.name])
+    if other is None:
+        return
+    app.do(Command("compare", {parameter.name: parameter.parse(other)}))
+    is_own_rule = parameter.name == lab.RULE and tab.script and tab.script.path
+    tab.look.side = 0 if is_own_rule else 1  # so that `E` and `/` stay on the user's own file
+    was_rebuilt = tab.session.lab is not lab
+    if was_rebuilt and not tab.pace.running:
+        app.say("Both start afresh. ‹space› trains them side by side, and ‹tab› chooses one")
+
+
+def _comparable(tab: Tab) -> list[Parameter]:
+    """Return the parameters in which two sides can differ while they see the same input."""
+    lab = tab.lab
+    parameters = []
+    for parameter in tab.toolbox.tunable:
+        is_learners_alone = (
+            parameter.name in lab.PARAMETERS and parameter.name not in lab.SOURCE.LEARNER_PARAMETERS
+        )
+        if is_learners_alone and len(parameter.choices) != 1:
+            parameters.append(parameter)
+    if tab.script:  # whoever has changed the rule most often wants to see it beside another
+        parameters.sort(key=lambda parameter: parameter.name != lab.RULE)
+    return parameters
+
+
+async def _ask_for_parameter(app: Tuisniff) -> Parameter | None:
+    from tuisniff.ui.dialogs import Menu
+
+    parameters = _comparable(app.tab)
+    values = [parameter.show(app.tab.lab.settings[parameter.name]) for parameter in parameters]
+    width = max([8, *map(len, values)])
+    rows = []
+    for parameter, value in zip(parameters, values, strict=True):
+        rows.append((f"{parameter.name:<20} {value:<{width}} {parameter.help}", parameter))
+    return await app.ask(Menu("Compare two settings of", rows))
+
+
+async def _ask_for_other_value(app: Tuisniff, parameter: Parameter, value: Any) -> Any:
+    """Return what to compare `value` with, or None if the user cancels. Ask only if there is a choice."""
     from tuisniff.ui.dialogs import Menu, Prompt
 
-    tab = app.tab
-    lab = app.tab.lab
-    tab.session.require("compare")
-    if len(tab.session.sides.labs) > 1:
-        differences = tab.session.sides.differences() or ["", ""]
-        sides = [(f"Keep {SIDES[side]}  {differences[side]}", side) for side in (0, 1)]
-        if (side := await app.ask(Menu("Stop comparing", sides))) is not None:
-            app.do(Command("single", side=side))
-        return
-    parameters = [
-        p for p in tab.tunable if p.name in lab.PARAMETERS and p.name not in lab.SOURCE.LEARNER_PARAMETERS
-    ]
-    parameters = [p for p in parameters if len(p.choices) != 1]
-    if tab.script:  # whoever has changed the rule most often wants to see it beside another
-        parameters.sort(key=lambda p: p.name != lab.RULE)
-    values = [p.show(lab.settings[p.name]) for p in parameters]
-    width = max([8, *map(len, values)])
-    rows = [(f"{p.name:<20} {v:<{width}} {p.help}", p) for p, v in zip(parameters, values, strict=True)]
-    if not (parameter := await app.ask(Menu("Compare two settings of", rows))):
-        return
-    value = lab.settings[parameter.name]
-    title = f"Compare {parameter.name} {parameter.show(value)} with"
     if isinstance(value, bool) or len(parameter.choices) == 2:
-        other = parameter.nudge(value, 1)
-    elif parameter.choices:
-        other = await app.ask(
+        return parameter.nudge(value, 1)
+    title = f"Compare {parameter.name} {parameter.show(value)} with"
+    if parameter.choices:
+        return await app.ask(
             Menu(title, [(choice, choice) for choice in parameter.choices if choice != value])
         )
-    else:
-        other = await app.ask(Prompt(title, parameter.allowed.capitalize()))
-    if other is not None:
-        app.do(Command("compare", {parameter.name: parameter.parse(other)}))
-        is_own = parameter.name == lab.RULE and tab.script and tab.script.path
-        tab.look.side = 0 if is_own else 1  # so that `E` and `/` stay on the user's own file
-        if tab.session.lab is not lab and not tab.look.running:
-            app.say("Both start afresh. ‹space› trains them side by side, and ‹tab› chooses one")
+    return await app.ask(Prompt(title, parameter.allowed.capitalize()))
 
 
-def _choose(by: int, app: Tuisniff) -> None:
-    app.tab.tuning = (app.tab.tuning + by) % len(app.tab.tunable)
+def _move_row(by: int, app: Tuisniff) -> None:
+    app.tab.toolbox.move_tuning_row(by)
 
 
 def _change(by: int, app: Tuisniff) -> None:
-    name = app.tab.tuned.name
+    """Move the chosen parameter up or down by one notch."""
+    name = app.tab.toolbox.tuned.name
     if name == app.tab.lab.RULE:
         _step_rule(by, app)
     else:
         nudge(name, by, app)
 
 
-inside.add("choose_next", "down j", "Choose a parameter", partial(_choose, 1), "choose", shown="↑↓")
-inside.add("choose_previous", "up k", "", partial(_choose, -1))
-inside.add("change_up", "right", "Change it", partial(_change, 1), "change", shown="←→")
-inside.add("change_down", "left", "", partial(_change, -1))
+while_tuning.add(
+    "choose_next", "down j", "Choose a parameter", partial(_move_row, 1), hint="choose", shown="↑↓"
+)
+while_tuning.add("choose_previous", "up k", "", partial(_move_row, -1))
+while_tuning.add("change_up", "right", "Change it", partial(_change, 1), hint="change", shown="←→")
+while_tuning.add("change_down", "left", "", partial(_change, -1))
 
 
-@inside("enter", "Type its value", "type")
+@while_tuning.action("enter", "Type its value", hint="type")
 async def tune_type(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs import Prompt
 
-    parameter = app.tab.tuned
+    parameter = app.tab.toolbox.tuned
     if typed := await app.ask(Prompt(parameter.name, f"{parameter.help}: {parameter.allowed}")):
         app.do(Command("tune", {parameter.name: parameter.parse(typed)}, app.tab.side))
 
 
-@inside("0", "Back to its default", "default")
+@while_tuning.action("0", "Back to its default", hint="default")
 def tune_reset(app: Tuisniff) -> None:
-    app.do(Command("tune", {app.tab.tuned.name: app.tab.tuned.default}, app.tab.side))
+    parameter = app.tab.toolbox.tuned
+    app.do(Command("tune", {parameter.name: parameter.default}, app.tab.side))

@@ -1,4 +1,4 @@
-"""The verbs that mean the same in every lab."""
+"""Actions for the verbs that mean the same in every lab, and for each lab's own extras."""
 
 import re
 from functools import partial
@@ -8,51 +8,46 @@ from tuisniff.core.state import State, frozen
 from tuisniff.labkit.commands import Command, Extra
 from tuisniff.ui.action import Action
 from tuisniff.ui.actions.files import pick_data
-from tuisniff.ui.actions.group import Group
+from tuisniff.ui.actions.group import Group, Run
 from tuisniff.ui.app import Tuisniff
 
 group = Group("Play")
 LINGERS = 8
 
 
-@group("space", "Keep going, or pause", control="go")
+@group.action("space", "Keep going, or pause", control="go")
 def go(app: Tuisniff) -> None:
-    if app.tab.look.running:
-        app.tab.pause()
+    if app.tab.pace.running:
+        app.tab.pace.pause()
     else:
         app.tab.session.require("go")
         app.player.play()
 
 
 def nudge(name: str, by: int, app: Tuisniff) -> None:
-    lab = app.tab.lab
-    parameter = lab.parameters[name]
-    value = lab.settings[name]
-    if parameter.nudge(value, by) == value:
-        raise UserError(
-            f"{name.replace('_', ' ')} goes no {'higher' if by > 0 else 'lower'} than {parameter.show(value)}"
-        )
-    app.do(Command("tune", {name: parameter.nudge(value, by)}, app.tab.side))
+    """Move a parameter up or down by one notch, or raise a `UserError` at the end of its range."""
+    parameter = app.tab.lab.parameters[name]
+    value = app.tab.lab.settings[name]
+    nudged = parameter.nudge(value, by)
+    if nudged == value:
+        further = "higher" if by > 0 else "lower"
+        raise UserError(f"{name.replace('_', ' ')} goes no {further} than {parameter.show(value)}")
+    app.do(Command("tune", {name: nudged}, app.tab.side))
 
 
-group.add(
-    "linger", "l", "Linger: show this input again", lambda app: app.do(Command("linger")), control="linger"
-)
-group.add(
-    "lingers",
-    "L",
-    f"Linger {LINGERS} times",
-    lambda app: app.do(*[Command("linger")] * LINGERS),
-    control="linger",
-)
-group.add("random", "r", "Random patch", lambda app: app.do(Command("random")), control="random")
-group.add("next", "]", "Next pattern", lambda app: app.do(Command("pick", {"by": 1})), control="pick")
-group.add(
-    "previous", "[", "Previous pattern", lambda app: app.do(Command("pick", {"by": -1})), control="pick"
-)
+def _send(verb: str, times: int = 1, **arguments: int) -> Run:
+    """Return an action's function that gives the lab a command."""
+    return lambda app: app.do(*[Command(verb, dict(arguments))] * times)
 
 
-@group("#", "Pattern by number", control="pick")
+group.add("linger", "l", "Linger: show this input again", _send("linger"), control="linger")
+group.add("lingers", "L", f"Linger {LINGERS} times", _send("linger", times=LINGERS), control="linger")
+group.add("random", "r", "Random patch", _send("random"), control="random")
+group.add("next", "]", "Next pattern", _send("pick", by=1), control="pick")
+group.add("previous", "[", "Previous pattern", _send("pick", by=-1), control="pick")
+
+
+@group.action("#", "Pattern by number", control="pick")
 async def number(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs import Prompt
 
@@ -65,54 +60,73 @@ async def number(app: Tuisniff) -> None:
 group.add("noise", "n", "More noise", partial(nudge, "noise", 1), control="noise")
 group.add("less_noise", "N", "Less noise", partial(nudge, "noise", -1), control="noise")
 group.add(
-    "use_first", "u", "Use first: one more", partial(nudge, "use_first", 1), "use first", control="use_first"
+    "use_first",
+    "u",
+    "Use first: one more",
+    partial(nudge, "use_first", 1),
+    hint="use first",
+    control="use_first",
 )
 group.add("use_fewer", "U", "Use first: one fewer", partial(nudge, "use_first", -1), control="use_first")
-group.add("brainwash", "b", "Brainwash", lambda app: app.do(Command("brainwash")), control="brainwash")
-group.add("faster", "+ =", "Faster, up to flat out", lambda app: app.tab.change_speed(1), control="go")
-group.add("slower", "-", "Slower", lambda app: app.tab.change_speed(-1), control="go")
+group.add("brainwash", "b", "Brainwash", _send("brainwash"), control="brainwash")
+group.add("faster", "+ =", "Faster, up to flat out", lambda app: app.tab.pace.faster(), control="go")
+group.add("slower", "-", "Slower", lambda app: app.tab.pace.slower(), control="go")
 
 
-@group("x", "This lab's own actions", "more", applies=lambda tab: bool(tab.lab.EXTRAS))
+@group.action("x", "This lab's own actions", hint="more", applies=lambda tab: bool(tab.lab.EXTRAS))
 async def extras(app: Tuisniff) -> None:
     from tuisniff.ui.dialogs import Menu
 
     offered = [extra for extra in app.tab.lab.EXTRAS if app.tab.session.allows(extra.command.verb)]
     if not offered:
-        app.tab.session.require("any of this lab's own actions")
+        app.tab.session.require("any of this lab's own actions")  # it raises the mission's refusal
     if extra := await app.ask(Menu("Actions", [(extra.label, extra) for extra in offered])):
         await do_extra(extra, app)
 
 
 def extra_action(lab: str, extra: Extra) -> Action:
-    heading, tool = ("While drawing", "draw") if extra.asks == "drawing" else ("This lab", None)
-    words = [extra.command.verb, *map(str, extra.command.arguments.values())]
-    name = re.sub(r"\W+", "_", " ".join([lab, *words]).lower())
-    run = partial(do_extra, extra)
-    hint = extra.hint or extra.label.lower()
+    """Return the action for one of a lab's extras. It is named after the lab, the verb and its arguments."""
+    words = [lab, extra.command.verb, *map(str, extra.command.arguments.values())]
+    takes_drawing = extra.asks == "drawing"
     return Action(
-        name, (extra.key,), extra.label, run, heading, hint, extra.key or "x", tool, extra.command.verb
+        name=re.sub(r"\W+", "_", " ".join(words).lower()),
+        keys=(extra.key,),
+        label=extra.label,
+        run=partial(do_extra, extra),
+        group="While drawing" if takes_drawing else "This lab",
+        hint=extra.hint or extra.label.lower(),
+        shown=extra.key or "x",  # one with no key is reached through the menu
+        tool="draw" if takes_drawing else None,
+        control=extra.command.verb,
     )
 
 
 async def do_extra(extra: Extra, app: Tuisniff) -> None:
-    from tuisniff.ui.dialogs import FilePicker, Prompt
-
+    """Do one of a lab's extras. If it lacks data or a drawing, lead the user to that instead."""
     tab = app.tab
     if extra.needs and not tab.lab.source.data:
-        return await pick_data(app, f"First pick {extra.needs}")
-    given: State = {}
+        await pick_data(app, f"First pick {extra.needs}")
+    elif extra.asks == "drawing" and tab.toolbox.open != "draw":
+        tab.toolbox.open = "draw"
+        app.say(f"Draw, then press ‹{extra.key}› to {extra.label.lower()}")
+    else:
+        given = await _ask_for_arguments(extra, app)
+        if given is not None:
+            app.do(Command(extra.command.verb, extra.command.arguments | given))
+
+
+async def _ask_for_arguments(extra: Extra, app: Tuisniff) -> State | None:
+    """Return the drawing, text or file's contents that an extra takes, or None if the user cancels."""
+    from tuisniff.ui.dialogs import FilePicker, Prompt
+
     if extra.asks == "drawing":
-        if tab.tool != "draw":
-            tab.tool = "draw"
-            return app.say(f"Draw, then press ‹{extra.key}› to {extra.label.lower()}")
-        given = {"picture": frozen(tab.sketch.values.copy())}
-    elif extra.asks == "text":
-        if not (text := await app.ask(Prompt(extra.label))):
+        return {"picture": frozen(app.tab.sketch.values.copy())}
+    if extra.asks == "text":
+        text = await app.ask(Prompt(extra.label))
+        return {"text": text} if text else None
+    if extra.read:
+        picked = await app.ask(FilePicker(extra.label))
+        if not picked or not picked.path:
             return None
-        given = {"text": text}
-    elif extra.read:
-        if not (picked := await app.ask(FilePicker(extra.label))) or not picked.path:
-            return None
-        given = await app.work("Reading…", extra.read, tab.lab, picked.path)
-    app.do(Command(extra.command.verb, extra.command.arguments | given))
+        return await app.work("Reading…", extra.read, app.tab.lab, picked.path)
+    return {}

@@ -1,4 +1,4 @@
-"""Asking why the last step went as it did."""
+"""The action that explains why the last step went as it did."""
 
 import asyncio
 from functools import partial
@@ -11,58 +11,84 @@ from tuisniff.labkit.board import SIDES
 from tuisniff.ui.actions.exporting import ask_where, write_export
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
-from tuisniff.ui.player import BREATH, SLICE
+from tuisniff.ui.player import SHORTEST_SLEEP, SLICE_SECONDS
 
 if TYPE_CHECKING:
     from tuisniff.labkit.why import AnyStage
+    from tuisniff.sessions.last_step import LastStep
 
 group = Group("Look")
+LONG_REPLAY = 1000  # steps still to go, above which the progress is shown
 
 
-@group("/", "Why? Step through the last step", "why?")
+@group.action("/", "Why? Step through the last step", hint="why?")
 async def why(app: Tuisniff) -> None:
     from tuisniff.sessions.last_step import LastStep
-    from tuisniff.ui.dialogs.why import Why
 
     tab = app.tab
-    session = app.tab.session
-    own = app.keymap["why"]
+    session = tab.session
     if not session.now.step:
-        steps = [app.keymap[name] for name in ("linger", "random", "go")]
-        first = next((action for action in steps if session.allows(action.control)), None)
-        first = app.keymap["forward"] if session.timeline.end.step else first
-        how = f"Press {first.shown_key}" if first else "Take one"
-        raise UserError(f"there is no step to explain yet. {how}, and then {own.shown_key}")
-    tab.pause()
+        raise UserError(
+            f"there is no step to explain yet. {_how_to_step(app)}, and then {app.keymap['why'].shown_key}"
+        )
+    tab.pace.pause()
     last = LastStep(session, tab.side)
-    while not last.pursue(SLICE):
-        if last.before.step - last.copy.now.step > 1000:
-            app.say(f"Replaying to the last step: {last.copy.now.step / last.before.step:.0%}. esc cancels")
-            app.player.touch()
-        await asyncio.sleep(BREATH)
-        if any(isinstance(item, events.Key) and item.key == "escape" for item in app.keyboard.waiting):
-            return app.say("")
+    arrived = await _replay_up_to(last, app)
     app.say("")
+    if not arrived:
+        return
     step = await app.work("", last.take, tab.current_look().selected)
-    stages = session.entry.all_stages(step)
-    side = f", side {SIDES[tab.side]}" if len(session.sides.labs) > 1 else ""
-    since = f" · since then: {last.since[-1].label}" if last.since else ""
-    title = f"Why? Step {session.now.step:,}{side}{since}"
+    title = f"Why? Step {session.now.step:,}"
+    if len(session.sides.labs) > 1:
+        title += f", side {SIDES[tab.side]}"
+    if last.since:
+        title += f" · since then: {last.since[-1].label}"
+    await _show_stages(app, title, session.entry.all_stages(step))
+
+
+def _how_to_step(app: Tuisniff) -> str:
+    """Return advice on how to take a first step, with a key that the session allows."""
+    session = app.tab.session
+    if session.timeline.end.step:
+        return f"Press {app.keymap['forward'].shown_key}"
+    for name in "linger", "random", "go":
+        action = app.keymap[name]
+        if session.allows(action.control):
+            return f"Press {action.shown_key}"
+    return "Take one"
+
+
+async def _replay_up_to(last: "LastStep", app: Tuisniff) -> bool:
+    """Bring a copy of the session to just before the last step. Return False if Escape cancels that."""
+    while not last.pursue(SLICE_SECONDS):
+        if last.before.step - last.copy.now.step > LONG_REPLAY:
+            app.say(f"Replaying to the last step: {last.copy.now.step / last.before.step:.0%}. esc cancels")
+            app.player.draw_soon()
+        await asyncio.sleep(SHORTEST_SLEEP)
+        if any(isinstance(item, events.Key) and item.key == "escape" for item in app.keyboard.waiting):
+            return False
+    return True
+
+
+async def _show_stages(app: Tuisniff, title: str, stages: "list[AnyStage]") -> None:
+    """Show the dialog, and open it again at the same stage after each export."""
+    from tuisniff.ui.dialogs.why import Why
 
     index = 0
     heading = title
     while True:
-        dialog = Why(heading, stages, index, own.keys, app.keymap["export"].keys)
+        dialog = Why(heading, stages, index, app.keymap["why"].keys, app.keymap["export"].keys)
         await app.ask(dialog)
         if not dialog.wants_export:
-            return None
+            return
         index = dialog.index
         app.say("")
         await _export(app, stages, index)
-        heading = app.keymap.spell(app.notices.text, tab) or title  # the dialog covers the line for notices
+        heading = app.keymap.spell(app.notices.text, app.tab) or title  # the dialog covers the notices' line
 
 
 async def _export(app: Tuisniff, stages: "list[AnyStage]", index: int) -> None:
+    """Ask for a file, and export the stage at `index` to it."""
     from tuisniff.studies.export.stage import KINDS, export_stage
 
     title = stages[index].title.lower().replace(" ", "-")

@@ -1,6 +1,5 @@
 """The help screen and the command palette."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -16,9 +15,9 @@ from textual.widgets import Input, Static
 from tuisniff.drawing.colours import BLUE, GOLD
 from tuisniff.labkit.registry import LabEntry
 from tuisniff.ui.action import Action
-from tuisniff.ui.dialogs.basic import Dialog, Listing, text_field
+from tuisniff.ui.dialogs.basic import Dialog, ListDialog, text_field
 
-ORDER = (
+ORDER = (  # of the headings
     "While drawing",
     "While tuning",
     "In a mission",
@@ -58,22 +57,39 @@ class Help(Dialog[None]):
         self._explains_panes = bool(entry.view_class.PANES)
 
     def contents(self) -> ComposeResult:
-        groups: defaultdict[str, Text] = defaultdict(Text)
-        # The keys of the tool that is open come first, and those of the other tools last.
-        rank = {None: 1} | {self._tool: 0}
-        for action in sorted(
-            self._actions, key=lambda action: (rank.get(action.tool, 2), ORDER.index(action.group))
-        ):
-            if action.group not in groups:
-                groups[action.group].append(f"{action.group}\n", f"#{GOLD:06x}")
-            groups[action.group].append(f"{action.shown_key:>5} ", f"#{BLUE:06x}").append(f"{action.label}\n")
-        guide = Static(Content(f"{self._guide}\n{self._tip()}"))
-        keys = Static(Columns(groups.values(), equal=True))
         if self._pane_help:
             yield Static(Content.assemble((f"{self._pane_name}\n", f"#{GOLD:06x}"), self._pane_help, "\n"))
-        yield from (keys, guide) if self._tool else (guide, keys)
+        guide = Static(Content(f"{self._guide}\n{self._tip()}"))
+        keys = Static(Columns(self._key_lists(), equal=True))
+        if self._tool:
+            yield keys
+            yield guide
+        else:
+            yield guide
+            yield keys
+
+    def _key_lists(self) -> list[Text]:
+        """Return each heading with its keys under it."""
+        lists: dict[str, Text] = {}
+        for action in sorted(self._actions, key=self._rank):
+            if action.group not in lists:
+                lists[action.group] = Text.assemble((f"{action.group}\n", f"#{GOLD:06x}"))
+            lists[action.group].append(f"{action.shown_key:>5} ", f"#{BLUE:06x}")
+            lists[action.group].append(f"{action.label}\n")
+        return list(lists.values())
+
+    def _rank(self, action: Action) -> tuple[int, int]:
+        """Sort the keys of the tool that is open first, and those of the other tools last."""
+        if action.tool == self._tool:
+            tier = 0
+        elif action.tool is None:
+            tier = 1
+        else:
+            tier = 2
+        return tier, ORDER.index(action.group)
 
     def _tip(self) -> str:
+        """Return how to get a pane explained, unless one is being explained or the lab has no such help."""
         keys = {action.name: action.shown_key for action in self._actions}
         if self._pane_help or not self._explains_panes:
             return ""
@@ -83,7 +99,9 @@ class Help(Dialog[None]):
         )
 
 
-class Palette(Listing[Action]):
+class CommandSearch(ListDialog[Action]):
+    """The command palette: it lists the actions that match what is typed, the best match first."""
+
     def __init__(self, actions: list[Action]) -> None:
         super().__init__("Commands", "type to search · enter runs · esc cancels")
         self._actions = sorted(actions, key=lambda action: ORDER.index(action.group))
@@ -98,7 +116,8 @@ class Palette(Listing[Action]):
         found = self._actions
         if query:
             score = Matcher(query).match
-            found = sorted((a for a in found if score(a.label)), key=lambda action: -score(action.label))
+            found = [action for action in found if score(action.label)]
+            found.sort(key=lambda action: score(action.label), reverse=True)
         self.offer([(Content(f"{action.shown_key:>5}  {action.label}"), action) for action in found])
 
     def on_input_changed(self, event: Input.Changed) -> None:

@@ -1,0 +1,75 @@
+"""What a tab remembers while its rule is being edited: the last edit, and any mistake in the code."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tuisniff.labkit.curves import Curves
+from tuisniff.models.custom.mistakes import Mistake
+from tuisniff.sessions.session import Session
+from tuisniff.sessions.timeline import Moment
+from tuisniff.sessions.undo import Change
+from tuisniff.ui.tab.pace import Pace
+
+
+@dataclass
+class Revision:
+    """Where the user was, and how the learner stood, before an edit."""
+
+    goal: Moment
+    curves: Curves
+    measures: dict[str, float]
+    arrived: bool = False  # whether the replay under the new code got that far
+
+
+class RuleFailure(NamedTuple):
+    """A mistake that the user's code raised while it was running."""
+
+    mistake: Mistake
+    moment: Moment
+    while_painting: bool
+
+
+class RuleSwitch(NamedTuple):
+    """The change that put one side on a user's rule. It is undone if the user goes straight on to another."""
+
+    change: Change | None
+    side: int
+
+
+class RuleEditing:
+    """The state of the user's work on a tab's rule."""
+
+    def __init__(self, session: Session, pace: Pace) -> None:
+        self._session = session
+        self._pace = pace
+        self.revision: Revision | None = None  # of the edit that made this tab
+        self.last_switch: RuleSwitch | None = None
+        self.refused: Mistake | None = None  # why the rule's file, as it now is, could not be taken up
+        self._failure: RuleFailure | None = None
+
+    @property
+    def mistake(self) -> Mistake | None:
+        """The one to show: why the file was refused, or else what the code raised at this moment."""
+        if self.refused:
+            return self.refused
+        failure = self._present_failure()
+        return failure.mistake if failure else None
+
+    @property
+    def painting_fails(self) -> bool:
+        """Whether the user's code keeps the board from being painted at this moment."""
+        failure = self._present_failure()
+        return failure is not None and failure.while_painting
+
+    def record_failure(self, mistake: Mistake, while_painting: bool = False) -> None:
+        """Stop the lab, and show the mistake for as long as the session stays at this moment."""
+        self._failure = RuleFailure(mistake, self._session.now, while_painting or self.painting_fails)
+        self._pace.stop()
+
+    def forget_failure(self) -> None:
+        self._failure = None
+
+    def _present_failure(self) -> RuleFailure | None:
+        if self._failure and self._failure.moment == self._session.now:
+            return self._failure
+        return None

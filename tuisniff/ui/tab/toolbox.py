@@ -1,0 +1,50 @@
+"""Which of a tab's tools is open, and where the user is in it."""
+
+from typing import Literal
+
+from tuisniff.core.parameters import Parameter
+from tuisniff.labkit.view import Look
+from tuisniff.sessions.session import Session
+
+Tool = Literal["draw", "inspect", "tune"]
+
+
+def side_in_focus(session: Session, look: Look) -> int:
+    """Return the side that the look asks for, or the only one if a comparison has ended since."""
+    return min(look.side, len(session.sides.labs) - 1)
+
+
+class Toolbox:
+    """The state of the drawing pad, the inspector and the tuning pane, of which at most one is open."""
+
+    def __init__(self, session: Session, look: Look) -> None:
+        self._session = session
+        self._look = look
+        self.open: Tool | None = None
+        self.stroking = False  # whether the mouse is in the middle of a stroke on the pad
+        self.tuning_row = 0
+
+    def toggle(self, tool: Tool) -> None:
+        """Open a tool, or close it if it is the open one."""
+        self.open = None if self.open == tool else tool
+        self._look.maximised = False
+
+    @property
+    def tunable(self) -> list[Parameter]:
+        """The parameters that matter under the rule in use: only those that a mission allows, if any."""
+        lab = self._session.sides.labs[side_in_focus(self._session, self._look)]
+        rule = lab.settings.get(lab.RULE)
+        relevant = [
+            parameter for parameter in lab.parameters if not parameter.rules or rule in parameter.rules
+        ]
+        allowed = [parameter for parameter in relevant if self._session.allows(parameter.name)]
+        return allowed or relevant
+
+    @property
+    def tuned(self) -> Parameter:
+        """The parameter on the chosen row."""
+        parameters = self.tunable
+        return parameters[self.tuning_row % len(parameters)]
+
+    def move_tuning_row(self, by: int) -> None:
+        self.tuning_row = (self.tuning_row + by) % len(self.tunable)
