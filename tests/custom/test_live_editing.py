@@ -30,7 +30,8 @@ async def saved_and_shown(user, words):
 async def test_saving_the_file_plays_the_same_history_again_and_z_goes_back(playing, write):
     write()
     async with playing(history(opened())) as user:
-        before, curves = user.session.sides.digest(), user.lab.curves
+        before = user.session.sides.digest()
+        curves = user.lab.curves
         write("param(0.1", "param(0.6")
         await saved_and_shown(user, "Replayed 100 steps")
         assert user.session.sides.digest() == history(opened()).sides.digest() != before

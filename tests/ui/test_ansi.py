@@ -30,7 +30,8 @@ def changes(old, new):
 
 
 def shown(*frames):
-    screen, before = pyte.Screen(13, 4), np.full_like(frames[0], UNKNOWN)
+    screen = pyte.Screen(13, 4)
+    before = np.full_like(frames[0], UNKNOWN)
     for frame in frames:
         pyte.Stream(screen).feed(changes(before, frame))
         before = frame
@@ -58,11 +59,13 @@ def test_one_changed_cell_is_all_that_is_sent(mode, codes):
 
 
 def test_every_glyph_and_colour_arrives_and_the_prose_comes_first():
-    canvas, chance = Canvas(60, 30), np.random.default_rng(0)
+    canvas = Canvas(60, 30)
+    chance = np.random.default_rng(0)
     canvas.pixels(0, 0, chance.integers(0, 1 << 24, (58, 60)))
     canvas.text(0, 29, "é猫😀𝑥 and words", 0xFFFFFF)
     for _ in range(2):  # the second time, from what was remembered
-        text, screen = encode(canvas.cells, np.ones((30, 60), bool), 1), pyte.Screen(61, 30)
+        text = encode(canvas.cells, np.ones((30, 60), bool), 1)
+        screen = pyte.Screen(61, 30)
         pyte.Stream(screen).feed(text)
         assert text.index("words") < text.index("▀")
         assert [line[:-1] for line in screen.display] == canvas.lines()
@@ -72,7 +75,8 @@ def test_every_glyph_and_colour_arrives_and_the_prose_comes_first():
 
 
 def test_a_memo_answers_rightly_when_it_cannot_hold_every_key():
-    asked, keys = [], np.random.default_rng(0).integers(0, 1 << 40, (2, 50_000))
+    asked = []
+    keys = np.random.default_rng(0).integers(0, 1 << 40, (2, 50_000))
     halves = Memo(lambda new: (asked.append(len(new)), new // 2)[1])
     for _ in range(2):
         assert np.array_equal(halves(keys), keys // 2)
@@ -89,7 +93,8 @@ def test_without_colour_a_pattern_keeps_its_shape(ascii_only, drawn):
 
 @pytest.mark.parametrize("role", ["DIM", "TEXT", "BRIGHT", "GOLD", "BLUE", "TEAL", "PINK", "ORANGE"])
 def test_the_light_theme_darkens_words_and_leaves_pictures_alone(role):
-    canvas, colour = Canvas(2, 1), getattr(colours, role)
+    canvas = Canvas(2, 1)
+    colour = getattr(colours, role)
     canvas.text(0, 0, "a▀", colour)
     cells = adapt(canvas.cells, "truecolor", light=True)
     ink, paper = colours.to_oklab(cells[[INK, PAPER], 0, 0])[:, 0]

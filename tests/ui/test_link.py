@@ -9,7 +9,10 @@ from tuisniff.ui.terminal.link import FALLBACK_RATE, Link
 
 def flood(link, rate, round_trip, answers=True, slowing=1):
     """Send all that is allowed for 20 s. Return the longest wait once settled, and the share used."""
-    free_at, replies, waits, sent = 0, [], [], 0
+    free_at = 0
+    replies = []
+    waits = []
+    sent = 0
     for tick in range(2000):
         now = tick / 100
         rate /= slowing if tick == 500 else 1
@@ -19,7 +22,8 @@ def flood(link, rate, round_trip, answers=True, slowing=1):
         size = min(link.allowance(now), 50_000)
         if size > 900:
             before, after = link.sending(int(size), now)
-            start, free_at = max(free_at, now), max(free_at, now) + size / rate
+            start = max(free_at, now)
+            free_at = start + size / rate
             replies += [
                 at + round_trip for at, query in [(start, before), (free_at, after)] if query and answers
             ]

@@ -16,7 +16,8 @@ from tuisniff.sessions.setup import Setup
 
 @pytest.fixture
 def good(tmp_path):
-    chance, cloth = np.random.default_rng(0), 120 + 60 * np.sin(np.indices((32, 32))[1] / 2)
+    chance = np.random.default_rng(0)
+    cloth = 120 + 60 * np.sin(np.indices((32, 32))[1] / 2)
     (tmp_path / "good").mkdir()
     for number in range(12):
         Image.fromarray(np.uint8(cloth + chance.normal(0, 5, cloth.shape))).save(
@@ -33,7 +34,9 @@ def test_the_next_exam_is_the_first_that_is_then_the_last():
 
 
 async def test_keys_act_while_an_exam_is_stuck_and_the_run_comes_out_the_same(playing, good, monkeypatch):
-    free, sit, threads = threading.Event(), album.Album._sit, set()
+    free = threading.Event()
+    sit = album.Album._sit
+    threads = set()
 
     def stuck(*arguments):
         threads.add(threading.current_thread())

@@ -10,7 +10,8 @@ async def test_a_user_asks_at_the_cursor_paints_a_cloud_and_keeps_it(playing, ho
     session.advance(400)
     async with playing(session) as user:
         await user.press("d")
-        before, (left, top) = session.sides.digest(), user.find("Drawing")
+        before = session.sides.digest()
+        left, top = user.find("Drawing")
         assert f"n{user.lab.learner.respond([-15 / 16, 15 / 16])}" in user.screen.split("\n")[-3]
         await user.mouse((left - 1, top + 14), (left + 14, top + 14))
         assert f"n{user.lab.learner.respond([-1 / 16, -11 / 16])}" in user.screen.split("\n")[-3]

@@ -9,7 +9,8 @@ from tests import internals
 
 class Clock:
     def __init__(self):
-        self.now, self.tick = 1000.0, 0.0
+        self.now = 1000.0
+        self.tick = 0.0
 
     def __call__(self):
         self.now += self.tick
@@ -17,7 +18,8 @@ class Clock:
 
     def play(self, user, seconds):
         """Give the player its turns and its sleeps. Return the steps and the seconds taken."""
-        began, step = self.now, user.session.now.step
+        began = self.now
+        step = user.session.now.step
         while (pause := internals.take_turn(user.app)) < inf and self.now < began + seconds:
             self.now = min(self.now + max(pause, 0.01), began + seconds)
         return user.session.now.step - step, self.now - began
@@ -75,7 +77,8 @@ async def test_flat_out_it_still_looks_up_for_keys_within_a_hundredth_of_a_secon
         await user.press("+ " * 8)
         clock.tick = 0.002
         await user.press("space")
-        began, step = clock.now, user.session.now.step
+        began = clock.now
+        step = user.session.now.step
         assert internals.take_turn(user.app) == 0
         assert user.session.now.step > step
         assert clock.now - began <= 0.01 + 2 * clock.tick

@@ -28,7 +28,8 @@ async def test_a_newcomer_teaches_six_patterns_and_draws_a_seventh(playing, home
 async def test_drawing_lights_up_the_neuron_that_would_answer_and_teaches_nothing(playing):
     async with playing() as user:
         await user.press(SIX + "d")
-        before, (left, top) = user.session.sides.digest(), user.find("Drawing")
+        before = user.session.sides.digest()
+        left, top = user.find("Drawing")
         await user.mouse((left, top + 2), (79, top + 2))
         await user.mouse((left + 18, top + 4), (0, top + 4))
         assert np.array_equal(user.app.tab.sketch.values, user.lab.source.patterns.values[2])

@@ -62,7 +62,7 @@ def test_bandwidths_are_read_as_people_type_them():
 
 @pytest.mark.parametrize("lab", LABS)
 def test_every_action_has_a_name_and_a_key_of_its_own(lab):
-    actions = keymap({}).of(LABS[lab])
+    actions = keymap({}).in_lab(LABS[lab])
     keys = [(action.tool, key) for action in actions for key in action.keys if key]
     assert len({action.name for action in actions}) == len(actions)
     assert len(set(keys)) == len(keys)

@@ -43,7 +43,8 @@ async def test_on_a_slow_link_all_the_words_arrive_first_and_the_rest_follows(pl
     async with playing() as user:
         await user.press("L d")
         terminal = pyte.Screen(80, 24)
-        stream, screens = pyte.Stream(terminal), []
+        stream = pyte.Stream(terminal)
+        screens = []
         for frame in internals.frames(user.app, 1500):
             stream.feed(frame)
             screens.append("\n".join(terminal.display))

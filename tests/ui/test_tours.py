@@ -18,7 +18,9 @@ async def test_a_tour_is_true_reveals_its_panes_asks_for_a_guess_and_ends_in_the
     async with playing(lab=lab) as user:
         assert "one-minute tour" in user.screen
         await user.press("enter")
-        tab, tour, seconds = user.app.tab, user.app.tab.touring.tour, 0
+        tab = user.app.tab
+        tour = user.app.tab.touring.tour
+        seconds = 0
         panes = {pane.name for pane, _ in tab.session.sides.board.paint(Canvas(80, 20), Look())}
         assert not all(map(tour.shows, panes))
         for stop in tour.stops:

@@ -42,7 +42,8 @@ def test_labs_out_of_view_share_a_fifth_of_the_budget_and_can_still_be_rewound()
 
 
 async def test_labs_that_are_only_passed_over_are_not_warmed_ahead_of_the_one_in_view(playing, monkeypatch):
-    free, warmed = threading.Event(), []
+    free = threading.Event()
+    warmed = []
 
     def warm_up(lab):
         warmed.append(type(lab).__name__)

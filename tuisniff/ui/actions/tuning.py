@@ -46,13 +46,14 @@ def _step_rule(by: int, app: Tuisniff) -> None:
         session.pursue()
     tab.editing.last_switch = None
 
-    passed_over = None
+    passed_over = None  # the first broken one
     for choice in choices:
         try:
             _try_rule(choice, app)
             break
         except Mistake as mistake:  # one broken file must not bar the way to those after it
-            passed_over = passed_over or mistake
+            if passed_over is None:
+                passed_over = mistake
     if passed_over:
         app.notices.complain(passed_over, "Passed over ")
 
@@ -71,7 +72,9 @@ def _try_rule(choice: str, app: Tuisniff) -> None:
 def _rules_after(tab: Tab, by: int) -> list[str]:
     """Return the other rules, in the order that they are stepped through: backwards if `by` is -1."""
     lab = tab.lab
-    choices = list(lab.parameters[lab.RULE].choices)[::by]
+    choices = list(lab.parameters[lab.RULE].choices)
+    if by < 0:
+        choices.reverse()
     current = choices.index(lab.settings[lab.RULE])
     others = choices[current + 1 :] + choices[:current]
     if tab.attempt and not tab.attempt.EDITS_RULE:  # whoever marks it would not have the user's files

@@ -82,21 +82,22 @@ class Display:
 
     def hurry(self, repaint: bool = True) -> None:
         """Make the next frame due at once, as the answer to something that the user did."""
-        self.stale |= repaint
+        if repaint:
+            self.stale = True
         self._unsent = True
         self.urgent = True
         self._next_frame = 0
 
     def forget(self) -> None:
         """Forget what the terminal shows, so that every cell is sent again."""
-        self._shown = self._shown[:, :0]
+        self._shown = np.empty((3, 0, 0), np.uint32)
         self.hurry()
 
     async def drain(self) -> None:
         """Send nothing until the terminal has answered, since a later answer would land in the shell."""
         self._draining = True
         deadline = perf_counter() + DRAIN_SECONDS
-        while self.link.awaits_answer(now := perf_counter()) and now < deadline:
+        while self.link.awaits_answer(perf_counter()) and perf_counter() < deadline:
             await asyncio.sleep(0.01)
         self._draining = False
 

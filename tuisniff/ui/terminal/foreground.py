@@ -16,8 +16,8 @@ import psutil
 from tuisniff.ui.terminal.driver import has_job_control, stop_job
 
 TERMINAL = 0  # its file descriptor
-POLL_SECONDS = 0.2  # seconds between looks at the job
-GRACE_SECONDS = 1.5  # seconds in which a job that is told to end can save its work
+POLL_SECONDS = 0.2  # between looks at the job
+GRACE_SECONDS = 1.5  # in which a job that is told to end can save its work
 
 
 @contextmanager
