@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import psutil
 import pytest
 
@@ -7,8 +9,14 @@ from tuisniff.ui.dialogs import scorecard
 
 
 def workers():
-    children = [child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE]
-    return [child for child in children if any("LokyProcess" in word for word in child.cmdline())]
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):  # it has ended since it was listed
+            if child.status() != psutil.STATUS_ZOMBIE and any(
+                "LokyProcess" in word for word in child.cmdline()
+            ):
+                found.append(child)
+    return found
 
 
 async def test_the_card_fills_in_marks_the_rule_in_use_and_stops_when_it_is_closed(playing):
