@@ -4,12 +4,15 @@ from math import inf
 
 import pytest
 
-from tuisniff.ui.terminal.link import MODEST, Link
+from tuisniff.ui.terminal.link import FALLBACK_RATE, Link
 
 
 def flood(link, rate, round_trip, answers=True, slowing=1):
     """Send all that is allowed for 20 s. Return the longest wait once settled, and the share used."""
-    free_at, replies, waits, sent = 0, [], [], 0
+    free_at = 0
+    replies = []
+    waits = []
+    sent = 0
     for tick in range(2000):
         now = tick / 100
         rate /= slowing if tick == 500 else 1
@@ -19,7 +22,8 @@ def flood(link, rate, round_trip, answers=True, slowing=1):
         size = min(link.allowance(now), 50_000)
         if size > 900:
             before, after = link.sending(int(size), now)
-            start, free_at = max(free_at, now), max(free_at, now) + size / rate
+            start = max(free_at, now)
+            free_at = start + size / rate
             replies += [
                 at + round_trip for at, query in [(start, before), (free_at, after)] if query and answers
             ]
@@ -45,7 +49,7 @@ def test_it_follows_a_link_that_slows_down():
 def test_a_link_that_cannot_be_measured_gets_a_modest_rate(measurable, answers):
     wait, used = flood(Link(None, measurable, 0), 30e3, 0.08, answers)
     assert wait < 0.3
-    assert used == pytest.approx(MODEST / 30e3, 0.05)
+    assert used == pytest.approx(FALLBACK_RATE / 30e3, 0.05)
 
 
 def test_a_chosen_bandwidth_is_kept_to():
