@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 from tuisniff.labs.anomaly.verdict import Limits, calibrate, hold_out, summarise
 from tuisniff.stimuli.engines import SHAPE
-from tuisniff.studies.claims.anomaly import GOOD, PROBES, engines, taught
+from tuisniff.studies.claims.anomaly import GOOD, PROBES, engines, train_error_map
 
 SEEDS = range(100, 103)
 COMPONENTS = (5, 20, 60, 150)
@@ -70,7 +70,7 @@ def compare(title, source, scorers):
 
 
 def error_map(showings, **settings):
-    return lambda good, seed: taught(good, showings, seed, **settings).respond
+    return lambda good, seed: train_error_map(good, showings, seed, **settings).respond
 
 
 def auroc():
@@ -92,7 +92,7 @@ def leak():
 def held_out(good, seed):
     """As in a lab that has been left running."""
     learned, unseen = hold_out(len(good))
-    learner = taught(good[learned], 2000, seed)
+    learner = train_error_map(good[learned], 2000, seed)
     return learner, Limits.set_by(summarise(learner.respond(good[unseen])))
 
 

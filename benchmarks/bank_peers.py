@@ -17,7 +17,7 @@ from sklearn.model_selection import ParameterGrid
 
 from benchmarks.bank_tasks import TASKS
 from tuisniff.models.bank import NeuronBank
-from tuisniff.studies.scorecard.bank import chance_for
+from tuisniff.studies.scorecard.bank import input_rng
 
 UNITS = 26
 BANK_SEEDS = range(100)
@@ -98,20 +98,20 @@ PEERS = {"MiniSom": Som, "river KMeans": River, "MiniBatchKMeans": MiniBatch}
 def bank_scores(task):
     scores = []
     for seed in BANK_SEEDS:
-        lesson = task(chance_for(seed))
+        lesson = task(input_rng(seed))
         bank = partial(NeuronBank, lesson.stream.shape[1], UNITS, seed=seed)
         scores.append([lesson.run(bank(**settings)) for settings in BANKS.values()])
     return np.mean(scores, axis=0)
 
 
 def peer_score(task, peer):
-    lessons = [task(chance_for(seed)) for seed in TUNING_SEEDS]
+    lessons = [task(input_rng(seed)) for seed in TUNING_SEEDS]
     long = len(lessons[0].stream) > LONG
     if long:
         lessons = [replace(lessons[0], stream=lessons[0].stream[:LONG])]
     best = max(peer.GRID, key=lambda setting: sum(lesson.run(peer(0, **setting)) for lesson in lessons))
     seeds = PEER_SEEDS[:2] if long else PEER_SEEDS
-    return np.mean([task(chance_for(seed)).run(peer(seed, **best)) for seed in seeds])
+    return np.mean([task(input_rng(seed)).run(peer(seed, **best)) for seed in seeds])
 
 
 def main(word=""):

@@ -7,16 +7,16 @@ from sklearn.datasets import load_wine, make_blobs, make_classification
 
 from tuisniff.studies.claims.lessons import PATTERNS, SIX, shuffled
 from tuisniff.studies.scorecard import bank
-from tuisniff.studies.scorecard.lessons import classified, holding, probed
+from tuisniff.studies.scorecard.lessons import marked_by_classifying, marked_by_holding, marked_by_probes
 
 
 def all_patterns(chance, steps, level):
-    return probed(shuffled(PATTERNS, steps, level, chance)[0], PATTERNS, level, chance)
+    return marked_by_probes(shuffled(PATTERNS, steps, level, chance)[0], PATTERNS, level, chance)
 
 
 def kept_from_lingers(chance):
     others = shuffled(PATTERNS[6:], 100_000, 0.5, chance)[0]
-    return holding(np.concatenate([np.repeat(SIX, 8, axis=0), others]), SIX)
+    return marked_by_holding(np.concatenate([np.repeat(SIX, 8, axis=0), others]), SIX)
 
 
 def own_random_pixels(chance):
@@ -25,22 +25,22 @@ def own_random_pixels(chance):
     tossed = chance.permuted(np.tile(np.arange(25) < 15, (12, 1)), axis=1)
     labels = chance.integers(12, size=2500)
     x = np.where(tossed[labels], chance.choice(bank.SIGNS, (2500, 25)), patterns[labels])
-    return classified(x, labels, chance)
+    return marked_by_classifying(x, labels, chance)
 
 
 def faint_digits(chance, by_class=False, shift=0.0):
     x, labels = bank.load_digits()
-    return classified(x / 4 + shift, labels, chance, by_class)
+    return marked_by_classifying(x / 4 + shift, labels, chance, by_class)
 
 
 def wine(chance, by_class=False):
     x, labels = load_wine(return_X_y=True)
-    return classified(bank.stretched(x), labels, chance, by_class)
+    return marked_by_classifying(bank.stretched(x), labels, chance, by_class)
 
 
 def made(chance, make, **shape):
     x, labels = make(3000, random_state=chance.integers(2**31), **shape)
-    return classified(bank.stretched(x), labels, chance)
+    return marked_by_classifying(bank.stretched(x), labels, chance)
 
 
 TASKS = {

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tuisniff.labs.anomaly.detector import Detector, grey, sheets_of, texture_scores
-from tuisniff.labs.anomaly.exam import auroc
+from tuisniff.labs.anomaly.detector import Detector, grey, texture_features, texture_scores
+from tuisniff.labs.anomaly.evaluation import auroc
 from tuisniff.labs.anomaly.folds import folds_by_view
 from tuisniff.labs.anomaly.verdict import FOLDS, calibrate, summarise, threshold
 from tuisniff.models.texture import POOLING, TextureLayer
@@ -71,7 +71,7 @@ def error_map(good, tests, fold, **settings):
 
 
 def rivals(good, tests):
-    sheets = sheets_of(good), sheets_of(tests)
+    sheets = texture_features(good), texture_features(tests)
     fold = folds_by_view(TextureLayer.learn(sheets[0]), sheets[0])
     pixels = [halve(np.moveaxis(as_floats(pictures), -1, 1)) for pictures in (good, tests)]
     greys = [np.stack([*map(grey, pictures)]) for pictures in (good, tests)]

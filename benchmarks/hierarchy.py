@@ -10,8 +10,8 @@ from tuisniff import FeatureHierarchy
 from tuisniff.core.files import bundled
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.sources.shapes import ShapeSource
-from tuisniff.labs.features.panes import filled_in
-from tuisniff.models.features.parameters import SHAPES
+from tuisniff.labs.features.lab import filled_in
+from tuisniff.models.features.wiring import SHAPES
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.stimuli.shapes import Shapes
@@ -101,11 +101,11 @@ def play():
             filled = filled_in(lab.answer(lab.source.seen))
             tally[:3] += (filled & whole).sum(), (whole & lab.source.hole).sum(), filled.sum()
             lab.apply(Command("show_two"))
-            named = lab.signs().shapes[np.argsort(-lab.answer(lab.source.seen).support)[:2]]
+            named = lab.shape_scores().shapes[np.argsort(-lab.answer(lab.source.seen).support)[:2]]
             tally[3] += set(named) == {lab.source.current, lab.source.beside}
         lab.apply(Command("tune", {"use_first": 9}))
         start = lab.step
-        while lab.best_sign(8)[1] < 0.8 and lab.step < start + FRAMES:
+        while lab.best_feature(8)[1] < 0.8 and lab.step < start + FRAMES:
             lab.advance(10)
         found.append([shaky, tally[0] / tally[1], tally[0] / tally[2], tally[3] / 40, lab.step - start])
     row(
@@ -129,7 +129,7 @@ def speed():
     for size in 32, 64:
         world = world_of("Icons 1 to 8")
         network = FeatureHierarchy(size)
-        batches = np.split(world.deal(network, 0, FRAMES)[0], 30)
+        batches = np.split(world.sample(network, 0, FRAMES)[0], 30)
         network.respond(batches[0])
         learner = FRAMES / sum(timed(network.ponder, batch) for batch in batches)
         session = Session(Setup.of("features", settings={"size": size}))

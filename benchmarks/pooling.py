@@ -7,11 +7,11 @@ from statistics import median
 import numpy as np
 
 from tuisniff.labs.pooling.controls import plain_or
-from tuisniff.labs.pooling.measures import Exam
+from tuisniff.labs.pooling.evaluation import Evaluation
 from tuisniff.models.pooler import TemporalPooler
 from tuisniff.models.pooler.parameters import RULES
 from tuisniff.stimuli.sequences import GAPS, WORDS
-from tuisniff.studies.claims.pooling import taught
+from tuisniff.studies.claims.pooling import train_pooler
 
 SEEDS = range(200, 205)  # no default was chosen on these
 SIZES = ((1024, 2048, 32, 40), (300, 1000, 8, 20))  # inputs, columns, cells, and active bits and columns
@@ -57,7 +57,7 @@ WORLDS = {
 
 
 def learn_and_measure(words, seed, gaps, **settings):
-    return Exam(words, seed, gaps=gaps).report(taught(words, seed, SHOWINGS, gaps, **settings))
+    return Evaluation(words, seed, gaps=gaps).report(train_pooler(words, seed, SHOWINGS, gaps, **settings))
 
 
 def rules(words=None, rule=None, layers=2, third_layer="temporal"):
@@ -85,7 +85,7 @@ def controls():
     for world, words_for in WORLDS.items():
         for rule in (*RULES, None):
             gapped, unbroken = (
-                [control_report(Exam(words_for(seed), seed, gaps=gaps), rule, seed) for seed in SEEDS]
+                [control_report(Evaluation(words_for(seed), seed, gaps=gaps), rule, seed) for seed in SEEDS]
                 for gaps in (GAPS, (0, 0))
             )
             figures = [np.mean([getattr(report, score) for report in gapped]) for score in SCORES]
@@ -94,11 +94,11 @@ def controls():
             print(f"| {world} | {name} |", *(f"{figure:.2f} |" for figure in figures), flush=True)
 
 
-def control_report(exam, rule, seed):
+def control_report(evaluation, rule, seed):
     """Of an untrained pooler or, with no rule, of a plain OR."""
     if rule is None:
-        return exam.report_on(plain_or)
-    return exam.report(TemporalPooler(rule=rule, seed=seed))
+        return evaluation.report_on(plain_or)
+    return evaluation.report(TemporalPooler(rule=rule, seed=seed))
 
 
 def ours(inputs, columns, cells, active):

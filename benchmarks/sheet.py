@@ -12,7 +12,7 @@ from sklearn.datasets import load_sample_image
 from tuisniff.labs.sheet.measures import probe
 from tuisniff.models.sheet import OrientationSheet
 from tuisniff.stimuli.lines import Views, find_edges, random_lines
-from tuisniff.studies.claims.sheet import BATCH, rear, train
+from tuisniff.studies.claims.sheet import BATCH, train, train_on_vertical_lines
 
 SEEDS = range(5)
 NARROW = {"ring_inner": 5, "ring_outer": 9}
@@ -95,7 +95,7 @@ def play():
     healed = []
     region = np.hypot(*np.ogrid[-32:32, -32:32]) <= 10
     for seed in SEEDS:
-        recovered.append(probe(train(rear(seed), 10_000, 50_000)).histogram(4)[2])
+        recovered.append(probe(train(train_on_vertical_lines(seed), 10_000, 50_000)).histogram(4)[2])
         sheet = train(OrientationSheet(seed=seed), 0, 20_000)
         sheet.wipe(region)
         wiped.append(probe(sheet).selectivities[region].mean())

@@ -12,13 +12,13 @@ from tuisniff.models.stack import NeuronStack
 from tuisniff.sessions.setup import Setup
 from tuisniff.stimuli.walks import Walk
 from tuisniff.studies.claims.lessons import PATTERNS, noisy
-from tuisniff.studies.claims.stack import RING, examine
+from tuisniff.studies.claims.stack import RING, train_and_test
 
 SEEDS = 100
 
 
 def report(names, noise, stops, seeds=SEEDS, **settings):
-    runs = [list(examine(seed, noise, stops, **settings)) for seed in range(seeds)]
+    runs = [list(train_and_test(seed, noise, stops, **settings)) for seed in range(seeds)]
     print(f"noise {noise:.0%}, {seeds} seeds, {settings}", flush=True)
     for name in names:
         values = np.array([[figures[name] for figures in each] for each in runs]).T

@@ -12,5 +12,5 @@ def view_of(lab, look=None, *size):
     return entry_of(lab).view_class(lab, look or Look(), *size)
 
 
-def establish(lab, fact, arguments):
-    return entry_of(lab).establish(lab, fact, arguments)
+def read_fact(lab, fact, arguments):
+    return entry_of(lab).read_fact(lab, fact, arguments)

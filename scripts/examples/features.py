@@ -1,4 +1,4 @@
-"""Three galleries sharpen, a ninth shape recruits features, and a rubbed-out part is filled in."""
+"""Three layers sharpen, a ninth shape recruits features, and a rubbed-out part is filled in."""
 
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Look

@@ -13,10 +13,10 @@ from tuisniff import SeriesDetector
 from tuisniff.cli import main
 from tuisniff.stimuli.series import tail
 from tuisniff.stimuli.series.shop import shop
-from tuisniff.stimuli.series.wording import moments
+from tuisniff.stimuli.series.wording import format_times
 
 SERIES = shop(0)
-TIMES = moments(SERIES.times[:1200])
+TIMES = format_times(SERIES.times[:1200])
 VISITS = SERIES.values[:1200]
 SALES = shop(1).values[1200:2400]
 HEADER = "time,visits,sales\n"

@@ -111,7 +111,9 @@ async def test_a_save_has_nothing_of_a_rule_that_was_only_stepped_past(playing, 
     for name in "private_a", "private_b":
         (home / "rules" / f"{name}.py").write_text(f"{SECRET}\n{RULE}")
     async with playing(rule="som") as user:
-        user.app.tab.tuning = [parameter.name for parameter in user.app.tab.tunable].index("rule")
+        user.app.tab.toolbox.tuning_row = [
+            parameter.name for parameter in user.app.tab.toolbox.tunable
+        ].index("rule")
         await user.press(f"L {keys} s 1")
         assert "private_a" in user.lab.scripts
         assert user.lab.settings["rule"] == ("som" if "z" in keys else "classic")

@@ -48,7 +48,7 @@ class Eager(FeatureRule):
 
 @pytest.fixture(scope="module")
 def frames():
-    return world().deal(FeatureHierarchy(24), 0, 100)[0]
+    return world().sample(FeatureHierarchy(24), 0, 100)[0]
 
 
 def opened(path):

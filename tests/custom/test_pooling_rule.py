@@ -109,7 +109,9 @@ def test_a_pickled_pooler_learns_on_alike(tmp_path):
     twin = pickle.loads(pickle.dumps(mine))
     assert np.array_equal(twin.ponder(WORDS), mine.ponder(WORDS))
     assert digest(twin.state()) == digest(mine.state())
-    assert np.array_equal(twin.layers[1].runner.own.layer.field_permanences, mine.state()["layer1.field"])
+    assert np.array_equal(
+        twin.layers[1].runner.instance.layer.field_permanences, mine.state()["layer1.field"]
+    )
 
 
 @pytest.mark.parametrize("condition", ["self.height == 2", "self.is_top"])

@@ -12,7 +12,7 @@ from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.stimuli.series.stream import SeriesStream
 from tuisniff.stimuli.series.tail import tail
-from tuisniff.stimuli.series.wording import moments
+from tuisniff.stimuli.series.wording import format_times
 
 CELLS = [
     "",
@@ -162,7 +162,7 @@ def stream(trial):
     path, detectors = _series(trial)[0], Detectors(1, 0, {})
     for rows in filter(len, tail(io.FileIO(path))):
         detectors.ponder(np.column_stack(list(rows.values.values())), rows.times)
-        assert rows.times is None or "NaT" not in moments(rows.times)
+        assert rows.times is None or "NaT" not in format_times(rows.times)
     if any(blow.startswith("column") for blow in trial.story):
         return  # what a column holds is judged by the rows that have come
     content = path.read_bytes()

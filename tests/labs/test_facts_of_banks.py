@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.registry import establish
+from tests.registry import read_fact
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import digest
 from tuisniff.labkit.banks.measures import held, nearest
@@ -35,7 +35,7 @@ def stars(attempt):
 
 
 def about(lab, name, pattern):
-    return establish(lab, name, {"pattern": pattern})
+    return read_fact(lab, name, {"pattern": pattern})
 
 
 def test_sureness_and_grip_agree_with_held():
@@ -78,15 +78,15 @@ def test_neither_the_patterns_own_neuron_nor_a_naive_one_is_mistaken(picture, mi
 
 def test_ink_contrast_and_alarm_describe_the_drawing_shown():
     lab = Setup.of("anomaly").build()
-    assert [establish(lab, name, {}) for name in ("alarm", "ink", "contrast")] == [0, 0, 0]
+    assert [read_fact(lab, name, {}) for name in ("alarm", "ink", "contrast")] == [0, 0, 0]
     lab.advance(100)
     for columns, value, ink, contrast in (0, 1, 0, 0), (8, 0, 60, 0.5), (8, 1, 120, 1), (23, 1, 345, 0):
         picture = np.full(lab.source.pad.shape, -1, np.float32)
         picture[:, :columns] = value
         lab.apply(Command("show", {"picture": picture}))
-        assert establish(lab, "ink", {}) == pytest.approx(ink, rel=0.02)
-        assert establish(lab, "contrast", {}) == pytest.approx(contrast, abs=0.01)
-        assert (establish(lab, "alarm", {}) > 100) == lab.finding().suspect
+        assert read_fact(lab, "ink", {}) == pytest.approx(ink, rel=0.02)
+        assert read_fact(lab, "contrast", {}) == pytest.approx(contrast, abs=0.01)
+        assert (read_fact(lab, "alarm", {}) > 100) == lab.finding().suspect
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.registry import establish
+from tests.registry import read_fact
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import digest
 from tuisniff.labkit.commands import Command
@@ -17,7 +17,7 @@ def make(name, path=None, **settings):
 
 def ask(lab, fact, **arguments):
     before = digest(state_of(lab))
-    value = establish(lab, fact, arguments)
+    value = read_fact(lab, fact, arguments)
     assert digest(state_of(lab)) == before
     return value
 

@@ -56,7 +56,7 @@ def test_a_shapes_support_is_by_scores_to_the_fourth_power_as_why_says():
     shapes, f1 = lab.shape_scores()
     assert firing.any()
     for shape, scores in zip(shapes.tolist(), f1[:, top], strict=True):
-        support = entry_of(lab).establish(lab, "support", {"number": shape + 1})
+        support = entry_of(lab).read_fact(lab, "support", {"number": shape + 1})
         assert support == pytest.approx(sum(score**4 for score in scores[firing]), rel=1e-4)
 
 

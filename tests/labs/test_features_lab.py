@@ -26,7 +26,7 @@ def grown():
 
 
 def fact(of, name, **arguments):
-    return entry_of(of).establish(of, name, arguments)
+    return entry_of(of).read_fact(of, name, arguments)
 
 
 def test_a_feature_is_chosen_on_some_frames_and_scored_on_others():

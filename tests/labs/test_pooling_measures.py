@@ -9,7 +9,7 @@ import pytest
 from tuisniff.core.state import digest
 from tuisniff.labs.pooling.evaluation import NO_GUESS, Evaluation, guess, resemblance
 from tuisniff.models.pooler import TemporalPooler
-from tuisniff.stimuli.sequences import GAPS, WORDS, Place, Stream, encode
+from tuisniff.stimuli.sequences import GAPS, WORDS, Stream, StreamCursor, encode
 
 
 def measure(pooler, *arguments, **options):
@@ -19,7 +19,7 @@ def measure(pooler, *arguments, **options):
 @cache
 def learned(rule, gaps=GAPS, **settings):
     pooler, stream = TemporalPooler(rule=rule, seed=7, **settings), Stream(WORDS, 7, gaps)
-    pooler.ponder(encode(stream.text(stream.play(Place(), 3200)), 7))
+    pooler.ponder(encode(stream.text(stream.play(StreamCursor(), 3200)), 7))
     return pooler, measure(pooler, WORDS, 7, showings=4, gaps=gaps)
 
 

@@ -14,7 +14,7 @@ def grown():
 
 
 def frames(network, count, step=10**6):
-    return world().deal(network, step, count)[0]
+    return world().sample(network, step, count)[0]
 
 
 def plain_response(network, frame):

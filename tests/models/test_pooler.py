@@ -7,7 +7,7 @@ import pytest
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import digest, freeze
 from tuisniff.models.pooler import Column, TemporalPooler
-from tuisniff.stimuli.sequences import Place, Stream, encode, scatter
+from tuisniff.stimuli.sequences import Stream, StreamCursor, encode, scatter
 
 RULES = ("none", "hold", "segments", "union", "forks")
 
@@ -18,7 +18,7 @@ def bits(text):
 
 def stream(steps, gaps=(1, 5)):
     words = Stream(gaps=gaps)
-    return bits(words.text(words.play(Place(), steps)))
+    return bits(words.text(words.play(StreamCursor(), steps)))
 
 
 def taught(text, times=12, **settings):

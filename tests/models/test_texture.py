@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tuisniff.labs.anomaly.detector import sheets_of, texture_scores
+from tuisniff.labs.anomaly.detector import texture_features, texture_scores
 from tuisniff.labs.anomaly.folds import folds_by_view
 from tuisniff.models.texture import TextureLayer
 
@@ -14,11 +14,11 @@ def stripes(count, seed):
 
 
 def test_a_patch_of_one_good_kind_on_the_other_is_found_by_recall():
-    good = sheets_of(stripes(16, 0))
+    good = texture_features(stripes(16, 0))
     fine = stripes(2, 1)
     patched = fine[0].copy()
     patched[8:24, 24:40] = fine[1, 8:24, 24:40]
-    tests = sheets_of(np.array([*fine, patched]))
+    tests = texture_features(np.array([*fine, patched]))
     maps = TextureLayer.learn(good).respond(tests)
     *usual, odd = texture_scores(maps)
     assert odd > 20 * max(usual)
@@ -28,8 +28,8 @@ def test_a_patch_of_one_good_kind_on_the_other_is_found_by_recall():
 
 
 def test_new_good_pictures_score_near_1_in_whatever_order_it_learned():
-    good = sheets_of(stripes(30, 0))
-    new = sheets_of(stripes(6, 1))
+    good = texture_features(stripes(30, 0))
+    new = texture_features(stripes(6, 1))
     maps = TextureLayer.learn(good).respond(new)
     assert 0.5 < maps.mean() < 1.5
     np.testing.assert_allclose(TextureLayer.learn(good[::-1]).respond(new), maps, rtol=0.01)
@@ -37,15 +37,15 @@ def test_new_good_pictures_score_near_1_in_whatever_order_it_learned():
 
 @pytest.mark.parametrize("shape", [(1, 1, 1, 1), (3, 2, 200, 3), (2, 9, 9, 1)])
 def test_blank_and_tiny_pictures_give_finite_maps(shape):
-    layer = TextureLayer.learn(sheets_of(np.zeros(shape, np.uint8)))
-    same, other = (layer.respond(sheets_of(np.full(shape, level, np.float32))) for level in (0, -1e6))
+    layer = TextureLayer.learn(texture_features(np.zeros(shape, np.uint8)))
+    same, other = (layer.respond(texture_features(np.full(shape, level, np.float32))) for level in (0, -1e6))
     assert 100 * same.max() < other.min() <= other.max() < np.inf
 
 
 def test_near_copies_are_left_out_together():
     chance = np.random.default_rng(0)
     views = chance.uniform(0.2, 0.8, (10, 48, 48, 1)).repeat(3, axis=0)
-    sheets = sheets_of(np.float32(views + chance.normal(0, 0.02, views.shape)))
+    sheets = texture_features(np.float32(views + chance.normal(0, 0.02, views.shape)))
     fold = folds_by_view(TextureLayer.learn(sheets), sheets)
     assert not np.ptp(fold.reshape(10, 3), axis=1).any()
     assert np.bincount(fold).tolist() == [6] * 5

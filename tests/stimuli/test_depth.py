@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from tuisniff.core.errors import UserError
-from tuisniff.stimuli.depth import Scale
+from tuisniff.stimuli.depth import BrightnessScale
 from tuisniff.stimuli.images import read_brightness
 from tuisniff.stimuli.patterns import load_patterns
 from tuisniff.stimuli.recordings import load_recordings, load_suspect
@@ -72,7 +72,7 @@ def test_one_scale_serves_a_set_and_its_suspects(tmp_path, kind):
     for colour in False, True:
         saved = load_recordings(tmp_path, colour).state()
         images = saved["images"]
-        scale = Scale.from_state(saved, 1)
+        scale = BrightnessScale.from_state(saved, 1)
         np.testing.assert_allclose(images.mean(-1) if colour else images, SET, atol=0.005)
         assert np.array_equal(load_suspect(tmp_path / "1.tif", images.shape[1:], 0, scale), images[1])
 

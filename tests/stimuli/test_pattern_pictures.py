@@ -7,8 +7,8 @@ from sklearn.datasets import load_sample_image
 
 from tuisniff.core.errors import UserError
 from tuisniff.models.bank import NeuronBank
-from tuisniff.stimuli.chance import uniforms
 from tuisniff.stimuli.patterns import Patterns, cut_patches, load_patterns, save_patterns
+from tuisniff.stimuli.randomness import uniforms
 
 GREY = np.random.default_rng(0).integers(0, 256, (6, 4, 4), np.uint8)
 VALUES = 1 - GREY / 127.5

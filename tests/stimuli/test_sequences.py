@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tuisniff.core.errors import UserError
-from tuisniff.stimuli.sequences import WORDS, Place, Stream, encode, load_words, scatter, split_words
+from tuisniff.stimuli.sequences import WORDS, Stream, StreamCursor, encode, load_words, scatter, split_words
 
 
 def test_a_symbol_has_its_own_bits_wherever_it_stands():
@@ -23,7 +23,7 @@ def test_a_symbol_has_its_own_bits_wherever_it_stands():
 
 def test_the_stream_plays_every_word_with_gaps_however_it_is_batched():
     stream = Stream()
-    places = stream.play(Place(), 2000)
+    places = stream.play(StreamCursor(), 2000)
     text = stream.text(places)
     assert set(text.split()[:-1]) == set(WORDS)
     assert {len(gap) for gap in re.findall(" +", text.strip())} == {1, 2, 3, 4, 5}
@@ -32,23 +32,23 @@ def test_the_stream_plays_every_word_with_gaps_however_it_is_batched():
 
 def test_a_stream_may_have_no_gaps():
     stream = Stream(("ab", "cde"), gaps=(0, 0))
-    assert re.fullmatch("(ab|cde)+(a|c|cd)?", stream.text(stream.play(Place(), 100)))
+    assert re.fullmatch("(ab|cde)+(a|c|cd)?", stream.text(stream.play(StreamCursor(), 100)))
 
 
 def test_a_jump_can_enter_a_word_in_the_middle():
     stream = Stream()
-    place = stream.jump(Place(), word=2, position=3)
+    place = stream.jump(StreamCursor(), word=2, position=3)
     assert stream.text([place, *stream.play(place, 5)]) == "pqrst "
     assert Stream(WORDS[:1]).symbol(place) == " "
 
 
 def test_a_surprise_never_follows_in_any_word():
     stream = Stream()
-    place = stream.jump(Place(), word=0, position=3)
+    place = stream.jump(StreamCursor(), word=0, position=3)
     surprises = {stream.surprise(place, step) for step in range(200)}
     assert len(surprises) > 10
     assert not surprises & set("deic ")
-    assert Stream(("ab",)).surprise(Place(1, 0, 0, 2), 0) == "?"
+    assert Stream(("ab",)).surprise(StreamCursor(1, 0, 0, 2), 0) == "?"
 
 
 def test_noise_moves_bits_and_leaves_gaps_empty():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.registry import establish
+from tests.registry import read_fact
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions.setup import Setup
 from tuisniff.studies.missions.duel import LOOK, Duel
@@ -102,5 +102,5 @@ def test_the_mind_reader_must_be_quick(patience, least, most):
 def test_the_facts_of_sharing_count_answers():
     lab = Setup.of("bank", settings={"rule": "kmeans", "neurons": 8}).build()
     lab.advance(60)
-    facts = [establish(lab, name, {}) for name in ("owned", "idle", "busiest", "wrong", "area")]
+    facts = [read_fact(lab, name, {}) for name in ("owned", "idle", "busiest", "wrong", "area")]
     assert facts == [6, 2, 1 / 6, 0, 25]

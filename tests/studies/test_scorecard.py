@@ -17,7 +17,7 @@ from tuisniff.models.custom.files import Script, built_in, textbook
 from tuisniff.sessions.setup import Setup
 from tuisniff.studies.scorecard import bank, pooling, running, sheet
 from tuisniff.studies.scorecard import card as cards
-from tuisniff.studies.scorecard.card import Card, Entrant, cards_for, entrant_for, shelved
+from tuisniff.studies.scorecard.card import Entrant, ScoreTable, cards_for, entrant_for, standard_entrants
 from tuisniff.studies.scorecard.lessons import one_to_one
 from tuisniff.studies.scorecard.tasks import score
 
@@ -130,7 +130,9 @@ def test_each_kind_of_rule_that_is_named_gets_its_own_card(home):
 def test_the_command_scores_a_pooling_file_beside_a_control(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(pool, "Pool", InProcess)
     monkeypatch.setattr(pooling, "SHOWINGS", 8)
-    monkeypatch.setattr(cards, "shelved", lambda suite, own: [Entrant("plain OR", suite.controls[-1])])
+    monkeypatch.setattr(
+        cards, "standard_entrants", lambda suite, own: [Entrant("plain OR", suite.controls[-1])]
+    )
     (tmp_path / "mine.py").write_text(built_in("forks").text)
     assert main(["score", str(tmp_path / "mine.py"), "--seeds", "1", "--json"]) == 0
     mine, control = json.loads(capsys.readouterr().out)
@@ -148,7 +150,9 @@ def test_only_named_files_and_those_in_the_users_folder_are_entered(home, tmp_pa
     (home / "rules").mkdir(parents=True)
     for path in home / "rules" / "kept.py", tmp_path / "stray.py":
         path.write_text(f"open('ran', 'w')\n{KMEANS}")
-    with_own, without = ({entrant.name for entrant in shelved(bank.SUITE, own)} for own in (True, False))
+    with_own, without = (
+        {entrant.name for entrant in standard_entrants(bank.SUITE, own)} for own in (True, False)
+    )
     assert with_own - without == {"kept"}
     assert entrant_for("stray.py").rule.may_run()
     assert not Path("ran").exists()
@@ -159,7 +163,9 @@ def test_only_named_files_and_those_in_the_users_folder_are_entered(home, tmp_pa
 
 def test_the_command_scores_a_file_and_tells_each_mistake_with_its_line(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(cards, "shelved", lambda suite, own: [Entrant("lasting", "lasting"), CONTROL])
+    monkeypatch.setattr(
+        cards, "standard_entrants", lambda suite, own: [Entrant("lasting", "lasting"), CONTROL]
+    )
     Path("json.py").write_text("raise SystemExit")  # a worker must not import from here
     Path("mine.py").write_text(KMEANS + "        print(1); x[20] if len(x) < 64 else self.wins[64]\n")
     Path("typo.py").write_text(KMEANS + "    def (\n")
@@ -182,7 +188,7 @@ def test_an_endless_loop_or_a_dead_worker_spoils_only_its_own_task(monkeypatch):
         "loop": f"{hasty}{KMEANS}        while len(x) == 16: pass\n",
     }
     gone, loop = entrants = [Entrant(name, Script(name, text, trusted=True)) for name, text in texts.items()]
-    asyncio.run(running.fill(card := Card(entrants, [], 1), lambda: None))
+    asyncio.run(running.fill(card := ScoreTable(entrants, [], 1), lambda: None))
     assert gone.mistakes == {"clouds": "its process died"}
     assert gone.score("drift") == loop.score("drift")
     assert list(loop.mistakes) == ["clouds"]

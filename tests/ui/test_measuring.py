@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from textual import events
 
-from tuisniff.labs.anomaly import album, exam
+from tuisniff.labs.anomaly import evaluation, texture_cache
 from tuisniff.labs.pooling.controls import UntrainedControl
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
@@ -26,24 +26,26 @@ def good(tmp_path):
     return tmp_path / "good"
 
 
-def test_the_next_exam_is_the_first_that_is_then_the_last():
-    exams = np.unique([exam.last_exam(steps) for steps in range(6000)])
-    assert [exam.next_exam(steps) for steps in range(5000)] == [
-        exams[exams > steps][0] for steps in range(5000)
+def test_the_next_evaluation_is_the_first_that_is_then_the_last():
+    evaluations = np.unique([evaluation.last_evaluation(steps) for steps in range(6000)])
+    assert [evaluation.next_evaluation(steps) for steps in range(5000)] == [
+        evaluations[evaluations > steps][0] for steps in range(5000)
     ]
 
 
-async def test_keys_act_while_an_exam_is_stuck_and_the_run_comes_out_the_same(playing, good, monkeypatch):
+async def test_keys_act_while_an_evaluation_is_stuck_and_the_run_comes_out_the_same(
+    playing, good, monkeypatch
+):
     free = threading.Event()
-    sit = album.Album._sit
+    evaluate = texture_cache.TextureCache._evaluate
     threads = set()
 
     def stuck(*arguments):
         threads.add(threading.current_thread())
         assert free.wait(20)
-        return sit(*arguments)
+        return evaluate(*arguments)
 
-    monkeypatch.setattr(album.Album, "_sit", stuck)
+    monkeypatch.setattr(texture_cache.TextureCache, "_evaluate", stuck)
     free.set()
     session = Session(Setup.of("anomaly", path=good))
     async with playing(session) as user:

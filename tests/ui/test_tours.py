@@ -28,7 +28,7 @@ async def test_a_tour_is_true_reveals_its_panes_asks_for_a_guess_and_ends_in_the
             assert set(stop.reveal) <= {"*", *panes}
             for condition in stop.when:
                 assert not condition.shortfall(
-                    tab.session.entry.establish(tab.lab, condition.fact, condition.of)
+                    tab.session.entry.read_fact(tab.lab, condition.fact, condition.of)
                 )
             lines = textwrap.wrap(user.app.keymap.spell(tour.words(tab.lab.measures()), tab), 78)
             assert len(lines) <= 2

@@ -11,7 +11,7 @@ from tests.internals import do, start
 from tuisniff.core.errors import UserError
 from tuisniff.drawing.canvas import INK, PAPER, Canvas
 from tuisniff.drawing.raster import rasterise
-from tuisniff.labkit.stepper.forms import Choice, PerUnit, Value
+from tuisniff.labkit.stepper.forms import FollowedUnit, PerUnit, Value
 from tuisniff.labkit.stepper.palette import WARM, figure
 from tuisniff.labkit.why import paint_stage
 from tuisniff.labs import LABS
@@ -71,7 +71,7 @@ def test_the_sheets_lines_hold_its_output_and_the_change_in_its_weights():
     output = step.before.learner.respond(line.after["x"])
     assert np.array_equal(line.after["output"], output)
 
-    code.panes(line).choice.choose(int(output.argmax()))
+    code.panes(line).followed.choose(int(output.argmax()))
     assert f"output {figure(output.max())} " in text_of(stages)
     assert output.max() > 0
 
@@ -97,7 +97,7 @@ def test_a_sheet_of_values_is_drawn_pixel_for_pixel_and_a_click_follows_a_unit()
     values[0, :2] = 0, len(WARM) - 1
     canvas = Canvas(20, 10)
     chosen = []
-    PerUnit(400, 20).paint(canvas, Value("v", values), Choice(399, str, chosen.append))
+    PerUnit(400, 20).paint(canvas, Value("v", values), FollowedUnit(399, str, chosen.append))
     assert np.array_equal(canvas.cells[INK, :9], WARM[values[0:18:2]])
     assert np.array_equal(canvas.cells[PAPER, :9], WARM[values[1:18:2]])
     assert canvas.lines()[9].endswith("◆")

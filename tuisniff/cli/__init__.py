@@ -9,7 +9,7 @@ import typer
 from tuisniff.cli import check, export, mark, missions, new, play, reproduce, run, score, sweep, watch  # noqa: F401 (each declares commands)
 from tuisniff.cli.options import app
 from tuisniff.cli.reporting import replace_unencodable_output
-from tuisniff.core.crashes import account_for
+from tuisniff.core.crashes import report_error
 from tuisniff.core.errors import printable
 
 
@@ -31,7 +31,7 @@ def main(arguments: list[str] | None = None) -> int:
         cause: BaseException = error
         if isinstance(error, typer.Abort) and error.__cause__:
             cause = error.__cause__
-        print(f"tuisniff: {account_for(cause)}", file=sys.stderr)
+        print(f"tuisniff: {report_error(cause)}", file=sys.stderr)
         return 1
     finally:
         gc.enable()  # `play` turns it off while it starts

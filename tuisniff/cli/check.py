@@ -108,13 +108,13 @@ def _load_or_train(folder: Path, paths: list[Path], settings: "Settings") -> "In
 
 def _heading(report: dict[str, Any], good_count: int) -> str:
     """Return the line above the verdicts, which gives the threshold and how far to trust it."""
-    from tuisniff.labs.anomaly.detector import FEW
+    from tuisniff.labs.anomaly.detector import FEW_GOOD_FILES
 
     parts = [f"Threshold {report['threshold']:.1f}, from {good_count:,} good files"]
     if report["caught"] is not None:
         parts.append(f"it catches {report['caught']:.0%} of faults planted on them")
-    if good_count < FEW:
-        parts.append(f"with fewer than {FEW}, faint faults often pass")
+    if good_count < FEW_GOOD_FILES:
+        parts.append(f"with fewer than {FEW_GOOD_FILES}, faint faults often pass")
     return "; ".join(parts)
 
 

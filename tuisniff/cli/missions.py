@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from tuisniff.cli.options import Trust, app
-from tuisniff.core.errors import UserError, printable, refusing_misfits
+from tuisniff.core.errors import UserError, printable, refusing_bad_data
 
 if TYPE_CHECKING:
     from tuisniff.studies.missions.progress import ListedMission
@@ -58,7 +58,7 @@ def _solve(path: Path, trust: bool) -> None:
     """Play a mission file's own solution and print its stars, or raise a UserError if it earns none."""
     from tuisniff.studies.missions.starting import solve
 
-    with refusing_misfits("the solution cannot be played"):
+    with refusing_bad_data("the solution cannot be played"):
         attempt = solve(path, trust)
     outcome = attempt.outcome
     if not outcome or not outcome.stars:

@@ -10,7 +10,7 @@ from tuisniff.cli.options import MAX_SEEDS, SEEDS, app
 from tuisniff.cli.reporting import progress_bar, warn
 
 if TYPE_CHECKING:
-    from tuisniff.studies.scorecard.card import Card, Entrant
+    from tuisniff.studies.scorecard.card import Entrant, ScoreTable
 
 
 @app.command("score")
@@ -45,14 +45,14 @@ def score(
     return 1 if complaints else 0
 
 
-def _drop_bank_controls(cards: "list[Card]") -> None:
+def _drop_bank_controls(cards: "list[ScoreTable]") -> None:
     """Leave out the bank's controls, since programs that read the JSON take each of its rows for a rule."""
     for card in cards:
         if card.suite.kind.lab == "bank":
             card.entrants = [entrant for entrant in card.entrants if not entrant.is_control]
 
 
-def _run_tasks(cards: "list[Card]") -> None:
+def _run_tasks(cards: "list[ScoreTable]") -> None:
     """Fill in every card, under one progress bar."""
     import asyncio
 
@@ -67,7 +67,7 @@ def _run_tasks(cards: "list[Card]") -> None:
             asyncio.run(fill(card, update_bar))
 
 
-def _print_cards(cards: "list[Card]") -> None:
+def _print_cards(cards: "list[ScoreTable]") -> None:
     """Print each card, under its lab's name if there are several."""
     for card in cards:
         if card is not cards[0]:
@@ -77,7 +77,7 @@ def _print_cards(cards: "list[Card]") -> None:
         _print_card(card)
 
 
-def _print_card(card: "Card") -> None:
+def _print_card(card: "ScoreTable") -> None:
     """Print a row for each rule and a column for each task, and then what each task and control is."""
     from rich import box
     from rich.console import Console

@@ -82,10 +82,10 @@ def _open_source(file: str) -> io.FileIO:
 
 def _read_batches(source: io.FileIO, name: str, columns: list[str], follow: bool) -> Iterator["Rows"]:
     """Yield the rows of `source` in batches, as they arrive, and close it at the end."""
-    from tuisniff.stimuli.reading import is_workbook, naming_faults
+    from tuisniff.stimuli.reading import is_workbook, naming_in_errors
     from tuisniff.stimuli.series.tail import tail, workbook_rows
 
-    with source, naming_faults("standard input" if name == "-" else name):
+    with source, naming_in_errors("standard input" if name == "-" else name):
         if not is_workbook(Path(name)):
             followed = Path(name).expanduser() if follow and name != "-" else None
             yield from tail(source, columns, followed)
@@ -133,20 +133,20 @@ def _print_alarms(batches: Iterable["Rows"], seed: int, settings: Settings, as_j
 
 def _describe_alarm(rows: "Rows", row: int, column: int, level: float) -> dict[str, Any]:
     """Return the JSON object for an alarm at one row and column of a batch."""
-    from tuisniff.stimuli.series.wording import moments
+    from tuisniff.stimuli.series.wording import format_times
 
     name = list(rows.values)[column]
-    time = None if rows.times is None else moments(rows.times[row : row + 1])[0]
+    time = None if rows.times is None else format_times(rows.times[row : row + 1])[0]
     value = rows.values[name][row]
     return {"row": int(rows.numbers[row]), "time": time, "column": name, "value": value, "level": level}
 
 
 def _alarm_line(alarm: dict[str, Any], expected: float) -> str:
     """Return an alarm as text, with the value that was expected if there was one."""
-    from tuisniff.stimuli.series.wording import amount
+    from tuisniff.stimuli.series.wording import format_value
 
-    reading = f"{alarm['column']} {amount(alarm['value'])}"
+    reading = f"{alarm['column']} {format_value(alarm['value'])}"
     if isfinite(expected):
-        reading += f" (expected {amount(expected, 4)})"
+        reading += f" (expected {format_value(expected, 4)})"
     parts = [f"row {alarm['row']}", alarm["time"], reading, f"level {alarm['level']:.1f}"]
     return "  ".join(part for part in parts if part)

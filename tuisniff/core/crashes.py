@@ -7,7 +7,7 @@ from tuisniff.core.errors import FAILURES, explain, printable
 from tuisniff.core.files import atomic_write, home, shorten
 
 
-def account_for(error: BaseException) -> str:
+def report_error(error: BaseException) -> str:
     """Describe an error in one line. The traceback of an unforeseen one goes to a file, for a bug report."""
     if isinstance(error, FAILURES):
         return explain(error)

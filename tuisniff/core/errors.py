@@ -32,11 +32,11 @@ def explain(error: BaseException) -> str:
 
 
 # What a damaged or forged log or state can raise on its way into a lab.
-MISFITS = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
+BAD_DATA_ERRORS = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
 
 
 @contextmanager
-def refusing_misfits(what: str) -> Iterator[None]:
+def refusing_bad_data(what: str) -> Iterator[None]:
     """Turn an error from damaged data into a `UserError` whose message starts with `what`."""
     try:
         yield
@@ -46,11 +46,11 @@ def refusing_misfits(what: str) -> Iterator[None]:
         raise UserError(f"{what}: {error}") from error
     except KeyError as error:
         raise UserError(f"{what}: {error} is missing") from error
-    except MISFITS as error:
+    except BAD_DATA_ERRORS as error:
         raise UserError(f"{what}: its parts do not fit together") from error
 
 
-def plainly(error: Exception) -> str:
+def explain_invalid(error: Exception) -> str:
     """Reword msgspec's error about a file, without its notation for types and places."""
     complaint, _, path = str(error).partition(" - at `$.")
     complaint = re.sub(r"`([a-z |]+)`", _types_in_words, complaint)

@@ -55,7 +55,7 @@ class LabEntry:
                 return [code, *self.stages(step)]
         return list(self.stages(step))
 
-    def establish(self, lab: "Lab", fact: str, arguments: dict[str, Any]) -> float:
+    def read_fact(self, lab: "Lab", fact: str, arguments: dict[str, Any]) -> float:
         """Return the present value of one of the lab's facts, measures or numeric parameters."""
         from tuisniff.labkit.commands import call  # it imports numpy
 

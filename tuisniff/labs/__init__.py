@@ -34,7 +34,7 @@ register(
     "tuisniff.labs.bank.facts:FACTS",
     "tuisniff.studies.claims.bank:CLAIMS",
     why="tuisniff.labs.bank.why:stages",
-    forms="tuisniff.labs.bank.forms:forms",
+    forms="tuisniff.labs.bank.why:forms",
 )
 register(
     "sheet",
@@ -64,7 +64,7 @@ register(
     "tuisniff.labs.anomaly.facts:FACTS",
     "tuisniff.studies.claims.anomaly:CLAIMS",
     why="tuisniff.labs.anomaly.why:stages",
-    forms="tuisniff.labs.anomaly.forms:forms",
+    forms="tuisniff.labs.anomaly.why:forms",
 )
 register(
     "layers",
@@ -83,7 +83,7 @@ register(
     "tuisniff.labs.stack.view:StackView",
     claims="tuisniff.studies.claims.stack:CLAIMS",
     why="tuisniff.labs.stack.why:stages",
-    forms="tuisniff.labs.stack.forms:forms",
+    forms="tuisniff.labs.stack.why:forms",
 )
 register(
     "features",

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from math import inf
 from time import perf_counter
 
-from tuisniff.core.errors import UserError, refusing_misfits
+from tuisniff.core.errors import UserError, refusing_bad_data
 from tuisniff.core.state import freeze
 from tuisniff.labkit.commands import Command
 from tuisniff.models.custom.files import muted
@@ -106,7 +106,7 @@ class Playhead:
 
     def _replay_entry(self, entry: LogEntry) -> None:
         began = perf_counter()
-        with self._recovering(), refusing_misfits(f"the log cannot be replayed past step {entry.step:,}"):
+        with self._recovering(), refusing_bad_data(f"the log cannot be replayed past step {entry.step:,}"):
             self.sides.apply(entry.command, replaying=True)
             if self.sides.step != entry.end:
                 raise UserError("it miscounts the steps")

@@ -7,7 +7,7 @@ from weakref import proxy
 
 import numpy as np
 
-from tuisniff.core.errors import UserError, refusing_misfits
+from tuisniff.core.errors import UserError, refusing_bad_data
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.registry import LabEntry
@@ -51,7 +51,7 @@ class Session:
                 raise Untrusted(script)
         timeline = Timeline(list(saved.log), list(saved.snapshots), saved.end)
         # A lab is built before its values are checked, and must not warn of those that will be refused.
-        with refusing_misfits("the saved session cannot be opened"), np.errstate(all="ignore"):
+        with refusing_bad_data("the saved session cannot be opened"), np.errstate(all="ignore"):
             session = cls(saved.setup, timeline)
             session.sides.check(snapshot.state for snapshot in saved.snapshots if snapshot.saved)
             session.playhead.restore(timeline.snapshot_before(saved.now) if saved.now > START else None)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuisniff.stimuli.chance import uniforms
+from tuisniff.stimuli.randomness import uniforms
 
 OPACITY = 0.6
 SMALLEST = 2  # pixels, in length or width

@@ -38,14 +38,14 @@ class Levels:
 
 
 @dataclass(frozen=True)
-class Scale:
+class BrightnessScale:
     """The values that are black and white, for each kind of deep picture in a set."""
 
     ends: dict[str, tuple[float, float]] = field(default_factory=dict)
     brightest: float = 1.0  # in the set; it guides the reading of a later picture of another kind
 
     @classmethod
-    def of(cls, pictures: Sequence[Levels]) -> "Scale":
+    def of(cls, pictures: Sequence[Levels]) -> "BrightnessScale":
         """Find the scale that fits a set of pictures."""
         ends = {}
         for kind in WHITES:
@@ -77,7 +77,7 @@ class Scale:
         return nest("scale", {kind: frozen(np.array(ends)) for kind, ends in self.ends.items()})
 
     @classmethod
-    def from_state(cls, state: State, brightest: float) -> "Scale":
+    def from_state(cls, state: State, brightest: float) -> "BrightnessScale":
         """Restore a scale from what `state` saved, or refuse a damaged one."""
         ends = {}
         for kind, saved in unnest("scale", state).items():

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tuisniff.core.errors import UserError
-from tuisniff.stimuli.chance import uniforms
+from tuisniff.stimuli.randomness import uniforms
 
 SHAPE = (64, 96)
 DECIBELS = (-12.0, 24.0)  # the range worth drawing

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tuisniff.core.errors import UserError
 from tuisniff.stimuli.images import files_in, image_suffixes
-from tuisniff.stimuli.reading import naming_faults
+from tuisniff.stimuli.reading import naming_in_errors
 from tuisniff.stimuli.sounds import SOUND_SUFFIXES
 
 MAX_FILES = 2_000
@@ -68,7 +68,7 @@ def files_under(folder: Path, every: bool = False) -> Iterator[Path]:
 
 def good_files(folder: Path, suspects: Sequence[Path] = ()) -> list[Path]:
     """Return the files to learn, without any suspects that are kept in a subfolder of the good ones."""
-    with naming_faults(folder):
+    with naming_in_errors(folder):
         if folder.is_file():
             raise UserError("it is one file; give a folder of good images or recordings")
         excluded = _suspects_in_subfolders(folder, suspects)

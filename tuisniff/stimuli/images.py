@@ -13,7 +13,7 @@ from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, SAMPLEFORMAT, SAMPLESPERPIXEL
 
 from tuisniff.core.errors import UserError
-from tuisniff.stimuli.depth import Levels, Scale
+from tuisniff.stimuli.depth import BrightnessScale, Levels
 
 MAX_IMAGE_PIXELS = 80_000_000
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # BT.601
@@ -52,7 +52,7 @@ def _natural_order(path: Path) -> tuple[list[int | str], str]:
 def read_brightness(path: Path) -> np.ndarray:
     """Read a picture on a scale of its own, as (height, width) float32 from 0 (black) to 1 (white)."""
     levels = read_levels(path)
-    return Scale.of([levels]).brightness(levels).clip(0, 1)
+    return BrightnessScale.of([levels]).brightness(levels).clip(0, 1)
 
 
 def read_levels(path: Path, colour: bool = False) -> Levels:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen
-from tuisniff.stimuli.chance import uniforms
+from tuisniff.stimuli.randomness import uniforms
 
 WIDTH = 3  # pixels
 LENGTH = 0.75  # of the frame's side

@@ -7,8 +7,8 @@ import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen
-from tuisniff.stimuli.chance import uniforms
 from tuisniff.stimuli.lines import draw_bars
+from tuisniff.stimuli.randomness import uniforms
 
 MOVING = 16  # frames in which the shape shows
 CLIP = 20  # frames in a whole clip, of which the rest are blank

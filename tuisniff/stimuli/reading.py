@@ -96,12 +96,12 @@ def table_lines(path: Path) -> Iterator[Iterator[str]]:
 @contextmanager
 def open_text(path: str | Path) -> Iterator[TextIO]:
     """Open a UTF-8 file. Any error in reading it names the file."""
-    with naming_faults(path), Path(path).expanduser().open(encoding="utf-8-sig") as file:
+    with naming_in_errors(path), Path(path).expanduser().open(encoding="utf-8-sig") as file:
         yield file
 
 
 @contextmanager
-def naming_faults(path: str | Path) -> Iterator[None]:
+def naming_in_errors(path: str | Path) -> Iterator[None]:
     """Turn whatever goes wrong in reading a file into a `UserError` of one line that names it."""
     try:
         yield

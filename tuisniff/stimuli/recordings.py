@@ -9,10 +9,10 @@ import numpy as np
 
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.state import State, frozen, pack_names
-from tuisniff.stimuli.depth import Levels, Scale
+from tuisniff.stimuli.depth import BrightnessScale, Levels
 from tuisniff.stimuli.folders import good_files, is_sound
 from tuisniff.stimuli.images import LUMA, fit_within, read_levels, resized
-from tuisniff.stimuli.reading import naming_faults
+from tuisniff.stimuli.reading import naming_in_errors
 from tuisniff.stimuli.sounds import read_sound
 from tuisniff.stimuli.spectrograms import spectrogram
 
@@ -32,7 +32,7 @@ class Recordings:
     images: np.ndarray  # dB; or brightness with white at 1; or, in colour, the same or bytes
     names: list[str]
     top_pitch: float  # in Hz, of a spectrogram's top row; 0 for pictures
-    scale: Scale
+    scale: BrightnessScale
     lengths: tuple[float, float]  # the least and the most: in seconds, or as width over height
 
     def state(self) -> State:
@@ -54,7 +54,7 @@ def load_recordings(folder: str | Path, colour: bool = False, paths: Sequence[Pa
     paths = paths or good_files(folder)
     if is_sound(paths[0]):
         top_pitch = min(TOP_PITCH, USABLE_PITCH * min(map(_sample_rate, paths)))
-        scale = Scale()
+        scale = BrightnessScale()
         images, lengths = zip(*(read_to_match(path, SOUND_SHAPE, top_pitch) for path in paths), strict=True)
     else:
         top_pitch = 0.0
@@ -69,7 +69,7 @@ def load_recordings(folder: str | Path, colour: bool = False, paths: Sequence[Pa
 
 
 def load_suspect(
-    path: str | Path, shape: tuple[int, ...], top_pitch: float, scale: Scale | None = None
+    path: str | Path, shape: tuple[int, ...], top_pitch: float, scale: BrightnessScale | None = None
 ) -> np.ndarray:
     """Read one file as the good ones were, given their shape, `top_pitch` and `scale`.
 
@@ -80,11 +80,11 @@ def load_suspect(
 
 
 def read_to_match(
-    path: Path, shape: tuple[int, ...], top_pitch: float, scale: Scale | None = None
+    path: Path, shape: tuple[int, ...], top_pitch: float, scale: BrightnessScale | None = None
 ) -> tuple[np.ndarray, float]:
     """Return a file's image in `shape`, and its seconds or its width over height before it was stretched."""
     wants_sound = bool(top_pitch)
-    with naming_faults(path):
+    with naming_in_errors(path):
         if is_sound(path) != wants_sound:
             raise UserError(
                 f"the good files are {'recordings' if wants_sound else 'images'}, and this is not"
@@ -92,7 +92,7 @@ def read_to_match(
         if not wants_sound:
             levels = read_levels(path, colour=len(shape) == 3)
             height, width = levels.values.shape[:2]
-            return _fit_picture(levels, shape, scale or Scale.of([levels])), width / height
+            return _fit_picture(levels, shape, scale or BrightnessScale.of([levels])), width / height
         rate, samples = read_sound(path)
         if rate / 2 < top_pitch:
             raise UserError(
@@ -103,14 +103,14 @@ def read_to_match(
 
 
 def _sample_rate(path: Path) -> int:
-    with naming_faults(path):
+    with naming_in_errors(path):
         rate, _ = read_sound(path)
     return rate
 
 
 def _read_pictures(
     paths: Sequence[Path], colour: bool
-) -> tuple[Scale, tuple[np.ndarray, ...], tuple[float, ...]]:
+) -> tuple[BrightnessScale, tuple[np.ndarray, ...], tuple[float, ...]]:
     """Return the pictures' common scale, the pictures in one shape, and each one's width over height.
 
     Only small copies are kept, however large the files are.
@@ -118,7 +118,7 @@ def _read_pictures(
     small = []
     proportions = []
     for path in paths:
-        with naming_faults(path):
+        with naming_in_errors(path):
             levels = read_levels(path, colour)
         height, width = levels.values.shape[:2]
         small.append(resized(levels, _reduced_size(height, width, colour)))
@@ -126,7 +126,7 @@ def _read_pictures(
     size = _typical_size([levels.values.shape[:2] for levels in small])
     channels = max(levels.values.shape[2:] for levels in small)  # (), (1,) or (3,)
     shape = size + channels
-    scale = Scale.of(small)
+    scale = BrightnessScale.of(small)
     scale = replace(scale, brightest=max(float(scale.brightness(levels).max()) for levels in small))
 
     pictures = []
@@ -150,7 +150,7 @@ def _reduced_size(height: int, width: int, colour: bool) -> tuple[int, int]:
     return fit_within((height, width), longer_side)
 
 
-def _fit_picture(levels: Levels, shape: tuple[int, ...], scale: Scale) -> np.ndarray:
+def _fit_picture(levels: Levels, shape: tuple[int, ...], scale: BrightnessScale) -> np.ndarray:
     """Return a picture's brightness in `shape`, turning colour to grey or grey to colour as need be."""
     picture = scale.brightness(resized(levels, (shape[0], shape[1])))
     if shape[2:] == (1,) and picture.shape[2] == 3:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from tuisniff.core.errors import UserError
-from tuisniff.stimuli.chance import uniforms
+from tuisniff.stimuli.randomness import uniforms
 from tuisniff.stimuli.reading import open_text
 
 # Shared beginnings, middles and ends, and one word backwards: no single symbol names its sequence.
@@ -58,7 +58,7 @@ def scatter(bits: np.ndarray, level: float, seed: int, step: int) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Place:
+class StreamCursor:
     """Where a stream is. It describes the symbol last shown, so it stays the same while that one lingers."""
 
     showing: int = 0  # how many words have begun; the next is drawn from this
@@ -77,7 +77,7 @@ class Stream:
     use_first: int | None = None  # random words are drawn from this many
     dwell: int = 1  # the steps that each symbol stays
 
-    def symbol(self, place: Place) -> str:
+    def symbol(self, place: StreamCursor) -> str:
         """Return the symbol at `place`. A place in a word that is no longer in use counts as a gap."""
         if not 0 <= place.word < len(self.words):
             return GAP
@@ -85,7 +85,7 @@ class Stream:
         index = place.position // self.dwell
         return word[index] if 0 <= index < len(word) else GAP
 
-    def jump(self, place: Place, word: int | None = None, position: int = 0) -> Place:
+    def jump(self, place: StreamCursor, word: int | None = None, position: int = 0) -> StreamCursor:
         """Return the place at `position` in `word`, or in a random word, with no gap before it."""
         word_draw, gap_draw = uniforms(self.seed, place.showing, 1, 2, _ORDER)[0]
         if word is None:
@@ -94,23 +94,23 @@ class Stream:
         fewest, most = self.gaps
         gap = fewest + int(gap_draw * (most - fewest + 1))
         end = length - 1 + gap
-        return Place(place.showing + 1, word, min(position, length - 1), end)
+        return StreamCursor(place.showing + 1, word, min(position, length - 1), end)
 
-    def play(self, place: Place, count: int) -> list[Place]:
+    def play(self, place: StreamCursor, count: int) -> list[StreamCursor]:
         """Return the `count` places after `place`."""
         places = []
         for _ in range(count):
             if place.position < place.end:
-                place = Place(place.showing, place.word, place.position + 1, place.end)
+                place = StreamCursor(place.showing, place.word, place.position + 1, place.end)
             else:
                 place = self.jump(place)
             places.append(place)
         return places
 
-    def text(self, places: Sequence[Place]) -> str:
+    def text(self, places: Sequence[StreamCursor]) -> str:
         return "".join(map(self.symbol, places))
 
-    def surprise(self, place: Place, step: int) -> str:
+    def surprise(self, place: StreamCursor, step: int) -> str:
         """Return a known symbol that follows the one at `place` in no word, or failing that a `?`."""
         current = self.symbol(place)
         known = set("".join(self.words[: self.use_first])) - {current}

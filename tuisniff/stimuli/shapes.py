@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tuisniff.stimuli.chance import uniforms
+from tuisniff.stimuli.randomness import uniforms
 from tuisniff.stimuli.thinning import BOX, segments
 
 SIDES = np.array([BOX - 2, BOX, BOX + 2])  # the heights and widths when sizes are mixed

@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from tuisniff.core.crashes import account_for
+from tuisniff.core.crashes import report_error
 from tuisniff.core.errors import UserError, explain, printable
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions import precompile
@@ -76,7 +76,7 @@ def launch(
 def _print_exit_messages(app: Tuisniff, autosave_failures: list[Exception]) -> None:
     lines = list(app.workspace.exit_messages)
     if app.crash:
-        lines.append(account_for(app.crash))
+        lines.append(report_error(app.crash))
     lines += [f"the autosave failed: {explain(failure)}" for failure in autosave_failures]
     lines += [f"{path.name} was not finished, so it was not written" for path in app.exporting]
     for line in lines:

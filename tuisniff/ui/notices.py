@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import inf
 from time import perf_counter
 
-from tuisniff.core.crashes import account_for
+from tuisniff.core.crashes import report_error
 from tuisniff.drawing.colours import GOLD, ORANGE
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.ui.workspace import Workspace
@@ -50,4 +50,4 @@ class Notices:
             tab.editing.record_failure(error)
             self.say("Paused by a mistake in your code. Nothing is lost", colour=ORANGE)
         else:
-            self.say(context + account_for(error), colour=ORANGE)
+            self.say(context + report_error(error), colour=ORANGE)

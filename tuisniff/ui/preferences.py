@@ -9,7 +9,7 @@ from typing import Any, Literal
 import msgspec
 from platformdirs import user_config_path
 
-from tuisniff.core.errors import UserError, plainly
+from tuisniff.core.errors import UserError, explain_invalid
 from tuisniff.core.files import atomic_write, home, locked, shorten
 
 THEMES = ("dark", "light")
@@ -75,7 +75,7 @@ def read_preferences(**overrides: str | None) -> Preferences:
         text = _read_if_any(path)
         saved = msgspec.toml.decode(text, type=Preferences) if text else Preferences()
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
-        raise UserError(f"{shorten(path)}: {plainly(error)}") from None
+        raise UserError(f"{shorten(path)}: {explain_invalid(error)}") from None
     given: dict[str, Any] = {name: value for name, value in overrides.items() if value is not None}
     return Preferences(**msgspec.structs.asdict(saved) | given)
 

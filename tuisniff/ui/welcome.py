@@ -13,8 +13,7 @@ from tuisniff.drawing.charts import counted
 from tuisniff.drawing.colours import BLUE, BRIGHT, DIM, GOLD, PANEL, TEXT, ramp, shade
 from tuisniff.drawing.pictures import enlarge
 from tuisniff.models.bank import NeuronBank
-from tuisniff.stimuli.chance import uniforms
-from tuisniff.stimuli.noise import degrade
+from tuisniff.stimuli.randomness import degrade, uniforms
 from tuisniff.ui.keymap import Keymap
 
 NAME = (

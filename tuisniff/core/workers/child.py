@@ -52,9 +52,9 @@ def run(job: Callable[[], Result]) -> Result | Failure:
     try:
         return job()
     except BaseException as error:  # a user's code may raise anything, and need not be picklable
-        from tuisniff.core.crashes import account_for
+        from tuisniff.core.crashes import report_error
 
-        return Failure(account_for(error))
+        return Failure(report_error(error))
 
 
 def _end_with_the_program(lifeline: Connection) -> None:

@@ -47,6 +47,6 @@ def resembles(expectation: np.ndarray, pattern: np.ndarray) -> bool:
     return bool(np.count_nonzero(misses > WRONG) <= ink / 5 and misses.mean() < BLURRED)
 
 
-def spread(count: int, most: int) -> np.ndarray:
+def fixed_sample(count: int, most: int) -> np.ndarray:
     """Return up to `most` indices below `count`, in order, the same every time and with no regular gaps."""
     return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))

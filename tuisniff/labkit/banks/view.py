@@ -143,7 +143,7 @@ class BankPanes(PatternView[Shown]):
 
     def _inspector_caption(self, unit: int, width: int) -> list[Span]:
         """Say which pattern a neuron stands for, or why it stands for none."""
-        pattern = self.watch.called(unit)
+        pattern = self.watch.resembled_pattern(unit)
         if pattern is not None:
             lead = "stands for " if width >= LONG_CAPTION_WIDTH else "for "
             return [(lead, DIM), self.source.name(pattern)]
@@ -157,7 +157,7 @@ class BankPanes(PatternView[Shown]):
         neuron = self.watch.bank.respond(drawing.ravel())
         if self.watch.bank.naive[neuron]:
             return f"n{neuron}, a naive neuron, would take this as something new"
-        pattern = self.watch.called(neuron)
+        pattern = self.watch.resembled_pattern(neuron)
         if pattern is None:
             return f"n{neuron} would answer"
         return f"n{neuron} would answer: it stands for {self.source.name(pattern)}"

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from tuisniff.core.state import Ranges, State, shifted
-from tuisniff.labkit.banks.measures import PatternSigns, nearest, resembles, spread
+from tuisniff.labkit.banks.measures import PatternSigns, fixed_sample, nearest, resembles
 from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.measure import Measures, measure
 from tuisniff.labkit.sources.patterns import RECENT, PatternSource
 from tuisniff.models.bank import RULES, NeuronBank
 from tuisniff.models.primitives.luck import Luck
-from tuisniff.stimuli.chance import uniforms
+from tuisniff.stimuli.randomness import uniforms
 
 PROBES = 256  # noisy patterns that accuracy is measured on
 PROBED_DENDRITES = 2**26  # a large bank gets fewer probes, so that measuring takes milliseconds
@@ -63,7 +63,7 @@ class BankWatch:
     def prepare(self) -> None:
         """Choose the patterns to compare neurons with, and make the probes, for the present settings."""
         in_use = self.source.settings["use_first"]
-        self.judged = spread(in_use, JUDGED)  # the indices of those patterns
+        self.judged = fixed_sample(in_use, JUDGED)  # the indices of those patterns
         self._judged_values = self.source.patterns.values[self.judged]
         self._signs = PatternSigns(self._judged_values)
         self._make_probes(in_use)
@@ -73,7 +73,7 @@ class BankWatch:
         source = self.source
         affordable = max(PROBED_DENDRITES // self.bank.expectations.size, FEWEST_PROBES)
         most = min(affordable, most_probes(self.bank))
-        patterns = spread(in_use, most)
+        patterns = fixed_sample(in_use, most)
         self._probed = np.tile(patterns, most // len(patterns))  # the pattern of each probe
         # The probes have a random stream of their own, so that measuring changes nothing.
         draws = uniforms(source.seed, 0, most, 2 + source.clean.size, channel=1)[: len(self._probed)]
@@ -108,7 +108,7 @@ class BankWatch:
             return None
         return self.nearest(self.bank.expectations[neuron])
 
-    def called(self, neuron: int) -> int | None:
+    def resembled_pattern(self, neuron: int) -> int | None:
         """Return the pattern that a neuron stands for, if it is near enough to be called by that name."""
         pattern = self.stands_for(neuron)
         if pattern is None:

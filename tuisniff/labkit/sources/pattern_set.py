@@ -8,9 +8,9 @@ from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import atomic_write, bundled, home, locked
 from tuisniff.core.parameters import Size
 from tuisniff.core.state import State, frozen, pack_names, unpack_names
-from tuisniff.stimuli.chance import uniforms
 from tuisniff.stimuli.patterns import Patterns, cut_patches, load_patterns
 from tuisniff.stimuli.patterns.sets import check_extent
+from tuisniff.stimuli.randomness import uniforms
 from tuisniff.stimuli.reading import is_table
 
 

@@ -21,10 +21,9 @@ from tuisniff.labkit.sources.pattern_set import (
     pattern_files,
     title_of,
 )
-from tuisniff.stimuli.chance import uniforms
-from tuisniff.stimuli.noise import degrade
 from tuisniff.stimuli.patterns import MAX_SIDE, Patterns, cut_patches, write_text
 from tuisniff.stimuli.patterns.loading import write_patterns
+from tuisniff.stimuli.randomness import degrade, uniforms
 
 UNLISTED = -1  # in place of a pattern's index: a drawing, or a patch of a photograph
 RECENT = 128  # steps that are remembered for display

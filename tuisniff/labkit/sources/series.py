@@ -14,10 +14,10 @@ from tuisniff.core.parameters import Parameter, Parameters, Settings, Size
 from tuisniff.core.state import Ranges, State, frozen
 from tuisniff.labkit.commands import picked, verb
 from tuisniff.labkit.source import NOISE, Source
-from tuisniff.stimuli.chance import uniforms
+from tuisniff.stimuli.randomness import uniforms
 from tuisniff.stimuli.series import load_series, shop
 from tuisniff.stimuli.series.table import MAX_ROWS
-from tuisniff.stimuli.series.wording import moments
+from tuisniff.stimuli.series.wording import format_times
 
 PAD_LEVELS = 16
 PAD_ROWS = 20  # of the series, that a drawing lasts
@@ -120,7 +120,7 @@ class SeriesSource(Source):
             return f"row {row + 1:,}"
         start = max(row - 3, 0)
         neighbours = self.times[start : row + 4]
-        return moments(neighbours, shortest=True)[row - start]
+        return format_times(neighbours, shortest=True)[row - start]
 
     def usual(self, row: int) -> tuple[np.ndarray, np.ndarray]:
         """Return, for each column, the low end of its values before `row`, and the size of their range."""

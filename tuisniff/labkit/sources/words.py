@@ -15,7 +15,7 @@ from tuisniff.core.state import Ranges, State, frozen, shifted
 from tuisniff.labkit.commands import picked, verb
 from tuisniff.labkit.source import NOISE, Source
 from tuisniff.stimuli import sequences
-from tuisniff.stimuli.sequences import BITS, GAP, GAPS, MAX_WORDS, WORDS, Place, Stream, split_words
+from tuisniff.stimuli.sequences import BITS, GAP, GAPS, MAX_WORDS, WORDS, Stream, StreamCursor, split_words
 
 RECENT = 256  # steps that the tape holds
 GRID_WIDTH = 20  # input bits in a row of the drawing pad
@@ -46,7 +46,7 @@ class WordSource(Source):
         super().__init__(seed, settings, data)
         self.prepare()
         self.holding = False  # whether the stream repeats the input in view
-        self._move_to(Place())
+        self._move_to(StreamCursor())
         self._cue(0)
         # The code point and the word of each recent step.
         self.tape = np.full(RECENT, ord(GAP), np.uint32)
@@ -99,11 +99,11 @@ class WordSource(Source):
         return np.where(self.picture(self.clean), 1, -1).astype(np.float32)
 
     @property
-    def here(self) -> Place:
+    def here(self) -> StreamCursor:
         """Where the stream is. A negative position means that the word is cued, and has not begun."""
-        return Place(*self.place.tolist())
+        return StreamCursor(*self.place.tolist())
 
-    def _move_to(self, place: Place) -> None:
+    def _move_to(self, place: StreamCursor) -> None:
         """Set `here`. It is kept as an array, so that it can be saved."""
         self.place = np.array(astuple(place), np.int64)
 
@@ -133,7 +133,7 @@ class WordSource(Source):
         """Jump into a word, at the symbol with that index."""
         return self._show_places(step, [self.order.jump(self.here, word, symbol * self.order.dwell)])
 
-    def _show_places(self, step: int, places: list[Place]) -> np.ndarray:
+    def _show_places(self, step: int, places: list[StreamCursor]) -> np.ndarray:
         """Show the symbols at some places in the stream, and move to the last."""
         symbols = self.order.text(places)
         self._move_to(places[-1])

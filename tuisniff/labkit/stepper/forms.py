@@ -28,7 +28,7 @@ class Value(NamedTuple):
     is_change: bool = False  # the difference that a line made to the array of that name
 
 
-class Choice(NamedTuple):
+class FollowedUnit(NamedTuple):
     """The unit that is followed from line to line."""
 
     unit: int
@@ -54,7 +54,7 @@ class Form:
     def palette(self, value: Value) -> Palette:
         return palette_for(value.array, value.is_change)
 
-    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
         """Draw the value, and return a legend."""
         array = value.array.squeeze()
         palette = self.palette(value)
@@ -89,7 +89,7 @@ class LikeInput(Form):
     def palette(self, value: Value) -> Palette:
         return PATTERN if self.greys and value.name == "x" else super().palette(value)
 
-    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
         palette = self.palette(value)
         columns = self.shape[-1] if len(self.shape) > 1 else None
         paint_grid(canvas, value.array, palette, columns)
@@ -116,9 +116,9 @@ class PerUnit(Form):
     def number(self, value: Value, unit: int) -> np.generic | None:
         return value.array.flat[unit]
 
-    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
         palette = self.palette(value)
-        paint_grid(canvas, value.array, palette, self.columns, choice.unit, choice.choose, choice.name)
+        paint_grid(canvas, value.array, palette, self.columns, followed.unit, followed.choose, followed.name)
         return palette.legend
 
 
@@ -145,15 +145,15 @@ class TilePerUnit(Form):
         """Return the array with the units along its first axis."""
         return value.array if len(value.array) == self.count else value.array.T
 
-    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
         palette = self.palette(value)
-        tiles = Tiles(canvas, self.count, self.shape, Viewport(), reveal=choice.unit, columns=self.columns)
+        tiles = Tiles(canvas, self.count, self.shape, Viewport(), reveal=followed.unit, columns=self.columns)
         in_view = tiles.sample(self._rows(value)).astype(float)
-        tiles.paint(palette.colours(in_view), {choice.unit: PINK})
+        tiles.paint(palette.colours(in_view), {followed.unit: PINK})
 
         def click(x: int, y: int) -> None:
             if (unit := tiles.under(x, y)) is not None:
-                choice.choose(unit)
+                followed.choose(unit)
 
         canvas.on("click", click)
         return palette.legend
@@ -175,7 +175,7 @@ class Mapped(Form):
     def number(self, value: Value, unit: int) -> np.generic | None:
         return value.array[unit]
 
-    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
         palette = self.palette(value)
         count = len(self.maps)
 
@@ -186,8 +186,8 @@ class Mapped(Form):
 
         across = max(range(1, count + 1), key=side)
         if side(across) < SMALLEST_MAP:
-            unit_map = next(unit_map for unit_map in self.maps.values() if choice.unit in unit_map)
-            _paint_map(canvas, value.array, unit_map, palette, choice)
+            unit_map = next(unit_map for unit_map in self.maps.values() if followed.unit in unit_map)
+            _paint_map(canvas, value.array, unit_map, palette, followed)
             return palette.legend
 
         width = canvas.width // across
@@ -196,19 +196,19 @@ class Mapped(Form):
             row, column = divmod(index, across)
             part = canvas.window(column * width, row * height, width - 1, height)
             part.centre(0, title, DIM)
-            _paint_map(part.window(0, 1), value.array, unit_map, palette, choice)
+            _paint_map(part.window(0, 1), value.array, unit_map, palette, followed)
         return palette.legend
 
 
 def _paint_map(
-    canvas: Canvas, values: np.ndarray, unit_map: np.ndarray, palette: Palette, choice: Choice
+    canvas: Canvas, values: np.ndarray, unit_map: np.ndarray, palette: Palette, followed: FollowedUnit
 ) -> None:
     """Draw the value of the unit at each pixel of a map, and mark the middle of the followed unit's."""
-    pixels = np.flatnonzero(unit_map == choice.unit)
+    pixels = np.flatnonzero(unit_map == followed.unit)
     marked = int(pixels[len(pixels) // 2]) if len(pixels) else None
 
     def choose(pixel: int) -> object:
-        return choice.choose(int(unit_map.flat[pixel]))
+        return followed.choose(int(unit_map.flat[pixel]))
 
     paint_grid(canvas, values[unit_map], palette, len(unit_map), marked, choose)
 
@@ -228,8 +228,8 @@ class Synapses(Form):
     def part(self, value: Value, unit: int) -> np.ndarray | None:
         return self.field(value.array, unit)
 
-    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
-        legend = self.units.paint(canvas, value._replace(array=self.sums(value.array)), choice)
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
+        legend = self.units.paint(canvas, value._replace(array=self.sums(value.array)), followed)
         spans = [legend] if isinstance(legend, str) else legend
         return ["sums ", *spans]
 

@@ -10,7 +10,7 @@ from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, PINK
 from tuisniff.drawing.layout import Layout, Pane, column, frame, place, row
 from tuisniff.labkit.exhibits import table
-from tuisniff.labkit.stepper.forms import Choice, Forms, Value
+from tuisniff.labkit.stepper.forms import FollowedUnit, Forms, Value
 from tuisniff.labkit.stepper.grids import MARK, paint_grid
 from tuisniff.labkit.stepper.palette import figure
 from tuisniff.models.custom.tracing import RETURNED, RecordedLine
@@ -29,7 +29,7 @@ class LinePanes:
 
     line: RecordedLine
     forms: Forms
-    choice: Choice
+    followed: FollowedUnit
 
     def paint(self, canvas: Canvas, earlier: Sequence[Pane]) -> None:
         """Draw what the line read, and then what it made, in as many panes as there is room for.
@@ -78,7 +78,7 @@ class LinePanes:
     def number_of(self, name: str, array: np.ndarray) -> np.generic | None:
         """Return the followed unit's number in an array, if it has one there."""
         value = Value(name, array)
-        return self.forms.of(value).number(value, self.choice.unit)
+        return self.forms.of(value).number(value, self.followed.unit)
 
     def _unhidden(self, names: list[str]) -> list[str]:
         return [name for name in names if not name.endswith(self.forms.hidden)]
@@ -168,14 +168,14 @@ class LinePanes:
     def _array_pane(self, title: str, value: Value) -> Pane:
         """Return a pane that draws a whole array, with its size or the followed unit's number above."""
         form = self.forms.of(value)
-        number = form.number(value, self.choice.unit)
+        number = form.number(value, self.followed.unit)
         detail: Text = [(_size_text(value.array), DIM)] if number is None else [(figure(number), PINK)]
-        return Pane(title, lambda canvas: form.paint(canvas, value, self.choice), detail)
+        return Pane(title, lambda canvas: form.paint(canvas, value, self.followed), detail)
 
     def _unit_panes(self, title: str, value: Value) -> list[Pane]:
         """Return a pane that draws the followed unit's share of an array large, if it has a share."""
         form = self.forms.of(value)
-        part = form.part(value, self.choice.unit)
+        part = form.part(value, self.followed.unit)
         if part is None:
             return []
 

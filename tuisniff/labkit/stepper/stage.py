@@ -10,7 +10,7 @@ from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.colours import DIM, GOLD, PINK, TEXT
 from tuisniff.drawing.layout import Pane, frame
 from tuisniff.drawing.pictures import Viewport
-from tuisniff.labkit.stepper.forms import Choice, Forms
+from tuisniff.labkit.stepper.forms import FollowedUnit, Forms
 from tuisniff.labkit.stepper.grids import MARK
 from tuisniff.labkit.stepper.listing import WIDEST, Listing
 from tuisniff.labkit.stepper.panes import LinePanes
@@ -74,7 +74,7 @@ class CodeStage:
         """Follow the unit that is so many on from the present one."""
         panes = self.panes(self.line)
         if panes.forms.units:
-            panes.choice.choose((panes.choice.unit + by) % panes.forms.units)
+            panes.followed.choose((panes.followed.unit + by) % panes.forms.units)
 
     def panes(self, line: RecordedLine) -> LinePanes:
         """Return what draws a line's values, for the unit that is followed where that line ran."""
@@ -85,7 +85,7 @@ class CodeStage:
             self._chosen[forms.place] = unit
 
         unit = self._chosen.get(forms.place, forms.unit)
-        return LinePanes(line, forms, Choice(unit, forms.unit_name, choose))
+        return LinePanes(line, forms, FollowedUnit(unit, forms.unit_name, choose))
 
     @np.errstate(all="ignore")  # a rule may make any numbers at all
     def paint(self, canvas: Canvas) -> None:
@@ -143,7 +143,7 @@ class CodeStage:
         if forms.place:
             spans += [" · ", (forms.place, TEXT)]
         if forms.units:
-            spans += [" · following ", (f"{MARK} {forms.unit_name(panes.choice.unit)}", PINK)]
+            spans += [" · following ", (f"{MARK} {forms.unit_name(panes.followed.unit)}", PINK)]
         canvas.text(1, 0, spans, DIM)
         rest = "" if self._recording.is_whole else ", and more that were not kept"
         count: list[Span] = [(f" {self.index + 1:,}", GOLD), f" of {len(self.lines):,}{rest}"]

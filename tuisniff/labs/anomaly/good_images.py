@@ -10,9 +10,9 @@ from tuisniff.core.state import State, unpack_names
 from tuisniff.labs.anomaly.detector import grey, texture_features
 from tuisniff.labs.anomaly.verdict import hold_out
 from tuisniff.stimuli.blemishes import BLEMISHES, blemish, marked
-from tuisniff.stimuli.chance import uniforms
 from tuisniff.stimuli.depth import as_floats
 from tuisniff.stimuli.engines import DECIBELS, FAULTS, SHAPE, fault, run_ups
+from tuisniff.stimuli.randomness import uniforms
 
 ENGINES = 224  # built-in spectrograms, of which 200 may be learned
 TEST_FAULTS = 12  # probes with a known fault, in each evaluation

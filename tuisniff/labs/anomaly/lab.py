@@ -22,7 +22,7 @@ from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.models.custom.tracing import is_recording
 from tuisniff.models.errormap import ErrorMap
-from tuisniff.stimuli.depth import Scale, as_floats
+from tuisniff.stimuli.depth import BrightnessScale, as_floats
 
 
 def _read_suspect(lab: "AnomalyLab", path: Path) -> State:
@@ -30,7 +30,7 @@ def _read_suspect(lab: "AnomalyLab", path: Path) -> State:
     from tuisniff.stimuli.recordings import load_suspect
 
     good = lab.good
-    scale = Scale.from_state(lab.source.data, float(as_floats(good.originals.max())))
+    scale = BrightnessScale.from_state(lab.source.data, float(as_floats(good.originals.max())))
     image = load_suspect(path, good.originals.shape[1:], good.top_pitch, scale)
     return {"image": frozen(image), "name": path.name}
 

@@ -11,8 +11,8 @@ from tuisniff.labkit.commands import picked, verb
 from tuisniff.labkit.source import NOISE, Source
 from tuisniff.labs.anomaly.good_images import CHOICE_CHANNEL, INPUT_NOISE_CHANNEL, GoodImages, good_count
 from tuisniff.labs.anomaly.verdict import hold_out
-from tuisniff.stimuli.chance import uniforms
 from tuisniff.stimuli.depth import as_floats
+from tuisniff.stimuli.randomness import uniforms
 
 PROBE_STAYS = 100  # steps for which a probe stays in view while learning goes on behind it
 LARGEST_VALUE = 1e30  # of a pixel in a suspect or a save

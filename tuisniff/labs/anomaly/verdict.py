@@ -11,7 +11,7 @@ import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.models.errormap import ErrorMap
-from tuisniff.stimuli.chance import uniforms
+from tuisniff.stimuli.randomness import uniforms
 from tuisniff.stimuli.spectrograms import band_edges
 
 WORST_SHARE = 0.005  # of an image's pixels, whose mean makes its score

@@ -85,7 +85,7 @@ def forms(step: Step[AnomalyLab], call: Call) -> Forms:
     height, width = lab.good.shape
 
     def ring_of(weights: np.ndarray, node: int) -> np.ndarray:
-        synapses = copy(lab.learner.runner.own.synapses)
+        synapses = copy(lab.learner.runner.instance.synapses)
         synapses.weights = weights
         return synapses.square(*divmod(node, width))
 

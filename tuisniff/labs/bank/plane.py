@@ -20,7 +20,7 @@ from tuisniff.drawing.colours import (
     to_oklab,
 )
 from tuisniff.drawing.pictures import Viewport
-from tuisniff.labkit.banks.measures import nearest, spread
+from tuisniff.labkit.banks.measures import fixed_sample, nearest
 from tuisniff.labkit.banks.watch import BankWatch
 from tuisniff.labkit.inspecting import inspect_on_click, move_by_rows
 from tuisniff.labkit.sources.cloud import Cloud, CloudSource
@@ -101,7 +101,7 @@ class PlanePicture:
     def dots(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the places and colours of the points in use, or of a sample if they are very many."""
         if "dots" not in self.watch.step_cache:
-            shown = spread(self.source.settings["use_first"], MOST_DOTS)
+            shown = fixed_sample(self.source.settings["use_first"], MOST_DOTS)
             self.watch.step_cache["dots"] = self.source.places(shown), dot_colours(self.source.cloud, shown)
         return self.watch.step_cache["dots"]
 

@@ -22,7 +22,7 @@ from tuisniff.drawing.colours import (
 )
 from tuisniff.drawing.layout import Layout, Pane, column
 from tuisniff.labkit.banks import panes
-from tuisniff.labkit.banks.measures import spread
+from tuisniff.labkit.banks.measures import fixed_sample
 from tuisniff.labkit.banks.view import BankPanes
 from tuisniff.labkit.banks.watch import accuracy, quantisation_error, recruited
 from tuisniff.labkit.board import NARROWEST_CHART
@@ -134,7 +134,7 @@ class PlanePanes(BankPanes[BankLab]):
         owners = picture.owners(places_of(np.mgrid[:PAD, :PAD], PAD), grid_key=PAD)
         colours = np.full(owners.shape, DARK, np.uint32) if self.look.plain else picture.ground(owners, {})
         places, _ = picture.dots()
-        shown = spread(self.lab.settings["use_first"], MOST_DOTS)
+        shown = fixed_sample(self.lab.settings["use_first"], MOST_DOTS)
         classes = np.maximum(self.source.cloud.classes[shown], 0)
         colours[cells_of(places, PAD)] = PAD_CLASS_COLOURS[classes % len(PAD_CLASS_COLOURS)]
         return np.where(drawing > -1, shade(drawing, PAD_INKS, -0.5, 1), colours)
@@ -258,7 +258,7 @@ def preview_cloud(canvas: Canvas, data: State) -> str:
     """Paint the points that were read from a file, and say in a few words what they are."""
     patterns = PatternSet(data)
     cloud = Cloud(data, patterns)
-    shown = spread(len(patterns), MOST_DOTS)
+    shown = fixed_sample(len(patterns), MOST_DOTS)
     places = cloud.plane.flatten(patterns.values[shown].reshape(len(shown), -1))
     Scatter(canvas).dots(places, dot_colours(cloud, shown))
     words = f"{counted(len(patterns), 'point')}, {len(cloud.headings)} columns"

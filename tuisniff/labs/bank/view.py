@@ -128,7 +128,7 @@ class BankView(BankPanes[BankLab]):
         change = f"({before:.2f} → {now:.2f})"
         if self.watch.was_naive:
             return f"n{winner} was naive, and took {name} {change}"
-        stands_for = self.watch.called(winner)
+        stands_for = self.watch.resembled_pattern(winner)
         classes = self.patterns.classes
         if stands_for is not None and (shown == UNLISTED or classes[stands_for] != classes[shown]):
             return f"n{winner} took {name}, though it stands for {self.source.name(stands_for)} {change}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.labkit.exhibits import extreme
-from tuisniff.labkit.stepper.forms import Choice, Form, Forms, Value
+from tuisniff.labkit.stepper.forms import FollowedUnit, Form, Forms, Value
 from tuisniff.labkit.stepper.grids import paint_grid
 from tuisniff.labkit.stepper.palette import palette_for
 from tuisniff.labkit.why import Step
@@ -43,7 +43,7 @@ class AtPlaces(Form):
         numbers = self._table(value)[unit // self.features]
         return numbers if len(numbers) > 1 else None
 
-    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
         table = self._table(value)
         strongest = table.max(axis=1) if table.dtype == bool else extreme(table, (1,))
         pixels, side = self._layout
@@ -54,10 +54,10 @@ class AtPlaces(Form):
         def choose(pixel: int) -> None:
             for row in np.flatnonzero(pixels == pixel).tolist():
                 strongest_feature = int(np.abs(table[row].astype(float)).argmax())
-                choice.choose(row * self.features + strongest_feature)
+                followed.choose(row * self.features + strongest_feature)
 
-        followed = int(pixels[choice.unit // self.features])
-        paint_grid(canvas, shown, palette, side, followed, choose)
+        followed_pixel = int(pixels[followed.unit // self.features])
+        paint_grid(canvas, shown, palette, side, followed_pixel, choose)
         return palette.legend
 
     @cached_property
@@ -92,7 +92,7 @@ class RelayedBelow(Form):
     def fits(self, value: Value) -> bool:
         return value.array.shape == (self.size, self.size) and value.array.dtype == np.uint64
 
-    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
         is_on = value.array > 0
         palette = palette_for(is_on)
         paint_grid(canvas, is_on, palette, self.size)
@@ -109,11 +109,11 @@ class SharedWeights(Form):
     def fits(self, value: Value) -> bool:
         return value.array.shape[1:] == (len(self.offsets), self.features)
 
-    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
         reach = np.abs(self.offsets).max()
         square = np.full((2 * reach + 1, 2 * reach + 1), np.nan)
         rows, columns = (self.offsets + reach).T
-        square[rows, columns] = value.array[..., choice.unit % self.features].sum(axis=0)
+        square[rows, columns] = value.array[..., followed.unit % self.features].sum(axis=0)
         palette = palette_for(square, value.is_change)
         paint_grid(canvas, square, palette, len(square))
         return palette.legend

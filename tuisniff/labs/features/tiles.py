@@ -7,7 +7,7 @@ import numpy as np
 
 from tuisniff.drawing.colours import BLUE, BRIGHT, CATEGORIES, TEAL, TEXT, darker, ramp, shade
 from tuisniff.labs.features.lab import FeaturesLab
-from tuisniff.models.features.parameters import NAIVE_WEIGHT
+from tuisniff.models.features.wiring import NAIVE_WEIGHT
 from tuisniff.stimuli.thinning import BOX
 
 BLACK = 0x000000

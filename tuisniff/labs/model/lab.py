@@ -4,7 +4,7 @@ import numpy as np
 
 from tuisniff.core.parameters import Parameter, Parameters
 from tuisniff.core.state import State
-from tuisniff.labkit.banks.measures import spread
+from tuisniff.labkit.banks.measures import fixed_sample
 from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import PatternSource
@@ -56,7 +56,7 @@ class ModelLab(ScriptedLab[PatternSource]):
             return self.learner.picture_like(x, RECALL)
 
     def prepare(self) -> None:
-        patterns = self.source.patterns.values[spread(self.settings["use_first"], MOST_MEASURED)]
+        patterns = self.source.patterns.values[fixed_sample(self.settings["use_first"], MOST_MEASURED)]
         self._patterns = patterns.reshape(len(patterns), -1)
         self._damage = Damage(self._patterns, self.seed)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuisniff.labkit.banks.measures import GREY, spread
+from tuisniff.labkit.banks.measures import GREY, fixed_sample
 from tuisniff.labkit.measure import Measure, Measures, measure
 
 RECALL = "Recall"  # a model that has an input-sized picture of this name is tested
@@ -39,7 +39,7 @@ class Damage:
     def __init__(self, patterns: np.ndarray, seed: int) -> None:
         count, pixels = patterns.shape
         probes = min(max(PROBED_WEIGHTS // pixels**2, FEWEST_PROBES), MOST_PROBES)
-        self.clean = patterns[np.resize(spread(count, probes), probes)]
+        self.clean = patterns[np.resize(fixed_sample(count, probes), probes)]
         flip_count = max(round(FLIPPED * pixels), 1)
         first_pixels = np.tile(np.arange(pixels) < flip_count, (probes, 1))
         flipped = np.random.default_rng(seed).permuted(first_pixels, axis=1)

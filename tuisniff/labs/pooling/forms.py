@@ -6,7 +6,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.labkit.exhibits import extreme
-from tuisniff.labkit.stepper.forms import Choice, Form, Forms, PerUnit, Synapses, Value
+from tuisniff.labkit.stepper.forms import FollowedUnit, Form, Forms, PerUnit, Synapses, Value
 from tuisniff.labkit.stepper.grids import paint_grid
 from tuisniff.labkit.stepper.palette import palette_for
 from tuisniff.labkit.why import Step
@@ -36,9 +36,9 @@ class Cells(Form):
     def part(self, value: Value, unit: int) -> np.ndarray | None:
         return value.array[:, unit, None] if self.cells > 1 else None
 
-    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
         columns = value._replace(array=_by_column(value.array))
-        return PerUnit(len(self.followed)).paint(canvas, columns, choice)
+        return PerUnit(len(self.followed)).paint(canvas, columns, followed)
 
 
 @dataclass
@@ -52,7 +52,7 @@ class CellsBelow(Form):
         is_from_below = value.name.endswith((".active", ".stable"))  # with one cell, the shape does not tell
         return value.array.shape == (self.cells * self.columns,) and (self.cells > 1 or is_from_below)
 
-    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
         columns = _by_column(value.array.reshape(self.columns, self.cells).T)
         palette = palette_for(columns, value.is_change)
         paint_grid(canvas, columns, palette)
@@ -68,8 +68,8 @@ class VoteSums(Form):
     def fits(self, value: Value) -> bool:
         return value.name.endswith("vote_strengths")
 
-    def paint(self, canvas: Canvas, value: Value, choice: Choice) -> Text:
-        return self.below.paint(canvas, value._replace(array=value.array.sum(axis=1)), choice)
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
+        return self.below.paint(canvas, value._replace(array=value.array.sum(axis=1)), followed)
 
 
 def forms(step: Step[PoolingLab], call: Call) -> Forms:

@@ -13,7 +13,7 @@ from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport, show
 from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.maps import COLUMN_COLOURS
-from tuisniff.models.pooler import Column, PoolerLayer
+from tuisniff.models.pooler import Column, HtmLayer
 from tuisniff.models.pooler.layer import Segment
 
 STATES = ("inactive", "predicted", "bursting", "held by pooling")  # by `Column`
@@ -83,13 +83,13 @@ def _paint_field(canvas: Canvas, lab: PoolingLab, height: int, column: int) -> N
     show(area, grid, lambda values: shade(values, HEAT, 0, field.max()), np.max)
 
 
-def _state_line(layer: PoolerLayer, column: int) -> Spans:
+def _state_line(layer: HtmLayer, column: int) -> Spans:
     kind = layer.now.kinds[column]
     ink = DIM if kind == Column.OFF else int(COLUMN_COLOURS[kind])
     return [(f"■ {STATES[kind]}", ink)]
 
 
-def _excitation_lines(layer: PoolerLayer, column: int, width: int) -> list[Spans]:
+def _excitation_lines(layer: HtmLayer, column: int, width: int) -> list[Spans]:
     """Return a meter for a column's excitation from the input, and one for that from pooling."""
     now = layer.now
     most = max(float(now.from_input.max()), float(now.from_pooling.max()), 1)
@@ -104,7 +104,7 @@ def _excitation_lines(layer: PoolerLayer, column: int, width: int) -> list[Spans
     ]
 
 
-def _cell_lines(layer: PoolerLayer, column: int, width: int, stacked: bool) -> list[Spans]:
+def _cell_lines(layer: HtmLayer, column: int, width: int, stacked: bool) -> list[Spans]:
     """Return a column's cells, each with its segments side by side or, if `stacked`, one under another."""
     if "distal" not in layer.needs:
         return [[("its rule needs no cells", DIM)]]
@@ -127,7 +127,7 @@ def _cell_lines(layer: PoolerLayer, column: int, width: int, stacked: bool) -> l
     return lines
 
 
-def _cell_label(layer: PoolerLayer, column: int, cell: int) -> Spans:
+def _cell_label(layer: HtmLayer, column: int, cell: int) -> Spans:
     """Return a cell's number, with marks for whether it is on and whether it is expected next."""
     now = layer.now
     activity = ("·", BORDER)
@@ -137,7 +137,7 @@ def _cell_label(layer: PoolerLayer, column: int, cell: int) -> Spans:
     return [(f"{cell:<2}", DIM), activity, ("◇ " if is_expected else "  ", TEAL)]
 
 
-def _proximal_lines(layer: PoolerLayer, column: int, below: np.ndarray, width: int) -> list[Spans]:
+def _proximal_lines(layer: HtmLayer, column: int, below: np.ndarray, width: int) -> list[Spans]:
     """Return a heading and a bar for each of a column's segments from below, or nothing if it has none."""
     lines: list[Spans] = []
     for name, segment in layer.named_inputs(column):

@@ -14,7 +14,7 @@ from tuisniff.labkit.inspecting import inspect_picture, inspect_rows, move_by_ro
 from tuisniff.labkit.view import Look
 from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.raster_order import pick_columns
-from tuisniff.models.pooler import Column, PoolerLayer
+from tuisniff.models.pooler import Column, HtmLayer
 from tuisniff.models.pooler.upper import UpperLayer
 
 BURST = 0xFF5F87
@@ -102,13 +102,13 @@ def paint_map(canvas: Canvas, lab: PoolingLab, height: int, look: Look, by_excit
     inspect_picture(picture, nearest_unit)
 
 
-def _full_charge(layer: PoolerLayer) -> float:
+def _full_charge(layer: HtmLayer) -> float:
     """Return the pooling excitation that is drawn brightest."""
     limit = layer.runner.settings.get("max_pooling", 0) if isinstance(layer, UpperLayer) else 0
     return max(limit, float(layer.now.pooling.max()), 1)
 
 
-def _state_levels(layer: PoolerLayer) -> np.ndarray:
+def _state_levels(layer: HtmLayer) -> np.ndarray:
     """Return an index into `PALETTE` for each column."""
     charge = layer.now.pooling.max(axis=1) / _full_charge(layer)
     inactive = np.where(charge > 0, shade(charge, CHARGED_LEVELS, 0, 1), OFF_LEVEL)
@@ -118,7 +118,7 @@ def _state_levels(layer: PoolerLayer) -> np.ndarray:
     return np.choose(layer.now.kinds, [inactive, PREDICTED_LEVEL, BURST_LEVEL, held])
 
 
-def _excitation_levels(layer: PoolerLayer) -> np.ndarray:
+def _excitation_levels(layer: HtmLayer) -> np.ndarray:
     """Return an index into `HEAT` for each column: by its input in the lowest layer, and its charge above."""
     if layer.height == 0:
         excitation = layer.now.from_input

@@ -160,6 +160,3 @@ MEASURES = Measures(
     untrained network.
     """,
 )
-
-from tuisniff.labs.pooling.evaluation import ENTRY, Report, resemblance  # noqa: E402, F401, I001  # moved
-from tuisniff.labs.pooling.evaluation import Evaluation as Exam, normalised as unit  # noqa: E402, F401  # moved

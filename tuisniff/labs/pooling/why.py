@@ -17,7 +17,7 @@ from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.maps import BURST, COLUMN_COLOURS, inspected_column, layer_name
 from tuisniff.labs.pooling.sentences import SURPRISING, symbol_name
 from tuisniff.labs.pooling.why_panes import paint_cells, paint_excitation, paint_lines
-from tuisniff.models.pooler import Column, Engagement, PoolerLayer
+from tuisniff.models.pooler import Column, Engagement, HtmLayer
 from tuisniff.models.pooler.upper import UpperLayer
 
 BIT_COLOURS = np.array([DARK, TEXT], np.uint32)
@@ -226,7 +226,7 @@ class LowestLayerStages:
         return Stage("Learning", words, pane)
 
 
-def _changed_cells(old: PoolerLayer, new: PoolerLayer) -> np.ndarray:
+def _changed_cells(old: HtmLayer, new: HtmLayer) -> np.ndarray:
     """Return the cells that have a distal synapse that differs."""
     was = old.wiring.distal
     now = new.wiring.distal
@@ -234,7 +234,7 @@ def _changed_cells(old: PoolerLayer, new: PoolerLayer) -> np.ndarray:
     return np.flatnonzero(differs.any(axis=(1, 2)))
 
 
-def _permanences(layer: PoolerLayer, cells: np.ndarray) -> dict[tuple[int, int, int], float]:
+def _permanences(layer: HtmLayer, cells: np.ndarray) -> dict[tuple[int, int, int], float]:
     """Return the permanence of each distal synapse of some cells, by its cell, its segment and its source."""
     found = {}
     for cell in cells.tolist():
@@ -252,7 +252,7 @@ def _upper_layer_stage(step: Step[PoolingLab], height: int) -> Stage:
     layers = step.after.learner.layers
     layer = layers[height]
     assert isinstance(layer, UpperLayer)
-    rule = layer.runner.kind.NAME
+    rule = layer.runner.rule_class.NAME
     now = layer.now
     was = step.before.learner.layers[height].now
     inspected = inspected_column(step.after, step.unit, height)

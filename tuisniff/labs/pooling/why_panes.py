@@ -8,7 +8,7 @@ from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, PINK, TEXT, TRACK
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport
-from tuisniff.models.pooler import PoolerLayer
+from tuisniff.models.pooler import HtmLayer
 
 LABEL_WIDTH = 9  # for the words to the left of the stacks of cells
 WIDEST_STACK = 6
@@ -54,7 +54,7 @@ def paint_cells(
 
 
 def paint_excitation(
-    layer: PoolerLayer, rule: str, inspected: int | None, viewport: Viewport, canvas: Canvas
+    layer: HtmLayer, rule: str, inspected: int | None, viewport: Viewport, canvas: Canvas
 ) -> Text:
     """List what the input and pooling gave each column that is on, and the best of those that lost."""
     now = layer.now

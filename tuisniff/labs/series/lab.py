@@ -17,7 +17,7 @@ from tuisniff.labs.series.measures import MEASURES, Played
 from tuisniff.labs.series.record import FULL_BURST, Record, RecordedRows
 from tuisniff.models.custom.files import Scripts
 from tuisniff.models.series import LAYERS, SeriesDetector
-from tuisniff.stimuli.series.wording import amount, moments
+from tuisniff.stimuli.series.wording import format_times, format_value
 
 FOLLOWING = -1  # in place of the cursor's row, while the view follows the latest
 FILE_SPEED = 1000  # steps a second, on a user's file
@@ -127,11 +127,11 @@ class SeriesLab(Lab[SeriesSource]):
         heading = f"{self.source.when(row)}: {self.source.names[column]:.20}"
         found = self.record.read(row, row + 1)
         if not len(found.value):
-            return f"{heading} {amount(self.source.values[row, column], 5)}"
-        words = f"{heading} {amount(found.value[0, column], 5)}"
+            return f"{heading} {format_value(self.source.values[row, column], 5)}"
+        words = f"{heading} {format_value(found.value[0, column], 5)}"
         expected = found.expected[0, column]
         if np.isfinite(expected):
-            words += f", expected {amount(expected, 4)}"
+            words += f", expected {format_value(expected, 4)}"
         return f"{words}, level {found.level[0, column]:.1f}"
 
     @verb
@@ -199,7 +199,7 @@ class SeriesLab(Lab[SeriesSource]):
         table: dict[str, Any] = {"row": range(1, row_count + 1)}
         times = self.times_of(0, row_count)
         if times is not None:
-            table["time"] = moments(times)
+            table["time"] = format_times(times)
         found = self.record.read(0, row_count)
         fields = {
             "value": found.value,

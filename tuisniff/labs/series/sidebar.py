@@ -16,7 +16,7 @@ from tuisniff.labkit.view import Look
 from tuisniff.labs.series.chart import ALARM
 from tuisniff.labs.series.lab import SeriesLab
 from tuisniff.models.series import LAYERS
-from tuisniff.stimuli.series.wording import amount
+from tuisniff.stimuli.series.wording import format_value
 
 LAYER_NAMES = list(LAYERS)
 RANGE_COLOURS = (0x5F87AF, 0x005F87)  # neighbouring columns of a layer take turns
@@ -68,7 +68,7 @@ class SidebarPanes:
             line.text(x, 0, name, DIM)
         elif len(level) <= room + 1:  # its leading space may be the one after the time
             if line.width >= WIDTH_FOR_ALARM_VALUE:
-                value = amount(found.value[0, column], 4)
+                value = format_value(found.value[0, column], 4)
                 line.window(x, 0, room - len(level)).text(0, 0, f"{name} {value}", DIM)
             line.text(line.width - len(level), 0, level, ALARM)
 
@@ -105,12 +105,12 @@ class SidebarPanes:
         measurement = self._lab.measured[self._lab.column, layer]
         top = canvas.paragraph(0, f"Shown {LAYERS[name]}", TEXT) + 1
         self._paint_ranges(canvas.window(0, top, height=1), layer)
-        canvas.text(0, top + 1, [("now ", DIM), (amount(measurement, 4), GOLD)])
+        canvas.text(0, top + 1, [("now ", DIM), (format_value(measurement, 4), GOLD)])
         canvas.text(0, top + 3, counted(len(ranges), "column"), DIM)
         for y, (low, high) in enumerate(ranges[::-1].tolist(), top + 4):
-            words = amount(low, 4)
+            words = format_value(low, 4)
             if high != low:
-                words += f" to {amount(high, 4)}"
+                words += f" to {format_value(high, 4)}"
             canvas.text(0, y, words, GOLD if low <= measurement <= high else TEXT)
 
 

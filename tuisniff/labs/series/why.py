@@ -19,7 +19,7 @@ from tuisniff.labs.series.lab import SeriesLab
 from tuisniff.labs.series.record import RecordedRows
 from tuisniff.labs.series.view import SeriesView
 from tuisniff.models.series import LAYERS, Spike
-from tuisniff.stimuli.series.wording import amount
+from tuisniff.stimuli.series.wording import format_value
 
 Range = tuple[float, float]  # the lowest and highest measurement that one of a layer's columns answers to
 
@@ -87,7 +87,7 @@ def _nearest_range(ranges: np.ndarray, measurement: float) -> Range | None:
 def _layers_stage(layers: list[LayerStep], were_idle: bool) -> Stage:
     rows = [_headings("layer", "measured", "nearest column", "burst")]
     for layer in layers:
-        measured = "" if were_idle else amount(layer.measurement, 4)
+        measured = "" if were_idle else format_value(layer.measurement, 4)
         # A faint burst must not read as 0%.
         burst = (f"{max(layer.burst, 0.01):.0%}", ALARM) if layer.burst else ("0%", DIM)
         rows.append([layer.name, measured, _range_words(layer.nearest_before), burst])
@@ -107,7 +107,7 @@ def _spike_words(spike: Spike, timed: bool) -> str:
     schedule = "at the same time of day or week" if timed else "at even intervals"
     if spike.routine:
         return f"This row is part of a {kind} that comes {schedule}. That is routine, so no layer bursts."
-    size = amount(abs(spike.size), 4)
+    size = format_value(abs(spike.size), 4)
     return (
         f"This {kind} of {size} is far beyond the series' ordinary jumps, and has not been coming "
         f"{schedule}. So it raises the level, even if the layers have columns for it."
@@ -152,7 +152,7 @@ def _change(layer: LayerStep) -> str:
 def _range_words(ends: Range | None) -> str:
     if ends is None:
         return "none"
-    low, high = (amount(end, 4) for end in ends)
+    low, high = (format_value(end, 4) for end in ends)
     return low if low == high else f"{low} to {high}"
 
 

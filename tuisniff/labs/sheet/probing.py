@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from tuisniff.models.primitives.rings import ring_mask
 from tuisniff.models.primitives.rings.routes import Routes
-from tuisniff.models.rings import ring_mask
 from tuisniff.models.sheet import OrientationSheet
 from tuisniff.stimuli.lines import LENGTH, WIDTH, draw_bars
 

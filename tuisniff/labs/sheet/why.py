@@ -12,7 +12,7 @@ from tuisniff.labkit.why import Stage, Step
 from tuisniff.labs.sheet.colours import LIGHT, SUPPRESSION
 from tuisniff.labs.sheet.forms import most_taught
 from tuisniff.labs.sheet.lab import SheetLab
-from tuisniff.models.rings import ring_mask
+from tuisniff.models.primitives.rings import ring_mask
 
 RING = 0x444444
 LIT = 0x808080

@@ -17,7 +17,7 @@ from tuisniff.labkit.sources.walk import WalkSource
 from tuisniff.labs.stack.measures import MEASURES, UPPER_MEASURES, UpperAnswers, usual_answers
 from tuisniff.models.custom import kinds
 from tuisniff.models.stack import NOBODY, NeuronStack
-from tuisniff.stimuli.chance import uniforms
+from tuisniff.stimuli.randomness import uniforms
 
 MOST_SIZED_FOR = 60  # of a user's patterns; for more, the banks are not enlarged unasked
 PROBED_PIXELS = 2**21  # in all the probes together, so large patterns get fewer

@@ -47,7 +47,7 @@ class FileEngine(Engine):
         given = {"luck": self._luck} if self._takes_luck else {}
         self.runner.reset(self.neurons, self.inputs, **given)
         self._check_displayed_state(self.runner.guard(), "reset")
-        self._initial_expectations = self.runner.own.expectations.copy(order="K")
+        self._initial_expectations = self.runner.instance.expectations.copy(order="K")
 
     def run(self, batch: np.ndarray, learning: bool, winners: np.ndarray) -> bool:
         if not in_range(batch):
@@ -64,12 +64,12 @@ class FileEngine(Engine):
         with self.runner.guard() as guard:
             steps = self.runner.with_generators(batch, guard)
             winners[:] = [self._step(x, rng, guard) for x, rng in steps]
-        self.runner.vet(guard, "learn")
+        self.runner.check_state(guard, "learn")
         self._check_displayed_state(guard, "learn")
 
     def _step(self, x: np.ndarray, rng: np.random.Generator, guard: Guard) -> int:
         """Learn from one input, and return the neuron that took it."""
-        rule = self.runner.own
+        rule = self.runner.instance
         self._luck.moment = self.runner.step - 1
         shouts = np.asarray(rule.shout(x))
         winner = self._loudest(shouts, guard)
@@ -85,9 +85,9 @@ class FileEngine(Engine):
     def _respond(self, batch: np.ndarray, winners: np.ndarray) -> None:
         winner_of: dict[bytes, int] = {}  # probes without noise are the same few, over and over
         with muted(), self.runner.guard() as guard:
-            shout = self.runner.onlooker().shout
+            shout = self.runner.read_only_copy().shout
             for index, x in enumerate(batch):
-                guard.beats = index
+                guard.progress = index
                 key = x.tobytes()
                 if key not in winner_of:
                     winner_of[key] = self._loudest(np.asarray(shout(x)), guard)
@@ -95,7 +95,7 @@ class FileEngine(Engine):
 
     def shouts(self, x: np.ndarray) -> np.ndarray:
         with muted(), self.runner.guard() as guard:
-            shouts = np.asarray(self.runner.onlooker().shout(x.astype(self.rule.DTYPE)))
+            shouts = np.asarray(self.runner.read_only_copy().shout(x.astype(self.rule.DTYPE)))
             self._loudest(shouts, guard)  # for its checks
         return shouts.astype(float) + 0  # adding 0 turns -0 into 0
 
@@ -107,16 +107,16 @@ class FileEngine(Engine):
             raise self.runner.mistake(cause, line=self.runner.code.returning_line("shout"))
         winner = shouts.argmax()
         if shouts[winner] != shouts[winner]:  # it is NaN, which argmax always picks
-            self.runner.vet(guard, "learn")
-            line = guard.suspect or self.runner.code.returning_line("shout")
+            self.runner.check_state(guard, "learn")
+            line = guard.nan_line or self.runner.code.returning_line("shout")
             raise self.runner.mistake("a shout is NaN", line=line)
         return int(winner)
 
     def expectations(self) -> np.ndarray:
-        return self.runner.own.expectations
+        return self.runner.instance.expectations
 
     def columns(self) -> int | None:
-        columns = self.runner.own.columns
+        columns = self.runner.instance.columns
         return None if columns is None else int(columns)
 
     def read_by_reset(self) -> set[str]:
@@ -136,14 +136,14 @@ class FileEngine(Engine):
         if isinstance(self.rule.confidence, property):
             confidence = self._call_optional("confidence", (self.neurons,))
         else:
-            confidence = self.runner.own.confidence
+            confidence = self.runner.instance.confidence
         if confidence is None:
             confidence = ~self.naive()
         return confidence.astype(np.float32).clip(0, 1)
 
     def matches(self, x: np.ndarray, neuron: int) -> np.ndarray:
         answer = self._call_optional("dendrite_matches", x.shape, x.astype(self.rule.DTYPE), neuron)
-        return Rule.dendrite_matches(self.runner.own, x, neuron) if answer is None else answer
+        return Rule.dendrite_matches(self.runner.instance, x, neuron) if answer is None else answer
 
     def weights(self) -> np.ndarray | None:
         return self._call_optional("dendrite_weights", (self.neurons, self.inputs))
@@ -155,7 +155,7 @@ class FileEngine(Engine):
             return None
         method: Any = member.fget if isinstance(member, property) else member
         with muted(), self.runner.guard():
-            answer = method(self.runner.onlooker(), *arguments)
+            answer = method(self.runner.read_only_copy(), *arguments)
             if answer is None:
                 return None
             answer = np.asarray(answer)
@@ -171,20 +171,20 @@ class FileEngine(Engine):
         if self.rule.take_reward is Rule.take_reward:
             return
         with self.runner.guard() as guard:
-            self.runner.own.take_reward(neurons, amount)
-        self.runner.vet(guard, "take_reward")
+            self.runner.instance.take_reward(neurons, amount)
+        self.runner.check_state(guard, "take_reward")
         self._check_displayed_state(guard, "take_reward")
 
     def _check_displayed_state(self, guard: Guard, method: str) -> None:
         """Refuse a state that the bank could not show. `method` is the one that has just run."""
         runner = self.runner
-        if getattr(runner.own, "expectations", None) is None:
+        if getattr(runner.instance, "expectations", None) is None:
             line = runner.line_setting("expectations", method)
             raise runner.mistake("self.expectations is not set; make it in reset", line=line)
         self._check_array("expectations", (self.neurons, self.inputs), guard, method)
-        if not isinstance(self.rule.confidence, property) and runner.own.confidence is not None:
+        if not isinstance(self.rule.confidence, property) and runner.instance.confidence is not None:
             self._check_array("confidence", (self.neurons,), guard, method)
-        columns = runner.own.columns
+        columns = runner.instance.columns
         if columns is not None and (np.ndim(columns) or columns not in range(1, self.neurons + 1)):
             cause = f"self.columns must be a whole number from 1 to {self.neurons}"
             raise runner.mistake(cause, "self.columns")
@@ -192,13 +192,13 @@ class FileEngine(Engine):
     def _check_array(self, name: str, shape: tuple[int, ...], guard: Guard, method: str) -> None:
         """Refuse the rule's attribute `name` unless it is bounded floats of this shape."""
         runner = self.runner
-        value = getattr(runner.own, name)
+        value = getattr(runner.instance, name)
         if np.shape(value) != shape or np.asarray(value).dtype.kind != "f":
             given = f"{np.asarray(value).dtype} of shape {np.shape(value)}"
             cause = f"self.{name} must be floats of shape {shape}, not {given}"
             raise runner.mistake(cause, line=runner.line_setting(name, method))
         if not in_range(value, MAX_MAGNITUDE):
-            line = guard.suspect or runner.line_setting(name, method)
+            line = guard.nan_line or runner.line_setting(name, method)
             raise runner.mistake(f"self.{name} has grown without bound", line=line)
 
     def state(self) -> State:
@@ -215,10 +215,10 @@ class FileEngine(Engine):
             self._reset(brainwashes)  # for the initial expectations that `naive` compares with
         self.runner.restore(state)
         # The order of a sum follows the layout of its array, which a snapshot does not keep.
-        expectations = vars(self.runner.own).get("expectations")
+        expectations = vars(self.runner.instance).get("expectations")
         is_column_major = self._initial_expectations.flags.fnc
         if is_column_major and isinstance(expectations, np.ndarray):
-            self.runner.own.expectations = np.asfortranarray(expectations)
+            self.runner.instance.expectations = np.asfortranarray(expectations)
 
     def check(self) -> None:
         self.runner.check()

@@ -39,15 +39,15 @@ class HostedRunner(Runner):
         super().__init__(rule_class, seed)
         # Whether the rule may draw random numbers.
         self.draws = any(_uses_last_argument(getattr(rule_class, name)) for name in rule_class.TAKE_RNG)
-        self.suspect = 0  # the first line of the latest steps at which numpy met a NaN or an overflow
+        self.nan_line = 0  # the first line of the latest steps at which numpy met a NaN or an overflow
 
     @contextmanager
     def steps(self, count: int) -> Iterator[Iterator[np.random.Generator]]:
         """Guard `count` steps of learning, and give the random numbers of each in turn."""
         with self.guard() as guard:
             yield self._generators(count, guard)
-        self.suspect = guard.suspect
-        self.vet(guard, "learn")
+        self.nan_line = guard.nan_line
+        self.check_state(guard, "learn")
 
     def _generators(self, count: int, guard: Guard) -> Iterator[np.random.Generator]:
         """Yield a generator for each step. It is moved to the step's numbers only if the rule draws any."""
@@ -56,7 +56,7 @@ class HostedRunner(Runner):
                 yield rng
         else:
             for index in range(count):
-                guard.beats = index
+                guard.progress = index
                 yield self._rng
 
     def state(self) -> State:
@@ -128,7 +128,7 @@ class HostedLearner(Learner):
         return super().state()
 
     def _prepare(self) -> None:
-        readable = (*self.runner.kind.PARAMETERS, *self.SHARED)
+        readable = (*self.runner.rule_class.PARAMETERS, *self.SHARED)
         self.runner.tune({parameter.name: self.settings[parameter.name] for parameter in readable})
 
 

@@ -85,8 +85,8 @@ class Guard:
     def __init__(self, code: Code, patience: float | None) -> None:
         self.code = code
         self.patience = patience
-        self.beats = 0  # the caller changes this between calls, to show that they do return
-        self.suspect = 0  # the first line at which numpy met a NaN or an overflow
+        self.progress = 0  # the caller changes this between calls, to show that they do return
+        self.nan_line = 0  # the first line at which numpy met a NaN or an overflow
         self._last_count = -1  # what the watchdog last saw of the caller's count
         self._last_change = 0.0  # and when
         self._numpy_errors = np.errstate(
@@ -120,7 +120,7 @@ class Guard:
         if "read-only" in cause:
             cause = "only reset and learn may change the state"
         elif isinstance(error, UserError) and "NaN" in cause:  # a primitive refused what an earlier line made
-            line = self.suspect or line
+            line = self.nan_line or line
         elif isinstance(error, ModuleNotFoundError):
             cause += "; a rule is one file, so that a save can hold all of it"
         elif line is None:
@@ -135,13 +135,13 @@ class Guard:
         frame: FrameType | None = sys._getframe()
         while frame and not self.code.holds(frame):
             frame = frame.f_back
-        if frame and not self.suspect:
-            self.suspect = frame.f_lineno
+        if frame and not self.nan_line:
+            self.nan_line = frame.f_lineno
 
     def is_overdue(self, thread: int) -> bool:
         """Note any progress, and return whether the present call has outlasted the patience."""
-        if self.beats != self._last_count or _is_compiling(thread):
-            self._last_count = self.beats
+        if self.progress != self._last_count or _is_compiling(thread):
+            self._last_count = self.progress
             self._last_change = heartbeat.clock()
             heartbeat.beat()
             return False

@@ -35,10 +35,10 @@ class CustomModel(Learner):
     def ponder(self, x: ArrayLike) -> None:
         batch, _ = as_batch(x, (self.inputs,))
         with self.runner.guard() as guard:
-            learn = self.runner.own.learn
+            learn = self.runner.instance.learn
             for pattern, rng in self.runner.with_generators(batch.astype(float), guard):
                 learn(pattern, rng)
-        self.runner.vet(guard, "learn")
+        self.runner.check_state(guard, "learn")
 
     def respond(self, x: ArrayLike) -> dict[str, np.ndarray]:
         """Return the model's pictures for one input, by name."""
@@ -68,7 +68,7 @@ class CustomModel(Learner):
         runner = self.runner
         heading = f"def {method}("
         with runner.guard() as guard:
-            answer = getattr(runner.onlooker(), method)(argument)
+            answer = getattr(runner.read_only_copy(), method)(argument)
         if not isinstance(answer, Mapping) or len(answer) > MAX_ANSWERS:
             cause = f'{method} must return a dictionary of up to {MAX_ANSWERS}, like {{"name": ...}}'
             raise runner.mistake(cause, heading)
@@ -85,7 +85,7 @@ class CustomModel(Learner):
             if array.ndim not in ndims or not array.size:
                 raise runner.mistake(f"{name} must be {wanted}, but has shape {array.shape}", quoted, heading)
             if not (np.abs(array) < MAX_MAGNITUDE).all():
-                raise runner.mistake(f"{name} is NaN or infinite", quoted, heading, line=guard.suspect)
+                raise runner.mistake(f"{name} is NaN or infinite", quoted, heading, line=guard.nan_line)
             checked[printable(str(name))[:40]] = array
         return checked
 

@@ -22,7 +22,7 @@ class Runner:
     """Makes the instance of a rule's or a model's class, and saves, restores and checks its attributes."""
 
     def __init__(self, rule_class: Any, seed: int) -> None:
-        self.kind = rule_class
+        self.rule_class = rule_class
         self.seed = seed
         self.step = 0
         self.code = rule_class.script.code if rule_class.script else code_of(rule_class)
@@ -34,7 +34,7 @@ class Runner:
                     f"{rule_class.__name__} needs a method called {name}", f"class {rule_class.__name__}"
                 )
         self.settings: Settings = {}
-        self.own: Any = None  # the instance, once `reset` has made it
+        self.instance: Any = None  # the instance, once `reset` has made it
         self.given: dict[str, Any] = {}  # the attributes that the learner provides, such as its synapses
         self.reserved: tuple[str, ...] = ()  # the names that the learner saves its own state under
         self.read_by_reset: set[str] = set()  # the parameters that the first state was made from
@@ -47,7 +47,7 @@ class Runner:
 
         A class that a program hands over is that program's to debug.
         """
-        is_users_file = self.kind.script and not self.is_built_in
+        is_users_file = self.rule_class.script and not self.is_built_in
         return Guard(self.code, PATIENCE if is_users_file else None)
 
     def mistake(self, cause: str, *near: str, line: int = 0) -> Mistake:
@@ -56,7 +56,7 @@ class Runner:
 
     def refuse_parameters(self, taken: Iterable[str]) -> None:
         """Raise a mistake if the rule declares a parameter with one of the `taken` names."""
-        clashes = {parameter.name for parameter in self.kind.PARAMETERS} & set(taken)
+        clashes = {parameter.name for parameter in self.rule_class.PARAMETERS} & set(taken)
         if clashes:
             name = min(clashes)
             cause = f"the lab has a parameter called {name}; choose another name"
@@ -65,31 +65,31 @@ class Runner:
     def tune(self, settings: Settings) -> None:
         """Set the parameters, which the instance reads as its attributes."""
         self.settings = dict(settings)
-        if self.own is not None:
-            vars(self.own).update(settings)
+        if self.instance is not None:
+            vars(self.instance).update(settings)
 
     def reset(self, *sizes: int, **given: Any) -> None:
         """Make a new instance. What is `given` is its to use, and the learner's to keep."""
         self.given = given
         self.read_by_reset = set()
-        self.own = object.__new__(self.kind)
+        self.instance = object.__new__(self.rule_class)
         with self.making_state("reset"):
-            vars(self.own).update(self.settings | given)
-            self.own.__init__()
-            self.own.reset(*sizes, np.random.default_rng([self.seed, 0]))
+            vars(self.instance).update(self.settings | given)
+            self.instance.__init__()
+            self.instance.reset(*sizes, np.random.default_rng([self.seed, 0]))
 
     @contextmanager
     def making_state(self, method: str) -> Iterator[None]:
         """Guard a call of a method that makes the first state, and note the parameters that it reads."""
         read: set[str] = set()
         with self.guard() as guard:
-            self.own.__class__ = _recording_reads(self.kind, read)
+            self.instance.__class__ = _recording_reads(self.rule_class, read)
             try:
                 yield
             finally:
-                self.own.__class__ = self.kind
+                self.instance.__class__ = self.rule_class
         self.read_by_reset |= read & self.settings.keys()
-        self.vet(guard, method)
+        self.check_state(guard, method)
 
     def with_generators(
         self, batch: Iterable[Any], guard: Guard
@@ -105,13 +105,13 @@ class Runner:
             position["state"] = (self._rng_origin + self.step * STRIDE) & LOW_128_BITS
             bit_generator.state = rng_state
             self.step += 1
-            guard.beats = self.step
+            guard.progress = self.step
             yield x, self._rng
 
-    def onlooker(self) -> Any:
+    def read_only_copy(self) -> Any:
         """Return a shallow copy of the instance that cannot change the state, for looking at it."""
-        duplicate = copy(self.own)
-        for name, value in vars(self.own).items():
+        duplicate = copy(self.instance)
+        for name, value in vars(self.instance).items():
             if isinstance(value, np.ndarray):
                 view = value.view()
                 view.flags.writeable = False
@@ -120,11 +120,11 @@ class Runner:
                 setattr(duplicate, name, value.read_only())
         return duplicate
 
-    def vet(self, guard: Guard, method: str) -> None:
+    def check_state(self, guard: Guard, method: str) -> None:
         """Refuse a state that could not be saved, or that holds a NaN. `method` has just run."""
-        for name, value in vars(self.own).items():
+        for name, value in vars(self.instance).items():
             if cause := self._fault_of(name, value):
-                line = guard.suspect if "NaN" in cause else 0
+                line = guard.nan_line if "NaN" in cause else 0
                 raise self.mistake(f"self.{name} {cause}", line=line or self.line_setting(name, method))
 
     def _fault_of(self, name: str, value: Any) -> str | None:
@@ -179,18 +179,18 @@ class Runner:
     def attributes(self) -> dict[str, Any]:
         """Return the attributes that the rule has made for itself."""
         provided = self.settings.keys() | self.given.keys()
-        return {name: value for name, value in vars(self.own).items() if name not in provided}
+        return {name: value for name, value in vars(self.instance).items() if name not in provided}
 
     def replace_attributes(self, attributes: dict[str, Any]) -> None:
         """Give the instance these in place of those that it has made for itself."""
-        vars(self.own).clear()
-        vars(self.own).update(attributes | self.settings | self.given)
+        vars(self.instance).clear()
+        vars(self.instance).update(attributes | self.settings | self.given)
 
     def check(self) -> None:
         """Refuse a restored state that no rule could have left."""
         if type(self.step) is not int or self.step < 0:
             raise UserError("the saved count of steps is not one")
-        self.vet(self.guard(), "reset")
+        self.check_state(self.guard(), "reset")
 
 
 def _recording_reads(rule_class: Any, read: set[str]) -> type:

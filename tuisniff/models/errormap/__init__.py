@@ -65,8 +65,8 @@ class ErrorMap(HostedLearner):
             for index, rng in enumerate(rngs):
                 self.showings += 1
                 scores[index] = self._learn(batch[index], rng)
-        self._check_maps(scores, "learn", self.runner.suspect)
-        self._check_weights(self.runner.suspect)
+        self._check_maps(scores, "learn", self.runner.nan_line)
+        self._check_weights(self.runner.nan_line)
         return scores[0] if single else scores
 
     def respond(self, x: ArrayLike) -> np.ndarray:
@@ -150,9 +150,9 @@ class ErrorMap(HostedLearner):
 
     def _learn(self, image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Teach the rule one image. Return the scores that its `learn` gave, or else ask its `respond`."""
-        scores = self.runner.own.learn(image * INPUT_SCALE, self.showings, rng)
+        scores = self.runner.instance.learn(image * INPUT_SCALE, self.showings, rng)
         if scores is None:
-            return self._as_map(self.runner.onlooker().respond(image * INPUT_SCALE), "respond")
+            return self._as_map(self.runner.read_only_copy().respond(image * INPUT_SCALE), "respond")
         return self._as_map(scores, "learn")
 
     def _query(self, method: str, x: ArrayLike, dtype: type) -> np.ndarray:
@@ -161,10 +161,10 @@ class ErrorMap(HostedLearner):
         maps: np.ndarray = np.empty(batch.shape, dtype)
         with self.runner.guard() as guard:
             for index, image in enumerate(batch):
-                guard.beats += 1  # shows that the rule is not stuck
-                answer = getattr(self.runner.onlooker(), method)(image * INPUT_SCALE)
+                guard.progress += 1  # shows that the rule is not stuck
+                answer = getattr(self.runner.read_only_copy(), method)(image * INPUT_SCALE)
                 maps[index] = self._as_map(answer, method)
-        self._check_maps(maps, method, guard.suspect)
+        self._check_maps(maps, method, guard.nan_line)
         return maps[0] if single else maps
 
     def _as_map(self, answer: Any, method: str) -> np.ndarray:

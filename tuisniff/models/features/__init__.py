@@ -152,13 +152,13 @@ class FeatureHierarchy(HostedLearner):
         if learning:
             with self.runner.steps(len(frames)) as rngs:
                 for index, rng in enumerate(rngs):
-                    self._pass_up(self.runner.own, frames, index, results, rng)
+                    self._pass_up(self.runner.instance, frames, index, results, rng)
             self._check_weights("learn")
         else:
-            rule = self.runner.onlooker()
+            rule = self.runner.read_only_copy()
             with self.runner.guard() as guard:
                 for index in range(len(frames)):
-                    guard.beats = index  # shows that the rule is not stuck
+                    guard.progress = index  # shows that the rule is not stuck
                     self._pass_up(rule, frames, index, results, rng=None)
         return Peaks(results.drives, results.pixels)
 

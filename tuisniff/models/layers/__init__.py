@@ -115,7 +115,7 @@ class IntraLearningNetwork(HostedLearner):
         """Learn from `x`, and return the spikes of all neurons, pixels first."""
         frames, single = self._frames(x)
         spikes = np.empty((len(frames), self.layers[-1].stop), bool)
-        rule = self.runner.own
+        rule = self.runner.instance
         with self.runner.steps(len(frames)) as rngs:
             for step, rng in enumerate(rngs):
                 self.signals = self._signals_after(rule, frames[step], self.signals)
@@ -128,14 +128,14 @@ class IntraLearningNetwork(HostedLearner):
         """Return the spikes of all neurons, pixels first. Activity moves on, but no weight changes."""
         frames, single = self._frames(x)
         with self.runner.guard() as guard:
-            spikes, self.signals = self._respond_to(self.runner.own, frames, self.signals, guard)
-        self.runner.vet(guard, "respond")
+            spikes, self.signals = self._respond_to(self.runner.instance, frames, self.signals, guard)
+        self.runner.check_state(guard, "respond")
         return spikes[0] if single else spikes
 
     def rehearse(self, x: ArrayLike) -> np.ndarray:
         """Return what `respond` would if the signals started from rest. Nothing at all changes."""
         frames, single = self._frames(x)
-        twin = self.runner.onlooker()
+        twin = self.runner.read_only_copy()
         for name, value in self.runner.attributes().items():
             setattr(twin, name, copy(value))  # a rule may keep activity of its own
         with self.runner.guard() as guard:
@@ -200,7 +200,7 @@ class IntraLearningNetwork(HostedLearner):
         """Show a rule some frames without learning. Return each step's spikes, and the last signals."""
         spikes = np.empty((len(frames), self.layers[-1].stop), bool)
         for step, frame in enumerate(frames):
-            guard.beats += 1  # shows that the rule is not stuck
+            guard.progress += 1  # shows that the rule is not stuck
             signals = self._signals_after(rule, frame, signals)
             spikes[step] = signals[SPIKE] > 0
         self._require_finite(signals)

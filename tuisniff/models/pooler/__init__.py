@@ -13,7 +13,7 @@ from tuisniff.models.custom.hosted import HostedLearner, HostedRunner
 from tuisniff.models.custom.kinds import POOLING
 from tuisniff.models.learner import VAST, as_batch
 from tuisniff.models.pooler.activity import Activity
-from tuisniff.models.pooler.layer import PoolerLayer
+from tuisniff.models.pooler.layer import HtmLayer
 from tuisniff.models.pooler.lowest import LowestLayer
 from tuisniff.models.pooler.parameters import PARAMETERS, SHARED
 from tuisniff.models.pooler.upper import UpperLayer, needs_of
@@ -21,7 +21,7 @@ from tuisniff.models.portrait import folded
 from tuisniff.models.primitives.pooling.buffers import Column, Engagement
 from tuisniff.models.primitives.pooling.synapses import FULL
 
-__all__ = ["Activity", "Column", "Engagement", "PoolerLayer", "TemporalPooler", "Trace"]
+__all__ = ["Activity", "Column", "Engagement", "HtmLayer", "TemporalPooler", "Trace"]
 
 MAX_SOURCES = 2**16  # a synapse names its source in two bytes
 MAX_SYNAPSES = 2**27  # of one kind in one layer
@@ -56,7 +56,7 @@ class TemporalPooler(HostedLearner):
     PARAMETERS = PARAMETERS
     SHARED = SHARED
     STATE = ("layers",)  # each names its own arrays
-    layers: tuple[PoolerLayer, ...] = ()  # lowest first
+    layers: tuple[HtmLayer, ...] = ()  # lowest first
 
     def __init__(
         self, inputs: int = 300, rule: Any = POOLING.default, seed: int = 0, **settings: Any
@@ -110,7 +110,7 @@ class TemporalPooler(HostedLearner):
 
     def brainwash(self) -> None:
         learns_endings = "endings" in self._needs
-        layers: list[PoolerLayer] = [LowestLayer(self.inputs, self.settings, self.seed, learns_endings)]
+        layers: list[HtmLayer] = [LowestLayer(self.inputs, self.settings, self.seed, learns_endings)]
         for height in range(1, self.settings["layers"]):
             inputs = layers[-1].columns * layers[-1].cells
             layers.append(UpperLayer(inputs, self.settings, self.seed, height, self._runner_at(height)))
@@ -213,7 +213,7 @@ class TemporalPooler(HostedLearner):
         top = kinds[-1].astype(bool)
         return top[0] if single else top
 
-    def _trace(self, x: ArrayLike, learning: bool, layers: Sequence[PoolerLayer]) -> Trace:
+    def _trace(self, x: ArrayLike, learning: bool, layers: Sequence[HtmLayer]) -> Trace:
         batch, _ = self._as_batch(x)
         kinds, anomaly = self._run(batch, learning, layers)
         return Trace(np.ascontiguousarray(kinds.swapaxes(0, 1)), anomaly.astype(np.float32))

@@ -43,7 +43,7 @@ class Segment(NamedTuple):
     permanences: np.ndarray  # from 0 to 1
 
 
-class PoolerLayer(ABC):
+class HtmLayer(ABC):
     """An HTM layer: columns of cells, with their synapses and their activity.
 
     `height` is 0 for the lowest layer. `needs` names the arrays that it has, from "field", "proximal",

@@ -4,12 +4,12 @@ import numpy as np
 
 from tuisniff.core.parameters import Settings
 from tuisniff.models.pooler.activity import Activity
-from tuisniff.models.pooler.layer import PoolerLayer
+from tuisniff.models.pooler.layer import HtmLayer
 from tuisniff.models.primitives.pooling import LOWEST_KERNELS
 from tuisniff.models.primitives.pooling.buffers import InputBatch
 
 
-class LowestLayer(PoolerLayer):
+class LowestLayer(HtmLayer):
     """A sequence memory, the same under every rule. It learns to predict its input, and never pools."""
 
     PREFIX = ""

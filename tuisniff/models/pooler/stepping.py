@@ -46,13 +46,13 @@ class SteppedLayer(PoolingLayer):
 
         `output` gets what the layer above receives, and `kinds`, (steps, columns), gets the `Column`s.
         """
-        rule = runner.own
+        rule = runner.instance
         self.learning = learning
         moment = int(self._live.counters["moment"][0])
         first_seed = int(self._constants["key"][0]) + KEYS_PER_STEP * moment + RULE_KEY
         try:
             for index, below in enumerate(self._unpacked(batch)):
-                guard.beats += 1  # shows that the rule is not stuck
+                guard.progress += 1  # shows that the rule is not stuck
                 rng = np.random.default_rng(first_seed + KEYS_PER_STEP * index) if runner.draws else None
                 before = self._before
                 now = self._respond(runner, below, rng)
@@ -81,12 +81,12 @@ class SteppedLayer(PoolingLayer):
 
     def _respond(self, runner: HostedRunner, below: Below, rng: Any) -> Response:
         """Ask the rule for its response, check it, and make it the layer's activity."""
-        engaged = runner.own.is_engaged(below)
+        engaged = runner.instance.is_engaged(below)
         if not isinstance(engaged, bool | np.bool_):
             raise runner.mistake("is_engaged must return True or False", "def is_engaged(")
         self.engaged = bool(engaged)
         self._response = None
-        now = runner.own.respond(below, self._before, rng)
+        now = runner.instance.respond(below, self._before, rng)
         if now is not self._response or now is None:
             raise runner.mistake("respond must end with return self.layer.response(...)", "def respond(")
         UPPER_KERNELS.begin_step(

@@ -12,7 +12,7 @@ from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.hosted import STEP, HostedRunner
 from tuisniff.models.interfaces.pooling import ALL_NEEDS
 from tuisniff.models.pooler.activity import Activity
-from tuisniff.models.pooler.layer import CLEAR_KEY, PoolerLayer
+from tuisniff.models.pooler.layer import CLEAR_KEY, HtmLayer
 from tuisniff.models.pooler.stepping import SteppedLayer
 from tuisniff.models.primitives.pooling.buffers import InputBatch
 
@@ -22,7 +22,7 @@ IS_CLEAR = "is_clear"  # the attribute of a rule that is saved as `CLEAR_KEY`
 
 def needs_of(runner: HostedRunner) -> tuple[str, ...]:
     """Return a rule's `NEEDS`, the kinds of synapse that it uses, after checking them."""
-    needs = runner.kind.NEEDS
+    needs = runner.rule_class.NEEDS
     if not isinstance(needs, tuple | list | set) or not all(need in ALL_NEEDS for need in needs):
         raise runner.mistake(f"NEEDS must be a tuple of some of {ALL_NEEDS}", "NEEDS")
     if "proximal" in needs and "field" not in needs:
@@ -30,7 +30,7 @@ def needs_of(runner: HostedRunner) -> tuple[str, ...]:
     return tuple(needs)
 
 
-class UpperLayer(PoolerLayer):
+class UpperLayer(HtmLayer):
     """A layer that is run by a pooling rule. It has its own instance of the rule, in `runner`."""
 
     PREFIX = "upper_"
@@ -48,7 +48,7 @@ class UpperLayer(PoolerLayer):
         self.runner.reset(layer=self._stepped)
         self._learned_names = tuple(self.runner.attributes())  # `reset` made them, so only `learn` sets them
         with self.runner.making_state("rest"):
-            self.runner.own.rest()
+            self.runner.instance.rest()
 
     @property
     def read_by_reset(self) -> set[str]:
@@ -57,7 +57,7 @@ class UpperLayer(PoolerLayer):
 
     def _rule_settings(self) -> Settings:
         """Return the settings that the rule can read: its own, and a few of the pooler's."""
-        names = *READABLE_PARAMETERS, *(parameter.name for parameter in self.runner.kind.PARAMETERS)
+        names = *READABLE_PARAMETERS, *(parameter.name for parameter in self.runner.rule_class.PARAMETERS)
         return {name: self.settings[name] for name in names}
 
     def tune(self, settings: Settings) -> None:
@@ -75,7 +75,7 @@ class UpperLayer(PoolerLayer):
         printing = muted() if is_rehearsal else nullcontext()
         with printing, self.runner.guard() as guard:
             self._stepped.run(self.runner, guard, batch, bool(learning), output, kinds)
-        self.runner.vet(guard, "respond")
+        self.runner.check_state(guard, "respond")
         if is_rehearsal:
             self._require_nothing_learned()
         return output
@@ -103,7 +103,7 @@ class UpperLayer(PoolerLayer):
         twin.runner.replace_attributes(attributes)
         twin._before_rehearsal = attributes
         with muted(), twin.runner.guard():
-            twin.runner.own.rest()
+            twin.runner.instance.rest()
         return twin
 
     def _require_nothing_learned(self) -> None:
@@ -120,7 +120,7 @@ class UpperLayer(PoolerLayer):
     def _copy_runner(self) -> None:
         """Stop sharing the rule's instance with the layer that this one is a copy of."""
         self.runner = copy(self.runner)
-        self.runner.own = copy(self.runner.own)
+        self.runner.instance = copy(self.runner.instance)
         self.runner.given = {"layer": self._stepped}
 
     # State

@@ -101,10 +101,10 @@ class OrientationSheet(HostedLearner):
         """Return every node's output for `x`. Nothing is learned."""
         frames, single = self._frames(x)
         outputs = np.empty(frames.shape, np.float32)
-        rule = self.runner.onlooker()
+        rule = self.runner.read_only_copy()
         with self._quietly() as guard:
             for step, frame in enumerate(frames):
-                guard.beats = step  # shows that the rule is not stuck
+                guard.progress = step  # shows that the rule is not stuck
                 outputs[step] = self._output(rule, _as_input(frame))
         return outputs[0] if single else outputs
 
@@ -113,7 +113,7 @@ class OrientationSheet(HostedLearner):
         frames, single = self._frames(frame)
         if not single:
             raise UserError("activity takes one frame, not a batch")
-        twin = copy(self.runner.own)
+        twin = copy(self.runner.instance)
         for name, value in self.runner.attributes().items():
             setattr(twin, name, copy(value))
         twin.synapses = self.synapses.copy()
@@ -133,12 +133,12 @@ class OrientationSheet(HostedLearner):
     def is_pointwise(self) -> bool:
         """Whether a node's output follows from its own drive and state alone, as `survey` needs."""
         with self._quietly():
-            return pointwise.is_pointwise(self.runner.onlooker())
+            return pointwise.is_pointwise(self.runner.read_only_copy())
 
     def survey(self, routes: Routes) -> np.ndarray | None:
         """Return each node's mean output for each group of views of its annulus, or None if not pointwise."""
         with self._quietly():
-            return pointwise.mean_outputs(self.runner.onlooker(), routes)
+            return pointwise.mean_outputs(self.runner.read_only_copy(), routes)
 
     def brainwash(self) -> None:
         self.wipe(np.ones((self.size, self.size), bool))
@@ -191,7 +191,7 @@ class OrientationSheet(HostedLearner):
 
     def _learn(self, frames: np.ndarray, outputs: np.ndarray | None) -> None:
         """Have the rule respond to each frame and learn from it. Fill `outputs`, if that is given."""
-        rule = self.runner.own
+        rule = self.runner.instance
         with self.runner.steps(len(frames)) as rngs:
             for step, rng in enumerate(rngs):
                 x = _as_input(frames[step])

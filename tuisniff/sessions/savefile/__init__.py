@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from tuisniff.core.errors import refusing_misfits
+from tuisniff.core.errors import refusing_bad_data
 from tuisniff.sessions.migrations import VERSION, migrate
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.savefile import pieces
@@ -74,7 +74,7 @@ def load(path: Path) -> SavedSession:
             return pieces.join(key, recipes[key], stored) if key in recipes else stored(key)
 
         saved = decode(archive.read("session.json"), about, _thumbnail(archive), array)
-        with refusing_misfits(f"it cannot be brought up from format {about.version}"):
+        with refusing_bad_data(f"it cannot be brought up from format {about.version}"):
             return migrate(saved, about.version)
 
 

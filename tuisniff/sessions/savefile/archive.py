@@ -11,7 +11,7 @@ from typing import IO, Annotated, Literal
 import msgspec
 import numpy as np
 
-from tuisniff.core.errors import UserError, plainly
+from tuisniff.core.errors import UserError, explain_invalid
 from tuisniff.core.files import atomic_write, shorten
 from tuisniff.core.state import frozen
 from tuisniff.sessions.migrations import VERSION
@@ -70,7 +70,7 @@ def reading(path: Path) -> Iterator[tuple[zipfile.ZipFile, About]]:
             f"{shorten(path)}: it is not a tuisniff session, or it is truncated or damaged"
         ) from None
     except (msgspec.DecodeError, Damaged) as error:
-        raise UserError(f"{shorten(path)}: the session is damaged: {plainly(error)}") from None
+        raise UserError(f"{shorten(path)}: the session is damaged: {explain_invalid(error)}") from None
     except OSError:
         raise
     except Exception:  # zipfile, zlib and numpy each fail in their own ways

@@ -10,7 +10,7 @@ from tuisniff.core.parameters import Size
 from tuisniff.stimuli.patterns.arrays import read_array
 from tuisniff.stimuli.patterns.sets import MAX_SIDE, Patterns
 from tuisniff.stimuli.patterns.text import read_text, write_text
-from tuisniff.stimuli.reading import DATA, TEXT, is_table, lines_of, naming_faults, table_lines
+from tuisniff.stimuli.reading import DATA, TEXT, is_table, lines_of, naming_in_errors, table_lines
 
 
 def load_patterns(path: str | Path, size: Size | None = None) -> Patterns:
@@ -20,7 +20,7 @@ def load_patterns(path: str | Path, size: Size | None = None) -> Patterns:
         if np.shape(size) != (2,) or not all(side in range(1, MAX_SIDE + 1) for side in size):
             raise UserError(f"a size is a width and a height from 1 to {MAX_SIDE}, not {size!r}")
         size = int(size[0]), int(size[1])
-    with naming_faults(path):
+    with naming_in_errors(path):
         return _read(path, size)
 
 

@@ -8,8 +8,7 @@ from PIL import Image
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import atomic_write
 from tuisniff.core.parameters import Size
-from tuisniff.stimuli.chance import uniforms
-from tuisniff.stimuli.depth import Levels, Scale
+from tuisniff.stimuli.depth import BrightnessScale, Levels
 from tuisniff.stimuli.images import (
     MAX_IMAGE_PIXELS,
     files_in,
@@ -22,6 +21,7 @@ from tuisniff.stimuli.images import (
 )
 from tuisniff.stimuli.patterns.patches import cut_patches
 from tuisniff.stimuli.patterns.sets import MAX_SIDE, Patterns, check_extent, numbered
+from tuisniff.stimuli.randomness import uniforms
 
 MAX_TILES = 64  # along a side of a grid
 PHOTOGRAPH_SIDE = 1024  # in a finer picture, a small patch would hold little but grain
@@ -65,7 +65,7 @@ def read_folder(folder: Path, size: Size | None) -> Patterns:
             raise UserError(f"{path.name} is {width}x{height}, unlike {paths[0].name}; {advice}")
         check_extent(len(paths), height, width)
         pictures.append(picture)
-    scale = Scale.of(pictures)
+    scale = BrightnessScale.of(pictures)
     values = np.stack([np.clip(1 - 2 * scale.brightness(picture), -1, 1) for picture in pictures])
     return Patterns(values, [printable(path.stem) for path in paths])
 

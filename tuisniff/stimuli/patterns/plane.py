@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuisniff.stimuli.chance import uniforms
+from tuisniff.stimuli.randomness import uniforms
 
 SPRAY = 6  # the points in a cell of full ink
 HALF_SIDE = 0.53  # of the points' extent: a little over a half, to leave a margin

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tuisniff.core.state import frozen
-from tuisniff.stimuli.chance import uniforms
+from tuisniff.stimuli.randomness import uniforms
 from tuisniff.stimuli.series.table import Series
 
 DAY = 24  # rows

@@ -7,7 +7,7 @@ import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen
-from tuisniff.stimuli.reading import naming_faults, table_lines
+from tuisniff.stimuli.reading import naming_in_errors, table_lines
 
 MAX_ROWS = 1_000_000
 
@@ -33,7 +33,7 @@ def load_series(path: str | Path, column: str | int | None = None) -> Series:
     """Read the column with that name or number, or else `value`, or else the only one of measurements."""
     from tuisniff.stimuli.series.reader import read_whole  # pandas is slow to import
 
-    with naming_faults(path), table_lines(Path(path).expanduser()) as lines:
+    with naming_in_errors(path), table_lines(Path(path).expanduser()) as lines:
         value_parts = [np.empty(0)]
         time_parts = []
         for rows in read_whole(lines, column):
@@ -62,7 +62,7 @@ def holds_series(path: Path) -> bool:
     from tuisniff.stimuli.tables.layout import Layout
     from tuisniff.stimuli.tables.rows import rows_of
 
-    with naming_faults(path), table_lines(path) as lines:
+    with naming_in_errors(path), table_lines(path) as lines:
         layout = Layout(rows_of(lines))
         clock = Clock(layout)
         try:

@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def moments(times: np.ndarray, shortest: bool = False) -> list[str]:
+def format_times(times: np.ndarray, shortest: bool = False) -> list[str]:
     """Format times as 2024-01-31 23:59:00, with milliseconds only if some time has them.
 
     `shortest` also leaves off the seconds, or the whole time of day, if they are zero in every time.
@@ -16,7 +16,7 @@ def moments(times: np.ndarray, shortest: bool = False) -> list[str]:
     return [text.replace("T", " ") for text in truncated.astype(str).tolist()]
 
 
-def amount(value: float, digits: int = 8) -> str:
+def format_value(value: float, digits: int = 8) -> str:
     """Format a value to so many significant digits, with no exponent unless it is vast or tiny."""
     if np.isnan(value):
         return "no value"

@@ -18,7 +18,7 @@ from tuisniff.drawing.pictures import enlarge
 from tuisniff.labs.anomaly.detector import Detector, grey
 from tuisniff.labs.anomaly.heatmaps import overlay
 from tuisniff.labs.anomaly.verdict import Finding
-from tuisniff.stimuli.depth import Scale, as_floats
+from tuisniff.stimuli.depth import BrightnessScale, as_floats
 from tuisniff.stimuli.folders import MAP_ENDING, files_under, is_readable
 from tuisniff.stimuli.images import has_more_pages
 from tuisniff.stimuli.recordings import MAX_STRETCH, Recordings, read_to_match
@@ -62,7 +62,7 @@ class Inspector:
     detector: Detector
     shape: tuple[int, ...]  # of each good image, to which a suspect is resized
     top_pitch: float  # of the spectrograms, in hertz; 0 if the files are pictures
-    scale: Scale  # how the good files' brightness was scaled
+    scale: BrightnessScale  # how the good files' brightness was scaled
     lengths: Sequence[float]  # the least and the most: seconds for recordings, and aspect ratio for pictures
     fingerprints: list[str]  # a hash of each good image
 
@@ -89,7 +89,7 @@ class Inspector:
             Detector.from_state(state, **settings),
             tuple(state["shape"].tolist()),
             state["top_pitch"],
-            Scale.from_state(state, state["brightest"]),
+            BrightnessScale.from_state(state, state["brightest"]),
             state["lengths"].tolist(),
             unpack_names(state["fingerprints"]),
         )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tuisniff.labs.anomaly.exam import auroc
+from tuisniff.labs.anomaly.evaluation import auroc
 from tuisniff.models.errormap import ErrorMap
 from tuisniff.stimuli.engines import FAULTS, fault, run_ups
 from tuisniff.studies.claims.claim import Claims, cached_per_seed
@@ -41,7 +41,7 @@ def engines(seed: int, good: int = GOOD, probes: int = PROBES, **options: float)
     return Engines(run_ups(seed, 0, good, **options), clean, faulty)
 
 
-def taught(good: np.ndarray, showings: int, seed: int, **settings: Any) -> ErrorMap:
+def train_error_map(good: np.ndarray, showings: int, seed: int, **settings: Any) -> ErrorMap:
     """Train a new error map on `showings` random picks from the `good` images, and return it."""
     learner = ErrorMap(good.shape[1:], **settings)
     batches = np.random.default_rng(seed).integers(len(good), size=(showings // BATCH, BATCH))
@@ -53,7 +53,7 @@ def taught(good: np.ndarray, showings: int, seed: int, **settings: Any) -> Error
 @cached_per_seed
 def trained(seed: int, showings: int = SHOWINGS, **settings: Any) -> ErrorMap:
     """Return an error map trained on the seed's good engines."""
-    return taught(engines(seed).good, showings, seed, **settings)
+    return train_error_map(engines(seed).good, showings, seed, **settings)
 
 
 def fault_auroc(seed: int, kind: str, **settings: Any) -> float:

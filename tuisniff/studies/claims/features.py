@@ -8,7 +8,7 @@ import numpy as np
 from tuisniff.labkit.sources.shapes import ShapeSource
 from tuisniff.labs.features.measures import best_feature_f1, f1_table, votes, winners
 from tuisniff.models.features import FeatureHierarchy
-from tuisniff.models.features.parameters import SHAPES
+from tuisniff.models.features.wiring import SHAPES
 from tuisniff.stimuli.shapes import Shapes, choose, speckle
 from tuisniff.studies.claims.claim import Claims, cached_per_seed
 
@@ -29,7 +29,7 @@ class World(NamedTuple):
     mixed: bool = False
     wobbly: bool = False
 
-    def deal(self, network: FeatureHierarchy, step: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    def sample(self, network: FeatureHierarchy, step: int, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Return `count` frames from `step` on, for the network's size and seed, and the shape in each."""
         seed = network.seed
         labels = choose(seed, step, count, len(self.shapes))
@@ -39,13 +39,13 @@ class World(NamedTuple):
     def train(self, network: FeatureHierarchy, start: int, stop: int) -> FeatureHierarchy:
         """Train the network, in place, on the frames from step `start` to `stop`, and return it."""
         for step in range(start, stop, BATCH):
-            frames, _ = self.deal(network, step, min(BATCH, stop - step))
+            frames, _ = self.sample(network, step, min(BATCH, stop - step))
             network.peaks(frames, learn=True)
         return network
 
     def scores(self, network: FeatureHierarchy) -> list[float]:
         """Return, for each layer, the F1 with which its best features signal the shapes in unseen frames."""
-        frames, labels = self.deal(network, UNSEEN, TEST_FRAMES)
+        frames, labels = self.sample(network, UNSEEN, TEST_FRAMES)
         return best_feature_f1(network.peaks(frames).fired, labels, network.layers)
 
     def shaky_copies_named(self, network: FeatureHierarchy) -> float:
@@ -53,8 +53,8 @@ class World(NamedTuple):
 
         What each feature votes for is decided on steady shapes alone.
         """
-        steady, steady_labels = self.deal(network, UNSEEN, TEST_FRAMES // 2)
-        shaky, shaky_labels = self._replace(wobbly=True).deal(network, 2 * UNSEEN, TEST_FRAMES // 2)
+        steady, steady_labels = self.sample(network, UNSEEN, TEST_FRAMES // 2)
+        shaky, shaky_labels = self._replace(wobbly=True).sample(network, 2 * UNSEEN, TEST_FRAMES // 2)
         top = network.layers[-1]
         f1 = f1_table(network.peaks(steady).fired[:, top], steady_labels, len(self.shapes))
         named = winners(votes(network.peaks(shaky).fired[:, top], f1))
@@ -63,7 +63,7 @@ class World(NamedTuple):
     def random_twin(self, network: FeatureHierarchy) -> FeatureHierarchy:
         """Return a control with random weights, scaled so that each feature fires as often as `network`'s."""
         twin = FeatureHierarchy(network.size, network.seed)
-        frames, _ = self.deal(network, 0, TEST_FRAMES // 3)
+        frames, _ = self.sample(network, 0, TEST_FRAMES // 3)
         twin.weights[:] = np.random.default_rng(network.seed).normal(size=len(twin.weights))
         times_fired = network.peaks(frames).fired.sum(axis=0)
         for layer, features in enumerate(twin.layers):
@@ -174,5 +174,5 @@ def tolerant(seed: int) -> float:
 )
 def sparse(seed: int) -> float:
     network = trained(seed)
-    frames, _ = world().deal(network, UNSEEN, 40)
+    frames, _ = world().sample(network, UNSEEN, 40)
     return network.respond(frames).mean()

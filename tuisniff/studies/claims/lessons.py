@@ -8,8 +8,8 @@ from numpy.random import Generator
 from tuisniff.core.files import bundled
 from tuisniff.labkit.banks.measures import held
 from tuisniff.models.bank import NeuronBank
-from tuisniff.stimuli.noise import degrade
 from tuisniff.stimuli.patterns import load_patterns
+from tuisniff.stimuli.randomness import degrade
 
 CLASSIC = load_patterns(bundled("patterns") / "classic.txt")
 PATTERNS = CLASSIC.values.reshape(25, 25)  # a row for each, of its 5x5 pixels

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from tuisniff.labs.pooling.controls import plain_or
-from tuisniff.labs.pooling.measures import ENTRY, Exam, Report, resemblance, unit
+from tuisniff.labs.pooling.evaluation import ENTRY, Evaluation, Report, normalised, resemblance
 from tuisniff.models.pooler import Column, TemporalPooler
-from tuisniff.stimuli.sequences import GAP, GAPS, WORDS, Place, Stream, encode
+from tuisniff.stimuli.sequences import GAP, GAPS, WORDS, Stream, StreamCursor, encode
 from tuisniff.studies.claims.claim import Claims, Measure, cached_per_seed
 
 CLAIMS = Claims("three episodes of temporal pooling")
@@ -26,7 +26,7 @@ SPATIAL_TOP: dict[str, Any] = {"layers": 3, "third_layer": "spatial"}
 ONE_CELL = SPATIAL_TOP | {"upper_cells": 1}  # the top then sees only which of the middle's columns are on
 
 
-def taught(
+def train_pooler(
     words: Sequence[str], seed: int, showings: int = SHOWINGS, gaps: tuple[int, int] = GAPS, **settings: Any
 ) -> TemporalPooler:
     """Train a new pooler on `words` in random order, with the least to the most `gaps` between. Return it."""
@@ -34,7 +34,7 @@ def taught(
     pooler = TemporalPooler(seed=seed, **settings)
     mean_gap = sum(gaps) / 2
     steps = round(showings * sum(len(word) + mean_gap for word in words))
-    text = stream.text(stream.play(Place(), steps))
+    text = stream.text(stream.play(StreamCursor(), steps))
     pooler.ponder(encode(text, seed))
     return pooler
 
@@ -42,31 +42,31 @@ def taught(
 @cached_per_seed
 def trained(seed: int, rule: str, **settings: Any) -> TemporalPooler:
     """Return a pooler under `rule`, trained on the lab's words."""
-    return taught(WORDS, seed, rule=rule, **settings)
+    return train_pooler(WORDS, seed, rule=rule, **settings)
 
 
 @cached_per_seed
-def exam(seed: int) -> Exam:
+def evaluation(seed: int) -> Evaluation:
     """Return the lab's test set, which shows each word whole and from its middle."""
-    return Exam(WORDS, seed, showings=4)
+    return Evaluation(WORDS, seed, showings=4)
 
 
 @cached_per_seed
 def report(seed: int, rule: str, **settings: Any) -> Report:
     """Return the trained pooler's scores on the test set."""
-    return exam(seed).report(trained(seed, rule, **settings))
+    return evaluation(seed).report(trained(seed, rule, **settings))
 
 
 @cached_per_seed
 def untrained_report(seed: int, rule: str, **settings: Any) -> Report:
     """Return the scores of a pooler that has learned nothing."""
-    return exam(seed).report(TemporalPooler(rule=rule, seed=seed, **settings))
+    return evaluation(seed).report(TemporalPooler(rule=rule, seed=seed, **settings))
 
 
 @cached_per_seed
 def plain_or_report(seed: int) -> Report:
     """Return the scores of no pooler at all: the OR of the input's bits since the last gap."""
-    return exam(seed).report_on(plain_or)
+    return evaluation(seed).report_on(plain_or)
 
 
 def controls(score: str, rule: str, **settings: Any) -> dict[str, Measure]:
@@ -88,7 +88,7 @@ def final_code(pooler: TemporalPooler, text: str) -> np.ndarray:
 
 
 def cosine(one: np.ndarray, other: np.ndarray) -> float:
-    return float(resemblance(one, unit(other)))
+    return float(resemblance(one, normalised(other)))
 
 
 def own_union(pooler: TemporalPooler) -> float:
@@ -130,7 +130,7 @@ def states_while_repeating(seed: int) -> np.ndarray:
     Return the state of each top column, as (step, column): a `Column`, which says why it is on.
     """
     word = WORDS[0]
-    pooler = taught([word], seed, showings=100, gaps=(0, 0), find_ends=False)
+    pooler = train_pooler([word], seed, showings=100, gaps=(0, 0), find_ends=False)
     return pooler.trace(encode(word * 25, seed)).columns[:, -1]
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tuisniff.labs.anomaly.exam import auroc
+from tuisniff.labs.anomaly.evaluation import auroc
 from tuisniff.labs.sheet.measures import FORMED_DIFFERENCE, FORMED_SELECTIVITY, probe
 from tuisniff.models.sheet import OrientationSheet
 from tuisniff.stimuli.lines import ANY_ANGLE, random_lines, scatter
@@ -35,7 +35,7 @@ def trained(seed: int, **settings: Any) -> OrientationSheet:
     return train(OrientationSheet(seed=seed, **settings), 0, FRAMES)
 
 
-def rear(seed: int) -> OrientationSheet:
+def train_on_vertical_lines(seed: int) -> OrientationSheet:
     """Return a new sheet trained only on vertical lines, as a kitten may be reared among vertical stripes."""
     return train(OrientationSheet(seed=seed), 0, 10_000, use_first=1)
 
@@ -143,5 +143,5 @@ def nearest_suppressed(seed: int) -> bool:
     least=0.9,
 )
 def kitten(seed: int) -> float:
-    _horizontal, _diagonal, vertical, _other_diagonal = probe(rear(seed)).histogram(4)
+    _horizontal, _diagonal, vertical, _other_diagonal = probe(train_on_vertical_lines(seed)).histogram(4)
     return vertical

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from tuisniff.labkit.banks.measures import nearest
-from tuisniff.labs.stack.measures import told_apart
+from tuisniff.labs.stack.measures import usual_answers
 from tuisniff.models.stack import NeuronStack
-from tuisniff.stimuli.noise import degrade
+from tuisniff.stimuli.randomness import degrade
 from tuisniff.stimuli.walks import Walk
 from tuisniff.studies.claims.claim import Claims
 from tuisniff.studies.claims.lessons import PATTERNS, learner_seeds
@@ -21,7 +21,7 @@ FAMILIES: dict[str, Any] = {"walk": Walk(patterns=6, exits=1, families=2), "mome
 PROBES = 100  # noisy copies of each sequence
 
 
-def examine(
+def train_and_test(
     seed: int, noise: float, stops: Sequence[int], walk: Walk = RING, **settings: Any
 ) -> Iterator[dict[str, float]]:
     """Train a new stack on a noisy random walk among patterns, and yield its figures at each step of `stops`.
@@ -58,7 +58,7 @@ def examine(
 
 def _share_told_apart(kinds: np.ndarray, answers: np.ndarray, naive: np.ndarray) -> float:
     """Return the mean share of each kind's probes that are answered by a trained neuron of its own."""
-    _, shares = told_apart(kinds, answers, naive)
+    _, shares = usual_answers(kinds, answers, naive)
     return shares.mean()
 
 
@@ -66,7 +66,7 @@ def mean_of(figure: str, seed: int, noise: float = 0.5, steps: int = 1000, **set
     """Train each of a seed's stacks for `steps` steps, and return the mean of one of their figures."""
     values = []
     for stack_seed in learner_seeds(seed):
-        (figures,) = examine(stack_seed, noise, [steps], **settings)
+        (figures,) = train_and_test(stack_seed, noise, [steps], **settings)
         values.append(figures[figure])
     return fmean(values)
 

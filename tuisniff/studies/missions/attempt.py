@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 from msgspec import Meta
 
-from tuisniff.core.errors import UserError, refusing_misfits
+from tuisniff.core.errors import UserError, refusing_bad_data
 from tuisniff.core.files import shorten
 from tuisniff.core.parameters import Settings
 from tuisniff.core.state import unnest
@@ -73,7 +73,7 @@ class Attempt(Referee):
         self.answer = ""  # to the mission's question
         self.answering = False  # whether it is won, and that question is still open
         self._cost_meter = CostMeter(self.mission.costs)
-        with refusing_misfits(shorten(path)):
+        with refusing_bad_data(shorten(path)):
             settings = (former or {}) | self.mission.settings
             self.session = self._start_session(self.mission.seed if seed is None else seed, settings)
             self.began = self.session.now  # where the player takes over
@@ -197,7 +197,7 @@ class Attempt(Referee):
         """Measure a fact of the lab, or count the player's "steps" or "actions"."""
         session = self.session
         if isinstance(quantity, Quantity):
-            return session.entry.establish(session.lab, quantity.fact, quantity.of)
+            return session.entry.read_fact(session.lab, quantity.fact, quantity.of)
         if quantity == "steps":
             return self.steps
         return session.now.done - self.began.done

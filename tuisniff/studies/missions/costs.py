@@ -36,7 +36,7 @@ class CostMeter:
         values = []
         for cost in self._costs:
             if preview is not None and isinstance(cost, Quantity):
-                values.append(session.entry.establish(preview, cost.fact, cost.of))
+                values.append(session.entry.read_fact(preview, cost.fact, cost.of))
             else:
                 values.append(value_of(cost))
         self._values = values

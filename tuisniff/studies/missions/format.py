@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-from tuisniff.core.errors import UserError, plainly
+from tuisniff.core.errors import UserError, explain_invalid
 from tuisniff.core.files import bundled, shorten
 from tuisniff.labkit.registry import LabEntry
 from tuisniff.labkit.scripted import ScriptedLab
@@ -274,4 +274,4 @@ def read_mission(path: Path) -> Mission:
     except RecursionError:
         raise UserError(f"{shorten(path)}: its lists or tables are nested too deeply") from None
     except (ValueError, msgspec.DecodeError) as error:
-        raise UserError(f"{shorten(path)}: {plainly(error)}") from None
+        raise UserError(f"{shorten(path)}: {explain_invalid(error)}") from None

@@ -7,7 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tuisniff.core.errors import FAILURES, UserError, explain, refusing_misfits
+from tuisniff.core.errors import FAILURES, UserError, explain, refusing_bad_data
 from tuisniff.core.workers.child import Failure
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions import savefile
@@ -87,7 +87,10 @@ def _mark_one(mission: Path, path: Path, trust: bool) -> Mark | BadMission:
     except FAILURES as error:
         return BadMission(explain(error))
     try:
-        with refusing_misfits("it cannot be played"), closing(_attempt_for(mission, saved, trust)) as attempt:
+        with (
+            refusing_bad_data("it cannot be played"),
+            closing(_attempt_for(mission, saved, trust)) as attempt,
+        ):
             if not attempt.EDITS_RULE:  # there only the code is judged
                 attempt.follow(saved)
             earned = _earned(attempt)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from tuisniff.core.errors import MISFITS
+from tuisniff.core.errors import BAD_DATA_ERRORS
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.session import Session
@@ -53,7 +53,7 @@ def resume(saved: SavedSession) -> Session:
     session = Session.resume(saved)
     if not saved.mission:
         return session
-    with suppress(*MISFITS, OSError):
+    with suppress(*BAD_DATA_ERRORS, OSError):
         path = Path(saved.play["file"]) if saved.play.get("file") else find_mission(saved.mission)
         attempt = kind_of_mission(path).like(path, session)
         attempt.follow(saved)

@@ -13,7 +13,13 @@ from tuisniff.models.custom.kinds import BANK
 from tuisniff.models.interfaces.bank import Rule
 from tuisniff.stimuli.patterns import load_patterns
 from tuisniff.studies.claims.lessons import PATTERNS, SIX, noisy, random_order, shuffled
-from tuisniff.studies.scorecard.lessons import Curriculum, classified, holding, live, probed
+from tuisniff.studies.scorecard.lessons import (
+    Curriculum,
+    marked_by_classifying,
+    marked_by_holding,
+    marked_by_probes,
+    marked_by_winners,
+)
 from tuisniff.studies.scorecard.suite import Build, Control, Suite, Task
 
 NEURONS = 26
@@ -22,20 +28,20 @@ SIGNS = np.array([-1, 1], np.float32)
 
 def rote(rng: Generator) -> Curriculum:
     """Show the 25 patterns in random order, and mark the share that are held."""
-    return holding(random_order(PATTERNS, 500, rng), PATTERNS)
+    return marked_by_holding(random_order(PATTERNS, 500, rng), PATTERNS)
 
 
 def noise(rng: Generator) -> Curriculum:
     """Show six patterns through 75% noise, and mark the winners from step 100 on."""
     stream, labels = shuffled(SIX, 600, 0.75, rng)
-    return live(stream, labels, start=100)
+    return marked_by_winners(stream, labels, start=100)
 
 
 def keeping(rng: Generator, steps: int = 5000) -> Curriculum:
     """Show six patterns and then `steps` of the others, and mark the share of the six that are still held."""
     first = random_order(SIX, 300, rng, level=0.5)
     others = random_order(PATTERNS[6:], steps, rng, level=0.5)
-    return holding(np.concatenate([first, others]), SIX)
+    return marked_by_holding(np.concatenate([first, others]), SIX)
 
 
 def renewing(rng: Generator) -> Curriculum:
@@ -43,7 +49,7 @@ def renewing(rng: Generator) -> Curriculum:
     new_patterns = rng.choice(SIGNS, PATTERNS.shape)
     old = random_order(PATTERNS, 2000, rng, level=0.25)
     new = random_order(new_patterns, 1000, rng, level=0.25)
-    return probed(np.concatenate([old, new]), new_patterns, 0.25, rng)
+    return marked_by_probes(np.concatenate([old, new]), new_patterns, 0.25, rng)
 
 
 @cache
@@ -56,7 +62,7 @@ def load_digits() -> tuple[np.ndarray, np.ndarray]:
 def digits(rng: Generator, by_class: bool = False) -> Curriculum:
     """Show most of the digits once each, and mark how well the rest are classified."""
     images, labels = load_digits()
-    return classified(images, labels, rng, by_class)
+    return marked_by_classifying(images, labels, rng, by_class)
 
 
 def stretched(x: np.ndarray) -> np.ndarray:
@@ -77,7 +83,7 @@ def clouds(rng: Generator, by_class: bool = False) -> Curriculum:
     slants = rng.uniform(-1, 1, (count, dimensions, dimensions))
     points = (corners + round_clouds @ slants).reshape(-1, dimensions)
     labels = np.arange(len(points)) // (2 * points_each)
-    return classified(stretched(points), labels, rng, by_class)
+    return marked_by_classifying(stretched(points), labels, rng, by_class)
 
 
 def drift(rng: Generator) -> Curriculum:
@@ -89,10 +95,10 @@ def drift(rng: Generator) -> Curriculum:
     labels = rng.integers(count, size=steps)
     angle = np.linspace(0, np.pi / 2, steps)[:, None]
     blends = np.clip(first[labels] * np.cos(angle) + last[labels] * np.sin(angle), -1, 1)
-    return live(noisy(blends, 0.5, rng), labels, start=300)
+    return marked_by_winners(noisy(blends, 0.5, rng), labels, start=300)
 
 
-def chance_for(seed: int) -> Generator:
+def input_rng(seed: int) -> Generator:
     """Return the generator for a task's input.
 
     It is independent of the learner's, or the learner's random start could be the very patterns.
@@ -104,7 +110,7 @@ def _task(asks: str, make_curriculum: Callable[[Generator], Curriculum]) -> Task
     """Return the task of training a new bank on a curriculum, and marking it."""
 
     def run(build: Build, seed: int) -> float:
-        curriculum = make_curriculum(chance_for(seed))
+        curriculum = make_curriculum(input_rng(seed))
         inputs = curriculum.stream.shape[1]
         return curriculum.run(build(inputs, NEURONS, seed=seed))
 

@@ -78,7 +78,7 @@ def entrant_for(choice: str) -> Entrant:
     return Entrant(name, scripts.get(name, name), chosen=True)
 
 
-def shelved(suite: Suite, own: bool) -> list[Entrant]:
+def standard_entrants(suite: Suite, own: bool) -> list[Entrant]:
     """Return the entrants that a card has without their being named.
 
     These are the built-in and textbook rules, with `own` those in the user's rules folder, and the controls.
@@ -91,7 +91,7 @@ def shelved(suite: Suite, own: bool) -> list[Entrant]:
     return [*entrants, *controls.values()]
 
 
-class Card:
+class ScoreTable:
     """The scores of rules of one kind at their suite's tasks.
 
     The `chosen` entrants come first, and replace any of the `others` that have the same label.
@@ -157,7 +157,7 @@ def _best_percentage(scores: list[float | None]) -> int | None:
     return best if best > 0 else None
 
 
-def cards_for(choices: Sequence[str], seeds: int = SEEDS) -> list[Card]:
+def cards_for(choices: Sequence[str], seeds: int = SEEDS) -> list[ScoreTable]:
     """Return a card for each kind of rule among the rules and labs that the user named.
 
     A lab's card has the user's own rules too. No choice means the bank, and each lab that those are for.
@@ -175,7 +175,7 @@ def cards_for(choices: Sequence[str], seeds: int = SEEDS) -> list[Card]:
     cards = []
     for suite in dict.fromkeys(suites):  # each once, in order
         entrants = [entrant for entrant in chosen if entrant.suite is suite]
-        cards.append(Card(entrants, shelved(suite, own=suite in lab_suites), seeds))
+        cards.append(ScoreTable(entrants, standard_entrants(suite, own=suite in lab_suites), seeds))
     return cards
 
 

@@ -43,7 +43,7 @@ def one_to_one(neurons: np.ndarray, labels: np.ndarray) -> float:
     return counts[linear_sum_assignment(counts, maximize=True)].sum() / len(labels)
 
 
-def holding(stream: np.ndarray, patterns: np.ndarray) -> Curriculum:
+def marked_by_holding(stream: np.ndarray, patterns: np.ndarray) -> Curriculum:
     """Return a curriculum marked by the share of `patterns` that some sure neuron matches at the end."""
 
     def mark(learner: Any, winners: np.ndarray) -> float:
@@ -52,7 +52,7 @@ def holding(stream: np.ndarray, patterns: np.ndarray) -> Curriculum:
     return Curriculum(stream, mark)
 
 
-def live(stream: np.ndarray, labels: np.ndarray, start: int) -> Curriculum:
+def marked_by_winners(stream: np.ndarray, labels: np.ndarray, start: int) -> Curriculum:
     """Return a curriculum marked by how well the winners during training, from `start` on, match `labels`."""
 
     def mark(learner: Any, winners: np.ndarray) -> float:
@@ -61,7 +61,7 @@ def live(stream: np.ndarray, labels: np.ndarray, start: int) -> Curriculum:
     return Curriculum(stream, mark)
 
 
-def probed(stream: np.ndarray, patterns: np.ndarray, level: float, rng: Generator) -> Curriculum:
+def marked_by_probes(stream: np.ndarray, patterns: np.ndarray, level: float, rng: Generator) -> Curriculum:
     """Return a curriculum marked by the answers, at the end, to copies of `patterns` with fresh noise."""
     labels = np.repeat(np.arange(len(patterns)), PROBES)
     probes = noisy(patterns[labels], level, rng)
@@ -72,7 +72,9 @@ def probed(stream: np.ndarray, patterns: np.ndarray, level: float, rng: Generato
     return Curriculum(stream, mark)
 
 
-def classified(x: np.ndarray, labels: np.ndarray, rng: Generator, by_class: bool = False) -> Curriculum:
+def marked_by_classifying(
+    x: np.ndarray, labels: np.ndarray, rng: Generator, by_class: bool = False
+) -> Curriculum:
     """Return a curriculum that trains on most rows of `x`, and is marked by its accuracy on the rest.
 
     Each neuron stands for the class that it answers most among the training rows. With `by_class`, those

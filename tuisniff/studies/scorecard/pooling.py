@@ -1,4 +1,4 @@
-"""The tasks for a pooling rule. Each teaches some words, and marks the top layer by the lab's own exam.
+"""The tasks for a pooling rule. Each teaches some words, and marks the top layer as the lab does.
 
 An untrained network names most of the lab's words from their first symbols. So each task closes that
 short cut: by words of the same symbols, by leaving out the gaps, or by entering a word in its middle.
@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 
 from tuisniff.labs.pooling.controls import plain_or
-from tuisniff.labs.pooling.measures import Exam, Report
+from tuisniff.labs.pooling.evaluation import Evaluation, Report
 from tuisniff.models.custom.kinds import POOLING
 from tuisniff.models.pooler import TemporalPooler, Trace
-from tuisniff.stimuli.sequences import GAPS, WORDS, Place, Stream, encode, scatter
+from tuisniff.stimuli.sequences import GAPS, WORDS, Stream, StreamCursor, encode, scatter
 from tuisniff.studies.scorecard.suite import Build, Control, Suite, Task
 
 SHOWINGS = 25  # of each word, on average
-TESTS = 4  # showings of each word in each part of the exam
+TESTS = 4  # showings of each word in each part of the evaluation
 SYMBOLS = ascii_lowercase + digits
 NOISE = 0.05
 
@@ -68,12 +68,12 @@ class WordTask:
         stream = Stream(words, seed, self.gaps, dwell=self.dwell)
         mean_gap = sum(self.gaps) / 2
         steps = round(SHOWINGS * sum(len(word) * self.dwell + mean_gap for word in words))
-        text = stream.text(stream.play(Place(), steps))
+        text = stream.text(stream.play(StreamCursor(), steps))
         bits = encode(text, seed)
         pooler = build(seed=seed)
         pooler.ponder(scatter(bits, self.noise, seed, 0))
-        exam = Exam(words, seed, TESTS, self.gaps, self.noise, dwell=self.dwell)
-        return self.mark(exam.report(pooler))
+        evaluation = Evaluation(words, seed, TESTS, self.gaps, self.noise, dwell=self.dwell)
+        return self.mark(evaluation.report(pooler))
 
 
 class UntrainedPooler(TemporalPooler):

@@ -8,7 +8,7 @@ from tuisniff.core.errors import FAILURES, explain
 from tuisniff.core.parameters import Settings
 from tuisniff.core.workers.child import Failure
 from tuisniff.models.custom.files import Script, muted
-from tuisniff.studies.scorecard.card import Card, Contender, Entrant, suite_of
+from tuisniff.studies.scorecard.card import Contender, Entrant, ScoreTable, suite_of
 
 MOST_WORKERS = 4  # each takes a second or two to start
 NICENESS = 5  # they give way to the screen
@@ -22,7 +22,7 @@ class Unloadable(NamedTuple):
     cause: str
 
 
-async def fill(card: Card, changed: Callable[[], object]) -> None:
+async def fill(card: ScoreTable, changed: Callable[[], object]) -> None:
     """Score whatever is pending, and call `changed` after each result. Cancelling it stops the workers."""
     from tuisniff.core.workers import pool  # a worker imports this module too, and has no need of that
 

@@ -19,7 +19,7 @@ _score_cache: dict[tuple[Any, ...], Any] = {}
 
 @group.action("K", "Scorecard: every rule on eight tasks")
 async def scorecard(app: Tuisniff) -> None:
-    from tuisniff.studies.scorecard.card import Card, shelved
+    from tuisniff.studies.scorecard.card import ScoreTable, standard_entrants
     from tuisniff.studies.scorecard.tasks import suite_for_lab
     from tuisniff.ui.dialogs.scorecard import Scorecard
 
@@ -29,7 +29,7 @@ async def scorecard(app: Tuisniff) -> None:
     if len(in_use) > 1 and in_use[0].name == in_use[1].name:
         in_use[0].name = f"A: {in_use[0].name}"
         in_use[1].name = f"B: {in_use[1].name}"
-    card = Card(in_use, shelved(suite, own=True))
+    card = ScoreTable(in_use, standard_entrants(suite, own=True))
     for entrant in card.entrants:
         text_or_name = entrant.rule.text if isinstance(entrant.rule, Script) else entrant.rule
         key = (text_or_name, *entrant.settings.items())

@@ -9,7 +9,7 @@ from textual import events
 from tuisniff.drawing.canvas import Canvas, Span, length
 from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import BAR, BLUE, BRIGHT, DIM, GOLD, ORANGE, PANEL, PINK, TEXT
-from tuisniff.studies.scorecard.card import Card, Entrant
+from tuisniff.studies.scorecard.card import Entrant, ScoreTable
 from tuisniff.studies.scorecard.running import fill
 from tuisniff.ui.dialogs.basic import Poster
 
@@ -32,7 +32,7 @@ class TableLayout(NamedTuple):
 class Scorecard(Poster):
     """Scores the card's rules in the background, and shows each result as it comes."""
 
-    def __init__(self, card: Card) -> None:
+    def __init__(self, card: ScoreTable) -> None:
         super().__init__(f"Scorecard: {card.suite.kind.lab}", "esc closes", self._paint)
         self.card = card
         self._first_row = 0

@@ -12,3 +12,15 @@ def uniforms(seed: int, step: int, count: int, width: int, channel: int = 0) -> 
     generator = np.random.PCG64([seed, channel])
     generator.advance(step * width)
     return np.random.Generator(generator).random((count, width))
+
+
+def degrade(patterns: np.ndarray, level: float, draws: np.ndarray) -> np.ndarray:
+    """Add the Pattern Sniffer's noise, which moves each pixel by up to `2 * level` either way.
+
+    `draws` has a number in [0, 1) for each pixel.
+    """
+    noisy = draws.astype(np.float32)
+    noisy -= 0.5
+    noisy *= 4 * level
+    noisy += patterns
+    return np.clip(noisy, -1, 1, out=noisy)
