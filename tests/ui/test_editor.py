@@ -38,7 +38,10 @@ def edit(terminal):
     start = len(terminal.output)
     terminal.send("E")
     terminal.until(lambda: b"editing" in terminal.output[start:], 20)
-    return psutil.Process(int(Path("pid").read_text()))
+    editor = psutil.Process(int(Path("pid").read_text()))
+    terminal.send("echo ready $((6 * 7))\r")  # it can read only once it has been given the terminal
+    terminal.until(lambda: b"ready 42" in terminal.output[start:], 20)
+    return editor
 
 
 def has_ended(process):
