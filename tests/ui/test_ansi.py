@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tuisniff.drawing import colours
 from tuisniff.drawing.ansi import UNKNOWN, differences, encode
 from tuisniff.drawing.canvas import INK, PAPER, Canvas
-from tuisniff.drawing.memo import Memo
+from tuisniff.drawing.elementwise_cache import ElementwiseCache
 from tuisniff.ui.terminal.appearance import adapt
 
 MODES = ("truecolor", "256", "16", "none")
@@ -77,7 +77,7 @@ def test_every_glyph_and_colour_arrives_and_the_prose_comes_first():
 def test_a_memo_answers_rightly_when_it_cannot_hold_every_key():
     asked = []
     keys = np.random.default_rng(0).integers(0, 1 << 40, (2, 50_000))
-    halves = Memo(lambda new: (asked.append(len(new)), new // 2)[1])
+    halves = ElementwiseCache(lambda new: (asked.append(len(new)), new // 2)[1])
     for _ in range(2):
         assert np.array_equal(halves(keys), keys // 2)
     assert 0 < asked[-1] < asked[-2]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tuisniff.drawing.canvas import GLYPH, INK, OVERHANG, PAPER, SPACE
-from tuisniff.drawing.memo import Memo
+from tuisniff.drawing.elementwise_cache import ElementwiseCache
 
 # Besides 0xRRGGBB, a colour may be one of these.
 NUMBERED = 1 << 24  # plus its number in the terminal's palette
@@ -95,14 +95,14 @@ def _cursor_moves(places: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarra
     return moved, _move(np.where(new_row[moved], row_and_column, gaps[moved]))
 
 
-@Memo
+@ElementwiseCache
 def _move(keys: np.ndarray) -> np.ndarray:
     """Encode moves to a row, counted from 1, and a column. With a row of 0, move so many columns forward."""
     pairs = (divmod(key, 1 << COLUMN_BITS) for key in keys.tolist())
     return np.array([f"\x1b[{y};{x + 1}H" if y else f"\x1b[{x}C" for y, x in pairs], object)
 
 
-@Memo
+@ElementwiseCache
 def _cell(keys: np.ndarray) -> np.ndarray:
     """Encode cells, each given as its glyph, ink and paper packed into one key."""
     rest, papers = np.divmod(keys, 1 << COLOUR_BITS)
@@ -111,19 +111,19 @@ def _cell(keys: np.ndarray) -> np.ndarray:
     return _ink(inks) + joints + _paper(papers) + _glyph(glyphs)
 
 
-@Memo
+@ElementwiseCache
 def _ink(colours: np.ndarray) -> np.ndarray:
     """Encode inks as the first half of an SGR sequence."""
     return np.array(["" if c == KEPT else f"\x1b[{_code(c, FOREGROUND)}" for c in colours.tolist()], object)
 
 
-@Memo
+@ElementwiseCache
 def _paper(colours: np.ndarray) -> np.ndarray:
     """Encode papers as the second half of an SGR sequence."""
     return np.array(["" if c == KEPT else f"{_code(c, BACKGROUND)}m" for c in colours.tolist()], object)
 
 
-@Memo
+@ElementwiseCache
 def _glyph(glyphs: np.ndarray) -> np.ndarray:
     return np.array(["" if glyph == OVERHANG else chr(glyph) for glyph in glyphs.tolist()], object)
 

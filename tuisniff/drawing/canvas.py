@@ -115,7 +115,7 @@ class Canvas:
         """Make the whole of this canvas a spot. Later spots lie over earlier ones."""
         self.spots.append(Spot(gesture, *self.origin, self.width, self.height, act))
 
-    def answers(self, answer: object) -> None:
+    def make_button(self, answer: object) -> None:
         """Make this canvas a button: a click anywhere on it returns `answer`."""
         self.on("click", lambda x, y: answer)
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from tuisniff.drawing.canvas import GLYPH, INK, PAPER, SPACE
 from tuisniff.drawing.colours import BAR, FADED, MAT, PANEL, from_oklab, to_oklab
+from tuisniff.drawing.elementwise_cache import ElementwiseCache
 from tuisniff.drawing.glyphs import is_block
-from tuisniff.drawing.memo import Memo
 
 LIGHT_SURFACES = {BAR: 0xEEEEEE, PANEL: 0xDADADA, MAT: 0x9E9E9E}
 LIGHT_SURFACES |= dict(
@@ -25,13 +25,13 @@ def lighten(cells: np.ndarray) -> None:
     cells[PAPER] = paper
 
 
-@Memo
+@ElementwiseCache
 def _light_surfaces(colours: np.ndarray) -> np.ndarray:
     """Replace each dark surface's colour with its light one, and keep all other colours."""
     return np.array([LIGHT_SURFACES.get(colour, colour) for colour in colours.tolist()], np.uint32)
 
 
-@Memo
+@ElementwiseCache
 def _inks_on_light(inks: np.ndarray) -> np.ndarray:
     """Return inks that can be read on a light surface: colours are darkened, and greys inverted."""
     lightness, a, b = to_oklab(inks).T

@@ -168,7 +168,7 @@ class Learner(ABC):
         """Return the range that `check` allows, by the last part of a name in the state."""
         return {}
 
-    def _require(self, size: float, cure: str) -> None:
+    def _require_memory(self, size: float, cure: str) -> None:
         """Refuse to go on unless `size` bytes, the most that building takes at one time, can be had."""
         memory.require(size, repr(self), cure)
 

@@ -52,7 +52,7 @@ def paint_tabs(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
         button = canvas.window(x, 0, length(label))
         button.fill(PANEL if name == tab.name else BAR)
         button.text(0, 0, label)
-        button.answers(keymap[f"lab_{name}"])
+        button.make_button(keymap[f"lab_{name}"])
         x += button.width
     for side, difference in enumerate(differences):
         focus = "▸" if side == tab.side else " "
@@ -216,7 +216,7 @@ def paint_hints(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
         if x + length(words) <= room:
             button = canvas.window(x, 0, length(words))
             button.text(0, 0, words)
-            button.answers(action)
+            button.make_button(action)
             x += button.width + 2
 
 

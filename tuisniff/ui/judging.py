@@ -53,7 +53,7 @@ class MissionDisplay(Generic[AnyAttempt]):
         canvas.window(width=canvas.width - length(score)).text(1, 0, goal)
         canvas.text(canvas.width - length(score), 0, score)
         canvas.text(1, 1, self.conditions_line(canvas.width - 1))
-        canvas.answers(self.keymap["missions"])
+        canvas.make_button(self.keymap["missions"])
 
     def hide_secrets(self, placed: list[tuple[Pane, Canvas]]) -> None:
         """Hide whatever on the board the player may not see."""

@@ -115,4 +115,4 @@ def _paint_offers(canvas: Canvas, top: int, keymap: Keymap) -> None:
     for index, (name, line) in enumerate(lines.items()):
         button = canvas.window(x, top + index * spacing, height=1)
         button.text(0, 0, line)
-        button.answers(keymap[name])
+        button.make_button(keymap[name])

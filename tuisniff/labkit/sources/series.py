@@ -140,7 +140,7 @@ class SeriesSource(Source):
         return self.values[:0] if self.holding else self._play(step, self._coming(count))
 
     def linger(self, step: int) -> np.ndarray:
-        self._require(1, "repeating a value")
+        self._require_rows(1, "repeating a value")
         row = self.row
         values = self._play(step, self.values[row][None])
         self.row = row
@@ -148,12 +148,12 @@ class SeriesSource(Source):
 
     def random(self, step: int) -> np.ndarray:
         """Play the value of a random row, up to the next one, in the next row's place."""
-        self._require(1, "a random value")
+        self._require_rows(1, "a random value")
         row = int(uniforms(self.seed, step, 1, 1)[0, 0] * (self.next_row + 1))
         return self._play(step, self.values[row][None])
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
-        self._require(PAD_ROWS, "a drawing")
+        self._require_rows(PAD_ROWS, "a drawing")
         return self._play(step, self.drawn(picture))
 
     def drawn(self, picture: np.ndarray) -> np.ndarray:
@@ -193,7 +193,7 @@ class SeriesSource(Source):
         """Return whether so many more rows would go past what a live series has yet received."""
         return self.live and self.turn + rows > self.stimulus_count
 
-    def _require(self, rows: int, what: str) -> None:
+    def _require_rows(self, rows: int, what: str) -> None:
         """Raise `UserError` if the rows that `what` would use up have not come yet."""
         if self.lacks(rows):
             raise UserError(f"{what} uses up rows that have not come yet; rewind, or pause and wait")

@@ -42,7 +42,7 @@ def paint_good(canvas: Canvas, lab: AnomalyLab, running: bool) -> Text:
         number = index + 1
         label: Span = (f" {number} ", DARK, GOLD) if index == lab.source.current else (str(number), DIM)
         card.centre(image_height, [label])
-        card.answers(Command("pick", {"number": number}))
+        card.make_button(Command("pick", {"number": number}))
     return f"{len(good.held_out)} more held out"
 
 

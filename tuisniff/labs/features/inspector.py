@@ -82,7 +82,7 @@ def _paint_row(canvas: Canvas, y: int, tiles: LayerTiles, features: np.ndarray, 
     for place, colours in enumerate(tiles.colours(features - tiles.first)):
         tile = canvas.window(place * (width + 1), y, width, height)
         tile.pixels(0, 0, enlarge(colours, scale))
-        tile.answers(Inspect(int(features[place])))
+        tile.make_button(Inspect(int(features[place])))
     return y + height
 
 

@@ -142,6 +142,6 @@ def paint_shapes(canvas: Canvas, lab: FeaturesLab) -> Text:
         line = canvas.window(0, y, height=1)
         line.window(1, 0, NAME_WIDTH).text(0, 0, source.patterns.names[pattern], ink)
         line.text(meter_left, 0, [*meter(f1, meter_width, ink), (f" {f1:.2f}", DIM)])
-        line.answers(Command("pick", {"number": pattern + 1}))
+        line.make_button(Command("pick", {"number": pattern + 1}))
     hidden = len(patterns) - canvas.height
     return f"and {hidden:,} more" if hidden > 0 else "its best feature's score"

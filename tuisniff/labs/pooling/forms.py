@@ -22,23 +22,23 @@ def _by_column(cells: np.ndarray) -> np.ndarray:
 
 @dataclass
 class Cells(Form):
-    """Draws (cells, columns), a column to a pixel. A column's own number is that of its `followed` cell."""
+    """Draws (cells, columns), a column to a pixel. A column's own number is that of one chosen cell."""
 
     cells: int
-    followed: np.ndarray  # for each column
+    shown_cells: np.ndarray  # for each column
 
     def fits(self, value: Value) -> bool:
-        return value.array.shape == (self.cells, len(self.followed))
+        return value.array.shape == (self.cells, len(self.shown_cells))
 
     def number(self, value: Value, unit: int) -> np.generic | None:
-        return value.array[self.followed[unit], unit]
+        return value.array[self.shown_cells[unit], unit]
 
     def part(self, value: Value, unit: int) -> np.ndarray | None:
         return value.array[:, unit, None] if self.cells > 1 else None
 
     def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
         columns = value._replace(array=_by_column(value.array))
-        return PerUnit(len(self.followed)).paint(canvas, columns, followed)
+        return PerUnit(len(self.shown_cells)).paint(canvas, columns, followed)
 
 
 @dataclass
@@ -85,7 +85,7 @@ def forms(step: Step[PoolingLab], call: Call) -> Forms:
         lambda permanences: permanences.sum(axis=0, dtype=float),
         lambda permanences, column: permanences[:, column],
     )
-    cells = Cells(layer.cells, followed=layer.now.as_response().winners.argmax(axis=0))
+    cells = Cells(layer.cells, shown_cells=layer.now.as_response().winners.argmax(axis=0))
     distal = _segments("distal", layer.columns)
     proximal = _segments("proximal", layer.columns)
     return Forms(

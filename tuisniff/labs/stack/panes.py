@@ -81,7 +81,7 @@ def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
         spans = labels.spans(index, inks, highlighted=_was_just_shown(lab, sequence))
         line = visible_lines[row].window(column * column_width + 1, 0, column_width)
         line.text(0, 0, spans + _score(neuron, share, score_width))
-        line.answers(Inspect(neuron))
+        line.make_button(Inspect(neuron))
     return [
         "↕ " if listed.overflows else "",
         ("━" if score_width >= NARROWEST_SCORE else "✓", TEAL),

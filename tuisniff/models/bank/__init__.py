@@ -70,7 +70,9 @@ class NeuronBank(Learner):
             self.PARAMETERS = parameters_for(self._rule)
             self._engine = FileEngine(self._rule, self.inputs, self.neurons, seed)
         super().__init__(seed, neurons=neurons, rule=self._rule.NAME, **settings)
-        self._require(self.inputs * self.neurons * self._engine.BYTES_PER_DENDRITE, "use fewer neurons")
+        self._require_memory(
+            self.inputs * self.neurons * self._engine.BYTES_PER_DENDRITE, "use fewer neurons"
+        )
         self._winner = np.zeros(1, np.int64)  # scratch for single inputs, which saves a tenth of a step
         self.brainwash()
 

@@ -54,7 +54,7 @@ class ErrorMap(HostedLearner):
         if pixels * inputs > MAX_WEIGHTS:
             raise UserError(f"pixels x annulus may be at most {MAX_WEIGHTS:,}; use smaller images")
         # A float32 for each weight, and for each pixel of some working images.
-        self._require(4 * pixels * (inputs + 16), "use smaller images")
+        self._require_memory(4 * pixels * (inputs + 16), "use smaller images")
         self.brainwash()
 
     def ponder(self, x: ArrayLike) -> np.ndarray:

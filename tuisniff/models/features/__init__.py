@@ -72,7 +72,7 @@ class FeatureHierarchy(HostedLearner):
             for inputs, plan in zip(self._inputs, self.plans, strict=True)
         ]
         self._spans = _slices(weight_counts)  # each layer's part of `weights`
-        self._require(sum(weight_counts) * 8, "use fewer features")
+        self._require_memory(sum(weight_counts) * 8, "use fewer features")
         self.weights = aligned_floats(sum(weight_counts))
         self.wipes = 0  # so far. It seeds the naive weights, so that they differ each time
         self.brainwash()

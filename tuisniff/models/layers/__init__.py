@@ -69,7 +69,7 @@ class IntraLearningNetwork(HostedLearner):
     ) -> None:
         super().__init__(rule, seed, size=size, **settings)
         self.size: int = self.settings["size"]
-        self._require(self.size**2 * BYTES_PER_PIXEL, "lower size")
+        self._require_memory(self.size**2 * BYTES_PER_PIXEL, "lower size")
         self.layers = layer_geometry(self.size)  # the first is the pixels
         self._wiring_arguments = self.size, self.settings["targets"], self.seed
         shapes = [(layer.side, layer.depth) for layer in self.layers]

@@ -66,7 +66,7 @@ class TemporalPooler(HostedLearner):
         self.inputs = int(inputs)
         super().__init__(rule, seed, **settings)
         self._needs = needs_of(self.runner)
-        self._require(self._bytes_needed(), "lower columns, cells or segments")
+        self._require_memory(self._bytes_needed(), "lower columns, cells or segments")
         self.brainwash()
 
     @property

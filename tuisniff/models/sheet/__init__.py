@@ -71,7 +71,9 @@ class OrientationSheet(HostedLearner):
         self.size: int = self.settings["size"]
         radii = self.settings["annulus_inner"], self.settings["annulus_outer"]
         self.annulus = ring_mask(*radii)  # which pixels round its own a node sees, as a square of booleans
-        self._require(self.size**2 * self.annulus.sum() * BYTES_PER_WEIGHT, "lower size or annulus_outer")
+        self._require_memory(
+            self.size**2 * self.annulus.sum() * BYTES_PER_WEIGHT, "lower size or annulus_outer"
+        )
         self.synapses = RingSynapses(self.size, *radii)
         self.wipes = 0  # so far. It seeds the naive weights, so that they differ each time
         self.brainwash()

@@ -68,7 +68,7 @@ add("pad_redo", "Z", "Redo in the drawing", _on_sketch(Sketch.redo))
 @while_drawing.action("enter", "Show it to the learner", control="show")
 def show(app: Tuisniff) -> None:
     app.do(Command("show", {"picture": frozen(app.tab.sketch.values.copy())}))
-    app.say(app.tab.view.sentence(False))
+    app.say(app.tab.view.sentence(fast=False))
 
 
 @while_drawing.action(

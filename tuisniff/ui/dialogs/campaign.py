@@ -97,7 +97,7 @@ class CampaignMap(Dialog[ChosenMission]):
             connector = "─" if index + 1 < len(row.missions) else ""
             button = line.window(CHAPTER_WIDTH + index * MISSION_WIDTH, 0, MISSION_WIDTH)
             button.text(0, 0, [*self._stars(listed), (connector, GOLD if self._is_won(listed) else BORDER)])
-            button.answers(listed)
+            button.make_button(listed)
 
     def _stars(self, listed: ListedMission) -> list[Span]:
         """Return a mission's three stars, or a question mark if its file cannot be read."""

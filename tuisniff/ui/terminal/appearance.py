@@ -8,8 +8,8 @@ from tuisniff.drawing import quarters
 from tuisniff.drawing.ansi import DEFAULT, NUMBERED, REVERSED
 from tuisniff.drawing.canvas import GLYPH, INK, OVERHANG, PAPER, SPACE, UPPER_HALF
 from tuisniff.drawing.colours import CUBE, FADED, GREYS, MAT, pack, to_oklab
+from tuisniff.drawing.elementwise_cache import ElementwiseCache
 from tuisniff.drawing.glyphs import is_block, look_alike
-from tuisniff.drawing.memo import Memo
 from tuisniff.drawing.themes import COLOURFUL, lighten
 
 BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, SILVER, GREY = range(9)
@@ -38,19 +38,19 @@ def _classify(colours: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return lightness, np.hypot(a, b) > COLOURFUL, np.digitize(degrees, HUE_EDGES)
 
 
-@Memo
+@ElementwiseCache
 def _lightness(colours: np.ndarray) -> np.ndarray:
     return to_oklab(colours)[:, 0]
 
 
-@Memo
+@ElementwiseCache
 def _nearest_of_256(colours: np.ndarray) -> np.ndarray:
     # The squared distance, less a term that is the same for the whole palette.
     distances = (PALETTE**2).sum(axis=1) - 2 * to_oklab(colours) @ PALETTE.T
     return (NUMBERED + FIRST_OF_CUBE + distances.argmin(axis=1)).astype(np.uint32)
 
 
-@Memo
+@ElementwiseCache
 def _nearest_of_16(colours: np.ndarray) -> np.ndarray:
     """Match by hue first, since by distance the nearest of so few colours would mostly be a grey."""
     lightness, coloured, hue = _classify(colours)
@@ -60,7 +60,7 @@ def _nearest_of_16(colours: np.ndarray) -> np.ndarray:
     return NUMBERED + np.where(colours == PATTERN_BLACK, BLUE, numbers)
 
 
-@Memo
+@ElementwiseCache
 def _texture(colours: np.ndarray) -> np.ndarray:
     """Return a glyph to stand for each colour. Legends get the same, so they still explain pictures."""
     lightness, coloured, hue = _classify(colours)
@@ -70,7 +70,7 @@ def _texture(colours: np.ndarray) -> np.ndarray:
     return np.where(colours == PATTERN_BLACK, ord("░"), textures)
 
 
-@Memo
+@ElementwiseCache
 def _in_ascii(glyphs: np.ndarray) -> np.ndarray:
     """Return an ASCII look-alike for each glyph, or `?`."""
     alike = [None if glyph == OVERHANG else look_alike(chr(glyph)) for glyph in glyphs.tolist()]

@@ -9,7 +9,7 @@ BITS = 16  # of a slot's number
 GOLDEN = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio: multiplying by it spreads near keys far apart
 
 
-class Memo:
+class ElementwiseCache:
     """Applies a slow function to arrays of colours or glyphs, and remembers what it gave.
 
     Each key has one slot, which it takes from any other, so the table never grows.
