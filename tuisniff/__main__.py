@@ -5,7 +5,7 @@ from tuisniff.core.import_path import drop_current_folder
 
 def main() -> int:
     """Run the command line, and return its exit status."""
-    drop_current_folder()  # before anything else is imported
+    drop_current_folder()  # from `sys.path`, before anything else is imported
     from tuisniff import cli
 
     return cli.main()

@@ -1,4 +1,10 @@
-"""The neuron bank as a scikit-learn clusterer. It needs `pip install "tuisniff[sklearn]"`."""
+"""The neuron bank as a scikit-learn clusterer. It needs `pip install "tuisniff[sklearn]"`.
+
+A bank is a group of neurons that compete for each input. Each neuron scores the input against its
+`expectations`, which serve as a cluster's centre, and the one with the highest score (the loudest) wins.
+`bank_.ponder` learns from rows, and `bank_.respond` returns each row's winner without learning. A naive
+neuron or bank has learned nothing yet.
+"""
 
 from copy import deepcopy
 from typing import Any, Self
@@ -26,8 +32,9 @@ NO_LABEL = -1
 class BankClusterer(ClusterMixin, BaseEstimator):
     """Up to `n_clusters` neurons compete for the rows. Each column is scaled by its own range.
 
-    `rule` is as for `NeuronBank`, and `settings` is a dictionary of the rule's parameters.
-    Once fitted it has `labels_`, `cluster_centers_` (in the data's units) and `bank_`.
+    `rule` is the bank's learning rule, given as a name, a file or a subclass of `Rule`, and `settings` is a
+    dictionary of the rule's parameters. Once fitted it has `labels_`, `cluster_centers_` (in the data's
+    units) and `bank_`.
     """
 
     def __init__(
@@ -46,7 +53,8 @@ class BankClusterer(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(deepcopy(state))  # joblib may map the arrays read-only, and kernels refuse those
+        """Unpickle from a copy, since joblib may map the arrays read-only and compiled code refuses those."""
+        super().__setstate__(deepcopy(state))
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Start afresh, and go through the rows `passes` times, in random order."""
@@ -75,13 +83,13 @@ class BankClusterer(ClusterMixin, BaseEstimator):
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The label of the loudest neuron or, if that has none, of the nearest that has."""
+        """Label each row by its winning neuron or, if that has no label, by the nearest neuron that has."""
         check_is_fitted(self)
         inputs = self._scaled(validate_data(self, X, dtype=FLOATS, reset=False))
         labels = self._labels_of(self.bank_.respond(inputs))
         unlabelled = labels == NO_LABEL
         if unlabelled.any():
-            centres = self.bank_.expectations[self.neurons_]
+            centres = self.bank_.expectations[self.neurons_]  # (labels, columns)
             labels[unlabelled] = pairwise_distances_argmin(inputs[unlabelled], centres)
         return labels
 
@@ -94,7 +102,7 @@ class BankClusterer(ClusterMixin, BaseEstimator):
         self.neurons_ = np.empty(0, np.int64)  # the neuron that has each label
 
     def _widen_ranges(self, rows: np.ndarray) -> None:
-        """Stretch the ranges over these rows, and keep what was learned where it is in the data's units."""
+        """Widen the columns' ranges to cover these rows, without moving the centres in the data's units."""
         low = np.minimum(self.data_min_, rows.min(axis=0))
         high = np.maximum(self.data_max_, rows.max(axis=0))
         if (low < self.data_min_).any() or (high > self.data_max_).any():

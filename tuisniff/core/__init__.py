@@ -1,1 +1,1 @@
-"""What every floor shares: errors, parameters, state and files."""
+"""The bottom layer of the package, which all the others share: errors, parameters, state and files."""

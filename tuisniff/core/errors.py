@@ -31,7 +31,7 @@ def explain(error: BaseException) -> str:
     return printable(str(error))
 
 
-# What a damaged or forged log or state can raise on its way into a lab.
+# What can be raised while a damaged or forged save (a log of commands, or a learner's state) is loaded.
 BAD_DATA_ERRORS = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
 
 

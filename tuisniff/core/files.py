@@ -1,4 +1,8 @@
-"""Where files live, and the one way that they are written: whole or not at all, and losing nothing."""
+"""Says where the program's files live, and writes files safely.
+
+A file is written whole or not at all. A user's file that is overwritten is first copied to the trash, which
+is a folder under `home()`.
+"""
 
 import os
 import secrets
@@ -24,7 +28,7 @@ LOCK_TIMEOUT = 10  # seconds; a copy that was stopped while it held a lock must 
 
 
 def home() -> Path:
-    """Return the folder of a user's slots, autosaves and patterns."""
+    """Return the folder of a user's data, such as numbered saves, autosaves and sets of patterns."""
     folder = os.environ.get("TUISNIFF_HOME") or user_data_path("tuisniff", appauthor=False)
     return Path(folder).expanduser()
 
@@ -104,7 +108,10 @@ def locked(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _create_file(path: Path, mode: int) -> Iterator[BinaryIO]:
-    """Open a new file. Where the system can, it gets its name last, so that a kill leaves nothing behind."""
+    """Open a new file. Where the system can, it gets its name last, so that a kill leaves nothing behind.
+
+    On Linux the file is written without a name, and is linked to `path` when the block ends.
+    """
     try:
         links = f"/proc/{os.getpid()}/fd"
         os.stat(links)  # noqa: PTH116
@@ -116,7 +123,7 @@ def _create_file(path: Path, mode: int) -> Iterator[BinaryIO]:
         return
     with os.fdopen(descriptor, "wb") as file:
         yield file
-        os.link(f"{links}/{descriptor}", path, src_dir_fd=descriptor)  # which makes it follow the link
+        os.link(f"{links}/{descriptor}", path, src_dir_fd=descriptor)  # `src_dir_fd` makes it follow links
 
 
 def _back_up(path: Path) -> Path:
@@ -141,6 +148,7 @@ def _duplicate(path: Path, copy: Path) -> Path:
 
 
 def _delete_older_than(seconds: float, folder: Path, pattern: str) -> None:
+    """Delete the files that match a glob `pattern` and were last changed more than `seconds` ago."""
     for path in folder.glob(pattern):
         with suppress(OSError):  # another copy of the program may be doing the same
             if path.lstat().st_ctime < time.time() - seconds:

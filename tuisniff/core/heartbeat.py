@@ -1,4 +1,8 @@
-"""How a job shows its pool that it is making progress. Outside a worker, nobody listens."""
+"""Lets a job show that it is making progress, so that it is not stopped for having hung.
+
+Jobs run in worker processes, and the pool that started the workers listens for their heartbeats. Outside a
+worker nobody listens, and `beat` does nothing.
+"""
 
 import time
 from collections.abc import Callable
@@ -16,7 +20,10 @@ def listen(report: Callable[[], object]) -> None:
 
 
 def beat() -> None:
-    """Report progress. Call it after each unit of work whose number is bounded, such as a step."""
+    """Report progress, unless the last report was less than `INTERVAL` ago.
+
+    Call it after each piece of work of which there is a bounded number, such as a step of learning.
+    """
     global _next_report_at
     if _report is None:
         return

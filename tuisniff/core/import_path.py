@@ -6,6 +6,7 @@ This is imported before the path is safe, so it imports only what Python has alr
 import os
 import sys
 
+# The folders that hold the tuisniff package and Python's standard library.
 _PROGRAM = os.path.realpath(os.path.join(__file__, "..", "..", ".."))  # noqa: PTH118
 _STANDARD_LIBRARY = os.path.realpath(os.path.join(os.__file__, ".."))  # noqa: PTH118
 

@@ -3,11 +3,14 @@
 from tuisniff.core.errors import UserError
 
 MB = 2**20  # bytes
-SMALL = 16 * MB  # below this, asking would take longer than building
+SMALL = 16 * MB  # below this size, checking the free memory would take longer than building
 
 
 def require(size: float, what: str, cure: str = "") -> None:
-    """Raise a `UserError` unless `size` more bytes can be had. `cure` says how to need fewer."""
+    """Raise a `UserError` unless `size` more bytes can be had. `cure` says how to need fewer.
+
+    `what` names the thing that needs them, for the message.
+    """
     if size <= SMALL:
         return
     free = available()

@@ -1,4 +1,9 @@
-"""A parameter is declared once: validation, `--set`, the tuning pane and the docs all read this."""
+"""Declares the settings that a user can change, with their defaults and allowed values.
+
+A parameter is declared once: validation, `--set`, the docs and the tuning pane (where settings are changed
+with keys) all read the declaration. Parameters belong to a learner, which is a network, or to a lab, which is
+an experiment that shows inputs to a learner. A rule is one of a learner's learning algorithms.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -26,9 +31,9 @@ class Parameter:
     choices: tuple[str, ...] = ()
     unit: str = ""
     rebuilds: bool = False  # it changes the shape or meaning of the state, so learning starts afresh
-    initial: bool = False  # a naive learner is made from it, so a lab starts afresh when it changes
+    initial: bool = False  # an untrained learner is made from it, so a change restarts the lab
     rules: tuple[str, ...] = ()  # the rules that read it, if it belongs to rules; `of_rules` sets it
-    formerly: Any = None  # if it came after a release: the value that does what that release did
+    formerly: Any = None  # if it was added after a release: the value that behaves as that release did
 
     @property
     def allowed(self) -> str:
@@ -100,9 +105,10 @@ class Parameters:
         return {parameter.name: parameter.default for parameter in self} | self.parse(given)
 
     def former(self, saved: Mapping[str, object]) -> Settings:
-        """Return the `formerly` value of each newer parameter that saved settings lack or have at that value.
+        """Return the values that make the newer parameters behave as they did when `saved` was written.
 
-        Settings that lack an original parameter too are incomplete, and say nothing about the newer ones.
+        That is the `formerly` value of each newer parameter that `saved` lacks or has at that value. Settings
+        that lack an original parameter too are incomplete, and say nothing about the newer ones.
         """
         original = [parameter for parameter in self if parameter.formerly is None]
         newer = [parameter for parameter in self if parameter.formerly is not None]
@@ -116,7 +122,10 @@ class Parameters:
 
 
 def of_rules(declared: Mapping[str, Iterable[Parameter]]) -> list[Parameter]:
-    """Merge the parameters that each rule declares, and mark each with its rules. Shared ones come last."""
+    """Merge the parameters that each rule declares, and mark each with its rules. Shared ones come last.
+
+    `declared` gives the parameters by the name of the rule.
+    """
     readers: dict[Parameter, list[str]] = {}
     for rule, parameters in declared.items():
         for parameter in parameters:

@@ -9,6 +9,7 @@ from tuisniff.core import import_path
 
 
 def command_for(module: str) -> list[str]:
+    """Return the command that runs `module` with the same Python as this process."""
     return [sys.executable, "-m", module]
 
 
@@ -21,6 +22,7 @@ def environment() -> dict[str, str]:
 def safe_trackers() -> Iterator[None]:
     """Make any resource tracker that a library starts in this block import safely and keep quiet.
 
+    A resource tracker is the process that multiprocessing or loky starts to clean up leaked semaphores.
     A tracker takes no environment or options, so they are patched in. It runs as `python -c`, which imports
     from the current folder, and it warns of what it cleans up after a kill. PYTHONSAFEPATH would not do:
     pipx starts us with -E, and a tracker inherits that.
@@ -45,7 +47,7 @@ def safe_trackers() -> Iterator[None]:
 def lower_priority(pid: int, niceness: int) -> None:
     """Raise a process's niceness to `niceness`, or to ours if that is higher.
 
-    The process must be in our session, since Linux shares the cores out between sessions first.
+    The process must be in our POSIX session, since Linux shares the cores out between sessions first.
     """
     with suppress(AttributeError, OSError):  # Windows has no such call
         os.setpriority(os.PRIO_PROCESS, pid, max(os.getpriority(os.PRIO_PROCESS, 0), niceness))

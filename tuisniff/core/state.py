@@ -1,4 +1,7 @@
-"""State is named arrays and numbers, so one piece of code snapshots, digests and saves every lab.
+"""Copies, hashes and restores a state, which is a dictionary of named arrays and numbers.
+
+Every learner and lab (an experiment that shows inputs to a learner) gives its state in this form, so the same
+code takes snapshots of them all, compares them and saves them.
 
 A read-only array never changes. It is shared instead of copied, and is hashed only once.
 """
@@ -70,6 +73,7 @@ def pack_names(names: Iterable[str]) -> np.ndarray:
 
 
 def unpack_names(packed: np.ndarray) -> list[str]:
+    """Return the names that `pack_names` joined."""
     return packed.tobytes().decode().split("\n")
 
 
@@ -90,7 +94,10 @@ def attributes(owner: object, names: tuple[str, ...]) -> State:
 
 
 def restore_attributes(owner: object, names: tuple[str, ...], state: State) -> None:
-    """Set attributes from `state`, refusing another shape or type: kernels do not check their bounds."""
+    """Set the named attributes of `owner` from `state`, and refuse a value of another shape or type.
+
+    The check matters because the learners' compiled loops do not check the bounds of arrays.
+    """
     for name in names:
         old = getattr(owner, name)
         new = state[name]

@@ -1,4 +1,8 @@
-"""Faults to plant on good pictures, to learn whether a detector would see one."""
+"""Draws artificial faults on good pictures, to test whether an anomaly detector would see one.
+
+A fault is drawn as ink: a (height, width) array of how strongly each pixel is covered, from 0 to 1. A picture
+is (height, width, colours), from 0 (black) to 1 (white).
+"""
 
 import numpy as np
 
@@ -6,13 +10,14 @@ from tuisniff.stimuli.randomness import uniforms
 
 OPACITY = 0.6
 SMALLEST = 2  # pixels, in length or width
-_CHANNEL = 5  # of the random stream
+_CHANNEL = 5  # keeps these random numbers independent of others from the same seed
 # Length and width, as shares of the side of a square picture. Each is plain to the eye.
 BLEMISHES = {"scratch": (0.3, 0.012), "spot": (0.07, 0.07), "stain": (0.2, 0.12)}
 
 
 def blemish(kind: str, shape: tuple[int, ...], seed: int, number: int) -> np.ndarray:
     """Draw a fault as an ellipse of ink, from 0 to 1 at each pixel. Its number sets its place and angle."""
+    # Three numbers in [0, 1), which depend only on the seed and on `number`.
     down, across, turn = uniforms(seed, number, 1, 3, _CHANNEL)[0]
     centre_row = (0.15 + 0.7 * down) * (shape[0] - 1)  # away from the edges
     centre_column = (0.15 + 0.7 * across) * (shape[1] - 1)

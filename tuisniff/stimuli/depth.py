@@ -27,7 +27,7 @@ class Levels:
     kind: str = ""  # "integer" or "float" for a deep picture, and empty for an ordinary one
     extremes: tuple[float, float] = (0, 1)  # the lowest and the highest value
     bulk: tuple[float, float] = (0, 1)  # the same without outliers, such as glints
-    negative: bool = False  # its lowest value is white
+    negative: bool = False  # whether its lowest value is white
 
     @classmethod
     def deep(cls, values: np.ndarray, kind: str, negative: bool) -> "Levels":
@@ -42,7 +42,7 @@ class BrightnessScale:
     """The values that are black and white, for each kind of deep picture in a set."""
 
     ends: dict[str, tuple[float, float]] = field(default_factory=dict)
-    brightest: float = 1.0  # in the set; it guides the reading of a later picture of another kind
+    brightest: float = 1.0  # the set's highest brightness; it helps to scale a later picture of another kind
 
     @classmethod
     def of(cls, pictures: Sequence[Levels]) -> "BrightnessScale":
@@ -74,6 +74,7 @@ class BrightnessScale:
         return min(WHITES[picture.kind], key=lambda white: abs(np.log(white / wanted)))
 
     def state(self) -> State:
+        """Return each kind's (black, white) as a read-only array named `scale.<kind>`, for saving."""
         return nest("scale", {kind: frozen(np.array(ends)) for kind, ends in self.ends.items()})
 
     @classmethod
@@ -95,7 +96,7 @@ def as_floats(picture: np.ndarray) -> np.ndarray:
 
 
 def _black_and_white(kind: str, pictures: list[Levels]) -> tuple[float, float]:
-    """Return the first usual range that the pictures fit, or else their own."""
+    """Return the values of black and white: the first usual range that the pictures fit, or their own."""
     extremes = [value for picture in pictures for value in picture.extremes]
     bulk = [value for picture in pictures for value in picture.bulk]
     lowest = min(extremes)

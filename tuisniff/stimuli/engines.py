@@ -1,4 +1,10 @@
-"""Synthetic engine run-ups: spectrograms in dB, with revs rising to the right and pitch upwards."""
+"""Synthetic engine run-ups: spectrograms in dB, with revs rising to the right and pitch upwards.
+
+They are what the anomaly detector learns from when the user gives no files. A run-up is a recording of an
+engine as it speeds up. Engines are numbered, and each depends only on the seed and its number.
+`uniforms(seed, first, count, width, channel)` gives `width` numbers in [0, 1) for each of `count` engines
+from `first` on, and each channel is an independent stream of them.
+"""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -61,7 +67,10 @@ _SPECKLE_ROWS = sliding_window_view(_SPECKLE_TABLE, SHAPE[1])
 
 
 def run_ups(seed: int, first: int, count: int, swell: float = SWELL) -> np.ndarray:
-    """Return good engines from number `first` on, as (count, 64, 96) float32. Batching changes nothing."""
+    """Return good engines from number `first` on, as (count, 64, 96) float32. Batching changes nothing.
+
+    `swell` is the standard deviation of the broad swells, in dB.
+    """
     level, tilt, line_levels = _traits(seed, first, count)
     images = _speckle(seed, first, count)
     images += _swells(seed, first, count, swell)
@@ -72,7 +81,10 @@ def run_ups(seed: int, first: int, count: int, swell: float = SWELL) -> np.ndarr
 
 
 def fault(kind: str, seed: int, number: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the change in dB that gives engine `number` a fault, and a mask of its stronger half."""
+    """Return the change in dB that gives engine `number` a fault, and a mask of where the fault is.
+
+    The mask marks the pixels that change by at least half as much as any does.
+    """
     which, across = uniforms(seed, number, 1, 2, _CHANNELS["fault"])[0]
     if kind == "extra line":
         order_below = ORDERS[int(which * (len(ORDERS) - 1))]
@@ -98,7 +110,7 @@ def _traits(seed: int, first: int, count: int) -> tuple[np.ndarray, np.ndarray, 
 
 
 def _speckle(seed: int, first: int, count: int) -> np.ndarray:
-    """Return each engine's noise from pixel to pixel."""
+    """Return each engine's noise from pixel to pixel, as (count, 64, 96)."""
     draws = uniforms(seed, first, count, SHAPE[0], _CHANNELS["speckle"])
     return _SPECKLE_ROWS[(draws * len(_SPECKLE_ROWS)).astype(int)]
 

@@ -1,4 +1,9 @@
-"""Lists the pictures or sounds to learn or judge in a folder, as people keep or publish them."""
+"""Lists the pictures or sounds to learn or judge in a folder, as people keep or publish them.
+
+They are for an anomaly detector, which learns from good files, meaning those without faults. A suspect is a
+file or folder that it is then asked to judge. An error map is a picture that this program writes of where a
+suspect looks wrong.
+"""
 
 import os
 import re
@@ -46,12 +51,14 @@ def is_readable(path: Path) -> bool:
 
 
 def files_under(folder: Path, every: bool = False) -> Iterator[Path]:
-    """Yield a folder's pictures and recordings in natural order, then its subfolders'. Skip error maps.
+    """Yield a folder's pictures and recordings, then its subfolders'. Skip error maps and hidden files.
 
-    `every` adds linked subfolders, and the kinds that cannot be read.
+    Files come in natural order (2 before 10). `every` adds linked subfolders, and the kinds of file that
+    cannot be read.
     """
 
     def fail(error: OSError) -> None:
+        """Stop at a folder that cannot be listed, which `os.walk` would otherwise skip."""
         raise error
 
     suffixes = image_suffixes() | SOUND_SUFFIXES | (UNREAD if every else set())
@@ -94,7 +101,10 @@ def _suspects_in_subfolders(folder: Path, suspects: Sequence[Path]) -> set[Path]
 
 
 def _refuse_subfolders_of_faults(folder: Path, subfolders: list[Path]) -> None:
-    """Refuse a subfolder that is named as faulty, or lies beside one named as good. Suggest a good one."""
+    """Refuse a subfolder that is named as faulty, or lies beside one named as good. Suggest a good one.
+
+    `subfolders` are relative to `folder`.
+    """
     good = [path for path in subfolders if GOOD.fullmatch(path.name)]
     best = max(good, key=lambda path: ("train" in str(path).lower(), len(path.parts)), default=None)
     parents_of_good = {path.parent for path in good}

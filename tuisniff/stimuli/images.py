@@ -1,4 +1,9 @@
-"""Finds, reads and resizes image files. It reads any that Pillow does, and keeps their full depth."""
+"""Finds, reads and resizes image files. It reads any that Pillow does, and keeps their full depth.
+
+A picture is read as `Levels`, whose `values` are its pixels. A deep picture has more than 8 bits to a sample.
+Its file does not say which value is white, so its values stay as they are stored, until a `BrightnessScale`
+is found for one picture or a set and maps them to 0 (black) and 1 (white).
+"""
 
 import re
 import sys
@@ -16,7 +21,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.stimuli.depth import BrightnessScale, Levels
 
 MAX_IMAGE_PIXELS = 80_000_000
-LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # BT.601
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # the shares of red, green and blue in brightness (BT.601)
 _UNWANTED = {"EPS", "BUFR", "GRIB", "HDF5", "MPEG"}  # EPS is a program; Pillow only recognises the rest
 # Pillow unpacks only the high bytes of 16-bit colour. Told the other byte order, it gives the low ones.
 _LOW_BYTES = {"RGB;16B": "RGB;16L", "RGB;16L": "RGB;16B"}
@@ -89,6 +94,7 @@ def has_more_pages(path: Path) -> bool:
 
 
 def resized(levels: Levels, shape: tuple[int, int]) -> Levels:
+    """Return a copy of `levels` with its pixels stretched to `shape`, which is (height, width)."""
     return replace(levels, values=resize(levels.values, shape))
 
 
@@ -159,6 +165,7 @@ def _deep_colour(high: Image.Image, file: BinaryIO) -> np.ndarray:
     """Read 16-bit colour, by decoding the file a second time for the low bytes that `high` lacks."""
 
     def for_low_bytes(decoder_arguments: Any) -> Any:
+        """Return the arguments of Pillow's decoder with the byte order swapped."""
         if high.format == "PNG":
             return _LOW_BYTES[decoder_arguments]
         raw_mode, *rest = decoder_arguments
@@ -172,7 +179,7 @@ def _deep_colour(high: Image.Image, file: BinaryIO) -> np.ndarray:
 
 
 def _explain_unsupported_tiff(file: BinaryIO) -> str:
-    """Return a message if the file is a sound TIFF of a kind that Pillow cannot unpack, and otherwise "".
+    """Return a message if the file is an intact TIFF of a kind that Pillow cannot unpack, and otherwise "".
 
     Pillow gives up on such a file just as it does on a damaged one.
     """

@@ -1,7 +1,12 @@
-"""What an orientation sheet sees: random lines, or the edges of a photograph.
+"""Draws the inputs of an orientation sheet: random lines, or the edges of a photograph.
 
-Frames are boolean and wrap round at their sides. Angles are in radians, anticlockwise from horizontal as
-seen on the screen; places are (row, column).
+The sheet is a grid of nodes that learn to prefer lines at different angles, and so grow a map of angles. It
+is shown one frame at each step. Frames are boolean and wrap round at their sides. Angles are in radians,
+anticlockwise from horizontal as seen on the screen; places are (row, column).
+
+The setting "use first" limits the lines to the first so many of `ANGLES`. `uniforms(seed, step, count, width,
+channel)` gives `width` numbers in [0, 1) for each of `count` steps, and they depend only on the seed, the
+channel and the step's number.
 """
 
 from functools import lru_cache
@@ -69,6 +74,7 @@ def draw_bars(size: int, centres: np.ndarray, angles: np.ndarray, length: float,
     inside &= np.abs(major - centre_major + slope * (minor - centre_minor)) <= length / 2 * stretch
 
     def flat_offsets(coordinates: np.ndarray, stride: np.ndarray) -> np.ndarray:
+        """Wrap coordinates round the frame, and multiply them by each bar's stride in a flattened frame."""
         wrapped = coordinates - size * np.floor(coordinates / size)
         return (wrapped * stride.astype(np.float32)[:, None]).astype(int)
 
@@ -105,7 +111,7 @@ def scatter(frames: np.ndarray, level: float, seed: int, step: int) -> np.ndarra
 
 @lru_cache(maxsize=4)
 def _noise_tables(seed: int, area: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return a table of uniforms and one of random pixels.
+    """Return a table of random numbers in [0, 1), and one of random indices into a frame of `area` pixels.
 
     Each step reads them at its own shifts, which is far quicker than a random number for every pixel.
     """
@@ -166,6 +172,7 @@ class Views:
     """Random squares of a photograph's edges, each centred on some edge so that none is blank."""
 
     def __init__(self, edges: np.ndarray, size: int) -> None:
+        """`edges` is a boolean image, as `find_edges` returns, and `size` is the side of a square."""
         self.size = size
         if edges.ndim != 2 or edges.dtype != bool or not edges.any():
             raise UserError("a photograph's edges must be a 2-D array of booleans, not all false")

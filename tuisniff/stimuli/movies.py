@@ -1,6 +1,9 @@
-"""An endless movie of short clips. In each, a bar or a drawn shape drifts one way, a pixel a frame.
+"""Draws an endless movie of short clips. In each, a bar or a drawn shape drifts one way, a pixel a frame.
 
-Directions are in radians, anticlockwise from rightwards as seen on the screen.
+It is the input from which a layered network learns directions of motion. A position is a frame's number in
+the movie. Frames are (size, size) booleans, and wrap round at their sides. Directions are in radians,
+anticlockwise from rightwards as seen on the screen. The setting "use first" limits the clips to the first so
+many of `DIRECTIONS`.
 """
 
 import numpy as np
@@ -32,13 +35,14 @@ def plan(seed: int, position: int, count: int, size: int, use_first: int) -> tup
     if not 1 <= use_first <= len(DIRECTIONS):
         raise UserError(f"use first must be from 1 to {len(DIRECTIONS)} directions, not {use_first}")
     clips = (position % CLIP + np.arange(count)) // CLIP
+    # Three numbers in [0, 1) for each clip, which depend only on the seed and the clip's number.
     draws = uniforms(seed, position // CLIP, count // CLIP + 2, 3)[clips]
     return draws[:, :2] * size, (draws[:, 2] * use_first).astype(int)
 
 
 def directions(seed: int, position: int, count: int, use_first: int = len(DIRECTIONS)) -> np.ndarray:
     """Return the direction of the clip that each of `count` frames from `position` on belongs to."""
-    _, ways = plan(seed, position, count, 1, use_first)
+    _, ways = plan(seed, position, count, 1, use_first)  # any size will do, since the places are not used
     return DIRECTIONS[ways]
 
 
@@ -48,6 +52,7 @@ def film(
     """Draw the boolean frames of a `plan`, with bars that move broadside or else with `shapes` in turn.
 
     `origins` are where each frame's clip starts, and `ways` are indices in `DIRECTIONS`.
+    `shapes` is (shapes, height, width), and is lit where it is above 0. The result is (frames, size, size).
     """
     clips, age = np.divmod(position + np.arange(len(ways)), CLIP)
     heading = DIRECTIONS[ways]

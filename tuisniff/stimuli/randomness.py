@@ -8,6 +8,7 @@ def uniforms(seed: int, step: int, count: int, width: int, channel: int = 0) -> 
 
     A step's numbers depend on the seed, the channel and the step's number alone. So batching and
     previews change nothing, two learners can be shown the same inputs, and there is no state to save.
+    A step is the showing of one input. Each channel is an independent stream, for one use of randomness.
     """
     generator = np.random.PCG64([seed, channel])
     generator.advance(step * width)
@@ -15,9 +16,10 @@ def uniforms(seed: int, step: int, count: int, width: int, channel: int = 0) -> 
 
 
 def degrade(patterns: np.ndarray, level: float, draws: np.ndarray) -> np.ndarray:
-    """Add the Pattern Sniffer's noise, which moves each pixel by up to `2 * level` either way.
+    """Return the patterns with noise that moves each pixel by up to `2 * level` either way, within -1 to 1.
 
-    `draws` has a number in [0, 1) for each pixel.
+    `draws` has a number in [0, 1) for each pixel. It is the noise of Pattern Sniffer, the demonstration of
+    neural learning that this program reproduces.
     """
     noisy = draws.astype(np.float32)
     noisy -= 0.5

@@ -29,7 +29,10 @@ _NUMBER = re.compile(
 
 
 class SeveralColumns(UserError):
-    """More than one column or sensor could be the series, so the user must choose among `columns`."""
+    """A table has several columns or sensors that could be the time series. The user must pick one.
+
+    `columns` holds the names to choose from.
+    """
 
     def __init__(self, message: str, columns: Sequence[str] = ()) -> None:
         super().__init__(message)
@@ -41,7 +44,10 @@ def is_workbook(path: Path) -> bool:
 
 
 def is_table(path: Path, least: int = 1) -> bool:
-    """Whether its ending says so, or it is a text that is mostly rows of numbers, and has `least` of them."""
+    """Whether a file is a table, going by its ending or else by its first lines.
+
+    A text is one if those lines are mostly rows of numbers, and there are at least `least` such rows.
+    """
     suffix = path.suffix.lower()
     if suffix in TABLES:
         return True
@@ -56,7 +62,7 @@ def is_table(path: Path, least: int = 1) -> bool:
     rows_of_pixels = 0
     others = set()  # a header counts once, however often it is repeated
     for line in filter(None, lines):
-        if not re.search(r"\w", line):
+        if not re.search(r"\w", line):  # such as `..##.`, in a picture that is drawn as text
             rows_of_pixels += 1
         elif line.startswith(("#", "//")):
             continue
@@ -82,7 +88,7 @@ def _is_row_of_numbers(line: str) -> bool:
 
 @contextmanager
 def table_lines(path: Path) -> Iterator[Iterator[str]]:
-    """Open a text or a workbook, and provide its lines."""
+    """Open a text or a workbook, and provide its lines. A workbook's lines have `|` after each cell."""
     if is_workbook(path):
         from tuisniff.stimuli.tables.workbook import workbook_lines  # openpyxl is slow to import
 

@@ -1,4 +1,11 @@
-"""Reads a folder of good pictures or sounds as one array, and reads suspects to match it."""
+"""Reads a folder of good pictures or sounds as one array, and reads suspects to match it.
+
+They are for an anomaly detector, which learns from good examples, meaning those without faults. A suspect is
+a file that it is then asked to judge. A sound becomes a spectrogram, so both kinds end up as images.
+
+`Levels` holds a picture's pixels in `values`. A `BrightnessScale` says which values are black and white in
+pictures of more than 8 bits, and its `brightness` maps those to 0 and 1.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,11 +23,11 @@ from tuisniff.stimuli.reading import naming_in_errors
 from tuisniff.stimuli.sounds import read_sound
 from tuisniff.stimuli.spectrograms import spectrogram
 
-GREY_SIDE = 128  # for the error map, larger pictures are shrunk to this
-COLOUR_PIXELS = 41_000  # for the texture layer, they are shrunk to so many pixels
+GREY_SIDE = 128  # pictures read in grey, for the detector that predicts each pixel, are shrunk to this side
+COLOUR_PIXELS = 41_000  # those read in colour, for the detector of textures, are shrunk to so many pixels
 COLOUR_SIDE = 512  # and to this on their longer side
 MAX_STRETCH = 1.25  # between lengths or proportions that count as alike
-SOUND_SHAPE = (64, 96)
+SOUND_SHAPE = (64, 96)  # of a spectrogram: bands of pitch, and columns of time
 TOP_PITCH = 16_000.0  # Hz
 USABLE_PITCH = 0.45  # of the sample rate: recorders filter away what is nearer to a half
 
@@ -29,14 +36,16 @@ USABLE_PITCH = 0.45  # of the sample rate: recorders filter away what is nearer 
 class Recordings:
     """Good examples, all of one shape and on one scale."""
 
-    images: np.ndarray  # dB; or brightness with white at 1; or, in colour, the same or bytes
+    # (count, height, width), with an axis of channels after those in colour. Sounds are in dB. Pictures are
+    # brightness with white at 1, except that those in colour are bytes if none has more than 8 bits.
+    images: np.ndarray
     names: list[str]
     top_pitch: float  # in Hz, of a spectrogram's top row; 0 for pictures
     scale: BrightnessScale
     lengths: tuple[float, float]  # the least and the most: in seconds, or as width over height
 
     def state(self) -> State:
-        """Return what a lab needs of them, and saves."""
+        """Return the images, top pitch, names and scale as named arrays and numbers, which can be saved."""
         return {
             "images": frozen(self.images),
             "top_pitch": self.top_pitch,
@@ -46,7 +55,7 @@ class Recordings:
 
 
 def load_recordings(folder: str | Path, colour: bool = False, paths: Sequence[Path] = ()) -> Recordings:
-    """Read a folder, or those `paths` in it. Copies are dropped: a copy of a learned file is not unseen.
+    """Read a folder, or those `paths` in it. Duplicates are dropped, so that none passes for an unseen file.
 
     Each image is (height, width), but pictures read in `colour` are larger, and (height, width, 1 or 3).
     """
@@ -82,7 +91,11 @@ def load_suspect(
 def read_to_match(
     path: Path, shape: tuple[int, ...], top_pitch: float, scale: BrightnessScale | None = None
 ) -> tuple[np.ndarray, float]:
-    """Return a file's image in `shape`, and its seconds or its width over height before it was stretched."""
+    """Return a file's image in `shape`, and its seconds or its width over height before it was stretched.
+
+    `top_pitch` is 0 if the file must be a picture. Otherwise it must be a sound, and its spectrogram goes up
+    to that many Hz.
+    """
     wants_sound = bool(top_pitch)
     with naming_in_errors(path):
         if is_sound(path) != wants_sound:

@@ -1,4 +1,10 @@
-"""Words as sequences of symbols, and the stream that plays them in random order."""
+"""Words as sequences of symbols, and the stream that plays them in random order.
+
+They are the input of a network that learns sequences. It is shown one symbol at each step, as `BITS` booleans
+of which `ON_BITS` are on. A gap is the blank between two words, and a place is a `StreamCursor`.
+`uniforms(seed, step, count, width, channel)` gives `width` numbers in [0, 1) for each of `count` steps, and
+they depend only on the seed, the channel and the step's number.
+"""
 
 import re
 import unicodedata
@@ -38,6 +44,7 @@ def encode(symbols: str, seed: int, drawn: Mapping[str, np.ndarray] | None = Non
 
 @lru_cache(4096)
 def _bits(symbol: str, seed: int) -> np.ndarray:
+    """Return a symbol's code: `ON_BITS` bits chosen at random are on, or none for a gap."""
     bits = np.zeros(BITS, bool)
     if symbol != GAP:
         shuffled = uniforms(seed, 0, 1, BITS, _FIRST_SYMBOL + ord(symbol))[0].argsort()
@@ -46,7 +53,10 @@ def _bits(symbol: str, seed: int) -> np.ndarray:
 
 
 def scatter(bits: np.ndarray, level: float, seed: int, step: int) -> np.ndarray:
-    """Add noise to a batch from `step` on: with probability `level`, each on-bit moves to an off one."""
+    """Add noise to a batch from `step` on: with probability `level`, each on-bit moves to an off one.
+
+    `bits` is (steps, BITS).
+    """
     if not level:
         return bits
     draws = uniforms(seed, step, len(bits), bits.shape[1], _NOISE)
@@ -59,10 +69,10 @@ def scatter(bits: np.ndarray, level: float, seed: int, step: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class StreamCursor:
-    """Where a stream is. It describes the symbol last shown, so it stays the same while that one lingers."""
+    """Where a stream is. It describes the symbol last shown, so showing that again does not change it."""
 
-    showing: int = 0  # how many words have begun; the next is drawn from this
-    word: int = 0
+    showing: int = 0  # how many words have begun; this picks the random numbers for the next
+    word: int = 0  # an index in the stream's `words`
     position: int = -1  # in steps since the word began; past its last symbol, in the gap after it
     end: int = -1  # the last position, gap included
 
@@ -74,7 +84,7 @@ class Stream:
     words: Sequence[str] = WORDS
     seed: int = 0
     gaps: tuple[int, int] = GAPS
-    use_first: int | None = None  # random words are drawn from this many
+    use_first: int | None = None  # if it is set, random words come only from the first so many
     dwell: int = 1  # the steps that each symbol stays
 
     def symbol(self, place: StreamCursor) -> str:
@@ -108,6 +118,7 @@ class Stream:
         return places
 
     def text(self, places: Sequence[StreamCursor]) -> str:
+        """Return the symbols at these places as one string."""
         return "".join(map(self.symbol, places))
 
     def surprise(self, place: StreamCursor, step: int) -> str:

@@ -1,6 +1,9 @@
-"""What a feature hierarchy sees: shapes of thin strokes, anywhere on a torus.
+"""Draws shapes of thin strokes at random places on frames that wrap round at their sides.
 
-Frames are boolean, and places are (row, column).
+They are the input of a feature hierarchy, which is a network whose layers learn ever larger parts of shapes.
+It is shown one frame at each step. Frames are (count, size, size) booleans, and places are (row, column).
+`uniforms(seed, step, count, width, channel)` gives `width` numbers in [0, 1) for each of `count` steps, and
+they depend only on the seed, the channel and the step's number.
 """
 
 from collections.abc import Iterable
@@ -18,7 +21,7 @@ _CHOICE, _PLACES, _TREMORS, _NOISE, _HOLES = range(5)  # channels of the random 
 
 
 class Shapes:
-    """Strokes, each (BOX, BOX), ready to be drawn at any place and size."""
+    """A set of shapes, each given as (BOX, BOX) booleans, ready to be drawn at any place and size."""
 
     def __init__(self, strokes: Iterable[np.ndarray]) -> None:
         # Each shape is a list of links between touching pixels, measured from the middle of its box.
@@ -36,6 +39,7 @@ class Shapes:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Draw a frame for each of the shapes `which`, from `step` on. Return the frames and the places.
 
+        `which` holds indices of shapes, and a place is where a shape's middle is put.
         With `mixed`, their heights and widths vary. With `wobbly`, they are drawn with a shaky hand.
         """
         ends = self._ends[which]
@@ -56,7 +60,7 @@ class Shapes:
 
 
 def choose(seed: int, step: int, count: int, among: int) -> np.ndarray:
-    """Choose one of so many shapes for each of `count` steps from `step` on."""
+    """Return a random index below `among`, which picks a shape, for each of `count` steps from `step` on."""
     return (uniforms(seed, step, count, 1, _CHOICE)[:, 0] * among).astype(int)
 
 
@@ -81,13 +85,17 @@ def holes(frames: np.ndarray, seed: int, step: int, side: int = HOLE) -> np.ndar
     centre_rows, centre_columns = divmod(chosen, size)
 
     def near(centres: np.ndarray) -> np.ndarray:
+        """Mark the `side` rows or columns round each frame's centre, as (count, size)."""
         return (np.arange(size) - centres[:, None] + side // 2) % size < side
 
     return near(centre_rows)[:, :, None] & near(centre_columns)[:, None]
 
 
 def _tremors(ends: np.ndarray, seed: int, step: int) -> np.ndarray:
-    """Return how far a smooth warp moves each end. Along each axis, two waves push down and two across."""
+    """Return how far a smooth warp moves each end. Along each axis, two waves push down and two across.
+
+    `ends` and the result are both (frames, links, 2 ends, row and column).
+    """
     draws = uniforms(seed, step, len(ends), 16, _TREMORS).astype(np.float32)
     # Each is (frames, 1 for all links, 1 for both ends, way of the push, axis of the wave, wave).
     heights, phases = draws.reshape(-1, 2, 1, 1, 2, 2, 2).swapaxes(0, 1)

@@ -31,7 +31,7 @@ FLAC_HEADER = re.compile(rb"fLaC[\0\x80]\0\0\x22(?P<stream_info>.{34})", re.DOTA
 def understates_length(path: Path, kind: str, samples: np.ndarray) -> bool:
     """Whether a file holds more sound than the `samples` that were decoded from it.
 
-    `kind` is libsndfile's name for its format.
+    `kind` is libsndfile's name for its format. `samples` is (time, channels), where full scale is 1.
     """
     data = path.read_bytes()
     match kind:
@@ -48,7 +48,10 @@ def understates_length(path: Path, kind: str, samples: np.ndarray) -> bool:
 
 
 def _could_be_sound(rest: bytes, tags: tuple[bytes, ...]) -> bool:
-    """Whether the bytes after the end are more than a recorder's padding of zeros, or one of `tags`."""
+    """Whether the bytes after the end could be sound.
+
+    They are not if they are few, are a recorder's padding of zeros, or start with one of the metadata `tags`.
+    """
     return len(rest.strip(b"\0")) > SLACK and not rest.lstrip(b"\0").startswith(tags)
 
 

@@ -47,6 +47,7 @@ def read_sound(path: Path) -> tuple[int, np.ndarray]:
             "it holds more sound than its header says, as when a recorder is cut off or files are joined; "
             "convert it to a new file, or check its parts one by one"
         )
+    # `FRAME` is the length in seconds of one window of a spectrogram.
     if len(samples) < 2 * FRAME * rate:
         raise UserError(f"it lasts {len(samples) / rate:.3f} s; a recording needs at least {2 * FRAME} s")
     if not -1e30 < samples.min() <= samples.max() < 1e30:
@@ -71,6 +72,7 @@ def _read_mp3(data: bytes) -> np.ndarray:
 
 
 def _check_length(frames: int, channels: int, rate: int) -> None:
+    """Refuse a recording of more than `MAX_SAMPLES`. A frame is one sample of each channel."""
     if frames * channels > MAX_SAMPLES:
         minutes = MAX_SAMPLES / channels / rate / 60
         raise UserError(f"a recording like this may last at most {minutes:.0f} minutes; trim it")

@@ -4,7 +4,7 @@ from math import ceil
 
 import numpy as np
 
-FRAME = 0.064  # seconds
+FRAME = 0.064  # seconds of sound in each FFT
 SILENCE = 1e-12  # power per Hz: above the rounding noise of 16 bits, which must not look like a sound
 
 
@@ -16,6 +16,7 @@ def band_edges(bands: int, top: float) -> np.ndarray:
 def spectrogram(rate: int, samples: np.ndarray, shape: tuple[int, int], top: float) -> np.ndarray:
     """Return power per Hz in dB, with pitch upwards to `top` Hz and the whole recording across.
 
+    `samples` is (time, channels), and `shape` is the result's (bands of pitch, columns of time).
     Channels are averaged as power, since as waves they could cancel.
     """
     bands, columns = shape

@@ -1,6 +1,8 @@
-"""Converts between the drawing pad and an orientation sheet's frames.
+"""Converts between a user's drawing and the frames that an orientation sheet is shown.
 
-A cell of the pad is as wide as one of the sheet's lines, so that a stroke looks like such a line.
+The sheet is a grid of nodes that learn the angles of lines, and a frame is a square of boolean pixels. The
+pad is the coarser grid of cells on which the user draws, from -1 (blank) to 1 (full ink). A cell of the pad
+is as wide as one of the sheet's lines, `WIDTH` pixels, so that a stroke looks like such a line.
 """
 
 from functools import lru_cache
@@ -9,7 +11,7 @@ import numpy as np
 
 from tuisniff.stimuli.lines import WIDTH
 
-INKED = 0.45  # under a half, so that cells which touch only at a corner join up
+INKED = 0.45  # the ink that counts as a stroke; under a half, so that cells which touch at a corner join up
 
 
 def to_frame(picture: np.ndarray, size: int) -> np.ndarray:

@@ -1,4 +1,9 @@
-"""Redraws any pattern as thin strokes in a box, which is what a feature hierarchy is shown."""
+"""Redraws a small picture as strokes one pixel wide, which fill a square box.
+
+The result is shown to a feature hierarchy, which is a network that learns the parts of shapes. Ink is a
+boolean image of the dark pixels. A link joins two touching pixels of ink, and an array of links is (links, 2
+ends, row and column).
+"""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -67,7 +72,10 @@ def segments(strokes: np.ndarray) -> np.ndarray:
 
 
 def thin(ink: np.ndarray) -> np.ndarray:
-    """Peel pixels from each side in turn, wherever ink is two thick and no stroke would break."""
+    """Return the ink as thin strokes.
+
+    Pixels are peeled from each side in turn, wherever ink is two thick and no stroke would break.
+    """
     ink = ink.copy()
     while True:
         count_before = ink.sum()
@@ -98,6 +106,7 @@ def _is_solid(ink: np.ndarray) -> bool:
 
 
 def _outline(ink: np.ndarray) -> np.ndarray:
+    """Return the pixels of ink that have a blank pixel above, below or beside them."""
     enclosed = _neighbours(ink)[[_EAST, _NORTH, _WEST, _SOUTH]].all(axis=0)
     return ink & ~enclosed
 

@@ -1,4 +1,9 @@
-"""A walk through a set of patterns. They lie on a ring, and each leads to a few of its neighbours."""
+"""A random walk through a set of patterns, which gives them an order that a network can learn.
+
+A pattern is a small picture, but only its index matters here. The patterns lie on a ring, and each has a few
+exits, which lead to its neighbours. They may be split into several rings, called families. The walk then
+changes family only by a hop, which is a rare jump to a random pattern.
+"""
 
 from math import ceil
 from typing import NamedTuple
@@ -22,7 +27,8 @@ class Walk(NamedTuple):
     def steps(self, start: int, chance: np.ndarray) -> np.ndarray:
         """Return the patterns that follow `start`, given two numbers in [0, 1) for each step.
 
-        A hop lands on any pattern. The walk also begins with one if `start` is not on it.
+        `chance` has a row for each step. Its first number chooses the exit, or where a hop lands, and its
+        second whether to hop. The walk also begins with a hop if `start` is not the index of a pattern.
         """
         here = start
         visited = []
@@ -36,7 +42,10 @@ class Walk(NamedTuple):
         return np.array(visited, np.int32)
 
     def sequences(self, length: int, most: int) -> np.ndarray:
-        """Return every way to visit `length` patterns without a hop, or a fixed sample of `most` of them."""
+        """Return every way to visit `length` patterns without a hop, or a fixed sample of `most` of them.
+
+        The result is (ways, length), and holds indices of patterns.
+        """
         choices = [self.patterns] + [self.exits] * (length - 1)  # how many there are at each step
         ways = int(np.prod(choices))
         chosen = np.random.default_rng(0).choice(ways, min(ways, most), replace=False)
@@ -48,6 +57,7 @@ class Walk(NamedTuple):
 
     @property
     def _rings(self) -> int:
+        """The number of families, which cannot be more than that of patterns."""
         return min(self.families, self.patterns)
 
     def _follow(self, here: int, way: int) -> int:

@@ -1,4 +1,8 @@
-"""What runs in a worker process."""
+"""The code that runs inside a worker process, which does jobs for the main program.
+
+Two pipes join them. The worker sends heartbeats down `beats`, to show that its job is making progress.
+Nothing is sent down `lifeline`: when it closes, the program has ended or is done with this worker.
+"""
 
 import gc
 import os
@@ -41,7 +45,7 @@ def set_up(lifeline: Connection, beats: Connection, niceness: int, prepare: byte
     _end_with_the_program(lifeline)
     processes.lower_priority(os.getpid(), niceness)
     gc.set_threshold(50_000)  # importing makes many objects and little garbage
-    heartbeat.listen(partial(beats.send, os.getpid()))
+    heartbeat.listen(partial(beats.send, os.getpid()))  # each heartbeat sends our process id
     heartbeat.beat()
     if function := pickle.loads(prepare):
         function()
@@ -54,7 +58,7 @@ def run(job: Callable[[], Result]) -> Result | Failure:
     except BaseException as error:  # a user's code may raise anything, and need not be picklable
         from tuisniff.core.crashes import report_error
 
-        return Failure(report_error(error))
+        return Failure(report_error(error))  # the error, described in one line
 
 
 def _end_with_the_program(lifeline: Connection) -> None:

@@ -1,4 +1,9 @@
-"""The pool of processes that `mark`, `score` and `sweep` share their jobs out to."""
+"""The pool of processes that the commands `mark`, `score` and `sweep` share their jobs out to.
+
+A job is a function without arguments, and comes with a key by which the caller knows it. A `Worker` is one
+process, which runs one job at a time. A job shows that it has not hung by sending heartbeats. One that fails
+gives a `Failure`, which is `fatal` if its process died or had to be stopped.
+"""
 
 import asyncio
 import pickle
@@ -38,7 +43,7 @@ class Pool:
         """There is a worker for each core, or `most` if that is fewer. Each first calls `prepare`.
 
         A job is stopped once it has computed or slept for `patience` seconds without a `heartbeat.beat`.
-        Without `reuse`, each job has a new process.
+        Without `reuse`, each job has a new process. `niceness` lowers the workers' priority, as `nice` does.
         """
         self._size = min(most or cpu_count(), cpu_count())
         self._patience = patience
@@ -94,6 +99,7 @@ class Pool:
             thread.shutdown(wait=False)
 
     def _has_hung(self, worker: Worker) -> bool:
+        """Whether the worker's job has gone without a heartbeat for longer than `patience`."""
         stalled = worker.seconds_stalled()  # asked even with no limit, since that empties the pipe of beats
         return stalled > self._patience if self._patience else False
 
@@ -114,6 +120,7 @@ class Pool:
 
 
 def _outcome_of(future: Future[Any]) -> Any:
+    """Return what a finished job gave, or a fatal `Failure` if its process died."""
     try:
         return future.result()
     except BrokenExecutor:

@@ -1,6 +1,8 @@
-"""One worker process, as the program sees it.
+"""Starts, watches and stops one worker process, from the side of the main program.
 
-Each has a loky executor to itself, since an executor fails all its jobs when any of its processes dies.
+A heartbeat is a message by which a job shows that it is making progress, and a stall is the time since the
+last one. Each worker has a loky executor (a process pool) to itself, since an executor fails all its jobs
+when any of its processes dies.
 """
 
 import signal
@@ -22,7 +24,7 @@ from tuisniff.core.workers import child
 LONGEST_GAP = (
     1.0  # seconds; a longer gap between two looks at a worker means that we were suspended ourselves
 )
-IDLE_SHARE = 0.05  # of a core
+IDLE_SHARE = 0.05  # of a core; outside Linux, a process that uses less counts as asleep
 
 
 class Worker:
@@ -32,6 +34,7 @@ class Worker:
     """
 
     def __init__(self, niceness: int, prepare: bytes) -> None:
+        """`niceness` lowers the process's priority. It calls `prepare`, a pickled function or None, first."""
         lifeline, self._lifeline = Pipe(duplex=False)
         self._beats, beats = Pipe(duplex=False)
         self._child_ends = lifeline, beats
@@ -44,13 +47,13 @@ class Worker:
         with _starting_processes():
             self._executor = ProcessPoolExecutor(
                 max_workers=1,
-                initializer=child.set_up,
+                initializer=child.set_up,  # silences the process, and connects it to the two pipes
                 initargs=(lifeline, beats, niceness, prepare),
                 env=processes.environment(),
             )
 
     def submit(self, job: Callable[[], Any]) -> Future[Any]:
-        """Start a job, and time its stalls from now."""
+        """Start a job, and time its stalls from now. If the job raises, its result is a `child.Failure`."""
         self._receive_beats()
         self._stall = None
         with nullcontext() if self._started else _starting_processes():  # loky starts it for the first job
@@ -108,6 +111,7 @@ class StallTimer:
         return times.user + times.system
 
     def _is_asleep(self, used: float, elapsed: float) -> bool:
+        """Whether the process is sleeping, given that it `used` so many CPU seconds of those `elapsed`."""
         if psutil.LINUX:
             return self._process.status() == psutil.STATUS_SLEEPING
         return used < IDLE_SHARE * elapsed  # elsewhere, a process that sleeps is said to be running

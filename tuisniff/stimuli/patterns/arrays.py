@@ -1,4 +1,8 @@
-"""Reads patterns from NumPy files. Tables share its shaping of rows into pictures, and its scaling."""
+"""Reads patterns from NumPy files. Tables share its shaping of rows into pictures, and its scaling.
+
+A pattern is a small grey picture, from -1 (white) to 1 (black), and `Patterns` is a set of them with a name
+each. A `size` is the (width, height) that the user asked for, or None.
+"""
 
 from math import isqrt
 from pathlib import Path
@@ -21,7 +25,7 @@ def read_array(path: Path, size: Size | None) -> Patterns:
     if array.dtype.kind not in "biuf" or not 1 <= array.ndim <= 3:
         raise UserError(f"expected numbers as (count, height, width), not {array.dtype} as {array.shape}")
     height, width = _shape_of_patterns_in(array, size)
-    check_extent(array.size // max(1, height * width), height, width)
+    check_extent(array.size // max(1, height * width), height, width)  # refuses none, too many or too large
     with np.errstate(over="ignore"):
         values = np.array(array, np.float32, order="C").reshape(-1, height, width)
     if not np.isfinite(values).all():
@@ -33,7 +37,10 @@ def read_array(path: Path, size: Size | None) -> Patterns:
 
 
 def _shape_of_patterns_in(array: np.ndarray, size: Size | None) -> tuple[int, int]:
-    """Return (height, width). A 2-D array is a pattern to a row if that fits, and otherwise one pattern."""
+    """Return the (height, width) of one pattern in the array.
+
+    In a 2-D array, each row is a pattern if its length fits one. Otherwise the whole array is one pattern.
+    """
     if array.ndim == 3:
         _, height, width = array.shape
         if size and size != (width, height):

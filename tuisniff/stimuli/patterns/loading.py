@@ -1,4 +1,8 @@
-"""Open and save a user's patterns. A file's extension says what it is, though a text may be a table."""
+"""Open and save a user's patterns. A file's extension says what it is, though a text may be a table.
+
+A pattern is a small grey picture, and `Patterns` is a set of them with a name each. As text, a pattern is
+rows of characters such as `#` and `.`. A strip is one image with the patterns one under another.
+"""
 
 from pathlib import Path
 
@@ -25,7 +29,7 @@ def load_patterns(path: str | Path, size: Size | None = None) -> Patterns:
 
 
 def save_patterns(patterns: Patterns, path: str | Path) -> Path | None:
-    """Write a file of patterns. If it replaces one, return where that is kept."""
+    """Write a file of patterns. If it replaces one, return the path of the old one's copy in the trash."""
     return overwrite(Path(path).expanduser(), lambda path: write_patterns(patterns, path))
 
 
@@ -46,12 +50,12 @@ def _read(path: Path, size: Size | None) -> Patterns:
     """Read a path with the reader that its extension, or for a text its content, calls for."""
     suffix = path.suffix.lower()
     if not path.is_dir():
-        if suffix in DATA or is_table(path):
+        if suffix in DATA or is_table(path):  # `DATA` is .data and .dat
             from tuisniff.stimuli.patterns.tables import read_table  # pandas is slow to import
 
             with table_lines(path) as lines:
                 return read_table(lines, size)
-        if suffix in TEXT:
+        if suffix in TEXT:  # .txt, .text or no extension
             with path.open(encoding="utf-8-sig") as file:
                 return read_text(lines_of(file), size)
         if suffix == ".npy":

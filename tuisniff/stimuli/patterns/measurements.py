@@ -1,6 +1,14 @@
 """Recognises and reads a table of measurements, such as iris.
 
 Each row is a point, and each column is scaled by its own range. A table of pixels has one scale for all.
+
+A `Layout` describes the table from its first rows. For each column it has the name as written (`header`), the
+name in lower case (`headings`), and whether it holds numbers, numbers with a unit (`AMOUNT`), words or
+nothing (`kinds`). Its `sample` is the text of the first rows of data, as (rows, columns), and `split` cuts
+any rows into cells. A `Row` is a line's number and its text.
+
+A gap is a missing value. A class code is a small whole number that stands for a row's class, and a stem is a
+heading without its digits.
 """
 
 import re
@@ -68,6 +76,7 @@ def read_measurements(layout: Layout) -> Patterns:
     """Read the rows as points, with each column scaled from -1 to 1 and each gap filled with its median.
 
     Columns that never vary are dropped, and so are rows that have no value in the others.
+    The result's values are (rows, 1, columns). Each row is named after its class, or else is numbered.
     """
     label_column = _find_label_column(layout)
     columns = _measured_columns(layout)
@@ -149,6 +158,7 @@ def _find_label_column(layout: Layout) -> int | None:
         return layout.kinds[column] == WORD and not COUNTER_HEADING.fullmatch(layout.headings[column])
 
     def rank(column: int) -> tuple[int, ...]:
+        """Return a key that is greatest for the likeliest column. Its earlier parts count for more."""
         repeats = len(set(layout.sample[:, column])) <= len(layout.sample) / 2
         at_an_end = column in (0, layout.width - 1)
         return repeats, _is_headed_as_class(layout, column), holds_words(column), at_an_end, column
@@ -170,6 +180,7 @@ def _measured_columns(layout: Layout) -> list[int]:
 
 
 def _is_headed_as_class(layout: Layout, column: int) -> bool:
+    """Whether the column has a heading such as `label`, `name` or `species`."""
     heading = layout.headings[column]
     return heading in LABEL_HEADINGS or bool(_CLASS_HEADING.fullmatch(heading))
 
@@ -225,6 +236,7 @@ def _column_of_class_codes(values: np.ndarray) -> int | None:
 
 
 def _column_name(layout: Layout, column: int) -> str:
+    """Return the column's name as it is written, cut to 40 characters, or else one such as `column 3`."""
     if layout.header and layout.header[column]:
         return printable(layout.header[column][:40])
     return f"column {column + 1}"
@@ -244,7 +256,7 @@ def _read_table(layout: Layout, label_column: int | None, columns: list[int]) ->
             labels += [""] * len(batch)
         else:
             labels += layout.split(batch, [label_column])[:, 0].tolist()
-        check_count(len(labels), len(columns))
+        check_count(len(labels), len(columns))  # refuses a table that is too large
     return np.concatenate(parts), _class_names(labels)
 
 
@@ -275,6 +287,7 @@ def _read_batch(
 
 
 def _read_cells(readers: list[NumberReader], cells: np.ndarray) -> np.ndarray:
+    """Parse (rows, columns) of text, with NaN for a gap and infinity for a cell that cannot be read."""
     return np.column_stack([reader.read(column) for reader, column in zip(readers, cells.T, strict=True)])
 
 
@@ -290,6 +303,9 @@ def _class_names(labels: list[str]) -> list[str]:
 
 
 def _comparison_key(name: str) -> str:
-    """Ignore a name's case and any final dot, unless it is one letter: Setosa is setosa, but A is not a."""
+    """Return a name without its case or any final dot, unless it is one letter.
+
+    So Setosa is the same class as setosa, but A is not the same as a.
+    """
     name = unicodedata.normalize("NFKC", name)
     return name.casefold().rstrip(".") if len(name) > 1 else name

@@ -13,7 +13,8 @@ FAINT = 0.01  # a patch with less spread than this is mostly grain, and stays ne
 def cut_patches(photograph: np.ndarray, shape: tuple[int, ...], uniforms: np.ndarray) -> np.ndarray:
     """Cut a patch of (height, width) for each row of `uniforms`, whose two numbers place it down and across.
 
-    Each is blurred, loses its mean and has its contrast raised. From raw patches a bank would learn
+    Those numbers are in [0, 1), and the result is (patches, height, width), from -1 to 1. Each patch is
+    blurred, loses its mean and has its contrast raised. From raw patches, competing neurons would learn
     shades of grey and scraps of texture instead of edges.
     """
     windows = sliding_window_view(photograph, shape)

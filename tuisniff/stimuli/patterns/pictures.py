@@ -1,4 +1,9 @@
-"""Reads patterns from a strip or grid of tiles, a single image, a photograph or a folder. Writes strips."""
+"""Reads patterns from a strip or grid of tiles, a single image, a photograph or a folder. Writes strips.
+
+A pattern is a small grey picture, from -1 (white) to 1 (black), and `Patterns` is a set of them with a name
+each. A tile is one pattern within a larger image, and a strip is a single row or column of tiles. An image
+that is not made of tiles counts as a photograph. A `size` is the (width, height) that the user asked for.
+"""
 
 from pathlib import Path
 
@@ -37,7 +42,7 @@ def read_picture(path: Path, size: Size | None) -> Patterns:
     if tile is None:
         return _photograph(picture, size or PATCH_SIZE)
     width, height = tile
-    check_extent(picture.size // (width * height), height, width)
+    check_extent(picture.size // (width * height), height, width)  # refuses too many or too large
     grid = picture.reshape(-1, height, picture.shape[1] // width, width).swapaxes(1, 2)
     tiles = np.ascontiguousarray(grid.reshape(-1, height, width))
     names = numbered(len(tiles)) if len(tiles) > 1 else [printable(path.stem)]
@@ -65,7 +70,7 @@ def read_folder(folder: Path, size: Size | None) -> Patterns:
             raise UserError(f"{path.name} is {width}x{height}, unlike {paths[0].name}; {advice}")
         check_extent(len(paths), height, width)
         pictures.append(picture)
-    scale = BrightnessScale.of(pictures)
+    scale = BrightnessScale.of(pictures)  # one black and one white for all, if they have over 8 bits
     values = np.stack([np.clip(1 - 2 * scale.brightness(picture), -1, 1) for picture in pictures])
     return Patterns(values, [printable(path.stem) for path in paths])
 
@@ -115,5 +120,6 @@ def _photograph(picture: np.ndarray, size: Size) -> Patterns:
             f"its {picture.shape[1]}x{picture.shape[0]} pixels are no strip of square tiles, "
             f"and too narrow for {width}x{height} patches; give the size of a tile"
         )
+    # Two random numbers place each patch. The seed is always 0, so the sample is always the same.
     patches = cut_patches(photograph, (height, width), uniforms(0, 0, SAMPLE_PATCHES, 2))
     return Patterns(patches, [f"patch {number + 1}" for number in range(len(patches))], photograph)

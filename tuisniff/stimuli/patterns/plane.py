@@ -1,4 +1,9 @@
-"""Projects points of many inputs onto the plane that shows them, and turns a drawing on it into points."""
+"""Projects points of many inputs onto the plane that shows them, and turns a drawing on it into points.
+
+A point is one example for a network, with a value from -1 to 1 for each of the network's inputs. The plane is
+how such points are shown on the screen. A drawing is a square grid of cells that covers the plane, each from
+-1 (blank) to 1 (full ink).
+"""
 
 from typing import NamedTuple
 
@@ -46,7 +51,7 @@ def main_axes(values: np.ndarray) -> tuple[Plane, np.ndarray]:
     high = places.max(axis=0)
     centre = mean + (low + high) / 2 @ axes
     half_side = HALF_SIDE * (high - low).max()
-    # Rounded, because processors differ in the last bits, and the plane counts in the digest.
+    # Rounded, because processors differ in the last bits, and the plane is part of a run's hashed state.
     # Adding 0 turns -0.0 into 0.0.
     return Plane(centre.round(4) + 0, (half_side * axes).round(4) + 0), shares
 
@@ -79,6 +84,7 @@ def sprayed(drawing: np.ndarray) -> np.ndarray:
     """Return the places of the points that a square drawing stands for: the darker a cell, the more."""
     points_wanted = (drawing[..., None] + 1) / 2 * SPRAY
     rows, columns, nth = np.nonzero(points_wanted > np.arange(SPRAY))
+    # Each point's offset from the middle of its cell. The seed is fixed, so a drawing's points are too.
     scatter = uniforms(0, 0, drawing.size * SPRAY, 2).reshape(*drawing.shape, SPRAY, 2) - 0.5
     down, across = scatter[rows, columns, nth].T
     return places_of((rows + down, columns + across), len(drawing))

@@ -1,4 +1,7 @@
-"""The `Patterns` that every reader of pattern files returns, and the limits on their size and number."""
+"""The `Patterns` that every reader of pattern files returns, and the limits on their size and number.
+
+A pattern is one input for a network: a small grey picture, or a row of a table of measurements.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -26,8 +29,8 @@ class Patterns:
 
     values: np.ndarray  # (count, height, width) float32, from -1 (white) to 1 (black)
     names: list[str]
-    photograph: np.ndarray | None = None  # (height, width) likewise, where `values` are patches cut from one
-    columns: Columns | None = None  # where `values` are measurements, (count, 1, columns), and not pixels
+    photograph: np.ndarray | None = None  # (height, width) from -1 to 1, if `values` are patches cut from it
+    columns: Columns | None = None  # set if `values` are measurements, (count, 1, columns), and not pixels
 
     def __len__(self) -> int:
         return len(self.values)

@@ -1,4 +1,13 @@
-"""Reads patterns from a table that has a row for each, and perhaps a column of labels."""
+"""Reads patterns from a table that has a row for each, and perhaps a column of labels.
+
+A pattern is a small grey picture, and its label is its name. A `size` is the (width, height) that the user
+asked for; without one, patterns are square. Measurements are columns with scales of their own, as in iris.
+
+A `Layout` describes the table from its first rows. For each column it has one of `headings`, which is the
+name in lower case or "", and one of `kinds`, which says whether it holds numbers, words or nothing. Its
+`sample` is the text of the first rows of data, as (rows, columns), and `split` cuts any rows into cells. A
+`Row` is a line's number and its text.
+"""
 
 import re
 from collections.abc import Iterable
@@ -29,14 +38,17 @@ _NUMBERED_HEADING = re.compile(r"(?P<stem>\D*)(?P<number>\d{1,9})")  # such as p
 
 
 def read_table(lines: Iterable[str], size: Size | None = None) -> Patterns:
-    """Read each row as the pixels of a picture, or as a point if the columns are measurements."""
+    """Read each row as the pixels of a picture, or as a point if the columns are measurements.
+
+    Pixels are scaled together, so that the lowest value is -1 (white) and the highest is 1 (black).
+    """
     layout = Layout(rows_of(lines))
     if size is None and holds_measurements(layout):
         return read_measurements(layout)
     label_column = _find_label_column(layout)
     columns = _pixel_columns(layout, label_column)
     values, labels = _read_rows(layout, label_column, columns)
-    check_extent(len(values), 1, 1)
+    check_extent(len(values), 1, 1)  # refuses a table with no rows, or too many
 
     has_one_column_too_many = not fills_a_pattern(len(columns), size) and fills_a_pattern(
         len(columns) - 1, size
@@ -64,7 +76,7 @@ def _find_label_column(layout: Layout) -> int | None:
     for heading in LABEL_HEADINGS:
         if heading in layout.headings:
             return layout.headings.index(heading)
-    if NUMBER in layout.kinds or EMPTY in layout.kinds:  # or it is the pixels that have units
+    if NUMBER in layout.kinds or EMPTY in layout.kinds:  # otherwise the pixels may be numbers with units
         for column in _used_ends(layout):
             if layout.kinds[column] not in (NUMBER, EMPTY):
                 return column
@@ -74,7 +86,7 @@ def _find_label_column(layout: Layout) -> int | None:
 def _pixel_columns(layout: Layout, label_column: int | None) -> list[int]:
     """Return the columns of the pixels, in the pixels' order."""
     first, last = _used_ends(layout)
-    if first < last and layout.counts_rows(first):
+    if first < last and layout.counts_rows(first):  # such as an id or an index
         first += 1
     columns = [column for column in range(first, last + 1) if layout.kinds[column] != WORD]
     if label_column in columns:
@@ -122,6 +134,7 @@ def _read_batch(layout: Layout, reader: NumberReader, batch: list[Row], columns:
         if np.isfinite(values).all() and not reader.unit:
             return values
     cells = layout.split(batch, columns)
+    # The reader gives NaN for a missing value, and infinity for a cell that it cannot read.
     values = reader.read(cells.ravel()).astype(np.float32).reshape(cells.shape)
     bad_cells = np.argwhere(~np.isfinite(values))
     if len(bad_cells):

@@ -1,6 +1,8 @@
-"""Reads and writes patterns as text.
+"""Reads and writes patterns, which are small grey pictures, as text.
 
-Each has an optional name and then rows with a character for each pixel. Blank lines separate them.
+Each has an optional name and then rows with a character for each pixel, such as `#` for black and `.` for
+white. Blank lines separate them. `Patterns` holds their `names`, and their `values` as (count, height, width)
+from -1 (white) to 1 (black). A `size` is (width, height).
 """
 
 from collections.abc import Iterable, Iterator
@@ -38,7 +40,7 @@ def read_text(lines: Iterable[str], size: Size | None = None) -> Patterns:
                 f"but {expected} {width}x{height}"
             )
         names.append(name)
-        check_extent(len(names), height, width)
+        check_extent(len(names), height, width)  # refuses none, too many or too large
         pixels += "".join(rows).encode()
     check_extent(len(names), height, width)
 
@@ -64,11 +66,12 @@ def _name_line(name: str) -> str:
 
 
 def _resembles_row(text: str) -> bool:
+    """Whether the text is mostly `#` and `.`, as a row of pixels is."""
     return text.count("#") + text.count(".") > len(text) / 2
 
 
 def _blocks(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
-    """Yield each run of lines that are not blank, after the number of its first line."""
+    """Yield each run of lines that are not blank, as the number of its first line and the lines."""
     numbered_lines = enumerate(map(str.rstrip, lines), 1)
     for is_blank, run in groupby(numbered_lines, lambda numbered_line: numbered_line[1] == ""):
         if not is_blank:

@@ -1,4 +1,12 @@
-"""Finds the columns of a table that give each row's time, and reads them."""
+"""Finds the columns of a table that give each row's time, and reads them.
+
+A `Layout` describes the table from its first rows. For each column it has one of `headings`, which is the
+name in lower case or "", and one of `kinds`, which says whether the column holds numbers, times, words or
+nothing. Its `sample` is the text of the first rows of data, as (rows, columns).
+
+A column that seems to hold times in an unreadable form is still chosen, so that reading it gives an error and
+the times are not silently ignored.
+"""
 
 import re
 from collections.abc import Sequence
@@ -59,7 +67,11 @@ class Clock:
         self._time_reader = TimeReader(self._found.dated)
 
     def read(self, columns: np.ndarray, lines: Sequence[int]) -> tuple[np.ndarray, dict[int, str]]:
-        """Read the cells of its columns. Return the times, and a message by line number for each bad one."""
+        """Read the cells of its columns. Return the times, and a message by line number for each bad one.
+
+        `columns` is their text as (columns, rows), and `lines` has each row's line number. The times are
+        datetime64[ms], with NaT for a bad one.
+        """
         if len(columns) == 1:
             cells = columns[0]
         else:
@@ -85,7 +97,7 @@ class _TimeColumnSearch:
         self._layout = layout
         self._headings = layout.headings
         self._kinds = layout.kinds
-        self._cells = layout.sample.T
+        self._cells = layout.sample.T  # (columns, rows)
         self._typical = [_typical_cell(cells) for cells in self._cells]
         # Each of these is a list of columns.
         self._free = [column for column in range(layout.width) if column not in taken]
@@ -95,6 +107,7 @@ class _TimeColumnSearch:
         self._numeric_times += filter(self._holds_digit_month, self._free)
 
     def find(self) -> TimeColumns:
+        """Return what the first successful way finds, or no columns if the table has no times."""
         ways = (
             self._dates,
             self._counted_times,
@@ -129,7 +142,7 @@ class _TimeColumnSearch:
         for column in self._free:
             if self._headings[column] == "hour":
                 return TimeColumns([date, column], "{} {}:00")
-        # Where dates repeat, a time of day such as 930 must not be ignored. It is taken, to be refused.
+        # Where dates repeat, a time of day such as 930 must not be ignored. Choosing it gives an error.
         if self._count_distinct(date) < len(self._cells[date]):
             for column in self._numeric_times:
                 if column != date and self._has_heading(column, TIME_OF_DAY_HEADING):
@@ -137,7 +150,10 @@ class _TimeColumnSearch:
         return TimeColumns([date])
 
     def _counted_times(self) -> TimeColumns | None:
-        """Look for Unix times such as 1706745540, or a spreadsheet's days such as 45322.5."""
+        """Look for Unix times such as 1706745540, or a spreadsheet's days such as 45322.5.
+
+        `time_unit_of` tells the unit from the size of the numbers, and gives "" if none fits.
+        """
         for column in self._numeric_times:
             if unit := time_unit_of(parse_loosely(self._cells[column])):
                 return TimeColumns([column], unit=unit)
@@ -158,7 +174,7 @@ class _TimeColumnSearch:
         return TimeColumns(parts, _DATE_PART_TEMPLATES[len(parts)])
 
     def _unknown_format(self) -> TimeColumns | None:
-        """Look for a column that is headed as times but was not recognised. It is taken, to be refused.
+        """Look for a column that is headed as times but was not recognised, so that reading it fails.
 
         Plain numbers under `time` are left alone, since they may count from the start of the run.
         """
@@ -195,6 +211,7 @@ class _TimeColumnSearch:
         return len(set(self._cells[column]))
 
     def _holds_time_of_day(self, column: int) -> bool:
+        """Whether it holds times that start with the hour, such as 23:59, and so have no date before them."""
         return self._kinds[column] == TIME and bool(_STARTS_WITH_HOUR.match(self._typical[column]))
 
     def _holds_digit_month(self, column: int) -> bool:
@@ -230,8 +247,10 @@ def _typical_cell(cells: np.ndarray) -> str:
 
 
 def _are_equal_fractions_of_a_day(steps: np.ndarray) -> bool:
+    """Whether the steps between rows are equal and less than 1, as those of a spreadsheet's times are."""
     return bool(steps.any() and np.ptp(steps) < _STEP_TOLERANCE and abs(steps[0]) < _LONGEST_STEP)
 
 
 def _mostly_go_one_way(steps: np.ndarray) -> bool:
+    """Whether nearly all the steps between rows are upwards, or nearly all downwards. Zero counts as both."""
     return bool(max((steps >= 0).sum(), (steps <= 0).sum()) >= _SHARE_IN_ORDER * len(steps))

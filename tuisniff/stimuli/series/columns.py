@@ -1,4 +1,10 @@
-"""Chooses the column that holds the series, when the user has named none."""
+"""Chooses the column of a table that holds the time series, when the user has named none.
+
+A `Layout` describes the table from its first rows: each column's heading (its name in lower case), its kind
+(numbers, times, words or empty), and a `sample` of cells as (rows, columns). A `Row` is a line's number and
+its text, and `layout.split` cuts rows into cells. `clock.columns` are the columns that give the time. A flag
+is a column of 0 and 1, and a counter is one that goes in equal steps.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -49,7 +55,8 @@ def choose_column(
     measured = list(known)
     usable = []
     for column, cells in zip(unknown, layout.split(rows, unknown).T, strict=True):
-        values = replace(numbers, proven=True).read(cells)  # any reading shows whether it varies
+        # `proven` accepts an ambiguous number such as 1,200. A missing cell is NaN, and a bad one infinite.
+        values = replace(numbers, proven=True).read(cells)  # either reading shows whether it varies
         often_unreadable = np.isinf(values).sum() > len(values) / 10
         values = values[np.isfinite(values)]
         if len(values) == 0 and len(unknown) > 1:
@@ -112,10 +119,11 @@ def _refuse_number_cut_by_comma(layout: Layout) -> None:
     """Refuse a table without a header whose last two columns could be one number, such as 21,5."""
     joined = [",".join(pair).rstrip(",") for pair in layout.sample[:, -2:]]
     with_comma = [text for text in joined if "," in text]
-    before_comma, _ = parse_both_ways(layout.sample[:, -2])
+    before_comma, _ = parse_both_ways(layout.sample[:, -2])  # as numbers, with a decimal point
     if not with_comma or not all(map(_ONE_NUMBER.fullmatch, joined)) or _is_counter(before_comma):
         return
-    # Past two columns, one that varies will be asked about, and one that long stays the same is an id.
+    # With more than two columns there is no need to refuse. If the part before the comma varies, the user
+    # will be asked to choose a column. If it stays the same for many rows, it is an id.
     always_has_comma = len(with_comma) == len(joined) >= _ROWS_TO_TRUST_COMMA
     may_be_fraction = np.isin(before_comma, (0, 1)).all()  # as in 0,75
     if layout.width > 2 and always_has_comma and not may_be_fraction:

@@ -17,6 +17,8 @@ def follow_file(file: io.FileIO, path: Path) -> Iterator[bytes | None]:
     """Yield chunks of whole lines for ever.
 
     None marks the start of another file, at which any half-written line is dropped.
+
+    `file` is open for reading, and `path` is where a file that replaces it would appear.
     """
     unfinished_line = b""
     recent = b""
@@ -41,6 +43,7 @@ def follow_file(file: io.FileIO, path: Path) -> Iterator[bytes | None]:
 
 
 def _bytes_before(file: io.FileIO, offset: int, count: int) -> bytes:
+    """Return the `count` bytes that end at `offset`, without moving the file's position."""
     return os.pread(file.fileno(), count, offset - count)
 
 

@@ -1,4 +1,8 @@
-"""Compares a series' rows with earlier ones: which way the times run, and which rows break that or repeat."""
+"""Compares a series' rows with earlier ones: which way the times run, and which rows break that or repeat.
+
+Times are datetime64[ms], and a step is the time from one row to the next. A followed file is a log that is
+read while it grows, and that may be rewritten or replaced by another.
+"""
 
 import numpy as np
 import pandas as pd
@@ -24,7 +28,10 @@ class TimeOrder:
         self._last_time = np.empty(0, MS)
 
     def out_of_order(self, times: np.ndarray) -> np.ndarray:
-        """Take the next rows' times, and mark those that go the wrong way by more than clocks are changed."""
+        """Take the next rows' times, and mark those that go the wrong way by more than an hour.
+
+        An hour is allowed because clocks are changed for summer time.
+        """
         if not len(times):
             return np.zeros(0, bool)
         before = self._last_time if len(self._last_time) else times[:1]
@@ -43,6 +50,7 @@ class TimeOrder:
             self._decide()
 
     def _decide(self) -> None:
+        """Set `newest_first` if the first steps go back in time overall, and enough of them do so singly."""
         steps = self._first_steps
         share_needed = 2 / 3 if len(steps) < FEW_STEPS else 1 / 3
         self.newest_first = bool(steps.sum() < 0 and (steps < 0).mean() > share_needed)
@@ -65,7 +73,10 @@ class RepeatedRows:
         self._only_repeats_so_far = True
 
     def count(self, times: np.ndarray, values: list[np.ndarray]) -> int:
-        """Return how many of these rows, from the first on, are repeats. The others are remembered."""
+        """Return how many of these rows, from the first on, are repeats. The others are remembered.
+
+        `values` has an array for each column, with a value for each of `times`.
+        """
         frame = pd.DataFrame(dict(enumerate([times.astype(np.int64), *values])))
         hashes = pd.util.hash_pandas_object(frame, index=False).to_numpy()
         repeated = 0

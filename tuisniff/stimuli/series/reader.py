@@ -1,4 +1,14 @@
-"""Turns the rows of a table into times and values. Files and streams are both read by this."""
+"""Turns the rows of a table into times and values. Files and streams are both read by this.
+
+A `Row` is a line's number and its text. A `Layout` knows the table's delimiter, header and columns: `split`
+cuts rows into cells, and `faults` finds the rows that cannot be cut. A `Clock` reads the columns of times. A
+`Request` holds the `columns` of values to read, and the `labels` that a row must have in other columns, as in
+`load where host=web1`.
+
+A label is a cell that names the sensor, or other source, that a row came from. A table that mixes several
+sensors is refused until the user chooses one, or takes them all with the label `ANY`. A gap is a missing
+value.
+"""
 
 import re
 from collections import ChainMap
@@ -36,7 +46,7 @@ Faults = dict[int, str]  # messages, by line number
 class Rows:
     """A batch of a series' rows, and what was wrong with those that were left out."""
 
-    numbers: np.ndarray  # from 1, counting every row of data, those skipped too
+    numbers: np.ndarray  # each row's number from 1, counting every row of data, those skipped too
     times: np.ndarray | None  # datetime64[ms] on the local clock
     values: dict[str, np.ndarray]  # by column, with NaN for gaps; empty until the layout is known
     problems: list[str] = field(default_factory=list)
@@ -52,7 +62,8 @@ class SeriesReader:
     """Reads rows of data a batch at a time. A bad row is left out, and named among the problems.
 
     While their dates could be day first or month first, rows are kept `waiting`, and `ambiguity` says why.
-    In a table that is `whole`, they wait for enough dates to be sure. A log that is followed has `repeats`.
+    In a table that is `whole`, which means that it is not still growing, they wait for enough dates to be
+    sure. For a log that is followed as it grows, `repeats` recognises rows that an earlier file gave.
     """
 
     def __init__(
@@ -69,6 +80,7 @@ class SeriesReader:
         self._order = TimeOrder()
         self._number_readers = [layout.number_reader() for _ in request.columns]
         taken = {*request.columns, *request.labels, *clock.columns}
+        # Each of these watches one of the other columns for signs that the table mixes several sensors.
         self._label_columns = possible_label_columns(layout, taken)
         self._row_count = 0
         self._awaits_dates = whole and self.timed
@@ -140,6 +152,7 @@ class SeriesReader:
         return replace(self.no_rows(), note=f"so far there is no row of {self.names[0]}")
 
     def _read_batch(self, batch: list[Row]) -> Rows:
+        """Return the times and values of the rows that have the labels asked for, and the problems found."""
         indices = self._indices_with_labels(batch)
         rows = batch if len(indices) == len(batch) else [batch[index] for index in indices]
         if not rows:
@@ -193,6 +206,7 @@ class SeriesReader:
         return dict(zip(columns, self.layout.split(rows, columns).T, strict=True))
 
     def _read_times(self, cells: Cells, lines: list[int]) -> tuple[np.ndarray | None, Faults]:
+        """Return the rows' times, or None if the table has none, and what is wrong with the bad ones."""
         if not self.timed:
             return None, {}
         return self._clock.read(np.array([cells[column] for column in self._clock.columns]), lines)
@@ -203,7 +217,7 @@ class SeriesReader:
         all_faults = []
         for reader, column in zip(self._number_readers, self._request.columns, strict=True):
             values = reader.read(cells[column])
-            bad = np.flatnonzero(np.isinf(values)).tolist()
+            bad = np.flatnonzero(np.isinf(values)).tolist()  # the reader gives infinity for a bad cell
             values[bad] = np.nan
             faults = {lines[row]: f"line {lines[row]}: {reader.fault(cells[column][row])}" for row in bad}
             all_values.append(values)
@@ -217,7 +231,7 @@ class SeriesReader:
         return self._repeats.count(times, values)
 
     def _count_unread_figures(self, cells: Cells, lines: list[int], faulty: set[int]) -> int:
-        """Count the `faulty` lines that hold a number which was not read, and which may be an incident."""
+        """Count the `faulty` lines that hold a number which was not read, and so may hide an anomaly."""
         if not faulty:
             return 0
         count = 0
@@ -227,6 +241,7 @@ class SeriesReader:
         return count
 
     def _refuse_several_sensors(self, cells: Cells, times: np.ndarray | None, kept: np.ndarray) -> None:
+        """Raise `SeveralColumns` if the labels of the `kept` rows show that the table mixes sensors."""
         for labels in self._label_columns:
             kept_times = None if times is None else times[kept]
             if labels.shows_several_sensors(cells[labels.column][kept], kept_times):
@@ -236,10 +251,11 @@ class SeriesReader:
         """Return an error that offers a choice for each sensor, and one for all together."""
 
         def name_with(label: str) -> str:
+            """Return what the user would give to `--column` for the rows with this label."""
             request = replace(self._request, labels=self._request.labels | {labels.column: label})
             return request.names(self.layout)[0]
 
-        sensors = list(islice(labels.seen, SENSORS_OFFERED))
+        sensors = list(islice(labels.seen, SENSORS_OFFERED))  # the different labels so far
         heading = unique_names(self.layout)[labels.column]
         listed = ", ".join(label[:40] for label in sensors[:SENSORS_IN_MESSAGE])
         if len(sensors) > SENSORS_IN_MESSAGE:

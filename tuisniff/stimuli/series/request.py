@@ -1,4 +1,9 @@
-"""Parses the columns that a user asks for, such as `load`, `3` or `load where host=web1`."""
+"""Parses the columns that a user asks for, such as `load`, `3` or `load where host=web1`.
+
+A table may mix the rows of several sensors. A label is the cell that says which one a row came from, such as
+`web1`, and a condition after `where` keeps only the rows with that label. Of the table's `Layout`, this needs
+the `width`, which is the number of columns, and the `header`, which is their names or else empty.
+"""
 
 import re
 from collections import Counter

@@ -1,4 +1,12 @@
-"""Notices that a table holds the rows of several sensors, which must not be taken for one series."""
+"""Notices that a table holds the rows of several sensors, which must not be taken for one series.
+
+A sensor is any source of rows, such as a host or a room, and a label is a cell that may name one, such as
+`web1`. Labels show several sensors if they take turns, if they share their times, or if time starts over when
+the label changes. The top rows are the first `TOP_ROWS` that have a label.
+
+The table's `Layout` gives each column's heading in lower case, and a `sample` of the first rows' cells as
+(rows, columns).
+"""
 
 import re
 from collections.abc import Collection
@@ -50,6 +58,7 @@ class LabelColumn:
         self._holds_words = holds_words
         sensor_heading = _SENSOR_NAME_HEADING if holds_words else _SENSOR_NUMBER_HEADING
         self._headed_as_sensors = bool(sensor_heading.fullmatch(heading))
+        # Whether the column could well name sensors: it holds words, or numbers under a heading that fits.
         self._plausible = holds_words or bool(_POSSIBLE_SENSOR_NUMBER_HEADING.fullmatch(heading))
 
         self._top_labels: list[str] = []  # of the first rows
@@ -75,7 +84,10 @@ class LabelColumn:
         return self._all_differ or not self._plausible
 
     def shows_several_sensors(self, cells: np.ndarray, times: np.ndarray | None) -> bool:
-        """Take the next rows, and say whether the table has now shown several sensors."""
+        """Take the next rows, and say whether the table has now shown several sensors.
+
+        `cells` is this column's text in those rows. `times` is None if the table has no times.
+        """
         codes, distinct = pd.factorize(cells)
         labels = np.array([label_of(cell) for cell in distinct], object)[codes]
         milliseconds = np.zeros(len(labels), np.int64) if times is None else times.astype(np.int64)
@@ -126,7 +138,7 @@ class LabelColumn:
         return has_few_labels and shared >= max(MIN_ROWS, row_count / 3)
 
     def _runs_show_several(self, labels: np.ndarray, times: np.ndarray, timed: bool) -> bool:
-        """Whether any change of label shows it, as where one sensor's rows all follow another's."""
+        """Whether a change of label shows several sensors, as where one's rows all follow another's."""
         changes = (np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist()
         for start, end in pairwise([0, *changes, len(labels)]):
             if labels[start] != self._run_label:
@@ -143,7 +155,10 @@ class LabelColumn:
         return False
 
     def _is_another_sensor(self, label: str, time: int, timed: bool) -> bool:
-        """Whether a new run is from another sensor. One host may take over from another, in one series."""
+        """Whether a new run, which starts with this label and time, is from another sensor.
+
+        A new label is not enough, since one host may take over from another in a single series.
+        """
         run_direction = self._run_last_time - self._run_first_time
         time_starts_over = (time - self._run_last_time) * run_direction < 0
         if not self._headed_as_sensors:

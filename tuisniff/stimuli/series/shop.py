@@ -1,4 +1,7 @@
-"""The built-in series: twenty made-up weeks of visits to a shop's website, with six incidents."""
+"""The built-in series: twenty made-up weeks of visits to a shop's website, with six incidents.
+
+An incident is a stretch of unusual values, which an anomaly detector should find.
+"""
 
 import numpy as np
 
@@ -24,11 +27,11 @@ WORKING = np.array(
 RESTING = np.array(
     [30, 21, 15, 12, 11, 12, 16, 24, 36, 48, 57, 61, 62, 61, 60, 60, 61, 63, 67, 72, 70, 60, 46, 33]
 )
-_CHANNEL = 60  # of the random stream
+_CHANNEL = 60  # keeps these random numbers independent of others from the same seed
 
 
 def shop(seed: int) -> Series:
-    """Return the hourly visits. The seed changes only the noise."""
+    """Return the hourly visits, as read-only values and times. The seed changes only the noise."""
     hour = np.arange(ROWS)
     during = {name: slice(start, start + hours) for name, (start, hours) in INCIDENTS.items()}
     weekday = hour // DAY % 7  # from Monday

@@ -1,4 +1,12 @@
-"""Reads a time series that is still being written: feed it what arrives, and take the complete rows."""
+"""Reads a time series that is still being written: feed it what arrives, and take the complete rows.
+
+A `Row` is a line's number and its text. Rows are held until there are enough to find the table's `Layout`:
+its delimiter, its header, the `kinds` of thing that its columns hold, and a `sample` of the first rows of
+data. Then a `Clock` finds the columns of times, a `Request` names those of values, and a `SeriesReader` turns
+rows into `Rows`, which is a batch of row numbers, times, values by column and messages about problems.
+
+The candidates are the columns that might be the series. A log rotates when a new file takes its place.
+"""
 
 import codecs
 import io
@@ -30,11 +38,11 @@ MAX_WAITING = 100_000  # rows whose dates could be day first or month first
 
 
 class SeriesStream:
-    """Reads the `columns` with those names or numbers, or else the one that `load_series` would.
+    """Reads the `columns` with those names or numbers, or else `value`, or else the only one of measurements.
 
-    That choice goes by the first rows, or by all the lines that `ahead` gives, where they can be had.
-    A bad row is reported and skipped. `UserError` is raised only where nothing can be read.
-    With `rotates`, rows are remembered, so that a `next_file` may repeat them.
+    That choice goes by the first rows or, if `ahead` is given, by all the lines that it opens. A bad row is
+    reported and skipped. `UserError` is raised only where nothing can be read. With `rotates`, rows are
+    remembered, so that a `next_file` may repeat them.
     """
 
     def __init__(
@@ -47,7 +55,7 @@ class SeriesStream:
         self.passed_over: list[str] = []  # columns that might have been chosen, had they varied
         self._asked = list(columns)
         self._ahead = ahead
-        self._whole = bool(ahead) and not rotates  # so that waiting for more rows costs nothing
+        self._whole = bool(ahead) and not rotates  # a finished file, so waiting for rows costs nothing
         self._reader: SeriesReader | None = None
         self._repeats = RepeatedRows() if rotates else None
         self._early_problems: list[str] | None = []  # kept back until a row has been read, and then None
@@ -78,6 +86,7 @@ class SeriesStream:
         return rows
 
     def _begin_file(self) -> None:
+        """Reset everything that belongs to one file."""
         self._decoder = codecs.getincrementaldecoder("utf-8-sig")()
         self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
         self._splitter = RowSplitter()
@@ -87,6 +96,7 @@ class SeriesStream:
         self._reported_ambiguity = False
 
     def _take(self, data: bytes, last: bool) -> Rows:
+        """Add `data`, and return the rows that can now be read. `last` says that the file ends with it."""
         new_rows = list(self._splitter.split(self._complete_lines(data, last), last))
         self._held += new_rows
         if not self._layout_known and (new_rows or last):
@@ -97,7 +107,7 @@ class SeriesStream:
         batch = list(self._reader.layout.data(self._held))
         self._held = []
         rows = self._reader.read(batch, last)
-        if self._reader.ambiguity:
+        if self._reader.ambiguity:  # the dates could be day first or month first, so it kept the rows
             return self._wait_for_dates(self._reader.ambiguity, len(self._reader.waiting))
         # The columns keep the names that they had in the first file.
         rows = replace(rows, values=dict(zip(self.names, rows.values.values(), strict=True)))
@@ -136,11 +146,11 @@ class SeriesStream:
             layout = Layout(self._held)
             data_rows = len(layout.sample)
             if self._reader and _is_same_layout(self._reader.layout, layout):
-                self._reader.layout.start = layout.start
+                self._reader.layout.start = layout.start  # the line number of the first row of data
                 self._reader.begin_file()
                 return True
             return self._try_to_start_reader(layout, must_decide)
-        except HeaderMismatch:
+        except HeaderMismatch:  # the header has more or fewer cells than the rows
             if must_decide or uncommented > FIRST_ROWS:
                 raise
         except UserError:
@@ -180,6 +190,7 @@ class SeriesStream:
         return 1 if header_is_certain else ROWS_FOR_LAYOUT
 
     def _choose_column(self, layout: Layout, candidates: list[int]) -> int:
+        """Return the candidate that holds measurements, going by the whole file if possible."""
         if self._ahead and len(candidates) > 1:
             with self._ahead() as lines:
                 return choose_by_all_rows(layout, rows_of(lines), candidates)
@@ -223,6 +234,7 @@ class SeriesStream:
         return replace(rows, problems=[])
 
     def _no_rows(self, *problems: str) -> Rows:
+        """Return an empty batch with this series' columns, which carries these messages."""
         times = self._reader.no_rows().times if self._reader else None
         return Rows(np.empty(0, int), times, {name: np.empty(0) for name in self.names}, list(problems))
 

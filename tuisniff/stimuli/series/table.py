@@ -1,4 +1,8 @@
-"""Loads a time series from a table that has a column of values, and perhaps one of times."""
+"""Loads a time series from a table that has a column of values, and perhaps one of times.
+
+The table is a text such as CSV, or a workbook. A column of measurements is one of numbers that are not row
+numbers or parts of a date.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,7 +40,7 @@ def load_series(path: str | Path, column: str | int | None = None) -> Series:
     with naming_in_errors(path), table_lines(Path(path).expanduser()) as lines:
         value_parts = [np.empty(0)]
         time_parts = []
-        for rows in read_whole(lines, column):
+        for rows in read_whole(lines, column):  # a batch at a time
             if rows.problems:
                 raise UserError(rows.problems[0])
             [(name, part)] = rows.values.items()
@@ -56,15 +60,18 @@ def load_series(path: str | Path, column: str | int | None = None) -> Series:
 
 
 def holds_series(path: Path) -> bool:
-    """Whether a table is a series rather than patterns: it has times, or one column of measurements."""
+    """Whether a table is a time series: it has times, or one column of measurements.
+
+    The alternative is a set of patterns, in which each row is one input, such as the pixels of a picture.
+    """
     from tuisniff.stimuli.series.clock import Clock  # pandas is slow to import
     from tuisniff.stimuli.series.columns import candidate_columns
     from tuisniff.stimuli.tables.layout import Layout
     from tuisniff.stimuli.tables.rows import rows_of
 
     with naming_in_errors(path), table_lines(path) as lines:
-        layout = Layout(rows_of(lines))
-        clock = Clock(layout)
+        layout = Layout(rows_of(lines))  # its delimiter, header and kinds of column
+        clock = Clock(layout)  # its `columns` are those that give the time
         try:
             return bool(clock.columns) or len(candidate_columns(layout, clock)) == 1
         except UserError:  # what will not do as a series may as patterns

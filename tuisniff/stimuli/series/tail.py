@@ -1,4 +1,9 @@
-"""Reads the rows of a series from a file or a pipe, oldest first, as they are written."""
+"""Reads the rows of a series from a file or a pipe, oldest first, as they are written.
+
+It supplies `tuisniff watch`, which judges each row for anomalies. A `SeriesStream` is fed bytes, and returns
+`Rows`: a batch of row `numbers`, `times` and `values` by column, with perhaps a `note` for the user. A
+batch's `newest_first` says that the times have been found to run backwards.
+"""
 
 import io
 import os
@@ -34,6 +39,7 @@ def tail(file: io.FileIO, columns: Sequence[str] = (), follow: Path | None = Non
     else:
         chunks = iter(partial(file.read, CHUNK), b"")
         following = False
+    # With this, the stream can look at the whole file before it chooses a column.
     ahead = partial(_look_ahead, file) if regular_file else None
     stream = SeriesStream(columns, ahead, rotates=following)
     # A column that was chosen without seeing every row may be the wrong one.
@@ -79,7 +85,7 @@ def _oldest_first(batches: Iterator[Rows], following: bool, regular_file: bool) 
             if following:
                 raise UserError("its newest row comes first, so it cannot be followed")
             if not regular_file:
-                yield Rows(rows.numbers[:0], None, {}, note=WAITING_NOTE)
+                yield Rows(rows.numbers[:0], None, {}, note=WAITING_NOTE)  # no rows, only the note
             yield from _reversed_rows(chain(held, batches))
             return
         # The first rows of a file can wait for the order to show. Those of a log or a pipe cannot.
@@ -90,6 +96,7 @@ def _oldest_first(batches: Iterator[Rows], following: bool, regular_file: bool) 
 
 
 def _describe_choice(stream: SeriesStream) -> str:
+    """Say which column is being read, and which others were passed over."""
     others = ", ".join(stream.passed_over)
     if not others:
         return f"watching {stream.names[0]}"

@@ -1,4 +1,8 @@
-"""Finds the character that separates the cells of a table."""
+"""Finds the character that separates the cells of a table.
+
+A cell's `kind` is a number, a number with a unit, a time, a word or empty. `is_number` accepts any usual way
+to write one number, such as `21,5`, `1,234.5` or `5 kg`. `QUOTED` matches a whole cell in quotes.
+"""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +26,10 @@ _ZERO_AFTER_COMMA = re.compile(r",0\d")  # 21,05: a cell of its own would not be
 
 
 def find_delimiter(top: Sequence[str]) -> str:
-    """Return the delimiter that splits the last of these lines into the most numbers and times."""
+    """Return the delimiter that splits the last of these lines into the most numbers and times.
+
+    `top` is the first lines of the table.
+    """
     lines = [line.strip() for line in top if not COMMENT.match(line)] or top
     lower_half = lines[len(lines) // 2 :]  # below any titles
     body = [line for line in lower_half if re.search(r"\d", line)] or lines
@@ -78,6 +85,7 @@ def _start_with_a_counter(lines: Sequence[str]) -> bool:
 
 
 def _count_numbers_and_times(lines: Sequence[str], delimiter: str) -> int:
+    """Count the cells that are numbers or times when the lines are split at this delimiter."""
     cells = delimiter.join(lines).split(delimiter)
     return sum(kind(cell.strip()) not in (WORD, EMPTY) for cell in cells)
 

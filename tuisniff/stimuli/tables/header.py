@@ -1,6 +1,10 @@
 """Puts each name of a header over its own column, even if the header has more or fewer cells than the rows.
 
 Where a name could end up over the wrong column, the table is refused.
+
+A `Row` is a line's number and its text. A column's kind says what it holds, such as numbers or `TIME`. A
+table is `spaced` if its delimiter is `SPACES`, which stands for any run of spaces and tabs. R is the
+statistics language, and sar, mpstat and iostat are Unix monitoring tools.
 """
 
 import re

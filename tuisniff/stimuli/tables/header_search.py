@@ -1,4 +1,8 @@
-"""Finds which of a table's first rows is the header, among titles, comments and rows of units."""
+"""Finds which of a table's first rows is the header, among titles, comments and rows of units.
+
+A cell's or a column's kind is `NUMBER`, a number with a unit, a time, `WORD` or `EMPTY`. The header is told
+from the data mainly by having words in the columns where the data has numbers or times.
+"""
 
 import re
 from collections.abc import Sequence
@@ -48,6 +52,7 @@ class HeaderSearch:
         return self._find_header_of_words(start)
 
     def _starts_comment(self, first_cell: str) -> bool:
+        """Whether a row with this first cell is a comment, such as one that starts with `#` or `//`."""
         if first_cell == "#":  # before a comma, it heads a column of row numbers
             return self._spaced
         return bool(COMMENT.match(first_cell))
@@ -81,10 +86,11 @@ class HeaderSearch:
         return WORD not in kinds and _has_column_of_long_numbers(below)
 
     def _is_under_full_row_of_words(self, row: int) -> bool:
+        """Whether the row above has a word for every column in use, and so is likelier to be the header."""
         return self._width > 1 and row > 0 and (self._cell_kinds[row - 1] == WORD).sum() >= self._width
 
     def _has_gap(self, row: int) -> bool:
-        """Whether a cell after the first is empty in a column that is not, as only in a row of data."""
+        """Whether a cell after the first is empty though its column is not, which happens only in data."""
         pairs = zip(self._cell_kinds[row, 1:], self._column_kinds[1:], strict=True)
         return any(cell_kind == EMPTY and column_kind != EMPTY for cell_kind, column_kind in pairs)
 
@@ -95,7 +101,7 @@ class HeaderSearch:
         return self._column_kinds[column] != EMPTY
 
     def _find_header_of_words(self, start: int) -> tuple[int | None, int]:
-        """As `find`, among the rows above `start`.
+        """Return what `find` does, for a header of words above `start`, the first row that is like the data.
 
         A faulty first row of data must be refused later, and not skipped as a title, so the data may be
         found to begin above `start`.
@@ -105,7 +111,8 @@ class HeaderSearch:
         if self._width == 1:
             may_be_data |= [_is_missing_or_infinite(cell) for cell in first_cells]
 
-        # A title fills a cell or two and a header about as many as the data does, or all but pandas' index.
+        # A title fills a cell or two. A header fills about as many as the data does, though pandas leaves
+        # the first one, above its index, empty.
         filled = (self._cells != "").sum(axis=1)
         wide_enough = np.where(first_cells == "", 2 * filled >= self._width, 2 * filled > self._width)
         candidates = [row for row in range(start) if wide_enough[row] and not may_be_data[row]]

@@ -1,4 +1,7 @@
-"""The column headings that have a known meaning. Each is written as `normalise_heading` leaves it."""
+"""The column headings that have a known meaning. Each is written as `normalise_heading` leaves it.
+
+A heading is the name of a column in a table that a user has given, such as a CSV file.
+"""
 
 import re
 

@@ -17,7 +17,7 @@ def kind(cell: str) -> str:
     """Return NUMBER, AMOUNT, TIME, WORD or EMPTY."""
     if _PLAIN_NUMBER.fullmatch(cell):  # the usual case, quickly
         return NUMBER
-    digits, unit = digits_and_unit(cell)
+    digits, unit = digits_and_unit(cell)  # `5 kg` gives `5` and `kg`; both are empty for a non-number
     if digits:
         return AMOUNT if unit else NUMBER
     if MISSING.fullmatch(cell):

@@ -1,4 +1,10 @@
-"""How a table is laid out: its delimiter, its header, what each column holds and which rows are data."""
+"""How a table is laid out: its delimiter, its header, what each column holds and which rows are data.
+
+A `Row` is a line's number and its text, and `top` is the first rows. A cell's or a column's kind is `NUMBER`,
+`AMOUNT` (a number with a unit), `TIME`, `WORD` or `EMPTY`. A summary is a row such as `Total,5`. The
+delimiter `SPACES` stands for any run of spaces and tabs. JSON Lines are first turned into rows with `|`
+between their cells, under a header of their keys.
+"""
 
 import io
 import re
@@ -85,6 +91,7 @@ class Layout:
         self.header = self.header[: self.width]
         self.headings = self._normalised_headings()
 
+        # The preamble is the lines above the data. They are skipped if they come again, even with a new time.
         self._preamble = self._repeatable_lines(top[:first_row], cell_kinds)
         self._untimed_preamble = set(map(_without_time_of_day, self._preamble)) - self._preamble
         is_data = np.isin([number for number, _ in top], [number for number, _ in self._only_data(top)])
@@ -103,7 +110,7 @@ class Layout:
         counter = COUNTER_HEADING.fullmatch(self.headings[column])
         if not counter:
             return False
-        if counter["identifier"]:
+        if counter["identifier"]:  # such as `id` or `index`, and unlike `step` or `t`
             return True
         cells = self.sample[:, column]
         has_varying_integers = len(set(cells)) > 1 and all(map(str.isdecimal, cells))
@@ -143,7 +150,7 @@ class Layout:
         if self.delimiter == SPACES:
             causes |= self._too_short(list(compress(rows, (counts < self.width).tolist())))
         causes |= self._too_long(list(compress(rows, (counts > self.width).tolist())))
-        if FaultyText in set(map(type, lines)):
+        if FaultyText in set(map(type, lines)):  # a row already known to be bad, as with an open quote
             causes |= {number: line.cause for number, line in rows if isinstance(line, FaultyText)}
         return {number: f"line {number}: {cause}" for number, cause in causes.items()}
 
@@ -214,6 +221,7 @@ class Layout:
         return max(last_used + 1, filled_width(self.header))
 
     def _normalised_headings(self) -> list[str]:
+        """Return each column's name in lower case with spaces between its words, or "" if it has none."""
         if not self.header:
             return [""] * self.width
         headings = [normalise_heading(name) for name in self.header]
@@ -232,6 +240,7 @@ class Layout:
     # Telling data from other rows
 
     def _only_data(self, rows: Iterable[Row], name_column: int | None = None) -> Iterator[Row]:
+        """Yield the rows from `start` on, without repeated titles and headers, comments or summaries."""
         # The loop runs for every row of a table, and local names are quicker than attributes.
         start = self.start
         preamble = self._preamble
@@ -251,7 +260,10 @@ class Layout:
                 yield row
 
     def _is_comment_or_summary(self, line: str) -> bool:
-        """A row such as `Total,5` is a summary, unless it has a time among its first three cells."""
+        """Whether the line is a comment or a summary.
+
+        A row such as `Total,5` is a summary, unless it has a time among its first three cells.
+        """
         if self._json:
             return False
         if SUMMARY.match(line):
@@ -320,5 +332,6 @@ def _without_open_quote(line: str) -> str:
 
 
 def _without_time_of_day(line: str) -> str:
+    """Remove a time such as `12:00:01` from the start of a line, where the monitoring tool sar puts one."""
     time_of_day = LEADING_TIME_OF_DAY.match(line)
     return line[time_of_day.end() :] if time_of_day else line

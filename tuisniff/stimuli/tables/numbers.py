@@ -1,4 +1,9 @@
-"""Reads the numbers in cells, whatever their decimal mark, grouping of thousands, currency and unit."""
+"""Reads the numbers in cells, whatever their decimal mark, grouping of thousands, currency and unit.
+
+The decimal mark is the point or the comma before a number's decimals. `1,200` is ambiguous, since its comma
+may be that mark or may group thousands. A cell that can be read in only one way, such as `1,25`, proves which
+mark the table uses.
+"""
 
 import re
 import unicodedata
@@ -98,7 +103,11 @@ class NumberReader:
 
     @classmethod
     def for_columns(cls, columns: np.ndarray, delimiter: str) -> "NumberReader":
-        """Use the decimal mark that some cells prove, or that semicolons and a column of commas suggest."""
+        """Return a reader with the decimal mark that these cells, which are (columns, rows), show.
+
+        It is the mark that some cells prove. Failing that it is a point, unless semicolons separate the
+        cells. Then it is a comma if some column has one in every cell, and otherwise it is left unknown.
+        """
         distinct = pd.unique(columns.T.ravel())
         if mark := _proven_mark(distinct[:_CELLS_SEARCHED_FOR_MARK]):
             return cls(mark, proven=True)
@@ -157,7 +166,11 @@ class NumberReader:
         return _parse_plain([cell.replace(".", "_").replace(self.decimal, ".") for cell in cells])
 
     def _read_formatted(self, cell: str, with_point: float, with_comma: float) -> float:
-        """Choose between the two readings of a cell such as `$1,200`. The first currency is remembered."""
+        """Return the value of a cell such as `$1,200`, given its readings with each decimal mark.
+
+        It is NaN if the cell is missing, and infinity if it is ambiguous, unreadable or in another currency.
+        The first currency is remembered.
+        """
         prefers_comma = self.decimal == "," and not np.isnan(with_comma)
         value = with_comma if prefers_comma or np.isnan(with_point) else with_point
         if np.isfinite(value) and not self.currency:
@@ -188,6 +201,7 @@ def _parse_plain(texts: list[str] | np.ndarray) -> np.ndarray:
 
 
 def _without_grouping(digits: str) -> str:
+    """Remove the separators of thousands from a number such as 1,234.5. Any other text stays as it is."""
     return _GROUP_SEPARATOR.sub("", digits) if _GROUPED_THOUSANDS.fullmatch(digits) else digits
 
 

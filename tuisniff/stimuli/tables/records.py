@@ -1,4 +1,8 @@
-"""Reads JSON Lines as a table, with a row for each record and a column for each key."""
+"""Reads JSON Lines as a table, with a row for each record and a column for each key.
+
+A `Row` is a line's number and its text. `row_text` joins values into such a text, with `|` after each. A
+faulty row carries the reason why it is bad, which is reported when the table is read.
+"""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +11,7 @@ from tuisniff.stimuli.tables.rows import COMMENT, Row, faulty_row, row_text
 
 
 class JsonLines:
-    """Turns records into rows of text. The columns are the keys of the first ones, `top`."""
+    """Turns records into rows of text. The columns are the keys that occur in `top`, the first lines."""
 
     def __init__(self, top: Sequence[Row]) -> None:
         keys: list[str] = []
@@ -16,7 +20,7 @@ class JsonLines:
         self.keys = list(dict.fromkeys(keys))
 
     def rows(self, lines: Iterable[Row]) -> Iterator[Row]:
-        """Yield each record's values with `|` between them, and a faulty row for any line but a comment."""
+        """Yield a row for each record. Skip comments, and yield a faulty row for any other line."""
         for number, line in lines:
             record = _parse_record(line)
             if record is not None:

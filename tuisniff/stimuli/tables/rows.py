@@ -42,6 +42,7 @@ class FaultyText(str):
 
 
 def faulty_row(number: int, text: str, cause: str) -> Row:
+    """Return a row that carries the reason why it is bad, to be reported when the table is read."""
     faulty = FaultyText(text)
     faulty.cause = cause
     return number, faulty
@@ -61,10 +62,12 @@ class RowSplitter:
         return chain(rows, self._abandon_open_quotes()) if last else rows
 
     def _abandon_open_quotes(self) -> Iterator[Row]:
+        """At the end of the text, yield each row with an open quote as faulty, and the rows after it."""
         while self._quoted_lines:
             yield from self._abandon_quote()
 
     def _rows(self, lines: Iterable[Row]) -> Iterator[Row]:
+        """Yield the rows that these numbered lines complete. A line that leaves a quote open is held back."""
         for number, line in lines:
             self._line_count = number
             if self._quoted_lines:
@@ -99,7 +102,11 @@ class RowSplitter:
             yield from self._abandon_quote()
 
     def _rows_resumed(self) -> bool:
-        """Whether the latest lines are like the row before the quote. One with a timestamp will do."""
+        """Whether ordinary rows have resumed after an open quote, which shows that it will not be closed.
+
+        They have if the latest lines are like the row before the quote. One line is enough if both start with
+        a timestamp.
+        """
         latest = [text for _, text in self._quoted_lines[1:][-ROWS_IN_QUOTE:]]
         delimiters = _delimiters_in(self._previous_row)
         alike = [re.search(r"\d", text) and _delimiters_in(text) == delimiters for text in latest]
@@ -121,11 +128,15 @@ def rows_of(lines: Iterable[str]) -> Iterator[Row]:
 
 
 def row_text(cells: Iterable[object]) -> str:
-    """Join cells that a library has read into a line. Its last `|` leaves no doubt of the delimiter."""
+    """Join cells from a workbook or from JSON into a line, with `|` after each.
+
+    The last `|` leaves no doubt of the delimiter, even if there is only one cell.
+    """
     return "".join([f"{_cell_text(cell)}|" for cell in cells])
 
 
 def _cell_text(cell: object) -> str:
+    """Return a value as a cell: nothing for None, and a string in quotes and on one line."""
     if cell is None:
         return ""
     if isinstance(cell, str):
@@ -139,4 +150,5 @@ def _leaves_quote_open(text: str) -> bool:
 
 
 def _delimiters_in(line: str) -> list[str]:
+    """Return the line's commas, semicolons, tabs and bars that are outside quotes, in order."""
     return re.findall(r"[,;\t|]", QUOTED.sub("", line))

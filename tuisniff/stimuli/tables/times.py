@@ -1,6 +1,8 @@
-"""Reads the dates and times in cells.
+"""Reads the dates and times in the cells of a table, as datetime64[ms].
 
-They stay on the local clock, which is what habits follow, so offsets from UTC are dropped.
+They stay on the local clock, which is what people's habits follow, so offsets from UTC are dropped. A date
+such as 01/02/24 fits several formats. A reading is the times that one format gives, and readings are ruled
+out until those that remain agree. A step is the time from one row to the next.
 """
 
 import re
@@ -123,7 +125,10 @@ def times_from_counts(numbers: np.ndarray, unit: str) -> np.ndarray:
 
 
 def dates_show_their_format(cells: Sequence[str]) -> bool:
-    """Whether these are enough to tell what a date's parts are, without going by what is usual."""
+    """Whether these are enough to tell what a date's parts are, without going by what is usual.
+
+    They are if there are many different dates, or if none starts with a number of one or two digits.
+    """
     dates = {date for date, _ in map(_split_date_and_time, cells)}
     return len(dates) >= _ENOUGH_DATES or not any(map(_STARTS_WITH_SHORT_NUMBER.match, dates))
 
@@ -144,6 +149,7 @@ class _DateReading(NamedTuple):
         return bool((self.steps >= -HOUR).all() or (self.steps <= HOUR).all())
 
     def runs_evenly(self) -> bool:
+        """Whether there are several steps, and none is much longer than the median."""
         lengths = np.abs(self.steps)
         return len(lengths) > 1 and lengths.max() <= _EVEN_STEP * np.median(lengths)
 
@@ -209,11 +215,15 @@ class TimeReader:
 
 
 def _likeliest(readings: list[_DateReading], last_date: str) -> list[_DateReading]:
-    """Narrow down readings that disagree. Only the right one runs in order and in even steps."""
+    """Narrow down readings that disagree, to those that are customary, run in order and have even steps.
+
+    A test that no reading passes is skipped. `last_date` is the batch's last date as it is written.
+    """
     dotted = "." in last_date
     allows_year_first = _may_have_short_year_first(readings, last_date)
 
     def is_customary(reading: _DateReading) -> bool:
+        """Whether people write dates in this reading's format, given the separators of the last date."""
         if reading.format == _SHORT_YEAR_FIRST:
             return allows_year_first
         return not (dotted and reading.format.startswith("%m"))  # nobody writes 01.31.2024

@@ -1,4 +1,7 @@
-"""Reads the table in an Excel workbook as lines of text."""
+"""Reads the table in an Excel workbook as lines of text.
+
+Each line has a row's cells with `|` after each, so the reader of text tables can read workbooks too.
+"""
 
 import warnings
 from collections.abc import Iterator
@@ -41,6 +44,7 @@ def _sheet_with_numbers(sheets: dict[str, Sheet]) -> Sheet:
 
 
 def _visible_sheets(file: BinaryIO) -> dict[str, Sheet]:
+    """Return the values of each sheet that is not hidden, by the sheet's name."""
     sheets = {}
     try:
         with (
@@ -59,6 +63,7 @@ def _visible_sheets(file: BinaryIO) -> dict[str, Sheet]:
 
 
 def _has_rows_of_numbers(sheet: Sheet, at_least: int) -> bool:
+    """Whether the sheet has `at_least` rows with a number in them."""
     count = 0
     for row in sheet:
         if any(is_number(str(cell)) for cell in row if cell is not None):
@@ -69,13 +74,15 @@ def _has_rows_of_numbers(sheet: Sheet, at_least: int) -> bool:
 
 
 def _has_time_of_day(cell: object) -> bool:
+    """Whether the cell is a date with a time other than midnight."""
     return isinstance(cell, datetime) and cell.time() != time()
 
 
 def _simplified(cell: object, in_timed_column: bool) -> object:
     """Turn a duration into seconds, and drop the midnights from a column of dates.
 
-    Without its midnights, a date is joined to the time of day in a column beside it.
+    A timed column has some time other than midnight, and is left as it is. A date without its midnight
+    can later be joined to the time of day in a column beside it.
     """
     if isinstance(cell, datetime) and not in_timed_column:
         return cell.date()
