@@ -1,1 +1,1 @@
-"""The Textual app: the only floor that imports Textual."""
+"""The interactive terminal app. This is the only package of tuisniff that imports Textual."""

@@ -1,4 +1,8 @@
-"""An action is declared once: its key, the help screen, the palette and the hints all come from that."""
+"""Defines `Action`, from which a key, its help, its entry in the command palette and its hint all come.
+
+A tab is one open lab. A tool is the drawing pad, the inspector or the tuning pane, and a mode is a tour or a
+kind of mission that has its own keys. A mission is a challenge that allows only certain named controls.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,9 +26,9 @@ class Action:
     group: str = ""  # its heading on the help screen
     hint: str = ""  # a word or two for the bottom line
     shown: str = ""  # how its keys are listed, if not as the first of them
-    tool: str | None = None  # if set, it works only with that tool or mode, and then comes first
+    tool: str | None = None  # if set, it works only with that tool or mode, and wins a shared key
     control: str = ""  # what a mission must allow for it to be offered
-    waits: bool = True  # for the lab to be warm, and for a seek to finish
+    waits: bool = True  # whether it first waits for the lab's kernels to load and for any seek to finish
     in_dialogs: bool = False  # whether it works there too, on a key that types nothing
     applies: Callable[[Tab], bool] = lambda tab: True  # whether a tab has it at all
 
@@ -37,6 +41,7 @@ class Action:
 
     @property
     def has_key(self) -> bool:
+        """Whether a key runs it. An action with no key has `("",)` as its `keys`."""
         return bool(self.keys[0])
 
 

@@ -1,4 +1,10 @@
-"""The app: it joins the keyboard, the player, the workspace and the main screen."""
+"""The app: it joins the keyboard, the player, the workspace and the main screen.
+
+A lab is a learner with its inputs, a session is a lab with its history, and a tab is an open session. The
+workspace holds the tabs, the player takes the steps, and `output` sends frames to the terminal. A seek is a
+move to another step of the history, which may take a while. A rule is the learner's code, which the user can
+edit. A mission is a challenge, and a tour is a guided introduction. In messages, ‹x› stands for the key x.
+"""
 
 import asyncio
 import inspect
@@ -65,6 +71,7 @@ class Tuisniff(SelfDrawnApp):
     def __init__(
         self, session: Session, keymap: Keymap, preferences: Preferences, film: bool, budget: int
     ) -> None:
+        """With `film`, the app opens on a replay. `budget` is the memory for snapshots, in bytes."""
         self.preferences = preferences
         self.keymap = keymap
         self.output = Display(Port(self), preferences, self._frame, lambda: self.tab.pace.running)
@@ -80,18 +87,19 @@ class Tuisniff(SelfDrawnApp):
         self.keyboard = Keyboard(self, keymap, self.workspace, self.perform)
         self.player = Player(self.workspace, self.output, self.notices)
         self.main = MainScreen(self.workspace, keymap, self.player, self.output, self.notices, self._clicked)
-        self.resumable, about = newest_autosave()  # from an earlier run
+        self.resumable, about = newest_autosave()  # the path and summary of one from an earlier run
         if session.notice:
             self.say(session.notice)
         elif about and not session.timeline.end.step:
             self.say(f"‹R› resumes your last session ({about.lab}, step {about.step:,}); ‹space› starts anew")
-        self.course: Path | None = None  # a folder of missions that takes the campaign's place
+        self.course: Path | None = None  # a folder of missions that takes the bundled ones' place
         self.exporting: set[Path] = set()  # the files that are being written
         self.ending = Ending(self, self.workspace, self.output, self.player)
         self._opens_on_replay = film
 
     @property
     def tab(self) -> Tab:
+        """The tab in view."""
         return self.workspace.tab
 
     @property
@@ -99,6 +107,7 @@ class Tuisniff(SelfDrawnApp):
         return len(self.screen_stack) > 1
 
     def get_driver_class(self) -> type[Driver]:
+        """Return our own terminal driver on Unix, and Textual's elsewhere."""
         if os.name != "posix":
             return super().get_driver_class()
         from tuisniff.ui.terminal.driver import TolerantDriver
@@ -109,6 +118,7 @@ class Tuisniff(SelfDrawnApp):
         yield self.main
 
     def on_mount(self) -> None:
+        """Start the loops for keys, steps, autosaves and edited files, and handle signals."""
         if self._opens_on_replay:
             self.player.replay()
         self.run_worker(self.keyboard.run())
@@ -133,7 +143,7 @@ class Tuisniff(SelfDrawnApp):
         """Queue a key, unless it is one of the few that cannot wait their turn."""
         if event.key == "ctrl+c":
             self._interrupt()
-        elif event.key == "escape" and self.tab.session.goal is not None:
+        elif event.key == "escape" and self.tab.session.goal is not None:  # a seek is under way
             self._cancel_seek()
         elif self.output.closing:
             return
@@ -147,12 +157,15 @@ class Tuisniff(SelfDrawnApp):
         """Stop seeking. If the seek was the replay after an edit of the rule, undo the edit too."""
         self.tab.session.playhead.cancel_seek()
         revision = self.tab.editing.revision
-        if revision and not revision.arrived:
+        if revision and not revision.arrived:  # the replay has not reached the step at which the user edited
             self.keyboard.post(self.keymap["undo"], first=True)
         self.player.draw_soon()
 
     def _awaits_guess(self, key: events.Key) -> bool:
-        """Return whether a note's question is on the screen, so that this key only shows the answer."""
+        """Return whether a note's question is on the screen, so that this key only shows the answer.
+
+        A note is a remark that is attached to a step. It may be a question with a hidden answer.
+        """
         quits = self.keymap.find(key, self.tab) is self.keymap["quit"]
         return self.tab.asking and not (self.in_dialog or self.keyboard.waiting or quits)
 
@@ -161,7 +174,7 @@ class Tuisniff(SelfDrawnApp):
         if action.waits:
             await self.tab.warm.wait()
             await self.player.wait_for_seek()
-        if action.name != "reload":  # nobody asked for it, and it may find nothing new
+        if action.name != "reload":  # the user did not ask for a reload, so it leaves the notice alone
             self.say("")
         tab = self.tab
         if action.has_key:
@@ -181,7 +194,7 @@ class Tuisniff(SelfDrawnApp):
         self.player.draw_soon()
 
     def _clicked(self, chosen: Command | Action) -> None:
-        """Carry out what a click asks for, unless a tour or a duel bars it."""
+        """Carry out what a click asks for, unless a tour or a duel (a game against the network) bars it."""
         if mode_of(self.tab) in EXCLUSIVE_MODES and chosen not in self.keymap.available(self.tab):
             return
         if isinstance(chosen, Command):
@@ -190,7 +203,10 @@ class Tuisniff(SelfDrawnApp):
             self.keyboard.post(chosen)
 
     def do(self, *commands: Command) -> None:
-        """Act on the lab in view, and say what was done. During a replay, that takes over from it."""
+        """Carry out commands on the lab in view, and say what was done.
+
+        This ends any replay. At an earlier step it also discards the later history, which undo brings back.
+        """
         tab = self.tab
         step_before = tab.session.now.step
         drops_steps = step_before < tab.session.timeline.end.step
@@ -206,10 +222,10 @@ class Tuisniff(SelfDrawnApp):
     def _do_with_consent(self, commands: Sequence[Command]) -> str:
         """Do the commands, and return their label. Picking a rule on the screen is consent to run it."""
         lab = self.tab.lab
-        known = set(lab.scripts)
+        known = set(lab.scripts)  # the names of the rule files whose text the session holds
         for command in commands:
             if isinstance(lab, ScriptedLab) and lab.RULE in command.arguments:
-                lab.scripts.admit(command.arguments[lab.RULE])
+                lab.scripts.admit(command.arguments[lab.RULE])  # mark the chosen rule as trusted
         try:
             return self.tab.session.do(*commands)
         except UserError:
@@ -236,6 +252,7 @@ class Tuisniff(SelfDrawnApp):
         return result
 
     def _show_notice(self, urgent: bool) -> None:
+        """Have the screen painted again for a new notice, at once if it is `urgent`."""
         self.output.stale = True
         if urgent:
             self.player.draw_soon()
@@ -246,13 +263,14 @@ class Tuisniff(SelfDrawnApp):
         attempt = attempt_in(tab.session)
         if tab.concluded or not (attempt and attempt.outcome):
             return
+        # `answering` means that it is won, and that its written question is still open.
         if attempt.answering or mode_of(tab) != "exam":  # an exam is concluded when it is submitted
             tab.concluded = True
             tab.pace.pause()
             self.keyboard.post(self.keymap["conclude"], first=True)
 
     def warm_up(self) -> None:
-        """Load the lab's kernels in the background, and then animate the welcome if it is showing."""
+        """Load the lab's numba kernels in the background, and then animate any welcome screen."""
 
         async def work() -> None:
             if failure := await self.workspace.warm_up():
@@ -266,6 +284,7 @@ class Tuisniff(SelfDrawnApp):
         self.run_worker(work())
 
     def _reload(self) -> None:
+        """Queue the action that reads the lab's rule files again."""
         self.keyboard.post(self.keymap["reload"])
 
     async def _keep_autosaving(self) -> None:
@@ -293,15 +312,17 @@ class Tuisniff(SelfDrawnApp):
         return self.main.canvas, self.main.tool_region
 
     def rendered(self) -> None:
+        """Ask for a frame when Textual has something new to show. The first call starts the warm-up."""
         self.player.draw_soon(repaint=not self.in_dialog)  # what is under a dialog has not changed
         if not self.workspace.warming:  # only now, so that the first frame does not compete with numba
             self.call_later(self.warm_up)
 
     def on_resize(self) -> None:
+        """Have every cell sent to the terminal again."""
         self.output.forget()
 
     def on_cursor_position(self) -> None:
-        """Take the terminal's answer to a query, which measures the link."""
+        """Take the terminal's answer to a cursor query, whose delay measures the connection's speed."""
         self.output.link.answered(perf_counter())
         self.player.wake()
 

@@ -1,4 +1,10 @@
-"""Paints the lines around the board: the tabs, the caption, the status, the timeline and the key hints."""
+"""Paints the lines around the board: the tabs, the caption, the status, the timeline and the key hints.
+
+The board is the area that holds a lab's panes, and a tab is one open lab. Two variants of a learner can be
+compared, as sides A and B. The caption is the line under the board. `tab.attempt` is the mission (a
+challenge) being played, and `tab.script` is the learning rule's file, unless the rule is built in. Keys are
+written as ‹x›, which `keymap.spell` replaces with the user's own key.
+"""
 
 import textwrap
 from math import inf
@@ -41,7 +47,7 @@ def paint_tabs(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
     While two sides are compared, how they differ takes the other labs' place, since the panes' titles may be
     too short to say it.
     """
-    differences = tab.session.sides.differences()
+    differences = tab.session.sides.differences()  # a few words for each side, or an empty list
     names = [tab.name] if differences else list(LABS)
     labels = _fitting_labels(names, tab.name, keymap, canvas.width)
     logo: list[Span] = [(" tui", BRIGHT), ("sniff", BLUE), "  "]
@@ -63,7 +69,7 @@ def paint_tabs(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
 
 
 def _fitting_labels(names: list[str], current: str, keymap: Keymap, room: int) -> dict[str, list[Span]]:
-    """Return each lab's label. To fit `room`, the other labs' lose their spaces first, and then letters."""
+    """Return each lab's label. To fit `room`, all but the `current` one lose spaces, and then letters."""
 
     def label(name: str, spaced: bool, letters: int) -> list[Span]:
         key = keymap[f"lab_{name}"].shown_key
@@ -87,9 +93,13 @@ def _total_width(labels: dict[str, list[Span]]) -> int:
 
 
 def paint_caption(above: Canvas, tab: Tab, notices: Notices, keymap: Keymap) -> None:
-    """Paint a seek's progress, a notice, a note or the lab's sentence, at the bottom of `above`."""
+    """Paint a seek's progress, a notice, a note or the lab's sentence, at the bottom of `above`.
+
+    A seek is a move to another step of the history. A notice is a passing message from the app, and a note is
+    a remark that a user attached to this step.
+    """
     last_row = above.window(1, above.height - 1)
-    goal = tab.session.goal
+    goal = tab.session.goal  # where a seek is heading, or None
     if goal is not None and tab.warm.is_set():
         progress = meter(tab.session.now.step / max(goal.step, 1), 20, GOLD)
         last_row.text(0, 0, [f"Seeking step {goal.step:,} ", *progress, ("  esc cancels", DIM)])
@@ -107,16 +117,16 @@ def paint_caption(above: Canvas, tab: Tab, notices: Notices, keymap: Keymap) -> 
 
 
 def _sentence(tab: Tab) -> list[Coloured]:
-    """Return the most pressing thing to say of the lab. The last resort is its view's account of the step."""
+    """Return the most pressing thing to say of the lab, or else a description of the last step."""
     session = tab.session
-    if not tab.warm.is_set():
+    if not tab.warm.is_set():  # its numba kernels are still loading
         return [("Warming up…", DIM)]
     if tab.measuring:
         return [("Measuring…", DIM)]
     if tab.editing.painting_fails:
         return [("The lab cannot be shown until that is mended. Nothing is lost", ORANGE)]
     if tab.toolbox.open == "draw":
-        return [(tab.view.answer(tab.sketch.values), TEAL)]
+        return [(tab.view.answer(tab.sketch.values), TEAL)]  # how the learner would answer the drawing
     if tab.toolbox.open == "tune":
         parameter = tab.toolbox.tuned
         warning = " · starts afresh" if tab.lab.starts_afresh(parameter.name) else ""
@@ -125,7 +135,7 @@ def _sentence(tab: Tab) -> list[Coloured]:
         return [("The goal is at the top, and the keys are below. ‹g› shows the brief and a hint", GOLD)]
     if tab.script and tab.script.outdated and not tab.pace.running:
         return [(f"{tab.script.code.filename} has changed since. ‹E›, or saving it, takes that up", GOLD)]
-    if tab.lab.last_message:
+    if tab.lab.last_message:  # what the last command did, until a step follows it
         return [(tab.lab.last_message, TEXT)]
     if session.now.step == 0:
         return [(_invitation(tab), GOLD)]
@@ -164,12 +174,12 @@ def _status_details(workspace: Workspace, player: Player, output: Display, width
     if workspace.autosave_failure:
         details.append(("NOT AUTOSAVED", ORANGE))
     details.append((_speed(player, width), TEXT))
-    bandwidth = output.link.rate
+    bandwidth = output.link.rate  # the fixed limit in bytes a second, or None if the link is measured
     if bandwidth and bandwidth < inf and output.throttled and tab.pace.running:
         details.append((f"w {describe(bandwidth)}", GOLD))
     if tab.script:
         details.append((tab.script.name, TEXT))
-    details.append((f"use first {settings['use_first']:,}", TEXT))
+    details.append((f"use first {settings['use_first']:,}", TEXT))  # how many patterns are in use
     if not tab.script and (rule := settings.get(tab.lab.RULE)):
         details.append((rule, TEXT))
     if tab.pace.replaying:
@@ -195,7 +205,7 @@ def paint_timeline(canvas: Canvas, player: Player) -> None:
     now_x = round(session.now.step / end * last_x) if end else 0
     played = ("━" * now_x, PINK if session.in_past else BLUE)
     canvas.text(0, 0, [played, ("─" * (canvas.width - now_x), BORDER)])
-    for x, is_change in session.timeline.marks(canvas.width):
+    for x, is_change in session.timeline.marks(canvas.width):  # a change is a command that took no step
         canvas.text(x, 0, [("◆", TEAL) if is_change else ("•", TEXT)])
     canvas.text(now_x, 0, "●", GOLD)
     canvas.on("drag", lambda x, y: player.seek(round(x / max(last_x, 1) * end)))
@@ -226,6 +236,7 @@ def _hinted_actions(tab: Tab, keymap: Keymap) -> list[Action]:
     usual = [keymap[name] for name in HINTS[tool].split()]
     early = usual[:HINTS_BEFORE_OWN]
     late = usual[HINTS_BEFORE_OWN:]
+    # These are the actions that only this lab has.
     own = [action for action in keymap.own(tab.session.entry) if action.has_key and action.tool == tool]
     if tool:
         return early + own + late
@@ -238,6 +249,6 @@ def _hinted_actions(tab: Tab, keymap: Keymap) -> list[Action]:
     elif isinstance(tab.lab, ScriptedLab) and has_begun:
         ways_in.append("edit")
     actions = [early[0], *(keymap[name] for name in ways_in), *early[1:], keymap["extras"], *own, *late]
-    if tab.attempt:  # its own controls come first
+    if tab.attempt:  # actions that need a mission's permission come first
         actions.sort(key=lambda action: not action.control)
     return actions

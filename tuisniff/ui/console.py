@@ -1,4 +1,8 @@
-"""The pane under the board: a mistake in the user's file with the lines around it, or what it printed."""
+"""The pane under the board: a mistake in the user's file with the lines around it, or what it printed.
+
+The board is the area that holds a lab's panes. The user's file is `tab.script`, a learning rule or model in
+Python. A `Mistake` is an error in it, with the file (`code`), the `line` and the `cause`.
+"""
 
 import textwrap
 from functools import partial
@@ -25,19 +29,20 @@ def paint(board: Canvas, tab: Tab, keymap: Keymap) -> Canvas:
         place = f"{mistake.code.filename}, line {mistake.line}" if mistake.line else mistake.code.filename
         legend = f"{keymap['edit'].shown_key} edits it · saving it goes on"
         pane = Pane("Mistake", partial(_paint_lines, lines, legend), place)
-    elif script and (script.doubt or printed):
+    elif script and (script.doubt or printed):  # `doubt` warns that its runs may not be repeatable
         most_printed = max(board.height // 8, 3)
         lines = _wrapped(script.doubt or "", width, GOLD) + printed[-most_printed:]
         pane = Pane("Output", partial(_paint_lines, lines, ""), script.code.filename)
     else:
         return board
+    # If the mistake keeps the lab from being painted, this pane takes the whole board.
     height = board.height if tab.editing.painting_fails else min(len(lines) + 2, board.height // 2)
     frame(pane, board.window(0, board.height - height), tint=ORANGE if mistake else BRIGHT)
     return board.window(height=board.height - height)
 
 
 def _source_lines(mistake: Mistake, around: int) -> list[Line]:
-    """Return the mistake's line of code, with `around` lines on each side. It may have no line."""
+    """Return the mistake's line of code with `around` lines on each side, or nothing if it has no line."""
     if not mistake.line:
         return []
     lines = []

@@ -1,4 +1,8 @@
-"""Handles quitting, hang-ups and stops, so that the work is saved and the terminal is left as it was."""
+"""Handles quitting, hang-ups and stops, so that the work is saved and the terminal is left as it was.
+
+The workspace holds the open labs, and closing it writes their autosaves. `output` sends frames to the
+terminal, and the player is the loop that runs the lab and asks for those frames.
+"""
 
 import asyncio
 import os
@@ -44,6 +48,7 @@ class Ending:
             self.app.run_worker(self._leave(status))
 
     async def _leave(self, status: int) -> None:
+        """Autosave, start the watchdog, wait for the terminal to catch up, and exit with `status`."""
         self._workspace.close()
         if not self.app.is_headless:
             self.watchdog.start()
@@ -68,7 +73,7 @@ class Ending:
 
         driver = self._output.port.driver
         if isinstance(driver, TolerantDriver) and not self._output.closing and os.isatty(0):
-            driver.reclaim()
-            self._output.link.start_over()
-            self._output.forget()
+            driver.reclaim()  # restore the terminal's modes
+            self._output.link.start_over()  # measure the connection's speed afresh
+            self._output.forget()  # send every cell again
             self._player.wake()

@@ -1,4 +1,9 @@
-"""Feeds a live series the rows that arrive while the screen is open."""
+"""Feeds the time-series lab with rows as they arrive from a file or pipe, for `tuisniff watch`.
+
+`Rows` is one batch from the reader. It has `values` (an array for each column, by name), `times` (or None),
+`problems` (why each bad row was skipped) and a `note` for the user. A `LiveSession` is a lab with its
+history, whose data can grow. The player is the loop that takes the lab's steps and draws them.
+"""
 
 import asyncio
 from collections.abc import Iterator
@@ -35,9 +40,11 @@ def open_live(
             break
     else:
         raise UserError(problems[0] if problems else "there was no row that could be read")
+    # Put the values, their times, the columns' names and the title into the lab's form of data.
     data = pack(_table(rows), rows.times, list(rows.values), title) | {"live": True}
     session = LiveSession(Setup("series", seed, settings, data).settled())
     feed = RowFeed(session, batches, problems, rows.note)
+    # The action has no key and no label. The app performs it once, on opening.
     return session, Action("watch", ("",), "", lambda app: app.run_worker(feed.run(app.player, app.notices)))
 
 
@@ -53,6 +60,7 @@ class RowFeed:
         Thread(target=self._read, args=[batches], daemon=True).start()
 
     def _read(self, batches: Iterator[Rows]) -> None:
+        """Queue each batch, then any error, and then None. This runs in the thread."""
         try:
             for rows in batches:
                 self._arrived.put(rows)
@@ -68,9 +76,9 @@ class RowFeed:
         while more:
             player.wake()
             await asyncio.sleep(POLL_SECONDS)
-            if self._session.goal is not None:  # it is in the middle of a seek
+            if self._session.goal is not None:  # it is moving to another step, so no rows may be added
                 continue
-            revision = self._session.revision
+            revision = self._session.revision  # a counter that rises when the session changes
             try:
                 more = self._take()
             except UserError as error:

@@ -1,4 +1,8 @@
-"""Paints a tour: it hides the panes not yet reached, and shows the stop's words and what to press."""
+"""Paints a tour: it hides the panes not yet reached, and shows the stop's words and what to press.
+
+A tour is a guided introduction to a lab, made of stops. Each stop says something and may reveal panes. It
+then waits for a choice among its `guess` options, for the actions in its `press` list, or for Enter.
+"""
 
 import textwrap
 
@@ -11,6 +15,7 @@ from tuisniff.ui.tab import Tab
 
 
 def hide_unreached_panes(placed: list[tuple[Pane, Canvas]], tour: Tour) -> None:
+    """Blank each pane that no stop has revealed yet. `placed` pairs each pane with its canvas."""
     for pane, canvas in placed:
         if not (tour.shows(pane.name) or pane.is_tool):  # the user opened a tool, so it is never hidden
             canvas.fill(BAR)
@@ -18,6 +23,7 @@ def hide_unreached_panes(placed: list[tuple[Pane, Canvas]], tour: Tour) -> None:
 
 def paint_narration(canvas: Canvas, tab: Tab, tour: Tour, keymap: Keymap) -> None:
     """Paint what the stop says on two rows, or on the lower if it needs only one."""
+    # The stop's text is filled in with the lab's present measures and the user's own keys.
     lines = textwrap.wrap(keymap.spell(tour.words(tab.lab.measures()), tab), canvas.width - 1)
     top = 1 if len(lines) == 1 else 0
     for y, line in enumerate(lines, top):
@@ -33,6 +39,7 @@ def paint_prompt(canvas: Canvas, tab: Tab, tour: Tour, keymap: Keymap) -> None:
 
 
 def _prompt(tab: Tab, tour: Tour, keymap: Keymap) -> list[Span]:
+    """Return the guesses to choose from, "Watch…", or the keys to press with the next one in gold."""
     words: list[Span]
     if tour.stop.guess:
         words = [("Guess:", GOLD)]
@@ -40,7 +47,7 @@ def _prompt(tab: Tab, tour: Tour, keymap: Keymap) -> list[Span]:
             words += [(f"  {number} ", GOLD), (guess, TEXT)]
     elif tab.pace.running:
         words = [("Watch…", TEXT)]
-    elif tour.awaited:
+    elif tour.awaited:  # the name of the next action to press, if any is left
         keys = {action.name: action.shown_key for action in keymap.everything(tab)}
         words = [("Press", TEXT)]
         for index, name in enumerate(tour.stop.press):

@@ -1,6 +1,12 @@
-"""A mission on the screen: its goal, each thing that is judged, and what it has cost so far.
+"""Paints a mission on the screen: its goal, each condition that is judged, and its cost so far.
 
-Each kind of mission has a class here for the parts of the screen in which it differs.
+A mission is a challenge in a lab, and an attempt is one go at it. Its cost is what the player has used, such
+as steps or neurons, and a lower cost earns more stars. Its budget is the most steps that may be taken.
+
+Each kind of mission has a class here for the parts of the screen in which it differs. A `play` mission is
+judged as the lab runs. In a `lesson` the player's actions make a plan, and in a `rule` mission the player
+writes a learning rule; both are judged when submitted, on unseen random seeds. In a `duel` the player tries
+to name a hidden case before the network does.
 """
 
 from typing import Any, Generic, Protocol, TypeVar
@@ -43,9 +49,13 @@ class MissionDisplay(Generic[AnyAttempt]):
         self.keymap = keymap
 
     def paint_header(self, canvas: Canvas, drawing: np.ndarray | None) -> None:
-        """Paint the goal and the score on one row, and the conditions on the next."""
+        """Paint the goal and the score on one row, and the conditions on the next.
+
+        `drawing` is the picture on the drawing pad, if that is open. The cost is then what it would be if the
+        picture were shown to the learner.
+        """
         score = self._score(canvas.width, drawing)
-        goals = self.attempt.goals
+        goals = self.attempt.goals  # they are met in order, and `met` counts those that are done
         count = len(self.mission.goal)
         stage = f"{goals.met + 1}/{count} " if count > 1 else ""
         title = f"{self.mission.title}: {stage}" if canvas.width >= 120 else stage
@@ -85,7 +95,7 @@ class MissionDisplay(Generic[AnyAttempt]):
         return self.attempt.readings()
 
     def _score(self, width: int, drawing: np.ndarray | None) -> list[Span]:
-        """Return the meter, the stars, the cost and what is left of the budget."""
+        """Return the progress meter, the stars, the cost and what is left of the budget."""
         mission = self.mission
         costs = self.attempt.costs(drawing)
         score: list[Span] = []
@@ -113,11 +123,12 @@ class LiveDisplay(MissionDisplay[LiveAttempt]):
     """Adds a meter of the progress through the goals."""
 
     def _progress(self) -> float:
+        """Return how far the player is through the goals, from 0 to 1."""
         return self.attempt.goals.progress
 
 
 class LessonDisplay(MissionDisplay[Lesson]):
-    """Adds the plan, and shows the conditions as they stand in the rehearsal."""
+    """Adds the plan, and shows the conditions as they stand in the lab where the player is making it."""
 
     MODE = "exam"
     TASK = "design a lesson"
@@ -137,6 +148,7 @@ class LessonDisplay(MissionDisplay[Lesson]):
         return True
 
     def _readings(self) -> list[ConditionStatus]:
+        """Return the conditions as measured now, and not as they were last judged."""
         return self.attempt.readings(live=True)
 
 
@@ -151,12 +163,14 @@ class RuleDisplay(MissionDisplay[RuleAssignment]):
     SHOWS_BUDGET = False
 
     def _readings(self) -> list[ConditionStatus]:
+        """Return the conditions at the last submission or, before any, all unmet and with no figures."""
         if readings := self.attempt.readings():
             return readings
-        # A rule is judged on the mission's own script, so there are no figures before a try.
+        # A rule is judged on a trial that the mission sets, so there are no figures before a try.
         return [ConditionStatus(condition.words(np.nan), met=False) for condition in self.attempt.conditions]
 
     def conditions_line(self, room: int) -> list[Span]:
+        """Return the conditions, headed "Last try" once the rule has been submitted."""
         tried: list[Span] = [("Last try: ", DIM)] if self.attempt.values else []
         return tried + super().conditions_line(room)
 
@@ -172,18 +186,19 @@ class DuelDisplay(MissionDisplay[Duel]):
 
     def hide_secrets(self, placed: list[tuple[Pane, Canvas]]) -> None:
         """Until the round is over, hide the network's panes, and the colour of each word's class."""
-        if self.attempt.verdict:
+        if self.attempt.verdict:  # how this round ended; it is empty until then
             return
         for pane, canvas in placed:
-            if pane.name in self.mission.show:
+            if pane.name in self.mission.show:  # the panes that the player may see
                 inside = canvas.window(1, 1, canvas.width - 2, canvas.height - 2).cells
-                colours = inside[INK:]
-                is_text = inside[GLYPH] != UPPER_HALF
+                colours = inside[INK:]  # (2, rows, columns): the foreground and the background
+                is_text = inside[GLYPH] != UPPER_HALF  # pictures are drawn with half blocks
                 colours[np.isin(colours, CATEGORIES) & is_text] = TEXT
             else:
                 canvas.fill(BAR)
 
     def paint_turn(self, words: Canvas, keys: Canvas) -> bool:
+        """Paint the round's result once it is over, or else the numbered answers. Return True."""
         duel = self.attempt
         look = (self.keymap["duel_look"].shown_key, GOLD)
         if duel.verdict:
@@ -192,7 +207,7 @@ class DuelDisplay(MissionDisplay[Duel]):
             keys.text(0, 0, [look, " deals the next", (ahead, TEAL)])
             return True
         prompt: list[Span] = ["Name it"]
-        if duel.unseen:
+        if duel.unseen:  # the looks at this case that are still left
             prompt += [", or press ", look, " for another look, which the network gets too"]
         words.text(0, 0, prompt)
         choices: list[Span] = []
@@ -205,11 +220,12 @@ class DuelDisplay(MissionDisplay[Duel]):
         return "The network won. "
 
     def _progress(self) -> float:
+        """Return the share of the rounds that have been played."""
         return len(self.attempt.wins) / self.mission.rounds
 
     def conditions_line(self, room: int) -> list[Span]:
         """Return a mark for each round, and the tally."""
-        wins = self.attempt.wins
+        wins = self.attempt.wins  # whether the player won, for each finished round
         marks = [("● ", TEAL if won else ORANGE) for won in wins]
         tally = f" you {wins.count(True)}, the network {wins.count(False)}"
         return [*marks, ("○ " * (self.mission.rounds - len(marks)), BORDER), tally]

@@ -2,6 +2,9 @@
 
 Textual hands a key to whichever widget has the focus when the key arrives, so in a burst such as `s3` the
 digit would miss the dialog. Here input waits in one queue, and each event is finished before the next begins.
+
+An action is what a key does. The keymap finds it for the lab in view (`workspace.tab`), and the app's
+`perform` runs it.
 """
 
 import asyncio
@@ -60,7 +63,7 @@ class Keyboard:
             elif isinstance(item, Action):
                 await self._perform(item)
             else:
-                await self._workspace.tab.warm.wait()
+                await self._workspace.tab.warm.wait()  # until the lab's numba kernels have loaded
                 await self._deliver(item)
 
     async def ask(self, dialog: Screen[Answer]) -> Answer | None:
@@ -115,6 +118,7 @@ class Keyboard:
                 return
 
     def _has_messages(self) -> bool:
+        """Return whether the app or any of its widgets has a Textual message waiting."""
         if self.app.message_queue_size:
             return True
         widgets = (node for screen in self.app.screen_stack for node in screen.walk_children(with_self=True))

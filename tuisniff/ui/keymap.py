@@ -1,4 +1,10 @@
-"""The actions of one run, the keys that the config file gives them, and which of them work at any moment."""
+"""The actions of one run, the keys that the config file gives them, and which of them work at any moment.
+
+A tab is one open lab. Its tool is the drawing pad, the inspector or the tuning pane, if one is open. Its mode
+is "tour" in a guided introduction, "exam" in a mission (a challenge) that is judged on submission, and "duel"
+in a game against the network. An action's `tool` limits it to one tool or mode, and its `control` is what a
+mission must allow. A lab's extras are the commands that only that lab has.
+"""
 
 import re
 from collections.abc import Callable
@@ -31,7 +37,7 @@ def mode_of(tab: Tab) -> str | None:
     """Return which of `MODES` a tab is in. A mode, like a tool, has keys of its own."""
     if tab.touring.tour:
         return "tour"
-    if attempt := tab.attempt:
+    if attempt := tab.attempt:  # the mission that is being played
         return DISPLAYS[attempt.mission.kind].MODE
     return None
 
@@ -68,6 +74,7 @@ class Keymap:
         return [self._remapped(action) for action in self._own_defaults(entry)]
 
     def _own_defaults(self, entry: LabEntry) -> list[Action]:
+        """Return an action for each of a lab's extras, with its default key."""
         return [self._extra_action(entry.name, extra) for extra in entry.lab_class.EXTRAS]
 
     def in_lab(self, entry: LabEntry) -> list[Action]:
@@ -89,7 +96,7 @@ class Keymap:
         if not tour:
             let_through.append("missions")
         elif tour.awaited and not tab.pace.running:
-            let_through.append(tour.awaited)
+            let_through.append(tour.awaited)  # the action that the tour asks for next
         return [
             action
             for action in actions
@@ -97,7 +104,7 @@ class Keymap:
         ]
 
     def offers(self, action: Action, tab: Tab) -> bool:
-        """Return whether a mission, if there is one, leaves the action anything to do."""
+        """Return whether an action is of any use, given the tab's mode and what any mission allows."""
         allows = tab.session.allows
         if action.tool in MODES:
             return action.tool == mode_of(tab)
@@ -133,10 +140,12 @@ class Keymap:
         return KEY_IN_TEXT.sub(lambda match: self._users_key(match[1], tab), text)
 
     def _names_barred_key(self, clause: str, tab: Tab) -> bool:
+        """Return whether a clause names the key of an action that is not offered, other than Enter."""
         actions = [self._meant_by(key, tab) for key in KEY_IN_TEXT.findall(clause) if key != "enter"]
         return any(not self.offers(action, tab) for action in actions if action)
 
     def _users_key(self, default_key: str, tab: Tab | None) -> str:
+        """Return the key that the user has in place of `default_key`, as the screen names it."""
         action = self._meant_by(default_key, tab)
         if action is None:
             return default_key
@@ -161,7 +170,7 @@ class Keymap:
             return replace(action, keys=self._users_keys[action.name], shown="")
         key_is_taken = any(set(action.keys) & set(keys) for keys in self._users_keys.values())
         if key_is_taken and NEWER_ACTIONS.match(action.name):
-            return replace(action, keys=("",), shown=":")
+            return replace(action, keys=("",), shown=":")  # no key; `:` opens the command palette
         return action
 
     def _check(self) -> None:
@@ -178,11 +187,13 @@ class Keymap:
 
 
 def _is_key(name: str) -> bool:
+    """Return whether `name` is one printable character or one of Textual's names for a key."""
     is_character = len(name) == 1 and name.isprintable() and name != " "
     return is_character or name in NAMED_KEYS
 
 
 def _refuse_shared_keys(actions: list[Action]) -> None:
+    """Raise a `UserError` if two actions of the same tool or mode, or of none, share a key."""
     for one, other in combinations(actions, 2):
         if one.tool != other.tool:
             continue

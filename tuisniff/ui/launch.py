@@ -1,4 +1,8 @@
-"""Puts the app together, runs it in a terminal, and leaves nothing unsaved behind."""
+"""Puts the app together, runs it in a terminal, and leaves nothing unsaved behind.
+
+A session is a lab (a learner with its inputs) together with its history. A mission is a challenge that is
+read from a file.
+"""
 
 import gc
 import os
@@ -46,7 +50,7 @@ def launch(
         raise UserError("playing needs a terminal (with ssh, add -t); `tuisniff run` works without one")
     for name in ("COLUMNS", "LINES"):  # Textual would believe these, and ignore every resize
         os.environ.pop(name, None)
-    Script.ECHO = False
+    Script.ECHO = False  # what a user's rule prints must not reach the terminal directly
     app = make_app(session, film=film, budget=budget, preferences=read_preferences(**overrides))
     if greet:
         app.main.greet()
@@ -59,21 +63,22 @@ def launch(
     gc.enable()
     sys.setswitchinterval(SWITCH_SECONDS)
     try:
-        with precompile.meanwhile(session.entry.name):
+        with precompile.meanwhile(session.entry.name):  # on a first run, a process compiles the labs' kernels
             app.run()
     finally:
         app.ending.watchdog.cancel()
-        failures = app.workspace.close()
+        failures = app.workspace.close()  # it writes the last autosaves
     _print_exit_messages(app, failures)
     status = app.return_code or 0
     if failures and status == 0:
         status = 1
-    if app.workspace.warming and app.workspace.warming.is_alive():
+    if app.workspace.warming and app.workspace.warming.is_alive():  # the thread that loads numba kernels
         os._exit(status)  # tearing Python down under a compiling kernel can crash
     return status
 
 
 def _print_exit_messages(app: Tuisniff, autosave_failures: list[Exception]) -> None:
+    """Print what was kept for the exit, and any crash, failed autosave or unfinished export."""
     lines = list(app.workspace.exit_messages)
     if app.crash:
         lines.append(report_error(app.crash))

@@ -1,4 +1,10 @@
-"""The main screen: tabs, the lab's board, a sentence, the status line and the keys."""
+"""The main screen: tabs, the lab's board, a sentence, the status line and the keys.
+
+A tab is one open lab, and the board is the area that holds its panes. `tab.look` holds how they are viewed,
+such as the focus and the selected neuron. A tool is the drawing pad, the inspector or the tuning pane. A
+mission is a challenge, and a tour is a guided introduction. A spot is a part of the canvas that answers the
+mouse, and a `Mistake` is an error in the user's own learning rule.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -36,7 +42,7 @@ class PaintedBoard(NamedTuple):
     """A board's cells, and whose they are."""
 
     tab: Tab
-    cells: np.ndarray
+    cells: np.ndarray  # (3, rows, columns): the glyph, the foreground and the background
 
 
 class MainScreen(Pixels):
@@ -84,7 +90,7 @@ class MainScreen(Pixels):
         return judging.display_of(attempt, self._keymap) if attempt else None
 
     def _paint_all(self, canvas: Canvas) -> None:
-        """Paint the screen. If the user's code fails in that, paint it again with the mistake for a board."""
+        """Paint the screen. If the user's code fails, paint it again with the error in place of the board."""
         try:
             self._paint_parts(canvas)
         except Mistake as mistake:
@@ -147,17 +153,19 @@ class MainScreen(Pixels):
             self.welcome.paint(board, self._keymap)
         elif tab.editing.painting_fails:
             self.panes = []
-        elif not tab.warm.is_set():
+        elif not tab.warm.is_set():  # its numba kernels are still loading
             paint_splash(board, tab.view_class.SUBJECT)
-        elif tab.measuring:
+        elif tab.measuring:  # painting would have to wait for a background job
             self._paint_last_board(board)
         else:
             self._paint_panes(board)
 
     def _paint_panes(self, board: Canvas) -> None:
+        """Paint the lab's panes and the open tool, and note their places. A tour or mission may hide some."""
         tab = self._workspace.tab
         look = tab.current_look()
         look.plain = self._output.colours in ("16", "none")
+        # The result pairs each pane with the part of the canvas that it was given.
         placed = tab.session.sides.board.paint(board, look, tools.open_pane(tab, board, self._keymap))
         if tab.touring.tour:
             guide.hide_unreached_panes(placed, tab.touring.tour)
@@ -201,6 +209,7 @@ class MainScreen(Pixels):
 
         mission = self._mission
         last_row = above.window(1, WORDS_HEIGHT - 1)
+        # Some missions show the player's choices or plan here. Their painters return True if they did.
         if mission and not notices.text and mission.paint_turn(last_row, keys):
             return
         caption_comes_first = tab.toolbox.open or notices.is_complaint
@@ -217,6 +226,7 @@ class MainScreen(Pixels):
         self.fit()
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
+        """Act on the spot under the mouse, and begin a drag if the spot takes one."""
         self.catch_up()
         spot = self.canvas.spot_at(event.x, event.y, "click", "drag")
         self._dragging = spot if spot and spot.gesture == "drag" else None

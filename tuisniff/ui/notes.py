@@ -1,4 +1,9 @@
-"""Paints the present moment's note, and a mark for every note on the timeline."""
+"""Paints the present moment's note, and a mark for every note on the timeline.
+
+A note is a remark that a user attaches to a moment, which is a point in a session's history. A note with an
+`answer` is a question, and `tab.asking` is true until that answer is revealed. The player is the loop that
+moves the session along its timeline.
+"""
 
 from functools import partial
 
@@ -40,6 +45,7 @@ def invite_guess(hints: Canvas, tab: Tab) -> None:
 
 
 def mark_timeline(timeline: Canvas, player: Player) -> None:
+    """Paint a pencil to click at each note's step, in gold if that is at the present position."""
     session = player.session
     cells_per_step = (timeline.width - 1) / max(session.timeline.end.step, 1)
     now_x = round(session.now.step * cells_per_step)
@@ -51,7 +57,7 @@ def mark_timeline(timeline: Canvas, player: Player) -> None:
 
 
 def _drag(player: Player, moment: Moment, cells_per_step: float, x: int, y: int) -> None:
-    """Go to the note on a click. A drag that starts on it moves along the timeline as any other does."""
+    """Go to the note on a click, or to the step under the mouse once that is `x` cells from the note."""
     if x:
         player.seek(moment.step + round(x / cells_per_step))
     else:

@@ -1,4 +1,4 @@
-"""Notices: a line that takes the place of the lab's own sentence until the next key, or for a few seconds."""
+"""Notices: messages that replace the line under the lab's panes until the next key, or for a few seconds."""
 
 from collections.abc import Callable
 from math import inf
@@ -30,6 +30,7 @@ class Notices:
 
     @property
     def is_complaint(self) -> bool:
+        """Whether the notice that is showing is an error."""
         return bool(self.text) and self.colour == ORANGE
 
     def say(self, text: str, seconds: float = LONGEST_SECONDS, colour: int = GOLD) -> None:
@@ -43,9 +44,13 @@ class Notices:
         self._changed(colour == ORANGE)
 
     def complain(self, error: Exception, context: str = "") -> None:
-        """Show an error, after `context`. A mistake in code that the lab is using goes to the console."""
+        """Show an error, after `context`.
+
+        A `Mistake` is an error in a user's learning rule. If the lab is using that code, the lab stops, and
+        the mistake is shown with its source lines in a pane of its own.
+        """
         tab = self._workspace.tab
-        in_use = [script.text for script in tab.lab.scripts.values()]
+        in_use = [script.text for script in tab.lab.scripts.values()]  # the source of each of its rule files
         if isinstance(error, Mistake) and error.code.text in in_use:
             tab.editing.record_failure(error)
             self.say("Paused by a mistake in your code. Nothing is lost", colour=ORANGE)

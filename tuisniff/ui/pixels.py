@@ -1,4 +1,8 @@
-"""Joins canvases to Textual: a widget that holds a canvas, and the painting of a dialog onto one."""
+"""Joins canvases to Textual: a widget that holds a canvas, and the painting of a dialog onto one.
+
+A canvas is tuisniff's own grid of terminal cells. Its `cells` array is (3, rows, columns), holding the glyph,
+the ink (foreground) and the paper (background). Its `spots` are the parts that answer the mouse.
+"""
 
 from collections.abc import Callable
 from typing import cast
@@ -76,4 +80,5 @@ def _span(segment: Segment) -> Span:
 
 
 def _rgb(colour: Color | None, default: int) -> int:
+    """Return a colour as 0xRRGGBB, or `default` if it has no RGB value."""
     return int.from_bytes(colour.triplet) if colour and colour.triplet else default

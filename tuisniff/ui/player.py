@@ -1,4 +1,11 @@
-"""The async loop that runs the lab in short slices, and draws the latest state at its own pace."""
+"""The async loop that runs the lab in short slices, and draws the latest state at its own pace.
+
+A lab is a learner with its inputs, a session is a lab with its history, and a tab is an open session. The
+history (`timeline`) is a log of the user's commands, and a moment is a point in it. A seek moves to another
+moment as fast as it can: `session.aim` starts one, `pursue` continues it, and `goal` is None once it is over.
+A replay plays the history at a speed that can be watched, and pauses at notes, which are remarks that are
+attached to moments. `tab.pace` holds the speed, and whether the lab is running.
+"""
 
 import asyncio
 from collections.abc import Callable
@@ -56,7 +63,7 @@ class Player:
 
     def draw_soon(self, repaint: bool = True) -> None:
         """Send a frame as soon as possible. Unless `repaint`, the main screen is not painted again for it."""
-        self._output.port.forget_typing()
+        self._output.port.forget_typing()  # clear the flag that says a key has been read
         self._output.hurry(repaint)
         self.wake()
 
@@ -82,7 +89,7 @@ class Player:
     def pause_at_note(self, moment: Moment) -> None:
         """Go to a note's moment, and pause there. If the note is a question, it is asked afresh."""
         self.tab.pace.pause()
-        self.tab.answered = None
+        self.tab.answered = None  # hide the answer again
         if moment != self.session.now:
             self.session.aim(moment)
         self._notices.say("")
@@ -101,6 +108,7 @@ class Player:
             self.play()
 
     async def wait_for_seek(self) -> None:
+        """Return once no seek is under way."""
         while self.session.goal is not None:
             self.wake()
             await asyncio.sleep(SHORTEST_SLEEP)
@@ -137,14 +145,15 @@ class Player:
             self.tab.pace.pause()
             self._notices.complain(error)
             wait = inf
-        if session.drifts:
+        if session.drifts:  # the steps at which recomputing did not match a saved state
             message = f"The replay drifted, and rejoined the saved state at step {session.drifts[-1]:,}"
             self._notices.say(message, seconds=5)
             session.drifts.clear()
         return wait
 
     def _seek_or_run(self) -> float:
-        if not self.tab.warm.is_set():
+        """Spend one slice on the seek, or else on due steps. Return the seconds until there is more."""
+        if not self.tab.warm.is_set():  # its numba kernels are still loading
             return inf
         if self.session.goal is not None:
             self.session.pursue(SLICE_SECONDS)
@@ -162,6 +171,7 @@ class Player:
         return job is not None
 
     async def _do_in_background(self, job: Job) -> None:
+        """Run a lab's slow job, which only fills caches, in a thread. Then wake the loop."""
         with suppress(Exception):  # the lab will raise it again, and it is reported then
             await asyncio.to_thread(job)
         self._background_task = None
@@ -220,8 +230,9 @@ class Player:
         return True
 
     def _replay_command(self, command: LogEntry) -> None:
+        """Carry out the next logged command, count any step that it takes, and show its label."""
         self.session.playhead.replay_command()
-        self._steps_due -= command.end - command.step
+        self._steps_due -= command.end - command.step  # `end` is the step after it: the same, or one more
         self._notices.say(f"▸ {command.label}", seconds=1)
 
     def _dwell_on(self, command: LogEntry) -> None:
@@ -248,10 +259,10 @@ class Player:
         return min(stops) - session.now.step
 
     def _take_batch(self, most: float) -> bool:
-        """Take one batch of the due steps. Return False if that ends in a pause."""
+        """Take one batch of the due steps, and no more than `most`. Return False if that ends in a pause."""
         session = self.session
         pace = self.tab.pace
-        source = session.lab.source
+        source = session.lab.source  # it supplies the inputs; `steps_left` counts to the end of its data
         steps = min(self._steps_due // 1, most)
         stops_at_end = (
             not session.in_past and source.steps_left > 0
@@ -267,11 +278,12 @@ class Player:
         if session.now.step >= pace.pause_at:
             pace.pause_at = inf
             pace.pause()
-            self.tab.touring.count_action("go")
+            self.tab.touring.count_action("go")  # tell a guided tour that the run it asked for is over
             return False
         return True
 
     def _measure_rate(self, now: float) -> None:
+        """Update `rate`, if `RATE_SECONDS` have passed since it was last measured."""
         elapsed = now - self._rate_since_time
         if elapsed > RATE_SECONDS:
             self.rate = (self.session.now.step - self._rate_since_step) / elapsed

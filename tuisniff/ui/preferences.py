@@ -1,4 +1,7 @@
-"""Reads and writes the config file: looks, bandwidth and keys. See docs/reference/terminals.md."""
+"""Reads and writes the config file: looks, bandwidth and keys. See docs/reference/terminals.md.
+
+The bandwidth limits how many bytes a second are sent to the terminal. With `auto`, that is measured.
+"""
 
 import os
 import re
@@ -27,7 +30,7 @@ class Preferences(msgspec.Struct, forbid_unknown_fields=True):
     colours: Any = "auto"  # it may be typed as a number
     glyphs: str = "auto"
     bandwidth: Any = "auto"
-    keys: dict[str, str | list[str]] = {}
+    keys: dict[str, str | list[str]] = {}  # the user's keys, by the name of the action
 
     def __post_init__(self) -> None:
         for name, choices in ("theme", THEMES), ("colours", COLOURS), ("glyphs", GLYPHS):
@@ -44,7 +47,7 @@ class Preferences(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def parse_bandwidth(given: object) -> float | None:
-    """Return bytes a second, or None for `auto`."""
+    """Return a setting such as `30k` or `unlimited` in bytes a second, or None for `auto`."""
     text = str(given).strip().lower()
     if text == "auto":
         return None
@@ -60,6 +63,7 @@ def parse_bandwidth(given: object) -> float | None:
 
 
 def config_path() -> Path:
+    """Return the path of config.toml: in $TUISNIFF_HOME if that is set, or else in the usual folder."""
     folder = home() if os.environ.get("TUISNIFF_HOME") else user_config_path("tuisniff", appauthor=False)
     return folder / "config.toml"
 

@@ -1,4 +1,10 @@
-"""The panes that take the sidebar's place: the drawing pad, the inspector and the tuning pane."""
+"""The panes that take the sidebar's place: the drawing pad, the inspector and the tuning pane.
+
+The pad lets the user draw an input for the learner. The drawing is `tab.sketch`, whose `values` are (rows,
+columns), from -1 (white) to 1 (black). The inspector shows one neuron in detail, and the tuning pane changes
+parameters. A tab is one open lab, and its view is the object that paints that lab. A pane's painter returns a
+legend, which is the text for the pane's bottom border.
+"""
 
 from functools import partial
 from math import ceil
@@ -36,13 +42,14 @@ def open_pane(tab: Tab, board: Canvas, keymap: Keymap) -> Pane | None:
         return Pane("Drawing", partial(_paint_pad, tab, keymap), f"{width}x{height}", size=size, tool="draw")
     if tab.toolbox.open == "tune":
         return tuning_pane(tab)
-    if tab.look.selected is not None:
+    if tab.look.selected is not None:  # the index of the neuron that is being inspected
         view = tab.view_class(tab.lab, tab.look, board.width, board.height)
         return view.inspector(tab.look.selected)
     return None
 
 
 def tuning_pane(tab: Tab) -> Pane:
+    """Return the tuning pane. While two learners are compared, its title says which one: A or B."""
     side = SIDES[tab.side] if len(tab.session.sides.labs) > 1 else ""
     return Pane("Tuning", partial(_paint_tuning, tab), side, tool="tune")
 
@@ -51,6 +58,7 @@ def _paint_pad(tab: Tab, keymap: Keymap, canvas: Canvas) -> Text:
     """Paint the drawing, the inks and, if there is room, the keys. Return the pane's legend."""
     sketch = tab.sketch
     actions = [keymap[name] for name in PAD_ACTIONS]
+    # Add this lab's own actions that take a drawing.
     actions += [action for action in keymap.own(tab.session.entry) if action.tool]
     across = max(canvas.width // KEY_WIDTH, 2)
     key_rows = ceil(len(actions) / across)
@@ -74,6 +82,7 @@ def _paint_grid(canvas: Canvas, tab: Tab) -> None:
     picture = Picture(
         canvas, sketch.values.shape, tab.look.viewports["Drawing"], cells=True, reveal=sketch.cursor
     )
+    # The view gives a colour for each value, and `sample` picks those at the pixels on the screen.
     colours = picture.sample(tab.view.pad_colours(sketch.values))
     height, width = sketch.values.shape
     chequer = np.add.outer(np.arange(height), np.arange(width)) % 2 == 1
@@ -81,6 +90,7 @@ def _paint_grid(canvas: Canvas, tab: Tab) -> None:
     picture.mark(*sketch.cursor, "●" if sketch.pen_down else "◆", PINK)
 
     def stroke(x: int, y: int) -> None:
+        """Start or continue a stroke, at the drawing's pixel under the mouse's cell."""
         if tab.toolbox.open != "draw" or tab.sketch is not sketch:  # a key has acted in mid-stroke
             return
         if tab.toolbox.stroking:
@@ -106,6 +116,7 @@ def _paint_inks(canvas: Canvas, sketch: Sketch, keymap: Keymap) -> None:
 
 
 def _paint_keys(canvas: Canvas, actions: list[Action], across: int) -> None:
+    """Paint each action's key and hint, with `across` of them to a row."""
     margin = 1 if across > 2 else 0
     for index, action in enumerate(actions):
         row, column = divmod(index, across)
@@ -118,7 +129,7 @@ def _paint_tuning(tab: Tab, canvas: Canvas) -> Text:
     toolbox = tab.toolbox
     parameters = toolbox.tunable
     settings = tab.lab.settings
-    chosen = parameters.index(toolbox.tuned)
+    chosen = parameters.index(toolbox.tuned)  # `tuned` is the parameter on the highlighted row
     has_meters = 2 * len(parameters) <= canvas.height
 
     def choose(index: int, x: int, y: int) -> None:

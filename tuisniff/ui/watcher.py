@@ -1,4 +1,8 @@
-"""Notices when a rule's file has been saved, in whichever editor."""
+"""Notices when a rule's file has been saved, in whichever editor.
+
+A rule is a learner's Python code. A tab is one open lab, and `tab.lab.scripts` holds the rules that it has
+used. Each has a `path` only if it is a file of the user's own.
+"""
 
 import asyncio
 from collections.abc import Callable
@@ -33,12 +37,16 @@ class FileWatcher:
         self._handled: dict[tuple[str, Path], FileVersion] = {}
 
     async def run(self, in_dialog: Callable[[], bool], reload: Callable[[], None]) -> None:
-        """Call `reload` after each save, once no dialog is open. Check that each version is repeatable."""
+        """Call `reload` after each save, once no dialog is open.
+
+        Also check once whether runs under each version of the rule can be repeated exactly. `script.doubt` is
+        None until then, and afterwards holds a warning, or "" if none is needed.
+        """
         while True:
             await asyncio.sleep(POLL_SECONDS if self._workspace.tab.lab.scripts else IDLE_POLL_SECONDS)
             tab = self._workspace.tab
             script = tab.script
-            busy = tab.editing.mistake or tab.session.goal
+            busy = tab.editing.mistake or tab.session.goal  # it has an error, or is moving to another step
             if not in_dialog() and self._any_saved(tab):
                 reload()
             elif script and script.path and script.doubt is None and not busy:
@@ -52,7 +60,8 @@ class FileWatcher:
             if not script.path or not (version := _version_of(script.path)):
                 continue
             key = (tab.name, script.path)
-            if script.outdated:  # opening a save runs nothing new; the next save of the file does
+            # The file has changed since the opened session was saved. Run nothing new until it is next saved.
+            if script.outdated:
                 self._handled.setdefault(key, version)
             is_complete = version == self._last_seen.get(key)  # editors may write in parts
             if is_complete and version != self._handled.get(key):
@@ -63,6 +72,7 @@ class FileWatcher:
 
 
 def _version_of(path: Path) -> FileVersion | None:
+    """Return the file's present version, or None if the file cannot be reached."""
     try:
         status = path.stat()
     except OSError:

@@ -1,6 +1,8 @@
-"""What shows before a lab does: the splash while it warms up, and the very first screen.
+"""What shows before a lab does: the splash while its numba kernels load, and the very first screen.
 
-On that first screen, a small bank of its own learns the program's name out of noise.
+On that first screen, a small bank learns the letters of the program's name from noisy pictures of them. A
+bank is a group of neurons that compete for each input. Its `expectations` are (neurons, pixels), and hold the
+picture that each neuron has learned, from -1 to 1.
 """
 
 from math import ceil
@@ -35,6 +37,7 @@ NEURONS = 12
 STEPS = 400
 SECONDS = 2.5  # that those steps take
 NOISE = 0.45
+# What a newcomer is invited to do, by the name of the action.
 OFFERS = {
     "tour": "take the one-minute tour",
     "go": "watch a bank of neurons learn",
@@ -61,7 +64,7 @@ class Welcome:
     """The first screen: the letters as they are learned, and the keys to start with."""
 
     def __init__(self) -> None:
-        self.bank = NeuronBank(PATTERNS.shape[1], NEURONS, "lasting")
+        self.bank = NeuronBank(PATTERNS.shape[1], NEURONS, "lasting")  # the inputs, the neurons and the rule
         self.step = 0
         self.tiles = self.bank.expectations[:LETTER_COUNT]  # of the neuron that answers to each letter
         self._began: float | None = None
@@ -74,13 +77,16 @@ class Welcome:
         due = round(STEPS * share_of_time**3)
         if due > self.step:
             clean = PATTERNS[np.arange(self.step, due) % LETTER_COUNT]
+            # These are (steps, pixels) random numbers in [0, 1), from seed 0.
             draws = uniforms(0, self.step, due - self.step, PATTERNS.shape[1])
-            self.bank.ponder(degrade(clean, NOISE, draws))
+            self.bank.ponder(degrade(clean, NOISE, draws))  # learn from the letters with noise added
             self.step = due
+            # `respond` returns the winning neuron for each clean letter, and learns nothing.
             self.tiles = self.bank.expectations[self.bank.respond(PATTERNS)]
         return self.step < STEPS
 
     def paint(self, canvas: Canvas, keymap: Keymap) -> None:
+        """Paint the letters as learned so far, two lines of explanation, and the keys to start with."""
         y = self._paint_letters(canvas) + 1
         if self.step:
             seen = counted(self.step, "noisy picture")

@@ -1,4 +1,9 @@
-"""The labs that are open: which one is in view, and their warming up, memory and autosaves."""
+"""The labs that are open: which one is in view, and their warming up, memory and autosaves.
+
+A lab is a learner with its inputs, a session is a lab with its history, and a tab is an open session. Warming
+up loads or compiles a lab's numba kernels. The memory goes on snapshots, the copies of a lab's state that
+rewinding starts from. A tab that only undo can reach is put to sleep, which frees its learner.
+"""
 
 import asyncio
 import threading
@@ -48,7 +53,7 @@ class Workspace:
         earlier = self.tabs.get(tab.session.entry.name)
         self._show(tab)
         if earlier:
-            tab.session.changes = earlier.session.changes
+            tab.session.changes = earlier.session.changes  # the new session takes over the undo stack
             tab.session.changes.push(self._undo_for(label, earlier))
             self._share_memory()
 
@@ -83,6 +88,7 @@ class Workspace:
         self._share_memory()
 
     def _share_memory(self) -> None:
+        """Give the tabs out of view `HIDDEN_SHARE` of the budget between them, and the rest to this one."""
         hidden = [tab for tab in self.tabs.values() if tab is not self.tab]
         for tab in hidden:
             tab.session.limit_memory(int(self.budget * HIDDEN_SHARE / len(hidden)))
@@ -108,7 +114,7 @@ class Workspace:
         def work() -> None:
             try:
                 with muted(), suppress(Mistake):  # the real steps will raise it again
-                    setup.build().warm_up()
+                    setup.build().warm_up()  # on a throwaway copy of the lab
             except Exception as error:
                 failures.append(error)
             finally:
@@ -121,10 +127,10 @@ class Workspace:
         return failures[0] if failures else None
 
     async def autosave(self) -> float:
-        """Write what has changed, off the key path. Return the seconds to wait until the next time."""
+        """Write what has changed, in a thread so that keys go on. Return the seconds until the next time."""
         began = perf_counter()
         for tab in self._tabs_to_autosave():
-            if tab is self.tab and tab.measuring:
+            if tab is self.tab and tab.measuring:  # saving would have to wait for the lab's background job
                 continue
             if pending := tab.autosave.pending():
                 await self.write(tab.autosave.write, *pending)
@@ -138,7 +144,7 @@ class Workspace:
         await asyncio.wrap_future(self._writer.submit(job, *arguments))
 
     def flush(self) -> dict[Tab, Exception]:
-        """Write every autosave now. Return why that failed, wherever work would be lost by it."""
+        """Write every autosave now. Return the error of each tab that failed and has unsaved work."""
         self._writer.submit(lambda: None).result()  # wait for any that is under way
         failures: dict[Tab, Exception] = {}
         for tab in self._tabs_to_autosave():

@@ -1,4 +1,8 @@
-"""Everything that a key can do, a module for each subject. Only these see the whole app."""
+"""Everything that a key can do, with a module for each subject. Each action is given the whole app.
+
+Each module lists its actions in a `group`. Its other lists, such as `while_drawing`, hold those that work
+only while one tool is open, or during a tour or a mission.
+"""
 
 from tuisniff.ui.actions import (
     drawing,
@@ -20,7 +24,10 @@ from tuisniff.ui.keymap import Keymap
 
 
 def keymap(remapped: dict[str, str | list[str]]) -> Keymap:
-    """Return every action, with the user's `remapped` keys, and one for each lab registered by now."""
+    """Return the keymap of every action, including one that switches to each lab registered by now.
+
+    `remapped` holds the keys from the user's config file, by the name of the action.
+    """
     actions = [
         *panes.group,
         *drawing.group,
@@ -43,4 +50,5 @@ def keymap(remapped: dict[str, str | list[str]]) -> Keymap:
         *missions.in_exam,
         *missions.in_duel,
     ]
+    # `extra_action` makes the action for a command that only one lab has.
     return Keymap(actions, verbs.extra_action, remapped)

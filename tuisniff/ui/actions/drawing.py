@@ -1,4 +1,9 @@
-"""Actions that open the drawing pad, draw on it, and give the drawing to the learner."""
+"""Actions that open the drawing pad, draw on it, and give the drawing to the learner.
+
+The drawing is a `Sketch`, whose `values` are (rows, columns), from -1 (white) to 1 (black). `app.tab` is the
+lab in view, and its `source` supplies the learner's inputs. An action is declared with its keys and its label
+on the help screen. Its `control` is what a mission must allow for it to be offered.
+"""
 
 from collections.abc import Callable
 
@@ -18,6 +23,7 @@ while_drawing = Group("While drawing", "draw")
 
 @group.action("d", "Draw, by key or by dragging", control="show")
 def draw(app: Tuisniff) -> None:
+    """Open the drawing pad, or close it."""
     app.tab.toolbox.toggle("draw")
 
 
@@ -39,9 +45,11 @@ def _inverted(values: np.ndarray) -> np.ndarray:
 
 
 def _trace(app: Tuisniff) -> None:
+    """Replace the drawing with the input that the lab is showing now."""
     app.tab.sketch.change(lambda _: app.tab.lab.source.pad)
 
 
+# `add` takes a name, keys, a label and a function. A move or a shift is by columns, and then rows.
 add = while_drawing.add
 add("cursor_left", "left h", "Move; the arrows too", _on_sketch(Sketch.move, -1, 0), shown="hjkl")
 add("cursor_right", "right l", "", _on_sketch(Sketch.move, 1, 0), shown="hjkl")
@@ -67,6 +75,7 @@ add("pad_redo", "Z", "Redo in the drawing", _on_sketch(Sketch.redo))
 
 @while_drawing.action("enter", "Show it to the learner", control="show")
 def show(app: Tuisniff) -> None:
+    """Have the learner take one step on the drawing, and say what that step did."""
     app.do(Command("show", {"picture": frozen(app.tab.sketch.values.copy())}))
     app.say(app.tab.view.sentence(fast=False))
 
@@ -79,6 +88,7 @@ def show(app: Tuisniff) -> None:
     applies=lambda tab: "keep" in tab.lab.verbs(),
 )
 async def keep(app: Tuisniff) -> None:
+    """Ask for a name, add the drawing to the lab's patterns, and save it to a file if the lab has one."""
     from tuisniff.ui.dialogs import Prompt
 
     tab = app.tab

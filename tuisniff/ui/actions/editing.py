@@ -1,4 +1,10 @@
-"""Actions that edit a rule, and play the same history again under each new version."""
+"""Actions that edit a rule, and play the same history again under each new version.
+
+A rule is the learner's Python code, and a `Script` is its text, with a `path` if the file is the user's own.
+A `Mistake` is an error in that code. A tab is one open lab, and its session holds the history. A `Revision`
+records the moment (`goal`), the curves and the measures from before an edit. Two learners can be compared, as
+two sides. In messages, ‹x› stands for the key x.
+"""
 
 import asyncio
 from dataclasses import replace
@@ -24,6 +30,7 @@ group = Group("Experiment")
 
 @group.action("E", "Edit the rule; saving replays", control="edit")
 async def edit(app: Tuisniff) -> None:
+    """Open the rule in the user's editor, at the line of any mistake. Copy it first if it is not theirs."""
     app.tab.session.require("edit")
     lab = app.tab.lab
     if not isinstance(lab, ScriptedLab):
@@ -37,7 +44,7 @@ async def edit(app: Tuisniff) -> None:
     await open_editor(app, path, mistake.line if mistake else 0)
     notice = f"Whenever you save {shorten(path)}, the lab plays again under it. {lab.editing_caveat}"
     app.say(notice.rstrip(". "))
-    if script.outdated:
+    if script.outdated:  # its file had changed by the time that this saved session was opened
         await reload(app)
 
 
@@ -65,7 +72,7 @@ async def _move_to_own_copy(app: Tuisniff, script: Script) -> Path:
             with atomic_write(path) as file:
                 file.write(script.text.encode())
     copy = Script.read(path, trusted=True)
-    if script.name not in (*textbook(), *BUILT_IN):  # a mission knows its rule by name
+    if script.name not in (*textbook(), *BUILT_IN):  # keep its name, by which a mission knows it
         copy.name = script.name
     await _revise(app, script, copy, quietly=True)
     return path
@@ -79,7 +86,7 @@ async def reload(app: Tuisniff) -> None:
             new = replace(Script.read(old.path, trusted=True), name=old.name)
             if new.text != old.text:
                 await _revise(app, old, new)
-            elif app.tab.editing.refused:
+            elif app.tab.editing.refused:  # an edit with a mistake has been taken back
                 app.tab.editing.refused = None
                 app.say(f"{new.code.filename} is back as it was")
 
@@ -100,11 +107,11 @@ async def _revise(app: Tuisniff, old: Script, new: Script, quietly: bool = False
     tab.editing.refused = None
     _focus_on_rule(tab, old.name)
     revision = _revision(tab)
-    already_dropped = set_aside(tab.session)
+    already_dropped = set_aside(tab.session)  # the user's settings that the code cannot take
     dropped = {name: value for name, value in set_aside(session).items() if name not in already_dropped}
     edited = tab.after_edit(session, revision, chart_earlier=not quietly)
     app.workspace.replace_tab(edited, f"Edit {new.code.filename}")
-    session.aim(revision.goal)
+    session.aim(revision.goal)  # start the replay
     if not quietly:
         app.run_worker(_report(app, edited, revision, dropped))
 

@@ -1,4 +1,4 @@
-"""Lends the terminal to the user's editor."""
+"""Lends the terminal to the user's text editor, and takes it back when the editor closes."""
 
 import os
 import shutil
@@ -38,10 +38,10 @@ async def open_editor(app: Tuisniff, path: Path, line: int) -> None:
     if os.name == "posix" and not _shell_can_parse(editor):
         raise UserError(f"{named} is not a command that the shell can read; check its quotes, or {advice}")
 
-    await app.output.drain()
+    await app.output.drain()  # wait until the terminal has answered our last query
     if app.output.closing:
         return
-    app.workspace.flush()
+    app.workspace.flush()  # write the autosaves
     if os.name != "posix":
         with app.suspend():
             status = subprocess.call(f"{editor} {subprocess.list2cmdline(arguments)}", shell=True)
@@ -49,7 +49,7 @@ async def open_editor(app: Tuisniff, path: Path, line: int) -> None:
         status = subprocess.call(_command(editor, arguments))
     else:
         status = _run_in_terminal(app, _command(editor, arguments))
-    app.output.forget()
+    app.output.forget()  # have the whole screen sent again
     if status not in (0, *INTERRUPTED) and not app.output.closing:
         raise UserError(f"{named} {_describe_status(status)}; you can {advice}")
 
@@ -69,10 +69,12 @@ def _command(editor: str, arguments: list[str]) -> list[str]:
 
 
 def _shell_can_parse(editor: str) -> bool:
+    """Return whether `editor` is valid shell syntax. Nothing is run."""
     return subprocess.run([SHELL, "-n", "-c", f'{editor} "$@"'], capture_output=True).returncode == 0
 
 
 def _describe_status(status: int) -> str:
+    """Return how the editor failed, in words that can follow its name."""
     if status < 0:
         return f"was ended by signal {-status}"
     return FAULTS.get(status, f"ended with status {status}")

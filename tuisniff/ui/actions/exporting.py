@@ -1,4 +1,8 @@
-"""The action that exports what is in view as a picture, a film or data."""
+"""The action that exports what is in view as a picture, a film or data.
+
+`app.tab` is the lab in view, and its session is that lab with its history. The board is the area that holds
+the lab's panes, and the look holds their focus, zoom and scroll.
+"""
 
 import asyncio
 from collections.abc import Callable, Mapping
@@ -22,9 +26,10 @@ group = Group("Files")
 
 @group.action("e", "Export a picture, film or data")
 async def export(app: Tuisniff) -> None:
+    """Ask for a file, and export to it in the format that its ending names."""
     tab = app.tab
     kinds = dict(exports.KINDS)
-    if writers := tab.lab.source.writers():
+    if writers := tab.lab.source.writers():  # functions that export the lab's input data, by ending
         kinds[" ".join(writers)] = "the data"
     if path := await ask_where(app, f"{tab.name}-{tab.lab.step}.png", kinds):
         is_film = exports.ending_of(path, tab.lab) in exports.FILMS
@@ -47,7 +52,7 @@ async def ask_where(app: Tuisniff, name: str, kinds: Mapping[str, str]) -> Path 
 def _figure_in_view(app: Tuisniff) -> exports.Figure:
     """Return a figure as large as the board on the screen, so that it has the same panes, zoom and scroll."""
     look = deepcopy(app.tab.current_look())
-    look.plain = False
+    look.plain = False  # use full colour, whatever the terminal has
     look.drawing = None
     screen = app.main.canvas
     rows_not_exported = 4 if screen.height >= TALL else 3
@@ -80,6 +85,7 @@ async def write_export(app: Tuisniff, session: Session, path: Path, write: Calla
     """Call `write` in a thread, and say how it went. Undo in `session` brings back a replaced file."""
     app.exporting.add(path)  # it stays there if quitting cancels this, and is reported then
     try:
+        # `trash.alter` calls `write(path)`. If that replaced a file, it returns how to get the file back.
         change = await app.work("Exporting…", trash.alter, path, f"Overwrite {path.name}", write)
     except FAILURES as error:
         app.exporting.discard(path)

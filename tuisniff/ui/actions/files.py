@@ -1,4 +1,9 @@
-"""Actions that save a session, open one, and pick data for a lab."""
+"""Actions that save a session, open one, and pick data for a lab.
+
+A lab is a learner with its inputs, a session is a lab with its history, and `app.tab` is the session in view.
+A slot is one of nine numbered save files. `app.ask` shows a dialog and returns its answer, `app.work` runs a
+function in a thread under a notice, and `app.adopt` shows a new session in a way that can be undone.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,6 +29,7 @@ Read = TypeVar("Read")
 
 @group.action("s", "Save; a digit picks the slot")
 async def save(app: Tuisniff) -> None:
+    """Ask for a slot, a name or a path, and save the session there. Undo brings back an overwritten file."""
     from tuisniff.ui.dialogs import SaveBrowser
 
     tab = app.tab
@@ -36,9 +42,10 @@ async def save(app: Tuisniff) -> None:
     if not location.name and location.path == tab.file and (held := location.described().about):
         session.name = held.name
     write = partial(savefile.save, session.as_saved())
+    # `trash.alter` calls `write(path)`. If that replaced a file, it returns how to get the file back.
     change = await app.work("Saving…", trash.alter, location.path, f"Overwrite {location.title}", write)
     tab.file = location.path
-    tab.autosave.release()
+    tab.autosave.release()  # the autosave is no longer the only copy
     notice = f"Saved to {location.title}"
     if change:
         session.changes.push(change)
@@ -48,6 +55,7 @@ async def save(app: Tuisniff) -> None:
 
 @group.action("o", "Open; a digit picks the slot")
 async def open_(app: Tuisniff) -> None:
+    """Ask for a save, and open it."""
     from tuisniff.ui.dialogs import SaveBrowser
 
     if location := await app.ask(SaveBrowser(app.tab.session.changes, saving=False)):
@@ -76,6 +84,7 @@ async def open_save(app: Tuisniff, path: Path, title: str) -> None:
 
 @group.action("R", "Resume the autosave")
 async def resume(app: Tuisniff) -> None:
+    """Open the newest autosave from an earlier run."""
     if app.resumable is None:
         raise UserError("there is no autosave from an earlier run")
     await open_save(app, app.resumable, "your last session")
@@ -93,7 +102,7 @@ async def pick_data(app: Tuisniff, title: str) -> None:
     session = app.tab.session
     if not (picked := await app.ask(FilePicker(title, session.entry))):
         return
-    entry = lab_for(session.entry.name, picked.path)
+    entry = lab_for(session.entry.name, picked.path)  # the lab that opens this kind of file
     if not (found := await _read_asking_for_column(app, partial(read, entry, picked.path, picked.size))):
         return
     data, settings = found

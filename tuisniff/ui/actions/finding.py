@@ -1,4 +1,9 @@
-"""Actions for finding your way: switching labs, help, the command palette and quitting."""
+"""Actions for finding your way: switching labs, help, the command palette and quitting.
+
+A lab is a learner with its inputs, and a tab is an open lab with its history. The keymap knows every action
+and its keys. A mission is a challenge that bars some actions. `app.ask` shows a dialog and returns its
+answer.
+"""
 
 from functools import partial
 from pathlib import Path
@@ -16,6 +21,7 @@ group = Group("Labs and help")
 
 
 def switch(name: str, app: Tuisniff) -> None:
+    """Bring the lab with this name into view."""
     if name != app.tab.name:
         app.workspace.switch(name)
 
@@ -29,8 +35,8 @@ def lab_keys() -> Group:
 
 
 def _help_for_focus(app: Tuisniff) -> str:
-    """Return the help of the pane in focus. A chart has its measure's, and the view has the rest."""
-    app.main.catch_up()
+    """Return the help of the pane in focus: its own, as a chart has, or else the lab's text for it."""
+    app.main.catch_up()  # paint the screen if it is behind, so that `panes` is up to date
     focus = app.tab.look.focus
     for pane in app.main.panes:
         if pane.name == focus and pane.help:
@@ -45,6 +51,7 @@ def _listed(app: Tuisniff, actions: list[Action]) -> list[Action]:
 
 @group.action("?", "Help", waits=False)
 async def help_(app: Tuisniff) -> None:
+    """Show the help screen: the lab's guide, its keys, and any help for the pane in focus."""
     from tuisniff.ui.dialogs import Help
 
     tab = app.tab
@@ -58,6 +65,7 @@ async def help_(app: Tuisniff) -> None:
 
 @group.action("ctrl+p :", "Command palette", shown=": ^p", waits=False)
 async def palette(app: Tuisniff) -> None:
+    """Let the user search the actions that work now, and perform the chosen one."""
     from tuisniff.ui.dialogs import CommandSearch
 
     actions = _listed(app, app.keymap.available(app.tab))
@@ -67,6 +75,7 @@ async def palette(app: Tuisniff) -> None:
 
 @group.action("q", "Quit; your work is autosaved", waits=False)
 async def quit_(app: Tuisniff) -> None:
+    """Write the autosaves and quit. If one fails, first ask what to do with that session."""
     app.tab.pace.pause()
     for tab, failure in app.workspace.flush().items():
         if not await _rescue(app, tab, failure):
@@ -89,7 +98,7 @@ async def _rescue(app: Tuisniff, tab: Tab, failure: Exception) -> bool:
                 break
         except FAILURES as error:
             problem = explain(error)
-    tab.autosave.release()
+    tab.autosave.release()  # it is saved or given up, so a failed autosave no longer matters
     return True
 
 

@@ -1,4 +1,9 @@
-"""The list in which each module of actions declares its own."""
+"""The list in which each module of actions declares its own.
+
+An action is something that a key does. Its `label` describes it on the help screen, its `hint` is a word or
+two for the bottom line, and `run` is called with the app. A tool is the drawing pad, the inspector or the
+tuning pane, and a mode is a tour or a kind of mission that has its own keys.
+"""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,9 @@
-"""Actions on the timeline: moving along it, undo and redo, replay, and notes."""
+"""Actions on the timeline: moving along it, undo and redo, replay, and notes.
+
+The timeline is the history of the session in view, and a moment is a point in it. `session.aim` and
+`player.seek` start a move to another point. A note is a remark that is attached to a moment; one with an
+`answer` is a question. `session.require` raises an error if a mission (a challenge) bars that control.
+"""
 
 from functools import partial
 
@@ -14,6 +19,7 @@ BEYOND_THE_END = 2**63  # a step that no session reaches
 
 @group.action(",", "One step back", control="rewind")
 def back(app: Tuisniff) -> None:
+    """Pause, and go back one step."""
     app.tab.pace.pause()
     session = app.tab.session
     session.require("rewind")
@@ -24,6 +30,7 @@ def back(app: Tuisniff) -> None:
 
 @group.action(".", "One step forward", control="go")
 def forward(app: Tuisniff) -> None:
+    """Pause, and go to the next recorded step, or take a new step at the end of the history."""
     app.tab.pace.pause()
     session = app.tab.session
     if session.now.step < session.timeline.end.step:
@@ -33,7 +40,7 @@ def forward(app: Tuisniff) -> None:
 
 
 def _jump(direction: int, app: Tuisniff) -> None:
-    """Seek the next landmark of the timeline, in a `direction` of 1 or -1."""
+    """Go a tenth of the timeline in a `direction` of 1 or -1, stopping at any change by the user."""
     session = app.tab.session
     app.player.seek(session.timeline.landmark(session.now.step, direction))
 
@@ -67,11 +74,12 @@ def replay(app: Tuisniff) -> None:
 
 @group.action("B", "Write, edit or delete a note here")
 async def note(app: Tuisniff) -> None:
+    """Ask for this moment's note, and store it. Emptying a note deletes it."""
     from tuisniff.ui.dialogs.writing import NoteForm
 
     tab = app.tab
     session = tab.session
-    if tab.attempt:  # its save is opened as bare moves
+    if tab.attempt:  # a mission's save is reopened from its moves alone, so notes would be lost
         raise UserError("notes can be written once the mission is over")
     tab.pace.pause()
     old = session.notes.get(session.now)
@@ -81,7 +89,7 @@ async def note(app: Tuisniff) -> None:
     if not old and not new.text:
         if not new.answer:
             return
-        new = Note(new.answer)  # words were typed, if in the wrong place
+        new = Note(new.answer)  # only the answer was typed, so it becomes the text
     session.note(new.text, new.answer)
     tab.reveal_answer()  # its author needs no guess
     if not new.text:
@@ -101,6 +109,7 @@ def next_note(app: Tuisniff) -> None:
 
 
 def _go_to_note(app: Tuisniff, moment: Moment | None, which: str) -> None:
+    """Pause at the note at `moment`. If that is None, raise an error that there is no `which` note."""
     if moment is None:
         raise UserError(f"there is no {which} note; {app.keymap['note'].shown_key} writes one")
     app.player.pause_at_note(moment)

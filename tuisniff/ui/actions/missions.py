@@ -1,4 +1,10 @@
-"""Actions that choose, play, finish and hand in missions."""
+"""Actions that choose, play, finish and hand in missions.
+
+A mission is a challenge in a lab, read from a file, and an attempt is one go at it. Its brief is the dialog
+that states the goal, and the map is the dialog that lists all missions. A course is a folder of missions. In
+some missions the player edits a learning rule, beginning from the mission's starter code. In a duel, the
+player tries to name a hidden case before the network does. A hand-in is a save of a win, for a teacher.
+"""
 
 from functools import partial
 from pathlib import Path
@@ -80,8 +86,10 @@ async def _begin(app: Tuisniff, path: Path, afresh: bool = False, with_brief: bo
     if attempt is None:
         app.say("It was not begun, and nothing was run")
         return
+    # Write the starter to the player's file if need be. The result undoes any overwrite.
     replaced = attempt.lay_out(afresh)
     earlier = attempt_in(app.tab.session)
+    # A restart keeps the count of the hints that have been shown.
     attempt.hinted = earlier.hinted if earlier and earlier.path == path else 0
     app.adopt(attempt.session, None, f"Start {attempt.mission.title}")
     await app.tab.warm.wait()
@@ -119,6 +127,7 @@ async def begin(app: Tuisniff) -> None:
 
 
 async def _replay_best(app: Tuisniff, listed: progress.ListedMission) -> None:
+    """Open the save of a mission's best run, if it has one, and replay it from where play began."""
     if best := listed.best:
         await open_save(app, listed.best_run, "your best run")
         app.tab.file = None
@@ -127,6 +136,7 @@ async def _replay_best(app: Tuisniff, listed: progress.ListedMission) -> None:
 
 @in_exam.action("enter", "Try it on new seeds", control="submit")
 async def submit(app: Tuisniff) -> None:
+    """Judge the player's work on random seeds that they have not seen, and show the result."""
     attempt = attempt_in(app.tab.session)
     assert attempt
     if app.tab.editing.refused:
@@ -137,6 +147,7 @@ async def submit(app: Tuisniff) -> None:
 
 
 def _duel_move(move: int, app: Tuisniff) -> None:
+    """Make a move in a duel: `LOOK` asks for another look, and a number from 1 names that choice."""
     attempt = attempt_in(app.tab.session)
     assert isinstance(attempt, Duel)
     attempt.move(move)
@@ -174,10 +185,10 @@ async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
     """Record a win and write its hand-in, before any question is asked. Return what to tell the player."""
     remarks = []
     question = attempt.mission.question
-    resumed = attempt.answering
+    resumed = attempt.answering  # whether it was reopened with its question still unanswered
     if question:
-        attempt.write_answer(attempt.answer)
-    if progress.record(attempt):
+        attempt.write_answer(attempt.answer)  # this marks the question as open
+    if progress.record(attempt):  # true if it is the best run so far
         remarks.append("Your best yet.")
     if question or not is_bundled(attempt.path):
         path = handing_in.hand_in(attempt, resumed)
@@ -185,6 +196,7 @@ async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
         remarks.append(f"Hand in {shorten(path)}.")
         if question:
             await _ask_question(app, attempt, path)
+    # A milestone says that this win completes something larger, such as a chapter.
     return remarks + progress.milestones(attempt, progress.catalogue(app.course))
 
 

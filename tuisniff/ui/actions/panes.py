@@ -1,4 +1,10 @@
-"""Actions that change how the lab is looked at: its views, the focus, zoom, scrolling and the inspector."""
+"""Actions that change how the lab is looked at: its views, the focus, zoom, scrolling and the inspector.
+
+`app.tab.look` holds those settings for the lab in view. A view is one of a lab's ways of showing its learner.
+The inspector shows one unit (a neuron, node or column) in detail. Two learners can be compared, as sides 0
+and 1, and a pane that they share has the side None. `app.main.catch_up` paints the screen if it is behind, so
+that `app.main.panes` is up to date.
+"""
 
 from functools import partial
 
@@ -16,11 +22,13 @@ PAGE = 5  # presses of an arrow
 
 @group.action("i", "Inspect a neuron", applies=lambda tab: tab.view.units > 0)
 def inspect(app: Tuisniff) -> None:
+    """Open the inspector, or close it."""
     app.tab.toolbox.toggle("inspect")
 
 
 @group.action("v", "Next view")
 def view(app: Tuisniff) -> None:
+    """Go to the lab's next view, and say its name."""
     app.tab.look.view += 1
     app.say(f"View: {app.tab.view.view}", seconds=2)
 
@@ -44,7 +52,10 @@ def _cycle(by: int, app: Tuisniff) -> None:
 
 
 def _index_in_focus(panes: list[Pane], tab: Tab) -> int | None:
-    """Return the index of the pane in focus. In a comparison with none, it is the focused side's last."""
+    """Return the index of the pane in focus.
+
+    If there is none, return that of the focused side's last pane in a comparison, and otherwise None.
+    """
     look = tab.look
     for index, pane in enumerate(panes):
         if pane.name == look.focus and pane.side in (None, look.side):
@@ -63,7 +74,7 @@ def _focused_name(app: Tuisniff) -> str:
     app.main.catch_up()
     if app.tab.look.focus in [pane.name for pane in app.main.panes]:
         return app.tab.look.focus
-    return leaves(app.tab.view.learner())[0].name
+    return leaves(app.tab.view.learner())[0].name  # `leaves` lists the panes of a layout
 
 
 def _viewport(app: Tuisniff) -> Viewport:
@@ -76,6 +87,7 @@ def _viewport(app: Tuisniff) -> Viewport:
 
 @group.action("f", "Maximise the pane")
 def maximise(app: Tuisniff) -> None:
+    """Make the pane in focus fill the lab's area, or restore it."""
     look = app.tab.look
     look.focus = _focused_name(app)
     look.maximised = not look.maximised
@@ -90,9 +102,10 @@ group.add("zoom_out", "A", "Zoom out", partial(_zoom, -1))
 
 
 def _choose_unit(columns: int, rows: int, app: Tuisniff) -> None:
-    """Move the inspector to another unit, as the spot for the arrows directs."""
+    """Move the inspector by so many columns and rows, among the units as they are laid out."""
     app.main.catch_up()
     look = app.tab.current_look()
+    # The pane of units registers this spot, which turns columns and rows into places in `order`.
     spot = app.main.canvas.first_spot("arrows")  # there is none while the board is waiting for its lab
     offset = spot.act(columns, rows) if spot else columns + rows
     order = app.tab.view.unit_order()

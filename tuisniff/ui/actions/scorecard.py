@@ -1,4 +1,8 @@
-"""The action that scores the rule in use beside all the others."""
+"""The action that scores the rule in use beside all the others.
+
+A rule is a learner's way of learning: either a built-in one, known by name, or a `Script` from a file. The
+scorecard is a table with a row (an entrant) for each rule, and a column for each task of the lab's suite.
+"""
 
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +23,7 @@ _score_cache: dict[tuple[Any, ...], Any] = {}
 
 @group.action("K", "Scorecard: every rule on eight tasks")
 async def scorecard(app: Tuisniff) -> None:
+    """Show the scorecard, with the rule in use first, or both rules if two learners are compared."""
     from tuisniff.studies.scorecard.card import ScoreTable, standard_entrants
     from tuisniff.studies.scorecard.tasks import suite_for_lab
     from tuisniff.ui.dialogs.scorecard import Scorecard
@@ -29,16 +34,17 @@ async def scorecard(app: Tuisniff) -> None:
     if len(in_use) > 1 and in_use[0].name == in_use[1].name:
         in_use[0].name = f"A: {in_use[0].name}"
         in_use[1].name = f"B: {in_use[1].name}"
-    card = ScoreTable(in_use, standard_entrants(suite, own=True))
+    card = ScoreTable(in_use, standard_entrants(suite, own=True))  # with the user's own files too
     for entrant in card.entrants:
         text_or_name = entrant.rule.text if isinstance(entrant.rule, Script) else entrant.rule
         key = (text_or_name, *entrant.settings.items())
+        # The cache shares this dictionary, so it also gets the scores that come later.
         entrant.scores = _score_cache.setdefault(key, entrant.scores)
     await app.ask(Scorecard(card))
 
 
 def _entrant(lab: Lab, suite: "Suite") -> "Entrant":
-    """Return the lab's rule as an entrant, with whatever has been tuned that the tasks' learner can take."""
+    """Return the lab's rule as an entrant, with each non-default setting that the tasks can take."""
     from tuisniff.studies.scorecard.card import Entrant
 
     assert isinstance(lab, ScriptedLab)

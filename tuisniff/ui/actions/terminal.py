@@ -1,4 +1,9 @@
-"""Actions that suit the picture to the terminal and the link, and that suspend the program."""
+"""Actions that suit the picture to the terminal and the link, and that suspend the program.
+
+The link is the connection to the terminal, which may be slow. Its bandwidth is a limit in bytes a second, or
+None to have the speed measured. `app.output` sends the frames, and knows the theme, colours and glyphs in
+force, and which were `detected` from the environment.
+"""
 
 import os
 import sys
@@ -25,6 +30,7 @@ def _after(option: Option, options: Sequence[Option]) -> Option:
 
 @group.action("w", "Next bandwidth", waits=False)
 def bandwidth(app: Tuisniff) -> None:
+    """Go to the next of `BANDWIDTHS`, or to auto from any other value, and say which it is."""
     link = app.output.link
     link.bandwidth = _after(link.bandwidth, BANDWIDTHS) if link.bandwidth in BANDWIDTHS else None
     if link.bandwidth:
@@ -38,7 +44,8 @@ def bandwidth(app: Tuisniff) -> None:
 def _cycle(name: Literal["theme", "colours", "glyphs"], choices: tuple[str, ...], app: Tuisniff) -> None:
     """Set a preference to the choice after the one in force, and write that to the config file.
 
-    The choices leave out `auto`, so that each press shows. Coming round to what was detected sets it.
+    The choices leave out `auto`, so that each press makes a visible change. Choosing the detected value
+    stores `auto`.
     """
     value = _after(getattr(app.output, name), choices)
     is_detected = value == app.output.detected.get(name)
@@ -49,6 +56,7 @@ def _cycle(name: Literal["theme", "colours", "glyphs"], choices: tuple[str, ...]
 
 
 def _redraw(app: Tuisniff) -> None:
+    """Have every cell sent to the terminal again."""
     app.output.forget()
 
 
@@ -58,9 +66,9 @@ async def _suspend(app: Tuisniff) -> None:
 
     if app.is_headless or not has_job_control():
         raise UserError("there is no shell here that could bring tuisniff back, so it stays")
-    await app.output.drain()
+    await app.output.drain()  # wait until the terminal has answered our last query
     if not app.output.closing:
-        failures = app.workspace.close()
+        failures = app.workspace.close()  # it writes the autosaves
         with app.suspend():
             for failure in failures:
                 print(f"tuisniff: the autosave failed: {explain(failure)}", file=sys.stderr, flush=True)

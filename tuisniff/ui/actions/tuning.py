@@ -1,4 +1,10 @@
-"""Actions that change parameters and rules, and compare two settings side by side."""
+"""Actions that change parameters and rules, and compare two settings side by side.
+
+A rule is the learner's way of learning. It is the parameter named `lab.RULE`, and may be a file of the user's
+own, in which case `tab.script` has a `path`. A comparison runs two learners on the same inputs, as sides 0
+(A) and 1 (B), and `tab.side` is the one in focus. A mission (`tab.attempt`) is a challenge, and
+`session.require` raises an error if it bars a control. In messages, ‹x› stands for the key x.
+"""
 
 from functools import partial
 from typing import Any
@@ -21,6 +27,7 @@ while_tuning = Group("While tuning", "tune")
 
 @group.action("t", "Tune parameters")
 def tune(app: Tuisniff) -> None:
+    """Open the tuning pane, or close it."""
     if not app.keymap.offers(app.keymap["tune"], app.tab):
         app.tab.session.require("tuning")  # it raises the mission's refusal
     app.tab.toolbox.toggle("tune")
@@ -28,13 +35,18 @@ def tune(app: Tuisniff) -> None:
 
 @group.action("m", "Next rule", control="rule")
 def rule(app: Tuisniff) -> None:
+    """Switch to the next rule."""
     if app.tab.lab.RULE not in app.tab.lab.settings:
         raise UserError("this lab has one rule; press ‹t› to tune it")
     _step_rule(1, app)
 
 
 def _step_rule(by: int, app: Tuisniff) -> None:
-    """Go to the next rule. A file of the user's that is only stepped past leaves nothing in the history."""
+    """Go to the next rule that works, or with -1 to the one before.
+
+    If the last change was a switch to a file of the user's, it is undone first. So a file that is only
+    stepped past leaves nothing in the history.
+    """
     tab = app.tab
     session = tab.session
     name = tab.lab.RULE
@@ -43,7 +55,7 @@ def _step_rule(by: int, app: Tuisniff) -> None:
         raise UserError(f"there is no other {name}; ‹E› gives you a copy of this one to change")
     if tab.editing.last_switch == RuleSwitch(session.changes.latest, tab.side) and not session.in_past:
         session.changes.undo()
-        session.pursue()
+        session.pursue()  # finish the rewind that the undo began
     tab.editing.last_switch = None
 
     passed_over = None  # the first broken one
@@ -85,6 +97,7 @@ def _rules_after(tab: Tab, by: int) -> list[str]:
 
 @group.action("c", "Compare side by side, or stop", control="compare")
 async def compare(app: Tuisniff) -> None:
+    """Start a comparison, or end the one that is running."""
     app.tab.session.require("compare")
     if len(app.tab.session.sides.labs) > 1:
         await _stop_comparing(app)
@@ -100,7 +113,7 @@ async def _stop_comparing(app: Tuisniff) -> None:
     rows = [(f"Keep {SIDES[side]}  {differences[side]}", side) for side in (0, 1)]
     side = await app.ask(Menu("Stop comparing", rows))
     if side is not None:
-        app.do(Command("single", side=side))
+        app.do(Command("single", side=side))  # keep only that side
 
 
 async def _start_comparing(app: Tuisniff) -> None:
@@ -115,7 +128,7 @@ async def _start_comparing(app: Tuisniff) -> None:
         return
     app.do(Command("compare", {parameter.name: parameter.parse(other)}))
     is_own_rule = parameter.name == lab.RULE and tab.script and tab.script.path
-    tab.look.side = 0 if is_own_rule else 1  # so that `E` and `/` stay on the user's own file
+    tab.look.side = 0 if is_own_rule else 1  # so that editing and explaining stay on the user's file
     was_rebuilt = tab.session.lab is not lab
     if was_rebuilt and not tab.pace.running:
         app.say("Both start afresh. ‹space› trains them side by side, and ‹tab› chooses one")
@@ -126,6 +139,7 @@ def _comparable(tab: Tab) -> list[Parameter]:
     lab = tab.lab
     parameters = []
     for parameter in tab.toolbox.tunable:
+        # `LEARNER_PARAMETERS` are those of the learner's that also shape the inputs.
         is_learners_alone = (
             parameter.name in lab.PARAMETERS and parameter.name not in lab.SOURCE.LEARNER_PARAMETERS
         )
@@ -137,6 +151,7 @@ def _comparable(tab: Tab) -> list[Parameter]:
 
 
 async def _ask_for_parameter(app: Tuisniff) -> Parameter | None:
+    """Ask which parameter the sides should differ in. Return None if the user cancels."""
     from tuisniff.ui.dialogs import Menu
 
     parameters = _comparable(app.tab)
@@ -163,6 +178,7 @@ async def _ask_for_other_value(app: Tuisniff, parameter: Parameter, value: Any) 
 
 
 def _move_row(by: int, app: Tuisniff) -> None:
+    """Move the highlight in the tuning pane down by so many rows."""
     app.tab.toolbox.move_tuning_row(by)
 
 
@@ -185,6 +201,7 @@ while_tuning.add("change_down", "left", "", partial(_change, -1))
 
 @while_tuning.action("enter", "Type its value", hint="type")
 async def tune_type(app: Tuisniff) -> None:
+    """Ask for a value for the highlighted parameter, and set it."""
     from tuisniff.ui.dialogs import Prompt
 
     parameter = app.tab.toolbox.tuned
@@ -194,5 +211,6 @@ async def tune_type(app: Tuisniff) -> None:
 
 @while_tuning.action("0", "Back to its default", hint="default")
 def tune_reset(app: Tuisniff) -> None:
+    """Set the highlighted parameter to its default."""
     parameter = app.tab.toolbox.tuned
     app.do(Command("tune", {parameter.name: parameter.default}, app.tab.side))

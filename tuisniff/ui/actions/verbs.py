@@ -1,4 +1,10 @@
-"""Actions for the verbs that mean the same in every lab, and for each lab's own extras."""
+"""Actions for the verbs that mean the same in every lab, and for each lab's own extras.
+
+A verb is a command that a lab (a learner with its inputs) takes. `linger` shows the same input again,
+`random` shows a random one, `pick` chooses a pattern, and `brainwash` makes the learner forget everything.
+`use_first` is how many patterns are in use. An extra is a command that only one lab has. An action's
+`control` is what a mission must allow, and `session.require` raises an error if it does not.
+"""
 
 import re
 from functools import partial
@@ -17,6 +23,7 @@ LINGERS = 8
 
 @group.action("space", "Keep going, or pause", control="go")
 def go(app: Tuisniff) -> None:
+    """Set the lab running, or pause it."""
     if app.tab.pace.running:
         app.tab.pace.pause()
     else:
@@ -36,10 +43,11 @@ def nudge(name: str, by: int, app: Tuisniff) -> None:
 
 
 def _send(verb: str, times: int = 1, **arguments: int) -> Run:
-    """Return an action's function that gives the lab a command."""
+    """Return an action's function that gives the lab a command, so many `times`."""
     return lambda app: app.do(*[Command(verb, dict(arguments))] * times)
 
 
+# `add` takes a name, keys, a label for the help screen, and a function.
 group.add("linger", "l", "Linger: show this input again", _send("linger"), control="linger")
 group.add("lingers", "L", f"Linger {LINGERS} times", _send("linger", times=LINGERS), control="linger")
 group.add("random", "r", "Random patch", _send("random"), control="random")
@@ -49,6 +57,7 @@ group.add("previous", "[", "Previous pattern", _send("pick", by=-1), control="pi
 
 @group.action("#", "Pattern by number", control="pick")
 async def number(app: Tuisniff) -> None:
+    """Ask for a pattern's number, counted from 1, and turn to that pattern."""
     from tuisniff.ui.dialogs import Prompt
 
     if typed := await app.ask(Prompt("Pattern number", f"From 1 to {app.tab.lab.source.stimulus_count:,}")):
@@ -75,6 +84,7 @@ group.add("slower", "-", "Slower", lambda app: app.tab.pace.slower(), control="g
 
 @group.action("x", "This lab's own actions", hint="more", applies=lambda tab: bool(tab.lab.EXTRAS))
 async def extras(app: Tuisniff) -> None:
+    """Offer a menu of this lab's extras, and do the chosen one."""
     from tuisniff.ui.dialogs import Menu
 
     offered = [extra for extra in app.tab.lab.EXTRAS if app.tab.session.allows(extra.command.verb)]
@@ -104,7 +114,7 @@ def extra_action(lab: str, extra: Extra) -> Action:
 async def do_extra(extra: Extra, app: Tuisniff) -> None:
     """Do one of a lab's extras. If it lacks data or a drawing, lead the user to that instead."""
     tab = app.tab
-    if extra.needs and not tab.lab.source.data:
+    if extra.needs and not tab.lab.source.data:  # it needs the user's data, and none is loaded
         await pick_data(app, f"First pick {extra.needs}")
     elif extra.asks == "drawing" and tab.toolbox.open != "draw":
         tab.toolbox.open = "draw"
@@ -124,7 +134,7 @@ async def _ask_for_arguments(extra: Extra, app: Tuisniff) -> State | None:
     if extra.asks == "text":
         text = await app.ask(Prompt(extra.label))
         return {"text": text} if text else None
-    if extra.read:
+    if extra.read:  # a function that turns the lab and a file into the command's arguments
         picked = await app.ask(FilePicker(extra.label))
         if not picked or not picked.path:
             return None

@@ -1,4 +1,9 @@
-"""The action that explains why the last step went as it did."""
+"""The action that explains why the last step went as it did.
+
+The explanation is a dialog called "Why?". It takes the step apart into stages, each a picture with a sentence
+or two. `LastStep` gets the lab as it was before and after the step, by replaying the history on a copy of the
+session. Two learners can be compared, as sides A and B; the one in focus is explained.
+"""
 
 import asyncio
 from functools import partial
@@ -23,6 +28,7 @@ LONG_REPLAY = 1000  # steps still to go, above which the progress is shown
 
 @group.action("/", "Why? Step through the last step", hint="why?")
 async def why(app: Tuisniff) -> None:
+    """Pause, take the last step again on a copy, and show its stages."""
     from tuisniff.sessions.last_step import LastStep
 
     tab = app.tab
@@ -37,11 +43,12 @@ async def why(app: Tuisniff) -> None:
     app.say("")
     if not arrived:
         return
+    # Take the step in a thread. The stages will follow the inspected neuron, if there is one.
     step = await app.work("", last.take, tab.current_look().selected)
     title = f"Why? Step {session.now.step:,}"
     if len(session.sides.labs) > 1:
         title += f", side {SIDES[tab.side]}"
-    if last.since:
+    if last.since:  # the commands that came after the step
         title += f" · since then: {last.since[-1].label}"
     await _show_stages(app, title, session.entry.all_stages(step))
 
@@ -60,7 +67,7 @@ def _how_to_step(app: Tuisniff) -> str:
 
 async def _replay_up_to(last: "LastStep", app: Tuisniff) -> bool:
     """Bring a copy of the session to just before the last step. Return False if Escape cancels that."""
-    while not last.pursue(SLICE_SECONDS):
+    while not last.pursue(SLICE_SECONDS):  # it replays for that long, and says if it has arrived
         if last.before.step - last.copy.now.step > LONG_REPLAY:
             app.say(f"Replaying to the last step: {last.copy.now.step / last.before.step:.0%}. esc cancels")
             app.player.draw_soon()

@@ -1,4 +1,4 @@
-"""Dialogs. They are imported when the first one opens, to keep them out of the first frame's way."""
+"""Dialogs. They are imported only when the first one opens, so that the app starts sooner."""
 
 from tuisniff.ui.dialogs.basic import Menu, Prompt
 from tuisniff.ui.dialogs.help import CommandSearch, Help

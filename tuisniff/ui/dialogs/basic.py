@@ -1,4 +1,8 @@
-"""The frame that all dialogs share, and the plain ones: a prompt, a menu and a browser."""
+"""The frame that all dialogs share, and the plain ones: a prompt, a menu and a browser.
+
+They are Textual screens, and each closes with its answer, or with None if it is cancelled. `Pixels` is a
+widget that shows whatever a function paints on a `Canvas`, which is a grid of coloured cells.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
@@ -98,6 +102,7 @@ class Prompt(Dialog[str]):
         yield self._message
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
+        """Close with the text, or with None if it is empty. If it is too long, say so and stay open."""
         typed = event.value.strip()
         if len(typed) > self._longest:
             self._message.update(too_long(typed, self._longest))
@@ -161,6 +166,7 @@ class Menu(ListDialog[Answer]):
             yield Static(plain(self._note), id="message")
 
     def on_key(self, event: events.Key) -> None:
+        """Choose the row whose digit was pressed."""
         for number, (_, value) in enumerate(self._rows, 1):
             if event.key == str(number):
                 self.choose(value)
@@ -217,6 +223,7 @@ class Browser(ListDialog[Answer]):
             self.tell(explain(error))
 
     def on_key(self, event: events.Key) -> None:
+        """Pass a key to `press`. While the user is typing, act only on Escape, which ends that."""
         if self._on_typed is None:
             self.attempt(self.press, event.character if event.is_printable else event.key)
         elif event.key == "escape":
@@ -224,6 +231,7 @@ class Browser(ListDialog[Answer]):
             self._stop_typing()
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
+        """End the typing, and give any text to the function that `type_in` was given."""
         then = self._on_typed
         self._stop_typing()
         if then and event.value.strip():

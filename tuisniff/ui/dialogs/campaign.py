@@ -1,4 +1,10 @@
-"""The map of missions: a row of stars for each chapter."""
+"""The map of missions: a row of stars for each chapter.
+
+A mission is a challenge in a lab, and a win earns one to three stars: the lower its cost (such as steps
+taken), the more. A `ListedMission` has the file's `path`, its `chapter`, and the `mission` itself, or None
+and a `problem` if the file cannot be read. Its `best` is the best win so far, or None. A brief describes a
+mission.
+"""
 
 from itertools import groupby
 from typing import NamedTuple
@@ -37,6 +43,7 @@ class MapRow(NamedTuple):
 
 
 def _rows_of(catalogue: list[ListedMission]) -> list[MapRow]:
+    """Split the missions into rows, by chapter, with at most `MISSIONS_PER_ROW` in each."""
     rows = []
     for chapter, members in groupby(catalogue, lambda listed: listed.chapter):
         missions = list(members)
@@ -52,7 +59,7 @@ class CampaignMap(Dialog[ChosenMission]):
         """It opens on the first mission not yet won, looking on from the one named `after`."""
         self._catalogue = catalogue
         self._best = {listed.path: listed.best for listed in catalogue}
-        self._spell = keymap.spell
+        self._spell = keymap.spell  # it puts the user's own keys into a text
         earned = sum(best.stars for best in self._best.values() if best)
         keys = "←↑↓→ choose · enter plays · y replays your best · esc"
         super().__init__(f"Missions · {earned} of {3 * len(catalogue)} stars", keys)
@@ -86,6 +93,7 @@ class CampaignMap(Dialog[ChosenMission]):
         self._paint_description(canvas.window(1, y, canvas.width - 2))
 
     def _paint_row(self, line: Canvas, row: MapRow) -> None:
+        """Paint a chapter's name, and then each mission's stars as a button."""
         if self.chosen in row.missions:
             colour = BRIGHT
         elif all(map(self._is_won, row.missions)):
@@ -119,15 +127,17 @@ class CampaignMap(Dialog[ChosenMission]):
             canvas.paragraph(1, self.chosen.problem, ORANGE)
             return
         about = f" · {mission.lab} lab"
-        if task := DISPLAYS[mission.kind].TASK:
+        if task := DISPLAYS[mission.kind].TASK:  # a few words, such as "write the rule"
             about += f" · {task}"
         canvas.centre(1, [(mission.title, BRIGHT), (about, DIM)])
         end = canvas.window(0, 2, height=canvas.height - 3).paragraph(0, self._spell(mission.brief))
         best = self._best[self.chosen.path]
+        # `price` puts the cost, and any second cost, into words such as "16 steps, 4 neurons".
         score = f"best: {mission.price(best.cost, best.second)}" if best else "not yet won"
         canvas.centre(min(end + 3, canvas.height - 1), score, GOLD if best else DIM)
 
     def on_key(self, event: events.Key) -> None:
+        """Move the choice, or close with the chosen mission: Enter plays it, and `y` replays a win."""
         if event.key in ALONG:
             index = self._catalogue.index(self.chosen) + ALONG[event.key]
             self.chosen = self._catalogue[index % len(self._catalogue)]
@@ -153,7 +163,7 @@ class CampaignMap(Dialog[ChosenMission]):
         """Choose the mission under the mouse, or play it if it was chosen already."""
         x, y = event.screen_offset - self._map.region.offset
         if spot := self._map.canvas.spot_at(x, y, "click"):
-            clicked = spot.act(0, 0)
+            clicked = spot.act(0, 0)  # a button returns its mission
             if clicked is self.chosen:
                 self.dismiss(ChosenMission(clicked))
             self.chosen = clicked

@@ -1,4 +1,8 @@
-"""Shows the code in a save or a mission, and asks for consent before any of it is run."""
+"""Shows the code in a save or a mission, and asks for consent before any of it is run.
+
+A saved session or a mission (a challenge in a file) may hold a `Script`: the Python text of a learning rule
+or a model. The dialog answers True if the user agrees, and None if it is closed.
+"""
 
 from textual import events
 from textual.app import ComposeResult
@@ -17,11 +21,12 @@ class WrappedCode(Static):
         self._text = text
 
     def on_resize(self, event: events.Resize) -> None:
+        """List the code again, to fit the new width."""
         self.update(plain("\n".join(listing(self._text, event.size.width))))
 
 
 class Consent(Dialog[bool]):
-    """Asks whether to run a script. Only a capital Y agrees, since no key typed ahead for a lab is one.
+    """Asks whether to run a script. Only a capital Y agrees, so that keys typed ahead for a lab cannot.
 
     `holder` is what the script came in: a save or a mission.
     """
@@ -35,7 +40,7 @@ class Consent(Dialog[bool]):
     def contents(self) -> ComposeResult:
         warning = f"This {self._holder} holds Python code that is new to you. It can do whatever you can."
         yield Static(plain(warning).stylize("$accent"))
-        yield Static(plain(f"{LEGEND}\n"), id="message")
+        yield Static(plain(f"{LEGEND}\n"), id="message")  # it explains the marks in the listing
         yield WrappedCode(self._text)
 
     def on_key(self, event: events.Key) -> None:

@@ -1,4 +1,9 @@
-"""The help screen and the command palette."""
+"""The help screen and the command palette.
+
+An action is something that a key does, and its `group` is its heading here. Its `tool`, if set, is the only
+tool (such as the drawing pad) or mode in which it works. A `LabEntry` describes a lab, whose `view_class` has
+a `GUIDE` to the lab and, in `PANES`, a help text for each pane.
+"""
 
 from collections.abc import Callable
 from typing import ClassVar
@@ -57,6 +62,7 @@ class Help(Dialog[None]):
         self._explains_panes = bool(entry.view_class.PANES)
 
     def contents(self) -> ComposeResult:
+        """Yield any pane's help, and then the guide and the keys. The keys come first if a tool is open."""
         if self._pane_help:
             yield Static(Content.assemble((f"{self._pane_name}\n", f"#{GOLD:06x}"), self._pane_help, "\n"))
         guide = Static(Content(f"{self._guide}\n{self._tip()}"))
@@ -79,7 +85,7 @@ class Help(Dialog[None]):
         return list(lists.values())
 
     def _rank(self, action: Action) -> tuple[int, int]:
-        """Sort the keys of the tool that is open first, and those of the other tools last."""
+        """Return a sort key that puts the open tool's actions first, and those of the other tools last."""
         if action.tool == self._tool:
             tier = 0
         elif action.tool is None:
@@ -113,6 +119,7 @@ class CommandSearch(ListDialog[Action]):
         yield self.list
 
     def _search(self, query: str) -> None:
+        """List the actions whose labels match `query` fuzzily, or all of them if it is empty."""
         found = self._actions
         if query:
             score = Matcher(query).match
@@ -124,9 +131,11 @@ class CommandSearch(ListDialog[Action]):
         self._search(event.value.strip())
 
     def on_input_submitted(self) -> None:
+        """Close with the highlighted action."""
         self.choose(self.chosen)
 
     def on_key(self, event: events.Key) -> None:
+        """Move the list's highlight with the arrows, while the focus stays in the search field."""
         if event.key == "down":
             self.list.action_cursor_down()
         elif event.key == "up":

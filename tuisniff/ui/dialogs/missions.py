@@ -1,4 +1,10 @@
-"""The dialogs of a mission: its brief, and its result."""
+"""The dialogs of a mission: its brief, and its result.
+
+A mission is a challenge in a lab, an attempt is one go at it, and the brief states its goals. Its controls
+are the commands and parameters that the player may use. A win has a cost, such as the steps taken, and in
+some missions a `second` one. The pars are the highest costs that earn three stars, and two; `mission.price`
+puts costs into words. An `Outcome` has the costs and the stars, of which a loss has none.
+"""
 
 import numpy as np
 from textual import events
@@ -30,12 +36,16 @@ PAR_COLOUR = 0x875F00  # of the costs that earn three stars
 
 
 def _describe_pars(mission: Mission) -> str:
+    """Return the costs that earn three stars and two, in words."""
     three, two = (mission.price(*costs) for costs in mission.pars)
     return f"★★★ for {three} or less, ★★ for {two}"
 
 
 class KeyDialog(Dialog[str]):
-    """Closes on any of the keys on its bottom edge, and answers with that key."""
+    """Closes on any of the keys on its bottom edge, and answers with that key.
+
+    `keys` is text such as "enter plays · r restart", in which the first word of each part is a key.
+    """
 
     def __init__(self, title: str, keys: str) -> None:
         super().__init__(title, keys)
@@ -71,7 +81,7 @@ class Briefing(KeyDialog):
     def _rules(self) -> list[str]:
         """Return lines on how the mission is played, which controls it allows, and what earns stars."""
         mission = self._attempt.mission
-        display = display_of(self._attempt, self._keymap)
+        display = display_of(self._attempt, self._keymap)  # it has the texts for this kind of mission
         lines = []
         if display.INSTRUCTIONS:
             lines.append(self._keymap.spell(display.INSTRUCTIONS.format(seeds=mission.seeds)))
@@ -99,6 +109,7 @@ class Briefing(KeyDialog):
         self.box.scroll_end(animate=False)
 
     def _show_hints(self) -> None:
+        """Show as many of the mission's hints as the player has asked for."""
         hints = self._attempt.mission.hints
         text = ""
         for number, hint in enumerate(hints[: self._attempt.hinted], 1):
@@ -107,7 +118,7 @@ class Briefing(KeyDialog):
 
 
 class Won(KeyDialog):
-    """Announces a win before its question, so that keys typed on past the win do not join the answer."""
+    """Announces a win before its question, so that keys still being typed stay out of the answer."""
 
     def __init__(self, attempt: Attempt) -> None:
         super().__init__(attempt.mission.title, "enter shows it")
@@ -120,10 +131,12 @@ class Result(KeyDialog):
     """Shows how an attempt ended. It sits at the foot of the screen, so that the lab stays in view."""
 
     def __init__(self, attempt: Attempt, runs: list[Outcome], remarks: list[str], keymap: Keymap) -> None:
+        """`runs` are the mission's latest outcomes, for the chart. `remarks` are shown at the end."""
         assert attempt.outcome
         self._attempt = attempt
         self._outcome = attempt.outcome
         self._runs = runs
+        # The result's opening sentence, such as how it was lost. It may be empty.
         self._ending = display_of(attempt, keymap).ending(attempt.outcome)
         onward = "enter goes on · r again" if self._outcome.stars else "r tries again · enter missions"
         stay = "esc works on it" if attempt.NEEDS_SUBMITTING else "esc stays here"
@@ -158,6 +171,7 @@ class Result(KeyDialog):
         return words
 
     def _paint_stars(self, canvas: Canvas) -> None:
+        """Paint three large stars, with those that were earned in gold."""
         canvas.fill(BAR)
         for index, (x, y) in enumerate(STAR_POSITIONS):
             colour = GOLD if index < self._outcome.stars else TRACK

@@ -1,4 +1,9 @@
-"""The dialog for picking a file or a folder, with a preview of what a lab would make of it."""
+"""The dialog for picking a file or a folder, with a preview of what a lab would make of it.
+
+A lab is a learner with its inputs, and a `LabEntry` gives its classes. The tile size is the width and height
+of the patterns that a lab makes from a file. The base class, `Browser`, has the list and the preview. Its
+`attempt` calls a function and shows any error, `offer` sets the rows, and `type_in` asks for a line of text.
+"""
 
 import asyncio
 from collections.abc import Sequence
@@ -49,6 +54,7 @@ class FilePicker(Browser[Picked]):
         self.attempt(self._list, Path.cwd(), self._bundled_rows())
 
     def _bundled_rows(self) -> list[tuple[Content, PickerRow]]:
+        """Return a row for each data file that the lab offers first, or else one for its built-in data."""
         if not self._lab:
             return []
         library = self._lab.lab_class.SOURCE.library()
@@ -74,15 +80,18 @@ class FilePicker(Browser[Picked]):
         self.offer(rows)
 
     def on_option_list_option_highlighted(self) -> None:
+        """Start loading the highlighted row's preview, and cancel any earlier load."""
         self.run_worker(self._load_preview(self.chosen), exclusive=True)
 
     async def _load_preview(self, row: PickerRow | None) -> None:
+        """Read a row's data in a thread, and show it, or why it cannot be read, in the preview."""
         self._previewed = ""
         await asyncio.sleep(0.05)  # a row that is only passed over is not read
         if row and self._lab and not row.opens:
             try:
                 if _bytes_in(row.path) > LARGEST_PREVIEW:
                     raise UserError("too large to preview; enter loads it")
+                # This lab, or another if the file is of that one's kind.
                 lab = lab_for(self._lab.name, row.path)
                 data, _ = await asyncio.to_thread(lab.lab_class.read, row.path, self._tile)
                 self._previewed = lab, data
@@ -91,6 +100,7 @@ class FilePicker(Browser[Picked]):
         self.preview.redraw()
 
     def paint_preview(self, canvas: Canvas) -> None:
+        """Paint the loaded data with a summary under it, or else why there is none."""
         if isinstance(self._previewed, str):
             canvas.paragraph(1, self._previewed, DIM)
         else:
@@ -99,18 +109,21 @@ class FilePicker(Browser[Picked]):
             canvas.centre(canvas.height - 1, summary, DIM)
 
     def choose(self, row: PickerRow) -> None:
+        """List the row's folder if it opens, or else close with its path."""
         if row.opens and row.path:
             self.attempt(self._list, row.path)
         else:
             self.dismiss(Picked(row.path, self._tile))
 
     def press(self, key: str) -> None:
+        """Ask for a tile size on `s`, and for a path on `/` or the first character of a name."""
         if key == "s" and self._lab:
             self.type_in("The size of a tile, such as 5x5, or auto:", self._set_tile_size)
         elif key == "/" or (len(key) == 1 and key not in "q "):  # a name may be typed straight away
             self.type_in("The path of a file or folder:", self._choose_path, begun=key.strip("/"))
 
     def _choose_path(self, typed: str) -> None:
+        """Pick a typed path, which is taken as relative to the folder that is listed."""
         self.choose(PickerRow(Path(shorten(self.folder / expand(typed)))))
 
     def _set_tile_size(self, typed: str) -> None:

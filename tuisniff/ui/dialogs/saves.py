@@ -1,4 +1,10 @@
-"""The browser of slots, named saves, autosaves and examples."""
+"""The browser of slots, named saves, autosaves and examples.
+
+A slot is one of nine numbered save files, and the examples are saves that come with the program. A save's
+`About` is its summary: its `name`, its `lab`, the `step` that it was saved at, the `length` of its history,
+and when it was `saved`. The base class, `Browser`, has the list and the preview. Its `offer` sets the rows,
+`tell` shows a message, and `type_in` asks for a line of text.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -63,6 +69,7 @@ class SaveBrowser(Browser[SaveLocation]):
     """Asks where to save, or what to open. Saves can be renamed and deleted in it, with undo."""
 
     def __init__(self, changes: UndoStack, saving: bool) -> None:
+        """`changes` is the session's undo stack, to which renames and deletions are added."""
         keys = f"1-9 slot · n {'new name' if saving else 'path'} · r rename · x delete · z undo · esc"
         super().__init__("Save to" if saving else "Open", keys)
         self._changes = changes
@@ -110,11 +117,13 @@ class SaveBrowser(Browser[SaveLocation]):
         self.preview.redraw()
 
     def paint_preview(self, canvas: Canvas) -> None:
+        """Paint the highlighted save's thumbnail and details, or say that it is unreadable or empty."""
         save = self.chosen
         if not save:
             return
         if about := save.about:
             picture = canvas.window(1, 1, canvas.width - 2, canvas.height - 5)
+            # The thumbnail already holds colours, so `np.asarray` leaves them as they are.
             show(picture, save.thumbnail, np.asarray, reduce=np.max)
             canvas.centre(canvas.height - 3, about.name or save.title)
             canvas.centre(canvas.height - 2, f"{about.lab} · step {about.step:,}", DIM)
@@ -125,12 +134,14 @@ class SaveBrowser(Browser[SaveLocation]):
             canvas.paragraph(canvas.height // 2, "empty", DIM)
 
     def choose(self, save: SaveLocation) -> None:
+        """Close with a save's location, unless it is to be opened and has no file."""
         if self._saving or save.path.exists():
             self.dismiss(save)
         else:
             self.tell(f"{save.title.capitalize()} is empty")
 
     def press(self, key: str) -> None:
+        """Pick a slot on a digit, ask for a name on `n`, rename on `r`, delete on `x`, and undo on `z`."""
         if key in map(str, slots.SLOTS):
             self.choose(_slot(int(key)))
         elif key == "n":
@@ -152,6 +163,7 @@ class SaveBrowser(Browser[SaveLocation]):
         return save
 
     def _undo(self) -> None:
+        """Undo the latest rename or deletion, if it was made in this dialog."""
         if not self._undoable:
             raise UserError("nothing was changed here; close this to undo what came before")
         self.tell(f"Undone: {self._changes.undo()}")
@@ -168,13 +180,14 @@ class SaveBrowser(Browser[SaveLocation]):
             self.choose(SaveLocation(path, f"“{name}”", name))
 
     def _rename(self, save: SaveLocation, name: str) -> None:
+        """Change the name inside a save. A named save may not take the name of another."""
         if save.name and slots.by_name(name) not in (None, save.path):
             raise UserError(f"there is a save named {name!r} already")
         self._alter(save, f"Rename {save.title}", partial(savefile.rename, name=name[: slots.LONGEST_NAME]))
 
     def _alter(self, save: SaveLocation, label: str, change: Callable[[Path], object]) -> None:
         """Apply `change` to a save's file, in a way that can be undone."""
-        if made := trash.alter(save.path, label, change):
+        if made := trash.alter(save.path, label, change):  # it returns how to get the old file back
             self._changes.push(made)
             self._undoable += 1
         self.tell(f"{label}: done; z undoes it")

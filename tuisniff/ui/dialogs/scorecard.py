@@ -1,4 +1,10 @@
-"""The scorecard's dialog: a table of rules by tasks, which fills in as results come."""
+"""The scorecard's dialog: a table of rules by tasks, which fills in as results come.
+
+Each row is an entrant: a learning rule, or a control, which shows what can be scored without a good rule. An
+entrant is `chosen` if it is in use in the lab. A score, from 0 to 1, is the mean over several random seeds,
+and `entrant.scores` holds them by task and then by seed. A mistake is an error in a rule's code. The card's
+legend is a name and a description for each task and control.
+"""
 
 import textwrap
 from statistics import stdev
@@ -39,9 +45,11 @@ class Scorecard(Poster):
         self._redraw_due = False
 
     def on_mount(self) -> None:
+        """Start the scoring, which asks for a redraw as results come."""
         self.run_worker(fill(self.card, self._schedule_redraw))  # Textual cancels it when the dialog closes
 
     def _schedule_redraw(self) -> None:
+        """Redraw after `REDRAW_SECONDS`, unless a redraw is already due."""
         if not self._redraw_due:
             self._redraw_due = True
             self.set_timer(REDRAW_SECONDS, self.picture.redraw)
@@ -52,6 +60,7 @@ class Scorecard(Poster):
             self.picture.redraw()
 
     def _paint(self, whole: Canvas) -> None:
+        """Paint the table, the notes under it, and the line of progress at the bottom."""
         self._redraw_due = False
         whole.fill(BAR)
         top_margin = 1 if whole.height > 20 else 0
@@ -66,6 +75,7 @@ class Scorecard(Poster):
         self._paint_progress(canvas.window(1, canvas.height - 1), hidden, layout.detailed)
 
     def _fit_table(self, canvas: Canvas) -> TableLayout:
+        """Return the layout that fits the canvas: detailed if there is room, or else one line to a rule."""
         rules = len(self.card.entrants)
         tasks = len(self.card.tasks)
         longest_name = max(length(entrant.label) for entrant in self.card.entrants)
@@ -82,13 +92,14 @@ class Scorecard(Poster):
         return TableLayout(name_width, detailed, row_height, rows_shown, notes_top=1 + height + gap)
 
     def _paint_table(self, canvas: Canvas, layout: TableLayout) -> None:
+        """Paint the headings, and a row of scores for each entrant that is scrolled into view."""
         tasks = self.card.tasks
         headings = (*tasks, "mean")
         columns = _columns(headings, layout.name_width, canvas.width, even=layout.detailed)
         for heading, (x, width) in zip(headings, columns, strict=True):
             canvas.text(x if layout.detailed else x + width - len(heading), 0, heading, BLUE)
 
-        bests = self.card.bests()
+        bests = self.card.bests()  # the best percentage by task, with that of the means under None
         y = 1 + layout.row_height // 3
         for entrant in self.card.entrants[self._first_row : self._first_row + layout.rows_shown]:
             row = canvas.window(0, y, height=min(layout.row_height, 2))
@@ -110,7 +121,10 @@ class Scorecard(Poster):
         return notes
 
     def _paint_progress(self, line: Canvas, hidden: int, detailed: bool) -> None:
-        """Paint how far the scoring has got or, once it is done, how to read the table."""
+        """Paint how far the scoring has got or, once it is done, how to read the table.
+
+        `hidden` is the number of rows that are scrolled out of view.
+        """
         spread = " ± their standard deviation" if detailed else ""
         more = f" · ↑↓ {hidden} more" if hidden else ""
         if (done := self.card.progress) < 1:
@@ -143,6 +157,7 @@ def _paint_score(
 
 
 def _name(entrant: Entrant) -> Span:
+    """Return an entrant's label and colour: marked if it is in use, and dim if it is a control."""
     if entrant.chosen:
         return f"▸{entrant.label}", PINK
     return f" {entrant.label}", DIM if entrant.is_control else BRIGHT

@@ -1,4 +1,9 @@
-"""The dialog that explains the last step, a stage at a time. The stage of the code goes line by line."""
+"""The dialog that explains the last step, a stage at a time. The stage of the code goes line by line.
+
+It is called "Why?". A stage is one part of a learner's step, shown as a picture with a sentence or two. A
+`CodeStage` instead shows the lines of the learning rule that ran, beside their values, and follows one unit
+(such as a neuron) at a time. The base class, `Poster`, is a dialog that is one painted `picture`.
+"""
 
 from collections.abc import Sequence
 
@@ -40,6 +45,7 @@ class Why(Poster):
         self._show_keys()
 
     def on_key(self, event: events.Key) -> None:
+        """Export, go on or back, or turn to a stage by Tab or its digit. Other keys act within the stage."""
         key = key_of(event)
         if key in self._export_keys:
             self.wants_export = True
@@ -62,6 +68,7 @@ class Why(Poster):
         self.picture.redraw()
 
     def _move_within_stage(self, key: str) -> None:
+        """Scroll an ordinary stage. In the code's stage, move through the lines or to another unit."""
         stage = self.stages[self.index]
         if not isinstance(stage, CodeStage):
             stage.viewport.scroll(0, SCROLLS.get(key, 0))
@@ -82,6 +89,7 @@ class Why(Poster):
         self.picture.redraw()
 
     def _paint(self, canvas: Canvas) -> None:
+        """Paint the stages' titles, which can be clicked, and the present stage under them."""
         paint_stage(canvas, self.stages, self.index, self._turn_to)
 
     def _go(self, by: int) -> bool:
@@ -100,11 +108,12 @@ class Why(Poster):
         return True
 
     def _show_keys(self) -> None:
+        """List the keys of the present stage on the dialog's bottom edge."""
         stage = self.stages[self.index]
         keys = ["→ next", "← back"]
         if isinstance(stage, CodeStage):
             keys = ["→ ← line", "↓ skip calls", "tab stage"]
-            if stage.panes(stage.line).forms.units:
+            if stage.panes(stage.line).forms.units:  # whether this line has units to choose among
                 keys.append("[ ] unit")
         if self._export_keys:
             keys.append(f"{self._export_keys[0]} export")

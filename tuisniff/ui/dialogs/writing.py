@@ -1,4 +1,9 @@
-"""Dialogs for writing: the answer to a mission's question, and a note on the timeline."""
+"""Dialogs for writing: the answer to a mission's question, and a note on the timeline.
+
+A mission is a challenge, which may ask for a written answer once it is won. A note is a remark that is
+attached to a point in a session's history. It is a pair of `text` and `answer`, and is a question if it has
+an answer. `plain` makes text safe to show, so that it is never read as markup.
+"""
 
 from collections.abc import Callable
 
@@ -52,6 +57,7 @@ class Question(Dialog[None]):
         self.on_text_area_changed()
 
     def on_text_area_changed(self) -> None:
+        """Pass the answer to `keep`, and say whether it is too long."""
         answer = self._answer_area.text.strip()
         self._keep(answer)
         excess = len(answer) - LONGEST_ANSWER
@@ -61,6 +67,7 @@ class Question(Dialog[None]):
             self._message.update(plain("It is saved as you type"))
 
     def on_key(self, event: events.Key) -> None:
+        """Close on Enter, unless the answer is too long."""
         if event.key == "enter" and len(self._answer_area.text.strip()) <= LONGEST_ANSWER:
             self.dismiss()
 
@@ -86,6 +93,7 @@ class NoteForm(Dialog[Note]):
         yield self._answer
 
     def on_input_submitted(self) -> None:
+        """Close with the note, unless its text or its answer is too long."""
         note = Note(self._text.value.strip(), self._answer.value.strip())
         longer = max(note, key=len)
         if len(longer) > LONGEST_NOTE:

@@ -1,4 +1,11 @@
-"""One open lab: its session, and all that the screen remembers about it, which is never saved."""
+"""One open lab: its session, and all that the screen remembers about it, which is never saved.
+
+A lab is a learner with its inputs, and a session is a lab with its history. A moment is a point in that
+history, and a note is a remark that is attached to one. Two variants of a learner can be compared, as two
+sides. A view paints a lab, and the look holds how it is viewed: the focus, the zoom and the selected unit (a
+neuron, node or column). The tools are the drawing pad, the inspector and the tuning pane. A rule is the
+learner's code, a tour is a guided introduction, and a mission is a challenge.
+"""
 
 import asyncio
 from dataclasses import replace
@@ -37,7 +44,11 @@ class Tab:
         self.answered: Moment | None = None  # that of the note whose answer has been shown
 
     def after_edit(self, session: Session, revision: Revision, chart_earlier: bool) -> "Tab":
-        """Return a tab for the same history under edited code, with this one's autosave and view settings."""
+        """Return a tab for the same history under edited code, with this one's autosave and view settings.
+
+        `revision` records how things stood before the edit. With `chart_earlier`, the curves from then are
+        charted behind the new ones.
+        """
         tab = Tab(
             session, self.file, replace(self.look, earlier_curves=revision.curves if chart_earlier else None)
         )
@@ -50,7 +61,7 @@ class Tab:
         return tab
 
     def sleep(self) -> None:
-        """Free the memory that undo can do without."""
+        """Free the learner of a tab that has been replaced. Undo can rebuild it from the history."""
         if self.session.can_sleep:
             self.session.sleep()
             self.editing.forget_failure()  # its traceback holds the learner too
@@ -76,6 +87,7 @@ class Tab:
 
     @property
     def view(self) -> View:
+        """A new view of the lab on the side in focus."""
         return self.view_class(self.lab, self.look)
 
     @property
@@ -113,6 +125,7 @@ class Tab:
         return bool(self.note and self.note.answer) and self.answered != self.session.now
 
     def reveal_answer(self) -> None:
+        """Show the answer to the question in this moment's note."""
         self.answered = self.session.now
 
     def current_look(self) -> Look:

@@ -1,4 +1,9 @@
-"""What a tab remembers while its rule is being edited: the last edit, and any mistake in the code."""
+"""What a tab remembers while its rule is being edited: the last edit, and any mistake in the code.
+
+A tab is one open lab, and its rule is the learner's Python code. After each edit, the lab's history is
+replayed under the new code. A moment is a point in that history, and a `Mistake` is an error in the user's
+code. The board is the area that holds the lab's panes.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,9 +20,9 @@ from tuisniff.ui.tab.pace import Pace
 class Revision:
     """Where the user was, and how the learner stood, before an edit."""
 
-    goal: Moment
-    curves: Curves
-    measures: dict[str, float]
+    goal: Moment  # where the user was, and so where the replay should end
+    curves: Curves  # the measures over time
+    measures: dict[str, float]  # their values at that moment
     arrived: bool = False  # whether the replay under the new code got that far
 
 
@@ -32,8 +37,8 @@ class RuleFailure(NamedTuple):
 class RuleSwitch(NamedTuple):
     """The change that put one side on a user's rule. It is undone if the user goes straight on to another."""
 
-    change: Change | None
-    side: int
+    change: Change | None  # its entry on the undo stack
+    side: int  # 0, or 1 for the second of two learners that are compared
 
 
 class RuleEditing:
@@ -70,6 +75,7 @@ class RuleEditing:
         self._failure = None
 
     def _present_failure(self) -> RuleFailure | None:
+        """Return the recorded failure, if the session is still at the moment when it happened."""
         if self._failure and self._failure.moment == self._session.now:
             return self._failure
         return None

@@ -1,4 +1,8 @@
-"""Whether a tab's lab is running, and how fast."""
+"""Whether a tab's lab is running, and how fast.
+
+A tab is one open lab, and its session is that lab with its history. A replay plays that history again. The
+look holds the settings with which the lab is painted.
+"""
 
 from math import inf
 
@@ -10,7 +14,7 @@ READABLE_SPEED = 20  # above it, a sentence for each step would be a blur
 
 
 class Pace:
-    """The speed that was asked for. The player takes the steps."""
+    """The speed that was asked for. It takes no steps itself: `Player`, the app's loop, does that."""
 
     def __init__(self, session: Session, look: Look) -> None:
         self._session = session
@@ -36,6 +40,7 @@ class Pace:
         self._look.running = True
 
     def pause(self) -> None:
+        """Stop running, so that the next steps are undone separately. A replay can still be resumed."""
         self._look.running = False
         self._session.mark_pause()
 
@@ -45,7 +50,9 @@ class Pace:
         self.pause()
 
     def faster(self) -> None:
+        """Go to the next higher of `SPEEDS`, if there is one."""
         self.speed = min((speed for speed in SPEEDS if speed > self.speed), default=self.speed)
 
     def slower(self) -> None:
+        """Go to the next lower of `SPEEDS`, if there is one."""
         self.speed = max((speed for speed in SPEEDS if speed < self.speed), default=self.speed)

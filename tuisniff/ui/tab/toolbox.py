@@ -1,4 +1,9 @@
-"""Which of a tab's tools is open, and where the user is in it."""
+"""Which of a tab's tools is open, and where the user is in it.
+
+A tab is one open lab. Its tools are a pad for drawing an input, an inspector for one neuron, and a pane for
+tuning parameters. Two variants of a learner can be compared, as sides 0 and 1. The look holds how the lab is
+viewed, such as which side is in focus and whether a pane is maximised.
+"""
 
 from typing import Literal
 
@@ -31,9 +36,13 @@ class Toolbox:
 
     @property
     def tunable(self) -> list[Parameter]:
-        """The parameters that matter under the rule in use: only those that a mission allows, if any."""
+        """The parameters that matter under the learning rule in use.
+
+        In a mission (a challenge that restricts the controls), only those that it allows, if it allows any.
+        """
         lab = self._session.sides.labs[side_in_focus(self._session, self._look)]
         rule = lab.settings.get(lab.RULE)
+        # A parameter's `rules` are those that read it. It has none if it does not belong to a rule.
         relevant = [
             parameter for parameter in lab.parameters if not parameter.rules or rule in parameter.rules
         ]
@@ -47,4 +56,5 @@ class Toolbox:
         return parameters[self.tuning_row % len(parameters)]
 
     def move_tuning_row(self, by: int) -> None:
+        """Move the choice so many rows down the tuning pane, wrapping round at the ends."""
         self.tuning_row = (self.tuning_row + by) % len(self.tunable)

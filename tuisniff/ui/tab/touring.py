@@ -1,4 +1,9 @@
-"""A tab's progress through its lab's tour, and the record of visits by which each lab offers that once."""
+"""A tab's progress through its lab's tour, and the record of visited labs, so that a tour is offered once.
+
+A tab is one open lab. A tour is a guided introduction to it, made of stops. A stop may reveal panes and ask
+for actions in order: `tour.awaited` names the next, and `tour.pressed` counts those done. The action `go`
+sets the lab running. The pace holds the lab's speed, and the look holds which pane is in focus.
+"""
 
 from contextlib import suppress
 from math import inf
@@ -18,6 +23,7 @@ def has_visited(lab: str) -> bool:
 
 
 def note_visit(lab: str) -> None:
+    """Record that the user has been in a lab, as an empty file. A failure is ignored."""
     with suppress(OSError):
         (home() / "visited").mkdir(parents=True, exist_ok=True)
         (home() / "visited" / lab).touch()
@@ -65,11 +71,13 @@ class Touring:
             self.end()
 
     def end(self) -> None:
+        """Leave the tour, and reset the planned pause, the speed and the focus."""
         self.tour = None
         self._pace.pause_at = inf
         self._pace.speed = self._session.lab.SPEED
         self._look.focus = ""
 
     def _focus_on_stop(self, tour: Tour) -> None:
+        """Put the focus on the first pane that the present stop reveals, or else clear it."""
         revealed = tour.stop.reveal
         self._look.focus = revealed[0] if revealed else ""

@@ -1,4 +1,11 @@
-"""Fits a canvas, which is always painted in true colour on dark, to a theme and to a terminal."""
+"""Fits a canvas, which is always painted in true colour on dark, to a theme and to a terminal.
+
+A canvas's `cells` are (3, rows, columns). The planes are GLYPH (a code point), INK (the foreground) and PAPER
+(the background), so `cells[INK:]` is both colours. A colour is 0xRRGGBB, or `NUMBERED` plus a number in the
+terminal's palette, or `DEFAULT` for the terminal's own. Pictures have two pixels to a cell, as the ink and
+paper of an upper half block. `MAT` and `FADED` are the greys behind patterns and unused neurons. Oklab is a
+colour space in which equal distances look equally different.
+"""
 
 from itertools import product
 
@@ -45,6 +52,7 @@ def _lightness(colours: np.ndarray) -> np.ndarray:
 
 @ElementwiseCache
 def _nearest_of_256(colours: np.ndarray) -> np.ndarray:
+    """Return the nearest palette colour to each colour, among numbers 16 to 255."""
     # The squared distance, less a term that is the same for the whole palette.
     distances = (PALETTE**2).sum(axis=1) - 2 * to_oklab(colours) @ PALETTE.T
     return (NUMBERED + FIRST_OF_CUBE + distances.argmin(axis=1)).astype(np.uint32)
@@ -52,7 +60,10 @@ def _nearest_of_256(colours: np.ndarray) -> np.ndarray:
 
 @ElementwiseCache
 def _nearest_of_16(colours: np.ndarray) -> np.ndarray:
-    """Match by hue first, since by distance the nearest of so few colours would mostly be a grey."""
+    """Return one of the 16 basic terminal colours for each colour.
+
+    It matches by hue first, since by distance the nearest of so few colours would mostly be a grey.
+    """
     lightness, coloured, hue = _classify(colours)
     greys = np.array([BLACK, GREY, SILVER, WHITE])[np.digitize(lightness, (0.4, 0.68, 0.87))]
     hues = HUE_NUMBERS[hue] + np.where(lightness > 0.62, BRIGHTER, 0)
@@ -84,7 +95,7 @@ def adapt(cells: np.ndarray, colours: str, light: bool = False, ascii_only: bool
     """
     cells = cells.copy()
     if ascii_only or colours in ("16", "none"):
-        quarters.to_halves(cells)
+        quarters.to_halves(cells)  # cells of four pixels become cells of two
     if colours == "none":
         _remove_colour(cells)
     else:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 
-# Over ssh only TERM arrives, and new terminals bring new names. So it is the poor ones that are listed.
+# Over ssh only TERM arrives, and new terminals bring new names. So only the limited ones are listed.
 COLOURLESS = re.compile(r"dumb|unknown|.*-(m|mono)")
 FEW_COLOURS = re.compile(
     r"(screen\.)?(xterm|screen|rxvt|eterm)(-bce|-color)?|(screen\.)?linux.*"

@@ -2,6 +2,10 @@
 
 Textual's compositor resends whole rows and screens, and cannot be paced. So Textual only lays out and renders
 the dialogs; every byte of a frame is written here.
+
+A canvas's `cells` are (3, rows, columns): the glyph, the foreground and the background. The `port` writes to
+the terminal. The `link` models the connection, and says how many bytes may be sent now. It measures the speed
+by how soon the terminal answers a query that follows a frame.
 """
 
 import asyncio
@@ -94,7 +98,10 @@ class Display:
         self.hurry()
 
     async def drain(self) -> None:
-        """Send nothing until the terminal has answered, since a later answer would land in the shell."""
+        """Send nothing until the terminal has answered every query, or until `DRAIN_SECONDS` have passed.
+
+        An answer that came after the app had left the terminal would land in the shell.
+        """
         self._draining = True
         deadline = perf_counter() + DRAIN_SECONDS
         while self.link.awaits_answer(perf_counter()) and perf_counter() < deadline:
@@ -102,6 +109,7 @@ class Display:
         self._draining = False
 
     def seconds_to_frame(self) -> float:
+        """Return the seconds until the next frame may be sent, which is negative if that time has passed."""
         return self._next_frame - perf_counter()
 
     def turn(self) -> float:
@@ -120,6 +128,7 @@ class Display:
         return self.seconds_to_frame() if self._is_behind() else inf
 
     def _is_behind(self) -> bool:
+        """Return whether there is anything to paint or to send."""
         return self.stale or self._unsent
 
     def _send(self, allowance: float) -> None:
@@ -130,6 +139,7 @@ class Display:
         if not self.port.connected or not canvas.cells.size:
             return
         glyphs = canvas.cells[GLYPH]
+        # Convert the cells to the colours and glyphs that this terminal has.
         cells = adapt(
             canvas.cells, self.colours, light=self.theme == "light", ascii_only=self.glyphs == "ascii"
         )
@@ -138,6 +148,7 @@ class Display:
             self._painted = np.full_like(glyphs, SPACE)
 
         changed = ansi.differences(self._shown, cells, TEXT_ROWS)
+        # The parts are masks of the cells to send, in order. The last argument is the room, in cells.
         parts = self._chooser.choose(changed, self._painted, glyphs, focus, allowance / self._cell_bytes)
         chosen = reduce(np.logical_or, parts)
         count = int(np.count_nonzero(chosen))
@@ -152,5 +163,5 @@ class Display:
         non_ascii = int(np.count_nonzero(chosen & (cells[GLYPH] > 127)))
         size = len(text) + 2 * non_ascii  # in bytes: nearly every glyph that is not ASCII takes three
         self._cell_bytes += (size / count - self._cell_bytes) * min(size / AVERAGING_BYTES, 1)
-        before, after = self.link.sending(size, perf_counter())
+        before, after = self.link.sending(size, perf_counter())  # the queries to send with the frame
         self.port.write(before + text + after)

@@ -1,4 +1,8 @@
-"""Textual's driver for Unix, made to survive what terminals send, and to leave them as they were."""
+"""Textual's driver for Unix, made to survive what terminals send, and to leave them as they were.
+
+A mode is a terminal feature, such as mouse reports or the alternate screen, that an escape sequence switches
+on or off. `KeyReader` turns the bytes that the terminal sends into Textual's events.
+"""
 
 import os
 import re
@@ -26,6 +30,7 @@ class TolerantDriver(LinuxDriver):
     typed = False  # set as a key is read, which is several turns of the event loop before it acts
 
     def start_application_mode(self) -> None:
+        """Set the terminal up as Textual does, turn off output processing, and keep those settings."""
         self._switches: dict[str, str] = {}  # the last that was sent for each mode, oldest first
         super().start_application_mode()
         self._raw = termios.tcgetattr(self.fileno)
@@ -42,12 +47,16 @@ class TolerantDriver(LinuxDriver):
         super().write(CLEAR + data if data == ALTERNATE_SCREEN_OFF else data)
 
     def reclaim(self) -> None:
-        """After a stop that gave no warning, undo whatever a shell has done to the terminal since."""
+        """Restore our settings and modes, and ask for a redraw.
+
+        It is for after a stop that gave no warning, since when a shell may have changed the terminal.
+        """
         termios.tcsetattr(self.fileno, termios.TCSANOW, self._raw)  # in the background, this waits for `fg`
         self.write(ALTERNATE_SCREEN_OFF + "".join(self._switches.values()))
         signal.raise_signal(signal.SIGWINCH)
 
     def stop_application_mode(self) -> None:
+        """Stop reading input, turn off pixel mouse reports, and let Textual restore the terminal."""
         self.disable_input()  # first, since a late report from the terminal would turn modes on again
         self.write(PIXEL_MOUSE_OFF)
         super().stop_application_mode()

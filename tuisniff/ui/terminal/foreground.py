@@ -22,7 +22,10 @@ GRACE_SECONDS = 1.5  # in which a job that is told to end can save its work
 
 @contextmanager
 def noting_signals() -> Iterator[list[int]]:
-    """Gather requests to end, which the event loop cannot act on while it is blocked. Ignore Ctrl+C."""
+    """Yield a list that gathers any SIGTERM and SIGHUP, and ignore SIGINT and SIGQUIT meanwhile.
+
+    The event loop cannot act on signals while it is blocked by the job.
+    """
     requests: list[int] = []
 
     def note(number: int, frame: object) -> None:
@@ -46,6 +49,7 @@ def run_job(command: Sequence[str], must_end: Callable[[], bool]) -> int:
         _continue(job.pid)
         while not must_end() and not _has_ended(job):
             if _is_stopped(job.pid):
+                # Job control means that a shell started this program, and can resume it.
                 if has_job_control():  # or else nothing could bring it back, so it goes on at once
                     _stop_until_fg(modes)
                 _continue(job.pid)
@@ -89,7 +93,7 @@ def _stop_until_fg(modes: list) -> None:
     with suppress(termios.error):
         jobs_modes = termios.tcgetattr(TERMINAL)
         _take_back(modes)
-        stop_job()
+        stop_job()  # stop as on Ctrl+Z, and return after `fg`
         termios.tcsetattr(TERMINAL, termios.TCSANOW, jobs_modes)
 
 
@@ -108,7 +112,10 @@ def _is_stopped(group: int) -> bool:
 
 
 def _hang_up(job: subprocess.Popen[bytes]) -> None:
-    """Send the job SIGHUP, on which editors keep a copy of unsaved text. Kill what outlasts the grace."""
+    """Send the job SIGHUP, and kill whatever is left of it after `GRACE_SECONDS`.
+
+    On SIGHUP, editors keep a copy of unsaved text.
+    """
     _signal(job.pid, signal.SIGHUP)
     _signal(job.pid, signal.SIGCONT)
     deadline = time.monotonic() + GRACE_SECONDS

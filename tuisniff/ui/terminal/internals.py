@@ -1,4 +1,8 @@
-"""Holds every use of Textual's private names. They are why its version is pinned."""
+"""Holds every use of Textual's private names. They are why its version is pinned.
+
+tuisniff writes each frame to the terminal itself, so that it can send only the cells that changed. The
+classes here stop Textual from drawing, and give access to its driver and to what it has rendered.
+"""
 
 from functools import wraps
 from typing import Any, TypeVar, cast
@@ -25,6 +29,7 @@ class SelfDrawnApp(App[None]):
 
     @wraps(App._display)  # so that a renamed method is an error, and not an override that is never called
     def _display(self, screen: Screen, renderable: RenderableType | None) -> None:
+        """Call `rendered`, where Textual would write to the terminal."""
         if renderable is not None:
             self.rendered()
 
@@ -43,11 +48,13 @@ class UndrawnScreen(Screen[Answer]):
 
     @wraps(Screen._compositor_refresh)
     def _compositor_refresh(self) -> None:
+        """Drop Textual's record of what needs redrawing, and tell the app instead."""
         self._dirty_widgets.clear()
         self._compositor._dirty_regions.clear()
         cast(SelfDrawnApp, self.app).rendered()
 
     def render(self) -> Any:
+        """Return a blank background for the screen."""
         return Blank()
 
 
@@ -64,6 +71,7 @@ class Port:
 
     @property
     def connected(self) -> bool:
+        """Whether there is a real terminal, which a headless app lacks."""
         return not self.driver.is_headless
 
     @property
@@ -72,6 +80,7 @@ class Port:
         return getattr(self._textual._driver, "typed", False)
 
     def forget_typing(self) -> None:
+        """Clear `typed`, until the driver reads another key or click."""
         if self.typed:
             self.driver.typed = False  # type: ignore[attr-defined]
 

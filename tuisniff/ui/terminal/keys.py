@@ -38,7 +38,10 @@ class KeyReader:
         self._held_since = 0.0
 
     def read(self, data: bytes, now: float) -> Iterator[Message]:
-        """Yield the events in `data`. Call it with none too: only silence shows that Escape came alone."""
+        """Yield the events in `data`, which arrived at the time `now`, in seconds.
+
+        Call it with empty data too, since only a silence shows that Escape was pressed alone.
+        """
         text = self._decode(LEGACY_MOUSE.sub(b"", data))
         if self._held_stands_alone(text, now):
             yield from self._events(self._held)
@@ -70,6 +73,7 @@ class KeyReader:
         yield from self._parse(text[done:])
 
     def _parse(self, text: str) -> Iterator[Message]:
+        """Yield the events that Textual's parser finds in `text`."""
         if text:  # the parser takes an empty string for the end of its input
             yield from self._parser.feed(text)
 
@@ -78,7 +82,7 @@ def _key(match: re.Match[str]) -> Key | None:
     """Return the key for a match of `ESCAPE_OR_ALT`, or None to leave it to Textual's parser."""
     if match["arrow"]:
         return Key(f"alt+{ARROWS[match['arrow']]}", None)
-    if match["code"]:  # a Mac's Option key may have typed another character, such as `[`, which stands
+    if match["code"]:  # a Mac's Option key may have typed another character, such as `[`, which is kept
         typed = chr(int(match["text"]))
         return Key(f"alt+{typed}", None) if typed.lower() == chr(int(match["code"])) else None
     if character := match["character"]:

@@ -1,6 +1,9 @@
 """Flow control: how many bytes may be sent now, so that a key's answer never queues behind pictures.
 
 Each frame ends with a query of the cursor's position. The time until the terminal answers measures the link.
+
+The link is the connection to the terminal, such as ssh. Bytes are in flight from when they are sent until
+their frame's query is answered, and the window is the most that may be in flight. `now` is in seconds.
 """
 
 from collections import deque
@@ -76,11 +79,13 @@ class Link:
         return self._credit
 
     def _room_in_window(self) -> float:
+        """Return the bytes that the next frame may have on a measured link."""
         # One frame that filled the window would leave the link idle while its answer came back.
         largest_frame = self._window * QUEUE_SECONDS / (self._round_trip + QUEUE_SECONDS) / 2
         return min(self._window - self._in_flight(), max(largest_frame, LEAST_WINDOW))
 
     def _add_credit(self, rate: float, now: float) -> None:
+        """Add the bytes that `rate` has earned since the last time, up to the bucket's limit."""
         most = max(QUEUE_SECONDS * rate, LEAST_WINDOW, self._credit)
         self._credit = min(self._credit + (now - self._credited_at) * rate, most)
         self._credited_at = now

@@ -1,4 +1,8 @@
-"""Chooses which changed cells to send when a slow link cannot take them all: text first, then pictures."""
+"""Chooses which changed cells to send when a slow link cannot take them all: text first, then pictures.
+
+Every array here is (rows, columns) of the screen, and is either a mask or the glyphs' code points. `room` is
+a number of cells, and `focus` is the region in which the user is working, such as a dialog.
+"""
 
 import numpy as np
 from textual.geometry import Region
