@@ -1,6 +1,8 @@
 """The compiled kernels of the spike-triggered averages. They visit only a frame's lit pixels.
 
-A frame is a torus, and a spike is the flat index of a pixel in it.
+A frame is a square of booleans whose edges join up (a torus). A *spike* is the flat index of the pixel at
+which a feature, a learned detector, fired. `means` is (features, side, side): the running mean of the frames
+round each feature's spikes, with the spike in the middle.
 """
 
 import numpy as np
@@ -23,7 +25,9 @@ def update_means(
 ) -> None:
     """Move each feature's mean towards the part of each frame round its spike, and its exposure towards 1.
 
-    `spikes` is (frames, features), with -1 where a feature did not fire. The later arrays are by feature.
+    `spikes` is (frames, features), with -1 where a feature did not fire. The later arrays are by feature:
+    `exposure` starts at 0 and tells how much it has fired, `rates` is the weight of a new frame, `reach` is
+    how many pixels each way are taken in, and `slack` is how far a frame may be shifted to fit the mean.
     """
     size = frames.shape[1]
     middle = means.shape[1] // 2
@@ -61,7 +65,10 @@ def fade(mean: np.ndarray, rate: np.float32, reach: int) -> None:
 def reconstruct(
     frame: np.ndarray, features: np.ndarray, spikes: np.ndarray, means: np.ndarray, slack: np.ndarray
 ) -> np.ndarray:
-    """Lay the features' means where they fired, and blend them by how well each fits the frame."""
+    """Lay the features' means where they fired, and blend them by how well each fits the frame.
+
+    `spikes` has one spike for each of `features`. Return the blend, which has the shape of the frame.
+    """
     size = len(frame)
     middle = means.shape[1] // 2
     lit = np.argwhere(frame)
@@ -89,7 +96,10 @@ def reconstruct(
 
 @jit()
 def find_offsets(lit: np.ndarray, spike: int, size: int, offsets: np.ndarray) -> None:
-    """Fill `offsets` with the rows and columns from a spike to each lit pixel, the shorter way round."""
+    """Fill `offsets` with the rows and columns from a spike to each lit pixel, the shorter way round.
+
+    `lit` and `offsets` are (pixels, 2), and `size` is the frame's side.
+    """
     half = size // 2
     for axis, start in enumerate(divmod(spike, size)):
         for i in range(len(lit)):

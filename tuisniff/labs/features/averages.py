@@ -1,4 +1,9 @@
-"""What each feature has fired for: the running mean of the frames round its strongest spike in each."""
+"""What each feature has fired for: the running mean of the frames round its strongest spike in each.
+
+A *feature* is a detector that is tried at every place of a frame, and a *spike* is a place where it fires.
+The features lab draws these means as the features' tiles. Each of `network.plans` describes a layer: how many
+`features` it has, and the `outer` radius of their inputs.
+"""
 
 from importlib import import_module
 from types import ModuleType
@@ -13,7 +18,9 @@ SIDE = 2 * REACH + 1
 SAMPLE_EVERY = 3  # steps
 # By layer:
 RATES = (1 / 40, 1 / 24, 1 / 12)  # deeper features fire more rarely, so each sample counts for more
-SLACK = (0, 1, 2)  # how far a frame may be shifted to line it up, since the OR hides that much from a feature
+# The pixels by which a frame may be shifted to line it up with a mean. A deeper feature's inputs are each an
+# OR over a patch, so it cannot tell such small shifts apart.
+SLACK = (0, 1, 2)
 
 
 def _kernels() -> ModuleType:
@@ -38,7 +45,7 @@ class SpikeTriggeredAverages:
         """Take in the frames whose steps are multiples of `SAMPLE_EVERY`. The first frame is at `step`."""
         sampled = slice(-step % SAMPLE_EVERY, None, SAMPLE_EVERY)
         frames = frames[sampled].copy()
-        spikes = peaks.pixels[sampled].copy()
+        spikes = peaks.pixels[sampled].copy()  # (frames, features): the flat index of a pixel, or -1
         _kernels().update_means(
             frames, spikes, self.means, self.exposure, self._rates, self._reach, self._slack
         )

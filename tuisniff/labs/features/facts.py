@@ -1,4 +1,11 @@
-"""What missions can ask about the features lab, beyond its measures."""
+"""What missions can ask about the features lab, beyond its measures.
+
+A mission is a guided exercise, whose goals can test these functions by name. A *feature* is a learned
+detector, and its F1 says how well its firing signals one shape. Each top feature that fires *votes* for the
+shapes that it has lately signalled. The user can add a drawing as a shape: `source.added` is the index of the
+latest, or `UNLISTED` if there is none. `source.seen` is the present frame, and `lab.answer` is the network's
+response to a frame.
+"""
 
 import numpy as np
 
@@ -48,9 +55,11 @@ def vote(lab: FeaturesLab, number: int) -> float:
 
 def filled(lab: FeaturesLab) -> float:
     """The share of the strokes just rubbed out that the top layer fills in, or 0 if none were."""
+    # `clean` is the whole shape, `framed` puts it in a frame, and `hole` masks the part that was erased.
     missing = lab.source.framed(lab.source.clean) & lab.source.hole
     if not missing.any():
         return 0
+    # The pixels that the top layer expects, but the frame lacks.
     is_filled = filled_in(lab.answer(lab.source.seen))
     return float(np.mean(is_filled[missing]))
 

@@ -1,4 +1,12 @@
-"""How `/` draws the values of the features' rule. It follows one feature at one place of each layer."""
+"""How the arrays of the features' rule are drawn. One feature at one place of each layer is followed.
+
+The `/` key steps through the lines of the learning rule's code, and draws each array that they use. A *form*
+is a way to draw an array, and an array takes the first form that it fits. A form's `paint` returns a legend.
+
+A *feature* is a detector whose weights are shared by all the *places* of its layer's grid, whose edges join
+up (a torus). Its inputs lie on a *ring* of offsets round a place, and its *drive* is their weighted sum. A
+layer *relays* a feature by passing its firing on to the layer above.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,9 +26,10 @@ from tuisniff.models.features.wiring import places_across, ring
 
 @dataclass
 class AtPlaces(Form):
-    """Draws a row for each place that has any input, as a map of each row's number furthest from 0.
+    """Draws an array with a row for each place that has any input, as a map of those places.
 
-    A unit is a feature at a place, numbered by row and then by feature.
+    Each place shows the number in its row that is furthest from 0. A *unit* is a feature at a place, numbered
+    by row and then by feature.
     """
 
     places: np.ndarray  # each row's, as a flat index into the layer's grid
@@ -34,6 +43,7 @@ class AtPlaces(Form):
         return value.array.shape in ((rows, self.features), (rows, 1)) and rows > 0
 
     def number(self, value: Value, unit: int) -> np.generic | None:
+        """Return a unit's own number in the array."""
         row, feature = divmod(unit, self.features)
         numbers = self._table(value)[row]
         return numbers[feature % len(numbers)]  # a row of one number serves every feature
@@ -52,6 +62,7 @@ class AtPlaces(Form):
         palette = palette_for(strongest, value.is_change)
 
         def choose(pixel: int) -> None:
+            """Follow the strongest feature at the place that was clicked."""
             for row in np.flatnonzero(pixels == pixel).tolist():
                 strongest_feature = int(np.abs(table[row].astype(float)).argmax())
                 followed.choose(row * self.features + strongest_feature)
@@ -73,6 +84,7 @@ class AtPlaces(Form):
         return (top + rows) * side + left + columns, side
 
     def _table(self, value: Value) -> np.ndarray:
+        """Return the array in two dimensions, with a row for each place."""
         return value.array.reshape(len(self.places), -1)
 
 
@@ -103,7 +115,7 @@ class RelayedBelow(Form):
 class SharedWeights(Form):
     """Draws (inputs, offsets, features) as the followed feature's ring of weights, summed over its inputs."""
 
-    offsets: np.ndarray
+    offsets: np.ndarray  # (offsets, 2): the rows and columns from a place to its inputs
     features: int
 
     def fits(self, value: Value) -> bool:
@@ -120,7 +132,11 @@ class SharedWeights(Form):
 
 
 def forms(step: Step[FeaturesLab], call: Call) -> Forms:
-    """Return the forms for one call of the rule, which runs once in each layer."""
+    """Return the forms for one call of the rule, which runs once in each layer.
+
+    `call.repeat` counts the earlier calls in the step, so it is the layer. `step` has copies of the lab from
+    `before` and `after` the step, and the inspected feature as `unit`.
+    """
     network = step.after.learner
     layer = min(call.repeat, len(network.plans) - 1)
     plan = network.plans[layer]
@@ -133,7 +149,7 @@ def forms(step: Step[FeaturesLab], call: Call) -> Forms:
         y, x = divmod(int(places[row]), side)
         return f"feature {first + feature + 1} at {x},{y}"
 
-    # The inspected feature or else the one that learned most, where it was driven hardest.
+    # Follow the inspected feature or else the one that learned most, at the place that drove it hardest.
     moved = np.abs(network.synapses(layer) - step.before.learner.synapses(layer)).sum(axis=(0, 1))
     feature = int(moved.argmax())
     if step.unit is not None and network.layer_of(step.unit) == layer:
@@ -156,7 +172,10 @@ def forms(step: Step[FeaturesLab], call: Call) -> Forms:
 
 
 def _response(step: Step[FeaturesLab], layer: int, features: int) -> tuple[np.ndarray, np.ndarray]:
-    """Find in the recording the places that a layer chose, and the drives that `respond` gave them."""
+    """Return the places that had input in a layer, and the (places, features) drives that they got.
+
+    Both are read from the recorded variables of the rule's `respond`, and are empty if it has none such.
+    """
     assert step.recording
     lines = [line for line in step.recording.lines if line.call == Call("respond", layer)]
     variables = lines[-1].after if lines else {}

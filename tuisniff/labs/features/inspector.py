@@ -1,4 +1,10 @@
-"""Paints one feature close up, above the features that it listens to in the layers below."""
+"""Paints one feature close up, above the features that it listens to in the layers below.
+
+A *feature* is a learned detector, and it *listens to* the features of the layer below on which it has strong
+weights. Its *tile* is a picture of what it has fired for. A `LayerTiles` has one layer's tiles, each `side`
+pixels across; its tile 0 is feature number `first`. The layers are strokes, corners and whole shapes, from 0
+up. A feature *signals* a shape if its firing detects that shape with a high F1.
+"""
 
 from collections.abc import Sequence
 
@@ -19,7 +25,10 @@ MOST_IN_FIRST_ROW = 4
 
 
 def paint_inspector(canvas: Canvas, layers: Sequence[LayerTiles], feature: int) -> Text:
-    """Paint a feature, then those that it listens to most, then those that the first of these listens to."""
+    """Paint a feature, then those that it listens to most, then those that the first of these listens to.
+
+    Return the legend for the pane's bottom edge.
+    """
     lab = layers[0].lab
     layer = lab.learner.layer_of(feature)
     y = _paint_feature(canvas, layers[layer], feature)
@@ -43,9 +52,9 @@ def _paint_feature(canvas: Canvas, tiles: LayerTiles, feature: int) -> int:
     scale = max(room // tiles.side, 1)
     y = _paint_row(canvas, 0, tiles, np.array([feature]), min(scale, LARGEST_SCALE))
 
-    share = lab.fired[-max(lab.step, 1) :, feature].mean()
+    share = lab.fired[-max(lab.step, 1) :, feature].mean()  # `fired` is (recent steps, features)
     firing = [("fires in", DIM), (f"{share:.0%}", TEXT)]
-    shapes, f1s = tiles.best_shapes
+    shapes, f1s = tiles.best_shapes  # for each tile, the shape that it signals best, and its F1
     shape = shapes[feature - tiles.first]
     f1 = f1s[feature - tiles.first]
     signal = []
@@ -87,7 +96,7 @@ def _paint_row(canvas: Canvas, y: int, tiles: LayerTiles, features: np.ndarray, 
 
 
 def _strongest_inputs(lab: FeaturesLab, feature: int) -> np.ndarray:
-    """Rank the features of the layer below one, by their weights and by how often they fire with it."""
+    """Return the features of the layer below, best first by their weight to `feature` and firing with it."""
     network = lab.learner
     layer = network.layer_of(feature)
     below = network.layers[layer - 1]

@@ -1,4 +1,13 @@
-"""A feature hierarchy that is shown shapes."""
+"""The features lab: a three-layer network that is shown shapes, and learns features of them with no labels.
+
+A *feature* is a detector whose weights are tried at every place of a frame. It *spikes* (fires) where its
+*drive*, the weighted sum of its inputs, is high enough. Features are numbered through all layers, and
+`learner.layers` has each layer's slice of them. A feature's *average* is the mean picture round its spikes. A
+*pattern* is one picture in the data, and only the first `use_first` are in use. `patterns.classes` numbers
+each pattern's name, and patterns with one name are one *shape*.
+
+A `@verb` is a command that the user can give, and returns a few words on what it did.
+"""
 
 from typing import Any, NamedTuple
 
@@ -73,26 +82,31 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
         self.fired = np.zeros((RECENT, self.learner.features), bool)  # at each of the recent steps
 
     def learn(self, inputs: np.ndarray) -> None:
-        peaks = self.learner.peaks(inputs, learn=True)
+        """Learn from a batch of frames, and record what fired for them."""
+        peaks = self.learner.peaks(inputs, learn=True)  # each feature's strongest spike in each frame
         self.averages.add(self.step, inputs, peaks)
         self.fired = shifted(self.fired, peaks.fired)
 
     def warm_up(self) -> None:
+        """Run every compiled kernel once, so that none has to be compiled later."""
         super().warm_up()
         self.averages.reconstruct(self.source.seen, np.zeros(1), np.zeros(1))
 
     @verb
     def brainwash(self) -> str:
+        """Make the network forget all that it has learned, and clear the record of what fired."""
         self._clear_history()
         return super().brainwash()
 
     @verb
     def rub_out(self) -> str:
+        """Take one step on the present shape, with a square of it erased."""
         self.step_on(self.source.rubbed)
         return "Rub out a part"
 
     @verb
     def show_two(self) -> str:
+        """Take one step on the present shape, with another beside it."""
         if self.settings["use_first"] < 2:
             raise UserError("only one shape is in use; raise use first")
         self.step_on(self.source.two)
@@ -104,7 +118,7 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
 
         Return which features fired in each, the index of each one's shape, and each shape's first pattern.
         """
-        patterns = self.source.dealt  # the one that was shown at each recent step
+        patterns = self.source.dealt  # the one at each recent step; `UNLISTED` if not one whole pattern
         classes = self.source.patterns.classes
         is_scored = (patterns != UNLISTED) & (patterns < self.settings["use_first"])
         if is_scored.sum() < FEWEST_SCORED:
@@ -115,6 +129,7 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
 
     @cached_for_step
     def shape_scores(self) -> ShapeScores:
+        """Return the F1 of each feature as a detector of each shape, over the recent frames."""
         fired, shown, shapes = self._recent_frames()
         return ShapeScores(shapes, f1_table(fired, shown, len(shapes)))
 
@@ -158,6 +173,7 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
         return self.step_cache[Answer]
 
     def _work_out_answer(self, frame: np.ndarray) -> Answer:
+        """Run a frame through the network without learning, and gather the `Answer`."""
         with muted():
             peaks = self.learner.peaks(frame)
             spikes = self.learner.respond(frame)
@@ -165,15 +181,19 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
         fired = peaks.fired[0]
         firing = top.start + np.flatnonzero(fired[top])
         reconstruction = self.averages.reconstruct(frame, firing, peaks.pixels[0, firing])
+        # Each top feature that fired votes for the shapes that it has lately signalled.
         support = votes(fired[top], self.shape_scores().f1[:, top])
         return Answer(frame, spikes, fired, peaks.drives[0], support, reconstruction)
 
     def display_objects(self) -> dict[str, Any]:
+        """Return the other objects that are saved with the lab, by their prefix in a save."""
         return {"notes.portraits": self.averages}  # the name that saves have for them
 
     def ranges(self) -> Ranges:
+        """Return the lowest and highest values that a loaded save may have, by their saved names."""
         return dict.fromkeys(("notes.fired", "notes.portraits.means", "notes.portraits.exposure"), (0, 1))
 
     def arrays(self) -> State:
+        """Return what an export to `.npz` holds: each layer's weights, and the features' averages."""
         weights = {f"weights{layer + 1}": self.learner.synapses(layer) for layer in range(3)}
         return weights | {"portraits": self.averages.means}

@@ -1,4 +1,9 @@
-"""How well features signal shapes. The shapes' names are used here alone: the network never sees them."""
+"""How well features signal shapes. The shapes' names are used here alone: the network never sees them.
+
+A *feature* is a learned detector that fires, or not, for each frame. The network has three layers of them,
+for strokes, corners and whole shapes. A feature *signals* a shape if it fires for that shape and no other,
+which is scored by F1: twice the hits, divided by its firings plus the shape's showings.
+"""
 
 from typing import NamedTuple
 
@@ -25,6 +30,8 @@ def best_feature_f1(fired: np.ndarray, shown: np.ndarray, layers: list[slice]) -
     """Return, for each layer, the mean F1 of each shape's best feature.
 
     A feature is chosen on the even frames and scored on the odd ones, so that luck does not count as skill.
+
+    `fired` and `shown` are as for `f1_table`, and `layers` has each layer's slice of the features.
     """
     shapes = int(shown.max(initial=0)) + 1
     choosing = f1_table(fired[0::2], shown[0::2], shapes)
@@ -45,7 +52,7 @@ def votes(fired: np.ndarray, table: np.ndarray) -> np.ndarray:
 
 
 def winners(support: np.ndarray) -> np.ndarray:
-    """Return the shape with the most support in each frame, or -1 where none has any."""
+    """Return the shape with the most support in each row of (frames, shapes), or -1 where none has any."""
     return np.where(support.max(axis=-1) > 0, support.argmax(axis=-1), -1)
 
 

@@ -1,4 +1,11 @@
-"""Paints the features lab's panes: the input, each layer's tiles, the scores and the shapes."""
+"""Paints the features lab's panes: the input, each layer's tiles, the scores and the shapes.
+
+A *feature* is a learned detector, and its *tile* is a picture of what it has fired for. A *score* is the F1
+with which the best feature for a shape detects it. An `Answer` is the network's response to a frame: `spikes`
+is (rows, columns, features), and `fired` has a flag for each feature. Where the user has rubbed out part of a
+shape (`source.hole`), the top layer *fills in* the pixels that it expects. `look` is the screen's state. A
+painter that returns `Text` returns the legend for its pane's bottom edge.
+"""
 
 from collections.abc import Sequence
 
@@ -28,7 +35,7 @@ NAME_WIDTH = 11  # in the list of shapes
 
 
 def paint_input(canvas: Canvas, lab: FeaturesLab, answer: Answer | None, shown: Sequence[int]) -> Text:
-    """Paint the input and, if `answer` is to it, where the `shown` layers fire and what is filled in."""
+    """Paint the input and, if `answer` is for it, where the `shown` layers fire and what is filled in."""
     source = lab.source
     legend: list[Span] = []
     if answer is None or not np.array_equal(answer.frame, source.seen):
@@ -59,7 +66,10 @@ def _crop_round_shape(canvas: Canvas, colours: np.ndarray, source: ShapeSource) 
 
 
 def input_colours(answer: Answer, layers: Sequence[slice], shown: Sequence[int]) -> np.ndarray:
-    """Colour a frame: white strokes, over a glow where each of the `shown` layers fires."""
+    """Colour a frame: white strokes, over a glow where each of the `shown` layers fires.
+
+    `layers` has each layer's slice of the features.
+    """
     colours = np.full(answer.frame.shape, BLACK, np.uint32)
     for layer in reversed(shown):
         colours[answer.spikes[..., layers[layer]].any(axis=2)] = GLOWS[layer]
@@ -72,22 +82,22 @@ def input_colours(answer: Answer, layers: Sequence[slice], shown: Sequence[int])
 
 def paint_layer(canvas: Canvas, layer: LayerTiles, answer: Answer | None, look: Look) -> Text:
     """Paint a layer's tiles, with those that fire in `answer` lit and the inspected one framed."""
-    order = layer.order
+    order = layer.order  # the tiles' numbers as they are shown; `layer.first` more is a tile's feature
     firing: list[int] = []  # places in that order
     lit = None
     frames = {}
     if answer is not None:
         firing = np.flatnonzero(answer.fired[layer.features][order]).tolist()
-        if look.plain:  # a lit tile would not stand out
+        if look.plain:  # the terminal has few colours, so a lit tile would not stand out
             frames = dict.fromkeys(firing, GOLD)
         else:
             lit = answer.fired
 
-    reveal = None
+    reveal = None  # the place to scroll to
     if look.selected is not None and 0 <= look.selected - layer.first < len(layer):
         reveal = int(np.argmax(order == look.selected - layer.first))
         frames[reveal] = PINK
-    elif look.fast:
+    elif look.fast:  # steps go by too quickly to follow
         reveal = 0
     elif layer.is_top and firing:
         reveal = firing[0]
@@ -108,8 +118,8 @@ def paint_scores(canvas: Canvas, lab: FeaturesLab, look: Look) -> None:
     if not lab.step:
         canvas.centre((canvas.height - 1) // 2, "no steps yet", DIM)
         return
-    steps = np.append(lab.curves.steps, lab.step)
-    earlier = look.earlier_curves
+    steps = np.append(lab.curves.steps, lab.step)  # `curves` has the measures as sampled so far
+    earlier = look.earlier_curves  # from before the user edited the rule
     lines = []
     for name, style in zip(SCORES, LAYER_STYLES, strict=True):
         values = np.append(lab.curves[name], lab.measures()[name])
@@ -130,6 +140,7 @@ def paint_scores(canvas: Canvas, lab: FeaturesLab, look: Look) -> None:
 def paint_shapes(canvas: Canvas, lab: FeaturesLab) -> Text:
     """List each name in use, with the F1 of the top layer's best feature for it. A click picks it."""
     source = lab.source
+    # The number of each pattern's name, for the patterns in use. Patterns with one name are one shape.
     classes = source.patterns.classes[: lab.settings["use_first"]]
     _, patterns = np.unique(classes, return_index=True)  # the first of each name
     if source.added in patterns[canvas.height :]:  # the user's drawing would be out of sight

@@ -1,4 +1,10 @@
-"""The features lab's sentences: on the present frame, on its progress, and on a drawing."""
+"""The features lab's one-line status sentences: on the present frame, on its progress, and on a drawing.
+
+A *feature* is a learned detector, and its score is the F1 with which it detects a shape. Each top feature
+that fires *votes* for the shapes that it has lately detected, and a shape's total is its *support*. The top
+layer *fills in* pixels that it expects but the frame lacks. A shape has *recruited* a feature once one scores
+`KNOWN` for it. `UNLISTED` stands for no shape. Text in ‹› is shown as a key.
+"""
 
 import numpy as np
 
@@ -14,9 +20,9 @@ def describe_frame(lab: FeaturesLab) -> str:
     """Say what was shown last, and how the top layer votes on it."""
     source = lab.source
     answer = lab.answer(source.seen)
-    if source.beside != UNLISTED:
+    if source.beside != UNLISTED:  # a second shape is in the frame
         return f"Two shapes at once: the top layer {_vote(lab, answer, most=2)}"
-    if source.hole.any():
+    if source.hole.any():  # the mask of what was rubbed out
         filled = counted(int((filled_in(answer) & source.hole).sum()), "pixel")
         return f"Part rubbed out: the top layer fills in {filled} and {_vote(lab, answer)}"
     return f"Shown {source.name(source.current)}, the top layer {_vote(lab, answer)}"
@@ -25,15 +31,15 @@ def describe_frame(lab: FeaturesLab) -> str:
 def describe_progress(lab: FeaturesLab) -> str:
     """Say how well the user's latest drawing is known if it is in use, or else all the shapes."""
     source = lab.source
-    in_use = lab.settings["use_first"]
-    if UNLISTED < source.added < in_use:
+    in_use = lab.settings["use_first"]  # the shapes in use are the first so many
+    if UNLISTED < source.added < in_use:  # `added` is the index of the user's latest drawing
         feature, f1 = lab.best_feature(source.added)
         name = source.name(source.added)
         if f1 < KNOWN:
             return f"Recruiting for {name}: its best feature scores {f1:.2f}"
         return f"{name} has recruited feature {feature + 1}, which scores {f1:.2f}"
     measures = lab.measures()
-    shapes = len(set(source.patterns.classes[:in_use].tolist()))
+    shapes = len(set(source.patterns.classes[:in_use].tolist()))  # patterns with one name count once
     state = f"{measures['known']} of {counted(shapes, 'shape')} have a feature of their own"
     if lab.settings.get("suppression") is False:
         return f"No suppression, so rivals learn alike: {state}"

@@ -1,4 +1,10 @@
-"""Each layer's features as tiles: a crop of each one's spike-triggered average, its colours and its order."""
+"""Each layer's features as tiles: a crop of each one's spike-triggered average, its colours and its order.
+
+A *feature* is a learned detector, and its *spike-triggered average* is the mean picture round the places
+where it fired. Its *exposure* goes from 0, if it has never fired, towards 1. It *signals* a shape if its
+firing detects that shape with a high F1. A shape is known by the index of its first *pattern*, or picture in
+the data.
+"""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -40,11 +46,11 @@ class LayerTiles:
         self.layer = layer
         self.side = side
         self.style = LAYER_STYLES[layer]
-        self.features = lab.learner.layers[layer]
+        self.features = lab.learner.layers[layer]  # a slice of the network's features
         self.first = self.features.start
         self.is_top = layer == len(LAYER_STYLES) - 1
         self.images = lab.averages.crop(self.features, side, centred=not self.is_top)
-        has_fired_lately = lab.fired[:, self.features].any(axis=0)
+        has_fired_lately = lab.fired[:, self.features].any(axis=0)  # `fired` is (recent steps, features)
         self.sharpness = _sharpness(self.images) * has_fired_lately
 
     def __len__(self) -> int:
@@ -53,7 +59,7 @@ class LayerTiles:
     @cached_property
     def best_shapes(self) -> tuple[np.ndarray, np.ndarray]:
         """For each feature, the pattern that it signals best, and its F1 for that."""
-        shapes, f1 = self.lab.shape_scores()
+        shapes, f1 = self.lab.shape_scores()  # `f1` is (shapes, features)
         if not len(shapes):
             return np.zeros(len(self), int), np.zeros(len(self))
         layer_f1 = f1[:, self.features]
@@ -84,7 +90,7 @@ class LayerTiles:
         return ranked[np.lexsort((shapes, shapes != self.lab.source.added, rounds))]
 
     def colours(self, tiles: np.ndarray, fired: np.ndarray | None = None) -> np.ndarray:
-        """Colour some tiles, over noise that fades the more a feature has fired.
+        """Return (tiles, side, side) colours, drawn over noise that fades the more a feature has fired.
 
         `fired` has a flag for each of the network's features, whose tile then lights up.
         """
@@ -108,7 +114,7 @@ class LayerTiles:
         return np.where(f1[tiles] >= SIGNAL_F1, shape_hues, layer_hue)
 
     def _noise(self, tiles: np.ndarray) -> np.ndarray:
-        """Fill each tile with its feature's first weights. 1 is the most that an untrained one can be."""
+        """Fill each tile with its feature's first few weights. 1 is the most that an untrained one can be."""
         weights = self.lab.learner.synapses(self.layer).reshape(-1, len(self))
         filling = weights[np.arange(self.side**2) % len(weights)][:, tiles].T
         return np.clip(filling / NAIVE_WEIGHT, 0, 1).reshape(-1, self.side, self.side)

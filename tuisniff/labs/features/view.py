@@ -1,4 +1,13 @@
-"""The features lab's view: which panes it has, and how large they are."""
+"""The features lab's view: which panes it has, and how large they are.
+
+The network has three layers of *features* (learned detectors), for strokes, corners and whole shapes. Each is
+drawn as a *tile*, a picture of what it has fired for. A *unit* is a feature's number among those of all
+layers, and a layer's *score* is the F1 with which its best features detect the shapes.
+
+The *board* is the area that the panes share, `width` by `height` terminal cells. `self.view` is the one of
+`VIEWS` that the user chose with `v`, and `self.look` holds the rest of the screen's state, such as the
+inspected unit and the drawing in progress.
+"""
 
 from dataclasses import replace
 from functools import cached_property, partial
@@ -25,7 +34,8 @@ from tuisniff.labs.features.tiles import LAYER_STYLES, TILE_SIDES, LayerTiles
 from tuisniff.stimuli.thinning import BOX
 
 HELP = read_help(__file__)
-GLOWING_LAYERS = {"every layer": (1, 2), "strokes": (0,), "corners": (1,), "shapes": (2,)}  # by view
+# For each view, the layers whose firing is shown as a glow on the input.
+GLOWING_LAYERS = {"every layer": (1, 2), "strokes": (0,), "corners": (1,), "shapes": (2,)}
 BORDERS = 2  # the cells that a pane's frame takes, each way
 
 # The layers' panes.
@@ -59,6 +69,7 @@ class FeaturesView(View[FeaturesLab]):
 
     @cached_property
     def layer_tiles(self) -> list[LayerTiles]:
+        """Each layer's tiles, from the lowest layer up. The corners' are smaller on a low board."""
         sides = list(TILE_SIDES)
         if self.height < FULL_CORNERS_HEIGHT:
             sides[1] = SMALL_CORNER_SIDE
@@ -76,12 +87,12 @@ class FeaturesView(View[FeaturesLab]):
     # The layers.
 
     def arrange(self, parts: BoardParts) -> Layout:
-        """Give the layers the whole height, since their three curves share one chart in the sidebar."""
+        """Lay out the board. The layers get the whole height, since their one chart is in the sidebar."""
         layers = self._stack_layers(self.width - parts.sidebar_width, self.height)
         return no_charts(replace(parts, learner=layers))
 
     def learner(self) -> Layout:
-        """Return the layers as they fit above the charts of a comparison."""
+        """Return the layers' panes at the size that they have while two networks are being compared."""
         charts_height = max(self.height // 4, 6)
         return self._stack_layers(self.width // 2, self.height - charts_height)
 
@@ -104,6 +115,8 @@ class FeaturesView(View[FeaturesLab]):
         return column(replace(strokes, size=strokes_height), replace(corners, size=corners_height), shapes)
 
     def _layer_pane(self, layer: int) -> Pane:
+        """Return the pane of one layer's tiles, with its score in the title."""
+
         def paint(canvas: Canvas) -> Text:
             return panes.paint_layer(canvas, self.layer_tiles[layer], self._answer, self.look)
 
@@ -115,15 +128,17 @@ class FeaturesView(View[FeaturesLab]):
 
     @property
     def sidebar_width(self) -> int:
+        """The sidebar's width: enough for the whole frame if there is room, and else for a crop of it."""
         source = self.lab.source
         whole_frame = source.size + BORDERS
         if self.width >= 3 * whole_frame + 6:  # it then takes less than a third of the board
             return whole_frame
-        if source.beside != UNLISTED:  # a crop round one shape would hide the other
+        if source.beside != UNLISTED:  # two shapes are shown, and a crop round one would hide the other
             return min(whole_frame, self.width // 2)
         return NARROW_SIDEBAR
 
     def stimuli(self) -> Layout:
+        """Return the sidebar's panes: the input, the list of shapes if it fits, and the scores."""
         frame_side = min(self.sidebar_width - BORDERS, self.lab.source.size)
         input_height = min(frame_side // 2 + BORDERS, self.height * 3 // 5)
         input_pane = self._input_pane(input_height)
@@ -133,6 +148,8 @@ class FeaturesView(View[FeaturesLab]):
         return column(input_pane, self._shapes_pane(spare - LOWEST_SCORES), self._scores_pane())
 
     def _input_pane(self, height: int) -> Pane:
+        """Return the pane of the present frame, titled with the names of the shapes in it."""
+
         def paint(canvas: Canvas) -> Text:
             return panes.paint_input(canvas, self.lab, self._answer, GLOWING_LAYERS[self.view])
 
@@ -143,31 +160,36 @@ class FeaturesView(View[FeaturesLab]):
         return Pane("Input", paint, names, size=height)
 
     def _shapes_pane(self, room: int) -> Pane:
+        """Return the list of the shapes in use, at most `room` rows high."""
         in_use = self.lab.settings["use_first"]
         detail = f"{brief(in_use)} of {brief(self.lab.source.stimulus_count)}"
         height = min(in_use + BORDERS, room, TALLEST_LIST)
         return Pane("In use", partial(panes.paint_shapes, lab=self.lab), detail, size=height)
 
     def _scores_pane(self) -> Pane:
+        """Return the chart of all three layers' scores."""
         key: list[Span] = [("layer", DIM)]
         key += [(f" {number}", style.colour) for number, style in enumerate(LAYER_STYLES, 1)]
         paint = partial(panes.paint_scores, lab=self.lab, look=self.look)
         return Pane("Scores", paint, key, title="Score", axis=True)
 
     def charted(self) -> list[Measure]:
+        """Return the measures to chart, the most telling first."""
         return [shapes_f1, corners_f1, strokes_f1]
 
     # The inspector.
 
     @property
     def units(self) -> int:
+        """How many features can be inspected."""
         return self.lab.learner.features
 
     def unit_order(self) -> list[int]:
+        """Return the features in their order on the screen, in which the arrow keys step through them."""
         return [tiles.first + index for tiles in self.layer_tiles for index in tiles.order.tolist()]
 
     def default_unit(self) -> int:
-        """Return the first of the top layer's tiles that fires, or else its first."""
+        """Return the feature that the inspector opens on: the first top one that fires, or else the first."""
         top = self.layer_tiles[-1]
         place = 0
         if self._answer is not None:
@@ -175,6 +197,7 @@ class FeaturesView(View[FeaturesLab]):
         return top.first + int(top.order[place])
 
     def inspector(self, unit: int) -> Pane:
+        """Return the pane that shows one feature close up."""
         paint = partial(paint_inspector, layers=self.layer_tiles, feature=unit)
         detail = [(f"layer {self.lab.learner.layer_of(unit) + 1}", DIM)]
         width = max(self.sidebar_width, NARROWEST_INSPECTOR)
@@ -183,6 +206,7 @@ class FeaturesView(View[FeaturesLab]):
     # Sentences and pictures.
 
     def sentence(self, fast: bool) -> str:
+        """Return the status line: on the present frame, or on the progress if steps go too `fast` to read."""
         lab = self.lab
         # One frame among thousands says little, unless the user chose it or is watching each.
         is_singled_out = self.look.running or lab.step <= lab.curves.last_command_step
@@ -191,12 +215,13 @@ class FeaturesView(View[FeaturesLab]):
         return sentences.describe_progress(lab)
 
     def answer(self, drawing: np.ndarray) -> str:
+        """Return the status line while the user draws: which shape the top layer takes the drawing for."""
         return sentences.describe_drawing(self.lab, drawing)
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
         """Colour a drawing, with gold where the top layer expects ink that it lacks."""
         source = self.lab.source
-        start = source.size // 2 - BOX // 2
+        start = source.size // 2 - BOX // 2  # a drawing is `BOX` pixels square, in the middle of the frame
         filled = filled_in(self.lab.answer(source.framed(drawing)))
         lacking = filled[start : start + BOX, start : start + BOX] & (drawing == -1)
         return np.where(lacking, GOLD, super().pad_colours(drawing))
@@ -208,5 +233,6 @@ class FeaturesView(View[FeaturesLab]):
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
+        """Paint the shapes of some data that the user may open, and return a caption that counts them."""
         paint_thumbnails(canvas, data["patterns"])
         return f"{counted(len(data['patterns']), 'shape')}, thinned to strokes"

@@ -1,4 +1,12 @@
-"""The stages in which `/` explains the last step: a frame's way up the layers, and what it taught them."""
+"""The stages that explain the features lab's last step: a frame's way up the layers, and what it taught.
+
+The `/` key replays the last step as *stages*: pages that each have a few words and a picture. A `Step` holds
+copies of the lab from `before` and `after` the step, and the `unit` that the user is inspecting, if any.
+
+A *feature* is a detector that is tried at every place of the frame, and its *tile* is a picture of what it
+has fired for. An `Answer` has the frame, which features `fired`, their `drives` (how strongly), and the top
+layer's `support` (its vote) for each shape.
+"""
 
 from collections.abc import Iterator
 
@@ -39,7 +47,7 @@ def stages(step: Step[FeaturesLab]) -> Iterator[Stage]:
 def _frame_pane(step: Step[FeaturesLab], title: str, colours: np.ndarray) -> Pane:
     """Return a pane of a coloured frame, rolled round the torus to bring the shape to the middle."""
     source = step.after.source
-    rolled = np.roll(colours, tuple(source.size // 2 - source.place), (0, 1))
+    rolled = np.roll(colours, tuple(source.size // 2 - source.place), (0, 1))  # `place` is the shape's centre
     return picture(title, rolled[TRIMMED_ROWS:-TRIMMED_ROWS], lambda values: values, reduce=np.max)
 
 
@@ -48,11 +56,12 @@ def _layer_stage(step: Step[FeaturesLab], answer: Answer, layer: int) -> Stage:
     network = step.after.learner
     viewport = Viewport()
     layer_tiles = LayerTiles(step.after, layer, TILE_SIDES[layer])
-    plan = network.plans[layer]
+    plan = network.plans[layer]  # `inner` and `outer` are the radii of the layer's ring of inputs
     order = ranked(answer.drives[layer_tiles.features])
     firing = order[answer.fired[layer_tiles.features][order]]
 
     def paint(canvas: Canvas) -> Text:
+        """Paint the tiles of the features that fire, the most driven first, and return the legend."""
         if not len(firing):
             canvas.centre(canvas.height // 2, "none", DIM)
             return ""
@@ -89,6 +98,7 @@ def _lesson_stage(step: Step[FeaturesLab], answer: Answer) -> Stage:
     """Count each layer's features by how the step changed the sum of their weights."""
     rows: list[list[Span]] = [[(word, DIM) for word in ("features", "strengthened", "weakened", "unchanged")]]
     for layer, style in enumerate(LAYER_STYLES):
+        # The weights are (features below, offsets, features).
         change = (step.after.learner.synapses(layer) - step.before.learner.synapses(layer)).sum(axis=(0, 1))
         strengthened = np.count_nonzero(change > 0)
         weakened = np.count_nonzero(change < 0)

@@ -1,4 +1,9 @@
-"""What missions can ask about the layers lab, beyond its measures."""
+"""What missions can ask about the layers lab, beyond its measures.
+
+A mission is a guided exercise, whose goals can test these functions by name. In this lab a network watches a
+movie, and the frame's pixels count as its first neurons: there are `lab.pixels` of them, and `lab.units`
+others.
+"""
 
 import numpy as np
 
@@ -8,11 +13,13 @@ from tuisniff.labs.layers.tally import END_OF_STEP, WINDOW
 
 def spikes(lab: LayersLab) -> int:
     """How many neurons fire at a step, on average over the last 1,000 steps."""
-    return round(lab.measures()["firing"] * lab.units)
+    return round(lab.measures()["firing"] * lab.units)  # "firing" is a share of the neurons
 
 
 def ink(lab: LayersLab) -> int:
     """The most pixels lit in one frame, among the recent frames that F1 is counted over."""
+    # The log lists the neurons that fired, step by step, with `END_OF_STEP` after each step. F1 is counted
+    # over the last `WINDOW` steps.
     log = lab.tally.log
     step_ends = np.flatnonzero(log == END_OF_STEP)[-WINDOW - 1 :]
     pixel_entries = np.flatnonzero(log < lab.pixels)

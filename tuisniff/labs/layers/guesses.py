@@ -1,4 +1,10 @@
-"""A layer's guess: its spikes, drawn where their targets are, so that they can be read against the movie."""
+"""A layer's guess: its spikes, drawn where their targets are, so that they can be read against the movie.
+
+Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. So its spike is a
+guess that the target is on. The frame's pixels count as the neurons of layer 0, and `spikes` has a flag for
+every neuron. A *place* is a square of the grid of the layer before, and its *level* says how the guesses
+there turned out.
+"""
 
 import numpy as np
 
@@ -63,5 +69,6 @@ def _target_places(network: IntraLearningNetwork, number: int) -> tuple[np.ndarr
     """Return the flat index of each of a layer's targets in a grid like the earlier layer's, and its side."""
     earlier = network.layers[number - 1]
     targets = network.targets[network.layers[number].neurons]
+    # `network.places` has each neuron's row and column in the frame, and `stride` is the pixels to a square.
     rows, columns = (network.places[targets] // earlier.stride).astype(int).T
     return rows * earlier.side + columns, earlier.side

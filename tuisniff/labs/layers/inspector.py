@@ -1,4 +1,11 @@
-"""Paints one neuron close up: its target, its weights, and the average stimulus that makes it fire."""
+"""Paints one neuron of the layers lab close up: its target, its weights, and what makes it fire.
+
+Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. The frame's pixels
+count as the neurons of layer 0. `lab.tally` logs the recent spikes, and a spike's *age* is how many steps ago
+it was. A neuron's *direction tuning* is how much it fires for each direction of motion. Its *place* is the
+row and column of the frame that it lies over, and its layer's `reach` is how many pixels away its inputs may
+lie.
+"""
 
 import numpy as np
 
@@ -35,7 +42,10 @@ def neuron_name(lab: LayersLab, neuron: int) -> str:
 
 
 def paint_neuron(canvas: Canvas, lab: LayersLab, neuron: int) -> Text:
-    """Paint a heading, four close-ups in a square and, if there is room, the neuron's direction tuning."""
+    """Paint a heading, four close-ups in a square and, if there is room, the neuron's direction tuning.
+
+    Return the legend for the pane's bottom edge.
+    """
     ages = lab.tally.ages(neuron)
     _paint_heading(canvas, lab, neuron, ages)
     top = HEADING_ROWS
@@ -87,9 +97,10 @@ def _average_stimuli(lab: LayersLab, ages: np.ndarray) -> dict[str, np.ndarray]:
 
 def _weight_pictures(lab: LayersLab, neuron: int) -> dict[str, np.ndarray]:
     """Return, by caption, frames of a neuron's weights on present spikes and on traces of past ones."""
-    inputs = lab.learner.inputs(neuron)
+    inputs = lab.learner.inputs(neuron)  # each synapse's source neuron, kind of signal and weight
 
     def weights_on(*signals: int) -> np.ndarray:
+        """Return a frame of the weights on these kinds of signal, each added where its source lies."""
         chosen = np.isin(inputs.signals, signals)
         return maps.sum_by_place(lab.learner, inputs.neurons[chosen], inputs.weights[chosen])
 
@@ -130,7 +141,7 @@ def _paint_tuning(canvas: Canvas, spikes: np.ndarray) -> None:
     canvas.centre(0, "spikes by direction of motion", DIM)
     pitch, spare = divmod(canvas.width, len(spikes))
     left = (spare + 1) // 2
-    for eighth, direction in enumerate(maps.EIGHTHS.argsort()):
+    for eighth, direction in enumerate(maps.EIGHTHS.argsort()):  # anticlockwise from rightwards
         bar = canvas.window(left + eighth * pitch, 1, pitch - 1)
         bars(bar.window(height=bar.height - 1), spikes[[direction]], int(maps.HUES[eighth]), spikes.max())
         bar.centre(bar.height - 1, maps.ARROWS[direction], BRIGHT)

@@ -1,4 +1,10 @@
-"""The layered network, watching a movie."""
+"""The layers lab: a network of three layers that watches a movie of drifting shapes.
+
+Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. The frame's pixels
+count as the first neurons, and a *unit* is a neuron's number without them. The movie is made of *clips*, in
+each of which one shape moves one way. To *rehearse* is to run frames with learning off, changing nothing. A
+`@verb` is a command that the user can give, and returns a few words on what it did.
+"""
 
 from typing import Any
 
@@ -59,10 +65,13 @@ class LayersLab(ScriptedLab[MovieSource]):
         return IntraLearningNetwork(seed=self.seed, **self.learner_settings)
 
     def learn(self, inputs: np.ndarray) -> None:
+        """Learn from a batch of frames, and tally the spikes that they caused."""
+        # `ponder` learns and returns (steps, neurons) spikes. `ways` has each frame's direction of motion.
         self.tally.add(self.learner.ponder(inputs), self.source.ways)
 
     @verb
     def brainwash(self) -> str:
+        """Make the network forget all that it has learned, and start a new tally."""
         self.tally = Tally(self.learner)
         return super().brainwash()
 
@@ -72,13 +81,17 @@ class LayersLab(ScriptedLab[MovieSource]):
         heading = DIRECTIONS[self.source.direction]
         velocity = np.array([-np.sin(heading), np.cos(heading)])  # rows and columns, at each step
         origin = 0.5 - (PREVIEW_FRAMES - 1) * velocity
+        # The frames of one clip, in which the drawing moves from `origin`.
         frames = film(0, origin[None], directions, self.size, drawing)
         with muted():
             return self.learner.rehearse(frames)[-1]
 
     @cached_for_step
     def scores(self) -> list[Score]:
-        """Score the whole network and each layer: on the recent steps or, before the first, on a trial."""
+        """Score the whole network and each layer: on the recent steps or, before the first, on a trial.
+
+        A score's `alive`, the share of neurons that have fired lately, always comes from the tally.
+        """
         tallied = self.tally.scores()
         if self.tally.steps:
             return tallied
@@ -89,23 +102,28 @@ class LayersLab(ScriptedLab[MovieSource]):
         return MEASURES.take(self.scores())
 
     def untrained(self) -> dict[str, float]:
+        """Return the measures of a new network, for the charts to mark as a baseline."""
         levels = MEASURES.take(self._trial(self._untrained_network()))
         del levels["alive"]  # a trial is too short to tell
         return levels
 
     def _trial(self, network: IntraLearningNetwork) -> list[Score]:
         """Score a network on the first few clips of the movie as it now is, with learning off."""
+        # The movie from frame 0, with `use_first` directions of motion. `scatter` adds noise.
         frames = movie(self.seed, 0, TRIAL_FRAMES, self.size, self.settings["use_first"], self.source.shapes)
         frames = scatter(frames, self.settings["noise"] / 100, self.seed, 0)
         with muted():
             return scores(network, network.rehearse(frames))
 
     def arrays(self) -> State:
+        """Return what an export to `.npz` holds: the network's state, and each neuron's target and own F1."""
         return super().arrays() | {"targets": self.learner.targets, "skill": self.tally.skill()}
 
     def display_objects(self) -> dict[str, Any]:
+        """Return the other objects that are saved with the lab, by their prefix in a save."""
         return {"notes.tally": self.tally}
 
     def ranges(self) -> Ranges:
+        """Check a tally that was loaded from a save, and return the range that its step count must be in."""
         self.tally.check()
         return {"notes.tally.steps": (0, self.step)}

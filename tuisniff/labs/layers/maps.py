@@ -1,4 +1,11 @@
-"""Lays a layer's neurons out as a map over the frame, and has the ways to colour that map."""
+"""Lays a layer's neurons out as a map over the frame, and has the ways to colour that map.
+
+Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. Its *outcome* at a
+step is a hit, a false alarm, a miss or silence. A layer is a square of `side` by `side` *columns*, `stride`
+pixels apart, each of `depth` neurons; they are numbered from `start`, a column at a time. The frame's pixels
+count as the first neurons, and `network.places` has the row and column of the frame that each neuron lies
+over.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -70,7 +77,10 @@ def sampler(picture: Picture, layer: LayerGeometry) -> Sampler:
 
 
 def top_left(blocks: np.ndarray, axis: tuple[int, int]) -> np.ndarray:
-    """Reduce each block to its first value, where a mean would wash out how neurons differ."""
+    """Reduce each block to its first value, where a mean would wash out how neurons differ.
+
+    `blocks` is (..., rows, block height, columns, block width). `axis` is there only to match `np.mean`.
+    """
     return blocks[..., 0, :, 0]
 
 
@@ -120,7 +130,10 @@ def direction_tuning(network: IntraLearningNetwork, fired: np.ndarray) -> np.nda
 
 
 def by_direction(tuning: np.ndarray) -> MapColouring:
-    """Colour neurons by the direction of motion that each favours: brightly, if it does so strongly."""
+    """Colour neurons by the direction of motion that each favours: brightly, if it does so strongly.
+
+    `tuning` is (directions, neurons), from `direction_tuning`.
+    """
     mean_vectors = np.exp(1j * DIRECTIONS) @ tuning / (tuning.sum(axis=0) + PRIOR_SPIKES)
     eighths = np.rint(np.angle(mean_vectors) / (np.pi / 4)).astype(int) % 8
     preference = np.abs(mean_vectors)

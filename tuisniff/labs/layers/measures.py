@@ -1,6 +1,8 @@
-"""How well a network's neurons emulate their targets, and what they have come to stand for.
+"""The layers lab's measures: how well a network's neurons predict their targets, and how many fire.
 
-A record is (steps, neurons) spikes, as `ponder` or `rehearse` returns them.
+Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. `network.targets`
+has each neuron's, and the frame's pixels count as the neurons of layer 0. A *record* is (steps, neurons)
+booleans that say who spiked. F1 is twice the hits, divided by the neurons' spikes plus their targets'.
 """
 
 from typing import NamedTuple
@@ -45,7 +47,7 @@ def outcomes(network: IntraLearningNetwork, spikes: np.ndarray) -> np.ndarray:
 
 
 def scored_groups(network: IntraLearningNetwork) -> list[slice]:
-    """Return the neurons of all layers together, and then of layers 1, 2 and 3. Pixels are not scored."""
+    """Return slices of the neurons of all layers together, and then of layers 1, 2 and 3, without pixels."""
     layers = network.layers[1:]
     return [slice(layers[0].start, None), *(layer.neurons for layer in layers)]
 

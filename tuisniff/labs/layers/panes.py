@@ -1,4 +1,11 @@
-"""Paints the layers lab's panes: the movie, a layer's guess, a layer's map, and the scores."""
+"""Paints the layers lab's panes: the movie, a layer's guess, a layer's map, and the scores.
+
+Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. A layer's *guess*
+is its spikes, drawn where their targets are, and its *map* shows its neurons where they lie. Layers are
+numbered from 1, since the frame's pixels count as the first neurons. A *unit* is a neuron's number without
+them, and `look.selected` is the unit that the user is inspecting. A painter that returns `Text` returns the
+legend for its pane's bottom edge.
+"""
 
 import numpy as np
 
@@ -24,7 +31,7 @@ SCORE_NAME_WIDTH = 9
 def paint_movie(canvas: Canvas, lab: LayersLab, look: Look) -> Text:
     """Paint the present frame. The legend has the directions of motion, and a click picks the next."""
     source = lab.source
-    if source.seen.any():
+    if source.seen.any():  # `seen` is the last input, with noise, and `frame()` is without it
         pixels = np.select([source.seen, source.frame()], [LIT, DROPPED], UNLIT)
     else:
         pixels = np.where(source.frame(), LIT, UNLIT)
@@ -40,6 +47,7 @@ def paint_movie(canvas: Canvas, lab: LayersLab, look: Look) -> Text:
         if direction == source.direction:
             legend += [" ", (arrow, DARK, GOLD)]
         else:
+            # Only the first `use_first` directions are in use.
             legend += [" ", (arrow, TEXT if direction < lab.settings["use_first"] else BORDER)]
     return legend[1:]
 
@@ -62,12 +70,12 @@ def paint_layer(
     """Paint the map of layer `number`. A click inspects the neuron under it."""
     layer = lab.learner.layers[number]
     grid = maps.neuron_grid(layer)
-    reveal = None
+    reveal = None  # the row and column to scroll to
     if look.selected is not None:
         inspected = lab.neuron_of(look.selected)
         if layer.start <= inspected < layer.stop:
             reveal = maps.grid_position(layer, inspected)
-            move_by_rows(canvas, layer.side * layer.depth)
+            move_by_rows(canvas, layer.side * layer.depth)  # for the up and down keys
     picture = Picture(canvas, grid.shape, look.viewports[f"Layer {number}"], fill=True, reveal=reveal)
     picture.paint(colouring.paint(maps.sampler(picture, layer)))
     _mark_inspected(picture, lab, look, number)
@@ -91,7 +99,7 @@ def _mark_inspected(picture: Picture, lab: LayersLab, look: Look, number: int) -
 
 def paint_scores(canvas: Canvas, lab: LayersLab) -> Text:
     """Paint a meter of each layer's F1, and one of what chance scores."""
-    whole, *layers = lab.scores()
+    whole, *layers = lab.scores()  # all layers together, and then each
     scores = [(f"layer {number}", TEXT, score.f1, TEAL) for number, score in enumerate(layers, 1)]
     scores.append(("chance", DIM, whole.control, DIM))
     figure_width = len(" 0.00")

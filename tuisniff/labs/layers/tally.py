@@ -1,4 +1,10 @@
-"""Running counts of what a network does as it learns. They are whole numbers, so batching changes nothing."""
+"""Running counts of what a network does as it learns. They are whole numbers, so batching changes nothing.
+
+In the layers lab, each neuron learns to fire when its *target*, a pixel or another neuron, does. A *hit* is a
+spike at the same step as the target's. A *fluke* is a spike that matches the target's of `SHIFT` steps
+before, and flukes give the *control*, the score that chance would get. The frame's pixels count as the first
+neurons, in layer 0.
+"""
 
 from functools import cached_property
 from math import ceil
@@ -22,6 +28,7 @@ END_OF_STEP = 0xFFFF  # in the log, in place of a neuron
 class Tally:
     """Counts a network's spikes and hits, by layer and by neuron, and logs which neurons fired lately."""
 
+    # The attributes that are saved.
     STATE = ("steps", "totals", "latest", "log", "last_fired", "fired", "hits")
 
     def __init__(self, network: IntraLearningNetwork) -> None:
@@ -30,7 +37,8 @@ class Tally:
         neurons = network.layers[-1].stop
         self._layer_of = np.searchsorted([layer.stop for layer in network.layers], range(neurons), "right")
         self.steps = 0
-        # For each recent step and layers 1 to 3: spikes, targets' spikes, hits, and hits on the control.
+        # For each recent step and layers 1 to 3: spikes, targets' spikes, hits, and flukes.
+        # `frozen` makes an array read-only.
         self.totals = frozen(np.zeros((WINDOW, 3, 4), np.uint16))
         self.latest = frozen(
             np.zeros((SHIFT, ceil(neurons / 8)), np.uint8)
@@ -56,7 +64,10 @@ class Tally:
             raise UserError("the log of spikes names a neuron that there is not")
 
     def add(self, record: np.ndarray, directions: np.ndarray) -> None:
-        """Count a (steps, neurons) record of spikes, given each step's direction of motion."""
+        """Count a (steps, neurons) record of spikes, given each step's direction of motion.
+
+        It is split where the neurons' counts are due to be halved, which makes old steps count for less.
+        """
         until_halving = HALF_LIFE - self.steps % HALF_LIFE
         if len(record) > until_halving:
             self.add(record[:until_halving], directions[:until_halving])
@@ -72,7 +83,7 @@ class Tally:
         is_fluke = (target_bytes >> (targets & 7)) & 1
 
         new_totals = self._layer_totals(duration, steps, neurons, is_hit, is_fluke)
-        self.totals = frozen(shifted(self.totals, new_totals))
+        self.totals = frozen(shifted(self.totals, new_totals))  # `shifted` appends, and drops the oldest
         self.latest = frozen(bits[duration:].copy())
         step_ends = np.searchsorted(steps, range(duration), "right")
         self.log = frozen(shifted(self.log, np.insert(neurons, step_ends, END_OF_STEP)))
@@ -92,6 +103,7 @@ class Tally:
         bins = layers * steps + self._layer_of[neurons]
 
         def by_step_and_layer(weights: np.ndarray | None) -> np.ndarray:
+            """Return (steps, layers 1 to 3): the sum of the spikes' `weights`, or their count if None."""
             counts = np.bincount(bins, weights, layers * duration).reshape(duration, layers)
             return counts[:, 1:]  # without the pixels
 
@@ -135,4 +147,5 @@ class Tally:
         return lit.reshape(pixels.side, pixels.side) / len(ages)
 
     def _step_ends(self) -> np.ndarray:
+        """Return the index in the log at which each step ends, the oldest first."""
         return np.flatnonzero(self.log == END_OF_STEP)

@@ -1,4 +1,15 @@
-"""The layers lab's view: which panes it has, how large they are, and its sentences."""
+"""The layers lab's view: which panes it has, how large they are, and its sentences.
+
+Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. A layer's *guess*
+is its spikes, drawn where their targets are, and its *map* shows its neurons where they lie. A neuron's
+*outcome* is a hit, a false alarm, a miss or silence; its *skill* is its own F1; and its *integrators* are
+fading traces of its spikes. The frame's pixels count as the first neurons, and a *unit* is a neuron's number
+without them.
+
+The *board* is the area that the panes share, `width` by `height` terminal cells. `self.view` is the one of
+`VIEWS` that the user chose with `v`, and `self.look` holds the rest of the screen's state, such as the
+inspected unit and the drawing in progress.
+"""
 
 from dataclasses import replace
 from functools import cached_property, partial
@@ -41,10 +52,11 @@ class LayersView(View[LayersLab]):
     GUIDE = HELP.guide
     PANES = HELP.panes
     VIEWS = ("guesses", "outcomes", "skill", "directions", "integrators")
-    BRUSH = 2
+    BRUSH = 2  # the size of brush that the drawing pad starts with
 
     @property
     def _shows_guesses(self) -> bool:
+        """Whether the layers' guesses are shown, and not their maps."""
         # The inspector moves among the neurons, so while it is open their maps are shown instead.
         return self.view == "guesses" and self.look.selected is None
 
@@ -82,6 +94,7 @@ class LayersView(View[LayersLab]):
 
     @property
     def sidebar_width(self) -> int:
+        """The width of the sidebar, which holds the movie."""
         if self._shows_guesses:
             return self._movie_width
         maps_width = 3 * self._maps_height - 8  # for a square map, beside two of half its side
@@ -89,6 +102,7 @@ class LayersView(View[LayersLab]):
         return min(wanted, self.width * 2 // 5)
 
     def arrange(self, parts: BoardParts) -> Layout:
+        """Lay out the sidebar, the layers and the charts. An open `tool` takes the sidebar's place."""
         if self._shows_guesses:
             return self._arrange_guesses(parts)
         if self.height >= TALL_BOARD:
@@ -114,12 +128,14 @@ class LayersView(View[LayersLab]):
     # The panes.
 
     def stimuli(self) -> Layout:
+        """Return the sidebar's pane, which is the movie."""
         source = self.lab.source
-        is_moving = source.position % CLIP < MOVING
+        is_moving = source.position % CLIP < MOVING  # each clip ends with blank frames
         detail = f"going {DIRECTION_NAMES[source.direction]}" if is_moving else "blank"
         return Pane("Movie", partial(panes.paint_movie, lab=self.lab, look=self.look), detail)
 
     def learner(self) -> Layout:
+        """Return the main panes: layer 1's guess, or else the maps of all three layers."""
         if self._shows_guesses:
             return self._guess_pane(1)
         # A square pane is about twice as wide as it is high, so these weights keep all three maps square.
@@ -131,6 +147,7 @@ class LayersView(View[LayersLab]):
         return Pane("Scores", partial(panes.paint_scores, lab=self.lab), size=size)
 
     def _guess_pane(self, number: int) -> Pane:
+        """Return the pane of the guess of layer `number`."""
         detail = ""
         legend: Text = ""
         if number == 1:
@@ -150,6 +167,8 @@ class LayersView(View[LayersLab]):
         return Pane(name, paint, detail, title=f"Layer {number}'s guess")
 
     def _layer_pane(self, number: int) -> Pane:
+        """Return the pane of the map of layer `number`, with its F1 in the title."""
+
         def paint(canvas: Canvas) -> Text:
             return panes.paint_layer(canvas, self.lab, number, self._colouring, self.look)
 
@@ -160,6 +179,7 @@ class LayersView(View[LayersLab]):
 
     @cached_property
     def _colouring(self) -> maps.MapColouring:
+        """How the maps are coloured: as the chosen view says, or by outcome while the user draws."""
         lab = self.lab
         network = lab.learner
         if self.look.drawing is not None or self.view in ("guesses", "outcomes"):
@@ -173,20 +193,24 @@ class LayersView(View[LayersLab]):
         return maps.by_integrator(network.signals[[FAST, SLOW]].max(axis=0))
 
     def charted(self) -> list[Measure]:
-        # Random weights fire whole regions of the deeper layers together, which scores as well as skill.
+        """Return the measures to chart: layer 1's F1, and the shares of neurons in use and firing at once."""
+        # The deeper layers' F1 is left out: random weights fire whole regions of them together, which scores
+        # as well as skill does.
         return [f1_layer_1, alive, firing]
 
     # The inspector.
 
     @property
     def units(self) -> int:
+        """How many neurons can be inspected."""
         return self.lab.units
 
     def default_unit(self) -> int:
-        """Return the neuron with the most hits."""
+        """Return the unit that the inspector opens on, which is the one with the most hits."""
         return int(self.lab.tally.hits[self.lab.pixels :].argmax())
 
     def inspector(self, unit: int) -> Pane:
+        """Return the pane that shows one neuron close up."""
         neuron = self.lab.neuron_of(unit)
         glyph, _ = NEURON_MARK
         paint = partial(paint_neuron, lab=self.lab, neuron=neuron)
@@ -195,8 +219,10 @@ class LayersView(View[LayersLab]):
     # Sentences and pictures.
 
     def sentence(self, fast: bool) -> str:
+        """Return the status line: on the last step or, if steps go too `fast` to read, on the recent ones."""
         if not fast:
             return f"{self._describe_frame()}: {self._describe_spikes(self.lab.learner.spikes)}"
+        # `totals` is (recent steps, layers, counts). `wanted` counts the targets' spikes.
         fired, wanted, hits, _ = self.lab.tally.totals.sum(axis=(0, 1)).tolist()
         precision = hits / max(fired, 1)
         recall = hits / max(wanted, 1)
@@ -205,18 +231,20 @@ class LayersView(View[LayersLab]):
         )
 
     def answer(self, drawing: np.ndarray) -> str:
+        """Return the status line while the user draws: how well the drawing would be guessed as it moves."""
         if not (drawing > 0).any():
             return "Draw a shape, and ‹enter› sets it moving"
         spikes = self.lab.rehearse(drawing)
         return f"Heading {DIRECTION_NAMES[self.lab.source.direction]}: {self._describe_spikes(spikes)}"
 
     def _describe_frame(self) -> str:
+        """Say what is moving in the present frame, and which way."""
         source = self.lab.source
         if not source.frame().any():
             return "A blank frame"
         if source.drawn.any():
             shape = "Your drawing"
-        elif source.data:
+        elif source.data:  # the user opened a file of shapes
             shape = "A shape"
         else:
             shape = "A bar"
@@ -242,7 +270,8 @@ class LayersView(View[LayersLab]):
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
-        bars = movie(0, 0, 4 * CLIP, 24)[::CLIP]  # the first frames of four clips
+        """Paint the shapes of some data that the user may open, or else the usual bars. Return a caption."""
+        bars = movie(0, 0, 4 * CLIP, 24)[::CLIP]  # the first frames of four clips, 24 pixels across
         shapes = data.get("shapes", bars)
         paint_thumbnails(canvas, shapes[:PREVIEWED_SHAPES] * 2.0 - 1)
         return f"{len(shapes):,} shapes to move" if data else "drifting bars"

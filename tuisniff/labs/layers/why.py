@@ -1,4 +1,14 @@
-"""The stages in which `/` explains the last step from one neuron's side: what any rule did, and not how."""
+"""The stages that explain one neuron's last step in the layers lab: what any rule did, and not how.
+
+The `/` key replays the last step as *stages*: pages that each have a few words and a picture. A `Step` holds
+copies of the lab from `before` and `after` the step, and the `unit` that the user is inspecting, if any.
+
+Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. Its *outcome* at a
+step is a hit, a false alarm, a miss or silence, and its *skill* is its own F1. Each synapse carries one of
+its source's *signals*: the present `SPIKE`, or one of the `PAST_SIGNALS`, which are traces of earlier spikes.
+A *place* is a row and column of the frame, whose edges join up. A layer's `reach` is how many pixels away its
+inputs may lie.
+"""
 
 from collections.abc import Iterator
 
@@ -39,7 +49,11 @@ def stages(step: Step[LayersLab]) -> Iterator[Stage]:
 
 
 def _neuron_to_follow(step: Step[LayersLab]) -> int:
-    """Return the inspected neuron, or a skilled one of layer 1 that learned much: best, by a miss."""
+    """Return the inspected neuron, or else one of layer 1 that has a step worth explaining.
+
+    Neurons are ranked by outcome (misses first), and then by skill. Of the first few, the one with the most
+    changed weights is chosen.
+    """
     if step.unit is not None:
         return step.after.neuron_of(step.unit)
     network = step.after.learner
@@ -55,6 +69,7 @@ def _neuron_to_follow(step: Step[LayersLab]) -> int:
 
 
 def _mark(place: np.ndarray, glyph: str, ink: int) -> Mark:
+    """Return the mark that puts a glyph, in the colour `ink`, at a place in a picture."""
     row, column = place.tolist()
     return (row, column), glyph, ink
 
@@ -71,6 +86,7 @@ class NeuronStages:
         self.target = int(network.targets[self.neuron])
         self.number = network.layer_of(self.neuron)
         self.layer = network.layers[self.number]
+        # Each synapse's source neuron, signal and weight.
         self.inputs = step.before.learner.inputs(self.neuron)
 
         # A close-up is a square of this side, whose top left corner is here in the frame.
@@ -89,10 +105,14 @@ class NeuronStages:
         return np.minimum((place - self.corner) % self.lab.size, self.side - 1)
 
     def _close_up(self, frame: np.ndarray) -> np.ndarray:
+        """Cut the square round the neuron out of a frame."""
         return np.roll(frame, -self.corner, (0, 1))[: self.side, : self.side]
 
     def _synapse_map(self, values: np.ndarray, signals: tuple[int, ...]) -> np.ndarray:
-        """Sum a value for each synapse on some signals where it listens, in a close-up. Elsewhere is NaN."""
+        """Return a close-up of `values`, one for each synapse, summed where the synapses' sources lie.
+
+        Only the synapses that carry one of `signals` count. A place that has none is NaN.
+        """
         chosen = np.isin(self.inputs.signals, signals)
         sources = self.inputs.neurons[chosen]
         summed = maps.sum_by_place(self.network, sources, values[chosen])
@@ -116,7 +136,8 @@ class NeuronStages:
 
     def patch(self) -> Stage:
         """Show the signals that reached the neuron, of the present and of the past."""
-        heard = self.network.signals[self.inputs.signals, self.inputs.neurons]  # a step leaves what it used
+        # `signals` is (signals, neurons), and after a step it still holds the values that the step used.
+        heard = self.network.signals[self.inputs.signals, self.inputs.neurons]
         is_present = self.inputs.signals == SPIKE
         is_on = heard > 0
         words = (
@@ -144,6 +165,7 @@ class NeuronStages:
             "its target is."
         )
         levels = guesses.guess_levels(network, network.spikes, self.number)
+        # With "earlier" targets, all of layer 1's are pixels.
         if self.number == 1 and network.settings["targets"] == "earlier":
             right, wrong, missed = guesses.count_places(levels)  # as the lab's sentence counts them
             if right + missed:

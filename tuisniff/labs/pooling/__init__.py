@@ -1,1 +1,1 @@
-"""The temporal pooling lab."""
+"""The temporal pooling lab, in which an upper layer learns to hold still while a word is spelled out."""

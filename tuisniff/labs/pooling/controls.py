@@ -1,4 +1,8 @@
-"""What the measures give when nothing has been learned: for an untrained pooler, and for a plain OR."""
+"""What the measures give when nothing has been learned: for an untrained pooler, and for a plain OR.
+
+These are baselines for the pooling lab. A *pooler* is shown words a symbol at a time, and its top layer
+should hold still for each word. An `Evaluation` scores that in a *rehearsal*: a run with learning off.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -15,7 +19,10 @@ from tuisniff.stimuli.sequences import BITS
 
 
 def plain_or(bits: np.ndarray) -> np.ndarray:
-    """Pool with no network: return, at each step, every input bit that has been on since the last gap."""
+    """Pool with no network: return, at each step, every input bit that has been on since the last gap.
+
+    `bits` is (steps, inputs) booleans, and a gap is a step with none on.
+    """
     pooled = bits.copy()
     for step in range(1, len(bits)):
         if bits[step].any():
@@ -47,17 +54,17 @@ class UntrainedControl:
         return self._outcome is not None
 
     def measure(self) -> None:
-        """Score the pooler, once. A rule's mistake is kept for `scores` to raise, so it is not retried."""
+        """Score the pooler, once. An error in the user's rule is kept for `scores` to raise, not retried."""
         if self.is_measured:
             return
         try:
-            with muted():
+            with muted():  # discard whatever the rule prints
                 self._outcome = self._score()
         except UserError as error:
             self._outcome = error
 
     def scores(self) -> ControlScores:
-        """Return the scores, measuring them first if need be, or raise the mistake that prevented it."""
+        """Return the scores, measuring them first if need be, or raise the error that prevented it."""
         self.measure()
         if isinstance(self._outcome, UserError):
             raise self._outcome.with_traceback(None)
@@ -65,6 +72,7 @@ class UntrainedControl:
         return self._outcome
 
     def _score(self) -> ControlScores:
+        """Build a new pooler, and take all of the lab's measures on it."""
         pooler = TemporalPooler(BITS, seed=self._seed, **self._settings)
         evaluation = self._make_evaluation()
         report = evaluation.report(pooler)
@@ -72,6 +80,7 @@ class UntrainedControl:
 
         # The other measures are tallies of recent steps, for which a rehearsal stands in.
         trace = pooler.rehearse(evaluation.test.bits)
+        # Count the unbroken runs for which the top layer's columns stay on. `tape` has each step's word.
         stints = count_stints(trace.columns[:, -1], evaluation.test.tape, evaluation.dwell)
         measures = MEASURES.take(Observations(scores, anomalies_of(trace), stints))
         return ControlScores(measures, report.similarity)

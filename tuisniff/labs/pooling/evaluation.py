@@ -1,7 +1,9 @@
 """Tests how well a pooler's top layer names words. Only this code sees the labels; the pooler never does.
 
-A test is a rehearsal, so it leaves the pooler's synapses and its activity as they were. A *code* is the top
-layer's active columns as a unit vector, and the similarity of two codes is their cosine.
+The pooler is shown words a symbol at a time, with blank gaps between them, and its top layer should keep the
+same columns (groups of cells) on throughout each. A test is a *rehearsal*, a run with learning off, so it
+leaves the pooler's synapses and its activity as they were. A *code* is the top layer's active columns as a
+unit vector, and the similarity of two codes is their cosine.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -50,8 +52,11 @@ class Report:
 class Evaluation:
     """Three trials: one to calibrate each word's code, one to test, and one that enters words in the middle.
 
-    Each trial shows each word `showings` times. `seed` is that of the stream that the pooler learned from.
-    A symbol that stays for `dwell` steps is scored at the last of them.
+    Each trial shows each word `showings` times. `seed` is that of the stream that the pooler learned from. A
+    symbol that stays for `dwell` steps is scored at the last of them.
+
+    `gaps` is the fewest and the most blank steps between words, `noise` goes from 0 to 1, and `drawn` has the
+    bits of the symbols that the user drew.
     """
 
     def __init__(
@@ -80,6 +85,7 @@ class Evaluation:
                 gap = GAP * rng.integers(*gaps, endpoint=True)
                 text += symbols + gap
                 tape += [index] * len(symbols) + [IN_GAP] * len(gap)
+            # Turn the text into a row of bits for each step, and add noise.
             bits = scatter(encode(text, seed, drawn), noise, seed, (number + 1) * NOISE_STRIDE)
             steps, shown, positions = np.array(scored, int).reshape(-1, 3).T
             return Trial(bits, np.array(tape), steps, shown, positions)
@@ -105,7 +111,10 @@ class Evaluation:
 
         @cache
         def codes_elsewhere(position: int) -> np.ndarray:
-            """Return each word's mean code without this position, or no pooling would score well too."""
+            """Return (words, columns): each word's mean code over all its positions but this one.
+
+            If it were included, a layer that only echoes the present symbol would score well too.
+            """
             words = np.where(calibration.positions == position, IN_GAP, calibration.words)
             return _group_means(words, calibration_codes, self._word_count)
 
@@ -150,7 +159,7 @@ def can_enter_midway(words: Sequence[str]) -> bool:
 
 
 def words_to_measure(words: Sequence[str], most: int) -> list[int]:
-    """Return the indices of all the words if they are few, and else of the first and the newest."""
+    """Return the indices of all the words if they are few, and else of some from each end of the list."""
     from_ends = sorted(range(len(words)), key=lambda index: min(index, len(words) - 1 - index))[:most]
     letters = np.cumsum([len(words[index]) for index in from_ends])
     count = max((letters <= MOST_LETTERS).sum(), 2)

@@ -1,4 +1,10 @@
-"""What missions can ask about the pooling lab, beyond its measures."""
+"""What missions can ask about the pooling lab, beyond its measures.
+
+A mission is a guided exercise, whose goals can test these functions by name. In this lab, words are shown a
+symbol at a time. The lowest layer predicts the next symbol, and the upper layers *pool*: they learn, by a
+chosen rule, to hold still for a whole word. The top layer's *guess* is the word whose usual activity is
+clearly the most like its present activity.
+"""
 
 from tuisniff.core.errors import UserError
 from tuisniff.labkit.sources.words import RECENT
@@ -31,6 +37,7 @@ def names(lab: PoolingLab, word: str, steps: int = 1) -> bool:
     """1 if the top layer's guess was that `word` at each of the latest `steps`, else 0."""
     if not isinstance(steps, int) or not 1 <= steps <= RECENT:
         raise UserError(f"steps is a whole number from 1 to {RECENT}, not {steps!r}")
+    # `lab.guesses` gives a word's index for each step, or None where there was no clear guess.
     return all(index is not None and lab.source.words[index] == word for index in lab.guesses(steps))
 
 

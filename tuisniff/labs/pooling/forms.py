@@ -1,4 +1,13 @@
-"""How `/` draws the values of a pooling rule: as the columns of its layer, or of the one below."""
+"""How the arrays of a pooling rule are drawn: as the columns of its layer, or of the one below.
+
+The `/` key steps through the lines of the learning rule's code, and draws each array that they use. A *form*
+is a way to draw an array, and an array takes the first form that it fits. One *unit*, here a column (a group
+of cells), is followed from line to line. A form's `paint` returns a legend.
+
+A layer's *height* counts from 0 at the lowest. A *permanence* is a synapse's strength, and a *segment* is a
+group of synapses: *distal* ones come from the same layer, and *proximal* ones from the layer below. The
+*field* is the synapses from below that a column starts with.
+"""
 
 from dataclasses import dataclass
 
@@ -31,9 +40,11 @@ class Cells(Form):
         return value.array.shape == (self.cells, len(self.shown_cells))
 
     def number(self, value: Value, unit: int) -> np.generic | None:
+        """Return the number of the shown cell of column `unit`."""
         return value.array[self.shown_cells[unit], unit]
 
     def part(self, value: Value, unit: int) -> np.ndarray | None:
+        """Return the numbers of all the cells of column `unit`, as (cells, 1), or None if it has only one."""
         return value.array[:, unit, None] if self.cells > 1 else None
 
     def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
@@ -61,7 +72,10 @@ class CellsBelow(Form):
 
 @dataclass
 class VoteSums(Form):
-    """Draws the sum of the votes of each cell below, as that layer's columns."""
+    """Draws the sum of the votes of each cell below, as that layer's columns.
+
+    A vote is a weighted link from a cell below to a column of this layer. The array is (cells below, votes).
+    """
 
     below: CellsBelow
 
@@ -73,7 +87,10 @@ class VoteSums(Form):
 
 
 def forms(step: Step[PoolingLab], call: Call) -> Forms:
-    """Return the forms for one call of the rule, which runs once in each layer above the lowest."""
+    """Return the forms for one call of the rule, which runs once in each layer above the lowest.
+
+    `call.repeat` counts the earlier calls in the step, so it tells which layer this one is for.
+    """
     layers = step.after.learner.layers
     height = min(call.repeat + 1, len(layers) - 1)
     layer = layers[height]
@@ -82,9 +99,10 @@ def forms(step: Step[PoolingLab], call: Call) -> Forms:
     field = Synapses(
         "self.layer.field_permanences",
         columns,
-        lambda permanences: permanences.sum(axis=0, dtype=float),
-        lambda permanences, column: permanences[:, column],
+        lambda permanences: permanences.sum(axis=0, dtype=float),  # each column's total
+        lambda permanences, column: permanences[:, column],  # one column's own
     )
+    # `winners` is (cells, columns), and flags the cell that stands for each active column.
     cells = Cells(layer.cells, shown_cells=layer.now.as_response().winners.argmax(axis=0))
     distal = _segments("distal", layer.columns)
     proximal = _segments("proximal", layer.columns)
@@ -113,12 +131,12 @@ def _segments(kind: str, columns: int) -> Synapses:
 
 
 def _column_to_follow(step: Step[PoolingLab], height: int) -> int:
-    """Return the inspected column, or else the most excited one that is on, for choice newly."""
+    """Return the inspected column, or else the most excited active one, preferring those just turned on."""
     inspected = inspected_column(step.after, step.unit, height)
     if inspected is not None:
         return inspected
     was = step.before.learner.layers[height].now.as_response()
     now = step.after.learner.layers[height].now.as_response()
-    turned_on = now.columns & ~was.columns
+    turned_on = now.columns & ~was.columns  # `columns` has a flag for each column
     excitation = now.from_input + now.from_pooling
     return int(np.lexsort((excitation, turned_on, now.columns))[-1])

@@ -1,4 +1,11 @@
-"""Paints one column close up: what excites it, its cells and their segments."""
+"""Paints one column of the pooler close up: what excites it, its cells and their segments.
+
+A *column* is a group of cells, and a layer's *height* counts from 0 at the lowest. A *segment* is a group of
+synapses: a cell's *distal* ones come from its own layer and predict it, and a column's *proximal* ones come
+from below. A synapse is *connected* once its strength, or *permanence*, reaches a threshold. *Pooling* is the
+excitation that a column keeps from earlier steps, and a *bursting* column is on without having been
+predicted. `layer.now` is a layer's activity after the last step.
+"""
 
 from math import ceil
 from typing import NamedTuple
@@ -42,6 +49,7 @@ def paint_column(canvas: Canvas, lab: PoolingLab, height: int, column: int, view
     """Paint a column of the layer at `height`, as fully as the canvas allows, and return the legend."""
     layer = lab.learner.layers[height]
     width = canvas.width
+    # Whether each cell of the layer below is on or, for the lowest layer, each input bit.
     below = lab.learner.layers[height - 1].now.states if height else lab.source.seen
     heading = [_state_line(layer, column), *_excitation_lines(layer, column, width)]
     proximal = _proximal_lines(layer, column, below, width)
@@ -84,6 +92,7 @@ def _paint_field(canvas: Canvas, lab: PoolingLab, height: int, column: int) -> N
 
 
 def _state_line(layer: HtmLayer, column: int) -> Spans:
+    """Return a line that says whether a column is on, and why."""
     kind = layer.now.kinds[column]
     ink = DIM if kind == Column.OFF else int(COLUMN_COLOURS[kind])
     return [(f"■ {STATES[kind]}", ink)]
@@ -106,7 +115,7 @@ def _excitation_lines(layer: HtmLayer, column: int, width: int) -> list[Spans]:
 
 def _cell_lines(layer: HtmLayer, column: int, width: int, stacked: bool) -> list[Spans]:
     """Return a column's cells, each with its segments side by side or, if `stacked`, one under another."""
-    if "distal" not in layer.needs:
+    if "distal" not in layer.needs:  # `needs` names the kinds of synapse that the layer has
         return [[("its rule needs no cells", DIM)]]
     room = width - CELL_LABEL_WIDTH
     lines: list[Spans] = [[("Cells", BRIGHT), (" ● on ◇ expected", DIM)]]
@@ -133,6 +142,7 @@ def _cell_label(layer: HtmLayer, column: int, cell: int) -> Spans:
     activity = ("·", BORDER)
     if now.active[column, cell]:
         activity = ("●", int(COLUMN_COLOURS[now.kinds[column]]))
+    # A cell's depolarisation is the number of active, connected synapses on its best segment.
     is_expected = now.depolarisation[column, cell] >= layer.settings["predict_threshold"]
     return [(f"{cell:<2}", DIM), activity, ("◇ " if is_expected else "  ", TEAL)]
 
@@ -140,6 +150,7 @@ def _cell_label(layer: HtmLayer, column: int, cell: int) -> Spans:
 def _proximal_lines(layer: HtmLayer, column: int, below: np.ndarray, width: int) -> list[Spans]:
     """Return a heading and a bar for each of a column's segments from below, or nothing if it has none."""
     lines: list[Spans] = []
+    # The name is "born" (wired from the start), "grown", or "votes" (links by which cells below choose it).
     for name, segment in layer.named_inputs(column):
         threshold = 0 if name == "votes" else layer.settings["connected"]  # every vote counts
         bar = _bar_with_counts(_count_synapses(segment, below, threshold), width - INPUT_LABEL_WIDTH)
@@ -150,6 +161,7 @@ def _proximal_lines(layer: HtmLayer, column: int, below: np.ndarray, width: int)
 
 
 def _count_synapses(segment: Segment, source_states: np.ndarray, threshold: float) -> SynapseCounts:
+    """Count a segment's synapses, given which sources are on and the permanence from which one connects."""
     connected = segment.permanences >= threshold
     active = connected & (source_states[segment.sources] > 0)
     return SynapseCounts(int(active.sum()), int(connected.sum()), len(connected))
@@ -162,6 +174,7 @@ def _bar(counts: SynapseCounts, width: int) -> Spans:
 
 
 def _bar_with_counts(counts: SynapseCounts, width: int) -> Spans:
+    """Return a segment's bar, followed by its numbers of active and of connected synapses."""
     return [
         *_bar(counts, width - COUNTS_WIDTH),
         (f" {counts.active:>2}", TEAL if counts.active else DIM),
@@ -170,6 +183,7 @@ def _bar_with_counts(counts: SynapseCounts, width: int) -> Spans:
 
 
 def _bars_side_by_side(segments: list[SynapseCounts], width: int) -> Spans:
+    """Return a bar for each segment, all in one line of `width`."""
     bar_width = max(width // len(segments) - 1, 1)
     spans: Spans = []
     for counts in segments:

@@ -1,4 +1,13 @@
-"""A temporal pooler that is shown words."""
+"""The pooling lab: a temporal pooler that is shown words, a symbol at each step, with gaps between them.
+
+The pooler is a stack of layers of *columns* (groups of cells). The lowest predicts the next symbol, and those
+above learn by a *rule* to keep the same columns on throughout a word. The *anomaly* score is the share of the
+lowest layer's active columns that were not predicted. The *raster* is the screen's plot of columns against
+time, and a word's *signature* is the top layer's mean activity during it.
+
+A `@verb` is a command that the user can give, and returns a few words on what it did. One that returns
+`Afresh` asks for a new, untrained lab with those settings and data.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -42,8 +51,9 @@ SURVEY_INTERVALS = {0: 1, 1: 32, 128: 128, 1280: 2048}  # in steps, from each va
 class PoolingLab(ScriptedLab[WordSource]):
     """Shows words to a temporal pooler, and records what its layers do.
 
-    Now and then it takes a *survey*: a rehearsal with learning off, which refreshes what is too slow to work
-    out for each frame. That is the evaluation's scores, and the order of the columns in the raster.
+    Now and then it takes a *survey*: a run through the words with learning off (a rehearsal), which refreshes
+    what is too slow to work out for each frame. That is the evaluation's scores, and the order of the columns
+    in the raster.
     """
 
     KIND = POOLING
@@ -82,16 +92,17 @@ class PoolingLab(ScriptedLab[WordSource]):
         self.learner = TemporalPooler(BITS, seed=self.seed, **self.learner_settings)
         shape = self.settings["layers"], self.settings["columns"]
         # The latest step comes last in both.
-        self.activity = np.zeros((RECENT, *shape), np.uint8)  # a `Column` for each step, layer and column
-        self.anomalies = np.full(RECENT, IN_GAP, np.float32)
+        self.activity = np.zeros((RECENT, *shape), np.uint8)  # (steps, layers, columns): off, or why on
+        self.anomalies = np.full(RECENT, IN_GAP, np.float32)  # `IN_GAP` where no symbol was shown
         # From the last survey, for each column:
         self.ranks = np.zeros(shape, np.float32)  # its place in the raster
-        self.merits = np.zeros(shape, np.float32)  # its claim to that place
+        self.merits = np.zeros(shape, np.float32)  # how well it keeps to one symbol or word
         self.usage = np.zeros(shape, np.float32)  # the steps for which it was active
         self.settled = 0  # steps since there was something new to learn
         self._clear_scores()
 
     def prepare(self) -> None:
+        """Choose the words to measure, and set up their evaluation. It runs when settings or data change."""
         source = self.source
         self.measured_words = words_to_measure(self.words_in_use, MOST_MEASURED)  # as indices
         words = [source.words[index] for index in self.measured_words]
@@ -109,6 +120,7 @@ class PoolingLab(ScriptedLab[WordSource]):
         self._evaluation: Evaluation | None = (
             None  # made at the first survey, so the first frame need not wait
         )
+        # The same evaluation of an untrained pooler, as a baseline.
         self._control = UntrainedControl(self.seed, self.learner_settings, self._make_evaluation)
 
     @property
@@ -116,20 +128,24 @@ class PoolingLab(ScriptedLab[WordSource]):
         return self.source.words[: self.settings["use_first"]]
 
     def background_job(self, stepping: bool) -> Job | None:
+        """Return the scoring of the untrained pooler, for a thread to run, unless that is done."""
         return None if self._control.is_measured else self._control.measure
 
     def untrained(self) -> dict[str, float]:
+        """Return the measures of a pooler that has learned nothing."""
         return dict(self._control.scores().measures)
 
     @property
     def age(self) -> int:
-        """The steps that this learner has taken, since it was built or brainwashed."""
+        """The steps that this learner has taken, since it was built or made to forget everything."""
         return self.learner.layers[0].now.moment
 
     def largest_batch(self) -> int:
+        """Return the most steps that `learn` may be given at once, so that it passes no survey."""
         return min(self._steps_until_survey(), RECENT)
 
     def learn(self, inputs: np.ndarray) -> None:
+        """Learn from (steps, bits) inputs, record the activity, and take a survey if one is due."""
         trace = self.learner.trace(inputs)
         is_survey_due = len(inputs) == self._steps_until_survey()
         self.activity = shifted(self.activity, trace.columns)
@@ -137,16 +153,19 @@ class PoolingLab(ScriptedLab[WordSource]):
         self.settled += len(inputs)
         if is_survey_due:
             self._survey()
-            self._control.measure()  # a seek does no background_job, and keeps no snapshot while some is left
+            # A jump through the history runs no `background_job`, and keeps no snapshot while one is pending,
+            # so the job is done here.
+            self._control.measure()
 
     @verb
     def surprise(self) -> str:
+        """Take one step on a symbol that does not come next in the word."""
         self.step_on(self.source.surprise)
         return "Inject a surprise"
 
     @verb
     def enter_midway(self) -> str:
-        """Jump to the middle of the word that is cued, or else of a random one."""
+        """Take one step in the middle of the word that is about to begin, or else of a random one."""
         source = self.source
         is_cued = source.here.position < 0
         word = source.here.word if is_cued else source.order.jump(source.here).word
@@ -155,6 +174,7 @@ class PoolingLab(ScriptedLab[WordSource]):
 
     @verb
     def add_words(self, text: str) -> str:
+        """Add the words in `text` to those in use, and measure them too."""
         label = self.source.add_words(text)
         self.prepare()
         self._resurvey()
@@ -162,6 +182,7 @@ class PoolingLab(ScriptedLab[WordSource]):
 
     @verb
     def replace_words(self, text: str) -> Afresh:
+        """Start afresh on only the words in `text`."""
         typed = split_words(text, self.source.drawn)
         data = self.source.data | {"words": GAP.join(typed)}
         return Afresh("Started afresh on your words", self.settings | {"use_first": len(typed)}, data)
@@ -177,6 +198,7 @@ class PoolingLab(ScriptedLab[WordSource]):
 
     @verb
     def brainwash(self) -> str:
+        """Make the pooler forget all that it has learned, and clear its scores."""
         self.settled = 0
         self._clear_scores()
         return super().brainwash()
@@ -201,6 +223,7 @@ class PoolingLab(ScriptedLab[WordSource]):
     # Surveys.
 
     def _steps_until_survey(self) -> int:
+        """Return how many more steps there are to take before the next survey."""
         # Surveys are frequent while there is much to learn, and later cost little even at full speed.
         interval = max(steps for start, steps in SURVEY_INTERVALS.items() if start <= self.settled)
         return interval - self.settled % interval
@@ -247,11 +270,13 @@ class PoolingLab(ScriptedLab[WordSource]):
 
     @cached_for_step
     def measures(self) -> dict[str, float]:
-        # The tape outlasts a brainwash, but only this learner's steps count.
+        """Return the measures by name, from the last survey and the recent steps."""
+        # The record of recent steps outlasts a brainwash, but only this learner's steps count.
         is_own_step = np.arange(RECENT) >= RECENT - self.age
         anomalies = np.where(is_own_step, self.anomalies, IN_GAP)
         if self.age < RECENT and (anomalies == IN_GAP).all():  # it has yet to see a symbol
             return self.untrained()
+        # The source's `tape_words` has the index of the word at each recent step.
         words = np.where(is_own_step, self.source.tape_words, IN_GAP)
         scores = dict(zip(SCORES, self.scores.tolist(), strict=True))
         stints = count_stints(self.activity[:, -1], words, self.settings["dwell"])
@@ -263,6 +288,7 @@ class PoolingLab(ScriptedLab[WordSource]):
 
     @property
     def meaningless(self) -> tuple[str, ...]:
+        """The names of the measures that cannot be taken on these words, and so are not shown."""
         names: tuple[str, ...] = () if self._can_enter_midway else ("mid_entry",)
         if len(self.measured_words) < 2:
             names += ("prefix", "overlap")  # they compare words
@@ -285,15 +311,18 @@ class PoolingLab(ScriptedLab[WordSource]):
         source = self.source
         spelled = source.words[source.here.word] + "".join(self.words_in_use)
         candidates = "".join(dict.fromkeys(spelled))[:MOST_CANDIDATES]
+        # The share of each candidate's columns that are predicted.
         shares = dict(zip(candidates, self.learner.expects(source.encode(candidates)), strict=True))
         likely = [symbol for symbol in candidates if shares[symbol] > 0.5]
         return sorted(likely, key=lambda symbol: (-shares[symbol], symbol))
 
     def warm_up(self) -> None:
+        """Run every compiled kernel once, so that none has to be compiled later."""
         super().warm_up()
-        _ = self.learner.layers[0].at_end  # which `/` asks
+        _ = self.learner.layers[0].at_end  # the explanation of a step (the `/` key) needs its kernel
         for rule in "segments", "forks":  # between them they call every primitive
             TemporalPooler(BITS, rule, columns=64).ponder(encode("ab " * 6, seed=0))
 
     def ranges(self) -> Ranges:
+        """Return the lowest and highest values that a loaded save may have, by their saved names."""
         return {"notes.activity": (0, max(Column)), "notes.settled": (0, 2**62)}

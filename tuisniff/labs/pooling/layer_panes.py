@@ -1,4 +1,10 @@
-"""Paints the panes of the pooler's layers, with their legends: the rasters under the tape, and the maps."""
+"""Paints the panes of the pooler's layers, with their legends: the rasters under the tape, and the maps.
+
+A layer is made of *columns* (groups of cells), and its *height* counts from 0 at the lowest. The *tape* is
+the strip of the latest symbols, a *raster* plots a layer's columns against time, and a *map* shows them all
+as they are now. A column's *charge* is the excitation that it keeps from earlier steps, which can *hold* it
+on. An upper layer is *engaged* while it takes its input for a known word.
+"""
 
 from math import ceil
 
@@ -20,7 +26,10 @@ ENGAGEMENT_LABELS: dict[int, tuple[str, int]] = {
 
 
 def paint_history(canvas: Canvas, lab: PoolingLab, look: Look) -> Text:
-    """Paint the tape of recent symbols and, under it, a raster of each layer from the top down."""
+    """Paint the tape of recent symbols and, under it, a raster of each layer from the top down.
+
+    Return the legend.
+    """
     layers = lab.settings["layers"]
     viewport = look.viewports["Tape"]
     viewport.zoom = min(max(viewport.zoom, 0), MOST_ZOOM)
@@ -43,10 +52,14 @@ def paint_history(canvas: Canvas, lab: PoolingLab, look: Look) -> Text:
 
 
 def paint_layer(canvas: Canvas, lab: PoolingLab, height: int, look: Look, by_excitation: bool) -> Text:
-    """Paint the map of one layer, and return its legend."""
+    """Paint the map of one layer, and return its legend.
+
+    Columns are coloured by why they are on or, if `by_excitation`, by their input or their charge.
+    """
     maps.paint_map(canvas, lab, height, look, by_excitation)
     if height == 0:
         if by_excitation:
+            # `key` makes a legend from a colour map, the labels of its two ends and a number of swatches.
             return key(HEAT, "input", "most", 3)
         swatch = ("■", maps.EXPECTED)
         return _first_that_fits(canvas, [swatch, " expected next"], [swatch, " next"])

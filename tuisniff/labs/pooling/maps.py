@@ -1,6 +1,9 @@
-"""Paints a layer's columns: a map of all of them now, and a raster of some of them over time.
+"""Paints a pooler layer's columns: a map of all of them now, and a raster of some of them over time.
 
-A layer's *height* counts from 0 at the lowest. A *unit* is a column's number among those of all layers.
+A *column* is a group of cells. Its state, a `Column`, is off, predicted, *bursting* (on, but not predicted)
+or *held* (on with the help of its *charge*, the pooling excitation that earlier steps left). A layer's
+*height* counts from 0 at the lowest. A *unit* is a column's number among those of all layers, and
+`look.selected` is the unit that the user is inspecting. A terminal cell is two pixels high.
 """
 
 from math import ceil, sqrt
@@ -85,7 +88,7 @@ def paint_map(canvas: Canvas, lab: PoolingLab, height: int, look: Look, by_excit
     column = inspected_column(lab, look.selected, height)
     if column is not None:
         inspected = (int(rows[column]), int(places[column]))
-        move_by_rows(canvas, int((rows == 0).sum()))
+        move_by_rows(canvas, int((rows == 0).sum()))  # for the up and down keys
     viewport = look.viewports[layer_name(height, len(lab.learner.layers))]
     picture = Picture(canvas, grid.shape, viewport, reveal=inspected)
     picture.paint(palette[picture.sample(grid)])
@@ -93,6 +96,7 @@ def paint_map(canvas: Canvas, lab: PoolingLab, height: int, look: Look, by_excit
         picture.mark(*inspected, "◆", PINK)
 
     def nearest_unit(row: int, place: int) -> int:
+        """Return the unit that a click at this row and place of the grid is meant for."""
         # A cell may cover a few columns, and an active one is the likeliest to be meant.
         middle_of_cell = 0.5 if picture.scale < 2 else 0
         distance = abs(rows - row - middle_of_cell) + abs(places - place)
@@ -110,11 +114,12 @@ def _full_charge(layer: HtmLayer) -> float:
 
 def _state_levels(layer: HtmLayer) -> np.ndarray:
     """Return an index into `PALETTE` for each column."""
-    charge = layer.now.pooling.max(axis=1) / _full_charge(layer)
+    charge = layer.now.pooling.max(axis=1) / _full_charge(layer)  # `pooling` is (columns, cells)
     inactive = np.where(charge > 0, shade(charge, CHARGED_LEVELS, 0, 1), OFF_LEVEL)
     if layer.height == 0:
         inactive[layer.predicted] = EXPECTED_LEVEL
     held = shade(charge, HELD_LEVELS, 0, 1)
+    # `kinds` has each column's `Column`.
     return np.choose(layer.now.kinds, [inactive, PREDICTED_LEVEL, BURST_LEVEL, held])
 
 
@@ -150,7 +155,7 @@ def _spread_over(canvas: Canvas, values: np.ndarray) -> tuple[np.ndarray, np.nda
 def paint_raster(canvas: Canvas, lab: PoolingLab, height: int, look: Look, pitch: int, titled: bool) -> None:
     """Paint a row of pixels for each of some columns, with `pitch` cells to a step and the latest last."""
     steps = min(canvas.width // pitch, len(lab.activity))
-    recent = lab.activity[len(lab.activity) - steps :, height]
+    recent = lab.activity[len(lab.activity) - steps :, height]  # (steps, columns) of `Column`s
     if titled:
         _paint_raster_title(canvas, layer_name(height, lab.settings["layers"]), kept_share(recent))
         canvas = canvas.window(0, 1)
@@ -158,7 +163,8 @@ def paint_raster(canvas: Canvas, lab: PoolingLab, height: int, look: Look, pitch
     if not canvas.cells.size:
         return
 
-    # With few rows the clearest columns would leave most steps blank, so the busiest are shown.
+    # `merits` favours the columns that keep to one symbol or word. With few rows those would leave most
+    # steps blank, so `usage`, which favours the busiest, is taken. `ranks` gives their order.
     merits = lab.usage if canvas.height < LOW_RASTER else lab.merits
     shown = pick_columns(lab.ranks[height], merits[height], 2 * canvas.height)
     units = unit_of(lab, height, 0) + shown
@@ -171,6 +177,7 @@ def paint_raster(canvas: Canvas, lab: PoolingLab, height: int, look: Look, pitch
 
 
 def _paint_raster_title(canvas: Canvas, name: str, kept: float | None) -> None:
+    """Paint a layer's name and `kept`, the share of its columns that stay on from step to step."""
     title: list[Span] = [(name, BRIGHT)]
     if kept is not None:
         title.append((f" {kept:.0%}", GOLD if kept > STEADY else BLUE))
@@ -184,7 +191,10 @@ def _paint_raster_title(canvas: Canvas, name: str, kept: float | None) -> None:
 
 
 def kept_share(activity: np.ndarray) -> float | None:
-    """Return the share of active columns that were active at the next step too, gaps aside, if any were."""
+    """Return the share of active columns that were active at the next step too, gaps aside, if any were.
+
+    `activity` is (steps, columns) of `Column`s. A gap is a step with none on.
+    """
     on = activity != Column.OFF
     next_is_not_gap = on[1:].any(axis=1, keepdims=True)
     before = on[:-1] & next_is_not_gap

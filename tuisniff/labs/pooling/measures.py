@@ -1,4 +1,10 @@
-"""The pooling lab's measures: the scores of an evaluation, and tallies of the recent steps."""
+"""The pooling lab's measures: the scores of an evaluation, and tallies of the recent steps.
+
+The pooler is shown words a symbol at a time, and its top layer should keep the same columns (groups of cells)
+on throughout each. A `Column` says whether a column is off or why it is on; `HELD` means that it had *pooling
+excitation*, a charge left by earlier steps. A column *bursts* if its input was not predicted. A *showing* is
+one pass through a word, and a *rehearsal* is a run through the words with learning off.
+"""
 
 from collections.abc import Mapping
 from itertools import pairwise
@@ -53,6 +59,7 @@ def _latest_showings(words: np.ndarray) -> list[slice]:
 
 def anomalies_of(trace: Trace) -> np.ndarray:
     """Return the anomaly score of each step, or `IN_GAP` if no column of the lowest layer was on."""
+    # `trace.columns` is (steps, layers, columns), and `trace.anomaly` is the share that burst at each step.
     return np.where(trace.columns[:, 0].any(axis=1), trace.anomaly, IN_GAP)
 
 

@@ -1,4 +1,7 @@
-"""Chooses which of a layer's columns a raster shows, and in what order. Each gets one row of pixels."""
+"""Chooses which of a layer's columns a raster shows, and in what order. Each gets one row of pixels.
+
+A *column* is a group of cells in the pooler, and a *raster* plots whether each was on against time.
+"""
 
 from itertools import pairwise
 

@@ -1,4 +1,10 @@
-"""The pooling lab's sentences: on the last step, on its progress, and on a drawing."""
+"""The pooling lab's one-line status sentences: on the last step, on its progress, and on a drawing.
+
+Words are shown a symbol at a time, with blank gaps between them. The lowest layer predicts each symbol, and
+the top layer should keep the same columns (groups of cells) on throughout a word. `lab.anomalies` has the
+share of the lowest layer's active columns that were unpredicted at each recent step, or `IN_GAP`. Text in ‹›
+is shown as a key.
+"""
 
 import numpy as np
 
@@ -24,7 +30,11 @@ def symbol_name(symbol: str) -> str:
 
 
 def describe_progress(lab: PoolingLab) -> str:
-    """Give the leading measure, beside what it would be with no learning."""
+    """Give the leading measure, beside what it would be with no learning.
+
+    That is how often a word is named when it is entered in the middle or, if these words do not allow that
+    measure (it is `meaningless`), when it is seen from its start.
+    """
     if "mid_entry" in lab.meaningless:
         measure = "identified"
         subject = "Words named"
@@ -45,18 +55,19 @@ def describe_step(lab: PoolingLab) -> str:
         if columns_on:
             return f"A gap: the upper layer keeps {columns_on} columns on"
         return "A gap: all is quiet"
-    name = symbol_name(chr(lab.source.tape[-1]))
+    name = symbol_name(chr(lab.source.tape[-1]))  # the tape has the code point of each recent symbol
     words = f"{name[0].upper()}{name[1:]} {_lowest_layers_verdict(lab)}"
     if lab.settings["layers"] == 1:
         return words
     words += f"; the upper layer {_top_layers_action(lab)}"
-    guessed = lab.guesses()[0]
+    guessed = lab.guesses()[0]  # the index of the word that the top layer's activity is most like
     if guessed is not None:
         words += f", and reads “{lab.source.words[guessed]:.14}”"
     return words
 
 
 def _lowest_layers_verdict(lab: PoolingLab) -> str:
+    """Say whether the last symbol was expected, the first of a word, or a surprise."""
     if lab.anomalies[-1] < SURPRISING:
         return "was expected"
     if lab.anomalies[-2] == IN_GAP:
@@ -65,12 +76,13 @@ def _lowest_layers_verdict(lab: PoolingLab) -> str:
 
 
 def _top_layers_action(lab: PoolingLab) -> str:
+    """Say whether the top layer recognises a word (is *engaged*), and if it keeps its columns on."""
     top = lab.learner.layers[-1].now
     if top.engagement == Engagement.NOT:
         return "is lost"
     if top.engagement == Engagement.NEWLY:
         return "starts a word"
-    stayed_on = int(lab.activity[-2:, -1].all(axis=0).sum())
+    stayed_on = int(lab.activity[-2:, -1].all(axis=0).sum())  # `activity` is (steps, layers, columns)
     return "holds" if 2 * stayed_on >= len(top.columns) else "changes"
 
 

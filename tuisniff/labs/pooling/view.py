@@ -1,4 +1,13 @@
-"""The pooling lab's view: which panes it has, and how large they are."""
+"""The pooling lab's view: which panes it has, and how large they are.
+
+The lab shows words, a symbol at a time, to layers of *columns* (groups of cells). The *tape* pane has the
+latest symbols over a *raster* of each layer: a plot of its columns against time. A layer's *height* counts
+from 0 at the lowest, and a *unit* is a column's number among those of all layers.
+
+The *board* is the area that the panes share, `width` by `height` terminal cells. `self.view` is the one of
+`VIEWS` that the user chose with `v`, and `self.look` holds the rest of the screen's state, such as the
+inspected unit and the drawing in progress.
+"""
 
 from functools import partial
 from math import ceil
@@ -50,10 +59,12 @@ class PoolingView(View[PoolingLab]):
         return range(self.lab.settings["layers"])[::-1]
 
     def stimuli(self) -> Layout:
+        """Return the sidebar's panes: the input's bits, above the list of words."""
         source = self.lab.source
         symbol = sentences.symbol_name(source.symbol)
         if source.holding:
             symbol += " held"
+        # Only the first words are in use.
         in_use = f"{self.lab.settings['use_first']:,} of {source.stimulus_count:,}"
         return column(
             Pane("Input", partial(paint_input, lab=self.lab), symbol, size=self._input_height()),
@@ -69,6 +80,7 @@ class PoolingView(View[PoolingLab]):
         return ceil(BITS_HEIGHT * scale / 2) + other_rows
 
     def learner(self) -> Layout:
+        """Return the main panes: the tape and, unless it is viewed alone, a map of each layer."""
         tape = Pane("Tape", partial(paint_history, lab=self.lab, look=self.look), weight=3)
         if self.view == "tape":
             return tape
@@ -76,6 +88,7 @@ class PoolingView(View[PoolingLab]):
         return row(tape, column(*layers, weight=2))
 
     def _layer_pane(self, height: int) -> Pane:
+        """Return the pane with a map of all of one layer's columns."""
         layer = self.lab.learner.layers[height]
         by_excitation = self.view == "excitation"
         paint = partial(paint_layer, lab=self.lab, height=height, look=self.look, by_excitation=by_excitation)
@@ -85,7 +98,8 @@ class PoolingView(View[PoolingLab]):
         return Pane(maps.layer_name(height, len(self.heights)), paint, detail)
 
     def charted(self) -> list[Measure]:
-        # `mid_entry` comes first, because untrained networks name whole words too.
+        """Return the measures to chart, without those that cannot be taken on these words."""
+        # `mid_entry` (naming a word from its middle) leads, because untrained networks name whole words too.
         charted = [measures.mid_entry, measures.anomaly, measures.identified, measures.stability]
         if self.width >= FIVE_CHARTS_WIDTH:
             charted.append(measures.overlap)
@@ -93,6 +107,7 @@ class PoolingView(View[PoolingLab]):
 
     @property
     def chart_height(self) -> int:
+        """The height of the row of charts under the layers."""
         # The similarity matrix of six words fills each of these heights evenly.
         if self.height >= TALL_CHARTS_HEIGHT:
             return 14
@@ -101,6 +116,7 @@ class PoolingView(View[PoolingLab]):
         return 5
 
     def extra_panes(self) -> list[Pane]:
+        """Return the pane that follows the charts: a matrix of how alike the top layer finds the words."""
         width = NARROWEST_SIMILARITY
         if self.height >= MEDIUM_CHARTS_HEIGHT:  # there is room to name the rows
             width = BORDERS + NAME_MARGIN + 3 * (self.chart_height - BORDERS)
@@ -108,10 +124,15 @@ class PoolingView(View[PoolingLab]):
 
     @property
     def units(self) -> int:
+        """How many columns can be inspected."""
         return len(self.heights) * self.lab.settings["columns"]
 
     def default_unit(self) -> int:
-        """Return the most excited active column of the highest layer that has one, or else a top column."""
+        """Return the unit that the inspector opens on.
+
+        It is the most excited active column of the highest layer that has one, or else the top column with
+        the most *merit*, which is the one that keeps best to one word.
+        """
         for height in self.heights:
             now = self.lab.learner.layers[height].now
             if len(now.columns):
@@ -121,18 +142,22 @@ class PoolingView(View[PoolingLab]):
         return maps.unit_of(self.lab, top, int(self.lab.merits[top].argmax()))
 
     def inspector(self, unit: int) -> Pane:
+        """Return the pane that shows one column close up."""
         height, number = maps.locate(self.lab, unit)
         viewport = self.look.viewports["Inspector"]
         paint = partial(paint_column, lab=self.lab, height=height, column=number, viewport=viewport)
         return Pane("Inspector", paint, title=f"{maps.layer_name(height, len(self.heights))} column {number}")
 
     def sentence(self, fast: bool) -> str:
+        """Return the status line: on the last step or, if steps go too `fast` to read, on the progress."""
         return sentences.describe_progress(self.lab) if fast else sentences.describe_step(self.lab)
 
     def answer(self, drawing: np.ndarray) -> str:
+        """Return the status line while the user draws: which known symbol the drawing is like."""
         return sentences.describe_drawing(self.lab, drawing)
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
+        """Colour a drawing (-1 is blank, 1 is ink) in two shades, as the bits that it would turn on."""
         return shade(np.where(drawing >= 0, 1, -1), GREYS)
 
     def thumbnail(self) -> np.ndarray:
@@ -146,6 +171,7 @@ class PoolingView(View[PoolingLab]):
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
+        """Paint the words of some data that the user may open, and return a caption that counts them."""
         words = data["words"].split()
         canvas.paragraph(0, " ".join(words[:PREVIEWED_WORDS]), TEXT)
         return counted(len(words), "word")

@@ -1,4 +1,14 @@
-"""The stages in which `/` explains the pooler's last step: which columns were predicted, burst and held."""
+"""The stages that explain the pooler's last step: which columns were predicted, burst and held.
+
+The `/` key replays the last step as *stages*: pages that each have a few words and a picture. A `Step` holds
+copies of the lab from `before` and `after` the step, and the `unit` that the user is inspecting, if any.
+
+A layer is made of *columns*, groups of cells of which a few are on at a time. A cell is predicted by its
+*distal segments*, groups of synapses from cells of the same layer. A synapse counts (is *connected*) once its
+strength, or *permanence*, reaches a threshold. A column that comes on unpredicted *bursts*: all its cells
+fire. An upper layer's column is *held* on by a charge from earlier steps, and that layer is *engaged* while
+enough of the layer below was predicted. A layer's *height* counts from 0 at the lowest.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -51,6 +61,7 @@ class SegmentMatch(NamedTuple):
 
     @property
     def overlap(self) -> int:
+        """The number of connected synapses whose sources were on."""
         return int((self.was_on & self.is_connected).sum())
 
 
@@ -64,8 +75,9 @@ class LowestLayerStages:
         self.was = self.old.now
         self.now = self.new.now
         self.columns = self.now.columns  # those that came on
-        self.expected = step.before.expected()
+        self.expected = step.before.expected()  # the symbols that were predicted, the likeliest first
         self.threshold = self.old.settings["predict_threshold"]
+        # A cell's depolarisation is the number of active, connected synapses on its best segment.
         self.was_predicted = self.was.depolarisation >= self.threshold  # (columns, cells)
         self.followed = self._column_to_follow(inspected_column(step.after, step.unit, 0))
 
@@ -80,7 +92,7 @@ class LowestLayerStages:
     def input(self) -> Stage:
         """Show the input's bits, and the columns that they turned on."""
         seen = self.source.seen
-        name = symbol_name(chr(self.source.tape[-1]))
+        name = symbol_name(chr(self.source.tape[-1]))  # the tape has the code point of each recent symbol
         if len(self.columns):
             words = (
                 f"The input was {name}, with {seen.sum()} of its {seen.size} bits on. Each of the lower "
@@ -135,6 +147,7 @@ class LowestLayerStages:
         return Stage("Segments", words, pane, viewport)
 
     def _best_segment(self, column: int) -> SegmentMatch | None:
+        """Return the segment, among all of a column's cells, that came nearest to predicting it, if any."""
         matches = []
         for cell in range(self.old.cells):
             for number, segment in enumerate(self.old.distal_segments(column, cell)):
@@ -228,7 +241,7 @@ class LowestLayerStages:
 
 def _changed_cells(old: HtmLayer, new: HtmLayer) -> np.ndarray:
     """Return the cells that have a distal synapse that differs."""
-    was = old.wiring.distal
+    was = old.wiring.distal  # its arrays are (cells, segments, synapses)
     now = new.wiring.distal
     differs = (was.permanences != now.permanences) | (was.sources != now.sources)
     return np.flatnonzero(differs.any(axis=(1, 2)))
@@ -263,7 +276,7 @@ def _upper_layer_stage(step: Step[PoolingLab], height: int) -> Stage:
         words = ENGAGEMENT_SENTENCES[now.engagement]
     else:
         words = "Nothing came from below."
-    stayed = np.count_nonzero(was.winners[now.columns] >= 0)
+    stayed = np.count_nonzero(was.winners[now.columns] >= 0)  # a column that was off has no winning cell
     words += f" It has {counted(len(now.columns), 'column')} on, {stayed} of them since the step before."
     if rule == "forks":
         words += " They are a label, kept until the words fork, and then chosen by votes from below."

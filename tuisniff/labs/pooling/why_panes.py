@@ -1,4 +1,9 @@
-"""Paints the panes of the stages in which `/` explains the pooler's last step."""
+"""Paints the panes of the pages on which the `/` key explains the pooler's last step.
+
+A layer of the pooler is made of *columns*, groups of cells, which compete to be on. A column is excited by
+its input, and by *pooling*: a charge that it keeps from earlier steps. The layer's *rule* says how the two
+combine. Each painter returns the legend for its pane's bottom edge.
+"""
 
 from math import ceil
 
@@ -22,7 +27,10 @@ SUMMING_RULES = ("none", "segments", "union")  # others may combine input and po
 def paint_cells(
     columns: np.ndarray, followed: int, glyphs: np.ndarray, inks: np.ndarray, legend: Text, canvas: Canvas
 ) -> Text:
-    """Paint each column as a stack of cells over its number. `glyphs` and `inks` are (columns, cells)."""
+    """Paint each column as a stack of cells over its number. `glyphs` and `inks` are (columns, cells).
+
+    `inks` are the glyphs' colours. The number of the `followed` column is highlighted.
+    """
     cells = glyphs.shape[1]
     digits = len(str(columns.max(initial=0)))
     room_across = canvas.width - LABEL_WIDTH
@@ -58,7 +66,7 @@ def paint_excitation(
 ) -> Text:
     """List what the input and pooling gave each column that is on, and the best of those that lost."""
     now = layer.now
-    is_on = now.winners >= 0
+    is_on = now.winners >= 0  # a column that is off has no winning cell
     totals = np.maximum(now.from_input, 0) + np.maximum(now.from_pooling, 0).astype(float)
     listed = np.lexsort((-totals, ~is_on))[: len(now.columns) + LOSERS]
     listed = listed[(totals[listed] > 0) | is_on[listed]]
@@ -75,6 +83,7 @@ def paint_excitation(
         return round(bar_width * float(max(amount, 0) / max(totals.max(), 1)))
 
     def line(column: int) -> list[Span]:
+        """Return a column's name, a bar of its input and then its charge, and the two figures."""
         on = is_on[column]
         name_ink = TEXT if on else BORDER
         input_ink = BLUE if on else DIM

@@ -1,4 +1,11 @@
-"""Paints the pooling lab's symbols and words: the input, the list of words, the tape and the similarities."""
+"""Paints the pooling lab's symbols and words: the input, the list of words, the tape and the similarities.
+
+Words are shown to a network a symbol at a time, and the *tape* is the strip of the latest symbols. The
+*anomaly* score is how unexpected a symbol was, from 0 to 1. The top layer's *guess* is the word whose usual
+activity is clearly the most like its present activity. Only `lab.measured_words` can be guessed, and they are
+among the first `use_first` words, which are the ones in use. A painter that returns `Text` returns the legend
+for its pane's bottom edge.
+"""
 
 import numpy as np
 
@@ -51,6 +58,7 @@ def paint_input(canvas: Canvas, lab: PoolingLab) -> None:
 
 
 def _paint_bits(canvas: Canvas, lab: PoolingLab) -> None:
+    """Paint the input's bits, and mark those in which the noisy input (`seen`) differs from the `clean`."""
     grid = lab.source.picture(2 * lab.source.seen + lab.source.clean)  # indices into BIT_COLOURS
     picture = Picture(canvas, grid.shape)
     picture.paint(BIT_COLOURS[picture.sample(grid, np.max)])
@@ -62,8 +70,8 @@ def paint_words(canvas: Canvas, lab: PoolingLab, look: Look) -> Text:
     count = source.stimulus_count
     resemblances = dict(zip(lab.measured_words, lab.resemblances()[0].tolist(), strict=True))
     guessed = lab.guesses()[0]
-    pitch = 2 if 2 * count <= canvas.height + 1 else 1
-    reveal = None if look.running else source.here.word
+    pitch = 2 if 2 * count <= canvas.height + 1 else 1  # rows to a word
+    reveal = None if look.running else source.here.word  # while paused, scroll to the present word
     listed = ScrollingList(canvas, count, look.viewports["Words"], pitch=pitch, reveal=reveal)
 
     number_width = len(str(count)) + 1 if canvas.width >= NUMBERED_WORDS_WIDTH else 0
@@ -90,7 +98,7 @@ def paint_words(canvas: Canvas, lab: PoolingLab, look: Look) -> Text:
 def _spelled(lab: PoolingLab, index: int, ink: int) -> list[Span]:
     """Return a word in `ink`, with its symbol highlighted if that is in view."""
     word = lab.source.words[index]
-    at = max(lab.source.here.position, 0) // lab.settings["dwell"]
+    at = max(lab.source.here.position, 0) // lab.settings["dwell"]  # a symbol stays for `dwell` steps
     if index == lab.source.word and at < len(word):
         return [(word[:at], ink), (word[at], DARK, word_colour(index)), (word[at + 1 :], ink)]
     return [(word, ink)]
@@ -99,7 +107,7 @@ def _spelled(lab: PoolingLab, index: int, ink: int) -> list[Span]:
 def paint_tape(canvas: Canvas, lab: PoolingLab, steps: int, pitch: int) -> int:
     """Paint the latest symbols, `pitch` cells each, over the top layer's guesses. Return the rows taken."""
     codes = lab.source.tape[-steps:]
-    words = lab.source.tape_words[-steps:]
+    words = lab.source.tape_words[-steps:]  # the index of each step's word, or -1 for none
     for place, (code, word) in enumerate(zip(codes, words, strict=True)):
         symbol = chr(code)
         if symbol == GAP:
@@ -119,7 +127,10 @@ def paint_tape(canvas: Canvas, lab: PoolingLab, steps: int, pitch: int) -> int:
 
 
 def paint_similarity(canvas: Canvas, lab: PoolingLab) -> Text:
-    """Paint a matrix of the measured words. Its rows are named if there is room, and else coloured."""
+    """Paint a matrix of the measured words. Its rows are named if there is room, and else coloured.
+
+    Each entry is how alike the top layer's activity is for two words.
+    """
     if not canvas.cells.size:
         return ""
     words = lab.measured_words

@@ -1,6 +1,7 @@
-"""The sheet lab's colours. Hue goes once round Oklab's circle as a line makes a half turn.
+"""The sheet lab's colours. Hue goes once round the Oklab colour circle as a line makes a half turn.
 
-A node's *vector* is a complex number: its length is the selectivity, and its angle twice the preferred one.
+Each *node* of the sheet prefers lines at one angle. Its *vector* is a complex number: the angle is twice the
+preferred one, and the length is its *selectivity*, from 0 (no favourite) to 1.
 """
 
 from functools import lru_cache
@@ -22,6 +23,7 @@ _SHADES = """
     00AF87 00AFAF 00AFD7 5FAFFF 8787FF AF87FF D787FF FF87D7
 """
 _GREYS = [0x303030] * 16  # for a node with no favourite
+# (brightness, hue): the rows are grey, dim, middling and bright.
 WHEEL = np.array(_GREYS + [int(shade, 16) for shade in _SHADES.split()], np.uint32).reshape(4, 16)
 HUES = WHEEL[-1]
 PALE_HUES = np.array(

@@ -1,4 +1,8 @@
-"""What missions can ask about the sheet lab, beyond its measures."""
+"""What missions can ask about the sheet lab, beyond its measures.
+
+A mission is a guided exercise, whose goals can test these functions by name. The sheet is a grid of nodes,
+each of which comes to answer lines at one angle.
+"""
 
 from tuisniff.core.errors import UserError
 from tuisniff.labs.sheet.lab import SheetLab
@@ -12,6 +16,7 @@ def seeing(lab: SheetLab, angle: float) -> float:
     if not isinstance(angle, int | float) or not 0 <= angle <= 180:
         raise UserError(f"an angle is a number of degrees from 0 to 180, not {angle!r}")
     nearest = round(angle / 180 * len(PROBE_ANGLES)) % len(PROBE_ANGLES)
+    # `tuning` is (rows, columns, angles): each node's mean output for lines at each of `PROBE_ANGLES`.
     return float((lab.map().tuning[..., nearest] > LEAST_OUTPUT).mean())
 
 

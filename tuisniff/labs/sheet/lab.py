@@ -1,4 +1,14 @@
-"""An orientation sheet that is shown lines, or the edges of a photograph."""
+"""The sheet lab: an orientation sheet that is shown lines, or the edges of a photograph.
+
+The sheet is a square grid with a *node* at each pixel. A node learns to predict its own pixel from a ring of
+pixels round it (its *annulus*), and so comes to prefer lines at one angle. A node that is right slows the
+learning of those in a second ring round it, which is *suppression*. To *probe* the sheet is to show it test
+lines with learning off. The setting `use_first` is how many angles the lines may have, starting with
+vertical.
+
+A `@verb` is a command that the user can give, and returns a few words on what it did. `tune` changes
+settings, and `brainwash` makes the sheet forget everything.
+"""
 
 from functools import lru_cache
 from typing import Any
@@ -32,7 +42,10 @@ def _ring_extra(label: str, inner: int, outer: int) -> Extra:
 
 @lru_cache(maxsize=8)
 def _untrained_measures(seed: int, **settings: Any) -> dict[str, float]:
-    """Probe a new sheet. It is cached, since noise and the source's other settings make no difference."""
+    """Return the selectivity and the neighbour difference of a new sheet with these settings.
+
+    It is cached, since noise and the source's other settings make no difference.
+    """
     found = probe(OrientationSheet(seed=seed, **settings))
     return Measures(selectivity, neighbour_difference).take(found)
 
@@ -65,9 +78,10 @@ class SheetLab(ScriptedLab[LineSource]):
         self.size = self.learner.size
 
     def prepare(self) -> None:
+        """Choose how often the measures are sampled for the charts. It runs whenever the settings change."""
         self.sample_every = max(4 * self.size, self.size**2 // 20)  # measuring grows faster than learning
         self.samples_per_doubling = 12
-        if not self.learner.is_pointwise:  # a probe then costs as much as a thousand steps
+        if not self.learner.is_pointwise:  # nodes affect one another, so a probe costs 1,000 steps
             self.sample_every *= 4
             self.samples_per_doubling = 4
 
@@ -75,6 +89,7 @@ class SheetLab(ScriptedLab[LineSource]):
         self.learner.teach(inputs)
 
     def warm_up(self) -> None:
+        """Run every compiled kernel once, so that none has to be compiled later."""
         super().warm_up()
         self.weight_axes()
 
@@ -84,7 +99,7 @@ class SheetLab(ScriptedLab[LineSource]):
         self._require_lines()
         self.tune(use_first=1)
         self.brainwash()
-        self.source.pick(number=1)
+        self.source.pick(number=1)  # put the vertical line in view
         return "A newborn sheet, which will see nothing but vertical lines"
 
     @verb
@@ -96,7 +111,10 @@ class SheetLab(ScriptedLab[LineSource]):
 
     @verb
     def switch_suppression(self) -> str:
-        """Switch suppression off or on. It never fails, since a log must replay under a rule without it."""
+        """Switch suppression off or on, or say that the rule in use has none.
+
+        It never raises an error, since the commands of a session must replay under a rule without it.
+        """
         if "suppression" not in self.settings or self.PARAMETERS["suppression"].low > 0:
             return f"{self.rule_script.code.filename} has no parameter called suppression that can be 0"
         if self.settings["suppression"] > 0:
@@ -121,10 +139,12 @@ class SheetLab(ScriptedLab[LineSource]):
         return self._wipe(np.hypot(rows - centre, columns - centre) <= self.size / 4)
 
     def _wipe(self, region: np.ndarray) -> str:
+        """Give new random weights to the nodes in a (size, size) mask, and return a message that says so."""
         self.learner.wipe(region)
         return f"Wiped {region.sum():,} nodes, which will heal as the sheet goes on learning"
 
     def _require_lines(self) -> None:
+        """Raise an error if the sheet is being shown a photograph."""
         if self.source.photograph:
             raise UserError("a photograph has its own angles; press ‹p› to go back to lines")
 
@@ -135,11 +155,12 @@ class SheetLab(ScriptedLab[LineSource]):
 
     @cached_for_step
     def weight_axes(self) -> np.ndarray:
+        """Return the axis of each node's heaviest weights, as a complex number at twice its angle."""
         return weight_axes(self.learner)
 
     @cached_for_step
     def activity(self) -> SheetActivity:
-        """Return what the sheet now makes of the last input."""
+        """Return each node's output, success and suppression for the last input, as the sheet now is."""
         return self.learner.activity(self.source.seen)
 
     @cached_for_step
@@ -155,6 +176,7 @@ class SheetLab(ScriptedLab[LineSource]):
         return dict(_untrained_measures(self.seed, **settings))
 
     def arrays(self) -> State:
+        """Return what an export to `.npz` holds: the orientation map, the weights and the annulus."""
         found = self.map()
         return {
             "preferences": found.preferences,

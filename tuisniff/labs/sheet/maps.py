@@ -1,4 +1,11 @@
-"""Paints the sheet's map in each of its views. Each painter returns its legend."""
+"""Paints the sheet's map in each of its views. Each painter returns its legend.
+
+The sheet is a grid of *nodes*, one for each pixel of the input frame. A node's *vector* is a complex number:
+its angle is twice that of the line that the node prefers, and its length is the node's *selectivity*, from 0
+(no favourite) to 1. A *pinwheel* is a point at which all the angles meet. A node that fires for its own lit
+pixel is a *success*, and slows the learning of others, which is *suppression*. `picture.sample` scales an
+array with a value for each node to the screen's pixels, of which a terminal cell has two.
+"""
 
 import numpy as np
 
@@ -53,12 +60,12 @@ def paint_lines(picture: Picture, vectors: np.ndarray) -> Text:
 
 def mark_pinwheels(picture: Picture, found: OrientationMap) -> Text:
     """Put a dot on each pinwheel in view, unless they are too many."""
-    if not found.has_columns:
+    if not found.has_columns:  # no patches of like angle have formed
         return "no map yet, so no pinwheels"
     canvas = picture.canvas
     top_left = picture.under(0, 0)
     bottom_right = picture.under(canvas.width, canvas.height)
-    places = np.argwhere(found.pinwheels)
+    places = np.argwhere(found.pinwheels)  # each entry is 1 or -1 at a pinwheel, by its sense, and else 0
     in_view = places[((places >= top_left) & (places <= bottom_right)).all(axis=1)]
     if len(in_view) > min(MOST_PINWHEELS, canvas.width * canvas.height // CELLS_PER_PINWHEEL):
         return "too many to mark: a zooms in"
@@ -74,7 +81,7 @@ def paint_firing(picture: Picture, found: OrientationMap, frame: np.ndarray, out
     vectors = picture.sample(found.vectors)
     backdrop = shade(vectors.real, BACKDROP, -BACKDROP_RANGE, BACKDROP_RANGE)
     backdrop = np.where(picture.sample(frame) >= 0.5, UNANSWERED, backdrop)
-    colours = WHEEL[levels, nearest_angle(vectors, len(HUES))]
+    colours = WHEEL[levels, nearest_angle(vectors, len(HUES))]  # `WHEEL` is (brightness, hue)
     picture.paint(np.where(is_firing, colours, backdrop))
     if not is_firing.any():
         return [("■", UNANSWERED), " lit, but silent"]
@@ -89,7 +96,7 @@ def paint_suppression(picture: Picture, frame: np.ndarray, activity: SheetActivi
     colours = shade(picture.sample(activity.suppression), SUPPRESSION, 0, 1)
     colours = np.where(picture.sample(frame) >= 0.5, UNANSWERED, colours)
     picture.paint(np.where(picture.sample(activity.successes, np.max), GOLD, colours))
-    if not activity.is_reported:
+    if not activity.is_reported:  # the rule does not say whose learning it slows
         return "learn returns no plasticity"
     return [("■", GOLD), " right · ", *key(SUPPRESSION[1:], "slowed", "halted", 3)]
 

@@ -1,5 +1,10 @@
 """How much a sheet looks like a map of the visual cortex. All comes from probing with lines, unsmoothed.
 
+The sheet is a square grid of *nodes* whose edges join up, and each node comes to prefer lines at one angle.
+To *probe* it is to show it test lines with learning off. A *column* is a patch of nodes that prefer the same
+angle, and a *pinwheel* is a point at which all the angles meet. In the measures' definitions, `z` is
+`OrientationMap.vectors`.
+
 White noise has a pinwheel density near pi too, and a sheet with one angle is perfectly smooth: the measures
 count only together.
 """
@@ -99,7 +104,10 @@ class OrientationMap:
         )
 
     def histogram(self, bins: int = 8) -> np.ndarray:
-        """Return the share of nodes that prefer each of `bins` angles, from horizontal, if not silent."""
+        """Return the share of nodes that prefer each of `bins` angles, from horizontal.
+
+        Silent nodes are in no bin, so the shares may add up to less than 1.
+        """
         nearest = np.rint(self.preferences[self.selectivities > 0] * (bins / np.pi)).astype(int)
         counts = np.bincount(nearest, minlength=bins + 1)
         counts[0] += counts[bins]  # a half turn is horizontal again

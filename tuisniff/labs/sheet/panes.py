@@ -1,4 +1,10 @@
-"""Paints the panes beside the sheet's map: the input, the key, bars by angle, and the inspector."""
+"""Paints the panes beside the sheet's map: the input, the key, bars by angle, and the inspector.
+
+The sheet is a grid of *nodes*, each with weights on a ring of pixels round its own (its *annulus*). A node's
+*tuning curve* is its mean output for lines at each angle. It *prefers* one angle, which is drawn as a hue,
+and its *selectivity* goes from 0 (no favourite) to 1. `lab.map()` has all three for every node. A painter
+that returns `Text` returns the legend for its pane's bottom edge.
+"""
 
 from functools import lru_cache
 from math import ceil
@@ -27,7 +33,7 @@ LONG_CAPTION_WIDTH = 27
 
 
 def paint_frame(canvas: Canvas, frame: np.ndarray) -> None:
-    """Light each pixel by the share of it that is inked, which keeps lines straight at any scale."""
+    """Paint a frame, lighting each screen pixel by the share of it that is inked, to keep lines straight."""
     picture = Picture(canvas, frame.shape, fill=True)
     rows, columns = (_overlaps(max(round(side * picture.scale), 1), side) for side in frame.shape)
     inked = rows @ frame.astype(np.float32) @ columns.T
@@ -77,7 +83,10 @@ def paint_histogram(canvas: Canvas, lab: SheetLab) -> None:
 
 
 def _paint_bars(canvas: Canvas, values: np.ndarray, high: float) -> None:
-    """Paint a bar in the hue of each angle, from horizontal round to horizontal, over small lines."""
+    """Paint a bar in the hue of each angle, from horizontal round to horizontal, over small lines.
+
+    A value of `high` fills the height.
+    """
     plot = canvas.window(height=canvas.height - 1)
     if not plot.cells.size:
         return
@@ -118,6 +127,7 @@ def paint_node(canvas: Canvas, lab: SheetLab, node: tuple[int, int]) -> Text:
 
 
 def _paint_preference(canvas: Canvas, angle: float, selectivity: float) -> None:
+    """Paint a line that gives a node's preferred `angle` (in radians, shown in degrees) and selectivity."""
     if not selectivity:
         canvas.centre(0, "silent at every angle")
         return

@@ -1,4 +1,9 @@
-"""Finds how every node answers lines at each angle, by asking the rule's own `respond`."""
+"""Finds how every node of the sheet answers lines at each angle, by asking the rule's own `respond`.
+
+The sheet is a square grid with a *node* at each pixel, and its edges join up. A node's inputs are its
+*annulus*, a ring of pixels round its own. A *view* says which pixels of an annulus a line lights, and a
+*placing* is where on the line the node lies. Nothing is learned here.
+"""
 
 from functools import lru_cache
 
@@ -10,7 +15,7 @@ from tuisniff.models.sheet import OrientationSheet
 from tuisniff.stimuli.lines import LENGTH, WIDTH, draw_bars
 
 PROBE_ANGLES = np.arange(16) * np.pi / 16
-# At each angle, the places at which a line is laid over a node form a Fibonacci lattice of these.
+# At each angle there are so many placings. They form a Fibonacci lattice with this step.
 PLACINGS = 34
 LATTICE_STEP = 21
 
@@ -28,7 +33,7 @@ def tuning_curves(sheet: OrientationSheet) -> np.ndarray:
     nodes affect one another's outputs, whole lines must be shown one at a time, which is far slower.
     """
     views = _line_views(sheet.size, sheet.settings["annulus_inner"], sheet.settings["annulus_outer"])
-    means = sheet.survey(views)
+    means = sheet.survey(views)  # each node's mean output by angle, or None if nodes affect one another
     if means is None:
         means = np.array([_sweep(sheet, angle) for angle in PROBE_ANGLES], np.float32)
     if means.min() < 0:
@@ -40,6 +45,7 @@ def weight_axes(sheet: OrientationSheet) -> np.ndarray:
     """Return the axis of each node's heaviest weights, as a complex number at twice its angle."""
     rows, columns = _offsets(sheet.annulus)
     doubled = 2 * np.arctan2(-rows, columns)
+    # `project` gives the dot product of each node's weights with each row, as (2, size, size).
     real, imaginary = sheet.synapses.project(np.array([np.cos(doubled), np.sin(doubled)], np.float32))
     return real + 1j * imaginary
 
@@ -51,7 +57,10 @@ def _offsets(annulus: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=4)
 def _line_views(size: int, inner: int, outer: int) -> Routes:
-    """Return which pixels of a node's annulus are lit by lines over the node, at each angle and placing."""
+    """Return which pixels of a node's annulus are lit by lines over the node, at each angle and placing.
+
+    `inner` and `outer` are the annulus's radii. `Routes` holds the views in an order that is quick to sum.
+    """
     rows, columns = _offsets(ring_mask(inner, outer))
     # The lattice spreads the node's pixel evenly over the line's length and width.
     placings = np.arange(PLACINGS)[:, None]
@@ -82,7 +91,10 @@ def _sweep(sheet: OrientationSheet, angle: float) -> np.ndarray:
 
 @lru_cache(maxsize=len(PROBE_ANGLES))
 def _covering_lines(size: int, angle: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return the flat pixels of lines that cover the sheet, and each one's share in its node's mean."""
+    """Return the flat pixels of lines that cover the sheet, and each one's share in its node's mean.
+
+    Both are (lines, pixels in a line).
+    """
     centre = np.full((1, 2), 0.25)
     line = draw_bars(size, centre, np.array([angle]), LENGTH * size, WIDTH)[0]
     without_tips = draw_bars(size, centre, np.array([angle]), LENGTH * size - 2 * TIP, WIDTH)[0]

@@ -1,4 +1,14 @@
-"""The sheet lab's view: which panes it has, and how large they are."""
+"""The sheet lab's view: which panes it has, and how large they are.
+
+The sheet is a square grid of *nodes*, and the *map* colours each by the angle of line that it prefers. A
+node's *vector* is a complex number at twice that angle, whose length is its *selectivity*, from 0 to 1. A
+*silent* node answers no line, a *pinwheel* is a point at which all the angles meet, and *suppression* is the
+slowing of a node's learning by others. A *unit* is a node's number in reading order.
+
+The *board* is the area that the panes share, `width` by `height` terminal cells. `self.view` is the one of
+`VIEWS` that the user chose with `v`, and `self.look` holds the rest of the screen's state, such as the
+inspected unit and the drawing in progress.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -47,7 +57,7 @@ class SheetView(View[SheetLab]):
     GUIDE = HELP.guide
     PANES = HELP.panes
     VIEWS = ("angles", "lines", "pinwheels", *ACTIVITY_VIEWS)
-    PLAIN_VIEW = 1
+    PLAIN_VIEW = 1  # the view to start in if the terminal has few colours
 
     # The layout.
 
@@ -58,6 +68,7 @@ class SheetView(View[SheetLab]):
 
     @property
     def sidebar_width(self) -> int:
+        """The sidebar's width: what the map leaves, or part of that if the charts fit there too."""
         width = self.width - self._map_width
         if width >= NARROWEST_SIDEBAR + NARROWEST_CHARTS:  # the charts get the rest
             width = min(width // 2, self.height + 4)
@@ -76,7 +87,7 @@ class SheetView(View[SheetLab]):
             count = max(width // NARROWEST_CHARTS, 1)
             return charts_below(parts.with_small_panes(*small[:count]), room_below)
         if parts.tool:
-            return no_charts(parts)  # a tool needs the whole sidebar
+            return no_charts(parts)  # an open tool, such as the inspector, needs the whole sidebar
         input_pane, *others = leaves(parts.sidebar)
         small = others + small
         count = max((self.height - LOWEST_INPUT) // LOWEST_CHART, 1)
@@ -90,6 +101,8 @@ class SheetView(View[SheetLab]):
         return chart
 
     def charted(self) -> list[Measure]:
+        """Return the measures to chart. On a narrow board they have short labels, and may be fewer."""
+        # The spacing is the distance at which the angles repeat. Its chart must hold every value so far.
         spacings = [spacing.high, self.lab.measures()["spacing"], *self.lab.curves["spacing"]]
         widest = float(np.nanmax(np.array(spacings)))
         charted = [selectivity, neighbour_difference, replace(spacing, high=widest), pinwheel_density]
@@ -102,6 +115,7 @@ class SheetView(View[SheetLab]):
     # The sidebar.
 
     def stimuli(self) -> Layout:
+        """Return the sidebar's panes: the input, the key and, if it fits, the histogram of angles."""
         source = self.lab.source
         name = source.shown.removeprefix("a ") if source.photograph is None else source.data["label"]
         input_pane = Pane("Input", partial(panes.paint_frame, frame=source.seen), name)
@@ -111,6 +125,7 @@ class SheetView(View[SheetLab]):
         return column(input_pane, self._key_pane(), self._histogram_pane())
 
     def extra_panes(self) -> list[Pane]:
+        """Return the panes that go with the charts: the histogram, if the sidebar has no room for it."""
         return [] if self._histogram_fits_sidebar else [self._histogram_pane()]
 
     @property
@@ -147,6 +162,7 @@ class SheetView(View[SheetLab]):
         return self.view
 
     def learner(self) -> Layout:
+        """Return the main pane, which is the map, with a title that suits the view."""
         view = self._map_view
         if view == "firing":
             detail = "who fires for the input" if self._drawn_frame is None else "who fires for your strokes"
@@ -159,11 +175,12 @@ class SheetView(View[SheetLab]):
         return Pane("Map", self._paint_map, detail)
 
     def _paint_map(self, canvas: Canvas) -> Text:
+        """Paint the map in the present view, mark the inspected node, and return the legend."""
         lab = self.lab
         look = self.look
         node = None if look.selected is None else divmod(look.selected, lab.size)
         picture = Picture(canvas, lab.source.seen.shape, look.viewports["Map"], fill=True, reveal=node)
-        inspect_grid(picture, lab.size)
+        inspect_grid(picture, lab.size)  # a click inspects the node under it
         view = self._map_view
         if view in ACTIVITY_VIEWS:
             legend = self._paint_activity(picture, view)
@@ -204,10 +221,14 @@ class SheetView(View[SheetLab]):
 
     @property
     def units(self) -> int:
+        """How many nodes can be inspected."""
         return self.lab.size**2
 
     def default_unit(self) -> int:
-        """Return the node near the middle that is the most selective, weighted by its strongest answer."""
+        """Return the node that the inspector opens on.
+
+        It is the one near the middle that is the most selective, weighted by its strongest answer.
+        """
         found = self.lab.map()
         size = self.lab.size
         distances = np.abs(np.indices((size, size)) - size // 2).max(axis=0)
@@ -215,6 +236,7 @@ class SheetView(View[SheetLab]):
         return int(np.where(distances <= NEAR_MIDDLE, merits, 0).argmax())
 
     def inspector(self, unit: int) -> Pane:
+        """Return the pane that shows one node close up."""
         row_number, column_number = divmod(unit, self.lab.size)
         paint = partial(panes.paint_node, lab=self.lab, node=(row_number, column_number))
         return Pane("Inspector", paint, title=f"Node {row_number}, {column_number}")
@@ -222,6 +244,7 @@ class SheetView(View[SheetLab]):
     # Sentences and pictures.
 
     def sentence(self, fast: bool) -> str:
+        """Return the status line: on the last input, or on the map if steps go too `fast` to read."""
         lab = self.lab
         # One line among thousands says little, unless the user chose it or is watching what it does.
         is_chosen = lab.step <= lab.curves.last_command_step
@@ -231,21 +254,24 @@ class SheetView(View[SheetLab]):
         return sentences.describe_map(lab)
 
     def answer(self, drawing: np.ndarray) -> str:
+        """Return the status line while the user draws: how many of the nodes under the drawing fire."""
         return sentences.describe_drawing(self.lab, drawing)
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
-        """Colour a drawing black, over a pale copy of the map."""
+        """Colour a drawing (in which -1 is blank) black, over a pale copy of the map."""
         return np.where(drawing > -1, BLACK, pale_colours(strokes.coarsen(self._vectors())))
 
     def thumbnail(self) -> np.ndarray:
+        """Return the map as a small coloured image."""
         return angle_colours(shrink(self._vectors(), ceil(self.lab.size / THUMBNAIL_SIDE)))
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
+        """Paint the photograph's edges in some data, or three lines if it is empty. Return a caption."""
         if data:
             panes.paint_frame(canvas, data["edges"])
             return "a photograph's edges"
-        three_lines = lines.random_lines(0, 0, 3, PREVIEW_SIDE).max(axis=0)
+        three_lines = lines.random_lines(0, 0, 3, PREVIEW_SIDE).max(axis=0)  # from seed 0 and step 0
         panes.paint_frame(canvas, three_lines)
         return "random lines"
 

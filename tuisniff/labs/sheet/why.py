@@ -1,4 +1,13 @@
-"""The stages in which `/` shows one node's last step close up, as the rule's own lines cannot."""
+"""The stages that show one node's last step in the sheet lab close up, as the rule's code cannot.
+
+The `/` key replays the last step as *stages*: pages that each have a few words and a picture. A `Step` holds
+copies of the lab from `before` and `after` the step, and the `unit` that the user is inspecting, if any.
+
+The sheet is a square grid with a *node* at each pixel. A node learns to predict its own pixel from a ring of
+pixels round it, whose mask is the `annulus`. A *success* is a node that fires for its own lit pixel. It slows
+the learning of the nodes in a second ring round it, and a node's *suppression* is the share of its learning
+that is taken away.
+"""
 
 from collections.abc import Iterator
 
@@ -23,9 +32,10 @@ SUCCESS = 2  # in place of a node's suppression, which is at most 1
 
 
 def stages(step: Step[SheetLab]) -> Iterator[Stage]:
+    """Yield the node's ring and, under the bundled rule, its guess and its suppression."""
     node = NodeStages(step)
     yield node.ring()
-    if step.after.script is None:  # the others put the bundled rule into words
+    if step.after.script is None:  # no file of the user's has replaced the rule that these describe
         yield node.guess()
         yield node.suppression()
 
@@ -51,9 +61,9 @@ class NodeStages:
         self.sheet = step.before.learner
         self.settings = self.sheet.settings
         self.frame = step.after.source.seen
-        self.activity = self.sheet.activity(self.frame)
+        self.activity = self.sheet.activity(self.frame)  # each node's output, success and suppression
         unit = most_taught(step) if step.unit is None else step.unit
-        self.place = divmod(unit % self.frame.size, self.sheet.size)
+        self.place = divmod(unit % self.frame.size, self.sheet.size)  # the node's row and column
         self.reach = len(self.sheet.annulus) // 2
         self.seen = np.where(
             self.sheet.annulus, self._square_round(self.frame, self.reach), np.nan
