@@ -1,1 +1,1 @@
-"""Arrays to coloured cells, for the screen and for exports alike."""
+"""Turns arrays into coloured terminal cells, for the screen and for exports alike."""

@@ -1,4 +1,10 @@
-"""Encodes the escape sequences that turn one frame into the next."""
+"""Encodes the escape sequences that turn one frame into the next.
+
+A frame is the terminal's cells, as an array (3, height, width). Its planes are each cell's `GLYPH` (a code
+point), `INK` (the foreground colour) and `PAPER` (the background). `OVERHANG` is the glyph in the second cell
+of a wide character. `prose` is the number of rows of text at the bottom of the screen. SGR is the escape
+sequence that sets colours. `@ElementwiseCache` remembers a function's result for each element.
+"""
 
 import numpy as np
 
@@ -45,7 +51,7 @@ def differences(old: np.ndarray, new: np.ndarray, prose: int = 0) -> np.ndarray:
 
 def encode(cells: np.ndarray, wanted: np.ndarray, prose: int = 0) -> str:
     """Return the text that draws the `wanted` cells alone. Those in the last `prose` rows come first."""
-    places = wanted.ravel().nonzero()[0]
+    places = wanted.ravel().nonzero()[0]  # indices in reading order
     if not len(places):
         return ""
     height, width = wanted.shape
@@ -61,7 +67,7 @@ def encode(cells: np.ndarray, wanted: np.ndarray, prose: int = 0) -> str:
 
 
 def _mark_kept_colours(cells: np.ndarray) -> None:
-    """In a run of cells, put `KEPT` in place of each colour that the cell before has already set."""
+    """In a run of cells, (3, count), replace with `KEPT` each colour that the cell before has set."""
     spaces = cells[GLYPH] == SPACE
     if spaces.any():  # they show no ink, so they keep whichever is set
         last_inked = np.maximum.accumulate(np.where(spaces, 0, np.arange(len(spaces))))
@@ -125,6 +131,7 @@ def _paper(colours: np.ndarray) -> np.ndarray:
 
 @ElementwiseCache
 def _glyph(glyphs: np.ndarray) -> np.ndarray:
+    """Turn code points into characters. An overhang becomes the empty string."""
     return np.array(["" if glyph == OVERHANG else chr(glyph) for glyph in glyphs.tolist()], object)
 
 

@@ -1,4 +1,8 @@
-"""Draws thin lines, in the two by four dots that a braille glyph gives each cell."""
+"""Draws thin lines, in the two by four dots that a braille glyph gives each cell.
+
+A canvas is a grid of terminal cells. Its `cells[GLYPH]` holds their code points and its `cells[INK]` their
+foreground colours, each as (height, width).
+"""
 
 from collections.abc import Sequence
 
@@ -20,7 +24,8 @@ def dots_of(glyph: int) -> np.ndarray | None:
 def stroke(canvas: Canvas, across: np.ndarray, up: np.ndarray, dashed: bool = False) -> np.ndarray:
     """Return each cell's dots, as bits, for a line through some points.
 
-    The points are given as shares of the canvas's width and height. NaN breaks the line.
+    The result is (height, width). The points are given as shares of the canvas's width and height, from
+    its bottom left. NaN breaks the line.
     """
     width = DOTS_ACROSS * canvas.width
     height = DOTS_DOWN * canvas.height
@@ -49,7 +54,7 @@ def _column_extents(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def paint(canvas: Canvas, strokes: Sequence[tuple[np.ndarray, int]]) -> None:
-    """Draw strokes, each with its colour. A cell has one ink, so where they meet they take turns."""
+    """Draw results of `stroke`, each with its colour. Where they meet, their colours alternate by column."""
     (dots, colour), *others = strokes
     drawn = dots > 0
     canvas.cells[INK][drawn] = colour
@@ -62,7 +67,10 @@ def paint(canvas: Canvas, strokes: Sequence[tuple[np.ndarray, int]]) -> None:
 
 
 def _column_means(places: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
-    """Return the mean of the values in each column, and interpolate where there are none."""
+    """Return the mean of the values in each column, and interpolate where there are none.
+
+    `places` gives each value's position, in rising order, among `width` columns of dots.
+    """
     columns = np.rint(places)
     starts = np.concatenate([[True], columns[1:] != columns[:-1]]).nonzero()[0]
     known = np.isfinite(values)

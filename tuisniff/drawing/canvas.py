@@ -1,4 +1,8 @@
-"""A grid of coloured cells. Everything on the screen and in an exported picture is painted on one."""
+"""A grid of coloured cells. Everything on the screen and in an exported picture is painted on one.
+
+A cell is one character of a terminal: a glyph, in a foreground colour (its ink) on a background colour (its
+paper). Colours are 0xRRGGBB. A spot is an area with a handler for the mouse or the arrow keys.
+"""
 
 import textwrap
 import unicodedata
@@ -27,7 +31,7 @@ class Spot(NamedTuple):
 
     For a "click" or a "drag", `act` takes a cell, counted from the spot's corner. For the "wheel", it takes
     columns and rows to scroll by. For the "arrows", it takes columns and rows to move by, and returns how
-    many places on that is among the units that the spot shows.
+    many places on that is among the items, such as neurons, that the spot shows.
     """
 
     gesture: str
@@ -112,7 +116,7 @@ class Canvas:
         cells[PAPER, : len(image) // 2] = image[1::2]
 
     def on(self, gesture: str, act: Callable[[int, int], Any]) -> None:
-        """Make the whole of this canvas a spot. Later spots lie over earlier ones."""
+        """Make `act` answer a gesture anywhere on this canvas. Later spots lie over earlier ones."""
         self.spots.append(Spot(gesture, *self.origin, self.width, self.height, act))
 
     def make_button(self, answer: object) -> None:

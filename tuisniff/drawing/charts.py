@@ -1,4 +1,8 @@
-"""Draws meters, bars and lines without axes, and formats counts."""
+"""Draws meters, bars and lines without axes, and formats counts.
+
+A canvas is a grid of terminal cells, and its `cells` has a plane each for the glyphs, the inks (foreground
+colours) and the papers (background colours). A `Span` is some text with its colour.
+"""
 
 from collections.abc import Sequence
 
@@ -12,14 +16,20 @@ EIGHTHS = np.array([ord(glyph) for glyph in " ▁▂▃▄▅▆▇█"], np.uin
 
 
 def meter(share: float, width: int, ink: int, track: int = TRACK) -> list[Span]:
-    """Return a horizontal bar of `width` cells, with a `share` of it filled, to the nearest half cell."""
+    """Return a horizontal bar of `width` cells, with a `share` of it filled, to the nearest half cell.
+
+    The filled part has the colour `ink`, and the rest the colour `track`.
+    """
     halves = round(min(max(share, 0), 1) * 2 * width)
     filled = "━" * (halves // 2) + "╸" * (halves % 2)
     return [(filled, ink), ("━" * (width - len(filled)), track)]
 
 
 def chart(canvas: Canvas, series: Sequence[tuple[np.ndarray, int]], low: float = 0, high: float = 1) -> None:
-    """Fill the canvas with bare lines, each given as evenly spaced values and a colour. NaN leaves a gap."""
+    """Fill the canvas with bare lines, each given as evenly spaced values and a colour. NaN leaves a gap.
+
+    `low` and `high` are the values at the bottom and the top. The lines are drawn in braille dots.
+    """
     strokes = []
     for values, colour in series:
         if canvas.cells.size and len(values):
@@ -31,7 +41,10 @@ def chart(canvas: Canvas, series: Sequence[tuple[np.ndarray, int]], low: float =
 
 
 def bars(canvas: Canvas, values: np.ndarray, colours: np.ndarray | int, high: float = 1) -> None:
-    """Draw a bar in each column, from one value or from one for each. Even 0 gets an eighth of a cell."""
+    """Fill the canvas with an upright bar in each column, which reaches the top at the value `high`.
+
+    `values` has one value for each column, or one for all. Even 0 gets an eighth of a cell.
+    """
     shares = np.clip(values / (high or 1), 0, 1)
     eighths = np.rint(shares * (8 * canvas.height - 1) + 1).astype(int)
     eighths_below_row = 8 * np.arange(canvas.height)[::-1, None]

@@ -1,4 +1,8 @@
-"""Colours, as 0xRRGGBB. Most users have 256 of them, so the named ones are all in that palette."""
+"""Colours, as 0xRRGGBB, and colour maps, which are arrays of them from low values to high.
+
+Most users' terminals have 256 colours, so the named ones are all in that palette. A surface is a background
+colour that the light theme replaces.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -56,13 +60,19 @@ def from_oklab(lab: np.ndarray) -> np.ndarray:
 
 
 def darker(colour: int) -> int:
-    """Go one step down the 256-colour cube, which keeps the hue better than the nearest match to a blend."""
+    """Return a darker colour, with each channel one level lower in the 256-colour palette's `CUBE`.
+
+    That keeps the hue better than the nearest match to a blend with black would.
+    """
     levels = np.searchsorted(CUBE, channels(colour))
     return int(pack(CUBE[np.maximum(levels - 1, 0)]))
 
 
 def ramp(*stops: int, levels: int = 17) -> np.ndarray:
-    """Make a colour map that goes through `stops` in even steps. Few levels mean few changes to send."""
+    """Return a colour map of `levels` colours that goes through `stops` in even steps.
+
+    With few levels, fewer cells change colour between frames, so less is sent to the terminal.
+    """
     lab = to_oklab(stops)
     at = np.linspace(0, len(stops) - 1, levels)
     return from_oklab(np.stack([np.interp(at, range(len(stops)), axis) for axis in lab.T], axis=-1))
@@ -76,8 +86,8 @@ def shade(values: ArrayLike, colour_map: np.ndarray, low: float = -1, high: floa
 
 
 GREYS = np.linspace(255, 0, 17).round().astype(np.uint32) * 0x010101  # patterns: -1 is white, 1 is black
-GREYS[-1] = 0x000001  # a pattern's black, told from any other where there are few colours
-FADED = np.uint32(0x626263) - np.arange(6, dtype=np.uint32) * 0x0A0A0A  # surfaces: naive, or not in use
-INK = ramp(0xFFFFFF, 0xAFD7FF, 0x5FAFFF, 0x0087FF, 0x005FD7)  # the same, for what has been learned
+GREYS[-1] = 0x000001  # not quite 0, so that a terminal of few colours can treat a pattern's black apart
+FADED = np.uint32(0x626263) - np.arange(6, dtype=np.uint32) * 0x0A0A0A  # surfaces: untrained, or unused
+INK = ramp(0xFFFFFF, 0xAFD7FF, 0x5FAFFF, 0x0087FF, 0x005FD7)  # white to blue, for what has been learned
 DIVERGING = ramp(0xFF875F, 0xAF5F5F, 0x444444, 0x5F87AF, 0x5FD7FF)  # negative, zero, positive
 HEAT = ramp(0x000000, 0x5F0087, 0xD7005F, 0xFF8700, 0xFFFF87, levels=25)

@@ -12,7 +12,9 @@ GOLDEN = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio: multiplying by it sp
 class ElementwiseCache:
     """Applies a slow function to arrays of colours or glyphs, and remembers what it gave.
 
-    Each key has one slot, which it takes from any other, so the table never grows.
+    Each key hashes to one slot, and evicts whichever key was there, so the table never grows.
+
+    Use it as a decorator. The function takes a flat array of integer keys, and returns a result for each.
     """
 
     def __init__(self, function: Callable[[np.ndarray], np.ndarray]) -> None:
@@ -26,6 +28,7 @@ class ElementwiseCache:
             return self._look_up(keys.astype(np.uint64, copy=False))
 
     def _look_up(self, keys: np.ndarray) -> np.ndarray:
+        """Return the result for each key, calling the function only for those that the table lacks."""
         if not len(self._keys):  # only now, since most terminals need only a few of the tables
             self._keys = np.zeros(1 << BITS, np.uint64)
             self._values = self._function(self._keys[:1]).repeat(1 << BITS)  # each slot starts with key 0

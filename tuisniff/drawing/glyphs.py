@@ -1,4 +1,7 @@
-"""Tells kinds of glyph apart, and finds stand-ins for them where only ASCII can be shown."""
+"""Tells kinds of glyph apart, and finds stand-ins for them where only ASCII can be shown.
+
+A glyph is the character in one terminal cell. An array of glyphs holds their code points.
+"""
 
 import unicodedata
 
@@ -20,7 +23,7 @@ def is_block(glyphs: np.ndarray) -> np.ndarray:
 
 def look_alike(glyph: str) -> str | None:
     """Return one ASCII character, such as `#` for a block or `e` for `é`, or None if none will do."""
-    dots = dots_of(ord(glyph[:1] or " "))
+    dots = dots_of(ord(glyph[:1] or " "))  # a 4 x 2 mask if the glyph is braille, and otherwise None
     if dots is not None:
         return _braille_look_alike(dots)
     decomposed = unicodedata.normalize("NFKD", glyph.translate(ASCII))

@@ -1,4 +1,9 @@
-"""Sets framed panes in rows and columns."""
+"""Sets framed panes in rows and columns.
+
+A layout is a tree, whose leaves are panes and whose other nodes are rows and columns (`Split`s). It is
+painted on a canvas, a grid of terminal cells, whose `window` is a part that shares those cells. `Text` is a
+string or a list of spans, and a span is a string or a tuple of a string and its colour.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -16,7 +21,7 @@ LOWEST_FRAME = 3
 class Pane:
     """A titled part of the screen. `paint` fills the inside, and may return a legend for the bottom edge."""
 
-    name: str  # the key of its viewport
+    name: str  # also the key under which its scroll position and zoom are kept
     paint: Callable[[Canvas], Text | None]
     detail: Text = ""  # it follows the title
     title: str = ""  # if not its name
@@ -24,7 +29,7 @@ class Pane:
     size: int | None = None  # cells along its row or column, frame included; None shares what is left
     weight: float = 1
     axis: bool = False  # whether `paint` is given the bottom edge too, to write an axis on
-    help: str = ""  # what `?` says of it, if its view's `PANES` do not
+    help: str = ""  # what the `?` key shows for it, if its lab's help has nothing under its name
     tool: ToolName | None = None  # which tool it is, if it is one
 
     @property
@@ -46,10 +51,12 @@ Layout = Pane | Split
 
 
 def row(*parts: Layout, size: int | None = None, weight: float = 1) -> Split:
+    """Return `parts` side by side. `size` and `weight` set the row's room in its parent, as for a pane."""
     return Split(parts, across=True, size=size, weight=weight)
 
 
 def column(*parts: Layout, size: int | None = None, weight: float = 1) -> Split:
+    """Return `parts` one above another. `size` and `weight` are as for `row`."""
     return Split(parts, across=False, size=size, weight=weight)
 
 
@@ -61,7 +68,10 @@ def leaves(layout: Layout) -> list[Pane]:
 
 
 def place(layout: Layout, canvas: Canvas) -> Iterator[tuple[Pane, Canvas]]:
-    """Yield each pane with its part of the canvas, in reading order."""
+    """Yield each pane with its part of the canvas, in reading order.
+
+    A part with a `size` gets that many cells, and the others share the rest in proportion to their weights.
+    """
     if isinstance(layout, Pane):
         yield layout, canvas
         return

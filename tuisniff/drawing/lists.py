@@ -1,4 +1,8 @@
-"""A list that scrolls within its pane."""
+"""A list that scrolls within its pane.
+
+The canvas is the pane's grid of terminal cells. The viewport outlasts each frame, and its `y` is how many
+rows the list is scrolled by.
+"""
 
 from collections.abc import Callable, Iterator
 from math import ceil
@@ -31,8 +35,8 @@ class ScrollingList:
         height = (count - 1) * pitch + 1
         if reveal is not None:
             key = reveal if reveal_key is None else reveal_key
-            viewport.show(key, (0, reveal * pitch, 0, 1), canvas)
-        viewport.confine(0, height, canvas)
+            viewport.show(key, (0, reveal * pitch, 0, 1), canvas)  # scroll to this x, y, width and height
+        viewport.confine(0, height, canvas)  # do not scroll past either end
 
         self.overflows = height > canvas.height
         self._top = max((canvas.height - height) // 2, 0) if centred else 0

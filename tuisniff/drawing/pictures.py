@@ -1,4 +1,9 @@
-"""Draws pictures that fill their panes: enlarged by whole steps, or shrunk, then zoomed and panned."""
+"""Draws pictures that fill their panes: enlarged by whole steps, or shrunk, then zoomed and panned.
+
+A canvas is a grid of terminal cells. Each cell shows two square pixels, one above the other, or four narrow
+ones if it is drawn with quarter-block characters. Colours are 0xRRGGBB. To draw an array, make a `Picture`,
+take its `sample` of the values, colour that, and pass it to `paint`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +25,7 @@ LARGEST_SCALE = 16  # pixels to a value, beyond which a picture does not zoom
 class Viewport:
     """How far one pane is zoomed and scrolled, in cells. Whatever paints the pane keeps it in bounds."""
 
-    zoom: int = 0
+    zoom: int = 0  # in steps; each doubles the scale of a `Picture`
     x: int = 0
     y: int = 0
     revealed: object = None  # what `show` last scrolled to
@@ -30,7 +35,10 @@ class Viewport:
         self.y += rows
 
     def show(self, what: object, box: tuple[int, int, int, int], canvas: Canvas) -> None:
-        """Scroll `box` (x, y, width, height) into view, once: the user may then scroll away from it."""
+        """Scroll `box` (x, y, width, height) into view, once: the user may then scroll away from it.
+
+        `what` identifies the thing in the box. Nothing moves if it is the same as at the last call.
+        """
         if what != self.revealed:
             x, y, width, height = box
             self.x = min(max(self.x, x + width - canvas.width), x)
@@ -38,7 +46,7 @@ class Viewport:
             self.revealed = what
 
     def confine(self, width: int, height: int, canvas: Canvas) -> None:
-        """Keep within something of `width` x `height` cells."""
+        """Limit the scrolling, so that the canvas stays within contents of `width` x `height` cells."""
         self.x = max(min(self.x, width - canvas.width), 0)
         self.y = max(min(self.y, height - canvas.height), 0)
 
@@ -174,7 +182,7 @@ def _middle(indices: np.ndarray, index: int, slack: float) -> int | None:
 def show(
     canvas: Canvas, values: np.ndarray, colour: Callable[[np.ndarray], np.ndarray], reduce: Reducer = np.mean
 ) -> None:
-    """Paint a whole array as large as it fits."""
+    """Paint a whole array as large as it fits. `colour` turns an array of values into one of colours."""
     picture = Picture(canvas, values.shape, fine=True)
     picture.paint(colour(picture.sample(values, reduce)))
 

@@ -1,4 +1,10 @@
-"""Plots lines over time, with a scale of values on the left and an axis of steps below."""
+"""Plots lines over time, with a scale of values on the left and an axis of steps below.
+
+A canvas is a grid of terminal cells, and its `cells` has a plane of glyphs and one of inks (their colours).
+Lines are drawn in braille dots, 2 x 4 to a cell. A `Scale` is the range of an axis, and its `share` says how
+far along it a value lies, from 0 to 1. A rule is a straight line of characters. A mark is a step to point
+out, such as one at which the user acted.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -103,6 +109,7 @@ def _paint_marks(area: Canvas, axis: Canvas, across: Scale, marks: Sequence[int]
 
 
 def _paint_lines(area: Canvas, lines: list[Line], across: Scale, up: Scale) -> None:
+    """Draw the lines that have any points, in braille dots."""
     strokes = [
         (braille.stroke(area, across.share(line.steps), up.share(line.values), line.dashed), line.colour)
         for line in lines
@@ -154,7 +161,7 @@ def _labelled_scale(scale: Scale, rows: int, percent: bool) -> tuple[Scale, dict
 
 def _even_ticks(scale: Scale, rows: int) -> list[float]:
     """Return the densest ticks that include both ends of the scale, and leave few rows over when spaced."""
-    for ticks in scale.ticks(rows // 2):
+    for ticks in scale.ticks(rows // 2):  # sets of round values, from the densest to the sparsest
         includes_ends = ticks and np.allclose(scale.share([ticks[0], ticks[-1]]), (0, 1))
         if includes_ends and (rows - 1) % (len(ticks) - 1) <= rows // 6:
             return ticks
@@ -162,6 +169,7 @@ def _even_ticks(scale: Scale, rows: int) -> list[float]:
 
 
 def _percentages(shares: list[float]) -> list[str]:
+    """Return labels such as "50%" for shares such as 0.5."""
     return [f"{text}%" for text in figures([100 * share for share in shares])]
 
 

@@ -1,4 +1,9 @@
-"""Draws four pixels to a cell, in the two of their colours that stand best for all."""
+"""Draws four pixels to a cell, in the two of their colours that stand best for all.
+
+A terminal cell has only a glyph, a foreground colour (its ink) and a background colour (its paper). The glyph
+is a quarter-block character, which says which quarters take the ink. `cells` is (3, height, width), with the
+planes `GLYPH`, `INK` and `PAPER`. Colours are 0xRRGGBB.
+"""
 
 from itertools import combinations
 
@@ -21,11 +26,11 @@ ALL = 0b1111
 
 
 def paint(canvas: Canvas, image: np.ndarray) -> None:
-    """Draw an array of colours that is twice as wide as the canvas."""
+    """Draw an array of colours that has two columns and two rows for each cell of the canvas."""
     rows = len(image) // 2
     width = image.shape[1] // 2
     if len(image) % 2:
-        canvas.pixels(0, rows, image[-1:, ::2])
+        canvas.pixels(0, rows, image[-1:, ::2])  # an odd last row is drawn in upper half blocks
     pixels = image[: 2 * rows].reshape(rows, 2, width, 2).transpose(1, 3, 0, 2).reshape(4, -1)
     inked, ink, paper = _best_split(pixels)
 
@@ -65,7 +70,10 @@ def _best_split(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def to_halves(cells: np.ndarray) -> None:
-    """Leave only the left pixels of each cell that `paint` split, for a terminal that has no quarters."""
+    """Redraw quarter blocks as half blocks, in place, for a terminal that has no quarters.
+
+    Each cell that `paint` split keeps only its two left pixels.
+    """
     glyphs = cells[GLYPH]
     split = (glyphs == ord("▐")) | ((glyphs >= ord("▖")) & (glyphs <= ord("▟")))
     inked = (glyphs[split][:, None] == QUARTERS).argmax(axis=1)

@@ -1,4 +1,10 @@
-"""Renders cells as an image, the way a terminal would show them, at any size of type."""
+"""Renders cells as an image, the way a terminal would show them, at any size of type.
+
+It is for exported pictures. A canvas's `cells` has a plane each for the glyphs (code points), the inks
+(foreground colours) and the papers (background colours). A rule is a box-drawing character. `QUARTERS` lists
+the quarter blocks by a bit for each inked quarter, and `EIGHTHS` the bars by their height in eighths.
+`OVERHANG` is the glyph in the second cell of a wide character.
+"""
 
 from functools import cache, lru_cache
 from pathlib import Path
@@ -34,14 +40,17 @@ def rasterise(canvas: Canvas, cell: int = 8) -> Image.Image:
 
 
 def tiled(tiles: np.ndarray) -> np.ndarray:
-    """Join rows and columns of small images of bytes into one."""
+    """Join small images of bytes, given as (rows, columns, height, width), into one image."""
     rows, columns, height, width = tiles.shape
     lines = tiles.view(f"V{width}")  # each moves as one item, not byte by byte
     return np.ascontiguousarray(lines.swapaxes(1, 2)).view(np.uint8).reshape(rows * height, columns * width)
 
 
 def covers(glyphs: np.ndarray, cell: int) -> np.ndarray:
-    """Return how much ink, up to 255, each glyph puts on each pixel of a cell that is `cell` pixels wide."""
+    """Return how much ink, up to 255, each glyph puts on each pixel of a cell that is `cell` pixels wide.
+
+    The result is (glyphs, 2 * cell, cell).
+    """
     return np.array([_cover(glyph, cell) for glyph in glyphs.tolist()], np.uint8)
 
 
@@ -102,4 +111,5 @@ def _rule(glyph: str, y: np.ndarray, x: np.ndarray, width: int) -> np.ndarray:
 
 @cache
 def _font(width: int) -> ImageFont.FreeTypeFont:
+    """Return the bundled font, at the size whose characters are `width` pixels wide."""
     return ImageFont.truetype(Path(__file__).parent / "font" / "DejaVuSansMono.ttf", width / FONT_ADVANCE)

@@ -1,4 +1,7 @@
-"""Chooses axes that end and are labelled at round numbers."""
+"""Chooses the axes of charts, so that they end and are labelled at round numbers.
+
+A chart plots values against the steps of a learning run. A stride is the distance between two ticks.
+"""
 
 from collections.abc import Iterator
 from math import ceil, floor, log10

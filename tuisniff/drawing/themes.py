@@ -1,4 +1,9 @@
-"""Turns cells, which are all painted for the dark theme, to the light one, for the screen and exports."""
+"""Turns cells, which are all painted for the dark theme, to the light one, for the screen and exports.
+
+`cells` is (3, height, width): each terminal cell's glyph, ink (foreground colour) and paper (background
+colour). A surface is one of the interface's own background colours. Oklab is a colour space of a lightness
+and two axes of colour, `a` and `b`. `@ElementwiseCache` remembers a function's result for each element.
+"""
 
 import numpy as np
 

@@ -1,4 +1,10 @@
-"""Draws many small pictures in a grid that scrolls."""
+"""Draws many small pictures in a grid that scrolls.
+
+A tile is one such picture, such as a neuron's weights. It may have a coloured frame, and a label under it.
+The canvas is a grid of terminal cells, each one pixel wide and two high, and the `Viewport` keeps the zoom
+and the scroll position between frames. A card is the width that a tile and its label take, and the pitch is
+the distance in cells from one tile to the next. To draw, take a `sample`, colour it, and `paint` it.
+"""
 
 from collections.abc import Callable, Mapping
 from math import ceil
@@ -58,7 +64,7 @@ class Tiles:
         first_row = max(self._scroll // self._pitch_y, 0)
         last_row = (self._scroll + canvas.height - 1) // self._pitch_y
         self._places = range(first_row * self.columns, min((last_row + 1) * self.columns, count))
-        self.visible = self._order[self._places.start : self._places.stop]
+        self.visible = self._order[self._places.start : self._places.stop]  # the indices of the tiles in view
 
     @property
     def scale(self) -> float:
@@ -157,7 +163,11 @@ class Tiles:
         frames: Mapping[int, int],
         label: Callable[[Canvas, int], object] | None = None,
     ) -> None:
-        """Draw a coloured `sample`. `frames` puts colours around some tiles; `label` paints under each."""
+        """Draw the tiles in view, given their `colours` as (tiles, height, width): a coloured `sample`.
+
+        `frames` gives the colour around some tiles, by index. `label(canvas, index)` paints the row under
+        one.
+        """
         if not len(self.visible):
             return
         # Whole rows of tiles are painted on a taller sheet, and the part that is in view is copied from it.

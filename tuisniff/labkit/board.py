@@ -1,4 +1,11 @@
-"""Paints a lab's panes, or two labs' side by side, for the screen and for exports alike."""
+"""Paints a lab's panes, or two labs' side by side, for the screen and for exports alike.
+
+A lab is one experiment, and its board is all of its panes: a sidebar with the input, the learner, and a chart
+of each measure (a named score). The lab's `View` supplies the panes, and a `Look` holds the user's display
+choices, such as the focus and the scrolling. Two labs that are compared are sides A (0) and B (1). A tool is
+the drawing pad, the tuning pane or the inspector, which shows one unit (such as a neuron) in detail. The rule
+is the learner's learning rule, whose file the user may edit.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -32,6 +39,7 @@ def differences(labs: list[Lab]) -> list[str]:
     """Describe, for each side, the settings in which it differs from the other. Return [] if none does."""
     first = labs[0]
     last = labs[-1]
+    # `PARAMETERS` declares the learner's settings, and `RULE` names the one that chooses its rule.
     shared = [p for p in first.PARAMETERS if p.name in last.PARAMETERS]
     differing = [p for p in shared if first.settings[p.name] != last.settings[p.name]]
     if not differing:
@@ -57,6 +65,7 @@ class Board(NamedTuple):
         `tool` takes the place of the sidebar. Unless it names another tool, it is the inspector.
         """
         placed = self._paint_panes(canvas, look, tool)
+        # A unit is being inspected, but no pane on the board has registered a handler for the arrow keys.
         if look.selected is not None and canvas.first_spot("arrows") is None:
             canvas.on("arrows", partial(self._move_unseen, canvas.width, canvas.height, look, tool))
         return placed
@@ -68,6 +77,8 @@ class Board(NamedTuple):
 
         Either a maximised pane hides it, or only the lab's first view has it. If the lab has no such pane,
         each unit has a row to itself.
+
+        Return how many units further on a move of `columns` and `rows` leads.
         """
         unseen = Canvas(width, height)
         view = look.view if look.maximised else 0
@@ -76,6 +87,7 @@ class Board(NamedTuple):
         return spot.act(columns, rows) if spot else columns + rows
 
     def _paint_panes(self, canvas: Canvas, look: Look, tool: Pane | None) -> list[tuple[Pane, Canvas]]:
+        """Lay out and paint the panes, or only the maximised one. Return each with its usual place."""
         views = self._views(look, canvas.width, canvas.height)
         parts = self._parts(views, tool)
         layout = views[0].arrange(parts) if len(views) == 1 else _compared(parts, canvas.height)
@@ -111,6 +123,7 @@ class Board(NamedTuple):
         return list(dict.fromkeys(pane.name for pane in self._panes(look, *ROOMY)))
 
     def _views(self, look: Look, width: int, height: int) -> list[View]:
+        """Return a view of each side, for a board of this size."""
         return [self.view_class(lab, look.at(side), width, height) for side, lab in enumerate(self.labs)]
 
     def _parts(self, views: list[View], tool: Pane | None = None, every_chart: bool = False) -> BoardParts:
@@ -178,7 +191,10 @@ def _focus(look: Look, pane: Pane, x: int, y: int) -> None:
 
 
 def _on_side(layout: Layout, side: int, difference: str) -> Layout:
-    """Mark every pane with its side. The first also says how that side differs, in place of its detail."""
+    """Mark every pane of a layout with its side, in place, and return the layout.
+
+    The first pane's title also gives the side's `difference` from the other, and loses its detail text.
+    """
     for index, pane in enumerate(leaves(layout)):
         pane.side = side
         parts = [SIDES[side], pane.title or pane.name]
@@ -197,10 +213,13 @@ def _untrained_levels(labs: list[Lab], measure: Measure) -> list[Level]:
         if score is not None:
             scores[side] = score
 
+    # A level is a dashed line across the chart. For a `by_luck` measure, it counts the lucky answers of naive
+    # (untrained) neurons, which the measure itself does not.
     word = "by luck" if measure.by_luck else "untrained"
     shortest_word = "luck" if measure.by_luck else "naive"
 
     def level(name: str, score: float) -> Level:
+        # The labels to try, longest first.
         return Level(score, [f" {name} {measure.format(score)}", name, shortest_word])
 
     scored_alike = len({measure.format(score) for score in scores.values()}) == 1
@@ -218,6 +237,7 @@ def _chart(labs: list[Lab], look: Look, measure: Measure, colour: int) -> Pane:
         detail += [(" · ", DIM), (measure.format(value), tint)]
 
     def paint(canvas: Canvas) -> None:
+        # Each line is the samples that the lab has kept in `curves`, and then the present value.
         lines = [
             Line(np.append(lab.curves.steps, lab.step), np.append(lab.curves[measure.name], value), tint)
             for lab, value, tint in zip(labs, values_now, colours, strict=True)
@@ -234,7 +254,7 @@ def _named_by_side(lines: list[Line], labs: list[Lab], look: Look, canvas: Canva
     """Name two sides' lines for the legend, if there is room for one or colour cannot tell them apart."""
     least_width, least_height = FULL_LEGEND
     roomy = canvas.width >= least_width and canvas.height >= least_height
-    if not roomy and not look.plain:
+    if not roomy and not look.plain:  # `plain` means that the terminal has few colours
         return lines  # the title's colours say which is which
     names = list(SIDES)
     if roomy and (described := differences(labs)):
@@ -259,7 +279,7 @@ def _plot_measure(canvas: Canvas, lines: list[Line], labs: list[Lab], measure: M
     if steps.max() <= 0:
         canvas.centre((canvas.height - 1) // 2, "no steps yet", DIM)
         return
-    marks = labs[0].curves.marks.tolist()
+    marks = labs[0].curves.marks.tolist()  # the steps at which the user began a run of commands
     last_mark = marks[-1] if marks else 0
     across = step_scale(int(steps[steps > 0].min()), int(steps.max()), last_mark)
 

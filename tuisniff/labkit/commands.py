@@ -1,4 +1,9 @@
-"""Every change to a lab is a small value. Keys, the command line and replays all send the same ones."""
+"""Commands: the small values that describe each change to a lab (one experiment).
+
+A command names a verb, which is a method marked `@verb` on the lab or on its source of inputs. Keys, the
+command line and replays all send the same commands. A mission is a guided exercise, and a fact is a function
+by which a mission reads a number from a lab.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -24,18 +29,20 @@ KINDS: dict[Any, str] = {
 
 @dataclass(frozen=True, eq=False)
 class Command:
-    """A call of one of a lab's verbs. Verbs and their arguments are saved, so their names never change."""
+    """A call of one of a lab's verbs. Saves hold the names of verbs and arguments, so those never change."""
 
     verb: str
     arguments: State = field(default_factory=dict)
     side: int | None = None  # which of two compared learners it is for; None is both
-    in_place: bool = False  # from an old save: the learner goes on, even if an initial parameter changes
+    # Set by old saves: keep the learner, even if the command changes a parameter that it was first made from.
+    in_place: bool = False
 
 
 def verb(method: Verb) -> Verb:
-    """Let commands call this method. It takes one step or none, and returns a few words on what it did.
+    """Mark a method as one that commands may call.
 
-    If it raises `UserError`, it has changed nothing.
+    Such a method takes one learning step or none, and returns a few words on what it did. If it raises
+    `UserError`, it has changed nothing.
     """
     method.is_verb = True  # type: ignore[attr-defined]
     return method
@@ -48,7 +55,10 @@ def verbs_of(kind: type) -> dict[str, Callable[..., Any]]:
 
 
 def call(method: Callable[..., Any], name: str, arguments: State) -> Any:
-    """Call a verb or a fact with arguments that may have come from a mission or a save."""
+    """Check `arguments` against the signature of a verb or a fact, then call it and return its result.
+
+    They may have come from a mission or a save, so a mismatch raises `UserError`, which mentions `name`.
+    """
     declared = signature(method)
     try:
         declared.bind(**arguments)
@@ -63,7 +73,11 @@ def call(method: Callable[..., Any], name: str, arguments: State) -> Any:
 
 
 def picked(current: int, by: int, number: int | None, *, among: int, noun: str) -> int:
-    """Return the index that the verb `pick` turns to: that of `number`, from 1, or `by` on from `current`."""
+    """Return the index of the item that the user picks, out of `among` items that are each called a `noun`.
+
+    It is item `number`, counted from 1, if that is given. Otherwise it is `by` places after `current`,
+    wrapping round at the end.
+    """
     if number is None:
         return (current + by) % among
     if not 1 <= number <= among:
@@ -73,7 +87,7 @@ def picked(current: int, by: int, number: int | None, *, among: int, noun: str) 
 
 @dataclass(frozen=True)
 class Extra:
-    """One of a lab's own actions, offered under `x` and in the command palette.
+    """One of a lab's own actions, offered in the menu of the `x` key and in the command palette.
 
     `asks` is what the user must give first. Text and a drawing reach the verb as `text` and `picture`;
     `read` turns the lab and a file into arguments. One that asks for a drawing has its key while drawing.

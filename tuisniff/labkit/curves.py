@@ -1,4 +1,8 @@
-"""A lab's measures over time, in bounded memory however long it runs."""
+"""The history of a lab's measures (its named scores), in bounded memory however long it runs.
+
+A command is something that the user does to the lab, and a mark is the step at which a run of commands began.
+A trace is the history of one number for one unit of the learner, such as a neuron's confidence.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -21,14 +25,14 @@ class Curves:
     def __init__(self, measures: Sequence[str]) -> None:
         self.measures = list(measures)
         self.steps = frozen(np.empty(0, np.int64))
-        self.values = frozen(np.empty((0, len(measures)), np.float32))
-        self.traces = frozen(np.empty((0, 0), np.float16))  # a column for each unit that can be inspected
-        self.marks = frozen(np.empty(0, np.int64))  # where each run of commands began, the latest of them
+        self.values = frozen(np.empty((0, len(measures)), np.float32))  # (samples, measures)
+        self.traces = frozen(np.empty((0, 0), np.float16))  # (samples, units)
+        self.marks = frozen(np.empty(0, np.int64))  # only the latest `CAPACITY` are kept
         self._last_command_step = 0
 
     @property
     def last_command_step(self) -> int:
-        """The step of the last command."""
+        """The step of the last command. Setting it more than one step later also adds a mark."""
         return self._last_command_step
 
     @last_command_step.setter
@@ -63,7 +67,10 @@ class Curves:
         return due
 
     def add(self, step: int, measures: dict[str, float], trace: np.ndarray) -> None:
-        """Append a sample. When the curves are full, first drop every other sample of their older half."""
+        """Append a sample. When the curves are full, first drop every other sample of their older half.
+
+        `trace` has a number for each unit. If the number of units has changed, the earlier traces become NaN.
+        """
         if self.traces.shape[1] != len(trace):
             self.traces = np.full((len(self.steps), len(trace)), np.nan, np.float16)
         kept: slice | np.ndarray = slice(None)
@@ -94,6 +101,7 @@ class Curves:
         return columns
 
     def state(self) -> State:
+        """Return the samples and marks to save. "disturbed" is the saved name of `last_command_step`."""
         kept = attributes(self, ("steps", "values", "traces", "marks"))
         return kept | {"disturbed": self.last_command_step, "measures": " ".join(self.measures)}
 

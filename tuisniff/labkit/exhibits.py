@@ -1,4 +1,9 @@
-"""Ready-made panes for the stages of Why?: pictures, rankings and tables."""
+"""Ready-made panes for the stages of Why?: pictures, rankings and tables.
+
+Why? is the screen that explains one learning step, and a stage is one of its pages. A pane is a titled box.
+Its `paint` function fills it and returns a legend for its bottom edge, and its `detail` follows its title. An
+ink is the colour of some text.
+"""
 
 from collections.abc import Callable, Sequence
 from math import ceil
@@ -34,7 +39,10 @@ def picture(
     reduce: Reducer = np.mean,
     marks: Sequence[Mark] = (),
 ) -> Pane:
-    """Return a pane that shows a whole array as large as fits, in greys unless it has a `colour`."""
+    """Return a pane that shows a whole array as large as fits, in greys unless it has a `colour`.
+
+    Where the array must shrink, `reduce` joins the values that share a pixel. `marks` are drawn over it.
+    """
     colouring = colour or tint(GREYS)
 
     def paint(canvas: Canvas) -> Text:
@@ -91,7 +99,9 @@ def ranking(
 ) -> Pane:
     """Return a pane with a bar for each score, the highest first, in as many columns as are needed and fit.
 
-    A score that is not finite is called silent, and comes last. `inks` picks some out, by index.
+    A score that is not finite is called silent, and comes last. `inks` colours some entries, by index.
+
+    `name` gives the label of an index, `viewport` holds the scroll position, and `form` formats a score.
     """
     order = ranked(scores)
     finite = np.isfinite(scores)
@@ -114,6 +124,7 @@ def ranking(
         canvas.text(x, y, [label, *bar, figure], inks.get(index, TEXT))
 
     def paint(canvas: Canvas) -> Text:
+        """Paint the entries in view, down each column in turn. Return their range if some are hidden."""
         height = max(canvas.height, 1)
         columns_needed = ceil(len(order) / height)
         columns_that_fit = canvas.width // (width_without_bar + SHORTEST_BAR)
@@ -141,10 +152,14 @@ def ranked(scores: np.ndarray) -> np.ndarray:
 
 
 def table(title: str, rows: Sequence[Sequence[Span]], legend: Text = "") -> Pane:
-    """Return a pane with a centred table. Its first column is aligned left, and the others right."""
+    """Return a pane with a centred table. Its first column is aligned left, and the others right.
+
+    Each cell of `rows` is a string, or a tuple of a string and its colour.
+    """
     widths = [max(length([cell]) for cell in cells) for cells in zip(*rows, strict=True)]
 
     def paint(canvas: Canvas) -> Text:
+        """Paint the table, as widely spaced as the canvas allows, and return the legend."""
         line_spacing = 2 if canvas.height >= 3 * len(rows) else 1
         spare = canvas.width - sum(widths)
         gap = min(max(spare // len(widths), 1), WIDEST_GAP)

@@ -1,4 +1,4 @@
-"""Reads a lab's `help.md`, which holds what `?` says."""
+"""Reads a lab's `help.md`, which holds the help that the `?` key shows for the lab and its panes."""
 
 from pathlib import Path
 from typing import NamedTuple

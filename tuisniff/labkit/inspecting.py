@@ -1,4 +1,9 @@
-"""Makes what a pane shows inspectable: a click chooses a unit, and the arrow keys move on from it."""
+"""Makes what a pane shows inspectable: a click chooses a unit, and the arrow keys move on from it.
+
+A unit is one neuron, node or column of a learner, known by its number, and the inspector is the pane that
+shows one in detail. These functions register handlers with `canvas.on`. A click's handler returns
+`Inspect(unit)`, which opens the inspector. The arrows' handler returns how many units further on to move.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol
@@ -43,7 +48,10 @@ def inspect_grid(picture: PaintedArray, row_length: int) -> None:
 
 
 def inspect_tiles(tiles: Tiles, units: Sequence[int], selected: int | None) -> None:
-    """Make tiles inspectable, given the unit of each. The arrows follow them if one is `selected`."""
+    """Make a grid of small pictures inspectable, given the unit of each.
+
+    The arrow keys move through that grid if the `selected` unit, which is being inspected, is in it.
+    """
 
     def unit_at(x: int, y: int) -> int | None:
         tile = tiles.under(x, y)

@@ -1,4 +1,10 @@
-"""The base class of labs. A lab has a source and a learner, and shows the one to the other."""
+"""The base class of labs. A lab is one experiment: a source makes inputs, and a learner learns from them.
+
+A step is one input. A measure is a named score, whose history is kept in `curves`. A verb is a method that a
+user's command may call, and it returns a message to show. The rule is the learning rule, and `scripts` holds
+the rule files in use. A naive learner has learned nothing yet. A kernel is a function that numba compiles. A
+unit is one neuron, node or column, which the inspector pane can show in detail.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -25,7 +31,7 @@ Job = Callable[[], None]
 
 
 class Afresh(NamedTuple):
-    """What a verb returns to have its lab replaced by a naive one, with the same step and past."""
+    """What a verb returns to have its lab replaced by a naive one, which keeps the step count and curves."""
 
     label: str
     settings: Settings
@@ -63,9 +69,9 @@ class Lab(ABC, Generic[Shown]):
     PARAMETERS: Parameters  # the learner's: compared sides may differ in these
     MEASURES: tuple[str, ...]  # a `Measures`, or else bare names, whose values `measures` must then give
     DISPLAY_STATE: ClassVar[tuple[str, ...]] = ()  # attributes for display and measures, saved as "notes"
-    EXTRAS: ClassVar[tuple[Extra, ...]] = ()  # its own actions, which `x` offers
-    RULE: ClassVar[str] = "rule"  # the parameter that `m` steps through, if the lab has it
-    NO_RULE_FILE: ClassVar[str] = "this lab's learner has no file to edit"  # what `E` then says
+    EXTRAS: ClassVar[tuple[Extra, ...]] = ()  # its own actions, which the `x` key offers
+    RULE: ClassVar[str] = "rule"  # the parameter that the `m` key steps through, if the lab has it
+    NO_RULE_FILE: ClassVar[str] = "this lab's learner has no file to edit"  # shown by `E`, the key to edit it
     SPEED: int = 20  # steps a second
 
     learner: Any  # a `Learner`, or anything with its `tune`, `brainwash`, `state`, `restore` and `check`
@@ -76,6 +82,7 @@ class Lab(ABC, Generic[Shown]):
         self.seed = seed
         self.step = 0
         self.scripts = Scripts() if scripts is None else scripts
+        # `settle` checks the given settings, and fills in the defaults of the others.
         self.settings = Parameters(*self.SOURCE.parameters_for(data), *self.PARAMETERS).settle(settings)
         self.source = self.SOURCE(seed, self.settings, data)
         self.last_message = ""  # what the last command did, until a step follows it
@@ -109,7 +116,7 @@ class Lab(ABC, Generic[Shown]):
 
     def learn(self, inputs: np.ndarray) -> None:
         """Learn from a batch of the source's inputs. `step` moves on afterwards."""
-        self.learner.ponder(inputs)
+        self.learner.ponder(inputs)  # answer each input, and learn from it
 
     def prepare(self) -> None:
         """Derive what follows from the settings and data alone. It runs again whenever they change."""
@@ -156,7 +163,7 @@ class Lab(ABC, Generic[Shown]):
 
     @property
     def editing_caveat(self) -> str:
-        """A sentence for `E` to show, if a part of the learner in use is not in the rule's file."""
+        """A warning for a user who edits the rule, if a part of the learner is not in the rule's file."""
         return ""
 
     def arrays(self) -> State:
@@ -172,7 +179,10 @@ class Lab(ABC, Generic[Shown]):
         return {"notes.curves": self.curves}
 
     def ranges(self) -> Ranges:
-        """Return the ranges that an opened save must keep to, beyond those of the source and the learner."""
+        """Return the ranges that an opened save must keep to, beyond those of the source and the learner.
+
+        Each is the least and the most that a value may be, under that value's name in the saved state.
+        """
         return {}
 
     # What every lab does alike.
@@ -188,7 +198,7 @@ class Lab(ABC, Generic[Shown]):
         return {p.name: self.settings[p.name] for p in self.PARAMETERS if p.initial}
 
     def starts_afresh(self, name: str) -> bool:
-        """Whether changing a parameter replaces the learner."""
+        """Whether changing a parameter replaces the learner: it reshapes it, or is an initial setting."""
         return self.parameters[name].rebuilds or name in self.initial_settings
 
     @property
@@ -231,7 +241,7 @@ class Lab(ABC, Generic[Shown]):
             self._take_steps(steps, self.source.stream, steps)
 
     def apply(self, command: Command) -> str | Afresh:
-        """Carry out a verb of the lab's or, failing that, of its source's."""
+        """Carry out a verb of the lab's or, failing that, of its source's, and return the verb's result."""
         step_before = self.step
         data_before = self.source.data
         if command.verb not in self.verbs():
@@ -260,7 +270,7 @@ class Lab(ABC, Generic[Shown]):
         self.step += count
         self.last_message = ""
         self.step_cache.clear()
-        heartbeat.beat()
+        heartbeat.beat()  # in a worker process, this reports that the job is making progress
         if self.step == due:
             self._sample_measures()
 
@@ -268,6 +278,7 @@ class Lab(ABC, Generic[Shown]):
         return self.curves.next_due(self.step, self.sample_every, self.samples_per_doubling)
 
     def _sample_measures(self) -> None:
+        """Add the present measures, and each unit's number from `trace`, to the curves."""
         self.curves.add(self.step, self.meaningful_measures(), self.trace())
 
     @verb
@@ -318,6 +329,7 @@ class Lab(ABC, Generic[Shown]):
     @verb
     def load(self, **arguments: Any) -> Afresh:
         """Start afresh on what `read` returned, nested under `data` and `settings`."""
+        # `use_first`, the number of stimuli in use, belongs to the old data.
         kept = {name: value for name, value in self.settings.items() if name != "use_first"}
         settings = kept | unnest("settings", arguments)
         return Afresh("Started afresh on new data", settings, unnest("data", arguments))

@@ -1,4 +1,9 @@
-"""The parts of a board, and the usual ways to lay them out. A view's `arrange` picks among these."""
+"""The parts of a board, and the usual ways to lay them out. A view's `arrange` picks among these.
+
+A board is all the panes of one lab (an experiment), and a view is the class that supplies them. The sidebar,
+on the left, shows the inputs or else an open tool: the drawing pad, the inspector or the tuning pane. A
+`size` is a width within a row, or a height within a column, in terminal cells.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -19,6 +24,7 @@ class BoardParts:
 
     @property
     def sized_sidebar(self) -> Split:
+        """The sidebar, fixed at `sidebar_width` cells across for use in a row."""
         return column(self.sidebar, size=self.sidebar_width)
 
     @property
@@ -49,6 +55,6 @@ def charts_beside(parts: BoardParts, width: int) -> Layout:
 
 
 def charts_in_sidebar(parts: BoardParts, height: int) -> Layout:
-    """Put the small panes at the foot of the sidebar, each `height` rows high."""
+    """Put the small panes under the sidebar's own panes (its `leaves`), each `height` rows high."""
     foot = [replace(pane, size=height) for pane in parts.small_panes]
     return row(column(*leaves(parts.sidebar), *foot, size=parts.sidebar_width), parts.learner)

@@ -1,4 +1,8 @@
-"""Declares a measure once: its function, and all that the charts, the help and the manual say of it."""
+"""Declares a measure once: its function, and all that the charts, the help and the manual say of it.
+
+A measure is a named score of a lab, which is one experiment. Its chart marks the untrained level: what the
+learner scores while it is naive, that is, before it has learned anything.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -12,7 +16,7 @@ MeasureFunction = Callable[[Any], float]
 class Measure:
     """A named number that says how a lab is doing. The decorator `measure` makes one from a function."""
 
-    name: str  # as `run`, `sweep`, exports and missions know it
+    name: str  # as it appears on the command line, in exports and in missions (guided exercises)
     function: MeasureFunction
     definition: str = ""  # the exact one, for the manual
     label: str = ""  # the title of its chart, if that is not its name
@@ -23,7 +27,7 @@ class Measure:
     low: float | None = 0  # the bottom of its chart. None follows the values
     high: float | None = 1  # the top, likewise. The scale also grows to hold any value that passes an end
     by_luck: bool = False  # whether its untrained level counts naive answers, which the measure does not
-    help: str = ""  # what `?` says while its chart is in focus
+    help: str = ""  # what the `?` key shows while its chart is in focus
 
     @classmethod
     def undeclared(cls, name: str) -> Self:

@@ -1,4 +1,10 @@
-"""The sidebar and the preview of any lab whose source is a set of patterns."""
+"""The base of the views of labs whose inputs are a set of patterns (small grey pictures).
+
+A view supplies a lab's panes, and this one supplies the sidebar. The lab's source chooses the inputs: its
+`current` is the index of the present pattern, `clean` is that pattern, and `seen` is the last input, with its
+noise. Only the first `use_first` patterns are in use. A pattern is held once the learner has learned it.
+`self.look` holds the user's display state. A pane's painter returns the legend for its bottom edge.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -37,13 +43,14 @@ class PatternView(View[Shown]):
     def seen(self) -> np.ndarray | None:
         """The last input, unless there is none or the user has since turned to another pattern."""
         source = self.source
+        # `dealt` has the pattern of each recent step.
         if self.lab.step and source.dealt[-1] == source.current:
             return source.seen
         return None
 
     @property
     def compared(self) -> np.ndarray:
-        """The input that the learner's answer is shown for."""
+        """The input to show the learner's answer for: the drawing in progress, or else the present input."""
         if self.look.drawing is not None:
             return self.look.drawing
         seen = self.seen
@@ -54,12 +61,13 @@ class PatternView(View[Shown]):
         return None
 
     def stimuli(self) -> Layout:
+        """Return the sidebar: a pane for the present input, above one for the whole set."""
         current = self.source.current
-        number = "" if current == UNLISTED else f"#{current + 1} "
+        number = "" if current == UNLISTED else f"#{current + 1} "  # a drawing or a patch has no number
         name = self.source.name(current).strip("“”")
         most_rows = self.height * 2 // 5 - BORDERS
         input_height = pair_height(self.sidebar_width - BORDERS, self.patterns.shape, most_rows) + BORDERS
-        if self.patterns.photograph is None:
+        if self.patterns.photograph is None:  # otherwise the patterns are patches cut from a photograph
             in_use = f"{brief(self.lab.settings['use_first'])} of {brief(len(self.patterns))}"
         else:
             in_use = "a sample"
@@ -112,6 +120,7 @@ class PatternView(View[Shown]):
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
+        """Paint a set of patterns, or its photograph, for a user who is choosing data. Return a caption."""
         patterns = PatternSet(data)
         if patterns.photograph is not None:
             show(canvas, patterns.photograph, greys)
@@ -152,7 +161,7 @@ def pair(
 
 
 def pair_height(width: int, shape: tuple[int, ...], most: int) -> int:
-    """Return the rows, at `most` so many, that `pair` and its captions can fill in `width` columns."""
+    """Return the rows that `pair` fills with pictures of `shape` in `width` columns, up to about `most`."""
     picture_height, picture_width = shape
     half = (width - 1) // 2
     scale = min(half / picture_width, 2 * (most - 1) / picture_height)

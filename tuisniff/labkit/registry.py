@@ -1,4 +1,9 @@
-"""A lab's line in the registry. Its parts are named, not imported, so that listing labs costs nothing."""
+"""The registry's entry for one lab. Its parts are named, not imported, so that listing labs costs nothing.
+
+A lab is one experiment, and its view draws it. A measure is one of its named scores, and a fact is another
+number that a mission (a guided exercise) can read from it. Why? is the screen that explains one learning
+step, in pages called stages. Its code stage steps through the lines of the learning rule that ran.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -19,13 +24,13 @@ class LabEntry:
     """A lab's name, its key, and where its parts are. Each part is given as `"module:Name"`."""
 
     name: str
-    key: str
+    key: str  # the key that opens the lab
     lab: str
     view: str
     facts: str = ""  # functions that take the lab and any arguments, change nothing, and return a number
-    claims: str = ""
-    why: str = ""  # a function that takes a `Step` apart into `Stage`s; see `labkit/why.py`
-    forms: str = ""  # one that says how to draw the values of a call of the rule; see `labkit/stepper/`
+    claims: str = ""  # the published results that `tuisniff reproduce` checks
+    why: str = ""  # a function that turns a `Step` (the lab before and after one step) into `Stage`s
+    forms: str = ""  # a function from a `Step` and a call of the rule to how that call's arrays are drawn
 
     @property
     def lab_class(self) -> "type[Lab]":
@@ -37,7 +42,7 @@ class LabEntry:
 
     @property
     def own_facts(self) -> dict[str, Callable[..., Any]]:
-        """What missions can ask, beyond the lab's measures and numeric parameters."""
+        """The lab's facts by name: what missions can ask, beyond its measures and numeric parameters."""
         return {fact.__name__: fact for fact in resolve_name(self.facts)} if self.facts else {}
 
     def stages(self, step: "Step") -> "Iterable[Stage]":
@@ -49,7 +54,7 @@ class LabEntry:
         from tuisniff.labkit.stepper.stage import CodeStage
 
         forms = resolve_name(self.forms or "tuisniff.labkit.usual_stages:forms")
-        if step.recording:
+        if step.recording:  # the lines of the rule's file that ran in this step
             code = CodeStage(step.recording, partial(forms, step))
             if code.lines:
                 return [code, *self.stages(step)]

@@ -1,4 +1,9 @@
-"""Labs whose rule, or whole model, is a file."""
+"""The base class of labs (experiments) whose learning rule, or whole model, is a Python file.
+
+A `Script` is one such file, and its `load` returns the class that it defines. `Scripts` holds those in use,
+by name. A file is either built in or a user's, and it declares parameters of its own. A verb is a method that
+a user's command may call. It returns a message, or `Afresh` to have the learner replaced by a new one.
+"""
 
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -18,7 +23,7 @@ class ScriptedLab(Lab[Shown]):
     The class's `PARAMETERS` are those under the built-in files. Each lab has its own, for the file in use.
     """
 
-    KIND: ClassVar[Kind]
+    KIND: ClassVar[Kind]  # the kind of file that the lab takes, with the names of the built-in ones
 
     def __init__(self, seed: int, settings: Settings, data: State, scripts: Scripts | None = None) -> None:
         scripts = Scripts() if scripts is None else scripts
@@ -32,7 +37,7 @@ class ScriptedLab(Lab[Shown]):
     @classmethod
     def is_shared(cls, parameter: Parameter) -> bool:
         """Whether one of the class's `PARAMETERS` is the learner's own, and so outlasts a change of file."""
-        return not parameter.rules
+        return not parameter.rules  # `rules` names the rules that a parameter belongs to, if any
 
     @classmethod
     def parameters_given(cls, settings: Settings, scripts: Scripts) -> Parameters:
@@ -71,13 +76,13 @@ class ScriptedLab(Lab[Shown]):
 
     @property
     def learner_settings(self) -> Settings:
-        """A learner takes a built-in rule by its name, and any other as its class."""
+        """The settings to build the learner with: a built-in rule by its name, and any other as its class."""
         chosen = {self.RULE: self.script.load()} if self.script else {}
         return super().learner_settings | chosen
 
     @property
     def initial_settings(self) -> Settings:
-        """These also include whichever the rule read while it was being reset."""
+        """The settings that only affect a new learner, including any that the rule's `reset` read."""
         read = {name: self.settings[name] for name in self.learner.read_by_reset}
         return super().initial_settings | read
 
@@ -98,7 +103,7 @@ class ScriptedLab(Lab[Shown]):
     def switch(self, name: str) -> str | Afresh:
         """Turn a setting on or off, if the file in use has it.
 
-        A history that was made under one file must play under another, which may lack the switch.
+        A missing switch is no error, since commands given under one file may be replayed under another.
         """
         if self.script and name not in self.settings:
             return f"{self.script.code.filename} has no {name.replace('_', ' ')} to switch"
@@ -122,4 +127,5 @@ def _refuse_clashes(script: Script, of_source: Parameters) -> None:
     for parameter in script.load().PARAMETERS:
         if parameter.name in of_source:
             cause = f"the lab has a parameter called {parameter.name}; choose another name"
+            # The error points at the line of the file that declares the parameter.
             raise script.code.mistake(script.code.line_of(f"{parameter.name} = param"), cause)

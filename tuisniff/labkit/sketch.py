@@ -1,4 +1,4 @@
-"""A drawing in progress."""
+"""The picture that the user is drawing, with the mouse or the keys, to show to a learner."""
 
 from collections.abc import Callable
 
@@ -55,6 +55,7 @@ class Sketch:
         self.cursor = (row, column)
 
     def toggle_pen(self) -> None:
+        """Lift the pen, or put it down and start a stroke at the cursor."""
         self.pen_down = not self.pen_down
         if self.pen_down:
             self.press(*self.cursor)

@@ -1,4 +1,10 @@
-"""Turns a lab into named arrays and numbers, and back."""
+"""Turns a lab (one experiment) into its state, a flat dictionary of arrays, numbers and text, and back.
+
+`nest` puts a prefix and a dot before each name, and `unnest` picks out such names and removes it. The source,
+which chooses the lab's inputs, is saved under "stimuli", and what is only for display under "notes". An
+object's `STATE` and `DISPLAY_STATE` name its attributes to save. A lab's display logs are records that grow,
+such as its curves of scores, and they save and check themselves.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -23,7 +29,8 @@ def _holders(lab: Lab) -> Iterator[tuple[str, Any, tuple[str, ...]]]:
 def settings_of(lab: Lab) -> Settings:
     """Return the settings to save.
 
-    A later parameter is left out while it has its `formerly` value, so that an old save keeps its digest.
+    A parameter that a later release added is left out while its value gives the earlier behaviour, so that
+    the hash of an old save's state stays the same.
     """
     former = lab.PARAMETERS.former(lab.settings)
     return {name: value for name, value in lab.settings.items() if name not in former}
@@ -54,7 +61,11 @@ def restore(lab: Lab, state: State) -> None:
 
 
 def carry_over(old: Lab, new: Lab) -> None:
-    """Give a lab that starts afresh its past and, if it can take it, its place in the source."""
+    """Give a lab that replaces `old` its step count, its curves and its place in the stream of inputs.
+
+    The curves are kept only if the measures are the same, and the place only if the source's data, settings
+    and shapes are.
+    """
     new.step = old.step
     if new.MEASURES == old.MEASURES:
         new.curves = old.curves
@@ -64,7 +75,7 @@ def carry_over(old: Lab, new: Lab) -> None:
         and all(np.shape(getattr(new.source, name)) == np.shape(value) for name, value in place.items())
         and all(new.settings[p.name] == old.settings[p.name] for p in old.SOURCE.PARAMETERS)
     ):
-        restore_attributes(new.source, old.source.STATE, place)  # so that compared sides stay in step
+        restore_attributes(new.source, old.source.STATE, place)  # so compared labs get the same inputs
 
 
 def check(lab: Lab, data_too: bool = True) -> None:
@@ -73,7 +84,7 @@ def check(lab: Lab, data_too: bool = True) -> None:
     Of its data, only those entries that have a range are checked, and only if `data_too`.
     """
     lab.learner.check()
-    ranges = lab.source.ranges() | lab.ranges()
+    ranges = lab.source.ranges() | lab.ranges()  # the least and the most for each name in the state
     checked_elsewhere = ("learner.", *lab.display_logs())
     for name, value in state_of(lab).items():
         if isinstance(value, str) or name.startswith(checked_elsewhere):

@@ -1,4 +1,9 @@
-"""The base class of sources: the half of a lab that decides what is shown."""
+"""The base class of sources. A source chooses the inputs that the learner of a lab (an experiment) is shown.
+
+A stimulus is one thing that can be shown, such as a pattern, and an input is a stimulus with its noise. The
+setting `use_first` is how many stimuli are in use, counted from the first. To linger is to show the present
+one again. The pad is the grid that the user draws on. A verb is a method that a user's command may call.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -16,7 +21,10 @@ NOISE = Parameter("noise", 0.0, "How much each input is degraded", 0, 100, 5, un
 
 
 def square(size: Size | None, noun: str) -> Settings:
-    """Return the setting that `--size` stands for, where the frame must be square. `noun` names the frame."""
+    """Return the `size` setting for the option `--size`, if it was given, where the frame must be square.
+
+    `noun` is what the error calls the frame.
+    """
     if not size:
         return {}
     width, height = size
@@ -53,7 +61,7 @@ class Source(ABC):
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
         """Return a user's file, or else the built-in data, as read-only arrays, with settings that suit it.
 
-        Entries whose names start with `label` are only for display, and do not count in the digest.
+        Entries whose names start with `label` are only for display, and do not count in a run's hash.
         """
 
     @classmethod
@@ -79,7 +87,10 @@ class Source(ABC):
 
     @abstractmethod
     def pick(self, by: int = 0, number: int | None = None) -> str:
-        """Choose what to linger on: the stimulus of that `number`, from 1, or `by` on. It is a verb."""
+        """Make a stimulus the present one, and return a message. It is a verb.
+
+        The stimulus is that of `number`, counted from 1, or else the one `by` places after the present one.
+        """
 
     @property
     @abstractmethod
@@ -96,7 +107,7 @@ class Source(ABC):
 
     @property
     def chosen_part(self) -> str:
-        """Which part of a file it shows, where there was a choice: results must say so."""
+        """The part of a file that is shown, such as a table's column, for results to name, or else ""."""
         return ""
 
     @property
@@ -119,7 +130,7 @@ class Source(ABC):
         return np.array(picture, np.float32)
 
     def ranges(self) -> Ranges:
-        """Return the ranges that an opened save must keep to, by the names in a lab's state."""
+        """Return the least and the most that values in an opened save may be, by their names in its state."""
         return {}
 
     @classmethod
@@ -132,5 +143,5 @@ class Source(ABC):
         return {}
 
     def save_drawing(self, picture: np.ndarray, name: str) -> Path | None:
-        """Add a kept drawing to a file of the user's own, if there is one for such, and return that."""
+        """Append a drawing to the user's own file and return its path, or None if no file is kept."""
         return None

@@ -1,4 +1,9 @@
-"""The stages of Why?, and the forms of its code stage, for a lab that gives none of its own."""
+"""The default explanation of a learning step, for a lab (an experiment) that gives none of its own.
+
+Why? is the screen that explains one step, in pages called stages. A `Stage` has a title, a sentence or two,
+and some panes. A `Step` holds copies of the lab `before` and `after` the step. The code stage steps through
+the learning rule's lines, and forms say how it draws their arrays. Measures are the lab's named scores.
+"""
 
 from collections.abc import Iterator
 from math import ceil, prod, sqrt
@@ -17,7 +22,7 @@ from tuisniff.models.custom.tracing import Call
 
 
 def forms(step: Step, call: Call) -> Forms:
-    """Draw arrays of the input's size as pictures, and all others as matrices."""
+    """Return forms that draw arrays of the input's size as pictures, and all others as matrices."""
     return Forms([LikeInput(step.after.source.pad.shape, greys=True)])
 
 
@@ -29,9 +34,10 @@ def stages(step: Step) -> Iterator[Stage]:
 
 
 def _input_stage(step: Step) -> Stage:
+    """Return the stage that shows the step's input, beside its noisy version if there is noise."""
     source = step.after.source
-    panes = [picture("Input", source.pad)]
-    seen = getattr(source, "seen", None)
+    panes = [picture("Input", source.pad)]  # `pad` is the stimulus as a picture, without noise
+    seen = getattr(source, "seen", None)  # the last input with its noise, if the source keeps it
     if isinstance(seen, np.ndarray) and seen.shape == source.pad.shape and step.after.settings["noise"]:
         if seen.dtype == bool:
             seen = np.where(seen, 1, -1)
@@ -84,6 +90,7 @@ def _folded(values: np.ndarray, like: tuple[int, ...]) -> np.ndarray:
 
 
 def _measures_stage(step: Step) -> Stage:
+    """Return the stage that tabulates each measure before and after the step."""
     old = step.before.meaningful_measures()
     new = step.after.meaningful_measures()
     moved = [name for name in new if new[name] != old.get(name)]

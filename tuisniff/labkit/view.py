@@ -1,4 +1,10 @@
-"""The base class of views. A view gives a lab's panes and sentences, and never changes the lab."""
+"""The base class of views. A view gives a lab's panes and sentences, and never changes the lab.
+
+A lab is one experiment, in which a source shows inputs to a learner. Its board is all of its panes, and its
+measures are its named scores. A unit is one neuron, node or column, and the inspector is the pane that shows
+one in detail. The pad is the grid that the user draws on, and `source.pad` is the present stimulus on that
+grid, from -1 (white) to 1 (black). Two labs that are compared are called sides.
+"""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -33,7 +39,7 @@ THUMBNAIL_SIDE = 64  # pixels, at most
 class Look:
     """How the user is looking at a lab. None of it is logged or saved."""
 
-    view: int = 0  # counts presses of `v`
+    view: int = 0  # counts presses of `v`, the key that steps through a view's `VIEWS`
     selected: int | None = None  # the unit under the inspector
     drawing: np.ndarray | None = None  # the drawing in progress, for the learner to answer without learning
     cursor: tuple[int, int] = (0, 0)  # its row and column in that drawing
@@ -69,8 +75,8 @@ class View(ABC, Generic[Shown]):
     SUBJECT: ClassVar[str] = ""  # one line on what the lab is
     HINT: ClassVar[str] = "Press ‹space› to watch it learn"  # for a newcomer; it fits 78 columns
     GUIDE: ClassVar[str] = ""  # a few paragraphs for the help screen
-    PANES: ClassVar[Mapping[str, str]] = {}  # what `?` says of each pane but the charts, by the pane's name
-    VIEWS: ClassVar[tuple[str, ...]] = ("usual",)  # what `v` steps through
+    PANES: ClassVar[Mapping[str, str]] = {}  # the `?` key's help on each pane but the charts, by its name
+    VIEWS: ClassVar[tuple[str, ...]] = ("usual",)  # the ways to draw the learner, which `v` steps through
     PLAIN_VIEW: ClassVar[int] = 0  # which of them comes first where there are few colours
     # What the prompt for a drawing's name says will become of it.
     KEPT_DRAWING_HINT: ClassVar[str] = "It goes right after the patterns in use"
@@ -131,7 +137,7 @@ class View(ABC, Generic[Shown]):
         ]
 
     def answer(self, drawing: np.ndarray) -> str:
-        """Say how the learner would answer a drawing."""
+        """Return a sentence on how the learner would answer a drawing. This default only gives a hint."""
         return "Press ‹enter› to show your drawing"
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
@@ -145,7 +151,7 @@ class View(ABC, Generic[Shown]):
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
-        """Paint what `Lab.read` returned, and say in a few words what it is."""
+        """Paint data that the user may load, and return a caption for it. This default paints nothing."""
         return data.get("label") or "the built-in data"
 
     @property
@@ -158,5 +164,5 @@ class View(ABC, Generic[Shown]):
         return max(round(self.height * CHART_SHARE), LOWEST_CHART)
 
     def arrange(self, parts: BoardParts) -> Layout:
-        """Lay the parts out on the board, usually with one of the functions of `labkit/layouts.py`."""
+        """Return the layout of the board's parts. By default, the charts go in a row under the learner."""
         return charts_below(parts, self.chart_height)

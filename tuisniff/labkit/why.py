@@ -1,7 +1,8 @@
-"""Why? One step taken apart into stages, each a picture and a sentence or two.
+"""The types and the painter of Why?, the screen that explains one learning step in pages called stages.
 
-A lab's own stages are a function from a `Step` to `Stage`s, named by `why` in its registry entry.
-`exhibits.py` has panes to make them from. Before them comes the rule's code, from `stepper/`.
+Each stage is a picture and a sentence or two. A lab (one experiment) supplies its own as a function from a
+`Step` to `Stage`s, named by `why` in its registry entry. `exhibits.py` has panes to make them from. Before
+them comes a `CodeStage`, which steps through the lines of the learning rule and paints itself.
 """
 
 import textwrap
@@ -29,7 +30,7 @@ class Step(Generic[Asked]):
 
     before: Asked
     after: Asked
-    unit: int | None = None  # the one under the inspector, for the stages to follow
+    unit: int | None = None  # the neuron or other unit that the user is inspecting, for stages to follow
     recording: Recording | None = None  # of the lines that ran, if the rule is a file
 
 
@@ -78,6 +79,7 @@ def paint_stage(
 
 
 def _paint_titles(canvas: Canvas, titles: list[Span], turn_to: Callable[[int], object] | None) -> None:
+    """Write the titles along the top row, with arrows between them. A click on one calls `turn_to`."""
     x = 0
     for index, title in enumerate(titles):
         if index:

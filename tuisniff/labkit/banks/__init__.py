@@ -1,1 +1,1 @@
-"""Measuring and painting a neuron bank, for any lab that has one."""
+"""Measures and paints a bank (a group of neurons that compete for each input), for any lab with one."""

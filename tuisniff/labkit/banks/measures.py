@@ -1,4 +1,10 @@
-"""How well a bank knows its patterns. Only these measures see labels; the bank never does."""
+"""Compares a bank's neurons with the patterns that it is shown, to measure how well it knows them.
+
+A bank is a group of neurons that compete for each input. A neuron's expectation is its weights: a flat
+picture from -1 (white) to 1 (black), as a pattern is. `expectations` is (neurons, pixels), `confidence` has a
+number from 0 to 1 for each neuron, and `patterns` is (count, height, width). Only the measures see the
+patterns' labels; the bank never does.
+"""
 
 import numpy as np
 
@@ -38,7 +44,8 @@ def nearest(expectations: np.ndarray, patterns: np.ndarray) -> np.ndarray:
 def resembles(expectation: np.ndarray, pattern: np.ndarray) -> bool:
     """Return whether an expectation is near enough to a pattern to go by its name.
 
-    Wrong pixels are counted against the pattern's ink, so that a few strokes on white do not pass for white.
+    Its wrong pixels may number a fifth of the pattern's ink: the pixels that are not white, or not black if
+    those are fewer. So a few strokes on white do not pass for white.
     """
     misses = np.abs(expectation - pattern.ravel())
     not_white = np.count_nonzero(pattern > -0.5)

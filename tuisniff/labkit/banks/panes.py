@@ -1,4 +1,10 @@
-"""Paints a bank's neurons, their confidence, and which of them won lately."""
+"""Paints a bank's neurons, their confidence, and which of them won lately.
+
+A bank is a group of neurons that compete for each input, and the winner is the one that learns it. A neuron's
+expectation is its weights, which are drawn as a small picture called a tile. Its confidence runs from 0 to 1:
+it is sure from `SURE` upwards, and naive if it has learned nothing. Ink is the colour of text, and paper is
+the colour behind it.
+"""
 
 from collections.abc import Mapping
 
@@ -19,7 +25,10 @@ HEIGHT_FOR_LANES = 6  # rows, from which each recent winner may have one to itse
 
 
 def neuron_colours(expectations: np.ndarray, confidence: np.ndarray, naive: np.ndarray) -> np.ndarray:
-    """Colour tiles of expectations: faded if naive, muted while learning, and bright once sure."""
+    """Colour tiles of expectations: faded if naive, muted while learning, and bright once sure.
+
+    `expectations` is (neurons, height, width), as the result is. The others have a value for each neuron.
+    """
     sure = (confidence >= SURE)[:, None, None]
     learned = np.where(sure, shade(expectations, INK), shade(expectations, LEARNING))
     return np.where(naive[:, None, None], shade(expectations, FADED), learned)
@@ -32,7 +41,10 @@ def paint_neurons(
     naive: np.ndarray,
     frames: Mapping[int, int],
 ) -> None:
-    """Paint a tile for each neuron in view, above its number and a bar of its confidence."""
+    """Paint a tile for each neuron in view, above its number and a bar of its confidence.
+
+    `colours` has the pictures of the tiles in view. `frames` gives the colour to frame some neurons in.
+    """
     digits = len(str(tiles.count - 1))
 
     def label(canvas: Canvas, index: int) -> None:
@@ -99,7 +111,7 @@ class RecentWinners:
     def __init__(self, step: int, winners: np.ndarray, classes: np.ndarray) -> None:
         self._latest_step = step - 1
         self._winners = winners[::-1]
-        self._colours = category(classes[::-1])
+        self._colours = category(classes[::-1])  # a colour for each class of pattern
         self.ages = np.flatnonzero(self._winners >= 0)  # of the steps that had a winner
         self.number_width = len(str(winners.max(initial=0))) + 1  # with a space
 

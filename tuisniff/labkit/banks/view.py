@@ -1,4 +1,11 @@
-"""What any lab shows of a bank that is shown patterns."""
+"""The panes that every lab with a bank shares: the colours of its neurons, its charts and its inspector.
+
+A bank is a group of neurons that compete for each input, and the winner learns it. A neuron's expectation is
+its weights, drawn as a small picture (a tile). Its match is how well each pixel of that agrees with an input,
+and its care is how much each pixel counts. A naive neuron has learned nothing. A neuron stands for the
+pattern that it is nearest to, and a pattern is held if a confident neuron has all of its pixels right. The
+inspector is the pane that shows one neuron (a unit) in detail. `self.look` is the user's display state.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -41,15 +48,19 @@ class BankPanes(PatternView[Shown]):
 
     @property
     def watch(self) -> BankWatch:
+        """The object that holds the lab's bank, records its recent winners and measures it."""
         return self.lab.watch  # type: ignore[attr-defined]
 
     def held(self) -> set[int] | None:
+        """Return the indices of the patterns that are held. Patches of a photograph never are."""
         if self.patterns.photograph is not None:
             return set()
+        # `judged` has the indices of the patterns that are checked, and `holds()` a boolean for each.
         return set(self.watch.judged[self.watch.holds()].tolist())
 
     @property
     def seen(self) -> np.ndarray | None:
+        """The last input, or None if it has no recorded winner or the user has turned to another pattern."""
         return None if self.watch.winner is None else super().seen
 
     @property
@@ -85,9 +96,11 @@ class BankPanes(PatternView[Shown]):
         return panes.neuron_colours(expectations, bank.confidence[neurons], bank.naive[neurons]), []
 
     def charted(self) -> list[Measure]:
+        """Return the two measures (scores) to chart, which depend on the kind and number of patterns."""
         if self.patterns.photograph is not None:
             return [mismatch, replace(recruited, high=self.units)]
         judged = len(self.watch.judged)
+        # `use_first` is the number of patterns in use.
         if judged < self.lab.settings["use_first"] or judged > PATTERNS_PER_NEURON * self.units:
             return [accuracy, mismatch]  # too many patterns to hold
         return [replace(held, form=f"{held.form}/{judged}", high=judged), accuracy]
@@ -95,7 +108,7 @@ class BankPanes(PatternView[Shown]):
     @property
     def _classes(self) -> np.ndarray:
         """The class of each recent step's pattern, or -1 where it was not one of the set."""
-        indices = self.source.dealt
+        indices = self.source.dealt  # the index of each recent step's pattern, the latest last
         return np.where(indices == UNLISTED, -1, self.patterns.classes.take(indices, mode="clip"))
 
     @property
@@ -107,20 +120,24 @@ class BankPanes(PatternView[Shown]):
         return self.look.drawing
 
     def marks(self) -> dict[int, int]:
-        """Return a colour for the inspected neuron, the winner, and the one that would answer the probe."""
+        """Return frame colours for the inspected neuron, the winner, and the one that answers `probe`."""
         probe = self.probe()
         answer = None if probe is None else self.watch.bank.respond(probe.ravel())
         marks = [(self.look.selected, PINK), (self.watch.winner, GOLD), (answer, TEAL)]
         return {neuron: colour for neuron, colour in marks if neuron is not None}
 
     def default_unit(self) -> int:
+        """Return the neuron that the inspector opens on: the latest winner, or else the first."""
         return self.watch.winner or 0
 
     def inspector(self, unit: int) -> Pane:
         return Pane("Inspector", partial(self._paint_neuron_inspector, unit), title=f"Neuron {unit}")
 
     def _paint_neuron_inspector(self, unit: int, canvas: Canvas) -> Text:
-        """Paint, from the top down, what a neuron stands for, its expectation, match and confidence."""
+        """Paint, from the top down, what a neuron stands for, its expectation, match and confidence.
+
+        Return the legend for the colours of the match.
+        """
         bank = self.watch.bank
         shape = self.patterns.shape
         match_rows = pair_height(canvas.width, shape, canvas.height // 3)
@@ -137,7 +154,7 @@ class BankPanes(PatternView[Shown]):
             ("input", self.compared, greys),
             ("match", matches, partial(shade, colour_map=DIVERGING)),
         )
-        past = self.lab.curves.trace(unit)
+        past = self.lab.curves.trace(unit)  # the neuron's confidence over time
         panes.paint_confidence(canvas, confidence_top, past, float(bank.confidence[unit]))
         return key(DIVERGING, "miss", "match")
 
@@ -154,6 +171,7 @@ class BankPanes(PatternView[Shown]):
         return [("a kind of patch", DIM)]
 
     def answer(self, drawing: np.ndarray) -> str:
+        """Return a sentence on which neuron would answer a drawing, and what it stands for."""
         neuron = self.watch.bank.respond(drawing.ravel())
         if self.watch.bank.naive[neuron]:
             return f"n{neuron}, a naive neuron, would take this as something new"

@@ -1,4 +1,11 @@
-"""Watching a bank that is shown patterns: who won lately, and the measures of how well it knows them."""
+"""Watching a bank that is shown patterns: who won lately, and the measures of how well it knows them.
+
+A bank is a group of neurons that compete for each input. A neuron's expectation is its weights, one for each
+pixel, and a dendrite is one such weight. A naive neuron has learned nothing. A pattern is held if a confident
+neuron has all of its pixels right. The rule is the learning rule, and its kernels are functions that numba
+compiles. The source supplies the patterns, of which the first `use_first` are in use. `source.now(values)`
+returns them as they would be shown now, which differs only if the set drifts.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -26,12 +33,15 @@ JUDGED = 1000  # the most patterns that neurons are compared with
 
 
 def warm_up(*banks: NeuronBank) -> None:
-    """Run the kernels of every rule, since one key changes it, for the usual inputs and for these banks'."""
+    """Compile or load the kernels of every built-in rule, for the default input size and those of `banks`.
+
+    All the rules are needed, since the user can change the rule with one key.
+    """
     input_sizes = {NeuronBank().inputs, *(bank.inputs for bank in banks)}
     for rule, inputs in product(RULES, input_sizes):
         bank = NeuronBank(inputs, 1, rule)
         bank.ponder(np.zeros(inputs))
-    Luck(1, 1).now()  # for a copy of `classic`
+    Luck(1, 1).now()  # the random numbers that a user's copy of the rule `classic` draws
 
 
 def most_probes(bank: NeuronBank) -> int:
@@ -45,15 +55,15 @@ def most_probes(bank: NeuronBank) -> int:
 class BankWatch:
     """Records a bank's recent winners, and measures it on probes: noisy patterns that it does not learn."""
 
-    STATE = ("winners", "confidence_before", "was_naive")
+    STATE = ("winners", "confidence_before", "was_naive")  # the attributes that are saved
 
     def __init__(self, bank: NeuronBank, source: PatternSource, step_cache: dict[object, Any]) -> None:
         self.bank = bank
         self.source = source
-        self.step_cache = step_cache
+        self.step_cache = step_cache  # where `cached_for_step` keeps results until the next step
         self.confidence_before = 0.0  # of the latest winner
         self.was_naive = True  # likewise
-        self.sample_every = max(bank.expectations.size // 10_000, 1)
+        self.sample_every = max(bank.expectations.size // 10_000, 1)  # the fewest steps between measurements
         self.forget()
 
     def forget(self) -> None:
@@ -77,6 +87,7 @@ class BankWatch:
         self._probed = np.tile(patterns, most // len(patterns))  # the pattern of each probe
         # The probes have a random stream of their own, so that measuring changes nothing.
         draws = uniforms(source.seed, 0, most, 2 + source.clean.size, channel=1)[: len(self._probed)]
+        # Of each row of `draws`, two numbers place a patch in a photograph, and the rest are pixels' noise.
         self._probes = source.noisy(source.cut(self._probed, draws), draws[:, 2:])
 
     def follow(self, learn: Callable[[np.ndarray], Any], inputs: np.ndarray) -> None:
@@ -117,7 +128,7 @@ class BankWatch:
         return pattern if is_near else None
 
     def nearest(self, expectation: np.ndarray) -> int:
-        """Return the pattern nearest to an expectation, among the judged ones and the set's first."""
+        """Return the pattern nearest to an expectation, of those in `judged` and the first `JUDGED`."""
         patterns = self.source.patterns
         among = np.union1d(self.judged, np.arange(min(len(patterns), JUDGED)))
         return int(among[nearest(expectation, self.source.now(patterns.values[among]))])
@@ -130,6 +141,7 @@ class BankWatch:
     @property
     def meaningless(self) -> tuple[str, ...]:
         """The names of the measures that mean nothing for these patterns."""
+        # `scored` names those that do apply.
         return tuple(name for name in ("held", "accuracy") if name not in self.source.scored)
 
     @cached_for_step
@@ -154,6 +166,7 @@ class BankWatch:
 
     @cached_for_step
     def measures(self) -> dict[str, float]:
+        """Return the present value of each of `BANK_MEASURES`, by name."""
         return BANK_MEASURES.take(self)
 
     def by_luck(self) -> dict[str, float]:
@@ -163,9 +176,11 @@ class BankWatch:
         return {"accuracy": float(self.rightly_answered().mean())}
 
     def arrays(self) -> State:
+        """Return the bank's arrays for an export to `.npz`."""
         return {"expectations": self.bank.expectations, "confidence": self.bank.confidence}
 
     def ranges(self) -> Ranges:
+        """Return the least and the most that the recent winners in an opened save may be."""
         return {"notes.winners": (NO_WINNER, self.bank.neurons - 1)}
 
 

@@ -1,4 +1,12 @@
-"""The stages of Why? for one step of a bank. They ask only what every rule can answer."""
+"""Explains one learning step of a bank, in pages called stages, for the Why? screen.
+
+A bank is a group of neurons that compete for each input. A neuron's expectation is its weights, from -1
+(white) to 1 (black), and its shout is its score for an input. The loudest usually wins, and learns the input.
+Confidence runs from 0 to 1, and a naive neuron has learned nothing. The stages use only what every learning
+rule provides, and add a sentence for the built-in rules, "classic" and "lasting".
+
+A `Stage` takes a title, its words, its panes and, if they scroll, their `Viewport`.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -39,8 +47,8 @@ class Contest:
     after: NeuronBank
     x: np.ndarray
     winner: int
-    pictures: Callable[[np.ndarray], np.ndarray]  # it makes a picture of each row
-    sign: str = "n"  # what a neuron's number follows
+    pictures: Callable[[np.ndarray], np.ndarray]  # reshapes (rows, inputs) to (rows, height, width)
+    sign: str = "n"  # the letter before a neuron's number, as in "n3"
     legible: bool = True  # whether an input is a picture, rather than a row of measurements
 
     def stages(self) -> Iterator[Stage]:
@@ -81,12 +89,13 @@ class Contest:
         inks = {self.rival: TEAL, self.winner: GOLD}
         viewport = Viewport()
         bars = ranking("Shouts, loudest first", self.shouts, self.name, inks, viewport)
-        bars.weight = 2
+        bars.weight = 2  # twice the width of the tiles beside it
         loudest = self.order[:SHOWN]
         tiles = self._tiles("They expect", loudest, self.before.expectations[loudest], INK, inks)
         return Stage("Shouts", self._describe_shouts(), row(bars, tiles), viewport)
 
     def _describe_shouts(self) -> str:
+        """Say which neurons shouted loudest, and how many were silent."""
         words = "Every neuron compares the input with what it expects, and shouts how well they match."
         silent = int((~np.isfinite(self.shouts)).sum())
         if silent == len(self.order):
@@ -122,6 +131,7 @@ class Contest:
         return row(expected, match)
 
     def _explain_win(self) -> str:
+        """Say why the winner won, by comparing its shout and its miss with its rival's."""
         winner = self.name(self.winner)
         rival = self.name(self.rival)
         miss = self.miss(self.before, self.winner)
@@ -231,6 +241,7 @@ class Contest:
         return Stage("The rest", words, tiles, viewport)
 
     def _picture(self, values: np.ndarray) -> np.ndarray:
+        """Reshape one flat row of values to a picture."""
         return self.pictures(values[None])[0]
 
     def _tile(

@@ -1,4 +1,7 @@
-"""The first stage of a bank's step: the input, as a picture and as the numbers that the neurons get."""
+"""The first stage (page) of Why?, the screen that explains a learning step, for a bank of competing neurons.
+
+It shows the input, as a picture and as the numbers that the neurons get.
+"""
 
 from functools import partial
 
@@ -22,7 +25,7 @@ def input_stage(source: PatternSource) -> Stage:
     """Return the stage that shows the input beside its numbers or, if it is noisy, its clean pattern."""
     name = source.name(source.current)
     noise = source.settings["noise"]
-    seen = source.seen
+    seen = source.seen  # the last input, with its noise; `source.clean` is the same without
     words = (
         f"The input was {name}. The neurons are not told that: all they get is {seen.size:,} numbers, "
         "from -1 for white to 1 for black."
@@ -35,7 +38,10 @@ def input_stage(source: PatternSource) -> Stage:
 
 
 def _paint_numbers(values: np.ndarray, canvas: Canvas) -> Text:
-    """Paint each pixel as a card with its number on it. Of a large picture, only the middle fits."""
+    """Paint each pixel as a card with its number on it. Of a large picture, only the middle fits.
+
+    Return a legend that says which part is shown, or "" if all of it is.
+    """
     height, width = values.shape
     narrowest = WHOLE_NUMBER_WIDTH if (values == values.round()).all() else FRACTION_WIDTH
     room_across = canvas.width + 1  # the last card needs no gap after it
@@ -58,6 +64,7 @@ def _paint_numbers(values: np.ndarray, canvas: Canvas) -> Text:
 
 
 def _paint_card(card: Canvas, value: float, paper: int) -> None:
+    """Fill a card with the colour `paper`, and write the value on it, to one decimal place."""
     card.fill(paper)
     rounded = round(value, 1) + 0  # adding 0 turns -0 into 0
     card.centre((card.height - 1) // 2, f"{rounded:g}", BRIGHT if value > 0 else DARK)

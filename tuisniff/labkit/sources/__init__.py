@@ -1,1 +1,1 @@
-"""Sources: what a learner is shown now, and what comes next."""
+"""Sources: the objects that choose what a learner is shown now, and what comes next."""

@@ -1,4 +1,11 @@
-"""Sources of patterns that are points: those of two inputs, and the rows of a table of measurements."""
+"""Sources of patterns that are points: those of two inputs, and the rows of a table of measurements.
+
+A source chooses the inputs that a learner is shown. A cloud is a set of such points, each kept as a pattern
+with values from -1 to 1. It is drawn on a plane through the inputs' space, where a place is (across, up). The
+pad is the grid that the user draws on, and `sprayed` turns a drawing into places: the darker a cell, the
+more. Only the first `use_first` points are in use. `data` is the dictionary of arrays that is saved with the
+lab, and to pack patterns is to make it. A verb is a method that a user's command may call.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -45,7 +52,7 @@ class Cloud:
         class_of_name = np.where(shared, shared.cumsum() - 1, NO_CLASS)
         self.classes = class_of_name[patterns.classes]
         self.class_names = [patterns.names[index] for index in first_of_name[shared]]
-        self.named = patterns.is_labelled
+        self.named = patterns.is_labelled  # whether there are several classes, and most points have one
 
     def _check(self, plane: np.ndarray, inputs: int) -> None:
         """Refuse saved data whose shapes disagree, or whose plane has an axis of no length."""
@@ -141,7 +148,11 @@ class CloudSource(PatternsOrPoints):
 
     @property
     def scored(self) -> tuple[str, ...]:
-        """A point has no pixels to hold, and only one with a class can be answered rightly."""
+        """The names of the scores that apply. A table has no `held`, and no `accuracy` without classes.
+
+        `held` counts the patterns whose every pixel has been learned, and a point has no pixels. `accuracy`
+        is how often an input's class is recognised.
+        """
         if "plane" not in self.data:
             return super().scored
         return ("accuracy",) if self.cloud.named else ()
@@ -163,6 +174,7 @@ class CloudSource(PatternsOrPoints):
         return self.cloud.plane.flatten(values.reshape(len(values), -1))
 
     def name(self, index: int) -> str:
+        """Return what a sentence calls a point. `UNLISTED` stands for one that is not in the set."""
         if index == UNLISTED:
             return "a point of yours"
         name = self.patterns.names[index]
@@ -175,7 +187,7 @@ class CloudSource(PatternsOrPoints):
         places = sprayed(super().checked(picture))
         if not len(places):
             raise UserError("the pad is empty; paint some points first")
-        return self.cloud.plane.lift(places).reshape(-1, *self.patterns.shape)
+        return self.cloud.plane.lift(places).reshape(-1, *self.patterns.shape)  # from places to inputs
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
         """Show one of the points that `checked` returned, at random."""
@@ -183,6 +195,7 @@ class CloudSource(PatternsOrPoints):
         return super().show(step, picture[index])
 
     def ranges(self) -> Ranges:
+        """Return the least and the most that each value in an opened save may be."""
         finite = dict.fromkeys(("data.label_ends", "data.label_shares"), (-1e300, 1e300))
         return super().ranges() | finite | {"data.plane": (-100, 100)}
 
@@ -192,11 +205,13 @@ class CloudSource(PatternsOrPoints):
         return self._add(self.checked(picture), name)
 
     def _add(self, pictures: np.ndarray, name: str) -> str:
+        """Insert points after those in use, work out the classes again, and return a message."""
         message = super()._add(pictures, name)
         self.cloud = Cloud(self.data, self.patterns)
         return message if len(pictures) == 1 else f"Added {len(pictures):,} points of “{name}”"
 
     def save_drawing(self, picture: np.ndarray, name: str) -> Path:
+        """Append a drawing's points to the user's own CSV file, labelled `name`, and return its path."""
         label = printable(name).lstrip("=+-@ ").replace('"', '""')  # a spreadsheet must find no formula
         rows = "".join(f'{x:.3f},{y:.3f},"{label}"\n' for x, y in sprayed(picture))
         return add_to_own(DRAWN, rows, heading="x,y,label\n")
@@ -205,7 +220,7 @@ class CloudSource(PatternsOrPoints):
 class DriftingSource(CloudSource):
     """A cloud that turns about the middle of the plane, a little at each step."""
 
-    STATE = (*CloudSource.STATE, "age")
+    STATE = (*CloudSource.STATE, "age")  # the attributes that are saved
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)
@@ -215,15 +230,18 @@ class DriftingSource(CloudSource):
             raise UserError("the cloud's drift is impossible")
 
     def now(self, values: np.ndarray) -> np.ndarray:
+        """Return points turned by the drift so far."""
         return turned(values, self.age / self.lap)
 
     def stream(self, step: int, count: int) -> np.ndarray:
+        """Return `count` random points with noise, each turned as far as the cloud is at its own step."""
         draws = self._random_numbers(step, count)
         indices = self._random_indices(draws)
         laps = (self.age + 1 + np.arange(count)) / self.lap
         return self._present(indices, turned(self.cut(indices, draws), laps), draws)
 
     def _present(self, indices: np.ndarray, clean: np.ndarray, draws: np.ndarray) -> np.ndarray:
+        """Return noisy inputs for a batch of points, and move the drift on by a step for each."""
         self.age += len(indices)
         return super()._present(indices, clean, draws)
 
@@ -232,4 +250,5 @@ class DriftingSource(CloudSource):
         return super()._add(turned(pictures, -self.age / self.lap), name)
 
     def ranges(self) -> Ranges:
+        """Return the limits on the values in an opened save, including the drift's age."""
         return super().ranges() | {"stimuli.age": (0, 2**62)}

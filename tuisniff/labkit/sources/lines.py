@@ -1,4 +1,10 @@
-"""A source of lines at random angles, or of views of a photograph's edges."""
+"""A source of lines at random angles, or of views of a photograph's edges.
+
+A source chooses the inputs that a learner is shown. Here the learner is a sheet of nodes that learn
+orientations, and a view is a square cut from the edges that were found in a photograph. `stream`, `linger`
+and `show` each return a batch of noisy frames, (count, size, size). A verb is a method that a user's command
+may call.
+"""
 
 from pathlib import Path
 
@@ -17,14 +23,15 @@ BATCH_PIXELS = 2**19  # about the most in one batch of frames
 
 
 class LineSource(Source):
-    """An input is a square frame of booleans. Empty data means lines."""
+    """Shows square frames of booleans: lines if its `data` is empty, or else views of `data["edges"]`."""
 
     PARAMETERS = Parameters(
         NOISE,
         Parameter("use_first", lines.ANY_ANGLE, "How many angles lines may have; 9 allows any", 1),
     )
+    # The attributes that are saved. `clean` is the present frame, and `seen` is that frame with its noise.
     STATE = ("angle", "picked", "clean", "seen")
-    LEARNER_PARAMETERS = ("size",)
+    LEARNER_PARAMETERS = ("size",)  # the learner's setting that is also the frame's side
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)
@@ -37,6 +44,7 @@ class LineSource(Source):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
+        """Return the data, which is a photograph's edges or else empty, and the setting for `size`."""
         settings = square(size, "sheet")
         if path is None:
             return {}, settings
@@ -53,10 +61,12 @@ class LineSource(Source):
 
     @classmethod
     def count(cls, data: State) -> int:
+        """Return the upper limit of the setting `use_first`, which is 1 for a photograph."""
         return 1 if data else lines.ANY_ANGLE
 
     @property
     def pad(self) -> np.ndarray:
+        """The present frame, shrunk to the grid that the user draws on, from -1 (blank) to 1."""
         return strokes.to_pad(self.clean)
 
     @property
@@ -67,6 +77,7 @@ class LineSource(Source):
         return "a view of edges" if self.photograph else "your drawing"
 
     def stream(self, step: int, count: int) -> np.ndarray:
+        """Return the frames of `count` steps from `step` on: random lines, or random views."""
         if self.photograph:
             return self._present(step, self.photograph.frames(self.seed, step, count), NO_ANGLE)
         use_first = self.settings["use_first"]
@@ -75,9 +86,11 @@ class LineSource(Source):
         return self._present(step, frames, last_angle)
 
     def linger(self, step: int) -> np.ndarray:
+        """Return the present frame again, with new noise."""
         return self._present(step, self.clean[None], self.angle)
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
+        """Return the user's drawing, enlarged to a frame."""
         return self._present(step, strokes.to_frame(picture, self.size)[None], NO_ANGLE)
 
     def _present(self, step: int, frames: np.ndarray, angle: float) -> np.ndarray:
@@ -99,6 +112,7 @@ class LineSource(Source):
         return f"Picked {self.shown}"
 
     def _pick_view(self, photograph: lines.Views, by: int, number: int | None) -> None:
+        """Make the view `by` places on the present one, or the first view if `number` is 1."""
         if number not in (None, 1):
             raise UserError("press ‹]› for another view")
         self.angle = NO_ANGLE
@@ -106,6 +120,7 @@ class LineSource(Source):
         self.clean = photograph.frames(self.seed, self.picked, 1)[0].copy()
 
     def _pick_line(self, by: int, number: int | None) -> None:
+        """Make the present frame a central line: at angle `number`, from 1, or else turned `by` notches."""
         count = len(lines.ANGLES)
         if number is None:
             turns = round(max(self.angle, 0) / TURN) + by
@@ -117,5 +132,6 @@ class LineSource(Source):
         self.clean = lines.central_line(self.size, self.angle)
 
     def ranges(self) -> Ranges:
+        """Return the least and the most that each value in an opened save may be."""
         frames = dict.fromkeys(("stimuli.clean", "stimuli.seen", "data.edges"), (0, 1))
         return {"stimuli.angle": (NO_ANGLE, np.pi), "stimuli.picked": (0, 2**32), **frames}

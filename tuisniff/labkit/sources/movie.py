@@ -1,4 +1,10 @@
-"""A source that plays a movie of drifting bars, or of a user's shapes."""
+"""A source that plays a movie of drifting bars, or of a user's shapes.
+
+A source chooses the inputs that a learner is shown. The movie is an endless run of clips, each `CLIP` frames
+long, and a position counts frames from its start. `plan` chooses each frame's clip origin (row, column) and
+direction (an index in `DIRECTIONS`), and `film` draws the frames. `stream`, `linger`, `random` and `show`
+each return a batch of noisy frames, (count, size, size). A verb is a method that a user's command may call.
+"""
 
 from pathlib import Path
 
@@ -21,8 +27,8 @@ class MovieSource(Source):
         NOISE,
         Parameter("use_first", len(DIRECTIONS), "How many directions shapes move in", 1, len(DIRECTIONS)),
     )
-    STATE = ("position", "origin", "direction", "drawn", "seen")
-    LEARNER_PARAMETERS = ("size",)
+    STATE = ("position", "origin", "direction", "drawn", "seen")  # the attributes that are saved
+    LEARNER_PARAMETERS = ("size",)  # the learner's setting that is also the frame's side
 
     largest_batch = 200
     ways: np.ndarray  # the direction of each frame in the latest batch
@@ -39,7 +45,10 @@ class MovieSource(Source):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
-        """Read patterns to take the bar's place, scaled to about its length."""
+        """Read patterns to take the bar's place, scaled to about its length.
+
+        Return the data, which is empty for bars, and the setting for `size`.
+        """
         settings = square(size, "frame")
         if path is None:
             return {}, settings
@@ -59,15 +68,17 @@ class MovieSource(Source):
 
     @classmethod
     def library(cls) -> list[Path]:
+        """Return the files of patterns to offer when the user picks data."""
         return pattern_files()
 
     @classmethod
     def count(cls, data: State) -> int:
+        """Return the number of directions, which is the upper limit of the setting `use_first`."""
         return len(DIRECTIONS)
 
     @property
     def shapes(self) -> np.ndarray | None:
-        """What moves, if not bars."""
+        """What moves: the user's drawing, or else the loaded shapes, or else None for bars."""
         return self.drawn if self.drawn.any() else self.data.get("shapes")
 
     def frame(self) -> np.ndarray:
@@ -79,12 +90,15 @@ class MovieSource(Source):
 
     @property
     def pad(self) -> np.ndarray:
+        """The frame in view, as a drawing for the user to start from: 1 for ink, and -1 for blank."""
         return np.where(self.frame(), 1, -1).astype(np.float32)
 
     def stream(self, step: int, count: int) -> np.ndarray:
+        """Return the next `count` frames."""
         return self._play(step, self.position + 1, count)
 
     def linger(self, step: int) -> np.ndarray:
+        """Return the frame in view again, with new noise."""
         return self._play(step, self.position, 1)
 
     def random(self, step: int) -> np.ndarray:
@@ -129,6 +143,7 @@ class MovieSource(Source):
         return f"The movie shows {'its own shapes' if self.data else 'bars'}"
 
     def ranges(self) -> Ranges:
+        """Return the least and the most that each value in an opened save may be."""
         return {
             "stimuli.position": (0, 2**58),
             "stimuli.origin": (-self.size, 2 * self.size),

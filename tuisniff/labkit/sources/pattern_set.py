@@ -1,4 +1,10 @@
-"""The pattern set that a lab draws on, kept as arrays so that it travels with a save."""
+"""The pattern set that a lab draws on, kept as arrays so that it travels with a save.
+
+A pattern is a small picture with a name, from -1 (white) to 1 (black), and a lab is an experiment that shows
+patterns to a learner. The packed form of a set is a dictionary: "patterns" is (count, height, width),
+"labels" has their names, "label" is the set's title, and "photograph", if present, is the picture that they
+were cut from.
+"""
 
 from pathlib import Path
 
@@ -21,7 +27,10 @@ def pattern_files() -> list[Path]:
 
 
 def add_to_own(name: str, text: str, heading: str = "", gap: str = "\n") -> Path:
-    """Put `text` at the end of a file among the user's own sets. A new file starts with `heading`."""
+    """Append `text` to the file `name` in the user's folder of patterns, and return its path.
+
+    A new file starts with `heading`. In an existing one, `gap` goes before the text.
+    """
     path = home() / "patterns" / name
     with locked(path):
         earlier = heading.encode()
@@ -50,6 +59,7 @@ def pack(patterns: Patterns, title: str) -> State:
 
 
 def title_of(path: Path) -> str:
+    """Return a file's name without its ending, made safe to print."""
     return printable(path.resolve().stem)
 
 
@@ -66,7 +76,7 @@ class PatternSet:
             raise UserError("the patterns and their names do not fit together")
         self.shape = shape or (height, width)
         if self.shape != (height, width):
-            check_extent(count, *self.shape)
+            check_extent(count, *self.shape)  # refuses a set that would be too large
             self.values = self._resized()
         # Patterns of one name are a class. Classes are numbered in the order in which they first appear.
         numbers = {name: number for number, name in enumerate(dict.fromkeys(self.names))}
@@ -87,6 +97,7 @@ class PatternSet:
         if self.photograph is not None:
             if any(np.greater(self.shape, self.photograph.shape)):
                 raise UserError("the grid would be larger than the photograph")
+            # Two random numbers place each patch. They come from seed 0, so they are always the same.
             return cut_patches(self.photograph, self.shape, uniforms(0, 0, len(self), 2))
         _, old_height, old_width = self.values.shape
         height, width = self.shape

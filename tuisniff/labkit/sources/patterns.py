@@ -1,4 +1,10 @@
-"""A source that shows a set of patterns in random order, or patches of a photograph."""
+"""A source that shows a set of patterns in random order, or patches of a photograph.
+
+A source chooses the inputs that a learner is shown. Only the first `use_first` patterns are in use. `stream`,
+`linger` and `show` each return a batch of noisy inputs, (count, pixels). `data` is the dictionary of arrays
+that is saved with the lab (the experiment). A verb is a method that a user's command may call, and it returns
+a message to show.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -39,8 +45,8 @@ class PatternSource(Source):
         Parameter("width", 5, "The grid's width; patterns are stretched to it", 1, MAX_SIDE, rebuilds=True),
         Parameter("height", 5, "The grid's height", 1, MAX_SIDE, rebuilds=True),
     )
-    STATE: ClassVar[tuple[str, ...]] = ("current", "clean", "seen")
-    DISPLAY_STATE: ClassVar[tuple[str, ...]] = ("dealt",)
+    STATE: ClassVar[tuple[str, ...]] = ("current", "clean", "seen")  # the attributes that are saved
+    DISPLAY_STATE: ClassVar[tuple[str, ...]] = ("dealt",)  # also saved, but it does not affect learning
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)
@@ -53,6 +59,7 @@ class PatternSource(Source):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
+        """Return a file's patterns, or else the classic set, as data, with the settings that suit them."""
         source = path or bundled("patterns") / "classic.txt"
         data, settings = cls.packed(open_patterns(source, size if path else None), source)
         _, height, width = data["patterns"].shape
@@ -67,11 +74,12 @@ class PatternSource(Source):
         has_classes = len(set(patterns.names)) < len(patterns)
         settings = {}
         if has_classes or not is_bundled:
-            settings["use_first"] = len(patterns)  # no user's pattern or class's example is left out unasked
+            settings["use_first"] = len(patterns)  # use all of a user's set, or of one with classes
         return pack(patterns, title_of(path)), settings
 
     @classmethod
     def library(cls) -> list[Path]:
+        """Return the files of patterns to offer when the user picks data."""
         return pattern_files()
 
     @classmethod
@@ -80,11 +88,16 @@ class PatternSource(Source):
 
     @property
     def pad(self) -> np.ndarray:
+        """The present pattern, as a drawing for the user to start from."""
         return self.clean
 
     @property
     def scored(self) -> tuple[str, ...]:
-        """Which of a bank's `held` and `accuracy` mean anything for these patterns."""
+        """The names of the scores that apply to these patterns. Neither does to a photograph.
+
+        `held` counts the patterns that have been learned, and `accuracy` is how often a noisy one is
+        recognised.
+        """
         return ("held", "accuracy") if self.patterns.photograph is None else ()
 
     def now(self, values: np.ndarray) -> np.ndarray:
@@ -98,6 +111,7 @@ class PatternSource(Source):
         return "a drawing" if self.patterns.photograph is None else "the patch"
 
     def stream(self, step: int, count: int) -> np.ndarray:
+        """Return the inputs of `count` steps from `step` on: random patterns in use, or random patches."""
         draws = self._random_numbers(step, count)
         indices = self._random_indices(draws)
         if self.patterns.photograph is not None:
@@ -105,11 +119,13 @@ class PatternSource(Source):
         return self._present(indices, self.cut(indices, draws), draws)
 
     def linger(self, step: int) -> np.ndarray:
+        """Return the present pattern again, with new noise."""
         return self._present(
             np.array([self.current], np.int32), self.clean[None], self._random_numbers(step, 1)
         )
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
+        """Return the user's drawing as an input."""
         return self._present(np.array([UNLISTED], np.int32), picture[None], self._random_numbers(step, 1))
 
     def cut(self, indices: np.ndarray, draws: np.ndarray) -> np.ndarray:
@@ -140,12 +156,14 @@ class PatternSource(Source):
         return inputs
 
     def ranges(self) -> Ranges:
+        """Return the least and the most that each value in an opened save may be."""
         pictures = "stimuli.clean", "stimuli.seen", "data.patterns", "data.photograph"
         indices = dict.fromkeys(("stimuli.current", "notes.dealt"), (UNLISTED, self.stimulus_count - 1))
         return indices | dict.fromkeys(pictures, (-1, 1))
 
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
+        """Make pattern `number`, from 1, the present one, or else the pattern `by` places further on."""
         self.current = picked(self.current, by, number, among=len(self.patterns), noun="pattern")
         self.clean = self.now(self.patterns.values[self.current]).copy()
         return f"Pattern {self.current + 1} is {self.name(self.current)}"
@@ -167,10 +185,12 @@ class PatternSource(Source):
         return f"Added {self.name(index)} as pattern {index + 1}"
 
     def save_drawing(self, picture: np.ndarray, name: str) -> Path:
+        """Append a drawing to the user's own file of drawings of that size, and return its path."""
         text = write_text(Patterns(picture[None], [printable(name)]))
         height, width = picture.shape
         return add_to_own(f"drawings-{width}x{height}.txt", text, gap="\n\n")
 
     def writers(self) -> dict[str, Callable[[Path], None]]:
+        """Return a function that exports the set to a path, for each file ending that it can write."""
         write = partial(write_patterns, Patterns(self.patterns.values, self.patterns.names))
         return dict.fromkeys((".txt", ".bmp", ".patterns.png"), write)

@@ -1,6 +1,10 @@
-"""A source that plays a time series, a row at each step.
+"""A source of inputs for a learner, which plays a time series, a row at each step.
 
-Whatever the user shows takes the place of the next rows' values.
+Whatever the user shows takes the place of the next rows' values. A pass is one run through the first
+`use_first` rows. An incident is a fault that the user adds to the coming rows. The pad is the grid that the
+user draws on: a column for each coming row and a row for each level, from -1 (blank) to 1 (ink). `stream`,
+`linger`, `random` and `show` each return a batch, (rows, columns). A verb is a method that a user's command
+may call.
 """
 
 from dataclasses import replace
@@ -51,7 +55,7 @@ class SeriesSource(Source):
     PARAMETERS = Parameters(
         NOISE, Parameter("use_first", MAX_ROWS, "How many rows are played before starting over", 1)
     )
-    STATE = ("turn", "row", "pending", "holding")
+    STATE = ("turn", "row", "pending", "holding")  # the attributes that are saved
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)
@@ -78,6 +82,7 @@ class SeriesSource(Source):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None, column: str | None = None) -> tuple[State, Settings]:
+        """Return one column of a table as data, and no settings. With no path, the data has no values."""
         if size is not None:
             raise UserError("a series has no size")
         if path is None:
@@ -89,16 +94,19 @@ class SeriesSource(Source):
 
     @classmethod
     def count(cls, data: State) -> int:
+        """Return the number of rows."""
         return len(data["values"]) if "values" in data else shop.ROWS
 
     @classmethod
     def parameters_for(cls, data: State) -> Parameters:
+        """Return the parameters, with all the rows as the default and the limit of `use_first`."""
         rows = MAX_ROWS if data.get("live") else cls.count(data)
         use_first = replace(cls.PARAMETERS["use_first"], default=rows, high=rows, step=max(rows // 20, 1))
         return Parameters(*cls.PARAMETERS, use_first)
 
     @property
     def chosen_part(self) -> str:
+        """The names of the columns that are played, for results to mention."""
         return ", ".join(self.names)
 
     @property
@@ -108,10 +116,12 @@ class SeriesSource(Source):
 
     @property
     def steps_left(self) -> int:
+        """How many rows this pass has yet to play."""
         return max(self.in_use - self.turn, 0)
 
     @property
     def next_row(self) -> int:
+        """The index of the row to play next, which is 0 once a pass has ended."""
         return self.turn if self.steps_left else 0
 
     def when(self, row: int) -> str:
@@ -140,6 +150,7 @@ class SeriesSource(Source):
         return self.values[:0] if self.holding else self._play(step, self._coming(count))
 
     def linger(self, step: int) -> np.ndarray:
+        """Play the value of `row` again, in the next row's place."""
         self._require_rows(1, "repeating a value")
         row = self.row
         values = self._play(step, self.values[row][None])
@@ -153,6 +164,7 @@ class SeriesSource(Source):
         return self._play(step, self.values[row][None])
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
+        """Play the coming rows, with the values that a drawing gives them."""
         self._require_rows(PAD_ROWS, "a drawing")
         return self._play(step, self.drawn(picture))
 
@@ -238,6 +250,7 @@ class SeriesSource(Source):
         self.pending[list(INCIDENTS).index(incident)] = INCIDENTS[incident]
 
     def pick(self, by: int = 0, number: int | None = None) -> str:
+        """Choose the row for `linger` to repeat: `number`, from 1, or else `by` rows on. Return a message."""
         among = max(self.turn, 1) if self.live else self.stimulus_count
         self.row = picked(self.row, by, number, among=among, noun="row")
         return f"Looking at {self.when(self.row)}"
@@ -249,5 +262,6 @@ class SeriesSource(Source):
         return "Holding: steps play no row; ‹x› lets go" if self.holding else "Let go: the rows move on"
 
     def ranges(self) -> Ranges:
+        """Return the least and the most that each value in an opened save may be."""
         rows = {"stimuli.turn": (0, self.stimulus_count), "stimuli.row": (0, self.stimulus_count - 1)}
         return rows | {"stimuli.pending": (0, max(INCIDENTS.values()))}

@@ -1,4 +1,12 @@
-"""A source of patterns that are thinned to strokes, and shown anywhere in a larger frame."""
+"""A source of patterns that are thinned to strokes, and shown anywhere in a larger frame.
+
+A source chooses the inputs that a learner is shown. A shape is `BOX` pixels square, and a frame is `size`
+pixels square and wraps round at its edges. The first `use_first` shapes are in use. The methods that take a
+`step` return a batch of noisy frames, (count, size, size). A verb is a method that a user's command may call.
+
+`current` is the present shape's index (`UNLISTED` for a drawing), `clean` is its pattern, and `seen` is the
+last frame. `dealt` has the shape's index for each recent step, the latest last.
+"""
 
 from pathlib import Path
 
@@ -29,10 +37,11 @@ class ShapeSource(PatternSource):
         Parameter("mixed_sizes", False, "Whether each shape is 9, 11 or 13 pixels high, and likewise wide"),
         Parameter("wobble", False, "Whether each shape is drawn as by a shaky hand"),
     )
-    # The last three are where the present shape is, the shape beside it if any, and what is rubbed out of it.
+    # The attributes that are saved. The last three are where the present shape is, the shape beside it if
+    # any, and what is rubbed out of it.
     STATE = ("current", "clean", "seen", "place", "beside", "hole")
-    DISPLAY_STATE = ("dealt", "added")
-    LEARNER_PARAMETERS = ("size",)
+    DISPLAY_STATE = ("dealt", "added")  # also saved, but they do not affect learning
+    LEARNER_PARAMETERS = ("size",)  # the learner's setting that is also the frame's side
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings | {"width": BOX, "height": BOX}, data)
@@ -46,6 +55,10 @@ class ShapeSource(PatternSource):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
+        """Return a file's patterns, or else the bundled shapes, as data, with the settings that suit them.
+
+        Each is thinned to strokes, and any that is then blank is dropped.
+        """
         source = path or bundled("patterns") / "shapes.txt"
         patterns = open_patterns(source, size if path else None)
         title = title_of(source)
@@ -74,14 +87,17 @@ class ShapeSource(PatternSource):
         return np.pad(thin(picture > -1), (before, self.size - BOX - before))
 
     def stream(self, step: int, count: int) -> np.ndarray:
+        """Show `count` random shapes from those in use, each at a random place."""
         return self._show_anywhere(step, shapes.choose(self.seed, step, count, self.settings["use_first"]))
 
     def linger(self, step: int) -> np.ndarray:
+        """Show the present shape again, at a new place. A drawing stays in the middle."""
         if self.current == UNLISTED:
             return self.show(step, self.clean)
         return self._show_anywhere(step, np.array([self.current]))
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
+        """Show the user's drawing, thinned, in the middle of the frame."""
         self._put_in_middle(UNLISTED, picture)
         return self._add_noise(step, self.seen[None], np.array([UNLISTED]))
 
@@ -132,12 +148,14 @@ class ShapeSource(PatternSource):
         return noisy
 
     def ranges(self) -> Ranges:
+        """Return the least and the most that each value in an opened save may be."""
         indices = dict.fromkeys(("stimuli.beside", "notes.added"), (UNLISTED, self.stimulus_count - 1))
         frames = dict.fromkeys(("stimuli.seen", "stimuli.hole"), (0, 1))
         return super().ranges() | indices | frames | {"stimuli.place": (0, self.size - 1)}
 
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
+        """Put shape `number`, from 1, or else the one `by` places on, in the middle. Return a message."""
         super().pick(by, number)
         self._put_in_middle(self.current, self.clean)
         return f"Shape {self.current + 1} is {self.name(self.current)}"

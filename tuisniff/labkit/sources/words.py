@@ -1,4 +1,11 @@
-"""A source that spells out words, a symbol at each step."""
+"""A source that spells out words, a symbol at each step.
+
+A source chooses the inputs that a learner is shown. The stream is the first `use_first` words in random
+order, with gaps of blank steps between them, and a `StreamCursor` is a place in it. A cued word has been
+chosen to come next. The tape records the recent symbols, for display. The public methods that take a `step`
+return a batch of noisy inputs, (count, `BITS`). A verb is a method that a user's command may call, and it
+returns a message to show.
+"""
 
 import sys
 from collections.abc import Sequence
@@ -37,8 +44,9 @@ class WordSource(Source):
         Parameter("longest_gap", GAPS[1], "Most blank steps between words; 0 runs them together", 0, 20),
         Parameter("dwell", 1, "Steps that each symbol stays in view", 1, 8),
     )
+    # The attributes that are saved. `clean` is the present symbol's bits, and `seen` is those with noise.
     STATE = ("clean", "seen", "holding", "place", "symbol", "word")
-    DISPLAY_STATE = ("tape", "tape_words")
+    DISPLAY_STATE = ("tape", "tape_words")  # also saved, but they do not affect learning
 
     largest_batch = RECENT
 
@@ -53,6 +61,7 @@ class WordSource(Source):
         self.tape_words = np.full(RECENT, NO_WORD, np.int16)
 
     def prepare(self) -> None:
+        """Rebuild the words, the drawn symbols and the stream's order from the data and the settings."""
         longest = self.settings["longest_gap"]
         in_use = self.settings["use_first"]
         self.words: list[str] = self.data["words"].split(GAP)
@@ -62,6 +71,7 @@ class WordSource(Source):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
+        """Return a text's distinct words, or else the built-in ones, as data, with their settings."""
         if size is not None:
             raise UserError("words have no size; try --set columns=N for larger layers")
         data = {"drawn": "", "drawings": frozen(np.zeros((0, BITS), bool))}
@@ -78,6 +88,7 @@ class WordSource(Source):
 
     @classmethod
     def count(cls, data: State) -> int:
+        """Return the number of words, which the data holds as one string with `GAP` between them."""
         return data["words"].count(GAP) + 1
 
     def encode(self, symbols: str) -> np.ndarray:
@@ -96,6 +107,7 @@ class WordSource(Source):
 
     @property
     def pad(self) -> np.ndarray:
+        """The present symbol's bits, as a drawing for the user to start from: 1 for on, and -1 for off."""
         return np.where(self.picture(self.clean), 1, -1).astype(np.float32)
 
     @property
@@ -108,11 +120,13 @@ class WordSource(Source):
         self.place = np.array(astuple(place), np.int64)
 
     def stream(self, step: int, count: int) -> np.ndarray:
+        """Show the next `count` symbols or, while `holding`, the present one that many times."""
         if self.holding:
             return self.linger(step, count)
         return self._show_places(step, self.order.play(self.here, count))
 
     def linger(self, step: int, count: int = 1) -> np.ndarray:
+        """Show the present symbol `count` more times, with new noise."""
         if self.here.position < 0 and self.word != NO_WORD:
             self._move_to(replace(self.here, position=0))  # lingering on a cued word begins it
         return self._present(step, self.symbol * count, [self.word] * count, np.tile(self.clean, (count, 1)))
@@ -122,6 +136,7 @@ class WordSource(Source):
         return self._show_places(step, [self.order.jump(self.here)])
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
+        """Show the bits of the user's drawing, without moving on in the stream."""
         return self._present(step, DRAWING, [NO_WORD], self.bits(picture)[None])
 
     def surprise(self, step: int) -> np.ndarray:
@@ -155,7 +170,7 @@ class WordSource(Source):
         """Make a word the next, with a blank step first if it would cut into another."""
         here = self.here
         cuts_in = self.order.symbol(here) != GAP and self.settings["longest_gap"] > 0
-        position = -2 if cuts_in else -1
+        position = -2 if cuts_in else -1  # a word's first symbol is at position 0
         self._move_to(self.order.jump(here, word, min(here.position, position)))
         self._put_in_view(self.words[word][0], word)
 
@@ -168,6 +183,7 @@ class WordSource(Source):
 
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
+        """Cue word `number`, from 1, or else the word `by` places after the present one."""
         word = picked(self.here.word, by, number, among=self.stimulus_count, noun="word")
         self._cue(word)
         return f"Word {word + 1}, “{self.words[word]:.24}”, comes next: press ‹.› to step through it"
@@ -218,6 +234,10 @@ class WordSource(Source):
         raise UserError("every capital stands for a drawing; give this one a name of one character")
 
     def ranges(self) -> Ranges:
+        """Return the least and the most that each value in an opened save may be.
+
+        First raise `UserError` if the saved words, symbols or place in the stream are impossible.
+        """
         if len(self.symbol) != 1 or not all(self.words) or self.data["drawings"].shape[1:] != (BITS,):
             raise UserError("the words and their symbols do not fit together")
         if not (0 <= self.here.word < self.stimulus_count and 0 <= self.here.showing < 2**58):

@@ -1,1 +1,1 @@
-"""The stage of Why? that goes through a rule's own code, a line at a time."""
+"""The page of Why? (the screen that explains a learning step) that steps through the rule's code."""

@@ -1,4 +1,10 @@
-"""The forms that a lab draws its rule's values in. A value takes the first that its shape fits."""
+"""Forms: the ways to draw the arrays of a learning rule, while the user steps through its code.
+
+Each lab (experiment) lists its forms, and an array takes the first that it fits. A unit is one neuron, node
+or column of the learner, and the user follows one from line to line. `x` is the rule's name for its input. To
+fold an array is to wrap its numbers into rows of any length that suits the pane. A palette is a colour map
+with its range and its legend, and every `paint` returns that legend.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -52,6 +58,7 @@ class Form:
         return None
 
     def palette(self, value: Value) -> Palette:
+        """Return the colours to draw the value in. By default, they suit its range and its signs."""
         return palette_for(value.array, value.is_change)
 
     def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
@@ -81,6 +88,7 @@ class LikeInput(Form):
     ambiguous: bool = False  # the units are as many as the inputs, so only `x` is known to be one
 
     def fits(self, value: Value) -> bool:
+        """Return whether the array has the input's shape, or is that shape flattened."""
         if self.ambiguous and value.name != "x":
             return False
         flat = (prod(self.shape),)
@@ -90,6 +98,7 @@ class LikeInput(Form):
         return PATTERN if self.greys and value.name == "x" else super().palette(value)
 
     def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
+        """Draw the array in the input's shape, and return a legend."""
         palette = self.palette(value)
         columns = self.shape[-1] if len(self.shape) > 1 else None
         paint_grid(canvas, value.array, palette, columns)
@@ -110,6 +119,7 @@ class PerUnit(Form):
         return super().palette(value)
 
     def fits(self, value: Value) -> bool:
+        """Return whether the array has one number for each unit: flat, as a column, or as their grid."""
         across = self.columns or 1
         return value.array.shape in ((self.count,), (self.count, 1), (self.count // across, across))
 
@@ -117,6 +127,7 @@ class PerUnit(Form):
         return value.array.flat[unit]
 
     def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
+        """Draw the units' numbers as a grid, in which a click follows a unit, and return a legend."""
         palette = self.palette(value)
         paint_grid(canvas, value.array, palette, self.columns, followed.unit, followed.choose, followed.name)
         return palette.legend
@@ -136,6 +147,7 @@ class TilePerUnit(Form):
         return value.array.shape in ((self.count, size), (self.count, *self.shape), (size, self.count))
 
     def part(self, value: Value, unit: int) -> np.ndarray | None:
+        """Return one unit's picture."""
         return self._rows(value)[unit].reshape(self.shape)
 
     def palette(self, value: Value) -> Palette:
@@ -146,6 +158,10 @@ class TilePerUnit(Form):
         return value.array if len(value.array) == self.count else value.array.T
 
     def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
+        """Draw the units' pictures, with the followed one framed, and return a legend.
+
+        A click on a picture follows that unit.
+        """
         palette = self.palette(value)
         tiles = Tiles(canvas, self.count, self.shape, Viewport(), reveal=followed.unit, columns=self.columns)
         in_view = tiles.sample(self._rows(value)).astype(float)
@@ -176,6 +192,7 @@ class Mapped(Form):
         return value.array[unit]
 
     def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
+        """Draw the maps under their titles, as large as they fit, and return a legend."""
         palette = self.palette(value)
         count = len(self.maps)
 
@@ -226,9 +243,11 @@ class Synapses(Form):
         return value.name == self.name
 
     def part(self, value: Value, unit: int) -> np.ndarray | None:
+        """Return the picture of one unit's weights."""
         return self.field(value.array, unit)
 
     def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
+        """Draw the sum of each unit's weights, and return a legend."""
         legend = self.units.paint(canvas, value._replace(array=self.sums(value.array)), followed)
         spans = [legend] if isinstance(legend, str) else legend
         return ["sums ", *spans]
@@ -236,7 +255,7 @@ class Synapses(Form):
 
 @dataclass
 class Forms:
-    """How one call of a rule is drawn."""
+    """The forms for one call of a rule's method, and the units that can be followed in it."""
 
     forms: Sequence[Form]
     units: int = 0  # how many there are to choose from

@@ -1,4 +1,9 @@
-"""Draws a grid of numbers: as cards with figures on them if there is room, and otherwise as a picture."""
+"""Draws a grid of numbers: as cards with figures on them if there is room, and otherwise as a picture.
+
+It shows a learning rule's arrays while the user steps through its code. A card is a coloured box for one
+number, and a figure is a number as text. A `Palette` gives each value's colour. Ink is the colour of text,
+and paper is the colour behind it.
+"""
 
 from collections.abc import Callable
 from math import ceil, sqrt
@@ -68,6 +73,7 @@ def _paint_cards(
     choose: Callable[[int], object] | None,
     name: Callable[[int], str] | None,
 ) -> None:
+    """Draw the values as a centred grid of cards, `across` to a row, with the `chosen` one in pink."""
     rows = ceil(values.size / across)
     card_width = min(canvas.width // across, WIDEST_CARD)
     card_height = min(canvas.height // rows, TALLEST_CARD, card_width // 2)
@@ -116,6 +122,7 @@ def _paint_pixels(
     exact_scale = min(canvas.width / across, 2 * canvas.height / rows)
     is_stretched = exact_scale < 1 or (exact_scale < 2 and min(grid.shape) > SMALL)
     picture = Picture(canvas, grid.shape, fill=is_stretched, fine=True)
+    # Where values share a pixel, `extreme` keeps the one furthest from 0.
     reduce = extreme if palette.low <= 0 else np.mean
     colours = palette.colours(picture.sample(np.nan_to_num(grid, posinf=0, neginf=0), reduce))
     has_value = picture.sample(np.isfinite(grid), np.max)

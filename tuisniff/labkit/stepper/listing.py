@@ -1,4 +1,9 @@
-"""Draws the rule's source, with the line that has just run picked out, and what each made in the margin."""
+"""Draws the source of a learning rule while the user steps through it.
+
+The statement that has just run is highlighted, and a note in the margin says what each line made. Under that
+statement is its worked line: the same code, with the numbers of one unit (such as a neuron) in place of its
+names. `Coloured` is a line of text with a colour for each character.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -30,6 +35,7 @@ class Listing:
     """A rule's file, as it is shown while `current` is the statement that has just run."""
 
     source: list[Coloured]
+    # Its code runs from line `first` to line `last`, and the comment above it begins at line `top`.
     current: Statement
     worked: str  # the current line, in the chosen unit's numbers
     notes: Mapping[int, Text]  # for the margin, by line
@@ -41,6 +47,7 @@ class Listing:
         return sum(self._is_current(row) for row in self._rows(width))
 
     def paint(self, canvas: Canvas, viewport: Viewport) -> None:
+        """Paint the rows in view, after scrolling `viewport` to the current statement if need be."""
         canvas.fill(BAR)
         rows = self._rows(canvas.width)
         self._scroll(rows, canvas, viewport)
@@ -50,6 +57,7 @@ class Listing:
             strip.on("click", lambda x, y, line=row.line: self.go_to(line))  # type: ignore[misc]
 
     def _is_current(self, row: Row) -> bool:
+        """Return whether a row belongs to the current statement, or to the comment above it."""
         return self.current.top <= row.line <= self.current.last
 
     def _rows(self, width: int) -> list[Row]:
@@ -86,6 +94,7 @@ class Listing:
             viewport.y = current[0] - rows_above
 
     def _paint_row(self, canvas: Canvas, row: Row) -> None:
+        """Paint one row: its line number, its code, and its note at the right if that fits."""
         is_current = self._is_current(row)
         spans = row.text.spans()
         if is_current:

@@ -1,4 +1,8 @@
-"""Chooses the colours and figures that suit an array, whatever it holds."""
+"""Chooses the colours and figures that suit an array, whatever it holds.
+
+The arrays are those of a learning rule whose code the user is stepping through. A figure is a number as short
+text. `key` makes a legend: a few swatches of a colour map, between the labels of its ends.
+"""
 
 from typing import NamedTuple
 
@@ -28,11 +32,14 @@ class Palette(NamedTuple):
         return np.where(np.isfinite(values), shade(shares, self.colour_map, 0, 1), PANEL)
 
 
-PATTERN = Palette(GREYS, -1, 1, key(GREYS, "-1", "1", 3))
+PATTERN = Palette(GREYS, -1, 1, key(GREYS, "-1", "1", 3))  # for input patterns: -1 is white, and 1 is black
 
 
 def palette_for(values: np.ndarray, is_change: bool = False, colour_map: np.ndarray | None = None) -> Palette:
-    """Return a palette that spans the values. Unless a `colour_map` is given, it suits their signs."""
+    """Return a palette that spans the values. Unless a `colour_map` is given, it suits their signs.
+
+    Values of both signs, and differences (`is_change`), get a scale that is centred on 0.
+    """
     if values.dtype == bool:
         return Palette(MASK, 0, 1, [("■", GOLD), f" {np.count_nonzero(values):,} of {values.size:,}"])
     finite = values[np.isfinite(values)]

@@ -1,4 +1,12 @@
-"""The panes beside a line: what it read, and what it made."""
+"""The panes that show what one line of a learning rule read and made, while the user steps through its code.
+
+A `RecordedLine` holds the variables by name, `before` and `after` the line ran. Each is a `Seen`: an array
+(with no axes for a single number), or `TooLarge` if only its shape was kept. The line's `read` and `made`
+list the names that it read and that it set or changed. Its `changes` has the difference that it made to each
+attribute, and its `outcome` says how a condition or a loop went.
+
+A form is a way to draw an array. The user follows one unit (such as a neuron) from line to line.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -81,6 +89,7 @@ class LinePanes:
         return self.forms.of(value).number(value, self.followed.unit)
 
     def _unhidden(self, names: list[str]) -> list[str]:
+        """Return the names, without those that the lab hides as mere bookkeeping."""
         return [name for name in names if not name.endswith(self.forms.hidden)]
 
     def _brief(self, name: str, seen: Seen) -> Span:
@@ -98,7 +107,7 @@ class LinePanes:
     def _made_panes(self) -> list[Pane]:
         """Return a pane for each array that the line made.
 
-        Of state, it is the change that is drawn, since that is often too small to see in the result.
+        For an attribute, the change is drawn, since that is often too small to see in the result.
         """
         panes = []
         for name, title in self._titles().items():
@@ -128,7 +137,7 @@ class LinePanes:
             if not seen.shape:
                 continue
             titles[name] = _short_name(name)
-            if name.startswith(RETURNED):
+            if name.startswith(RETURNED):  # the name under which a returned value is recorded
                 old_names = [read for read in self.line.read if self.line.before[read] is seen]
                 title = old_names[0] if old_names else name.replace(RETURNED, "result", 1)
                 titles[name] = _short_name(title)
@@ -151,7 +160,7 @@ class LinePanes:
     def _weights_used(self) -> list[Pane]:
         """Return the followed unit's weights, if the line used just one array of them, unchanged."""
         panes = []
-        for name in self.line.used:
+        for name in self.line.used:  # the attributes of the objects whose methods the line called
             seen = self.line.before[name]
             if isinstance(seen, np.ndarray) and name not in self.line.made:
                 panes += self._unit_panes(_short_name(name), Value(name, seen))
@@ -216,4 +225,5 @@ def _short_name(name: str) -> str:
 
 
 def _size_text(seen: Seen) -> str:
+    """Return an array's shape as text, such as "26×25" or "[26]"."""
     return "×".join(map(str, seen.shape)) if len(seen.shape) > 1 else f"[{seen.shape[0]:,}]"

@@ -1,4 +1,10 @@
-"""The code stage of Why?: it keeps the user's place in a recorded step, and lays out the screen."""
+"""The code stage: the page of Why?, the screen that explains a learning step, that steps through the rule.
+
+It keeps the user's place among the recorded lines, and lays out the screen. Each `RecordedLine` is one run of
+a statement of the learning rule, within one `Call` of a method of that rule. `Forms` say how a call's arrays
+are drawn, and their `place` names where it ran, such as "layer 2". In each place the user follows one unit,
+such as a neuron, whose own numbers are shown.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -57,7 +63,7 @@ class CodeStage:
 
     def move_over(self, by: int) -> None:
         """Go one line on or back, skipping those of any function that is called between."""
-        depth = self.line.depth
+        depth = self.line.depth  # how many function calls deep the line is
         while self.move(by) and self.line.depth > depth:
             pass
 
@@ -89,12 +95,13 @@ class CodeStage:
 
     @np.errstate(all="ignore")  # a rule may make any numbers at all
     def paint(self, canvas: Canvas) -> None:
+        """Paint the heading and the code, with the present line's values beside them or, if narrow, below."""
         panes = self.panes(self.line)
         is_wide = canvas.width >= SIDE_BY_SIDE
         listing = Listing(
             self._source,
             self.line.statement,
-            worked(self.line, panes.number_of),
+            worked(self.line, panes.number_of),  # the line, with the followed unit's numbers for its names
             self._notes(),
             self.go_to,
             is_compact=not is_wide,
@@ -161,4 +168,5 @@ class CodeStage:
 
 
 def _without_legend(pane: Pane, canvas: Canvas) -> None:
+    """Paint a pane's contents, and drop the legend that its painter returns."""
     pane.paint(canvas)

@@ -1,4 +1,7 @@
-"""Colours a file's lines by their syntax, and wraps them."""
+"""Colours the lines of a Python file by their syntax, and wraps them, for the listing of a learning rule.
+
+An ink is a text colour, as 0xRRGGBB, and a span is a tuple of some text and its ink.
+"""
 
 import keyword
 import tokenize
@@ -34,6 +37,7 @@ class Coloured(NamedTuple):
         return spans
 
     def cut(self, start: int, stop: int | None = None) -> "Coloured":
+        """Return the characters from `start` to `stop`, with their inks."""
         return Coloured(self.text[start:stop], self.inks[start:stop])
 
     @property

@@ -1,4 +1,10 @@
-"""Works a line out for one unit, by putting that unit's own numbers in the place of the names."""
+"""Works a line out for one unit, by putting that unit's own numbers in the place of the names.
+
+The line belongs to a learning rule whose code the user is stepping through, and a unit is one of the
+learner's neurons, nodes or columns. A `RecordedLine` holds the variables by name, `before` and `after` it
+ran, with a single number as an array of no axes. A returned value is under the name `RETURNED`. `figure`
+formats a number, and `dotted_name` gives a node's name, such as "self.rate", or else "".
+"""
 
 import ast
 from collections.abc import Callable
@@ -10,7 +16,7 @@ from tuisniff.labkit.stepper.palette import figure
 from tuisniff.models.custom.statements import dotted_name
 from tuisniff.models.custom.tracing import RETURNED, RecordedLine
 
-NumberOf = Callable[[str, np.ndarray], np.generic | None]  # the chosen unit's, in an array of that name
+NumberOf = Callable[[str, np.ndarray], np.generic | None]  # finds the unit's number in a named array
 ELEMENTWISE = ("np.where", "np.clip", "np.round", "abs", "round")
 ELEMENTWISE_METHODS = ("clip", "astype", "round", "copy")
 
@@ -88,6 +94,7 @@ class _NumberSubstituter(ast.NodeTransformer):
         self._number_of = number_of
 
     def visit(self, node: ast.AST) -> ast.AST:
+        """Return a node with its names replaced. Below an operation that is not elementwise, arrays stay."""
         if isinstance(node, ast.Lambda | ast.ListComp | ast.GeneratorExp | ast.DictComp | ast.SetComp):
             return node  # its names are its own
         if isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
