@@ -1,4 +1,8 @@
-"""The command line: parse, call, print. Each command imports what it needs, so that `--help` is quick."""
+"""The entry point of the command line.
+
+The modules of this package declare their commands on one Typer `app`. A command imports what it needs only
+when it runs, so that `--help` is quick.
+"""
 
 import gc
 import os

@@ -1,4 +1,8 @@
-"""The `check` command, which judges images or recordings against good ones."""
+"""The `check` command, which judges images or recordings against good ones.
+
+An `Inspector` learns the good files, and then gives each suspect (a file to judge) a score and a verdict. It
+uses an error map, which predicts each pixel from those around it and shows where that fails.
+"""
 
 import json
 from pathlib import Path
@@ -62,6 +66,7 @@ def check(
 
 
 def _warn_of_subfolders(good_folder: Path, good: list[Path]) -> None:
+    """Name on standard error the subfolders that any of the `good` files came from."""
     subfolders = {str(path.parent.relative_to(good_folder)) for path in good} - {"."}
     if subfolders:
         warn(f"these subfolders were learned as good: {', '.join(sorted(subfolders))}")
@@ -70,7 +75,10 @@ def _warn_of_subfolders(good_folder: Path, good: list[Path]) -> None:
 def _judge_and_print(
     inspector: "Inspector", files: list[tuple[Path, str]], out: Path | None, as_json: bool
 ) -> list[dict[str, Any]]:
-    """Print and return a report on each file. `files` pairs each with why it cannot be read, or with ""."""
+    """Print and return a report on each file, and write its error map in `out` if that is given.
+
+    `files` pairs each path with the reason why it cannot be read, or with "" if it can.
+    """
     reports = []
     has_heading = False
     for path, error in files:
@@ -80,7 +88,7 @@ def _judge_and_print(
             warn(report["error"])
         elif not as_json:
             if not has_heading:
-                print(_heading(report, good_count=len(inspector.fingerprints)))
+                print(_heading(report, good_count=len(inspector.fingerprints)))  # a hash for each file
                 has_heading = True
             print(_verdict_line(report))
     if as_json:
@@ -111,7 +119,7 @@ def _heading(report: dict[str, Any], good_count: int) -> str:
     from tuisniff.labs.anomaly.detector import FEW_GOOD_FILES
 
     parts = [f"Threshold {report['threshold']:.1f}, from {good_count:,} good files"]
-    if report["caught"] is not None:
+    if report["caught"] is not None:  # the share of artificial faults that were detected in a self-test
         parts.append(f"it catches {report['caught']:.0%} of faults planted on them")
     if good_count < FEW_GOOD_FILES:
         parts.append(f"with fewer than {FEW_GOOD_FILES}, faint faults often pass")
@@ -129,6 +137,7 @@ def _prepare_map_folder(out: Path, good_folder: Path) -> None:
 
 
 def _verdict_line(report: dict[str, Any]) -> str:
+    """Return a file's verdict, score and name, then what is wrong with it, any caution, and its map."""
     notes = [note for note in (report["trouble"], report["caution"]) if note]
     if report["map"]:
         notes.append(f"map: {report['map']}")

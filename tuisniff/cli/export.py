@@ -1,4 +1,8 @@
-"""The command that writes a save as a figure, a film or data."""
+"""The command that writes a save as a figure, a film or data.
+
+A save holds a session: a lab (a learner and its input) with its whole history. A view is one of the lab's
+arrangements of the screen, and a pane is one titled box in it.
+"""
 
 from functools import partial
 from pathlib import Path
@@ -40,7 +44,8 @@ def export(
     light = _choose("theme", theme, ("dark", "light")) == "light"
     dimensions = None if size is None else parse_size(size)
     session = user_code.open_save(saved, trust, Session.resume)
-    views = session.sides.board.view(Look()).VIEWS
+    views = session.sides.board.view(Look()).VIEWS  # the names of the lab's views
+    # A Look holds the display's state, such as the view.
     look = Look(views.index(_choose("view", view, views)))
     figure = Figure(look, pane or "", dimensions, light)
     if step is None and not session.now.step:  # an example is saved at step 0, with nothing to show yet

@@ -1,4 +1,9 @@
-"""The `mark` command, which marks the attempts at a mission that a class handed in."""
+"""The `mark` command, which marks the attempts at a mission that a class handed in.
+
+A mission is a puzzle in a TOML file, and a student hands in a save of their attempt. A win earns one to three
+stars, by how low its cost is, such as the steps taken. A mission may have a second cost, and may ask a
+question, to which the student writes an answer.
+"""
 
 import json
 from contextlib import closing
@@ -52,7 +57,11 @@ def mark(
 
 
 def _mark_all(mission_path: Path, folder: Path, out: Path | None, trust: bool) -> list[dict[str, Any]]:
-    """Mark each file in `folder`, and return a row for each: its name, and the fields of its marks."""
+    """Mark each file in `folder`, and return a row for each.
+
+    A row has the keys `file`, `stars`, `cost`, `second_cost`, `answer` and `problem`, which says why the file
+    earned nothing.
+    """
     from tuisniff.studies.missions import hand_ins, marking
 
     not_handed_in = [mission_path, out] if out else [mission_path]
@@ -70,6 +79,7 @@ def _mark_all(mission_path: Path, folder: Path, out: Path | None, trust: bool) -
 
 
 def _write_csv(rows: list[dict[str, Any]], path: Path) -> None:
+    """Write the rows under a line of headings. None becomes an empty cell."""
     from tuisniff.studies.tables import csv_line
 
     lines = [csv_line(rows[0].keys(), paragraphs=True)]

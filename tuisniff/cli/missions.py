@@ -1,4 +1,9 @@
-"""The `missions` command, which lists the missions or checks the solution of one."""
+"""The `missions` command, which lists the missions or checks the solution of one.
+
+A mission is a puzzle in a TOML file, which is played in a lab (a learner and its input). A win earns one to
+three stars, by how low its cost is, such as the steps taken. `par` is the most that three stars, and two, may
+cost. In a `ListedMission`, `mission` is None if the file is unreadable, and `best` is the user's best win.
+"""
 
 import json
 from pathlib import Path
@@ -39,11 +44,12 @@ def _text_row(listed: "ListedMission") -> str:
         return listed.problem
     earned = best.stars if best else 0
     stars = ("★" * earned).ljust(3, "☆")
-    cost = f"best {mission.price(best.cost, best.second)}" if best else ""
+    cost = f"best {mission.price(best.cost, best.second)}" if best else ""  # such as "best 16 steps"
     return f"{stars}  {mission.lab:<8} {mission.title:<36} {cost}".rstrip()
 
 
 def _json_row(listed: "ListedMission") -> dict[str, Any]:
+    """Return a mission's id, stars, best cost and details, or else why its file cannot be read."""
     best = listed.best
     row: dict[str, Any] = {"id": listed.name, "stars": best.stars if best else 0}
     if listed.mission is None:
@@ -62,6 +68,6 @@ def _solve(path: Path, trust: bool) -> None:
         attempt = solve(path, trust)
     outcome = attempt.outcome
     if not outcome or not outcome.stars:
-        shortcomings = "; ".join(attempt.shortcomings())
+        shortcomings = "; ".join(attempt.shortcomings())  # the goal's conditions that were not met
         raise UserError(f"after {attempt.steps:,} steps, the solution is short: {shortcomings}")
     print(printable(f"{outcome.stars} stars for {attempt.mission.price(outcome.cost, outcome.second)}"))

@@ -1,4 +1,9 @@
-"""The `new` command, which writes a working rule, model or mission for the user to edit."""
+"""The `new` command, which writes a working rule, model or mission for the user to edit.
+
+A lab is a learner with its input. A rule is a Python file that says how one lab's learner learns, a model is
+a Python file that is a whole learner, and a mission is a puzzle in a TOML file. A `Script` holds the text of
+a rule or model, and its `kind` says which lab it is for.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -70,6 +75,7 @@ def new(
 
 
 def _new_mission(file: Path, start: str | None) -> None:
+    """Copy the mission named `start`, or by default an example, to `file`, and say how to play it."""
     file = _write_new(file, ".toml", _mission_text(start))
     print(
         printable(f"Wrote {file}. `tuisniff {file}` plays it; `tuisniff missions --solve {file}` checks it.")
@@ -89,7 +95,7 @@ def _new_code(kind: str, file: Path, start: str | None) -> None:
     before_class, _, after_class = script.text.partition("\nclass ")
     advice = ADVICE.get(script.kind, "") + GENERAL_ADVICE
     file = _write_new(file, ".py", f"{before_class}\n{advice}class {after_class}")
-    if name in LABS and name != script.kind.lab:  # as the stack uses rules of the bank
+    if name in LABS and name != script.kind.lab:  # the stack lab, for one, uses the bank lab's rules
         command = f"tuisniff {name} --set {actual_kind}={file}"
     else:
         command = f"tuisniff {file}"
@@ -104,8 +110,9 @@ def _find_original(name: str) -> "Script":
     scripts = on_disk()
     if name in LABS and name not in scripts:
         lab = LABS[name].lab_class
-        if not issubclass(lab, ScriptedLab):
+        if not issubclass(lab, ScriptedLab):  # its learner does not come from a file
             raise UserError(lab.NO_RULE_FILE)
+        # RULE names the parameter that chooses the file.
         name = lab.PARAMETERS[lab.RULE].default
     if name in BUILT_IN:
         return built_in(name)

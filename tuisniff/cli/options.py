@@ -1,4 +1,8 @@
-"""What the commands share: the Typer app that they belong to, common options, and checks on those."""
+"""What the commands share: the Typer app that they belong to, common options, and checks on those.
+
+A lab is a learner with its source of input, and `LABS` lists the labs by name. `play` is the command that
+opens one on the screen. The `Annotated` aliases declare the arguments and options that commands share.
+"""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,6 +26,7 @@ class DefaultToPlay(TyperGroup):
     """A group of commands that runs `play` when the command line does not start with a command."""
 
     def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
+        """Parse the arguments, with "play" put first unless a command or a global option is first."""
         if arguments:
             own_options = {name for option in self.get_params(context) for name in option.opts}
             means_play = arguments[0] not in self.commands and arguments[0] not in own_options
@@ -65,10 +70,11 @@ def _complete_lab(incomplete: str) -> list[str]:
 
 
 def _complete_parameter(context: typer.Context, incomplete: str) -> list[str]:
-    """Return the completions of `--set` for the lab on the command line, which by default is the bank."""
+    """Return the `NAME=` completions of `--set` for the lab on the command line, or else for "bank"."""
     words = (context.params.get("lab"), *context.args)
     lab = next((word for word in words if word in LABS), "bank")
     lab_class = LABS[lab].lab_class
+    # SOURCE is the class that makes the lab's input, and has parameters of its own.
     names = [parameter.name for parameter in (*lab_class.SOURCE.PARAMETERS, *lab_class.PARAMETERS)]
     return [f"{name}=" for name in names if name.startswith(incomplete)]
 

@@ -1,4 +1,9 @@
-"""The commands that open a lab or a save on the screen."""
+"""The commands that open a lab or a save on the screen.
+
+A lab is a learner with its input. A session is a lab with its whole history, and a save (.sniff) holds one. A
+mission is a puzzle in a TOML file. `terminal.launch` shows a session until the user quits, and returns the
+exit status. `user_code.open_save` asks before it runs Python code from a save, unless `trust` is set.
+"""
 
 import gc
 import sys
@@ -39,17 +44,19 @@ def play(
             raise UserError(f"{lab} has its own data, size, seed and settings; leave those out")
         return _play_save_or_missions(lab, terminal, trust)
 
+    # With `mendable`, the screen opens even if the user's file of code has a mistake in it.
     start_on_column = partial(start, lab, data, size, seed, changes, mendable=True)
     first_action = None
     try:
         session = start_on_column(column)
-    except SeveralColumns as ambiguity:
+    except SeveralColumns as ambiguity:  # the data is a table, and the user must choose a column
         if not sys.stdout.isatty():
             raise
         from tuisniff.ui.actions.files import asking_for_column
 
         session = start("series", data=None, size=None, seed=seed, changes=None)
         first_action = asking_for_column(ambiguity.columns, start_on_column)
+    # `greet` welcomes a newcomer, and `opening` is performed before any key is read.
     return terminal.launch(session, greet=not (lab or data or size or changes), opening=first_action)
 
 
@@ -75,7 +82,7 @@ def _play_save_or_missions(name: str, terminal: TerminalOptions, trust: bool) ->
         return terminal.launch(user_code.open_save(name, trust, resume))
     lab = "bank" if is_folder else read_mission(path).lab
     session = start(lab, data=None, size=None, seed=None, changes=None)
-    return terminal.launch(session, course=path)
+    return terminal.launch(session, course=path)  # `course` is the mission, or the folder of them, to offer
 
 
 @app.command("open")
@@ -111,11 +118,12 @@ def replay(
     session = user_code.open_save(saved, trust, Session.resume)
     if not check:
         return terminal.launch(session, film=True)
+    # A snapshot is the lab's saved state at one moment, with which the recomputed state is compared.
     compared = sum(snapshot.moment > START for snapshot in session.timeline.snapshots)
     with progress_bar(session.timeline.end.step) as show_progress:
         session.recompute(show_progress)
     print_measures(session, as_json, compared)
-    if session.drifts:
+    if session.drifts:  # the steps at which the two differed
         raise UserError(
             f"recomputing differs from the save by step {session.drifts[0]:,}, as it may on another "
             "processor or release; the saved state stands"

@@ -1,4 +1,8 @@
-"""What the commands without a screen share: printing, a progress bar, and the handling of signals."""
+"""What the commands without a screen share: printing, a progress bar, and the handling of signals.
+
+A session is a lab (a learner and its input) with its history. Its measures are named numbers that say how
+well the learner is doing, and its digest is a hash of its state, which is equal for equal runs.
+"""
 
 import codecs
 import io
@@ -48,12 +52,14 @@ def print_measures(session: "Session", as_json: bool, compared: int | None = Non
     """Print a session's lab, step, digest and measures.
 
     After `replay --check`, `compared` is the number of saved states that the replay was compared with.
+
+    `session.drifts` then lists the steps at which they differed.
     """
     lab = session.entry.name
-    step = session.sides.step
+    step = session.sides.step  # `sides` holds the lab, or two labs that are being compared
     digest = session.sides.digest()
     measures = session.sides.measures()
-    column = session.lab.source.chosen_part
+    column = session.lab.source.chosen_part  # the column of a table that is the input, or ""
     if as_json:
         facts: dict[str, object] = {"lab": lab, "step": step, "digest": digest, "measures": measures}
         if column:
@@ -77,7 +83,7 @@ def print_measures(session: "Session", as_json: bool, compared: int | None = Non
 
 
 def report_backup(path: Path, backup: Path | None, as_json: bool = False) -> None:
-    """Say where the file that `path` replaced is kept, if there was one. Beside JSON, use standard error."""
+    """Say where the file that `path` replaced is kept, if there was one. With JSON, use standard error."""
     if backup:
         message = f"The file that {shorten(path)} replaced is kept as {shorten(backup)}"
         print(printable(message), file=sys.stderr if as_json else sys.stdout)

@@ -1,4 +1,10 @@
-"""The `reproduce` command, which reruns the articles' claims and prints which hold."""
+"""The `reproduce` command, which reruns the articles' claims and prints which hold.
+
+The labs (each a learner with its input) implement ideas from published articles. A claim is a statement from
+one of them, with an experiment that gives a number for each seed and a range in which the average must lie. A
+control is the same number for something simpler, such as an untrained learner. A `ClaimResult` has the
+`values` by seed, their average (`ours`), that average in words (`figure`), and whether it `holds`.
+"""
 
 import json
 from math import isfinite
@@ -82,7 +88,7 @@ def print_table(console: "Console", lab: str, outcomes: "list[ClaimResult]") -> 
         claim = outcome.claim
         ours = Text(outcome.figure)
         if seeds > 1:
-            ours.append(f"\n({outcome.spread})", "dim")
+            ours.append(f"\n({outcome.spread})", "dim")  # the lowest and highest value of any seed
         for name, value in outcome.controls.items():
             ours.append(f"\n{name}: {claim.show(value)}", "dim")
         verdict = Text("yes", "cyan") if outcome.holds else Text("NO", "bold red")
@@ -99,8 +105,10 @@ def print_table(console: "Console", lab: str, outcomes: "list[ClaimResult]") -> 
 
 
 def _json_row(lab: str, outcome: "ClaimResult") -> dict[str, Any]:
+    """Return a claim and its result as an object for `--json`."""
+
     def finite(value: float) -> float | None:
-        """Return None for infinity, which JSON cannot hold."""
+        """Return the value, or None if it is infinite or NaN, which JSON cannot hold."""
         return value if isfinite(value) else None
 
     claim = outcome.claim

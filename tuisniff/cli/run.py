@@ -1,4 +1,9 @@
-"""The `run` command, which advances a lab without a screen."""
+"""The `run` command, which advances a lab without a screen.
+
+A lab is a learner with its source of input, and in one step it learns from one input. A session is a lab with
+its history. It can be saved to a file or to a slot, which is one of nine numbered saves. A rule is a Python
+file that says how a learner learns, and `lab.scripts` holds the text of such files.
+"""
 
 from contextlib import suppress
 from functools import partial
@@ -81,12 +86,15 @@ def run(
         if changes:
             _tune(session, parse_assignments(changes))
     session.limit_memory(memory * MEGABYTE)
-    user_code.warn_of_doubts(session.lab.scripts)
+    user_code.warn_of_doubts(session.lab.scripts)  # warns of code whose runs may not be repeatable
     return _advance_and_report(session, steps, target, as_json)
 
 
 def _is_lab_of(session: "Session", lab: str) -> bool:
-    """Return whether `lab` could have started the session. Given a table, pooling starts the series lab."""
+    """Return whether the lab named `lab` could have started the session.
+
+    The pooling lab counts for a session of the series lab, because it hands any table of numbers on to that.
+    """
     if session.entry.name == "series":
         return lab.lower() in ("series", "pooling")
     return lab.lower() == session.entry.name
@@ -153,6 +161,7 @@ def _tune(session: "Session", assignments: dict[str, str]) -> None:
     from tuisniff.labkit.commands import Command
 
     lab_before = session.lab
+    # "tune" changes settings, and the label says what was done.
     label = session.do(Command("tune", _parse_settings(session, assignments)))
     if session.lab is not lab_before:
         warn(f"{label.lower()}, since what was learned does not carry over")
@@ -163,9 +172,9 @@ def _parse_settings(session: "Session", assignments: dict[str, str]) -> dict[str
     from tuisniff.labkit.scripted import ScriptedLab
 
     lab = session.lab
-    if not isinstance(lab, ScriptedLab):
+    if not isinstance(lab, ScriptedLab):  # its learner does not come from a file
         return lab.parameters.parse(assignments)
-    assignments = user_code.admit_settings(assignments, lab.scripts)
+    assignments = user_code.admit_settings(assignments, lab.scripts)  # reads any file that they name
     of_source = lab.source.parameters_for(lab.source.data)
     of_learner = lab.parameters_given(lab.settings | assignments, lab.scripts)
     return Parameters(*of_source, *of_learner).parse(assignments)

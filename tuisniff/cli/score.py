@@ -1,4 +1,9 @@
-"""The `score` command, which runs rules through their lab's tasks and prints the scorecard."""
+"""The `score` command, which runs rules through their lab's tasks and prints the scorecard.
+
+A rule is the code by which one lab's learner learns; "bank", "sheet" and "pooling" are labs. A card
+(`ScoreTable`) has a column for each of a lab's tasks, and a row (`Entrant`) for each rule. Scores go from 0
+to 1. A control is a row for a baseline, such as an untrained learner. A mistake is an error in a rule's code.
+"""
 
 import json
 from statistics import fmean
@@ -39,21 +44,21 @@ def score(
         print(json.dumps([_json_row(entrant) for card in cards for entrant in card.entrants]))
     else:
         _print_cards(cards)
-    complaints = [complaint for card in cards for complaint in card.complaints()]
+    complaints = [complaint for card in cards for complaint in card.complaints()]  # a line for each mistake
     for complaint in complaints:
         warn(complaint)
     return 1 if complaints else 0
 
 
 def _drop_bank_controls(cards: "list[ScoreTable]") -> None:
-    """Leave out the bank's controls, since programs that read the JSON take each of its rows for a rule."""
+    """Remove the controls from the bank's card, since programs that read its JSON expect only rules."""
     for card in cards:
         if card.suite.kind.lab == "bank":
             card.entrants = [entrant for entrant in card.entrants if not entrant.is_control]
 
 
 def _run_tasks(cards: "list[ScoreTable]") -> None:
-    """Fill in every card, under one progress bar."""
+    """Run every card's tasks in worker processes and store the scores in it, under one progress bar."""
     import asyncio
 
     from tuisniff.studies.scorecard.running import fill
@@ -84,7 +89,7 @@ def _print_card(card: "ScoreTable") -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    bests = card.bests()
+    bests = card.bests()  # the best whole percentage by task, and that of the means under None
 
     def cell(score: float | None, task: str | None) -> Text:
         """Format a score at a task, or the mean if `task` is None."""
@@ -101,7 +106,7 @@ def _print_card(card: "ScoreTable") -> None:
         table.add_column(name, justify="right", min_width=max(len(name), 4))
     for entrant in card.entrants:
         cells = [cell(entrant.score(task), task) for task in card.tasks]
-        style = "bold" if entrant.chosen else None
+        style = "bold" if entrant.chosen else None  # `chosen` means that the user named it
         table.add_row(Text(entrant.label), *cells, cell(entrant.mean, None), style=style)
     console = Console(highlight=False)
     console.print(table)
@@ -114,6 +119,7 @@ def _print_card(card: "ScoreTable") -> None:
 
 
 def _json_row(entrant: "Entrant") -> dict[str, Any]:
+    """Return an entrant as an object for `--json`. By task, `scores` has the mean and `values` each seed."""
     values = {}
     for task, by_seed in entrant.scores.items():
         values[task] = [by_seed[seed] for seed in sorted(by_seed)]

@@ -1,4 +1,8 @@
-"""Builds a new session from the options that `play` and `run` share."""
+"""Builds a new session from the options that `play` and `run` share.
+
+A lab is a learner with its source of input, and a session is a lab with its history. The "bank" lab learns
+small pictures, called patterns, and the "series" lab learns a time series.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,8 +29,9 @@ def start(
 ) -> "Session":
     """Return a new session. `lab` may also be a file of code or a table, and by default is the bank.
 
-    If `mendable`, a file of code with a mistake in it is replaced by a stand-in, so that the screen opens
-    all the same and can show the mistake.
+    `size` is the WxH of `--size`, `changes` holds the NAME=VALUE texts of `--set`, and `column` picks a
+    column of a table. If `mendable`, a file of code with a mistake in it is replaced by a stand-in, so that
+    the screen opens all the same and can show the mistake.
     """
     from tuisniff.models.custom.mistakes import Mistake
     from tuisniff.sessions.session import Session
@@ -36,6 +41,7 @@ def start(
     if lab and data is None and _is_table_name(lab):
         data = expand(lab)
         lab = _lab_for_table(data, size, column)
+    # This reads any Python files that the lab or the settings name. `scripts` holds them by name.
     lab, settings, scripts = user_code.admit(lab or "bank", parse_assignments(changes))
     try:
         return Session(Setup.of(lab, seed or 0, data, tile, settings, scripts, column))

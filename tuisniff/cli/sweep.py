@@ -1,4 +1,9 @@
-"""The `sweep` command, which runs a grid of parameters into a CSV file and prints a chart."""
+"""The `sweep` command, which runs a grid of parameters into a CSV file and prints a chart.
+
+A `Sweep` is the plan. A point is one combination of the varied values, and a run is one point with one seed.
+A run trains a lab (a learner and its input) and yields its measures, which are named numbers. A `SweepTable`
+is the CSV file: `done` maps each finished run to its measures, and `failed` maps a run to why it failed.
+"""
 
 import signal
 import sys
@@ -64,10 +69,11 @@ def sweep(
     from tuisniff.studies.sweep.table import SweepTable
 
     tile = None if size is None else parse_size(size)
+    # This reads any Python files that the lab or the settings name. `scripts` holds them by name.
     lab, fixed, scripts = user_code.admit(lab, parse_assignments(changes))
     varied = [_parse_vary(text, scripts) for text in vary]
     plan = Sweep(lab, varied, steps, seeds, data, tile, fixed, scripts, column)
-    user_code.warn_of_doubts(scripts)
+    user_code.warn_of_doubts(scripts)  # warns of code whose runs may not be repeatable
     charted = _measures_to_chart(plan, chart)
     table = SweepTable(plan, out)
     check_writable(out)
@@ -93,7 +99,7 @@ def _parse_vary(text: str, scripts: "Scripts") -> tuple[str, list[str]]:
     if not listed:
         raise UserError(f"--vary takes NAME=A,B,C, such as noise=0,10,20, not {text!r}")
     values = listed.split(",")
-    if name in CHOOSERS:
+    if name in CHOOSERS:  # "rule" or "model", whose values may be files
         values = [scripts.admit(value) for value in values]
     return name, values
 
@@ -148,6 +154,7 @@ def _report_failures(table: "SweepTable") -> None:
 
 
 def _print_chart(table: "SweepTable", measures: list[str]) -> None:
+    """Print a heading and then a bar chart of each measure, with a bar for each point."""
     from rich.console import Console
 
     from tuisniff.drawing.canvas import INK

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class TerminalOptions:
     """Each field is a command-line option. None leaves the choice to the user's preferences."""
 
-    memory: Megabytes = MEMORY
+    memory: Megabytes = MEMORY  # for the history that rewinding uses
     bandwidth: Annotated[
         str | None, Option(metavar="RATE", help="Bytes a second, such as 30k; auto; unlimited.")
     ] = None
@@ -29,7 +29,11 @@ class TerminalOptions:
     theme: ThemeName = None
 
     def launch(self, session: "Session", **options: Any) -> int:
-        """Show `session` until the user quits, and return the exit status. `options` go to `ui.launch`."""
+        """Show `session`, a learner with its history, until the user quits. Return the exit status.
+
+        `options` go to `ui.launch`: `film` plays the history back, `greet` welcomes a newcomer, `course` is a
+        mission or a folder of them, and `opening` is an action to perform before any key is read.
+        """
         from tuisniff.ui.launch import launch
 
         return launch(

@@ -1,4 +1,10 @@
-"""Users' code on the command line: naming a file is consent to run it, and opening a save is not."""
+"""Reads users' Python files for the commands, and decides whether they may be run.
+
+Naming a file on the command line is consent to run it, but opening a save that holds code is not. Such a file
+is a rule, which says how the learner of one lab (experiment) learns, or a model, which is a whole learner. A
+`Script` holds one file's text, and `Scripts` holds them by name. `Scripts.admit` takes a path or a name, adds
+that script as trusted, and returns its name.
+"""
 
 import os
 import sys
@@ -31,12 +37,15 @@ def admit(lab: str, settings: dict[str, str]) -> tuple[str, dict[str, str], "Scr
         kind = scripts[name].kind if name in scripts else BUILT_IN.get(name)
         if kind:
             lab = kind.lab
-            settings = {kind.parameter: name} | settings
+            settings = {kind.parameter: name} | settings  # the parameter is "rule" or "model"
     return lab, admit_settings(settings, scripts), scripts
 
 
 def admit_settings(settings: dict[str, str], scripts: "Scripts") -> dict[str, str]:
-    """Add to `scripts` each file that is set as the rule or model. Return the settings with its name."""
+    """Add to `scripts` each file that is set as the rule or model.
+
+    Return the settings, with each such file replaced by its script's name.
+    """
     admitted = {}
     for name, value in settings.items():
         normal_name = name.strip().lower()
@@ -53,10 +62,10 @@ def open_save(save_name: str, trust: bool, resume: "Callable[[SavedSession], Ope
 
     saved = savefile.load(slots.find(save_name))
     for script in saved.setup.scripts.values():
-        if not (trust or script.may_run()):
+        if not (trust or script.may_run()):  # it may if it is trusted, bundled or has been run before
             _ask_to_run(script, save_name)
         script.trusted = True
-    if saved.notice:
+    if saved.notice:  # what changed in upgrading a save from an older release
         warn(saved.notice)
     return resume(saved)
 

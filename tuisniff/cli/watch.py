@@ -1,4 +1,9 @@
-"""The `watch` command, which raises alarms on a time series from a file or a pipe."""
+"""The `watch` command, which raises alarms on a time series from a file or a pipe.
+
+The series is read in batches of `Rows`. In one, `values` maps each column's name to an array, `numbers`
+counts the rows from 1, and `times` has their times or is None. A detector learns what one column usually
+does, and gives each row a level, which is 0 where all is familiar. A high level raises an alarm.
+"""
 
 import io
 import json
@@ -67,6 +72,7 @@ def watch(
             os.dup2(keyboard.fileno(), STDIN)
     print("Waiting for the first rows…", file=sys.stderr)
     title = "stream" if file == "-" else Path(file).stem
+    # The session shows the rows as they arrive. `first_action` is performed before any key is read.
     session, first_action = open_live(batches, title, seed, settings)
     return terminal.launch(session, opening=first_action)
 
@@ -111,12 +117,14 @@ def _print_alarms(batches: Iterable["Rows"], seed: int, settings: Settings, as_j
             for message in rows.note, *rows.problems:
                 if message:
                     warn(message)
-            unjudged += rows.unjudged
+            unjudged += rows.unjudged  # rows that were left out, though they had a time and a number
             if not len(rows):
                 continue
             if detectors is None:
                 detectors = Detectors(len(rows.values), seed, settings)
             values = np.column_stack(list(rows.values.values()))
+            # This scores the rows and learns from them. `alarm`, `level` and `expected` are each (rows,
+            # columns).
             found = detectors.ponder(values, rows.times)
             for row, column in np.argwhere(found.alarm):
                 alarm = _describe_alarm(rows, row, column, level=found.level[row, column])

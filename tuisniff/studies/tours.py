@@ -1,4 +1,9 @@
-"""A lab's tour: a file of stops, and how far along it a user is. See docs/reference/tours.md."""
+"""Reads a lab's tour from its TOML file, and tracks how far along it a user is.
+
+A lab is a learner with its input, and its tour is a guided introduction in a series of stops. A stop says
+something, may reveal panes (boxes on the screen), and may wait for actions (what keys do) or for a guess at a
+multiple-choice question. A measure is a named number about the learner. See docs/reference/tours.md.
+"""
 
 from pathlib import Path
 
@@ -14,9 +19,9 @@ class Stop(msgspec.Struct, forbid_unknown_fields=True):
     say: str  # `{name}` is a measure of the running lab
     reveal: list[str] = []  # panes, of which the first is put in focus; "*" is all the rest
     press: list[str] = []  # actions, in order
-    steps: int = 0  # how far `go` runs
+    steps: int = 0  # how many steps the action `go`, which lets the lab run, then takes
     speed: float = 0  # and how fast, if not at the lab's own speed
-    guess: list[str] = []
+    guess: list[str] = []  # the choices that are offered
     answer: int = 0  # which of the last guesses this stop shows to be right, from 1
     when: list[Condition] = []  # what must be true of the lab for `say` to be; the tests check it
 
@@ -45,17 +50,18 @@ class Tour:
 
     @property
     def stop(self) -> Stop:
+        """The present stop."""
         return self.stops[self.place]
 
     @property
     def awaited(self) -> str | None:
-        """The action to be pressed next."""
+        """The action to be pressed next, or None if this stop waits for no more."""
         remaining = self.stop.press[self.pressed :]
         return remaining[0] if remaining else None
 
     @property
     def finished(self) -> bool:
-        """Whether only its last words are left, which name keys to try."""
+        """Whether this is the last stop and it awaits no action. Its text only names keys to try."""
         return self.stop is self.stops[-1] and not self.awaited
 
     def shows(self, pane: str) -> bool:

@@ -1,4 +1,9 @@
-"""Judge suspect files against a folder of good ones, without a screen."""
+"""Judge suspect files against a folder of good ones, without a screen.
+
+A recording is treated as an image: its spectrogram. The `Detector` has an error map, which predicts each
+pixel from those around it and so finds unusual ones. For pictures it also has a second detector, the texture
+layer. Its `Finding` on an image has a score, a verdict, and the worst `spot` as (row, column).
+"""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -68,11 +73,13 @@ class Inspector:
 
     @classmethod
     def learn(cls, good: Recordings, progress: Callable[[float], object], settings: Settings) -> "Inspector":
+        """Train an inspector on the good files. `progress` is told the share of the work that is done."""
         detector = Detector.learn(good.images, progress, **settings)
         fingerprints = [fingerprint(as_floats(image)) for image in good.images]
         return cls(detector, good.images.shape[1:], good.top_pitch, good.scale, good.lengths, fingerprints)
 
     def state(self) -> State:
+        """Return the inspector as a flat dictionary of arrays and numbers, for the cache."""
         return {
             **self.detector.state(),
             **self.scale.state(),
@@ -85,6 +92,7 @@ class Inspector:
 
     @classmethod
     def from_state(cls, state: State, settings: Settings) -> "Inspector":
+        """Rebuild an inspector from what `state` returned."""
         return cls(
             Detector.from_state(state, **settings),
             tuple(state["shape"].tolist()),
@@ -114,7 +122,7 @@ class Inspector:
             "verdict": finding.verdict,
             "trouble": self._trouble(finding),
             "worst": {"row": row, "column": column, "hertz": hertz},
-            "layer": finding.layer,
+            "layer": finding.layer,  # which of the two detectors the finding is from
             "caught": self._share_caught(),
             "caution": caution,
             "map": map_path,
@@ -129,14 +137,14 @@ class Inspector:
         return None
 
     def _share_caught(self) -> float | None:
-        """Return the share of planted faults that the texture layer caught, or None if there is none."""
+        """Return the share of artificial faults that the texture layer caught, or None without that layer."""
         if not self.detector.texture:
             return None
         _, calibration = self.detector.texture
         return calibration.caught
 
     def _caution(self, path: Path, image: np.ndarray, length: float) -> str | None:
-        """Return a reason why the verdict may mislead, or None."""
+        """Return a reason why the verdict may mislead, or None. `length` is in the unit of `lengths`."""
         if not self.top_pitch and has_more_pages(path):
             return "only its first page or frame was judged; save the others as files of their own"
         if fingerprint(image) in self.fingerprints:
@@ -151,7 +159,10 @@ class Inspector:
 
 
 def _draw_map(image: np.ndarray, finding: Finding) -> Image.Image:
-    """Return the image, enlarged, with its errors in colour and a ring around the worst spot."""
+    """Return the image, enlarged, with its errors in colour and a ring around the worst spot.
+
+    `finding.alarm` has the error at each pixel, scaled so that 1 would make the image suspect.
+    """
     zoom = max(MAP_SIDE // max(image.shape), 1)
     picture = Image.fromarray(channels(enlarge(overlay(finding.alarm, image), zoom)))
     row, column = finding.spot

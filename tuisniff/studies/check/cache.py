@@ -1,7 +1,8 @@
-"""Caches what `check` learned from a folder, so that the next run need not learn it again.
+"""Caches what the `check` command learned from a folder of good files, so that it need not learn it again.
 
-A cached file is used only if the good files, the settings and the program are all just as they were, and it
-is itself undamaged. Otherwise it is ignored.
+What is cached is a `State`: a flat dictionary of arrays and numbers. A cached file is used only if the good
+files, the settings and the program are all just as they were, and it is itself undamaged. Otherwise it is
+ignored.
 """
 
 import hashlib
@@ -22,6 +23,7 @@ MOST_FILES = 8  # in the cache; the least recently used are deleted
 def path_for(good_paths: Iterable[Path], settings: Settings) -> Path:
     """Return a path in the cache, whose name is a hash of everything that the learning depends on."""
     package = Path(__file__).parents[2]
+    # The program is every module of the package, and the file of the learning rule that `check` uses.
     program = [*sorted(package.rglob("*.py")), bundled("rules") / f"{ERROR_MAP.default}.py"]
     stamps = [_stamp(path) for path in [*good_paths, *program]]
     description = ascii((stamps, sorted(settings.items())))

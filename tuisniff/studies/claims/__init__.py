@@ -1,4 +1,9 @@
-"""Reruns the claims of the articles. Each lab's line in the registry names its `Claims`."""
+"""Reruns the claims of the articles that the labs (each a learner with its input) are based on.
+
+A claim is a statement from an article, with an experiment that gives a number for each seed, and a range in
+which the average must lie. A lab's entry in the registry has `claims`, the "module:name" of its `Claims`,
+which is a dictionary of them. A `Reading` is one seed's result, and a `ClaimResult` gathers them all.
+"""
 
 from collections.abc import Callable
 from itertools import count

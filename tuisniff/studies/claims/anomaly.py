@@ -1,7 +1,12 @@
-"""The claims of Intra-Learning Networks about its first simulation, the error map.
+"""The claims of the article Intra-Learning Networks about its first simulation, the error map.
 
-The article had no objective measure. We plant faults in synthetic spectrograms of engines, and ask how well
-the map finds them.
+An error map has a node for each pixel, which learns to predict it from the annulus, a ring of pixels around
+it. `ponder` learns from images, and `respond` returns each pixel's anomaly score without learning. The
+article had no objective measure. We plant faults in synthetic spectrograms of engines, and ask how well the
+map finds them. AUROC is the chance that a faulty pixel scores higher than a sound one.
+
+Each `@claim` function returns, for one seed, the number that its `figure` describes. The claim holds if the
+mean over the seeds is from `least` to `most`.
 """
 
 from statistics import fmean
@@ -33,6 +38,7 @@ class Engines(NamedTuple):
 @cached_per_seed
 def engines(seed: int, good: int = GOOD, probes: int = PROBES, **options: float) -> Engines:
     """Generate `good` training images and `probes` unseen ones, and plant each kind of fault in those."""
+    # `run_ups(seed, first, count)` returns good engines from number `first` on, as (count, height, width).
     clean = run_ups(seed, good, probes, **options)
     faulty = {}
     for kind in FAULTS:
@@ -76,6 +82,7 @@ def squared_error(seed: int, **settings: Any) -> float:
     most=0.9,
 )
 def annulus_predicts(seed: int) -> float:
+    """Return the map's squared error as a share of that of always predicting the mean good image."""
     images = engines(seed)
     error_of_mean_image = np.square(images.good.mean(axis=0) - images.clean).mean()
     return squared_error(seed) / error_of_mean_image
@@ -89,7 +96,7 @@ def annulus_predicts(seed: int) -> float:
     most=0.99,
 )
 def learning_predicts(seed: int) -> float:
-    """At a rate of 0 the weights stay even."""
+    """Return the squared error as a share of that at a learning rate of 0, where the weights stay even."""
     return squared_error(seed) / squared_error(seed, rate=0)
 
 
@@ -134,6 +141,7 @@ def blob(seed: int) -> float:
     least=0.9,
 )
 def worst_spot(seed: int) -> float:
+    """Return the share of faulty images whose highest-scoring pixel lies on the fault."""
     hits = []
     for probes, masks in engines(seed).faulty.values():
         for errors, mask in zip(trained(seed).respond(probes), masks, strict=True):
@@ -149,6 +157,7 @@ def worst_spot(seed: int) -> float:
     least=-0.01,
 )
 def long_training(seed: int) -> float:
+    """Return the change in AUROC from training ten times as long, for the fault that fares worst."""
     return min(fault_auroc(seed, kind, showings=10 * SHOWINGS) - fault_auroc(seed, kind) for kind in FAULTS)
 
 
@@ -160,4 +169,5 @@ def long_training(seed: int) -> float:
     least=0.01,
 )
 def learning_reveals(seed: int) -> float:
+    """Return the mean gain in AUROC over a map whose learning rate is 0."""
     return fmean(fault_auroc(seed, kind) - fault_auroc(seed, kind, rate=0) for kind in FAULTS)

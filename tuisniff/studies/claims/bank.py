@@ -1,8 +1,16 @@
-"""The claims of the Pattern Sniffer article about its bank of 26 neurons.
+"""The claims of the Pattern Sniffer article about its bank of 26 neurons, which compete for each input.
+
+A neuron has `expectations` (its weights) and a `confidence` from 0 to 1. It is sure from 0.7, and naive if it
+has learned nothing. `ponder` returns the winning neuron for each input and learns, `respond` only returns the
+winners, and `brainwash` forgets everything. "classic" is the article's learning rule, and "lasting" is ours.
+
+PATTERNS is 25 pictures of 5x5 pixels as flat rows, and SIX is the first six. To linger is to show one pattern
+several times running, 8 by default; `teach_in_noise` does so 15 times, at 50% noise. A pattern's owner is the
+neuron that wins it. A pattern is held when a sure neuron has its sign at every pixel.
 
 Each function is given a naive bank and a random generator, trains the bank, and returns the figure that its
-`@claim` describes. To linger is to show one pattern several times running, 8 by default. A pattern is held
-when a sure neuron has its sign at every pixel.
+`@claim` describes. The claim holds if the average is from `least` to `most`. A count of steps is infinite if
+the awaited thing never happens.
 """
 
 from collections.abc import Callable, Sequence
@@ -117,6 +125,7 @@ def six_by_lingering(bank: NeuronBank, rng: Generator) -> bool:
     most=6.5,
 )
 def no_redundancy(bank: NeuronBank, rng: Generator) -> int:
+    """Show the six in random order for 500 steps, and return how many neurons are sure."""
     bank.ponder(random_order(SIX, 500, rng))
     return (bank.confidence >= SURE).sum()
 
@@ -129,6 +138,7 @@ def no_redundancy(bank: NeuronBank, rng: Generator) -> int:
     most=8,
 )
 def linear_time(bank: NeuronBank, rng: Generator) -> float:
+    """Teach 18 patterns, and return how many showings the 19th needs before it is held."""
     linger(bank, PATTERNS[:18])
     return lingers_to_hold(bank, PATTERNS[18])
 
@@ -169,6 +179,7 @@ def six_at_random(bank: NeuronBank, rng: Generator) -> float:
     banks=9,
 )
 def all_at_random(bank: NeuronBank, rng: Generator) -> float:
+    """Return the steps in random order until all 25 are held, which is checked every 10 steps."""
     return steps_to_hold(bank, PATTERNS, rng, limit=20_000, stride=10)
 
 
@@ -210,6 +221,7 @@ def one_win_decays(bank: NeuronBank, rng: Generator) -> bool:
     average=median,
 )
 def a_seventh(bank: NeuronBank, rng: Generator) -> float:
+    """Teach the six, and return the steps of seven patterns in random order until all are held."""
     linger(bank, SIX)
     return steps_to_hold(bank, PATTERNS[:7], rng)
 
@@ -276,6 +288,7 @@ def six_in_noise(bank: NeuronBank, rng: Generator) -> bool:
     least=0.98,
 )
 def half_noise(bank: NeuronBank, rng: Generator) -> float:
+    """Teach the six, and return the share of 60 further noisy inputs that their pattern's owner wins."""
     teach_in_noise(bank, SIX, rng)
     return accuracy(bank, noise=0.5, steps=60, rng=rng)
 
@@ -382,6 +395,7 @@ def novelty_hastens_fading(bank: NeuronBank, rng: Generator) -> float:
     average=median,
 )
 def unused_forgets(bank: NeuronBank, rng: Generator) -> float:
+    """Return the steps until the owner of a pattern shown 8 times is naive, while only others are shown."""
     return steps_to_forget(bank, lingers=8, rng=rng)
 
 
@@ -394,6 +408,7 @@ def unused_forgets(bank: NeuronBank, rng: Generator) -> float:
     average=median,
 )
 def working_memory(bank: NeuronBank, rng: Generator) -> float:
+    """Return the steps until the owner of a pattern shown once is naive, while only others are shown."""
     return steps_to_forget(bank, lingers=1, rng=rng)
 
 
@@ -424,6 +439,6 @@ def care_ignores(bank: NeuronBank, rng: Generator) -> float:
     """Teach the top bar with its first 5 pixels random, and return their weight over that of the rest."""
     stream = np.tile(TOP_BAR, (200, 1))
     stream[:, :5] = rng.choice([-1, 1], (200, 5))
-    bank.tune(care=True)
+    bank.tune(care=True)  # each neuron then learns `care`, a weight for each of its pixels
     winner = bank.ponder(stream)[-1]
     return bank.care[winner, :5].mean() / bank.care[winner, 5:].mean()

@@ -1,4 +1,8 @@
-"""Defines a claim: something that an article says, a way to measure it, and the range in which it holds."""
+"""Defines a claim: something that an article says, a way to measure it, and the range in which it holds.
+
+The articles are those that the labs (each a learner with its input) are based on. A claim's measure is its
+experiment: a function from a seed to a number. The `reproduce` command runs them and prints a table.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -67,7 +71,7 @@ class ClaimResult:
 
     @classmethod
     def of(cls, claim: Claim, readings: Sequence[Reading]) -> "ClaimResult":
-        """Gather the readings of all the seeds."""
+        """Return the result for a claim's readings, one for each seed, with each control averaged."""
         controls = {}
         for name in claim.controls:
             controls[name] = claim.average([reading.controls[name] for reading in readings])
@@ -80,6 +84,7 @@ class ClaimResult:
 
     @property
     def holds(self) -> bool:
+        """Whether the average is finite and within the claim's range."""
         return isfinite(self.ours) and self.claim.least <= self.ours <= self.claim.most
 
     @property

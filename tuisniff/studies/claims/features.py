@@ -1,4 +1,14 @@
-"""The claims of Intra-Learning Networks about what deeper layers come to detect, against three controls."""
+"""The claims of the article Intra-Learning Networks about what deeper layers come to detect.
+
+The network is a hierarchy of layers of features, and a feature fires where its drive (weighted input) reaches
+1. `network.peaks(frames)` gives `fired` and the strongest `drives`, both as (frames, features), and
+`network.layers` has each layer's slice of the features. F1, from 0 to 1, says how well a feature's firing
+signals one shape. Suppression is one feature's success slowing the learning of others.
+
+Each `@claim` function returns, for one seed, the number that its `figure` describes. The claim holds if the
+mean over the seeds is from `least` to `most`. The three controls, or baselines, are random weights, a single
+layer, and no suppression.
+"""
 
 from functools import cache
 from typing import Any, NamedTuple
@@ -26,8 +36,8 @@ class World(NamedTuple):
 
     shapes: Shapes
     noise: float = 0.05
-    mixed: bool = False
-    wobbly: bool = False
+    mixed: bool = False  # whether the shapes' heights and widths vary
+    wobbly: bool = False  # whether they are drawn with a shaky hand
 
     def sample(self, network: FeatureHierarchy, step: int, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Return `count` frames from `step` on, for the network's size and seed, and the shape in each."""
@@ -56,6 +66,7 @@ class World(NamedTuple):
         steady, steady_labels = self.sample(network, UNSEEN, TEST_FRAMES // 2)
         shaky, shaky_labels = self._replace(wobbly=True).sample(network, 2 * UNSEEN, TEST_FRAMES // 2)
         top = network.layers[-1]
+        # Each feature that fires votes for each shape, with a weight that grows with its F1 for that shape.
         f1 = f1_table(network.peaks(steady).fired[:, top], steady_labels, len(self.shapes))
         named = winners(votes(network.peaks(shaky).fired[:, top], f1))
         return float(np.mean(named == shaky_labels))
@@ -79,7 +90,7 @@ class World(NamedTuple):
 @cache
 def world() -> World:
     """Return the world of the lab's first eight shapes, on which no constant was tuned."""
-    data, _ = ShapeSource.read(None, None)
+    data, _ = ShapeSource.read(None, None)  # with no path and no size, it reads the built-in shapes
     return World(Shapes(data["patterns"][:8] > 0))
 
 
@@ -96,6 +107,7 @@ def layer_scores(seed: int, **settings: Any) -> list[float]:
 
 
 def top_score(seed: int, **settings: Any) -> float:
+    """Return the trained hierarchy's F1 at its top layer."""
     return layer_scores(seed, **settings)[-1]
 
 
@@ -117,6 +129,7 @@ def whole_shapes(seed: int) -> float:
     least=0.1,
 )
 def deeper_is_better(seed: int) -> float:
+    """Return the smallest gain in F1 from one layer to the next."""
     return np.diff(layer_scores(seed)).min()
 
 
@@ -128,6 +141,7 @@ def deeper_is_better(seed: int) -> float:
     least=0.1,
 )
 def beats_chance(seed: int) -> float:
+    """Return the top layer's F1, less that of its twin with random weights."""
     control = world().random_twin(trained(seed))
     return top_score(seed) - world().scores(control)[-1]
 
@@ -140,6 +154,8 @@ def beats_chance(seed: int) -> float:
     least=0.1,
 )
 def depth_matters(seed: int) -> float:
+    """Return the top layer's F1, less that of a one-layer network with as many features as the whole."""
+    # SHAPES is the top layer's plan of wiring.
     wide = SHAPES._replace(features=trained(seed).features)
     return top_score(seed) - top_score(seed, plans=(wide,))
 
@@ -173,6 +189,7 @@ def tolerant(seed: int) -> float:
     most=0.01,
 )
 def sparse(seed: int) -> float:
+    """Return the share of all features, at all places, that fire in 40 unseen frames."""
     network = trained(seed)
     frames, _ = world().sample(network, UNSEEN, 40)
     return network.respond(frames).mean()

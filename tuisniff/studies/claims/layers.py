@@ -1,6 +1,16 @@
-"""The claims of Intra-Learning Networks about its full system, which its author did not simulate.
+"""The claims of the article Intra-Learning Networks about its full system, which it did not simulate.
 
-Each network learns from a movie of moving bars, and is tested on one that it has not seen.
+The network has three layers above the pixels. Each neuron learns to fire when its target, another neuron or a
+pixel, does. A column is the `depth` neurons of a layer at one place. Suppression is one neuron's success
+slowing the learning of others, and an integrator is a fading trace of a neuron's spikes.
+
+Each network learns from a movie of moving bars, and is tested on one that it has not seen. A clip is CLIP
+frames with one bar. `ponder` learns from frames, and `rehearse` returns the spikes and changes nothing. A
+`Score` has the share of neurons `firing` at a step, the share `alive` (that ever fired), the `f1` of their
+spikes against their targets', and as `control` the F1 that chance would give.
+
+Each `@claim` function returns, for one seed, the number that its `figure` describes. The claim holds if the
+mean over the seeds is from `least` to `most`.
 """
 
 from typing import Any, NamedTuple
@@ -29,7 +39,7 @@ class LayerTuning(NamedTuple):
 
 
 class SpikeCounts(NamedTuple):
-    """How a network fired during a movie. Its batches are counted in two halves, turn about."""
+    """How a network fired during a movie. Alternate batches of frames count towards each of two halves."""
 
     spikes: np.ndarray  # (half, direction, neuron)
     clips: np.ndarray  # (half, direction, 1): how many were shown
@@ -62,6 +72,7 @@ def scored(seed: int, **settings: Any) -> list[Score]:
 
 
 def overall_score(seed: int, **settings: Any) -> Score:
+    """Return the trained network's score for all layers together."""
     return scored(seed, **settings)[0]
 
 
@@ -124,7 +135,7 @@ def tunings(seed: int, learned: bool, frames: int = 8000) -> dict[int, LayerTuni
     favourite = choosing.argmax(axis=0)
 
     def rate_at(quarter_turns: int) -> np.ndarray:
-        """Return each neuron's spikes a clip, at a direction that is so far round from its favourite."""
+        """Return each neuron's spikes per clip, at so many quarter turns from its favourite direction."""
         direction = (favourite + quarter_turns * DIRECTIONS // 4) % DIRECTIONS
         return scoring[direction, np.arange(len(favourite))]
 
@@ -222,7 +233,10 @@ def deeper_direction(seed: int) -> float:
     least=0.1,
 )
 def deeper_by_learning(seed: int) -> float:
-    """In a random network, layer 3's selectivity varies too much between seeds to compare with."""
+    """Return layer 2's lead over layer 1 in the trained network, less that in the random one.
+
+    It uses layer 2, because a random network's layer 3 varies too much between seeds to compare with.
+    """
     return lead(seed, layer=2, learned=True) - lead(seed, layer=2, learned=False)
 
 
@@ -233,6 +247,7 @@ def deeper_by_learning(seed: int) -> float:
     least=1.2,
 )
 def deeper_tolerance(seed: int) -> float:
+    """Return the mean length of an unbroken run of spikes in layer 3, divided by that in layer 1."""
     by_layer = tunings(seed, learned=True)
     return by_layer[3].run / by_layer[1].run
 
@@ -266,4 +281,5 @@ def integrators_help(seed: int) -> float:
     least=0.9,
 )
 def any_target(seed: int) -> float:
+    """Return the share of neurons alive when targets may be in any layer, divided by the usual share."""
     return overall_score(seed, targets="free").alive / overall_score(seed).alive

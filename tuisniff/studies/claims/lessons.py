@@ -1,4 +1,10 @@
-"""The Pattern Sniffer's 25 patterns, and the ways in which its article shows them to a bank."""
+"""The Pattern Sniffer article's 25 patterns, and the ways in which it shows them to a bank.
+
+A bank is a group of neurons that compete for each input. Its `ponder` returns the winning neuron for each row
+and learns, while `respond` only returns the winners. A neuron has `expectations` (its weights) and a
+`confidence`. It is sure from 0.7, and naive if it has learned nothing or has forgotten it. To linger is to
+show one pattern several times running. A pattern is held when a sure neuron has its sign at every pixel.
+"""
 
 from collections.abc import Callable
 
@@ -17,7 +23,7 @@ SIX = PATTERNS[:6]  # most of the article's experiments use only these
 TOP_BAR = PATTERNS[CLASSIC.names.index("top bar")]
 BARS = PATTERNS[[name.endswith(" bar") for name in CLASSIC.names]]
 IS_ARROW = np.array([name.startswith("arrow") for name in CLASSIC.names])
-LEARNERS_PER_SEED = 20  # they are quick, and much of what one does is all or nothing
+LEARNERS_PER_SEED = 20  # averaged, since each is quick and many results are only a yes or a no
 LINGERS = 8  # times running that the article shows a pattern
 
 

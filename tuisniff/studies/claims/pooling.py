@@ -1,7 +1,17 @@
-"""The hopes and fears of the article on temporal pooling, which reports no results.
+"""The claims of the article on temporal pooling: its hopes and fears, since it reports no results.
 
-Its three episodes are the rules `hold`, `segments` and `union`. Each is trained on a stream of words. A
-word's code is the set of columns that are on in the top layer.
+A pooler is a stack of layers that sees words one symbol at a step, with blank steps (gaps) between them. A
+layer is made of columns of cells, and `layer.now` has its active `columns` and its `active` cells. A word's
+code is the set of columns that are on in the top layer, and pooling should keep it steady through the word.
+The article's three episodes are the learning rules `hold`, `segments` and `union`. `ponder` learns, `respond`
+moves the activity on without learning, and `rehearse` plays from rest and changes nothing.
+
+A `Report` has these scores. `stability` is the mean cosine between codes within a word. `identified` is the
+share of steps at which the code names the right word, and `mid_entry` is the same for words that are entered
+in the middle. `prefix` says how well the codes of two words that begin alike differ.
+
+Each `@claim` function returns, for one seed, the number that its `figure` describes. The claim holds if the
+mean over the seeds is from `least` to `most`. Its `controls` are baselines that are shown beside it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -22,6 +32,7 @@ CLAIMS = Claims("three episodes of temporal pooling")
 claim = CLAIMS.add
 SHOWINGS = 30  # of each word, on average
 PAUSE = GAP * max(GAPS)  # the longest gap between words
+# The settings for a third layer that is spatial: it codes each step's input, and does not pool.
 SPATIAL_TOP: dict[str, Any] = {"layers": 3, "third_layer": "spatial"}
 ONE_CELL = SPATIAL_TOP | {"upper_cells": 1}  # the top then sees only which of the middle's columns are on
 
@@ -29,7 +40,7 @@ ONE_CELL = SPATIAL_TOP | {"upper_cells": 1}  # the top then sees only which of t
 def train_pooler(
     words: Sequence[str], seed: int, showings: int = SHOWINGS, gaps: tuple[int, int] = GAPS, **settings: Any
 ) -> TemporalPooler:
-    """Train a new pooler on `words` in random order, with the least to the most `gaps` between. Return it."""
+    """Return a new pooler, trained on `words` in random order. `gaps` is the range of a gap's length."""
     stream = Stream(words, seed, gaps)
     pooler = TemporalPooler(seed=seed, **settings)
     mean_gap = sum(gaps) / 2
@@ -78,7 +89,10 @@ def controls(score: str, rule: str, **settings: Any) -> dict[str, Measure]:
 
 
 def stability_gain(seed: int, report_of: Callable[..., Report], settings: dict[str, Any]) -> float:
-    """Return what a third layer with these settings adds to the stability of `hold`."""
+    """Return what a third layer with these settings adds to the stability of `hold`.
+
+    `report_of` is `report` or `untrained_report`.
+    """
     return report_of(seed, "hold", **settings).stability - report_of(seed, "hold").stability
 
 
@@ -88,6 +102,7 @@ def final_code(pooler: TemporalPooler, text: str) -> np.ndarray:
 
 
 def cosine(one: np.ndarray, other: np.ndarray) -> float:
+    """Return the cosine between two boolean vectors."""
     return float(resemblance(one, normalised(other)))
 
 
@@ -116,7 +131,11 @@ def step_through(pooler: TemporalPooler, word: str) -> Iterator[TemporalPooler]:
 
 @cached_per_seed
 def held_inputs(seed: int, rule: str, word: str) -> tuple[np.ndarray, list[np.ndarray]]:
-    """Return the trained pooler's upper columns at the end of a word, and its lower cells at each symbol."""
+    """Play a word to the trained pooler, and return the indices of what was active.
+
+    They are the upper layer's columns at the word's end, and the lower layer's cells at each symbol but the
+    first.
+    """
     cells_by_symbol = []
     for pooler in step_through(trained(seed, rule), word):
         cells_by_symbol.append(np.flatnonzero(pooler.layers[0].now.active))
@@ -127,7 +146,8 @@ def held_inputs(seed: int, rule: str, word: str) -> tuple[np.ndarray, list[np.nd
 def states_while_repeating(seed: int) -> np.ndarray:
     """Train `union` on one word with no gaps, and repeat it for 200 steps.
 
-    Return the state of each top column, as (step, column): a `Column`, which says why it is on.
+    Return the state of each top column, as (step, column). It is a `Column`: OFF, on by its input (PREDICTED
+    or BURSTING), or HELD on with the help of pooling.
     """
     word = WORDS[0]
     pooler = train_pooler([word], seed, showings=100, gaps=(0, 0), find_ends=False)
@@ -176,6 +196,7 @@ def hold_from_the_middle(seed: int) -> float:
     least=0.5,
 )
 def entries_are_similar(seed: int) -> float:
+    """Return the mean cosine between a word's final codes when it is played whole and from its middle."""
     pooler = trained(seed, "hold")
     return fmean(cosine(final_code(pooler, word), final_code(pooler, word[ENTRY:])) for word in WORDS)
 
@@ -187,6 +208,8 @@ def entries_are_similar(seed: int) -> float:
     least=0.5,
 )
 def entries_share_cells(seed: int) -> float:
+    """Return the same cosine as `entries_are_similar`, for the upper layer's cells instead of its columns."""
+
     def last_cells(word: str) -> np.ndarray:
         *_, pooler = step_through(trained(seed, "hold"), word)
         return pooler.layers[1].now.active.ravel()
@@ -202,7 +225,11 @@ def entries_share_cells(seed: int) -> float:
     most=0.9,
 )
 def hold_weakens(seed: int) -> float:
-    """Return the share of the synapses from a word's cells to its columns that training leaves connected."""
+    """Return the share of the synapses from a word's cells to its columns that training leaves connected.
+
+    A column's proximal segment is its synapses from the layer below. Each has a source cell and a permanence
+    (a strength), and is connected if that reaches the setting `connected`.
+    """
     untrained = TemporalPooler(rule="hold", seed=seed)
     connected = untrained.settings["connected"]
     still_connected = []
@@ -285,7 +312,10 @@ def segments_name(seed: int) -> float:
     least=0.9,
 )
 def segments_learn_each(seed: int) -> float:
-    """Return the share of a word's columns that one of its symbols matches, on average."""
+    """Return the share of a word's columns that one of its symbols matches, on average.
+
+    `overlap(cells)` counts, for each column, its connected synapses from those cells on its best segment.
+    """
     upper = trained(seed, "segments").layers[1]
     shares = []
     for word in WORDS:
@@ -304,7 +334,7 @@ def segments_learn_each(seed: int) -> float:
     most=0.5,
 )
 def segments_refuse_mixtures(seed: int) -> float:
-    """Return how much a random mix of cells from a word's symbols excites its columns, over a real symbol."""
+    """Return how much a random mix of a word's cells excites its columns, as a share of a real symbol."""
     upper = trained(seed, "segments").layers[1]
     rng = np.random.default_rng(seed)
     shares = []

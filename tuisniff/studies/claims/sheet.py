@@ -1,4 +1,15 @@
-"""The claims of Intra-Learning Networks about its second simulation, the sheet of line detectors."""
+"""The claims of the article Intra-Learning Networks about its second simulation, a sheet of nodes.
+
+The sheet has a node for each pixel, which learns to predict it from the annulus, a ring of pixels around it,
+and so comes to prefer lines at one angle. Suppression is a node's success slowing the learning of the nodes
+from `ring_inner` to `ring_outer` away. `probe` tests a sheet without teaching it, and returns its map of
+preferred angles. In that, `selectivity` is how strongly the average node prefers one angle, from 0 to 1, and
+`coverage` is 1 if all angles have equal shares. A map is `formed` if it is selective and smooth enough.
+Columns are patches that prefer one angle, and a pinwheel is a point where all the angles meet.
+
+Each `@claim` function returns, for one seed, the number that its `figure` describes. The claim holds if the
+mean over the seeds is from `least` to `most`.
+"""
 
 from typing import Any
 
@@ -25,7 +36,7 @@ def train(
     """
     for step in range(start, stop, BATCH):
         lines = random_lines(sheet.seed, step, BATCH, sheet.size, use_first)
-        sheet.teach(scatter(lines, noise, sheet.seed, step))
+        sheet.teach(scatter(lines, noise, sheet.seed, step))  # `scatter` adds the noise
     return sheet
 
 
@@ -54,6 +65,7 @@ def likeness(sheet: OrientationSheet) -> float:
     least=0.7,
 )
 def nodes_predict(seed: int) -> float:
+    """Return the AUROC: the chance that a lit pixel's node has a higher output than an unlit one's."""
     lines = random_lines(seed, FRAMES, 200, trained(seed).size)
     return auroc(trained(seed).respond(lines), lines)
 
@@ -98,7 +110,10 @@ def covers_every_angle(seed: int) -> float:
     most=3.8,
 )
 def pinwheels(seed: int) -> float:
-    """A map without columns counts as 0, since white noise has the cortex's density too."""
+    """Return the number of pinwheels in a square whose side is the distance at which preferences repeat.
+
+    A map without columns counts as 0, since white noise has the cortex's density too.
+    """
     orientation_map = probe(trained(seed))
     return orientation_map.pinwheel_density if orientation_map.has_columns else 0
 
@@ -143,5 +158,6 @@ def nearest_suppressed(seed: int) -> bool:
     least=0.9,
 )
 def kitten(seed: int) -> float:
+    """Train on vertical lines alone, and return the share of the nodes that prefer vertical."""
     _horizontal, _diagonal, vertical, _other_diagonal = probe(train_on_vertical_lines(seed)).histogram(4)
     return vertical

@@ -1,4 +1,14 @@
-"""The claims of the Pattern Sniffer article about a second bank above the first, which it did not build."""
+"""The claims of the Pattern Sniffer article about a second bank above the first, which it did not build.
+
+A bank is a group of neurons that compete for each input, and a stack is two of them. The lower one learns
+patterns (small pictures), and the upper one learns sequences of the last `moments` patterns. A neuron has a
+confidence from 0 to 1, and is naive if it has learned nothing. "classic" is the article's learning rule, and
+"lasting" is the default. The input is a random `Walk` round a ring of patterns, or round several separate
+rings, called families. A probe is a test input, from which nothing is learned.
+
+Each `@claim` function returns, for one seed, the number that its `figure` describes. The claim holds if the
+mean over the seeds is at least `least`.
+"""
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
@@ -17,6 +27,8 @@ from tuisniff.studies.claims.lessons import PATTERNS, learner_seeds
 CLAIMS = Claims("Pattern Sniffer")
 claim = CLAIMS.add
 RING = Walk(patterns=6)  # each leads to either of its neighbours, which makes 12 transitions
+# Two one-way rings of three patterns. With `any_member`, an upper neuron answers to any one pattern of its
+# sequence.
 FAMILIES: dict[str, Any] = {"walk": Walk(patterns=6, exits=1, families=2), "moments": 3, "any_member": True}
 PROBES = 100  # noisy copies of each sequence
 
@@ -37,16 +49,19 @@ def train_and_test(
         patterns = PATTERNS[indices]
         return degrade(patterns, noise, rng.random(patterns.shape))
 
+    # The walk starts from pattern 0, and needs two random numbers for each step.
     inputs = noisy_patterns(walk.steps(0, rng.random((stops[-1], 2))))
+    # This is (sequences, moments), and holds indices of patterns. There are at most 1000 sequences.
     sequences = walk.sequences(stack.moments, 1000)
     sequence_of_probe = np.tile(np.arange(len(sequences)), PROBES)
     last_pattern = sequences[sequence_of_probe, -1]
     family_of_probe = np.asarray(walk.family(last_pattern))
     for stretch in np.split(inputs, stops[:-1]):
-        stack.ponder(stretch)
+        stack.ponder(stretch)  # learns from it
         probes = noisy_patterns(sequences[sequence_of_probe])
-        upper_answers = stack.recognise(probes)
+        upper_answers = stack.recognise(probes)  # the upper neuron that wins each probe
         lower_answers = stack.lower.respond(probes[:, -1])
+        # For each pattern, this is the lower neuron whose weights are nearest to it.
         owners = nearest(PATTERNS[: walk.patterns], stack.lower.expectations)
         yield {
             "sequences": _share_told_apart(sequence_of_probe, upper_answers, stack.upper.naive),
@@ -57,13 +72,19 @@ def train_and_test(
 
 
 def _share_told_apart(kinds: np.ndarray, answers: np.ndarray, naive: np.ndarray) -> float:
-    """Return the mean share of each kind's probes that are answered by a trained neuron of its own."""
+    """Return the mean share of each kind's probes that are answered by a trained neuron of its own.
+
+    `kinds` has each probe's label, `answers` the neuron that won it, and `naive` a flag for each neuron.
+    """
     _, shares = usual_answers(kinds, answers, naive)
     return shares.mean()
 
 
 def mean_of(figure: str, seed: int, noise: float = 0.5, steps: int = 1000, **settings: Any) -> float:
-    """Train each of a seed's stacks for `steps` steps, and return the mean of one of their figures."""
+    """Train each of a seed's stacks for `steps` steps, and return the mean of one of their figures.
+
+    `figure` is a key of what `train_and_test` yields. One seed stands for 20 stacks.
+    """
     values = []
     for stack_seed in learner_seeds(seed):
         (figures,) = train_and_test(stack_seed, noise, [steps], **settings)
@@ -72,7 +93,10 @@ def mean_of(figure: str, seed: int, noise: float = 0.5, steps: int = 1000, **set
 
 
 def surer_by(seed: int, rule: str) -> float:
-    """Return what reward from above adds to the lower neurons' confidence, after 60 steps at 75% noise."""
+    """Return what reward from above adds to the lower neurons' confidence, after 60 steps at 75% noise.
+
+    With reward, a confident upper neuron raises the confidence of the lower ones that fed it.
+    """
     plain = mean_of("confidence", seed, noise=0.75, steps=60, rule=rule, reward=False)
     rewarded = mean_of("confidence", seed, noise=0.75, steps=60, rule=rule, reward=True)
     return rewarded - plain

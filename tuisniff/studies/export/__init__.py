@@ -1,4 +1,10 @@
-"""Writes a session as a picture, a film, a web page, a table or arrays, as the file's extension says."""
+"""Writes a session as a picture, a film, a web page, a table or arrays, as the file's extension says.
+
+A session is a lab (a learner and its source of input) with its history, the timeline. A `Moment` is a point
+in that history, and a note is text that the user attached to one. `session.sides` holds the lab, or two that
+are being compared. A `Figure` is the user's choice of view, pane (one box of the screen), size and theme, and
+a `Grid` divides the image into character cells.
+"""
 
 from pathlib import Path
 from typing import IO, Any
@@ -36,7 +42,7 @@ SIZES = {
 
 def endings(lab: Lab) -> list[str]:
     """Return the endings of all the kinds of file that `lab` can export, with those that its source adds."""
-    return [*KINDS, *lab.source.writers()]
+    return [*KINDS, *lab.source.writers()]  # `writers` maps an ending to a function that writes the data
 
 
 def ending_of(path: Path, lab: Lab) -> str:
@@ -117,9 +123,10 @@ def _write_picture(file: IO[bytes], session: Session, figure: Figure, grid: Grid
 
 
 def _write_table(file: IO[bytes], sides: Sides) -> None:
-    """Write the measures as CSV. The tables of compared sides are joined on their first column."""
+    """Write the measures over time as CSV. Two compared labs' tables are joined on their first column."""
     tables = [lab.table() for lab in sides.labs]
     key_name = next(iter(tables[0]))
+    # `by_side` merges the labs' dictionaries, and starts the second one's names with "b_".
     columns = sides.by_side([_columns_by_key(table, key_name) for table in tables])
     keys = sorted({key for table in tables for key in table[key_name]})
     lines = [csv_line([key_name, *columns])]
@@ -136,6 +143,7 @@ def _columns_by_key(table: dict[str, Any], key_name: str) -> dict[str, dict[Any,
 
 
 def _write_arrays(file: IO[bytes], sides: Sides) -> None:
+    """Write each lab's arrays, by default its learner's state, as one compressed .npz file."""
     arrays = sides.by_side([lab.arrays() for lab in sides.labs])
     np.savez_compressed(file, allow_pickle=False, **arrays)
 

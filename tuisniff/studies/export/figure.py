@@ -1,4 +1,10 @@
-"""What an exported picture shows, how large it is, and how it is painted."""
+"""What an exported picture shows, how large it is, and how it is painted.
+
+The picture is of a session, which is a lab (a learner and its input) with its history. It is painted on a
+`Canvas` of character cells, like the terminal. The board is the lab's part of the screen, a view is one
+arrangement of it, and a pane is one titled box in it. A `Look` says which view is shown and which unit (such
+as a neuron) is selected. The inspector is a panel of details about that unit.
+"""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -70,6 +76,7 @@ class Figure:
         return grid
 
     def _is_lone_chart(self, session: Session) -> bool:
+        """Return whether the figure is of a single pane that has an axis, and so is a chart."""
         if not self.pane:
             return False
         panes = session.sides.board.find(self.look, self.pane, *CHART_CELLS)
@@ -85,7 +92,10 @@ class Figure:
             )
 
     def paint(self, session: Session, grid: Grid, below: int = 0) -> Canvas:
-        """Paint the lab and a status line, and leave `below` rows for a caption. It is not yet `themed`."""
+        """Return a canvas of the lab and a status line, with `below` rows left free for a caption.
+
+        The theme is not yet applied; `themed` does that.
+        """
         canvas = Canvas(grid.columns, grid.rows, BAR)
         window = canvas.window(height=grid.rows - below - 1)
         window.fill()
@@ -103,6 +113,8 @@ class Figure:
         else:
             inspector = None if look.selected is None else view.inspector(look.selected)
             board.paint(window, look, inspector)
+            # This says what the last command did or, failing that, what the last step did or how things
+            # stand.
             message = lab.last_message or board.view(look).sentence(look.running)
             sentence = " · " + re.sub("[‹›]", "", message)  # these marks surround the names of keys
         status = f"step {lab.step:,} · noise {lab.settings['noise']:g}%"
@@ -162,6 +174,8 @@ def _grid_of_pixels(size: Size, wanted_cells: Size) -> Grid:
 
 
 def _bad_size(largest: Size) -> UserError:
+    """Return the error that says which sizes are allowed."""
+
     def spell(size: Size) -> str:
         return "{}x{}".format(*size)
 

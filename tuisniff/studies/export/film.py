@@ -1,4 +1,9 @@
-"""Paints a session as the frames of a film. Each note gets a frame that lasts long enough to be read."""
+"""Paints a session as the frames of a film. Each note gets a frame that lasts long enough to be read.
+
+A session is a lab (a learner and its input) with its history. A `Moment` is a point in that history, and a
+note is text that the user attached to one; if it is a question, it also has an answer. A `Figure` is the
+user's choice of what to show, and a `Grid` gives the picture's size in character cells.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -24,6 +29,8 @@ Progress = Callable[[float], object]  # is told the share of the work that is do
 
 
 class Frame(NamedTuple):
+    """One picture of a film, with the lab's step, how long it is shown, and any note at its moment."""
+
     canvas: Canvas
     step: int
     seconds: float = FRAME_SECONDS
@@ -33,12 +40,12 @@ class Frame(NamedTuple):
 def travel(session: Session, goal: Moment, progress: Progress, last_step: int) -> None:
     """Move the session to `goal`, and report its step along the way as a share of `last_step`."""
     if goal > session.now:
-        session.playhead.head_for(goal)  # a seek that is under way takes no snapshot to go back to
+        session.playhead.head_for(goal)  # replay forwards, and keep no snapshot of the present
     if goal != session.now:
-        session.aim(goal)
+        session.aim(goal)  # starts a seek, and `session.goal` is None once it has arrived
     total = max(last_step, 1)
     while session.goal is not None:
-        session.pursue(SEEK_SECONDS)
+        session.pursue(SEEK_SECONDS)  # goes on with the seek for at most that long
         progress(session.now.step / total)
     progress(goal.step / total)
 

@@ -1,4 +1,10 @@
-"""Writes a film's frames as a GIF, an asciicast or a web page. It imports Pillow, which is slow."""
+"""Writes a film's frames as a GIF, an asciicast or a web page. It imports Pillow, which is slow.
+
+A frame's `canvas.cells` is a (3, rows, columns) array of character cells. Its planes are GLYPH (the code
+point), INK (the text's colour) and PAPER (the background's), with colours as 0xRRGGBB. `grid.cell` is a
+cell's width in pixels, and a tile is the image of one cell. `covers` gives each glyph's share of ink at each
+pixel, from 0 to 255. A note is the user's text about a frame.
+"""
 
 import gzip
 import json
@@ -46,6 +52,7 @@ def write_gif(file: IO[bytes], frames: list[Frame], grid: Grid) -> None:
     margin_colour = int(bottom_left_tile[0, 0])  # the caption's paper
 
     def image(index: int) -> Image.Image:
+        """Return one frame as a palette image, which is transparent where nothing changed."""
         background = margin_colour if index == 0 else TRANSPARENT
         pixels = tiled(tiles.take(tile_of_cell[index], axis=0))
         whole = Image.new("P", grid.pixels, background)
@@ -67,7 +74,10 @@ def write_gif(file: IO[bytes], frames: list[Frame], grid: Grid) -> None:
 
 
 def _draw_tiles(cells: np.ndarray, cell_width: int) -> tuple[np.ndarray, np.ndarray, bytes]:
-    """Return an image of each distinct cell, the index of each cell's image, and their shared palette."""
+    """Return an image of each distinct cell, the index of each cell's image, and their shared palette.
+
+    `cells` is (3, count). The images are (tiles, height, width), and hold indices into the palette.
+    """
     glyphs, glyph_of_cell = np.unique(cells[GLYPH], return_inverse=True)
     # One number for each cell, of its glyph and its two colours of 24 bits.
     keys = glyph_of_cell.astype(np.int64) << 48 | cells[INK].astype(np.int64) << 24 | cells[PAPER]

@@ -1,4 +1,9 @@
-"""Writes a stage of the Why screen as a picture, or as a film with a frame for each line or stage."""
+"""Writes a stage of the Why screen as a picture, or as a film with a frame for each line or stage.
+
+The Why screen explains one step of learning in a series of stages, like slides. An ordinary stage is a few
+sentences (`words`) above a picture. A `CodeStage` steps through the lines of the learning rule that ran, and
+its `index` is the line in view.
+"""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -58,6 +63,7 @@ def _frames(stages: Sequence[AnyStage], index: int, light: bool) -> Iterator[Fra
 
 
 def _paint(stages: Sequence[AnyStage], index: int, light: bool) -> Canvas:
+    """Return a canvas of the Why screen at the stage `index`, in the light theme if `light`."""
     canvas = Canvas(*CELLS)
     paint_stage(canvas, stages, index)
     if light:

@@ -1,1 +1,5 @@
-"""Missions: goals that a session's referee judges on the real model. See docs/reference/missions.md."""
+"""Missions: puzzles in which the player must bring a real learner to a goal, at as low a cost as they can.
+
+Each is a TOML file. An `Attempt` watches the player's session, limits what they may do, and awards up to
+three stars. See docs/reference/missions.md.
+"""

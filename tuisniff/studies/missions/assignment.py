@@ -1,4 +1,11 @@
-"""Missions in which you make something, such as a lesson, which is then tried on unseen seeds."""
+"""Missions in which you make something, such as a lesson, which is then tried on unseen seeds.
+
+A mission is a puzzle whose goals are conditions on a lab (a learner and its input). The base class,
+`Attempt`, is one go at it. It holds the player's `session`, the moment at which they `began`, the `steps`
+taken since, and the conditions' last measured `values`. A moment has a `step` and `done`, the number of
+commands so far. A win earns one to three stars, by how low its costs are. A lesson is a sequence of commands
+and steps that teaches the learner, and a trial is a replay of the work with another seed.
+"""
 
 from itertools import groupby
 from statistics import fmean
@@ -10,13 +17,14 @@ from tuisniff.studies.missions.attempt import Attempt, Outcome
 from tuisniff.studies.missions.format import Condition, all_met
 from tuisniff.studies.missions.moves import repeat
 
-UNSEEN = 1000  # added to the mission's seed, and counted on from
+UNSEEN = 1000  # the trials' seeds start this far above the mission's own
 
 
 class Assignment(Attempt):
-    """What is done in its session is only a rehearsal, which can be rewound. `evaluate` judges the work.
+    """An attempt whose work is judged only when it is submitted, by `evaluate`.
 
-    It stays in play after that, so that the work can be bettered and submitted again.
+    What is done in its session is only practice, which can be rewound. It stays in play after it is judged,
+    so that the work can be improved and submitted again.
     """
 
     NEEDS_SUBMITTING = True
@@ -24,14 +32,16 @@ class Assignment(Attempt):
 
     @property
     def in_play(self) -> bool:
+        """Whether the mission is still being played, which it is until the player gives up."""
         return not self._given_up
 
     @property
     def conditions(self) -> list[Condition]:
-        """Those of all the goals, which are judged together."""
+        """The conditions of all the goals, which are judged together."""
         return self.mission.conditions
 
     def allows(self, control: str) -> bool:
+        """Return whether a control may be used. Rewinding and submitting may, besides the mission's own."""
         return control in ("rewind", "submit") or super().allows(control)
 
     def give_up(self) -> None:
@@ -42,7 +52,7 @@ class Assignment(Attempt):
         self.values = []
 
     def evaluate(self) -> Outcome:
-        """Try the work on each unseen seed. The costs are means over them."""
+        """Try the work on each unseen seed, and store and return the outcome. Its costs are the means."""
         mission = self.mission
         with muted():
             trials = [self._trial(mission.seed + UNSEEN + number) for number in range(mission.seeds)]
@@ -57,7 +67,7 @@ class Assignment(Attempt):
         else:
             self.values = [fmean(column) for column in zip(*values_by_seed, strict=True)]
         passes = mission.seeds - len(failures)
-        needed = mission.passes or mission.seeds
+        needed = mission.passes or mission.seeds  # how many seeds must meet the goals
         stars = mission.stars(*costs) if passes >= needed else 0
         self.outcome = Outcome.of(stars, costs, passes)
         return self.outcome
@@ -71,6 +81,7 @@ class Lesson(Assignment):
     """A mission of the kind `lesson`. Its plan is what the player has done, up to the moment they are at."""
 
     def limit_run(self, steps: float) -> float:
+        """Return how many of `steps` fit in the mission's budget, or raise a UserError if it is spent."""
         if not self.in_play:
             return steps
         if self.steps >= self.mission.budget:
@@ -85,16 +96,18 @@ class Lesson(Assignment):
             if entry.step != step:
                 parts.append(f"go {entry.step - step:,}")
             parts.append(_short_label(entry))
-            step = entry.end
+            step = entry.end  # the step after the command
         if self.session.now.step != step:
             parts.append(f"go {self.session.now.step - step:,}")
         runs = [(part, len(list(run))) for part, run in groupby(parts)]
         return [part if count == 1 else f"{part} ×{count}" for part, count in runs]
 
     def _planned_commands(self) -> list[LogEntry]:
+        """Return the log's entries from when the player took over to the present moment."""
         return self.session.timeline.log[self.began.done : self.session.now.done]
 
     def _trial(self, seed: int) -> Assignment:
+        """Return a new attempt on `seed`, in which the plan has been replayed. Refuse a plan over budget."""
         if self.steps > self.mission.budget:
             raise UserError(f"a plan may take {self.mission.budget:,} steps, and this takes {self.steps:,}")
         trial = Lesson(self.path, seed)

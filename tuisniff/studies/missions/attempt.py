@@ -1,4 +1,12 @@
-"""What every kind of mission shares: it starts a session, referees it, and comes to an outcome."""
+"""What every kind of mission shares: it starts a session, referees it, and comes to an outcome.
+
+A mission is a puzzle in a TOML file. It is played in a session, which is a lab (a learner and its input) with
+a log of the player's commands. The session asks its referee what is allowed, and tells it what happened.
+Controls are the commands and parameters that the player may use. A move is a command or a number of steps.
+
+A goal is a list of conditions, and a condition is a range for a fact, which is a number measured on the lab.
+The budget is the most steps that may be taken. A win earns one to three stars, by how low its costs are.
+"""
 
 from copy import copy
 from dataclasses import replace
@@ -63,7 +71,10 @@ class Attempt(Referee):
     RANDOM_SEED = False  # whether each attempt has a seed of its own
 
     def __init__(self, path: Path, seed: int | None = None, former: Settings | None = None) -> None:
-        """`former` has the settings that keep a run begun in an earlier release as it was."""
+        """Read the mission at `path` and start its session, with `seed` or else the mission's own.
+
+        `former` has the settings that keep a run begun in an earlier release as it was.
+        """
         self.path = path.absolute()
         self.mission = read_mission(path)
         self.goals = GoalTracker(self.mission.goal)
@@ -103,10 +114,11 @@ class Attempt(Referee):
         return session
 
     def _setup(self, seed: int, data: Path | None, settings: Settings) -> Setup:
+        """Return what the lab is built from: its name, seed, data and settings."""
         return Setup.of(self.mission.lab, seed, data, settings=settings)
 
     def _check_facts(self) -> None:
-        """Measure every fact once, so that one that cannot be is reported now, and not later."""
+        """Measure every cost and condition once, so that one which cannot be measured is reported at once."""
         for quantity in self.mission.quantities:
             self.value(quantity)
 
@@ -131,28 +143,38 @@ class Attempt(Referee):
         return False
 
     def lay_out(self, afresh: bool = False) -> Change | None:
-        """Give the player their file, unless they have it already. Return how to get back one it replaced."""
+        """Write the player's file of code, if there is none or `afresh`. Return how to undo an overwrite.
+
+        Only a mission that `EDITS_RULE` has such a file, so here it does nothing.
+        """
         return None
 
     # Refereeing.
 
     @property
     def in_play(self) -> bool:
+        """Whether the mission is still being played."""
         return self.outcome is None
 
     @property
     def earliest(self) -> Moment:
+        """The earliest moment that the session may be rewound to."""
         return self.began if self.in_play else START
 
     def allows(self, control: str) -> bool:
+        """Return whether a control may be used. Once the mission is over, all may."""
         return not self.in_play or control in self.mission.controls
 
     def check_command(self, command: Command) -> None:
-        """Refuse a rule from the player's own files. It could do anything, and a marker would not have it."""
+        """Raise a UserError if the command switches to a learning rule from the player's own files.
+
+        Such a rule could do anything, and whoever marks the attempt would not have the file.
+        """
         lab = self.session.lab
         changes = unnest("settings", command.arguments) if command.verb == "load" else command.arguments
         if self.EDITS_RULE or not isinstance(lab, ScriptedLab) or lab.RULE not in changes:
             return
+        # RULE names the parameter that chooses the rule.
         self.session.require(lab.RULE)
         name = str(changes[lab.RULE]).strip().lower()
         given = self.session.sides.setup.settings[lab.RULE]
@@ -160,7 +182,10 @@ class Attempt(Referee):
             raise UserError("this mission allows only the bundled rules, and no file of your own")
 
     def on_arrival(self, by_command: bool) -> None:
-        """Judge after each command and at fixed step numbers, so that speed never changes the outcome."""
+        """Judge the goals if that is due. The session calls this after each command or batch of steps.
+
+        It is due after a command and at fixed step numbers, so that speed never changes the outcome.
+        """
         if not self.in_play:
             return
         if by_command or self.steps % self.mission.judge_every == 0 or self.steps == self.mission.budget:
@@ -171,6 +196,7 @@ class Attempt(Referee):
         self.values = self.measure_conditions()
 
     def annotate(self, saved: SavedSession) -> SavedSession:
+        """Return the save with what is needed to resume or mark this attempt added to it."""
         play = {
             "title": self.mission.title,
             "answer": self.answer,
@@ -185,12 +211,12 @@ class Attempt(Referee):
 
     @property
     def steps(self) -> int:
-        """How many the player has taken."""
+        """How many steps the player has taken."""
         return self.session.now.step - self.began.step
 
     @property
     def conditions(self) -> list[Condition]:
-        """Those that are being judged."""
+        """The conditions that are being judged: those of the current goal."""
         return self.goals.current.when
 
     def value(self, quantity: Quantity | str) -> float:
@@ -200,9 +226,10 @@ class Attempt(Referee):
             return session.entry.read_fact(session.lab, quantity.fact, quantity.of)
         if quantity == "steps":
             return self.steps
-        return session.now.done - self.began.done
+        return session.now.done - self.began.done  # `done` counts the commands so far
 
     def measure_conditions(self) -> list[float]:
+        """Return the present value of the fact in each of `conditions`."""
         return [self.value(condition) for condition in self.conditions]
 
     def costs(self, drawing: np.ndarray | None = None) -> list[float]:
@@ -237,7 +264,7 @@ class Attempt(Referee):
         self.play(self.mission.solution)
 
     def follow(self, saved: SavedSession) -> None:
-        """Make the moves of an earlier attempt. Nothing else of it is believed."""
+        """Replay the commands and steps of a saved attempt. Its saved state and results are not trusted."""
         repeat(self.session, saved.log[self.session.now.done : saved.now.done], saved.now.step)
         self.session.edited = False
 
@@ -248,6 +275,7 @@ class Attempt(Referee):
         return self.outcome
 
     def give_up(self) -> None:
+        """End the attempt as a loss, with no stars."""
         self.outcome = Outcome(0, self.value(self.mission.cost))
 
     def write_answer(self, answer: str, finished: bool = False) -> None:
@@ -262,9 +290,11 @@ class LiveAttempt(Attempt):
 
     @classmethod
     def like(cls, path: Path, earlier: Session) -> Self:
+        """Begin the mission with any settings that keep a saved attempt from an earlier release as it was."""
         return cls(path, former=earlier.lab.PARAMETERS.former(earlier.sides.setup.settings))
 
     def steps_until_check(self) -> float:
+        """Return how many steps may be taken before the goals must be judged, or the budget is spent."""
         if not self.in_play:
             return super().steps_until_check()
         every = self.mission.judge_every

@@ -1,4 +1,9 @@
-"""What a mission has cost so far, and what it would cost if a drawing in progress were shown."""
+"""What a mission has cost so far, and what it would cost if a drawing in progress were shown.
+
+A mission is a puzzle that is played in a session: a lab (a learner and its input) with its history. A cost is
+either a count, such as "steps", or a `Quantity`, which names a fact to measure on the lab. The player can
+draw an input by hand, and showing it makes the learner take a step on it. `Sides` holds a session's lab.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,6 +32,7 @@ class CostMeter:
         self, session: Session, value_of: Callable[[Cost], float], drawing: np.ndarray | None
     ) -> list[float]:
         """Return each cost as `value_of` gives it. With a drawing, facts are as they would be after it."""
+        # `revision` rises whenever the session changes.
         situation = session.now, session.revision, None if drawing is None else drawing.tobytes()
         if situation == self._measured_for:
             return self._values
@@ -47,6 +53,6 @@ class CostMeter:
         """Return a copy of the lab that has been shown the drawing."""
         self._scratch = self._scratch or Sides(sides.setup)
         self._scratch.restore(freeze(sides.state(), {}))
-        with suppress(UserError):  # a cloud's empty pad cannot be shown
+        with suppress(UserError):  # a lab whose inputs are points refuses an empty drawing
             self._scratch.apply(Command("show", {"picture": drawing}))
         return self._scratch.labs[0]

@@ -1,4 +1,10 @@
-"""Missions in which you play against the network: name each case before it does."""
+"""Missions in which you play against the network: name each case before it does.
+
+A mission is a puzzle in a TOML file, and the base class, `Attempt`, is one go at it in a lab (a learner and
+its input). A case is something to recognise. It has a `name`, a script that sets the lab up (`deal`), a
+script of `looks` that each show an input, and the conditions under which the network has `found` it. A `Move`
+is a command or a number of steps from such a script. The player's own moves are LOOK or a choice's number.
+"""
 
 import secrets
 from dataclasses import replace
@@ -40,17 +46,20 @@ class Duel(Attempt):
 
     @property
     def goal_is_met(self) -> bool:
+        """Whether the goal's conditions, such as a number of rounds won, held when they were last judged."""
         return all_met(self.conditions, self.values)
 
     def allows(self, control: str) -> bool:
+        """Return whether the lab's controls work. During the game they do only for the duel's own moves."""
         return not self.in_play or self._working_lab
 
     def check_command(self, command: Command) -> None:
+        """Refuse a command that switches to the player's own learning rule, unless the duel gave it."""
         if not self._working_lab:
             super().check_command(command)
 
     def value(self, quantity: Quantity | str) -> float:
-        """Measure a fact. In a duel, `won` and `lost` count the rounds."""
+        """Measure a fact, which is a named number about the lab. Here `won` and `lost` count the rounds."""
         if isinstance(quantity, Quantity) and quantity.fact == "won":
             return self.wins.count(True)
         if isinstance(quantity, Quantity) and quantity.fact == "lost":
@@ -58,10 +67,12 @@ class Duel(Attempt):
         return super().value(quantity)
 
     def annotate(self, saved: SavedSession) -> SavedSession:
+        """Return the save with the player's moves added to it, as a string of digits."""
         saved = super().annotate(saved)
         return replace(saved, play=saved.play | {"moves": "".join(map(str, self._player_moves))})
 
     def follow(self, saved: SavedSession) -> None:
+        """Replay the player's moves that `annotate` put in a save."""
         for move in saved.play.get("moves", ""):
             self.move(int(move))
         self.session.edited = False
@@ -95,6 +106,7 @@ class Duel(Attempt):
         self._work_lab(self.unseen.pop(0))  # the first look is free, and the network may not answer on it
 
     def _look(self) -> None:
+        """Show the next input. The network wins the round if it has now found the case."""
         if not self.unseen:
             raise UserError("there is no more to see; name it")
         self._work_lab(self.unseen.pop(0))
@@ -103,6 +115,7 @@ class Duel(Attempt):
             self._end_round(False, f"The network got there first: it was {self.case.name}")
 
     def _name(self, name: str) -> None:
+        """End the round with the player's guess, which wins it if it is right."""
         if name == self.case.name:
             self._end_round(True, f"Yours: it was {name}, and the network had not said so yet")
         else:
@@ -118,9 +131,10 @@ class Duel(Attempt):
             self._working_lab = False
 
     def _end_round(self, won: bool, verdict: str) -> None:
+        """Record who won the round. After the last one, set the outcome: its stars and its cost."""
         self.wins.append(won)
         self.verdict = verdict
-        self._judge()
+        self._judge()  # measures the goal's conditions into `values`
         if len(self.wins) == self.mission.rounds:
             cost = self.value(self.mission.cost)
             self.outcome = Outcome(self.mission.stars(cost) if self.goal_is_met else 0, cost)

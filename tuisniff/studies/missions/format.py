@@ -1,4 +1,12 @@
-"""A mission's file: what it may hold, and reading and checking it."""
+"""A mission's file: what it may hold, and reading and checking it.
+
+A mission is a puzzle in a TOML file, which is played in a lab (a learner and its input). Its goals are
+conditions on facts, which are named numbers about the lab. A win earns one to three stars, by how its cost
+compares with `par`. A script is a list of moves, such as `{do = "go", steps = 50}`.
+
+There are four kinds. `play` is judged live. In a `lesson` the player's moves are replayed on unseen seeds. In
+a `rule` mission they edit the code of a learning rule. In a `duel` they race the network to name cases.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -73,6 +81,7 @@ class Condition(Quantity):
         return f"{standing}, needs {least} to {most}"
 
     def _figure(self, number: float) -> str:
+        """Format a number for the screen. NaN is "?"."""
         if np.isnan(number):
             return "?"
         if self.percent:
@@ -81,6 +90,7 @@ class Condition(Quantity):
 
 
 def all_met(conditions: list[Condition], values: Iterable[float]) -> bool:
+    """Return whether each value is within the range of its condition."""
     return not any(condition.shortfall(value) for condition, value in zip(conditions, values, strict=True))
 
 
@@ -93,12 +103,12 @@ class Goal(Strict):
 
 
 class Case(Strict):
-    """One thing that a duel may deal."""
+    """One thing to be recognised, which a duel may pick for a round."""
 
     name: str
-    looks: Annotated[MoveScript, Meta(min_length=1)]
+    looks: Annotated[MoveScript, Meta(min_length=1)]  # each move shows one more input
     found: Annotated[list[Condition], Meta(min_length=1)]  # when the network has named it
-    deal: MoveScript = []
+    deal: MoveScript = []  # sets the lab up at the start of the round
 
 
 class Mission(Strict, kw_only=True):
@@ -108,20 +118,20 @@ class Mission(Strict, kw_only=True):
     lab: str
     brief: str
     hint: str | Annotated[list[str], Meta(min_length=1)]
-    lesson: str
-    controls: list[str] = []
+    lesson: str  # shown on winning
+    controls: list[str] = []  # what the player may use: "go", the lab's commands, and its parameters
     goal: Annotated[list[Goal], Meta(min_length=1)]
-    budget: Steps = MAX_STEPS
+    budget: Steps = MAX_STEPS  # the most steps that the player may take
     par: tuple[float, float]  # the most that three stars, and two, may cost
     cost: Cost = "steps"  # one of COUNTED_COSTS, or a fact
     unit: str = ""  # what the cost is called, if it is a fact
-    judge_every: Steps = 1
+    judge_every: Steps = 1  # steps between checks of the goal
     seed: int = 0
     data: str | None = None
     settings: dict[str, Any] = {}
-    start: MoveScript = []
+    start: MoveScript = []  # played before the player takes over
     solution: MoveScript = []
-    chapter: str = ""
+    chapter: str = ""  # its row on the map of missions
     question: str = ""  # to be answered in writing, on winning
     kind: Literal["play", "lesson", "rule", "duel"] = "play"
     # Lessons and rules.
@@ -132,7 +142,7 @@ class Mission(Strict, kw_only=True):
     second_par: tuple[float, float] | None = None
     starter: str = ""  # the rule's file as it is given
     mended: str = ""  # and as a solution has it
-    trial: MoveScript = []
+    trial: MoveScript = []  # played on each seed, to test the rule
     # Duels.
     rounds: Annotated[int, Meta(ge=1, le=30)] = 7
     show: list[str] = []  # the panes that are not hidden
@@ -159,6 +169,7 @@ class Mission(Strict, kw_only=True):
             self._check_rule(entry)
 
     def _check_controls(self, entry: LabEntry) -> None:
+        """Raise ValueError if a control is not "go", one of the lab's commands, or one of its parameters."""
         lab = entry.lab_class
         parameters = [parameter.name for parameter in (*lab.SOURCE.PARAMETERS, *lab.PARAMETERS)]
         known = ["go", *sorted(lab.verbs()), *parameters]
@@ -166,6 +177,7 @@ class Mission(Strict, kw_only=True):
             raise ValueError(f"there is no control {min(unknown)!r}; choose from {', '.join(known)}")
 
     def _check_pars(self) -> None:
+        """Raise ValueError if a par is out of order, or only one of `second_cost` and `second_par` is set."""
         for for_three, for_two in filter(None, (self.par, self.second_par)):
             if not for_three <= for_two:
                 raise ValueError("par is the most for three stars, then the most for two")
@@ -173,6 +185,7 @@ class Mission(Strict, kw_only=True):
             raise ValueError("second_cost and second_par go together")
 
     def _check_keys_suit_kind(self) -> None:
+        """Raise ValueError if the starter, the cases or a cost in lines do not fit the mission's kind."""
         if (self.kind == "rule") != bool(self.starter):
             raise ValueError('a starter goes with kind = "rule"')
         names_of_cases = {case.name for case in self.case}
@@ -205,7 +218,7 @@ class Mission(Strict, kw_only=True):
 
     @property
     def conditions(self) -> list[Condition]:
-        """Those of all the goals."""
+        """The conditions of all the goals."""
         return [condition for goal in self.goal for condition in goal.when]
 
     @property
@@ -243,6 +256,7 @@ def _name_of_cost(cost: Cost) -> str:
 
 
 def _amount(number: float, unit: str) -> str:
+    """Put a number and its unit into words, such as "16 steps" or "1 step"."""
     if np.isnan(number):
         return f"? {unit}"
     return f"{number:,g} {unit.removesuffix('s') if number == 1 else unit}"

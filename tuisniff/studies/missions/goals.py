@@ -1,4 +1,9 @@
-"""Following a mission's goals, which are met one after another."""
+"""Following a mission's goals, which are met one after another.
+
+A mission is a puzzle about a learner. Each goal has conditions (`when`) that must all be true at once, and
+stay so for `hold` steps. A condition is a range for a measured number, and its shortfall is how far the
+number lies outside that range, or 0 if it is met.
+"""
 
 from tuisniff.studies.missions.format import Goal
 
@@ -7,7 +12,7 @@ class GoalTracker:
     """Knows which goal is next, how near it is, and how long its conditions have held."""
 
     def __init__(self, goals: list[Goal]) -> None:
-        self.met = 0  # how many are behind
+        self.met = 0  # how many goals have been met
         self._goals = goals
         self._nearness = 0.0  # to the current goal, from 0 to 1
         self._true_since: int | None = None  # the step from which all its conditions have been true
@@ -48,7 +53,10 @@ class GoalTracker:
         return True
 
     def _update_nearness(self, shortfalls: list[float], step: int) -> None:
-        """Go by the condition that has come least far from its worst. Holding, if needed, counts for half."""
+        """Set `_nearness` to the smallest share of its worst shortfall that any condition has made up.
+
+        If the goal must be held, that counts for one half, and the share of the steps held for the other.
+        """
         self._worst_shortfalls = list(map(max, self._worst_shortfalls or shortfalls, shortfalls))
         self._nearness = min(
             1 - shortfall / worst if worst else 1

@@ -1,4 +1,8 @@
-"""Finding what a class handed in: in folders, behind links, and inside zips."""
+"""Finding what a class handed in: in folders, behind links, and inside zips.
+
+Each student hands in a save: a .sniff file that records their attempt at a mission (a puzzle). This module
+lists those files for the `mark` command, and gives a reason for everything else that it finds.
+"""
 
 import shutil
 import zipfile
@@ -159,6 +163,7 @@ class _Search:
 
 
 def _refused(name: PurePosixPath, problem: str) -> HandIn:
+    """Return the entry for something that cannot be marked, with the reason."""
     return HandIn(str(name), problem=problem)
 
 

@@ -1,4 +1,9 @@
-"""Writing the file that a student hands in."""
+"""Writing the file that a student hands in.
+
+It is a save (.sniff) of their attempt at a mission, which is a puzzle that may end with a written question.
+In a save, `log` lists the student's commands, `mission` names a mission that is still unfinished, and `play`
+holds the attempt's details, such as its answer and the path of the mission's file.
+"""
 
 import getpass
 import re
@@ -17,10 +22,11 @@ from tuisniff.studies.missions.format import name_of
 def hand_in(attempt: Attempt, resumed: bool = False) -> Path:
     """Write the attempt to the current folder or, failing that, to the program's own. Return its path.
 
-    It takes a new name, unless the attempt was `resumed` at its question, and has a file already.
+    The file is named after the mission and the user, with a number if that name is taken. If the attempt was
+    `resumed` from a save at its question, a file that holds the same work is overwritten instead.
     """
     saved = attempt.session.as_saved()
-    name = name_of(attempt.path).removeprefix("own-")
+    name = name_of(attempt.path).removeprefix("own-")  # the prefix marks a mission that is not bundled
     with suppress(KeyError, OSError):  # the user may have no name
         name += "-" + re.sub(r"[^A-Za-z0-9_-]", "_", getpass.getuser())
 

@@ -1,4 +1,10 @@
-"""Marking what a class hands in. Only each file's actions are believed: they are played again."""
+"""Marks the saves that a class hands in. Their results are not trusted: their actions are played again.
+
+A mission is a puzzle in a TOML file, and an `Attempt` is one go at it. A win earns one to three stars, by how
+low its cost is. A save's `play` holds the mission's title and the student's written answer. In a mission that
+`EDITS_RULE`, the work is Python code, which is saved under the name YOURS and is run only with `trust`. A
+duel, a guessing game against the network, has a `RANDOM_SEED` for each attempt.
+"""
 
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
@@ -46,6 +52,7 @@ def mark(mission: Path, hand_ins: Sequence[HandIn], trust: bool) -> Generator[tu
     """
     from tuisniff.core.workers import pool  # a worker imports this module too, and has no need of that
 
+    # A pool's `patience` is the seconds for which a job may go without taking a step.
     if kind_of_mission(mission).EDITS_RULE and trust:
         workers = pool.Pool(patience=pool.PATIENCE, reuse=False)  # one student's code must not meet another's
     else:
@@ -82,7 +89,7 @@ def _mark_one(mission: Path, path: Path, trust: bool) -> Mark | BadMission:
         without_path = explain(error).split(f"{path.name}: ", 1)[-1]
         return Mark(problem=without_path)
     try:
-        if not kind_of_mission(mission).EDITS_RULE:  # beginning that kind would run its starter
+        if not kind_of_mission(mission).EDITS_RULE:  # beginning that kind would run the code in it
             _start_of(mission.absolute())
     except FAILURES as error:
         return BadMission(explain(error))
@@ -92,7 +99,7 @@ def _mark_one(mission: Path, path: Path, trust: bool) -> Mark | BadMission:
             closing(_attempt_for(mission, saved, trust)) as attempt,
         ):
             if not attempt.EDITS_RULE:  # there only the code is judged
-                attempt.follow(saved)
+                attempt.follow(saved)  # replays the student's actions
             earned = _earned(attempt)
     except FAILURES as error:
         earned = Mark(problem=explain(error))
@@ -124,6 +131,7 @@ def _attempt_for(mission: Path, saved: SavedSession, trust: bool) -> Attempt:
 
 
 def _earned(attempt: Attempt) -> Mark:
+    """Judge an attempt, and return its stars and costs, or else the conditions that it did not meet."""
     outcome = attempt.evaluate()
     if not outcome or not outcome.stars:
         return Mark(problem=f"it does not meet the goal: {'; '.join(attempt.shortcomings())}")

@@ -1,4 +1,9 @@
-"""Making moves in a session: those of a script in a mission's file, or those of an earlier log."""
+"""Making moves in a session: those of a script in a mission's file, or those of an earlier log.
+
+A mission is a puzzle that is played in a session: a lab (a learner and its input) with a log of commands. A
+verb is a command's name, and the verb "go" lets the lab run for some steps. The pad is the grid on which an
+input can be drawn by hand. `session.referee.in_play` is true until the mission ends.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -35,6 +40,7 @@ def moves(script: MoveScript, lab: Lab) -> Iterator[Move]:
 
 
 def make_move(session: Session, move: Move) -> None:
+    """Take the move's number of steps, or carry out its command."""
     if isinstance(move, int):
         session.advance(move)
     else:
@@ -51,6 +57,7 @@ def repeat(session: Session, entries: Iterable[LogEntry], until: int) -> None:
 
 
 def _go_to(session: Session, step: int) -> None:
+    """Let the session run until `step`, or until the mission ends."""
     while session.now.step < step and session.referee.in_play:
         session.advance(step - session.now.step)
 
@@ -74,7 +81,10 @@ def check_script(script: MoveScript) -> None:
 
 
 def _picture(rows: object, corner: object, shape: tuple[int, ...]) -> np.ndarray:
-    """Draw rows of the patterns' text format on a blank pad, with their corner at a column and a row."""
+    """Return a pad of `shape`, blank but for a drawing whose top left `corner` is at (column, row).
+
+    `rows` is the drawing as text, with spaces between its rows, such as "#.. .#. ..#".
+    """
     if not isinstance(rows, str):
         raise UserError(f'a picture is rows of text, such as "#.. .#. ..#", not {rows!r}')
     if not isinstance(corner, list | tuple) or [type(place) for place in corner] != [int, int]:

@@ -1,4 +1,9 @@
-"""The missions that there are, and the best run of each."""
+"""The missions that there are, and the best run of each.
+
+A mission is a puzzle in a TOML file, and an `Attempt` is one go at it. Its `Outcome` has up to three stars, a
+cost such as the steps taken, and perhaps a `second` cost. A course or campaign is the missions in one folder,
+and a chapter is a row of them on the map, the screen where the player picks one.
+"""
 
 import re
 from contextlib import suppress
@@ -37,6 +42,7 @@ class ListedMission:
 
     @property
     def name(self) -> str:
+        """What scores and saves call it. This comes from its file's name."""
         return name_of(self.path)
 
     @property
@@ -50,7 +56,7 @@ class ListedMission:
 
     @property
     def runs(self) -> list[Outcome]:
-        """The latest results, to be set against par."""
+        """The outcomes of its latest wins, oldest first."""
         with suppress(OSError, ValueError, msgspec.DecodeError):
             return msgspec.json.decode(self.file(".runs").read_bytes(), type=list[Outcome])
         return []
@@ -66,10 +72,12 @@ class ListedMission:
 
     @cached_property
     def _record_name(self) -> str:
+        """The stem of its score files, which differs even between missions with the same file name."""
         return records.record_name(self.path, self.mission.title if self.mission else "")
 
     @property
     def best(self) -> BestRun | None:
+        """The result of its best run, or None if none is recorded."""
         with suppress(OSError, ValueError, msgspec.DecodeError):
             return msgspec.json.decode(self.file(".json").read_bytes(), type=BestRun)
         return None
@@ -106,7 +114,7 @@ def record(attempt: Attempt) -> bool:
     outcome = attempt.outcome
     if not outcome or not outcome.stars:
         return False
-    records.claim_name(attempt.path, attempt.mission.title)
+    records.claim_name(attempt.path, attempt.mission.title)  # reserves the stem of its score files
     listed = ListedMission(attempt.path, attempt.mission)
     with locked(listed.best_run):
         _write_json(listed.file(".runs"), [*listed.runs, outcome][-MOST_RUNS:])

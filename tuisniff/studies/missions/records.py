@@ -1,7 +1,8 @@
-"""The name under which a mission's stars and answer file are kept.
+"""Chooses the name under which a mission's scores and the player's code for it are kept.
 
-Two missions of one file name, in different folders, each get a name of their own. A mission whose folder
-has been moved keeps its name.
+A mission is a puzzle in a TOML file. Its plain name, `name_of(path)`, comes from that file's name. Two
+missions of one file name, in different folders, each get a name of their own, by adding -2, -3 and so on. A
+mission whose folder has been moved keeps its name. A bundled mission always has its plain name.
 """
 
 from contextlib import suppress
@@ -53,15 +54,17 @@ def claim_name(path: Path, title: str) -> str:
 
 
 def score_file(name: str, suffix: str) -> Path:
+    """Return the path of one of a mission's files in the user's folder of scores."""
     return home() / "scores" / f"{name}{suffix}"
 
 
 def answer_file(name: str) -> Path:
-    """Return the file that holds the player's code for a rule mission."""
+    """Return the file for the player's code, in a mission where they write a learning rule."""
     return home() / "answers" / f"{name}.py"
 
 
 def _owner_file(name: str) -> Path:
+    """Return the JSON file that says which mission a name belongs to."""
     return score_file(name, ".owner")
 
 

@@ -1,4 +1,10 @@
-"""Missions in which you mend or write a rule, in a file of your own."""
+"""Missions in which you mend or write a rule, in a file of your own.
+
+A mission is a puzzle in a lab (a learner and its input), and a rule is the Python code by which the learner
+learns. A `Script` holds such code, and the starter is the code that the mission gives the player. On
+submitting, the base class plays the mission's `trial`, a list of moves, on several unseen seeds, and checks
+facts, which are named numbers about the lab. Some come from the scorecard, a set of standard tasks.
+"""
 
 from difflib import SequenceMatcher
 from math import nan
@@ -43,25 +49,29 @@ class RuleAssignment(Assignment):
 
     @classmethod
     def like(cls, path: Path, earlier: Session) -> Self:
+        """Begin the mission with the code that a saved attempt at it had."""
         return cls(path, script=earlier.sides.setup.scripts[YOURS])
 
     def _setup(self, seed: int, data: Path | None, settings: Settings) -> Setup:
+        """Return what the lab is built from, with the player's code as its rule."""
         script = self._first_script or self._starter()
         rule_key = find_lab(self.mission.lab).lab_class.RULE
         settings = settings | {rule_key: YOURS}
         return Setup.of(self.mission.lab, seed, data, settings=settings, scripts=Scripts({YOURS: script}))
 
     def _starter(self) -> Script:
+        """Return the starter as a script, whose path is the player's file."""
         file = records.answer_file(records.record_name(self.path, self.mission.title))
         return Script(YOURS, self.mission.starter, file, trusted=is_bundled(self.path))
 
     def _check_facts(self) -> None:
-        """Check none, since they may be slow, and are about a rule that is still to be written."""
+        """Skip the usual early check of the facts: they may be slow, and the rule is still to be written."""
 
     # The player's file.
 
     @property
     def script(self) -> Script:
+        """The player's code, as the session runs it."""
         return self.session.sides.setup.scripts[YOURS]
 
     @property
@@ -85,10 +95,11 @@ class RuleAssignment(Assignment):
     # Refereeing.
 
     def allows(self, control: str) -> bool:
+        """Return whether a control may be used. All may, except the guided tour during the mission."""
         return control != "tour" or not self.in_play
 
     def on_edit(self, edited: Session) -> None:
-        """Go on in the edited session, where the last outcome no longer counts."""
+        """Go on in `edited`, the session rebuilt with the player's new code, and drop the last outcome."""
         self.copy_onto(edited).outcome = None
 
     def follow(self, saved: SavedSession) -> None:
@@ -110,14 +121,18 @@ class RuleAssignment(Assignment):
         return super().value(quantity)
 
     def costs(self, drawing: np.ndarray | None = None) -> list[float]:
-        """Return the costs so far. The scorecard is too slow to run for a frame, so such a cost is NaN."""
+        """Return the costs so far. One from the scorecard is NaN, since it is too slow for each redraw."""
         return [nan if self._needs_scorecard(cost) else self.value(cost) for cost in self.mission.costs]
 
     def _needs_scorecard(self, quantity: Quantity | str) -> bool:
         return isinstance(quantity, Quantity) and is_scored(quantity.fact, self.session.entry)
 
     def _require_test_of_mending(self) -> None:
-        """Refuse a model that reports `mended` for itself, which here would be to give itself its mark."""
+        """Raise a UserError if a user's model is not tested by the lab for `mended`.
+
+        That fact is the share of flipped pixels that the model repairs. A model that reported the number
+        itself would be giving itself its mark.
+        """
         lab = self.session.lab
         if isinstance(lab, ModelLab) and not lab.is_tested:
             raise UserError(
@@ -125,6 +140,7 @@ class RuleAssignment(Assignment):
             )
 
     def _trial(self, seed: int) -> Assignment:
+        """Return a new attempt on `seed`, in which the mission's trial has been played with this code."""
         trial = RuleAssignment(self.path, seed, self.script)
         trial.play(self.mission.trial)
         return trial

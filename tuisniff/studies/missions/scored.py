@@ -1,4 +1,10 @@
-"""The facts that a rule mission takes from the scorecard."""
+"""The facts that a rule mission takes from the scorecard.
+
+In a rule mission the player writes a learning rule, and a fact is a named number that its goal tests. The
+scorecard has a suite of standard tasks for each lab (kind of learner). `score` is the rule's score at a task,
+from 0 to 1. `lead` is that score less a built-in rule's: the one named by `over`, or else the suite's best,
+its `champion`. `shortfall` is what the score lacks of 100%, in whole points.
+"""
 
 from typing import Any
 
@@ -41,6 +47,7 @@ class ScoredFact:
         return best
 
     def _score_or_lead(self, task: str, rule: Any, seed: int) -> float:
+        """Return the rule's score at one task, less the rival's if the fact is `lead`."""
         score = self._suite.score(rule, task, seed, {})
         if self._fact == "lead":
             return score - self._suite.score(self._rival, task, seed, {})

@@ -1,4 +1,9 @@
-"""Starting an attempt at a mission of any kind: afresh, from its solution, or from a save."""
+"""Starting an attempt at a mission of any kind: afresh, from its solution, or from a save.
+
+A mission is a puzzle in a TOML file. An `Attempt` is one go at it: it holds the session (a learner with its
+history) and referees it. A mission that `EDITS_RULE` is solved by writing code, and its file has the
+solution's code as `mended`. A session's digest is a hash of its state.
+"""
 
 from contextlib import suppress
 from pathlib import Path
@@ -55,12 +60,12 @@ def resume(saved: SavedSession) -> Session:
         return session
     with suppress(*BAD_DATA_ERRORS, OSError):
         path = Path(saved.play["file"]) if saved.play.get("file") else find_mission(saved.mission)
-        attempt = kind_of_mission(path).like(path, session)
-        attempt.follow(saved)
+        attempt = kind_of_mission(path).like(path, session)  # begins as the saved attempt began
+        attempt.follow(saved)  # replays its moves
         if attempt.session.sides.digest() == session.sides.digest():
-            attempt.session.pads.restore(session.pads.drawings())
+            attempt.session.pads.restore(session.pads.drawings())  # the unfinished drawings
             attempt.answer = saved.play.get("answer", "")
-            if saved.play.get("answering"):
+            if saved.play.get("answering"):  # it was won, and its written question was still open
                 attempt.answering = attempt.evaluate() is not None
             return attempt.session
     return session

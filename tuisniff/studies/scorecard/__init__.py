@@ -1,1 +1,1 @@
-"""The scorecard: the same tasks for every rule of a lab."""
+"""The scorecard, which puts every learning rule of a lab (one kind of learner) through the same tasks."""

@@ -1,4 +1,14 @@
-"""The scorecard's tasks for a rule of the bank. Each function builds one task's stream and its marking."""
+"""The scorecard's tasks for a rule of the bank. Each function builds one task's stream and its marking.
+
+A bank is a group of neurons that compete for each input, under a learning rule. Each neuron has
+`expectations` (its weights) and a `confidence` from 0 to 1. Its shout is its score for an input, and the
+loudest is the winner. `ponder` returns the winners and learns; `respond` only returns them.
+
+PATTERNS is 25 pictures of 5x5 pixels as flat rows, SIX is the first six, and `level` is the noise from 0 to
+1. A pattern is held when a confident neuron has its sign at every pixel. A `Curriculum` is a stream of inputs
+with a way to mark (score) the bank from 0 to 1. Winners are marked by how well they pair off with the labels.
+A control is a baseline to compare rules with.
+"""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -60,7 +70,10 @@ def load_digits() -> tuple[np.ndarray, np.ndarray]:
 
 
 def digits(rng: Generator, by_class: bool = False) -> Curriculum:
-    """Show most of the digits once each, and mark how well the rest are classified."""
+    """Show most of the digits once each, and mark how well the rest are classified.
+
+    With `by_class`, all of one digit are shown, and then all of the next.
+    """
     images, labels = load_digits()
     return marked_by_classifying(images, labels, rng, by_class)
 
@@ -107,7 +120,7 @@ def input_rng(seed: int) -> Generator:
 
 
 def _task(asks: str, make_curriculum: Callable[[Generator], Curriculum]) -> Task:
-    """Return the task of training a new bank on a curriculum, and marking it."""
+    """Return the task of training a new bank on a curriculum, and marking it. `asks` describes it."""
 
     def run(build: Build, seed: int) -> float:
         curriculum = make_curriculum(input_rng(seed))
@@ -130,13 +143,16 @@ class FirstSeen(Rule):
     confidence: np.ndarray
 
     def reset(self, neurons: int, inputs: int, rng: Generator) -> None:
+        """Start with every neuron unused, which a confidence of 0 stands for."""
         self.expectations = np.zeros((neurons, inputs))
         self.confidence = np.zeros(neurons)
 
     def shout(self, x: np.ndarray) -> np.ndarray:
+        """Return each neuron's score: minus its squared distance from `x`."""
         return -np.square(self.expectations - x).sum(axis=1)
 
     def learn(self, x: np.ndarray, winner: int, rng: Generator) -> None:
+        """Store `x` in the first unused neuron, if one is left."""
         unused = self.confidence.argmin()
         if self.confidence[unused] == 0:
             self.expectations[unused] = x
@@ -148,7 +164,7 @@ SUITE = Suite(
     learner=NeuronBank,
     tunable=(),
     method=f"{NEURONS} neurons",
-    champion="lasting",
+    champion="lasting",  # the built-in rule with the best mean
     tasks={
         "rote": _task("Hold all 25 clean patterns after 500 steps", rote),
         "noise": _task("Give each of 6 patterns one neuron, through 75% noise", noise),

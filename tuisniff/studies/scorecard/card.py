@@ -1,4 +1,10 @@
-"""A scorecard's table: the rules that are entered, and their scores at each task so far."""
+"""A scorecard's table: the rules that are entered, and their scores at each task so far.
+
+A rule is the code by which a learner learns, and its kind says which lab (experiment) it is for. It is either
+built in or a `Script`, the text of a Python file; the textbook rules are the bundled scripts. A suite is the
+tasks for one kind of rule, with its controls, which are baselines such as an untrained learner. A card is a
+`ScoreTable`. A trial is one entrant at one task with one seed, and scores from 0 to 1.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,6 +25,7 @@ Contender = str | Script | Control  # a string is the name of a built-in rule
 
 
 def suite_of(rule: Contender) -> Suite:
+    """Return the suite of tasks for this kind of rule."""
     return suite_for(BUILT_IN[rule] if isinstance(rule, str) else rule.kind)
 
 
@@ -67,7 +74,7 @@ class Entrant:
 def entrant_for(choice: str) -> Entrant:
     """Return the entrant for a rule's name or file, as the user typed it. Naming it is consent to run it."""
     scripts = Scripts()
-    name = scripts.admit(choice)
+    name = scripts.admit(choice)  # adds its script, if it is a file, and trusts it
     if name not in scripts and name not in BUILT_IN:
         labs = ", ".join(kind.lab for kind in SUITES)
         rules = ", ".join(rule for kind in SUITES for rule in scripts.names(kind))
@@ -160,7 +167,8 @@ def _best_percentage(scores: list[float | None]) -> int | None:
 def cards_for(choices: Sequence[str], seeds: int = SEEDS) -> list[ScoreTable]:
     """Return a card for each kind of rule among the rules and labs that the user named.
 
-    A lab's card has the user's own rules too. No choice means the bank, and each lab that those are for.
+    A lab's card also has the rules in the user's own folder. With no choices, there is a card for the bank
+    lab, and one for each other lab that a bundled script or one of the user's is for.
     """
     scripts = on_disk()
     labs = [choice for choice in choices if choice.lower() in LABS and choice.lower() not in scripts]

@@ -1,4 +1,10 @@
-"""The ways to mark a bank that has learned a stream in one pass. Only the marking sees labels."""
+"""The ways to mark a bank that has learned a stream in one pass. Only the marking sees labels.
+
+A bank is a group of neurons that compete for each input, and to mark it is to score it from 0 to 1. Its
+`ponder` returns the winning neuron for each row and learns, while `respond` only returns the winners. Each
+neuron has `expectations` (its weights) and a `confidence`, and is sure if that is at least 0.7. A probe is a
+test input, from which nothing is learned.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +26,7 @@ class Curriculum:
     """A stream of inputs to learn from, and how to mark the result."""
 
     stream: np.ndarray
-    mark: Callable[[Any, np.ndarray], float]  # from the learner and each step's winner, to 0 to 1
+    mark: Callable[[Any, np.ndarray], float]  # takes the trained learner and each step's winner
 
     def run(self, learner: Any) -> float:
         """Train any clusterer with `ponder`, `respond`, `expectations` and `confidence`. Return its mark."""
@@ -36,7 +42,10 @@ def _tally(neurons: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def one_to_one(neurons: np.ndarray, labels: np.ndarray) -> float:
-    """Return the accuracy under the best pairing of neurons with labels. Splitting and merging both cost."""
+    """Return the accuracy under the best one-to-one pairing of neurons with labels.
+
+    It falls both if a label is split among neurons, and if a neuron answers several labels.
+    """
     from scipy.optimize import linear_sum_assignment
 
     counts = _tally(neurons, labels)
@@ -44,7 +53,10 @@ def one_to_one(neurons: np.ndarray, labels: np.ndarray) -> float:
 
 
 def marked_by_holding(stream: np.ndarray, patterns: np.ndarray) -> Curriculum:
-    """Return a curriculum marked by the share of `patterns` that some sure neuron matches at the end."""
+    """Return a curriculum marked by the share of `patterns` that some sure neuron matches at the end.
+
+    A neuron matches a pattern if its expectations have the pattern's sign at every pixel.
+    """
 
     def mark(learner: Any, winners: np.ndarray) -> float:
         return held(learner.expectations, learner.confidence, patterns).mean()

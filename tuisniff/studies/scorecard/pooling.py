@@ -1,6 +1,11 @@
-"""The tasks for a pooling rule. Each teaches some words, and marks the top layer as the lab does.
+"""The scorecard's tasks for a pooling rule. Each teaches some words, and marks (scores) the top layer.
 
-An untrained network names most of the lab's words from their first symbols. So each task closes that
+A pooler is a stack of layers that sees words one symbol at a step, with blank steps (gaps) between them. Its
+rule should keep one code, a set of active columns in the top layer, on throughout each word. A word is named
+if the code is clearly nearest to that word's usual one. Stability is the mean cosine between codes within a
+word, and overlap is that between words. A control is a baseline to compare rules with.
+
+An untrained network names most of the pooling lab's words from their first symbols. So each task closes that
 short cut: by words of the same symbols, by leaving out the gaps, or by entering a word in its middle.
 """
 
@@ -37,6 +42,7 @@ def steadiness(report: Report) -> float:
 
 
 def usual_words(seed: int) -> Sequence[str]:
+    """Return the pooling lab's six words, whatever the seed."""
     return WORDS
 
 
@@ -69,9 +75,9 @@ class WordTask:
         mean_gap = sum(self.gaps) / 2
         steps = round(SHOWINGS * sum(len(word) * self.dwell + mean_gap for word in words))
         text = stream.text(stream.play(StreamCursor(), steps))
-        bits = encode(text, seed)
+        bits = encode(text, seed)  # (steps, input bits)
         pooler = build(seed=seed)
-        pooler.ponder(scatter(bits, self.noise, seed, 0))
+        pooler.ponder(scatter(bits, self.noise, seed, 0))  # adds noise, and learns from the result
         evaluation = Evaluation(words, seed, TESTS, self.gaps, self.noise, dwell=self.dwell)
         return self.mark(evaluation.report(pooler))
 
@@ -80,22 +86,22 @@ class UntrainedPooler(TemporalPooler):
     """A control with learning turned off."""
 
     def ponder(self, x: Any) -> Any:
-        """It is shown the words, and learns nothing."""
+        """Do nothing, where a pooler would learn from `x`."""
 
 
 class PlainOr:
     """A control in a pooler's place, whose columns are the input bits that were on since the last gap."""
 
     def __init__(self, seed: int) -> None:
-        """Nothing in it is random."""
+        """Take a seed as a pooler does, and ignore it."""
 
     def ponder(self, bits: np.ndarray) -> None:
-        """It has nothing to learn."""
+        """Do nothing, where a pooler would learn from `bits`."""
 
     def rehearse(self, bits: np.ndarray) -> Trace:
-        """Return the trace of a pooler with one layer."""
-        columns = plain_or(bits)[:, None].astype(np.uint8)
-        return Trace(columns, np.zeros(len(bits)))
+        """Return the active columns at each step of `bits`, as the trace of a pooler with one layer."""
+        columns = plain_or(bits)[:, None].astype(np.uint8)  # (steps, layers, columns)
+        return Trace(columns, np.zeros(len(bits)))  # the zeros are each step's anomaly score
 
 
 _anagrams = partial(random_words, count=6, length=8, symbols=8)
@@ -107,7 +113,7 @@ SUITE = Suite(
     learner=TemporalPooler,
     tunable=tuple(TemporalPooler.SHARED),
     method=f"{SHOWINGS} showings",
-    champion="forks",
+    champion="forks",  # the built-in rule with the best mean
     tasks={
         "order": Task("Name 6 words that have the same 8 symbols", WordTask(identified, _anagrams)),
         "middle": Task("Name the lab's 6 words when they are entered in the middle", WordTask(mid_entry)),

@@ -1,4 +1,9 @@
-"""Runs a card's tasks in other processes, so that no rule can block a key or end the program."""
+"""Runs a card's tasks in other processes, so that no rule can block a key or end the program.
+
+A card is a table of scores, with a column for each task and a row, an entrant, for each learning rule. A rule
+is a built-in one's name, a baseline, or a `Script`, which is the text of a Python file. A trial is one
+entrant at one task with one seed. `entrant.mistakes` maps each task that failed to the reason.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -27,6 +32,7 @@ async def fill(card: ScoreTable, changed: Callable[[], object]) -> None:
     from tuisniff.core.workers import pool  # a worker imports this module too, and has no need of that
 
     def record(trial: tuple[Entrant, str, int], outcome: float | Unloadable | Failure) -> None:
+        """Store a trial's score, or why it failed, in its entrant."""
         entrant, task, seed = trial
         if isinstance(outcome, Unloadable):
             entrant.mistakes = dict.fromkeys(card.tasks, outcome.cause) | entrant.mistakes
@@ -46,14 +52,17 @@ async def fill(card: ScoreTable, changed: Callable[[], object]) -> None:
 
 
 def _score(rule: Contender, settings: Settings, task: str, seed: int) -> float | Unloadable:
-    """In a worker, run one task with one seed. A user's file is loaded only the first time."""
+    """In a worker, run one task with one seed, and return its score from 0 to 1.
+
+    A user's file is loaded only the first time. If it cannot be, return why.
+    """
     suite = suite_of(rule)
     if not isinstance(rule, Script):
         return suite.score(rule, task, seed, settings)
     key = rule.name, rule.text
     if key not in _loaded:
         try:
-            with muted():
+            with muted():  # drops what the file prints
                 _loaded[key] = rule.load()
         except FAILURES as error:
             return Unloadable(explain(error))

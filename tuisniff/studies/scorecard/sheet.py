@@ -1,7 +1,13 @@
-"""The tasks for a rule of the sheet. Each grows a map, and marks it by the lab's own probe.
+"""The scorecard's tasks for a rule of the sheet. Each trains a sheet, and marks (scores) it from 0 to 1.
 
-The lab's measures count only together: a silent sheet is perfectly smooth, random weights cover every angle,
-and nodes that are all alike can be very selective. So every mark is tied to `tuning`, which those all lack.
+The sheet is a square of nodes that learn from pictures of lines, and each comes to prefer an angle. `probe`
+tests it without teaching it, and returns an `OrientationMap` of those preferences. In that, `selectivity` is
+how strongly the average node prefers one angle, `bias` is 1 if all prefer the same one, and `coverage` is 1
+if all angles have equal shares. Columns are patches that prefer one angle, and a pinwheel is a point where
+all the angles meet. `train(sheet, start, stop)` teaches the random lines of those steps.
+
+These measures count only together: a silent sheet is perfectly smooth, random weights cover every angle, and
+nodes that are all alike can be very selective. So every mark is tied to `tuning`, which those all lack.
 """
 
 from functools import partial
@@ -70,23 +76,23 @@ def heal(build: Build, seed: int) -> float:
     sheet = train(build(seed=seed), 0, FRAMES)
     rows, columns = np.indices((SIZE, SIZE)) - (SIZE - 1) / 2
     middle = np.hypot(rows, columns) <= SIZE / 4
-    sheet.wipe(middle)
+    sheet.wipe(middle)  # gives those nodes new random weights
     train(sheet, FRAMES, FRAMES + FEW_FRAMES)
-    wiped = probe(sheet).tuning[middle]
+    wiped = probe(sheet).tuning[middle]  # (nodes, angles): each node's mean output at each angle
     return tuning(OrientationMap(wiped[None]))  # the disc's nodes, as a map of one row
 
 
 def recover(build: Build, seed: int) -> float:
     """Train a sheet on vertical lines and then on all angles, and mark how equally the angles share it."""
-    sheet = train(build(seed=seed), 0, FEW_FRAMES, use_first=1)
+    sheet = train(build(seed=seed), 0, FEW_FRAMES, use_first=1)  # only the first angle, which is vertical
     return evenness(probe(train(sheet, FEW_FRAMES, FRAMES)))
 
 
 class UntrainedSheet(OrientationSheet):
-    """A control with learning turned off."""
+    """A control, or baseline, with learning turned off."""
 
     def teach(self, x: Any) -> None:
-        """It is shown the frames, and learns nothing."""
+        """Do nothing, where a sheet would learn from `x`."""
 
 
 SUITE = Suite(
@@ -94,7 +100,7 @@ SUITE = Suite(
     learner=OrientationSheet,
     tunable=tuple(parameter for parameter in OrientationSheet.SHARED if parameter.name != "size"),
     method=f"{SIZE}x{SIZE} nodes",
-    champion="rivalry",
+    champion="rivalry",  # the built-in rule with the best mean
     tasks={
         "tuned": Task(f"Give each node an angle, and not all the same, in {FRAMES:,} lines", tuned),
         "smooth": Task("Give neighbours similar angles", smooth),

@@ -1,4 +1,9 @@
-"""Defines what a lab's scorecard is made of: its tasks, its controls, and the suite that holds them."""
+"""Defines what a lab's scorecard is made of: its tasks, its controls, and the suite that holds them.
+
+A lab is one kind of learner with its input, and a rule is the code by which that learner learns. The
+scorecard is a table that gives each rule a mark, a score from 0 to 1, at each task. A `Kind` says which lab a
+rule is for.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -10,7 +15,7 @@ from tuisniff.core.parameters import Parameter, Settings
 from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.kinds import Kind
 
-Build = Callable[..., Any]  # makes a naive learner, given its `seed` and any sizes that the task sets
+Build = Callable[..., Any]  # makes an untrained learner, given its `seed` and any sizes that the task sets
 
 
 class Task(NamedTuple):
@@ -35,7 +40,7 @@ class Suite:
 
     kind: Kind
     learner: Build  # it also takes `rule` and the settings
-    tunable: tuple[Parameter, ...]  # those of the learner's own that the tasks leave to the user
+    tunable: tuple[Parameter, ...]  # the learner's own parameters that the tasks let the user set
     method: str  # a few words for the foot of the card
     champion: str  # the built-in rule with the best mean
     tasks: Mapping[str, Task]
@@ -50,6 +55,6 @@ class Suite:
     def score(self, rule: Any, task: str, seed: int, settings: Settings) -> float:
         """Run one task, and return its mark from 0 to 1. `rule` is a control, or any rule of the learner."""
         build = rule.build if isinstance(rule, Control) else partial(self.learner, rule=rule, **settings)
-        with muted():
+        with muted():  # drops what the rule prints
             mark = float(self.task(task).run(build, seed))
         return min(max(mark, 0.0), 1.0)  # a difference of two measures can be negative

@@ -1,4 +1,9 @@
-"""Finds the suite of tasks for a kind of rule or a lab, and scores one rule on one task."""
+"""Finds the suite of tasks for a kind of rule or a lab, and scores one rule on one task.
+
+A lab is one kind of learner with its input; the bank, the stack, the sheet and pooling are labs. A rule is
+the code by which a learner learns, and its `Kind` says which lab it is for. A suite holds the tasks on which
+the scorecard compares the rules of one kind.
+"""
 
 from pkgutil import resolve_name
 from typing import Any
@@ -39,7 +44,7 @@ def suite_for_lab(entry: LabEntry) -> Suite:
 
 
 def score(rule: Any, task: str, seed: int = 0, **settings: Any) -> float:
-    """Train a naive learner under `rule` at a task of its lab, and return its mark from 0 to 1.
+    """Train a new learner under `rule` at a task of its lab, and return its score from 0 to 1.
 
     `rule` is a name, a file or a class. The seed decides both the learner's start and its input.
     """
@@ -47,11 +52,14 @@ def score(rule: Any, task: str, seed: int = 0, **settings: Any) -> float:
 
 
 def _kind_of(rule: Any) -> Kind:
-    """Return the kind of a rule's class, name or file. Anything else is left for the bank to refuse."""
+    """Return the kind of a rule's class, name or file.
+
+    An unknown rule gets the bank's kind, so that the bank's learner reports the error.
+    """
     if isinstance(rule, type):
         return getattr(rule, "KIND", kinds.BANK)
     scripts = Scripts()
-    name = scripts.admit(str(rule))
+    name = scripts.admit(str(rule))  # adds its script, if it is a file
     if name in scripts:
         return scripts[name].kind
     return BUILT_IN.get(name, kinds.BANK)

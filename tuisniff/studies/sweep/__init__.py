@@ -1,4 +1,10 @@
-"""Plans a grid of parameters by seeds, and runs it on all cores."""
+"""Plans a grid of parameters by seeds, and runs it on all cores.
+
+A point is one combination of the varied parameters' values, and a run is one point with one seed. A run
+builds a lab (a learner and its input) from a `Setup`, trains it, and returns its measures, which are named
+numbers. A lab's `meaningless` lists the measures that do not apply to it. A rule is the code by which the
+learner learns, `scripts` holds users' files of such code, and a `Mistake` is an error in one.
+"""
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -79,7 +85,7 @@ class Sweep:
         self.all_measures = sample.MEASURES
         self.column = sample.source.chosen_part  # if the data is a table, which of its columns is used
         self._usual_rule = sample.settings.get("rule")
-        self._meaningless = set(sample.meaningless)  # `_plan_runs` narrows it to those so at every point
+        self._meaningless = set(sample.meaningless)  # narrowed later to those that no point can use
         self._base = _without_defaults(setup, self.parameters)
         self.fixed: Settings = dict(sorted(self.parameters.parse(settings).items()))
         self.varied = _parse_grid(self.parameters, vary, self.fixed)
@@ -87,7 +93,7 @@ class Sweep:
         self.runs = self._plan_runs()
 
     def _plan_runs(self) -> list[Run]:
-        """Return a run for each point and seed."""
+        """Return a run for each point and seed. Its key ignores the data's labels, which are for display."""
         data = {name: value for name, value in self._base.data.items() if not name.startswith("label")}
         shared = {"release": version("tuisniff"), "lab": self.lab, "steps": self.steps, "data": digest(data)}
         runs = []
@@ -118,6 +124,7 @@ class Sweep:
         return settings
 
     def setup(self, point: Point, seed: int = 0) -> Setup:
+        """Return what is needed to build the lab at a point, with a seed."""
         changes = dict(zip(self.varied, point, strict=True))
         return replace(self._base, seed=seed, settings=self._base.settings | self.fixed | changes)
 

@@ -1,4 +1,9 @@
-"""Paints a sweep's results as bars: a row for each point of the grid, and a panel for each measure."""
+"""Paints a sweep's results as bars: a row for each point of the grid, and a panel for each measure.
+
+A sweep trains a learner at each point, which is one combination of the varied parameters' values, with
+several seeds. A run is one point with one seed, and its measures are the named numbers that it ended with. A
+`Canvas` is a grid of coloured characters, whose `text` takes x and then y.
+"""
 
 from collections.abc import Mapping, Sequence
 from math import ceil
@@ -62,6 +67,7 @@ def _results_by_point(sweep: Sweep, done: Mapping[Run, Measures]) -> list[list[M
 
 
 def _summarise(name: str, results: list[list[Measures]]) -> MeasureSummary:
+    """Return the mean of the measure `name` at each point, which is 0 where no run has it."""
     means = []
     texts = []
     for runs in results:
@@ -84,6 +90,7 @@ def _format_mean(values: np.ndarray) -> str:
 
 
 def _decimals_for(size: float) -> int:
+    """Return how many decimal places to print for a number of this magnitude."""
     if size >= 100:
         return 0
     if size >= 10:
@@ -119,6 +126,7 @@ def _arrange_panels(names: Sequence[str], text_width: int, room: int) -> tuple[i
 
 
 def _paint_labels(canvas: Canvas, labels: list[str]) -> None:
+    """Paint the lines of `_labels` down the left edge, with the heading dimmed."""
     heading, *points = labels
     canvas.text(0, 0, [(heading, DIM)])
     for y, label in enumerate(points, start=1):
@@ -130,5 +138,6 @@ def _paint_panel(panel: Canvas, summary: MeasureSummary, text_width: int, colour
     panel.text(0, 0, summary.name, colour)
     largest = np.abs(summary.means).max() or 1
     for y, (mean, text) in enumerate(zip(summary.means, summary.texts, strict=True), start=1):
+        # `meter` returns the bar's filled part and its empty part, each as (text, colour).
         bar, _ = meter(abs(mean) / largest, panel.width - text_width, colour)
         panel.text(0, y, [text.ljust(text_width), bar])

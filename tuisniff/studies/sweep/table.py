@@ -1,4 +1,10 @@
-"""Reads and writes a sweep's CSV file, from which an interrupted sweep also resumes."""
+"""Reads and writes a sweep's CSV file, from which an interrupted sweep also resumes.
+
+A sweep trains a learner at each point, which is one combination of the values in `sweep.varied`, with the
+settings in `sweep.fixed`. A run is one point with one seed, and its measures are the named numbers that it
+ended with. Its row has the lab, the settings, the seed, the steps, the measures, the cause of any failure,
+and `run.key`, a hash that identifies the run. `sweep.measures` is those of `all_measures` that apply.
+"""
 
 import csv
 from collections.abc import Sequence
@@ -34,6 +40,7 @@ class SweepTable:
 
     @property
     def remaining(self) -> list[Run]:
+        """The runs that have neither finished nor failed."""
         return [run for run in self.sweep.runs if run not in self.done and run not in self.failed]
 
     def add(self, run: Run, outcome: Measures | Failure) -> None:
@@ -69,9 +76,11 @@ class SweepTable:
         return csv_line(["lab", *settings, "seed", "steps", *measure_names, problem, "run"]).encode()
 
     def _finished_row(self, run: Run) -> bytes:
+        """Return the line for a run that is done or has failed."""
         return self._row(run, self.done.get(run, {}), self.failed.get(run, ""), self.sweep.measures)
 
     def _row(self, run: Run, measures: Measures, problem: str, measure_names: Sequence[str]) -> bytes:
+        """Return a run's line of CSV. `problem` is why it failed, or ""."""
         results = [measures.get(name, "") for name in measure_names]
         return csv_line([*self._first_cells(run), *results, problem, run.key]).encode()
 
