@@ -1,4 +1,10 @@
-"""The error map: the first simulation in Michael Reiss's "Intra-Learning Networks"."""
+"""The error map: the first simulation in Michael Reiss's "Intra-Learning Networks".
+
+It finds faults in images, after learning from good (faultless) ones. Each pixel has a linear neuron, its
+node, whose inputs are its annulus: a ring of pixels round it. A rule is the numpy class, perhaps a user's,
+that learns and scores. The base class's `runner` holds it as `instance`, and `runner.mistake(cause, text)`
+makes an error that points at the rule's line with that text.
+"""
 
 from typing import Any
 
@@ -17,6 +23,7 @@ from tuisniff.models.primitives.rings import ring_mask
 
 MAX_WEIGHTS = 2**27  # half a gigabyte
 INPUT_SCALE = 0.25  # the rule sees images scaled by this, so that no difference of two pixels overflows
+# Each has a name, a default, help, the least value and the greatest. Changing one builds a new map.
 RING = Parameters(
     Parameter("inner_radius", 4, "The annulus starts this far from its pixel", 1, 12, rebuilds=True),
     Parameter("outer_radius", 6, "The annulus ends this far from its pixel", 1, 12, rebuilds=True),
@@ -32,9 +39,9 @@ class ErrorMap(HostedLearner):
     """
 
     KIND = kinds.ERROR_MAP
-    SHARED = RING
+    SHARED = RING  # the parameters that are the map's, and not a rule's
     PARAMETERS = built_in_parameters(KIND, SHARED)
-    STATE = ("weights", "showings")
+    STATE = ("weights", "showings")  # the attributes that are saved, besides the rule's
 
     def __init__(
         self, shape: tuple[int, int] = (64, 96), seed: int = 0, *, rule: Any = KIND.default, **settings: Any
@@ -61,7 +68,7 @@ class ErrorMap(HostedLearner):
         """Learn from a good image, and return its scores."""
         batch, single = self._images(x)
         scores = np.empty(batch.shape, np.float32)
-        with self.runner.steps(len(batch)) as rngs:
+        with self.runner.steps(len(batch)) as rngs:  # a random generator for each step
             for index, rng in enumerate(rngs):
                 self.showings += 1
                 scores[index] = self._learn(batch[index], rng)
@@ -113,23 +120,28 @@ class ErrorMap(HostedLearner):
         return self._rule_image("usual")
 
     def brainwash(self) -> None:
+        """Forget everything that was learned: make new weights, and a new instance of the rule."""
         self.showings = 0  # how many images it has learned from
         self._synapses = AnnulusSynapses(self.shape, *self._radii)
         self.runner.reset(*self.shape, synapses=self._synapses)
         self._check_weights()
 
     def _checked_state(self) -> State:
-        """Leave out the weights of a user's rule: it may take them anywhere, and its save must open."""
+        """Return the part of a loaded state whose ranges are checked.
+
+        The weights of a user's rule are left out, since it may give them any values and must still load.
+        """
         state = super()._checked_state()
         if not self.runner.is_built_in:
             del state["weights"]
         return state
 
     def _ranges(self) -> Ranges:
+        """Return the least and the most that each saved value may hold. The last three are the rule's."""
         return {"weights": (-VAST, VAST), "mean": (-1e31, 1e31), "spread": (0, np.inf), "usual": (0, np.inf)}
 
     def _portrait(self) -> np.ndarray:
-        """Return one tile: the mean image, or if the rule keeps none, how far the weights have moved."""
+        """Return a notebook's picture: the mean image or, failing that, how far the weights have moved."""
         mean = self.mean_image
         image = self.departure() if mean is None else mean
         return image[np.newaxis]

@@ -1,4 +1,13 @@
-"""The feature hierarchy: the thesis of Reiss's Intra-Learning Networks, with weights shared by all places."""
+"""The feature hierarchy: the thesis of Reiss's Intra-Learning Networks, with weights shared by all places.
+
+It is a stack of convolutional layers. A feature is one of a layer's filters, a place is a position at which
+they are applied, and a drive is a feature's weighted input there. A place's inputs lie in a ring round it,
+and leave out the middle, its blind spot. A `Plan` has one layer's sizes and constants, and `ring(plan)` lists
+the (row, column) offsets of its inputs.
+
+A rule is the numpy class, perhaps a user's, that says how a layer fires and learns. The base class's `runner`
+holds it as `instance`, and `runner.mistake(cause, *texts)` makes an error that points at one of its lines.
+"""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -48,7 +57,7 @@ class FeatureHierarchy(HostedLearner):
     KIND = kinds.FEATURES
     SHARED = SHARED
     PARAMETERS = built_in_parameters(KIND, SHARED)
-    STATE = ("weights", "wipes")
+    STATE = ("weights", "wipes")  # the attributes that are saved, besides the rule's
 
     def __init__(
         self,
@@ -74,7 +83,7 @@ class FeatureHierarchy(HostedLearner):
         self._spans = _slices(weight_counts)  # each layer's part of `weights`
         self._require_memory(sum(weight_counts) * 8, "use fewer features")
         self.weights = aligned_floats(sum(weight_counts))
-        self.wipes = 0  # so far. It seeds the naive weights, so that they differ each time
+        self.wipes = 0  # calls of `brainwash` so far. It seeds the untrained weights, so that they differ
         self.brainwash()
 
     def ponder(self, x: ArrayLike) -> np.ndarray:
@@ -86,11 +95,15 @@ class FeatureHierarchy(HostedLearner):
         return self._respond(x, learning=False)
 
     def peaks(self, frames: ArrayLike, learn: bool = False) -> Peaks:
-        """Do as `respond`, or as `ponder` if `learn`, but return only the peaks, in far less memory."""
+        """Return each feature's strongest firing in each frame, and learn from the frames if `learn`.
+
+        This takes far less memory than `respond` or `ponder`.
+        """
         batch, _ = self._frames(frames)
         return self._run(batch, learn, spikes=np.zeros((0, 0, 0), bool))
 
     def brainwash(self) -> None:
+        """Forget everything that was learned: draw small random weights, and make the rule afresh."""
         self.wipes += 1
         draws = np.random.default_rng([self.seed, self.wipes]).random(self._spans[-1].stop, np.float32)
         self.weights[:] = draws * np.float32(NAIVE_WEIGHT)
@@ -103,6 +116,7 @@ class FeatureHierarchy(HostedLearner):
         self._check_weights("reset")
 
     def restore(self, state: State) -> None:
+        """Take on a saved state, copying its weights into the present array."""
         original = self.weights  # the layers hold views of it, so it must stay and be filled
         try:
             super().restore(state)
@@ -119,10 +133,14 @@ class FeatureHierarchy(HostedLearner):
         return next(index for index, layer in enumerate(self.layers) if feature < layer.stop)
 
     def _ranges(self) -> Ranges:
+        """Return the least and the most that each saved value may hold. A user's rule has no limits.
+
+        `busy` is the built-in rule's count of each feature's recent wins.
+        """
         return {"weights": (-VAST, VAST), "busy": (0, VAST)} if self.runner.is_built_in else {}
 
     def _portrait(self) -> np.ndarray:
-        """Return a tile for each feature of the first layer: its weights, around its blind spot."""
+        """Return a notebook's picture: a tile of weights for each feature of the first layer."""
         offsets = ring(self.plans[0])
         reach = np.abs(offsets).max()
         tiles = np.zeros((self.plans[0].features, 2 * reach + 1, 2 * reach + 1))
@@ -140,6 +158,7 @@ class FeatureHierarchy(HostedLearner):
         return batch, single
 
     def _respond(self, x: ArrayLike, learning: bool) -> np.ndarray:
+        """Return which features fire where, as (size, size, features) booleans for each frame."""
         frames, single = self._frames(x)
         fired = np.zeros((len(frames), self.size, self.size, self.features), bool)
         self._run(frames, learning, fired.reshape(len(frames), self.size**2, self.features))
@@ -148,9 +167,10 @@ class FeatureHierarchy(HostedLearner):
     def _run(self, frames: np.ndarray, learning: bool, spikes: np.ndarray) -> Peaks:
         """Run each frame up the layers. Fill `spikes`, (frames, pixels, features), unless it is empty."""
         shape = (len(frames), self.features)
+        # These are the `drives` and the `pixels` of `Peaks`, as if nothing had fired.
         results = BatchResults(np.ones(shape, np.float32), np.full(shape, -1, np.int16), spikes)
         if learning:
-            with self.runner.steps(len(frames)) as rngs:
+            with self.runner.steps(len(frames)) as rngs:  # a random generator for each step
                 for index, rng in enumerate(rngs):
                     self._pass_up(self.runner.instance, frames, index, results, rng)
             self._check_weights("learn")
@@ -171,9 +191,9 @@ class FeatureHierarchy(HostedLearner):
         rng: np.random.Generator | None,
     ) -> None:
         """Take `frames[index]` up through the layers, and fill its row of `results`. With an `rng`, learn."""
-        below = frames[index].astype(np.uint64)
+        below = frames[index].astype(np.uint64)  # at each pixel, a bit for each feature below
         for layer in rule.layers:
-            response = rule.respond(layer, below)
+            response = rule.respond(layer, below)  # the drives, which fired, and which are passed up
             try:
                 below = layer.record_response(response, results, index)
             except UserError as error:
@@ -192,6 +212,7 @@ def _check_plans(plans: Sequence[Plan]) -> None:
     counts = [plan.features for plan in plans]
     if not counts or max(counts) > MAX_FEATURES or max(counts[:-1], default=0) > MAX_RELAYED:
         raise UserError(f"give a top layer of at most {MAX_FEATURES} features, and others of {MAX_RELAYED}")
+    # A patch is the square of pixels that one input pools, and the stride is the step between places.
     if any(plan.patch < plan.stride for plan in plans):
         raise UserError("a layer's patch must be at least as wide as its stride")
 

@@ -1,4 +1,9 @@
-"""The kernel that maps a feature layer's response from its places back on to the pixels of the frame."""
+"""The compiled code that maps a feature layer's response from its places back on to the pixels of the frame.
+
+The layer is convolutional. A feature is one of its filters, a place is a position at which they are applied,
+and a drive is a feature's weighted input there. The features that are relayed are those that the next layer
+receives. Pixels and places are numbered in reading order.
+"""
 
 import numpy as np
 
@@ -22,7 +27,7 @@ def record_response(
     """Write one layer's response to frame number `frame`, and return whether every drive is finite.
 
     `drive`, `fired` and `relayed` are (rows, this layer's features), with a row for each place that `places`
-    lists. `own_pixels`, (places, any), has the pixels that each place answers for. The outputs are:
+    lists. `own_pixels`, (places, any), has the pixels that each place stands for. The outputs are:
 
     - `above`, (size, size): the next layer's input, a bit for each relayed feature. Empty for the top layer;
     - `peaks`, (frames, features): the greatest drive with which each feature fired;

@@ -1,4 +1,11 @@
-"""One layer of the feature hierarchy, in the form that a rule is given it."""
+"""One layer of the feature hierarchy, in the form that a rule is given it.
+
+The layer is convolutional. A feature is one of its filters, a place is a position at which they are applied,
+and a drive is a feature's weighted input there. A rule is the numpy class, perhaps a user's, that says how
+the layer fires and learns. It calls the base class's `drive`, which also chooses the places that matter in a
+frame, and then its `learn`. A target is a place at which the layer below is on, which features learn to
+predict.
+"""
 
 from typing import Any, NamedTuple
 
@@ -16,7 +23,7 @@ class BatchResults(NamedTuple):
 
     drives: np.ndarray  # (frames, features): the greatest drive with which each fired, or 1
     pixels: np.ndarray  # (frames, features): where that was, in reading order, or -1
-    spikes: np.ndarray  # (frames, pixels, features), or empty if they are not wanted
+    spikes: np.ndarray  # (frames, pixels, features): which fired where. Empty if that is not wanted
 
 
 class FeatureLayer(SharedSynapses):
@@ -31,24 +38,30 @@ class FeatureLayer(SharedSynapses):
         """
         super().__init__(all_weights[span].reshape(inputs, -1, plan.features), wire(plan, size), size)
         self._arguments = (plan, size, all_weights, span, inputs, features)
+        # (places, stride²): the pixels that each stands for.
         self._own_pixels = squares(plan, size, plan.stride)
         self._first_feature = features.start
         self._is_top = span.stop == len(all_weights)
         self.features = features
-        self.side = places_across(plan, size)
-        self.rate = np.float32(plan.rate)
-        self.vigilance = np.float32(plan.vigilance)
-        self.fatigue = np.float32(plan.fatigue)
-        self.false_alarm = np.float32(plan.false_alarm)
-        self.rivalry = np.float32(plan.rivalry)
-        self.once = plan.once
+        self.side = places_across(plan, size)  # places along each side of the frame
+        self.rate = np.float32(plan.rate)  # of learning
+        self.vigilance = np.float32(plan.vigilance)  # a target that drives no feature this hard is new
+        self.fatigue = np.float32(plan.fatigue)  # the handicap of a feature that often wins
+        self.false_alarm = np.float32(plan.false_alarm)  # the cost of firing with no target near
+        self.rivalry = np.float32(plan.rivalry)  # the cost of firing for a target that another feature won
+        self.once = plan.once  # whether a feature learns only the target that it fits best in a frame
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the arguments, since a pickled view would no longer be part of the network's weights."""
         return type(self), self._arguments
 
     def record_response(self, response: Any, results: BatchResults, frame: int) -> np.ndarray:
-        """Check what a rule's `respond` returned, put it in `results`, and return the next layer's input."""
+        """Check what a rule's `respond` returned, put it in `results`, and return the next layer's input.
+
+        `response` is three arrays of (chosen places, features): the drives, which features fired, and which
+        are relayed to the next layer. `frame` is the row of `results` to fill. The input that is returned is
+        (size, size), with a bit for each relayed feature at each pixel, or is empty for the top layer.
+        """
         if not isinstance(response, tuple) or len(response) != 3:
             raise UserError("respond must return three arrays: drive, fired and relayed")
         drive, fired, relayed = response
@@ -57,7 +70,7 @@ class FeatureLayer(SharedSynapses):
             as_table(drive, "the drive", FLOAT32, self._shape),
             as_table(fired, "fired", BOOL, self._shape),
             as_table(relayed, "relayed", BOOL, self._shape),
-            self._places,
+            self._places,  # the number of the place that each row is for
             self._own_pixels,
             self._first_feature,
             frame,
@@ -72,7 +85,8 @@ class FeatureLayer(SharedSynapses):
 
 
 class FeatureLayers(tuple[FeatureLayer, ...]):
-    """All the layers, lowest first. The `read_only` method lets a rule's runner protect their weights."""
+    """All the layers, lowest first. A rule is given them as `self.layers`."""
 
     def read_only(self) -> "FeatureLayers":
+        """Return copies that share the weights and cannot change them, for a rule that must not learn."""
         return FeatureLayers(layer.read_only() for layer in self)

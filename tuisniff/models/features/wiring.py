@@ -1,7 +1,11 @@
 """The plan of each layer of the feature hierarchy, and the wiring that follows from a plan.
 
-A frame is a square whose edges join up. A layer answers at a grid of places on it, `stride` pixels apart.
-Pixels and places are numbered in reading order.
+A frame is a square whose edges join up. A layer is convolutional: its features, or filters, are applied at a
+grid of places on the frame, `stride` pixels apart. Pixels and places are numbered in reading order.
+
+A feature's drive is its weighted input, from a ring round the place. It learns to fire for a target: a place
+at which the layer below is on. A rule, the class that says how it learns, gives each target to one of the
+rival features, and a feature is busy if it has won many lately.
 """
 
 from functools import lru_cache
@@ -22,10 +26,10 @@ class Plan(NamedTuple):
     inner: float  # the radius of the blind spot, from which a place has no inputs
     outer: float  # the radius within which it has them
     patch: int  # an input is the OR of one feature below, over a square this wide
-    stride: int  # between the places at which it answers
+    stride: int  # the distance between neighbouring places
     rate: float  # of learning
     vigilance: float  # a target that drives no feature this hard is new, and goes to the least busy
-    fatigue: float  # the drive that a feature loses for each fair share of the work that it does
+    fatigue: float  # the drive that a feature loses if it is as busy as the average, and so in proportion
     false_alarm: float  # how much it matters to fire with no target near
     rivalry: float  # how much it matters to fire for a target that a rival took
     once: bool  # whether a feature's best success in a frame suppresses its learning at other places
@@ -101,7 +105,11 @@ def squares(plan: Plan, size: int, width: int) -> np.ndarray:
 
 @lru_cache(maxsize=6)
 def wire(plan: Plan, size: int) -> SharedWiring:
-    """Work out which places each pixel feeds, and which places each place feeds."""
+    """Work out which places each pixel feeds, and which places each place feeds.
+
+    For each pixel, `owners` has the places whose own pixels include it, and `patch_holders` those whose patch
+    does. For each place, `listeners` has the place that receives its patch at each offset of the ring.
+    """
     side = places_across(plan, size)
     return SharedWiring(
         owners=_places_by_pixel(squares(plan, size, plan.stride)),

@@ -1,4 +1,10 @@
-"""What a rule of the bank extends."""
+"""The base class of a bank's rule: the numpy class, perhaps a user's, that says how the bank learns.
+
+A bank is a group of neurons that compete for each input. A dendrite is one input of a neuron, and its
+expectation is the value that the neuron expects there. A neuron's shout is its score for an input, and its
+confidence is how sure it is. It is naive if it has learned nothing. `RuleMeta` collects the parameters that a
+subclass declares.
+"""
 
 from typing import ClassVar
 
@@ -15,8 +21,8 @@ class Rule(metaclass=RuleMeta):
     Only `reset`, `shout` and `learn` need be written.
     """
 
-    KIND: ClassVar = kinds.BANK
-    REQUIRED: ClassVar = ("reset", "shout", "learn")
+    KIND: ClassVar = kinds.BANK  # the kind of network that it is for
+    REQUIRED: ClassVar = ("reset", "shout", "learn")  # the methods that a subclass must write
     DTYPE: ClassVar[type] = float  # of `x` and of real parameters; `np.float32` is the other choice
     LIVE: ClassVar[tuple[str, ...]] = ()  # parameters that `reset` reads, but that need no fresh start
 
@@ -28,18 +34,18 @@ class Rule(metaclass=RuleMeta):
         """Make `expectations`, and any other state."""
 
     def shout(self, x: np.ndarray) -> np.ndarray:
-        """A score for each neuron. The loudest wins."""
+        """Return a score for each neuron. The one with the highest, the loudest, wins."""
         raise NotImplementedError
 
     def learn(self, x: np.ndarray, winner: int, rng: np.random.Generator) -> int | None:
-        """Learn from `x`. If some other neuron takes it from the winner, return that one.
+        """Learn from `x`. If another neuron learns it in place of the `winner`, return that one's index.
 
         Written as `learn(self, x, winner, shouts, rng)`, it is also given what `shout` has just returned.
         """
         return None
 
     def is_naive(self) -> np.ndarray | None:
-        """Whether each neuron knows nothing. With None, a neuron is naive until its expectations change."""
+        """Return whether each neuron is naive. With None, a neuron is until its expectations change."""
         return None
 
     def dendrite_matches(self, x: np.ndarray, neuron: int) -> np.ndarray:

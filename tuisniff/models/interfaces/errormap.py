@@ -1,4 +1,9 @@
-"""What a rule of the error map extends."""
+"""The base class of an error map's rule: the numpy class, perhaps a user's, that says how the map learns.
+
+The error map finds faults in images. Each pixel has a neuron, its node, that learns from good (faultless)
+images to predict the pixel from a ring of others. The lab is the screen that shows it. `RuleMeta` collects
+the parameters that a subclass declares.
+"""
 
 from typing import ClassVar
 
@@ -14,25 +19,29 @@ class ErrorMapRule(metaclass=RuleMeta):
 
     `x` is an image, (height, width), at a quarter of its own scale so that no difference can overflow.
     Scores have that shape too. They are 0 or more, and higher where a fault is likelier.
-    The lab draws `self.mean` and `self.usual`, if the rule has them in that shape.
+    The lab draws `self.mean`, the mean image, and `self.usual`, each pixel's usual error, if the rule has
+    them in that shape.
     """
 
-    KIND: ClassVar = kinds.ERROR_MAP
-    REQUIRED: ClassVar = ("reset", "learn", "respond", "predict")
+    KIND: ClassVar = kinds.ERROR_MAP  # the kind of network that it is for
+    REQUIRED: ClassVar = ("reset", "learn", "respond", "predict")  # the methods that a subclass must write
 
     synapses: AnnulusSynapses  # from the ring around each pixel to that pixel's node
-    inner_radius: int
+    inner_radius: int  # of the ring, in pixels
     outer_radius: int
 
     def reset(self, height: int, width: int, rng: np.random.Generator) -> None:
         """Make the state of a rule that has seen nothing."""
 
     def learn(self, x: np.ndarray, showings: int, rng: np.random.Generator) -> np.ndarray | None:
-        """Learn from a good image. `showings` counts them, with this one. It may return its scores."""
+        """Learn from a good image. It may return the image's scores.
+
+        `showings` is the number of images learned so far, including this one.
+        """
         raise NotImplementedError
 
     def respond(self, x: np.ndarray) -> np.ndarray:
-        """The score of each pixel."""
+        """Return the score of each pixel, without learning."""
         raise NotImplementedError
 
     def predict(self, x: np.ndarray) -> np.ndarray:

@@ -1,4 +1,10 @@
-"""What a rule of the layered network extends, and what it is given."""
+"""The base class of the layered network's rules, and what a rule is given.
+
+A rule is a numpy class, perhaps a user's, that says how the neurons fire and learn. Each layer is a square
+grid of columns of neurons, and all neurons are numbered in one sequence, with the pixels first. Each has a
+target, another neuron that it learns to emulate: to fire when that one does. `RuleMeta` collects the
+parameters that a subclass declares.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -22,10 +28,19 @@ class Signals(NamedTuple):
 
 
 class Neurons(ColumnGrids):
-    """Which neurons make up each layer, and whom each emulates."""
+    """Which neurons make up each layer, and whom each emulates.
+
+    `pixels` and each of `layers` is a slice of the neurons. The base class adds `around`, which sums values
+    over nearby columns.
+    """
 
     def __init__(self, shapes: Sequence[tuple[int, int]], choose_targets: Callable[[], np.ndarray]) -> None:
+        """Each of `shapes` is a layer's columns along a side, and neurons in a column. Pixels come first.
+
+        `choose_targets` is slow, so it is called when `targets` is first read.
+        """
         super().__init__(shapes)
+        # `_grids` has a row for each layer: the number of its first neuron, and then its shape.
         pixels, *layers = (
             slice(start, start + side**2 * depth) for start, side, depth in self._grids.tolist()
         )
@@ -45,17 +60,20 @@ class LayersRule(metaclass=RuleMeta):
     Pixels count as neurons that have no synapses. `rng` depends on the seed and the step alone.
     """
 
-    KIND: ClassVar = kinds.LAYERS
-    REQUIRED: ClassVar = ("respond", "learn")
+    KIND: ClassVar = kinds.LAYERS  # the kind of network that it is for
+    REQUIRED: ClassVar = ("respond", "learn")  # the methods that a subclass must write
 
     neurons: Neurons
-    synapses: FanoutSynapses
+    synapses: FanoutSynapses  # its `drive` sums weighted signals, and its `learn` changes the weights
 
     def reset(self, neurons: int, rng: np.random.Generator) -> None:
         """Make any state of the rule's own. `neurons` is how many there are, pixels included."""
 
     def respond(self, frame: np.ndarray, last: Signals) -> Signals:
-        """This step's signals, from a square frame of 0 and 1 and the last step's. It changes no weight."""
+        """Return this step's signals, given a square frame of 0 and 1 and the last step's signals.
+
+        It must change no weight.
+        """
         raise NotImplementedError
 
     def learn(self, signals: Signals, rng: np.random.Generator) -> None:

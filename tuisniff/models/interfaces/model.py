@@ -1,4 +1,9 @@
-"""What a model for lab 9 extends."""
+"""The base class of a model: a user's learner that is not a rule for one of the built-in networks.
+
+Lab 9 is the screen that runs it. It shows the model patterns, which are its inputs, draws each of its
+pictures in a pane, and plots each of its measures as a curve. `RuleMeta` collects the parameters that a
+subclass declares.
+"""
 
 from collections.abc import Mapping
 from typing import ClassVar
@@ -12,8 +17,8 @@ from tuisniff.models.custom.parameters import RuleMeta
 class Model(metaclass=RuleMeta):
     """Any other learner of patterns, with a lab of its own. Its state is its arrays and numbers."""
 
-    KIND: ClassVar = kinds.MODEL
-    REQUIRED: ClassVar = ("reset", "learn", "pictures")
+    KIND: ClassVar = kinds.MODEL  # which lab it is for
+    REQUIRED: ClassVar = ("reset", "learn", "pictures")  # the methods that a subclass must write
 
     def reset(self, inputs: int, rng: np.random.Generator) -> None:
         """Make the state of a model that has seen nothing. An input has `inputs` numbers."""
@@ -26,5 +31,5 @@ class Model(metaclass=RuleMeta):
         raise NotImplementedError
 
     def measures(self, patterns: np.ndarray) -> Mapping[str, float]:
-        """Return a number for each curve, by name. `patterns` holds those in use, a row each."""
+        """Return a number for each curve, by name. `patterns` has a row for each pattern in use."""
         return {}

@@ -1,4 +1,9 @@
-"""What a rule of the orientation sheet extends."""
+"""The base class of a sheet's rule: the numpy class, perhaps a user's, that says how the sheet learns.
+
+The orientation sheet is a square grid of neurons, or nodes. Each learns to predict its own pixel from its
+annulus, a ring of pixels round it. A node succeeds if it fires when its pixel is lit. The lab is the screen
+that shows the sheet. `RuleMeta` collects the parameters that a subclass declares.
+"""
 
 from typing import ClassVar
 
@@ -16,8 +21,8 @@ class SheetRule(metaclass=RuleMeta):
     up. `rng` depends on the seed and the step alone. The sheet's own parameters are attributes too.
     """
 
-    KIND: ClassVar = kinds.SHEET
-    REQUIRED: ClassVar = ("respond", "learn")
+    KIND: ClassVar = kinds.SHEET  # the kind of network that it is for
+    REQUIRED: ClassVar = ("respond", "learn")  # the methods that a subclass must write
 
     synapses: RingSynapses  # each node's weights from the annulus round its own pixel
 
@@ -33,7 +38,7 @@ class SheetRule(metaclass=RuleMeta):
     ) -> tuple[np.ndarray, np.ndarray] | None:
         """Learn from `x`, to which `respond` gave `output`.
 
-        It may return two sheets for the lab to draw: which nodes succeeded, and the share of its usual
-        learning that each node kept.
+        It may return two (size, size) arrays for the lab to draw: which nodes succeeded, and the share of its
+        usual learning that each node kept.
         """
         raise NotImplementedError

@@ -1,4 +1,11 @@
-"""The layers lab's learner: the full network that Reiss's Intra-Learning Networks describes."""
+"""The layers lab's learner: the full network that Reiss's Intra-Learning Networks describes.
+
+Each neuron has a target, a neuron a few pixels away that it learns to imitate without having it as an input.
+It sends four signals: its spike, a fast and a slow trace of its past spikes, and a recurrent one for its own
+layer and the one before. A rule is the numpy class, perhaps a user's, that computes those and learns. The
+base class's `runner` holds it as `instance`, and `runner.mistake(cause, *texts)` makes an error that points
+at one of its lines. A naive weight is an untrained one.
+"""
 
 from copy import copy
 from functools import cached_property, partial
@@ -60,7 +67,7 @@ class IntraLearningNetwork(HostedLearner):
     KIND = kinds.LAYERS
     SHARED = SHARED
     PARAMETERS = built_in_parameters(KIND, SHARED)
-    STATE = ("weights", "signals", "brainwashes")
+    STATE = ("weights", "signals", "brainwashes")  # the attributes that are saved, besides the rule's
 
     signals: np.ndarray  # (signals, neurons): what the rule returned at the latest step
 
@@ -70,8 +77,10 @@ class IntraLearningNetwork(HostedLearner):
         super().__init__(rule, seed, size=size, **settings)
         self.size: int = self.settings["size"]
         self._require_memory(self.size**2 * BYTES_PER_PIXEL, "lower size")
-        self.layers = layer_geometry(self.size)  # the first is the pixels
+        self.layers = layer_geometry(self.size)  # grids of columns of neurons. The first is the pixels
         self._wiring_arguments = self.size, self.settings["targets"], self.seed
+        # A layer has `side` columns each way and `depth` neurons in a column. Its slice of all the neurons is
+        # `neurons`, which ends at `stop`.
         shapes = [(layer.side, layer.depth) for layer in self.layers]
         self._neurons = Neurons(shapes, partial(targets_of, *self._wiring_arguments))
         self.brainwashes = 0
@@ -81,6 +90,7 @@ class IntraLearningNetwork(HostedLearner):
 
     @cached_property
     def _wiring(self) -> NetworkWiring:
+        """Every neuron's position and target, and the neurons that each synapse comes from and feeds."""
         return wire(*self._wiring_arguments)
 
     @cached_property
@@ -100,6 +110,7 @@ class IntraLearningNetwork(HostedLearner):
 
     @property
     def weights(self) -> np.ndarray:
+        """The live weights, one for each synapse, in the order of `listeners`."""
         return self._synapses.weights
 
     @weights.setter
@@ -116,7 +127,7 @@ class IntraLearningNetwork(HostedLearner):
         frames, single = self._frames(x)
         spikes = np.empty((len(frames), self.layers[-1].stop), bool)
         rule = self.runner.instance
-        with self.runner.steps(len(frames)) as rngs:
+        with self.runner.steps(len(frames)) as rngs:  # a random generator for each step
             for step, rng in enumerate(rngs):
                 self.signals = self._signals_after(rule, frames[step], self.signals)
                 spikes[step] = self.signals[SPIKE] > 0
@@ -133,7 +144,7 @@ class IntraLearningNetwork(HostedLearner):
         return spikes[0] if single else spikes
 
     def rehearse(self, x: ArrayLike) -> np.ndarray:
-        """Return what `respond` would if the signals started from rest. Nothing at all changes."""
+        """Return what `respond` would if all signals started at 0. Nothing at all changes."""
         frames, single = self._frames(x)
         twin = self.runner.read_only_copy()
         for name, value in self.runner.attributes().items():
@@ -143,6 +154,7 @@ class IntraLearningNetwork(HostedLearner):
         return spikes[0] if single else spikes
 
     def brainwash(self) -> None:
+        """Forget everything that was learned: start with new random weights, no signals and a fresh rule."""
         self.brainwashes += 1
         count = self.layers[-1].stop
         naive_weight = self.settings["naive_weight"]
@@ -158,12 +170,14 @@ class IntraLearningNetwork(HostedLearner):
     def inputs(self, neuron: int) -> Inputs:
         """Return the synapses that feed one neuron. A pixel has none."""
         synapses = np.flatnonzero(self._wiring.listeners == neuron)
+        # Synapses are sorted by source, which is signal * neurons + neuron, and `first_synapse` has where
+        # each source's begin.
         sources = np.searchsorted(self._wiring.first_synapse, synapses, "right") - 1
         signals, neurons = np.divmod(sources, len(self.targets))
         return Inputs(neurons, signals, self.weights[synapses])
 
     def _portrait(self) -> np.ndarray:
-        """Return a tile for each layer: the latest frame, and then where on it the neurons fired."""
+        """Return a notebook's picture: a tile of the latest frame, then one of where each layer fired."""
         tiles = np.zeros((len(self.layers), self.size, self.size))
         rows, columns = self.places.T.astype(int) % self.size
         for tile, layer in zip(tiles, self.layers, strict=True):
@@ -172,12 +186,16 @@ class IntraLearningNetwork(HostedLearner):
         return tiles
 
     def _prepare(self) -> None:
+        """Refuse a size that the layers cannot divide, and pass the settings on to the rule."""
         if self.settings["size"] % 4:
             raise UserError(f"size must be a multiple of 4, not {self.settings['size']}")
         super()._prepare()
 
     def _checked_state(self) -> State:
-        """Return the state to check. A user's rule may send any finite signals, and learn any weights."""
+        """Return the part of a loaded state whose ranges are checked.
+
+        A user's rule may send any finite signals, and learn any weights, so those are left out.
+        """
         state = super()._checked_state()
         if self.runner.is_built_in:
             return state
@@ -185,6 +203,7 @@ class IntraLearningNetwork(HostedLearner):
         return {"brainwashes": self.brainwashes}
 
     def _ranges(self) -> Ranges:
+        """Return the least and the most that each saved array may hold."""
         return {"weights": (-VAST, VAST), "signals": (0, 1)}
 
     def _frames(self, x: ArrayLike) -> tuple[np.ndarray, bool]:

@@ -1,6 +1,9 @@
 """Builds the layered network: where its neurons lie, which each imitates, and which feed each.
 
 Layers lie over a square frame whose edges join up. All follows from the seed, so none of it is saved.
+
+A layer is a grid of columns, each of a few neurons. A neuron's target is the neuron that it learns to
+imitate. A synapse carries one signal of one neuron, its source, to another neuron, its listener.
 """
 
 from functools import lru_cache
@@ -10,7 +13,8 @@ import numpy as np
 
 from tuisniff.models.primitives.fanout import Fanout
 
-# A neuron's signals, in the order of `Signals`.
+# A neuron's signals, in the order of `Signals`: its spike, a fast and a slow trace of its past spikes, and
+# what it sends to its own layer and the one before.
 SPIKE, FAST, SLOW, RECURRENT = range(4)
 
 # Where another layer lies, relative to a neuron's own.
@@ -38,7 +42,7 @@ class InputGroup(NamedTuple):
     """Some of the inputs that each neuron has."""
 
     direction: int  # the layer that they come from: EARLIER, SAME or LATER
-    signals: tuple[int, ...]
+    signals: tuple[int, ...]  # those that they may carry
     most: int  # how many a neuron of the first layer has at most. Deeper layers have twice as many
 
 
@@ -71,6 +75,7 @@ class LayerGeometry(NamedTuple):
 
     @property
     def stop(self) -> int:
+        """The number after that of its last neuron."""
         return self.start + self.side**2 * self.depth
 
     @property
@@ -113,7 +118,11 @@ def layer_geometry(size: int) -> tuple[LayerGeometry, ...]:
 
 @lru_cache(maxsize=2)
 def wire(size: int, targeting: str, seed: int) -> NetworkWiring:
-    """Choose every neuron's target and inputs. `targeting` is the value of the parameter `targets`."""
+    """Choose every neuron's target and inputs.
+
+    `targeting` is the value of the parameter `targets`, a key of ANCHOR_SHARES. It says in which layers the
+    targets may lie.
+    """
     rng = np.random.default_rng([seed, 0])
     layers = layer_geometry(size)
     places = np.concatenate([layer.places for layer in layers])
@@ -133,7 +142,10 @@ def targets_of(size: int, targeting: str, seed: int) -> np.ndarray:
 
 
 def naive_synapses(size: int, targeting: str, seed: int, brainwashes: int, naive_weight: float) -> Fanout:
-    """Return the wiring's synapses, with random weights that differ after each brainwash."""
+    """Return the wiring's synapses, untrained, with random weights from 0 to `naive_weight`.
+
+    `brainwashes` counts the times that the network was made to forget, so that the weights differ each time.
+    """
     wiring = wire(size, targeting, seed)
     rng = np.random.default_rng([seed, brainwashes])
     weights = rng.random(len(wiring.listeners), np.float32) * naive_weight
@@ -145,7 +157,7 @@ def _choose_targets(
 ) -> np.ndarray:
     """Return a target for every neuron, about five pixels away. A pixel's is itself.
 
-    Neurons that imitate one another in a loop answer to nothing outside it. So under "anchored" every
+    Neurons that imitate one another in a loop are not tied to the input. So under "anchored" every
     target is an anchor: a pixel, or a neuron that imitates an anchor in the layer before its own.
     """
     targets = np.arange(len(places))
@@ -161,8 +173,9 @@ def _choose_targets(
         for direction in np.unique(directions):
             source = layers[number + direction]
             near, distance = _nearby(layer, source, places[layer.neurons], TARGET_FARTHEST + 1)
-            # The cheapest is chosen. A coarse layer may have nobody at the right distance, so the wrong one
-            # only costs, though far more than the random part and far less than being barred.
+            # The candidate with the least cost is chosen. A coarse layer may have none at the right distance,
+            # so a wrong distance is allowed. It costs far more than the random part, but far less than
+            # being barred.
             cost = np.maximum(TARGET_NEAREST - distance, distance - TARGET_FARTHEST).clip(0) * 100
             cost += 1e4 * is_barred[near] + rng.random(near.shape)
             best = near[np.arange(len(near)), cost.argmin(axis=1)]

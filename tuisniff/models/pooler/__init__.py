@@ -1,4 +1,14 @@
-"""Temporal pooling: a stack of HTM layers whose top holds still for as long as a known sequence lasts."""
+"""Temporal pooling: a stack of HTM layers whose top holds still for as long as a known sequence lasts.
+
+HTM is hierarchical temporal memory. A layer has columns of cells, and a few columns are active at each step.
+One that was not predicted bursts, and the anomaly is the share that do. A segment is a group of synapses,
+whose strengths are permanences. A rule is the numpy class, perhaps a user's, that runs each upper layer, and
+a runner holds it and reports its mistakes.
+
+A rule's needs name the parts that are built for it: "field" (the input synapses that a column is born with),
+"proximal" (those that it grows), "distal" (a cell's synapses from its own layer, which predict), "votes"
+(weights from each input bit to a few columns) and "endings" (how often a gap follows each lowest cell).
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -36,7 +46,7 @@ VOTE_BYTES = 3
 class Trace(NamedTuple):
     """What happened at each step of a batch."""
 
-    columns: np.ndarray  # (steps, layers, columns): a `Column` each, lowest layer first
+    columns: np.ndarray  # (steps, layers, columns): OFF (0), or why each is on. The lowest layer is first
     anomaly: np.ndarray  # (steps,): the share of the lowest layer's active columns that burst
 
     @property
@@ -54,8 +64,8 @@ class TemporalPooler(HostedLearner):
 
     KIND = POOLING
     PARAMETERS = PARAMETERS
-    SHARED = SHARED
-    STATE = ("layers",)  # each names its own arrays
+    SHARED = SHARED  # the parameters that are not a rule's own
+    STATE = ("layers",)  # the attributes that are saved. Each layer names its own arrays
     layers: tuple[HtmLayer, ...] = ()  # lowest first
 
     def __init__(
@@ -87,11 +97,11 @@ class TemporalPooler(HostedLearner):
         return self._top_columns(x, learning=False)
 
     def trace(self, x: ArrayLike, learning: bool = True) -> Trace:
-        """Ponder a batch, or respond to it, and report on every layer at every step."""
+        """Take a step for each input of a batch, learning or not, and report on every layer at every step."""
         return self._trace(x, learning, self.layers)
 
     def rehearse(self, x: ArrayLike) -> Trace:
-        """Report how the pooler would respond to a batch, from rest. Not even its activity changes."""
+        """Report how the pooler would respond to a batch if it began with no activity. Nothing changes."""
         return self._trace(x, learning=False, layers=[layer.at_rest() for layer in self.layers])
 
     def columns_of(self, x: ArrayLike) -> np.ndarray:
@@ -104,11 +114,12 @@ class TemporalPooler(HostedLearner):
     def expects(self, x: ArrayLike) -> Any:
         """Return the share of the columns of an input, or of each of a batch, that are predicted next."""
         columns = self.columns_of(x)
-        predicted = columns[..., self.layers[0].predicted].sum(axis=-1)
+        predicted = columns[..., self.layers[0].predicted].sum(axis=-1)  # `predicted` has column indices
         shares = predicted / np.maximum(columns.sum(axis=-1), 1)
         return shares.item() if columns.ndim == 1 else shares
 
     def brainwash(self) -> None:
+        """Forget everything that was learned, by building new layers."""
         learns_endings = "endings" in self._needs
         layers: list[HtmLayer] = [LowestLayer(self.inputs, self.settings, self.seed, learns_endings)]
         for height in range(1, self.settings["layers"]):
@@ -117,26 +128,28 @@ class TemporalPooler(HostedLearner):
         self.layers = tuple(layers)
 
     def _runner_at(self, height: int) -> HostedRunner:
-        """Return the rule for a layer. A spatial third layer does not pool, whatever the second does."""
+        """Return the runner for a layer. A "spatial" third layer gets the rule `none`, which never pools."""
         if height == 2 and self.settings["third_layer"] == "spatial":
             return HostedRunner(built_in("none").load(), self.seed)
         return self.runner
 
     def state(self) -> State:
+        """Return every layer's arrays and numbers, under names such as `layer0.doubt`."""
         state: State = {}
         for height, layer in enumerate(self.layers):
             state |= nest(f"layer{height}", layer.state())
         return state
 
     def restore(self, state: State) -> None:
+        """Replace the layers with new ones that are in a state that `state` gave."""
         self.layers = tuple(
             layer.restored(unnest(f"layer{height}", state)) for height, layer in enumerate(self.layers)
         )
 
     def _portrait(self) -> np.ndarray:
-        """Return a tile for each layer, of how many synapses each column has grown to predict with."""
+        """Return a notebook's picture: a tile for each layer, of each column's count of distal synapses."""
         grown = [layer.wiring.distal.sizes.reshape(layer.columns, -1).sum(axis=1) for layer in self.layers]
-        return folded(np.array(grown))
+        return folded(np.array(grown))  # each row becomes a nearly square tile
 
     def _prepare(self) -> None:
         """Refuse settings that do not fit together, and pass the rest on to the layers."""
@@ -185,14 +198,17 @@ class TemporalPooler(HostedLearner):
         return size
 
     def _checked_state(self) -> State:
-        """Return the state without the rules' own, which may hold any numbers and which the runners check."""
+        """Return the part of a loaded state whose ranges are checked: all but the rules' own attributes.
+
+        Those may hold any numbers, so each runner checks its own here.
+        """
         for layer in self.layers:
             if isinstance(layer, UpperLayer):
                 layer.runner.check()
         return {name: value for name, value in self.state().items() if name.split(".")[1] != "rule"}
 
     def _ranges(self) -> Ranges:
-        """Return the limits of saved values. `restore` has checked the indices."""
+        """Return the least and the most that each saved array may hold. `restore` has checked the indices."""
         ranges: Ranges = dict.fromkeys(("doubt", "endings"), (0, VAST))
         if self.runner.is_built_in:  # a user's rule may give a negative excitation
             ranges |= dict.fromkeys(("pooling", "from_input", "from_pooling"), (0, VAST))
@@ -214,13 +230,15 @@ class TemporalPooler(HostedLearner):
         return top[0] if single else top
 
     def _trace(self, x: ArrayLike, learning: bool, layers: Sequence[HtmLayer]) -> Trace:
+        """Take `x` up through `layers`, and return what happened at each step."""
         batch, _ = self._as_batch(x)
         kinds, anomaly = self._run(batch, learning, layers)
         return Trace(np.ascontiguousarray(kinds.swapaxes(0, 1)), anomaly.astype(np.float32))
 
     def _run(self, batch: np.ndarray, learning: bool, layers: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
-        """Take a batch up through `layers`. Return `Column`s, (layers, steps, columns), and anomalies.
+        """Take a batch up through `layers`. Return each column's code, and each step's anomaly.
 
+        The codes are (layers, steps, columns): 0 if a column is off, or a `Column` that says why it is on.
         Nothing flows down, so each layer takes a whole chunk of steps before the next one starts.
         """
         lowest = layers[0]
@@ -231,6 +249,8 @@ class TemporalPooler(HostedLearner):
                 chunk = slice(start, start + self._chunk_steps)
                 kinds[:, chunk], anomaly[chunk] = self._run(batch[chunk], learning, layers)
             return kinds, anomaly
+        # `sense` lists the bits that are on. `run` fills its part of `kinds`, and returns the next layer's
+        # input.
         output = lowest.run(lowest.sense(batch), learning, kinds[0])
         anomaly = output.steps["anomaly"]
         for height in range(1, len(layers)):

@@ -1,4 +1,10 @@
-"""What a layer is doing at one step, as it is saved and shown."""
+"""What a layer of an HTM (hierarchical temporal memory) stack is doing at one step, as it is saved and shown.
+
+A layer has columns of cells. A column bursts if it is active but was not predicted, and is held if pooling
+excitation, which keeps columns on through a sequence, helped to turn it on. A cell is predicted through its
+segments, which are groups of synapses. The same activity has two other forms: `LiveActivity`, the flat arrays
+that the compiled kernels change, and `Response`, the masks that a pooling rule (a numpy class) is given.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,8 +27,8 @@ class Activity:
     pooling: np.ndarray  # (columns, cells): the pooling excitation left for the next step
     from_input: np.ndarray  # (columns,): what the input brought to this step's competition
     from_pooling: np.ndarray  # (columns,): what pooling brought
-    engagement: int = 0  # an `Engagement`
-    unbroken: int = 0  # steps since the last gap (the lowest layer)
+    engagement: int = 0  # whether the layer recognises its input: 0 if not, 1 if newly, 2 if still
+    unbroken: int = 0  # steps since the last empty input. Only the lowest layer counts them
     moment: int = 0  # steps so far, from which its random numbers follow
 
     @classmethod
@@ -45,7 +51,7 @@ class Activity:
 
     @cached_property
     def kinds(self) -> np.ndarray:
-        """A `Column` for each column, which says whether it is active and why."""
+        """A code for each column: 0 if it is off, or else the `Column` PREDICTED, BURSTING or HELD."""
         kinds = np.zeros(len(self.winners), np.uint8)
         on = self.columns
         unless_held = np.where(self.bursting[on], Column.BURSTING.value, Column.PREDICTED.value)
@@ -84,6 +90,7 @@ class Activity:
 
     def as_live(self, predicted: np.ndarray) -> LiveActivity:
         """Return a copy for the kernels, in which the cells that `predicted` lists are expected next."""
+        # The kernels' lists have a fixed size, and `counters` says how much of each is in use.
         column_list = np.zeros(len(self.winners), np.int64)
         column_list[: len(self.columns)] = self.columns
         predicted_list = np.zeros(self.active.size, np.int64)

@@ -1,4 +1,12 @@
-"""The base class of the pooler's layers: their arrays, and ways to look into them and to save them."""
+"""The base class of the pooler's layers: their arrays, and ways to look into them and to save them.
+
+The pooler is a stack of HTM (hierarchical temporal memory) layers, each of columns of cells. A segment is a
+group of synapses. Each has a source, the bit or cell that it comes from, and a permanence, its strength; it
+is connected if that is high enough. A column's proximal segments receive the input: it is born with one, its
+field, and may grow more. A cell's distal segments receive the layer's own activity, and predict the cell.
+Votes are weights from each input bit to a few columns. Kernels are the compiled functions that take a step,
+and a rule is the numpy class that runs an upper layer.
+"""
 
 from abc import ABC, abstractmethod
 from copy import copy
@@ -33,7 +41,7 @@ from tuisniff.models.primitives.pooling.synapses import (
 )
 
 ACTIVITY_FIELDS = tuple(field.name for field in fields(Activity))
-CLEAR_KEY = "now.clear"  # every layer's state has this boolean, though only the rule `forks` sets it
+CLEAR_KEY = "now.clear"  # saves a rule's `is_clear`. Every state has it, but only `forks` sets it
 
 
 class Segment(NamedTuple):
@@ -47,7 +55,8 @@ class HtmLayer(ABC):
     """An HTM layer: columns of cells, with their synapses and their activity.
 
     `height` is 0 for the lowest layer. `needs` names the arrays that it has, from "field", "proximal",
-    "distal", "votes" and "endings". The others are empty.
+    "distal", "votes" and "endings". The others are empty. For each cell of the lowest layer, `endings` has
+    how often an empty input follows it, and `doubt` how many wrong predictions usually do.
     """
 
     PREFIX: ClassVar[str]  # of the settings that differ between the lowest layer and the others
@@ -63,7 +72,7 @@ class HtmLayer(ABC):
         self.cells: int = settings[f"{self.PREFIX}cells"] if "distal" in needs else 1
 
         rng = np.random.default_rng([seed, height])
-        self._key = int(rng.integers(2**62))
+        self._key = int(rng.integers(2**62))  # seeds the random numbers of each step
         tie_breaks = rng.permutation(self.columns) / self.columns / 1000
         field_inputs = inputs if "field" in needs else 0
         spacing = settings[f"{self.PREFIX}field_spacing"]
@@ -71,7 +80,7 @@ class HtmLayer(ABC):
             rng, field_inputs, self.columns, spacing, settings["field_low"], settings["field_high"]
         )
         self._allocate(field, tie_breaks)
-        self._rest = Activity.rest(self.columns, self.cells)
+        self._rest = Activity.rest(self.columns, self.cells)  # the activity before any input
         self._now: Activity | None = self._rest  # None after a step, until `now` is read
 
     def _allocate(self, field: Field, tie_breaks: np.ndarray) -> None:
@@ -84,6 +93,7 @@ class HtmLayer(ABC):
         is_lowest = self.height == 0
         self.wiring = PoolerWiring(
             field=field,
+            # The sizes are the sources, the owners, the segments on an owner and the synapses on a segment.
             distal=Segments.empty(all_cells, all_cells, distal_segments, settings["distal_synapses"]),
             proximal=Segments.empty(
                 self.inputs, self.columns, proximal_segments, settings["proximal_synapses"]
@@ -104,12 +114,14 @@ class HtmLayer(ABC):
         """Take new settings, and rebuild the constants and the activity that the kernels are given."""
         self.settings = settings
         punishment = settings[f"{self.PREFIX}punishment"]
+        # Each is a tuple of thresholds and learning rates. The third argument is what a synapse gains from a
+        # source that was predicted.
         distal = plasticity(settings, "distal", settings["distal_increment"], punishment)
         proximal = plasticity(settings, "proximal", settings["stable_increment"], punishment=0)
         values = self._key, distal, proximal, *(settings[name] for name in KERNEL_SETTINGS)
         self._constants = np.array([values], CONSTANTS)
-        self._connected = stored(settings["connected"])
-        self._live = self.now.as_live(self._predicted_cells())
+        self._connected = stored(settings["connected"])  # as a byte, from 0 to FULL
+        self._live = self.now.as_live(self._predicted_cells())  # the kernels change it in place
 
     # Running
 
@@ -117,8 +129,8 @@ class HtmLayer(ABC):
     def run(self, batch: InputBatch, learning: bool, kinds: np.ndarray) -> InputBatch:
         """Take a step for each input of `batch`, and return what the layer above receives.
 
-        The next call may overwrite that. `kinds` is a blank, contiguous (steps, columns), and gets a `Column`
-        for each column at each step.
+        The next call may overwrite that. `kinds` is a blank, contiguous (steps, columns), and gets a code for
+        each column that is active at each step: predicted, bursting (not predicted) or held by pooling.
         """
 
     def at_rest(self) -> Self:
@@ -177,6 +189,7 @@ class HtmLayer(ABC):
         """Whether the layer takes its latest input for the end of a sequence, and will start afresh."""
         columns = self.now.columns
         winners = (columns * self.cells + self.now.winners[columns]).astype(np.uint16)
+        # This is true if `find_ends` is on, and the mean doubt of those cells is above `end_doubt`.
         return kernels("primitives.pooling.kernels.ends").at_end(self._constants, self.wiring.doubt, winners)
 
     def overlap(self, on: np.ndarray) -> np.ndarray:
@@ -196,7 +209,7 @@ class HtmLayer(ABC):
         return _segments_of(self.wiring.distal, column * self.cells + cell)
 
     def proximal_segments(self, column: int) -> list[Segment]:
-        """Return the segments of `named_inputs`, without their names."""
+        """Return the segments by which a column receives input: those of `named_inputs`, without names."""
         return [segment for _, segment in self.named_inputs(column)]
 
     def named_inputs(self, column: int) -> list[tuple[str, Segment]]:
@@ -207,12 +220,14 @@ class HtmLayer(ABC):
         named = []
         if "field" in self.needs:
             field = self.wiring.field
+            # The input is cut into runs of `spacing` bits, and `picks` has the one that a column sees of
+            # each.
             bits = np.arange(len(field.picks)) * field.spacing + field.picks[:, column]
             exists = bits < self.inputs  # the last run may be cut short
             named.append(("born", Segment(bits[exists], field.permanences[exists, column] / FULL)))
         named += [("grown", segment) for segment in _segments_of(self.wiring.proximal, column)]
         if "votes" in self.needs:
-            votes = self.wiring.votes
+            votes = self.wiring.votes  # (inputs, slots) each of columns and of strengths
             strengths = votes.strengths.ravel()
             slots = np.flatnonzero(votes.candidates == column)
             slots = slots[strengths[slots] > 0]
@@ -268,7 +283,7 @@ class HtmLayer(ABC):
         self._now = Activity(**vars(now))
 
     def _restore_rule(self, state: State) -> None:  # noqa: B027
-        """Give a copy of a layer a rule of its own, in `state`, if it has one."""
+        """Restore the layer's rule from `state`. This does nothing, for the lowest layer, which has none."""
 
     def _learned_arrays(self) -> dict[str, np.ndarray]:
         """Return the arrays that can learn, by their saved names, less those that are empty."""

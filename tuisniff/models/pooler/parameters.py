@@ -1,5 +1,11 @@
 """Declares the pooler's parameters. Permanences and their changes count in steps of 0.005.
 
+The pooler is a stack of HTM (hierarchical temporal memory) layers, each of columns of cells. The lowest
+learns sequences, and those above pool them over time by a rule, a numpy class that the user chooses. A
+segment is a group of synapses, and a permanence is a synapse's strength. A column's proximal segments
+receive the input, and its field is the one that it is born with. A cell's distal segments predict it from its
+own layer. A gap is an empty input, and a stable bit is one that the layer below predicted.
+
 Each declaration gives a name, a default and help, and then perhaps the least value, the greatest and a step.
 """
 
@@ -11,11 +17,14 @@ from tuisniff.models.custom.files import built_in
 from tuisniff.models.custom.hosted import built_in_parameters
 from tuisniff.models.custom.kinds import POOLING
 
-RULES = POOLING.built_in  # their names
+RULES = POOLING.built_in  # the names of the built-in rules
 
 
 def _for_rules_needing(need: str) -> partial[Parameter]:
-    """Return a constructor for parameters that matter only to rules with `need` among their `NEEDS`."""
+    """Return a constructor for parameters that matter only to rules with `need` among their `NEEDS`.
+
+    A rule's `NEEDS` names the optional parts of a layer that it uses, such as "distal" segments.
+    """
     rules = tuple(name for name in RULES if need in built_in(name).load().NEEDS)
     return partial(Parameter, rules=rules)
 
@@ -35,7 +44,7 @@ SIZES = Parameters(
         "temporal",
         "Whether a third layer pools by the rule too, or is a plain spatial pooler",
         choices=("temporal", "spatial"),
-        formerly="temporal",
+        formerly="temporal",  # the value that does what the releases before this parameter did
     ),
     _structural("columns", 1000, "Columns in each layer", 16, 8192, 100),
     _structural("cells", 8, "Cells in a column of the lowest layer", 1, 64),
@@ -87,5 +96,6 @@ SHARED = Parameters(
 )
 
 # The rules' own parameters come straight after the sizes, where they are soon found.
+# `built_in_parameters` gives the choice of rule, then SIZES, and then the parameters of every built-in rule.
 _rule_choice, *_sizes_and_rules = built_in_parameters(POOLING, SIZES)
 PARAMETERS = Parameters(replace(_rule_choice, help="How the upper layers pool"), *_sizes_and_rules, *SHARED)

@@ -1,4 +1,11 @@
-"""Takes a pooling rule through its steps: gives it each input, checks its response, and lets it learn."""
+"""Takes a pooling rule through its steps: gives it each input, checks its response, and lets it learn.
+
+A pooling rule is a numpy class, perhaps a user's, that runs an upper layer of an HTM (hierarchical temporal
+memory) stack. It is given a `Below`, the activity of the layer below, and returns a `Response`, the masks of
+its own layer's columns and cells. Its `reset` makes what it learns, and its `rest` makes what `respond`
+changes. A runner holds the rule as `instance`, and `runner.mistake(cause, text)` makes an error that points
+at the rule's line with that text. `UPPER_KERNELS` are compiled functions.
+"""
 
 from typing import Any
 
@@ -21,10 +28,16 @@ READ_ONLY = (
 
 
 class SteppedLayer(PoolingLayer):
-    """A `PoolingLayer`, with the methods that its host calls and its rule does not."""
+    """A rule's `self.layer`, with the methods that the pooler calls and the rule does not.
+
+    The base class has the synapses, and the operations on them that the rule calls.
+    """
 
     def resume(self, constants: np.ndarray, live: LiveActivity, before: Response) -> None:
-        """Go on from the activity `live`, which is changed in place. `before` is the same, as masks."""
+        """Go on from the activity `live`, which is changed in place. `before` is the same, as masks.
+
+        `constants` is an array of one record of the layer's settings. Its "key" seeds the random numbers.
+        """
         self._constants = constants
         self._live = live
         self._before = before
@@ -44,15 +57,17 @@ class SteppedLayer(PoolingLayer):
     ) -> None:
         """Call the rule's `respond` for each input of `batch`, and then its `learn` if `learning`.
 
-        `output` gets what the layer above receives, and `kinds`, (steps, columns), gets the `Column`s.
+        `output` gets what the layer above receives, and `kinds`, (steps, columns), gets a code for why each
+        active column is on. `guard` interrupts a user's rule that takes too long.
         """
         rule = runner.instance
         self.learning = learning
-        moment = int(self._live.counters["moment"][0])
+        moment = int(self._live.counters["moment"][0])  # steps taken so far
         first_seed = int(self._constants["key"][0]) + KEYS_PER_STEP * moment + RULE_KEY
         try:
             for index, below in enumerate(self._unpacked(batch)):
                 guard.progress += 1  # shows that the rule is not stuck
+                # `runner.draws` is false if the rule never reads its `rng`.
                 rng = np.random.default_rng(first_seed + KEYS_PER_STEP * index) if runner.draws else None
                 before = self._before
                 now = self._respond(runner, below, rng)
@@ -69,8 +84,10 @@ class SteppedLayer(PoolingLayer):
     def _unpacked(self, batch: InputBatch) -> list[Below]:
         """Return each step's input in the form that a rule is given."""
         masks = np.zeros((2, len(batch.steps), *self._input_shape), bool)
+        # The first gets the bits that are on, and the second those that are stable: predicted below.
         UPPER_KERNELS.unpack(batch, masks[0], masks[1])
         frozen(masks)
+        # Whether the rule asked to be told if an empty input was expected.
         knows_endings = "endings" in self._needs
         inputs = []
         for active, stable, step in zip(masks[0], masks[1], batch.steps.tolist(), strict=True):
@@ -81,11 +98,11 @@ class SteppedLayer(PoolingLayer):
 
     def _respond(self, runner: HostedRunner, below: Below, rng: Any) -> Response:
         """Ask the rule for its response, check it, and make it the layer's activity."""
-        engaged = runner.instance.is_engaged(below)
+        engaged = runner.instance.is_engaged(below)  # whether the input counts as known
         if not isinstance(engaged, bool | np.bool_):
             raise runner.mistake("is_engaged must return True or False", "def is_engaged(")
         self.engaged = bool(engaged)
-        self._response = None
+        self._response = None  # `self.response` sets it, when the rule calls that
         now = runner.instance.respond(below, self._before, rng)
         if now is not self._response or now is None:
             raise runner.mistake("respond must end with return self.layer.response(...)", "def respond(")

@@ -1,4 +1,11 @@
-"""The pooler's upper layers, each of which pools the activity of the layer below by a rule."""
+"""The pooler's upper layers, each of which pools the activity of the layer below by a rule.
+
+The pooler is a stack of HTM (hierarchical temporal memory) layers, and to pool is to keep the same columns on
+through a sequence. A rule is a numpy class, perhaps a user's. Its `reset` makes the attributes that it
+learns, and its `rest` makes those that `respond` changes. A runner holds the rule as `instance`, saves its
+`attributes()`, and reports its errors: `runner.mistake(cause, text)` points at the line with that text. A
+rehearsal is a run without learning, on a copy that starts at rest (with no activity), to measure the layer.
+"""
 
 from contextlib import nullcontext
 from copy import copy
@@ -33,15 +40,15 @@ def needs_of(runner: HostedRunner) -> tuple[str, ...]:
 class UpperLayer(HtmLayer):
     """A layer that is run by a pooling rule. It has its own instance of the rule, in `runner`."""
 
-    PREFIX = "upper_"
+    PREFIX = "upper_"  # it reads settings such as `upper_cells`, and not `cells`
 
     def __init__(self, inputs: int, settings: Settings, seed: int, height: int, runner: HostedRunner) -> None:
         """`runner` has no state yet. It is copied, so that several layers can be given the same one."""
         super().__init__(inputs, settings, seed, height, needs_of(runner))
         self.runner = copy(runner)
         self.runner.seed = self._key
-        self.runner.refuse_parameters(("layer", "is_top"))
-        self._stepped = SteppedLayer(self.wiring, self._scratch, self.needs)
+        self.runner.refuse_parameters(("layer", "is_top"))  # the rule is given attributes with these names
+        self._stepped = SteppedLayer(self.wiring, self._scratch, self.needs)  # the rule's `self.layer`
         self._before_rehearsal: Any = None  # in a rehearsal, the attributes that the rule began with
         self.tune(settings)
 
@@ -61,6 +68,7 @@ class UpperLayer(HtmLayer):
         return {name: self.settings[name] for name in names}
 
     def tune(self, settings: Settings) -> None:
+        """Take new settings, and pass them on to the rule, with the layer's place in the stack and size."""
         super().tune(settings)
         self._stepped.resume(self._constants, self._live, self.now.as_response())
         place = {"height": self.height, "is_top": self.height == settings["layers"] - 1}
@@ -68,23 +76,28 @@ class UpperLayer(HtmLayer):
         self.runner.tune(self._rule_settings() | place | sizes)
 
     def run(self, batch: InputBatch, learning: bool, kinds: np.ndarray) -> InputBatch:
-        self._update_index()
-        self._now = None
+        """Have the rule take a step for each input of `batch`, and return what the layer above receives.
+
+        `kinds` is a blank (steps, columns), and gets a code for why each active column is on.
+        """
+        self._update_index()  # of the connected synapses by their source, if it is stale
+        self._now = None  # drops the cached copy of the activity
         output = self._output_for(len(kinds))
         is_rehearsal = self._before_rehearsal is not None
-        printing = muted() if is_rehearsal else nullcontext()
+        printing = muted() if is_rehearsal else nullcontext()  # `muted` drops what the rule prints
         with printing, self.runner.guard() as guard:
             self._stepped.run(self.runner, guard, batch, bool(learning), output, kinds)
-        self.runner.check_state(guard, "respond")
+        self.runner.check_state(guard, "respond")  # refuses attributes that cannot be saved, or hold a NaN
         if is_rehearsal:
             self._require_nothing_learned()
         return output
 
     def _activity(self) -> Activity:
+        """Return a copy of the latest activity, with the excitation that the rule reported for it."""
         latest = self._stepped.latest()
         return Activity.of(
             self._live,
-            pooling=latest.charge.T.copy(),
+            pooling=latest.charge.T.copy(),  # what is left for the next step, as (columns, cells)
             from_input=latest.from_input.copy(),
             from_pooling=latest.from_pooling.copy(),
         )
@@ -128,18 +141,19 @@ class UpperLayer(HtmLayer):
     def state(self) -> State:
         """Return the layer's state, with the rule's own attributes under `rule.`."""
         rule_state = self.runner.state()
-        rule_state.pop(STEP, None)  # a step's random numbers follow from the layer's moment
+        rule_state.pop(STEP, None)  # the runner's count of steps is not needed: the layer has its own
         state = super().state()
         if isinstance(rule_state.get(IS_CLEAR), bool):
             state[CLEAR_KEY] = rule_state.pop(IS_CLEAR)
         return state | nest("rule", rule_state)
 
     def _restore_rule(self, state: State) -> None:
+        """Give this copy of a layer its own instance of the rule, with the attributes saved in `state`."""
         rule_state = unnest("rule", state)
         saved_names = {name.rpartition(".")[2] for name in rule_state}
         if IS_CLEAR in self.runner.attributes() and IS_CLEAR not in saved_names:
             rule_state[IS_CLEAR] = state[CLEAR_KEY]
-        if self.runner.draws:
+        if self.runner.draws:  # a rule that uses random numbers is expected to have a count of steps
             rule_state[STEP] = 0
         self._stepped = SteppedLayer(self.wiring, self._scratch, self.needs)
         self._copy_runner()

@@ -1,5 +1,8 @@
 """Checks and converts the arguments that a rule passes to a primitive.
 
+A rule is a numpy class, perhaps a user's, that says how a network learns. A primitive is a heavy operation
+that it calls, and that runs in a kernel: a function compiled by numba.
+
 Kernels check nothing, not even their bounds, and are compiled again for each new type of array. So each
 function here returns the one type that a kernel takes, or raises a `UserError` that calls the value `name`.
 """
@@ -19,6 +22,7 @@ REAL_KINDS = "biuf"  # the `dtype.kind` of booleans, integers, unsigned integers
 
 
 def not_finite(name: str) -> UserError:
+    """Return the error for a value called `name` that holds a NaN or an infinity."""
     return UserError(f"{name} has become NaN or infinite")
 
 
@@ -48,7 +52,7 @@ def as_count(value: Any, most: int) -> int:
     return int(min(value, most))
 
 
-# The columns and cells of a pooling layer
+# The columns and cells of a pooling layer. Its arrays are (inputs,), (columns,) or (cells, columns).
 
 
 def as_mask(value: Any, name: str, shape: tuple[int, ...]) -> np.ndarray:
@@ -77,7 +81,7 @@ def as_numbers(value: Any, name: str, shape: tuple[int, ...], dtype: type) -> np
     return filled
 
 
-# Images and sheets
+# Images, and sheets: square arrays with a number for each node of a grid
 
 
 def as_image(
@@ -110,7 +114,8 @@ def as_sheet(values: ArrayLike, name: str, size: int | None = None) -> np.ndarra
     return sheet
 
 
-# The places and features of a feature layer
+# The places and features of a feature layer. It is convolutional: a feature is one of its filters, and a
+# place is a position at which they are applied.
 
 
 def as_array(value: Any, name: str, dtype: np.dtype) -> np.ndarray:

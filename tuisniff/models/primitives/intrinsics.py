@@ -1,4 +1,4 @@
-"""Processor instructions that kernels can call, and for which numba has no public function.
+"""Processor instructions that compiled code can call, and for which numba has no public function.
 
 An intrinsic is given the types of its arguments. It returns its signature, and a function that generates
 its LLVM code.

@@ -1,4 +1,12 @@
-"""The orientation sheet: simulation 2 of Reiss's Intra-Learning Networks. Its rule is rules/rivalry.py."""
+"""The orientation sheet: simulation 2 of Reiss's Intra-Learning Networks. Its rule is rules/rivalry.py.
+
+The sheet is a square grid of neurons, or nodes, one over each pixel. A node's inputs are its annulus, a ring
+of pixels round its own, and its drive is their weighted sum. It succeeds if it fires when its own pixel is
+lit, and a success suppresses (slows) the learning of nodes nearby. A naive weight is an untrained one.
+
+A rule is the numpy class, perhaps a user's, that says how the nodes fire and learn. The base class's `runner`
+holds it as `instance`, and turns its errors into mistakes that point at one of its lines.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,7 +62,7 @@ class OrientationSheet(HostedLearner):
     KIND = kinds.SHEET
     SHARED = SHARED
     PARAMETERS = built_in_parameters(KIND, SHARED)
-    STATE = ("weights", "wipes")
+    STATE = ("weights", "wipes")  # the attributes that are saved, besides the rule's
 
     def __init__(
         self,
@@ -75,7 +83,7 @@ class OrientationSheet(HostedLearner):
             self.size**2 * self.annulus.sum() * BYTES_PER_WEIGHT, "lower size or annulus_outer"
         )
         self.synapses = RingSynapses(self.size, *radii)
-        self.wipes = 0  # so far. It seeds the naive weights, so that they differ each time
+        self.wipes = 0  # calls of `wipe` so far. It seeds the naive weights, so that they differ each time
         self.brainwash()
 
     @property
@@ -123,6 +131,8 @@ class OrientationSheet(HostedLearner):
             x = _as_input(frames[0])
             outputs = self._output(twin, x)
             report = twin.learn(x, outputs.copy(), np.random.default_rng([self.seed, 0, 1]))
+        # A rule's `learn` may return the successes, and each node's plasticity: the share of its learning
+        # that it kept.
         if report is None:
             successes = (frames[0] > 0) & (outputs > 0)
             return SheetActivity(outputs, successes, np.zeros_like(outputs), is_reported=False)
@@ -138,11 +148,16 @@ class OrientationSheet(HostedLearner):
             return pointwise.is_pointwise(self.runner.read_only_copy())
 
     def survey(self, routes: Routes) -> np.ndarray | None:
-        """Return each node's mean output for each group of views of its annulus, or None if not pointwise."""
+        """Return each node's mean output for each group of views, as (groups, size, size).
+
+        A view is a pattern of lit pixels on an annulus, and `routes` holds the groups, such as one for each
+        angle of a line. Return None unless the sheet `is_pointwise` and the outputs are finite.
+        """
         with self._quietly():
             return pointwise.mean_outputs(self.runner.read_only_copy(), routes)
 
     def brainwash(self) -> None:
+        """Forget everything that was learned: give all nodes new random weights, and make the rule afresh."""
         self.wipe(np.ones((self.size, self.size), bool))
         self.runner.reset(self.size, synapses=self.synapses)
 
@@ -167,11 +182,15 @@ class OrientationSheet(HostedLearner):
         return field
 
     def _portrait(self) -> np.ndarray:
-        """Return the receptive fields of 7 by 7 nodes, evenly spread over the sheet."""
+        """Return a notebook's picture: the receptive fields of 7 by 7 nodes, spread over the sheet."""
         places = np.linspace(0, self.size - 1, 9).astype(int)[1:-1]
         return np.array([self.receptive_field(row, column) for row in places for column in places])
 
     def _prepare(self) -> None:
+        """Refuse radii that are in the wrong order, and pass the settings on to the rule.
+
+        The "ring" is the built-in rule's: the nodes whose learning a success suppresses.
+        """
         for name in ("ring", "annulus"):
             inner = self.settings.get(f"{name}_inner", -np.inf)  # a user's rule may have no ring
             outer = self.settings.get(f"{name}_outer", np.inf)
@@ -180,6 +199,7 @@ class OrientationSheet(HostedLearner):
         super()._prepare()
 
     def _ranges(self) -> Ranges:
+        """Return the least and the most that each saved array may hold."""
         return {"weights": (-VAST, VAST)}
 
     def _frames(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
@@ -194,7 +214,7 @@ class OrientationSheet(HostedLearner):
     def _learn(self, frames: np.ndarray, outputs: np.ndarray | None) -> None:
         """Have the rule respond to each frame and learn from it. Fill `outputs`, if that is given."""
         rule = self.runner.instance
-        with self.runner.steps(len(frames)) as rngs:
+        with self.runner.steps(len(frames)) as rngs:  # a random generator for each step
             for step, rng in enumerate(rngs):
                 x = _as_input(frames[step])
                 output = self._output(rule, x)

@@ -1,5 +1,9 @@
 """Finds, for all nodes of a sheet at once, what each would answer to a view of its own annulus.
 
+A sheet is a square grid of neurons, or nodes. A node's inputs are its annulus, a ring of pixels round its
+own, and its drive is their weighted sum. A view is a pattern of lit pixels on an annulus. A rule is a numpy
+class, perhaps a user's, whose `respond(x)` turns `self.synapses.drive(x)` into the outputs for a frame `x`.
+
 No frame shows all nodes the same view, so the rule's `respond` is run on drives that no frame gives. That is
 right only if the rule is pointwise: a node's output follows from its own drive and its own state. The drives
 are therefore wrapped in a type that allows nothing else, and a rule that tries anything else has to be shown
@@ -44,6 +48,7 @@ class Pointwise(Opaque):
         self._rows = rows
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        """Apply a numpy ufunc, such as the one behind `+` or `>`, if it is elementwise with one result."""
         is_elementwise = method == "__call__" and not ufunc.signature and ufunc.nout == 1
         if not is_elementwise:
             return NotImplemented
@@ -53,6 +58,7 @@ class Pointwise(Opaque):
         return self._apply(ufunc, *inputs, **options)
 
     def __array_function__(self, function: Any, types: Any, inputs: Any, options: Any) -> Any:
+        """Allow `np.clip` and `np.where(condition, a, b)`, and refuse numpy's other functions."""
         if function is np.clip or (function is np.where and len(inputs) == 3):
             return self._apply(function, *inputs, **options)
         return NotImplemented
@@ -88,13 +94,14 @@ class _StandInSynapses:
         self._rows = rows
 
     def drive(self, x: object) -> Pointwise:
+        """Return the prepared drives, wrapped. `x` must be FRAME, the placeholder for the input."""
         if x is not FRAME:
             raise TypeError("only the input's drive is known")
         return Pointwise(self._drives(self._rows), self._rows)
 
 
 def is_pointwise(rule: Any) -> bool:
-    """Return whether `mean_outputs` works for this rule, by trying it on zeros. It loads no kernel."""
+    """Return whether `mean_outputs` works for this rule, by trying it on zeros. It needs no numba."""
     zeros = np.zeros((1, 1, rule.synapses.size), np.float32)
     return _outputs(rule, _StandInSynapses(lambda rows: zeros, range(1))) is not None
 
@@ -102,6 +109,7 @@ def is_pointwise(rule: Any) -> bool:
 def mean_outputs(rule: Any, routes: Routes) -> np.ndarray | None:
     """Return each node's mean output for each group of views, as (groups, size, size).
 
+    `routes` holds the views, and `routes.shares`, (groups, views), is each view's weight in each mean.
     Return None if the rule is not pointwise, or if an output is not finite.
     """
     synapses = rule.synapses
@@ -110,10 +118,12 @@ def mean_outputs(rule: Any, routes: Routes) -> np.ndarray | None:
     means = np.empty((len(routes.shares), size**2), np.float32)
     for top in range(0, size, height):
         rows = range(top, min(top + height, size))
+        # `synapses.survey(routes, rows)` gives the drive of each node of those rows for each view.
         outputs = _outputs(rule, _StandInSynapses(partial(synapses.survey, routes), rows))
         if outputs is None:
             return None
         by_view = outputs.reshape(routes.views, -1)
+        # This writes `routes.shares @ by_view` into these nodes' columns of `means`.
         kernels(KERNELS).mix_rows(routes.shares, by_view, top * size, by_view.shape[1], means)
     if not kernels(KERNELS).is_finite(means):
         return None

@@ -1,4 +1,9 @@
-"""Neurons in grids of columns, joined by sparse synapses that are listed by their source."""
+"""Neurons in grids of columns, joined by sparse synapses that are listed by their source.
+
+These are the heavy operations of the layered network, which its learning rule calls. Each neuron sends
+several named signals, such as its spike and a fading trace of its spikes. A column is the neurons at one
+point of a grid. `kernels(KERNEL)` imports the compiled loops on first use.
+"""
 
 from collections.abc import Callable, Sequence
 from copy import copy
@@ -39,6 +44,7 @@ class FanoutSynapses:
 
     @cached_property
     def _fanout(self) -> Fanout:
+        """The synapses' arrays, which are built when they are first read."""
         return self._build()
 
     @cached_property
@@ -66,7 +72,8 @@ class FanoutSynapses:
         if plus is None:
             drive = np.zeros(self._neurons, FLOAT32)
         else:
-            drive = per_neuron(plus, "plus", self._neurons).copy()
+            drive = per_neuron(plus, "plus", self._neurons).copy()  # a float32 for each neuron
+        # This adds weight times signal to `drive` in place, and returns whether it is still finite.
         spread = kernels(KERNEL).spread
         for name, signal in signals.items():
             values = per_neuron(signal, name, self._neurons)

@@ -1,8 +1,11 @@
-"""The kernels of `FanoutSynapses` and `ColumnGrids`. Nothing here checks bounds.
+"""Compiled loops for sparse synapses, and for sums over grids of neurons. Nothing here checks bounds.
 
 A `signal`, a `drive` and a `lesson` each have a float32 for each neuron. Neuron `n` sends its signal through
 the synapses from `first_synapse[n]` up to `first_synapse[n + 1]`. For each synapse, `listeners` has the
 neuron that it feeds and `weights` its weight. Most signals are 0, and only the others' synapses are visited.
+
+A drive is a neuron's weighted input, and a lesson is its error times the learning rate. A column is the
+neurons at one point of a grid. The classes `FanoutSynapses` and `ColumnGrids` call these functions.
 """
 
 import numpy as np

@@ -1,1 +1,5 @@
-"""The primitives of the feature hierarchy: weights that all places share, and contests between features."""
+"""The heavy operations of the feature hierarchy, which is a stack of convolutional layers.
+
+They are the weights that all positions of a frame share, and the contests that choose one feature (a filter)
+at each position.
+"""

@@ -1,4 +1,8 @@
-"""The kernels that choose one feature at each place. `drive` and `mask` are (places, features)."""
+"""The compiled loops that choose one feature at each place of a convolutional layer.
+
+A feature is one of the layer's filters, a place is a position at which they are applied, and a drive is a
+feature's weighted input there. `drive` and `mask` are (places, features). A blank mask is all False.
+"""
 
 import numpy as np
 

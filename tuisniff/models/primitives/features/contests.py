@@ -1,7 +1,8 @@
-"""Contests that choose one feature at each place.
+"""Contests that choose one feature at each place of a convolutional layer. Learning rules call them.
 
-A drive is a feature's weighted input, and `drive` is (places, features). Drives that differ by less than
-1/4096 may count as equal.
+A feature is one of the layer's filters, and a place is a position at which they are applied. A drive is a
+feature's weighted input, and `drive` is (places, features). Drives that differ by less than 1/4096 may count
+as equal. `kernels(KERNELS)` imports the compiled loops, which fill a boolean mask in place.
 """
 
 import numpy as np
@@ -31,7 +32,7 @@ def take_turns(
     vigilance: float = -np.inf,
     tiring: float = -np.inf,
 ) -> np.ndarray:
-    """Give each place of `where` in turn to one feature, and return a mask of the winners.
+    """Choose a winning feature at each place at which `where` is true, in turn. Return a mask like `drive`.
 
     `busy` has how much each feature has won lately, and is changed in place. A place goes to the greatest
     `drive - fatigue * busy / busy.mean()`, or to the least busy if no drive there reaches `vigilance`. If any
@@ -48,7 +49,7 @@ def take_turns(
     kernels(KERNELS).take_turns(
         drive,
         busy32,
-        per_place(where, "where", BOOL, places),
+        per_place(where, "where", BOOL, places),  # one boolean for each place
         float(fatigue),
         float(vigilance),
         float(tiring),

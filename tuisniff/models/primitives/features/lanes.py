@@ -1,4 +1,4 @@
-"""A numba type for a run of floats, its lanes, that a kernel keeps in the processor's vector registers.
+"""A numba type for a run of floats, its lanes, that compiled code keeps in the processor's vector registers.
 
 numba would keep the running sums of an array in memory, which is slower. Each lane is added as a plain
 float32 is, so results do not depend on the processor.

@@ -1,7 +1,12 @@
 """Convolutional synapses: one set of weights, used at every place of a frame whose edges join up.
 
-A place is a position at which a layer's features answer. Its patch is a square of pixels around it. Its
-inputs are the patches of the places at some offsets from it, and its target is its own pixels.
+A feature is one of a layer's filters, and its drive is its weighted input. A place is a position at which the
+features are applied. Its own pixels are the square, one stride wide, that it stands for, and its patch is a
+square at least as wide around it. Its inputs are the patches of the places at some offsets from it. From
+those it learns to predict its target, which is whether any of its own pixels is on.
+
+A rule, the class that says how the layer learns, calls `drive` and then `learn`. `kernels(KERNELS)` imports
+the compiled loops on first use.
 """
 
 from typing import NamedTuple, Self
@@ -24,7 +29,7 @@ class SharedWiring(NamedTuple):
     The first two tables may repeat a place in a row.
     """
 
-    owners: np.ndarray  # (pixels, any): the places that answer for a pixel
+    owners: np.ndarray  # (pixels, any): the places that have a pixel among their own
     patch_holders: np.ndarray  # (pixels, any): the places whose patch holds it
     listeners: np.ndarray  # (places, offsets): the place that receives a place's patch at each offset
 
@@ -33,7 +38,10 @@ class SharedSynapses:
     """A layer's weights. `drive` chooses the places that matter in a frame, and `learn` works on those."""
 
     def __init__(self, weights: np.ndarray, wiring: SharedWiring, size: int) -> None:
-        """`weights` is (inputs, offsets, features), and is used in place. A frame is (size, size)."""
+        """`weights` is (inputs, offsets, features), and is used in place. A frame is (size, size).
+
+        `inputs` is the number of features in the layer below.
+        """
         self._inputs, offsets, features = weights.shape
         self._rows = weights.reshape(-1, features)
         self._wiring = wiring
@@ -46,7 +54,7 @@ class SharedSynapses:
         places = len(wiring.listeners)
         per_line = CACHE_LINE // np.uint16().itemsize
         lines = self._inputs * offsets // per_line + 1
-        lines |= 1  # an odd number, so that the lists share out the cache
+        lines |= 1  # an odd number, so that the lists do not compete for the same sets of the cache
         self._active_rows = np.empty((places, lines * per_line), np.uint16)
         self._active_counts = np.zeros(places, np.uint32)  # the lengths of those lists
 
@@ -74,12 +82,13 @@ class SharedSynapses:
         those that have no target and no drive above `floor`. It sets, for each row:
 
         - `places`: its number, in reading order;
-        - `target`: whether `below` is on at its own pixels, in a column;
-        - `near`: whether `below` is on anywhere in its patch, likewise.
+        - `target`: whether `below` is on at its own pixels, as (rows, 1);
+        - `near`: whether `below` is on anywhere in its patch, as (rows, 1).
         """
         below = as_array(below, "below", UINT64)
         if below.shape != self._frame_shape:
             raise UserError(f"below must have the shape {self._frame_shape}, not {below.shape}")
+        # The kernel fills the last six arrays, and returns the number of places that it chose.
         count = kernels(KERNELS).drive(
             below,
             self._inputs,
@@ -101,8 +110,8 @@ class SharedSynapses:
     def learn(self, error: ArrayLike, rate: float, crowding: float = 0) -> None:
         """Apply the delta rule: where `n` inputs are on, add `rate * error / (n + 2)` to their weights.
 
-        `error` has the shape of the latest drive. A feature's load is what it would gain and lose in all at a
-        rate of 1. Its rate is divided by `crowding * load`, if that is over 1.
+        `error` has the shape of the latest drive. A feature's load is the sum of the absolute changes to its
+        weights at a rate of 1. Its rate is divided by `crowding * load`, if that is over 1.
         """
         if self._is_read_only:
             raise UserError("the weights are read-only")

@@ -1,11 +1,15 @@
-"""The kernels of `SharedSynapses`: one set of weights, used at every place of a frame.
+"""The compiled loops of a convolutional layer, `SharedSynapses`: one set of weights, used at every place.
+
+A feature is one of the layer's filters, and its drive is its weighted input. A place is a position in the
+frame at which the features are applied. Its own pixels are the square that it stands for, and it has a target
+if any of them is on. Its patch is a square at least as wide, whose pixels are ORed and sent to other places.
 
 Frames are mostly dark, so only the weights of inputs that are on are visited. Pixels and places are numbered
 in reading order. Indexes are unsigned, which spares numba a check on every access. The arrays are:
 
-- `below`, (size, size): a uint64 for each pixel, with a bit for each of the `inputs`;
+- `below`, (size, size): a uint64 for each pixel, with a bit for each of the `inputs`, the features below;
 - `weights`, (inputs * offsets, features);
-- `owners` and `patch_holders`, (pixels, any): the places that answer for a pixel, and whose patch holds it;
+- `owners` and `patch_holders`, (pixels, any): the places that own a pixel, and those whose patch holds it;
 - `listeners`, (places, offsets): the place that receives a place's patch at each offset;
 - `active_rows`, (places, any): at each place, a list of the rows of `weights` whose input is on;
 - `active_counts`, (places,): the lengths of those lists.
@@ -88,7 +92,7 @@ def list_active_rows(
     for place in range(places):
         bits = patches[place]
         while bits:
-            first_row = np.int64(trailing_zeros(bits)) * offsets
+            first_row = np.int64(trailing_zeros(bits)) * offsets  # the lowest set bit is an input
             for offset in range(offsets):
                 listener = listeners[place, offset]
                 count = active_counts[listener]
@@ -98,7 +102,7 @@ def list_active_rows(
 
 
 def make_adder(width: int) -> Any:
-    """Return a kernel that does as `sum_weights`, `width` features at a time, in vector registers.
+    """Return a kernel that sums a place's `count` active rows into `drives[row]`, `width` features at a time.
 
     The kernel begins at feature `start`, and goes on while a whole `width` is left. It returns whether any
     drive was above `floor`, and the first feature that it did not do.
@@ -118,7 +122,8 @@ def make_adder(width: int) -> Any:
         is_driven = False
         column = start
         while column + width <= weights.shape[1]:
-            total = zeros(width)
+            total = zeros(width)  # `width` floats, which stay in vector registers
+            # `load(weights, r, column, total)` reads `weights[r, column : column + width]`.
             for i in range(0, count - 3, 4):  # in fours, so that few sums wait for the one before
                 a = load(weights, active_rows[place, np.uint64(i)], column, total)
                 b = load(weights, active_rows[place, np.uint64(i + 1)], column, total)
@@ -127,7 +132,7 @@ def make_adder(width: int) -> Any:
                 total += (a + b) + (c + d)
             for i in range(count - count % 4, count):
                 total += load(weights, active_rows[place, np.uint64(i)], column, total)
-            store(drives, row, column, total)
+            store(drives, row, column, total)  # to `drives[row, column : column + width]`
             is_driven |= any_above(total, floor)
             column += width
         return is_driven, column

@@ -1,4 +1,9 @@
-"""The synapses of the error map: a node for each pixel, with an input from each pixel of a ring around it."""
+"""The synapses of the error map: a node for each pixel, with an input from each pixel of a ring around it.
+
+The error map finds faults in images. Each node is a linear neuron that learns to predict its own pixel from
+its ring, or annulus. A rule, the class that says how the map learns, calls these methods. `kernels(KERNELS)`
+imports the compiled loops on first use.
+"""
 
 from copy import copy
 from typing import Self
@@ -26,6 +31,7 @@ class AnnulusSynapses:
         self._shape = shape
         self._reach = outer
         # (inputs, 2): the row and the column that each synapse comes from, in the square around its node.
+        # `ring_mask` is a square of booleans, 2 * outer + 1 wide, that is true on the ring.
         self._taps = np.ascontiguousarray(np.argwhere(ring_mask(inner, outer)))
         inside = np.pad(np.ones(shape, np.float32), outer)
         height, width = shape
@@ -39,14 +45,14 @@ class AnnulusSynapses:
         return kernels(KERNELS).drive(self._padded(x), weights, self._taps)
 
     def power(self, x: ArrayLike, plus: float = 0) -> np.ndarray:
-        """Return, for each node, `plus` and the sum of the squares of its ring of the image `x`."""
+        """Return, for each node, the sum of the squares of its ring of the image `x`, added to `plus`."""
         start = np.float32(as_number(plus, "plus"))
         return kernels(KERNELS).ring_sums(self._padded(x) ** 2, self._taps, self._reach, start).copy()
 
     def learn(self, x: ArrayLike, lesson: ArrayLike, leak: float = 0) -> None:
         """Move each weight a share, `leak`, back to where it started, and add `lesson` times its input.
 
-        `lesson` has a number for each node.
+        `lesson` is (height, width): for each node, usually its error times a learning rate.
         """
         weights = self.checked_weights()
         if not weights.flags.writeable:

@@ -1,4 +1,4 @@
-"""The kernels of `AnnulusSynapses`, in which each pixel has a node with inputs from a ring around it.
+"""The compiled loops of `AnnulusSynapses`, in which each pixel has a neuron, or node, fed by a ring round it.
 
 `padded` is the image with a border of zeros as wide as the ring's reach. `taps` is (taps, 2): the row and
 the column of each input, in the square around a node. `weights` is (height, taps, width), so that inner loops
@@ -72,7 +72,8 @@ def adjust(
 ) -> None:
     """Move each weight a share, `leak`, back to its `initial` value, and add its lesson times its input.
 
-    `lessons` and `initial` are (height, width): a number for each node.
+    `lessons` and `initial` are (height, width): a number for each node. A lesson is usually the node's error
+    times a learning rate.
     """
     height, _, width = weights.shape
     kept = np.float32(1) - leak

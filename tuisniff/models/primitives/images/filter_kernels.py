@@ -1,4 +1,4 @@
-"""The kernels of the image filters in `filters.py`. An image is (height, width)."""
+"""The compiled loops behind the image filters that learning rules call. An image is (height, width)."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from tuisniff.models.jit import jit
 
-LIMIT = 1e6
+LIMIT = 1e6  # small enough that a scaled pixel can be squared in float32
 
 
 @jit(error_model="numpy")

@@ -1,4 +1,8 @@
-"""Operations on a whole image, of shape (height, width). Each image that they return is new, and float32."""
+"""Operations on a whole image, of shape (height, width). Each image that they return is new, and float32.
+
+The learning rules of the error map, which finds faults in images, call these. `as_image` and `as_number`
+check an argument, and name it in any error. `kernels(KERNELS)` imports the compiled loops on first use.
+"""
 
 from functools import lru_cache
 

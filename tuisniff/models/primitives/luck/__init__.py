@@ -1,4 +1,9 @@
-"""Random numbers for every dendrite of a bank, read from a table, which is far quicker than drawing them."""
+"""Random numbers for every dendrite of a bank, read from a table, which is far quicker than drawing them.
+
+A bank is a group of neurons that compete for each input, and a dendrite is one input of one neuron. The
+bank's rule is the class that says how they learn: its `reset` makes the first state, and its `learn` takes a
+step. A brainwash makes the bank forget everything, and calls `reset` again.
+"""
 
 from functools import cached_property
 
@@ -30,6 +35,7 @@ class Luck:
 
     def now(self) -> np.ndarray:
         """Return the numbers for a rule's `learn`. They depend on the seed and the step alone."""
+        # For each input, this copies `neurons` numbers from a place in the table that a hash chooses.
         numbers = kernels("primitives.luck.kernel").read(self.table, self.moment, self.inputs, self.neurons)
         return numbers.T
 

@@ -1,6 +1,10 @@
 """The operations of an HTM layer: what pooling rules call, and what the lowest layer is compiled from.
 
-Python code calls the compiled ones through `LOWEST_KERNELS` and `UPPER_KERNELS`.
+HTM is hierarchical temporal memory. The lowest layer of a stack learns sequences. Each upper layer pools:
+it tries to keep one pattern on for a whole sequence, by a rule that is written in numpy.
+
+A kernel is a function that numba compiles. Python code calls them through `LOWEST_KERNELS` and
+`UPPER_KERNELS`, which stand for the modules `kernels.lowest` and `kernels.upper`.
 """
 
 from collections.abc import Callable
@@ -20,6 +24,7 @@ class LazyKernels:
         self._module = module
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
+        """Return a stand-in that imports and compiles the kernel `name` when called, and then runs it."""
         if name.startswith("_"):
             raise AttributeError(name)
 

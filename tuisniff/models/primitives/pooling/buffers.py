@@ -1,7 +1,12 @@
-"""The arrays that the kernels of an HTM layer read and fill, besides its synapses.
+"""The arrays, besides synapses, that the compiled code of an HTM (hierarchical temporal memory) layer uses.
 
 A cell's index is `column * cells + cell`, where `cells` is the number in one column. A column that is
 active bursts if it was not predicted, and its winner is the one cell that stands for it in learning.
+
+A segment is a group of synapses. A column's proximal segments receive the input, and its overlap is the count
+of their connected synapses from active bits. A cell's distal segments receive the layer's own activity, and
+predict it. A gap is an empty input. Upper layers pool: their rule, a numpy class, gives columns extra
+excitation to keep them on through a sequence.
 """
 
 from enum import IntEnum
@@ -33,7 +38,8 @@ class Engagement(IntEnum):
     STILL = 2
 
 
-# The pooler's parameters that the kernels read, and their types.
+# The pooler's parameters that the kernels read, and their types. Those from `find_ends` on are for finding
+# where sequences end.
 KERNEL_SETTINGS = {
     "active_columns": np.int64,
     "overlap_threshold": np.int64,
@@ -50,7 +56,7 @@ KERNEL_SETTINGS = {
 CONSTANTS = np.dtype(
     [
         ("key", np.int64),  # the seed of the layer's random numbers
-        ("distal", PLASTICITY),
+        ("distal", PLASTICITY),  # the thresholds and learning rates of this kind of segment
         ("proximal", PLASTICITY),
         *KERNEL_SETTINGS.items(),
     ]
@@ -85,7 +91,10 @@ COUNTERS = np.dtype(
 
 
 class InputBatch(NamedTuple):
-    """A layer's input for some steps. Bits are stable if the layer below predicted them; a sensor's never."""
+    """A layer's input for some steps. A bit is stable if the layer below predicted it.
+
+    The lowest layer's input comes from a sensor, and is never stable.
+    """
 
     bits: np.ndarray  # the indices of the bits that are on, step after step
     steps: np.ndarray  # (steps,) of `STEP`
@@ -115,7 +124,7 @@ class Scratch(NamedTuple):
     # Kernels expect these four to be blank, and so must leave them blank.
     previous_active: np.ndarray  # the previous step's `LiveActivity.active`
     previous_winners: np.ndarray  # and its `LiveActivity.winners`
-    input_states: np.ndarray  # (inputs,): OFF, ON or STABLE
+    input_states: np.ndarray  # (inputs,): 0 for a bit that is off, 1 if it is on, 2 if it is stable too
     column_bytes: np.ndarray  # (columns,): a flag or a small count
 
     previous_columns: np.ndarray  # a list of the previous step's active columns
@@ -135,7 +144,7 @@ class Scratch(NamedTuple):
 
     @classmethod
     def of(cls, inputs: int, columns: int, cells: int) -> "Scratch":
-        """Make blank arrays for a layer of this size."""
+        """Make blank arrays for a layer with `inputs` input bits, and `cells` cells in each column."""
         return cls(
             previous_active=np.zeros(columns * cells, np.uint8),
             previous_winners=np.full(columns, NO_CELL, np.int8),

@@ -1,7 +1,16 @@
 """The `self.layer` of a pooling rule: its synapses, and the operations on them.
 
+A pooling rule is a numpy class that runs an upper layer of an HTM (hierarchical temporal memory) stack. At
+each step its `respond` chooses the columns and cells that are on, and then its `learn` changes synapses.
+
+A segment is a group of synapses, each of which is connected if its permanence (strength) is high enough.
+A column's proximal segments receive the input: it is born with one, its field, and may grow more. A cell's
+distal segments receive the layer's own activity, and predict the cell. Votes are weights from each input bit
+to a few columns. An input bit is stable if the layer below predicted it. A column bursts if it was not
+predicted, and its winner is the one cell that stands for it.
+
 A mask is an array of booleans: (inputs,) for input bits, (columns,) for columns, and (cells, columns) for
-cells. Each method checks its arguments, and then calls a kernel.
+cells. Each method checks its arguments, and then calls a compiled function of `UPPER_KERNELS`.
 """
 
 from typing import Any
@@ -27,8 +36,8 @@ class PoolingLayer:
     engaged = False  # whether enough of this step's input was predicted
     learning = False  # whether the rule's `learn` will follow its `respond`
 
-    _constants: np.ndarray  # one record of `CONSTANTS`
-    _live: LiveActivity
+    _constants: np.ndarray  # one record of the settings that the kernels read
+    _live: LiveActivity  # the layer's activity, in arrays that the kernels change in place
     _has_responded = False  # at this step, so that it may now learn
     _fired: Firing | None = None  # the latest that `fire` gave, which needs no checking
     _response: Response | None = None  # the latest that `response` gave
@@ -50,7 +59,7 @@ class PoolingLayer:
         self._expose_synapses()
 
     def _expose_synapses(self) -> None:
-        """Publish each kind's strengths, from 0 to 200. They are read-only, since an index follows them."""
+        """Publish each kind's strengths, from 0 to 200. They are read-only, or an index would go stale."""
         self.field_permanences = _read_only_view(self._field.permanences)
         self.proximal_permanences = _read_only_view(self._proximal.permanences)
         self.distal_permanences = _read_only_view(self._distal.permanences)
@@ -141,6 +150,8 @@ class PoolingLayer:
         """Make what `respond` returns. The display, the measures and the layer above all read this.
 
         `cells` is what `fire` gave, a mask of cells, or a mask of columns, whose first cells then fire.
+        `from_input` and `from_pooling`, (columns,), are the excitation that came from the input and from
+        pooling. `charge`, (cells, columns), is the pooling excitation that is left for the next step.
         `bursting` says which columns were a surprise, if the rule has its own idea of that.
         """
         firing = self._as_firing(cells)
@@ -194,6 +205,7 @@ class PoolingLayer:
         )
 
     def _learn_input(self, columns: ArrayLike, active: ArrayLike, stable: ArrayLike, may_grow: bool) -> None:
+        """Teach the input to a mask of columns. They learn on grown segments too only if `may_grow`."""
         columns = as_mask(columns, "the columns", self._column_shape)
         active = as_mask(active, "the active input", self._input_shape)
         stable = as_mask(stable, "the stable input", self._input_shape)
@@ -221,7 +233,7 @@ class PoolingLayer:
             raise UserError(f"only learn may call {primitive}, since respond also runs with learning off")
 
     def _as_firing(self, cells: Any) -> Firing:
-        """Convert any of the forms that `response` accepts as `cells`."""
+        """Return a `Firing`, given one, a `Response`, a mask of cells or a mask of columns."""
         if cells is self._fired and cells is not None:
             return cells
         if isinstance(cells, Firing | Response):
@@ -262,7 +274,7 @@ def _finite_copy(value: Any, name: str, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def _frozen_firing(*masks: np.ndarray) -> Firing:
-    """Make the masks read-only, and return them as a `Firing`."""
+    """Make the masks read-only, and return them as a `Firing`: columns, active, winners and bursting."""
     for mask in masks:
         mask.setflags(write=False)
     return Firing(*masks)

@@ -1,5 +1,6 @@
 """How an HTM layer stores synapses: three bytes for a grown one, one for one that a column is born with.
 
+HTM is hierarchical temporal memory, whose layers are columns of cells. Kernels are its compiled functions.
 A synapse's source is the input bit or the cell that it comes from. Its permanence is its strength, and it
 is connected if that reaches a threshold. A segment is a group of synapses. Proximal segments belong to
 columns and receive the input; distal ones belong to cells and receive the layer's own activity.
@@ -29,17 +30,17 @@ QUEUE_LENGTH = 4096
 PLASTICITY = np.dtype(
     [
         # Permanences and their changes, as they are stored
-        ("connected", np.int64),
-        ("initial", np.int64),
-        ("increment", np.int64),
-        ("stable_increment", np.int64),
-        ("decrement", np.int64),
-        ("punishment", np.int64),
+        ("connected", np.int64),  # a synapse is connected from this permanence up
+        ("initial", np.int64),  # of a new synapse
+        ("increment", np.int64),  # gained if its source is on
+        ("stable_increment", np.int64),  # gained instead if its source is stable
+        ("decrement", np.int64),  # lost if its source is off
+        ("punishment", np.int64),  # lost for a wrong prediction
         # Counts of synapses
-        ("new_synapses", np.int64),
-        ("match_threshold", np.int64),
-        ("predict_threshold", np.int64),
-        ("dominance", np.int64),
+        ("new_synapses", np.int64),  # drawn for a new segment
+        ("match_threshold", np.int64),  # active ones, connected or not, that make a segment match
+        ("predict_threshold", np.int64),  # active connected ones that make a cell predicted
+        ("dominance", np.int64),  # the lead by which a cell fires alone in its column
     ]
 )
 
@@ -94,7 +95,7 @@ class Segments(NamedTuple):
     the segments' flat indices. A chain starts at row `source + 1`, and only that row may be part full.
     Row 0 counts the rows that have ever been used, and leads to those that are free again.
 
-    Two writers at once can cut a chain or close it into a loop, which a kernel would walk for ever.
+    Two writers at once can cut a chain or close it into a loop, which a kernel would follow for ever.
     """
 
     sources: np.ndarray  # (owners, segments, synapses)
@@ -127,13 +128,16 @@ class Segments(NamedTuple):
         self.reverse_index[0, COUNT] = sources + 1
 
     def check(self, sources: int) -> None:
-        """Refuse saved arrays that would send a kernel out of bounds."""
+        """Refuse saved arrays that would send a kernel out of bounds. `sources` is how many there are."""
         if self.sources.max(initial=0) >= sources or self.sizes.max(initial=0) > self.sources.shape[2]:
             raise UserError("the saved synapses do not fit the saved parameters")
 
 
 class VoteTable(NamedTuple):
-    """The columns that each input bit votes for, and how strongly, the strongest first."""
+    """The columns that each input bit votes for, and how strongly, the strongest first.
+
+    A vote is a weight from an input bit to a column. Only some pooling rules use them.
+    """
 
     candidates: np.ndarray  # (inputs, votes): a column each
     strengths: np.ndarray  # (inputs, votes): from 0 to FULL
@@ -147,5 +151,5 @@ class PoolerWiring(NamedTuple):
     proximal: Segments
     votes: VoteTable
     doubt: np.ndarray  # for each cell of the lowest layer, how many wrong predictions usually follow it
-    endings: np.ndarray  # and, if the rule needs it, how often a gap does
+    endings: np.ndarray  # and, if the rule needs it, how often a gap (an empty input) does
     tie_breaks: np.ndarray  # (columns,): under 0.001, and added to the excitation. They follow from the seed

@@ -1,6 +1,10 @@
 """What a pooling rule is given, and what it gives back. A mask is an array of booleans.
 
 An array with a value for each cell is (cells, columns), so that one for each column applies to all its cells.
+
+A pooling rule is a numpy class that runs an upper layer of an HTM (hierarchical temporal memory) stack. The
+layer has columns of cells, and pools by exciting columns so that they stay on through a sequence. A column
+bursts if it comes on without having been predicted. A rule's `NEEDS` names the optional parts that it uses.
 """
 
 from dataclasses import dataclass
@@ -24,7 +28,7 @@ class Below:
 
     @property
     def expected_gap(self) -> bool:
-        """Whether it expected that the sequence might end, in place of this step."""
+        """Whether the layer below thought that this step might be a gap: an empty input after a sequence."""
         if self._expected_gap is None:
             raise missing_need("endings", "below.expected_gap")
         return self._expected_gap
@@ -47,7 +51,7 @@ class Response(NamedTuple):
     winners: np.ndarray
     bursting: np.ndarray
     from_input: np.ndarray  # (columns,): what the input brought to the competition
-    from_pooling: np.ndarray  # (columns,): what pooling brought. A column that is on with some is held
+    from_pooling: np.ndarray  # (columns,): what pooling brought. An active column with any counts as held
     charge: np.ndarray  # (cells, columns): the pooling excitation that is left for the next step
     engaged: bool  # whether the layer recognised its input
 

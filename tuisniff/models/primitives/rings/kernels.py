@@ -1,4 +1,7 @@
-"""The kernels of `RingSynapses` and `around`, on a square sheet with a node for each pixel.
+"""The compiled loops of `RingSynapses` and `around`, on a square sheet with a node (a neuron) for each pixel.
+
+A node's inputs are its annulus, a ring of pixels round its own, and its drive is their weighted sum. Its
+lesson is usually its error times a learning rate. A view is a pattern of lit pixels on an annulus.
 
 `x`, `lesson` and `values` are (size, size). Pixels and nodes are numbered in reading order. `weights` is
 (pixels, inputs), listed by the pixel that they come from: `weights[pixel, k]` leads to the node
@@ -17,7 +20,7 @@ ONE = np.uint64(1)
 MAX_WEIGHT = np.float32(1e9)
 COLUMN, TOP, END, WRAPS = range(4)  # the tables of `runs`
 WORD_BITS = 64
-INPUTS_AT_ONCE = 4  # an annulus is the same after a quarter turn, so this divides its pixels
+INPUTS_AT_ONCE = 4  # an annulus is the same after a quarter turn, so its pixels are a multiple of 4
 
 
 @jit()
@@ -159,7 +162,8 @@ def follow_routes(incoming: np.ndarray, moves: np.ndarray, out: np.ndarray) -> N
     """Fill `out`, (views, nodes), with each node's drive for each view of its annulus.
 
     `incoming` is from `gather_incoming`. Each row of `moves` has two inputs that come on, two that go off,
-    the view that it starts from, and the view that it leads to.
+    the view that it starts from, and the view that it leads to. The row of zeros stands for no input, and the
+    number `views` for an annulus that is all dark. Each drive is thus the one before, with a few changes.
     """
     views, count = out.shape
     running = np.empty(count, np.float32)

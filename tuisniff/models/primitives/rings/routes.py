@@ -1,7 +1,11 @@
 """Plans how to find every node's drive for many views of its annulus, with little arithmetic.
 
-A view says which pixels of the annulus are lit. Views are put in an order in which each differs little from
-the last, so that its drive follows from the last one's by adding and subtracting a few weights.
+A node is a neuron of the orientation sheet. Its inputs are its annulus, a ring of pixels round its own, and
+its drive is their weighted sum. A view says which pixels of the annulus are lit. Views come in groups, such
+as all those of a line at one angle, over which a node's output will be averaged.
+
+Views are put in an order, a route, in which each differs little from the last, so that its drive follows from
+the last one's by adding and subtracting a few weights.
 """
 
 from itertools import zip_longest

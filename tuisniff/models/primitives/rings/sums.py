@@ -1,4 +1,8 @@
-"""The shape of a ring of pixels, and the sum over such a ring around every node of a sheet."""
+"""The shape of a ring of pixels, and the sum over such a ring around every node of a sheet.
+
+A sheet is a square grid of neurons, or nodes, and an array of it has a number for each. Learning rules use
+`around` to add up what a node's neighbours do.
+"""
 
 from functools import lru_cache
 
@@ -32,6 +36,7 @@ def around(values: ArrayLike, inner: float, outer: float) -> np.ndarray:
         runs = _vertical_runs(len(sheet), inner, outer)
     except TypeError:
         raise UserError("each radius of a ring must be a single number") from None
+    # The compiled loop fills `sums`, and returns whether every value was finite.
     if not kernels(KERNELS).sum_rings(sheet, runs, sums):
         raise UserError("what is summed holds a NaN or an infinity")
     return sums

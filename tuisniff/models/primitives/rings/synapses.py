@@ -1,4 +1,9 @@
-"""The synapses of the orientation sheet: each node has an input from each pixel of a ring round its own."""
+"""The synapses of the orientation sheet: each node has an input from each pixel of a ring round its own.
+
+The sheet is a square grid of neurons, or nodes, one for each pixel of a frame. The ring is also called the
+annulus, and `inputs` is the number of its pixels. A node's drive is its weighted input, and its lesson is
+usually its error times a learning rate. `kernels(KERNELS)` imports the compiled loops on first use.
+"""
 
 from copy import copy
 from functools import lru_cache
@@ -37,7 +42,7 @@ class RingSynapses:
 
     def __init__(self, size: int, inner: int, outer: int) -> None:
         self.size = size
-        self.annulus = ring_mask(inner, outer)
+        self.annulus = ring_mask(inner, outer)  # a square of booleans that is true on the ring
         self._wiring = _wire(size, inner, outer)
         # Kernels are given this one, which is always writable, so that they are compiled only once.
         self._weights = np.zeros((size**2, self.annulus.sum()), np.float32)
@@ -87,7 +92,11 @@ class RingSynapses:
         self.weights.put(places, np.broadcast_to(_finite(weights), places.shape))
 
     def survey(self, routes: Routes, rows: range) -> np.ndarray:
-        """Return the drive of each node in `rows` if its annulus showed each view: (views, rows, size)."""
+        """Return the drive of each node in `rows` if its annulus showed each view: (views, rows, size).
+
+        A view is a pattern of lit pixels on an annulus. `routes.moves` lists the pixels to light and to
+        darken to get from each of the `routes.views` views to the next.
+        """
         if routes.inputs != self._weights.shape[1] or not 0 <= rows.start < rows.stop <= self.size:
             raise UserError("the routes or the rows are not those of this sheet")
         drives = np.empty((routes.views, rows.stop - rows.start, self.size), np.float32)
@@ -103,6 +112,7 @@ class RingSynapses:
         sums = np.empty((len(axes), self.size**2), FLOAT32)
         for first in range(0, self.size**2, CHUNK_NODES):
             count = min(CHUNK_NODES, self.size**2 - first)
+            # This sets `sums[:, first : first + count]` to `axes` times those nodes' weights.
             kernels(KERNELS).mix_rows(axes, self._gather(first, count), first, count, sums)
         return sums.reshape(len(axes), self.size, self.size)
 

@@ -1,6 +1,9 @@
 """The compiled operations of an HTM layer, and the decorators that compile them.
 
 Python calls the kernels of `lowest` and `upper`, which are built from the other modules.
+
+HTM is hierarchical temporal memory. A kernel is a function that numba compiles, and `jit` is `numba.njit`
+with a cache on disk.
 """
 
 from collections.abc import Callable

@@ -1,7 +1,15 @@
-"""Chooses which columns of an HTM layer come on, and which of their cells fire.
+"""Chooses which columns of an HTM (hierarchical temporal memory) layer come on, and which cells fire.
 
-`settings` is a record of `CONSTANTS`, and `plasticity` one of `PLASTICITY`. Indices are cast to unsigned in
-the inner loops, which spares numba a check for negative ones.
+A column is a group of cells. A segment is a group of synapses, each of which is connected if its permanence
+(strength) is high enough. A column's segments receive the input: its `field` is the one that it is born with,
+and `proximal` has those that it grows. A cell's `distal` segments receive the layer's previous activity. Its
+depolarisation is the most active connected synapses on one of them, and if that is enough it is predicted.
+A cell's charge is extra excitation from a pooling rule. A column's winner is the cell that learns for it, and
+the column bursts if that cell was not predicted.
+
+`settings` is a record of the layer's constants, and `plasticity` one of the thresholds of its distal
+segments. `key` seeds random numbers. A `subroutine` is compiled by numba, for other compiled code to call.
+Indices are cast to unsigned in the inner loops, which spares numba a check for negative ones.
 """
 
 import numpy as np
@@ -42,6 +50,8 @@ def overlap(
     connected = np.uint8(settings["proximal"]["connected"])
     for column in range(len(on_field)):
         on_field[column] = 0
+    # The input is cut into runs of `spacing` bits. Of each run, a column's field sees only the bit
+    # `picks[run, column]`.
     for index in range(len(active_bits)):
         run = active_bits[index] // field.spacing
         pick = np.uint8(active_bits[index] % field.spacing)
@@ -56,6 +66,7 @@ def overlap(
                 subtotals[column] = 0
 
     if len(proximal.counts):
+        # Set `on_grown` to each column's best count. The last two arguments ask for an empty list.
         best_overlaps(proximal, active_bits, on_grown, UNREACHABLE, scratch.indices)
 
     threshold = np.int32(settings["overlap_threshold"])
@@ -131,6 +142,7 @@ def fire(
     threshold fire, unless one leads by enough to fire alone. If none reaches it, all fire.
 
     `previous_active` has a byte for each cell, and `has_context` says whether any of them is on.
+    `scratch.preferred_cells` has, for each of `columns`, the cell that wins ties, or -1.
     """
     scores = scratch.cell_scores
     cells = len(scores)
@@ -175,6 +187,8 @@ def score_cells(
 
     A predicted cell scores its depolarisation, and any other scores less for each segment that it has. The
     `preferred` cell, if it has one, counts as matching. `depolarisation` and `charges` start at this column.
+
+    `sizes` is (all cells, segments): the synapses on each distal segment, or 0 if it has not been grown.
 
     List in `to_check` the segments that may match the previous activity, and return the length of the list.
     """
@@ -221,7 +235,7 @@ def score_matches(
 
     A segment matches if enough of its synapses, connected or not, come from cells that were active.
     """
-    sources = distal.sources
+    sources = distal.sources  # (all cells, segments, synapses): the cell that each synapse comes from
     _, per_owner, capacity = sources.shape
     match_threshold = plasticity["match_threshold"]
     sampled = min(match_threshold + 1, capacity)  # so many synapses rule most segments out

@@ -1,10 +1,15 @@
-"""How the lowest layer finds the ends of sequences.
+"""How the lowest layer of an HTM (hierarchical temporal memory) stack finds the ends of sequences.
 
-Without gaps, a sequence memory codes a sequence differently after each predecessor, and no pooler can tell
-that the codes belong together. So this one finds the ends itself, where its predictions stay bad.
+That layer is a sequence memory: columns of cells that predict the next input. A gap is an empty input, which
+clears its context. Without gaps, it codes a sequence differently after each predecessor, and the layers above
+cannot tell that the codes belong together. So it finds the ends itself, where its predictions stay bad.
+An active column's winner is the one cell that stands for it, and it bursts if it was not predicted.
 
 `doubt` has a float32 for each cell: how many wrong predictions usually follow it. `endings` likewise has how
 often a gap follows it. Either is empty in a layer that does not keep it. `cells` is a list of cell indices.
+
+`settings` is a record of the layer's constants, and `constants` is an array of one such record. numba
+compiles both a `kernel`, which Python may call, and a `subroutine`, which only compiled code may.
 """
 
 import numpy as np
@@ -32,7 +37,12 @@ def learn_ends(
     cells: np.ndarray,
     step: np.void,
 ) -> None:
-    """Update the `doubt` and `endings` of the previous winners, `cells`, by the `step` that followed them."""
+    """Update the `doubt` and `endings` of the previous winners, `cells`, by the `step` that followed them.
+
+    `step` counts the columns that were active, and those that were predicted wrongly. Its "anomaly" is the
+    share of the active ones that burst. `counters["unbroken"]` is the steps since the last gap, and
+    `counters["previous_bursts"]` is how many columns burst at the step before.
+    """
     if len(endings):
         gap = 0.0 if step["active_columns"] else 1.0
         move_towards(endings, cells, gap, settings["ending_rate"])

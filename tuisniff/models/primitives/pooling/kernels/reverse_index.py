@@ -1,5 +1,10 @@
 """Keeps and reads the index from each source to the segments that it is connected to.
 
+This is part of an HTM (hierarchical temporal memory) layer. A segment is a group of synapses that belongs to
+an owner, a cell or a column. A synapse's source is the cell or input bit that it comes from, and it is
+connected if its permanence (strength) is high enough. In `Segments`, `sources` and `permanences` are
+(owners, segments, synapses), and `sizes` counts each segment's synapses. numba compiles every function here.
+
 The index is an array of (rows, ROW_LENGTH). A row holds a count, the number of the next row or 0, and then
 its entries. An entry is a segment's flat index, `owner * segments + segment`. A source's entries are in a
 chain of rows that starts at row `source + 1`, its head, and only the head may be part full. Row 0 counts the
@@ -82,8 +87,8 @@ def best_overlaps(
     List in `reached` the owners that have at least `threshold`, and return the length of that list.
     """
     index = segments.reverse_index
-    counts = segments.counts
-    queue = segments.queue
+    counts = segments.counts  # scratch: the active synapses of each segment, all 0 at first
+    queue = segments.queue  # scratch: the entries that wait to be counted
     for owner in range(len(best)):
         best[owner] = 0
     # Multiplying by this and dropping 32 bits divides by the number of segments to an owner, but faster.

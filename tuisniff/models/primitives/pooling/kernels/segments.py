@@ -1,8 +1,13 @@
-"""How the synapses of an HTM layer learn.
+"""How the synapses of an HTM (hierarchical temporal memory) layer learn. numba compiles every function here.
 
-A segment belongs to an owner, which is a cell or a column, and holds each synapse in a slot. `states` has
-OFF, ON or STABLE for each source, and `plasticity` is a record of `PLASTICITY`. Whenever a synapse of
-`Segments` becomes connected, or ceases to be, it is linked into the reverse index or unlinked from it.
+A segment belongs to an owner, which is a cell or a column, and holds each synapse in a slot. A synapse has a
+source, the cell or input bit that it comes from, and a permanence, its strength from 0 to FULL. It is
+connected if that reaches `plasticity["connected"]`. In `Segments`, `sources` and `permanences` are
+(owners, segments, slots), and `sizes` counts the slots in use.
+
+`states` has OFF, ON or STABLE (on, and predicted) for each source. `plasticity` is a record of thresholds
+and of changes to permanences. The reverse index lists the segments that each source is connected to. Whenever
+a synapse of `Segments` becomes connected, or ceases to be, it is linked into that index or unlinked from it.
 """
 
 import numpy as np
@@ -17,7 +22,11 @@ PREFETCH_RUNS = 8  # how far ahead a field's permanences are fetched
 
 @subroutine
 def adapt_field(field: Field, plasticity: np.void, columns: np.ndarray, states: np.ndarray) -> None:
-    """Strengthen the active synapses that the listed `columns` were born with, and weaken the rest."""
+    """Strengthen the active synapses that the listed `columns` were born with, and weaken the rest.
+
+    Those synapses are the `field`. The input is cut into runs of `spacing` bits, and of each run a column
+    sees only the bit `picks[run, column]`, with the strength `permanences[run, column]`.
+    """
     if not len(columns):
         return
     picks = field.picks
@@ -31,7 +40,7 @@ def adapt_field(field: Field, plasticity: np.void, columns: np.ndarray, states: 
                 all_off &= states[np.uint64(bit)] == OFF
         for column in columns:
             prefetch(permanences, (run + PREFETCH_RUNS) * picks.shape[1] + column)
-            # Reading a pick is a wait for memory, and if all bits are off then any will do.
+            # Reading a pick is slow, and if all bits of the run are off then any of them will do.
             bit = first_bit if all_off else first_bit + picks[run, column]
             permanence = permanences[run, column]
             if bit < len(states) and (permanence or not all_off):

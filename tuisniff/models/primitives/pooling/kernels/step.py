@@ -1,7 +1,13 @@
-"""The parts of a step that are the same in every HTM layer.
+"""The parts of a step that are the same in every HTM (hierarchical temporal memory) layer, compiled by numba.
 
-`settings` is a record of `CONSTANTS`, and `step` is the record of `STEP` that the layer above will receive.
-A cell's index is `column * cells + cell`.
+A layer has columns of cells, and a cell's index is `column * cells + cell`. An active column is stable if it
+was predicted, and otherwise bursts. Its winner is the one cell that stands for it in learning. A cell's
+distal segments are groups of synapses from the layer's own cells, by which it is predicted.
+
+`settings` is a record of the layer's constants, and `step` is the record that the layer above will receive.
+`now` is the layer's activity. Its `columns` and `predicted` begin with lists of the active columns and the
+predicted cells, whose lengths are in its `counters`, with the count of steps, "moment". `scratch` has working
+arrays, of which `cell_scores` is as long as a column has cells.
 """
 
 import numpy as np
@@ -81,7 +87,9 @@ def learn_sequence(
     predicted = now.predicted[: counters["predicted_cells"]]
     plasticity = settings["distal"]
     key = random_key(settings, now, DISTAL)
+    # Each learner strengthens or grows a segment, with synapses from the previous winners.
     learn(distal, plasticity, learners, scratch.previous_active, previous_cells, key, scratch.new_sources)
+    # The synapses that predicted a cell which did not fire are weakened.
     punish(distal, plasticity, predicted, now.active, scratch.previous_active)
 
 
@@ -92,7 +100,7 @@ def finish_step(
     """Blank the previous activity in `scratch`, and write this step's output.
 
     The active cells are listed in `bits` from `start` on, the stable ones first, and `step` says where they
-    are. `kinds`, (columns,), gets a `Column` for each active column.
+    are. `kinds`, (columns,), gets BURSTING or PREDICTED for each active column.
     """
     counters = now.counters[0]
     cells = len(scratch.cell_scores)
@@ -134,7 +142,8 @@ def list_cells(
 def predict(settings: np.void, distal: Segments, now: LiveActivity, active_cells: np.ndarray) -> None:
     """Set `now.predicted` and `now.depolarisation` from a list of the active cells.
 
-    A layer without distal segments expects no change.
+    A cell's depolarisation is the most active connected synapses on one of its segments, and it is predicted
+    if that reaches the threshold. A layer without distal segments expects no change.
     """
     if len(distal.counts):
         threshold = settings["distal"]["predict_threshold"]

@@ -1,8 +1,17 @@
-"""The kernels of a pooling layer: one for each primitive that a rule calls, and those that frame its step.
+"""The compiled operations of an upper layer of an HTM (hierarchical temporal memory) stack.
 
-A rule works with masks, which are arrays of booleans: (inputs,), (columns,) or (cells, columns). These
-kernels turn them into the lists of indices that the other modules take. None knows which rule is calling.
-`constants` is an array of one `CONSTANTS`.
+The layer is run by a pooling rule, a numpy class. There is a kernel for each operation that a rule calls,
+and others that begin and finish its step. A rule works with masks, which are arrays of booleans: (inputs,),
+(columns,) or (cells, columns). These kernels turn them into the lists of indices that the other modules take.
+None knows which rule is calling.
+
+A segment is a group of synapses. A column's `field`, which it is born with, and its grown `proximal` segments
+receive the input. A cell's `distal` segments receive the layer's own activity, and predict the cell. A column
+that was not predicted bursts, and a column's winner is the one cell that stands for it. An input bit is
+stable if the layer below predicted it. `votes` has a few columns for each input bit, each with a strength.
+
+`constants` is an array of one record of settings, `now` is the layer's activity, and `scratch` has working
+arrays. In those a cell's index is `column * cells + cell`.
 """
 
 import numpy as np
@@ -76,7 +85,7 @@ def nonzero_columns(columns: np.ndarray, scratch: Scratch) -> np.ndarray:
 def unpack(batch: InputBatch, active: np.ndarray, stable: np.ndarray) -> None:
     """Turn `batch` into masks. `active` and `stable` are blank, and (steps, inputs)."""
     for index in range(len(active)):
-        below = batch.steps[index]
+        below = batch.steps[index]  # where this step's bits lie in `batch.bits`, the stable ones first
         for place in range(below["start"], below["end"]):
             active[index, batch.bits[place]] = True
             stable[index, batch.bits[place]] = place < below["stable_end"]
@@ -103,13 +112,16 @@ def overlap(
     bits: np.ndarray,
     overlaps: np.ndarray,
 ) -> None:
-    """Set `overlaps`, (columns,), to each column's overlap with the input mask `bits`."""
+    """Set `overlaps`, (columns,), to each column's overlap with the input mask `bits`.
+
+    That is the most connected synapses from `bits` on one of its segments, or 0 if that is under a threshold.
+    """
     competition.overlap(field, proximal, constants[0], nonzero(bits, scratch), scratch, overlaps)
 
 
 @kernel
 def support(votes: VoteTable, scratch: Scratch, bits: np.ndarray, sums: np.ndarray) -> None:
-    """Set `sums`, (columns,), to the votes that the input mask `bits` gives each column."""
+    """Set `sums`, (columns,), to the total strength of the votes that the mask `bits` gives each column."""
     sum_votes(votes, nonzero(bits, scratch), scratch.field_overlaps, sums)
 
 
@@ -117,7 +129,10 @@ def support(votes: VoteTable, scratch: Scratch, bits: np.ndarray, sums: np.ndarr
 def inhibit(
     tie_breaks: np.ndarray, scratch: Scratch, excitation: np.ndarray, count: int, columns: np.ndarray
 ) -> bool:
-    """Turn on the `count` most excited in the blank mask `columns`. Return whether all were finite."""
+    """Turn on the `count` most excited in the blank mask `columns`. Return whether all were finite.
+
+    `excitation` and `tie_breaks` are (columns,). The tie breaks are small fixed numbers that are added to it.
+    """
     all_finite = True
     all_faint = True
     any_excited = False
@@ -187,6 +202,7 @@ def fire(
 
     has_context = before.counters[0]["active_columns"] > 0
     key = step.random_key(settings, before, step.FIRING)
+    # This fills `now`: in each column the cells with enough prediction and charge fire, or else all do.
     competition.fire(distal, settings["distal"], firing, before.active, has_context, now, scratch, key)
 
     for column in firing:
@@ -218,7 +234,10 @@ def begin_step(
     winners: np.ndarray,
     bursting: np.ndarray,
 ) -> None:
-    """Make the rule's masks the layer's activity. The previous step's stays in `scratch` until the finish."""
+    """Make the rule's masks the layer's activity. The previous step's stays in `scratch` until the finish.
+
+    `engaged` says whether the layer recognises its input.
+    """
     counters = now.counters[0]
     cells = len(active)
     step.begin_step(now, scratch)
@@ -248,7 +267,10 @@ def begin_step(
 def learn_distal(
     constants: np.ndarray, distal: Segments, now: LiveActivity, scratch: Scratch, learners: np.ndarray
 ) -> None:
-    """Teach some cells what came before them. `learners` is a flattened (cells, columns) mask."""
+    """Teach some cells what came before them. `learners` is a flattened (cells, columns) mask.
+
+    Segments that predicted a cell which did not fire are weakened too.
+    """
     columns = np.uint32(len(now.winners))
     cells = len(scratch.cell_scores)
     found = nonzero(learners, scratch)
@@ -272,8 +294,8 @@ def learn_proximal(
 ) -> None:
     """Teach the input, given as the masks `active` and `stable`, to each of the mask `columns`.
 
-    A column learns on the segment that it was born with if that fits the input best, or unless it
-    `may_grow`. Otherwise it learns on a grown one, whose new synapses come from the stable bits.
+    A column learns on the segment that it was born with if that fits the input best, or if `may_grow` is
+    false. Otherwise it learns on a grown one, whose new synapses come from the stable bits.
     """
     settings = constants[0]
     plasticity = settings["proximal"]
@@ -315,7 +337,10 @@ def learn_proximal(
 def vote(
     votes: VoteTable, scratch: Scratch, bits: np.ndarray, columns: np.ndarray, gain: float, decay: float
 ) -> None:
-    """Move the votes of the input mask `bits` towards the mask `columns`."""
+    """Move the votes of the input mask `bits` towards the mask `columns`.
+
+    A vote for one of them goes `gain` of the way to full strength, and any other is multiplied by `decay`.
+    """
     label = nonzero_columns(columns, scratch)
     update_votes(votes, nonzero(bits, scratch), label, gain, decay, scratch)
 
@@ -336,7 +361,8 @@ def finish_step(
 ) -> None:
     """Fill in step `index` of `output` and of `kinds`, (steps, columns), and predict the next step.
 
-    An active column counts as held if it has some excitation in `from_pooling`, (columns,).
+    `output` is what the layer above receives. `kinds` says why each active column is on: it was predicted,
+    burst, or is held. It counts as held if it has some excitation in `from_pooling`, (columns,).
     """
     record = output.steps[index]
     start = output.steps[index - 1]["end"] if index else np.int64(0)

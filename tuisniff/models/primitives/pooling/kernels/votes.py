@@ -1,4 +1,9 @@
-"""Votes: each input bit keeps the few columns that have most often been its label, each with a strength."""
+"""Votes: each input bit keeps the few columns that have most often been its label, each with a strength.
+
+This is compiled code for a pooling layer, whose columns are its output units. A label is the set of columns
+that the layer's learning rule wants an input to turn on. In a `VoteTable`, `candidates` has the columns and
+`strengths` their strengths, from 0 to FULL. Both are (input bits, slots), with the strongest vote first.
+"""
 
 import numpy as np
 
@@ -13,7 +18,10 @@ COLUMN_MASK = (1 << COLUMN_BITS) - 1
 
 @subroutine
 def sum_votes(votes: VoteTable, bits: np.ndarray, totals: np.ndarray, support: np.ndarray) -> None:
-    """Set `support`, (columns,), to the sum of the listed `bits`' votes for each. `totals` is scratch."""
+    """Set `support`, (columns,), to the sum of the listed `bits`' votes for each. `totals` is scratch.
+
+    A vote at full strength counts 1.
+    """
     for column in range(len(totals)):
         totals[column] = 0
     for bit in bits:
@@ -34,7 +42,7 @@ def update_votes(
     """
     slots = votes.strengths.shape[1]
     old_strengths = scratch.column_bytes  # one bit's votes, by column
-    ranked = scratch.indices
+    ranked = scratch.indices  # room for one bit's old and new votes, sorted by strength
     for bit in bits:
         candidates = votes.candidates[bit]
         strengths = votes.strengths[bit]
