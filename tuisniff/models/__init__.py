@@ -1,1 +1,1 @@
-"""The learners: arrays in, arrays out. No files, no labels, no clock."""
+"""The learners. Each takes arrays and returns arrays, and sees no data files, no labels and no clock."""

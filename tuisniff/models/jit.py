@@ -1,4 +1,7 @@
-"""The decorator that compiles every kernel."""
+"""The decorator that compiles every kernel.
+
+A kernel is an inner loop of a learner, which numba compiles to machine code.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,6 +31,7 @@ def _make_kernel(function: Callable[..., Any], **options: Any) -> Any:
     numba reads `CACHE_DIR` only as it decorates, so putting it back leaves other people's kernels alone.
     """
     users_setting = numba.config.CACHE_DIR
+    # The folder is named after a hash of the function's file and all that it imports from tuisniff.
     folder = kernel_cache.prepare_folder(function.__code__.co_filename, users_setting)
     if folder is not None:
         numba.config.CACHE_DIR = str(folder)

@@ -1,4 +1,4 @@
-"""The folders in which numba keeps our compiled kernels. This module does not import numba.
+"""The folders in which numba keeps our kernels, the functions that it compiles. This does not import numba.
 
 numba notices a change to a kernel's own file, but not to the files whose functions and constants it compiles
 in. So each module's kernels go in a folder that is named after a hash of all the sources that it imports.
@@ -82,7 +82,10 @@ def sources_of(source: Path) -> set[Path]:
 
 
 def _hash_sources(source: Path) -> str:
-    """The path counts too: numba does not reuse the kernels of a file that has moved, so they are stale."""
+    """Return a hash of the path of `source`, its text, and the text of each of our files that it imports.
+
+    The path counts because numba does not reuse the kernels of a file that has moved.
+    """
     texts = [file.read_bytes() for file in sorted(sources_of(source))]
     return _short_hash(b"\0".join([os.fsencode(source), *texts]))
 
@@ -130,6 +133,7 @@ def _module_at(path: Path) -> Path | None:
 
 
 def _delete_other_versions(folder: Path) -> None:
+    """Delete the folders beside `folder`, which hold the kernels of other versions of the same module."""
     for sibling in folder.parent.iterdir():
         if sibling != folder:
             shutil.rmtree(sibling, ignore_errors=True)
@@ -159,7 +163,10 @@ def _delete_damaged_files(folder: Path) -> None:
 
 
 def _is_intact(file: Path) -> bool:
-    """Whether it holds only whole pickles. Loading them would import the module that is being imported."""
+    """Whether a cache file holds only whole pickles.
+
+    They are parsed and not loaded, since loading would import the module that is being imported.
+    """
     import pickletools  # a warm start does not need it
 
     try:

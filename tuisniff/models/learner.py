@@ -1,4 +1,9 @@
-"""The base class of every learner, and the checks and conversions of their inputs."""
+"""The base class of every learner, and the checks and conversions of their inputs.
+
+A kernel is an inner loop that numba compiles. A learner is naive while it has learned nothing. Its settings
+are the values of its `PARAMETERS`, and its state is a dictionary of the arrays and numbers that it has
+learned. A `UserError` has a message that is meant for the user.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -61,7 +66,7 @@ class Learner(ABC):
     def __init__(self, seed: int, **settings: Any) -> None:
         self.seed = as_seed(seed)
         self._lock = RLock()
-        self.settings = self.PARAMETERS.settle(settings)
+        self.settings = self.PARAMETERS.settle(settings)  # checks them, and fills in the defaults
         self._prepare()
 
     def __repr__(self) -> str:
@@ -92,6 +97,7 @@ class Learner(ABC):
         return None
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the learner with tuisniff's version, which `_blank` checks when it is loaded."""
         return _blank, (type(self), _release()), self.__getstate__()
 
     @_locked
@@ -131,6 +137,7 @@ class Learner(ABC):
         before = self.settings
         changes = self.PARAMETERS.parse(changes)
         for name, value in changes.items():
+            # A parameter that `rebuilds` changes the shape or the meaning of the state.
             if self.PARAMETERS[name].rebuilds and value != before[name]:
                 raise UserError(f"{name} cannot change in a living learner; make a new one")
         self.settings = before | changes
@@ -142,7 +149,7 @@ class Learner(ABC):
 
     @_locked
     def state(self) -> State:
-        """The live arrays and numbers, not copies of them."""
+        """Return the attributes that `STATE` names. They are the live arrays and numbers, not copies."""
         return attributes(self, self.STATE)
 
     @_locked

@@ -1,4 +1,7 @@
-"""A learner's picture, for a notebook."""
+"""Draws what a learner has learned as a PNG, which a notebook shows for it.
+
+The picture is a grid of tiles. A tile is a small matrix, such as one neuron's weights.
+"""
 
 from io import BytesIO
 from math import isqrt

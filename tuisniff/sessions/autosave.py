@@ -1,4 +1,9 @@
-"""Writing, listing and tidying autosaves. Each session has its own, so no run overwrites another's."""
+"""Writing, listing and tidying autosaves. Each session has its own, so no run overwrites another's.
+
+A session is one experiment with its history. Its log lists the commands that the user gave, and its snapshots
+are copies of its state at some steps. A script is the text of a user's learning rule. Editing one replaces
+the session by a new one, which has the same history under the new code.
+"""
 
 import os
 import secrets
@@ -29,11 +34,11 @@ MUCH_COMMANDS = 10
 
 
 class Version(NamedTuple):
-    """Tells whether a session has changed: it has if two of these differ."""
+    """Identifies the state of a session. If two versions differ, the session changed between them."""
 
     edits: int  # how often the session has been replaced by the same history under other code
-    revision: int
-    drawings: str  # their fingerprints
+    revision: int  # the session's counter, which rises whenever there is something new to save
+    drawings: str  # the hashes of the drawings on the session's drawing pads, joined
 
 
 class Autosave:
@@ -50,7 +55,10 @@ class Autosave:
         self._written: SavedSession | None = None  # what is in the file, less its snapshots
 
     def follow(self, edited: Session) -> None:
-        """Go on with the same history under other code. Of the code before, only the text is kept."""
+        """Switch to `edited`, the session that has replaced this one after an edit of a script.
+
+        The text of each script that it replaced is kept, to be written beside the autosave.
+        """
         kept = {script.text for script in (*edited.sides.setup.scripts.values(), *self._earlier_scripts)}
         for script in self.session.sides.setup.scripts.values():
             if script.path and script.text not in kept:
@@ -59,13 +67,18 @@ class Autosave:
         self._edits += 1
 
     def pending(self) -> tuple[SavedSession, Version] | None:
-        """Return what `write` should be given, if anything has changed. Only this touches the session."""
+        """Return the arguments for `write`, or None if nothing has changed that is worth saving.
+
+        Only this reads the session's state, so `write` can run in another thread.
+        """
         session = self.session
         version = self._version()
+        # `session.edited` is false until the user changes the history, as opposed to replaying it.
         only_watched = not session.edited and version.drawings == self._saved.drawings
         if version == self._saved or only_watched:
             return None
         saved = session.as_saved()
+        # A session with no name takes the title of its data.
         return replace(saved, name=saved.name or session.lab.source.data.get("label", "")), version
 
     def write(self, saved: SavedSession, version: Version) -> None:
@@ -76,7 +89,7 @@ class Autosave:
         if self._written and _gives_up_much(self._written, saved):
             self._move_to_new_file()
         self._write_earlier_scripts()
-        savefile.save(saved, self.path, apart=True)
+        savefile.save(saved, self.path, apart=True)  # large arrays go in a folder beside the file
         self._saved = version
         self._written = replace(saved, snapshots=())
 
@@ -125,11 +138,15 @@ class Autosave:
 
 
 def _versions_folder(path: Path) -> Path:
+    """Return the folder for the earlier versions of the scripts of the autosave at `path`."""
     return path.with_suffix(".versions")
 
 
 def _gives_up_much(old: SavedSession, new: SavedSession) -> bool:
-    """Whether undo, or acting in the past, has dropped enough of `old` for it to keep a file of its own."""
+    """Whether `new` lacks so many of the steps or commands of `old` that `old` should keep its own file.
+
+    Undoing drops history, and so does giving a command after rewinding.
+    """
     edited = old.setup.scripts is not new.setup.scripts
 
     def same(before: LogEntry, after: LogEntry) -> bool:
@@ -139,7 +156,7 @@ def _gives_up_much(old: SavedSession, new: SavedSession) -> bool:
         return edited and before.step == after.step and before.label == after.label
 
     shared = sum(map(same, old.log, new.log))
-    parting_step = new.end.step
+    parting_step = new.end.step  # becomes the step at which the two histories diverge
     for log in old.log, new.log:
         if shared < len(log):
             parting_step = min(parting_step, log[shared].step)
@@ -156,7 +173,7 @@ def autosaves() -> list[Path]:
 
 
 def newest_autosave() -> tuple[Path | None, savefile.About | None]:
-    """Return the newest autosave that can be read, and its label.
+    """Return the newest autosave that can be read, and its label: its name, lab, step and date.
 
     Failing that, return the newest with no label, so that opening it can say what is wrong.
     """

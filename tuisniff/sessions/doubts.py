@@ -1,4 +1,9 @@
-"""Whether a run under a user's script can be repeated exactly, as rewinding needs."""
+"""Whether a run under a user's script can be repeated exactly, as rewinding needs.
+
+A script is a file that holds a learning rule. Rewinding restores a snapshot of the state and computes
+forwards from it, so a rule must do the same each time. `Sides` holds a running lab, which is a learner with
+its inputs, and its `digest` is a hash of their state.
+"""
 
 from contextlib import suppress
 
@@ -25,7 +30,8 @@ def doubt_about(script: Script) -> str:
 
 
 def _repeats(script: Script) -> bool:
-    """Whether a run that goes straight on ends as one does that is restored from a snapshot halfway."""
+    """Whether two runs end in the same state, if one is restored from a snapshot halfway through."""
+    # `script.kind` names the lab that runs such a script, and the parameter that selects it.
     settings = {script.kind.parameter: script.name}
     setup = Setup.of(script.kind.lab, settings=settings, scripts=Scripts({script.name: script}))
     straight = Sides(setup)

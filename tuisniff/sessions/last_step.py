@@ -1,4 +1,9 @@
-"""Taking the last step again, on a copy, to have the lab as it was on either side of it."""
+"""Replays a session's last step on a copy, to get the lab just before and just after it.
+
+The screens that explain a step are built on this. A lab is a learner with its inputs. A session has one lab,
+or two that are compared, and `side` is the index of one. A `Moment` is a step and the number of logged
+commands that are `done`. A `Playhead` moves labs to a moment, by restoring a snapshot and replaying the log.
+"""
 
 from math import inf
 
@@ -29,27 +34,36 @@ class LastStep:
 
         own_timeline = Timeline(list(timeline.log), list(timeline.snapshots), timeline.end)
         self.copy = Playhead(session.sides.setup, own_timeline)
-        self.copy.memory.paused = True
-        self.copy.aim(self.before)
+        self.copy.memory.paused = True  # so that replaying takes no periodic snapshots
+        self.copy.aim(self.before)  # starts the seek that `pursue` carries on
 
     def pursue(self, seconds: float = inf) -> bool:
-        """Replay for a while, and return whether the step has been reached. A save has few snapshots."""
+        """Replay for up to `seconds`, and return whether the copy has reached the moment that it is seeking.
+
+        That can take long in a session that was opened from a file, which holds few snapshots.
+        """
         self.copy.pursue(seconds)
         return self.copy.goal is None
 
     def take(self, unit: int | None = None) -> Step:
-        """Take the step, and return the lab before and after it, with a recording of its rule."""
+        """Take the step, and return the lab before and after it, with the lines of its rule that ran.
+
+        `unit` is the neuron or other unit that the user is inspecting. It is only passed on in the result.
+        """
         self.pursue()
         before = self._copy_of_lab()
         recording = self._take_step()
         after = self._copy_of_lab()
         self._play_to(self._now)
-        if self.copy.drifts:
+        if self.copy.drifts:  # the steps at which the replay differed from a saved snapshot
             raise UserError("this saved step does not replay exactly here; take a new step, and ask again")
         return Step(before, after, unit, recording)
 
     def _take_step(self) -> Recording | None:
-        """Take the step. Record only this side's learning, and not its measuring or the other side."""
+        """Take the step, and return a recording of the rule's lines, or None if the rule is not a file.
+
+        Only this side's learning is recorded, and not its measuring or the other side.
+        """
         lab = self.copy.sides.labs[self.side]
         if not isinstance(lab, ScriptedLab):
             self._play_to(self._after)
@@ -68,7 +82,7 @@ class LastStep:
         return recording
 
     def _play_to(self, goal: Moment) -> None:
-        """Replay all the way. A leap to a snapshot would hide any drift from what was saved."""
+        """Replay every step up to `goal`. Jumping to a snapshot would hide a difference from the save."""
         self.copy.head_for(goal)
         self.pursue()
 
@@ -79,8 +93,8 @@ class LastStep:
 def _side_before(entries: list[LogEntry], side: int) -> int:
     """Return the side that `side` came from, before these commands began or ended a comparison."""
     for entry in reversed(entries):
-        if entry.command.verb == "single":
+        if entry.command.verb == "single":  # it ended a comparison, and kept the side that it names
             side = entry.command.side or 0
-        elif entry.command.verb == "compare":
+        elif entry.command.verb == "compare":  # it made side 1 as a copy of side 0
             side = 0
     return side

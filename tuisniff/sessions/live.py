@@ -1,4 +1,9 @@
-"""A session on a series that is still being written."""
+"""A session on a series that is still being written.
+
+A session is a lab (a learner and its source of inputs) with a history that can be rewound. It has two labs,
+called sides, while two learners are compared. Each step plays one row of the series. A source's `turn` counts
+the rows that it has played, and its `use_first` setting is how many it plays before it starts over.
+"""
 
 from dataclasses import replace
 from math import inf
@@ -33,14 +38,19 @@ class LiveSession(Session):
 
     @property
     def waiting(self) -> bool:
+        """Whether every row has been played, so that the next step must wait for a new one."""
         return not self.in_past and any(source.turn >= self.rows for source in self._sources())
 
     @property
     def can_sleep(self) -> bool:
-        return False  # rows go on arriving
+        """Whether the labs may be freed while the session is set aside. They may not, as rows keep coming."""
+        return False
 
     def advance(self, steps: float, seconds: float = inf) -> int:
-        """Keep going, but stop at the last row, where any other series would start over."""
+        """Take up to `steps` steps within `seconds`, and return how many were taken.
+
+        It stops at the last row, where any other series would start over.
+        """
         if self.in_past:
             return super().advance(min(steps, self.timeline.end.step - self.now.step), seconds)
         if self.waiting:
@@ -51,7 +61,10 @@ class LiveSession(Session):
         return super().advance(steps, seconds)
 
     def extend(self, values: np.ndarray, times: np.ndarray | None) -> None:
-        """Add rows at the end. Call it when no seek is under way."""
+        """Add rows at the end. `values` is (rows, columns), and `times` has a time for each row.
+
+        Call it only when the session is not seeking, that is, replaying its way to another step.
+        """
         room = MAX_ROWS - self.rows
         self._values = _extended(self._values, self.rows, values[:room])
         if self._times is not None and times is not None:
@@ -67,6 +80,7 @@ class LiveSession(Session):
         setup = self.sides.setup
         times = None if self._times is None else self._times[: self.rows]
         data = setup.data | pack(self._values[: self.rows], times, self._names, setup.data["label"])
+        # `changes` is the undo stack, which holds the snapshots of history that was undone or cut off.
         for snapshots in self.timeline.snapshots, *self.changes.snapshots():
             snapshots[:] = [_with_data(snapshot, setup.data, data) for snapshot in snapshots]
         for source in self._sources():

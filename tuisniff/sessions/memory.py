@@ -1,4 +1,9 @@
-"""When to take a snapshot, and which to give up. Any that is dropped can be recomputed from the log."""
+"""When to take a snapshot, and which to give up. Any that is dropped can be recomputed from the log.
+
+A snapshot is a copy of the state of a session's labs (its learners and their inputs) at one moment, and makes
+rewinding quick. The timeline holds the log of the user's commands, and the snapshots along it. A future is a
+stretch of history that was undone or cut off. The undo stack keeps it, with its snapshots.
+"""
 
 from tuisniff.core.state import State
 from tuisniff.sessions.timeline import Moment, Snapshot, Timeline, least_needed, weigh
@@ -33,7 +38,7 @@ class SnapshotBudget:
         self._cost = min(seconds, 2 * self._cost + 0.002)  # it rises slowly, since one stall is not the cost
 
     def count_restore(self) -> None:
-        """Note that the labs went back to a snapshot, so that no work is left to protect."""
+        """Note that a snapshot was restored, which restarts the count of computing time."""
         self._work = 0.0
 
     def holds_snapshots(self) -> bool:
@@ -45,6 +50,7 @@ class SnapshotBudget:
         Arrays that are also in `live`, the labs' present state, cost nothing.
         """
         free = set(map(id, live.values()))
+        # A list of snapshots for each future. `least_needed` gives the index of the one to drop first.
         futures = self.changes.snapshots()
         while futures and self._exceeds(_joined(futures), ABANDONED_SHARE, free):
             longest = max(futures, key=len)
@@ -62,7 +68,10 @@ class SnapshotBudget:
             kept.remove(dropped)
 
     def _exceeds(self, snapshots: list[Snapshot], share: float, free: set[int]) -> bool:
-        """Whether snapshots take more than a share of either limit."""
+        """Whether snapshots take more than `share` of either limit: that on their number, or on their bytes.
+
+        Arrays whose `id` is in `free` are not counted.
+        """
         return len(snapshots) > MOST_SNAPSHOTS * share or weigh(snapshots, free) > self.budget * share
 
 

@@ -1,4 +1,7 @@
-"""What the user wrote about moments of a session. No lab ever sees it."""
+"""The notes that the user wrote about moments of a session. They never affect learning.
+
+A `Moment` is a point in the session's history. Moments compare in order of time.
+"""
 
 from typing import NamedTuple
 
@@ -24,7 +27,10 @@ class Notes(dict[Moment, Note]):
         return max((noted for noted in self if noted < moment), default=None)
 
     def exchange(self, fork: Moment, future: dict[Moment, Note]) -> dict[Moment, Note]:
-        """Put the notes of a `future` in place of those that follow its fork, and return those."""
+        """Replace the notes later than `fork` with those in `future`, and return the ones that were removed.
+
+        It is called when the history after `fork` is cut off, or is brought back by undo.
+        """
         replaced = {moment: self.pop(moment) for moment in list(self) if moment > fork}
         self.update(future)
         return replaced

@@ -1,4 +1,8 @@
-"""The drawing pads of a session."""
+"""The drawing pads of a session.
+
+A pad (a `Sketch`) is a grid on which the user draws an input for the learner. Its `values` run from -1
+(white) to 1 (black). The playhead holds the running labs, whose source of inputs decides the grid's shape.
+"""
 
 from collections.abc import Iterable
 
@@ -38,7 +42,8 @@ class DrawingPads:
         return self._playhead.sides.labs[0].source.pad_shape
 
     def _pad(self, shape: tuple[int, ...]) -> Sketch:
+        """Return the pad of this shape. If there is none yet, make a blank one."""
         if shape not in self._by_shape:
-            brush = self._playhead.sides.entry.view_class.BRUSH
+            brush = self._playhead.sides.entry.view_class.BRUSH  # the size of brush that this lab starts with
             self._by_shape[shape] = Sketch(shape, brush)
         return self._by_shape[shape]

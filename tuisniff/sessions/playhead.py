@@ -1,6 +1,11 @@
 """Moving labs along a timeline: forwards by computing, and backwards by restoring a snapshot.
 
 The clock decides only how steps are batched and where snapshots fall. No result depends on it.
+
+A lab is a learner with its inputs, and `Sides` holds one, or two that are compared. The timeline has the log
+of the user's commands, and snapshots of the labs' state. A `Moment` is a step and the number of commands that
+are `done`. A seek is a move to another moment, which can be carried out a little at a time. A `Mistake` is an
+error in a user's own learning rule.
 """
 
 from collections.abc import Callable, Iterator
@@ -28,18 +33,19 @@ class Playhead:
     def __init__(self, setup: Setup, timeline: Timeline) -> None:
         self.sides = Sides(setup)
         self.timeline = timeline
-        self.memory = SnapshotBudget(timeline)
-        self.referee = Referee()
+        self.memory = SnapshotBudget(timeline)  # decides when to take snapshots, and which to drop
+        self.referee = Referee()  # is told of all progress, so that a mission can judge it
         self.now = START
         self.goal: Moment | None = None  # where an unfinished seek is heading
         self.departure: Snapshot | None = None  # where cancelling that seek goes back to
-        self.drifts: list[int] = []  # steps at which recomputing missed a saved snapshot
+        self.drifts: list[int] = []  # steps at which the recomputed state differed from a saved snapshot
         self.arrivals = 0  # how many commands and batches of steps have been carried out
         self._batch = 1  # the most steps to take at once
         self._single_steps_until = 0  # a user's code is known to fail before this step
 
     @property
     def in_past(self) -> bool:
+        """Whether the timeline has recorded history after the present moment."""
         return self.now < self.timeline.end
 
     # Seeking.
@@ -101,10 +107,11 @@ class Playhead:
         else:
             stop = min(goal.step, entry.step if entry else inf, ahead.moment.step if ahead else inf)
             self.run(min(stop - self.now.step, most))
-        if ahead and ahead.saved and ahead.moment == self.now:
+        if ahead and ahead.saved and ahead.moment == self.now:  # `saved`: it came from a file
             self._rejoin(ahead)
 
     def _replay_entry(self, entry: LogEntry) -> None:
+        """Carry out a logged command again, and check that it ends at the step that the log gives."""
         began = perf_counter()
         with self._recovering(), refusing_bad_data(f"the log cannot be replayed past step {entry.step:,}"):
             self.sides.apply(entry.command, replaying=True)
@@ -115,7 +122,7 @@ class Playhead:
 
     def _rejoin(self, saved: Snapshot) -> None:
         """Replace the recomputed state with the one from a file, and note a drift if they differ."""
-        recomputed = self.sides.digest()
+        recomputed = self.sides.digest()  # a hash of the state
         self.restore(saved)
         if self.sides.digest() != recomputed:
             self.drifts.append(self.now.step)
@@ -123,7 +130,7 @@ class Playhead:
     # Computing.
 
     def carry_out(self, command: Command, before_logging: Callable[[str], None] | None = None) -> str:
-        """Apply a new command, make it the end of the timeline, and return its label.
+        """Apply a new command, make it the end of the timeline, and return its label, which says what it did.
 
         `before_logging` is given the label once the command has worked. It must clear any recorded future.
         """
@@ -146,7 +153,7 @@ class Playhead:
             with self._recovering():
                 self.sides.advance(steps)
         except Mistake as mistake:
-            if steps == 1 or mistake.endless:
+            if steps == 1 or mistake.endless:  # `endless`: the code was interrupted for taking too long
                 raise
             self._single_steps_until = self.now.step + steps  # go again, to stop just before the very step
             return
@@ -162,12 +169,15 @@ class Playhead:
 
     @contextmanager
     def _recovering(self) -> Iterator[None]:
-        """If a user's code fails, perhaps halfway through a step, compute the moment before it again."""
+        """If a user's code fails within the context, put the labs back as they were, and raise its error.
+
+        The failure may have left a step half done, so the present moment is recomputed from a snapshot.
+        """
         try:
             yield
         except Mistake:
             now = self.now
-            with muted():
+            with muted():  # so that the rule does not print its output twice
                 self.restore(self.timeline.snapshot_before(now))
                 while self.now < now:
                     self.replay(now)
@@ -175,7 +185,10 @@ class Playhead:
             raise
 
     def _arrive(self, moment: Moment, began: float) -> None:
-        """Make `moment` the present, take a snapshot if one is due, and tell the referee."""
+        """Make `moment` the present, take a snapshot if one is due, and tell the referee.
+
+        `began` is the `perf_counter` time at which the work that led here started.
+        """
         by_command = moment.done > self.now.done
         self.now = moment
         self.arrivals += 1
@@ -192,6 +205,7 @@ class Playhead:
         nearest = self.timeline.snapshot_before(self.now)
         if nearest and nearest.moment == self.now:
             return nearest
+        # `freeze` copies the state, but shares each unchanged array with the earlier snapshot.
         snapshot = Snapshot(self.now, freeze(self.sides.state(), nearest.state if nearest else {}))
         self.timeline.add(snapshot)
         self.memory.thin(self.now, self.sides.state())

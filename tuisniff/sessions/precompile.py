@@ -1,4 +1,8 @@
-"""On the very first run, another process compiles every lab's kernels while the user is in the first."""
+"""On the very first run, another process compiles every lab's kernels while the user is in the first.
+
+A lab is one of the program's experiments. Its kernels are the inner loops that numba compiles and caches on
+disk. The other process runs this module, with the names of labs as its arguments.
+"""
 
 import os
 import subprocess
@@ -63,7 +67,10 @@ def note_compiled() -> None:
 
 
 def _stamp_file() -> Path | None:
-    """The file that names the compiled version. It lies with the kernels, so that it goes when they do."""
+    """Return the file that records which version has been compiled, or None if no cache can be written.
+
+    It lies with the kernels, so that it is deleted when they are.
+    """
     for root in kernel_cache.roots(os.environ.get("NUMBA_CACHE_DIR", "")):
         if kernel_cache.make_writable(root):
             return root / f"compiled.{sys.implementation.cache_tag}"
@@ -81,12 +88,13 @@ def _version() -> str:
 
 
 def _compile(labs: list[str]) -> None:
+    """Build each of these labs and run all its kernels once, which compiles them. Then record that."""
     from tuisniff.sessions.setup import Setup  # after the watch on the pipe has begun
 
     for name in labs:
         if name in LABS:  # a lab that another program has registered is unknown in this process
             Setup.of(name).build().warm_up()
-    if "bank" in labs:  # wide inputs have kernels of their own
+    if "bank" in labs:  # that lab has other kernels for inputs of 256 values or more
         Setup.of("bank", size=(16, 16)).build().warm_up()
     note_compiled()
 

@@ -1,4 +1,9 @@
-"""What a session asks before it acts, and whom it tells afterwards. Missions are built on this."""
+"""What a session asks before it acts, and whom it tells afterwards. Missions are built on this.
+
+A session is an experiment with its history. A mission is a challenge with a goal, which may limit what the
+user can do. A command is one action of the user's, and its verb is the action's name. A seek is a move to
+another moment of the history.
+"""
 
 from math import inf
 from typing import Any
@@ -13,7 +18,7 @@ class Referee:
 
     @property
     def in_play(self) -> bool:
-        """Whether a mission is being played. A run, or a burst of commands, stops where this turns false."""
+        """Whether a mission is being played. A run of steps or commands stops when this turns false."""
         return False
 
     @property
@@ -22,7 +27,7 @@ class Referee:
         return START
 
     def allows(self, control: str) -> bool:
-        """Whether a verb, a parameter, `go` or `rewind` may be used."""
+        """Whether a control may be used: a verb, a parameter's name, `go` (taking steps) or `rewind`."""
         return True
 
     def check_command(self, command: Command) -> None:
@@ -40,7 +45,10 @@ class Referee:
         """Look at the session, which has just carried out a command or taken a batch of steps."""
 
     def on_edit(self, edited: Any) -> None:
-        """Referee `edited` too, if need be. It is a new `Session`, with this history under edited code."""
+        """Take charge of `edited` too, if need be.
+
+        It is the new `Session` that replays this history after the user has edited the learning rule's file.
+        """
 
     def annotate(self, saved: SavedSession) -> SavedSession:
         """Return a save with whatever else is needed to resume it."""

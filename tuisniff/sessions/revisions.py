@@ -1,7 +1,11 @@
-"""Carrying a session's history over to an edited rule.
+"""Carries a session's history over to an edited version of its learning rule.
+
+A script is the text of a rule, which declares its own parameters. A session has a setup (how it starts) and a
+log of commands. `tune` sets parameters, `compare` adds a second learner with other settings, and `single`
+goes back to one. Each learner is called a side. The user edits a built-in rule by editing a copy of it.
 
 A value that the user set is never thrown away. While the code has no room for it, because its parameter was
-renamed or given another range, it is kept as `dormant`, and it comes back with the first code that has.
+renamed or given another range, it is kept as `dormant`. It comes back with the first version that accepts it.
 """
 
 from contextlib import suppress
@@ -23,7 +27,7 @@ def revised(session: Session, old: Script, new: Script) -> Session:
     edit = ScriptEdit(session.sides.setup, old, new)
     setup = edit.setup()
     fresh = Session(setup, Timeline(edit.log(session.timeline.log), [], session.timeline.end))
-    session.referee.on_edit(fresh)
+    session.referee.on_edit(fresh)  # a mission that is being played may follow the new session
     fresh.name = session.name
     fresh.pads.restore(session.pads.drawings())
     fresh.notes = Notes(session.notes)
@@ -32,7 +36,7 @@ def revised(session: Session, old: Script, new: Script) -> Session:
 
 
 def set_aside(session: Session) -> Settings:
-    """Return the values that the user set, and that are not played, because the code has no room for them."""
+    """Return the dormant values: those that the user set, and that the present code has no room for."""
     setup = session.sides.setup
     aside = {name: value for name, value in setup.dormant.items() if setup.settings.get(name) != value}
     for entry in session.timeline.log:
@@ -57,22 +61,27 @@ class ScriptEdit:
         lab = setup.entry_for(setup.data).lab_class
         assert issubclass(lab, ScriptedLab)
         default_rule = {self._rule_key: lab.PARAMETERS[self._rule_key].default}
+        # `former` gives the values that keep the old behaviour, for parameters newer than the setup.
         self._settings = default_rule | lab.PARAMETERS.former(setup.settings) | setup.settings
         # Under one built-in rule, a lab has the parameters of them all. Under a copy it has only the copy's.
         self._built_in_parameters = Parameters()
         if old.is_built_in:
+            # A shared parameter belongs to the learner, and not to any rule.
             own = [parameter for parameter in lab.PARAMETERS if not lab.is_shared(parameter)]
             self._built_in_parameters = Parameters(*own)
 
     def setup(self) -> Setup:
-        """Return the setup with the new script, and with as many of its settings as that can take."""
+        """Return the setup with the new script, and with as many of its settings as that can take.
+
+        Any other setting is filled in with its default.
+        """
         setup = self._setup
         scripts = Scripts({name: script for name, script in setup.scripts.items() if script is not self._old})
         scripts[self._new.name] = self._new
         if self._settings[self._rule_key] != self._old.name:
             return replace(setup, scripts=scripts).settled()
 
-        # What was left at its default follows the file.
+        # A value that was left at the old script's default takes the new script's default.
         chosen = {
             name: value
             for name, value in self._settings.items()
@@ -104,7 +113,10 @@ class ScriptEdit:
         return entries
 
     def _fitted(self, entry: LogEntry, sides: list[Settings]) -> LogEntry:
-        """Fit a command that tunes or compares to the new script, given the settings that it acts on."""
+        """Return the entry of a `tune` or `compare` command, rewritten for the new script.
+
+        `sides` has the settings of each side that the command changes, as they were before it.
+        """
         arguments = entry.command.arguments
         rules_before = [settings[self._rule_key] for settings in sides]
         rules_after = [str(arguments.get(self._rule_key, rule)) for rule in rules_before]
@@ -119,9 +131,10 @@ class ScriptEdit:
         return replace(entry, command=command, dormant=dormant)
 
     def _handed_on(self, settings: Settings, rule: str) -> Settings:
-        """Return the tuning that one built-in rule passes to the next.
+        """Return the settings, other than defaults, that are kept when a side changes to `rule`.
 
-        To or from a copy of a built-in rule, the command must spell it out.
+        They are kept only between two built-in rules. Once one of those is replaced by a copy, the command
+        must set them itself.
         """
         if not {settings[self._rule_key], rule} <= set(self._old.kind.built_in):
             return {}

@@ -1,4 +1,9 @@
-"""A session at one instant. It never changes, so it can be saved or exported while the lab goes on."""
+"""A session at one instant. It never changes, so it can be saved or exported while the lab goes on.
+
+A session is a lab (a learner and its inputs) with its history. That is its setup, which is how it starts, a
+log of the user's commands, and snapshots of its state. Any moment can be recomputed from the first two, so
+snapshots only make it quicker to go there. A script is the text of a learning rule.
+"""
 
 from dataclasses import dataclass, field
 
@@ -21,18 +26,21 @@ class SavedSession:
     setup: Setup
     log: tuple[LogEntry, ...]
     snapshots: tuple[Snapshot, ...]  # one of them is at `now`, unless that is the very start
-    now: Moment
-    end: Moment
+    now: Moment  # where the user is in the history
+    end: Moment  # the last moment of the history
     thumbnail: np.ndarray
     name: str = ""
-    mission: str = ""  # the name of one that is still being played
+    mission: str = ""  # the name of the mission (a challenge with a goal) that is being played, if any
     play: dict[str, str] = field(default_factory=dict)  # what a mission keeps beside the log
-    drawings: tuple[np.ndarray, ...] = ()  # those in progress, one for each shape of pad
+    drawings: tuple[np.ndarray, ...] = ()  # unfinished hand-drawn inputs, one for each shape of grid
     notes: dict[Moment, Note] = field(default_factory=dict)
     notice: str = ""  # what a migration changed that the user should know; it is not written
 
     def scripts_used(self) -> dict[str, Script]:
-        """Return the scripts that the timeline names. The rest, only tried or undone, may be private."""
+        """Return the scripts that the settings or a logged command name, by name.
+
+        The rest were only tried or were undone. They may be private, so they are not saved.
+        """
         named: set[str] = set()
         for settings in self.setup.settings, *(entry.command.arguments for entry in self.log):
             named.update(value.strip().lower() for value in settings.values() if isinstance(value, str))
@@ -47,7 +55,8 @@ class SavedSession:
         if older:
             needed.append(older[-1])
         spare = [snapshot for snapshot in self.snapshots if snapshot not in needed]
-        free = {identity for snapshot in needed for identity in snapshot.arrays}
+        free = {identity for snapshot in needed for identity in snapshot.arrays}  # the `id` of each array
+        # `weigh` counts the bytes of arrays that are not in `free`. `least_needed` picks one to drop.
         while len(spare) > MOST_SPARE or weigh(spare, free) > SPARE_BYTES:
             del spare[least_needed(spare, self.now.step)]
         return sorted(needed + spare, key=lambda snapshot: snapshot.moment)

@@ -1,4 +1,10 @@
-"""A lab with its history, which can be rewound, undone and saved."""
+"""A lab with its history, which can be rewound, undone and saved.
+
+A lab is a learner with its source of inputs. A session runs one, or two that are compared, called sides. The
+timeline is the log of the user's commands, with snapshots of the state, and a `Moment` is a point on it. A
+seek is a move to another moment. A future is the history after some moment: acting in the past cuts it off,
+and undo brings it back. The referee enforces the limits of a mission, which is a challenge with a goal.
+"""
 
 from collections.abc import Callable, Sequence
 from math import inf
@@ -39,13 +45,16 @@ class Session:
         self.name = ""
         self.notice = ""  # what to tell the user about the save that it came from
         self.edited = False  # whether anything was done, rather than only watched
-        self._other_revisions = 0  # those that are not arrivals of the playhead
+        self._other_revisions = 0  # changes to save, other than the playhead's commands and steps
         self._paused = True  # whether the next new steps start a new thing to undo
-        self._asleep_at = START
+        self._asleep_at = START  # the moment that `wake` returns to
 
     @classmethod
     def resume(cls, saved: SavedSession) -> "Session":
-        """Go on from a save. Nothing is recomputed."""
+        """Return the session that a save holds, without recomputing any step.
+
+        Raise `Untrusted` if it has a script of Python code that the user has not agreed to run.
+        """
         for script in saved.setup.scripts.values():
             if not script.may_run():
                 raise Untrusted(script)
@@ -90,7 +99,7 @@ class Session:
 
     @property
     def entry(self) -> LabEntry:
-        """The lab's line in the registry."""
+        """The lab's entry in the registry of labs, which has its name and its classes."""
         return self.sides.entry
 
     @property
@@ -109,11 +118,12 @@ class Session:
 
     @property
     def drifts(self) -> list[int]:
-        """The steps at which recomputing missed a saved snapshot."""
+        """The steps at which the recomputed state differed from a snapshot in the save file."""
         return self.playhead.drifts
 
     @property
     def in_past(self) -> bool:
+        """Whether the timeline has recorded history after the present moment."""
         return self.playhead.in_past
 
     @property
@@ -151,7 +161,10 @@ class Session:
         self.playhead.referee = referee
 
     def allows(self, control: str) -> bool:
-        """Whether a verb, a parameter, `go` or `rewind` may be used. Only a mission forbids any."""
+        """Whether a control may be used. Only a mission forbids any.
+
+        A control is a command's verb (its name), a parameter's name, `go` (taking steps) or `rewind`.
+        """
         return self.referee.allows(control)
 
     def require(self, *controls: str) -> None:
@@ -164,9 +177,10 @@ class Session:
     # Acting.
 
     def do(self, *commands: Command) -> str:
-        """Carry out commands, and return the last one's label. In the past they start a new future.
+        """Carry out commands, and return the last one's label, which is a few words on what it did.
 
-        They are one thing to undo. In a mission each is one, and any that follow its end are dropped.
+        In the past they start a new future. One undo takes them all back. In a mission each is undone
+        separately, and any that follow the mission's end are dropped.
         """
         referee = self.referee
         if not referee.in_play:
@@ -180,6 +194,7 @@ class Session:
         return label
 
     def _do_as_one(self, commands: Sequence[Command]) -> str:
+        """Carry out commands so that one undo takes them all back, and return the last one's label."""
         self.playhead.goal = None
         label = ""
         for index, command in enumerate(commands):
@@ -208,6 +223,7 @@ class Session:
         return playhead.now.step - start
 
     def _take_batch(self, most: float) -> None:
+        """Take up to `most` steps. In the past, replay the recorded steps or the next command instead."""
         if self.playhead.in_past:
             self.playhead.replay(self.timeline.end, most)
             return
@@ -217,11 +233,11 @@ class Session:
         self.playhead.run(most)
 
     def mark_pause(self) -> None:
-        """Have the steps that follow undone apart from what came before."""
+        """Make the next new steps a separate entry on the undo stack."""
         self._paused = True
 
     def note(self, text: str, answer: str = "") -> None:
-        """Write the note at this moment or, with no text, delete it."""
+        """Write the note at this moment or, with no text, delete it. A question may have an `answer`."""
         label = f"{'Write' if text else 'Delete'} the note at step {self.now.step:,}"
         note = Note(text, answer) if text else None
         self.changes.push(self._replace_note(label, self.now, note))
@@ -260,7 +276,7 @@ class Session:
         if self.now > future.fork:  # the lab's present state is no longer on the timeline
             self.playhead.restore(self.timeline.snapshot_before(moment))
         self.aim(moment)
-        self.playhead.departure = None
+        self.playhead.departure = None  # so that cancelling the seek cannot go back to the replaced future
         return inverse
 
     # Seeking.
@@ -282,7 +298,10 @@ class Session:
         self.pursue()
 
     def recompute(self, progress: Callable[[int], object] = lambda step: None) -> None:
-        """Play the whole timeline from its setup. `drifts` then lists the snapshots that it missed."""
+        """Play the whole timeline from the start, and call `progress` with each step that is reached.
+
+        `drifts` then lists the steps at which the result differed from a saved snapshot.
+        """
         self.playhead.recompute(progress)
 
     # Saving memory.
@@ -296,11 +315,11 @@ class Session:
 
     @property
     def can_sleep(self) -> bool:
-        """Whether the labs can be let go of while it is set aside, and found again by a seek."""
+        """Whether the labs may be freed while the session is set aside. Rebuilding them needs a seek."""
         return self.allows("rewind")
 
     def sleep(self) -> None:
-        """Let go of the labs, until `wake`. What is left are snapshots, which can be thinned."""
+        """Free the labs' memory until `wake`. Only snapshots are left, and `limit_memory` can drop those."""
         self._asleep_at = self.goal or self.now
         self.playhead.take_snapshot()
         self.playhead.goal = None

@@ -1,4 +1,9 @@
-"""How a session starts."""
+"""How a session starts: its lab, seed, settings and data.
+
+A lab is one kind of experiment, which is a learner with its source of inputs. The registry has a `LabEntry`
+for each, with its name and its class. The pooling lab learns words, and the series lab learns tables of
+numbers. A script is the text of a learning rule that came from a file.
+"""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,14 +44,17 @@ class Setup:
         scripts: Scripts | None = None,
         column: str | None = None,
     ) -> "Setup":
-        """Read the data at `path`, check the settings, and fill in those that are left out."""
+        """Read the data at `path`, check the settings, and fill in those that are left out.
+
+        `size` is the width and height of an input, and `column` is the column of a table to read.
+        """
         settings = settings or {}
         entry = lab_for(lab, path)
         lab_class = entry.lab_class
         if path and not path.exists():  # the name of a bundled set will do
             path = next((known for known in lab_class.SOURCE.library() if known.stem == str(path)), path)
         data, suited_settings = read(entry, path, size, column)
-        if entry.name != find_lab(lab).name:
+        if entry.name != find_lab(lab).name:  # the file has sent it to another lab
             try:
                 Parameters(*lab_class.SOURCE.parameters_for(data), *lab_class.PARAMETERS).parse(settings)
             except UserError as error:
@@ -69,13 +77,14 @@ class Setup:
         if self._prebuilt:
             return self._prebuilt.pop()
         lab_class = self.entry_for(self.data).lab_class
+        # `former` gives the values that keep the old behaviour, for parameters that the settings lack.
         settings = lab_class.PARAMETERS.former(self.settings) | self.settings
         return lab_class(self.seed, settings, self.data, self.scripts)
 
     def entry_for(self, data: State) -> LabEntry:
-        """Return the lab's line in the registry.
+        """Return the registry's entry for the lab that runs `data`. It is usually this setup's own lab.
 
-        A session from format 1 may hold both words and series, and its data then names the lab.
+        A save of format 1 may hold both words and series, and its data then names the lab.
         """
         return find_lab(data.get("lab", self.lab))
 

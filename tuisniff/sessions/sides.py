@@ -1,4 +1,10 @@
-"""One lab, or two that differ in their learners and are shown the very same inputs."""
+"""One lab, or two that differ in their learners and are shown the very same inputs.
+
+A lab is a learner with its source of inputs, and each of the two is called a side: 0 is A, and 1 is B. A
+command is a verb, such as `tune`, with its arguments. Its label is a few words on what it did. To start
+afresh is to replace a lab with an untrained one at the same step. A state is a flat dictionary of arrays and
+numbers; `nest` adds a prefix to its names, and `unnest` picks out those that have one.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -27,7 +33,7 @@ class Sides:
 
     @property
     def entry(self) -> LabEntry:
-        """The labs' line in the registry."""
+        """The labs' entry in the registry, which has their name and their classes."""
         return self.setup.entry_for(self.labs[0].source.data)
 
     @property
@@ -36,6 +42,7 @@ class Sides:
 
     @property
     def board(self) -> Board:
+        """The panes that draw the labs on the screen."""
         return Board(self.entry.view_class, self.labs)
 
     def differences(self) -> list[str]:
@@ -43,10 +50,14 @@ class Sides:
         return differences(self.labs)
 
     def background_job(self, stepping: bool = False) -> Job | None:
-        """Return the first slow job that a lab is waiting for, if there is one."""
+        """Return the first slow job that a lab needs before its next frame, or None if there is none.
+
+        With `stepping`, a job that its next steps need counts too.
+        """
         return next(filter(None, (lab.background_job(stepping) for lab in self.labs)), None)
 
     def advance(self, count: int) -> None:
+        """Take `count` steps in each lab."""
         for lab in self.labs:
             lab.advance(count)
 
@@ -65,7 +76,7 @@ class Sides:
                     # In a replay, an edit of the rule may have made them the same.
                     if not replaying and not self.differences():
                         raise UserError("both sides would be the same; choose another value")
-            case "tune" | "switch" | "load" if len(self.labs) > 1:
+            case "tune" | "switch" | "load" if len(self.labs) > 1:  # `switch` toggles a setting
                 with self._staying_comparable():
                     label = self._change(command)
             case _:
@@ -90,15 +101,22 @@ class Sides:
             raise
 
     def _keep_only(self, side: int) -> str:
+        """End the comparison by dropping the other lab, and return the command's label."""
         self.labs = [self.labs[side]]
         return f"Stopped comparing, and kept {SIDES[side]}"
 
     def _apply_to_all(self, command: Command) -> str:
+        """Apply a command to every lab, and return the first one's label."""
         labels = [self._apply(side, command) for side in range(len(self.labs))]
         return labels[0]
 
     def _apply(self, side: int, command: Command) -> str:
-        """Apply a command to one lab. Replace the lab if it asks, or if an initial setting has changed."""
+        """Apply a command to one lab, and return its label.
+
+        The lab starts afresh if it returns an `Afresh`, or if a setting that its untrained learner was made
+        from has changed. A command from an old save may be marked `in_place`, which turns off the second
+        case.
+        """
         lab = self.labs[side]
         initial = lab.initial_settings
         outcome = lab.apply(command)
@@ -110,8 +128,9 @@ class Sides:
         return outcome
 
     def _start_afresh(self, side: int, afresh: Afresh) -> str:
+        """Replace one lab with an untrained one, as `afresh` describes it, and return the label."""
         fresh = self._build(afresh.settings, afresh.data)
-        snapshots.carry_over(self.labs[side], fresh)
+        snapshots.carry_over(self.labs[side], fresh)  # the step and, if they fit, the curves and input order
         _announce(fresh, afresh.label)
         self.labs[side] = fresh
         return afresh.label
@@ -153,7 +172,7 @@ class Sides:
         return "Comparing two detectors"
 
     def _become(self, command: Command) -> str:
-        """Go from words to a series, or back."""
+        """Replace each lab with a new one of another kind, to go from words to a series or back."""
         settings = unnest("settings", command.arguments)
         data = unnest("data", command.arguments)
         step = self.step
@@ -172,6 +191,7 @@ class Sides:
         return joined
 
     def measures(self) -> dict[str, float]:
+        """Return the present value of each lab's measures, by name. The second's names start with `b_`."""
         return self.by_side([lab.meaningful_measures() for lab in self.labs])
 
     def digest(self) -> str:
@@ -218,6 +238,6 @@ class Sides:
 
 
 def _announce(lab: Lab, label: str) -> None:
-    """Have a lab say what was just done to it, and tell its curves of the disturbance."""
+    """Make `label` the lab's status message, and note on its curves that a command came at this step."""
     lab.last_message = label
     lab.curves.last_command_step = lab.step

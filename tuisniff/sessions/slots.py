@@ -1,4 +1,8 @@
-"""Where saves are kept: nine slots, named files and the bundled examples."""
+"""Where saves are kept: nine slots, named files and the bundled examples.
+
+A slot is a save that is known by a number. A named save has a name that the user typed, which is stored
+inside the file and may differ from the file's name. Both lie in `saves`, in the user's data folder (`home`).
+"""
 
 import re
 from pathlib import Path, PureWindowsPath
@@ -14,6 +18,7 @@ LONGEST_STEM = 55  # characters in the name of its file
 
 
 def slot(number: int) -> Path:
+    """Return the path of a slot's file, which may not exist."""
     return home() / "saves" / f"slot-{number}{SUFFIX}"
 
 
@@ -21,6 +26,7 @@ def named() -> dict[Path, str]:
     """Return each named save, with the name inside it, which renaming changes."""
 
     def name_of(path: Path) -> str:
+        """Return the name inside a save or, if it has none or cannot be read, that of its file."""
         try:
             return savefile.describe(path)[0].name or path.stem
         except FAILURES:

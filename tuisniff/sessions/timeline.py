@@ -1,4 +1,9 @@
-"""What the user did and when, with snapshots to return to."""
+"""What the user did and when, with snapshots to return to.
+
+A session is an experiment that advances in steps, each of which shows an input to a learner. A command is an
+action of the user's. Some take one step, such as showing a drawing, and others take none, such as changing a
+setting. A snapshot is a copy of the experiment's state, from which later moments can be recomputed.
+"""
 
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable
@@ -32,7 +37,7 @@ class LogEntry:
     end: int  # the step after it: `step`, or one more
     command: Command
     label: str  # a few words on what it did
-    dormant: State = field(default_factory=dict)  # values that it set, and an edited rule has no room for
+    dormant: State = field(default_factory=dict)  # values that it set, which an edited rule cannot take
 
     @property
     def takes_step(self) -> bool:
@@ -41,7 +46,7 @@ class LogEntry:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """The state of every side at one moment."""
+    """The state at one moment of the experiment's learner, or of both if two are compared."""
 
     moment: Moment
     state: State
@@ -49,7 +54,7 @@ class Snapshot:
 
     @cached_property
     def arrays(self) -> dict[int, int]:
-        """The size of each array, by identity, since snapshots share them."""
+        """The bytes in each array of the state, by the array's `id`, since snapshots share arrays."""
         return {id(value): value.nbytes for value in self.state.values() if isinstance(value, np.ndarray)}
 
 
@@ -57,7 +62,7 @@ class Snapshot:
 class Future:
     """All of a timeline that lies after one moment."""
 
-    fork: Moment
+    fork: Moment  # the moment that it follows
     end: Moment
     log: list[LogEntry] = field(default_factory=list)
     snapshots: list[Snapshot] = field(default_factory=list)
@@ -101,7 +106,7 @@ class Timeline:
         insort(self.snapshots, snapshot, key=lambda snapshot: snapshot.moment)
 
     def exchange(self, future: Future) -> Future:
-        """Put `future` in place of what follows its fork, and return that."""
+        """Replace all that follows `future.fork` with `future`, and return the part that was replaced."""
         fork = future.fork
         kept = self._snapshots_up_to(fork)
         replaced = Future(fork, self.end, self.log[fork.done :], self.snapshots[kept:])
@@ -111,9 +116,10 @@ class Timeline:
         return replaced
 
     def marks(self, places: int) -> list[tuple[int, bool]]:
-        """Spread the timeline over so many places, and list those that hold a command.
+        """Spread the timeline over `places` cells of a bar, and list the cells that hold a command.
 
-        With each place goes whether a command there took no step, as those that change something do.
+        Each item is the cell's index, and whether any command there took no step, as a change of setting
+        does.
         """
         places_per_step = (places - 1) / max(self.end.step, 1)
         first_steps = [(place - 0.5) / places_per_step for place in range(places)]
@@ -125,7 +131,10 @@ class Timeline:
         return marks
 
     def landmark(self, step: int, direction: int) -> int:
-        """Return the step to jump to: a tenth of the way on, or sooner where the user changed something."""
+        """Return the step to jump to from `step`, forwards if `direction` is 1 and backwards if it is -1.
+
+        It is a tenth of the timeline away, or nearer if a command that took no step lies between.
+        """
         limit = step + direction * max(self.end.step // 10, 1)
         between = range(min(step, limit) + 1, max(step, limit))
         changes = [entry.step for entry in self.log if not entry.takes_step and entry.step in between]

@@ -1,4 +1,9 @@
-"""Overwriting and deleting files so that it can be undone."""
+"""Overwriting and deleting files so that it can be undone.
+
+`overwrite` copies a file to the trash folder before it is changed, and returns the copy's path, or None if
+there was no file. A `Change` is an entry for the undo stack. It has a label to show the user, and a function
+that reverts it and returns the `Change` that would redo it.
+"""
 
 import shutil
 from collections.abc import Callable
@@ -18,9 +23,9 @@ def alter(path: Path, label: str, change: Callable[[Path], object]) -> Change | 
 
 
 def _excluding_others(path: Path) -> AbstractContextManager[None]:
-    """Lock `path` if it is one of the user's own sets, to which other copies of the program add drawings.
+    """Return a context that locks `path` if it is one of the user's sets of patterns, or else does nothing.
 
-    Elsewhere a lock file would be litter.
+    Other running copies of the program may add drawings to those sets. Elsewhere a lock file would be litter.
     """
     is_own_set = path.parent.resolve() == (home() / "patterns").resolve()
     return locked(path) if is_own_set else nullcontext()
@@ -42,13 +47,14 @@ def _undoing(path: Path, label: str, earlier: Path | None) -> Change:
             shutil.copystat(earlier, path)
 
     def revert() -> Change:
+        """Put the earlier file back, unless `path` has changed since. Return the change that redoes it."""
         with _excluding_others(path):
             if _stamp(path) != as_left:
                 kept = f"; the earlier one is {shorten(earlier)}" if earlier else ""
                 raise UserError(f"{path.name} has been changed since, so it is left as it is{kept}")
             return _undoing(path, label, overwrite(path, put_back))
 
-    return Change(label, revert, keeps_redo=True)
+    return Change(label, revert, keeps_redo=True)  # `keeps_redo`: it does not clear the redo stack
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

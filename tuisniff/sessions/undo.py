@@ -1,4 +1,9 @@
-"""Undo and redo."""
+"""The stacks for undo and redo.
+
+A session's timeline is its history of steps and commands. Undoing cuts off the end of it, and so does acting
+after a rewind. The part that is cut off is called a future. A change holds that future's snapshots (copies of
+the state), and the stack lists them so that their memory can be limited.
+"""
 
 from collections import deque
 from collections.abc import Callable
@@ -14,7 +19,7 @@ DEPTH = 10_000  # the most changes that are kept
 class Change:
     """Something that was done. `revert` takes it back, and returns the change that would do it again."""
 
-    label: str
+    label: str  # a few words for the user on what was done
     revert: Callable[[], "Change"]
     snapshots: list[Snapshot] = field(default_factory=list)  # those of the future that it would bring back
     keeps_redo: bool = False  # it leaves the timeline alone, so what was undone can still be redone
@@ -29,7 +34,7 @@ class UndoStack:
         self._holding: dict[Change, None] = {}  # the changes that hold snapshots, oldest first
 
     def push(self, change: Change) -> None:
-        """Record something that has just been done."""
+        """Record something that has just been done. Unless it `keeps_redo`, this clears the redo stack."""
         while self._undone and not change.keeps_redo:
             self._holding.pop(self._undone.pop(), None)
         if len(self._done) == DEPTH:

@@ -1,4 +1,10 @@
-"""The Pattern Sniffer's neuron bank."""
+"""The neuron bank of the article Pattern Sniffer: a group of neurons that compete for each input.
+
+A neuron has a dendrite for each number of the input, and its expectations are the values that it expects
+there. Its shout is its score for an input, and the loudest wins. A rule says how neurons shout and learn. An
+engine holds their state and runs the rule: a compiled twin for a built-in rule, or else the rule's own
+Python.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -36,6 +42,7 @@ def parameters_for(*rules: Any) -> Parameters:
 def _built_in_parameters() -> Parameters:
     """The parameters of the built-in rules, with the value of `discern` for saves from before it existed."""
     parameters = parameters_for(*RULES.values())
+    # The later of two with one name is kept. `formerly` is the value that older saves are given.
     return Parameters(*parameters, replace(parameters["discern"], formerly=False))
 
 
@@ -93,7 +100,10 @@ class NeuronBank(Learner):
 
     @property
     def care(self) -> np.ndarray:
-        """How much each dendrite counts, (neurons, inputs): near 1 if usual, and all 1 if `care` is off."""
+        """How much each dendrite counts, (neurons, inputs): near 1 if usual, and all 1 if `care` is off.
+
+        With the `care` setting of the `lasting` rule, a dendrite whose input keeps changing counts for less.
+        """
         weights = self._engine.weights()
         return np.ones((self.neurons, self.inputs), np.float32) if weights is None else weights
 
@@ -113,7 +123,10 @@ class NeuronBank(Learner):
         return self._engine.read_by_reset()
 
     def ponder(self, x: ArrayLike) -> Any:
-        """Learn from `x`, and return the index of the neuron that took it."""
+        """Learn from `x`, and return the index of the neuron that took it, or an array of them for a batch.
+
+        That is the loudest neuron, unless the rule gives the input to another.
+        """
         return self._run(x, learning=True)
 
     def respond(self, x: ArrayLike) -> Any:
@@ -138,24 +151,30 @@ class NeuronBank(Learner):
         self._engine.reward(self._checked_indexes(neurons), float(amount))
 
     def brainwash(self) -> None:
+        """Make every neuron forget all that it has learned."""
         self._engine.brainwash()
 
     def state(self) -> State:
+        """Return the live arrays and numbers that a save holds, by name."""
         return self._engine.state()
 
     def restore(self, state: State) -> None:
+        """Take on a state that `state` gave."""
         self._engine.restore(state)
 
     def check(self) -> None:
+        """Raise `UserError` if a restored state holds a value that learning could not have made."""
         if isinstance(self._engine, FileEngine):
             self._engine.check()
         else:
             super().check()
 
     def _portrait(self) -> np.ndarray:
+        """Return a notebook's picture: each neuron's expectations as a tile, (neurons, height, width)."""
         return folded(self.expectations)
 
     def _prepare(self) -> None:
+        """Check the settings, and give the rule's own to the engine. It is called whenever they change."""
         if self._rule in TWINS:
             for twin in TWINS.values():  # all, so that changing the rule is never refused
                 twin.check_settings(self.settings)
@@ -164,6 +183,7 @@ class NeuronBank(Learner):
         )
 
     def _ranges(self) -> Ranges:
+        """Return the least and the most that `check` allows in each array of the state, by name."""
         return self._engine.RANGES
 
     def _single_input(self, x: ArrayLike, refusal: str) -> np.ndarray:

@@ -1,4 +1,9 @@
-"""What the bank asks of whatever runs its rule: the rule's file, or a compiled twin of it."""
+"""What the bank asks of whatever runs its rule: the rule's file, or a compiled twin of it.
+
+A bank is a group of neurons that compete for each input, and its rule says how they score inputs and learn. A
+twin is a numba version of a built-in rule. A neuron has a dendrite for each number of the input, and its
+expectations are the values that it expects there. An input's winner is the neuron that takes it.
+"""
 
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
@@ -38,11 +43,14 @@ class Engine(ABC):
 
     @abstractmethod
     def brainwash(self) -> None:
-        """Make every neuron naive."""
+        """Make every neuron forget all that it has learned."""
 
     @abstractmethod
     def run(self, batch: np.ndarray, learning: bool, winners: np.ndarray) -> bool:
-        """Fill in each input's winner. If a value is out of range, change nothing and return False."""
+        """Fill `winners` with the winner of each row of `batch`, and learn from each if `learning`.
+
+        Return True or, if a value lies outside -1 to 1, change nothing and return False.
+        """
 
     @abstractmethod
     def shouts(self, x: np.ndarray) -> np.ndarray:
@@ -50,7 +58,7 @@ class Engine(ABC):
 
     @abstractmethod
     def expectations(self) -> np.ndarray:
-        """The live array, (neurons, inputs)."""
+        """Return the live array of the neurons' expectations, (neurons, inputs)."""
 
     @abstractmethod
     def confidences(self) -> np.ndarray:
@@ -85,5 +93,5 @@ class Engine(ABC):
         return None
 
     def read_by_reset(self) -> set[str]:
-        """The parameters whose tuning shows only after the next `brainwash`."""
+        """Return the parameters that the rule's `reset` read. Tuning one shows after the next `brainwash`."""
         return set()

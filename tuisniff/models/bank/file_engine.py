@@ -1,4 +1,13 @@
-"""Runs a bank's rule from its Python file, and reports each mistake in it at the line that made it."""
+"""Runs a bank's rule from its Python file, and reports each mistake in it at the line that made it.
+
+A bank is a group of neurons that compete for each input. Its rule is a class: `reset` makes its state,
+`shout` scores each neuron for an input, and `learn` is given the winner, which has the highest score. A
+neuron has a dendrite for each number of the input, and its expectations are the values that it expects there.
+It is naive while it has learned nothing.
+
+The `Runner` holds the rule's `instance`. Its `guard` turns any error into one that names a line of the file,
+and `muted` drops what the rule prints.
+"""
 
 from typing import Any
 
@@ -31,14 +40,16 @@ class FileEngine(Engine):
             raise self.runner.mistake("DTYPE must be float or np.float32", "DTYPE")
         if not isinstance(rule.LIVE, tuple | list) or not all(isinstance(name, str) for name in rule.LIVE):
             raise self.runner.mistake('LIVE must be a tuple of names, like ("rate",)', "LIVE")
-        self._luck = Luck(neurons, inputs, seed)
-        self._takes_luck = isinstance(getattr(rule, "luck", None), Luck)
+        self._luck = Luck(neurons, inputs, seed)  # a random number for each dendrite at each step
+        self._takes_luck = isinstance(getattr(rule, "luck", None), Luck)  # a rule asks for it by declaring it
         self._takes_shouts = _takes_shouts(rule.learn)
 
     def tune(self, settings: Settings) -> None:
+        """Give the rule a value for each of its parameters, with real numbers in its `DTYPE`."""
         self.runner.tune(in_rules_dtype(settings, self.rule))
 
     def brainwash(self) -> None:
+        """Make the rule forget everything, and start it with new random numbers from `Luck`."""
         self._reset(self._luck.brainwashes + 1)
 
     def _reset(self, brainwashes: int) -> None:
@@ -50,6 +61,10 @@ class FileEngine(Engine):
         self._initial_expectations = self.runner.instance.expectations.copy(order="K")
 
     def run(self, batch: np.ndarray, learning: bool, winners: np.ndarray) -> bool:
+        """Fill `winners` with the neuron that takes each row of `batch`, and learn from each if `learning`.
+
+        Return True or, if a value lies outside -1 to 1, change nothing and return False.
+        """
         if not in_range(batch):
             return False
         if learning:
@@ -74,7 +89,7 @@ class FileEngine(Engine):
         shouts = np.asarray(rule.shout(x))
         winner = self._loudest(shouts, guard)
         arguments = (x, winner, shouts, rng) if self._takes_shouts else (x, winner, rng)
-        taker = rule.learn(*arguments)
+        taker = rule.learn(*arguments)  # it may name a neuron that takes the input from the winner
         if type(taker) is not int and not isinstance(taker, np.integer):
             return winner
         if not 0 <= taker < self.neurons:
@@ -83,17 +98,19 @@ class FileEngine(Engine):
         return int(taker)
 
     def _respond(self, batch: np.ndarray, winners: np.ndarray) -> None:
-        winner_of: dict[bytes, int] = {}  # probes without noise are the same few, over and over
+        """Fill in the winner of each input, without learning."""
+        winner_of: dict[bytes, int] = {}  # a cache, since a batch of test inputs often repeats a few
         with muted(), self.runner.guard() as guard:
             shout = self.runner.read_only_copy().shout
             for index, x in enumerate(batch):
-                guard.progress = index
+                guard.progress = index  # shows the guard that the rule is not stuck in a loop
                 key = x.tobytes()
                 if key not in winner_of:
                     winner_of[key] = self._loudest(np.asarray(shout(x)), guard)
                 winners[index] = winner_of[key]
 
     def shouts(self, x: np.ndarray) -> np.ndarray:
+        """Return each neuron's score for one input, without learning."""
         with muted(), self.runner.guard() as guard:
             shouts = np.asarray(self.runner.read_only_copy().shout(x.astype(self.rule.DTYPE)))
             self._loudest(shouts, guard)  # for its checks
@@ -113,16 +130,23 @@ class FileEngine(Engine):
         return int(winner)
 
     def expectations(self) -> np.ndarray:
+        """Return the rule's live array of expectations, (neurons, inputs)."""
         return self.runner.instance.expectations
 
     def columns(self) -> int | None:
+        """Return how many neurons lie in a row, or None if the rule does not lay them on a grid."""
         columns = self.runner.instance.columns
         return None if columns is None else int(columns)
 
     def read_by_reset(self) -> set[str]:
+        """Return the parameters that `reset` read, less those that the rule lists in `LIVE`.
+
+        Tuning one of them shows only after the next `brainwash`.
+        """
         return self.runner.read_by_reset - set(self.rule.LIVE)
 
     def naive(self) -> np.ndarray:
+        """Return whether each neuron is naive, by the rule's `is_naive` or else by unmoved expectations."""
         answer = self._call_optional("is_naive", (self.neurons,))
         if answer is not None:
             return answer.astype(bool)
@@ -133,6 +157,7 @@ class FileEngine(Engine):
         return naive
 
     def confidences(self) -> np.ndarray:
+        """Return how sure each neuron is, from 0 to 1. If the rule does not say, it is 1 unless naive."""
         if isinstance(self.rule.confidence, property):
             confidence = self._call_optional("confidence", (self.neurons,))
         else:
@@ -142,10 +167,12 @@ class FileEngine(Engine):
         return confidence.astype(np.float32).clip(0, 1)
 
     def matches(self, x: np.ndarray, neuron: int) -> np.ndarray:
+        """Return how well each of a neuron's dendrites matches `x`: by default, `1 - abs(x - expected)`."""
         answer = self._call_optional("dendrite_matches", x.shape, x.astype(self.rule.DTYPE), neuron)
         return Rule.dendrite_matches(self.runner.instance, x, neuron) if answer is None else answer
 
     def weights(self) -> np.ndarray | None:
+        """Return how much each dendrite counts in a score, (neurons, inputs), or None if all count alike."""
         return self._call_optional("dendrite_weights", (self.neurons, self.inputs))
 
     def _call_optional(self, name: str, shape: tuple[int, ...], *arguments: Any) -> np.ndarray | None:
@@ -168,6 +195,7 @@ class FileEngine(Engine):
         raise self.runner.mistake(cause, line=self.runner.code.returning_line(name))
 
     def reward(self, neurons: np.ndarray, amount: float) -> None:
+        """Have the rule add `amount` to the confidence of these neurons, if it defines `take_reward`."""
         if self.rule.take_reward is Rule.take_reward:
             return
         with self.runner.guard() as guard:
@@ -202,12 +230,14 @@ class FileEngine(Engine):
             raise runner.mistake(f"self.{name} has grown without bound", line=line)
 
     def state(self) -> State:
+        """Return the rule's attributes, its step and, if it uses `Luck`, its count of brainwashes."""
         state = self.runner.state()
         if self._takes_luck:
             state["brainwashes"] = self._luck.brainwashes
         return state
 
     def restore(self, state: State) -> None:
+        """Take on a state that `state` gave."""
         if self._takes_luck and state["brainwashes"] != self._luck.brainwashes:
             brainwashes = state["brainwashes"]
             if type(brainwashes) is not int or brainwashes < 0:
@@ -221,6 +251,7 @@ class FileEngine(Engine):
             self.runner.instance.expectations = np.asfortranarray(expectations)
 
     def check(self) -> None:
+        """Raise an error if a restored state is one that the rule could not have left."""
         self.runner.check()
         self._check_displayed_state(self.runner.guard(), "reset")
 

@@ -1,4 +1,10 @@
-"""The files that rules and models are written in, and the one place where their text is run."""
+"""The files that rules and models are written in, and the one place where their text is run.
+
+A rule is a class that says how one of tuisniff's learners learns, and a model is a whole learner. A file's
+`Kind` says which lab (experiment) it is for. Of the files that are bundled with tuisniff, the built-in ones
+are the labs' own rules, and the rest are called the textbook. `receipts` records each text that the user has
+run, so that code in someone else's save is not run without their consent. A mistake is an error in a file.
+"""
 
 import re
 import sys
@@ -77,7 +83,11 @@ class Script:
 
     @classmethod
     def saved(cls, name: str, text: str, path_hash: str) -> "Script":
-        """Make a script from a save. It follows a file only if this user once gave that very text in it."""
+        """Make a script from the text that a save holds. `path_hash` is a hash of the path that it came from.
+
+        It gets that `path`, and so is followed for edits, only if this user once ran that very text from
+        there.
+        """
         if not re.fullmatch(r"[\w-]{1,60}", name) or name in kind_of(text).built_in:
             raise UserError(f"{name!r} cannot be the name of a rule")
         if len(text) > MAX_BYTES:
@@ -95,6 +105,7 @@ class Script:
         return Script(self.name, text, self.path, trusted=True, doubt="")
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle a built-in script as its name, and any other as its text, without its loaded class."""
         if self.is_built_in:
             return built_in, (self.name,)
         return type(self), (self.name, self.text, self.path, self.trusted)
@@ -107,6 +118,7 @@ class Script:
 
     @cached_property
     def kind(self) -> Kind:
+        """The kind of rule or model that it is, judged from its text without running it."""
         return kind_of(self.text)
 
     @property
@@ -137,7 +149,7 @@ class Script:
         self._origin = str(self._file_of_text())
         names = self._new_namespace()
         patience = None if self.is_built_in else 4 * PATIENCE  # its imports may be slow
-        with Guard(self.code, patience):
+        with Guard(self.code, patience):  # reports any error, or a timeout, with its line in the file
             exec(compile(self.text, self._origin, "exec", dont_inherit=True), names)
         classes = [value for value in names.values() if is_rule(value, self.kind)]
         if not classes:
@@ -158,7 +170,10 @@ class Script:
         return names
 
     def _file_of_text(self) -> Path:
-        """A file that holds this very text, which the user's may no longer do. numba's cache needs one."""
+        """Return a file that holds this very text, and write one in the cache if need be.
+
+        numba's cache needs such a file, and the user's own may have changed since it was read.
+        """
         if self.is_built_in:
             return bundled("rules") / f"{self.name}.py"
         text = self.text.encode(errors="replace")
@@ -184,7 +199,10 @@ class Script:
 
 @contextmanager
 def muted() -> Iterator[None]:
-    """Drop what rules print, and record none of their lines, or trials would bury the real steps."""
+    """Within this context, drop what rules print, and record none of their lines.
+
+    It wraps calls that only test or inspect a rule, whose output would bury that of the real steps.
+    """
     token = _muted.set(True)
     try:
         yield
@@ -212,7 +230,7 @@ def _bundled_text(name: str) -> str:
 
 @cache
 def built_in(name: str) -> Script:
-    """Return one of the articles' rules. A save names it, and does not hold its text."""
+    """Return the script of a built-in rule. A save names it, and does not hold its text."""
     return Script(name, _bundled_text(name), trusted=True, doubt="", is_built_in=True)
 
 
@@ -279,6 +297,7 @@ class Scripts(dict[str, Script]):
         return name
 
     def _admit_file(self, path: Path) -> str:
+        """Read, trust and keep a file, and return its name. That is numbered if another script has it."""
         script = Script.read(path, trusted=True)
         if script.name in BUILT_IN:  # it was given by its path
             return script.name

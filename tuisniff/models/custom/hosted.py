@@ -1,4 +1,10 @@
-"""Learners whose rule is a file of plain numpy, over synapses that the learner builds and keeps."""
+"""Learners whose rule is a file of plain numpy, over synapses that the learner builds and keeps.
+
+A rule is a class that says how the synapses learn. It is built in, or is a user's own. A runner holds the
+rule's instance, and its `guard` reports any error with the line of the file that caused it. A `Kind` says
+which learner a rule is for, and names the built-in rules. A state is a dictionary of arrays and numbers, for
+saving.
+"""
 
 import dis
 from collections.abc import Iterator
@@ -29,6 +35,7 @@ def built_in_parameters(kind: Kind, shared: Parameters) -> Parameters:
     declared = of_rules({name: built_in(name).load().PARAMETERS for name in kind.built_in})
     if len(kind.built_in) > 1:
         return Parameters(choice, *shared, *declared)
+    # `formerly` is the value for saves from before there was a choice.
     return Parameters(*declared, *shared, replace(choice, formerly=kind.default))
 
 
@@ -37,7 +44,7 @@ class HostedRunner(Runner):
 
     def __init__(self, rule_class: Any, seed: int) -> None:
         super().__init__(rule_class, seed)
-        # Whether the rule may draw random numbers.
+        # Whether the rule may draw random numbers. `TAKE_RNG` names the methods that are given `rng`.
         self.draws = any(_uses_last_argument(getattr(rule_class, name)) for name in rule_class.TAKE_RNG)
         self.nan_line = 0  # the first line of the latest steps at which numpy met a NaN or an overflow
 
@@ -56,7 +63,7 @@ class HostedRunner(Runner):
                 yield rng
         else:
             for index in range(count):
-                guard.progress = index
+                guard.progress = index  # shows the guard that the rule is not stuck in a loop
                 yield self._rng
 
     def state(self) -> State:
@@ -77,7 +84,7 @@ class HostedRunner(Runner):
         attributes = {}
         for key, value in state.items():
             form, _, name = key.rpartition(".")
-            if form in ("scalar", "number"):
+            if form in ("scalar", "number"):  # one of numpy's numbers or one of Python's, saved as an array
                 attributes[name] = in_form(form, value)
             elif isinstance(value, np.ndarray):
                 attributes[name] = value.copy()
@@ -110,24 +117,30 @@ class HostedLearner(Learner):
 
     @property
     def read_by_reset(self) -> set[str]:
-        """The parameters that the rule read in `reset`. Tuning one shows after the next `brainwash`."""
+        """The parameters that the rule read in `reset`. Tuning one shows only once the learner is reset."""
         return self.runner.read_by_reset
 
     def state(self) -> State:
+        """Return the rule's attributes together with the learner's own."""
         return self.runner.state() | super().state()
 
     def restore(self, state: State) -> None:
+        """Take on a state that `state` gave, and hand the rule its part."""
         self.runner.restore({name: value for name, value in state.items() if name not in self.STATE})
         super().restore(state)
 
     def _checked_state(self) -> State:
-        """Leave out the state of a user's rule, which may hold any numbers. The runner checks that."""
+        """Return the part of a restored state whose values `check` must find within their ranges.
+
+        It leaves out the state of a user's rule, which may hold any numbers. The runner checks that here.
+        """
         if self.runner.is_built_in:  # a bad number is then the save's fault, and no line's
             return self.state()
         self.runner.check()
         return super().state()
 
     def _prepare(self) -> None:
+        """Give the rule the settings that it can read. It is called whenever they change."""
         readable = (*self.runner.rule_class.PARAMETERS, *self.SHARED)
         self.runner.tune({parameter.name: self.settings[parameter.name] for parameter in readable})
 

@@ -1,4 +1,8 @@
-"""The kinds of file that hold a learning rule, and the lab that each belongs to."""
+"""The kinds of file that hold a learning rule, and the lab that each belongs to.
+
+A lab is one of the program's experiments, with its own learner: the bank, the sheet, the error map and so on.
+A rule says how that learner learns. A model is a whole learner of the user's own.
+"""
 
 import re
 from typing import NamedTuple
@@ -9,12 +13,13 @@ class Kind(NamedTuple):
 
     base: str  # the class that such a file extends
     noun: str  # what messages call one
-    lab: str
+    lab: str  # the name of the lab that runs it
     default: str  # the file that its lab opens with
     built_in: tuple[str, ...] = ()  # the files that are part of the release, and so are never saved
-    parameter: str = "rule"  # the one that chooses the file
+    parameter: str = "rule"  # the lab's parameter that chooses the file
 
 
+# Each gives its base class, noun, lab, default file and built-in files, in that order.
 BANK = Kind("Rule", "rule of the bank", "bank", "classic", ("classic", "lasting"))
 SHEET = Kind("SheetRule", "rule of the sheet", "sheet", "rivalry", ("rivalry",))
 POOLING = Kind(
@@ -31,7 +36,10 @@ CHOOSERS = {kind.parameter for kind in KINDS}  # the parameters whose value is a
 
 
 def kind_of(text: str) -> Kind:
-    """Return a file's kind from its text alone, since listing a file must not run it."""
+    """Return a file's kind from its text alone, since listing a file must not run it.
+
+    The kind is that of the base class which the file extends, or imports under another name, or else `BANK`.
+    """
     for kind in KINDS:
         extends = rf"^class \w+\s*\(\s*(\w+\.)?{kind.base}\b"
         renames = rf"^from tuisniff .*\b{kind.base} as "

@@ -1,4 +1,8 @@
-"""Someone else's code, laid out for reading before it is run, so that none of it can pass for a comment."""
+"""Someone else's code, laid out for reading before it is run, so that none of it can pass for a comment.
+
+A save can hold Python code, and the user is shown it before agreeing to run it. A cell is one character's
+width on the terminal.
+"""
 
 import re
 import tokenize
@@ -12,7 +16,10 @@ LEGEND = 'A line marked " begins inside a string, and one marked + goes on from 
 
 
 def listing(text: str, width: int) -> list[str]:
-    """Return numbered rows of at most `width` cells. Left to wrap, a line could forge a number."""
+    """Return the text as numbered rows of at most `width` cells, with the marks that `LEGEND` explains.
+
+    Long lines are split here. If the terminal wrapped one, its second half could pose as a numbered line.
+    """
     lines = LINE_BREAK.split(text.rstrip("\r\n"))
     inside_strings = _lines_inside_strings(lines)
     rows = []

@@ -1,4 +1,9 @@
-"""Running a user's code, so that whatever goes wrong is reported with the line of theirs that caused it."""
+"""Running a user's code, so that whatever goes wrong is reported with the line of theirs that caused it.
+
+The code is a rule, which is a class in a Python file that says how a learner learns. A primitive is one of
+the compiled building blocks that tuisniff offers to rules. A watchdog thread interrupts calls that never
+return.
+"""
 
 import ctypes
 import inspect
@@ -62,7 +67,7 @@ class Mistake(UserError):
         self.code = code
         self.line = line
         self.cause = printable(cause)[:400]
-        self.endless = endless
+        self.endless = endless  # whether the code was interrupted for taking too long
 
     def __str__(self) -> str:
         lines = self.code.text.split("\n")
@@ -101,6 +106,7 @@ class Guard:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        """Raise any error from the context again as a `Mistake`, at the user's last line in its traceback."""
         _guards_in_use.pop(threading.get_ident(), None)
         self._numpy_errors.__exit__(None, None, None)
         if error is None or isinstance(error, Mistake | KeyboardInterrupt):
@@ -143,7 +149,7 @@ class Guard:
         if self.progress != self._last_count or _is_compiling(thread):
             self._last_count = self.progress
             self._last_change = heartbeat.clock()
-            heartbeat.beat()
+            heartbeat.beat()  # in a worker process, this tells the parent that the job is alive
             return False
         return heartbeat.clock() - self._last_change > (self.patience or 0)
 
@@ -158,6 +164,7 @@ def _start_watchdog() -> None:
 
 
 def _watch() -> None:
+    """The watchdog's loop: raise `Overdue` in each thread whose guarded call has taken too long."""
     while True:
         time.sleep(WATCHDOG_INTERVAL)
         for thread, guard in list(_guards_in_use.items()):

@@ -1,4 +1,9 @@
-"""A user's `Model` as a learner."""
+"""Wraps a user's `Model` class in the interface that all of tuisniff's learners have.
+
+A model has `reset` and `learn`. It may also have `pictures`, which returns arrays to draw, and `measures`,
+which returns numbers to chart. The `Runner` holds the model's instance, and its `guard` reports any error
+with its line. `runner.mistake(cause, *texts)` makes such an error, at a line that holds one of the texts.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -33,6 +38,7 @@ class CustomModel(Learner):
         return self.runner.read_by_reset
 
     def ponder(self, x: ArrayLike) -> None:
+        """Have the model learn from one input, or from each of a batch in turn."""
         batch, _ = as_batch(x, (self.inputs,))
         with self.runner.guard() as guard:
             learn = self.runner.instance.learn
@@ -54,7 +60,10 @@ class CustomModel(Learner):
         return picture.ravel()
 
     def measures(self, patterns: np.ndarray) -> dict[str, float]:
-        """Return the model's measures, under names that suit the columns of a table."""
+        """Return the model's measures, under names that suit the columns of a table.
+
+        `patterns` holds the inputs that are in use, a row each.
+        """
         measured = self._ask("measures", patterns.astype(float), ndims=(0,), wanted="one number")
         return {_column_name(name): float(value) for name, value in measured.items()}
 
@@ -90,18 +99,23 @@ class CustomModel(Learner):
         return checked
 
     def brainwash(self) -> None:
+        """Forget everything, by making a new instance of the model and calling its `reset`."""
         self.runner.reset(self.inputs)
 
     def state(self) -> State:
+        """Return what a save holds: the model's attributes and its count of steps."""
         return self.runner.state()
 
     def restore(self, state: State) -> None:
+        """Take on a state that `state` gave."""
         self.runner.restore(state)
 
     def check(self) -> None:
+        """Raise an error if a restored state is one that no model could have left."""
         self.runner.check()
 
     def _prepare(self) -> None:
+        """Give the model its settings. It is called whenever they change."""
         self.runner.tune(self.settings)
 
 

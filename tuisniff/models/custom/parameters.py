@@ -1,4 +1,9 @@
-"""How a rule's file declares its parameters: `param`, and the metaclass that gathers them."""
+"""How a rule's file declares its parameters: `param`, and the metaclass that gathers them.
+
+A rule is a class that says how a learner learns. In its body, `rate = param(0.1, "How far it moves")`
+declares a parameter that the user can tune. A script is the text of such a file, and its `load` returns the
+class.
+"""
 
 import copyreg
 from dataclasses import replace
@@ -9,7 +14,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter
 from tuisniff.models.custom import kinds
 
-# The labs have parameters with these names.
+# The labs, which are the experiments that run rules, have parameters with these names.
 RESERVED_NAMES = ("noise", "use_first", "width", "height", "neurons", "inputs", "seed", "rule", "model")
 
 
@@ -23,7 +28,7 @@ def param(default: Any, help: str = "", low: float = 0, high: float | None = Non
     if not isinstance(help, str):
         raise UserError('its description comes second, as in param(0.1, "How far it moves", 0, 1)')
     if isinstance(default, bool):
-        return Parameter("", default, help)
+        return Parameter("", default, help)  # `RuleMeta` fills in the name
     if high is None:
         high = max(1, 10 * default)
     if not low <= default <= high or low == high:

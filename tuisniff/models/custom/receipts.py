@@ -1,6 +1,8 @@
-"""What the user has agreed to: each text that they have run, and the files that they gave it in.
+"""Records which code the user has agreed to run, so that code in someone else's save is not run unasked.
 
-Each text has a receipt, which is a file in their `trusted` folder that is named after the text's hash.
+A text is the source of a learning rule or a model. Each text that has been run has a receipt, which is a file
+in the user's `trusted` folder that is named after the text's hash. It lists the files in which the user gave
+that text, that is, the files that they chose to run while those held it.
 """
 
 import hashlib

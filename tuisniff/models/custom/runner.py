@@ -1,4 +1,9 @@
-"""Holds one instance of a user's class: its parameters, its random numbers and its state."""
+"""Holds one instance of a user's class: its parameters, its random numbers and its state.
+
+The class is a rule, which says how one of tuisniff's learners learns, or a model, which is a whole learner.
+Its `script` is the file that it was loaded from, or None if a program defined it. A `Mistake` is an error
+that names a line of its code, and a `Guard` is a context that turns any error into one.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -27,6 +32,7 @@ class Runner:
         self.step = 0
         self.code = rule_class.script.code if rule_class.script else code_of(rule_class)
         self.is_built_in: bool = bool(rule_class.script and rule_class.script.is_built_in)
+        # The base class, such as `Rule`, lists in `REQUIRED` the methods that a subclass must define.
         base = next(parent for parent in rule_class.__mro__ if "REQUIRED" in vars(parent))
         for name in base.REQUIRED:
             if getattr(rule_class, name) is getattr(base, name):
@@ -69,7 +75,10 @@ class Runner:
             vars(self.instance).update(settings)
 
     def reset(self, *sizes: int, **given: Any) -> None:
-        """Make a new instance. What is `given` is its to use, and the learner's to keep."""
+        """Make a new instance, and call its `reset` with `sizes` and a random generator.
+
+        Each of `given` becomes an attribute that the instance may use, but that the learner owns and saves.
+        """
         self.given = given
         self.read_by_reset = set()
         self.instance = object.__new__(self.rule_class)
@@ -105,7 +114,7 @@ class Runner:
             position["state"] = (self._rng_origin + self.step * STRIDE) & LOW_128_BITS
             bit_generator.state = rng_state
             self.step += 1
-            guard.progress = self.step
+            guard.progress = self.step  # shows the guard that the rule is not stuck in a loop
             yield x, self._rng
 
     def read_only_copy(self) -> Any:
@@ -124,7 +133,7 @@ class Runner:
         """Refuse a state that could not be saved, or that holds a NaN. `method` has just run."""
         for name, value in vars(self.instance).items():
             if cause := self._fault_of(name, value):
-                line = guard.nan_line if "NaN" in cause else 0
+                line = guard.nan_line if "NaN" in cause else 0  # the line at which numpy first met a NaN
                 raise self.mistake(f"self.{name} {cause}", line=line or self.line_setting(name, method))
 
     def _fault_of(self, name: str, value: Any) -> str | None:
@@ -158,13 +167,18 @@ class Runner:
         return assignments[0] if assignments else start
 
     def state(self) -> State:
-        """Return the step and the attributes. Each is an array, which keeps infinities, named `form.name`."""
+        """Return the step and the attributes, for saving.
+
+        Each attribute is named `form.name`, with the form that `form_of` gives. It is saved as an array,
+        which keeps infinities.
+        """
         state: State = {"step": self.step}
         for name, value in self.attributes().items():
             state[f"{form_of(value)}.{name}"] = np.asarray(value)
         return state
 
     def restore(self, state: State) -> None:
+        """Take on the step and the attributes of a state that `state` gave."""
         self.step = state["step"]
         attributes = {}
         for key, value in state.items():

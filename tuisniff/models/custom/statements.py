@@ -1,4 +1,8 @@
-"""The statements of a rule's file: where each lies, its comment, and the names that it reads and sets."""
+"""The statements of a rule's file: where each lies, its comment, and the names that it reads and sets.
+
+A rule is a Python file that says how a learner learns. The screen that steps through one line by line uses
+this. The heading of a statement that has a body is the part before it, such as `for x in xs:`.
+"""
 
 import ast
 from collections.abc import Iterator
@@ -67,6 +71,7 @@ def dotted_name(node: ast.AST) -> str:
 
 
 def _describe(node: ast.stmt, lines: list[str]) -> Statement:
+    """Return the `Statement` of a node. `lines` are those of its file."""
     decorators = getattr(node, "decorator_list", [])
     first = min(part.lineno for part in [node, *decorators])
     heading = [part for part in ast.iter_child_nodes(node) if not isinstance(part, BODY_NODES)]

@@ -1,4 +1,12 @@
-"""Recording what each line of a rule makes, as it takes one step."""
+"""Recording what each line of a rule makes, as it takes one step.
+
+A rule is a class in a Python file that says how a learner learns, and the learner calls its methods at each
+step. The recording lets the user step through those lines afterwards. A turn is one iteration of a loop.
+
+A `Statement` has the dotted names that it `reads` and `sets`, and it `governs` the lines of its body. For one
+that has a body, it stands for only the heading, such as `for x in xs:`. A `Seen` is a copy of an array or a
+number, or only the shape of an array that was too large to copy.
+"""
 
 import ast
 import inspect
@@ -30,7 +38,7 @@ _recording = ContextVar("recording", default=False)
 
 
 def is_recording() -> bool:
-    """Whether a step is being recorded. A compiled twin must then run its file too, to have lines to show."""
+    """Whether a step is being recorded. If so, a compiled rule must also run its Python, to have lines."""
     return _recording.get()
 
 
@@ -122,7 +130,7 @@ class Recording:
 
 @contextmanager
 def record(recording: Recording) -> Iterator[None]:
-    """Add to `recording` each line of its code that runs in this thread, unless it is `muted`."""
+    """Add to `recording` each line of its code that runs in this thread, except inside `muted()`."""
     tracer = Tracer(recording)
     outer = sys.gettrace()
     token = _recording.set(True)
@@ -145,7 +153,7 @@ class Tracer:
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
         self.statements = statements_by_line(recording.code.text)
-        self.watcher = Watcher()
+        self.watcher = Watcher()  # its `look` copies the arrays and numbers among some variables
         self.stack: list[FrameTracer] = []
         self.events = 0
         self._repeats: Counter[str] = Counter()  # calls by the learner so far, by method
@@ -243,7 +251,10 @@ class FrameTracer:
         return ""
 
     def _loop_outcome(self, loop: Statement, next_line: int) -> str | None:
-        """Return the turn that begins or, if the loop has ended, those that were skipped."""
+        """Return words for the turn that begins or, if the loop has ended, for the turns that were skipped.
+
+        Return None if it has ended after turns that were all recorded.
+        """
         if loop.governs(next_line):
             return f"turn {self._turns[loop]}"
         turns = self._turns.pop(loop, 0)

@@ -1,4 +1,8 @@
-"""Reading a user's code for calls that would make a replay differ."""
+"""Reading a user's code for calls that would make a replay differ.
+
+Rewinding a run replays its steps, so a learning rule must do the same each time. A `Script` is the text of a
+rule's file.
+"""
 
 import ast
 import os
@@ -15,9 +19,12 @@ GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 
 def unrepeatable_call(script: Script) -> tuple[int, str] | None:
-    """Return the line and name of a call whose result is not the same each time, if one is plain to see."""
+    """Return the line and name of a call whose result is not the same each time, or None if none is seen.
+
+    It looks for a clock, a random generator made with no seed, and a function that draws from a global one.
+    """
     tree = ast.parse(script.text)
-    namespace = script.load().namespace
+    namespace = script.load().namespace  # the file's globals, once it has run
     functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
     in_functions = {node for function in functions for node in ast.walk(function)}
     arguments = {argument.arg for function in functions for argument in function.args.args}

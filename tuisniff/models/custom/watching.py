@@ -1,4 +1,7 @@
-"""Copies of the arrays and numbers that a running function can see, by the names that it knows them by."""
+"""Copies of the arrays and numbers that a running function can see, by the names that it knows them by.
+
+They are taken at each line of a learning rule, so that the user can see what that line changed.
+"""
 
 from collections.abc import Iterator, Mapping
 from numbers import Number
@@ -39,6 +42,7 @@ class Watcher:
         return seen
 
     def _copy(self, array: np.ndarray) -> Seen:
+        """Return a copy of `array`, the earlier copy if it has not changed, or `TooLarge` if over a limit."""
         _, copy = self._copies.get(id(array), (None, None))
         if copy is not None and is_same(array, copy):
             return copy

@@ -1,4 +1,12 @@
-"""An online detector of incidents in a time series: eight layers, each with a memory of one measurement."""
+"""An online detector of incidents in a time series: eight layers, each with a memory of one measurement.
+
+A row is one value of the series. Each layer is shown one measurement of it, such as the value itself or its
+distance from a forecast, and remembers what it has seen as columns, which are intervals of that measurement.
+A layer bursts when no column covers its measurement. The bursts add up to a level, and a high level raises an
+alarm. With `schedule` on, sudden jumps are also logged as spikes, and those that recur on time are routine.
+
+This class holds the state, and a kernel (a loop that numba compiles) does the work.
+"""
 
 from collections.abc import Sequence
 from operator import attrgetter
@@ -82,26 +90,30 @@ class SeriesDetector(Learner):
         verdict = self._tracker["verdict"]
         if verdict == layout.NO_SPIKE:
             return None
+        # Values are stored multiplied by `SHRINK`, so that their sums cannot overflow.
         entry = self.spike_log.view(LOG_ENTRY)[int(self._tracker["log_index"])]
         return Spike(float(entry["size"]) / layout.SHRINK, routine=bool(verdict == layout.ROUTINE))
 
     def stretches(self, layer: str) -> np.ndarray:
-        """What a layer knows: the lowest and highest measurement of each column in use, in rising order."""
+        """Return what a layer knows, as (columns in use, 2): the ends of each interval, in rising order."""
         index = list(LAYERS).index(layer)
-        columns = self.columns[index]
-        in_use = columns[layout.EXPIRES] > self._stats["rows"]
+        columns = self.columns[index]  # (fields, columns)
+        in_use = columns[layout.EXPIRES] > self._stats["rows"]  # a column is forgotten at that row
         ends = columns[[layout.LOW, layout.HIGH]].T[in_use]
         ends = ends[ends[:, 0].argsort()]
-        unit = layout.SHRINK if index < layout.FIRST_UNITLESS else 1
+        unit = layout.SHRINK if index < layout.FIRST_UNITLESS else 1  # only the first layers are scaled
         limit = layout.MAX_FLOAT * unit
         return ends.clip(-limit, limit) / unit
 
     def brainwash(self) -> None:
+        """Forget everything, by making the state of a detector that has seen no rows."""
+        # The running statistics, such as the count of rows. `_stats` gives them their names.
         self.numbers = np.zeros(1, STATS).view(np.float64)
         self._stats["period"] = 1
         self.history = np.zeros(layout.HISTORY)  # a ring of the latest values
         self.steps = np.zeros(layout.INTERVALS_KEPT)  # a ring of the latest seconds between rows
         self.mismatch = np.zeros(layout.LONGEST_PERIOD)  # the mean distance between values, for each lag
+        # The mean, count and error of the values in each hour of the day, and then of the week.
         self.hours = np.zeros((layout.HOUR_FIELDS, layout.HOURS_IN_DAY + layout.HOURS_IN_WEEK))
         self.columns = np.zeros((len(LAYERS), layout.COLUMN_FIELDS, layout.COLUMNS))
         self.usual = np.zeros(len(LAYERS))  # each layer's usual novelty
@@ -115,6 +127,7 @@ class SeriesDetector(Learner):
         super().restore(state)
 
     def check(self) -> None:
+        """Raise `UserError` if a restored state holds a value that learning could not have made."""
         super().check()
         if not self._counts_are_valid():
             raise UserError("the saved detector's counts are damaged")
@@ -146,6 +159,7 @@ class SeriesDetector(Learner):
         return folded(self.columns.reshape(len(self.columns), -1) != 0)
 
     def _prepare(self) -> None:
+        """Derive the threshold and the names of the saved arrays. It is called when the settings change."""
         self.threshold = 1 / self.settings["sensitivity"]
         # With `schedule` off, the state is what it was in saves from before there was one.
         self.STATE = _MEMORY + _SPIKE_MEMORY if self.settings["schedule"] else _MEMORY  # type: ignore[misc]

@@ -1,9 +1,13 @@
-"""A layer's memory. Each column covers an interval of the measurements that the layer has seen.
+"""A layer's memory, in the detector of incidents (anomalies) in a time series.
 
-A measurement that no column covers makes the layer burst: the nearest column widens, or a new one is
-recruited. Columns hold plain values, so nothing needs to know the series' range beforehand.
+Each layer is shown one measurement of each row of the series, and each of its columns covers an interval of
+the measurements that it has seen. One that no column covers is a surprise: the nearest column widens, or a
+new one is recruited. Columns hold plain values, so nothing needs to know the series' range beforehand.
 
-Throughout, `x` is a measurement, `row` is the number of its row, and `spread` is that of the series.
+`columns` is (layers, fields, columns). `LOW` and `HIGH` are the ends of the interval, and `EXPIRES` is the
+row at which it is forgotten. `SETTLES` is the row from which another use makes it last, and `SPREAD` is the
+least spread at which it was used. Throughout, `x` is a measurement, `row` is the number of its row, and
+`spread` is the distance from the 10th to the 90th percentile of the series' recent values.
 """
 
 import numpy as np
@@ -114,7 +118,10 @@ def cover(
 
 @jit(inline="always")
 def _first_to_expire(columns: np.ndarray, layer: int) -> int:
-    """Return the column to recruit. `argmin` can raise, which would make every caller count references."""
+    """Return the column that expires first, which is the one to recruit.
+
+    It avoids `argmin`, which can raise, and so would make numba count references in every caller.
+    """
     first = 0
     for column in range(1, COLUMNS):
         if columns[layer, EXPIRES, column] < columns[layer, EXPIRES, first]:
@@ -128,6 +135,6 @@ def _lifetime(layer: int, settled: bool, row: float, cycle: float) -> float:
     if not settled:
         return INCIDENT_LIFE_CYCLES * cycle
     life = max(LIFE_CYCLES * cycle, LIFE_ROWS)
-    if layer in (RESIDUAL, ECHO, DEVIATION, BIAS):
+    if layer in (RESIDUAL, ECHO, DEVIATION, BIAS):  # the layers that measure a forecast's misses
         return min(life, 2 * row)  # the misses of a young forecast say little about an older one
     return life

@@ -1,7 +1,13 @@
 """Two forecasts of the next value: the mean for its hour, and its echo, which is the value one period ago.
 
-This module also keeps what they need: the history, the clock, the spread and the period. Throughout, `stats`
-is the `layout.STATS` record, and `mismatch` holds the mean distance between values at each lag, from 1 up.
+They serve the detector of incidents in a time series. This module also keeps what they need, in the record
+`stats`. Its `step` is the usual seconds between rows, or 0, and its `period` is the rows after which the
+series repeats, or 1. Its `spread` runs from the 10th to the 90th percentile of recent values, and a value
+beyond its two fences is an outlier.
+
+`history` is a ring of the latest values, and `intervals` is one of the seconds between rows. `mismatch` holds
+the mean distance between values at each lag, from 1 up. `hours` is (fields, slots): the `MEAN`, the `VISITS`
+(a count of rows) and the mean `ERROR` for each hour of the day, and then for each hour of the week.
 """
 
 import numpy as np
@@ -184,6 +190,7 @@ def estimate(
 
 @jit(inline="always")
 def _set_spread_and_fences(stats: np.void, history: np.ndarray) -> None:
+    """Set the spread from the recent values, and the fences `FENCE_SPREADS` spreads beyond its two ends."""
     recent = np.empty(min(int(stats["history_rows"]), SPREAD_ROWS))
     for i in range(len(recent)):
         recent[i] = history[_history_index(stats, i + 1)]
@@ -223,7 +230,10 @@ def _best_period(stats: np.void, mismatch: np.ndarray) -> int:
 
 @jit()
 def _clip_running_means(stats: np.void, mismatch: np.ndarray, hours: np.ndarray) -> None:
-    """Bring every mean within the fences. One from when they stood elsewhere could need millions of rows."""
+    """Bring every running mean within the fences, and every mean error within their width.
+
+    A mean from when the fences stood elsewhere could otherwise need millions of rows to recover.
+    """
     lower = stats["lower_fence"]
     upper = stats["upper_fence"]
     width = upper - lower

@@ -1,8 +1,14 @@
-"""The detector's loop. For each row it measures the value, sees which layers burst, alarms, and learns.
+"""The compiled loop of the detector of incidents in a time series. It judges each row, and learns from it.
 
-A layer's novelty is the distance from its measurement to its nearest column, as a share of its range. Its
-excess is the novelty beyond what is usual for it. The layers' excesses add up to the level, which is compared
-with the threshold. Throughout, `stats` is the `layout.STATS` record, and `tracker` is `layout.SPIKE_TRACKER`.
+Each of eight layers is shown one measurement of the row, such as its value or its distance from a forecast. A
+layer remembers what it has seen as columns, which are intervals of that measurement. Its novelty is the
+distance from the measurement to its nearest column, as a share of its range (its scale). Its excess is the
+novelty beyond what is usual for it, and its surprise is that excess squashed to lie from 0 to 1. These add up
+to the level, which is compared with the threshold.
+
+With `schedule`, sudden jumps are also judged as spikes. One that recurs on time is routine and is excused,
+and any other can raise the level by itself. Throughout, `stats` is a record of the series' running
+statistics, `tracker` is one about the latest spike, and `log` lists the earlier spikes.
 """
 
 import numpy as np
@@ -51,25 +57,25 @@ def run(
     times: np.ndarray,
     # The state, which is changed in place.
     numbers: np.ndarray,
-    history: np.ndarray,
-    intervals: np.ndarray,
-    mismatch: np.ndarray,
-    hours: np.ndarray,
-    columns: np.ndarray,
+    history: np.ndarray,  # a ring of the latest values
+    intervals: np.ndarray,  # a ring of the latest seconds between rows
+    mismatch: np.ndarray,  # the mean distance between values, for each lag
+    hours: np.ndarray,  # (fields, slots): statistics for each hour of the day and of the week
+    columns: np.ndarray,  # (layers, fields, columns)
     usual_novelty: np.ndarray,
     latest_spike: np.ndarray,
-    jumps: np.ndarray,
+    jumps: np.ndarray,  # a ring of the largest jump in each block of rows
     spike_log: np.ndarray,
     # The settings.
     schedule: bool,
     threshold: float,
-    quiet: int,
+    quiet: int,  # the most rows after an alarm in which small surprises are ignored
     # The outputs, which are the fields of `Findings`.
     level: np.ndarray,
     alarm: np.ndarray,
-    expected: np.ndarray,
+    expected: np.ndarray,  # the forecast
     surprise: np.ndarray,
-    measured: np.ndarray,
+    measured: np.ndarray,  # (rows, layers), as `surprise` is
 ) -> None:
     """Fill the outputs, with a row for each value. `times` is in microseconds, or is empty."""
     stats = numbers.view(STATS)[0]
@@ -97,7 +103,7 @@ def run(
         if np.isnan(values[t]):
             forecast.fill_gap(stats, history, 1.0)
             continue
-        x = forecast.clip(values[t], -MAX_FLOAT, MAX_FLOAT) * SHRINK
+        x = forecast.clip(values[t], -MAX_FLOAT, MAX_FLOAT) * SHRINK  # scaled down, so that no sum overflows
         stats["rows"] += 1
         if stats["rows"] <= WARM_UP_ROWS:
             forecast.add_to_history(stats, history, x)
@@ -134,6 +140,7 @@ def _seconds(times: np.ndarray, t: int) -> float:
 
 @jit(inline="always")
 def _in_users_units(measurement: float, layer: int) -> float:
+    """Undo the scaling by `SHRINK`, for the layers that measure in the values' own units."""
     return measurement / SHRINK if layer < FIRST_UNITLESS else measurement
 
 
@@ -171,9 +178,9 @@ def _compare_with_columns(
 @jit(inline="always")
 def _least_scale(layer: int, spread: float) -> float:
     """Return the least width of a layer's range, so that one with next to no variety ignores rounding."""
-    if layer == STILLNESS:
+    if layer == STILLNESS:  # it measures how long the value has not changed for
         return 60.0  # rows
-    if layer in (DEVIATION, BIAS):
+    if layer in (DEVIATION, BIAS):  # they measure the forecast's misses, in units of its usual error
         return 1.0  # the usual error
     return spread / 20
 
@@ -241,9 +248,9 @@ def _teach_columns(
 ) -> None:
     """Have a column in each layer cover that layer's measurement."""
     row = stats["rows"]
-    is_outlier = stats["last_value"] != stats["last_clipped"]
+    is_outlier = stats["last_value"] != stats["last_clipped"]  # the present value had to be clipped
     spread = MAX_FLOAT if is_outlier else stats["spread"]
-    cycle = forecast.cycle_rows(stats)
+    cycle = forecast.cycle_rows(stats)  # the rows in a day, or in the series' period
     for layer in range(LAYER_COUNT):
         is_incident = layers_level > INCIDENT_LEVEL or excesses[layer] > INCIDENT_EXCESS
         x = measurements[layer]

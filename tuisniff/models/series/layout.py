@@ -1,4 +1,11 @@
-"""The layout of the detector's state, for its kernels and for code that must not import numba."""
+"""The layout of the detector's state, for its kernels and for code that must not import numba.
+
+The detector finds incidents in a time series, a row (one value) at a time, and its kernels are its compiled
+loops. Each of its layers remembers the measurements that it has seen as columns, which are intervals. It has
+two forecasts: the mean for the hour, and the echo, which is the value one period ago. A spike is a jump far
+beyond the ordinary ones. One that recurs on time is routine, and is excused from raising the level, the score
+that sets off alarms.
+"""
 
 import numpy as np
 
@@ -42,7 +49,7 @@ HOURS_IN_WEEK = 168
 
 
 def _record(*fields: str) -> np.dtype:
-    """A record of floats. It is saved as a plain array, so the fields must keep their order."""
+    """Return a dtype with a float64 for each field. It is saved as a plain array, so the order must stay."""
     return np.dtype([(name, np.float64) for name in fields])
 
 
@@ -101,7 +108,7 @@ SPIKE_TRACKER = _record(
     "in_spike",  # 1 until the value comes back
     "excused_size",  # the size up to which it is excused, if it is routine
     "excused_until",  # the row up to which it is; 0 unless it is routine
-    "slow_excused_until",  # the row up to which the slow layers are excused
+    "slow_excused_until",  # the row up to which the layers of running means are excused
     "level",  # of the last unscheduled spike, fading
     "verdict",  # on the last row: one of the three below
 )

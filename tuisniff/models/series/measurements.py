@@ -1,6 +1,14 @@
-"""From one value to the eight measurements that the layers are shown, which `layout.LAYERS` describes.
+"""Turns one value of a time series into the eight measurements that the detector's layers are shown.
 
-Throughout, `stats` is the `layout.STATS` record, and `age` counts the rows since the warm-up.
+There are two forecasts: the mean for the hour, and the echo, which is the value one period ago. The residual
+is the value less the better forecast, and the deviation is the residual in units of the usual error. The
+average, roughness and bias are running means of the values, the sizes of their changes and the deviations.
+The stillness is how many rows the value has not changed for.
+
+`stats` is a record of running statistics. Its `spread` is that of recent values, and values beyond its fences
+are outliers. `hours` is (fields, slots), with a slot for each hour of the day and then of the week. `history`
+is a ring of the latest values, and `mismatch` serves to find the period. `age` counts the rows since the
+warm-up.
 """
 
 import numpy as np
@@ -63,6 +71,7 @@ def measure(
     deviation = _deviation(stats, residual, error_at_hour)
 
     # Learn from the value.
+    # The last argument is the value's weight in its hour's mean.
     forecast.learn_hours(stats, hours, clipped, TRUSTED_DEVIATION / max(abs(deviation), TRUSTED_DEVIATION))
     hours[ERROR, day] += (miss - hours[ERROR, day]) / min(hours[VISITS, day], HOUR_SPAN)
     stats["mean_error"] += (miss - stats["mean_error"]) / min(age, MEAN_ERROR_SPAN)

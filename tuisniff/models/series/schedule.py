@@ -1,10 +1,14 @@
-"""The log of spikes, and which of them keep a schedule.
+"""The log of a time series' spikes (sudden jumps), and which of them keep a schedule.
 
 A spike is routine if others like it came at the same time of day or week, more often than chance explains.
 Without times, any even interval is a schedule. A spike that keeps none is a stray.
 
-Throughout, `log` is an array of `layout.LOG_ENTRY`, and `start` and `size` are those of a new spike. `start`
-is in seconds and `step` is the seconds between rows. If `step` is 0, `start` is in rows.
+Each record of `log` is one stray or one routine. It has the `start` of its latest spike, a signed `size` that
+is 0 if the entry is free, and a `length` in rows. Its `interval` is 0 for a stray. A routine also has its
+`slack`, which is how early or late it may be, and its `repeats` so far. A turn is one interval.
+
+Throughout, the arguments `start` and `size` are those of a new spike. `start` is in seconds and `step` is the
+seconds between rows. If `step` is 0, `start` is in rows.
 """
 
 import numpy as np

@@ -1,10 +1,15 @@
 """Spikes and dips: jumps that stand clear of all the series' ordinary ones, however often they have come.
 
-The layers know only whether they have seen a measurement, and not when. So a spike that keeps no schedule
-raises the level by itself, and one that keeps a schedule is excused from their bursts.
+This is part of the detector of incidents in a time series, whose level is the score that sets off alarms. Its
+layers each watch one measurement, and know only whether they have seen it before, and not when. So a spike
+that keeps no schedule (a stray) raises the level by itself. One that keeps a schedule is routine, and is
+excused: the layers' surprise at it is ignored. The slow layers are those that watch running means.
 
-Throughout, `stats` is the `layout.STATS` record, `tracker` is `layout.SPIKE_TRACKER`, `log` holds a
-`layout.LOG_ENTRY` for each spike, `x` is the present value and `last` is the one before.
+`stats` is a record of the series' running statistics, where `spread` is that of recent values and `step` is
+the seconds between rows, or 0. `tracker` is a record about the latest spike: its `baseline` is the value that
+the spike left, and its `verdict` is on the present row. `log` has an entry for each stray or routine, and
+`jumps` is a ring of the largest jump in each block of rows. `x` is the present value and `last` is the one
+before. Values have been multiplied by `SHRINK`.
 """
 
 import numpy as np
@@ -64,7 +69,7 @@ def judge(
 ) -> float:
     """Set the verdict on this row. Return the level of a spike that starts here unscheduled, or else 0."""
     x = measurements[VALUE]
-    echo = x - measurements[ECHO]
+    echo = x - measurements[ECHO]  # the forecast from one period ago
     tracker["rows"] += 1
     row = tracker["rows"]
     was_in_spike = tracker["in_spike"]
@@ -102,7 +107,7 @@ def is_excused(stats: np.void, tracker: np.void, log: np.ndarray, layer: int) ->
         return True
     if layer in (AVERAGE, ROUGHNESS, BIAS) and tracker["rows"] < tracker["slow_excused_until"]:
         return True
-    if layer in (RESIDUAL, DEVIATION, BIAS):
+    if layer in (RESIDUAL, DEVIATION, BIAS):  # the layers that watch the forecast's misses
         return schedule.is_beside_weekly_routine(log, stats["time"], stats["step"])
     return False
 
@@ -217,6 +222,7 @@ def _classify_change(
 
 @jit()
 def _begin_spike(tracker: np.void, log_index: int, baseline: float) -> None:
+    """Start tracking a spike that has left `baseline`, and whose entry in the log is at `log_index`."""
     tracker["log_index"] = log_index
     tracker["start_row"] = tracker["rows"]
     tracker["baseline"] = baseline
@@ -231,7 +237,7 @@ def _excuse_spike(stats: np.void, tracker: np.void, routine: np.void) -> None:
     tracker["excused_until"] = tracker["rows"] + LEEWAY * routine["length"] + 2
     column_life = INCIDENT_LIFE_CYCLES * cycle_rows(stats) * schedule.row_duration(stats["step"])
     if routine["interval"] > column_life and routine["repeats"] <= 3:
-        # The columns of the earlier spikes have expired, so it is all new to the slow layers too.
+        # The layers have forgotten the earlier spikes by now, so it is all new to the slow layers too.
         tracker["slow_excused_until"] = tracker["excused_until"] + SLOW_LAYER_ROWS
 
 

@@ -1,4 +1,10 @@
-"""Two neuron banks, one above the other, as the Pattern Sniffer article proposes."""
+"""Two neuron banks, one above the other, as the Pattern Sniffer article proposes.
+
+A bank is a group of neurons that compete for each input, and its rule says how they learn. A neuron's
+expectations are the input that it has learned to expect, and it is naive while it has learned nothing. A
+moment is one step. The upper bank's input is the expectations of the last few lower winners, joined, so each
+upper neuron learns a sequence. Its members are the lower neurons that stand for the moments of that sequence.
+"""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -34,7 +40,7 @@ OWN_PARAMETERS = Parameters(
 
 def parameters_over(bank: Parameters) -> Parameters:
     """Return the parameters of a stack whose banks have these."""
-    of_rules = [parameter for parameter in bank if parameter.rules]
+    of_rules = [parameter for parameter in bank if parameter.rules]  # those that a rule declares
     return Parameters(bank["rule"], *OWN_PARAMETERS, *of_rules)
 
 
@@ -89,7 +95,10 @@ class NeuronStack(Learner):
         return self.upper.expectations.reshape(self.upper.neurons, self.moments, -1)
 
     def members(self) -> np.ndarray:
-        """The lower neuron that stands for each moment of each upper one. A naive one has `NOBODY`."""
+        """Return the lower neuron that stands for each moment of each upper one, (upper neurons, moments).
+
+        A naive upper neuron has `NOBODY` throughout.
+        """
         members = self.lower.respond(self._as_input(self.sequences).reshape(-1, self.inputs))
         return np.where(self.upper.naive[:, None], NOBODY, members.reshape(-1, self.moments))
 
@@ -106,7 +115,10 @@ class NeuronStack(Learner):
         return self._run(x, learning=False)
 
     def recognise(self, sequences: ArrayLike) -> np.ndarray:
-        """The answer to each of some whole sequences, (count, moments, inputs). Nothing at all changes."""
+        """Return the upper neuron that answers each of some whole sequences, (count, moments, inputs).
+
+        Nothing is learned, and the remembered moments stay as they are.
+        """
         batch, _ = as_batch(sequences, self.heard.shape)
         lower = self.lower.respond(batch.reshape(-1, self.inputs)).reshape(-1, self.moments)
         heard = self._as_input(self.lower.expectations[lower])
@@ -114,11 +126,13 @@ class NeuronStack(Learner):
         return self._answer_by_member(lower[:, -1], upper) if self.settings["any_member"] else upper
 
     def brainwash(self) -> None:
+        """Make both banks forget everything, and clear the remembered moments."""
         self.lower.brainwash()
         self.upper.brainwash()
         self._clear_history()
 
     def tune(self, **changes: Any) -> None:
+        """Change parameters, in both banks too, and keep what was learned. A refusal changes nothing."""
         before = self.settings
         super().tune(**changes)
         try:
@@ -129,6 +143,7 @@ class NeuronStack(Learner):
         self.upper.tune(**self._rule_settings())
 
     def state(self) -> State:
+        """Return the stack's own arrays and both banks', whose names start with `lower.` and `upper.`."""
         return super().state() | nest("lower", self.lower.state()) | nest("upper", self.upper.state())
 
     def restore(self, state: State) -> None:
@@ -137,12 +152,13 @@ class NeuronStack(Learner):
         self.upper.restore(unnest("upper", state))
 
     def check(self) -> None:
+        """Raise `UserError` if a restored state holds a value that learning could not have made."""
         super().check()
         self.lower.check()
         self.upper.check()
 
     def _checked_state(self) -> State:
-        """Leave out the banks' states, since each bank checks its own."""
+        """Return only the stack's own state for `check` to look at, since each bank checks its own."""
         return super().state()
 
     def _portrait(self) -> np.ndarray:
@@ -151,6 +167,7 @@ class NeuronStack(Learner):
         return np.concatenate(list(by_moment), axis=-1)
 
     def _ranges(self) -> Ranges:
+        """Return the least and the most that `check` allows in each array of the state, by name."""
         return {"feeders": (NOBODY, self.lower.neurons - 1), "heard": (-1, 1), "habit": (0, VAST)}
 
     def _rule_settings(self) -> Settings:
@@ -170,6 +187,7 @@ class NeuronStack(Learner):
         self.habit = np.zeros(self.upper.neurons)  # each upper neuron's recent wins
 
     def _run(self, x: ArrayLike, learning: bool) -> Winners:
+        """Step through one input or a batch, and return the winners as numbers or as arrays."""
         batch, single = as_batch(x, (self.inputs,))
         if not in_range(batch):
             raise UserError(OUT_OF_RANGE)

@@ -1,7 +1,11 @@
 """The texture layer: it rebuilds a new picture as a blend of good ones, and scores what is left over.
 
-The blend is a ridge regression. The score is the squared Mahalanobis distance of its error at each place.
-A sheet is a picture's features, (channels, height, width), as `describe` gives them.
+It finds defects, having learned only from good pictures, which have none. The blend, called recall, is a
+ridge regression. The score is the squared Mahalanobis distance of its error at each place.
+
+A sheet is a picture's features, (channels, height, width), as `describe` gives them. A place is one cell of
+its grid. Its first channels are colours, and its last `EDGES` are the strengths of edges in four directions,
+at a fine scale and then at a coarse one. `sheets` is a stack of them, (count, channels, height, width).
 """
 
 from typing import NamedTuple
@@ -13,7 +17,7 @@ from tuisniff.models.texture.features import EDGES, blur, describe
 
 __all__ = ["TextureLayer", "describe", "remembered"]
 
-MAX_PICTURES = 256  # pictures
+MAX_PICTURES = 256  # the most good pictures that a layer remembers
 FAINT = 0.05  # of the mean strength of edges: any fainter are all alike
 POOLING = 1.5  # places, over which features are blurred: pictures are seldom framed quite alike
 RECALL_RIDGE = 0.2  # the ridge of recall: the larger, the more pictures are blended
@@ -40,7 +44,10 @@ class TextureLayer(NamedTuple):
 
     @classmethod
     def learn(cls, sheets: np.ndarray, caution: float = RECALL_RIDGE) -> "TextureLayer":
-        """Return the layer that has learned from the sheets of one or more good pictures."""
+        """Return the layer that has learned from the sheets of one or more good pictures.
+
+        `caution` is the ridge of the regression, as a share of the sheets' mean similarity to themselves.
+        """
         sheets = sheets[remembered(len(sheets))]
         require(6 * sheets.nbytes, "the texture layer", "use fewer good pictures")
         faint = _faint_strengths(sheets)
@@ -71,7 +78,10 @@ class TextureLayer(NamedTuple):
         return weights, departures - (weights @ self.memory).reshape(departures.shape)
 
     def respond(self, sheets: np.ndarray) -> np.ndarray:
-        """A map for each sheet, near 1 where its errors are those usual in good pictures."""
+        """Return a score for each place of each sheet, (count, height, width).
+
+        It is near 1 where the errors are those usual in good pictures, and higher where they are larger.
+        """
         _, errors = self.recall(sheets)
         errors = np.ascontiguousarray(errors.transpose(2, 3, 0, 1))  # (height, width, sheets, channels)
         scores = ((errors @ self.precision) * errors).mean(-1)

@@ -1,4 +1,7 @@
-"""Turns a picture into a sheet: a grid of places, each with its colour and the strength of its edges."""
+"""Turns a picture into a sheet: a grid of places, each with its colour and the strength of its edges.
+
+The texture layer, which finds defects in pictures, works on these features. A place stands for 4 x 4 pixels.
+"""
 
 from functools import lru_cache
 from math import ceil
@@ -34,7 +37,7 @@ def halve(planes: np.ndarray) -> np.ndarray:
 
 
 def _edges(grey: np.ndarray) -> np.ndarray:
-    """The squared slope plus the squared curvature, in each direction."""
+    """Return the strength of edges, (directions, height, width): the squared slope plus squared curvature."""
     grey = blur(grey, 0.8)
     padded = np.pad(grey, 1, "edge")
     height, width = grey.shape

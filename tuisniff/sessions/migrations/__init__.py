@@ -8,10 +8,10 @@ from tuisniff.sessions.saved import SavedSession
 
 
 def keep_tuning_in_place(saved: SavedSession) -> SavedSession:
-    """Turn format 2 into 3, by marking each command that sets parameters as `in_place`.
+    """Turn format 2 into 3, by marking each logged command that sets parameters as `in_place`.
 
-    A lab now starts afresh when a parameter that its naive learner is made from changes. In format 2 the
-    learner went on as it was, so it must do that again in a replay.
+    Some parameters are used to build an untrained learner, and changing one now replaces the learner with a
+    new one. In format 2 the learner carried on as it was. `in_place` makes a replay do that again.
     """
     log = []
     for entry in saved.log:

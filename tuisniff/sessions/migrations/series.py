@@ -1,6 +1,9 @@
-"""Turning format 1 into 2.
+"""Converts a save of format 1 to format 2.
 
-Format 1 played a series in the pooling lab, to a learner that is gone. Format 2 has a lab for it.
+A lab is one kind of experiment. In format 1, the pooling lab learned from either words or a time series.
+Format 2 has a lab for series, with another learner. So a save's setup (how it starts), its log of commands
+and its snapshots of state are all rewritten. A side is one of the one or two labs that a session runs, and
+`Sides` holds them. `mixed` says whether the session loaded words as well as a series.
 """
 
 from collections.abc import Iterator
@@ -22,11 +25,14 @@ if TYPE_CHECKING:
 
 NOTICE = "This series keeps its saved scores; its learner was rebuilt by playing the rows again"
 KEPT = ("noise", "use_first")  # the parameters that still apply
-DETECTOR = {"schedule": False}  # as it was when format 2 began
+DETECTOR = {"schedule": False}  # the settings that make the series' learner act as when format 2 began
 
 
 def give_series_a_lab(saved: SavedSession) -> SavedSession:
-    """Move each stretch on a series to the series lab. Steps, labels, moments and words stay as they are."""
+    """Return the save with each part that played a series moved to the series lab.
+
+    Step numbers, commands' labels, moments and the parts on words stay as they are.
+    """
     setup = saved.setup
     loaded = [unnest("data", entry.command.arguments) for entry in saved.log if entry.command.verb == "load"]
     datasets = [setup.data, *loaded]
@@ -51,7 +57,7 @@ def _kept(settings: State) -> State:
 
 
 def _new_data(data: State, mixed: bool) -> State:
-    """Make a series a table of one column. In a session that holds words too, it names its lab."""
+    """Return a series' data as a table of one column, which names its lab if `mixed`. Words are unchanged."""
     if not _is_series(data):
         return data
     data = data | {"values": data["values"][:, None]}
@@ -71,7 +77,7 @@ def _new_log(saved: SavedSession, mixed: bool) -> Iterator[LogEntry]:
         if command.verb == "load":
             loads_series = _is_series(unnest("data", command.arguments))
             command = _new_load(command, mixed)
-            if loads_series != on_series:  # only the noise went from one kind of lab to the other
+            if loads_series != on_series:  # `become` changes lab; format 1 carried over only the noise
                 command = Command("become", {"settings.noise": noise} | command.arguments, command.side)
             on_series = loads_series
         elif on_series:
@@ -80,6 +86,7 @@ def _new_log(saved: SavedSession, mixed: bool) -> Iterator[LogEntry]:
 
 
 def _new_load(command: Command, mixed: bool) -> Command:
+    """Return a `load` command with its data in format 2 and, for a series, only the settings that apply."""
     data = _new_data(unnest("data", command.arguments), mixed)
     settings = unnest("settings", command.arguments)
     if _is_series(data):
@@ -90,9 +97,9 @@ def _new_load(command: Command, mixed: bool) -> Command:
 def _new_series_command(command: Command, afresh: bool) -> Command:
     """Translate a command that was given on a series. `afresh` is whether it restarted the learner."""
     match command.verb:
-        case "linger" | "random" | "show":
+        case "linger" | "random" | "show":  # each shows an extra input; `aside` makes it use up no row
             return Command(command.verb, command.arguments | {"aside": True}, command.side)
-        case "compare":
+        case "compare":  # `twin` sets an identical copy beside the lab
             return Command("twin", {"afresh": afresh}, command.side)
         case "tune" | "switch":
             return Command("restart" if afresh else "tune", _kept(command.arguments))
@@ -103,7 +110,10 @@ def _new_series_command(command: Command, afresh: bool) -> Command:
 def _new_snapshots(
     setup: Setup, log: tuple[LogEntry, ...], snapshots: tuple[Snapshot, ...]
 ) -> Iterator[Snapshot]:
-    """Rebuild each snapshot of a series by playing its rows again. Words are slow, and are not played."""
+    """Yield the snapshots, with those of a series rebuilt by playing its rows again.
+
+    Snapshots of words are kept as they are. Words are slow to learn, and are not played.
+    """
     sides = Sides(setup)
     state = State()
     events: list[tuple[Moment, LogEntry | Snapshot]] = [(snapshot.moment, snapshot) for snapshot in snapshots]
@@ -125,7 +135,7 @@ def _new_snapshots(
 
 def _follow_command(sides: Sides, entry: LogEntry, on_series: bool) -> None:
     """Apply a command. On words, apply only what changes the number of sides or goes back to a series."""
-    if on_series or entry.command.verb in ("become", "single"):
+    if on_series or entry.command.verb in ("become", "single"):  # `single` ends a comparison
         for lab in sides.labs:
             lab.step = entry.step
         sides.apply(entry.command)
@@ -134,7 +144,10 @@ def _follow_command(sides: Sides, entry: LogEntry, on_series: bool) -> None:
 
 
 def _play_to(sides: Sides, step: int) -> None:
-    """Advance to `step`. Every pass starts naive, so of many only the last two need playing."""
+    """Advance each lab to `step`, skipping all but the last two whole passes through the series.
+
+    The learner starts each pass untrained, so the earlier passes make no difference.
+    """
     for lab in cast("list[SeriesLab]", sides.labs):
         rows = lab.source.in_use
         skipped_passes = max((step - lab.step) // rows - 2, 0)
@@ -143,9 +156,9 @@ def _play_to(sides: Sides, step: int) -> None:
 
 
 def _keep_scores(lab: "SeriesLab", state: State) -> None:
-    """Write the stored scores over those just found."""
+    """Overwrite the scores that the replay gave with those that `state`, a side's format 1 state, holds."""
     stored = unnest("notes.alarms", state)
-    found = lab.record.read(0, stored["count"])
+    found = lab.record.read(0, stored["count"])  # the results so far, each (rows, columns)
     rows = len(found.value)
     score = stored["scores"][:rows, None]
     level = stored["level"][:rows, None]

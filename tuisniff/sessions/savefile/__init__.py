@@ -1,6 +1,10 @@
 """The `.sniff` format: a zip of JSON and `.npy`. See docs/reference/save-format.md.
 
+It holds a session, which is an experiment with its history. `about.json` is a short label, `session.json` has
+the rest, and each array is stored under its fingerprint, which is a hash of its contents.
+
 An autosave is the same file, except that its large arrays lie in a folder beside it and are written once.
+They are cut into pieces, and a recipe gives an array's shape and the fingerprints of its pieces.
 """
 
 import shutil
@@ -25,7 +29,7 @@ NPY_HEADER = 256  # bytes, at most
 
 def save(saved: SavedSession, path: Path, *, apart: bool = False) -> None:
     """Write a session. With `apart`, large arrays go beside the file, unless they are there already."""
-    contents, arrays = encode(saved)
+    contents, arrays = encode(saved)  # the JSON, and the arrays by fingerprint
     array_bytes = sum(array.nbytes + NPY_HEADER for array in arrays.values())
     check_size(array_bytes + 2 * len(contents), text=len(contents))
     about = About(
@@ -40,7 +44,7 @@ def save(saved: SavedSession, path: Path, *, apart: bool = False) -> None:
 
     recipes: dict[str, pieces.Recipe] = {}
     if apart:
-        recipes, arrays = pieces.set_aside(path, arrays)
+        recipes, arrays = pieces.set_aside(path, arrays)  # writes pieces, and returns what goes in the zip
     with writing(path, about) as archive:
         archive.writestr("session.json", contents)
         if recipes:
@@ -79,7 +83,7 @@ def load(path: Path) -> SavedSession:
 
 
 def describe(path: Path) -> tuple[About, np.ndarray]:
-    """Read only the label and the thumbnail of a save, which are what a browser shows."""
+    """Read only the label and the thumbnail of a save, which are what the list of saves shows."""
     with reading(path) as (archive, about):
         return about, _thumbnail(archive)
 

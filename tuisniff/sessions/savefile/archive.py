@@ -1,4 +1,7 @@
-"""The zip around a session: its label, its limits, and plain words for whatever is wrong with it."""
+"""Opens the zip of a save file, checks its size and version, and turns its faults into clear errors.
+
+A save holds a session, which is an experiment with its history. A `UserError` is shown to the user as it is.
+"""
 
 import warnings
 import zipfile
@@ -36,7 +39,7 @@ class Header(msgspec.Struct):
 class About(Header):
     """A save's label, in `about.json`, which can be read without the rest."""
 
-    lab: str
+    lab: str  # the name of the experiment
     name: str
     step: Count  # where it was left
     length: Count  # the last step of its timeline
@@ -104,7 +107,7 @@ def read_array(file: IO[bytes]) -> np.ndarray:
 
 
 def check_size(total: int, text: int = 0) -> None:
-    """Refuse a save of too many bytes in all, or of too many bytes of JSON."""
+    """Raise `UserError` if a save's `total` bytes, or its `text` bytes of JSON, are over the limit."""
     if total > MAX_BYTES or text > MAX_JSON_BYTES:
         raise UserError(
             f"it is too large: the limits are {MAX_BYTES >> 30} GB, and {MAX_JSON_BYTES >> 20} MB of log"

@@ -1,4 +1,9 @@
-"""`session.json`: a session as JSON, in which each array is known by its fingerprint."""
+"""`session.json`: a session as JSON, in which each array is known by its fingerprint.
+
+A fingerprint is a hash of an array's contents. A session is an experiment's seed, settings and data, a log of
+the user's commands, and snapshots of its state. A moment is (step, number of commands done). A side is one of
+two learners that are compared. A script is the text of a user's learning rule.
+"""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -35,13 +40,13 @@ class StoredEntry(msgspec.Struct, omit_defaults=True):
     """A log entry and its command, as they are written."""
 
     step: Count
-    end: Count
-    verb: str
-    label: str
+    end: Count  # the step after the command
+    verb: str  # the command's name
+    label: str  # a few words on what it did
     arguments: Values = {}
-    side: Annotated[int, msgspec.Meta(ge=0, le=1)] | None = None
-    in_place: bool = False
-    dormant: Numbers = {}
+    side: Annotated[int, msgspec.Meta(ge=0, le=1)] | None = None  # None is both
+    in_place: bool = False  # the learner carries on, even if the change would usually replace it
+    dormant: Numbers = {}  # values that it set, and that the rule has not accepted since an edit
 
 
 class StoredSnapshot(msgspec.Struct):
@@ -63,6 +68,7 @@ class StoredScript(msgspec.Struct):
         return cls(script.text, script.code.filename, hash_path(script.path))
 
     def script(self, name: str) -> Script:
+        """Return the script. It is linked to its file only if this user has run that text from that file."""
         return Script.saved(name, self.text, self.path_hash or hash_path(self.path))
 
 
@@ -82,13 +88,13 @@ class Contents(msgspec.Struct):
     end: tuple[Count, Count]
     log: list[StoredEntry]
     snapshots: list[StoredSnapshot]
-    drawing: StoredArray | None = None
+    drawing: StoredArray | None = None  # the first of the user's unfinished drawings
     other_drawings: list[StoredArray] = []
-    mission: str = ""
+    mission: str = ""  # the name of the challenge that is being played, if any
     scripts: dict[str, StoredScript] = {}
-    play: dict[str, str] = {}
+    play: dict[str, str] = {}  # what that mission needs in order to resume
     notes: list[StoredNote] = []
-    dormant: Numbers = {}
+    dormant: Numbers = {}  # settings that the rule has not accepted since an edit
 
 
 def encode(saved: SavedSession) -> tuple[bytes, dict[str, np.ndarray]]:
@@ -101,6 +107,7 @@ def encode(saved: SavedSession) -> tuple[bytes, dict[str, np.ndarray]]:
         return StoredArray(key)
 
     def pack(state: State) -> Values:
+        """Return a state with each array replaced by a reference to it."""
         return {
             name: store(value) if isinstance(value, np.ndarray) else value for name, value in state.items()
         }
@@ -146,6 +153,7 @@ def decode(
     """Check the JSON, and return its session. `read_array` reads the array that has a given fingerprint."""
 
     def unpack(values: Values) -> State:
+        """Return a state with each reference replaced by its array."""
         state: State = dict(values)
         for name, value in values.items():
             if isinstance(value, StoredArray):
@@ -191,6 +199,7 @@ def _checked_numbers(name: str, values: np.ndarray) -> np.ndarray:
 
 
 def _checked_drawing(values: np.ndarray) -> np.ndarray:
+    """Return a drawing as float32. Refuse it unless it is a matrix of floats from -1 to 1."""
     if values.ndim != 2 or values.dtype.kind != "f" or not (np.abs(values) <= 1).all():
         raise Damaged("its drawing is not a picture")
     return values.astype(np.float32)

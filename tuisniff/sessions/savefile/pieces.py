@@ -2,6 +2,9 @@
 
 The pieces' lengths are the powers of two that add up to the array's length, longest first. So an array has
 few pieces, and one that grows at its end keeps all but the last of them.
+
+A fingerprint is a hash of an array's type, shape and contents. Arrays and pieces are both named by theirs.
+`path` is always the autosave itself, which is a zip.
 """
 
 import weakref
@@ -38,7 +41,11 @@ def arrays_folder(path: Path) -> Path:
 
 
 def set_aside(path: Path, arrays: dict[str, np.ndarray]) -> tuple[dict[str, Recipe], dict[str, np.ndarray]]:
-    """Write the pieces that are not beside `path` yet. Return the recipes, and what is left for the zip."""
+    """Write to the folder each large piece of `arrays` that is not there yet.
+
+    Return the recipes of the arrays that were cut, and the small arrays and pieces that are left for the zip.
+    These, like `arrays`, are keyed by fingerprint.
+    """
     recipes = {}
     left = {}
     for key, array in arrays.items():

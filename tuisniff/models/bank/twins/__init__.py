@@ -1,4 +1,8 @@
-"""Compiled twins of the built-in rules, whose files take some microseconds a step even for a small bank."""
+"""Compiled twins of the bank's built-in rules, `classic` and `lasting`.
+
+A bank is a group of neurons that compete for each input. Each rule is a file of numpy, which takes some
+microseconds a step even for a small bank. Its twin does the same more quickly, in a loop that numba compiles.
+"""
 
 from typing import Any
 
@@ -6,7 +10,7 @@ from tuisniff.models.bank.twins.base import Twin
 from tuisniff.models.bank.twins.classic import ClassicTwin
 from tuisniff.models.bank.twins.lasting import LastingTwin, WideLastingTwin
 
-# By the class in the rule's file.
+# The twin of each rule, keyed by the class that the rule's file defines.
 TWINS: dict[Any, type[Twin]] = {twin.RULE: twin for twin in (ClassicTwin, LastingTwin)}
 # The numbers of inputs at which it pays to rule neurons out by bounds on their distance. With fewer, the
 # bounds cost more than they save; with more, they are too loose.

@@ -1,4 +1,8 @@
-"""The float32 constants of the bank's kernels, and the decorators that say how each is compiled."""
+"""The float32 constants of the bank's kernels, and the decorators that say how each is compiled.
+
+The bank is a group of neurons that compete for each input. Its kernels are its inner loops, compiled by
+numba.
+"""
 
 import numpy as np
 
@@ -26,5 +30,5 @@ inlined = jit(error_model="numpy", fastmath=False, inline="always")
 
 @kernel
 def sum_error(terms: int) -> np.float32:
-    """Twice the share by which float32 can misjudge a sum of this many squares, in any order."""
+    """Return twice the relative error that a float32 sum of `terms` squares can have, in any order."""
     return np.float32(terms + 16) * EPSILON

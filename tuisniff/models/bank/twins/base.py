@@ -1,4 +1,10 @@
-"""The base of the compiled twins. A twin takes a built-in rule's steps, and asks its file all else."""
+"""The base of the compiled twins, which run the bank's built-in rules quickly.
+
+A bank is a group of neurons that compete for each input, and its rule is a class in a Python file. A twin
+holds the state and takes the steps with a kernel, a loop that numba compiles. For all else, it calls the
+file's class on its own arrays. A neuron has a dendrite for each number of the input, and its expectations are
+the values that it expects there. Its shout is its score for an input, and the loudest is the winner.
+"""
 
 from abc import abstractmethod
 from contextlib import AbstractContextManager, nullcontext
@@ -44,11 +50,11 @@ class Twin(Engine):
 
     @abstractmethod
     def _state_views(self) -> dict[str, np.ndarray]:
-        """Live views of the state's arrays, under the names that the file has for them."""
+        """Return live views of the state's arrays, under the names of the attributes in the rule's file."""
 
     @abstractmethod
     def _other_attributes(self) -> dict[str, Any]:
-        """The file's other attributes, as they are now."""
+        """Return the present values of the rule's attributes that `_state_views` leaves out."""
 
     @staticmethod
     def check_settings(settings: Settings) -> None:
@@ -75,15 +81,21 @@ class Twin(Engine):
         return rule
 
     def tune(self, settings: Settings) -> None:
+        """Take a value for each of the rule's parameters."""
         self._settings = in_rules_dtype(settings, self.RULE)
-        self.settings_record = as_record(settings)
+        self.settings_record = as_record(settings)  # the kernel reads them from this float32 record
         self._drop_live_rule()
 
     def brainwash(self) -> None:
+        """Make every neuron forget all that it has learned."""
         self._make_naive()
         self._drop_live_rule()
 
     def run(self, batch: np.ndarray, learning: bool, winners: np.ndarray) -> bool:
+        """Fill `winners` with the neuron that takes each row of `batch`, and learn from each if `learning`.
+
+        Return True or, if a value lies outside -1 to 1, change nothing and return False.
+        """
         if not (learning and is_recording() and in_range(batch)):
             return self._run_kernel(batch, learning, winners, NO_SHOUTS)
         # A step is being recorded line by line, and a kernel has no lines to show.
@@ -100,31 +112,39 @@ class Twin(Engine):
         rule.learn(x, int(shouts.argmax()), shouts, None)  # neither built-in rule draws from `rng`
 
     def shouts(self, x: np.ndarray) -> np.ndarray:
+        """Return each neuron's score for one input, without learning."""
         shouts = np.empty(self.neurons, np.float32)
         self._run_kernel(x[None], learning=False, winners=np.empty(1, np.int64), shouts_out=shouts)
         return shouts
 
     def expectations(self) -> np.ndarray:
+        """Return a live view of the expectations, (neurons, inputs)."""
         return self.dendrites[:, : self.neurons].T
 
     def confidences(self) -> np.ndarray:
+        """Return how sure each neuron is, from 0 to 1."""
         with _unrecorded():
             return self._live_rule.confidence
 
     def naive(self) -> np.ndarray:
+        """Return whether each neuron has learned nothing, or has forgotten it."""
         with _unrecorded():
             return self._live_rule.is_naive()
 
     def matches(self, x: np.ndarray, neuron: int) -> np.ndarray:
+        """Return how well each of one neuron's dendrites matches `x`, where 1 is perfect."""
         return self._whole_rule().dendrite_matches(x, neuron)
 
     def weights(self) -> np.ndarray | None:
+        """Return how much each dendrite counts in a shout, (neurons, inputs), or None if all count alike."""
         return self._whole_rule().dendrite_weights()
 
     def reward(self, neurons: np.ndarray, amount: float) -> None:
+        """Add `amount` to the confidence of the neurons with these indexes."""
         self._live_rule.take_reward(neurons, amount)
 
     def state(self) -> State:
+        """Return the live arrays and numbers that a save holds, by name."""
         return attributes(self, self.STATE)
 
     def restore(self, state: State) -> None:
@@ -133,5 +153,8 @@ class Twin(Engine):
 
 
 def _unrecorded() -> AbstractContextManager[None]:
-    """Keep a look at the rule out of any recording. Muting is slower than a look, so only then is it done."""
+    """Return a context in which the rule's lines are left out of any recording of a step.
+
+    `muted` does that, but costs more than the calls that it wraps, so it is used only while recording.
+    """
     return muted() if is_recording() else NO_CONTEXT

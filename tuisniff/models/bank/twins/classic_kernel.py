@@ -1,6 +1,12 @@
-"""The inner loop of `classic`. It follows rules/classic.py, where each step is explained.
+"""The compiled inner loop of the `classic` rule for a bank of competing neurons. It follows rules/classic.py.
+
+A neuron has a dendrite for each number of the input, with the value that it expects there, and a confidence
+from 0 to 1. Its doubt is 1 less its confidence. Its shout is its score for an input, and the highest wins.
+The winner grows surer and moves towards the input. Losers that came close are rivals, and are shaken at
+random so that no two stay alike. The rest wander a little, towards the input or away from it.
 
 Throughout, `x` is one input, `i` is a neuron, `j` is a dendrite, and `expectations` is (inputs, neurons).
+`settings` is a record of the rule's parameters, and `luck_table` holds random numbers from -1 to 1.
 """
 
 from typing import Any
@@ -117,7 +123,7 @@ def update_expectations(
     for j in range(inputs - 1, -1, -1):  # backwards, as the last rows are still in the cache
         value = x[j]
         row = expectations[j]
-        luck = luck_table[offset(moment, j) :]
+        luck = luck_table[offset(moment, j) :]  # `offset` hashes the step and the dendrite to an index
         winners_expectation = row[winner] + (value - row[winner]) * doubt
         for i in range(neurons):
             row[i] = clamp(row[i] + luck[i] * (shake[i] + wander[i] * (value - row[i])))

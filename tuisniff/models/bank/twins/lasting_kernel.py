@@ -1,8 +1,15 @@
-"""The inner loop of `lasting`. It follows rules/lasting.py, which has the same names and explains each step.
+"""The compiled inner loop of the `lasting` rule for a bank of competing neurons. It follows rules/lasting.py.
 
-Shouts have the opposite sign here, so the least is the loudest. Throughout, `x` is one input, `i` is a
-neuron and `j` is a dendrite. `scale` is the inputs' squared contrast, which is the unit of mismatch, and
-`white` is the share of mismatch that is put down to noise.
+A neuron has a dendrite for each number of the input, with the value that it expects there. A miss is the
+input less that value, and a neuron's mismatch is the sum or mean of its squared misses. Its shout is its
+mismatch plus a margin, and the least wins (in the rule's file, shouts have the opposite sign). The winner
+moves towards the input. If it misses by far more than usual, the neuron that is worth least may be recruited,
+that is, made a copy of the input. A naive neuron has learned nothing, and is free to recruit.
+
+Throughout, `x` is one input, `i` is a neuron and `j` is a dendrite. `scale` is the inputs' squared contrast,
+which is the unit of mismatch, and `white` is the share of mismatch that is put down to noise. `settings` is a
+record of the rule's parameters. With `care`, a dendrite whose input keeps changing counts for less. With
+`discern`, the bank tracks whether misses line up, to tell structure and drift from noise.
 """
 
 from typing import Any, NamedTuple
@@ -24,7 +31,7 @@ HALF = np.float32(0.5)
 WORST = np.float32(4)  # the mismatch of opposite inputs, in units of the scale
 PLAIN = np.float32(0.08)  # the structure up to which all misses are noise
 PATTERNED = np.float32(0.18)  # and that from which none is
-MANY_INPUTS = 25  # with fewer, seniority is scaled down
+MANY_INPUTS = 25  # with fewer, `seniority` (how much noise favours sure neurons) is scaled down
 MIN_SCALE = np.float32(1e-6)
 LAG_HEED = np.float32(1.5)  # how much a neuron that lags behind a drifting input hurries after it
 MAX_ALONG_GRAIN = np.float32(3)  # in standard deviations
@@ -66,7 +73,8 @@ def run(
 ) -> bool:
     """Fill in each input's winner. If a value is out of range, change nothing and return False.
 
-    Unless `shouts_out` is empty, it gets the last input's shouts.
+    Unless `shouts_out` is empty, it gets the last input's shouts. The arrays of state are as in `BankState`,
+    and `records` has a row each for its `evidence`, `usual` and `lead`.
     """
     in_seen_range = is_in_seen_range(batch, world)
     if not (in_seen_range or all_within(batch.reshape(-1), -ONE, ONE)):
@@ -245,7 +253,10 @@ def teach(
 def find_cheapest(
     bank: BankState, settings: Any, scale: np.float32, white: np.float32
 ) -> tuple[int, np.float32]:
-    """Return the neuron that is worth least, and its price. A naive one is free."""
+    """Return the neuron that is worth least, and its price, which is that worth. A naive one is free.
+
+    A neuron is worth more the more often it has won, and the further it usually leads the runner-up.
+    """
     neuron = 0
     least = INFINITY
     for i in range(len(bank.evidence)):
@@ -274,7 +285,11 @@ def recruit(bank: BankState, neuron: int, x: np.ndarray, lead: np.float32) -> No
 def fade(
     evidence: np.ndarray, settings: Any, beyond_noise: np.float32, price: np.float32, scale: np.float32
 ) -> None:
-    """Take evidence from every neuron, because a surprise could not pay even the lowest `price`."""
+    """Reduce every neuron's evidence, so that one will in time be cheap enough to recruit.
+
+    It is called when a surprise is less than even the lowest `price`. `beyond_noise` is the part of that
+    surprise which noise does not explain.
+    """
     pressure = max(ZERO, beyond_noise) / scale * max(ZERO, price / scale - settings.safe_price)
     fading = min(settings.max_fading, settings.fading * pressure)
     for i in range(len(evidence)):
@@ -316,7 +331,10 @@ def squared_miss(value: np.float32, expected: np.float32) -> np.float32:
 def care_weight(
     variance: np.float32, usual: np.float32, evidence: np.float32, scale: np.float32, caution: np.float32
 ) -> np.float32:
-    """Return one dendrite's weight: 1 if its input varies as much as the others' do, and less if more."""
+    """Return one dendrite's weight: 1 if its input varies as much as the others' do, and less if more.
+
+    The higher `caution` is, the nearer to 1 all the weights stay.
+    """
     benefit = caution * (usual + scale / np.maximum(evidence, ONE))
     return (usual + benefit) / (variance + benefit)
 

@@ -2,6 +2,11 @@
 
 By the triangle inequality, the true distance differs from that between the copies by no more than the two
 distances from each to its copy. The bounds only rule neurons out, so no result depends on them.
+
+They speed up a bank of competing neurons whose inputs are long vectors. Each neuron has expectations, a
+vector like an input, and its squared misses add up to its squared distance from the input. Its evidence is
+roughly its count of wins, and is 0 if it has learned nothing. A batch of inputs is taken in blocks of
+`BLOCK`.
 """
 
 from typing import NamedTuple
@@ -35,6 +40,7 @@ class RoundedCopies(NamedTuple):
 
 @kernel
 def allocate_copies(neurons: int, inputs: int) -> RoundedCopies:
+    """Return unfilled copies for `neurons` neurons and one block, where an input has `inputs` numbers."""
     rows = neurons + BLOCK
     padded_width = (inputs + LANES - 1) // LANES * LANES
     return RoundedCopies(
@@ -93,6 +99,7 @@ def fill_bounds(
 
 @subroutine
 def _copy_row(copies: RoundedCopies, row: int, values: np.ndarray) -> None:
+    """Store a rounded copy of `values` at `row`, with its squared length and its rounding error."""
     copies.squares[row], copies.errors[row] = _round(values, copies.resolution, copies.rows[row])
 
 
@@ -101,6 +108,7 @@ def _fill_dots(copies: RoundedCopies, neuron: int, start: int, stop: int) -> Non
     """Fill in a neuron's dot products with the block's inputs, at least from `start` up to `stop`."""
     neurons = copies.dots.shape[1]
     for first in range(start - start % ROWS_AT_ONCE, stop, ROWS_AT_ONCE):
+        # The products of the neuron's row with the `ROWS_AT_ONCE` rows from `neurons + first` on.
         dots = dot_products(copies.rows, neurons + first, copies.rows, neuron)
         for k in range(ROWS_AT_ONCE):
             copies.dots[first + k, neuron] = dots[k]
@@ -120,7 +128,7 @@ def _bounds_from_dots(
     input_square = np.float64(copies.squares[neurons + in_block])
     input_error = copies.errors[neurons + in_block]
     unit = ONE / copies.resolution
-    relative_error = sum_error(inputs)
+    relative_error = sum_error(inputs)  # bounds the rounding of a float32 sum of so many squares
     for i in range(neurons):
         distance = np.sqrt(np.float32(input_square + copies.squares[i] - 2.0 * copies.dots[in_block, i]))
         error = copies.errors[i] + input_error + relative_error * distance

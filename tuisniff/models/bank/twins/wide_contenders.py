@@ -1,7 +1,13 @@
-"""Finding the contenders of a wide bank, which are the few neurons that may be loudest, and their misses.
+"""Finds the contenders, the few neurons that may win an input, and sums the squared misses of only those.
 
-The sums are added in the order that `lasting_kernel` has, and so get the same bits. As there, the least
-shout is the loudest, `x` is one input, `i` is a neuron and `j` is a dendrite.
+This speeds up a wide bank, which is a group of competing neurons with long inputs. A neuron has a dendrite
+for each number of the input, and a miss is the input less what the dendrite expects. A neuron's shout is the
+sum of its squared misses plus its margin, a handicap for being unsure, and the least wins. `places` is how
+many of the best neurons need exact sums. With care, `care_weight` makes a dendrite count for less if its
+input keeps changing. `caution` and `scale` are only passed on to it.
+
+The sums are added in the order that `lasting_kernel` has, and so get the same bits. Throughout, `x` is one
+input, `i` is a neuron and `j` is a dendrite. `bank.expectations` and `bank.variance` are (inputs, neurons).
 """
 
 from typing import NamedTuple
@@ -30,9 +36,9 @@ class WideScratch(NamedTuple):
     shouts: np.ndarray  # at first the sum of its squared misses, weighted by care if that is on
     mismatch: np.ndarray  # that sum, never weighted
     margins: np.ndarray  # what it must win by
-    lower: np.ndarray  # a bound on the first sum
-    upper: np.ndarray  # and the other
-    contenders: np.ndarray  # their indexes, in as many places as there are contenders
+    lower: np.ndarray  # a lower bound on the sum in `shouts`
+    upper: np.ndarray  # an upper bound on it
+    contenders: np.ndarray  # the contenders' indexes, at the start of the array
     terms: np.ndarray  # (2, inputs): the squared misses of two neurons
 
 
@@ -86,7 +92,7 @@ def tighten_bounds(
         estimate(x, bank.expectations, contenders, upper)
     for i in contenders:
         rough_sum = upper[i]
-        error = sum_error(len(x)) * rough_sum + TINY
+        error = sum_error(len(x)) * rough_sum + TINY  # the most that float32 rounding can change it by
         lower[i] = rough_sum - error
         upper[i] = rough_sum + error
 
@@ -126,7 +132,10 @@ def sum_pair_with_care(
 def shortlist(
     lower: np.ndarray, upper: np.ndarray, margins: np.ndarray, places: int, contenders: np.ndarray
 ) -> int:
-    """List the neurons that may still take one of the first `places`, ties included, and count them."""
+    """Fill `contenders` with the neurons that may be among the best `places`, and return how many they are.
+
+    Ties are included.
+    """
     cutoff = INFINITY  # that many neurons are sure to shout no more than this
     if places == 1:
         cutoff = _least_sum(upper, margins)

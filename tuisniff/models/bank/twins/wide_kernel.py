@@ -1,6 +1,9 @@
-"""The inner loop of `lasting` for a wide bank. It learns as any other does, and only shouts more quickly.
+"""The compiled inner loop of the `lasting` rule for a wide bank: competing neurons whose inputs are long.
 
-Bounds rule out the neurons that cannot be among the loudest, and only the rest have their misses summed.
+A neuron's shout comes from the sum of its squared misses (input less expectation) plus a margin for being
+unsure, and the least shout is the loudest, which wins. Bounds rule out the neurons that cannot be among the
+loudest, and only the rest have their misses summed. Learning is just as in `lasting_kernel`: the winner moves
+towards the input, or the least useful neuron is recruited to copy a surprising one.
 """
 
 import numpy as np
@@ -41,7 +44,12 @@ def run(
 ) -> bool:
     """Fill in each input's winner. If a value is out of range, change nothing and return False.
 
-    Unless `shouts_out` is empty, it gets the last input's shouts.
+    Unless `shouts_out` is empty, it gets the last input's shouts. The state is changed in place:
+
+    - `expectations`, and the `variance` of the input about each, are (inputs, neurons).
+    - `records` has a row each for the neurons' wins, usual mismatch, and usual lead over the runner-up.
+    - `world` has four numbers about the inputs so far, which give their range and their noise.
+    - `grain` (neurons, inputs), `lag` and `structure` track the directions in which neurons miss.
     """
     in_seen_range = is_in_seen_range(batch, world)
     if not (in_seen_range or all_within(batch.reshape(-1), -ONE, ONE)):
@@ -53,6 +61,7 @@ def run(
     usual_lead = records[2]
     bank = BankState(expectations, variance, evidence, usual, usual_lead, world, grain, lag, structure)
     neurons, inputs = grain.shape
+    # With `care`, a miss counts for less where the input keeps changing. A `caution` of 0 turns that off.
     caution = settings.care_caution if settings.care else ZERO
     places = _places_needed(learning, len(shouts_out) > 0)
 
@@ -65,7 +74,7 @@ def run(
     for t in range(len(batch)):
         x = batch[t]
         low, high = range_seen(x, world, in_seen_range)
-        scale = scale_of(low, high, world[PRESUMED])
+        scale = scale_of(low, high, world[PRESUMED])  # the inputs' squared contrast: the unit of mismatch
         fill_margins(bank, settings, scratch.margins)
         if use_copies:
             fill_bounds(
@@ -75,6 +84,7 @@ def run(
             for i in range(neurons):
                 scratch.lower[i] = ZERO
                 scratch.upper[i] = INFINITY
+        # This fills in `scratch.shouts` and `scratch.mismatch` for the neurons that the bounds leave in.
         sum_contenders_misses(x, bank, scale, caution, places, scratch)
         winner, lead = pick_winner(scratch.shouts, scratch.margins, inputs)
         if learning:
@@ -102,6 +112,7 @@ def _places_needed(learning: bool, wants_shouts: bool) -> int:
 
 @inlined
 def _allocate_scratch(neurons: int, inputs: int) -> WideScratch:
+    """Return the unfilled buffers that each step works in."""
     rows = np.empty((5, neurons), np.float32)  # one allocation is quicker than five
     return WideScratch(
         shouts=rows[0],

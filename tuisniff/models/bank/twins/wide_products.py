@@ -27,7 +27,11 @@ def dot_products(typing_context: Any, left: Any, first: Any, right: Any, row: An
 
 
 def _emit_dot_products(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """Emit a loop over the columns, `LANES` at a time, which keeps a vector of sums for each left row."""
+    """Emit a loop over the columns, `LANES` at a time, which keeps a vector of sums for each left row.
+
+    numba calls this while it compiles a call of `dot_products`. `builder` writes LLVM instructions, and
+    `arguments` holds the LLVM values of that call's four arguments.
+    """
     left_type, _, right_type, _ = signature.args
     left_value, first_row, right_value, right_row = arguments
     left = context.make_array(left_type)(context, builder, left_value)
