@@ -1,4 +1,4 @@
-"""The registry of labs. A lab joins one source to one learner, and every lab answers the same verbs."""
+"""The registry of labs. A lab joins a source of inputs to a learner, and all labs take the same commands."""
 
 from tuisniff.core.errors import UserError
 from tuisniff.labkit.registry import LabEntry
@@ -16,11 +16,19 @@ def register(
     why: str = "",
     forms: str = "",
 ) -> None:
-    """The one door for bundled labs and strangers' alike. `LabEntry` says what the arguments are."""
+    """Add a lab, bundled or third-party, to `LABS`. `key` is the key on the keyboard that opens it.
+
+    The other arguments are import paths, "module:Name", which are imported only when needed. `lab` is the
+    lab's class, and `view` is the class that draws it. `facts` are functions whose values missions (puzzles
+    for the user) can test. `claims` are the results that `tuisniff reproduce` checks. `why` is a function
+    that explains a step, page by page, when the user presses `/`. `forms` is one that says how the arrays of
+    the learning rule are drawn there.
+    """
     LABS[name] = LabEntry(name, key, lab, view, facts, claims, why, forms)
 
 
 def find_lab(name: str) -> LabEntry:
+    """Return the entry for a lab's name, in any case, or raise `UserError` if there is none."""
     if (name := name.strip().lower()) not in LABS:
         raise UserError(f"there is no lab {name!r}; choose from {', '.join(LABS)}")
     return LABS[name]

@@ -1,7 +1,11 @@
-"""The whole anomaly detector: the error map and, for pictures, the texture layer.
+"""The whole anomaly detector, which the anomaly lab and the command `tuisniff check` share.
 
-`check` and the lab share it. A spectrogram is (height, width). A picture is (height, width, colours), as
-bytes or with white at 1.
+It has two layers, each of which gives a map of scores that is near 1 where an image is like the good ones.
+The error map predicts each pixel from those around it. The texture layer, for pictures only, rebuilds their
+colours and edges as a blend of the good pictures'. A `Finding` is the verdict on one image, and `Limits` are
+the error map's thresholds. Planted faults are synthetic ones, added to good pictures as a test.
+
+A spectrogram is (height, width). A picture is (height, width, colours), as bytes or with white at 1.
 """
 
 from collections.abc import Callable
@@ -65,7 +69,10 @@ class TextureCalibration(NamedTuple):
     def cross_validated(
         cls, pictures: np.ndarray, features: np.ndarray, fold: np.ndarray
     ) -> "TextureCalibration":
-        """Score each picture, and each fault planted on it, with a layer that never saw its fold."""
+        """Score each picture, and each fault planted on it, with a layer that never saw its fold.
+
+        Return the calibration from those scores. `fold` has the number of each picture's fold.
+        """
         hosts = np.arange(PLANTED_FAULTS) * len(pictures) // PLANTED_FAULTS  # the picture under each fault
         faulty_features = np.stack(
             [_features_with_fault(pictures[host], number) for number, host in enumerate(hosts)]
@@ -91,7 +98,8 @@ class TextureCalibration(NamedTuple):
 
 
 def _features_with_fault(picture: np.ndarray, fault_number: int) -> np.ndarray:
-    faulty, _ = planted(as_floats(picture), 0, fault_number)
+    """Plant a fault on a picture, and return its texture features. The number sets the kind and place."""
+    faulty, _ = planted(as_floats(picture), 0, fault_number)  # 0 is the seed
     return describe(faulty)
 
 
@@ -106,6 +114,8 @@ def add_texture(finding: Finding, texture_map: np.ndarray, calibration: TextureC
     texture_score = float(texture_scores(texture_map[None])[0])
     error_score = finding.score / finding.threshold / HANDICAP * limit  # on the texture layer's scale
     if error_score > texture_score:
+        # The arguments are the score, the threshold, the map scaled so that 1 is suspect, and whether the
+        # image is wrong all over.
         finding.set_score(error_score, limit, finding.alarm / HANDICAP, finding.all_over)
     else:
         finding.layer = "texture"
@@ -128,6 +138,7 @@ class Detector(NamedTuple):
         cls, good: np.ndarray, progress: Callable[[float], object] = lambda done: None, **settings: Any
     ) -> "Detector":
         """Learn all the `good` images. `settings` are the error map's."""
+        # `calibrate` trains an error map, here with the seed 0, and returns it with its limits.
         if good.ndim == 3:  # without an axis of colours, there is no texture layer
             return cls(*calibrate(good, 0, progress, **settings))
         check_enough(len(good))
@@ -140,6 +151,7 @@ class Detector(NamedTuple):
         return cls(errors, limits, (layer, calibration))
 
     def judge(self, image: np.ndarray) -> Finding:
+        """Return the verdict on one image, from both layers if there are two. Nothing is learned."""
         finding = Finding(self.errors.respond(grey(image)), self.limits)
         if self.texture is None:
             return finding
@@ -148,6 +160,7 @@ class Detector(NamedTuple):
         return add_texture(finding, texture_map, calibration)
 
     def state(self) -> State:
+        """Return all that was learned as one flat dictionary, with keys such as "errors.mean"."""
         state = nest("errors", self.errors.state()) | nest("limits", self.limits._asdict())
         if self.texture:
             layer, calibration = self.texture
@@ -156,6 +169,7 @@ class Detector(NamedTuple):
 
     @classmethod
     def from_state(cls, state: State, **settings: Any) -> "Detector":
+        """Rebuild a detector from what `state` returned. `settings` are the error map's."""
         errors = ErrorMap(state["errors.mean"].shape, **settings)
         errors.restore(unnest("errors", state))
         texture = None

@@ -1,4 +1,11 @@
-"""Sets the lab's threshold from good images that are never learned, and measures how well it serves."""
+"""Sets the anomaly lab's threshold from held-out good images, and measures how well it finds faults.
+
+Held-out images are never learned, and test faults are such images with a fault added. The learner, an error
+map, scores each pixel by how badly it predicted it. Pictures, unlike spectrograms, are also scored by a
+second detector, the texture layer. An image is flagged as suspect if it is over either of two `Limits`: the
+`threshold`, for its worst pixels, or the `ceiling`, for its median pixel. Evaluations are frequent just after
+a command from the user, and then ever rarer.
+"""
 
 from dataclasses import dataclass
 
@@ -17,21 +24,22 @@ LONGEST_INTERVAL = 512  # steps between evaluations
 class ErrorMapEvaluation:
     """The results of an evaluation. The defaults are for a learner that has been shown nothing."""
 
+    # The attributes that are saved.
     STATE = ("unseen_scores", "threshold", "ceiling", "caught", "false_alarms", "auroc")
 
-    unseen_scores: np.ndarray  # of the held-out good images
+    unseen_scores: np.ndarray  # the score of each held-out good image
     threshold: float = 0.0  # this and `ceiling` are the error map's `Limits`
     ceiling: float = 0.0
     caught: float = 0.0  # the share of the test faults that are flagged
-    false_alarms: float = 0.0  # the share of the held-out good images that are
-    auroc: float = 0.5
+    false_alarms: float = 0.0  # the share of the held-out good images that are flagged
+    auroc: float = 0.5  # the chance that a faulty pixel scores higher than a sound one
 
 
 def evaluate(learner: ErrorMap, textures: TextureCache | None, images: EvaluationSet) -> ErrorMapEvaluation:
     """Set the error map's limits on the held-out images, and test it, with any texture layer, on faults."""
-    good_maps = learner.rule_scores(images.greys.good)
+    good_maps = learner.rule_scores(images.greys.good)  # (images, height, width)
     faulty_maps = learner.rule_scores(images.greys.faulty)
-    summaries = summarise(good_maps)
+    summaries = summarise(good_maps)  # (images, 2): the number that each of the two limits applies to
     limits = Limits.set_by(summaries)
     if textures is None:
         return ErrorMapEvaluation(
@@ -43,9 +51,10 @@ def evaluate(learner: ErrorMap, textures: TextureCache | None, images: Evaluatio
             auroc=auroc(faulty_maps, images.fault_masks),
         )
 
-    results = textures.results()
+    results = textures.results()  # the texture layer's maps of the same images, and its threshold
 
     def judge(error_maps: np.ndarray, texture_maps: np.ndarray) -> list[Finding]:
+        """Return the verdict of both detectors together on each image, given their maps of scores."""
         return [
             add_texture(Finding(error_map, limits), texture_map, results.calibration)
             for error_map, texture_map in zip(error_maps, texture_maps, strict=True)
@@ -83,7 +92,10 @@ def next_evaluation(steps: int) -> int:
 
 
 def false_alarms(summaries: np.ndarray) -> float:
-    """Return the share of good images that would be flagged, each by the limits that the others set."""
+    """Return the share of good images that would be flagged, each by the limits that the others set.
+
+    `summaries` is (images, 2): how far each image's worst pixels stand out, and its median pixel's score.
+    """
     count = len(summaries)
     _, others = np.nonzero(~np.eye(count, dtype=bool))
     limits = Limits.set_by(summaries[others.reshape(count, -1)])  # arrays, with a limit for each image

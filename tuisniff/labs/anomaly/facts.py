@@ -1,4 +1,9 @@
-"""What missions can ask about the anomaly lab, beyond its measures."""
+"""What missions can ask about the anomaly lab, beyond its measures.
+
+A mission is a puzzle for the user, and its goals test these facts. A probe is a good image that is never
+learned, shown with a fault on it. The user can draw that fault in ink, on a coarse grid called the pad. Full
+ink is the strongest mark that can be drawn. The first line of each fact's docstring is in the manual.
+"""
 
 import numpy as np
 
@@ -8,9 +13,10 @@ from tuisniff.labs.anomaly.lab import AnomalyLab
 
 def _fault_ink(lab: AnomalyLab) -> np.ndarray:
     """Return how far each pixel of the probe in view differs from the good image under it. Full ink is 1."""
-    if not lab.source.probe_name:
+    if not lab.source.probe_name:  # no probe is in view
         return np.zeros(lab.good.shape)
     full_ink = INK_DECIBELS if lab.good.is_sound else INK_DECIBELS * BRIGHTNESS_PER_DECIBEL
+    # `source.clean` is the image in view before noise, and `good.probe` gives the same one without the fault.
     return np.abs(lab.source.clean - lab.good.probe(lab.source.probe_number)) / full_ink
 
 
@@ -20,7 +26,7 @@ def _to_nearest_quarter(value: float) -> float:
 
 def alarm(lab: AnomalyLab) -> int:
     """The score of the image in view, as a percentage of the threshold. Above 100 it is suspect."""
-    finding = lab.finding()
+    finding = lab.finding()  # the verdict on that image, or None until something has been learned
     if finding is None:
         return 0
     return int(np.ceil(100 * finding.score / finding.threshold))
@@ -33,6 +39,7 @@ def ink(lab: AnomalyLab) -> float:
 
 def contrast(lab: AnomalyLab) -> float:
     """How much more ink the probe's most inked fifth has than its least inked, from 0 to 1."""
+    # That is, the 80th percentile of the pixels' ink less the 20th.
     least, most = np.percentile(_fault_ink(lab), (20, 80))
     return float(most - least)
 

@@ -1,6 +1,10 @@
 """Splits good pictures into folds for cross-validation.
 
 Near-copies go in the same fold, since a picture whose near-copy was learned is not truly unseen.
+
+The anomaly detector sets its threshold by scoring each fold with a learner that was trained on the others.
+`features` are the pictures' maps of colours and edges, (pictures, channels, height, width). A `TextureLayer`
+is a detector that has learned their mean and spread.
 """
 
 import math
@@ -15,7 +19,7 @@ NEAR_COPY = 0.6  # the correlation of two pictures' details, above which they ar
 
 
 def folds_by_view(layer: TextureLayer, features: np.ndarray) -> np.ndarray:
-    """Return each picture's fold, given the pictures' texture features and a layer trained on them."""
+    """Return each picture's fold, from 0 to `FOLDS` - 1. `layer` has been trained on the same `features`."""
     count = len(features)
     group_of = _group_near_copies(_correlations(layer, features), largest=math.ceil(count / FOLDS))
     group_sizes = np.bincount(group_of, minlength=count)
@@ -47,10 +51,11 @@ def _group_near_copies(correlations: np.ndarray, largest: int) -> list[int]:
 
 
 def _correlations(layer: TextureLayer, features: np.ndarray) -> np.ndarray:
-    """Correlate each pair of pictures by the fine details in which they depart from the usual."""
-    details = blur(layer.departures(features))
-    details -= blur(details, 2)
+    """Return a (pictures, pictures) matrix: the correlation of their fine differences from the usual."""
+    details = blur(layer.departures(features))  # each picture's features less the mean, in units of spread
+    details -= blur(details, 2)  # removing a wider blur leaves the fine detail
     details = details.reshape(len(features), -1)
-    details -= np.median(details, axis=0)  # from the mean, all but one odd picture would depart alike
+    # One odd picture shifts the mean, so that all the others seem to differ alike. The median undoes that.
+    details -= np.median(details, axis=0)
     details /= np.linalg.norm(details, axis=1, keepdims=True) + 1e-9
     return details @ details.T

@@ -1,4 +1,9 @@
-"""The verdict's pane: a gauge of log scores, with the threshold and a needle for the image in view."""
+"""The verdict's pane: a gauge of log scores, with the threshold and a needle for the image in view.
+
+It belongs to the anomaly lab. A `Finding` is the verdict on one image: it is `suspect` if its `score` is
+above the `threshold`. Its `doubt`, if not empty, says why an image that passes is "unsure" and not "good". A
+`Span` is text for the terminal, alone or as (text, colour) or (text, colour, background).
+"""
 
 import math
 
@@ -31,9 +36,10 @@ def badge(finding: Finding) -> Span:
 
 
 def paint_verdict(canvas: Canvas, finding: Finding | None, unseen: np.ndarray, wide: bool) -> Text:
-    """Paint the verdict, a histogram of the `unseen` good images' scores, and under that the gauge.
+    """Paint the verdict, a histogram and under that the gauge, and return the pane's legend.
 
-    A `wide` gauge covers the texture layer's range of scores.
+    The histogram is of `unseen`, the scores of good images that were never learned. A `wide` gauge covers the
+    larger range of scores that the texture layer, the detector for pictures, gives.
     """
     if finding is None:
         return paint_blank(canvas, "none until it has learned")
@@ -41,6 +47,7 @@ def paint_verdict(canvas: Canvas, finding: Finding | None, unseen: np.ndarray, w
     ends = WIDE_GAUGE_ENDS if wide else GAUGE_ENDS
 
     def x_of(scores: np.ndarray | float) -> np.ndarray:
+        """Return the canvas column at which each score falls on the gauge."""
         doublings = np.log2(np.maximum(scores, 1e-9) / finding.threshold)
         return 1 + np.interp(doublings, ends, (0, width - 1)).round().astype(int)
 
@@ -66,6 +73,7 @@ def paint_verdict(canvas: Canvas, finding: Finding | None, unseen: np.ndarray, w
 
 
 def _headline(finding: Finding, width: int) -> list[Span]:
+    """Return the top line: the verdict's badge, and the score compared with the threshold."""
     _, colour = BADGES[finding.verdict]
     label = " score " if width >= WIDTH_FOR_SCORE_LABEL else " "
     relation = ">" if finding.suspect else "<"
@@ -84,7 +92,7 @@ def _paint_histogram(canvas: Canvas, gauge_y: int, counts: np.ndarray, threshold
     for x in np.flatnonzero(counts).tolist():
         eighths = max(round(8 * height * counts[x] / max(counts.max(), FULL_BAR)), 1)
         for row in range(min(math.ceil(eighths / 8), height)):
-            block = chr(EIGHTHS[min(eighths - 8 * row, 8)])
+            block = chr(EIGHTHS[min(eighths - 8 * row, 8)])  # a block that fills so many eighths of a cell
             canvas.text(x, gauge_y - 1 - row, block, BORDER)
     for row in range(height):
         canvas.text(threshold_x, gauge_y - 1 - row, "┊", TEXT)

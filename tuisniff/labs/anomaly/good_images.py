@@ -1,4 +1,11 @@
-"""A lab's good images, built in or a user's own, and the probes that are made from those it never learns."""
+"""The anomaly lab's good images, built in or a user's own, and the test images that are made from them.
+
+The built-in ones are spectrograms of synthetic engines, in decibels. A user's are recordings, also as
+spectrograms, or pictures. Some are held out, and never learned. A probe is a good image that is never
+learned, shown as it is or with a fault added. The pad is the coarse grid on which the user draws a fault. The
+lab has two detectors: the error map, which sees grey images, and the texture layer, which sees the colours
+and edges of pictures. `data` is the dictionary that the user's folder was read into.
+"""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -28,6 +35,7 @@ EVALUATION_NOISE_CHANNEL = 2
 
 
 def good_count(data: State) -> int:
+    """Return how many good images there are, including those that are held out."""
     return len(data["images"]) if data else ENGINES
 
 
@@ -54,7 +62,7 @@ class GoodImages:
             raise UserError("the images have an impossible shape")
         self.shape: tuple[int, int] = self.images.shape[1], self.images.shape[2]
         self.pad_shape = _pad_shape(*self.shape)
-        self.learnable, self.held_out = hold_out(len(self.images))
+        self.learnable, self.held_out = hold_out(len(self.images))  # two arrays of indices
 
         if self.built_in:
             self._value_range = DECIBELS[1] - DECIBELS[0]
@@ -93,16 +101,18 @@ class GoodImages:
         return "a new engine" if self.built_in else self._names[self._file_of_probe(number)]
 
     def _file_of_probe(self, number: int) -> int:
+        """Return the index of the held-out image that a probe is made from. They are used in turn."""
         return self.held_out[number % len(self.held_out)]
 
     def faulty(self, kind: str, number: int) -> tuple[np.ndarray, np.ndarray]:
         """Return that probe with a fault, and the mask of where the fault is."""
         blemish_kind = BLEMISH_FOR_FAULT.get(kind, kind)
         if self.textured and blemish_kind in BLEMISHES:
+            # The blemish is an ellipse of ink, from 0 to 1 at each pixel.
             ink = blemish(blemish_kind, self.originals.shape[1:], self.seed, number)
             coarse = _resized(ink, self.shape)
             return marked(self.probe(number), ink), coarse >= coarse.max() / 2
-        change, mask = fault(kind, self.seed, ENGINES + number)
+        change, mask = fault(kind, self.seed, ENGINES + number)  # in decibels, at the built-in `SHAPE`
         if kind not in self.faults:
             raise UserError("only a built-in engine has known lines to take away; add a fault, or draw one")
         if self.shape != SHAPE:
@@ -119,9 +129,10 @@ class GoodImages:
         return np.array(probes), np.array(masks)
 
     def noisy(self, images: np.ndarray, noise: float, first: int, channel: int) -> np.ndarray:
-        """Add uniform noise. At 100%, a pixel moves either way by up to the range from dark to bright.
+        """Return the images with uniform noise added. `noise` is a percentage.
 
-        The images take their random numbers from successive steps of `channel`, starting at `first`.
+        At 100%, a pixel moves either way by up to the range from dark to bright. `channel` chooses a stream
+        of random numbers, and the images take theirs from its successive steps, starting at `first`.
         """
         amplitude = noise / 100 * self._value_range
         if not amplitude:
@@ -145,6 +156,7 @@ class GoodImages:
         return np.where(coarse > coarse.max() / 2, np.float32(1), np.float32(-1))
 
     def _add_decibels(self, image: np.ndarray, decibels: np.ndarray) -> np.ndarray:
+        """Return the image with a fault added. Unless it is a sound, decibels are turned into brightness."""
         change = decibels
         if not self.is_sound:  # a mark is dark on what is light, and light on what is dark
             change = decibels * np.where(image > 0.5, -BRIGHTNESS_PER_DECIBEL, BRIGHTNESS_PER_DECIBEL)
@@ -166,6 +178,7 @@ class EvaluationSet:
         self.noise = noise
 
     def _images(self) -> GoodAndFaulty:
+        """Return the held-out images and the test faults, with noise added."""
         good = self._good
         held_out = as_floats(good.originals[good.held_out])
         faulty, _ = good.test_faults
@@ -176,6 +189,7 @@ class EvaluationSet:
 
     @property
     def fault_masks(self) -> np.ndarray:
+        """Which pixels of each test fault are faulty, as (faults, height, width)."""
         _, masks = self._good.test_faults
         return masks
 

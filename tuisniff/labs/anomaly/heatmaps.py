@@ -1,4 +1,11 @@
-"""Colours and resamples an image, its prediction or its errors, to paint it as large as a pane allows."""
+"""Colours and resamples an image, its prediction or its errors, to paint it as large as a pane allows.
+
+It serves the anomaly lab, whose images are spectrograms (`is_sound`) or pictures. An image is (height,
+width), or (height, width, colours). An alarm level is a pixel's error, scaled so that 1 would make the image
+suspect. Colours are packed as 0xRRGGBB, and `shade(values, colours, low, high)` maps values onto them. A cell
+of the terminal shows two pixels, one above the other, or four in quarter blocks. A `Viewport` holds a pane's
+zoom, in doublings, and how far it is scrolled.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -10,13 +17,14 @@ from tuisniff.drawing.canvas import GLYPH, PAPER, Canvas
 from tuisniff.drawing.colours import BRIGHT, DARK, GREYS, HEAT, pack, ramp, shade
 from tuisniff.drawing.pictures import Picture, Viewport
 
-# Each step is one of the 256 colours: a blend would collapse into three or four of them.
+# For spectrograms. Each step is one of a terminal's 256 colours: a blend would collapse into three or four.
 LOUDNESS = np.array(
     [0x080808, 0x00005F, 0x000087, 0x0000AF, 0x005FAF, 0x0087D7, 0x00AFD7, 0x5FD7FF, 0xAFFFFF, 0xFFFFFF],
     np.uint32,
 )
 BRIGHTNESS = GREYS[::-1]
 BACKDROP = ramp(0x080808, 0x9E9E9E, levels=16)  # the input, dim enough for errors to stand out on it
+# For how far each pixel's weights have moved from their first values.
 MOVED = np.array([0x121212, 0x005F5F, 0x008787, 0x00AF87, 0x00D7AF, 0x87FFD7, 0xFFFFFF], np.uint32)
 COOLEST = 0.1  # the alarm level at the bottom of the colour map
 HOTTEST = 1.25  # and at the top, at the least
@@ -94,7 +102,10 @@ def _averaging_matrix(old_size: int, new_size: int) -> np.ndarray:
 
 
 def _confine(viewport: Viewport, shape: tuple[int, ...], reveal: tuple[int, int] | None) -> None:
-    """Keep a viewport within an image, and centre it on `reveal` if that or the zoom has changed."""
+    """Keep a viewport within an image, and centre it on `reveal` if that or the zoom has changed.
+
+    `reveal` is a row and a column of the image. `viewport.revealed` remembers what it was last centred on.
+    """
     viewport.zoom = min(max(viewport.zoom, 0), MOST_ZOOM)
     height, width = shape
     visible_height = height // 2**viewport.zoom
@@ -154,6 +165,7 @@ class Heatmap:
         return np.dstack([left_halves, right_halves]).reshape(-1, 2 * self.canvas.width)
 
     def paint(self, colours: np.ndarray) -> None:
+        """Paint a packed colour for each of the values that `sample` returned."""
         if self._in_quarters:
             quarters.paint(self.canvas, colours)
         else:
@@ -165,7 +177,7 @@ class Heatmap:
         return row, column
 
     def bracket(self, row: int, column: int) -> None:
-        """Point at a pixel from both sides, so that it stays in sight."""
+        """Put an arrow on each side of one of the image's pixels, which marks it without hiding it."""
         y, x = self._scaled(row, column)
         gap = 2 + int(self._scales[1])
         for offset, arrow in (-gap, "▶"), (gap, "◀"):
@@ -173,6 +185,7 @@ class Heatmap:
             self.canvas.cells[PAPER][self.canvas.cells[GLYPH] == ord(arrow)] = DARK
 
     def mark(self, row: int, column: int, glyph: str, ink: int) -> None:
+        """Draw a character, in the colour `ink`, over one of the image's pixels."""
         self._picture.mark(*self._scaled(row, column), glyph, ink)
 
     def _scaled(self, row: int, column: int) -> tuple[int, int]:

@@ -1,4 +1,11 @@
-"""Paints the three large pictures of the anomaly lab: the input, the prediction and the error map."""
+"""Paints the three large pictures of the anomaly lab: the input, the prediction and the error map.
+
+The lab has two detectors. The error map has a node for each pixel, which predicts it from those around it.
+The texture layer, for pictures only, compares colours and edges with the good pictures'. A `Finding` is the
+verdict on an image: its `alarm` is the map of errors, scaled so that 1 is suspect, and its `spot` is the row
+and column of the worst. A probe is an image that is judged but not learned. A `Look` is the state of the
+screen: the `drawing` in progress, the `selected` node, and each pane's zoom and scroll (`viewports`).
+"""
 
 from functools import cached_property
 
@@ -39,10 +46,12 @@ class ImagePanes:
 
     @cached_property
     def grey(self) -> np.ndarray:
+        """The image as the error map sees it, with one value for each node."""
         return grey(self.image)
 
     @cached_property
     def finding(self) -> Finding | None:
+        """The verdict on `image`, or None if nothing has been learned yet."""
         return self._lab.finding() if self._look.drawing is None else self._lab.judge(self.image)
 
     @property
@@ -51,6 +60,7 @@ class ImagePanes:
         return self.finding is not None and self.finding.layer == "texture"
 
     def paint_input(self, canvas: Canvas) -> Text:
+        """Paint the image, with arrows at its worst spot if it is suspect."""
         is_suspect = self.finding is not None and self.finding.suspect
         legend = self._paint_image(canvas, self.image, point_at_worst=is_suspect)
         if not self._lab.good.is_sound:
@@ -59,6 +69,7 @@ class ImagePanes:
         return f"{across} → · pitch ↑"
 
     def paint_prediction(self, canvas: Canvas) -> Text:
+        """Paint what the detector that made the finding expected in place of the image."""
         if self.finding is None:
             return paint_blank(canvas, "It expects nothing yet")
         is_suspect_file = self._lab.shows_suspect and self._look.drawing is None
@@ -79,6 +90,7 @@ class ImagePanes:
                 return self._paint_errors(canvas, self.finding)
 
     def _paint_errors(self, canvas: Canvas, finding: Finding) -> Text:
+        """Paint the errors as a heat map, alone or, in the "overlay" view, over the image."""
         heatmap = self._heatmap(canvas)
         alarm = heatmap.sample(finding.alarm, peaks=True)
         if self._view == "overlay":
@@ -97,12 +109,14 @@ class ImagePanes:
         return legend
 
     def _paint_mean(self, canvas: Canvas) -> Text:
+        """Paint the mean of the images learned lately, if the learning rule keeps one."""
         mean = self._lab.learner.mean_image
         if mean is None:
             return paint_blank(canvas, "This rule keeps no image called self.mean")
         return self._paint_image(canvas, mean)
 
     def _paint_usual_error(self, canvas: Canvas) -> Text:
+        """Paint how large each pixel's error usually is in good images, if the learning rule keeps that."""
         usual = self._lab.learner.usual
         if usual is None:
             return paint_blank(canvas, "This rule keeps no image called self.usual")
@@ -112,6 +126,7 @@ class ImagePanes:
         return key(HEAT, "easy", "hard")
 
     def _paint_weights_moved(self, canvas: Canvas) -> Text:
+        """Paint how far each node's weights have moved from their first values, as a share of those."""
         heatmap = self._heatmap(canvas)
         moved = heatmap.sample(self._lab.learner.departure())
         self._paint_with_markers(heatmap, shade(moved, MOVED, 0, 0.5))
@@ -144,6 +159,7 @@ class ImagePanes:
     def _paint_with_markers(
         self, heatmap: Heatmap, colours: np.ndarray, point_at_worst: bool = False
     ) -> None:
+        """Paint the colours, and mark the inspected node and, if asked, the worst spot."""
         heatmap.paint(colours)
         if point_at_worst and self.finding:
             heatmap.bracket(*self.finding.spot)
@@ -151,6 +167,7 @@ class ImagePanes:
             heatmap.mark(*spot, "◆", PINK)
 
     def _inspected_spot(self) -> tuple[int, int] | None:
+        """Return the row and column of the node that the user is inspecting, if any."""
         if self._look.selected is None:
             return None
         return divmod(self._look.selected, self._lab.good.shape[1])

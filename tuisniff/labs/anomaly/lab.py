@@ -1,4 +1,11 @@
-"""An error map, and for pictures a texture layer, that learn good images and are probed with others."""
+"""The anomaly lab, which learns from good images and then judges whether others are faulty.
+
+Its learner is an error map, which predicts each pixel from those around it and scores the errors. Pictures,
+unlike spectrograms, also get a second detector, the texture layer. An evaluation sets the threshold from
+held-out good images, which are never learned, and tests it on added faults. A probe is an image that is shown
+and judged but not learned, and a `Finding` is the verdict on one image. A `@verb` is a method that a user's
+command calls; it returns a message for the screen.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -38,10 +45,11 @@ def _read_suspect(lab: "AnomalyLab", path: Path) -> State:
 class AnomalyLab(ScriptedLab[ExampleSource]):
     """Learns from good images, and from time to time sets its threshold by evaluating on held-out ones."""
 
-    KIND = kinds.ERROR_MAP
+    KIND = kinds.ERROR_MAP  # the kind of rule file that the user can put in the learner
     SOURCE = ExampleSource
     PARAMETERS = ErrorMap.PARAMETERS
     MEASURES = MEASURES
+    # The lab's own actions, each with its label, its command and its key.
     EXTRAS = (
         Extra("Probe with an extra line", Command("inject", {"fault": "extra line"}), key="h", hint="line"),
         Extra("Probe with a missing line", Command("inject", {"fault": "missing line"}), key="j", hint="gap"),
@@ -59,41 +67,50 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
     )
 
     learner: ErrorMap
-    sample_every = 2
+    sample_every = 2  # the fewest steps between points on the charts
 
     def build(self) -> None:
+        """Make an untrained learner, the images to evaluate it on and, for pictures, the texture layer."""
         self.good = self.source.good
         self.learner = ErrorMap(self.good.shape, self.seed, **self.learner_settings)
         self.evaluation_set = EvaluationSet(self.good, self.settings["noise"])
         self.textures = TextureCache(self.good, self.evaluation_set) if self.good.textured else None
 
     def display_objects(self) -> dict[str, Any]:
+        """Return the objects that are saved along with the learner, by their names in the save."""
         objects: dict[str, Any] = {"notes": self.evaluation}
         if self.textures:
             objects["album"] = self.textures  # its name in saves
         return objects
 
     def prepare(self) -> None:
+        """Bring the evaluation's images up to date, and drop its results. It runs when a setting changes."""
         if self.evaluation_set.noise != self.settings["noise"]:
             self.evaluation_set = EvaluationSet(self.good, self.settings["noise"])
         if self.textures:
             self.textures.evaluation_set = self.evaluation_set
+        # `showings` counts the images that the learner has learned from.
         self._evaluation = None if self.learner.showings else self._evaluate()
         self._naive_evaluation: ErrorMapEvaluation | None = None
 
     @property
     def editing_caveat(self) -> str:
+        """A warning, for a user who edits the rule's file, that the texture layer is not in that file."""
         return "The texture layer, which gives Faults found, is not in it" if self.textures else ""
 
     @property
     def evaluation(self) -> ErrorMapEvaluation:
-        """The latest one. After a change of settings it is made only when asked for, so that no key waits."""
+        """The latest evaluation. After a change of settings it is put off until it is asked for."""
         if self._evaluation is None:
             self._evaluation = self._evaluate()
         return self._evaluation
 
     def background_job(self, stepping: bool) -> Job | None:
-        """Offer the texture layer's work for the present evaluation or, once that is done, for the next."""
+        """Return a function that does the texture layer's slow work ahead of time, or None if none is due.
+
+        The work is for the present evaluation or, once that is done and if the lab is `stepping`, for the
+        next.
+        """
         if not self.textures:
             return None
         job = self.textures.background_job()
@@ -106,9 +123,12 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
     def learn(self, images: np.ndarray) -> None:
         """Learn a batch, pausing for the last evaluation that falls within it.
 
-        Evaluations fall on step numbers that the command log decides, so batching cannot move them.
+        Evaluations fall at fixed numbers of steps after the user's last command, so batching cannot move
+        them.
         """
-        if is_recording() and not len(images):  # a probe teaches nothing, but its scoring can be watched
+        # A probe's batch is empty. If the rule's lines are being recorded for the user to step through, score
+        # the probe, so that there are some to show.
+        if is_recording() and not len(images):
             probe = self.source.noisy(self.source.clean[None], self.step + 1)[0]
             self.learner.respond(grey(probe))
         since_command = self.step - self.curves.last_command_step
@@ -122,23 +142,29 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
             self._teach(images, slice(before_evaluation, None))
 
     def _teach(self, images: np.ndarray, part: slice) -> None:
+        """Teach a part of the batch to the error map, and tell the texture layer which images those were."""
         self.learner.ponder(images[part])
         if self.textures:
             self.textures.add(self.source.latest[part])
 
     def _evaluate(self) -> ErrorMapEvaluation:
+        """Return a new evaluation, or a blank one if nothing is learned. The rule's printing is muted."""
         if not self.learner.showings:
             return ErrorMapEvaluation(np.zeros(len(self.good.held_out)))
         with muted():
             return evaluate(self.learner, self.textures, self.evaluation_set)
 
     def untrained(self) -> dict[str, float]:
-        """Evaluate an error map that has seen nothing. A texture layer cannot exist until it has."""
+        """Return the measures of an error map that has learned nothing, for the charts to mark.
+
+        The texture layer is left out, since it cannot exist until it has seen a picture.
+        """
         if self._naive_evaluation is None:
             self._naive_evaluation = self._evaluate_naive()
         return EVALUATION_MEASURES.take(self._naive_evaluation)
 
     def _evaluate_naive(self) -> ErrorMapEvaluation:
+        """Evaluate a new error map that has learned nothing."""
         try:
             with muted():
                 naive = ErrorMap(self.good.shape, self.seed, **self.learner_settings)
@@ -148,6 +174,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
 
     @verb
     def brainwash(self) -> str:
+        """Make both detectors forget all that they have learned."""
         label = super().brainwash()
         if self.textures:
             self.textures.brainwash()
@@ -165,6 +192,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         else:
             image = self.good.probe(number)
         fault_name = fault or "no fault"
+        # This takes one step, in which `source.probe` brings the image into view under that name.
         self.step_on(self.source.probe, image, f"{fault_name} on {self.good.probe_name(number)}")
         self.source.probe_number = number
         return f"Probe: {fault_name}"
@@ -223,15 +251,18 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         return self.judge(self.seen(), self.shows_suspect)
 
     def measures(self) -> dict[str, float]:
+        """Return the charted numbers by name: the evaluation's, and the present score and threshold."""
         finding = self.finding()
         evaluated = self.untrained() if finding is None else EVALUATION_MEASURES.take(self.evaluation)
         return evaluated | VERDICT_MEASURES.take(finding)
 
     def warm_up(self) -> None:
+        """Run the code that is slow on first use, including that which puts a drawing on a probe."""
         super().warm_up()
         self.seen(self.source.pad)
 
     def ranges(self) -> Ranges:
+        """Return the ranges that a save's values must lie in. Refuse a save whose detectors disagree."""
         has_learned = bool(self.learner.showings)
         if self.textures and self.textures.studied.any() != has_learned:
             raise UserError("the saved pictures studied do not fit the count of showings")
@@ -239,6 +270,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         return {"notes.threshold": (least, np.inf), "notes.ceiling": (least, np.inf)}
 
     def arrays(self) -> State:
+        """Return the arrays to export: the image in view, its prediction and scores, and the saved state."""
         image = grey(self.seen())
         finding = self.finding()
         arrays = {"input": image, "prediction": self.learner.predict(image)}

@@ -1,16 +1,25 @@
-"""The anomaly lab's measures: the results of the latest evaluation, and the verdict on the image in view."""
+"""The anomaly lab's measures: the results of the latest evaluation, and the verdict on the image in view.
+
+A measure is a number that is charted and exported; its docstring is its definition in the manual. An
+evaluation tests the learner on good images that it never learns, and on test faults: such images with a fault
+added. An image is flagged if its score is above the threshold. A `Finding` holds one image's score and that
+threshold, and is None until something has been learned.
+"""
 
 from tuisniff.labkit.measure import Measures, measure
 from tuisniff.labs.anomaly.evaluation import ErrorMapEvaluation
 from tuisniff.labs.anomaly.verdict import Finding
 
 
+# In `@measure`, `form` is the format of a value, and `low` and `high` are the ends of the chart's scale. A
+# `high` of None follows the values.
 @measure(label="Faults found", help="The share of some planted test faults that are flagged.")
 def caught(evaluation: ErrorMapEvaluation) -> float:
     """The share of test faults that are flagged."""
     return evaluation.caught
 
 
+# "A sound" is a spectrogram. Each is judged by a threshold that is set from the other unlearned images.
 @measure(high=0.25, help="The share of good images, never learned, that are flagged by mistake.")
 def false_alarms(evaluation: ErrorMapEvaluation) -> float:
     """The share of good images that are flagged. For a sound, the threshold is set by the others."""

@@ -1,4 +1,10 @@
-"""Painters for the list of good images, and for the inspector of one node."""
+"""Paints two panes of the anomaly lab: the list of good images, and the inspector of one node.
+
+A node predicts one pixel from a weighted ring of pixels around it. The learnable images are the good ones
+that are not held out for setting the threshold, and the first `use_first` of them are in use.
+`lab.source.current` is the index of the one that was last shown or chosen. Each painter returns the legend
+for its pane's bottom edge.
+"""
 
 import numpy as np
 
@@ -49,7 +55,7 @@ def paint_good(canvas: Canvas, lab: AnomalyLab, running: bool) -> Text:
 def _card_colours(lab: AnomalyLab, index: int, shape: tuple[int, int]) -> np.ndarray:
     """Return a small copy of a learnable image, which is faded if it is not in use."""
     good = lab.good
-    file = good.learnable[index]
+    file = good.learnable[index]  # its index among all the good images
     if index < lab.settings["use_first"]:
         return image_colours(resample(as_floats(good.originals[file]), shape), good.is_sound)
     values = resample(good.images[file], shape)
@@ -62,7 +68,7 @@ def paint_node(canvas: Canvas, weights: np.ndarray, facts: list[tuple[str, str]]
     `weights` is a square, with NaN outside the node's ring. `facts` are names and values to list below.
     """
     in_ring = ~np.isnan(weights)
-    departure = np.nan_to_num(weights * in_ring.sum() - 1)
+    departure = np.nan_to_num(weights * in_ring.sum() - 1)  # 0 for a weight of 1 / the ring's size
     extreme = max(float(np.abs(departure).max()), LEAST_WEIGHT_RANGE)
     canvas.centre(0, "weights vs average", DIM)
 

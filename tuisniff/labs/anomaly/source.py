@@ -1,4 +1,10 @@
-"""The anomaly lab's source: good images to learn from, and probes, which are shown but never learned."""
+"""The anomaly lab's source: good images to learn from, and probes, which are shown but never learned.
+
+A source decides what each step shows, and returns it as a batch, (images, height, width), for the learner.
+Some good images are held out to set the threshold. The rest are learnable, and the first `use_first` of those
+are in use. A probe is a good image that is never learned, with or without a fault, or a user's suspect file.
+The pad is the grid on which the user draws a fault, from -1 (blank) to 1 (full ink).
+"""
 
 from pathlib import Path
 
@@ -19,16 +25,16 @@ LARGEST_VALUE = 1e30  # of a pixel in a suspect or a save
 
 
 class ExampleSource(Source):
-    """Deals good images at random. A step on a probe gives the learner an empty batch.
+    """Shows good images at random. A step on a probe gives the learner an empty batch.
 
     `clean` is the image in view, before noise: a probe if there is a `probe_name`, or else the learnable
     image whose index is `current`.
     """
 
     PARAMETERS = Parameters(NOISE, Parameter("use_first", 2000, "How many good images are learned from", 1))
-    STATE = ("current", "clean", "probe_name", "probe_number", "probe_until")
+    STATE = ("current", "clean", "probe_name", "probe_number", "probe_until")  # the saved attributes
 
-    largest_batch = 64
+    largest_batch = 64  # the most steps that `stream` is asked for at once
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)
@@ -40,6 +46,10 @@ class ExampleSource(Source):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
+        """Read a folder of good files, and return the data with settings that put all of it in use.
+
+        Without a path both are empty, which stands for the built-in images.
+        """
         if size:
             raise UserError("the anomaly lab takes its size from its images; leave the size out")
         if path is None:
@@ -67,6 +77,7 @@ class ExampleSource(Source):
         return self.good.pad_shape
 
     def noisy(self, images: np.ndarray, first_step: int) -> np.ndarray:
+        """Add the lab's noise to a batch, using the random numbers of the steps from `first_step` on."""
         return self.good.noisy(images, self.settings["noise"], first_step, INPUT_NOISE_CHANNEL)
 
     def choices(self, step: int, count: int) -> np.ndarray:
@@ -75,6 +86,7 @@ class ExampleSource(Source):
         return (draws * self.settings["use_first"]).astype(int)
 
     def stream(self, step: int, count: int) -> np.ndarray:
+        """Return random good images for `count` steps. The last comes into view, unless a probe stays."""
         indices = self.choices(step, count)
         probe_stays = self.probe_name and step + count <= self.probe_until
         if probe_stays:
@@ -84,16 +96,19 @@ class ExampleSource(Source):
         return self._batch(step, indices)
 
     def random(self, step: int) -> np.ndarray:
+        """Put away any probe, and return a batch of one random good image."""
         self.probe_name = ""
         return self.stream(step, 1)
 
     def linger(self, step: int) -> np.ndarray:
+        """Return the image in view again, as a batch of one. For a probe, the batch is empty."""
         if self.probe_name:
             return self.probe(step, self.clean, self.probe_name)
         return self._batch(step, np.array([self.current]))
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
-        name = f"your drawing on {self.good.probe_name(self.probe_number)}"  # it is state, so saves hold it
+        """Bring into view a probe with the drawing `picture` on it, and return an empty batch."""
+        name = f"your drawing on {self.good.probe_name(self.probe_number)}"  # this name goes into saves
         return self.probe(step, self.good.drawn_on(self.probe_number, picture), name)
 
     def probe(self, step: int, image: np.ndarray, name: str) -> np.ndarray:
@@ -105,21 +120,25 @@ class ExampleSource(Source):
         return self.good.images[:0]
 
     def _batch(self, step: int, indices: np.ndarray) -> np.ndarray:
+        """Return the learnable images at `indices`, with noise, and note the indices in `latest`."""
         self.latest = indices
         return self.noisy(self.good.images[self.good.learnable[indices]], step + 1)
 
     def _turn_to(self, index: int) -> None:
+        """Bring a learnable image into view, in place of any probe."""
         self.current = index
         self.probe_name = ""
         self.clean = as_floats(self.good.originals[self.good.learnable[index]]).copy()
 
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
+        """Turn to learnable image `number`, from 1, or else move on `by` so many. Return a message."""
         index = picked(self.current, by, number, among=self.stimulus_count, noun=f"good {self.good.noun}")
         self._turn_to(index)
         return f"Turned to {self.good.name(self.current)}; ‹l› learns from it"
 
     def ranges(self) -> Ranges:
+        """Return the lowest and highest value that each entry of a save may have when it is opened."""
         return {
             "stimuli.current": (0, self.stimulus_count - 1),
             "stimuli.probe_number": (0, 2**40),

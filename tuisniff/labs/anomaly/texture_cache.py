@@ -1,6 +1,13 @@
-"""Trains the lab's texture layer as good pictures arrive, and caches the slow results.
+"""Trains the anomaly lab's texture layer as good pictures arrive, and caches the slow results.
 
-The layer cannot learn one picture at a time. So it is trained anew, on all those shown, now and then.
+The texture layer rebuilds a picture's features (maps of its colours and edges) as a blend of good pictures',
+and scores what is left over. It cannot learn one picture at a time. So it is trained anew, on all those
+shown, now and then.
+
+The good pictures are split into the learnable and the held-out; `good.learnable` holds the indices of the
+former. The evaluation set is the held-out ones, with and without added faults. A calibration is the threshold
+for the layer's scores. A suspect file is one that the user opens to have it judged, and `check` is the
+command that judges such files without the screen.
 """
 
 from collections import deque
@@ -22,7 +29,7 @@ TrainingSet = tuple[int, ...]  # indices among all the good pictures
 
 
 class TextureResults(NamedTuple):
-    """What a texture layer makes of an evaluation set."""
+    """A texture layer's threshold, and its maps of scores for the good and faulty evaluation pictures."""
 
     calibration: TextureCalibration
     good_maps: np.ndarray
@@ -38,7 +45,7 @@ class TextureCache:
     held-out pictures too.
     """
 
-    STATE = ("shown", "studied", "suspect")
+    STATE = ("shown", "studied", "suspect")  # the attributes that are saved
 
     def __init__(self, good: GoodImages, evaluation_set: EvaluationSet) -> None:
         self.evaluation_set = evaluation_set
@@ -54,6 +61,7 @@ class TextureCache:
         self.brainwash()
 
     def brainwash(self) -> None:
+        """Forget which pictures have been shown and trained on."""
         self.shown = np.zeros(len(self._good.learnable), bool)
         self.studied = np.zeros(len(self._good.learnable), bool)
 
@@ -68,6 +76,7 @@ class TextureCache:
         self.studied = self._next_studied(self.shown, in_use).copy()
 
     def _next_studied(self, shown: np.ndarray, in_use: int) -> np.ndarray:
+        """Return the mask to train on: `shown` if retraining is due, or else the present `studied`."""
         has_grown = shown.sum() >= RETRAIN_GROWTH * self.studied.sum()
         return shown if has_grown or shown[:in_use].all() else self.studied
 
@@ -98,6 +107,7 @@ class TextureCache:
 
     @property
     def complete(self) -> bool:
+        """Whether the layer is trained on every learnable picture, and the evaluation set has no noise."""
         return self._is_complete(self.evaluation_set, self._training_set(self.studied))
 
     def _is_complete(self, evaluation_set: EvaluationSet, training_set: TrainingSet) -> bool:
@@ -116,31 +126,37 @@ class TextureCache:
 
     def recalled(self, picture: np.ndarray, is_suspect: bool) -> np.ndarray:
         """Blend the good pictures, at half size, as the layer blends their features to match this one's."""
-        weights, _ = self.layer(is_suspect).recall(texture_features(picture[None]))
+        weights, _ = self.layer(is_suspect).recall(texture_features(picture[None]))  # (1, pictures kept)
         return np.tensordot(weights[0], self._cached_half_size(self._training_set_for(is_suspect)), 1)
 
     def _training_set_for(self, is_suspect: bool) -> TrainingSet:
+        """Return the pictures to train on: those studied or, for a suspect file once `complete`, all."""
         if is_suspect and self.complete:
             return self._all_pictures
         return self._training_set(self.studied)
 
     def _training_set(self, studied: np.ndarray) -> TrainingSet:
+        """Turn a mask over the learnable pictures into indices among all the good ones."""
         return tuple(self._good.learnable[studied].tolist())
 
     def _features(self, index: int) -> np.ndarray:
+        """Return the cached features of one good picture, as (channels, height, width)."""
         if index not in self._features_by_index:
             self._features_by_index[index] = texture_features(self._good.originals[index][None])[0]
         return self._features_by_index[index]
 
     def _train(self, training_set: TrainingSet) -> TextureLayer:
+        """Train a layer on a training set. `remembered` thins a large set evenly to what a layer can keep."""
         kept = np.take(training_set, remembered(len(training_set)))
         return TextureLayer.learn(np.stack([self._features(index) for index in kept.tolist()]))
 
     def _half_size_pictures(self, training_set: TrainingSet) -> np.ndarray:
+        """Return the pictures that `_train` keeps of a training set, at half their height and width."""
         kept = np.take(training_set, remembered(len(training_set)))
         return as_floats(self._good.originals[kept, ::2, ::2])
 
     def _evaluate(self, evaluation_set: EvaluationSet, training_set: TrainingSet) -> TextureResults:
+        """Score the evaluation set with the layer for a training set, and set that layer's threshold."""
         layer = self._cached_layer(training_set)
         good_maps = layer.respond(evaluation_set.features.good)
         faulty_maps = layer.respond(evaluation_set.features.faulty)
@@ -154,6 +170,7 @@ class TextureCache:
 
     @cached_property
     def _cross_validated_calibration(self) -> TextureCalibration:
+        """The threshold from all the good pictures, each scored by a layer that was trained without it."""
         features = np.stack([self._features(index) for index in self._all_pictures])
         fold = folds_by_view(self._cached_layer(self._all_pictures), features)
         return TextureCalibration.cross_validated(self._good.originals, features, fold)

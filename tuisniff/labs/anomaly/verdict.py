@@ -1,4 +1,8 @@
-"""Turns a map of scores into a verdict, and sets the threshold for that.
+"""Turns the anomaly detector's map of scores into a verdict, and sets the threshold for that.
+
+The learner, an `ErrorMap`, gives each pixel a score for how badly it predicted it, near 1 where the error is
+usual. Its `ponder` learns from images, and its `respond` only scores them. A summary reduces a map to two
+numbers, and an image is suspect if either is too high.
 
 A learner scores the images that it has learned too well, the more so when there are few. So the threshold
 always comes from good images that the learner which scored them was never shown.
@@ -28,10 +32,10 @@ TYPICAL_WEIGHT = 4
 ROBUST_FALSE_ALARMS = 0.0075
 ROBUST_SPREAD = 0.3
 MAD_TO_DEVIATION = 1.4826  # from the median absolute deviation to the standard one, for normal values
-MAX_HELD_OUT = 24
+MAX_HELD_OUT = 24  # the most good images that a lab keeps unlearned, to set its threshold
 FOLDS = 5
 PASSES = 20  # through the good files; with more, a few files are learned by heart
-MAX_SHOWINGS = 1000
+MAX_SHOWINGS = 1000  # the most images that `calibrate` shows a learner, unless one pass needs more
 BATCH = 50
 
 # The two numbers along the last axis of a summary.
@@ -57,18 +61,24 @@ def worst_spot(scores: np.ndarray) -> tuple[int, int]:
 
 
 class Limits(NamedTuple):
-    """An image is suspect if it is wrong in one place, or wrong all over, as silence is."""
+    """The two limits on a summary. An image is suspect if it is wrong in one place, or wrong all over.
+
+    Silence, in place of a recording, is an example of the second.
+    """
 
     threshold: float  # of how far the worst pixels stand out
     ceiling: float  # of the map's median
 
     @classmethod
     def set_by(cls, unseen: np.ndarray) -> "Limits":
-        """Set them from the summaries of good images that were not learned, or for each of several sets."""
+        """Return the limits that follow from the summaries of good images that were not learned.
+
+        `unseen` is (images, 2). If it is (sets, images, 2), each limit is an array with a value for each set.
+        """
         return cls(threshold(unseen[..., STANDOUT]), LEEWAY * threshold(unseen[..., MEDIAN]))
 
     def score(self, summaries: np.ndarray) -> Any:
-        """Return one number for each image, which is above the threshold if it passes either limit."""
+        """Return one number for each image, which is above the threshold if it is over either limit."""
         return np.maximum(summaries[..., STANDOUT], summaries[..., MEDIAN] * self.threshold / self.ceiling)
 
     def flags(self, scores: np.ndarray) -> Any:
@@ -79,13 +89,14 @@ class Limits(NamedTuple):
 class Finding:
     """The verdict on one image's map of scores."""
 
-    layer = "error map"  # whose map it is
-    doubt = ""  # why it is not called good if it passes
+    layer = "error map"  # the detector that gave the map; for a picture it may be changed to "texture"
+    doubt = ""  # if set, the reason why an image that passes is called "unsure" and not "good"
 
     def __init__(self, scores: np.ndarray, limits: Limits) -> None:
         summary = summarise(scores)
         score = float(limits.score(summary))
-        all_over = score > max(limits.threshold, float(summary[STANDOUT]))
+        all_over = score > max(limits.threshold, float(summary[STANDOUT]))  # whether the median is what fails
+        # `alarming` is the score that the pixels must reach for the image to be suspect.
         if all_over:
             alarming = float(limits.ceiling)
         else:
@@ -104,12 +115,16 @@ class Finding:
 
     @property
     def verdict(self) -> str:
+        """One of "suspect", "unsure" and "good"."""
         if self.suspect:
             return "suspect"
         return "unsure" if self.doubt else "good"
 
     def trouble(self, top_pitch: float = 0) -> str:
-        """Say in a few words what is wrong with a suspect image. Only a recording has a `top_pitch`."""
+        """Say in a few words what is wrong with a suspect image.
+
+        `top_pitch` is the highest pitch of a recording's spectrogram, in Hz, and 0 for any other image.
+        """
         if self.all_over:
             return "unlike the good ones all over"
         down, across = (np.array(self.spot) + 0.5) / self.scores.shape

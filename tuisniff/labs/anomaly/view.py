@@ -1,4 +1,13 @@
-"""What the anomaly lab shows: the layout of its panes, its inspector and its sentences."""
+"""What the anomaly lab shows: the layout of its panes, its inspector and its sentences.
+
+A view is made anew for each frame. It lays panes out on the board, the part of the screen that the lab has,
+of `width` x `height` cells. A tool is the drawing pad, the inspector or the tuning pane, which opens in a
+sidebar. `look` is the state of the screen, such as the `drawing` in progress.
+
+The lab's learner, the error map, has a node for each pixel, which predicts it. Pictures also have a second
+detector, the texture layer. A probe is an image that is judged but never learned, and a `Finding` is the
+verdict on an image.
+"""
 
 import math
 from dataclasses import replace
@@ -41,27 +50,32 @@ VIEW_TITLES = {"mean": "Mean image", "usual": "Usual error", "weights": "Weights
 
 
 class AnomalyView(View[AnomalyLab]):
-    """Its units are the error map's nodes, one for each pixel, in reading order."""
+    """The anomaly lab's view. The units that the user can inspect are the nodes, in reading order."""
 
     SUBJECT = "Learn what good looks like, then find faults that nobody described"
     HINT = "Press ‹space› to learn from good examples, then ‹h›, ‹j› or ‹k› to slip in a fault"
     GUIDE = HELP.guide
     PANES = HELP.panes
-    VIEWS = ("errors", "overlay", "mean", "usual", "weights")
+    VIEWS = ("errors", "overlay", "mean", "usual", "weights")  # `v` chooses one as `self.view`
 
     @cached_property
     def _shown(self) -> ImagePanes:
+        """The image in view, the verdict on it, and the painters of the three large pictures."""
         return ImagePanes(self.lab, self.look, self.view)
 
     @property
     def _image_name(self) -> str:
+        """The name of the probe or the good image in view, shortened if it is long."""
         name = self.lab.source.probe_name or self.lab.good.name(self.lab.source.current)
         return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
     # The board.
 
     def arrange(self, parts: BoardParts) -> Layout:
-        """Set the pictures side by side, above small panes. A tool takes the room of what matters least."""
+        """Lay out the board: the pictures side by side, above a row of small panes.
+
+        `parts` holds the panes to place. Where room is short, as when a tool is open, some are left out.
+        """
         (verdict,) = parts.extra_panes
         width = self.width - parts.sidebar_width if parts.tool else self.width
         if width < 2 * NARROWEST_PANE:
@@ -102,6 +116,7 @@ class AnomalyView(View[AnomalyLab]):
         return row(*pictures), rows
 
     def stimuli(self) -> Layout:
+        """Return the panes of what the learner is shown: the input, and the list of good images."""
         lab = self.lab
         probing = lab.source.probe_name or self.look.drawing is not None
         in_use = f"{lab.settings['use_first']:,} of {len(lab.good.learnable):,}"
@@ -111,13 +126,16 @@ class AnomalyView(View[AnomalyLab]):
         )
 
     def learner(self) -> Layout:
+        """Return the pane of the errors, or of whatever else the user has chosen from `VIEWS`."""
         usual_title = "Texture map" if self._shown.by_texture else ""
         return Pane("Error map", self._shown.paint_error_map, title=VIEW_TITLES.get(self.view, usual_title))
 
     def charted(self) -> list[Measure]:
+        """Return the measures to chart. The AUROC is left out on a narrow board."""
         return [caught, false_alarms, auroc] if self.width >= WIDTH_FOR_AUROC else [caught, false_alarms]
 
     def extra_panes(self) -> list[Pane]:
+        """Return the pane of the verdict, which shows the score among those of unlearned good images."""
         unseen = self.lab.evaluation.unseen_scores
         wide = self.lab.good.textured
         return [Pane("Verdict", lambda canvas: paint_verdict(canvas, self._shown.finding, unseen, wide))]
@@ -126,6 +144,7 @@ class AnomalyView(View[AnomalyLab]):
 
     @property
     def units(self) -> int:
+        """How many nodes can be inspected: one for each pixel."""
         return self.lab.good.images[0].size
 
     def default_unit(self) -> int:
@@ -136,6 +155,7 @@ class AnomalyView(View[AnomalyLab]):
         return y * width + x
 
     def inspector(self, unit: int) -> Pane:
+        """Return a pane with one node's weights and, below them, its pixel, prediction and error."""
         learner = self.lab.learner
         shown = self._shown
         y, x = divmod(unit, self.lab.good.shape[1])
@@ -157,6 +177,10 @@ class AnomalyView(View[AnomalyLab]):
     # Sentences.
 
     def sentence(self, fast: bool) -> str:
+        """Return the status line: a probe's verdict, or else how many test faults the learner finds.
+
+        It names the image that was just learned, unless the steps are too `fast` to read.
+        """
         lab = self.lab
         if lab.source.probe_name:
             return self._verdict_sentence(self._image_name, lab.finding())
@@ -168,6 +192,7 @@ class AnomalyView(View[AnomalyLab]):
         return f"Learned from {self._image_name}, and now {finds}"
 
     def answer(self, drawing: np.ndarray) -> str:
+        """Return the status line while the user draws: the verdict on the probe with the drawing on it."""
         is_blank = (drawing == -1).all()
         if is_blank:
             return f"Draw a fault on this good {self.lab.good.noun}: it is judged at once, and never learned"
@@ -187,12 +212,13 @@ class AnomalyView(View[AnomalyLab]):
     # Small pictures.
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
-        """Colour the ink, over a dim copy of the probe that it is drawn on."""
+        """Return the drawing pad's colours: the ink (above -1), over a dim copy of the probe under it."""
         probe = resample(grey(self.lab.good.probe(self.lab.source.probe_number)), drawing.shape)
         ink = shade(drawing, HEAT[len(HEAT) // 3 :], -1, 1.3)  # neither the darkest nor the lightest heat
         return np.where(drawing > -1, ink, shade(probe, BACKDROP, *display_range(probe)))
 
     def thumbnail(self) -> np.ndarray:
+        """Return a small coloured copy of the image in view, with its errors overlaid if it is suspect."""
         good = self.lab.good
         finding = self._shown.finding
         shape = tuple(math.ceil(side * THUMBNAIL_SIDE / max(good.shape)) for side in good.shape)
@@ -202,7 +228,8 @@ class AnomalyView(View[AnomalyLab]):
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
-        good = GoodImages(data, 0)
+        """Paint the first good image of some data that the user may open, and return a caption."""
+        good = GoodImages(data, 0)  # 0 is the seed
         heatmap = Heatmap(canvas, good.shape, good.is_sound)
         heatmap.paint(image_colours(heatmap.sample(as_floats(good.originals[0])), good.is_sound))
         return f"{len(good.images):,} good {good.noun}s"

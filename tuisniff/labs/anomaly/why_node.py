@@ -1,6 +1,10 @@
-"""The stages of `/` that follow one node of the error map through the last step.
+"""Explains the anomaly lab's last step by following one node of its learner, the error map.
 
-A line of the rule shows every node at once, and so cannot show one node's ring.
+The error map has a node for each pixel, which guesses that pixel from a ring (annulus) of pixels around it.
+The `/` key opens the explanation, as a series of stages, each a title, a few sentences and a picture. Another
+stage steps through the learning rule's code, but a line of that shows every node at once, and so cannot show
+one node's ring. A `Step` holds copies of the lab from `before` and `after` the step, and the `unit` (node)
+that the user is inspecting, if any.
 """
 
 from collections.abc import Iterator
@@ -22,8 +26,9 @@ class ErrorMapStages:
     def __init__(self, step: Step[AnomalyLab]) -> None:
         self.lab = step.after
         self.image = grey(self.lab.seen())
-        self.learned = not self.lab.source.probe_name
-        # A step moves the mean first, and then guesses with weights that it has yet to change.
+        self.learned = not self.lab.source.probe_name  # a probe is an image that is shown but never learned
+        # A step updates the mean image, then guesses, and then changes the weights. So the learner that made
+        # the guess has the new mean and the old weights.
         self.guesser = deepcopy(self.lab.learner)
         if self.learned:
             self.guesser.weights = step.before.learner.weights
@@ -34,8 +39,9 @@ class ErrorMapStages:
         self.centre_mark = [((self.radius, self.radius), "◆", PINK)]
 
     def stages(self) -> Iterator[Stage]:
+        """Yield what the node saw, how it guessed and, if the image was learned, how its weights changed."""
         mean = self.guesser.mean_image
-        # The first two say how the built-in rule uses the ring, so they are true of no other.
+        # The first two describe the built-in rule, so they are left out under a user's own (`lab.script`).
         if not self.lab.script and mean is not None:
             close_up = self._square_around_node(self.image - mean)
             ring = np.where(np.isnan(self.weights), np.nan, close_up)
@@ -60,9 +66,11 @@ class ErrorMapStages:
         return padded[self.y : self.y + side, self.x : self.x + side]
 
     def _format(self, value: float, sign: str = "") -> str:
+        """Write a pixel's value, in decibels for a sound. A `sign` of "+" shows the sign even if positive."""
         return f"{value:{sign}.1f} dB" if self.lab.good.is_sound else f"{value:{sign}.3f}"
 
     def _ring_stage(self, close_up: np.ndarray, ring: np.ndarray) -> Stage:
+        """Show the square around the node, less the mean image, beside the ring of it that the node sees."""
         settings = self.lab.settings
         words = (
             f"Each pixel has a node that must guess it unseen. The one at row {self.y}, column "
@@ -78,6 +86,7 @@ class ErrorMapStages:
         return Stage("Ring", words, panes)
 
     def _guess_stage(self, ring: np.ndarray, mean: float) -> Stage:
+        """Show the ring times the weights. Their sum, added to the `mean` at the pixel, is the guess."""
         pixel = self.image[self.y, self.x]
         guess = self.guesser.predict(self.image)[self.y, self.x]
         total = self._format(guess - mean, "+")
@@ -87,6 +96,7 @@ class ErrorMapStages:
             f"{self._format(pixel)}, an error of {self._format(pixel - guess, '+')}."
         )
         panes = row(
+            # `signed` draws values by their sign and size. The 0 scales the colours to the largest.
             signed("Ring", ring, 0, self.centre_mark),
             signed("× its weights", self.weights, 0, self.centre_mark),
             signed(f"= {total} in all", ring * self.weights, 0, self.centre_mark),
@@ -94,6 +104,7 @@ class ErrorMapStages:
         return Stage("Guess", words, panes)
 
     def _weights_stage(self) -> Stage:
+        """Show the node's weights before the step, their change, and the weights after it."""
         words = (
             f"This is what the step did to the weights of one node, at row {self.y}, column "
             f"{self.x} (◆). Each weight is drawn at the pixel that it listens to."

@@ -1,4 +1,11 @@
-"""What missions can ask about the bank lab, beyond its measures."""
+"""What missions can ask about the bank lab, beyond its measures.
+
+A mission is a puzzle for the user, and its goals test these facts. The first line of each fact's docstring is
+in the manual. A pattern is a small picture, from -1 (white) to 1 (black). Each neuron has an expectation of
+every pixel, and a confidence from 0 to 1. The neuron that wins an input answers it, and a naive one has
+learned nothing. A pixel is right if the expectation has its sign. A neuron is sure from a confidence of
+`SURE`, 0.7, and a pattern is held if a sure neuron has every pixel right.
+"""
 
 import numpy as np
 
@@ -22,7 +29,7 @@ def _pixels_of(lab: BankLab, pattern: int) -> np.ndarray:
 def _worst_pixels(lab: BankLab, pattern: int) -> np.ndarray:
     """Return each neuron's agreement with a pattern at its worst pixel. Below 0, that has the wrong sign."""
     pixels = _pixels_of(lab, pattern)
-    has_sign = np.abs(pixels) > GREY
+    has_sign = np.abs(pixels) > GREY  # pixels near mid grey, which is 0, do not count
     if not has_sign.any():  # mid grey is never held
         return np.zeros(lab.learner.neurons)
     agreement = lab.learner.expectations[:, has_sign] * np.sign(pixels[has_sign])
@@ -52,16 +59,17 @@ def changed(lab: BankLab, pattern: int) -> float:
 def mistaken(lab: BankLab, pattern: int) -> bool:
     """1 if the last input went to a neuron that was not naive, and stands for another pattern than that."""
     _check_pattern(lab, pattern)
-    watch = lab.watch
+    watch = lab.watch  # it records the last winner, and whether that was naive before it won
     if watch.winner is None or watch.was_naive:
         return False
-    stands_for = watch.stands_for(watch.winner)
-    classes = lab.source.patterns.classes
+    stands_for = watch.stands_for(watch.winner)  # the index of the pattern nearest to its expectation
+    classes = lab.source.patterns.classes  # patterns with the same name have the same class
     return stands_for is not None and bool(classes[stands_for] != classes[pattern - 1])
 
 
 def _patterns_in_use(lab: BankLab) -> np.ndarray:
-    """Return the patterns that neurons are compared with, a row each."""
+    """Return the patterns that the lab is showing, or a sample if they are very many, a flat row each."""
+    # `judged` holds their indices, and `now` moves those of a drifting set to where they are at present.
     patterns = lab.source.now(lab.source.patterns.values[lab.watch.judged])
     return patterns.reshape(len(patterns), -1)
 
@@ -73,6 +81,7 @@ def _answers(lab: BankLab) -> np.ndarray:
 
 def owned(lab: BankLab) -> int:
     """How many different neurons answer the held patterns. Two that share a neuron count once."""
+    # `holds` says whether each pattern in use is held.
     return len(set(_answers(lab)[lab.watch.holds()].tolist()))
 
 

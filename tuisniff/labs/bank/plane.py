@@ -1,4 +1,12 @@
-"""Draws a bank in the plane: the cloud, a marker for each neuron, and the territory that each answers for."""
+"""Draws a bank in the plane: the cloud, a marker for each neuron, and the territory that each answers for.
+
+A bank is a group of neurons that compete for each input; the winner answers it. Here the inputs are a cloud
+of points, such as the rows of a table, and each neuron expects one point. The plane is the points' two
+columns or, if they have more, their first two principal components. A place is an (x, y) on it:
+`plane.flatten` turns points into places, and `plane.lift` does the reverse. A place's owner is the neuron
+that answers there, and a neuron's territory is the places that it owns. A naive neuron has learned nothing.
+`marks` maps a few neurons to colours, whose meanings are in `MARK_MEANINGS`.
+"""
 
 from functools import partial
 from weakref import WeakKeyDictionary
@@ -53,7 +61,10 @@ def class_colours(classes: np.ndarray) -> np.ndarray:
 
 
 class PlanePicture:
-    """The bank that `watch` follows, projected on its cloud's plane. `markers` are the neurons' places."""
+    """The bank that `watch` follows, projected on its cloud's plane. `markers` are the neurons' places.
+
+    `watch` holds the bank, and a `step_cache` that is emptied at every step. `running` is False while paused.
+    """
 
     def __init__(self, watch: BankWatch, source: CloudSource, running: bool = False) -> None:
         self.watch = watch
@@ -70,6 +81,8 @@ class PlanePicture:
         if key in cache:
             return cache[key]
         inputs = self.plane.lift(places)
+        # A survey asks the bank about the grid, as finely as time allows. A `Surveyor` spreads it over
+        # frames.
         if self.running:
             surveyor = _surveyors.setdefault(self.watch, Surveyor())
             return surveyor.while_running(key, self.bank, inputs, self.markers)
@@ -80,7 +93,8 @@ class PlanePicture:
     def nearby_classes(self, neurons: np.ndarray) -> np.ndarray:
         """Return the class of the point nearest to each neuron, or -1 if it is naive or far from all."""
         expectations = self.bank.expectations[neurons]
-        judged = self.watch.judged
+        judged = self.watch.judged  # the indices of the points in use, or of a sample if they are many
+        # `now` gives the points where they are at present, since a cloud may drift.
         points = self.source.now(self.source.patterns.values[judged]).reshape(len(judged), -1)
         closest = nearest(expectations, points)
         is_near = np.mean((expectations - points[closest]) ** 2, axis=-1) < NEAR**2
@@ -92,7 +106,7 @@ class PlanePicture:
         class_of_neuron = np.zeros(self.bank.neurons, int)
         class_of_neuron[neurons] = self.nearby_classes(neurons)
         classes = class_of_neuron[owners]
-        shade = shades(owners, len(GREYS))
+        shade = shades(owners, len(GREYS))  # an index for each place, which differs between neighbours
         colours = np.where(classes < 0, GREYS[shade], TINTS[classes % len(TINTS), shade])
         for neuron, mark in highlighted.items():
             colours[owners == neuron] = HIGHLIGHTS[mark]
@@ -101,6 +115,7 @@ class PlanePicture:
     def dots(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the places and colours of the points in use, or of a sample if they are very many."""
         if "dots" not in self.watch.step_cache:
+            # The points in use are the first `use_first`.
             shown = fixed_sample(self.source.settings["use_first"], MOST_DOTS)
             self.watch.step_cache["dots"] = self.source.places(shown), dot_colours(self.source.cloud, shown)
         return self.watch.step_cache["dots"]
@@ -126,7 +141,7 @@ class PlanePicture:
         scatter.dots(*self.dots())
         if drawn is not None:
             scatter.dots(drawn, PINK)
-        if self.bank.columns:
+        if self.bank.columns:  # the learning rule lays the neurons on a grid, with so many in a row
             starts, ends = self.markers[grid_links(self.bank.neurons, self.bank.columns)]
             scatter.lines(starts, ends, LINK)
         self._paint_markers(scatter, marks, point)
@@ -146,6 +161,7 @@ class PlanePicture:
     def _paint_territories(
         self, scatter: Scatter, owners: np.ndarray, highlighted: dict[int, int], plain: bool
     ) -> None:
+        """Fill the territories with their shades or, on a `plain` terminal, outline them."""
         if plain:  # sixteen colours have no dark shades, so borders are drawn instead
             scatter.canvas.fill(DARK)
             scatter.borders(owners, BORDER)
@@ -155,6 +171,7 @@ class PlanePicture:
             scatter.canvas.pixels(0, 0, self.ground(owners, highlighted))
 
     def _paint_markers(self, scatter: Scatter, marks: dict[int, int], point: np.ndarray | None) -> None:
+        """Draw a circle for each neuron, a cross for the input, and a diamond for each neuron in `marks`."""
         naive = self.bank.naive
         scatter.mark(self.markers[naive], "○", DIM)
         scatter.mark(self.markers[~naive], "●", BRIGHT)
@@ -204,12 +221,13 @@ def grid_links(neurons: int, columns: int) -> np.ndarray:
 def axis_names(cloud: Cloud, width: int) -> list[str]:
     """Name what lies across and what lies up, in at most about `width` cells each."""
     if len(cloud.headings) == 2:
-        columns = zip(cloud.headings, *cloud.ends, strict=True)
+        columns = zip(cloud.headings, *cloud.ends, strict=True)  # `ends` is the lows, then the highs
         return [_column_axis_name(heading, low, high, width) for heading, low, high in columns]
     return [_principal_axis_name(cloud, index, width) for index in (0, 1)]
 
 
 def _column_axis_name(heading: str, low: float, high: float, width: int) -> str:
+    """Name an axis by its column's heading and, unless that is -1 to 1, its range of values."""
     if (low, high) == (-1, 1):
         return heading
     shortened = heading[: max(width - RANGE_WIDTH, SHORTEST_HEADING)]

@@ -1,4 +1,10 @@
-"""Painters for the bank lab's sidebar when its patterns are points: a point, the classes and the shares."""
+"""Painters for the bank lab's sidebar when its patterns are points: a point, the classes and the shares.
+
+A `Cloud` describes the points: their columns' `headings` and units, each point's class, and how many blank
+cells of their table were `filled` in. Neurons compete for each point, and the winner answers it. A naive
+neuron has learned nothing. Each painter returns the legend for its pane's bottom edge, and a `Viewport` holds
+how far the pane is scrolled.
+"""
 
 import numpy as np
 
@@ -22,7 +28,10 @@ SYMBOL_KEY: list[tuple[Span, str]] = [
 
 
 def paint_point(canvas: Canvas, cloud: Cloud, point: np.ndarray, viewport: Viewport, ink: int) -> Text:
-    """List a point's values in their columns' own units, each above a bar of its range if there is room."""
+    """List a point's values in their columns' own units, each above a bar of its range if there is room.
+
+    `point` has a value from -1 to 1 for each column, and `ink` is the colour of the bars.
+    """
     has_bars = 2 * len(point) <= canvas.height
     in_units = cloud.in_units(point).tolist()
     listed = ScrollingList(canvas, len(point), viewport, pitch=2 if has_bars else 1)
@@ -37,7 +46,10 @@ def paint_point(canvas: Canvas, cloud: Cloud, point: np.ndarray, viewport: Viewp
 
 
 def paint_classes(canvas: Canvas, cloud: Cloud, in_use: int, viewport: Viewport, with_key: bool) -> Text:
-    """List each class with its colour and its count of points in use, above the plane's key if that fits."""
+    """List each class with its colour and its count of points in use, above the plane's key if that fits.
+
+    The points in use are the first `in_use` of the cloud.
+    """
     classes = cloud.classes[:in_use]  # -1 is for a point of no class
     unclassed, *counts = np.bincount(classes + 1, minlength=len(cloud.class_names) + 1).tolist()
     colours = class_colours(np.arange(len(counts))).tolist()
@@ -64,11 +76,11 @@ def paint_classes(canvas: Canvas, cloud: Cloud, in_use: int, viewport: Viewport,
 def paint_shares(canvas: Canvas, picture: PlanePicture) -> Text:
     """Chart how much of the cloud each neuron answers for, the busiest first."""
     neuron_count = picture.bank.neurons
-    answers = picture.watch.answers()
+    answers = picture.watch.answers()  # the neuron that answers each of some noisy test points
     shares = np.bincount(answers, minlength=neuron_count) / len(answers)
     busy = np.count_nonzero(shares)
     listed = np.argsort(-shares, kind="stable")[: min(canvas.height, busy)]
-    inks = category(picture.nearby_classes(listed)).tolist()
+    inks = category(picture.nearby_classes(listed)).tolist()  # the colour of the class around each
     digits = len(str(neuron_count - 1))
     bar_width = canvas.width - digits - len("n  100%")
     for y, (neuron, ink) in enumerate(zip(listed.tolist(), inks, strict=True)):

@@ -1,4 +1,14 @@
-"""What the bank lab shows in place of pictures, when its patterns are points."""
+"""What the bank lab shows in place of pictures, when its patterns are points.
+
+The points, a cloud, are drawn in a plane, as are the neurons that compete for them. A place is an (x, y) on
+the plane, and `plane.lift` turns it into an input. The neuron that wins an input takes or answers it. A
+neuron is naive until it has learned something, and is then recruited. The pad is a grid of `PAD` x `PAD`
+cells over the plane, on which the user paints points; `sprayed` turns such a drawing into their places.
+
+From its base class, a view has the `width` and `height` of the board (the lab's part of the screen); `units`,
+the number of neurons; `watch`, which holds the bank of neurons and its recent winners; and `look`, the state
+of the screen.
+"""
 
 from dataclasses import replace
 from functools import cached_property, partial
@@ -55,8 +65,8 @@ THUMBNAIL_SIDE = 32
 class PlanePanes(BankPanes[BankLab]):
     """The parts of the bank's view that differ for points. `PlaneView` joins them to the rest."""
 
-    VIEWS = ("plane", *BankPanes.VIEWS)
-    ENDS = ("low", "high")
+    VIEWS = ("plane", *BankPanes.VIEWS)  # `v` chooses one as `self.view`; the others show tiles
+    ENDS = ("low", "high")  # what a legend calls -1 and 1
     HINT = "Press ‹space› to watch the neurons share out the cloud, or ‹d› to paint your own"
 
     @property
@@ -65,6 +75,7 @@ class PlanePanes(BankPanes[BankLab]):
 
     @cached_property
     def picture(self) -> PlanePicture:
+        """The painter of the plane, which also knows the neurons' places and the classes around them."""
         return PlanePicture(self.watch, self.source, self.look.running)
 
     @property
@@ -83,13 +94,14 @@ class PlanePanes(BankPanes[BankLab]):
         return self.source.clean if self.seen is None else self.seen
 
     def probe(self) -> np.ndarray | None:
+        """Return the input that the neurons are asked about, without learning, while the user draws."""
         return self.cursor
 
     # The board.
 
     @property
     def sidebar_width(self) -> int:
-        """While the user draws, the pad is as large as the plane, as far as whole cells allow."""
+        """The sidebar's width. While the user draws, it makes the pad about as large as the plane."""
         if self.look.drawing is None:
             return min(max(self.width // 5, NARROWEST_SIDEBAR), WIDEST_SIDEBAR)
         pad_width = 2 * PAD  # unscaled; its height is PAD
@@ -110,13 +122,15 @@ class PlanePanes(BankPanes[BankLab]):
         return charts_beside(parts, spare)
 
     def plane(self) -> Pane:
+        """Return the pane of the plane, with the number of recruited neurons after its title."""
         detail = f"{self.lab.measures()['recruited']} of {self.units:,} recruited"
         return Pane("Plane", self._paint_plane, detail)
 
     def _paint_plane(self, canvas: Canvas) -> Text:
+        """Paint the plane, and return its legend: the markers' meanings, or else the name of the x axis."""
         look = self.look
         cloud = self.source.cloud
-        marks = self.marks()
+        marks = self.marks()  # a colour for the winner, and for the neuron that would answer the cursor
         if look.selected is not None:
             marks[look.selected] = PINK
         drawn = None if look.drawing is None else sprayed(look.drawing)
@@ -131,7 +145,7 @@ class PlanePanes(BankPanes[BankLab]):
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
         """Colour the pad as a small copy of the plane, with the ink over it."""
         picture = PlanePicture(self.watch, self.source)
-        owners = picture.owners(places_of(np.mgrid[:PAD, :PAD], PAD), grid_key=PAD)
+        owners = picture.owners(places_of(np.mgrid[:PAD, :PAD], PAD), grid_key=PAD)  # the winner at each cell
         colours = np.full(owners.shape, DARK, np.uint32) if self.look.plain else picture.ground(owners, {})
         places, _ = picture.dots()
         shown = fixed_sample(self.lab.settings["use_first"], MOST_DOTS)
@@ -140,6 +154,7 @@ class PlanePanes(BankPanes[BankLab]):
         return np.where(drawing > -1, shade(drawing, PAD_INKS, -0.5, 1), colours)
 
     def stimuli(self) -> Layout:
+        """Return the sidebar: the input's values, the classes and, given room, each neuron's share."""
         cloud = self.source.cloud
         input_height = min(2 * len(cloud.headings) + BORDERS, self.height * 3 // 5)
         input_pane = Pane("Input", self._paint_input, self._input_name(), size=input_height)
@@ -161,16 +176,19 @@ class PlanePanes(BankPanes[BankLab]):
         return bare_name
 
     def _paint_input(self, canvas: Canvas) -> Text:
+        """List the values of the input, or of the point under the pad's cursor, and return a legend."""
         return paint_point(
             canvas, self.source.cloud, self.compared.ravel(), self.look.viewports["Input"], GOLD
         )
 
     def _paint_classes(self, canvas: Canvas) -> Text:
+        """List the classes of the points in use, which are the first `use_first`, and return a legend."""
         in_use = self.lab.settings["use_first"]
         viewport = self.look.viewports["Points"]
         return paint_classes(canvas, self.source.cloud, in_use, viewport, with_key=self.view == "plane")
 
     def charted(self) -> list[Measure]:
+        """Return the measures to chart: the error, and the accuracy or, without classes, the recruited."""
         if self.source.cloud.named:
             return [quantisation_error, accuracy]
         return [quantisation_error, replace(recruited, high=self.units)]
@@ -178,10 +196,11 @@ class PlanePanes(BankPanes[BankLab]):
     @property
     def _classes(self) -> np.ndarray:
         """The class of each recent input, or -1 for one that is not among the cloud's points."""
-        dealt = self.source.dealt
+        dealt = self.source.dealt  # the index of each recent step's point, the latest last
         return np.where(dealt == UNLISTED, -1, self.source.cloud.classes.take(dealt, mode="clip"))
 
     def inspector(self, unit: int) -> Pane:
+        """Return the pane that shows one neuron in detail."""
         return Pane("Inspector", partial(self._paint_neuron, unit), title=f"Neuron {unit}")
 
     def _paint_neuron(self, neuron: int, canvas: Canvas) -> Text:
@@ -191,7 +210,7 @@ class PlanePanes(BankPanes[BankLab]):
             canvas.centre(0, "naive")
         elif class_name := self._class_near(neuron):
             canvas.centre(0, [("among ", DIM), class_name])
-        share = np.mean(self.watch.answers() == neuron)
+        share = np.mean(self.watch.answers() == neuron)  # `answers` has the winner of each test point
         canvas.centre(1, [("takes ", DIM), f"{share:.0%}", (" of inputs", DIM)])
 
         point_top = 3
@@ -205,6 +224,7 @@ class PlanePanes(BankPanes[BankLab]):
         return legend
 
     def thumbnail(self) -> np.ndarray:
+        """Return a small coloured image of the points and the recruited neurons."""
         picture = PlanePicture(self.watch, self.source)
         image = np.full((THUMBNAIL_SIDE, THUMBNAIL_SIDE), DARK, np.uint32)
         places, colours = picture.dots()
@@ -220,6 +240,7 @@ class PlanePanes(BankPanes[BankLab]):
         return f"“{self.source.cloud.class_names[nearby]}”" if nearby >= 0 else ""
 
     def _summary_sentence(self) -> str:
+        """Say how far inputs lie from their neurons, with the accuracy or else the number recruited."""
         measures = self.lab.measures()
         error = f"An input lies {measures['mismatch']:.1%} off its neuron"
         if self.source.cloud.named:
@@ -227,6 +248,7 @@ class PlanePanes(BankPanes[BankLab]):
         return f"{error} on average, with {measures['recruited']:,} recruited"
 
     def _step_sentence(self, winner: int) -> str:
+        """Say which point the winner took, and that it was naive, is in another class, or how near it is."""
         name = self.source.name(int(self.source.dealt[-1]))
         point = f"a point of {name}" if _is_class_name(name) else name
         if self.watch.was_naive:
@@ -238,6 +260,7 @@ class PlanePanes(BankPanes[BankLab]):
         return f"n{winner} took {point}, and now lies {distance:.1%} off it"
 
     def answer(self, drawing: np.ndarray) -> str:
+        """Return the status line while the user draws: which neuron would answer at the cursor."""
         count = len(sprayed(drawing))
         hint = f"a adds {counted(count, 'point')}" if count else "paint a cloud"
         if self.cursor is None:

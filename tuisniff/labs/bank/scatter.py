@@ -1,6 +1,9 @@
-"""Draws dots, lines and markers on a square of the plane.
+"""Draws dots, lines and markers on a square of the plane in which the bank lab shows points.
 
-A place is an (x, y) pair, from -1 to 1, with y upwards. A cell holds 1 x 2 pixels, or 2 x 4 braille dots.
+A place is an (x, y) pair, from -1 to 1, with y upwards. A cell of the terminal holds 1 x 2 pixels, or 2 x 4
+braille dots. `cells_of(places, side)` gives their rows and columns on a grid of `side` x `side` over the
+plane, and `places_of` does the reverse. `canvas.cells` is (field, y, x), where `GLYPH` is the field of each
+cell's character and `INK` that of its colour. A `Viewport` holds the zoom, and the scroll in cells.
 """
 
 import numpy as np
@@ -57,6 +60,7 @@ class Scatter:
         shown = self._in_view(x, y) & (np.abs(places) <= EDGE).all(axis=-1)
         cells = (y[shown], x[shown])
         bits = np.zeros(self.canvas.cells.shape[1:], np.uint32)
+        # A braille character is `BLANK` plus a bit for each dot, which `BITS` gives by row and column.
         np.bitwise_or.at(bits, cells, BITS[dot_rows[shown] % 4, dot_columns[shown] % 2])
         self.canvas.cells[INK][cells] = np.broadcast_to(inks, shown.shape)[shown]
         self.canvas.cells[GLYPH][cells] = BLANK + bits[cells]

@@ -1,6 +1,9 @@
 """Finds which neuron answers at each place in the plane, within the time that a frame can spare.
 
-A neuron's territory is the places where it answers. A survey finds them all, by sampling the plane.
+The bank lab draws points, and a bank of neurons that compete for them, in a plane. The neuron that wins at a
+place is its owner, and a neuron's territory is the places that it owns. A survey finds them all, by sampling
+the plane: `respond` takes a batch of inputs, and returns the index of the winner for each. A neuron's marker
+is its own (x, y) in the plane, which runs from -1 to 1.
 """
 
 from collections.abc import Callable, Iterator
@@ -56,8 +59,10 @@ def survey(respond: Respond, inputs: np.ndarray, seconds: float) -> Iterator[np.
 
     It asks on ever finer grids. Where `seconds` would not do for the whole of one, it asks only beside the
     borders found so far, and where they would not do for that either, the picture stays coarse.
+
+    The answer is (rows, columns): the index of a neuron for each input. Pauses let the caller draw a frame.
     """
-    respond(inputs[0, :1])  # a kernel may have to be loaded, which must not count in the cost
+    respond(inputs[0, :1])  # compiled code may have to be loaded, which must not count in the cost
     height, width = inputs.shape[:2]
     stride = 1
     while 2 * stride * FEWEST_SAMPLES_ACROSS <= max(height, width):

@@ -1,4 +1,11 @@
-"""What the bank lab shows: a tile for each neuron, the recent winners, and its sentences."""
+"""What the bank lab shows: a tile for each neuron, the recent winners, and its sentences.
+
+A bank is a group of neurons that compete for each input, and the winner takes it. A neuron's tile is a
+picture of the input that it expects. A neuron is naive until it has learned something, and is then recruited.
+A view is made anew for each frame. From its base class it has `units`, the number of neurons; `watch`, which
+holds the bank and its recent winners; and `look`, the state of the screen, with the neuron that is `selected`
+in the inspector.
+"""
 
 import math
 from typing import Any
@@ -32,7 +39,7 @@ THUMBNAIL_TILE_SIDE = 8
 
 
 class BankView(BankPanes[BankLab]):
-    """For a lab whose patterns are points, constructing one gives a `PlaneView` instead."""
+    """The bank lab's view. For a lab whose patterns are points, constructing one gives a `PlaneView`."""
 
     SUBJECT = "Neurons compete to learn patterns, with no teacher and no training phase"
     HINT = "Press ‹space› to watch it learn, or teach it: ‹L› for this pattern, ‹]› for the next"
@@ -43,11 +50,14 @@ class BankView(BankPanes[BankLab]):
         return super().__new__(PlaneView if isinstance(lab.source, CloudSource) else cls)
 
     def learner(self) -> Layout:
+        """Return the pane of the neurons' tiles. `self.view` is the user's choice of what they show."""
         detail = f"{self.lab.measures()['recruited']} of {self.units:,} recruited"
         return Pane("Neurons", self._paint_neurons, detail if self.view == "expectations" else self.view)
 
     def _paint_neurons(self, canvas: Canvas) -> Text:
+        """Paint a tile for each neuron that is in view, and return the pane's legend."""
         bank = self.watch.bank
+        # A colour by neuron: pink if inspected, gold for the winner, teal if it would win the user's drawing.
         marks = self.marks()
         answering = next((neuron for neuron, colour in marks.items() if colour == TEAL), None)
         # Where not all fit, those that know something come first, except while the arrows walk among them.
@@ -60,9 +70,10 @@ class BankView(BankPanes[BankLab]):
             labelled=True,
             reveal=self._neuron_to_reveal(answering),
             order=np.argsort(bank.naive, kind="stable") if recruited_first else None,
-            columns=bank.columns,
+            columns=bank.columns,  # set only if the learning rule lays the neurons on a grid
         )
         inspect_tiles(tiles, range(self.units), self.look.selected)
+        # `compared` is the input or the drawing. The legend is empty where the tiles show expectations.
         colours, legend = self._colours(bank, tiles.visible, self.compared, tiles.shrink)
         panes.paint_neurons(tiles, colours, bank.confidence, bank.naive, marks)
 
@@ -101,18 +112,22 @@ class BankView(BankPanes[BankLab]):
         return notes
 
     def extra_panes(self) -> list[Pane]:
+        """Return the panes that follow the charts: one, of the recent winners."""
         return [Pane("Winners", self._paint_winners)]
 
     def _paint_winners(self, canvas: Canvas) -> Text:
+        """Paint the winner of each recent step, in the colour of its input's class, and return a legend."""
         return panes.paint_winners(canvas, self.lab.step, self.watch.winners, self._classes)
 
     def sentence(self, fast: bool) -> str:
+        """Return the status line: what the last step did, or a summary if steps are too `fast` to read."""
         winner = self.watch.winner
         if fast or winner is None:
             return self._summary_sentence()
         return self._step_sentence(winner)
 
     def _summary_sentence(self) -> str:
+        """Say how many neurons are recruited, and how well they answer patterns or a photograph's patches."""
         measures = self.lab.measures()
         recruited = f"{measures['recruited']} of {self.units:,} neurons are recruited"
         if self.patterns.photograph is not None:
@@ -121,14 +136,14 @@ class BankView(BankPanes[BankLab]):
 
     def _step_sentence(self, winner: int) -> str:
         """Say what the winner took, and how its confidence changed."""
-        shown = int(self.source.dealt[-1])
+        shown = int(self.source.dealt[-1])  # the last pattern's index; `UNLISTED` for a drawing or patch
         name = self.source.name(shown)
         before = self.watch.confidence_before
         now = float(self.watch.bank.confidence[winner])
         change = f"({before:.2f} → {now:.2f})"
         if self.watch.was_naive:
             return f"n{winner} was naive, and took {name} {change}"
-        stands_for = self.watch.resembled_pattern(winner)
+        stands_for = self.watch.resembled_pattern(winner)  # the pattern that it expects, if any is near
         classes = self.patterns.classes
         if stands_for is not None and (shown == UNLISTED or classes[stands_for] != classes[shown]):
             return f"n{winner} took {name}, though it stands for {self.source.name(stands_for)} {change}"
@@ -148,6 +163,7 @@ class BankView(BankPanes[BankLab]):
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
+        """Paint the patterns or points of some data that the user may open, and return a caption."""
         if is_cloud(data, data["patterns"][0].size):
             return preview_cloud(canvas, data)
         return super().preview(canvas, data)
@@ -157,4 +173,5 @@ class PlaneView(PlanePanes, BankView):
     """What `BankView` makes for a lab whose patterns are points."""
 
     def learner(self) -> Layout:
+        """Return the pane of the plane or, if the user has chosen another view, that of the tiles."""
         return self.plane() if self.view == "plane" else super().learner()

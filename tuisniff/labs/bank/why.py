@@ -1,4 +1,10 @@
-"""What `/` shows of the bank lab's last step: its stages, and how the rule's values are drawn."""
+"""Explains the bank lab's last step, for the screen that the `/` key opens.
+
+That screen is a series of stages, each a title, a sentence or two and a picture. A `Step` holds copies of the
+lab from `before` and `after` the step. A bank is a group of neurons that compete for each input, and a
+`Contest` makes the stages that show their scores, the winner and what was learned. An input is a small
+picture or, from a `CloudSource`, a point, which is drawn in a plane. `source.seen` is the last input.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,14 +28,14 @@ def stages(step: Step[BankLab]) -> Iterator[Stage]:
     """Yield the input, and then the stages of the neurons' contest for it."""
     lab = step.after
     source = lab.source
-    winner = int(lab.watch.winners[-1])
+    winner = int(lab.watch.winners[-1])  # the list of recent winners ends with the latest
     contest = Contest(
         step.before.learner,
         lab.learner,
         source.seen.ravel(),
         winner,
-        lambda rows: rows.reshape(-1, *source.seen.shape),
-        legible=not isinstance(source, CloudSource),
+        lambda rows: rows.reshape(-1, *source.seen.shape),  # turns flat inputs or weights into pictures
+        legible=not isinstance(source, CloudSource),  # whether an input is a picture
     )
     if isinstance(source, CloudSource):
         yield from _stages_in_plane(step, source, contest, winner)
@@ -44,6 +50,8 @@ def _stages_in_plane(
     """Yield the stages for a point, whose input and learning are shown in the plane."""
 
     def plane(title: str, lab: BankLab, marks: dict[int, int]) -> Pane:
+        """Return a pane of the points and a lab's neurons. `marks` gives some of the neurons a colour."""
+
         def paint(canvas: Canvas) -> Text:
             PlanePicture(lab.watch, source).paint(canvas, Viewport(), marks, source.seen)
             return marker_legend(marks, bool(lab.learner.naive.any()), canvas.width)
@@ -62,7 +70,11 @@ def _stages_in_plane(
 
 
 def forms(step: Step[BankLab], call: Call) -> Forms | None:
-    """Say how to draw the values in a call of the rule, following the inspected neuron or the winner."""
+    """Say how to draw the arrays in a call of the learning rule, while the user steps through its code.
+
+    The neuron that is followed is the one in the inspector (`step.unit`), or else the winner. Return None for
+    a method of the rule that is no part of a step.
+    """
     if call.method not in STEP_METHODS:
         return None
     lab = step.after

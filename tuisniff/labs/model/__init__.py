@@ -1,1 +1,1 @@
-"""A lab for a user's own `Model`."""
+"""The model lab, which runs a whole network that a user has written in one file, as a `Model` class."""

@@ -1,4 +1,10 @@
-"""A lab that shows patterns to a user's own model, and takes whatever measures the model offers."""
+"""A lab that shows patterns to a user's own model, and takes whatever measures the model offers.
+
+The model is a class in the user's file. It learns from flat patterns, and offers `pictures` (named arrays to
+draw, for one input) and `measures` (named numbers to chart). `CustomModel` runs it, and raises `Mistake` for
+an error in it. If it has a picture called Recall, the lab tests it: `mended` is the share of wrong pixels
+that the recall removes from damaged patterns.
+"""
 
 import numpy as np
 
@@ -21,22 +27,23 @@ class ModelLab(ScriptedLab[PatternSource]):
     """Its measures are known only once the model is built: `own_measures`, and `mended` if `is_tested`."""
 
     SOURCE = PatternSource
-    KIND = MODEL
+    KIND = MODEL  # the kind of file that the user can give it
     PARAMETERS = Parameters(
         Parameter(
             "model", MODEL.default, "Which file's model this is", choices=(MODEL.default,), rebuilds=True
         )
     )
     MEASURES: tuple[str, ...] = ()
-    RULE = "model"
+    RULE = "model"  # the parameter that names the file
 
     learner: CustomModel
-    sample_every = 4  # a user's measures may be slow
-    samples_per_doubling = 8
+    sample_every = 4  # the fewest steps between samples of the measures, which may be slow
+    samples_per_doubling = 8  # samples while the steps since the last command double
 
     def build(self) -> None:
+        """Make an untrained model, and find out which measures it has."""
         settings = self.learner_settings
-        model = settings.pop("model")
+        model = settings.pop("model")  # the model's class
         self.learner = CustomModel(model, self.source.clean.size, self.seed, **settings)
         self.prepare()
         self.own_measures = tuple(self.learner.measures(self._patterns))
@@ -52,20 +59,26 @@ class ModelLab(ScriptedLab[PatternSource]):
         return True
 
     def _recall(self, x: np.ndarray) -> np.ndarray:
+        """Return the model's Recall picture for an input, flattened. Whatever the model prints is dropped."""
         with muted():
             return self.learner.picture_like(x, RECALL)
 
     def prepare(self) -> None:
+        """Choose the patterns to measure on, from the first `use_first`, and make damaged copies of a few.
+
+        It runs again whenever the settings or the data change.
+        """
         patterns = self.source.patterns.values[fixed_sample(self.settings["use_first"], MOST_MEASURED)]
         self._patterns = patterns.reshape(len(patterns), -1)
         self._damage = Damage(self._patterns, self.seed)
 
     @cached_for_step
     def measures(self) -> dict[str, float]:
+        """Return the model's own measures by name, with `mended` if its recall is tested."""
         measured = self.learner.measures(self._patterns)
         if measured.keys() != set(self.own_measures):
             problem = "measures must return the same names every time"
-            raise self.learner.runner.mistake(problem, "def measures(")
+            raise self.learner.runner.mistake(problem, "def measures(")  # it points at that line of the file
         if self.is_tested:
             measured[mended.name] = mended.function(self._damage.wrong_pixels(self._recall))
         return measured
@@ -78,7 +91,10 @@ class ModelLab(ScriptedLab[PatternSource]):
         return self.step_cache[key]
 
     def arrays(self) -> State:
-        """Return the model's own attributes: the entries of its state that have a prefix, without it."""
+        """Return the model's own attributes by name, for export and for the inspector.
+
+        In its state their keys are "prefix.name". Entries with no prefix, such as the step, are left out.
+        """
         arrays = {}
         for key, value in self.learner.state().items():
             if "." in key:

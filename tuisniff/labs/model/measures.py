@@ -1,6 +1,9 @@
 """The model lab's measures: a model's own and, if it recalls, how much damage to a pattern it mends.
 
-A model that only hands back its input recalls every clean pattern, but mends nothing.
+The lab runs a model that a user wrote, and a measure is a number that it charts. A model recalls if it
+returns a picture called Recall: its reconstruction of the input. A pattern's pixels run from -1 to 1, and a
+probe is a pattern with some of them flipped. A model that only hands back its input recalls every clean
+pattern, but mends nothing.
 """
 
 from collections.abc import Callable
@@ -39,6 +42,7 @@ class Damage:
     def __init__(self, patterns: np.ndarray, seed: int) -> None:
         count, pixels = patterns.shape
         probes = min(max(PROBED_WEIGHTS // pixels**2, FEWEST_PROBES), MOST_PROBES)
+        # A few of the patterns, the same each time, repeated if there are fewer of them than probes.
         self.clean = patterns[np.resize(fixed_sample(count, probes), probes)]
         flip_count = max(round(FLIPPED * pixels), 1)
         first_pixels = np.tile(np.arange(pixels) < flip_count, (probes, 1))
@@ -46,10 +50,12 @@ class Damage:
         self.damaged = np.where(flipped, -self.clean, self.clean)
 
     def wrong_pixels(self, recall: Callable[[np.ndarray], np.ndarray]) -> WrongPixels:
+        """Count the wrong pixels in the damaged patterns, and in what `recall` makes of each of them."""
         recalled = np.array([recall(x) for x in self.damaged])
         return WrongPixels(before=self._count_wrong(self.damaged), after=self._count_wrong(recalled))
 
     def _count_wrong(self, pictures: np.ndarray) -> int:
+        """Count the pixels whose sign differs from the clean pattern's. Those near 0 in it do not count."""
         has_sign = np.abs(self.clean) > GREY
         return int(np.count_nonzero(has_sign & (np.sign(pictures) != np.sign(self.clean))))
 

@@ -1,4 +1,10 @@
-"""What the lab shows of a user's model: a pane for each of the pictures that it returns."""
+"""What the lab shows of a user's model: a pane for each of the pictures that it returns.
+
+The model is a class in the user's file. For any input it returns pictures: arrays of up to three axes, by
+name. A view is made anew for each frame. From its base class it has `compared`, the input in view or the
+user's drawing; `patterns.shape`, an input's height and width; and `look`, the state of the screen. The
+`_paint` methods return the legend for their pane's bottom edge.
+"""
 
 import math
 from functools import partial
@@ -22,7 +28,7 @@ MOST_IN_ONE_ROW = 3  # more panes take two rows
 
 
 class ModelView(PatternView[ModelLab]):
-    """The inspector's units are the input's pixels."""
+    """The model lab's view. The units that the user can inspect are the input's pixels, in reading order."""
 
     SUBJECT = "A model in one file of plain numpy: edit it, and watch it learn again"
     HINT = "Press ‹space› to watch it learn, ‹d› to draw for it, and ‹E› to edit its file"
@@ -30,10 +36,11 @@ class ModelView(PatternView[ModelLab]):
     PANES = HELP.panes
 
     def learner(self) -> Layout:
+        """Return a pane for each of the model's pictures of the present input, in one row or two."""
         panes = []
         for name, values in self.lab.pictures(self.compared).items():
             images = self._as_images(values)
-            weight = 2 if images.size == self.units else 3
+            weight = 2 if images.size == self.units else 3  # the pane's share of its row
             panes.append(Pane(name or " ", partial(self._paint_images, name, images), weight=weight))
         if not panes:
             panes.append(Pane("Pictures", lambda canvas: "pictures returned none"))
@@ -69,35 +76,41 @@ class ModelView(PatternView[ModelLab]):
         return key(colour_map, f"{-extreme:.2g}", f"{extreme:.2g}")
 
     def _make_inspectable(self, picture: Picture) -> None:
+        """Let a click on the picture inspect a pixel, and mark the pixel that is being inspected."""
         width = self.patterns.shape[1]
         inspect_grid(picture, width)
         if self.look.selected is not None:
             picture.mark(*divmod(self.look.selected, width), "◆", PINK)
 
     def charted(self) -> list[Measure]:
+        """Return the model's own measures, after `mended` if the lab tests its recall of damaged patterns."""
         own = [own_measure(name) for name in self.lab.own_measures]
         return [mended, *own] if self.lab.is_tested else own
 
     @property
     def units(self) -> int:
+        """How many pixels an input has."""
         return self.source.clean.size
 
     def default_unit(self) -> int:
+        """Return the pixel that the inspector opens on."""
         return self.units // 2
 
     def inspector(self, unit: int) -> Pane:
+        """Return the pane that shows one pixel in detail."""
         y, x = divmod(unit, self.patterns.shape[1])
         return Pane("Inspector", partial(self._paint_pixel, unit), title=f"Pixel {x + 1},{y + 1}")
 
     def _paint_pixel(self, pixel: int, canvas: Canvas) -> Text:
         """List what each picture holds for one pixel, and the model's state, above the pixel's weights."""
-        move_by_rows(canvas, self.patterns.shape[1])  # since the model may have no picture like its input
+        # Tell the arrow keys the input's width here, since the model may have no picture of that shape.
+        move_by_rows(canvas, self.patterns.shape[1])
         pictures = {"input": self.compared.ravel()} | self.lab.pictures(self.compared)
         lines = []
         for name, values in pictures.items():
             if values.shape == (self.units,):
                 lines.append((name, f"{values[pixel]:.3g}", BRIGHT))
-        for name, values in self.lab.arrays().items():
+        for name, values in self.lab.arrays().items():  # the model's attributes
             lines.append((f"self.{name}", _shape_or_value(values), TEAL))
         for y, (name, figure, ink) in enumerate(lines):
             canvas.text(0, y, name, DIM)
@@ -117,6 +130,7 @@ class ModelView(PatternView[ModelLab]):
         return key(DIVERGING, f"{-extreme:.2g}", f"{extreme:.2g}", 3)
 
     def sentence(self, fast: bool) -> str:
+        """Return the status line: the last pattern, unless steps are too `fast`, and some measures."""
         parts = []
         if not fast:
             parts.append(f"It was shown {self.source.name(int(self.source.dealt[-1]))}")
@@ -125,6 +139,7 @@ class ModelView(PatternView[ModelLab]):
         return " · ".join(parts) if parts else "Learning"
 
     def answer(self, drawing: np.ndarray) -> str:
+        """Return the status line while the user draws. The panes already show the model's answer."""
         return "The panes show its answer to your drawing. ‹enter› lets it learn from it"
 
 

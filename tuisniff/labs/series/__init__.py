@@ -1,1 +1,1 @@
-"""The series lab: an online detector watches a time series."""
+"""The series lab: a detector learns a time series row by row, and raises an alarm at what is unusual."""

@@ -1,6 +1,8 @@
-"""Draws rows along a time axis: their values, their level and the layers' bursts.
+"""Draws the rows of a time series along a time axis: their values, their level and the layers' bursts.
 
-Lines are drawn in braille, which has two columns of four dots in each cell.
+Each layer of the series lab's detector bursts when its own measurement of the series is unfamiliar. Bursts
+add to a level, which raises an alarm at a threshold. The arrays of `RecordedRows` are (rows, columns of the
+table). Lines are drawn in braille, which has two columns of four dots in each cell of the terminal.
 """
 
 import math
@@ -20,7 +22,9 @@ LEVEL = 0xAF87FF
 ALARM = 0xFF5F5F
 GLOW = 0x5F0000  # behind an alarm
 BURSTS = ramp(0x5F5F87, 0xAF5F87, ALARM, 0xFFD787, levels=7)
-CEILING = 1.8  # thresholds at the top of the level's chart; in two rows, the threshold then has the upper
+# The top of the level's chart, as a multiple of the threshold. In a chart of two rows, it puts the threshold
+# in the upper one.
+CEILING = 1.8
 PERCENTILE_SAMPLE = 2000  # the most values that a chart's usual range is estimated from
 OUTLIER_DISTANCE = 15  # beyond the usual range, in widths of that range
 
@@ -40,7 +44,10 @@ class Window(NamedTuple):
         return self.first + math.ceil(x * self.span / width)
 
     def binned(self, combine: np.ufunc, values: np.ndarray, width: int) -> np.ndarray:
-        """Combine the values of the rows at each x. `values` start at `first`; past their end is NaN."""
+        """Combine the values of the rows at each x. `values` start at `first`; past their end is NaN.
+
+        `combine` is a function such as `np.fmax`. The result has `width` entries along its first axis.
+        """
         starts = np.ceil(np.arange(width) * self.span / width).astype(int)
         starts = np.minimum(starts, self.span - 1)
         filled = np.searchsorted(starts, len(values))
@@ -77,7 +84,10 @@ def limits(*parts: np.ndarray) -> tuple[float, float]:
 def paint_line(
     canvas: Canvas, window: Window, values: np.ndarray, ends: tuple[float, float], colour: int
 ) -> None:
-    """Draw values as a line. A column of dots covers all its rows' range, so that no spike is lost."""
+    """Draw values as a line. A column of dots covers all its rows' range, so that no spike is lost.
+
+    `values` start at the window's first row, and `ends` are the values at the chart's bottom and top.
+    """
     if np.isnan(values).all():
         return
     lows, highs = window.envelope(values, ends, 2 * canvas.width)
@@ -119,7 +129,10 @@ def paint_highlights(canvas: Canvas, window: Window, alarm: np.ndarray, cursor: 
 
 
 def paint_lanes(canvas: Canvas, window: Window, bursts: np.ndarray) -> None:
-    """Draw a lane for each layer, lit where it burst. With too few rows, lanes take half a row each."""
+    """Draw a lane (a horizontal strip) for each layer, lit where it burst.
+
+    `bursts` is (rows, layers), from 0 to `FULL_BURST`. On a low canvas, lanes take half a line each.
+    """
     strengths = window.binned(np.fmax, bursts / np.float32(FULL_BURST), canvas.width).T  # (layers, width)
     colours = BURSTS[np.nan_to_num(strengths * len(BURSTS)).astype(int).clip(0, len(BURSTS) - 1)]
     rows_per_lane = canvas.height // len(strengths)
@@ -131,6 +144,7 @@ def paint_lanes(canvas: Canvas, window: Window, bursts: np.ndarray) -> None:
 
 
 def _lane_cell(strength: float, ink: int) -> Span:
+    """Return the character and colour for one cell of a lane: a burst, no burst, or no row yet."""
     if strength > 0:
         return "■", ink
     if strength == 0:
@@ -149,6 +163,6 @@ def _paint_band(canvas: Canvas, lows: np.ndarray, highs: np.ndarray, colour: int
     """Ink each column of dots from one share of the height to another."""
     dots_across = len(lows)
     dots = band_mask(lows, highs, 4 * canvas.height).reshape(canvas.height, 4, dots_across)
-    bit_of_dot = braille.BITS.take(np.arange(dots_across) % 2, axis=1)
+    bit_of_dot = braille.BITS.take(np.arange(dots_across) % 2, axis=1)  # each dot's bit in its character
     half_cells = (dots * bit_of_dot).sum(axis=1, dtype=np.uint8)
     braille.paint(canvas, [(half_cells[:, ::2] | half_cells[:, 1::2], colour)])

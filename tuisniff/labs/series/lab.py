@@ -1,4 +1,11 @@
-"""A detector that is shown a time series, and the record of what it found."""
+"""The series lab: a detector that is shown a time series, and the record of what it found.
+
+Each of a detector's layers watches one measurement of the series, and bursts when that is unfamiliar; how
+hard it does so is its surprise. Bursts add to a fading level, which raises an alarm at a threshold. A pass is
+one run through the table, and `source.turn` counts the rows of it that have been played. A `live` source is
+one whose rows are still arriving. A naive detector has learned nothing. A `@verb` is a method that a user's
+command calls; it returns a message for the screen.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -34,7 +41,8 @@ class SeriesLab(Lab[SeriesSource]):
     PARAMETERS = SeriesDetector.PARAMETERS
     MEASURES = MEASURES
     NO_RULE_FILE = "the series detector is compiled, so it has no file to edit"
-    DISPLAY_STATE = ("cursor", "column", "measured")
+    DISPLAY_STATE = ("cursor", "column", "measured")  # attributes that are saved
+    # The lab's own actions, each with its label, its command and perhaps a key.
     EXTRAS = (
         Extra("Inject a spike", Command("inject", {"incident": "spike"}), key="S", hint="spike"),
         Extra("Inject a dropout", Command("inject", {"incident": "dropout"}), key="O", hint="dropout"),
@@ -45,17 +53,20 @@ class SeriesLab(Lab[SeriesSource]):
         Extra("Hold the rows still, or let go", Command("hold")),
         Extra("Start afresh from the first row", Command("restart")),
     )
-    SPEED = 50
+    SPEED = 50  # steps a second
 
     learner: Detectors
-    sample_every = 64
+    sample_every = 64  # the fewest steps between samples of the measures
 
     def __init__(self, seed: int, settings: Settings, data: State, scripts: Scripts | None = None) -> None:
-        if "lab" in data:  # a session from format 1 turned from words to a series, and named no detector
+        # Data names its lab only in a session from the old save format 1 that changed from words to a series.
+        # Such a session has no settings for the detector, and is played with `schedule` off.
+        if "lab" in data:
             settings = {"schedule": False} | settings
         super().__init__(seed, settings, data, scripts)
 
     def build(self) -> None:
+        """Make a naive detector for each column, and an empty record."""
         columns = len(self.source.names)
         self.learner = Detectors(columns, self.seed, self.learner_settings)
         self.record = Record(columns)
@@ -66,9 +77,11 @@ class SeriesLab(Lab[SeriesSource]):
             self.SPEED = LIVE_SPEED if self.source.live else FILE_SPEED
 
     def display_logs(self) -> dict[str, Any]:
+        """Return the growing logs that are saved with the lab, by their names in the save."""
         return super().display_logs() | {"notes.record": self.record}
 
     def ranges(self) -> Ranges:
+        """Return the valid ranges of a save's cursor and column. Refuse a record of the wrong length."""
         if not self.source.turn <= len(self.record) <= self.source.stimulus_count:
             raise UserError("the saved scores do not fit the series")
         return {
@@ -77,11 +90,12 @@ class SeriesLab(Lab[SeriesSource]):
         }
 
     def largest_batch(self) -> int:
-        """Keep a batch within one pass."""
+        """Return the most rows that `learn` may be given at once, so that a batch stays within one pass."""
         rows_left = self.source.in_use - self.source.next_row
         return min(self.source.largest_batch, rows_left)
 
     def learn(self, inputs: np.ndarray) -> None:
+        """Score and learn a batch, (rows, columns), and record the results. A new pass first forgets all."""
         if not len(inputs):
             return
         first = self.source.turn - len(inputs)  # the source has already moved past these rows
@@ -107,7 +121,8 @@ class SeriesLab(Lab[SeriesSource]):
         return None if self.source.times is None else self.source.times[first:end]
 
     def apply(self, command: Command) -> str | Afresh:
-        if command.arguments.get("aside"):  # in format 1, some verbs' steps played no row
+        """Carry out a command. One that is marked "aside" only takes a step that plays no row."""
+        if command.arguments.get("aside"):  # only saves from the old format 1 have these
             self.step_on(lambda step: self.source.values[:0])
             return "A step aside"
         return super().apply(command)
@@ -136,6 +151,7 @@ class SeriesLab(Lab[SeriesSource]):
 
     @verb
     def inject(self, incident: str) -> str:
+        """Start a "spike", "dropout" or "drift" at the next row and, unless live, play that row."""
         self.source.begin(incident)
         if self.source.live:
             return f"A {incident} starts with the next row"
@@ -144,6 +160,7 @@ class SeriesLab(Lab[SeriesSource]):
 
     @verb
     def pick(self, by: int = 0, number: int | None = None, column: int | None = None) -> str:
+        """Move the cursor to row `number`, counted from 1, or else on `by` so many, and to any `column`."""
         self.source.pick(by, number)
         self.cursor = self.source.row
         if column is not None:
@@ -174,6 +191,7 @@ class SeriesLab(Lab[SeriesSource]):
 
     @verb
     def next_column(self) -> str:
+        """Bring the table's next column into view, or after the last the first."""
         self.column = (self.column + 1) % len(self.learner)
         return f"Showing {self.source.names[self.column]}"
 
@@ -187,14 +205,21 @@ class SeriesLab(Lab[SeriesSource]):
         return "Started afresh from the first row"
 
     def measures(self) -> dict[str, float]:
+        """Return the lab's measures by name: bursting, alarms, rows scored and the forecast's skill."""
         return MEASURES.take(Played(self.record, self.source.turn, self.alarms()))
 
     def untrained(self) -> dict[str, float]:
-        """A naive detector has no forecast. Bursts and alarms tally rows that it has learned from."""
+        """Return a naive detector's measures, for the charts to mark. It has no forecast, so that scores 0.
+
+        Bursts and alarms are left out, since they are tallies of rows that a detector has learned from.
+        """
         return {"foreseen": 0.0}
 
     def table(self) -> dict[str, Sequence[Any]]:
-        """Export every scored row. Where several columns are watched, headings start with their names."""
+        """Return every scored row, as columns by heading, for export to CSV.
+
+        Where several columns are watched, headings start with their names.
+        """
         row_count = len(self.record)
         table: dict[str, Any] = {"row": range(1, row_count + 1)}
         times = self.times_of(0, row_count)

@@ -1,4 +1,10 @@
-"""The series lab's measures, which are read from the record of the rows that have been played."""
+"""The series lab's measures, which are read from the record of the rows that have been played.
+
+The lab plays a table, a row at each step, to a detector for each column. A pass is one run through the table.
+A detector forecasts each value. It also has layers, each of which watches one measurement of the series, and
+bursts, from 0 to 1, when that is unfamiliar. A measure is a number that is charted; its docstring is its
+definition in the manual.
+"""
 
 from typing import NamedTuple
 
@@ -44,7 +50,7 @@ def forecast_skill(values: np.ndarray, expected: np.ndarray) -> float:
 @measure(label="Bursting", high=None)
 def anomaly(played: Played) -> float:
     """How hard the layers burst, from 0 to 1, over the last 64 rows."""
-    scores = played.latest(BURST_ROWS).score
+    scores = played.latest(BURST_ROWS).score  # (rows, columns): the mean of the layers' bursts
     return float(np.nan_to_num(scores).clip(0, 1).mean()) if scores.size else 0.0
 
 
@@ -65,6 +71,7 @@ def foreseen(played: Played) -> float:
     """1 less the forecast's mean miss over that of the values' own median, in the last 512 rows, and at least
     0. A row with no forecast misses as the median does.
     """
+    # That is the `forecast_skill` of each of the table's columns, averaged over the columns.
     rows = played.latest(FORECAST_ROWS)
     columns = zip(rows.value.T, rows.expected.T, strict=True)
     return float(np.mean([forecast_skill(values, expected) for values, expected in columns]))

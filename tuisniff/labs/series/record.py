@@ -1,4 +1,10 @@
-"""Keeps what the detectors found at each row, in pages. Snapshots and autosaves share unchanged pages."""
+"""Keeps what the detectors found at each row, in pages. Snapshots and autosaves share unchanged pages.
+
+The series lab has a detector for each column of a table. Each of a detector's layers bursts when its own
+measurement of the series is unfamiliar, and how hard it does so is its surprise. Bursts add to a fading
+level, which raises an alarm at a threshold. A snapshot is a copy of the lab's state, which `state` helps to
+make.
+"""
 
 import math
 from typing import NamedTuple
@@ -26,7 +32,7 @@ class RecordedRows(NamedTuple):
     """What was found at some consecutive rows. Each array is (rows, columns of the table)."""
 
     value: np.ndarray  # as it was shown, with any noise or incident
-    expected: np.ndarray
+    expected: np.ndarray  # the forecast of the value, or NaN if there was none
     score: np.ndarray  # the mean of the layers' surprise
     level: np.ndarray
     threshold: np.ndarray
@@ -40,7 +46,10 @@ class RecordedRows(NamedTuple):
 
 
 class Record:
-    """A page is copied when it is first written to after a snapshot, and from then on is changed in place."""
+    """The results for every row that has been scored, in pages of `PAGE` rows.
+
+    A page is copied when it is first written to after a snapshot, and from then on is changed in place.
+    """
 
     def __init__(self, columns: int) -> None:
         self._columns = columns
@@ -102,7 +111,11 @@ class Record:
         self._alarm_cache.pop(number, None)
 
     def alarms(self) -> list[tuple[int, int]]:
-        """Return the row and column of each alarm. Format 1 marked every row of one, so a run counts once."""
+        """Return the row and column of each alarm, in order.
+
+        A run of marked rows counts once, since saves in the old format 1 marked every row that an alarm
+        lasted.
+        """
         for number, page in enumerate(self._pages):
             if number not in self._alarm_cache:
                 on_page = np.flatnonzero(page["levels"][..., ALARM_FIELD] > 0)
@@ -114,7 +127,7 @@ class Record:
         return list(zip(rows.tolist(), columns.tolist(), strict=True))
 
     def state(self) -> State:
-        """Freeze the pages that have been written to, and return the parts of all, named as "0.values" is."""
+        """Make the pages read-only, and return their arrays under keys such as "0.values", for page 0."""
         while self._buffers:
             number, buffer = self._buffers.popitem()
             row_count = _row_count(self._pages[number])
@@ -128,6 +141,7 @@ class Record:
         return state
 
     def restore(self, state: State) -> None:
+        """Replace the pages with those that `state` returned. Cached alarms are kept for unchanged pages."""
         pages = []
         for number in range(math.ceil(len(state) / len(PARTS))):
             pages.append({name: state[f"{number}.{name}"] for name in PARTS})
@@ -154,6 +168,7 @@ def _row_count(page: Page) -> int:
 
 
 def _full_size_copy(part: np.ndarray) -> np.ndarray:
+    """Copy an array into the start of a new one that has room for a whole page of rows."""
     copy = np.empty((PAGE, *part.shape[1:]), part.dtype)
     copy[: len(part)] = part
     return copy

@@ -1,6 +1,13 @@
 """Paints the series lab's sidebar: the list of alarms, what each layer knows, and the inspector.
 
-A layer's columns are its units, each of which answers to a range of measurements. They are not the table's.
+The lab has a detector for each column of a table. Each of a detector's layers watches one measurement of the
+series, and bursts when that is unfamiliar. Bursts add to a level, which raises an alarm at a threshold. A
+lane is a layer's strip in the chart next to the sidebar. `lab.cursor` and `lab.column` are the row and the
+table's column that the user has chosen, and `lab.measured` is each layer's latest measurement, by that
+column.
+
+A layer's columns are its units, each of which answers to a range of measurements. They are not the table's. A
+detector's `stretches(layer)` returns those ranges, a (low, high) row for each.
 """
 
 from functools import cached_property
@@ -25,7 +32,10 @@ ROOM_FOR_ALARM_LEVEL = 12  # after an alarm's time; with less, a table of severa
 
 
 class SidebarPanes:
-    """Painters for one frame. Layers are those of the detector for the table's chosen column."""
+    """Painters for one frame. Layers are those of the detector for the table's chosen column.
+
+    `paint_alarms` and `paint_columns` return the legend for their pane's bottom edge.
+    """
 
     def __init__(self, lab: SeriesLab, look: Look) -> None:
         self._lab = lab
@@ -34,8 +44,8 @@ class SidebarPanes:
 
     @cached_property
     def latest_bursts(self) -> np.ndarray:
-        """How hard each layer burst at the latest row."""
-        played = self._lab.source.turn
+        """How hard each layer burst at the latest row, from 0 to 255."""
+        played = self._lab.source.turn  # how many rows have been played
         if not played:
             return np.zeros(len(LAYERS))
         return self._lab.record.read(played - 1, played).bursts[0, self._lab.column]
@@ -103,7 +113,7 @@ class SidebarPanes:
         name = LAYER_NAMES[layer]
         ranges = self._detector.stretches(name)
         measurement = self._lab.measured[self._lab.column, layer]
-        top = canvas.paragraph(0, f"Shown {LAYERS[name]}", TEXT) + 1
+        top = canvas.paragraph(0, f"Shown {LAYERS[name]}", TEXT) + 1  # `LAYERS` describes each measurement
         self._paint_ranges(canvas.window(0, top, height=1), layer)
         canvas.text(0, top + 1, [("now ", DIM), (format_value(measurement, 4), GOLD)])
         canvas.text(0, top + 3, counted(len(ranges), "column"), DIM)
@@ -124,4 +134,5 @@ def _spread_across(values: np.ndarray, width: int) -> list[int]:
 
 
 def _turn_to(row: int, column: int) -> Command:
+    """Return the command that brings a row and a column of the table into view. It counts rows from 1."""
     return Command("pick", {"number": row + 1, "column": column})

@@ -1,4 +1,11 @@
-"""Paints the two panes of the series lab that share a time axis: the series, and the layers' bursts."""
+"""Paints the two panes of the series lab that share a time axis: the series, and the layers' bursts.
+
+The lab plays a table's rows to a detector for each column. Each of a detector's layers bursts when its own
+measurement is unfamiliar, and bursts add to a level, which raises an alarm at a threshold. `lab.column` is
+the column that the user has chosen. `lab.cursor` is the chosen row, or `FOLLOWING` to follow the latest;
+`lab.row` is the row that results. The source has `stimulus_count` rows, of which `turn` have been played, and
+is `live` if more are arriving. A `Window` is the `span` rows in view, from `first`.
+"""
 
 import math
 from functools import partial
@@ -36,7 +43,10 @@ SERIES_LEGEND: list[Span] = [
 
 
 class TimelinePanes:
-    """Painters for one frame. Both panes show the same window of rows, which the user can zoom and pan."""
+    """Painters for one frame. Both panes show the same window of rows, which the user can zoom and pan.
+
+    `look` holds that zoom and pan, in `viewports`. The two `paint_` methods return their pane's legend.
+    """
 
     def __init__(self, lab: SeriesLab, look: Look) -> None:
         self._lab = lab
@@ -111,6 +121,7 @@ class TimelinePanes:
         return np.concatenate([blanks, self._source.values[unplayed, column]])
 
     def _paint_time_axis(self, canvas: Canvas, window: Window) -> None:
+        """Write the times of rows along the axis, as many as fit from left to right."""
         x = 0
         while (row := window.row_at(x, canvas.width)) < self._source.stimulus_count:
             label = "╵" + self._source.when(row)
@@ -124,7 +135,7 @@ class TimelinePanes:
         return Command("pick", {"number": min(window.row_at(x, width) + 1, max(last, 1))})
 
     def paint_layers(self, canvas: Canvas) -> Text:
-        """Paint a lane of bursts for each layer. A click on one inspects its layer."""
+        """Paint a lane (a horizontal strip) of bursts for each layer. A click on one inspects its layer."""
         plot = canvas.window(MARGIN)
         if plot.width < 2:
             return ""

@@ -1,4 +1,11 @@
-"""What the series lab shows: the layout of its panes, and its sentences."""
+"""What the series lab shows: the layout of its panes, and its sentences.
+
+The lab plays a table, a row at each step, to a detector for each column; `lab.column` is the one in view.
+Each of a detector's layers watches one measurement, and bursts when that is unfamiliar. Bursts add to a
+level, which raises an alarm at a threshold. A lane is a layer's strip in a chart. `source.turn` counts the
+rows played, and a `live` source's rows are still arriving. A view is made anew for each frame, for a board of
+`width` x `height` cells.
+"""
 
 from functools import cached_property, partial
 
@@ -31,7 +38,7 @@ THUMBNAIL_HEIGHT = 40
 
 
 class SeriesView(View[SeriesLab]):
-    """The inspector's units are the detector's layers."""
+    """The series lab's view. The units that the user can inspect are the detector's layers."""
 
     SUBJECT = "Eight layers learn what a series does, and burst when it does something else"
     HINT = "Press ‹space› to play the rows. ‹S›, ‹O› and ‹D› inject incidents; ‹j› visits alarms"
@@ -55,19 +62,24 @@ class SeriesView(View[SeriesLab]):
         return len(LAYERS) * rows_per_lane + BORDERS
 
     def arrange(self, parts: BoardParts) -> Layout:
+        """Lay out the board as the sidebar and the learner's panes, with no charts of the measures."""
         return no_charts(parts)  # the series is itself a chart over time
 
     def learner(self) -> Layout:
+        """Return the main panes: the chart of the series, above the lanes of the layers' bursts."""
         return column(self.series(), Pane("Layers", self._timeline.paint_layers, size=self._layers_height))
 
     def series(self) -> Pane:
+        """Return the pane that charts the series, titled with its column, the rows played and its origin."""
         source = self.lab.source
+        # Data with no "values" stands for the built-in series.
         title = source.data["label"] if "values" in source.data else "a shop's website"
         name = source.names[self.lab.column]
         detail = f"{name:.24} · row {source.turn:,} of {source.stimulus_count:,} · {title}"
         return Pane("Series", self._timeline.paint_series, detail)
 
     def stimuli(self) -> Layout:
+        """Return the sidebar: the alarms, above each layer's "columns", the ranges that it knows."""
         # The columns are always the latest, even while the user has turned to an earlier row.
         columns_detail = "" if self.lab.cursor == FOLLOWING else "now"
         return column(
@@ -84,13 +96,16 @@ class SeriesView(View[SeriesLab]):
         return int(self._sidebar.latest_bursts.argmax())
 
     def inspector(self, unit: int) -> Pane:
+        """Return the pane that shows one layer in detail."""
         paint = partial(self._sidebar.paint_inspector, unit)
         return Pane("Inspector", paint, title=f"Layer: {LAYER_NAMES[unit]}")
 
     def charted(self) -> list[Measure]:
+        """Return the measures, the most telling first: the forecast's skill, the alarms, and the bursting."""
         return [measures.foreseen, measures.alarms, measures.anomaly]
 
     def sentence(self, fast: bool) -> str:
+        """Return the status line: the row in view, or a count of alarms at the end or if steps are `fast`."""
         lab = self.lab
         source = lab.source
         name = source.names[lab.column]
@@ -104,6 +119,10 @@ class SeriesView(View[SeriesLab]):
         return f"Alarm! {description}" if has_alarm else description
 
     def answer(self, drawing: np.ndarray) -> str:
+        """Return the status line while the user draws the next rows: whether they would raise an alarm.
+
+        Each column of the drawing is one row of the series. The detector learns nothing from it.
+        """
         lab = self.lab
         source = lab.source
         if source.lacks(drawing.shape[1]):
@@ -120,7 +139,7 @@ class SeriesView(View[SeriesLab]):
         return f"As the next {len(values)} rows, this would {outcome}: its level reaches {highest:.1f}"
 
     def thumbnail(self) -> np.ndarray:
-        """Plot the table's first column, up to the row in view."""
+        """Return a small coloured plot of the table's first column, up to the row in view."""
         first = max(self.lab.row + 1 - THUMBNAIL_ROWS, 0)
         values = self.lab.record.read(first, first + THUMBNAIL_ROWS).value[:, 0]
         if not len(values):
@@ -130,7 +149,8 @@ class SeriesView(View[SeriesLab]):
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
-        source = SeriesSource(0, {}, data)
+        """Plot the first column of some data that the user may open, and return a caption."""
+        source = SeriesSource(0, {}, data)  # with the seed 0, and no settings
         values = source.values[:, 0]
         if canvas.cells.size:
             chart.paint_line(canvas, Window(0, len(values)), values, chart.limits(values), VALUE)

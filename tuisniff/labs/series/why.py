@@ -1,6 +1,12 @@
-"""What `/` shows of the series lab's last step: one row, from its measurements to the alarm.
+"""Explains the series lab's last step, one row of a table, for the screen that the `/` key opens.
 
-A layer's columns are its units, each of which answers to a range of measurements. They are not the table's.
+That screen is a series of stages, each a title, a sentence or two and a picture. A `Step` holds copies of the
+lab from `before` and `after` the step. `lab.learner[lab.column]` is the detector for the table's column in
+view. Each of its layers watches one measurement of the series, and bursts when that is unfamiliar. Bursts add
+to a fading level, which raises an alarm at a threshold.
+
+A layer's columns are its units, each of which answers to a range of measurements. They are not the table's. A
+detector's `stretches(layer)` returns those ranges, a (low, high) row for each.
 """
 
 from collections.abc import Iterator
@@ -37,9 +43,9 @@ class LayerStep(NamedTuple):
 def stages(step: Step[SeriesLab]) -> Iterator[Stage]:
     """Yield the row, the layers' bursts, any spike, the level, and what the layers learned."""
     lab = step.after
-    row = max(lab.source.turn - 1, 0)
-    lab.cursor = row
-    found = lab.record.read(row, row + 1)
+    row = max(lab.source.turn - 1, 0)  # `turn` counts the rows that have been played
+    lab.cursor = row  # so that the chart highlights it
+    found = lab.record.read(row, row + 1)  # its arrays are (1, the table's columns)
     series_pane = SeriesView(lab, Look()).series()
     if lab.source.turn == step.before.source.turn or not len(found.value):
         yield Stage("Row", "This step played no row.", series_pane)
@@ -57,6 +63,7 @@ def stages(step: Step[SeriesLab]) -> Iterator[Stage]:
 
 
 def _row_words(lab: SeriesLab, row: int) -> str:
+    """Describe the row, and say what its forecast is based on."""
     period = lab.learner[lab.column].period
     basis = "by the clock"
     if period:
@@ -65,6 +72,7 @@ def _row_words(lab: SeriesLab, row: int) -> str:
 
 
 def _layer_steps(step: Step[SeriesLab], bursts: np.ndarray) -> list[LayerStep]:
+    """Return what each layer made of the row, given how hard each one burst."""
     column = step.after.column
     measurements = step.after.measured[column]
     layers = []
@@ -76,6 +84,7 @@ def _layer_steps(step: Step[SeriesLab], bursts: np.ndarray) -> list[LayerStep]:
 
 
 def _nearest_range(ranges: np.ndarray, measurement: float) -> Range | None:
+    """Return the range that holds a measurement or is nearest to it, or None if there are no ranges."""
     if not len(ranges):
         return None
     lows, highs = ranges.T / 2  # halved, so that no difference overflows
@@ -85,6 +94,7 @@ def _nearest_range(ranges: np.ndarray, measurement: float) -> Range | None:
 
 
 def _layers_stage(layers: list[LayerStep], were_idle: bool) -> Stage:
+    """Tabulate each layer's measurement, nearest column and burst. Idle layers did not see the row."""
     rows = [_headings("layer", "measured", "nearest column", "burst")]
     for layer in layers:
         measured = "" if were_idle else format_value(layer.measurement, 4)
@@ -103,6 +113,7 @@ def _layers_stage(layers: list[LayerStep], were_idle: bool) -> Stage:
 
 
 def _spike_words(spike: Spike, timed: bool) -> str:
+    """Say whether a spike, a very large jump, keeps a schedule. A `timed` table has a time for each row."""
     kind = "dip" if spike.size < 0 else "spike"
     schedule = "at the same time of day or week" if timed else "at even intervals"
     if spike.routine:
@@ -115,6 +126,7 @@ def _spike_words(spike: Spike, timed: bool) -> str:
 
 
 def _level_words(lab: SeriesLab, found: RecordedRows) -> str:
+    """Say what the level is after the row, and whether it raised an alarm."""
     level = found.level[0, lab.column]
     threshold = found.threshold[0, lab.column]
     relation = "is under" if level < threshold else "reaches"
@@ -128,6 +140,7 @@ def _level_words(lab: SeriesLab, found: RecordedRows) -> str:
 
 
 def _learning_stage(layers: list[LayerStep]) -> Stage:
+    """Tabulate each layer's nearest column after the row, and whether it is new or was widened."""
     rows = [_headings("layer", "its column now", "")]
     for layer in layers:
         change = _change(layer)

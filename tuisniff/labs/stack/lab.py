@@ -1,4 +1,11 @@
-"""A stack of two banks, which is shown a random walk through the patterns."""
+"""The stack lab: a stack of two banks, which is shown a random walk through the patterns.
+
+A bank is a group of neurons that compete for each input. A neuron is naive until it has learned something.
+The lower bank learns patterns. The upper one learns sequences: what the lower winners of the last few steps
+(moments) expected. In the walk, each pattern may be followed by only a few others (`exits`), and the walk
+seldom leaves its family, a group of patterns. Measures, the numbers that are charted, are taken on probes:
+noisy inputs that are answered but not learned.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -27,13 +34,18 @@ WEIGHTS_PER_SKIPPED_STEP = 10_000  # the larger the upper bank, the less often t
 
 
 class StackLab(ScriptedLab[WalkSource]):
-    """Its `watch` follows and measures the lower bank. The lab itself does so for the upper."""
+    """Its `watch` records the lower bank's winners and takes its measures. The lab does so for the upper.
+
+    The upper bank's answer is its winner, `taker`, unless the setting `any_member` lets another neuron
+    answer. Both are `NOBODY` until enough moments have passed.
+    """
 
     SOURCE = WalkSource
-    KIND = kinds.BANK
+    KIND = kinds.BANK  # the kind of rule file that the user can put in both banks
     PARAMETERS = NeuronStack.PARAMETERS
     MEASURES = MEASURES
-    DISPLAY_STATE = ("answers", "taker", "taker_was_naive")
+    DISPLAY_STATE = ("answers", "taker", "taker_was_naive")  # attributes that are saved
+    # The lab's own actions, each with its label and its command.
     EXTRAS = (
         Extra("Switch rewards from above on, or off", Command("switch", {"name": "reward"})),
         Extra("Switch answering to any member on, or off", Command("switch", {"name": "any_member"})),
@@ -42,7 +54,7 @@ class StackLab(ScriptedLab[WalkSource]):
             Command("tune", {"families": 2, "exits": 1, "moments": 3}),
         ),
     )
-    SPEED = 10
+    SPEED = 10  # steps a second
 
     learner: NeuronStack
 
@@ -56,6 +68,7 @@ class StackLab(ScriptedLab[WalkSource]):
         return data, settings | {"neurons": in_use + 4, "upper_neurons": 2 * in_use + 3}  # a few to spare
 
     def build(self) -> None:
+        """Make a naive stack with no record of answers, and choose how often its measures are sampled."""
         self.learner = NeuronStack(self.source.clean.size, self.seed, **self.learner_settings)
         self.watch = BankWatch(self.learner.lower, self.source, self.step_cache)
         self.answers = np.full(RECENT, NOBODY, np.int32)  # the upper bank's, the latest last
@@ -65,9 +78,10 @@ class StackLab(ScriptedLab[WalkSource]):
         self.sample_every = self.watch.sample_every + upper_weights // WEIGHTS_PER_SKIPPED_STEP
         if self.script:  # a user's rule runs in plain Python, where a probe costs as much as a step
             self.sample_every = max(self.sample_every, 8)
-            self.samples_per_doubling = 6
+            self.samples_per_doubling = 6  # samples while the steps since the last command double
 
     def prepare(self) -> None:
+        """Make both banks' probes again. It runs whenever the settings or the patterns change."""
         self.watch.prepare()
         self._make_probes()
 
@@ -78,7 +92,7 @@ class StackLab(ScriptedLab[WalkSource]):
         walk = self.source.walk
         affordable = max(PROBED_PIXELS // (moments * pixels), FEWEST_PROBES)
         most = min(affordable, most_probes(self.learner.lower))
-        walked = walk.sequences(moments, most)
+        walked = walk.sequences(moments, most)  # (sequences, moments): the indices of patterns
         # Sequences of patterns with the same names are of one kind.
         _, first_of_kind, kind_of = np.unique(
             patterns.classes[walked], return_index=True, return_inverse=True, axis=0
@@ -89,9 +103,11 @@ class StackLab(ScriptedLab[WalkSource]):
         self._probe_kinds = np.resize(kind_of, len(probed))
         _, self._probe_families = np.unique(walk.family(probed[:, -1]), return_inverse=True)
         draws = uniforms(self.seed, 0, probed.size, pixels, channel=PROBE_NOISE_CHANNEL)
+        # The probes are (probes, moments, pixels).
         self._probes = self.source.noisy(patterns.values[probed.ravel()], draws).reshape(*probed.shape, -1)
 
     def learn(self, inputs: np.ndarray) -> None:
+        """Teach the stack a batch of flat inputs, through the watch, which records the lower winners."""
         self.watch.follow(self._teach, inputs)
 
     def _teach(self, inputs: np.ndarray) -> np.ndarray:
@@ -106,6 +122,7 @@ class StackLab(ScriptedLab[WalkSource]):
 
     @verb
     def brainwash(self) -> str:
+        """Make both banks forget everything, and return a message. A user's command calls a `@verb`."""
         self.watch.forget()
         self.answers = np.full_like(self.answers, NOBODY)
         self.taker = NOBODY
@@ -113,6 +130,7 @@ class StackLab(ScriptedLab[WalkSource]):
 
     @cached_for_step
     def upper_answers(self) -> UpperAnswers:
+        """Return each sequence's commonest upper neuron, and how reliably it answers that one's probes."""
         return self._probe_upper(self.learner.upper.naive)
 
     def _probe_upper(self, naive: np.ndarray) -> UpperAnswers:
@@ -126,7 +144,10 @@ class StackLab(ScriptedLab[WalkSource]):
         return UPPER_MEASURES.take(self.upper_answers()) | self.watch.measures()
 
     def untrained(self) -> dict[str, float]:
-        """Naive neurons' answers count here, since one that answers everything already has a share right."""
+        """Return the measures of a naive stack, for the charts to mark as a baseline.
+
+        Naive neurons' answers count here, since one that answers everything already has a share right.
+        """
         naive = self.naive_lab()
         answers = naive._probe_upper(np.zeros(naive.learner.upper.neurons, bool))
         lucky_measures = [each for each in UPPER_MEASURES.declared.values() if each.by_luck]
@@ -135,22 +156,28 @@ class StackLab(ScriptedLab[WalkSource]):
 
     @property
     def meaningless(self) -> tuple[str, ...]:
+        """The names of the lower bank's measures that mean nothing for this data, and so are hidden."""
         return self.watch.meaningless
 
     def warm_up(self) -> None:
+        """Run the compiled code of every built-in rule once, so that no later step waits for it."""
         warm_up(self.learner.lower, self.learner.upper)
         super().warm_up()
 
     def trace(self) -> np.ndarray:
+        """Return each neuron's confidence, the lower bank's first, for the inspector to chart over time."""
         return np.concatenate([self.learner.lower.confidence, self.learner.upper.confidence])
 
     def arrays(self) -> State:
+        """Return the arrays to export: each bank's expectations and confidence, and the stack's state."""
         upper = {"sequences": self.learner.sequences, "upper_confidence": self.learner.upper.confidence}
         return upper | self.watch.arrays() | super().arrays()
 
     def display_objects(self) -> dict[str, Any]:
+        """Return the objects that are saved along with the stack, by their names in the save."""
         return {"notes": self.watch}
 
     def ranges(self) -> Ranges:
+        """Return the ranges that the neurons' numbers in a save must lie in when it is opened."""
         upper_neuron = (NOBODY, self.learner.upper.neurons - 1)
         return self.watch.ranges() | {"notes.answers": upper_neuron, "notes.taker": upper_neuron}

@@ -1,6 +1,12 @@
 """The stack lab's measures: how well the upper bank tells sequences apart, when it is given noisy probes.
 
-Only these measures see labels; the banks never do.
+A bank is a group of neurons that compete for each input, and the winner is its answer. The lower bank sees
+patterns, and the upper one sees short sequences of them. The patterns come in a random walk, which may keep
+for a while to one family (group) of them. A probe is a noisy sequence that is answered but not learned. A
+naive neuron has learned nothing. Only these measures see labels; the banks never do.
+
+A measure's docstring is its definition in the manual. `by_luck` says that the untrained level on its chart
+counts the answers of naive neurons.
 """
 
 from typing import NamedTuple
@@ -12,10 +18,10 @@ from tuisniff.labkit.measure import Measures, measure
 
 
 class UpperAnswers(NamedTuple):
-    """How the upper bank answers noisy probes of each of the lab's `sequences`."""
+    """How the upper bank answers noisy probes of each sequence that the walk can take."""
 
     usual: np.ndarray  # for each sequence, the commonest answer
-    shares: np.ndarray  # how often that is given, or 0 if it belongs to another sequence
+    shares: np.ndarray  # how often that answer is given; 0 if its neuron is naive, or another sequence's
     family_shares: np.ndarray  # the same for each family
     naive: np.ndarray  # for each upper neuron, whether its answers count for nothing
 
@@ -24,8 +30,8 @@ def usual_answers(kinds: np.ndarray, answers: np.ndarray, naive: np.ndarray) -> 
     """Return, for each kind of probe, its commonest neuron and the share of its probes that went to it.
 
     `kinds`, numbered from 0, and `answers` have an entry for each probe. The share is 0 if that neuron is
-    `naive`, or more often answers another kind. So splitting one kind among neurons costs, and so does
-    merging kinds in one.
+    `naive`, or more often answers another kind. So the shares fall if one kind is split among neurons, or
+    if several kinds go to one.
     """
     counts = np.zeros((kinds.max() + 1, len(naive)), int)  # by kind and neuron
     np.add.at(counts, (kinds, answers), 1)

@@ -1,4 +1,10 @@
-"""Draws sequences: as strips of pictures, and as a list of those that the walk can take."""
+"""Draws sequences: as strips of pictures, and as a list of those that the walk can take.
+
+The stack lab shows patterns in a random walk, and its upper bank of neurons learns short sequences of them. A
+moment is one position in a sequence. `lab.sequences`, (sequences, moments), holds the patterns' indices.
+Probes are noisy copies of the sequences, used as a test, and the upper neuron that wins one answers it. A
+`Span` is text, alone or as (text, ink) or (text, ink, background), where an ink is a colour.
+"""
 
 import math
 from typing import NamedTuple
@@ -27,7 +33,10 @@ WIDTH_FOR_LONG_LEGEND = 25
 
 
 def strips(values: np.ndarray, shape: tuple[int, ...], moments: int) -> np.ndarray:
-    """Turn flat sequences into pictures: their moments from left to right, parted by a column of NaN."""
+    """Turn flat sequences into pictures: their moments from left to right, parted by a column of NaN.
+
+    `shape` is one pattern's. The result is (sequences, height, the width of the whole strip).
+    """
     height, width = shape
     frames = values.reshape(-1, moments, height, width).swapaxes(1, 2)
     spaced = np.pad(frames, [(0, 0), (0, 0), (0, 0), (0, 1)], constant_values=np.nan)
@@ -43,10 +52,12 @@ class SequenceLabels(NamedTuple):
 
     @classmethod
     def of(cls, labels: list[list[str]], arrow: str) -> "SequenceLabels":
+        """Make one from the labels, working out the width of each moment."""
         return cls(labels, np.char.str_len(labels).max(axis=0).tolist(), arrow)
 
     @property
     def width(self) -> int:
+        """The cells that one sequence takes, with its arrows."""
         return sum(self.widths) + len(self.arrow) * (len(self.widths) - 1)
 
     def spans(self, index: int, inks: list[int], highlighted: bool) -> list[Span]:
@@ -60,9 +71,9 @@ class SequenceLabels(NamedTuple):
 
 
 def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
-    """List each sequence that the walk can take, and how surely one upper neuron answers it."""
+    """List each sequence of the walk, and how reliably one upper neuron answers it. Return a legend."""
     patterns = lab.source.patterns
-    answers = lab.upper_answers()
+    answers = lab.upper_answers()  # each sequence's `usual` neuron, and that one's share of its probes
     labels, columns = _fit_labels(canvas, lab)
     rows = math.ceil(len(lab.sequences) / columns)
     column_width = canvas.width // columns
@@ -104,7 +115,8 @@ def _fit_labels(canvas: Canvas, lab: StackLab) -> tuple[SequenceLabels, int]:
 
 def _was_just_shown(lab: StackLab, sequence: np.ndarray) -> bool:
     """Return whether the upper bank has just learned from patterns of the same classes as these."""
-    latest = lab.source.dealt[-len(sequence) :]
+    latest = lab.source.dealt[-len(sequence) :]  # the indices of the patterns that were last shown
+    # `taker` is the upper neuron that learned from the last step, if one did.
     if lab.taker == NOBODY or latest.min() < 0:  # a negative number stands for no listed pattern
         return False
     classes = lab.source.patterns.classes
@@ -112,7 +124,7 @@ def _was_just_shown(lab: StackLab, sequence: np.ndarray) -> bool:
 
 
 def _score(neuron: int, share: float, width: int) -> list[Span]:
-    """Show the `share` of a sequence's probes that its neuron answers: on a meter, or failing room a tick."""
+    """Return the `share` of a sequence's probes that its neuron answers: as a meter or, if narrow, a tick."""
     if width >= NARROWEST_SCORE:
         name = f" u{neuron:<3}" if share else " –   "
         return [(name, TEXT), *meter(share, width - NEURON_WIDTH, TEAL)]

@@ -1,4 +1,15 @@
-"""What the stack lab shows: both banks' tiles, the inspector of an upper neuron, and its sentences."""
+"""What the stack lab shows: both banks' tiles, the inspector of an upper neuron, and its sentences.
+
+A bank is a group of neurons that compete for each input. A neuron's tile is a picture of the input that it
+expects, and a naive one has learned nothing. The lower bank (n0, n1...) learns patterns, which come in a
+random walk. The upper one (u0, u1...) learns sequences of a few `moments`. The stack's `feeders` are the
+latest lower winners, and `heard`, (moments, pixels), is what they expected: the upper bank's input.
+`lab.taker` is the upper neuron that won and learned. `lab.answers` ends with the one that answered, which
+differs only under the setting `any_member`. Both are `NOBODY` until enough moments have passed.
+
+A view is made anew for each frame, for a board of `width` x `height` cells. `look` is the state of the
+screen, and a tool is a pane that opens in the sidebar, such as the inspector.
+"""
 
 import math
 from dataclasses import replace
@@ -39,7 +50,7 @@ SEAM = 0x8787AF  # the line between the moments of one tile
 
 
 class StackView(BankPanes[StackLab]):
-    """The inspector's units are the upper neurons, and then the lower."""
+    """The stack lab's view. The inspector numbers its units with the upper neurons first, then the lower."""
 
     SUBJECT = "A bank above a bank learns which pattern follows which"
     HINT = "Press ‹space›: the lower bank learns the patterns, the upper which follows which"
@@ -53,6 +64,7 @@ class StackView(BankPanes[StackLab]):
         return NARROW_SIDEBAR if self.width < WIDE_BOARD else super().sidebar_width - 4
 
     def arrange(self, parts: BoardParts) -> Layout:
+        """Lay out the board: charts below if it is tall, or else one in the sidebar if no tool is there."""
         if parts.tool:
             parts = replace(parts, sidebar_width=max(parts.sidebar_width, NARROWEST_TOOL))
         if self.height >= TALL_BOARD:
@@ -62,6 +74,7 @@ class StackView(BankPanes[StackLab]):
         return charts_in_sidebar(parts.with_small_panes(parts.charts[0]), height=SMALL_PANE_HEIGHT)
 
     def stimuli(self) -> Layout:
+        """Return the sidebar: the input, the set of patterns if there is room, and the walk's sequences."""
         input_pane, patterns_pane = leaves(super().stimuli())
         count = len(self.lab.sequences)
         paint = partial(paint_walk, lab=self.lab, viewport=self.look.viewports["Walk"])
@@ -72,6 +85,7 @@ class StackView(BankPanes[StackLab]):
         return column(input_pane, patterns_pane, walk_pane)
 
     def learner(self) -> Layout:
+        """Return the panes of the two banks, the upper above the lower."""
         measures = self.lab.measures()
         stack = self.lab.learner
         upper_detail = f"learns orders · {measures['upper_recruited']} of {stack.upper.neurons} in use"
@@ -86,6 +100,7 @@ class StackView(BankPanes[StackLab]):
         )
 
     def charted(self) -> list[Measure]:
+        """Return the measures to chart: one for each bank, after one for any families of patterns."""
         of_upper = told_apart if self.width >= WIDE_BOARD else told_apart.shortened()
         of_lower = super().charted()[0]
         if self.lab.settings["families"] > 1:
@@ -93,9 +108,11 @@ class StackView(BankPanes[StackLab]):
         return [of_upper, of_lower]
 
     def extra_panes(self) -> list[Pane]:
+        """Return the panes that follow the charts: one, of the upper bank's recent answers."""
         return [Pane("Answers", self._paint_answers)]
 
     def _paint_answers(self, canvas: Canvas) -> Text:
+        """Paint each recent step's upper answer, in the colour of its input's class, and return a legend."""
         return panes.paint_winners(canvas, self.lab.step, self.lab.answers, self._classes, "u")
 
     def thumbnail(self) -> np.ndarray:
@@ -113,9 +130,11 @@ class StackView(BankPanes[StackLab]):
         return self.lab.learner.upper.neurons
 
     def _strips(self, sequences: np.ndarray) -> np.ndarray:
+        """Turn flat sequences into pictures, with their moments side by side and NaN between them."""
         return strips(sequences, self.patterns.shape, self.lab.learner.moments)
 
     def _paint_upper(self, canvas: Canvas) -> Text:
+        """Paint the upper bank, framing the neurons that learned, answered, or would answer a drawing."""
         lab = self.lab
         stack = lab.learner
         marks = {lab.taker: DARK_GOLD, int(lab.answers[-1]): GOLD}
@@ -128,6 +147,11 @@ class StackView(BankPanes[StackLab]):
         return self._paint_bank(canvas, "Upper", stack.upper, stack.heard, marks, legend, first_unit=0)
 
     def _paint_lower(self, canvas: Canvas) -> Text:
+        """Paint the lower bank, framing its latest winners, and the neuron that would answer any drawing.
+
+        While an upper neuron is inspected, it frames that one's members instead: the lower neuron for each
+        moment.
+        """
         stack = self.lab.learner
         drawing = self.look.drawing
         inspected = self.look.selected
@@ -154,9 +178,12 @@ class StackView(BankPanes[StackLab]):
         legend: list[Span],
         first_unit: int,
     ) -> Text:
-        """Paint one bank's tiles, framing those in `marks`. The last of them is kept in view while paused.
+        """Paint one bank's tiles in the pane of that name, and return the legend.
 
-        The inspector knows the bank's first neuron as `first_unit`. A view's own legend replaces `legend`.
+        `marks` gives some neurons a coloured frame, and the last of them is kept in view while paused. The
+        inspector knows the bank's first neuron as `first_unit`. If the user has chosen that the tiles show
+        something other than expectations, such as their match with `bank_input`, its legend replaces
+        `legend`.
         """
         look = self.look
         units = range(first_unit, first_unit + bank.neurons)
@@ -187,6 +214,7 @@ class StackView(BankPanes[StackLab]):
 
     @property
     def units(self) -> int:
+        """How many neurons can be inspected, in both banks. `watch.bank` is the lower one."""
         return self._upper_count + self.watch.bank.neurons
 
     def default_unit(self) -> int:
@@ -194,6 +222,7 @@ class StackView(BankPanes[StackLab]):
         return max(int(self.lab.answers[-1]), 0)
 
     def inspector(self, unit: int) -> Pane:
+        """Return the pane that shows one neuron, upper or lower, in detail."""
         if unit >= self._upper_count:
             return super().inspector(unit - self._upper_count)
         return Pane("Inspector", partial(self._paint_upper_neuron, unit), title=f"Upper neuron {unit}")
@@ -201,7 +230,7 @@ class StackView(BankPanes[StackLab]):
     def _paint_upper_neuron(self, neuron: int, canvas: Canvas) -> Text:
         """Paint what an upper neuron stands for, how that matches its input, and its confidence over time."""
         stack = self.lab.learner
-        members = stack.members()[neuron]
+        members = stack.members()[neuron]  # the lower neuron for each of its moments
         canvas.centre(0, self._sequence_name(neuron) or "naive")
         if members[0] != NOBODY:
             canvas.centre(1, "from " + ", ".join(f"n{member}" for member in members), DIM)
@@ -234,6 +263,7 @@ class StackView(BankPanes[StackLab]):
         return " → ".join(self._pattern_name(expected) for expected in stack.sequences[neuron])
 
     def _pattern_name(self, expected: np.ndarray) -> str:
+        """Name the pattern that is nearest to an expectation, or say "something new" if none is near."""
         nearest = self.watch.nearest(expected)
         if resembles(expected, self.patterns.values[nearest]):
             return self.patterns.names[nearest]
@@ -246,11 +276,13 @@ class StackView(BankPanes[StackLab]):
         return int(stack.recognise(sequence)[0])
 
     def sentence(self, fast: bool) -> str:
+        """Return the status line: what the last step did, or a summary if steps are too `fast` to read."""
         if fast or self.watch.winner is None:
             return self._summary_sentence()
         return self._step_sentence()
 
     def _summary_sentence(self) -> str:
+        """Say how well the upper bank tells apart the sequences and any families (groups) of patterns."""
         measures = self.lab.measures()
         if self.lab.source.walk.families > 1:
             return (
@@ -262,9 +294,10 @@ class StackView(BankPanes[StackLab]):
         return f"{words}: ‹t› adds more neurons" if count > self._upper_count else words
 
     def _step_sentence(self) -> str:
+        """Say which upper neuron took or answered the latest sequence, or that the upper bank still waits."""
         lab = self.lab
         stack = lab.learner
-        latest = self.source.name(self.source.dealt[-1])
+        latest = self.source.name(self.source.dealt[-1])  # `dealt` has the indices of the recent patterns
         if lab.taker == NOBODY:
             return f"Lower neuron {self.watch.winner} took {latest}; the upper bank waits for what follows"
         answer = int(lab.answers[-1])
@@ -274,12 +307,16 @@ class StackView(BankPanes[StackLab]):
         sequence = " → ".join(names)
         if lab.taker_was_naive:
             return f"Upper neuron {answer} was unused, and learned {sequence}"
-        if stack.rewards(answer):
+        if stack.rewards(answer):  # it adds to its feeders' confidence
             rewarded = ", ".join(f"n{neuron}" for neuron in np.unique(stack.feeders))
             return f"u{answer} took {sequence}, and rewarded {rewarded}"
         return f"Upper neuron {answer} took {sequence}, and is {stack.upper.confidence[answer]:.0%} sure"
 
     def answer(self, drawing: np.ndarray) -> str:
+        """Return the status line while the user draws: the upper neuron that the drawing would go to.
+
+        If that one is naive, it tells of the lower bank's answer instead.
+        """
         neuron = self._upper_answer_to(drawing)
         name = self._sequence_name(neuron)
         return f"Shown next, it would go to u{neuron}: {name}" if name else super().answer(drawing)

@@ -1,4 +1,13 @@
-"""What `/` shows of the stack lab's last step: its stages, and how the rule's values are drawn."""
+"""Explains the stack lab's last step, for the screen that the `/` key opens.
+
+That screen is a series of stages, each a title, a sentence or two and a picture. A `Step` holds copies of the
+lab from `before` and `after` the step. The stack is two banks, groups of neurons that compete for each input;
+a `Contest` makes the stages for one of them. Lower neurons are named n0, n1..., and upper ones u0, u1...
+
+The stack's `feeders` are the lower winners of the last few steps (`moments`), the latest last. `heard`,
+(moments, pixels), is what they expected, and is the upper bank's input. `lab.taker` is the upper winner, or
+`NOBODY` until enough moments have passed.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,10 +34,10 @@ def stages(step: Step[StackLab]) -> Iterator[Stage]:
     lab = step.after
     old = step.before.learner
     new = lab.learner
-    seen = lab.source.seen
+    seen = lab.source.seen  # the last input, as a picture
     yield input_stage(lab.source)
 
-    as_patterns = partial(strips, shape=seen.shape, moments=1)
+    as_patterns = partial(strips, shape=seen.shape, moments=1)  # `strips` turns flat rows into pictures
     lower_contest = Contest(old.lower, new.lower, seen.ravel(), int(new.feeders[-1]), as_patterns)
     yield from _contest_stages("Lower", lower_contest)
     yield _passed_up_stage(lab)
@@ -43,6 +52,7 @@ def stages(step: Step[StackLab]) -> Iterator[Stage]:
 
 
 def _contest_stages(bank_name: str, contest: Contest) -> Iterator[Stage]:
+    """Yield a bank's stages, with its name in their titles: its neurons' scores, who won, and learning."""
     for stage in contest.shouting(), contest.winning(), contest.learning():
         yield replace(stage, title=f"{bank_name} {stage.title.lower()}")
 
@@ -71,7 +81,11 @@ def _passed_up_stage(lab: StackLab) -> Stage:
 
 
 def _answer_stage(step: Step[StackLab]) -> Stage:
-    """Show the reward that the upper winner gave, and which upper neuron answered."""
+    """Show the reward that the upper winner gave, and which upper neuron answered.
+
+    With the setting `reward`, a confident upper winner adds to its feeders' confidence. With `any_member`, a
+    frequent upper winner whose sequence includes the lower winner may answer in place of this step's.
+    """
     lab = step.after
     stack = lab.learner
     taker = lab.taker  # the upper neuron that learned
@@ -100,9 +114,11 @@ def _answer_stage(step: Step[StackLab]) -> Stage:
 
 
 def forms(step: Step[StackLab], call: Call) -> Forms | None:
-    """Say how to draw the values in a call of the rule, which runs in the lower bank and then in the upper.
+    """Say how to draw the arrays in a call of the learning rule, while the user steps through its code.
 
-    It follows the inspected neuron if that is in the call's bank, or else that bank's winner.
+    The rule runs in the lower bank and then in the upper. The neuron that is followed is the inspected one if
+    that is in the call's bank, or else that bank's winner. Return None for a method that is no part of a
+    step.
     """
     if call.method not in STEP_METHODS:
         return None
@@ -111,7 +127,7 @@ def forms(step: Step[StackLab], call: Call) -> Forms | None:
     upper_count = stack.upper.neurons  # the inspector counts these first
     inspected = step.unit
 
-    if call.repeat == 0:
+    if call.repeat == 0:  # the step's first call of this method, which is the lower bank's
         neuron = int(stack.feeders[-1])
         if inspected is not None and inspected >= upper_count:
             neuron = inspected - upper_count
