@@ -14,7 +14,7 @@ import numpy as np
 
 from tuisniff.labs.anomaly.detector import Detector, grey, texture_features, texture_scores
 from tuisniff.labs.anomaly.evaluation import auroc
-from tuisniff.labs.anomaly.folds import folds_by_view
+from tuisniff.labs.anomaly.folds import folds_by_likeness
 from tuisniff.labs.anomaly.verdict import FOLDS, calibrate, summarise, threshold
 from tuisniff.models.texture import POOLING, TextureLayer
 from tuisniff.models.texture.features import blur, halve
@@ -72,7 +72,7 @@ def error_map(good, tests, fold, **settings):
 
 def rivals(good, tests):
     sheets = texture_features(good), texture_features(tests)
-    fold = folds_by_view(TextureLayer.learn(sheets[0]), sheets[0])
+    fold = folds_by_likeness(TextureLayer.learn(sheets[0]), sheets[0])
     pixels = [halve(np.moveaxis(as_floats(pictures), -1, 1)) for pictures in (good, tests)]
     greys = [np.stack([*map(grey, pictures)]) for pictures in (good, tests)]
     return {

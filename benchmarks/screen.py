@@ -24,7 +24,7 @@ def bare_rate(lab):
     inputs = []
     Setup.of(lab).build().warm_up()
     learner = source.learner
-    name = next(name for name in ("trace", "peaks", "ponder") if hasattr(learner, name))
+    name = next(name for name in ("trace", "peaks", "teach", "ponder") if hasattr(learner, name))
     learn = getattr(type(learner), name)
 
     def spy(self, batch, **options):
@@ -38,7 +38,9 @@ def bare_rate(lab):
         ):
             source.advance(1000)
     batch = np.concatenate(inputs)
-    alone = partial(learner.peaks, learn=True) if name == "peaks" else learner.ponder
+    alone = getattr(learner, "teach", learner.ponder)
+    if name == "peaks":
+        alone = partial(learner.peaks, learn=True)
     return len(batch) / min(timed(alone, batch) for _ in range(2))
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tuisniff.labs.anomaly.detector import texture_features, texture_scores
-from tuisniff.labs.anomaly.folds import folds_by_view
+from tuisniff.labs.anomaly.folds import folds_by_likeness
 from tuisniff.models.texture import TextureLayer
 
 
@@ -46,6 +46,6 @@ def test_near_copies_are_left_out_together():
     chance = np.random.default_rng(0)
     views = chance.uniform(0.2, 0.8, (10, 48, 48, 1)).repeat(3, axis=0)
     sheets = texture_features(np.float32(views + chance.normal(0, 0.02, views.shape)))
-    fold = folds_by_view(TextureLayer.learn(sheets), sheets)
+    fold = folds_by_likeness(TextureLayer.learn(sheets), sheets)
     assert not np.ptp(fold.reshape(10, 3), axis=1).any()
     assert np.bincount(fold).tolist() == [6] * 5

@@ -10,7 +10,7 @@ import pytest
 from tests.internals import do, start
 from tests.pictures.reading import coloured
 from tests.why.asking import Answer
-from tuisniff.drawing.colours import DIVERGING, INK
+from tuisniff.drawing.colours import BLUES, DIVERGING
 
 
 @pytest.mark.parametrize("rule", ["classic", "lasting"])
@@ -33,9 +33,9 @@ def test_every_shout_is_ranked_and_the_winner_is_shown_before_and_after(rule):
     old, new = (bank.expectations[winner].reshape(5, 5) for bank in (before, lab.learner))
     assert f"{np.abs(old.ravel() - x).mean() / 2:.1%} off" in answer.words("Winner")
     seen = answer.seen("Learning")
-    assert seen.pane(f"n{winner} before").find(coloured(old, INK))
+    assert seen.pane(f"n{winner} before").find(coloured(old, BLUES))
     assert seen.pane("Change").find(coloured((new - old) / np.abs(new - old).max(), DIVERGING))
-    assert seen.pane(f"n{winner} after").find(coloured(new, INK))
+    assert seen.pane(f"n{winner} after").find(coloured(new, BLUES))
     assert f"moved {np.median((new - old).ravel() / (x - old.ravel())):.0%} of the way" in answer.words(
         "Learning"
     )

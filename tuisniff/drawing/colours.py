@@ -88,6 +88,6 @@ def shade(values: ArrayLike, colour_map: np.ndarray, low: float = -1, high: floa
 GREYS = np.linspace(255, 0, 17).round().astype(np.uint32) * 0x010101  # patterns: -1 is white, 1 is black
 GREYS[-1] = 0x000001  # not quite 0, so that a terminal of few colours can treat a pattern's black apart
 FADED = np.uint32(0x626263) - np.arange(6, dtype=np.uint32) * 0x0A0A0A  # surfaces: untrained, or unused
-INK = ramp(0xFFFFFF, 0xAFD7FF, 0x5FAFFF, 0x0087FF, 0x005FD7)  # white to blue, for what has been learned
+BLUES = ramp(0xFFFFFF, 0xAFD7FF, 0x5FAFFF, 0x0087FF, 0x005FD7)  # white to blue, for what has been learned
 DIVERGING = ramp(0xFF875F, 0xAF5F5F, 0x444444, 0x5F87AF, 0x5FD7FF)  # negative, zero, positive
 HEAT = ramp(0x000000, 0x5F0087, 0xD7005F, 0xFF8700, 0xFFFF87, levels=25)

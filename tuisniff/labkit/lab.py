@@ -26,7 +26,7 @@ from tuisniff.labkit.source import Source
 from tuisniff.models.custom.files import Scripts, muted
 
 Result = TypeVar("Result")
-Shown = TypeVar("Shown", bound=Source)
+SourceType = TypeVar("SourceType", bound=Source)
 Job = Callable[[], None]
 
 
@@ -58,14 +58,14 @@ def cached_for_step(method: Callable[[Any], Result]) -> Callable[[Any], Result]:
     return remembered
 
 
-class Lab(ABC, Generic[Shown]):
+class Lab(ABC, Generic[SourceType]):
     """A source of inputs and a learner, with the commands that change them and the measures of them.
 
     The seed, settings, data and commands decide everything that happens in it. Building one runs no kernel,
     so that the first frame does not wait for numba.
     """
 
-    SOURCE: type[Shown]
+    SOURCE: type[SourceType]
     PARAMETERS: Parameters  # the learner's: compared sides may differ in these
     MEASURES: tuple[str, ...]  # a `Measures`, or else bare names, whose values `measures` must then give
     DISPLAY_STATE: ClassVar[tuple[str, ...]] = ()  # attributes for display and measures, saved as "notes"

@@ -22,13 +22,13 @@ from tuisniff.drawing.tiles import Tiles, paint_thumbnails
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.sources.pattern_set import PatternSet
 from tuisniff.labkit.sources.patterns import UNLISTED, PatternSource
-from tuisniff.labkit.view import Shown, View
+from tuisniff.labkit.view import LabType, View
 
 BORDERS = 2  # the cells that a pane's frame takes, across or down
 LABELLED_HEIGHT = 15  # rows, from which thumbnails have their numbers under them
 
 
-class PatternView(View[Shown]):
+class PatternView(View[LabType]):
     """A view whose sidebar shows the present input, above the set that it is drawn from."""
 
     @property

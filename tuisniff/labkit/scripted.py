@@ -12,12 +12,12 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter, Parameters, Settings
 from tuisniff.core.state import State
 from tuisniff.labkit.commands import verb
-from tuisniff.labkit.lab import Afresh, Lab, Shown
+from tuisniff.labkit.lab import Afresh, Lab, SourceType
 from tuisniff.models.custom.files import Script, Scripts, built_in
 from tuisniff.models.custom.kinds import Kind
 
 
-class ScriptedLab(Lab[Shown]):
+class ScriptedLab(Lab[SourceType]):
     """A lab whose `RULE` parameter names a file.
 
     The class's `PARAMETERS` are those under the built-in files. Each lab has its own, for the file in use.

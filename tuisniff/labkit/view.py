@@ -25,7 +25,7 @@ from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.layouts import BoardParts, charts_below
 from tuisniff.labkit.measure import Measure
 
-Shown = TypeVar("Shown", bound=Lab)
+LabType = TypeVar("LabType", bound=Lab)
 
 SIDEBAR_SHARE = 0.285  # of the board's width
 NARROWEST_SIDEBAR = 23  # cells
@@ -66,7 +66,7 @@ class Inspect:
     unit: int | None
 
 
-class View(ABC, Generic[Shown]):
+class View(ABC, Generic[LabType]):
     """The panes and sentences that show a lab. Only `learner` must be defined.
 
     One is made anew for each frame, for a board of `width` x `height` cells.
@@ -82,7 +82,7 @@ class View(ABC, Generic[Shown]):
     KEPT_DRAWING_HINT: ClassVar[str] = "It goes right after the patterns in use"
     BRUSH: ClassVar[int] = 1  # the size of brush that the drawing pad starts with
 
-    def __init__(self, lab: Shown, look: Look, width: int = 80, height: int = 20) -> None:
+    def __init__(self, lab: LabType, look: Look, width: int = 80, height: int = 20) -> None:
         self.lab = lab
         self.look = look
         self.width = width

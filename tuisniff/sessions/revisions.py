@@ -35,7 +35,7 @@ def revised(session: Session, old: Script, new: Script) -> Session:
     return fresh
 
 
-def set_aside(session: Session) -> Settings:
+def dormant_settings(session: Session) -> Settings:
     """Return the dormant values: those that the user set, and that the present code has no room for."""
     setup = session.sides.setup
     aside = {name: value for name, value in setup.dormant.items() if setup.settings.get(name) != value}

@@ -18,7 +18,7 @@ BLEMISHES = {"scratch": (0.3, 0.012), "spot": (0.07, 0.07), "stain": (0.2, 0.12)
 def blemish(kind: str, shape: tuple[int, ...], seed: int, number: int) -> np.ndarray:
     """Draw a fault as an ellipse of ink, from 0 to 1 at each pixel. Its number sets its place and angle."""
     # Three numbers in [0, 1), which depend only on the seed and on `number`.
-    down, across, turn = uniforms(seed, number, 1, 3, _CHANNEL)[0]
+    down, across, turn = uniforms(seed, number, count=1, width=3, channel=_CHANNEL)[0]
     centre_row = (0.15 + 0.7 * down) * (shape[0] - 1)  # away from the edges
     centre_column = (0.15 + 0.7 * across) * (shape[1] - 1)
     rows = (np.arange(shape[0]) - centre_row)[:, None]

@@ -85,7 +85,7 @@ def fault(kind: str, seed: int, number: int) -> tuple[np.ndarray, np.ndarray]:
 
     The mask marks the pixels that change by at least half as much as any does.
     """
-    which, across = uniforms(seed, number, 1, 2, _CHANNELS["fault"])[0]
+    which, across = uniforms(seed, number, count=1, width=2, channel=_CHANNELS["fault"])[0]
     if kind == "extra line":
         order_below = ORDERS[int(which * (len(ORDERS) - 1))]
         change = EXTRA_LEVEL * _line(order_below + 0.4 + 0.2 * across)  # about halfway to the next
@@ -104,14 +104,14 @@ def fault(kind: str, seed: int, number: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _traits(seed: int, first: int, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each engine's overall level, its tilt from low pitch to high, and its lines' levels."""
-    traits = _standardised(uniforms(seed, first, count, 2 + len(ORDERS), _CHANNELS["engine"]))
+    traits = _standardised(uniforms(seed, first, count, width=2 + len(ORDERS), channel=_CHANNELS["engine"]))
     line_levels = (ORDER_LEVELS + LINE_SPREAD * traits[:, 2:]).astype(np.float32)
     return LEVEL_SPREAD * traits[:, 0], LEVEL_SPREAD * traits[:, 1], line_levels
 
 
 def _speckle(seed: int, first: int, count: int) -> np.ndarray:
     """Return each engine's noise from pixel to pixel, as (count, 64, 96)."""
-    draws = uniforms(seed, first, count, SHAPE[0], _CHANNELS["speckle"])
+    draws = uniforms(seed, first, count, width=SHAPE[0], channel=_CHANNELS["speckle"])
     return _SPECKLE_ROWS[(draws * len(_SPECKLE_ROWS)).astype(int)]
 
 
@@ -119,7 +119,9 @@ def _swells(seed: int, first: int, count: int, spread: float) -> np.ndarray:
     """Return each engine's broad swells: random levels on a coarse grid, blurred over the picture."""
     rows = _SWELL_DOWN.shape[1]
     columns = _SWELL_ACROSS.shape[1]
-    levels = spread * _standardised(uniforms(seed, first, count, rows * columns, _CHANNELS["swell"]))
+    levels = spread * _standardised(
+        uniforms(seed, first, count, width=rows * columns, channel=_CHANNELS["swell"])
+    )
     # Not `@`: BLAS sums in an order that depends on the processor, and a replay would drift.
     across = np.einsum("nij,jx->nix", levels.reshape(count, rows, columns), _SWELL_ACROSS.T.copy())
     return np.einsum("yi,nix->nyx", _SWELL_DOWN, across)

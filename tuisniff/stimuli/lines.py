@@ -35,7 +35,7 @@ def line_angles(seed: int, step: int, count: int, use_first: int = ANY_ANGLE) ->
     """Return the angle of the line that `random_lines` shows at each step."""
     if not 1 <= use_first <= ANY_ANGLE:
         raise UserError(f"use first must be from 1 to {ANY_ANGLE} (any angle), not {use_first}")
-    draws = uniforms(seed, step, count, 3, _PLACES)[:, 2]  # the first two place the line
+    draws = uniforms(seed, step, count, width=3, channel=_PLACES)[:, 2]  # the first two place the line
     if use_first == ANY_ANGLE:
         return draws * np.pi
     return ANGLES[(draws * use_first).astype(int)]
@@ -43,7 +43,7 @@ def line_angles(seed: int, step: int, count: int, use_first: int = ANY_ANGLE) ->
 
 def random_lines(seed: int, step: int, count: int, size: int, use_first: int = ANY_ANGLE) -> np.ndarray:
     """Draw one line at a random place for each of `count` steps from `step` on, (count, size, size)."""
-    centres = uniforms(seed, step, count, 3, _PLACES)[:, :2] * size
+    centres = uniforms(seed, step, count, width=3, channel=_PLACES)[:, :2] * size
     return draw_bars(size, centres, line_angles(seed, step, count, use_first), LENGTH * size, WIDTH)
 
 
@@ -95,7 +95,7 @@ def scatter(frames: np.ndarray, level: float, seed: int, step: int) -> np.ndarra
         return frames
     area = frames.shape[1] * frames.shape[2]
     draws, destinations = _noise_tables(seed, area)
-    shifts = (uniforms(seed, step, len(frames), 2, _NOISE) * (len(draws) - area)).astype(int)
+    shifts = (uniforms(seed, step, len(frames), width=2, channel=_NOISE) * (len(draws) - area)).astype(int)
     draw_shifts, destination_shifts = shifts.T
     noisy = frames.astype(bool, order="C")
     lit = np.flatnonzero(noisy)
@@ -115,7 +115,7 @@ def _noise_tables(seed: int, area: int) -> tuple[np.ndarray, np.ndarray]:
 
     Each step reads them at its own shifts, which is far quicker than a random number for every pixel.
     """
-    draws, places = uniforms(seed, 0, area + 2**14, 2, _NOISE_TABLES).T
+    draws, places = uniforms(seed, step=0, count=area + 2**14, width=2, channel=_NOISE_TABLES).T
     return draws.astype(np.float32), (places * area).astype(np.int32)
 
 
@@ -181,7 +181,7 @@ class Views:
 
     def frames(self, seed: int, step: int, count: int) -> np.ndarray:
         """Return a square for each of `count` steps from `step` on, (count, size, size)."""
-        draws = uniforms(seed, step, count, 3, _PLACES)
+        draws = uniforms(seed, step, count, width=3, channel=_PLACES)
         rows, columns = self._centres[(draws[:, 2] * len(self._centres)).astype(int)].T
         # Each is rolled round the torus at random, or the sheet would learn where its middle and sides fall.
         down, right = (draws[:, :2] * self.size).astype(int).T

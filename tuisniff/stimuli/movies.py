@@ -36,7 +36,7 @@ def plan(seed: int, position: int, count: int, size: int, use_first: int) -> tup
         raise UserError(f"use first must be from 1 to {len(DIRECTIONS)} directions, not {use_first}")
     clips = (position % CLIP + np.arange(count)) // CLIP
     # Three numbers in [0, 1) for each clip, which depend only on the seed and the clip's number.
-    draws = uniforms(seed, position // CLIP, count // CLIP + 2, 3)[clips]
+    draws = uniforms(seed, position // CLIP, count // CLIP + 2, width=3)[clips]
     return draws[:, :2] * size, (draws[:, 2] * use_first).astype(int)
 
 

@@ -47,7 +47,9 @@ def _bits(symbol: str, seed: int) -> np.ndarray:
     """Return a symbol's code: `ON_BITS` bits chosen at random are on, or none for a gap."""
     bits = np.zeros(BITS, bool)
     if symbol != GAP:
-        shuffled = uniforms(seed, 0, 1, BITS, _FIRST_SYMBOL + ord(symbol))[0].argsort()
+        shuffled = uniforms(seed, step=0, count=1, width=BITS, channel=_FIRST_SYMBOL + ord(symbol))[
+            0
+        ].argsort()
         bits[shuffled[:ON_BITS]] = True
     return bits
 
@@ -59,7 +61,7 @@ def scatter(bits: np.ndarray, level: float, seed: int, step: int) -> np.ndarray:
     """
     if not level:
         return bits
-    draws = uniforms(seed, step, len(bits), bits.shape[1], _NOISE)
+    draws = uniforms(seed, step, len(bits), width=bits.shape[1], channel=_NOISE)
     turning_off = bits & (draws < level)
     # As many off-bits turn on, and they are those with the lowest draws.
     ranks = np.where(bits, np.inf, draws).argsort(kind="stable").argsort()
@@ -97,7 +99,7 @@ class Stream:
 
     def jump(self, place: StreamCursor, word: int | None = None, position: int = 0) -> StreamCursor:
         """Return the place at `position` in `word`, or in a random word, with no gap before it."""
-        word_draw, gap_draw = uniforms(self.seed, place.showing, 1, 2, _ORDER)[0]
+        word_draw, gap_draw = uniforms(self.seed, place.showing, count=1, width=2, channel=_ORDER)[0]
         if word is None:
             word = int(word_draw * (self.use_first or len(self.words)))
         length = len(self.words[word]) * self.dwell
@@ -128,7 +130,7 @@ class Stream:
         unexpected = sorted(symbol for symbol in known if not self._ever_follows(current, symbol))
         if not unexpected:
             return "?"
-        draw = uniforms(self.seed, step, 1, 1, _PLAY).item()
+        draw = uniforms(self.seed, step, count=1, width=1, channel=_PLAY).item()
         return unexpected[int(draw * len(unexpected))]
 
     def _ever_follows(self, first: str, second: str) -> bool:

@@ -43,7 +43,7 @@ class Shapes:
         With `mixed`, their heights and widths vary. With `wobbly`, they are drawn with a shaky hand.
         """
         ends = self._ends[which]
-        draws = uniforms(seed, step, len(which), 4, _PLACES)
+        draws = uniforms(seed, step, len(which), width=4, channel=_PLACES)
         if mixed:
             sides = SIDES[(draws[:, 2:] * len(SIDES)).astype(int)]
             ends = ends * ((sides - 1) / (BOX - 1))[:, None, None]
@@ -61,7 +61,7 @@ class Shapes:
 
 def choose(seed: int, step: int, count: int, among: int) -> np.ndarray:
     """Return a random index below `among`, which picks a shape, for each of `count` steps from `step` on."""
-    return (uniforms(seed, step, count, 1, _CHOICE)[:, 0] * among).astype(int)
+    return (uniforms(seed, step, count, width=1, channel=_CHOICE)[:, 0] * among).astype(int)
 
 
 def speckle(frames: np.ndarray, level: float, seed: int, step: int) -> np.ndarray:
@@ -69,7 +69,7 @@ def speckle(frames: np.ndarray, level: float, seed: int, step: int) -> np.ndarra
     if level == 0:
         return frames
     area = frames.shape[1] * frames.shape[2]
-    draws = uniforms(seed, step, len(frames), area, _NOISE).reshape(frames.shape)
+    draws = uniforms(seed, step, len(frames), width=area, channel=_NOISE).reshape(frames.shape)
     ink = frames.sum(axis=(1, 2), keepdims=True)
     speck_probability = 2 * level * ink / np.maximum(area - ink, 1)
     flipped = draws < np.where(frames, level, speck_probability)
@@ -81,7 +81,7 @@ def holes(frames: np.ndarray, seed: int, step: int, side: int = HOLE) -> np.ndar
     count, size, _ = frames.shape
     lit_so_far = frames.reshape(count, size**2).cumsum(axis=1)
     lit_in_all = lit_so_far[:, -1:]
-    chosen = (lit_so_far > uniforms(seed, step, count, 1, _HOLES) * lit_in_all).argmax(axis=1)
+    chosen = (lit_so_far > uniforms(seed, step, count, width=1, channel=_HOLES) * lit_in_all).argmax(axis=1)
     centre_rows, centre_columns = divmod(chosen, size)
 
     def near(centres: np.ndarray) -> np.ndarray:
@@ -96,7 +96,7 @@ def _tremors(ends: np.ndarray, seed: int, step: int) -> np.ndarray:
 
     `ends` and the result are both (frames, links, 2 ends, row and column).
     """
-    draws = uniforms(seed, step, len(ends), 16, _TREMORS).astype(np.float32)
+    draws = uniforms(seed, step, len(ends), width=16, channel=_TREMORS).astype(np.float32)
     # Each is (frames, 1 for all links, 1 for both ends, way of the push, axis of the wave, wave).
     heights, phases = draws.reshape(-1, 2, 1, 1, 2, 2, 2).swapaxes(0, 1)
     waves = np.sin(ends[..., None, :, None] * WAVES.astype(np.float32) + 2 * np.pi * phases)

@@ -78,7 +78,7 @@ class Welcome:
         if due > self.step:
             clean = PATTERNS[np.arange(self.step, due) % LETTER_COUNT]
             # These are (steps, pixels) random numbers in [0, 1), from seed 0.
-            draws = uniforms(0, self.step, due - self.step, PATTERNS.shape[1])
+            draws = uniforms(0, self.step, due - self.step, width=PATTERNS.shape[1])
             self.bank.ponder(degrade(clean, NOISE, draws))  # learn from the letters with noise added
             self.step = due
             # `respond` returns the winning neuron for each clean letter, and learns nothing.

@@ -12,7 +12,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import PAPER, Canvas, Span, Text
 from tuisniff.drawing.charts import chart, meter
-from tuisniff.drawing.colours import DARK, DIM, FADED, GOLD, INK, PANEL, TEAL, TEXT, TRACK, ramp, shade
+from tuisniff.drawing.colours import BLUES, DARK, DIM, FADED, GOLD, PANEL, TEAL, TEXT, TRACK, ramp, shade
 from tuisniff.drawing.layout import key
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks.measures import SURE
@@ -30,7 +30,7 @@ def neuron_colours(expectations: np.ndarray, confidence: np.ndarray, naive: np.n
     `expectations` is (neurons, height, width), as the result is. The others have a value for each neuron.
     """
     sure = (confidence >= SURE)[:, None, None]
-    learned = np.where(sure, shade(expectations, INK), shade(expectations, LEARNING))
+    learned = np.where(sure, shade(expectations, BLUES), shade(expectations, LEARNING))
     return np.where(naive[:, None, None], shade(expectations, FADED), learned)
 
 
@@ -78,7 +78,7 @@ def paint_confidence(canvas: Canvas, y: int, past: np.ndarray, confidence: float
 
 def neuron_key(low: str, high: str) -> list[Span]:
     """Return the legend for `paint_neurons`, given what -1 and 1 are called."""
-    return [*key(INK, low, high, 3), " · ", ("━", TEAL), " confidence"]
+    return [*key(BLUES, low, high, 3), " · ", ("━", TEAL), " confidence"]
 
 
 def paint_winners(

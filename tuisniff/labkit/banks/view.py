@@ -15,7 +15,7 @@ from typing import ClassVar
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text
-from tuisniff.drawing.colours import DIM, DIVERGING, GOLD, HEAT, INK, PINK, TEAL, shade
+from tuisniff.drawing.colours import BLUES, DIM, DIVERGING, GOLD, HEAT, PINK, TEAL, shade
 from tuisniff.drawing.layout import Pane, key
 from tuisniff.drawing.pictures import Viewport, show
 from tuisniff.drawing.tiles import Tiles
@@ -25,7 +25,7 @@ from tuisniff.labkit.help import read_help
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.pattern_view import BORDERS, PatternView, greys, pair, pair_height
 from tuisniff.labkit.sources.patterns import UNLISTED
-from tuisniff.labkit.view import NARROWEST_SIDEBAR, Shown
+from tuisniff.labkit.view import NARROWEST_SIDEBAR, LabType
 from tuisniff.models.bank import NeuronBank
 
 BANK_HELP = read_help(__file__)
@@ -39,7 +39,7 @@ def _tile_scale(width: int, height: int, count: int, shape: tuple[int, ...], col
     return Tiles(Canvas(width, height), count, shape, Viewport(), labelled=True, columns=columns).scale
 
 
-class BankPanes(PatternView[Shown]):
+class BankPanes(PatternView[LabType]):
     """The base of views of a bank. Its lab must have a `BankWatch`, named `watch`."""
 
     PANES = BANK_HELP.panes
@@ -147,7 +147,7 @@ class BankPanes(PatternView[Shown]):
 
         canvas.centre(0, self._inspector_caption(unit, canvas.width))
         expectation = bank.expectations[unit].reshape(shape)
-        show(canvas.window(y=1, height=match_top - 1), expectation, partial(shade, colour_map=INK))
+        show(canvas.window(y=1, height=match_top - 1), expectation, partial(shade, colour_map=BLUES))
         matches = bank.matches(self.compared.ravel(), unit).reshape(shape)
         pair(
             canvas.window(y=match_top, height=match_rows),

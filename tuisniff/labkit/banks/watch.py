@@ -86,7 +86,9 @@ class BankWatch:
         patterns = fixed_sample(in_use, most)
         self._probed = np.tile(patterns, most // len(patterns))  # the pattern of each probe
         # The probes have a random stream of their own, so that measuring changes nothing.
-        draws = uniforms(source.seed, 0, most, 2 + source.clean.size, channel=1)[: len(self._probed)]
+        draws = uniforms(source.seed, step=0, count=most, width=2 + source.clean.size, channel=1)[
+            : len(self._probed)
+        ]
         # Of each row of `draws`, two numbers place a patch in a photograph, and the rest are pixels' noise.
         self._probes = source.noisy(source.cut(self._probed, draws), draws[:, 2:])
 

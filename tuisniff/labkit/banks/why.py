@@ -16,7 +16,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import counted
-from tuisniff.drawing.colours import DARK, DIVERGING, GOLD, INK, TEAL, TEXT
+from tuisniff.drawing.colours import BLUES, DARK, DIVERGING, GOLD, TEAL, TEXT
 from tuisniff.drawing.layout import Layout, Pane, column, key, row
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.drawing.tiles import Tiles
@@ -91,7 +91,7 @@ class Contest:
         bars = ranking("Shouts, loudest first", self.shouts, self.name, inks, viewport)
         bars.weight = 2  # twice the width of the tiles beside it
         loudest = self.order[:SHOWN]
-        tiles = self._tiles("They expect", loudest, self.before.expectations[loudest], INK, inks)
+        tiles = self._tiles("They expect", loudest, self.before.expectations[loudest], BLUES, inks)
         return Stage("Shouts", self._describe_shouts(), row(bars, tiles), viewport)
 
     def _describe_shouts(self) -> str:
@@ -124,7 +124,7 @@ class Contest:
         """Return what a neuron expected, beside how well each pixel of that matched."""
         shout = self.shouts[neuron]
         said = f"shouted {shout:.3f}" if np.isfinite(shout) else "silent"
-        expected = self._tile(self.name(neuron), self.before.expectations[neuron], INK, [(said, ink)])
+        expected = self._tile(self.name(neuron), self.before.expectations[neuron], BLUES, [(said, ink)])
         off = f"{self.miss(self.before, neuron):.0%} off"
         legend = key(DIVERGING, "miss", "match", 3)
         match = self._tile("Match", self.before.matches(self.x, neuron), DIVERGING, off, legend)
@@ -192,9 +192,9 @@ class Contest:
         if self.legible and (new != old).any():
             words += " In the middle, blue pixels grew darker and orange ones lighter."
         pictures = row(
-            self._tile(f"{name} before", old, INK, legend=f"confidence {old_confidence:.2f}"),
+            self._tile(f"{name} before", old, BLUES, legend=f"confidence {old_confidence:.2f}"),
             signed("Change", self._picture(new - old)),
-            self._tile(f"{name} after", new, INK, legend=f"confidence {new_confidence:.2f}"),
+            self._tile(f"{name} after", new, BLUES, legend=f"confidence {new_confidence:.2f}"),
         )
         return Stage("Learning", words, pictures)
 

@@ -98,7 +98,7 @@ class PatternSet:
             if any(np.greater(self.shape, self.photograph.shape)):
                 raise UserError("the grid would be larger than the photograph")
             # Two random numbers place each patch. They come from seed 0, so they are always the same.
-            return cut_patches(self.photograph, self.shape, uniforms(0, 0, len(self), 2))
+            return cut_patches(self.photograph, self.shape, uniforms(0, step=0, count=len(self), width=2))
         _, old_height, old_width = self.values.shape
         height, width = self.shape
         rows = _nearest_pixels(old_height, height)

@@ -140,7 +140,7 @@ class PatternSource(Source):
 
     def _random_numbers(self, step: int, count: int) -> np.ndarray:
         """Return, for each step, two numbers to choose a pattern or patch, and one for each pixel's noise."""
-        return uniforms(self.seed, step, count, 2 + self.clean.size)
+        return uniforms(self.seed, step, count, width=2 + self.clean.size)
 
     def _random_indices(self, draws: np.ndarray) -> np.ndarray:
         """Choose one of the patterns in use for each step's row of `_random_numbers`."""

@@ -160,7 +160,7 @@ class SeriesSource(Source):
     def random(self, step: int) -> np.ndarray:
         """Play the value of a random row, up to the next one, in the next row's place."""
         self._require_rows(1, "a random value")
-        row = int(uniforms(self.seed, step, 1, 1)[0, 0] * (self.next_row + 1))
+        row = int(uniforms(self.seed, step, count=1, width=1)[0, 0] * (self.next_row + 1))
         return self._play(step, self.values[row][None])
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
@@ -227,7 +227,7 @@ class SeriesSource(Source):
         self.pending = np.maximum(self.pending - len(rows), 0)
 
         noise = self.settings["noise"] / 100
-        jitter = noise * (uniforms(self.seed, step, len(rows), len(self.names), 1) - 0.5)
+        jitter = noise * (uniforms(self.seed, step, len(rows), width=len(self.names), channel=1) - 0.5)
         spike = np.where(spike_left > 0, SPIKE, 0)
         drift = np.where(drift_left > 0, 1 - (drift_left - 1) / INCIDENTS["drift"], 0)
         with np.errstate(over="ignore"):

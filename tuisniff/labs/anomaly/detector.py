@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuisniff.core.state import State, nest, unnest
-from tuisniff.labs.anomaly.folds import folds_by_view
+from tuisniff.labs.anomaly.folds import folds_by_likeness
 from tuisniff.labs.anomaly.verdict import Finding, Limits, calibrate, check_enough, threshold
 from tuisniff.models.errormap import ErrorMap
 from tuisniff.models.texture import TextureLayer, describe
@@ -144,7 +144,7 @@ class Detector(NamedTuple):
         check_enough(len(good))
         features = texture_features(good)
         layer = TextureLayer.learn(features)
-        fold = folds_by_view(layer, features)
+        fold = folds_by_likeness(layer, features)
         greys = np.stack([grey(picture) for picture in good])
         errors, limits = calibrate(greys, 0, progress, fold, **settings)
         calibration = TextureCalibration.cross_validated(good, features, fold)

@@ -18,7 +18,7 @@ from tuisniff.models.texture.features import blur
 NEAR_COPY = 0.6  # the correlation of two pictures' details, above which they are near-copies
 
 
-def folds_by_view(layer: TextureLayer, features: np.ndarray) -> np.ndarray:
+def folds_by_likeness(layer: TextureLayer, features: np.ndarray) -> np.ndarray:
     """Return each picture's fold, from 0 to `FOLDS` - 1. `layer` has been trained on the same `features`."""
     count = len(features)
     group_of = _group_near_copies(_correlations(layer, features), largest=math.ceil(count / FOLDS))

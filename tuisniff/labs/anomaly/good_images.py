@@ -137,7 +137,7 @@ class GoodImages:
         amplitude = noise / 100 * self._value_range
         if not amplitude:
             return images
-        draws = uniforms(self.seed, first, len(images), images[0].size, channel)
+        draws = uniforms(self.seed, first, len(images), width=images[0].size, channel=channel)
         return images + 2 * amplitude * (draws.reshape(images.shape) - 0.5)
 
     def drawn_on(self, number: int, drawing: np.ndarray) -> np.ndarray:

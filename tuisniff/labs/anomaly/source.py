@@ -82,7 +82,7 @@ class ExampleSource(Source):
 
     def choices(self, step: int, count: int) -> np.ndarray:
         """Return the index of the learnable image that each of `count` steps shows, from `step` on."""
-        draws = uniforms(self.seed, step, count, 1, CHOICE_CHANNEL)[:, 0]
+        draws = uniforms(self.seed, step, count, width=1, channel=CHOICE_CHANNEL)[:, 0]
         return (draws * self.settings["use_first"]).astype(int)
 
     def stream(self, step: int, count: int) -> np.ndarray:

@@ -18,7 +18,7 @@ import numpy as np
 
 from tuisniff.labkit.lab import Job
 from tuisniff.labs.anomaly.detector import TextureCalibration, texture_features, texture_scores
-from tuisniff.labs.anomaly.folds import folds_by_view
+from tuisniff.labs.anomaly.folds import folds_by_likeness
 from tuisniff.labs.anomaly.good_images import EvaluationSet, GoodImages
 from tuisniff.models.texture import TextureLayer, remembered
 from tuisniff.stimuli.depth import as_floats
@@ -172,5 +172,5 @@ class TextureCache:
     def _cross_validated_calibration(self) -> TextureCalibration:
         """The threshold from all the good pictures, each scored by a layer that was trained without it."""
         features = np.stack([self._features(index) for index in self._all_pictures])
-        fold = folds_by_view(self._cached_layer(self._all_pictures), features)
+        fold = folds_by_likeness(self._cached_layer(self._all_pictures), features)
         return TextureCalibration.cross_validated(self._good.originals, features, fold)

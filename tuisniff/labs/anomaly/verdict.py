@@ -196,7 +196,7 @@ def calibrate(
     for left_out in range(folds + 1):  # the last round leaves out nothing
         learner = ErrorMap(good.shape[1:], seed, **settings)
         taught = np.flatnonzero(fold != left_out)
-        shuffled = taught[uniforms(seed, 0, 1, len(taught))[0].argsort()]
+        shuffled = taught[uniforms(seed, step=0, count=1, width=len(taught))[0].argsort()]
         order = np.resize(shuffled, showings)  # repeated as often as it takes
         for start in range(0, showings, BATCH):
             learner.ponder(good[order[start : start + BATCH]])

@@ -102,7 +102,7 @@ class StackLab(ScriptedLab[WalkSource]):
         probed = np.tile(walked, (most // len(walked), 1))
         self._probe_kinds = np.resize(kind_of, len(probed))
         _, self._probe_families = np.unique(walk.family(probed[:, -1]), return_inverse=True)
-        draws = uniforms(self.seed, 0, probed.size, pixels, channel=PROBE_NOISE_CHANNEL)
+        draws = uniforms(self.seed, step=0, count=probed.size, width=pixels, channel=PROBE_NOISE_CHANNEL)
         # The probes are (probes, moments, pixels).
         self._probes = self.source.noisy(patterns.values[probed.ravel()], draws).reshape(*probed.shape, -1)
 

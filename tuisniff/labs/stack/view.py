@@ -18,7 +18,7 @@ from functools import partial
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text
-from tuisniff.drawing.colours import BORDER, DIM, DIVERGING, GOLD, GREYS, INK, PINK, TEAL, shade
+from tuisniff.drawing.colours import BLUES, BORDER, DIM, DIVERGING, GOLD, GREYS, PINK, TEAL, shade
 from tuisniff.drawing.layout import Layout, Pane, column, key, leaves
 from tuisniff.drawing.pictures import mosaic, show, shrink
 from tuisniff.drawing.tiles import Tiles
@@ -121,7 +121,7 @@ class StackView(BankPanes[StackLab]):
         surest = np.argsort(-upper.confidence, kind="stable")[:THUMBNAIL_NEURONS]
         pictures = self._strips(upper.expectations[surest])
         factor = math.ceil(max(pictures.shape[1:]) / THUMBNAIL_TILE_SIDE)
-        return mosaic(_shade_with_seams(INK, shrink(pictures, factor)), THUMBNAIL_COLUMNS)
+        return mosaic(_shade_with_seams(BLUES, shrink(pictures, factor)), THUMBNAIL_COLUMNS)
 
     # The banks' tiles.
 
@@ -236,7 +236,7 @@ class StackView(BankPanes[StackLab]):
             canvas.centre(1, "from " + ", ".join(f"n{member}" for member in members), DIM)
 
         pictures = [
-            ("expects", stack.sequences[neuron], INK),
+            ("expects", stack.sequences[neuron], BLUES),
             ("heard", stack.heard, GREYS),
             ("match", stack.upper.matches(stack.heard.ravel(), neuron), DIVERGING),
         ]

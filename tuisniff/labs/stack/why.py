@@ -15,7 +15,7 @@ from functools import partial
 
 import numpy as np
 
-from tuisniff.drawing.colours import INK
+from tuisniff.drawing.colours import BLUES
 from tuisniff.drawing.layout import row
 from tuisniff.labkit.banks.forms import STEP_METHODS, bank_forms
 from tuisniff.labkit.banks.why import Contest
@@ -68,7 +68,7 @@ def _passed_up_stage(lab: StackLab) -> Stage:
         age = stack.moments - 1 - moment
         expected = stack.heard[moment].reshape(lab.source.seen.shape)
         names.append(f"n{neuron}")
-        panes.append(picture(f"n{neuron}", expected, tint(INK), f"{age} ago" if age else "now"))
+        panes.append(picture(f"n{neuron}", expected, tint(BLUES), f"{age} ago" if age else "now"))
     words = (
         f"The upper bank never sees the input. It is given what the last {stack.moments} lower winners "
         f"expect, side by side: {', then '.join(names)}."
@@ -109,7 +109,7 @@ def _answer_stage(step: Step[StackLab]) -> Stage:
         [f"n{neuron}", f"{before[neuron]:.3f} → {after[neuron]:.3f}"] for neuron in np.unique(stack.feeders)
     ]
     (sequence,) = strips(stack.sequences[answer], lab.source.seen.shape, stack.moments)
-    panes = row(table("Confidence below", rows), picture(f"u{answer} answers", sequence, tint(INK)))
+    panes = row(table("Confidence below", rows), picture(f"u{answer} answers", sequence, tint(BLUES)))
     return Stage("Answer", " ".join(words), panes)
 
 

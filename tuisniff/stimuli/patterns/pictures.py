@@ -121,5 +121,5 @@ def _photograph(picture: np.ndarray, size: Size) -> Patterns:
             f"and too narrow for {width}x{height} patches; give the size of a tile"
         )
     # Two random numbers place each patch. The seed is always 0, so the sample is always the same.
-    patches = cut_patches(photograph, (height, width), uniforms(0, 0, SAMPLE_PATCHES, 2))
+    patches = cut_patches(photograph, (height, width), uniforms(0, step=0, count=SAMPLE_PATCHES, width=2))
     return Patterns(patches, [f"patch {number + 1}" for number in range(len(patches))], photograph)

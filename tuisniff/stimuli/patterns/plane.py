@@ -85,6 +85,6 @@ def sprayed(drawing: np.ndarray) -> np.ndarray:
     points_wanted = (drawing[..., None] + 1) / 2 * SPRAY
     rows, columns, nth = np.nonzero(points_wanted > np.arange(SPRAY))
     # Each point's offset from the middle of its cell. The seed is fixed, so a drawing's points are too.
-    scatter = uniforms(0, 0, drawing.size * SPRAY, 2).reshape(*drawing.shape, SPRAY, 2) - 0.5
+    scatter = uniforms(0, step=0, count=drawing.size * SPRAY, width=2).reshape(*drawing.shape, SPRAY, 2) - 0.5
     down, across = scatter[rows, columns, nth].T
     return places_of((rows + down, columns + across), len(drawing))

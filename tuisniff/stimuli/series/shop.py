@@ -46,7 +46,7 @@ def shop(seed: int) -> Series:
     expected[during["flapping"]] *= np.resize([1.1, 0.55], flapping_hours)  # high and low by turns
 
     # The sum of 12 uniforms, less 6, is nearly a standard normal. A count's variance equals its mean.
-    noise = uniforms(seed, 0, ROWS, 12, _CHANNEL).sum(axis=1) - 6
+    noise = uniforms(seed, step=0, count=ROWS, width=12, channel=_CHANNEL).sum(axis=1) - 6
     values = np.rint(expected + np.sqrt(expected) * noise)
     stuck = during["stuck counter"]
     values[stuck] = values[stuck.start]

@@ -18,7 +18,7 @@ from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.models.custom.files import Script, name_for, on_disk, textbook
 from tuisniff.models.custom.kinds import BUILT_IN
 from tuisniff.models.custom.mistakes import Mistake
-from tuisniff.sessions.revisions import revised, set_aside
+from tuisniff.sessions.revisions import dormant_settings, revised
 from tuisniff.ui.actions.editor import open_editor
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
@@ -107,8 +107,10 @@ async def _revise(app: Tuisniff, old: Script, new: Script, quietly: bool = False
     tab.editing.refused = None
     _focus_on_rule(tab, old.name)
     revision = _revision(tab)
-    already_dropped = set_aside(tab.session)  # the user's settings that the code cannot take
-    dropped = {name: value for name, value in set_aside(session).items() if name not in already_dropped}
+    already_dropped = dormant_settings(tab.session)  # the user's settings that the code cannot take
+    dropped = {
+        name: value for name, value in dormant_settings(session).items() if name not in already_dropped
+    }
     edited = tab.after_edit(session, revision, chart_earlier=not quietly)
     app.workspace.replace_tab(edited, f"Edit {new.code.filename}")
     session.aim(revision.goal)  # start the replay

@@ -215,7 +215,7 @@ class Browser(ListDialog[Answer]):
         self._field.cursor_position = len(self._field.value)
         self.set_focus(self._field)
 
-    def attempt(self, act: Callable[..., None], *arguments: Any) -> None:
+    def show_any_error(self, act: Callable[..., None], *arguments: Any) -> None:
         """Call `act`, and if it fails show why under the list."""
         try:
             act(*arguments)
@@ -225,7 +225,7 @@ class Browser(ListDialog[Answer]):
     def on_key(self, event: events.Key) -> None:
         """Pass a key to `press`. While the user is typing, act only on Escape, which ends that."""
         if self._on_typed is None:
-            self.attempt(self.press, event.character if event.is_printable else event.key)
+            self.show_any_error(self.press, event.character if event.is_printable else event.key)
         elif event.key == "escape":
             event.stop()
             self._stop_typing()
@@ -235,7 +235,7 @@ class Browser(ListDialog[Answer]):
         then = self._on_typed
         self._stop_typing()
         if then and event.value.strip():
-            self.attempt(then, event.value.strip())
+            self.show_any_error(then, event.value.strip())
 
     def _stop_typing(self) -> None:
         self._on_typed = None

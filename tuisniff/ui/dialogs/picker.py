@@ -51,7 +51,7 @@ class FilePicker(Browser[Picked]):
         self._previewed: tuple[LabEntry, State] | str = ""  # a lab and its data, or why there is none
 
     def on_mount(self) -> None:
-        self.attempt(self._list, Path.cwd(), self._bundled_rows())
+        self.show_any_error(self._list, Path.cwd(), self._bundled_rows())
 
     def _bundled_rows(self) -> list[tuple[Content, PickerRow]]:
         """Return a row for each data file that the lab offers first, or else one for its built-in data."""
@@ -111,7 +111,7 @@ class FilePicker(Browser[Picked]):
     def choose(self, row: PickerRow) -> None:
         """List the row's folder if it opens, or else close with its path."""
         if row.opens and row.path:
-            self.attempt(self._list, row.path)
+            self.show_any_error(self._list, row.path)
         else:
             self.dismiss(Picked(row.path, self._tile))
 
