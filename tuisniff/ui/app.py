@@ -170,7 +170,11 @@ class Tuisniff(SelfDrawnApp):
         return self.tab.asking and not (self.in_dialog or self.keyboard.waiting or quits)
 
     async def perform(self, action: Action) -> None:
-        """Run an action once the lab is ready for it, and show any failure as a notice."""
+        """Run an action once the lab is ready for it, and show any failure as a notice.
+
+        A tour that waits for this action then moves on. One that is at its last stop ends first, unless the
+        action is one of the tour's own, or only changes a setting of the terminal.
+        """
         if action.waits:
             await self.tab.warm.wait()
             await self.player.wait_for_seek()
@@ -178,7 +182,7 @@ class Tuisniff(SelfDrawnApp):
             self.say("")
         tab = self.tab
         if action.has_key:
-            tab.touring.note_first_key()
+            tab.touring.note_first_key()  # the user is no longer new, so the tour is not offered again
         tour = tab.touring.tour
         if tour and tour.finished and action.tool != "tour" and action.group != "Terminal":
             tab.touring.end()
@@ -214,9 +218,11 @@ class Tuisniff(SelfDrawnApp):
         self._conclude_if_ended()
         if tab.pace.replaying:
             tab.pace.stop()
-        if drops_steps and mode_of(tab) != "exam":
+        is_rehearsing = mode_of(tab) == "exam"  # for a mission, in which going back is routine
+        is_tuning = tab.toolbox.open == "tune"  # the pane of parameters is open, and shows the change itself
+        if drops_steps and not is_rehearsing:
             self.say(f"{label}. This starts a new future; ‹z› brings back the old one")
-        elif tab.session.now.step == step_before and tab.toolbox.open != "tune":
+        elif tab.session.now.step == step_before and not is_tuning:
             self.say(label, seconds=2, colour=colours.TEXT)
 
     def _do_with_consent(self, commands: Sequence[Command]) -> str:

@@ -3,7 +3,8 @@
 That screen is a series of stages, each a title, a sentence or two and a picture. A `Step` holds copies of the
 lab from `before` and `after` the step. The lab has two detectors, called layers: the error map, in which a
 node predicts each pixel from a ring of pixels around it, and, for pictures, the texture layer. A finding is
-the verdict on an image, with its map of scores and the `layer` that gave them.
+the verdict on an image, with its map of scores and the `layer` that gave them. `lab.good` holds the
+good images that are learned from. A probe is one that is held out, and a suspect is a file of the user's.
 """
 
 from collections.abc import Iterator

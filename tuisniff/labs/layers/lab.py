@@ -83,7 +83,7 @@ class LayersLab(ScriptedLab[MovieSource]):
         origin = 0.5 - (PREVIEW_FRAMES - 1) * velocity
         # The frames of one clip, in which the drawing moves from `origin`.
         frames = film(0, origin[None], directions, self.size, drawing)
-        with muted():
+        with muted():  # whatever a user's rule prints is dropped
             return self.learner.rehearse(frames)[-1]
 
     @cached_for_step

@@ -31,7 +31,10 @@ def _by_column(cells: np.ndarray) -> np.ndarray:
 
 @dataclass
 class Cells(Form):
-    """Draws (cells, columns), a column to a pixel. A column's own number is that of one chosen cell."""
+    """Draws (cells, columns), a column to a pixel, in the colour of its cell that is furthest from 0.
+
+    The number that is written out for a column is that of its cell in `shown_cells`.
+    """
 
     cells: int
     shown_cells: np.ndarray  # for each column

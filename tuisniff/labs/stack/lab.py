@@ -146,13 +146,14 @@ class StackLab(ScriptedLab[WalkSource]):
     def untrained(self) -> dict[str, float]:
         """Return the measures of a naive stack, for the charts to mark as a baseline.
 
-        Naive neurons' answers count here, since one that answers everything already has a share right.
+        The measures of right answers normally ignore naive neurons, and so would be 0. Here those answers
+        count, which gives what can be scored by luck: one neuron that answers everything is sometimes right.
         """
         naive = self.naive_lab()
         answers = naive._probe_upper(np.zeros(naive.learner.upper.neurons, bool))
         lucky_measures = [each for each in UPPER_MEASURES.declared.values() if each.by_luck]
         by_luck = {each.name: each.function(answers) for each in lucky_measures}
-        return naive.measures() | naive.watch.by_luck() | by_luck
+        return naive.measures() | naive.watch.by_luck() | by_luck  # `watch` does that for the lower bank
 
     @property
     def meaningless(self) -> tuple[str, ...]:
@@ -165,11 +166,14 @@ class StackLab(ScriptedLab[WalkSource]):
         super().warm_up()
 
     def trace(self) -> np.ndarray:
-        """Return each neuron's confidence, the lower bank's first, for the inspector to chart over time."""
+        """Return how sure each neuron is, from 0 to 1, the lower bank's first, for the inspector's chart."""
         return np.concatenate([self.learner.lower.confidence, self.learner.upper.confidence])
 
     def arrays(self) -> State:
-        """Return the arrays to export: each bank's expectations and confidence, and the stack's state."""
+        """Return the arrays to export: what each neuron expects and how sure it is, and the stack's state.
+
+        An upper neuron expects a pattern at each moment, so those expectations are exported as `sequences`.
+        """
         upper = {"sequences": self.learner.sequences, "upper_confidence": self.learner.upper.confidence}
         return upper | self.watch.arrays() | super().arrays()
 

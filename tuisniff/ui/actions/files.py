@@ -106,13 +106,16 @@ async def pick_data(app: Tuisniff, title: str) -> None:
     if not (found := await _read_asking_for_column(app, partial(read, entry, picked.path, picked.size))):
         return
     data, settings = found
-    if entry.name == app.tab.name == session.entry.name:
+    # A tab's name and its present lab differ only in a save of format 1 that went from words to a series.
+    stays_in_lab = entry.name == app.tab.name == session.entry.name
+    if stays_in_lab:
         app.do(Command("load", nest("data", data) | nest("settings", settings)))
         app.tab.pace.speed = app.tab.lab.SPEED
     else:
         setup = Setup(entry.name, session.sides.setup.seed, settings, data)
-        app.adopt(Session(setup.settled()), None, "Pick data")
-    app.say(f"Started afresh on {entry.view_class.preview(Canvas(30, 12), data)}")
+        app.adopt(Session(setup.settled()), None, "Pick data")  # `settled` fills in the default settings
+    description = entry.view_class.preview(Canvas(30, 12), data)  # the picture that it paints is not needed
+    app.say(f"Started afresh on {description}")
 
 
 async def _read_asking_for_column(
@@ -120,7 +123,8 @@ async def _read_asking_for_column(
 ) -> Read | None:
     """Return `work(column)`, or None if the user cancels.
 
-    Ask for as long as the series is in doubt: first for its column, and then for its sensor.
+    While a table has several columns of measurements, or mixes several sensors' rows, `work` raises an error
+    that lists the choices, and the user picks one. That of a sensor reads like `load where host=a`.
     """
     while True:
         try:
