@@ -125,3 +125,13 @@ def test_the_untrained_level_is_ruled_where_a_naive_learner_scores():
     (row,) = [y for y, line in enumerate(chart.area.lines) if f"untrained {curve.format(naive)}" in line]
     pitch = (chart.high - chart.low) / len(chart.area.lines)
     assert chart.high - (row + 0.5) * pitch == pytest.approx(naive, abs=pitch)
+
+
+def test_a_fast_run_puts_off_a_slow_untrained_level_and_never_shows_a_stale_one():
+    session = start("layers")
+    quiet = lab(session).untrained_levels()
+    do(session, "tune", noise=20)
+    assert lab(session).untrained_levels(hurried=True) == {}
+    session.advance(lab(session).UNTRAINED_DELAY)
+    noisy = start("layers", noise=20)
+    assert lab(session).untrained_levels(hurried=True) == lab(noisy).untrained_levels() != quiet

@@ -205,11 +205,11 @@ def _on_side(layout: Layout, side: int, difference: str) -> Layout:
     return layout
 
 
-def _untrained_levels(labs: list[Lab], measure: Measure) -> list[Level]:
+def _untrained_levels(labs: list[Lab], measure: Measure, hurried: bool) -> list[Level]:
     """Return what each side scored before it learned anything. Sides that scored alike share one level."""
     scores = {}
     for side, lab in zip(SIDES, labs, strict=False):
-        score = lab.untrained_levels().get(measure.name)
+        score = lab.untrained_levels(hurried).get(measure.name)
         if score is not None:
             scores[side] = score
 
@@ -245,7 +245,7 @@ def _chart(labs: list[Lab], look: Look, measure: Measure, colour: int) -> Pane:
         if len(labs) > 1:
             lines = _named_by_side(lines, labs, look, canvas)
         lines += _earlier_lines(look, measure, canvas.width)
-        _plot_measure(canvas, lines, labs, measure)
+        _plot_measure(canvas, lines, labs, measure, hurried=look.fast)
 
     return Pane(measure.title, paint, detail[1:], axis=True, help=measure.help)
 
@@ -273,7 +273,9 @@ def _earlier_lines(look: Look, measure: Measure, width: int) -> list[Line]:
     return [Line(earlier.steps, values, EARLIER_COLOUR, dashed=look.plain, name=name, behind=True)]
 
 
-def _plot_measure(canvas: Canvas, lines: list[Line], labs: list[Lab], measure: Measure) -> None:
+def _plot_measure(
+    canvas: Canvas, lines: list[Line], labs: list[Lab], measure: Measure, hurried: bool
+) -> None:
     """Choose axes that suit the lines, and plot them with the user's commands and the untrained levels."""
     steps = np.concatenate([line.steps for line in lines])
     if steps.max() <= 0:
@@ -283,7 +285,7 @@ def _plot_measure(canvas: Canvas, lines: list[Line], labs: list[Lab], measure: M
     last_mark = marks[-1] if marks else 0
     across = step_scale(int(steps[steps > 0].min()), int(steps.max()), last_mark)
 
-    levels = _untrained_levels(labs, measure)
+    levels = _untrained_levels(labs, measure, hurried)
     shown = [_values_from(line, across.low) for line in lines]
     shown.append(np.array([level.value for level in levels]))
     up = value_scale(np.concatenate(shown), measure.low, measure.high)

@@ -73,6 +73,7 @@ class Lab(ABC, Generic[SourceType]):
     RULE: ClassVar[str] = "rule"  # the parameter that the `m` key steps through, if the lab has it
     NO_RULE_FILE: ClassVar[str] = "this lab's learner has no file to edit"  # shown by `E`, the key to edit it
     SPEED: int = 20  # steps a second
+    UNTRAINED_DELAY: ClassVar[int] = 0  # steps for which a fast run puts off `untrained`, if it is slow
 
     learner: Any  # a `Learner`, or anything with its `tune`, `brainwash`, `state`, `restore` and `check`
     sample_every = 1  # the fewest steps between samples of the measures
@@ -216,10 +217,15 @@ class Lab(ABC, Generic[SourceType]):
         meaningless = self.meaningless
         return {name: value for name, value in self.measures().items() if name not in meaningless}
 
-    def untrained_levels(self) -> dict[str, float]:
-        """Return `untrained()`, remembered until the settings or the data change."""
+    def untrained_levels(self, hurried: bool = False) -> dict[str, float]:
+        """Return `untrained()`, remembered until the settings or the data change.
+
+        If `hurried`, none are worked out just after a command, so that its key is answered first.
+        """
         known = self._untrained
         if known is None or known.settings != self.settings or known.data is not self.source.data:
+            if hurried and self.step < self.curves.last_command_step + self.UNTRAINED_DELAY:
+                return {}
             levels = {}
             with muted(), suppress(UserError):  # a rule's mistake is told where the real learner meets it
                 levels = self.untrained()

@@ -69,6 +69,7 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
         Extra("Draw with a shaky hand, or stop", Command("switch", {"name": "wobble"})),
     )
     SPEED = 300
+    UNTRAINED_DELAY = 1000
 
     learner: FeatureHierarchy
     sample_every = 50

@@ -127,7 +127,7 @@ def paint_scores(canvas: Canvas, lab: FeaturesLab, look: Look) -> None:
         if earlier and len(earlier.steps):
             lines.append(Line(earlier.steps, earlier[name], EARLIER_COLOUR, dashed=look.plain, behind=True))
     levels = []
-    untrained = lab.untrained_levels().get(SCORES[-1])
+    untrained = lab.untrained_levels(hurried=look.fast).get(SCORES[-1])
     if untrained is not None:
         levels.append(Level(untrained, [f" untrained {untrained:.2f}", "untrained", "naive"]))
     # The whole climb is shown, however recent the last command was.

@@ -38,6 +38,7 @@ class LayersLab(ScriptedLab[MovieSource]):
         Extra("Put your drawing away", Command("put_away")),
     )
     SPEED = 1000
+    UNTRAINED_DELAY = 1000
 
     learner: IntraLearningNetwork
     sample_every = 20
@@ -55,7 +56,7 @@ class LayersLab(ScriptedLab[MovieSource]):
     @property
     def units(self) -> int:
         """How many neurons are not pixels. The inspector numbers these from 0."""
-        return len(self.learner.targets) - self.pixels
+        return self.learner.layers[-1].stop - self.pixels  # not from `targets`, which are slow to wire
 
     def neuron_of(self, unit: int) -> int:
         """Return the network's number for a unit, or for the last if there are no longer so many."""
