@@ -10,7 +10,7 @@ from tuisniff.drawing.colours import pack
 from tuisniff.drawing.layout import leaves
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Inspect, Look
-from tuisniff.labs.anomaly import evaluation
+from tuisniff.labs.anomaly import evaluation, facts
 from tuisniff.labs.anomaly.detector import Detector
 from tuisniff.labs.anomaly.good_images import ENGINES
 from tuisniff.labs.anomaly.source import PROBE_STAYS
@@ -240,6 +240,17 @@ def test_on_pictures_it_comes_to_the_threshold_and_verdicts_of_check(tmp_path):
     sides.apply(Command("inject"))
     assert not lab.shows_suspect  # a held-out picture is never judged by the layer that has it
     assert lab.expected(painted, ours, True)[5, 14] == pytest.approx(plain.mean((0, 1)), abs=0.05)
+
+
+def test_only_a_probe_made_on_a_good_picture_has_a_fault_to_trace(tmp_path):
+    sides, lab = taught(20, papers(tmp_path / "good", 16))
+    sides.apply(inject("blob"))
+    assert lab.source.pad.max() == 1
+    assert facts.darkest(lab) > 0
+
+    sides.apply(Command("suspect", {"image": np.zeros((32, 40, 3), np.float32), "name": "dark.png"}))
+    assert lab.source.pad.max() == -1
+    assert (facts.ink(lab), facts.darkest(lab), facts.contrast(lab)) == (0, 0, 0)
 
 
 def test_it_says_that_it_cannot_tell_where_good_pictures_have_nothing_in_common(tmp_path):

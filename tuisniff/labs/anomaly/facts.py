@@ -13,7 +13,7 @@ from tuisniff.labs.anomaly.lab import AnomalyLab
 
 def _fault_ink(lab: AnomalyLab) -> np.ndarray:
     """Return how far each pixel of the probe in view differs from the good image under it. Full ink is 1."""
-    if not lab.source.probe_name:  # no probe is in view
+    if not lab.source.shows_own_probe:  # a good image or a suspect file is in view
         return np.zeros(lab.good.shape)
     full_ink = INK_DECIBELS if lab.good.is_sound else INK_DECIBELS * BRIGHTNESS_PER_DECIBEL
     # `source.clean` is the image in view before noise, and `good.probe` gives the same one without the fault.

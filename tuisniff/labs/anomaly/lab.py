@@ -193,7 +193,7 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
             image = self.good.probe(number)
         fault_name = fault or "no fault"
         # This takes one step, in which `source.probe` brings the image into view under that name.
-        self.step_on(self.source.probe, image, f"{fault_name} on {self.good.probe_name(number)}")
+        self.step_on(self.source.probe, image, self.source.name_probe(fault_name, number))
         self.source.probe_number = number
         return f"Probe: {fault_name}"
 

@@ -66,9 +66,18 @@ class ExampleSource(Source):
         return len(learnable)
 
     @property
+    def shows_own_probe(self) -> bool:
+        """Whether the image in view was made on good image `probe_number`, as a suspect file was not."""
+        return self.probe_name.endswith(self.name_probe("", self.probe_number))
+
+    def name_probe(self, fault: str, number: int) -> str:
+        """Return the name of probe `number` with that fault on it. The name goes into saves."""
+        return f"{fault} on {self.good.probe_name(number)}"
+
+    @property
     def pad(self) -> np.ndarray:
-        """The fault on the probe in view, as a drawing. Without a probe it is blank."""
-        if not self.probe_name:
+        """The fault that was put on the probe in view, as a drawing. If none was, it is blank."""
+        if not self.shows_own_probe:
             return np.full(self.pad_shape, -1, np.float32)
         return self.good.as_drawing(self.probe_number, self.clean)
 
@@ -108,7 +117,7 @@ class ExampleSource(Source):
 
     def show(self, step: int, picture: np.ndarray) -> np.ndarray:
         """Bring into view a probe with the drawing `picture` on it, and return an empty batch."""
-        name = f"your drawing on {self.good.probe_name(self.probe_number)}"  # this name goes into saves
+        name = self.name_probe("your drawing", self.probe_number)
         return self.probe(step, self.good.drawn_on(self.probe_number, picture), name)
 
     def probe(self, step: int, image: np.ndarray, name: str) -> np.ndarray:
