@@ -15,13 +15,18 @@ from tuisniff.stimuli.patterns.sets import Patterns, check_extent, numbered
 
 
 def read_array(path: Path, size: Size | None) -> Patterns:
-    """Read a .npy file. Its values are stretched from -1 to 1, unless they are on that scale already."""
+    """Read a .npy file of pictures."""
     try:
         array = np.lib.format.open_memmap(path, "r")  # reads the header alone, and never unpickles
     except OSError:
         raise
     except Exception:  # a damaged header fails in many ways
         raise UserError("it is empty, truncated or not a NumPy array of numbers") from None
+    return as_pictures(array, size)
+
+
+def as_pictures(array: np.ndarray, size: Size | None) -> Patterns:
+    """Copy an array's values, stretched from -1 to 1 unless they are on that scale already."""
     if array.dtype.kind not in "biuf" or not 1 <= array.ndim <= 3:
         raise UserError(f"expected numbers as (count, height, width), not {array.dtype} as {array.shape}")
     height, width = _shape_of_patterns_in(array, size)

@@ -69,15 +69,11 @@ def holds_measurements(layout: Layout) -> bool:
         return True
     if len(np.unique(values[~np.isnan(values)])) <= 3:  # black, white and perhaps a grey
         return False
-    return headed_by_words or (len(values) >= MIN_ROWS and _ranges_are_unlike_pixels(values))
+    return headed_by_words or (len(values) >= MIN_ROWS and ranges_are_unlike_pixels(values))
 
 
 def read_measurements(layout: Layout) -> Patterns:
-    """Read the rows as points, with each column scaled from -1 to 1 and each gap filled with its median.
-
-    Columns that never vary are dropped, and so are rows that have no value in the others.
-    The result's values are (rows, 1, columns). Each row is named after its class, or else is numbered.
-    """
+    """Read the rows as points. Each is named after its class, or else is numbered."""
     label_column = _find_label_column(layout)
     columns = _measured_columns(layout)
     values, names = _read_table(layout, label_column, columns)
@@ -85,14 +81,22 @@ def read_measurements(layout: Layout) -> Patterns:
         names = ["" if np.isnan(code) else str(int(code)) for code in values[:, coded].tolist()]
         values = np.delete(values, coded, axis=1)
         del columns[coded]
+    return as_points(values, names, [_column_name(layout, column) for column in columns])
 
+
+def as_points(values: np.ndarray, names: list[str], headings: list[str]) -> Patterns:
+    """Return rows as points, with each column scaled from -1 to 1 and each gap filled with its median.
+
+    Columns that never vary are dropped, and so are rows that have no value in the others.
+    The result's values are (rows, 1, columns).
+    """
     low, high = _column_ranges(values)
     varying = low < high
     if varying.sum() < 2:
         raise UserError("fewer than two of its columns vary; a single series is for the series lab")
     has_values = ~np.isnan(values[:, varying]).all(axis=1)
     names = list(compress(names, has_values))
-    headings = [_column_name(layout, column) for column in compress(columns, varying)]
+    headings = list(compress(headings, varying))
     values = values[np.ix_(has_values, varying)]
     low = low[varying]
     high = high[varying]
@@ -108,7 +112,7 @@ def read_measurements(layout: Layout) -> Patterns:
 # Measurements or pixels
 
 
-def _ranges_are_unlike_pixels(values: np.ndarray) -> bool:
+def ranges_are_unlike_pixels(values: np.ndarray) -> bool:
     """Whether the columns' ranges differ from each other more than those of pixels would.
 
     The less the number of columns and the values suit a picture, the less difference it takes.
