@@ -10,10 +10,10 @@ from tuisniff.core.files import home
 from tuisniff.core.state import frozen, nest
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.pictures import Viewport
+from tuisniff.labkit.plane.scatter import Scatter
 from tuisniff.labkit.sources.cloud import DRAWN, LAP, PAD
 from tuisniff.labkit.view import Look
 from tuisniff.labs.bank.lab import BankLab
-from tuisniff.labs.bank.scatter import Scatter
 from tuisniff.labs.bank.territories import SLICE_SECONDS, Surveyor, survey
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session

@@ -31,8 +31,9 @@ from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.banks.measures import fixed_sample, nearest
 from tuisniff.labkit.banks.watch import BankWatch
 from tuisniff.labkit.inspecting import inspect_on_click, move_by_rows
-from tuisniff.labkit.sources.cloud import Cloud, CloudSource
-from tuisniff.labs.bank.scatter import Scatter
+from tuisniff.labkit.plane.cloud import MOST_DOTS, dot_colours
+from tuisniff.labkit.plane.scatter import Scatter
+from tuisniff.labkit.sources.cloud import CloudSource
 from tuisniff.labs.bank.territories import PAUSED_SECONDS, Surveyor, shades, survey
 
 GREYS = np.array([0x121212, 0x303030, 0x1C1C1C, 0x3A3A3A, 0x262626], np.uint32)
@@ -45,19 +46,10 @@ HIGHLIGHTS = {
 }  # a territory, by the colour of its neuron's mark
 NEAR = 0.25  # how far a neuron may lie from a point, along a typical column, to be among its class
 LINK = 0xA8A8A8  # the lines between neighbours, where the neurons form a grid
-MOST_DOTS = 5000
 PIXELS_FOR_NUMBERS = 150  # of the plane for each neuron, from which all have their numbers beside them
 MARK_MEANINGS = {TEAL: "would answer", PINK: "inspected", GOLD: "winner"}
-RANGE_WIDTH = 16  # what an axis's name leaves for its range of values
-SHORTEST_HEADING = 8
-WIDTH_FOR_LONG_AXIS_TITLE = 70
 
 _surveyors: WeakKeyDictionary[BankWatch, Surveyor] = WeakKeyDictionary()
-
-
-def class_colours(classes: np.ndarray) -> np.ndarray:
-    """Return the colour of each class. No class, which is -1, has the first one's."""
-    return np.where(classes < 0, CATEGORIES[0], CATEGORIES[classes % len(CATEGORIES)])
 
 
 class PlanePicture:
@@ -203,54 +195,12 @@ def _is_drawing(marks: dict[int, int]) -> bool:
     return TEAL in marks.values()
 
 
-def dot_colours(cloud: Cloud, points: np.ndarray) -> np.ndarray:
-    """Colour points by class. Those of no class are blue where all are so, and grey among classes."""
-    classes = cloud.classes[points]
-    colours = class_colours(classes)
-    return np.where(classes < 0, TEXT, colours) if cloud.class_names else colours
-
-
 def grid_links(neurons: int, columns: int) -> np.ndarray:
     """Return the pairs of neurons that are side by side on a grid, or one above the other, as (2, links)."""
     every = np.arange(neurons)
     has_right = every[:-1][every[1:] % columns > 0]
     has_below = every[: max(neurons - columns, 0)]
     return np.concatenate([[has_right, has_right + 1], [has_below, has_below + columns]], axis=1)
-
-
-def axis_names(cloud: Cloud, width: int) -> list[str]:
-    """Name what lies across and what lies up, in at most about `width` cells each."""
-    if len(cloud.headings) == 2:
-        columns = zip(cloud.headings, *cloud.ends, strict=True)  # `ends` is the lows, then the highs
-        return [_column_axis_name(heading, low, high, width) for heading, low, high in columns]
-    return [_principal_axis_name(cloud, index, width) for index in (0, 1)]
-
-
-def _column_axis_name(heading: str, low: float, high: float, width: int) -> str:
-    """Name an axis by its column's heading and, unless that is -1 to 1, its range of values."""
-    if (low, high) == (-1, 1):
-        return heading
-    shortened = heading[: max(width - RANGE_WIDTH, SHORTEST_HEADING)]
-    return f"{shortened} {low:.4g} to {high:.4g}"
-
-
-def _principal_axis_name(cloud: Cloud, index: int, width: int) -> str:
-    """Name a principal component by its share of the variance and by up to three of its heaviest columns."""
-    loadings = cloud.plane.axes[index]
-    share = cloud.shares[index]
-    if width >= WIDTH_FOR_LONG_AXIS_TITLE:
-        title = f"main axis {index + 1}, {share:.0%} of the variance"
-    else:
-        title = f"PC{index + 1} {share:.0%}"
-    heaviest, *others = np.argsort(-np.abs(loadings), kind="stable")[:3]
-    name = f"{title}: {cloud.headings[heaviest]}"
-    for column in others:
-        sign = "+" if loadings[column] > 0 else "−"
-        longer = f"{name} {sign} {cloud.headings[column]}"
-        if abs(loadings[column]) < abs(loadings[heaviest]) / 2 or len(longer) > width:
-            break
-        name = longer
-    return name
 
 
 def marker_legend(marks: dict[int, int], any_naive: bool, width: int) -> Text:

@@ -15,99 +15,64 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Text
-from tuisniff.drawing.charts import brief, counted
+from tuisniff.drawing.charts import counted, meter
 from tuisniff.drawing.colours import (
     BRIGHT,
-    CATEGORIES,
     DARK,
     DIM,
     GOLD,
     PINK,
-    TEXT,
-    from_oklab,
-    shade,
-    to_oklab,
 )
 from tuisniff.drawing.layout import Layout, Pane, column
 from tuisniff.labkit.banks import panes
-from tuisniff.labkit.banks.measures import fixed_sample
 from tuisniff.labkit.banks.view import BankPanes
 from tuisniff.labkit.banks.watch import accuracy, quantisation_error, recruited
 from tuisniff.labkit.board import NARROWEST_CHART
+from tuisniff.labkit.inspecting import inspect_rows
 from tuisniff.labkit.layouts import BoardParts, charts_beside, no_charts
 from tuisniff.labkit.measure import Measure
-from tuisniff.labkit.sources.cloud import PAD, Cloud, CloudSource
-from tuisniff.labkit.sources.pattern_set import PatternSet
+from tuisniff.labkit.pattern_view import category
+from tuisniff.labkit.plane.sidebar import SymbolKey, paint_point
+from tuisniff.labkit.plane.view import BORDERS, CloudPanes, is_class_name
+from tuisniff.labkit.sources.cloud import PAD
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labs.bank.lab import BankLab
-from tuisniff.labs.bank.plane import MOST_DOTS, PlanePicture, axis_names, dot_colours, marker_legend
-from tuisniff.labs.bank.plane_sidebar import SYMBOL_KEY, paint_classes, paint_point, paint_shares
-from tuisniff.labs.bank.scatter import Scatter
+from tuisniff.labs.bank.plane import PlanePicture, marker_legend
 from tuisniff.stimuli.patterns.plane import cells_of, places_of, sprayed
 
-PAD_INKS = np.array([0x5F005F, 0x870087, 0xAF0087, 0xD70087], np.uint32)  # from the least ink to the most
-PAD_CLASS_COLOURS = from_oklab(to_oklab(CATEGORIES) * [0.68, 0.6, 0.6])  # for a cell of the pad with points
-BORDERS = 2  # the rows or columns that a pane's frame takes
-NARROWEST_SIDEBAR = 23
-WIDEST_SIDEBAR = 40
-ROWS_AROUND_PAD = 6
 LOWEST_CHART = 6  # rows
 HEIGHT_FOR_SHARES = 26  # rows below the input, from which the sidebar has room for the neurons' shares
 MOST_CLASS_ROWS = 8  # above those shares
-INPUT_TITLE_WIDTH = 16  # what the input's frame needs besides the point's name, with a number before that
 LEAST_HISTORY_HEIGHT = 5  # rows of the inspector for the neuron's confidence
 MOST_HISTORY_HEIGHT = 12
 THUMBNAIL_SIDE = 32
+SYMBOL_KEY: SymbolKey = [
+    (("╋ ", GOLD), "the input"),
+    (("◆ ", GOLD), "the winner"),
+    (("● ", BRIGHT), "a neuron"),
+    (("○ ", DIM), "a naive one"),
+    (("▒ ", DIM), "its territory"),
+]
 
 
-class PlanePanes(BankPanes[BankLab]):
+class PlanePanes(CloudPanes[BankLab], BankPanes[BankLab]):
     """The parts of the bank's view that differ for points. `PlaneView` joins them to the rest."""
 
     VIEWS = ("plane", *BankPanes.VIEWS)  # `v` chooses one as `self.view`; the others show tiles
     ENDS = ("low", "high")  # what a legend calls -1 and 1
     HINT = "Press ‹space› to watch the neurons share out the cloud, or ‹d› to paint your own"
 
-    @property
-    def source(self) -> CloudSource:
-        return self.lab.source  # type: ignore[return-value]
-
     @cached_property
     def picture(self) -> PlanePicture:
         """The painter of the plane, which also knows the neurons' places and the classes around them."""
         return PlanePicture(self.watch, self.source, self.look.running)
-
-    @property
-    def cursor(self) -> np.ndarray | None:
-        """The input under the drawing pad's cursor."""
-        if self.look.drawing is None:
-            return None
-        place = places_of(np.array(self.look.cursor), PAD)
-        return self.source.cloud.plane.lift(place).reshape(self.patterns.shape)
-
-    @property
-    def compared(self) -> np.ndarray:
-        """The point that the neurons are shown against: the pad's cursor, or else the input."""
-        if self.cursor is not None:
-            return self.cursor
-        return self.source.clean if self.seen is None else self.seen
 
     def probe(self) -> np.ndarray | None:
         """Return the input that the neurons are asked about, without learning, while the user draws."""
         return self.cursor
 
     # The board.
-
-    @property
-    def sidebar_width(self) -> int:
-        """The sidebar's width. While the user draws, it makes the pad about as large as the plane."""
-        if self.look.drawing is None:
-            return min(max(self.width // 5, NARROWEST_SIDEBAR), WIDEST_SIDEBAR)
-        pad_width = 2 * PAD  # unscaled; its height is PAD
-        scale_by_height = (self.height - ROWS_AROUND_PAD) // PAD
-        scale_by_width = self.width // (2 * (pad_width + 2 * BORDERS))  # it takes at most half
-        return pad_width * max(min(scale_by_height, scale_by_width), 1) + BORDERS
 
     def arrange(self, parts: BoardParts) -> Layout:
         """Put the charts beside the plane, which is square and takes the whole height."""
@@ -129,63 +94,32 @@ class PlanePanes(BankPanes[BankLab]):
     def _paint_plane(self, canvas: Canvas) -> Text:
         """Paint the plane, and return its legend: the markers' meanings, or else the name of the x axis."""
         look = self.look
-        cloud = self.source.cloud
         marks = self.marks()  # a colour for the winner, and for the neuron that would answer the cursor
         if look.selected is not None:
             marks[look.selected] = PINK
         drawn = None if look.drawing is None else sprayed(look.drawing)
         self.picture.paint(canvas, look.viewports["Plane"], marks, self.compared, drawn, look.plain)
-        has_plain_axes = cloud.headings == ["x", "y"] and (np.abs(cloud.ends) == 1).all()
-        if has_plain_axes:
-            return marker_legend(marks, bool(self.watch.bank.naive.any()), canvas.width)
-        across, up = axis_names(cloud, canvas.width - 4)
-        canvas.text(0, 0, [(f"↑ {up} ", TEXT, DARK)])
-        return [(f"{across} →", TEXT)]
+        any_naive = bool(self.watch.bank.naive.any())
+        return self.name_axes(canvas) or marker_legend(marks, any_naive, canvas.width)
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
         """Colour the pad as a small copy of the plane, with the ink over it."""
         picture = PlanePicture(self.watch, self.source)
         owners = picture.owners(places_of(np.mgrid[:PAD, :PAD], PAD), grid_key=PAD)  # the winner at each cell
         colours = np.full(owners.shape, DARK, np.uint32) if self.look.plain else picture.ground(owners, {})
-        places, _ = picture.dots()
-        shown = fixed_sample(self.lab.settings["use_first"], MOST_DOTS)
-        classes = np.maximum(self.source.cloud.classes[shown], 0)
-        colours[cells_of(places, PAD)] = PAD_CLASS_COLOURS[classes % len(PAD_CLASS_COLOURS)]
-        return np.where(drawing > -1, shade(drawing, PAD_INKS, -0.5, 1), colours)
+        return self.pad_over(colours, drawing)
 
     def stimuli(self) -> Layout:
         """Return the sidebar: the input's values, the classes and, given room, each neuron's share."""
         cloud = self.source.cloud
-        input_height = min(2 * len(cloud.headings) + BORDERS, self.height * 3 // 5)
-        input_pane = Pane("Input", self._paint_input, self._input_name(), size=input_height)
-        in_use = f"{brief(self.lab.settings['use_first'])} of {brief(len(self.patterns))}"
-        points_pane = Pane("Points", self._paint_classes, in_use)
-        if self.height - input_height < HEIGHT_FOR_SHARES:
+        input_pane = self.input_pane()
+        points_pane = self.points_pane(SYMBOL_KEY if self.view == "plane" else [])
+        if self.height - self.input_height < HEIGHT_FOR_SHARES:
             return column(input_pane, points_pane)
         class_rows = min(len(cloud.class_names), MOST_CLASS_ROWS) + 2  # with "no class", and a blank row
         points_pane.size = class_rows + len(SYMBOL_KEY) + BORDERS
-        shares_pane = Pane("Shares", lambda canvas: paint_shares(canvas, self.picture), "of the inputs")
+        shares_pane = Pane("Shares", lambda canvas: _paint_shares(canvas, self.picture), "of the inputs")
         return column(input_pane, points_pane, shares_pane)
-
-    def _input_name(self) -> str:
-        """Name the point in view. One that is named by its class also gets its number, given room."""
-        name = self.source.name(self.source.current)
-        bare_name = name.strip("“”")
-        if _is_class_name(name) and len(name) + INPUT_TITLE_WIDTH <= self.sidebar_width:
-            return f"#{self.source.current + 1} {bare_name}"
-        return bare_name
-
-    def _paint_input(self, canvas: Canvas) -> Text:
-        """List the values of the input, or of the point under the pad's cursor, and return a legend."""
-        return paint_point(
-            canvas, self.source.cloud, self.compared.ravel(), self.look.viewports["Input"], GOLD
-        )
-
-    def _paint_classes(self, canvas: Canvas) -> Text:
-        """List the classes of the points in use, which are the first `use_first`, and return a legend."""
-        in_use = self.lab.settings["use_first"]
-        viewport = self.look.viewports["Points"]
-        return paint_classes(canvas, self.source.cloud, in_use, viewport, with_key=self.view == "plane")
 
     def charted(self) -> list[Measure]:
         """Return the measures to chart: the error, and the accuracy or, without classes, the recruited."""
@@ -250,7 +184,7 @@ class PlanePanes(BankPanes[BankLab]):
     def _step_sentence(self, winner: int) -> str:
         """Say which point the winner took, and that it was naive, is in another class, or how near it is."""
         name = self.source.name(int(self.source.dealt[-1]))
-        point = f"a point of {name}" if _is_class_name(name) else name
+        point = f"a point of {name}" if is_class_name(name) else name
         if self.watch.was_naive:
             return f"n{winner} was naive, and took {point}"
         nearby = self._class_near(winner)
@@ -272,17 +206,19 @@ class PlanePanes(BankPanes[BankLab]):
         return f"{who} would answer here{where} · {hint}"
 
 
-def _is_class_name(name: str) -> bool:
-    """Return whether the source has named a point by its class, which it puts in quotes."""
-    return name.startswith("“")
-
-
-def preview_cloud(canvas: Canvas, data: State) -> str:
-    """Paint the points that were read from a file, and say in a few words what they are."""
-    patterns = PatternSet(data)
-    cloud = Cloud(data, patterns)
-    shown = fixed_sample(len(patterns), MOST_DOTS)
-    places = cloud.plane.flatten(patterns.values[shown].reshape(len(shown), -1))
-    Scatter(canvas).dots(places, dot_colours(cloud, shown))
-    words = f"{counted(len(patterns), 'point')}, {len(cloud.headings)} columns"
-    return f"{words}, {counted(cloud.filled, 'gap')} filled" if cloud.filled else words
+def _paint_shares(canvas: Canvas, picture: PlanePicture) -> Text:
+    """Chart how much of the cloud each neuron answers for, the busiest first."""
+    neuron_count = picture.bank.neurons
+    answers = picture.watch.answers()  # the neuron that answers each of some noisy test points
+    shares = np.bincount(answers, minlength=neuron_count) / len(answers)
+    busy = np.count_nonzero(shares)
+    listed = np.argsort(-shares, kind="stable")[: min(canvas.height, busy)]
+    inks = category(picture.nearby_classes(listed)).tolist()  # the colour of the class around each
+    digits = len(str(neuron_count - 1))
+    bar_width = canvas.width - digits - len("n  100%")
+    for y, (neuron, ink) in enumerate(zip(listed.tolist(), inks, strict=True)):
+        bar = meter(shares[neuron] / shares.max(), bar_width, ink)
+        canvas.text(0, y, [f"n{neuron:<{digits}} ", *bar, (f" {shares[neuron]:4.0%}", DIM)])
+    inspect_rows(canvas, listed.tolist())
+    more = f"{busy - len(listed):,} more · " if busy > len(listed) else ""
+    return f"{more}{neuron_count - busy:,} idle"

@@ -22,10 +22,11 @@ from tuisniff.labkit.banks import panes
 from tuisniff.labkit.banks.view import BANK_HELP, BankPanes
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.inspecting import inspect_tiles
+from tuisniff.labkit.plane.cloud import preview_cloud
 from tuisniff.labkit.sources.cloud import CloudSource, is_cloud
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labs.bank.lab import BankLab
-from tuisniff.labs.bank.plane_view import PlanePanes, preview_cloud
+from tuisniff.labs.bank.plane_view import PlanePanes
 
 HELP = read_help(__file__)
 # The widths from which the neurons' legend has room for more.

@@ -1,30 +1,21 @@
-"""Painters for the bank lab's sidebar when its patterns are points: a point, the classes and the shares.
+"""Painters for the sidebar of a lab whose patterns are points: one point's values, and the classes.
 
 A `Cloud` describes the points: their columns' `headings` and units, each point's class, and how many blank
-cells of their table were `filled` in. Neurons compete for each point, and the winner answers it. A naive
-neuron has learned nothing. Each painter returns the legend for its pane's bottom edge, and a `Viewport` holds
-how far the pane is scrolled.
+cells of their table were `filled` in. Each painter returns the legend for its pane's bottom edge, and a
+`Viewport` holds how far the pane is scrolled.
 """
 
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import brief, counted, meter
-from tuisniff.drawing.colours import BRIGHT, DIM, GOLD
+from tuisniff.drawing.colours import DIM
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport
-from tuisniff.labkit.inspecting import inspect_rows
-from tuisniff.labkit.pattern_view import category
+from tuisniff.labkit.plane.cloud import class_colours, dot_colours
 from tuisniff.labkit.sources.cloud import Cloud
-from tuisniff.labs.bank.plane import PlanePicture, class_colours, dot_colours
 
-SYMBOL_KEY: list[tuple[Span, str]] = [
-    (("╋ ", GOLD), "the input"),
-    (("◆ ", GOLD), "the winner"),
-    (("● ", BRIGHT), "a neuron"),
-    (("○ ", DIM), "a naive one"),
-    (("▒ ", DIM), "its territory"),
-]
+SymbolKey = list[tuple[Span, str]]  # each symbol of the plane, with its meaning
 
 
 def paint_point(canvas: Canvas, cloud: Cloud, point: np.ndarray, viewport: Viewport, ink: int) -> Text:
@@ -45,7 +36,7 @@ def paint_point(canvas: Canvas, cloud: Cloud, point: np.ndarray, viewport: Viewp
     return f"↕ {len(point)} columns" if listed.overflows else ""
 
 
-def paint_classes(canvas: Canvas, cloud: Cloud, in_use: int, viewport: Viewport, with_key: bool) -> Text:
+def paint_classes(canvas: Canvas, cloud: Cloud, in_use: int, viewport: Viewport, key: SymbolKey) -> Text:
     """List each class with its colour and its count of points in use, above the plane's key if that fits.
 
     The points in use are the first `in_use` of the cloud.
@@ -64,28 +55,10 @@ def paint_classes(canvas: Canvas, cloud: Cloud, in_use: int, viewport: Viewport,
         figure = brief(count)
         line.window(width=line.width - len(figure) - 1).text(0, 0, [("⠶ ", colour), name])
         line.text(line.width - len(figure), 0, figure, DIM)
-    if with_key and len(entries) + len(SYMBOL_KEY) <= canvas.height:
-        for y, (symbol, meaning) in enumerate(SYMBOL_KEY, canvas.height - len(SYMBOL_KEY)):
+    if len(entries) + len(key) <= canvas.height:
+        for y, (symbol, meaning) in enumerate(key, canvas.height - len(key)):
             canvas.text(0, y, [symbol, (meaning, DIM)])
 
     if listed.overflows:
         return f"↕ {len(counts):,} classes"
     return f"{counted(cloud.filled, 'gap')} filled" if cloud.filled else ""
-
-
-def paint_shares(canvas: Canvas, picture: PlanePicture) -> Text:
-    """Chart how much of the cloud each neuron answers for, the busiest first."""
-    neuron_count = picture.bank.neurons
-    answers = picture.watch.answers()  # the neuron that answers each of some noisy test points
-    shares = np.bincount(answers, minlength=neuron_count) / len(answers)
-    busy = np.count_nonzero(shares)
-    listed = np.argsort(-shares, kind="stable")[: min(canvas.height, busy)]
-    inks = category(picture.nearby_classes(listed)).tolist()  # the colour of the class around each
-    digits = len(str(neuron_count - 1))
-    bar_width = canvas.width - digits - len("n  100%")
-    for y, (neuron, ink) in enumerate(zip(listed.tolist(), inks, strict=True)):
-        bar = meter(shares[neuron] / shares.max(), bar_width, ink)
-        canvas.text(0, y, [f"n{neuron:<{digits}} ", *bar, (f" {shares[neuron]:4.0%}", DIM)])
-    inspect_rows(canvas, listed.tolist())
-    more = f"{busy - len(listed):,} more · " if busy > len(listed) else ""
-    return f"{more}{neuron_count - busy:,} idle"

@@ -1,4 +1,4 @@
-"""Draws dots, lines and markers on a square of the plane in which the bank lab shows points.
+"""Draws dots, lines and markers on a square of the plane in which a lab shows points.
 
 A place is an (x, y) pair, from -1 to 1, with y upwards. A cell of the terminal holds 1 x 2 pixels, or 2 x 4
 braille dots. `cells_of(places, side)` gives their rows and columns on a grid of `side` x `side` over the

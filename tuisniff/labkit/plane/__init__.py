@@ -1,0 +1,1 @@
+"""What labs share when their patterns are points, which are drawn in a plane."""
