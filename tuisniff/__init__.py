@@ -4,7 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tuisniff.api.runs import Run as Run
+    from tuisniff.api.runs import load as load
+    from tuisniff.api.runs import run as run
+    from tuisniff.core.errors import UserError as UserError
     from tuisniff.models.bank import NeuronBank as NeuronBank
+    from tuisniff.models.custom.mistakes import Mistake as Mistake
     from tuisniff.models.custom.parameters import param as param
     from tuisniff.models.errormap import ErrorMap as ErrorMap
     from tuisniff.models.features import FeatureHierarchy as FeatureHierarchy
@@ -33,6 +38,11 @@ if TYPE_CHECKING:
 
 # Each public name is imported from its module on first use, so that `tuisniff --help` waits for none of them.
 _MODULE_OF = {
+    "run": "api.runs",
+    "load": "api.runs",
+    "Run": "api.runs",
+    "UserError": "core.errors",
+    "Mistake": "models.custom.mistakes",
     "NeuronBank": "models.bank",
     "NeuronStack": "models.stack",
     "OrientationSheet": "models.sheet",

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from tuisniff.cli.options import app, check_writable, parse_assignments
+from tuisniff.cli.options import app, parse_assignments
 from tuisniff.cli.reporting import progress_bar, warn
 from tuisniff.core.errors import UserError, explain, printable
-from tuisniff.core.files import expand
+from tuisniff.core.files import check_writable, expand
 
 if TYPE_CHECKING:
     from tuisniff.core.parameters import Settings

@@ -15,10 +15,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from tuisniff.cli.options import app, check_writable
+from tuisniff.cli.options import app
 from tuisniff.cli.reporting import exiting_on_signals, progress_bar, report_backup
 from tuisniff.core.errors import printable
-from tuisniff.core.files import atomic_write, overwrite
+from tuisniff.core.files import atomic_write, check_writable, overwrite
 
 SHOWN_ANSWER = 200  # characters, in the printed list
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from tuisniff.cli.options import app, check_writable
+from tuisniff.cli.options import app
 from tuisniff.core.errors import UserError, printable
-from tuisniff.core.files import atomic_write
+from tuisniff.core.files import atomic_write, check_writable
 from tuisniff.labs import LABS
 from tuisniff.models.custom.kinds import BANK, BUILT_IN, MODEL
 

@@ -12,14 +12,12 @@ from typer import Argument, Option
 from typer.core import TyperGroup
 
 from tuisniff.core.errors import UserError
-from tuisniff.core.files import check_replaceable
 from tuisniff.labs import LABS
 
 MEGABYTE = 2**20
 MEMORY = 512  # megabytes of history, unless --memory says otherwise
 SEEDS = 5  # unless --seeds says otherwise
 MAX_SEEDS = 1000
-MAX_STEPS = 10**15
 
 
 class DefaultToPlay(TyperGroup):
@@ -121,14 +119,3 @@ def parse_assignments(changes: list[str] | None) -> dict[str, str]:
         name, value = change.split("=", 1)
         assignments[name] = value
     return assignments
-
-
-def check_writable(path: Path) -> None:
-    """Raise a UserError if `path` cannot be written, so that a command fails before its long computation."""
-    from tempfile import TemporaryFile
-
-    check_replaceable(path)
-    try:
-        TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None

@@ -55,10 +55,13 @@ def print_measures(session: "Session", as_json: bool, compared: int | None = Non
 
     `session.drifts` then lists the steps at which they differed.
     """
-    lab = session.entry.name
-    step = session.sides.step  # `sides` holds the lab, or two labs that are being compared
-    digest = session.sides.digest()
-    measures = session.sides.measures()
+    from tuisniff.api.runs import Run
+
+    run = Run(session)
+    lab = run.lab
+    step = run.step
+    digest = run.digest
+    measures = run.measures
     column = session.lab.source.chosen_part  # the column of a table that is the input, or ""
     if as_json:
         facts: dict[str, object] = {"lab": lab, "step": step, "digest": digest, "measures": measures}

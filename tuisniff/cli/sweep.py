@@ -16,18 +16,17 @@ from typer import Argument, Option
 
 from tuisniff.cli import user_code
 from tuisniff.cli.options import (
-    MAX_STEPS,
     Changes,
     Column,
     Data,
     TileSize,
     app,
-    check_writable,
     parse_assignments,
 )
 from tuisniff.cli.reporting import SIGNAL_STATUS, progress_bar, warn
 from tuisniff.core.errors import UserError, printable
-from tuisniff.core.parameters import parse_size
+from tuisniff.core.files import check_writable
+from tuisniff.core.parameters import MAX_STEPS
 from tuisniff.labs import LABS
 from tuisniff.models.custom.kinds import CHOOSERS
 
@@ -65,14 +64,15 @@ def sweep(
 
     To resume an interrupted sweep, or to try its failed runs again, run the same command again.
     """
+    from tuisniff.api.choices import admit
+    from tuisniff.api.starting import as_size
     from tuisniff.studies.sweep import Sweep
     from tuisniff.studies.sweep.table import SweepTable
 
-    tile = None if size is None else parse_size(size)
     # This reads any Python files that the lab or the settings name. `scripts` holds them by name.
-    lab, fixed, scripts = user_code.admit(lab, parse_assignments(changes))
+    lab, fixed, scripts = admit(lab, parse_assignments(changes))
     varied = [_parse_vary(text, scripts) for text in vary]
-    plan = Sweep(lab, varied, steps, seeds, data, tile, fixed, scripts, column)
+    plan = Sweep(lab, varied, steps, seeds, data, as_size(size), fixed, scripts, column)
     user_code.warn_of_doubts(scripts)  # warns of code whose runs may not be repeatable
     charted = _measures_to_chart(plan, chart)
     table = SweepTable(plan, out)

@@ -1,9 +1,7 @@
-"""Reads users' Python files for the commands, and decides whether they may be run.
+"""Asks before the Python code in a save is run, and warns of code whose runs cannot be repeated.
 
-Naming a file on the command line is consent to run it, but opening a save that holds code is not. Such a file
-is a rule, which says how the learner of one lab (experiment) learns, or a model, which is a whole learner. A
-`Script` holds one file's text, and `Scripts` holds them by name. `Scripts.admit` takes a path or a name, adds
-that script as trusted, and returns its name.
+Naming a file on the command line is consent to run it, but opening a save that holds code is not. A `Script`
+holds one file's text, and `Scripts` holds them by name.
 """
 
 import os
@@ -13,8 +11,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from tuisniff.cli.reporting import warn
 from tuisniff.core.errors import UserError, printable
-from tuisniff.labs import LABS
-from tuisniff.models.custom.kinds import BUILT_IN, CHOOSERS
 
 if TYPE_CHECKING:
     from tuisniff.models.custom.files import Script, Scripts
@@ -23,48 +19,15 @@ if TYPE_CHECKING:
 Opened = TypeVar("Opened")
 
 
-def admit(lab: str, settings: dict[str, str]) -> tuple[str, dict[str, str], "Scripts"]:
-    """Read the files of code that a command line names, and return its lab, its settings and that code.
-
-    A file, or the name of a rule, may be the value of a setting. It may also be given in place of the lab:
-    the lab is then the one that the rule is for, with the rule as a setting.
-    """
-    from tuisniff.models.custom.files import Scripts
-
-    scripts = Scripts()
-    if lab.strip().lower() not in LABS:
-        name = scripts.admit(lab)
-        kind = scripts[name].kind if name in scripts else BUILT_IN.get(name)
-        if kind:
-            lab = kind.lab
-            settings = {kind.parameter: name} | settings  # the parameter is "rule" or "model"
-    return lab, admit_settings(settings, scripts), scripts
-
-
-def admit_settings(settings: dict[str, str], scripts: "Scripts") -> dict[str, str]:
-    """Add to `scripts` each file that is set as the rule or model.
-
-    Return the settings, with each such file replaced by its script's name.
-    """
-    admitted = {}
-    for name, value in settings.items():
-        normal_name = name.strip().lower()
-        if normal_name in CHOOSERS:
-            admitted[normal_name] = scripts.admit(value)
-        else:
-            admitted[name] = value
-    return admitted
-
-
 def open_save(save_name: str, trust: bool, resume: "Callable[[SavedSession], Opened]") -> Opened:
     """Load a save, and return what `resume` makes of it. Unless `trust`, ask first about any new code."""
-    from tuisniff.sessions import savefile, slots
+    from tuisniff.api.starting import read_save
 
-    saved = savefile.load(slots.find(save_name))
-    for script in saved.setup.scripts.values():
+    def consent(script: "Script") -> None:
         if not (trust or script.may_run()):  # it may if it is trusted, bundled or has been run before
             _ask_to_run(script, save_name)
-        script.trusted = True
+
+    saved = read_save(save_name, consent)
     if saved.notice:  # what changed in upgrading a save from an older release
         warn(saved.notice)
     return resume(saved)
@@ -87,8 +50,7 @@ def _ask_to_run(script: "Script", save_name: str) -> None:
 
 def warn_of_doubts(scripts: "Scripts") -> None:
     """Print a warning for each of the user's files whose runs could not be repeated exactly."""
-    from tuisniff.sessions.doubts import doubt_about
+    from tuisniff.sessions.doubts import doubts_about
 
-    for script in scripts.values():
-        if script.path and (doubt := doubt_about(script)):
-            warn(doubt)
+    for doubt in doubts_about(scripts):
+        warn(doubt)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryFile, mkdtemp
 from typing import BinaryIO
 
 from platformdirs import user_data_path
@@ -49,6 +49,15 @@ def check_replaceable(path: Path) -> None:
         raise UserError(f"{path} is a pipe or a device, not an ordinary file; give another name")
     if path.exists() and not path.stat().st_mode & WRITE_PERMISSIONS:
         raise UserError(f"{path} is read-only; give another name")
+
+
+def check_writable(path: Path) -> None:
+    """Raise a UserError if `path` cannot be written, so that a long computation is not begun in vain."""
+    check_replaceable(path)
+    try:
+        TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from None
 
 
 def overwrite(path: Path, change: Callable[[Path], object]) -> Path | None:

@@ -14,6 +14,7 @@ from tuisniff.core.errors import UserError
 
 Settings = dict[str, Any]
 Size = tuple[int, int]  # width and height, as users write them
+MAX_STEPS = 10**15
 _SWITCH = {"on": True, "true": True, "yes": True, "1": True}
 _SWITCH |= {"off": False, "false": False, "no": False, "0": False}
 

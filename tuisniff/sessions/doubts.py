@@ -8,12 +8,18 @@ its inputs, and its `digest` is a hash of their state.
 from contextlib import suppress
 
 from tuisniff.core.errors import UserError
-from tuisniff.models.custom.files import Script, Scripts, muted
+from tuisniff.models.custom.files import Script, Scripts, muted, textbook
 from tuisniff.models.custom.unrepeatable import unrepeatable_call
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.sides import Sides
 
 TRIAL_STEPS = 20  # before a snapshot, and as many after it
+
+
+def doubts_about(scripts: Scripts) -> list[str]:
+    """Return a warning for each of the user's scripts whose runs could not be repeated exactly."""
+    own = [script for script in scripts.values() if script.doubt is None and script.name not in textbook()]
+    return list(filter(None, map(doubt_about, own)))
 
 
 def doubt_about(script: Script) -> str:

@@ -59,7 +59,14 @@ class Setup:
                 Parameters(*lab_class.SOURCE.parameters_for(data), *lab_class.PARAMETERS).parse(settings)
             except UserError as error:
                 raise UserError(f"a table opens in the series lab, where {error}") from None
-        return cls._from_lab(entry.name, lab_class(seed, suited_settings | settings, data, scripts), {})
+        return cls.of_data(entry, seed, data, suited_settings | settings, scripts)
+
+    @classmethod
+    def of_data(
+        cls, entry: LabEntry, seed: int, data: State, settings: Settings, scripts: Scripts | None
+    ) -> "Setup":
+        """Check the settings for data that has been read, and fill in those that are left out."""
+        return cls._from_lab(entry.name, entry.lab_class(seed, settings, data, scripts), {})
 
     @classmethod
     def _from_lab(cls, name: str, lab: Lab, dormant: Settings) -> "Setup":

@@ -46,12 +46,7 @@ def launch(
     `greet` welcomes a newcomer. `course` is a mission, or a folder of them. `opening` is performed before any
     key. `overrides` take the place of the config file's preferences.
     """
-    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
-        raise UserError("playing needs a terminal (with ssh, add -t); `tuisniff run` works without one")
-    for name in ("COLUMNS", "LINES"):  # Textual would believe these, and ignore every resize
-        os.environ.pop(name, None)
-    Script.ECHO = False  # what a user's rule prints must not reach the terminal directly
-    app = make_app(session, film=film, budget=budget, preferences=read_preferences(**overrides))
+    app = _app_for_terminal(session, film, budget, read_preferences(**overrides))
     if greet:
         app.main.greet()
     if course:  # a folder opens on its map, and a file on its brief
@@ -61,20 +56,54 @@ def launch(
         app.keyboard.post(opening)
     gc.freeze()  # the collector need not walk everything that was imported, in the middle of a frame
     gc.enable()
-    sys.setswitchinterval(SWITCH_SECONDS)
-    try:
-        with precompile.meanwhile(session.entry.name):  # on a first run, a process compiles the labs' kernels
-            app.run()
-    finally:
-        app.ending.watchdog.cancel()
-        failures = app.workspace.close()  # it writes the last autosaves
-    _print_exit_messages(app, failures)
-    status = app.return_code or 0
-    if failures and status == 0:
-        status = 1
+    status = _run(app)
     if app.workspace.warming and app.workspace.warming.is_alive():  # the thread that loads numba kernels
         os._exit(status)  # tearing Python down under a compiling kernel can crash
     return status
+
+
+def visit(session: Session) -> Session:
+    """Run the app for a program that goes on afterwards, and return its lab's session as the user left it.
+
+    That is another session if they edited the rule, or opened a save.
+    """
+    lab = session.entry.name
+    app = _app_for_terminal(session, False, BUDGET, read_preferences())
+    _run(app)
+    if app.workspace.warming:
+        app.workspace.warming.join()
+    session = app.workspace.tabs[lab].session
+    session.pursue()  # a rewind may have been under way
+    session.limit_memory(BUDGET)  # it was shared with the other labs
+    return session
+
+
+def _app_for_terminal(session: Session, film: bool, budget: int, preferences: Preferences) -> Tuisniff:
+    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
+        raise UserError("playing needs a terminal (with ssh, add -t); `tuisniff run` works without one")
+    for name in ("COLUMNS", "LINES"):  # Textual would believe these, and ignore every resize
+        os.environ.pop(name, None)
+    return make_app(session, film=film, budget=budget, preferences=preferences)
+
+
+def _run(app: Tuisniff) -> int:
+    """Run the app until it quits, write the last autosaves, and return the exit status."""
+    usual_interval = sys.getswitchinterval()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    Script.ECHO = False  # what a user's rule prints must not reach the terminal directly
+    try:
+        # On a first run, a process compiles the labs' kernels.
+        with precompile.meanwhile(app.workspace.tab.session.entry.name):
+            app.run()
+    finally:
+        app.ending.watchdog.cancel()
+        failures = app.workspace.close()
+        Script.ECHO = True
+        sys.setswitchinterval(usual_interval)
+    _print_exit_messages(app, failures)
+    if failures and not app.return_code:
+        return 1
+    return app.return_code or 0
 
 
 def _print_exit_messages(app: Tuisniff, autosave_failures: list[Exception]) -> None:
