@@ -8,7 +8,8 @@ is found for one picture or a set and maps them to 0 (black) and 1 (white).
 import re
 import sys
 import warnings
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -21,6 +22,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.stimuli.depth import BrightnessScale, Levels
 
 MAX_IMAGE_PIXELS = 80_000_000
+_TOO_LARGE = f"an image may have at most {MAX_IMAGE_PIXELS:,} pixels; shrink it"
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # the shares of red, green and blue in brightness (BT.601)
 _UNWANTED = {"EPS", "BUFR", "GRIB", "HDF5", "MPEG"}  # EPS is a program; Pillow only recognises the rest
 # Pillow unpacks only the high bytes of 16-bit colour. Told the other byte order, it gives the low ones.
@@ -65,18 +67,23 @@ def read_levels(path: Path, colour: bool = False) -> Levels:
 
     A `UserError` gives the cause alone: the caller names the file.
     """
+    with opened(path) as (image, file):
+        return decode(image, file, colour)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[Image.Image, BinaryIO]]:
+    """Open an image, and give it with its file. Whatever goes wrong while it is open is a `UserError`."""
     Image.init()
-    too_large = UserError(f"an image may have at most {MAX_IMAGE_PIXELS:,} pixels; shrink it")
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             with Image.open(file, formats=[kind for kind in Image.ID if kind not in _UNWANTED]) as image:
-                if image.width * image.height > MAX_IMAGE_PIXELS:
-                    raise too_large
-                return _decode(image, file, colour)
+                check_pixels(image)
+                yield image, file
         except UserError:
             raise
         except Image.DecompressionBombError:
-            raise too_large from None
+            raise UserError(_TOO_LARGE) from None
         except UnidentifiedImageError:
             if path.suffix.lower() in (".eps", ".ps"):
                 raise UserError("EPS is a program, so it is never opened; save it as PNG") from None
@@ -85,6 +92,12 @@ def read_levels(path: Path, colour: bool = False) -> Levels:
             ) from None
         except Exception as error:  # each of Pillow's decoders fails in its own way
             raise UserError(f"the image is truncated or damaged ({error})") from None
+
+
+def check_pixels(image: Image.Image) -> None:
+    """Refuse an image, or its present frame, if it is too large to decode."""
+    if image.width * image.height > MAX_IMAGE_PIXELS:
+        raise UserError(_TOO_LARGE)
 
 
 def has_more_pages(path: Path) -> bool:
@@ -112,8 +125,8 @@ def fit_within(shape: tuple[int, ...], side: int) -> tuple[int, int]:
     return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
 
 
-def _decode(image: Image.Image, file: BinaryIO, colour: bool) -> Levels:
-    """Read the pixels of an open image, in the way that its depth needs."""
+def decode(image: Image.Image, file: BinaryIO, colour: bool = False) -> Levels:
+    """Read the pixels of an open image's present frame, in the way that its depth needs."""
     if _is_deep_colour(image):
         levels = Levels.deep(_deep_colour(image, file), "integer", negative=False)
         return levels if colour else replace(levels, values=levels.values @ LUMA)
@@ -172,6 +185,7 @@ def _deep_colour(high: Image.Image, file: BinaryIO) -> np.ndarray:
         return (_LOW_BYTES[raw_mode], *rest)
 
     with Image.open(file, formats=["PNG", "TIFF"]) as low:
+        low.seek(high.tell())
         low.tile = [tile._replace(args=for_low_bytes(tile.args)) for tile in low.tile]
         for image in low, high:
             ImageOps.exif_transpose(image, in_place=True)
