@@ -81,7 +81,9 @@ def test_columns_keep_their_headings_and_units():
 def test_other_tables_need_no_header_either(load):
     data = load()
     patterns = read_table(table(data.target, *data.data.T))
-    assert patterns.values[:, 0] == pytest.approx(minmax_scale(data.data, (-1, 1)), abs=1e-6)
+    clipped = data.data.clip(*patterns.columns.ends)
+    assert (clipped != data.data).mean() < 0.001  # only a few outliers
+    assert patterns.values[:, 0] == pytest.approx(minmax_scale(clipped, (-1, 1)), abs=1e-6)
     assert same_groups(patterns.names, data.target)
 
 

@@ -21,6 +21,7 @@ from math import isqrt
 import numpy as np
 
 from tuisniff.core.errors import UserError, printable
+from tuisniff.stimuli.patterns.ranges import usual_ranges
 from tuisniff.stimuli.patterns.sets import MAX_SIDE, Columns, Patterns, check_count, named_or_numbered
 from tuisniff.stimuli.tables.headings import COUNTER_HEADING, LABEL_HEADINGS
 from tuisniff.stimuli.tables.kinds import AMOUNT, EMPTY, NUMBER, WORD, kind
@@ -87,7 +88,8 @@ def read_measurements(layout: Layout) -> Patterns:
 def as_points(values: np.ndarray, names: list[str], headings: list[str]) -> Patterns:
     """Return rows as points, with each column scaled from -1 to 1 and each gap filled with its median.
 
-    Columns that never vary are dropped, and so are rows that have no value in the others.
+    Columns that never vary are dropped, and so are rows that have no value in the others. Outliers are
+    brought in to the ends.
     The result's values are (rows, 1, columns).
     """
     low, high = _column_ranges(values)
@@ -98,13 +100,12 @@ def as_points(values: np.ndarray, names: list[str], headings: list[str]) -> Patt
     names = list(compress(names, has_values))
     headings = list(compress(headings, varying))
     values = values[np.ix_(has_values, varying)]
-    low = low[varying]
-    high = high[varying]
 
     gaps = np.isnan(values)
     if gaps.any():
         values = np.where(gaps, np.nanmedian(values, axis=0), values)
-    scaled = ((values - low) / (high - low) * 2 - 1).astype(np.float32)
+    low, high = usual_ranges(values)
+    scaled = ((values.clip(low, high) - low) / (high - low) * 2 - 1).astype(np.float32)
     description = Columns(headings, np.array([low, high]), int(gaps.sum()))
     return Patterns(scaled[:, None], named_or_numbered(names), columns=description)
 
