@@ -19,8 +19,14 @@ from tuisniff.core.state import State
 from tuisniff.labkit.registry import LabEntry
 from tuisniff.sessions.setup import read
 from tuisniff.stimuli.folders import MAX_FILES
-from tuisniff.stimuli.patterns.arrays import as_pictures
-from tuisniff.stimuli.patterns.measurements import LARGEST, MIN_ROWS, as_points, ranges_are_unlike_pixels
+from tuisniff.stimuli.patterns.arrays import as_pictures, fills_a_pattern
+from tuisniff.stimuli.patterns.measurements import (
+    LARGEST,
+    MIN_ROWS,
+    USUAL_MIN_PIXELS,
+    as_points,
+    ranges_are_unlike_pixels,
+)
 from tuisniff.stimuli.patterns.sets import MAX_SIDE, Patterns, check_extent, named_or_numbered
 
 TITLE = "data"  # what the screen and messages call it, in place of a file's name
@@ -97,18 +103,19 @@ def _patterns(values: Any, labels: Any, size: Size | None) -> Patterns:
 def _holds_points(rows: np.ndarray) -> bool:
     """Whether the columns are measurements, each with a scale of its own, and not a square of pixels."""
     count = rows.shape[1]
-    if count > MAX_SIDE:
+    if count > MAX_SIDE or len(pd.unique(rows.ravel())) <= 3:  # black, white and perhaps a grey
         return False
-    if isqrt(count) ** 2 != count or np.isnan(rows).any():
+    if count < USUAL_MIN_PIXELS or not fills_a_pattern(count, None) or np.isnan(rows).any():
         return True
-    has_greys = len(pd.unique(rows.ravel())) > 3
-    return has_greys and len(rows) >= MIN_ROWS and ranges_are_unlike_pixels(rows.astype(float))
+    return len(rows) >= MIN_ROWS and ranges_are_unlike_pixels(rows.astype(float))
 
 
 def _folded(rows: np.ndarray, size: Size | None) -> np.ndarray:
-    """Return each row as a picture of that size or, with no size, as a square."""
+    """Return each row as a picture of that size or, with no size, as a square or else a strip."""
     count = rows.shape[1]
-    width, height = size or (isqrt(count), isqrt(count))
+    if size is None and fills_a_pattern(count, None):
+        size = isqrt(count), isqrt(count)
+    width, height = size or (min(count, MAX_SIDE), 1)
     if width * height != count:
         raise UserError(f"a row has {count:,} values; give a size=(width, height) that holds as many")
     return rows.reshape(-1, height, width)

@@ -52,7 +52,7 @@ class Setup:
         entry = lab_for(lab, path)
         lab_class = entry.lab_class
         if path and not path.exists():  # the name of a bundled set will do
-            path = next((known for known in lab_class.SOURCE.library() if known.stem == str(path)), path)
+            path = _named_set(path, lab_class.SOURCE.library())
         data, suited_settings = read(entry, path, size, column)
         if entry.name != find_lab(lab).name:  # the file has sent it to another lab
             try:
@@ -94,6 +94,16 @@ class Setup:
         A save of format 1 may hold both words and series, and its data then names the lab.
         """
         return find_lab(data.get("lab", self.lab))
+
+
+def _named_set(name: Path, library: list[Path]) -> Path:
+    """Return the file of the library that has this name. If the name is a path's, return it as it is."""
+    known = {path.stem: path for path in reversed(library)}
+    if str(name) in known:
+        return known[str(name)]
+    if known and str(name) == name.stem:
+        raise UserError(f"No such file or directory: {name}; the sets are {', '.join(sorted(known))}")
+    return name
 
 
 def lab_for(lab: str, path: Path | None) -> LabEntry:

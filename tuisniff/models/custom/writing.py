@@ -22,6 +22,7 @@ from tuisniff.models.custom.files import MAX_BYTES
 from tuisniff.models.custom.kinds import kind_of
 from tuisniff.models.custom.parameters import RuleMeta, param
 from tuisniff.models.custom.sources import Source, Unwritable, indented, outside_names, source_of
+from tuisniff.models.primitives.luck import Luck
 
 MARGIN = "    "
 # The attributes that Python and `RuleMeta` give a class.
@@ -91,6 +92,10 @@ class Writer:
             return self.bind(defined_name, value)
         if value is None or type(value) in (bool, int, str, bytes, range):
             return repr(value)
+        if type(value) is slice:
+            return "slice" + self._collection((value.start, value.stop, value.step), name)
+        if type(value) is Luck and not value.neurons:  # a rule declares one, and is given another
+            return self.expression(Luck, name) + "()"
         if type(value) is float:
             return repr(value) if isfinite(value) else f'float("{value}")'
         if type(value) is np.ndarray or isinstance(value, np.generic):
