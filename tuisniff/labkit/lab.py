@@ -335,7 +335,8 @@ class Lab(ABC, Generic[SourceType]):
     @verb
     def load(self, **arguments: Any) -> Afresh:
         """Start afresh on what `read` returned, nested under `data` and `settings`."""
-        # `use_first`, the number of stimuli in use, belongs to the old data.
-        kept = {name: value for name, value in self.settings.items() if name != "use_first"}
-        settings = kept | unnest("settings", arguments)
-        return Afresh("Started afresh on new data", settings, unnest("data", arguments))
+        data = unnest("data", arguments)
+        # `use_first`, the number of stimuli in use, belongs to the old data, and so may other parameters.
+        known = Parameters(*self.SOURCE.parameters_for(data), *self.PARAMETERS)
+        kept = {name: value for name, value in self.settings.items() if name in known and name != "use_first"}
+        return Afresh("Started afresh on new data", kept | unnest("settings", arguments), data)

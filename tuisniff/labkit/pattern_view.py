@@ -26,6 +26,7 @@ from tuisniff.labkit.view import LabType, View
 
 BORDERS = 2  # the cells that a pane's frame takes, across or down
 LABELLED_HEIGHT = 15  # rows, from which thumbnails have their numbers under them
+PREVIEW_SHAPE = (12, 16)  # of each photograph of a folder
 
 
 class PatternView(View[LabType]):
@@ -67,10 +68,10 @@ class PatternView(View[LabType]):
         name = self.source.name(current).strip("“”")
         most_rows = self.height * 2 // 5 - BORDERS
         input_height = pair_height(self.sidebar_width - BORDERS, self.patterns.shape, most_rows) + BORDERS
-        if self.patterns.photograph is None:  # otherwise the patterns are patches cut from a photograph
-            in_use = f"{brief(self.lab.settings['use_first'])} of {brief(len(self.patterns))}"
-        else:
+        if self.patterns.are_patches:
             in_use = "a sample"
+        else:
+            in_use = f"{brief(self.source.in_use)} of {brief(len(self.patterns))}"
         return column(
             Pane("Input", self._input, number + name, size=input_height),
             Pane("Patterns", self._paint_pattern_set, in_use),
@@ -85,7 +86,7 @@ class PatternView(View[LabType]):
         """Paint the set as thumbnails: bright if in use, and the present one framed. A click picks one."""
         patterns = self.patterns
         current = self.source.current
-        in_use = self.lab.settings["use_first"]
+        in_use = self.source.in_use
         held = self.held()
         labelled = canvas.height >= LABELLED_HEIGHT
         viewport = self.look.viewports["Patterns"]
@@ -109,7 +110,7 @@ class PatternView(View[LabType]):
         if index == self.source.current:  # it is written on the frame
             number_ink = DARK
             tick_ink = DARK
-        elif index < self.lab.settings["use_first"]:
+        elif index < self.source.in_use:
             number_ink = int(category(self.patterns.classes[index]))
             tick_ink = TEAL
         else:
@@ -120,11 +121,15 @@ class PatternView(View[LabType]):
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
-        """Paint a set of patterns, or its photograph, for a user who is choosing data. Return a caption."""
+        """Paint a set of patterns, or its photographs, for a user who is choosing data. Return a caption."""
         patterns = PatternSet(data)
-        if patterns.photograph is not None:
-            show(canvas, patterns.photograph, greys)
+        photographs = patterns.photographs
+        if photographs is not None and len(photographs) == 1:
+            show(canvas, photographs[0], greys)
             return "patches of a photograph"
+        if photographs is not None:
+            paint_thumbnails(canvas, photographs.whole(PREVIEW_SHAPE))
+            return f"patches of {len(photographs):,} photographs"
         paint_thumbnails(canvas, patterns.values)
         height, width = patterns.shape
         return f"{counted(len(patterns), 'pattern')}, {width}x{height}"

@@ -31,6 +31,10 @@ MAX_PHOTOGRAPH = 2**25  # pixels
 _PLACES, _NOISE, _NOISE_TABLES = range(3)  # channels of the random stream
 
 
+class NoLongEdges(UserError):
+    """A photograph holds nothing that a sheet could learn."""
+
+
 def line_angles(seed: int, step: int, count: int, use_first: int = ANY_ANGLE) -> np.ndarray:
     """Return the angle of the line that `random_lines` shows at each step."""
     if not 1 <= use_first <= ANY_ANGLE:
@@ -131,7 +135,7 @@ def find_edges(photograph: ArrayLike) -> np.ndarray:
     is_long = np.bincount(pieces.reshape(-1)) >= SHORTEST_EDGE
     edges &= is_long[pieces]
     if not edges.any():
-        raise UserError("the photograph has no long edges; choose one with clear outlines")
+        raise NoLongEdges("the photograph has no long edges; choose one with clear outlines")
     return frozen(ndimage.binary_dilation(edges, iterations=WIDTH // 2))
 
 

@@ -53,7 +53,7 @@ class BankPanes(PatternView[LabType]):
 
     def held(self) -> set[int] | None:
         """Return the indices of the patterns that are held. Patches of a photograph never are."""
-        if self.patterns.photograph is not None:
+        if self.patterns.are_patches:
             return set()
         # `judged` has the indices of the patterns that are checked, and `holds()` a boolean for each.
         return set(self.watch.judged[self.watch.holds()].tolist())
@@ -97,7 +97,7 @@ class BankPanes(PatternView[LabType]):
 
     def charted(self) -> list[Measure]:
         """Return the two measures (scores) to chart, which depend on the kind and number of patterns."""
-        if self.patterns.photograph is not None:
+        if self.patterns.are_patches:
             return [mismatch, replace(recruited, high=self.units)]
         judged = len(self.watch.judged)
         # `use_first` is the number of patterns in use.
@@ -166,9 +166,9 @@ class BankPanes(PatternView[LabType]):
             return [(lead, DIM), self.source.name(pattern)]
         if self.watch.bank.naive[unit]:
             return [("naive", DIM)]
-        if self.patterns.photograph is None:
-            return [("like no pattern", DIM)]
-        return [("a kind of patch", DIM)]
+        if self.patterns.are_patches:
+            return [("a kind of patch", DIM)]
+        return [("like no pattern", DIM)]
 
     def answer(self, drawing: np.ndarray) -> str:
         """Return a sentence on which neuron would answer a drawing, and what it stands for."""

@@ -72,7 +72,7 @@ class BankWatch:
 
     def prepare(self) -> None:
         """Choose the patterns to compare neurons with, and make the probes, for the present settings."""
-        in_use = self.source.settings["use_first"]
+        in_use = self.source.in_use
         self.judged = fixed_sample(in_use, JUDGED)  # the indices of those patterns
         self._judged_values = self.source.patterns.values[self.judged]
         self._signs = PatternSigns(self._judged_values)
@@ -117,7 +117,7 @@ class BankWatch:
 
     def stands_for(self, neuron: int) -> int | None:
         """Return the pattern, in use or not, that a neuron is nearest to. A naive one has none."""
-        if self.bank.naive[neuron] or self.source.patterns.photograph is not None:
+        if self.bank.naive[neuron] or self.source.patterns.are_patches:
             return None
         return self.nearest(self.bank.expectations[neuron])
 

@@ -1,4 +1,4 @@
-"""A source of lines at random angles, or of views of a photograph's edges.
+"""A source of lines at random angles, or of views of photographs' edges.
 
 A source chooses the inputs that a learner is shown. Here the learner is a sheet of nodes that learn
 orientations, and a view is a square cut from the edges that were found in a photograph. `stream`, `linger`
@@ -16,6 +16,7 @@ from tuisniff.core.state import Ranges, State
 from tuisniff.labkit.commands import verb
 from tuisniff.labkit.source import NOISE, Source, square
 from tuisniff.stimuli import lines, strokes
+from tuisniff.stimuli.reading import naming_in_errors
 
 NO_ANGLE = -1.0  # of a drawing, or a view of a photograph
 TURN = np.pi / len(lines.ANGLES)  # from one picked line to the next
@@ -44,20 +45,18 @@ class LineSource(Source):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
-        """Return the data, which is a photograph's edges or else empty, and the setting for `size`."""
+        """Return the data, which is photographs' edges or else empty, and the setting for `size`."""
         settings = square(size, "sheet")
         if path is None:
             return {}, settings
-        from tuisniff.stimuli.images import fit_within, read_brightness, resize  # Pillow is slow to import
+        from tuisniff.stimuli.edges import read_edges  # Pillow is slow to import
 
-        try:
-            if path.is_dir():
-                raise UserError("the sheet takes one photograph, not a folder")
-            image = read_brightness(path)
-            edges = lines.find_edges(resize(image, fit_within(image.shape, lines.CANVAS)))
-        except UserError as error:
-            raise UserError(f"{path}: {error}") from None
-        return {"edges": edges, "label": printable(path.stem)}, settings
+        with naming_in_errors(path):
+            edges, used, among = read_edges(path)
+        label = printable(path.resolve().stem)
+        if among > 1:
+            label += f", {used} of {among:,}"
+        return {"edges": edges, "label": label}, settings
 
     @classmethod
     def count(cls, data: State) -> int:

@@ -1,9 +1,9 @@
-"""A source that shows a set of patterns in random order, or patches of a photograph.
+"""A source that shows a set of patterns in random order, or patches of photographs.
 
-A source chooses the inputs that a learner is shown. Only the first `use_first` patterns are in use. `stream`,
-`linger` and `show` each return a batch of noisy inputs, (count, pixels). `data` is the dictionary of arrays
-that is saved with the lab (the experiment). A verb is a method that a user's command may call, and it returns
-a message to show.
+A source chooses the inputs that a learner is shown. Only the first `use_first` patterns, or photographs, are
+in use. `stream`, `linger` and `show` each return a batch of noisy inputs, (count, pixels). `data` is the
+dictionary of arrays that is saved with the lab (the experiment). A verb is a method that a user's command may
+call, and it returns a message to show.
 """
 
 from collections.abc import Callable
@@ -20,6 +20,7 @@ from tuisniff.core.state import Ranges, State, shifted
 from tuisniff.labkit.commands import picked, verb
 from tuisniff.labkit.source import NOISE, Source
 from tuisniff.labkit.sources.pattern_set import (
+    WHOLE,
     PatternSet,
     add_to_own,
     open_patterns,
@@ -27,13 +28,17 @@ from tuisniff.labkit.sources.pattern_set import (
     pattern_files,
     title_of,
 )
-from tuisniff.stimuli.patterns import MAX_SIDE, Patterns, cut_patches, write_text
+from tuisniff.stimuli.patterns import MAX_SIDE, Patterns, write_text
 from tuisniff.stimuli.patterns.loading import write_patterns
+from tuisniff.stimuli.patterns.patches import EDGE, KINDS
 from tuisniff.stimuli.randomness import degrade, uniforms
 
 UNLISTED = -1  # in place of a pattern's index: a drawing, or a patch of a photograph
 RECENT = 128  # steps that are remembered for display
 BATCH_PIXELS = 2**17  # about the most in one batch of inputs
+PATCHES = Parameter(
+    "patches", EDGE, "What kind of input is made from photographs", choices=(*KINDS, WHOLE), rebuilds=True
+)
 
 
 class PatternSource(Source):
@@ -47,21 +52,34 @@ class PatternSource(Source):
     )
     STATE: ClassVar[tuple[str, ...]] = ("current", "clean", "seen")  # the attributes that are saved
     DISPLAY_STATE: ClassVar[tuple[str, ...]] = ("dealt",)  # also saved, but it does not affect learning
+    PREFERS_PATCHES: ClassVar[bool] = True  # to each photograph of a folder scaled to the size
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)
-        self.patterns = PatternSet(data, (settings["height"], settings["width"]))
+        self.patterns = self._pattern_set()
         self.current = 0  # the index of the present pattern
         self.clean = self.patterns.values[0].copy()  # that pattern, without noise
         self.seen = np.zeros_like(self.clean)  # the last input, noise and all
         self.dealt = np.full(RECENT, UNLISTED, np.int32)  # the pattern of each recent step, the latest last
         self.largest_batch = max(BATCH_PIXELS // self.clean.size, 1)
 
+    def _pattern_set(self) -> PatternSet:
+        settings = self.settings
+        shape = settings["height"], settings["width"]
+        patches = settings["patches"] if "photograph_shapes" in self.data else EDGE
+        return PatternSet(self.data, shape, patches, settings["use_first"])
+
+    def prepare(self) -> None:
+        """Cut the sample of patches again, since other photographs may be in use."""
+        if self.patterns.are_patches:
+            self.patterns = self._pattern_set()
+
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
         """Return a file's patterns, or else the classic set, as data, with the settings that suit them."""
         source = path or bundled("patterns") / "classic.txt"
-        data, settings = cls.packed(open_patterns(source, size if path else None), source)
+        patterns = open_patterns(source, size if path else None, cls.PREFERS_PATCHES)
+        data, settings = cls.packed(patterns, source)
         _, height, width = data["patterns"].shape
         if size:
             width, height = size
@@ -72,10 +90,11 @@ class PatternSource(Source):
         """Return patterns that were read from `path` as a lab's data, with the settings that suit them."""
         is_bundled = path.resolve().parent == bundled("patterns").resolve()
         has_classes = len(set(patterns.names)) < len(patterns)
+        data = pack(patterns, title_of(path))
         settings = {}
         if has_classes or not is_bundled:
-            settings["use_first"] = len(patterns)  # use all of a user's set, or of one with classes
-        return pack(patterns, title_of(path)), settings
+            settings["use_first"] = cls.count(data)  # use all of a user's set, or of one with classes
+        return data, settings
 
     @classmethod
     def library(cls) -> list[Path]:
@@ -84,7 +103,19 @@ class PatternSource(Source):
 
     @classmethod
     def count(cls, data: State) -> int:
-        return len(data["patterns"])
+        """Return how many photographs there are, or else how many patterns."""
+        return len(data.get("photograph_shapes", data["patterns"]))
+
+    @classmethod
+    def parameters_for(cls, data: State) -> Parameters:
+        """Add `patches`, if the data is photographs."""
+        parameters = super().parameters_for(data)
+        return Parameters(*parameters, PATCHES) if "photograph_shapes" in data else parameters
+
+    @property
+    def in_use(self) -> int:
+        """How many of `patterns`, from the first, stand for the inputs. All of a sample of patches do."""
+        return len(self.patterns) if self.patterns.are_patches else self.settings["use_first"]
 
     @property
     def pad(self) -> np.ndarray:
@@ -93,12 +124,12 @@ class PatternSource(Source):
 
     @property
     def scored(self) -> tuple[str, ...]:
-        """The names of the scores that apply to these patterns. Neither does to a photograph.
+        """The names of the scores that apply to these patterns. Neither does to patches.
 
         `held` counts the patterns that have been learned, and `accuracy` is how often a noisy one is
         recognised.
         """
-        return ("held", "accuracy") if self.patterns.photograph is None else ()
+        return () if self.patterns.are_patches else ("held", "accuracy")
 
     def now(self, values: np.ndarray) -> np.ndarray:
         """Return some of the set's values as they would be shown now. Only a drifting set changes them."""
@@ -108,13 +139,13 @@ class PatternSource(Source):
         """Return what a sentence calls a pattern."""
         if index != UNLISTED:
             return f"“{self.patterns.names[index]}”"
-        return "a drawing" if self.patterns.photograph is None else "the patch"
+        return "the patch" if self.patterns.are_patches else "a drawing"
 
     def stream(self, step: int, count: int) -> np.ndarray:
         """Return the inputs of `count` steps from `step` on: random patterns in use, or random patches."""
         draws = self._random_numbers(step, count)
         indices = self._random_indices(draws)
-        if self.patterns.photograph is not None:
+        if self.patterns.are_patches:
             indices[:] = UNLISTED
         return self._present(indices, self.cut(indices, draws), draws)
 
@@ -129,10 +160,10 @@ class PatternSource(Source):
         return self._present(np.array([UNLISTED], np.int32), picture[None], self._random_numbers(step, 1))
 
     def cut(self, indices: np.ndarray, draws: np.ndarray) -> np.ndarray:
-        """Return the patterns at `indices` or, of a photograph, patches at the places that `draws` choose."""
-        if self.patterns.photograph is None:
+        """Return the patterns at `indices` or, of photographs, patches at the places that `draws` choose."""
+        if self.patterns.cutter is None:
             return self.patterns.values.take(indices, axis=0)
-        return cut_patches(self.patterns.photograph, self.patterns.shape, draws[:, :2])
+        return self.patterns.cutter.cut(draws[:, :2])
 
     def noisy(self, clean: np.ndarray, draws: np.ndarray) -> np.ndarray:
         """Return flat, noisy inputs for some patterns, given a number in [0, 1) for each of their pixels."""
@@ -158,7 +189,7 @@ class PatternSource(Source):
     def ranges(self) -> Ranges:
         """Return the least and the most that each value in an opened save may be."""
         pictures = "stimuli.clean", "stimuli.seen", "data.patterns", "data.photograph"
-        indices = dict.fromkeys(("stimuli.current", "notes.dealt"), (UNLISTED, self.stimulus_count - 1))
+        indices = dict.fromkeys(("stimuli.current", "notes.dealt"), (UNLISTED, len(self.patterns) - 1))
         return indices | dict.fromkeys(pictures, (-1, 1))
 
     @verb

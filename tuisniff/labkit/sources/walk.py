@@ -25,6 +25,7 @@ class WalkSource(PatternSource):
         Parameter("exits", 2, "How many patterns may follow each one", 1, 8),
         Parameter("families", 1, "The walk keeps to one of this many groups, and seldom hops", 1, 100),
     )
+    PREFERS_PATCHES = False  # they have no order to learn
 
     @classmethod
     def packed(cls, patterns: Patterns, path: Path) -> tuple[State, Settings]:

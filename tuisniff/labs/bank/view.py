@@ -131,7 +131,7 @@ class BankView(BankPanes[BankLab]):
         """Say how many neurons are recruited, and how well they answer patterns or a photograph's patches."""
         measures = self.lab.measures()
         recruited = f"{measures['recruited']} of {self.units:,} neurons are recruited"
-        if self.patterns.photograph is not None:
+        if self.patterns.are_patches:
             return f"{recruited}, and miss a patch by {measures['mismatch']:.0%} on average"
         return f"{recruited}, and {measures['accuracy']:.0%} of inputs get the right answer"
 

@@ -68,7 +68,7 @@ class ModelLab(ScriptedLab[PatternSource]):
 
         It runs again whenever the settings or the data change.
         """
-        patterns = self.source.patterns.values[fixed_sample(self.settings["use_first"], MOST_MEASURED)]
+        patterns = self.source.patterns.values[fixed_sample(self.source.in_use, MOST_MEASURED)]
         self._patterns = patterns.reshape(len(patterns), -1)
         self._damage = Damage(self._patterns, self.seed)
 

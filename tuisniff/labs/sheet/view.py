@@ -270,7 +270,7 @@ class SheetView(View[SheetLab]):
         """Paint the photograph's edges in some data, or three lines if it is empty. Return a caption."""
         if data:
             panes.paint_frame(canvas, data["edges"])
-            return "a photograph's edges"
+            return f"the edges of {data['label']}"
         three_lines = lines.random_lines(0, 0, 3, PREVIEW_SIDE).max(axis=0)  # from seed 0 and step 0
         panes.paint_frame(canvas, three_lines)
         return "random lines"

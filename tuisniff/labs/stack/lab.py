@@ -63,7 +63,8 @@ class StackLab(ScriptedLab[WalkSource]):
         """Read a pattern set, and size the banks for it."""
         data, settings = super().read(path, size)
         if "photograph" in data:
-            raise UserError("a photograph's patches have no order to learn; give the stack lab a pattern set")
+            advice = "give the stack lab a pattern set, or a folder and a size to scale each image to"
+            raise UserError(f"a photograph's patches have no order to learn; {advice}")
         in_use = min(settings.get("use_first", WalkSource.PARAMETERS["use_first"].default), MOST_SIZED_FOR)
         return data, settings | {"neurons": in_use + 4, "upper_neurons": 2 * in_use + 3}  # a few to spare
 

@@ -17,15 +17,18 @@ from tuisniff.stimuli.patterns.text import read_text, write_text
 from tuisniff.stimuli.reading import DATA, TEXT, is_table, lines_of, naming_in_errors, table_lines
 
 
-def load_patterns(path: str | Path, size: Size | None = None) -> Patterns:
-    """Read text, a table, a NumPy array, an image or a folder of images. `size` is (width, height)."""
+def load_patterns(path: str | Path, size: Size | None = None, *, prefer_patches: bool = False) -> Patterns:
+    """Read text, a table, a NumPy array, an image or a folder of images. `size` is (width, height).
+
+    With a size, each image of a folder is scaled to it. With `prefer_patches`, photographs give patches.
+    """
     path = Path(path).expanduser()
     if size is not None:
         if np.shape(size) != (2,) or not all(side in range(1, MAX_SIDE + 1) for side in size):
             raise UserError(f"a size is a width and a height from 1 to {MAX_SIDE}, not {size!r}")
         size = int(size[0]), int(size[1])
     with naming_in_errors(path):
-        return _read(path, size)
+        return _read(path, size, prefer_patches)
 
 
 def save_patterns(patterns: Patterns, path: str | Path) -> Path | None:
@@ -46,7 +49,7 @@ def write_patterns(patterns: Patterns, path: Path) -> None:
     write_strip(patterns, path)
 
 
-def _read(path: Path, size: Size | None) -> Patterns:
+def _read(path: Path, size: Size | None, prefer_patches: bool) -> Patterns:
     """Read a path with the reader that its extension, or for a text its content, calls for."""
     suffix = path.suffix.lower()
     if not path.is_dir():
@@ -60,8 +63,6 @@ def _read(path: Path, size: Size | None) -> Patterns:
                 return read_text(lines_of(file), size)
         if suffix == ".npy":
             return read_array(path, size)
-    from tuisniff.stimuli.patterns.pictures import read_folder, read_picture  # Pillow is slow to import
+    from tuisniff.stimuli.patterns.pictures import read_pictures  # Pillow is slow to import
 
-    if path.is_dir():
-        return read_folder(path, size)
-    return read_picture(path, size)
+    return read_pictures(path, size, prefer_patches)

@@ -3,12 +3,13 @@
 A pattern is one input for a network: a small grey picture, or a row of a table of measurements.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from tuisniff.core.errors import UserError
+from tuisniff.stimuli.patterns.patches import Photographs
 
 MAX_SIDE = 64
 MAX_PATTERNS = 1_000_000
@@ -29,8 +30,14 @@ class Patterns:
 
     values: np.ndarray  # (count, height, width) float32, from -1 (white) to 1 (black)
     names: list[str]
-    photograph: np.ndarray | None = None  # (height, width) from -1 to 1, if `values` are patches cut from it
+    photographs: Photographs | None = None  # set if `values` are patches cut from them
     columns: Columns | None = None  # set if `values` are measurements, (count, 1, columns), and not pixels
+    photograph_names: list[str] = field(default_factory=list)
+
+    @property
+    def photograph(self) -> np.ndarray | None:
+        """The first photograph, (height, width) from -1 to 1, if `values` are patches."""
+        return None if self.photographs is None else self.photographs[0]
 
     def __len__(self) -> int:
         return len(self.values)
