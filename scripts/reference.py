@@ -25,7 +25,8 @@ and scroll any pane.
 PARAMETERS = """# Parameters
 
 Change these with `t`, or at the start with `--set NAME=VALUE`. Changing one marked ↺ starts the lab afresh,
-which `z` undoes. The upper limit of `use_first` follows the data.
+which `z` undoes. The upper limit of `use_first` follows the data, and photographs add
+[`patches`](patterns.md#photographs).
 """
 MEASURES = """# Measures
 

@@ -151,7 +151,7 @@ def test_what_it_cannot_take_names_the_cause(tmp_path):
     for options, cause in [
         ({"size": (64, 32)}, "square"),
         ({"size": (16, 16)}, "from 32 to 256"),
-        ({"path": tmp_path}, "not a folder"),
+        ({"path": tmp_path}, "no long edges"),
         ({"path": tmp_path / "blank.png"}, "blank.png: .*no long edges"),
         ({"path": tmp_path / "words.txt"}, "not an image"),
     ]:

@@ -147,7 +147,7 @@ def test_whitening_flattens_the_spectrum():
     assert 0.5 < slow_against_quick("whitened") < 1.5
 
 
-@pytest.mark.parametrize("name, options", [("a.png", {}), ("a.jpg", {"quality": 10})])
+@pytest.mark.parametrize(("name", "options"), [("a.png", {}), ("a.jpg", {"quality": 10})])
 @pytest.mark.parametrize("side", [8, 12, 16, 32])
 def test_a_photograph_gives_patches_whether_or_not_the_size_divides_it(tmp_path, name, options, side):
     CHINA.crop((100, 100, 356, 292)).save(tmp_path / name, **options)
@@ -158,7 +158,9 @@ def test_a_photograph_gives_patches_whether_or_not_the_size_divides_it(tmp_path,
 DIGITS = np.uint8(255 - load_digits().images[:144] * 15)
 TILES = {
     "few greys": np.uint8(np.random.default_rng(0).choice([0, 255], (144, 8, 8))),
-    "margins": np.array([np.pad(Image.fromarray(d).resize((20, 20)), 4, constant_values=255) for d in DIGITS]),
+    "margins": np.array(
+        [np.pad(Image.fromarray(d).resize((20, 20)), 4, constant_values=255) for d in DIGITS]
+    ),
     "clashes": np.uint8((1 - cut_patches(values_of(CHINA), (16, 16), DRAWS[:144], "raw")) * 127.5),
 }
 

@@ -73,7 +73,9 @@ def carry_over(old: Lab, new: Lab) -> None:
     if (
         new.source.data is old.source.data
         and all(np.shape(getattr(new.source, name)) == np.shape(value) for name, value in place.items())
-        and all(new.settings[p.name] == old.settings[p.name] for p in old.SOURCE.parameters_for(old.source.data))
+        and all(
+            new.settings[p.name] == old.settings[p.name] for p in old.SOURCE.parameters_for(old.source.data)
+        )
     ):
         restore_attributes(new.source, old.source.STATE, place)  # so compared labs get the same inputs
 

@@ -79,7 +79,11 @@ class PatternSet:
     """Packed patterns, at the size of the lab's grid. Of photographs, they are a fixed sample of patches."""
 
     def __init__(
-        self, data: State, shape: tuple[int, ...] | None = None, patches: str = EDGE, in_use: int | None = None
+        self,
+        data: State,
+        shape: tuple[int, ...] | None = None,
+        patches: str = EDGE,
+        in_use: int | None = None,
     ) -> None:
         """`patches` is their kind, or `WHOLE`. They are cut from the first `in_use` photographs, or all."""
         self.title: str = data["label"]

@@ -104,7 +104,7 @@ class PatternSource(Source):
     @classmethod
     def count(cls, data: State) -> int:
         """Return how many photographs there are, or else how many patterns."""
-        return len(data.get("photograph_shapes", data["patterns"]))
+        return len(data["photograph_shapes" if "photograph_shapes" in data else "patterns"])
 
     @classmethod
     def parameters_for(cls, data: State) -> Parameters:

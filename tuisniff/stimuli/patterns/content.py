@@ -11,7 +11,8 @@ from tuisniff.stimuli.patterns.sets import MAX_SIDE
 
 FEW_GREYS = 17  # as many as a pattern has in text
 MOST_OF_IT = 0.9  # of a drawing's pixels, which have those greys; the rest may be its smoothed outlines
-ABRUPT = 0.12  # the usual step in a drawing is larger, and that in a photograph's shading smaller
+ABRUPT = 0.12  # the steps of a photograph's shading are smaller
+ABRUPT_SHARE = 0.75  # of the sum of a drawing's steps
 SAMPLED_PIXELS = 2**20
 GRAIN = 0.02  # a step that counts as next to none
 BLOCKINESS = 0.05  # the step between the blocks of a poor JPEG, which is no seam
@@ -27,7 +28,7 @@ def is_drawing(picture: np.ndarray) -> bool:
     if np.sort(counts)[-FEW_GREYS:].sum() < MOST_OF_IT * rows.size:
         return False
     steps = np.abs(np.diff(rows))
-    return bool(not steps.any() or np.median(steps[steps > 0]) > ABRUPT)
+    return bool(steps[steps > ABRUPT].sum() >= ABRUPT_SHARE * steps.sum())
 
 
 class Seams:

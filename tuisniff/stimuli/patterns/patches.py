@@ -20,6 +20,7 @@ CLIPPED = "clipped"  # the only kind before 0.5.0, which saves from then still g
 
 SAMPLE_PATCHES = 48
 BLUR = 3 / 16  # of an edge patch's side
+SOFTNESS = 0.4  # of an edge patch's spread; fainter edges would recruit few neurons of a bank
 FAINT = 0.01  # less spread than this is mostly grain, and stays near mid grey
 CUTOFF = 0.4  # cycles a pixel, above which whitening would mostly raise the grain
 WHITENED_SPREAD = 0.25  # the standard deviation of a whitened photograph
@@ -75,7 +76,7 @@ class Photographs:
         return same_pixels and np.array_equal(self.shapes, other.shapes)
 
     def windows(self, shape: tuple[int, ...], draws: np.ndarray, among: np.ndarray) -> np.ndarray:
-        """Return a window of `shape` for each pair of `draws`, from the photographs whose indices are `among`.
+        """Return a window of `shape` for each pair of `draws`, from the photographs of indices `among`.
 
         Each photograph gets an equal share. A pair's first number chooses one, and what is left of that
         number says how far down the window lies. The second says how far across.
@@ -111,14 +112,15 @@ class PatchCutter:
         if self.kind == RAW:
             return patches
         if self.kind == WHITENED:
-            return patches / np.maximum(_peaks(patches), 1)  # a bold patch is turned down, and not clipped
+            peaks = np.abs(patches).max(axis=(1, 2), keepdims=True)
+            return patches / np.maximum(peaks, 1)  # a bold patch is turned down, and not clipped
         # From patches that were not blurred, competing neurons would learn scraps of texture.
         patches = _blur(self.shape[0]) @ patches @ _blur(self.shape[1]).T
         patches -= patches.mean(axis=(1, 2), keepdims=True)
-        if self.kind == EDGE:
-            return patches / (_peaks(patches) + FAINT)
-        patches *= 2 / (np.abs(patches).mean(axis=(1, 2), keepdims=True) + FAINT)
-        return np.clip(patches, -1, 1, out=patches)
+        spread = np.abs(patches).mean(axis=(1, 2), keepdims=True) + FAINT
+        if self.kind == CLIPPED:
+            return np.clip(patches * (2 / spread), -1, 1)
+        return patches / np.sqrt(patches**2 + (SOFTNESS * spread) ** 2)  # it nears black and white smoothly
 
     def sample(self) -> tuple[np.ndarray, list[str]]:
         """Return some patches, which are always the same, and a name for each."""
@@ -155,11 +157,6 @@ def whiten(photograph: np.ndarray) -> np.ndarray:
 @lru_cache(maxsize=1)
 def _whitened(photographs: Photographs) -> Photographs:
     return Photographs.of([whiten(photographs[index]) for index in range(len(photographs))])
-
-
-def _peaks(patches: np.ndarray) -> np.ndarray:
-    """Return how far each patch gets from mid grey."""
-    return np.abs(patches).max(axis=(1, 2), keepdims=True)
 
 
 @cache
