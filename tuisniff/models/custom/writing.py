@@ -7,7 +7,6 @@ text can import; whatever else the class uses is the program's own, and is writt
 
 import ast
 import inspect
-import pickle
 import sys
 from functools import cached_property
 from math import isfinite
@@ -37,7 +36,7 @@ def write_out(rule: RuleMeta) -> str:
     writer.expression(rule, rule.__name__)
     if kind_of(writer.text()) != rule.KIND:  # as when a mixin comes first among its parents
         writer.imports.add(f"from tuisniff import {rule.KIND.base} as {rule.KIND.base}")
-    return writer.text(rule.__doc__ or f"The class {rule.__name__}.")
+    return writer.text(rule.__doc__ or f"{rule.__name__}, as a program defined it.")
 
 
 class Writer:
@@ -268,12 +267,15 @@ def _library_home(value: Any) -> tuple[str, str] | None:
     name = getattr(value, "__name__", None) if callable(value) else None
     if not isinstance(name, str):
         return None
-    module = pickle.whichmodule(value, name)  # type: ignore[attr-defined]
-    if not _is_library(module):
-        return None
-    parts = module.split(".")
-    for depth in range(1, len(parts) + 1):
-        outer = ".".join(parts[:depth])
-        if getattr(sys.modules.get(outer), name, None) is value:
-            return outer, name
+    if home := getattr(value, "__module__", None):
+        parts = home.split(".")
+        modules = [".".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
+    else:  # a ufunc may not say where it is from
+        exporting = [
+            key for key, module in list(sys.modules.items()) if name in getattr(module, "__dict__", {})
+        ]
+        modules = sorted(exporting, key=lambda module: (module.count("."), module))
+    for module in filter(_is_library, modules):
+        if getattr(sys.modules.get(module), name, None) is value:
+            return module, name
     return None
