@@ -74,6 +74,12 @@ def test_each_python_example_runs_on_its_own(name, readers_files):
     exec(EXAMPLES[name], {})
 
 
+def test_the_figure_of_three_rules_over_five_seeds_takes_ten_lines():
+    figure = EXAMPLES["python-1"]
+    assert "savefig" in figure
+    assert len(figure.splitlines()) <= 10
+
+
 @pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.stem)
 def test_the_commands_run(page, readers_files, monkeypatch):
     def play(session, course=None, **_):

@@ -1,4 +1,4 @@
-"""Watch neural networks learn in the terminal, or use the learners from Python."""
+"""Watch neural networks learn in the terminal, or run them from Python with `run` and `load`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from tuisniff.models.sheet import OrientationSheet as OrientationSheet
     from tuisniff.models.stack import NeuronStack as NeuronStack
     from tuisniff.stimuli.patterns import load_patterns as load_patterns
+    from tuisniff.stimuli.patterns import save_patterns as save_patterns
+    from tuisniff.stimuli.series import load_series as load_series
 
 # Each public name is imported from its module on first use, so that `tuisniff --help` waits for none of them.
 _MODULE_OF = {
@@ -69,8 +71,15 @@ _MODULE_OF = {
     "around": "models.primitives.rings",
     "SeriesDetector": "models.series",
     "load_patterns": "stimuli.patterns",
+    "save_patterns": "stimuli.patterns",
+    "load_series": "stimuli.series",
 }
 __all__ = list(_MODULE_OF)
+
+
+def __dir__() -> list[str]:
+    """List the public names, for completion in a shell or a notebook."""
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

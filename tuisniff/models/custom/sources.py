@@ -2,7 +2,7 @@
 
 import ast
 import dis
-import linecache
+import inspect
 import symtable
 import sys
 import warnings
@@ -113,7 +113,11 @@ def _text_of_file(function: FunctionType) -> str:
     filename = function.__code__.co_filename
     if filename == "<string>" and sys.argv[:1] == ["-c"]:
         return sys.orig_argv[-len(sys.argv)]
-    return "".join(linecache.getlines(filename, function.__globals__))
+    try:
+        lines, _ = inspect.findsource(function.__code__)
+    except OSError:
+        return ""
+    return "".join(lines)
 
 
 @lru_cache(maxsize=8)

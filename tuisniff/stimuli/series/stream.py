@@ -42,7 +42,8 @@ class SeriesStream:
 
     That choice goes by the first rows or, if `ahead` is given, by all the lines that it opens. A bad row is
     reported and skipped. `UserError` is raised only where nothing can be read. With `rotates`, rows are
-    remembered, so that a `next_file` may repeat them.
+    remembered, so that a `next_file` may repeat them. Up to `FIRST_ROWS` are held back until the layout is
+    known, and up to `MAX_WAITING` until a date settles whether days come first.
     """
 
     def __init__(
