@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from tuisniff.models.bank import NeuronBank as NeuronBank
     from tuisniff.models.custom.mistakes import Mistake as Mistake
     from tuisniff.models.custom.parameters import param as param
+    from tuisniff.models.custom.pictures import angles as angles
+    from tuisniff.models.custom.pictures import rgb as rgb
+    from tuisniff.models.custom.pictures import tiles as tiles
     from tuisniff.models.errormap import ErrorMap as ErrorMap
     from tuisniff.models.features import FeatureHierarchy as FeatureHierarchy
     from tuisniff.models.interfaces.bank import Rule as Rule
@@ -62,6 +65,9 @@ _MODULE_OF = {
     "Luck": "models.primitives.luck",
     "Model": "models.interfaces.model",
     "param": "models.custom.parameters",
+    "tiles": "models.custom.pictures",
+    "angles": "models.custom.pictures",
+    "rgb": "models.custom.pictures",
     "ErrorMapRule": "models.interfaces.errormap",
     "rms": "models.primitives.images.filters",
     "scaled": "models.primitives.images.filters",

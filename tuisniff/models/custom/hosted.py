@@ -6,7 +6,6 @@ which learner a rule is for, and names the built-in rules. A state is a dictiona
 saving.
 """
 
-import dis
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,6 +17,7 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter, Parameters, of_rules
 from tuisniff.core.state import State
+from tuisniff.models.custom import containers
 from tuisniff.models.custom.files import built_in, find_rule
 from tuisniff.models.custom.kinds import Kind
 from tuisniff.models.custom.mistakes import Guard
@@ -44,8 +44,6 @@ class HostedRunner(Runner):
 
     def __init__(self, rule_class: Any, seed: int) -> None:
         super().__init__(rule_class, seed)
-        # Whether the rule may draw random numbers. `TAKE_RNG` names the methods that are given `rng`.
-        self.draws = any(_uses_last_argument(getattr(rule_class, name)) for name in rule_class.TAKE_RNG)
         self.nan_line = 0  # the first line of the latest steps at which numpy met a NaN or an overflow
 
     @contextmanager
@@ -70,12 +68,14 @@ class HostedRunner(Runner):
         """Return the rule's attributes and, if it draws random numbers, the step that it is at."""
         state: State = {STEP: self.step} if self.draws else {}
         for name, value in self.attributes().items():
+            if containers.is_container(value):
+                continue
             is_plain_number = type(value) in (bool, int, float) and isfinite(value)
             if isinstance(value, np.ndarray) or is_plain_number:
                 state[name] = value
             else:  # as an array, which keeps its type, and any infinity
                 state[f"{form_of(value)}.{name}"] = np.asarray(value)
-        return state
+        return state | containers.flatten(self.attributes())
 
     def restore(self, state: State) -> None:
         """Take on the rule's part of a state. A built-in rule's must be like the one that it has."""
@@ -84,6 +84,8 @@ class HostedRunner(Runner):
         attributes = {}
         for key, value in state.items():
             form, _, name = key.rpartition(".")
+            if containers.is_entry(key):
+                continue
             if form in ("scalar", "number"):  # one of numpy's numbers or one of Python's, saved as an array
                 attributes[name] = in_form(form, value)
             elif isinstance(value, np.ndarray):
@@ -91,7 +93,7 @@ class HostedRunner(Runner):
             else:
                 attributes[name] = value
         self.step = attributes.pop(STEP, 0)
-        self.replace_attributes(attributes)
+        self.replace_attributes(attributes | containers.rebuild(state, attributes))
 
 
 class HostedLearner(Learner):
@@ -143,22 +145,6 @@ class HostedLearner(Learner):
         """Give the rule the settings that it can read. It is called whenever they change."""
         readable = (*self.runner.rule_class.PARAMETERS, *self.SHARED)
         self.runner.tune({parameter.name: self.settings[parameter.name] for parameter in readable})
-
-
-def _uses_last_argument(method: Any) -> bool:
-    """Whether a method may read its last argument, which is `rng`. When in doubt, it may.
-
-    Moving the generator takes as long as a line of numpy, so a rule that never draws is spared it.
-    """
-    code = getattr(method, "__code__", None)
-    if code is None or code.co_argcount < 2 or hasattr(method, "__wrapped__"):
-        return True
-    last = code.co_varnames[code.co_argcount - 1]
-    for instruction in dis.get_instructions(code):
-        names = instruction.argval if isinstance(instruction.argval, tuple) else [instruction.argval]
-        if last in names:
-            return True
-    return False
 
 
 def _require_alike(present: State, saved: State) -> None:

@@ -5,6 +5,7 @@ Its `script` is the file that it was loaded from, or None if a program defined i
 that names a line of its code, and a `Guard` is a context that turns any error into one.
 """
 
+import dis
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -15,6 +16,7 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
 from tuisniff.core.state import State
+from tuisniff.models.custom import containers
 from tuisniff.models.custom.mistakes import PATIENCE, Guard, Mistake, code_of
 
 STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # odd, and a golden share of 2**128, so steps land far apart
@@ -33,12 +35,15 @@ class Runner:
         self.code = rule_class.script.code if rule_class.script else code_of(rule_class)
         self.is_built_in: bool = bool(rule_class.script and rule_class.script.is_built_in)
         # The base class, such as `Rule`, lists in `REQUIRED` the methods that a subclass must define.
-        base = next(parent for parent in rule_class.__mro__ if "REQUIRED" in vars(parent))
-        for name in base.REQUIRED:
-            if getattr(rule_class, name) is getattr(base, name):
+        self.base = next(parent for parent in rule_class.__mro__ if "REQUIRED" in vars(parent))
+        for name in self.base.REQUIRED:
+            if getattr(rule_class, name) is getattr(self.base, name):
                 raise self.mistake(
                     f"{rule_class.__name__} needs a method called {name}", f"class {rule_class.__name__}"
                 )
+        # Whether the rule may draw random numbers. `TAKE_RNG` names the methods that are given `rng`.
+        self.draws = any(_uses_last_argument(getattr(rule_class, name)) for name in rule_class.TAKE_RNG)
+        self.input_shape: tuple[int, ...] | None = None  # for the instance to read, if its inputs are flat
         self.settings: Settings = {}
         self.instance: Any = None  # the instance, once `reset` has made it
         self.given: dict[str, Any] = {}  # the attributes that the learner provides, such as its synapses
@@ -83,7 +88,7 @@ class Runner:
         self.read_by_reset = set()
         self.instance = object.__new__(self.rule_class)
         with self.making_state("reset"):
-            vars(self.instance).update(self.settings | given)
+            self.replace_attributes({})
             self.instance.__init__()
             self.instance.reset(*sizes, np.random.default_rng([self.seed, 0]))
 
@@ -110,9 +115,11 @@ class Runner:
         bit_generator = self._rng.bit_generator
         rng_state = self._rng_state
         position = rng_state["state"]
+        draws = self.draws
         for x in batch:
-            position["state"] = (self._rng_origin + self.step * STRIDE) & LOW_128_BITS
-            bit_generator.state = rng_state
+            if draws:
+                position["state"] = (self._rng_origin + self.step * STRIDE) & LOW_128_BITS
+                bit_generator.state = rng_state
             self.step += 1
             guard.progress = self.step  # shows the guard that the rule is not stuck in a loop
             yield x, self._rng
@@ -121,12 +128,7 @@ class Runner:
         """Return a shallow copy of the instance that cannot change the state, for looking at it."""
         duplicate = copy(self.instance)
         for name, value in vars(self.instance).items():
-            if isinstance(value, np.ndarray):
-                view = value.view()
-                view.flags.writeable = False
-                setattr(duplicate, name, view)
-            elif hasattr(value, "read_only"):
-                setattr(duplicate, name, value.read_only())
+            vars(duplicate)[name] = containers.mapped(value, _read_only)
         return duplicate
 
     def check_state(self, guard: Guard, method: str) -> None:
@@ -134,24 +136,22 @@ class Runner:
         for name, value in vars(self.instance).items():
             if cause := self._fault_of(name, value):
                 line = guard.nan_line if "NaN" in cause else 0  # the line at which numpy first met a NaN
-                raise self.mistake(f"self.{name} {cause}", line=line or self.line_setting(name, method))
+                raise self.mistake(cause, line=line or self.line_setting(name, method))
 
     def _fault_of(self, name: str, value: Any) -> str | None:
-        """Return what is wrong with one attribute, as the rest of a sentence, or None if nothing is."""
+        """Return what is wrong with one attribute, or None if nothing is."""
         if name in self.given:
             is_kept = value is self.given[name]
-            return None if is_kept else "belongs to the lab; change it through its methods"
+            return None if is_kept else f"self.{name} belongs to the lab; change it through its methods"
         if name in self.reserved:
-            return "is a name that the lab uses; choose another"
+            return f"self.{name} is a name that the lab uses; choose another"
         if name in self.settings:
             is_kept = value is self.settings[name] or np.array_equal(value, self.settings[name])
-            return None if is_kept else "is a parameter, which only the user sets; keep a copy"
-        if not isinstance(value, SAVABLE_TYPES) or np.asarray(value).dtype.kind not in NUMERIC_KINDS:
-            what = "too large for 64 bits" if isinstance(value, int) else f"a {type(value).__name__}"
-            return f"is {what}, but only arrays and numbers can be saved and rewound"
-        if np.isnan(value).any():
-            return "has become NaN"
-        return None
+            return None if is_kept else f"self.{name} is a parameter, which only the user sets; keep a copy"
+        if containers.is_container(value):
+            return _fault_inside(name, value)
+        cause = _fault_of_value(value)
+        return f"self.{name} {cause}" if cause else None
 
     def line_setting(self, name: str, method: str) -> int:
         """Return the line that most likely set an attribute: the first to assign it from `method` on."""
@@ -173,9 +173,11 @@ class Runner:
         which keeps infinities.
         """
         state: State = {"step": self.step}
-        for name, value in self.attributes().items():
-            state[f"{form_of(value)}.{name}"] = np.asarray(value)
-        return state
+        attributes = self.attributes()
+        for name, value in attributes.items():
+            if not containers.is_container(value):
+                state[f"{form_of(value)}.{name}"] = np.asarray(value)
+        return state | containers.flatten(attributes)
 
     def restore(self, state: State) -> None:
         """Take on the step and the attributes of a state that `state` gave."""
@@ -183,21 +185,26 @@ class Runner:
         attributes = {}
         for key, value in state.items():
             form, _, name = key.partition(".")
-            if not name:  # a count, such as the step
+            if not name or containers.is_entry(key):  # the step and other counts have no form
                 continue
             if value.dtype.kind not in NUMERIC_KINDS:
                 raise UserError(f"the saved {name} is not numbers")
             attributes[name] = in_form(form, value)
-        self.replace_attributes(attributes)
+        self.replace_attributes(attributes | containers.rebuild(state, attributes))
 
     def attributes(self) -> dict[str, Any]:
         """Return the attributes that the rule has made for itself."""
         provided = self.settings.keys() | self.given.keys()
-        return {name: value for name, value in vars(self.instance).items() if name not in provided}
+        attributes = {name: value for name, value in vars(self.instance).items() if name not in provided}
+        if self.input_shape and attributes.get("input_shape") is self.input_shape:
+            del attributes["input_shape"]
+        return attributes
 
     def replace_attributes(self, attributes: dict[str, Any]) -> None:
         """Give the instance these in place of those that it has made for itself."""
         vars(self.instance).clear()
+        if self.input_shape and not hasattr(self.rule_class, "input_shape"):
+            self.instance.input_shape = self.input_shape
         vars(self.instance).update(attributes | self.settings | self.given)
 
     def check(self) -> None:
@@ -205,6 +212,53 @@ class Runner:
         if type(self.step) is not int or self.step < 0:
             raise UserError("the saved count of steps is not one")
         self.check_state(self.guard(), "reset")
+
+
+def _uses_last_argument(method: Any) -> bool:
+    """Whether a method may read its last argument, which is `rng`. When in doubt, it may.
+
+    Moving the generator takes as long as a line of numpy, so a rule that never draws is spared it.
+    """
+    code = getattr(method, "__code__", None)
+    if code is None or code.co_argcount < 2 or hasattr(method, "__wrapped__"):
+        return True
+    last = code.co_varnames[code.co_argcount - 1]
+    for instruction in dis.get_instructions(code):
+        names = instruction.argval if isinstance(instruction.argval, tuple) else [instruction.argval]
+        if last in names:
+            return True
+    return False
+
+
+def _fault_of_value(value: Any) -> str | None:
+    """Return why a value is no array or number that can be saved, as the rest of a sentence, or None."""
+    if not isinstance(value, SAVABLE_TYPES) or np.asarray(value).dtype.kind not in NUMERIC_KINDS:
+        what = "too large for 64 bits" if isinstance(value, int) else f"a {type(value).__name__}"
+        return f"is {what}, but only arrays, numbers, and lists and dicts of them can be saved and rewound"
+    if np.isnan(value).any():
+        return "has become NaN"
+    return None
+
+
+def _fault_inside(name: str, container: Any) -> str | None:
+    """Return what is wrong inside a list, a tuple or a dictionary, as a sentence, or None if nothing is."""
+    for count, (part, value) in enumerate(containers.contents(name, container)):
+        if count == containers.MAX_ITEMS:
+            return f"self.{name} holds over {containers.MAX_ITEMS:,} things; keep them in an array"
+        if containers.is_container(value):
+            return f"self.{name} holds itself, or is nested too deeply"
+        if type(value) not in (str, bytes, type(None)) and (cause := _fault_of_value(value)):
+            return f"self.{part[:60]} {cause}"
+    return None
+
+
+def _read_only(value: Any) -> Any:
+    """Return a view through which an array, or one of the learner's synapses, cannot be changed."""
+    if isinstance(value, np.ndarray):
+        view = value.view()
+        view.flags.writeable = False
+        return view
+    return value.read_only() if hasattr(value, "read_only") else value
 
 
 def _recording_reads(rule_class: Any, read: set[str]) -> type:

@@ -4,15 +4,19 @@ They are taken at each line of a learning rule, so that the user can see what th
 """
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from numbers import Number
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuisniff.models.custom.containers import is_container
+
 LARGEST = 2**27  # bytes in an array that is copied
 MAX_TOTAL_BYTES = 2**29  # bytes in all the copies of one step
 MAX_DEPTH = 2  # of attributes, as in `self.synapses.weights`
+MAX_NESTING = 3  # of lists and dictionaries, as in `self.layers[0]["weights"]`
 LONGEST_LIST = 10_000  # of numbers, which is shown as an array
 ITEMS_SHOWN = 8  # of any other list
 
@@ -63,15 +67,20 @@ def is_same(one: Seen, other: Seen) -> bool:
     return one is other or np.array_equal(one, other) or np.array_equal(one, other, equal_nan=True)
 
 
-def _arrays_in(name: str, value: Any, depth: int) -> Iterator[tuple[str, np.ndarray]]:
+def _arrays_in(
+    name: str, value: Any, depth: int, nesting: int = MAX_NESTING
+) -> Iterator[tuple[str, np.ndarray]]:
     """Yield `value` if it is real numbers, or else those up to `depth` levels inside it, with their names."""
     if isinstance(value, np.ndarray | np.generic | Number) or _is_list_of_numbers(value):
         array = np.asarray(value)
         if array.dtype.kind in "biuf":
             yield name, array
+    elif is_container(value) and depth and nesting:
+        for part, inner in _parts(value).items():
+            yield from _arrays_in(name + part, inner, depth, nesting - 1)
     elif depth:
         for part, inner in _parts(value).items():
-            yield from _arrays_in(name + part, inner, depth - 1)
+            yield from _arrays_in(name + part, inner, depth - 1, nesting)
 
 
 def _is_list_of_numbers(value: Any) -> bool:
@@ -81,10 +90,12 @@ def _is_list_of_numbers(value: Any) -> bool:
 
 
 def _parts(value: Any) -> dict[str, Any]:
-    """Return a value's public attributes, or a list's first items, by their suffix: `.x` or `[0]`."""
+    """Return a value's public attributes, or a container's first items, by their suffix: `.x` or `[0]`."""
     if isinstance(value, type | ModuleType | FunctionType | MethodType):
         return {}
     if type(value) in (list, tuple):
         return {f"[{index}]": item for index, item in enumerate(value[:ITEMS_SHOWN])}
+    if type(value) is dict:
+        return {f"[{key!r}]": item for key, item in islice(value.items(), ITEMS_SHOWN)}
     attributes = value._asdict() if hasattr(value, "_asdict") else getattr(value, "__dict__", {})
     return {f".{name}": inner for name, inner in attributes.items() if not name.startswith("_")}
