@@ -116,12 +116,14 @@ def measures(labs):
     page = MEASURES
     defined = []
     for name, lab in labs.items():
-        own = [measure for measure in lab.declared_measures() if measure not in defined]
+        every = type(lab).MEASURES  # an instance may have only those that apply to it
+        own = [measure for measure in every.declared.values() if measure not in defined]
+        own += lab.own_measures.declared()
         defined += own
         page += f"\n## {name}\n"
-        page += paragraphs(lab.MEASURES.introduction)
+        page += paragraphs(every.introduction)
         page += table(["Measure", "Definition"], map(measure_row, own))
-        page += paragraphs(lab.MEASURES.details)
+        page += paragraphs(every.details)
     return page
 
 

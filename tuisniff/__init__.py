@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tuisniff.models.errormap import ErrorMap as ErrorMap
     from tuisniff.models.features import FeatureHierarchy as FeatureHierarchy
     from tuisniff.models.interfaces.bank import Rule as Rule
+    from tuisniff.models.interfaces.classifier import Classifier as Classifier
     from tuisniff.models.interfaces.errormap import ErrorMapRule as ErrorMapRule
     from tuisniff.models.interfaces.features import FeatureRule as FeatureRule
     from tuisniff.models.interfaces.layers import LayersRule as LayersRule
@@ -64,6 +65,7 @@ _MODULE_OF = {
     "Rule": "models.interfaces.bank",
     "Luck": "models.primitives.luck",
     "Model": "models.interfaces.model",
+    "Classifier": "models.interfaces.classifier",
     "param": "models.custom.parameters",
     "tiles": "models.custom.pictures",
     "angles": "models.custom.pictures",

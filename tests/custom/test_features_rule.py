@@ -14,7 +14,7 @@ from tuisniff.cli.starting import start
 from tuisniff.core.files import bundled
 from tuisniff.core.state import digest, unnest
 from tuisniff.drawing.canvas import INK, Canvas
-from tuisniff.labkit.board import EARLIER_COLOUR
+from tuisniff.labkit.charts import EARLIER_COLOUR
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Look
 from tuisniff.models.custom.mistakes import Mistake

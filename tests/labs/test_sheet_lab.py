@@ -7,9 +7,9 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import digest, freeze
 from tuisniff.drawing.canvas import Canvas, length
 from tuisniff.drawing.colours import CUBE, channels, to_oklab
+from tuisniff.drawing.wheel import HUES, WHEEL, angle_colours
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Look
-from tuisniff.labs.sheet.colours import HUES, WHEEL, angle_colours
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup

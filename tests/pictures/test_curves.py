@@ -10,7 +10,7 @@ from tests.pictures.reading import Seen, number
 from tests.pictures.scenes import scene
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import BLUE, GOLD
-from tuisniff.labkit.board import EARLIER_COLOUR
+from tuisniff.labkit.charts import EARLIER_COLOUR
 from tuisniff.labkit.view import Look
 
 CHARTS = [

@@ -11,41 +11,18 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
-from tuisniff.drawing.canvas import Canvas, Span
-from tuisniff.drawing.colours import BLUE, BRIGHT, CATEGORIES, DIM, GOLD, TEAL
+from tuisniff.drawing.canvas import Canvas
+from tuisniff.drawing.colours import BRIGHT
 from tuisniff.drawing.layout import Layout, Pane, column, frame, leaves, place, row
-from tuisniff.drawing.plots import Level, Line, plot
-from tuisniff.drawing.scales import step_scale, value_scale
+from tuisniff.labkit.charts import CURVE_COLOURS, NARROWEST_CHART, SIDE_COLOURS, SIDES, chart, differences
 from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.layouts import BoardParts
-from tuisniff.labkit.measure import Measure
+from tuisniff.labkit.own_panes import own_panes, row_height
 from tuisniff.labkit.view import Look, View
 
-SIDES = "AB"
-SIDE_COLOURS = (BLUE, GOLD)
-CURVE_COLOURS = (TEAL, BLUE, *CATEGORIES[3:].tolist())
-EARLIER_COLOUR = 0x767676  # of the curves from before an edit of the rule
-NARROWEST_CHART = 19  # cells
 NARROWEST_COMPARED_CHART = 27  # its title has two figures
 LOWEST_COMPARED_CHART = 6
-FULL_LEGEND = (50, 10)  # cells, from which a chart's legend says how two sides differ
-LONG_LEGEND_WIDTH = 30  # cells, from which it calls the earlier curve by its long name
 ROOMY = (240, 70)  # cells, in which every view shows all of its panes
-
-
-def differences(labs: list[Lab]) -> list[str]:
-    """Describe, for each side, the settings in which it differs from the other. Return [] if none does."""
-    first = labs[0]
-    last = labs[-1]
-    # `PARAMETERS` declares the learner's settings, and `RULE` names the one that chooses its rule.
-    shared = [p for p in first.PARAMETERS if p.name in last.PARAMETERS]
-    differing = [p for p in shared if first.settings[p.name] != last.settings[p.name]]
-    if not differing:
-        return []
-    differing.sort(key=lambda p: p.name != first.RULE)  # the rule goes first, since titles are cut short
-    return [", ".join(f"{p.name} {p.show(lab.settings[p.name])}" for p in differing) for lab in labs]
 
 
 class Board(NamedTuple):
@@ -88,9 +65,14 @@ class Board(NamedTuple):
 
     def _paint_panes(self, canvas: Canvas, look: Look, tool: Pane | None) -> list[tuple[Pane, Canvas]]:
         """Lay out and paint the panes, or only the maximised one. Return each with its usual place."""
-        views = self._views(look, canvas.width, canvas.height)
+        own = self._own_panes(look, canvas.width)
+        own_height = row_height(canvas.height) if own else 0
+        height = canvas.height - own_height
+        views = self._views(look, canvas.width, height)
         parts = self._parts(views, tool)
-        layout = views[0].arrange(parts) if len(views) == 1 else _compared(parts, canvas.height)
+        layout = views[0].arrange(parts) if len(views) == 1 else _compared(parts, height)
+        if own:
+            layout = column(layout, row(*own, size=own_height))
         placed = list(place(layout, canvas))
         focused = [pane for pane, _ in placed if pane.name == look.focus and pane.side in (None, look.side)]
         shown = [(focused[0], canvas)] if look.maximised and focused else placed
@@ -100,6 +82,10 @@ class Board(NamedTuple):
             highlighted = pane.side == look.side or any(pane is one for one in focused)
             frame(pane, part, highlighted, _title_colour(pane))
         return placed
+
+    def _own_panes(self, look: Look, width: int) -> list[Pane]:
+        """Return the panes for the rule's own pictures and measures, unless the view shows those itself."""
+        return [] if self.view_class.SHOWS_OWN else own_panes(self.labs, look, width)
 
     def paint_alone(self, canvas: Canvas, look: Look, name: str) -> None:
         """Paint only the pane of that name, if there is one now. Compared sides each show theirs."""
@@ -143,12 +129,12 @@ class Board(NamedTuple):
             extra_panes = []
             chart_width = NARROWEST_COMPARED_CHART
 
-        measures = view.charted()
+        measures = list({each.name: each for side in views for each in side.charted()}.values())
         if not every_chart:
             room = (view.width - sidebar_width) // chart_width - len(extra_panes)
             measures = measures[: max(room, 1)]
         charts = [
-            _chart(self.labs, view.look, measure, colour)
+            chart(self.labs, view.look, measure, colour)
             for measure, colour in zip(measures, CURVE_COLOURS, strict=False)
         ]
         sidebar = tool or view.stimuli()
@@ -158,10 +144,11 @@ class Board(NamedTuple):
         """Return the panes of a board of this size, and also the charts that it has no room for."""
         views = self._views(look, width, height)
         parts = self._parts(views, every_chart=True)
+        own = self._own_panes(look, width)
         if len(views) > 1:
-            return leaves(parts.sidebar) + leaves(parts.learner) + parts.charts
+            return leaves(parts.sidebar) + leaves(parts.learner) + parts.charts + own
         shown = leaves(views[0].arrange(parts))
-        return list({pane.name: pane for pane in shown + parts.charts}.values())
+        return list({pane.name: pane for pane in shown + parts.charts + own}.values())
 
 
 def _compared(parts: BoardParts, board_height: int) -> Layout:
@@ -203,96 +190,3 @@ def _on_side(layout: Layout, side: int, difference: str) -> Layout:
             pane.detail = ""
         pane.title = " · ".join(filter(None, parts))
     return layout
-
-
-def _untrained_levels(labs: list[Lab], measure: Measure, hurried: bool) -> list[Level]:
-    """Return what each side scored before it learned anything. Sides that scored alike share one level."""
-    scores = {}
-    for side, lab in zip(SIDES, labs, strict=False):
-        score = lab.untrained_levels(hurried).get(measure.name)
-        if score is not None:
-            scores[side] = score
-
-    # A level is a dashed line across the chart. For a `by_luck` measure, it counts the lucky answers of naive
-    # (untrained) neurons, which the measure itself does not.
-    word = "by luck" if measure.by_luck else "untrained"
-    shortest_word = "luck" if measure.by_luck else "naive"
-
-    def level(name: str, score: float) -> Level:
-        # The labels to try, longest first.
-        return Level(score, [f" {name} {measure.format(score)}", name, shortest_word])
-
-    scored_alike = len({measure.format(score) for score in scores.values()}) == 1
-    if scored_alike:
-        return [level(word, next(iter(scores.values())))]
-    return [level(f"{side} {word}", score) for side, score in scores.items()]
-
-
-def _chart(labs: list[Lab], look: Look, measure: Measure, colour: int) -> Pane:
-    """Return the pane that charts a measure, with each side's present value in its title."""
-    colours = SIDE_COLOURS if len(labs) > 1 else (colour,)
-    values_now = [lab.measures()[measure.name] for lab in labs]
-    detail: list[Span] = []
-    for value, tint in zip(values_now, colours, strict=True):
-        detail += [(" · ", DIM), (measure.format(value), tint)]
-
-    def paint(canvas: Canvas) -> None:
-        # Each line is the samples that the lab has kept in `curves`, and then the present value.
-        lines = [
-            Line(np.append(lab.curves.steps, lab.step), np.append(lab.curves[measure.name], value), tint)
-            for lab, value, tint in zip(labs, values_now, colours, strict=True)
-        ]
-        if len(labs) > 1:
-            lines = _named_by_side(lines, labs, look, canvas)
-        lines += _earlier_lines(look, measure, canvas.width)
-        _plot_measure(canvas, lines, labs, measure, hurried=look.fast)
-
-    return Pane(measure.title, paint, detail[1:], axis=True, help=measure.help)
-
-
-def _named_by_side(lines: list[Line], labs: list[Lab], look: Look, canvas: Canvas) -> list[Line]:
-    """Name two sides' lines for the legend, if there is room for one or colour cannot tell them apart."""
-    least_width, least_height = FULL_LEGEND
-    roomy = canvas.width >= least_width and canvas.height >= least_height
-    if not roomy and not look.plain:  # `plain` means that the terminal has few colours
-        return lines  # the title's colours say which is which
-    names = list(SIDES)
-    if roomy and (described := differences(labs)):
-        names = [f"{side} {difference}".strip() for side, difference in zip(SIDES, described, strict=True)]
-    first, second = lines
-    return [first._replace(name=names[0]), second._replace(name=names[1], dashed=look.plain)]
-
-
-def _earlier_lines(look: Look, measure: Measure, width: int) -> list[Line]:
-    """Return the measure's curve from before an edit of the rule, if there is one."""
-    earlier = look.earlier_curves
-    if earlier is None or not len(earlier.steps) or measure.name not in earlier.measures:
-        return []
-    name = "before the edit" if width >= LONG_LEGEND_WIDTH else "before"
-    values = earlier[measure.name]
-    return [Line(earlier.steps, values, EARLIER_COLOUR, dashed=look.plain, name=name, behind=True)]
-
-
-def _plot_measure(
-    canvas: Canvas, lines: list[Line], labs: list[Lab], measure: Measure, hurried: bool
-) -> None:
-    """Choose axes that suit the lines, and plot them with the user's commands and the untrained levels."""
-    steps = np.concatenate([line.steps for line in lines])
-    if steps.max() <= 0:
-        canvas.centre((canvas.height - 1) // 2, "no steps yet", DIM)
-        return
-    marks = labs[0].curves.marks.tolist()  # the steps at which the user began a run of commands
-    last_mark = marks[-1] if marks else 0
-    across = step_scale(int(steps[steps > 0].min()), int(steps.max()), last_mark)
-
-    levels = _untrained_levels(labs, measure, hurried)
-    shown = [_values_from(line, across.low) for line in lines]
-    shown.append(np.array([level.value for level in levels]))
-    up = value_scale(np.concatenate(shown), measure.low, measure.high)
-    plot(canvas, lines, across, up, marks, percent="%" in measure.format(1), levels=levels)
-
-
-def _values_from(line: Line, step: float) -> np.ndarray:
-    """Return a line's values from `step` on, and the last before it, where the line comes in from."""
-    first = max(int(np.searchsorted(line.steps, step)) - 1, 0)
-    return line.values[first:]

@@ -22,8 +22,11 @@ from tuisniff.core.state import Ranges, State, unnest
 from tuisniff.labkit.commands import Command, Extra, call, verb, verbs_of
 from tuisniff.labkit.curves import Curves
 from tuisniff.labkit.measure import Measure, Measures
+from tuisniff.labkit.own import OwnMeasures, own_pictures
 from tuisniff.labkit.source import Source
 from tuisniff.models.custom.files import Scripts, muted
+from tuisniff.models.custom.pictures import Figure
+from tuisniff.models.custom.runner import Runner
 
 Result = TypeVar("Result")
 SourceType = TypeVar("SourceType", bound=Source)
@@ -92,6 +95,9 @@ class Lab(ABC, Generic[SourceType]):
         self.build()
         self.curves = Curves(self.MEASURES)
         self.prepare()
+        self.own_measures = OwnMeasures(self.runners(), self.measured_inputs, taken=self.MEASURES)
+        if self.own_measures.names:
+            self.curves = Curves(self.measure_names)
 
     # What a lab defines.
 
@@ -126,6 +132,11 @@ class Lab(ABC, Generic[SourceType]):
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
         """Read a user's file, or else the built-in data. Return it with the settings that suit it."""
         return cls.SOURCE.read(path, size)
+
+    @classmethod
+    def default_data(cls, settings: Settings, scripts: Scripts) -> Path | None:
+        """Return the bundled file to read if the user gives none, or None for the source's usual data."""
+        return None
 
     def largest_batch(self) -> int:
         """Return the most steps that `learn` may be given at once."""
@@ -166,6 +177,28 @@ class Lab(ABC, Generic[SourceType]):
     def editing_caveat(self) -> str:
         """A warning for a user who edits the rule, if a part of the learner is not in the rule's file."""
         return ""
+
+    def drawings_in(self, painting: np.ndarray) -> dict[str, np.ndarray] | None:
+        """If the pad's inks stand for classes, return a drawing for each class, and have the verb `paint`."""
+        return None
+
+    def runners(self) -> list[Runner]:
+        """Return the runner of each class whose own pictures and measures are to be shown."""
+        runner = getattr(self.learner, "runner", None)
+        return [runner] if runner else []
+
+    def pictured_input(self) -> np.ndarray:
+        """Return what a rule's `pictures` is given: the present input, in the form that the rule gets it."""
+        return np.array(getattr(self.source, "seen", self.source.pad), float)
+
+    def measured_inputs(self) -> list[np.ndarray]:
+        """Return the arguments of a rule's `measures`. The first is a stack of inputs."""
+        return [self.pictured_input()[None]]
+
+    @property
+    def input_shape(self) -> tuple[int, ...]:
+        """The shape in which a rule's picture is drawn, if that is of the input's size."""
+        return self.pictured_input().shape
 
     def arrays(self) -> State:
         """Return what an export to `.npz` holds."""
@@ -212,10 +245,28 @@ class Lab(ABC, Generic[SourceType]):
             return list(self.MEASURES.declared.values())
         return [Measure.undeclared(name) for name in self.MEASURES]
 
+    @property
+    def measure_names(self) -> tuple[str, ...]:
+        """The names of the lab's `MEASURES`, and then of its rule's own."""
+        return (*self.MEASURES, *self.own_measures.names)
+
+    @cached_for_step
+    def _own_values(self) -> dict[str, float]:
+        return self.own_measures.take(self.runners(), self.measured_inputs)
+
+    def all_measures(self) -> dict[str, float]:
+        """Return the present value of each of `measure_names`."""
+        return self.measures() | self._own_values()
+
+    @cached_for_step
+    def own_pictures(self) -> dict[str, Figure]:
+        """Return the pictures that the rule offers of the present input, by name."""
+        return own_pictures(self.runners(), self.pictured_input)
+
     def meaningful_measures(self) -> dict[str, float]:
         """Return the present measures, without those that have no meaning for this data."""
         meaningless = self.meaningless
-        return {name: value for name, value in self.measures().items() if name not in meaningless}
+        return {name: value for name, value in self.all_measures().items() if name not in meaningless}
 
     def untrained_levels(self, hurried: bool = False) -> dict[str, float]:
         """Return `untrained()`, remembered until the settings or the data change.

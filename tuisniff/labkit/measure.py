@@ -7,9 +7,24 @@ learner scores while it is naive, that is, before it has learned anything.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from inspect import getdoc
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 MeasureFunction = Callable[[Any], float]
+
+
+class Companion(NamedTuple):
+    """Another measure that shares a chart, with what the legend calls the first and what it calls this."""
+
+    name: str
+    first_label: str
+    label: str
+
+
+class Trivial(NamedTuple):
+    """A measure that scores a trivial method, with a word or two for its level on a chart."""
+
+    name: str
+    label: str
 
 
 @dataclass(frozen=True)
@@ -28,11 +43,13 @@ class Measure:
     high: float | None = 1  # the top, likewise. The scale also grows to hold any value that passes an end
     by_luck: bool = False  # whether its untrained level counts naive answers, which the measure does not
     help: str = ""  # what the `?` key shows while its chart is in focus
+    companion: Companion | None = None
+    trivial: Trivial | None = None
 
     @classmethod
     def undeclared(cls, name: str) -> Self:
         """Stand in for a measure that is known only by its name in a lab's own `measures()`."""
-        return cls(name, lambda lab: lab.measures()[name], form="{:.3g}", high=None)
+        return cls(name, lambda lab: lab.all_measures()[name], form="{:.3g}", high=None)
 
     @property
     def title(self) -> str:

@@ -66,9 +66,9 @@ class LabEntry:
 
         if fact in self.own_facts:
             return float(call(partial(self.own_facts[fact], lab), fact, arguments))
-        if fact in lab.MEASURES:
-            return lab.measures()[fact]
+        if fact in lab.measure_names:
+            return lab.all_measures()[fact]
         if fact in lab.settings and not isinstance(lab.settings[fact], str):
             return float(lab.settings[fact])
-        known = ", ".join([*lab.MEASURES, *self.own_facts])
+        known = ", ".join([*lab.measure_names, *self.own_facts])
         raise UserError(f"there is no fact {fact!r}; choose a parameter, or from {known}")

@@ -1,6 +1,6 @@
 """The picture that the user is drawing, with the mouse or the keys, to show to a learner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -60,9 +60,11 @@ class Sketch:
         if self.pen_down:
             self.press(*self.cursor)
 
-    def next_ink(self) -> None:
-        names = list(INKS)
-        self.ink = names[(names.index(self.ink) + 1) % len(names)]
+    def next_ink(self, offered: Iterable[str] = INKS) -> None:
+        """Take the ink after the present one, among those that are `offered`."""
+        names = list(offered)
+        after = names.index(self.ink) + 1 if self.ink in names else 0
+        self.ink = names[after % len(names)]
         self._stroke_value = INKS[self.ink]
 
     def next_brush(self) -> None:

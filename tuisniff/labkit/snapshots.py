@@ -67,7 +67,7 @@ def carry_over(old: Lab, new: Lab) -> None:
     and shapes are.
     """
     new.step = old.step
-    if new.MEASURES == old.MEASURES:
+    if new.measure_names == old.measure_names:
         new.curves = old.curves
     place = attributes(old.source, old.source.STATE)
     if (

@@ -46,6 +46,7 @@ class Source(ABC):
     LEARNER_PARAMETERS: ClassVar[tuple[str, ...]] = ()  # the learner's parameters that shape the inputs too
 
     largest_batch = 4096  # the most steps that `stream` is asked for at once
+    only: np.ndarray | None = None  # the indices of the stimuli to stream, if the lab holds the others out
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         """`settings` is the lab's own dictionary, and `data` is what `read` returned."""

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from tuisniff.labkit.curves import Curves
 from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.layouts import BoardParts, charts_below
 from tuisniff.labkit.measure import Measure
+from tuisniff.labkit.sketch import INKS
 
 LabType = TypeVar("LabType", bound=Lab)
 
@@ -59,6 +60,13 @@ class Look:
         return replace(self, viewports=self.second_viewports) if side else self
 
 
+class Ink(NamedTuple):
+    """How the drawing pad shows one of its inks."""
+
+    label: str
+    colour: int
+
+
 @dataclass(frozen=True)
 class Inspect:
     """What a click returns to open the inspector on a unit. A click may also return a `Command`."""
@@ -81,6 +89,7 @@ class View(ABC, Generic[LabType]):
     # What the prompt for a drawing's name says will become of it.
     KEPT_DRAWING_HINT: ClassVar[str] = "It goes right after the patterns in use"
     BRUSH: ClassVar[int] = 1  # the size of brush that the drawing pad starts with
+    SHOWS_OWN: ClassVar[bool] = False  # whether it has panes for the rule's own pictures and measures
 
     def __init__(self, lab: LabType, look: Look, width: int = 80, height: int = 20) -> None:
         self.lab = lab
@@ -125,7 +134,7 @@ class View(ABC, Generic[LabType]):
 
     def sentence(self, fast: bool) -> str:
         """Say what the last step did or, when steps are too `fast` to read, how things stand."""
-        values = self.lab.measures()
+        values = self.lab.all_measures()
         return " · ".join(f"{each.title} {each.format(values[each.name])}" for each in self.charted()[:3])
 
     def changes(self, before: dict[str, float], after: dict[str, float]) -> list[str]:
@@ -139,6 +148,14 @@ class View(ABC, Generic[LabType]):
     def answer(self, drawing: np.ndarray) -> str:
         """Return a sentence on how the learner would answer a drawing. This default only gives a hint."""
         return "Press ‹enter› to show your drawing"
+
+    def inks(self) -> dict[str, Ink]:
+        """Return the inks that the drawing pad offers, by their names in `INKS`."""
+        return {name: Ink(name, int(shade(value, GREYS))) for name, value in INKS.items()}
+
+    def suggested_name(self, drawing: np.ndarray) -> str:
+        """Return the name to offer for a drawing that is to be added to the set."""
+        return f"drawing {self.lab.source.stimulus_count + 1}"
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
         """Return the colours in which the drawing pad shows a drawing."""

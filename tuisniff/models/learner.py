@@ -221,6 +221,15 @@ def as_seed(seed: object) -> int:
     return int(seed)
 
 
+def as_input_shape(inputs: object) -> tuple[int, int]:
+    """Return the (height, width) of a flat input. A bare count of numbers is one row."""
+    sides = inputs if isinstance(inputs, tuple) else (1, inputs)
+    if len(sides) != 2 or not all(isinstance(side, int | np.integer) and side >= 1 for side in sides):
+        raise UserError(f"inputs must be a whole number of at least 1, or (height, width), not {inputs!r}")
+    height, width = sides
+    return int(height), int(width)
+
+
 def as_record(settings: Settings) -> np.ndarray:
     """The numeric settings as an array of one float32 record, which a kernel reads by name."""
     numbers = {name: value for name, value in settings.items() if not isinstance(value, str)}

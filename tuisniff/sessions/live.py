@@ -12,7 +12,7 @@ import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import State, nest
-from tuisniff.labkit.board import SIDES
+from tuisniff.labkit.charts import SIDES
 from tuisniff.labkit.sources.series import SeriesSource, pack
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup

@@ -51,6 +51,7 @@ class Setup:
         settings = settings or {}
         entry = lab_for(lab, path)
         lab_class = entry.lab_class
+        path = path or lab_class.default_data(settings, Scripts() if scripts is None else scripts)
         if path and not path.exists():  # the name of a bundled set will do
             path = _named_set(path, lab_class.SOURCE.library())
         data, suited_settings = read(entry, path, size, column)
@@ -66,7 +67,10 @@ class Setup:
         cls, entry: LabEntry, seed: int, data: State, settings: Settings, scripts: Scripts | None
     ) -> "Setup":
         """Check the settings for data that has been read, and fill in those that are left out."""
-        return cls._from_lab(entry.name, entry.lab_class(seed, settings, data, scripts), {})
+        lab = entry.lab_class(seed, settings, data, scripts)
+        if lab.own_measures.mistake:
+            raise lab.own_measures.mistake
+        return cls._from_lab(entry.name, lab, {})
 
     @classmethod
     def _from_lab(cls, name: str, lab: Lab, dormant: Settings) -> "Setup":

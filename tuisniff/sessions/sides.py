@@ -15,7 +15,8 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
 from tuisniff.core.state import State, digest, freeze, nest, unnest
 from tuisniff.labkit import snapshots
-from tuisniff.labkit.board import SIDES, Board, differences
+from tuisniff.labkit.board import Board
+from tuisniff.labkit.charts import SIDES, differences
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.lab import Afresh, Job, Lab
 from tuisniff.labkit.registry import LabEntry
@@ -87,13 +88,14 @@ class Sides:
 
     @contextmanager
     def _staying_comparable(self) -> Iterator[None]:
-        """Undo a change if it is refused, or if it leaves the sides with different measures or inputs."""
+        """Undo a change if it is refused, or if it leaves the sides with different inputs."""
         before = freeze(self.state(), {})
         try:
             yield
-            if len({lab.MEASURES for lab in self.labs}) > 1:
-                raise UserError("those two have different measures, so they cannot be set side by side")
-            inputs = {digest(unnest("stimuli", snapshots.state_of(lab))) for lab in self.labs}
+            inputs = {
+                digest(unnest("stimuli", snapshots.state_of(lab)) | {"only": lab.source.only})
+                for lab in self.labs
+            }
             if len(inputs) > 1:
                 raise UserError("the two sides could not be shown the same inputs with that setting")
         except (UserError, MemoryError):

@@ -12,7 +12,7 @@ from math import inf
 from tuisniff.drawing.canvas import Canvas, Span, length
 from tuisniff.drawing.charts import brief, meter
 from tuisniff.drawing.colours import BAR, BLUE, BORDER, BRIGHT, DIM, GOLD, ORANGE, PANEL, PINK, TEAL, TEXT
-from tuisniff.labkit.board import SIDE_COLOURS, SIDES
+from tuisniff.labkit.charts import SIDE_COLOURS, SIDES
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labs import LABS
 from tuisniff.studies.tours import tour_path

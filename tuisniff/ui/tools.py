@@ -15,12 +15,11 @@ import numpy as np
 from tuisniff.core.parameters import Parameter
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import meter
-from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, GREYS, PANEL, PINK, TEXT, shade
+from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, GREYS, PANEL, PINK, TEXT
 from tuisniff.drawing.layout import Pane
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Picture
-from tuisniff.labkit.board import SIDES
-from tuisniff.labkit.sketch import INKS, Sketch
+from tuisniff.labkit.charts import SIDES
 from tuisniff.ui.action import Action
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.tab import Tab
@@ -67,8 +66,10 @@ def _paint_pad(tab: Tab, keymap: Keymap, canvas: Canvas) -> Text:
 
     grid = canvas.window(height=height_above_keys if shows_keys else canvas.height - 1)
     _paint_grid(grid, tab)
-    _paint_inks(canvas.window((canvas.width - INKS_WIDTH) // 2, grid.height, INKS_WIDTH, 1), sketch, keymap)
-    pen = f"{sketch.ink} · brush {sketch.brush}" if sketch.brush > 1 else sketch.ink
+    _paint_inks(canvas.window((canvas.width - INKS_WIDTH) // 2, grid.height, INKS_WIDTH, 1), tab, keymap)
+    inks = tab.view.inks()
+    ink = inks[sketch.ink].label if sketch.ink in inks else "no ink"
+    pen = f"{ink} · brush {sketch.brush}" if sketch.brush > 1 else ink
     if shows_keys:
         _paint_keys(canvas.window(0, canvas.height - key_rows), actions, across)
         return pen
@@ -102,16 +103,17 @@ def _paint_grid(canvas: Canvas, tab: Tab) -> None:
     picture.canvas.on("drag", stroke)
 
 
-def _paint_inks(canvas: Canvas, sketch: Sketch, keymap: Keymap) -> None:
+def _paint_inks(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
     """Paint a swatch to click for each ink, and mark the one in use."""
+    sketch = tab.sketch
 
     def choose(ink: str, x: int, y: int) -> None:
         sketch.ink = ink
 
     canvas.text(0, 0, [(keymap["ink"].shown_key, BLUE), (" ink", DIM)])
-    for index, (ink, value) in enumerate(INKS.items()):
+    for index, (ink, (_, colour)) in enumerate(tab.view.inks().items()):
         swatch = canvas.window(len("g ink ") + SWATCH_WIDTH * index, 0, SWATCH_WIDTH)
-        swatch.text(0, 0, [(" ◆ " if ink == sketch.ink else "   ", PINK, int(shade(value, GREYS)))])
+        swatch.text(0, 0, [(" ◆ " if ink == sketch.ink else "   ", PINK, colour)])
         swatch.on("click", partial(choose, ink))
 
 

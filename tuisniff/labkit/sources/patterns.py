@@ -61,6 +61,7 @@ class PatternSource(Source):
         self.clean = self.patterns.values[0].copy()  # that pattern, without noise
         self.seen = np.zeros_like(self.clean)  # the last input, noise and all
         self.dealt = np.full(RECENT, UNLISTED, np.int32)  # the pattern of each recent step, the latest last
+        self.latest = self.dealt[:0]  # the pattern of each input in the latest batch
         self.largest_batch = max(BATCH_PIXELS // self.clean.size, 1)
 
     def _pattern_set(self) -> PatternSet:
@@ -175,11 +176,14 @@ class PatternSource(Source):
 
     def _random_indices(self, draws: np.ndarray) -> np.ndarray:
         """Choose one of the patterns in use for each step's row of `_random_numbers`."""
+        if self.only is not None:
+            return self.only[(draws[:, 0] * len(self.only)).astype(int)].astype(np.int32)
         return (draws[:, 0] * self.settings["use_first"]).astype(np.int32)
 
     def _present(self, indices: np.ndarray, clean: np.ndarray, draws: np.ndarray) -> np.ndarray:
         """Return noisy inputs for a batch of patterns, and make the last of them the present one."""
         inputs = self.noisy(clean, draws[:, 2:])
+        self.latest = indices
         self.current = int(indices[-1])
         self.dealt = shifted(self.dealt, indices)
         self.clean = clean[-1].copy()

@@ -28,7 +28,7 @@ from tuisniff.models.custom import kinds
 from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.models.custom.tracing import is_recording
-from tuisniff.models.errormap import ErrorMap
+from tuisniff.models.errormap import INPUT_SCALE, ErrorMap
 from tuisniff.stimuli.depth import BrightnessScale, as_floats
 
 
@@ -218,6 +218,10 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         else:
             clean = self.good.drawn_on(self.source.probe_number, drawing)
         return self.source.noisy(clean[None], self.step)[0]
+
+    def pictured_input(self) -> np.ndarray:
+        """Return the image in view, on the scale that the rule gets it."""
+        return INPUT_SCALE * np.array(grey(self.seen()), float)
 
     def judge(self, image: np.ndarray, is_suspect: bool = False) -> Finding | None:
         """Return the verdict on an image, or None if the learner has been shown nothing.

@@ -14,7 +14,7 @@ from tuisniff.core.parameters import Parameters
 from tuisniff.core.state import Ranges, State
 from tuisniff.labkit.banks.watch import BANK_MEASURES, BankWatch, warm_up
 from tuisniff.labkit.commands import verb
-from tuisniff.labkit.scripted import ScriptedLab
+from tuisniff.labkit.pattern_lab import PatternLab
 from tuisniff.labkit.sources.cloud import PatternsOrPoints
 from tuisniff.labkit.sources.patterns import PatternSource
 from tuisniff.models.bank import NeuronBank
@@ -23,7 +23,7 @@ from tuisniff.models.custom import kinds
 NEURONS = replace(NeuronBank.PARAMETERS["neurons"], high=10_000)  # the bank's own, with the lab's limit
 
 
-class BankLab(ScriptedLab[PatternSource]):
+class BankLab(PatternLab[PatternSource]):
     """Joins a source of patterns to a bank. Its `watch` keeps the recent winners, and takes the measures."""
 
     SOURCE = PatternsOrPoints
@@ -33,7 +33,7 @@ class BankLab(ScriptedLab[PatternSource]):
 
     def build(self) -> None:
         """Make a naive bank with an input for each pixel, and choose how often its measures are sampled."""
-        self.learner = NeuronBank(self.source.clean.size, seed=self.seed, **self.learner_settings)
+        self.learner = NeuronBank(self.source.clean.shape, seed=self.seed, **self.learner_settings)
         self.watch = BankWatch(self.learner, self.source, self.step_cache)
         self.sample_every = self.watch.sample_every  # the fewest steps between samples
         if self.script:  # a user's rule runs in plain Python, where a probe costs as much as a step

@@ -28,7 +28,7 @@ from tuisniff.drawing.layout import Layout, Pane, column
 from tuisniff.labkit.banks import panes
 from tuisniff.labkit.banks.view import BankPanes
 from tuisniff.labkit.banks.watch import accuracy, quantisation_error, recruited
-from tuisniff.labkit.board import NARROWEST_CHART
+from tuisniff.labkit.charts import NARROWEST_CHART
 from tuisniff.labkit.inspecting import inspect_rows
 from tuisniff.labkit.layouts import BoardParts, charts_beside, no_charts
 from tuisniff.labkit.measure import Measure

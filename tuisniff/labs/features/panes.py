@@ -18,7 +18,7 @@ from tuisniff.drawing.pictures import show
 from tuisniff.drawing.plots import Level, Line, plot
 from tuisniff.drawing.scales import step_scale, value_scale
 from tuisniff.drawing.tiles import Tiles
-from tuisniff.labkit.board import EARLIER_COLOUR
+from tuisniff.labkit.charts import EARLIER_COLOUR
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.inspecting import inspect_tiles
 from tuisniff.labkit.pattern_view import category

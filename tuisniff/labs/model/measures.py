@@ -1,90 +1,111 @@
-"""The model lab's measures: a model's own and, if it recalls, how much damage to a pattern it mends.
+"""The measures that the model lab adds to a model's own, for those models to which each applies.
 
-The lab runs a model that a user wrote, and a measure is a number that it charts. A model recalls if it
-returns a picture called Recall: its reconstruction of the input. A pattern's pixels run from -1 to 1, and a
-probe is a pattern with some of them flipped. A model that only hands back its input recalls every clean
-pattern, but mends nothing.
+A held-out pattern is never taught. `tests` holds the labelled probes: patterns with the lab's noise,
+which are answered but not learned.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
-from tuisniff.labkit.banks.measures import GREY, fixed_sample
-from tuisniff.labkit.measure import Measure, Measures, measure
-
-RECALL = "Recall"  # a model that has an input-sized picture of this name is tested
-FLIPPED = 0.12  # the share of a probe's pixels that are wrong: three of 25
-FEWEST_PROBES = 2
-MOST_PROBES = 6
-PROBED_WEIGHTS = 2**16  # a recall may take time for each pair of pixels, so large patterns get fewer probes
+from tuisniff.labkit.measure import Companion, Measures, Trivial, measure
+from tuisniff.labs.model.damage import Damage
+from tuisniff.labs.model.testing import Probes, Tests
+from tuisniff.models.custom.model import CustomModel
 
 
-# The manual's definitions of the measures that bundled models bring.
-BUNDLED_DEFINITIONS = {
-    "recalled": "The bundled Hopfield network's: the share of clean patterns that come through a recall with "
-    "every pixel right. Untrained, it hands back its input, and so scores 1."
-}
+class Evaluation:
+    """The learner's answers to the lab's probes, at one step. A part that no measure needs may be missing."""
 
+    tests: Tests
+    damage: Damage
 
-class WrongPixels(NamedTuple):
-    """How many pixels of the damaged patterns have the wrong sign, before and after they are recalled."""
+    def __init__(self, learner: CustomModel) -> None:
+        self.learner = learner
 
-    before: int
-    after: int
+    def answers(self, probes: Probes) -> np.ndarray:
+        """Return the label that a classifier gives each probe."""
+        return self.learner.respond(self.tests.inputs_now(probes))
 
+    @cached_property
+    def held_out_answers(self) -> np.ndarray:
+        return self.answers(self.tests.held_out)
 
-class Damage:
-    """Copies of some patterns, a row each, with a few pixels flipped."""
+    @cached_property
+    def misnamed(self) -> np.ndarray:
+        """The places, among the held-out probes, of those that a classifier gets wrong."""
+        return np.flatnonzero(self.held_out_answers != self.tests.held_out.labels)
 
-    def __init__(self, patterns: np.ndarray, seed: int) -> None:
-        count, pixels = patterns.shape
-        probes = min(max(PROBED_WEIGHTS // pixels**2, FEWEST_PROBES), MOST_PROBES)
-        # A few of the patterns, the same each time, repeated if there are fewer of them than probes.
-        self.clean = patterns[np.resize(fixed_sample(count, probes), probes)]
-        flip_count = max(round(FLIPPED * pixels), 1)
-        first_pixels = np.tile(np.arange(pixels) < flip_count, (probes, 1))
-        flipped = np.random.default_rng(seed).permuted(first_pixels, axis=1)
-        self.damaged = np.where(flipped, -self.clean, self.clean)
-
-    def wrong_pixels(self, recall: Callable[[np.ndarray], np.ndarray]) -> WrongPixels:
-        """Count the wrong pixels in the damaged patterns, and in what `recall` makes of each of them."""
-        recalled = np.array([recall(x) for x in self.damaged])
-        return WrongPixels(before=self._count_wrong(self.damaged), after=self._count_wrong(recalled))
-
-    def _count_wrong(self, pictures: np.ndarray) -> int:
-        """Count the pixels whose sign differs from the clean pattern's. Those near 0 in it do not count."""
-        has_sign = np.abs(self.clean) > GREY
-        return int(np.count_nonzero(has_sign & (np.sign(pictures) != np.sign(self.clean))))
+    def codes(self, probes: Probes) -> np.ndarray:
+        return self.learner.codes(self.tests.inputs_now(probes))
 
 
 @measure(
     help="The model is given patterns with an eighth of their pixels flipped. This is how many fewer are "
     "wrong in its Recall. A model that only hands back its input mends nothing."
 )
-def mended(wrong: WrongPixels) -> float:
+def mended(evaluation: Evaluation) -> float:
     """Up to six probes have 12% of their pixels flipped. This is the share by which `Recall` has fewer wrong
     signs than they had, or 0 if it has more.
     """
+    wrong = evaluation.damage.wrong_pixels(evaluation.learner)
     return max(1 - wrong.after / wrong.before, 0.0) if wrong.before else 0.0
 
 
-def own_measure(name: str) -> Measure:
-    """Declare a measure that a model's code gives by name. Nothing is known of its range."""
-    return replace(Measure.undeclared(name), low=None, definition=BUNDLED_DEFINITIONS.get(name, ""))
+@measure(
+    companion=Companion("taught_accuracy", "held out", "taught"),
+    trivial=Trivial("commonest", "guessing"),
+    help="How often it names a pattern that it was never taught, beside how often it names those that it is "
+    "taught. A gap between them is overfitting. Guessing is always naming the commonest class.",
+)
+def accuracy(evaluation: Evaluation) -> float:
+    """A classifier's: the share of up to 1,000 held-out patterns that it names rightly."""
+    return evaluation.tests.held_out.share_right(evaluation.held_out_answers)
 
 
-def measures_of_model(own_names: tuple[str, ...], is_tested: bool) -> Measures:
-    """Return a model's own measures, followed by `mended` if its recall is tested."""
-    declared = [own_measure(name) for name in own_names]
-    if is_tested:
-        declared.append(mended)
-    return Measures(
-        *declared,
-        introduction="""
-        A model brings its own measures. The lab adds `mended` if it has a picture called `Recall`, of the
-        input's size.
-        """,
-    )
+@measure(label="Taught", help="How often it names the patterns that it is being taught.")
+def taught_accuracy(evaluation: Evaluation) -> float:
+    """The same on up to 250 of the patterns that it is being taught."""
+    return evaluation.tests.taught.share_right(evaluation.answers(evaluation.tests.taught))
+
+
+@measure()
+def commonest(evaluation: Evaluation) -> float:
+    """The `accuracy` of always naming the class that is taught most often."""
+    return evaluation.tests.commonest
+
+
+@measure(
+    trivial=Trivial("input_readout", "raw input"),
+    help="How well the classes can be read from the model's code, on patterns that it was never shown. A "
+    "linear readout sees the labels, and the model does not. Raw input is the same readout with no model.",
+)
+def readout(evaluation: Evaluation) -> float:
+    """For a model with `code`: a ridge regression is fitted from the codes of up to 1,000 patterns to their
+    classes. This is its accuracy on the held-out patterns.
+    """
+    tests = evaluation.tests
+    if not len(tests.held_out.indices):
+        return 0.0
+    return tests.readout(evaluation.codes(tests.fitted), evaluation.codes(tests.held_out))
+
+
+@measure()
+def input_readout(evaluation: Evaluation) -> float:
+    """The same readout, from the inputs themselves."""
+    return evaluation.tests.input_readout
+
+
+OF_CLASSIFIERS = (accuracy, taught_accuracy, commonest)
+OF_CODES = (readout, input_readout)
+ON_HELD_OUT = (accuracy.name, commonest.name, readout.name, input_readout.name)
+
+EVERY_MEASURE = Measures(
+    mended,
+    *OF_CLASSIFIERS,
+    *OF_CODES,
+    introduction="""
+    A model brings its own measures, and the lab adds those of these that apply. `mended` needs a picture
+    called `Recall`, of the input's size. The others need labels, and are taken with the lab's noise.
+    """,
+)

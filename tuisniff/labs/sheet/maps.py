@@ -13,19 +13,8 @@ from tuisniff.drawing.canvas import GLYPH, INK, PAPER, Span, Text
 from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, PINK, shade
 from tuisniff.drawing.layout import key
 from tuisniff.drawing.pictures import Picture
-from tuisniff.labs.sheet.colours import (
-    BACKDROP,
-    BLACK,
-    DIM_SELECTIVITY,
-    HUES,
-    LINE_GLYPHS,
-    SUPPRESSION,
-    UNANSWERED,
-    WHEEL,
-    angle_colours,
-    angle_glyph,
-    nearest_angle,
-)
+from tuisniff.drawing.wheel import DIM_SELECTIVITY, HUES, WHEEL, angle_colours, nearest_angle
+from tuisniff.labs.sheet.colours import BACKDROP, BLACK, LINE_GLYPHS, SUPPRESSION, UNANSWERED, angle_glyph
 from tuisniff.labs.sheet.measures import OrientationMap
 from tuisniff.models.sheet import SheetActivity
 

@@ -16,7 +16,8 @@ from tuisniff.drawing.charts import bars
 from tuisniff.drawing.colours import DIM, DIVERGING, PANEL, PINK, shade
 from tuisniff.drawing.layout import key
 from tuisniff.drawing.pictures import Picture, show
-from tuisniff.labs.sheet.colours import HUES, LIGHT, LINE_GLYPHS, angle_colours, angle_glyph
+from tuisniff.drawing.wheel import HUES, angle_colours
+from tuisniff.labs.sheet.colours import LIGHT, LINE_GLYPHS, angle_glyph
 from tuisniff.labs.sheet.lab import SheetLab
 from tuisniff.stimuli.lines import WIDTH
 

@@ -7,7 +7,7 @@ slowing of other nodes' learning by a success. Text in ‹› is shown as a key.
 
 import numpy as np
 
-from tuisniff.labs.sheet.colours import BRIGHT_SELECTIVITY
+from tuisniff.drawing.wheel import BRIGHT_SELECTIVITY
 from tuisniff.labs.sheet.lab import SheetLab
 from tuisniff.labs.sheet.measures import ONE_ANGLE_BIAS
 from tuisniff.stimuli import strokes

@@ -21,13 +21,14 @@ from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.colours import DIM
 from tuisniff.drawing.layout import Layout, Pane, column, leaves
 from tuisniff.drawing.pictures import Picture, shrink
+from tuisniff.drawing.wheel import MIDDLING_SELECTIVITY, angle_colours
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.inspecting import inspect_grid
 from tuisniff.labkit.layouts import BoardParts, charts_below, charts_beside, charts_in_sidebar, no_charts
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.view import View
 from tuisniff.labs.sheet import maps, panes, sentences
-from tuisniff.labs.sheet.colours import BLACK, MIDDLING_SELECTIVITY, angle_colours, pale_colours
+from tuisniff.labs.sheet.colours import BLACK, pale_colours
 from tuisniff.labs.sheet.lab import SheetLab
 from tuisniff.labs.sheet.measures import neighbour_difference, pinwheel_density, selectivity, spacing
 from tuisniff.stimuli import lines, strokes

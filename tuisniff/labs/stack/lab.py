@@ -18,11 +18,12 @@ from tuisniff.core.state import Ranges, State, shifted
 from tuisniff.labkit.banks.watch import BankWatch, most_probes, warm_up
 from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import cached_for_step
-from tuisniff.labkit.scripted import ScriptedLab
+from tuisniff.labkit.pattern_lab import PatternLab
 from tuisniff.labkit.sources.patterns import RECENT
 from tuisniff.labkit.sources.walk import WalkSource
 from tuisniff.labs.stack.measures import MEASURES, UPPER_MEASURES, UpperAnswers, usual_answers
 from tuisniff.models.custom import kinds
+from tuisniff.models.custom.runner import Runner
 from tuisniff.models.stack import NOBODY, NeuronStack
 from tuisniff.stimuli.randomness import uniforms
 
@@ -33,7 +34,7 @@ PROBE_NOISE_CHANNEL = 2  # a stream of random numbers
 WEIGHTS_PER_SKIPPED_STEP = 10_000  # the larger the upper bank, the less often the measures are sampled
 
 
-class StackLab(ScriptedLab[WalkSource]):
+class StackLab(PatternLab[WalkSource]):
     """Its `watch` records the lower bank's winners and takes its measures. The lab does so for the upper.
 
     The upper bank's answer is its winner, `taker`, unless the setting `any_member` lets another neuron
@@ -70,7 +71,7 @@ class StackLab(ScriptedLab[WalkSource]):
 
     def build(self) -> None:
         """Make a naive stack with no record of answers, and choose how often its measures are sampled."""
-        self.learner = NeuronStack(self.source.clean.size, self.seed, **self.learner_settings)
+        self.learner = NeuronStack(self.source.clean.shape, self.seed, **self.learner_settings)
         self.watch = BankWatch(self.learner.lower, self.source, self.step_cache)
         self.answers = np.full(RECENT, NOBODY, np.int32)  # the upper bank's, the latest last
         self.taker = NOBODY  # the upper neuron that learned from the last step
@@ -106,6 +107,11 @@ class StackLab(ScriptedLab[WalkSource]):
         draws = uniforms(self.seed, step=0, count=probed.size, width=pixels, channel=PROBE_NOISE_CHANNEL)
         # The probes are (probes, moments, pixels).
         self._probes = self.source.noisy(patterns.values[probed.ravel()], draws).reshape(*probed.shape, -1)
+
+    def runners(self) -> list[Runner]:
+        """Return the runner of the lower bank's rule, which is the one that is shown the patterns."""
+        runner = self.learner.lower.runner
+        return [runner] if runner else []
 
     def learn(self, inputs: np.ndarray) -> None:
         """Teach the stack a batch of flat inputs, through the watch, which records the lower winners."""

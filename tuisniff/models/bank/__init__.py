@@ -7,6 +7,7 @@ Python.
 """
 
 from dataclasses import replace
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,9 @@ from tuisniff.models.bank.file_engine import FileEngine
 from tuisniff.models.bank.twins import TWINS, twin_for
 from tuisniff.models.custom import kinds
 from tuisniff.models.custom.files import find_rule
+from tuisniff.models.custom.runner import Runner
 from tuisniff.models.interfaces.bank import Rule
-from tuisniff.models.learner import Learner, as_batch, as_seed
+from tuisniff.models.learner import Learner, as_batch, as_input_shape, as_seed
 from tuisniff.models.portrait import folded
 
 MAX_DENDRITES = 2**27  # half a gigabyte of expectations
@@ -49,7 +51,8 @@ def _built_in_parameters() -> Parameters:
 class NeuronBank(Learner):
     """Neurons that compete to match each input. The loudest learns it; the surer it is, the less it moves.
 
-    An input is `inputs` numbers from -1 (white) to 1 (black). Other parameters are keyword arguments.
+    An input is `inputs` numbers from -1 (white) to 1 (black). Given as (height, width), they are still
+    flat, but a rule can read their shape. Other parameters are keyword arguments.
     `rule` is a subclass of `tuisniff.Rule`, or the name of a built-in rule or of a file in a `rules` folder.
     """
 
@@ -57,16 +60,15 @@ class NeuronBank(Learner):
 
     def __init__(
         self,
-        inputs: int = 25,
+        inputs: int | tuple[int, ...] = 25,
         neurons: int = PARAMETERS["neurons"].default,
         rule: str | type[Rule] = PARAMETERS["rule"].default,
         seed: int = 0,
         **settings: Any,
     ) -> None:
-        if not isinstance(inputs, int | np.integer) or inputs < 1:
-            raise UserError(f"inputs must be a whole number of at least 1, not {inputs!r}")
+        shape = as_input_shape(inputs)
         self._rule = find_rule(kinds.BANK, rule)
-        self.inputs = int(inputs)
+        self.inputs = prod(shape)
         self.neurons = self.PARAMETERS["neurons"].parse(neurons)
         if self.inputs * self.neurons > MAX_DENDRITES:
             raise UserError(f"neurons x inputs may be at most {MAX_DENDRITES:,}; use fewer neurons")
@@ -75,7 +77,7 @@ class NeuronBank(Learner):
             self._engine: Engine = twin_for(self._rule, self.inputs)(self.inputs, self.neurons, seed)
         else:
             self.PARAMETERS = parameters_for(self._rule)
-            self._engine = FileEngine(self._rule, self.inputs, self.neurons, seed)
+            self._engine = FileEngine(self._rule, shape, self.neurons, seed)
         super().__init__(seed, neurons=neurons, rule=self._rule.NAME, **settings)
         self._require_memory(
             self.inputs * self.neurons * self._engine.BYTES_PER_DENDRITE, "use fewer neurons"
@@ -116,6 +118,11 @@ class NeuronBank(Learner):
     def compiled(self) -> bool:
         """Whether its rule is a built-in one, whose steps a compiled twin takes."""
         return self._rule in TWINS
+
+    @property
+    def runner(self) -> Runner | None:
+        """What holds the instance of a rule that is not built in."""
+        return self._engine.runner if isinstance(self._engine, FileEngine) else None
 
     @property
     def read_by_reset(self) -> set[str]:

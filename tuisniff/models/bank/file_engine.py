@@ -9,6 +9,7 @@ The `Runner` holds the rule's `instance`. Its `guard` turns any error into one t
 and `muted` drops what the rule prints.
 """
 
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -32,10 +33,12 @@ class FileEngine(Engine):
     Unless the rule says otherwise, a neuron is naive until its expectations move, and is then sure.
     """
 
-    def __init__(self, rule: Any, inputs: int, neurons: int, seed: int) -> None:
+    def __init__(self, rule: Any, shape: tuple[int, ...], neurons: int, seed: int) -> None:
+        inputs = prod(shape)
         super().__init__(inputs, neurons, seed)
         self.rule = rule
         self.runner = Runner(rule, seed)
+        self.runner.input_shape = shape
         if rule.DTYPE not in (float, np.float64, np.float32):
             raise self.runner.mistake("DTYPE must be float or np.float32", "DTYPE")
         if not isinstance(rule.LIVE, tuple | list) or not all(isinstance(name, str) for name in rule.LIVE):

@@ -17,6 +17,7 @@ class Kind(NamedTuple):
     default: str  # the file that its lab opens with
     built_in: tuple[str, ...] = ()  # the files that are part of the release, and so are never saved
     parameter: str = "rule"  # the lab's parameter that chooses the file
+    other_bases: tuple[str, ...] = ()  # any other classes that such a file may extend
 
 
 # Each gives its base class, noun, lab, default file and built-in files, in that order.
@@ -28,7 +29,7 @@ POOLING = Kind(
 ERROR_MAP = Kind("ErrorMapRule", "rule of the error map", "anomaly", "errormap", ("errormap",))
 LAYERS = Kind("LayersRule", "rule of the layers", "layers", "emulation", ("emulation",))
 FEATURES = Kind("FeatureRule", "rule of the features", "features", "hierarchy", ("hierarchy",))
-MODEL = Kind("Model", "model", "model", "hopfield", parameter="model")
+MODEL = Kind("Model", "model", "model", "hopfield", parameter="model", other_bases=("Classifier",))
 
 KINDS = (BANK, SHEET, POOLING, ERROR_MAP, LAYERS, FEATURES, MODEL)
 BUILT_IN = {name: kind for kind in KINDS for name in kind.built_in}  # the kind of each built-in file
@@ -41,8 +42,9 @@ def kind_of(text: str) -> Kind:
     The kind is that of the base class which the file extends, or imports under another name, or else `BANK`.
     """
     for kind in KINDS:
-        extends = rf"^class \w+\s*\(\s*(\w+\.)?{kind.base}\b"
-        renames = rf"^from tuisniff .*\b{kind.base} as "
+        bases = "|".join([kind.base, *kind.other_bases])
+        extends = rf"^class \w+\s*\(\s*(\w+\.)?({bases})\b"
+        renames = rf"^from tuisniff .*\b({bases}) as "
         if kind != BANK and re.search(f"{extends}|{renames}", text, re.MULTILINE):
             return kind
     return BANK

@@ -1,36 +1,48 @@
 """Wraps a user's `Model` class in the interface that all of tuisniff's learners have.
 
-A model has `reset` and `learn`. It may also have `pictures`, which returns arrays to draw, and `measures`,
-which returns numbers to chart. The `Runner` holds the model's instance, and its `guard` reports any error
-with its line. `runner.mistake(cause, *texts)` makes such an error, at a line that holds one of the texts.
+A model has `reset` and `learn`. It may also have `pictures`, which returns arrays to draw; `measures`, which
+returns numbers to chart; and `code`, which returns what it makes of an input. The `Runner` holds the model's
+instance, and its `guard` reports any error with its line. `runner.mistake(cause, *texts)` makes such an
+error, at a line that holds one of the texts.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from math import prod
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tuisniff.core.errors import printable
 from tuisniff.core.parameters import Parameters
 from tuisniff.core.state import State
+from tuisniff.models.custom.files import muted
+from tuisniff.models.custom.pictures import Figure
+from tuisniff.models.custom.reports import MAX_MAGNITUDE, measures_of, offers, pictures_of
 from tuisniff.models.custom.runner import Runner
-from tuisniff.models.learner import Learner, as_batch, as_seed
+from tuisniff.models.learner import Learner, as_batch, as_input_shape, as_seed
 
-MAX_ANSWERS = 12  # pictures, or measures
-MAX_MAGNITUDE = 1e38  # about the most that float32 holds
-RESERVED_COLUMNS = ("step", "steps", "seed", "lab", "run")  # tables of measures have these already
+MAX_CODE = 20_000  # numbers in the code of one input
 
 
 class CustomModel(Learner):
-    """Runs a subclass of `Model`, and checks the pictures and measures that it returns."""
+    """Runs a subclass of `Model`, and checks what it returns. It has the model's attributes too."""
 
-    def __init__(self, model_class: Any, inputs: int, seed: int = 0, **settings: Any) -> None:
+    def __init__(
+        self, model_class: Any, inputs: int | tuple[int, ...], seed: int = 0, **settings: Any
+    ) -> None:
         self.PARAMETERS = Parameters(*model_class.PARAMETERS)
-        self.inputs = inputs
+        shape = as_input_shape(inputs)
+        self.inputs = prod(shape)
         self.runner = Runner(model_class, as_seed(seed))
+        self.runner.input_shape = shape
         super().__init__(seed, **settings)
         self.brainwash()
+
+    def __getattr__(self, name: str) -> Any:
+        """Return an attribute or a method of the model, such as its `weights`."""
+        if name.startswith("_") or "runner" not in vars(self):
+            raise AttributeError(name)
+        return getattr(self.runner.instance, name)
 
     @property
     def read_by_reset(self) -> set[str]:
@@ -46,57 +58,60 @@ class CustomModel(Learner):
                 learn(pattern, rng)
         self.runner.check_state(guard, "learn")
 
-    def respond(self, x: ArrayLike) -> dict[str, np.ndarray]:
-        """Return the model's pictures for one input, by name."""
-        pattern = np.array(x, float).ravel()
-        return self._ask("pictures", pattern, ndims=(1, 2, 3), wanted="a vector, a stack of them or a matrix")
+    def respond(self, x: ArrayLike) -> Any:
+        """Return the model's pictures for one input, as arrays by name."""
+        return {name: figure.values for name, figure in self.figures(x).items()}
+
+    def figures(self, x: ArrayLike) -> dict[str, Figure]:
+        """Return the model's pictures for one input, each with the style to draw it in."""
+        return pictures_of(self.runner, lambda: [np.array(x, float).ravel()])
 
     def picture_like(self, x: np.ndarray, name: str) -> np.ndarray:
         """Return the picture called `name`, flattened. It must be of the input's size."""
-        picture = self.respond(x).get(name)
-        if picture is None or picture.size != self.inputs:
+        figure = self.figures(x).get(name)
+        if figure is None or figure.values.size != self.inputs:
             cause = f"pictures must return a {name} of the input's size, every time or never"
             raise self.runner.mistake(cause, "def pictures(")
-        return picture.ravel()
+        return figure.values.ravel()
+
+    def picture_of_each(self, batch: np.ndarray, name: str) -> np.ndarray:
+        """Return the picture called `name` for each input, flattened, a row each."""
+        return self._rows("pictures", batch, lambda answer: answer[name])
 
     def measures(self, patterns: np.ndarray) -> dict[str, float]:
-        """Return the model's measures, under names that suit the columns of a table.
+        """Return the model's measures on some inputs, a row each."""
+        return measures_of(self.runner, lambda: [patterns.astype(float)])
 
-        `patterns` holds the inputs that are in use, a row each.
+    @property
+    def has_code(self) -> bool:
+        return offers(self.runner, "code")
+
+    def codes(self, batch: np.ndarray) -> np.ndarray:
+        """Return the model's code for each input, a row each."""
+        codes = self._rows("code", batch)
+        if codes.shape[1] > MAX_CODE or not (np.abs(codes) < MAX_MAGNITUDE).all():
+            cause = f"code must return up to {MAX_CODE:,} finite numbers"
+            raise self.runner.mistake(cause, line=self.runner.code.returning_line("code"))
+        return codes
+
+    def _rows(self, method: str, batch: np.ndarray, pick: Callable[[Any], Any] | None = None) -> np.ndarray:
+        """Call a method on each input, without learning, and return a flat row of each answer.
+
+        `pick` takes the numbers out of an answer.
         """
-        measured = self._ask("measures", patterns.astype(float), ndims=(0,), wanted="one number")
-        return {_column_name(name): float(value) for name, value in measured.items()}
-
-    def _ask(
-        self, method: str, argument: np.ndarray, ndims: tuple[int, ...], wanted: str
-    ) -> dict[str, np.ndarray]:
-        """Call a method that returns a dictionary of arrays, and check that each has one of `ndims` axes.
-
-        `wanted` says that in words, for the message.
-        """
-        runner = self.runner
-        heading = f"def {method}("
-        with runner.guard() as guard:
-            answer = getattr(runner.read_only_copy(), method)(argument)
-        if not isinstance(answer, Mapping) or len(answer) > MAX_ANSWERS:
-            cause = f'{method} must return a dictionary of up to {MAX_ANSWERS}, like {{"name": ...}}'
-            raise runner.mistake(cause, heading)
-
-        checked = {}
-        for name, value in answer.items():
-            try:
-                array = np.array(value, float)
-            except (TypeError, ValueError):
-                raise runner.mistake(
-                    f"{name} must be {wanted}, not a {type(value).__name__}", heading
-                ) from None
-            quoted = f'"{name}"'
-            if array.ndim not in ndims or not array.size:
-                raise runner.mistake(f"{name} must be {wanted}, but has shape {array.shape}", quoted, heading)
-            if not (np.abs(array) < MAX_MAGNITUDE).all():
-                raise runner.mistake(f"{name} is NaN or infinite", quoted, heading, line=guard.nan_line)
-            checked[printable(str(name))[:40]] = array
-        return checked
+        answers = []
+        with muted(), self.runner.guard() as guard:
+            call = getattr(self.runner.read_only_copy(), method)
+            for guard.progress, x in enumerate(batch.astype(float)):  # it shows that the model is not stuck
+                answers.append(call(x))
+        try:
+            rows = np.array([pick(answer) for answer in answers] if pick else answers)
+        except (ValueError, KeyError):  # their shapes differ, or one is missing
+            rows = np.array(None)
+        if rows.dtype.kind not in "biuf" or not rows.size:
+            cause = f"{method} must return numbers, and as many for each input"
+            raise self.runner.mistake(cause, line=self.runner.code.returning_line(method))
+        return rows.reshape(len(batch), -1).astype(float, copy=False)
 
     def brainwash(self) -> None:
         """Forget everything, by making a new instance of the model and calling its `reset`."""
@@ -117,9 +132,3 @@ class CustomModel(Learner):
     def _prepare(self) -> None:
         """Give the model its settings. It is called whenever they change."""
         self.runner.tune(self.settings)
-
-
-def _column_name(name: str) -> str:
-    """Return `name` as one word that no other column of a table has."""
-    word = "_".join(name.split()) or "_"
-    return f"{word}_" if word in RESERVED_COLUMNS else word

@@ -4,7 +4,7 @@ Both methods are optional, and return a dictionary: arrays to draw, or numbers t
 read-only copy. `runner.mistake(cause, *texts)` makes an error at a line that holds one of the texts.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from inspect import signature
 from typing import Any
 
@@ -20,6 +20,8 @@ MAX_NAME = 40  # characters
 MAX_MAGNITUDE = 1e38  # about the most that float32 holds
 RESERVED_COLUMNS = ("step", "steps", "seed", "lab", "run")  # tables of measures have these already
 
+Arguments = Callable[[], Sequence[Any]]  # works out what a method is given, only if the class has it
+
 
 def offers(runner: Runner, method: str) -> bool:
     """Whether the class has written this optional method."""
@@ -27,9 +29,9 @@ def offers(runner: Runner, method: str) -> bool:
     return callable(written) and written is not getattr(runner.base, method, None)
 
 
-def pictures_of(runner: Runner, x: Callable[[], Any]) -> dict[str, Figure]:
-    """Return the class's pictures of the input that `x` gives, by name."""
-    answer, guard = _ask(runner, "pictures", x)
+def pictures_of(runner: Runner, arguments: Arguments) -> dict[str, Figure]:
+    """Return the class's pictures, by name."""
+    answer, guard = _ask(runner, "pictures", arguments)
     figures = {}
     for name, value in answer.items():
         if isinstance(value, Figure):
@@ -41,9 +43,9 @@ def pictures_of(runner: Runner, x: Callable[[], Any]) -> dict[str, Figure]:
     return figures
 
 
-def measures_of(runner: Runner, patterns: Callable[[], Any]) -> dict[str, float]:
-    """Return the class's measures on the inputs that `patterns` gives, under names that suit a table."""
-    answer, guard = _ask(runner, "measures", patterns)
+def measures_of(runner: Runner, arguments: Arguments) -> dict[str, float]:
+    """Return the class's measures, under names that suit a table."""
+    answer, guard = _ask(runner, "measures", arguments)
     return {
         _column_name(_shown(name)): float(
             _numbers(runner, guard, "measures", name, value, (0,), "one number")
@@ -52,18 +54,24 @@ def measures_of(runner: Runner, patterns: Callable[[], Any]) -> dict[str, float]
     }
 
 
-def _ask(runner: Runner, method: str, argument: Callable[[], Any]) -> tuple[Mapping[Any, Any], Guard]:
-    """Call a method, with the argument only if it takes one. Return its dictionary, and the call's guard."""
+def _ask(runner: Runner, method: str, arguments: Arguments) -> tuple[Mapping[Any, Any], Guard]:
+    """Call a method, with as many arguments as it takes. Return its dictionary, and the call's guard."""
     if not offers(runner, method):
         return {}, runner.guard()
     bound = getattr(runner.read_only_copy(), method)
-    arguments = [argument()] if signature(bound).parameters else []
+    given = arguments()[: _most_arguments(bound)]
     with runner.guard() as guard:
-        answer = bound(*arguments)
+        answer = bound(*given)
     if not isinstance(answer, Mapping) or len(answer) > MAX_ANSWERS:
         cause = f'{method} must return a dictionary of up to {MAX_ANSWERS}, like {{"name": ...}}'
         raise runner.mistake(cause, f"def {method}(")
     return answer, guard
+
+
+def _most_arguments(method: Callable[..., Any]) -> int:
+    """Return how many arguments a method takes. Past the first, those with a default do not count."""
+    parameters = list(signature(method).parameters.values())
+    return len(parameters[:1]) + sum(parameter.default is parameter.empty for parameter in parameters[1:])
 
 
 def _numbers(

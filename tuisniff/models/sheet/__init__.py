@@ -10,7 +10,7 @@ holds it as `instance`, and turns its errors into mistakes that point at one of 
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import copy
+from copy import copy, deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -125,7 +125,7 @@ class OrientationSheet(HostedLearner):
             raise UserError("activity takes one frame, not a batch")
         twin = copy(self.runner.instance)
         for name, value in self.runner.attributes().items():
-            setattr(twin, name, copy(value))
+            setattr(twin, name, deepcopy(value))
         twin.synapses = self.synapses.copy()
         with self._quietly():
             x = _as_input(frames[0])

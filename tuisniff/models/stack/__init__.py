@@ -68,7 +68,7 @@ class NeuronStack(Learner):
     PARAMETERS = _built_in_parameters()
     STATE = ("heard", "feeders", "habit")
 
-    def __init__(self, inputs: int = 25, seed: int = 0, **settings: Any) -> None:
+    def __init__(self, inputs: int | tuple[int, ...] = 25, seed: int = 0, **settings: Any) -> None:
         rule = find_rule(kinds.BANK, settings.pop("rule", self.PARAMETERS["rule"].default))
         if rule not in RULES.values():
             Runner(rule, as_seed(seed)).refuse_parameters(parameter.name for parameter in OWN_PARAMETERS)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from tuisniff.core.state import State, freeze, nest, unnest
-from tuisniff.labkit.board import SIDES
+from tuisniff.labkit.charts import SIDES
 from tuisniff.labkit.commands import Command
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.setup import Setup

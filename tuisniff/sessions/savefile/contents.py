@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from tuisniff.core.state import State, fingerprint
-from tuisniff.labkit.board import SIDES
+from tuisniff.labkit.charts import SIDES
 from tuisniff.labkit.commands import Command
 from tuisniff.models.custom.files import Script, Scripts
 from tuisniff.models.custom.receipts import hash_path

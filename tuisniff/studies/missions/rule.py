@@ -17,8 +17,8 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.files import atomic_write
 from tuisniff.core.parameters import Settings
 from tuisniff.labs import find_lab
+from tuisniff.labs.model.damage import RECALL
 from tuisniff.labs.model.lab import ModelLab
-from tuisniff.labs.model.measures import RECALL
 from tuisniff.models.custom.files import Script, Scripts
 from tuisniff.sessions import trash
 from tuisniff.sessions.saved import SavedSession

@@ -78,11 +78,11 @@ class Sweep:
         # A fixed setting may be valid only beside the varied ones, so the lab is never built without them.
         setup = _first_working_setup(setup_with, vary)
         sample = setup.build()
-        if not sample.MEASURES:
+        if not sample.measure_names:
             raise UserError("there is nothing to sweep for; give the model a method called measures")
         self.lab = setup.lab
         self.parameters = sample.parameters
-        self.all_measures = sample.MEASURES
+        self.all_measures = sample.measure_names  # and later any that only other points have
         self.column = sample.source.chosen_part  # if the data is a table, which of its columns is used
         self._usual_rule = sample.settings.get("rule")
         self._meaningless = set(sample.meaningless)  # narrowed later to those that no point can use
@@ -115,8 +115,7 @@ class Sweep:
             built = setup.build()
         except Mistake as mistake:  # its runs will fail, and say why
             return {"code": mistake.code.text} | nest("settings", setup.settings)
-        if self.all_measures != built.MEASURES:
-            raise UserError("those models have different measures; sweep each by itself")
+        self.all_measures = tuple(dict.fromkeys(self.all_measures + built.measure_names))
         self._meaningless &= set(built.meaningless)
         settings = nest("settings", built.settings)
         if isinstance(built, ScriptedLab) and built.script:

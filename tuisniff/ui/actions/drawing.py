@@ -61,7 +61,7 @@ add("shift_up", "K shift+up", "", _on_sketch(Sketch.shift, 0, -1), shown="HJKL")
 add("shift_down", "J shift+down", "", _on_sketch(Sketch.shift, 0, 1), shown="HJKL")
 add("toggle", "space", "Ink or erase a pixel", _on_sketch(_toggle_pixel))
 add("pen", "p", "Pen down, or up", _on_sketch(Sketch.toggle_pen))
-add("ink", "g", "Next ink: black, greys, white", _on_sketch(Sketch.next_ink))
+add("ink", "g", "Next ink: a grey, or a class", lambda app: app.tab.sketch.next_ink(app.tab.view.inks()))
 add("brush", "b", "Next brush size", _on_sketch(Sketch.next_brush))
 add("clear", "c", "Clear", _on_sketch(Sketch.change, _blank))
 add("invert", "i", "Invert", _on_sketch(Sketch.change, _inverted))
@@ -73,9 +73,25 @@ add("pad_undo", "z", "Undo in the drawing", _on_sketch(Sketch.undo), hint="undo"
 add("pad_redo", "Z", "Redo in the drawing", _on_sketch(Sketch.redo))
 
 
+def _add_painting(app: Tuisniff) -> bool:
+    """If each ink stands for a class, add the painted points and clear the pad. Return whether it does."""
+    tab = app.tab
+    picture = frozen(tab.sketch.values.copy())
+    drawings = tab.lab.drawings_in(picture)
+    if drawings is None:
+        return False
+    app.do(Command("paint", {"picture": picture}))
+    tab.sketch.change(_blank)
+    for name, drawing in drawings.items():
+        tab.lab.source.save_drawing(drawing, name)
+    return True
+
+
 @while_drawing.action("enter", "Show it to the learner", control="show")
 def show(app: Tuisniff) -> None:
     """Have the learner take one step on the drawing, and say what that step did."""
+    if _add_painting(app):
+        return
     app.do(Command("show", {"picture": frozen(app.tab.sketch.values.copy())}))
     app.say(app.tab.view.sentence(fast=False))
 
@@ -91,9 +107,11 @@ async def keep(app: Tuisniff) -> None:
     """Ask for a name, add the drawing to the lab's patterns, and save it to a file if the lab has one."""
     from tuisniff.ui.dialogs import Prompt
 
+    if _add_painting(app):
+        return
     tab = app.tab
     picture = frozen(tab.sketch.values.copy())
-    suggestion = f"drawing {tab.lab.source.stimulus_count + 1}"
+    suggestion = tab.view.suggested_name(picture)
     prompt = Prompt("Name your drawing", tab.view_class.KEPT_DRAWING_HINT, suggestion, longest=60)
     if name := await app.ask(prompt):
         app.do(Command("keep", {"picture": picture, "name": printable(name)}))

@@ -138,7 +138,7 @@ def _revision(tab: Tab) -> Revision:
 def _measures(tab: Tab) -> dict[str, float]:
     """Return the lab's measures, or none if the user's code fails."""
     try:
-        return {} if tab.editing.painting_fails else tab.lab.measures()
+        return {} if tab.editing.painting_fails else tab.lab.all_measures()
     except Mistake:
         return {}
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter
-from tuisniff.labkit.board import SIDES
+from tuisniff.labkit.charts import SIDES
 from tuisniff.labkit.commands import Command
 from tuisniff.models.custom.files import on_disk
 from tuisniff.models.custom.mistakes import Mistake

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from textual import events
 
 from tuisniff.core.errors import UserError
-from tuisniff.labkit.board import SIDES
+from tuisniff.labkit.charts import SIDES
 from tuisniff.ui.actions.exporting import ask_where, write_export
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff

@@ -1,0 +1,151 @@
+"""The chart of one measure, for a lab or for two that are compared: sides A (0) and B (1).
+
+A measure is a named score. Its chart has the lab's curve of it, and a level at what an untrained learner
+scores.
+"""
+
+import numpy as np
+
+from tuisniff.drawing.canvas import Canvas, Span
+from tuisniff.drawing.colours import BLUE, CATEGORIES, DIM, GOLD, TEAL
+from tuisniff.drawing.layout import Pane
+from tuisniff.drawing.plots import Level, Line, plot
+from tuisniff.drawing.scales import step_scale, value_scale
+from tuisniff.labkit.lab import Lab
+from tuisniff.labkit.measure import Measure
+from tuisniff.labkit.view import Look
+
+SIDES = "AB"
+SIDE_COLOURS = (BLUE, GOLD)
+CURVE_COLOURS = (TEAL, BLUE, *CATEGORIES[3:].tolist())
+EARLIER_COLOUR = 0x767676  # of the curves from before an edit of the rule
+NARROWEST_CHART = 19  # cells
+FULL_LEGEND = (50, 10)  # cells, from which a chart's legend says how two sides differ
+LONG_LEGEND_WIDTH = 30  # cells, from which it calls the earlier curve by its long name
+COMPANION_COLOUR = 0xD787FF  # of the curve that is charted beside a measure
+
+
+def differences(labs: list[Lab]) -> list[str]:
+    """Describe, for each side, the settings in which it differs from the other. Return [] if none does."""
+    first = labs[0]
+    last = labs[-1]
+    # `PARAMETERS` declares the learner's settings, and `RULE` names the one that chooses its rule.
+    shared = [p for p in first.PARAMETERS if p.name in last.PARAMETERS]
+    differing = [p for p in shared if first.settings[p.name] != last.settings[p.name]]
+    if not differing:
+        return []
+    differing.sort(key=lambda p: p.name != first.RULE)  # the rule goes first, since titles are cut short
+    return [", ".join(f"{p.name} {p.show(lab.settings[p.name])}" for p in differing) for lab in labs]
+
+
+def _untrained_levels(labs: list[Lab], measure: Measure, hurried: bool) -> list[Level]:
+    """Return what each side scored before it learned anything. Sides that scored alike share one level."""
+    scores = {}
+    for side, lab in zip(SIDES, labs, strict=False):
+        score = lab.untrained_levels(hurried).get(measure.name)
+        if score is not None:
+            scores[side] = score
+
+    # A level is a dashed line across the chart. For a `by_luck` measure, it counts the lucky answers of naive
+    # (untrained) neurons, which the measure itself does not.
+    word = "by luck" if measure.by_luck else "untrained"
+    shortest_word = "luck" if measure.by_luck else "naive"
+
+    def level(name: str, score: float) -> Level:
+        # The labels to try, longest first.
+        return Level(score, [f" {name} {measure.format(score)}", name, shortest_word])
+
+    scored_alike = len({measure.format(score) for score in scores.values()}) == 1
+    if scored_alike:
+        return [level(word, next(iter(scores.values())))]
+    return [level(f"{side} {word}", score) for side, score in scores.items()]
+
+
+def _trivial_levels(lab: Lab, measure: Measure) -> list[Level]:
+    """Return the level of the trivial method that the measure is set beside, if it has one."""
+    if not measure.trivial or measure.trivial.name not in lab.measure_names:
+        return []
+    score = lab.all_measures()[measure.trivial.name]
+    label = measure.trivial.label
+    return [Level(score, [f" {label} {measure.format(score)}", label])]
+
+
+def chart(labs: list[Lab], look: Look, measure: Measure, colour: int) -> Pane:
+    """Return the pane that charts a measure, with the present value of each side that has it in its title."""
+    colours = SIDE_COLOURS if len(labs) > 1 else (colour,)
+    sides = [
+        (lab, tint) for lab, tint in zip(labs, colours, strict=True) if measure.name in lab.measure_names
+    ]
+    detail: list[Span] = []
+    for lab, tint in sides:
+        detail += [(" · ", DIM), (measure.format(lab.all_measures()[measure.name]), tint)]
+
+    def paint(canvas: Canvas) -> None:
+        lines = [_line(lab, measure.name, tint) for lab, tint in sides]
+        if len(lines) > 1:
+            lines = _named_by_side(lines, labs, look, canvas)
+        elif len(labs) == 1 and measure.companion:
+            name, own_label, label = measure.companion
+            companion = _line(labs[0], name, COMPANION_COLOUR)
+            lines = [
+                lines[0]._replace(name=own_label),
+                companion._replace(name=label, dashed=look.plain, behind=True),
+            ]
+        lines += _earlier_lines(look, measure, canvas.width)
+        _plot_measure(canvas, lines, labs, measure, hurried=look.fast)
+
+    return Pane(measure.title, paint, detail[1:], axis=True, help=measure.help)
+
+
+def _line(lab: Lab, name: str, colour: int) -> Line:
+    """Return a measure's line: the samples that the lab has kept in `curves`, and then the present value."""
+    values = np.append(lab.curves[name], lab.all_measures()[name])
+    return Line(np.append(lab.curves.steps, lab.step), values, colour)
+
+
+def _named_by_side(lines: list[Line], labs: list[Lab], look: Look, canvas: Canvas) -> list[Line]:
+    """Name two sides' lines for the legend, if there is room for one or colour cannot tell them apart."""
+    least_width, least_height = FULL_LEGEND
+    roomy = canvas.width >= least_width and canvas.height >= least_height
+    if not roomy and not look.plain:  # `plain` means that the terminal has few colours
+        return lines  # the title's colours say which is which
+    names = list(SIDES)
+    if roomy and (described := differences(labs)):
+        names = [f"{side} {difference}".strip() for side, difference in zip(SIDES, described, strict=True)]
+    first, second = lines
+    return [first._replace(name=names[0]), second._replace(name=names[1], dashed=look.plain)]
+
+
+def _earlier_lines(look: Look, measure: Measure, width: int) -> list[Line]:
+    """Return the measure's curve from before an edit of the rule, if there is one."""
+    earlier = look.earlier_curves
+    if earlier is None or not len(earlier.steps) or measure.name not in earlier.measures:
+        return []
+    name = "before the edit" if width >= LONG_LEGEND_WIDTH else "before"
+    values = earlier[measure.name]
+    return [Line(earlier.steps, values, EARLIER_COLOUR, dashed=look.plain, name=name, behind=True)]
+
+
+def _plot_measure(
+    canvas: Canvas, lines: list[Line], labs: list[Lab], measure: Measure, hurried: bool
+) -> None:
+    """Choose axes that suit the lines, and plot them with the user's commands and the untrained levels."""
+    steps = np.concatenate([line.steps for line in lines])
+    if steps.max() <= 0:
+        canvas.centre((canvas.height - 1) // 2, "no steps yet", DIM)
+        return
+    marks = labs[0].curves.marks.tolist()  # the steps at which the user began a run of commands
+    last_mark = marks[-1] if marks else 0
+    across = step_scale(int(steps[steps > 0].min()), int(steps.max()), last_mark)
+
+    levels = _trivial_levels(labs[0], measure) + _untrained_levels(labs, measure, hurried)
+    shown = [_values_from(line, across.low) for line in lines]
+    shown.append(np.array([level.value for level in levels]))
+    up = value_scale(np.concatenate(shown), measure.low, measure.high)
+    plot(canvas, lines, across, up, marks, percent="%" in measure.format(1), levels=levels)
+
+
+def _values_from(line: Line, step: float) -> np.ndarray:
+    """Return a line's values from `step` on, and the last before it, where the line comes in from."""
+    first = max(int(np.searchsorted(line.steps, step)) - 1, 0)
+    return line.values[first:]

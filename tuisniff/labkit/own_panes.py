@@ -1,0 +1,67 @@
+"""The row of panes, under a lab's usual ones, for the pictures and measures that its rule offers.
+
+Two labs that are compared are sides A (0) and B (1). A `Mistake` is an error in a user's file.
+"""
+
+import textwrap
+from functools import partial
+from itertools import chain, zip_longest
+
+from tuisniff.drawing.canvas import Canvas
+from tuisniff.drawing.colours import ORANGE
+from tuisniff.drawing.layout import Pane
+from tuisniff.labkit.charts import CURVE_COLOURS, NARROWEST_CHART, SIDES, chart
+from tuisniff.labkit.figures import paint_figure
+from tuisniff.labkit.lab import Lab
+from tuisniff.labkit.view import Look
+from tuisniff.models.custom.mistakes import Mistake
+
+LOWEST_ROW = 7  # cells
+HELP = "One of the pictures that the rule's `pictures` returns."
+
+
+def row_height(board_height: int) -> int:
+    return max(board_height // 3, LOWEST_ROW)
+
+
+def own_panes(labs: list[Lab], look: Look, width: int) -> list[Pane]:
+    """Return as many of the pictures, and then of the charts, as fit in `width`."""
+    pictures = []
+    for side, lab in enumerate(labs):
+        for pane in _picture_panes(lab, look.at(side)):
+            if len(labs) > 1:
+                pane.side = side
+                pane.title = f"{SIDES[side]} · {pane.title}"
+            pictures.append(pane)
+    measures = {measure.name: measure for lab in labs for measure in lab.own_measures.declared()}
+    charts = [
+        chart(labs, look, measure, CURVE_COLOURS[index % len(CURVE_COLOURS)])
+        for index, measure in enumerate(measures.values())
+    ]
+    in_turn = [pane for pane in chain(*zip_longest(pictures, charts)) if pane]
+    kept = in_turn[: max(width // NARROWEST_CHART, 1)]
+    return [pane for pane in pictures + charts if pane in kept]
+
+
+def _picture_panes(lab: Lab, look: Look) -> list[Pane]:
+    """Return a pane for each of a lab's own pictures, or one that tells of a mistake."""
+    if mistake := lab.own_measures.mistake:
+        return [_mistake_pane(mistake)]
+    try:
+        figures = lab.own_pictures()
+    except Mistake as mistake:  # the lab's other panes do not depend on them
+        return [_mistake_pane(mistake)]
+    panes = []
+    for title, figure in figures.items():
+        name = f"Own {title}"  # the lab may have a pane of that title
+        paint = partial(paint_figure, figure, lab.input_shape, look.viewports[name])
+        panes.append(Pane(name, paint, title=title or " ", help=HELP))
+    return panes
+
+
+def _mistake_pane(mistake: Mistake) -> Pane:
+    def paint(canvas: Canvas) -> None:
+        for y, line in enumerate(textwrap.wrap(str(mistake), max(canvas.width - 2, 1))):
+            canvas.text(1, y, line, ORANGE)
+
+    return Pane("Own mistake", paint, title="Mistake", weight=2, help="An error in the rule's file.")
