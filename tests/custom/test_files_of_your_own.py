@@ -91,7 +91,7 @@ def test_rules_with_other_parameters_are_swept_together(run, write):
         (("count += 1", "count += np.sqrt(-x[0] ** 2)"), 15, "self.count has become NaN"),
         (("count += 1", "count = float('nan')"), 15, "self.count has become NaN"),
         (("self.rate * (x", "-1e9 * (x"), 16, "without bound"),
-        (("count = 0", "count, self.seen = 0, []"), 9, "self.seen is a list"),
+        (("count = 0", "count, self.seen = 0, set()"), 9, "self.seen is a set"),
         (("count += 1", "rate *= 0.5"), 15, "is a parameter"),
         (("(neurons, inputs))", "(inputs, neurons))"), 8, "shape (26, 25)"),
         ((".sum(1)", ".sum(0)"), 12, "a score for each neuron"),

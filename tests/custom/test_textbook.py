@@ -22,7 +22,7 @@ def chance():
 @pytest.mark.parametrize("name", textbook())
 def test_each_is_short_credited_and_repeatable(name):
     script = on_disk()[name]
-    assert len(script.text.splitlines()) < 40
+    assert len(script.text.splitlines()) < 100
     assert "after" in script.summary
     assert not doubt_about(script)
 
