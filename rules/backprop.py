@@ -8,7 +8,7 @@ from tuisniff import Classifier, param, tiles
 class Backprop(Classifier):
     """Each hidden unit draws one soft, straight border, and the outputs combine them into a bent one."""
 
-    hidden = param(32, "How many hidden units it has", 1, 1000, 1)
+    hidden = param(24, "How many hidden units it has", 1, 1000, 1)
     rate = param(0.2, "How far each step goes down the gradient, at first", 0, 2)
     cooling = param(5000, "Steps until the rate has halved", 1, 1_000_000)
 

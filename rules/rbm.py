@@ -14,7 +14,7 @@ class RestrictedBoltzmannMachine(Model):
 
     DATA = "digits"
 
-    hidden = param(36, "How many hidden units it has", 1, 1000, 1)
+    hidden = param(100, "How many hidden units it has", 1, 1000, 1)
     rate = param(0.05, "How far the weights move", 0, 1)
 
     def reset(self, inputs, rng):

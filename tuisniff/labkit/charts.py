@@ -22,6 +22,7 @@ EARLIER_COLOUR = 0x767676  # of the curves from before an edit of the rule
 NARROWEST_CHART = 19  # cells
 FULL_LEGEND = (50, 10)  # cells, from which a chart's legend says how two sides differ
 LONG_LEGEND_WIDTH = 30  # cells, from which it calls the earlier curve by its long name
+CLOSE_LEVELS = 0.04  # shares that would lie in one row of most charts
 COMPANION_COLOUR = 0xD787FF  # of the curve that is charted beside a measure
 
 
@@ -61,13 +62,17 @@ def _untrained_levels(labs: list[Lab], measure: Measure, hurried: bool) -> list[
     return [level(f"{side} {word}", score) for side, score in scores.items()]
 
 
-def _trivial_levels(lab: Lab, measure: Measure) -> list[Level]:
-    """Return the level of the trivial method that the measure is set beside, if it has one."""
-    if not measure.trivial or measure.trivial.name not in lab.measure_names:
-        return []
-    score = lab.all_measures()[measure.trivial.name]
+def _levels(labs: list[Lab], measure: Measure, hurried: bool) -> list[Level]:
+    """Return the untrained levels, and that of the measure's trivial method. Close ones are joined."""
+    untrained = _untrained_levels(labs, measure, hurried)
+    if not measure.trivial or measure.trivial.name not in labs[0].measure_names:
+        return untrained
+    score = labs[0].all_measures()[measure.trivial.name]
     label = measure.trivial.label
-    return [Level(score, [f" {label} {measure.format(score)}", label])]
+    labels = [f" {label} {measure.format(score)}", label]
+    if len(untrained) == 1 and abs(untrained[0].value - score) < CLOSE_LEVELS:
+        return [Level(score, [untrained[0].labels[0] + "," + labels[0], *labels])]
+    return [Level(score, labels), *untrained]
 
 
 def chart(labs: list[Lab], look: Look, measure: Measure, colour: int) -> Pane:
@@ -138,7 +143,7 @@ def _plot_measure(
     last_mark = marks[-1] if marks else 0
     across = step_scale(int(steps[steps > 0].min()), int(steps.max()), last_mark)
 
-    levels = _trivial_levels(labs[0], measure) + _untrained_levels(labs, measure, hurried)
+    levels = _levels(labs, measure, hurried)
     shown = [_values_from(line, across.low) for line in lines]
     shown.append(np.array([level.value for level in levels]))
     up = value_scale(np.concatenate(shown), measure.low, measure.high)

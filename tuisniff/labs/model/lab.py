@@ -41,6 +41,7 @@ from tuisniff.models.custom.model import CustomModel
 from tuisniff.models.custom.pictures import Figure
 from tuisniff.models.interfaces.classifier import Classifier
 
+TESTED_SPEED = 300  # steps a second, for a learner that needs thousands
 CLASS_INKS = [value for value in INKS.values() if value != BLANK]  # in a painting, those of the first classes
 
 
@@ -102,7 +103,9 @@ class ModelLab(PatternLab[PatternSource]):
         if self.is_tested:
             applying.append(mended)
         self.MEASURES = Measures(*applying)
-        if self.holds_out:  # a test calls the model as often as hundreds of steps do
+        if self.holds_out:
+            self.SPEED = TESTED_SPEED
+            # A test calls the model as often as hundreds of steps do.
             self.sample_every = 32 if reads_code else 8
             self.samples_per_doubling = 1 if reads_code else 2
 

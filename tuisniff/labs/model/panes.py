@@ -186,7 +186,12 @@ class ModelPanes(PatternView[ModelLab]):
         name = self.source.name(shown)
         if self.lab.labels.is_held_out[shown]:
             return f"That {name} is held out, so it is never taught. It says {says}"
-        return f"It was taught a {name}, and {'gets it right' if answer == label else f'still says {says}'}"
+        outcome = "gets it right" if answer == label else f"still says {says}"
+        measures = self.lab.meaningful_measures()
+        scores = f"taught {measures[taught_accuracy.name]:.0%}"
+        if accuracy.name in measures:
+            scores = f"held out {measures[accuracy.name]:.0%}, {scores}"
+        return f"It was taught {name}, and {outcome} · {scores}"
 
     def answer(self, drawing: np.ndarray) -> str:
         """Return the status line while the user draws."""

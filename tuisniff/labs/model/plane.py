@@ -10,7 +10,7 @@ from math import ceil, sqrt
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
-from tuisniff.drawing.colours import BRIGHT, CATEGORIES, DARK, GOLD, ORANGE, PINK, TEAL, TEXT
+from tuisniff.drawing.colours import BRIGHT, CATEGORIES, DARK, GOLD, ORANGE, PINK, TEAL, TEXT, ramp
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks.measures import fixed_sample
@@ -23,29 +23,15 @@ from tuisniff.labs.model.lab import ModelLab
 from tuisniff.models.custom.pictures import Figure
 from tuisniff.stimuli.patterns.plane import places_of
 
-# For each of `CATEGORIES`, a region's colour where its class barely leads, and where it leads clearly. They
-# are in the 256-colour palette, and dark enough for the points to show.
-REGIONS = np.array(
-    [
-        [0x00005F, 0x005F87],
-        [0x5F0000, 0x875F00],
-        [0x005F00, 0x005F5F],
-        [0x5F005F, 0x5F0087],
-        [0x3A3A3A, 0x5F5F00],
-        [0x5F0000, 0x87005F],
-        [0x00005F, 0x005FAF],
-        [0x303030, 0x5F5F87],
-        [0x005F00, 0x5F8700],
-        [0x3A3A3A, 0x875F5F],
-    ],
-    np.uint32,
-)
-UNDECIDED = 0x1C1C1C
-LEADS = (0.12, 0.5)  # of a usual lead, from which a place takes each of its region's colours
+# For each of `CATEGORIES`, a region's colour where its class leads clearly. Each is dark enough for the
+# points to show, and keeps its hue among 256 colours.
+SURE = (0x0A4F80, 0x804A08, 0x06594F, 0x54207A, 0x56560A, 0x7A1F4F, 0x0A5A66, 0x3A3A8A, 0x2A5A0A, 0x664A3A)
+SHADES = 7
+REGIONS = np.array([ramp(DARK, colour, levels=SHADES) for colour in SURE])  # from no lead to a clear one
 FEW_TAUGHT = 60  # up to so many taught points get a marker each, so that overfitting can be seen
 CELLS_PER_CROSS = 25  # if more held-out points are wrong, their crosses would hide the rest
 MOST_MAPS = 64
-SMALLEST_MAP = 4  # pixels a side
+SMALLEST_MAP = 3  # pixels a side
 LARGEST_MAP = 32
 
 
@@ -79,9 +65,9 @@ class ModelPlane:
         """Colour each place by the class that leads there, more strongly the further it leads."""
         second, first = np.partition(scores, -2, axis=0)[-2:]
         lead = first - second
-        strength = np.digitize(lead / (np.quantile(lead, 0.75) or 1), LEADS)
-        colours = REGIONS[self.palette_indices()[scores.argmax(axis=0)], np.maximum(strength - 1, 0)]
-        return np.where(strength > 0, colours, UNDECIDED)
+        strength = np.sqrt(np.minimum(lead / (np.median(lead) or 1), 1))  # scores may be on any scale
+        shade = np.rint(strength * (SHADES - 1)).astype(int)
+        return REGIONS[self.palette_indices()[scores.argmax(axis=0)], shade]
 
     def paint(self, canvas: Canvas, viewport: Viewport, plain: bool) -> Scatter:
         """Paint the classifier's regions, or only its border on a `plain` terminal, and then the points."""

@@ -29,6 +29,7 @@ from tuisniff.models.custom.pictures import Figure
 from tuisniff.stimuli.patterns.plane import cells_of, places_of, sprayed
 
 LOWEST_PANE = 6  # rows
+PICTURE_WEIGHT = 1.4  # its share of the height, against 1 for a chart
 WIDTH_FOR_BOTH_SIDES_PICTURES = 140
 THUMBNAIL_SIDE = 32
 
@@ -56,7 +57,7 @@ class ModelPlanePanes(CloudPanes[ModelLab], ModelPanes):
         beside_sidebar = self.width - parts.sidebar_width
         plane_width = 2 * (self.height - BORDERS) + BORDERS
         charts = parts.charts
-        pictures = [replace(pane, weight=1) for pane in self.picture_panes()]
+        pictures = [replace(pane, weight=PICTURE_WEIGHT) for pane in self.picture_panes()]
         small_panes = [*charts[:1], *pictures, *charts[1:]][: max(self.height // LOWEST_PANE, 1)]
         if not small_panes or beside_sidebar - plane_width < NARROWEST_CHART:
             return row(parts.sized_sidebar, plane)
