@@ -3,7 +3,7 @@ import os
 import runpy
 import subprocess
 import sys
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +48,9 @@ class Parent(Nearest, Rule):
     @property
     def pull(self):
         squash, most = SHAPES["soft"]
-        return min(squash(self.rate), most)
+        pull = np.array(squash(self.rate))
+        np.add(pull, 0.01, out=pull)
+        return min(pull, most)
 
     def learn(self, x, winner, rng):
         self.expectations[winner] += self.pull * (x - self.expectations[winner])
@@ -151,6 +153,7 @@ def test_a_class_that_keeps_a_log_fills_it_and_says_why_it_cannot_be_saved():
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
+        (["self.count += 1", "global LAST; LAST = x"], "changes LAST"),
         (
             ["self.rate * (", "CHANCE.random() * (", "class", "CHANCE = np.random.default_rng(0)\nclass"],
             "Generator",
@@ -178,6 +181,29 @@ def test_what_cannot_be_written_out_runs_and_is_named(write, monkeypatch, change
     run = tuisniff.run(last_class_in(write(*changes)), 5)
     with pytest.raises(UserError, match=words):
         run.save("a.sniff")
+
+
+def halved(function):
+    return lambda *arguments: function(*arguments) / 2
+
+
+def halved_openly(function):
+    return wraps(function)(halved(function))
+
+
+def test_a_decorator_is_applied_once():
+    class Hidden(Parent):
+        @halved
+        def half(self):
+            return 1
+
+    class Open(Parent):
+        @halved_openly
+        def half(self):
+            return 1
+
+    assert [script_of(rule).load()().half() for rule in (Hidden, Open)] == [0.5, 0.5]
+    assert [isinstance(script_of(rule), LiveScript) for rule in (Hidden, Open)] == [True, False]
 
 
 def test_a_file_that_was_edited_after_its_import_is_not_taken_for_the_class(write):

@@ -14,6 +14,7 @@ from tuisniff.core.errors import UserError, explain, printable
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions import precompile
 from tuisniff.sessions.memory import BUDGET
+from tuisniff.sessions.referee import Referee
 from tuisniff.sessions.session import Session
 from tuisniff.ui import actions
 from tuisniff.ui.action import Action
@@ -73,6 +74,7 @@ def visit(session: Session) -> Session:
     if app.workspace.warming:
         app.workspace.warming.join()
     session = app.workspace.tabs[lab].session
+    session.referee = Referee()  # a mission may have been left unfinished
     session.pursue()  # a rewind may have been under way
     session.limit_memory(BUDGET)  # it was shared with the other labs
     return session

@@ -68,24 +68,23 @@ def indented(source: Source, margin: str) -> str:
 
 
 def outside_names(source: Source) -> list[str]:
-    """Return the names that a function takes from around it. Refuse one that changes what they hold."""
+    """Return the names that a function takes from around it."""
+    try:
+        module = symtable.symtable(
+            f"from __future__ import annotations\n{ast.unparse(source.tree)}", "", "exec"
+        )
+    except SyntaxError:  # on its own, only a `nonlocal` can fail
+        raise Unwritable("it changes a variable that is outside it; keep all state on self") from None
+    return list(dict.fromkeys(_global_names(module)))
+
+
+def changed_names(source: Source) -> set[str]:
+    """Return the names, its own too, whose values a function is seen to change."""
+    names = {_changed_by(node) for node in ast.walk(source.tree)}
     for node in ast.walk(source.tree):
-        if isinstance(node, ast.Global) or (isinstance(node, ast.Nonlocal) and node in _body(source.tree)):
-            raise _changes(node.names[0])
-    module = symtable.symtable(f"from __future__ import annotations\n{ast.unparse(source.tree)}", "", "exec")
-    names = list(dict.fromkeys(_global_names(module)))
-    for node in ast.walk(source.tree):
-        if (name := _changed_by(node)) in names:
-            raise _changes(name)
+        if isinstance(node, ast.Global):
+            names.update(node.names)
     return names
-
-
-def _body(tree: Definition) -> list[ast.stmt]:
-    return tree.body if isinstance(tree, ast.FunctionDef) else []
-
-
-def _changes(name: str) -> Unwritable:
-    return Unwritable(f"it changes {name}, which is outside it; keep all state on self")
 
 
 def _changed_by(node: ast.AST) -> str:
@@ -102,7 +101,7 @@ def _changed_by(node: ast.AST) -> str:
 
 def _global_names(table: symtable.SymbolTable) -> Iterator[str]:
     for symbol in table.get_symbols():
-        if symbol.is_global() and symbol.is_referenced():
+        if symbol.is_declared_global() or (symbol.is_global() and symbol.is_referenced()):
             yield symbol.get_name()
     for child in table.get_children():
         yield from _global_names(child)

@@ -6,6 +6,7 @@ text can import; whatever else the class uses is the program's own, and is writt
 """
 
 import ast
+import builtins
 import inspect
 import sys
 from functools import cached_property
@@ -20,7 +21,14 @@ from tuisniff.core.parameters import Parameter
 from tuisniff.models.custom.files import MAX_BYTES
 from tuisniff.models.custom.kinds import kind_of
 from tuisniff.models.custom.parameters import RuleMeta, param
-from tuisniff.models.custom.sources import Source, Unwritable, indented, outside_names, source_of
+from tuisniff.models.custom.sources import (
+    Source,
+    Unwritable,
+    changed_names,
+    indented,
+    outside_names,
+    source_of,
+)
 from tuisniff.models.primitives.luck import Luck
 
 MARGIN = "    "
@@ -166,21 +174,30 @@ class Writer:
         function = _function_in(value)
         assert function
         source = source_of(function)
-        if value is not function and not getattr(source.tree, "decorator_list", None):
-            raise Unwritable(f"{function.__name__} was wrapped after it was defined; use a decorator")
+        if (value is function) == bool(getattr(source.tree, "decorator_list", None)):
+            raise Unwritable(f"{function.__name__} is wrapped, but not by a decorator with functools.wraps")
         if getattr(value, "fset", None):
             raise Unwritable(f"its property {function.__name__} has a setter")
         around = _surroundings(function)
-        _check_defaults(function, source, around)
+        _check_heading(function, source, around)
         if function.__annotations__:  # they may name what only a type checker imports
             self.imports.add("from __future__ import annotations")
+        changed = changed_names(source)
         for name in outside_names(source):
-            if name in ("breakpoint", "input"):
-                raise Unwritable(f"it calls {name}")
-            if name in around and name != "__class__":
-                self.bind(name, around[name])
+            if name in changed and not isinstance(around.get(name), ModuleType):
+                raise Unwritable(f"it changes {name}, which is outside it; keep all state on self")
+            self._bind_outside(name, around)
         self._import_submodules(source)
         return source
+
+    def _bind_outside(self, name: str, around: dict[str, Any]) -> None:
+        """Bind a name that a function takes from around it. One that has no value fails where it is used."""
+        if name in ("breakpoint", "input") and name not in around:
+            raise Unwritable(f"it calls {name}")
+        if name in around and name != "__class__":
+            self.bind(name, around[name])
+        elif name in vars(builtins):
+            self._is_new(name, vars(builtins)[name])  # so that no other module's name hides it
 
     def _import_submodules(self, source: Source) -> None:
         """Import the likes of `xml.dom`, which importing their package does not bring in."""
@@ -236,18 +253,22 @@ def _surroundings(function: FunctionType) -> dict[str, Any]:
     return names
 
 
-def _check_defaults(function: FunctionType, source: Source, around: dict[str, Any]) -> None:
-    """Refuse a function whose default arguments came from names that may have changed since."""
+def _check_heading(function: FunctionType, source: Source, around: dict[str, Any]) -> None:
+    """Refuse a function whose defaults or decorators were made from values that may have changed since."""
     arguments = source.tree.args
-    written = [*arguments.defaults, *filter(None, arguments.kw_defaults)]
+    defaults = [*arguments.defaults, *filter(None, arguments.kw_defaults)]
     held = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-    for expression, value in zip(written, held, strict=True):
-        names = [node.id for node in ast.walk(expression) if isinstance(node, ast.Name)]
-        if isinstance(expression, ast.Name) and _same(around.get(expression.id), value):
-            continue
-        for name in names:
-            if name in around and not isinstance(around[name], ModuleType):
-                raise Unwritable(f"a default of {function.__name__} is made from {name}; use it in the body")
+    doubtful = list(getattr(source.tree, "decorator_list", ()))
+    for default, value in zip(defaults, held, strict=True):
+        if not isinstance(default, ast.Name):
+            doubtful.append(default)
+        elif not _same((vars(builtins) | around).get(default.id), value):
+            raise Unwritable(
+                f"a default of {function.__name__} is from {default.id}, which has changed since"
+            )
+    for name in [node.id for part in doubtful for node in ast.walk(part) if isinstance(node, ast.Name)]:
+        if name in around and not (isinstance(around[name], ModuleType) or callable(around[name])):
+            raise Unwritable(f"a default or decorator of {function.__name__} is made from {name}")
 
 
 def _is_library(module_name: str) -> bool:
