@@ -14,7 +14,7 @@ from tuisniff.core.files import bundled
 from tuisniff.sessions.setup import Setup
 
 REPEATS = 3
-CASES = [("lasting", 1000), ("lasting", 1_000_000), ("som", 1000), ("som", 100_000)]
+CASES = [("lasting", 1_000_000), ("som", 1000), ("som", 100_000)]
 
 
 def bare(rule: str, inputs: np.ndarray) -> None:

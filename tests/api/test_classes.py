@@ -136,6 +136,27 @@ def test_a_class_opens_its_own_lab_whatever_comes_first_among_its_parents():
     assert (run.lab, run.measures) == ("model", {"seen": 7})
 
 
+def test_a_classifier_learns_labelled_points_in_any_units():
+    class Means(tuisniff.Classifier):
+        def reset(self, inputs, classes, rng):
+            self.means = np.zeros((classes, inputs))
+
+        def shout(self, x):
+            return -((self.means - x) ** 2).sum(axis=1)
+
+        def learn(self, x, label, rng):
+            self.means[label] += 0.1 * (x - self.means[label])
+
+    labels = np.arange(100) % 2
+    points = np.random.default_rng(0).normal(size=(100, 2)) + 1000 + 9 * labels[:, None]
+    run = tuisniff.run(Means, 100, data=(points, labels))
+    assert run.measures["accuracy"] == 1 > run.untrained["accuracy"]
+    assert run.learner.respond(run.inputs).tolist() == labels.tolist()
+    assert run.learner.means.shape == (2, 2)
+    with pytest.raises(UserError, match="no labels"):
+        tuisniff.run(Means, data=points)
+
+
 def test_a_class_that_keeps_a_log_fills_it_and_says_why_it_cannot_be_saved():
     winners = []
 

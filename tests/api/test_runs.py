@@ -1,5 +1,6 @@
 import csv
 import json
+import pickle
 import sys
 from pathlib import Path
 
@@ -91,6 +92,13 @@ def test_nothing_done_to_the_learner_or_by_an_export_changes_the_run():
     ).all()
     assert pd.read_csv("now.csv")["accuracy"].tolist() == pytest.approx(run.curves["accuracy"].tolist())
     assert run.go(5).digest == tuisniff.run("bank", 25, noise=20).digest
+
+
+def test_a_pickled_run_goes_on_alike_and_apart(write):
+    run = tuisniff.run(write(), 10)
+    copy = pickle.loads(pickle.dumps(run)).go(5)
+    assert run.step == 10
+    assert copy.digest == run.go(5).digest
 
 
 def test_an_interrupted_run_is_left_whole(monkeypatch):

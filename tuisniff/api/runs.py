@@ -8,7 +8,10 @@ from copy import deepcopy
 from functools import partial
 from numbers import Real
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
 
 from tuisniff.api import saving
 from tuisniff.api.choices import admit_settings
@@ -18,8 +21,10 @@ from tuisniff.core.files import check_writable, expand, overwrite
 from tuisniff.core.parameters import MAX_STEPS, Parameters, Settings, Size
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.scripted import ScriptedLab
+from tuisniff.labkit.sources.patterns import PatternSource
 from tuisniff.labkit.view import Look
 from tuisniff.models.custom.files import Script, textbook
+from tuisniff.sessions import savefile
 from tuisniff.sessions.doubts import doubts_about
 from tuisniff.sessions.session import Session
 
@@ -85,6 +90,13 @@ class Run:
         measures = "".join(f", {name} {value:.4g}" for name, value in self.measures.items())
         return f"<Run of {self.lab} at step {self.step:,}{measures}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle and copy it as its save, so that other processes can make runs and hand them back."""
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "run.sniff")
+            savefile.save(self._session.as_saved(), path)
+            return _unpickle, (path.read_bytes(),)
+
     # Where it stands.
 
     @property
@@ -140,6 +152,14 @@ class Run:
     def learner(self) -> Any:
         """A copy of the learner as it is now. Nothing that is done to it can spoil the run's history."""
         return deepcopy(self._session.lab.learner)
+
+    @property
+    def inputs(self) -> np.ndarray:
+        """The patterns as the learner is shown them, scaled and without noise: a flat row for each."""
+        source = self._session.lab.source
+        if not isinstance(source, PatternSource):
+            raise UserError(f"the {self.lab} lab makes its inputs as it goes, so it has no set of them")
+        return source.patterns.values.reshape(len(source.patterns), -1).copy()
 
     # Going on.
 
@@ -236,6 +256,14 @@ def tune(session: Session, settings: Settings) -> str:
     if session.lab is lab:
         return ""
     return f"{label.lower()}, since what was learned does not carry over"
+
+
+def _unpickle(save: bytes) -> Run:
+    """Open a pickled run. It is trusted, since a pickle can run any code as it is."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "run.sniff")
+        path.write_bytes(save)
+        return load(path, trust=True)
 
 
 def _as_steps(steps: Any) -> int:

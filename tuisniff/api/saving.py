@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from tuisniff.core.errors import FAILURES, UserError, explain
 from tuisniff.core.files import check_writable, expand, overwrite, shorten
-from tuisniff.models.custom.classes import LiveScript
 from tuisniff.sessions import savefile, slots
 from tuisniff.sessions.autosave import Autosave
 from tuisniff.sessions.session import Session
@@ -43,12 +42,8 @@ def save(session: Session, target: SaveTarget) -> Path | None:
     """
     if target.name:
         session.name = target.name
-    saved = session.as_saved()
-    for script in saved.scripts_used().values():
-        if isinstance(script, LiveScript):
-            raise UserError(f"this run cannot be saved, since {script.obstacle}")
     try:
-        return overwrite(target.path, partial(savefile.save, saved))
+        return overwrite(target.path, partial(savefile.save, session.as_saved()))
     except FAILURES as error:
         with suppress(*FAILURES):
             autosave = Autosave(session).rescue()

@@ -17,14 +17,6 @@ from tuisniff.models.custom.parameters import RuleMeta
 from tuisniff.models.custom.sources import Unwritable
 from tuisniff.models.custom.writing import write_out
 
-# The text of a `LiveScript`. An autosave holds it, and so can say why it does not open.
-NO_TEXT = """\
-# The class {name} ({identity:x}) ran in the program that defined it.
-from tuisniff import UserError
-
-raise UserError({message!r})
-"""
-
 
 @dataclass(eq=False)
 class LiveScript(Script):
@@ -38,8 +30,10 @@ class LiveScript(Script):
         self.kind = self.rule.KIND
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle only the text, since another process cannot import the class."""
-        return Script, (self.name, self.text, None, True)
+        """Pickle it as a script that says why another process, such as the scorecard's, cannot run it."""
+        base = self.kind.base
+        text = f"from tuisniff import {base} as {base}, UserError\nraise UserError({self.obstacle!r})\n"
+        return Script, (self.name, text, None, True)
 
     def load(self) -> Any:
         """Return a subclass that bears the script's name, which leaves the program's own class as it was."""
@@ -61,7 +55,7 @@ def script_of(rule: RuleMeta) -> Script:
         return _written(name, rule)
     except Unwritable as error:
         obstacle = f"the class {rule.__name__} cannot be written out as a file: {error}"
-        text = NO_TEXT.format(name=name, identity=id(rule), message=f"it was not saved, since {obstacle}")
+        text = f"# The class at {id(rule):#x}.\n"  # this tells two of one name apart
         return LiveScript(name, text, trusted=True, doubt="", rule=rule, obstacle=obstacle)
 
 

@@ -12,9 +12,11 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
+from tuisniff.core.errors import UserError
 from tuisniff.core.state import State, fingerprint
 from tuisniff.labkit.charts import SIDES
 from tuisniff.labkit.commands import Command
+from tuisniff.models.custom.classes import LiveScript
 from tuisniff.models.custom.files import Script, Scripts
 from tuisniff.models.custom.receipts import hash_path
 from tuisniff.sessions.notes import LONGEST, Note
@@ -63,6 +65,8 @@ class StoredScript(msgspec.Struct):
 
     @classmethod
     def of(cls, script: Script) -> "StoredScript":
+        if isinstance(script, LiveScript):
+            raise UserError(f"this run cannot be saved, since {script.obstacle}")
         if script.path is None:
             return cls(script.text)
         return cls(script.text, script.code.filename, hash_path(script.path))

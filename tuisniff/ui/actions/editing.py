@@ -15,6 +15,7 @@ from tuisniff.core.files import atomic_write, home, locked, numbered_paths, shor
 from tuisniff.core.parameters import Settings
 from tuisniff.drawing.colours import TEAL
 from tuisniff.labkit.scripted import ScriptedLab
+from tuisniff.models.custom.classes import LiveScript
 from tuisniff.models.custom.files import Script, name_for, on_disk, textbook
 from tuisniff.models.custom.kinds import BUILT_IN
 from tuisniff.models.custom.mistakes import Mistake
@@ -37,6 +38,8 @@ async def edit(app: Tuisniff) -> None:
         raise UserError(lab.NO_RULE_FILE)
     app.tab.pace.pause()
     script = lab.rule_script
+    if isinstance(script, LiveScript):
+        raise UserError(f"there is no text to edit, since {script.obstacle}")
     path = script.path
     if not (path and path.is_file()):
         path = await _move_to_own_copy(app, script)
