@@ -47,6 +47,13 @@ def test_an_outlier_among_points_does_not_put_the_rest_on_one_neuron():
     assert run.measures["accuracy"] > 0.8
 
 
+def test_a_lone_painted_point_stays_where_it_was_painted(home):
+    points = np.vstack([CHANCE.uniform(-0.6, -0.5, (40, 2)), [0.9, 0.9]])
+    (home / "patterns").mkdir(parents=True)
+    pd.DataFrame(points, columns=["x", "y"]).to_csv(home / "patterns" / "drawings-cloud.csv", index=False)
+    assert tuisniff.run("bank", data="drawings-cloud").inputs == pytest.approx(points, abs=1e-6)
+
+
 def test_a_series_keeps_its_values_gaps_and_times():
     series = pd.Series(CHANCE.random(30), pd.date_range("2024-01-01", periods=30, freq="h"), name="load")
     series.iloc[4] = np.nan

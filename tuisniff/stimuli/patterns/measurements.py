@@ -89,8 +89,7 @@ def as_points(values: np.ndarray, names: list[str], headings: list[str]) -> Patt
     """Return rows as points, with each column scaled from -1 to 1 and each gap filled with its median.
 
     Columns that never vary are dropped, and so are rows that have no value in the others. Outliers are
-    brought in to the ends.
-    The result's values are (rows, 1, columns).
+    brought in to the ends, except in a painted cloud. The result's values are (rows, 1, columns).
     """
     low, high = _column_ranges(values)
     varying = low < high
@@ -104,7 +103,8 @@ def as_points(values: np.ndarray, names: list[str], headings: list[str]) -> Patt
     gaps = np.isnan(values)
     if gaps.any():
         values = np.where(gaps, np.nanmedian(values, axis=0), values)
-    low, high = usual_ranges(values)
+    is_painted = headings == ["x", "y"] and np.abs(values).max() <= 1
+    low, high = _column_ranges(values) if is_painted else usual_ranges(values)
     scaled = ((values.clip(low, high) - low) / (high - low) * 2 - 1).astype(np.float32)
     description = Columns(headings, np.array([low, high]), int(gaps.sum()))
     return Patterns(scaled[:, None], named_or_numbered(names), columns=description)
