@@ -19,6 +19,7 @@ from tuisniff.models.custom.pictures import BYTE, Figure
 
 LONGEST_ROW = 8  # a longer vector is folded
 BOLD = 0.5  # a stack from -1 to 1 that passes this both ways is taken for patterns
+WIDTH_FOR_LONG_KEY = 20
 WIDTH_FOR_SCALE_NOTE = 36
 PERCEPTIBLE = 1e-9  # of a tile's largest value; a smaller spread is rounding
 
@@ -107,9 +108,12 @@ def _coloured(
         legend = key(GREYS, "-1", "1")
     elif figure.style == "plain" and len(images) == 1:
         extreme = float(np.nanmax(np.abs(images))) or 1
+        is_positive = np.nanmin(images) >= 0 and np.nanmax(images) > 0
+        colour_map = HEAT if is_positive else DIVERGING
+        low = 0 if is_positive else -extreme
         values = sample(images)
-        colours = shade(values, DIVERGING, -extreme, extreme)
-        legend = key(DIVERGING, f"{-extreme:.2g}", f"{extreme:.2g}")
+        colours = shade(values, colour_map, low, extreme)
+        legend = key(colour_map, f"{low:.2g}", f"{extreme:.2g}", 5 if width >= WIDTH_FOR_LONG_KEY else 3)
     else:
         values = sample(images)
         colours, legend = each_on_its_scale(values, is_signed=bool(np.nanmin(images) < 0))

@@ -25,7 +25,7 @@ def row_height(board_height: int) -> int:
 
 
 def own_panes(labs: list[Lab], look: Look, width: int) -> list[Pane]:
-    """Return as many of the pictures, and then of the charts, as fit in `width`."""
+    """Return as many of the pictures and the charts as fit in `width`. The first says how many do not."""
     pictures = []
     for side, lab in enumerate(labs):
         for pane in _picture_panes(lab, look.at(side)):
@@ -40,7 +40,10 @@ def own_panes(labs: list[Lab], look: Look, width: int) -> list[Pane]:
     ]
     in_turn = [pane for pane in chain(*zip_longest(pictures, charts)) if pane]
     kept = in_turn[: max(width // NARROWEST_CHART, 1)]
-    return [pane for pane in pictures + charts if pane in kept]
+    shown = [pane for pane in pictures + charts if pane in kept]
+    if left_out := len(in_turn) - len(kept):
+        shown[0].detail = f"+{left_out} unseen"
+    return shown
 
 
 def _picture_panes(lab: Lab, look: Look) -> list[Pane]:

@@ -76,6 +76,9 @@ def commonest(evaluation: Evaluation) -> float:
 
 
 @measure(
+    low=None,
+    high=None,
+    form="{:.1%}",
     trivial=Trivial("input_readout", "raw input"),
     help="How well the classes can be read from the model's code, on patterns that it was never shown. A "
     "linear readout sees the labels, and the model does not. Raw input is the same readout with no model.",

@@ -114,7 +114,8 @@ class ModelPlane:
             if figure.style == "plain" and figure.values.ndim <= 2 and figure.values.shape[-1] == inputs
         ]
         for (name, points), colour in zip(as_points, (BRIGHT, PINK, TEAL, ORANGE), strict=False):
-            if points.ndim == 1 or not np.array_equal(points, points.T):  # a symmetric matrix holds no points
+            # A classifier's vector is more likely its scores, and a symmetric matrix its weights.
+            if not (self.lab.is_classifier if points.ndim == 1 else np.array_equal(points, points.T)):
                 places = self.plane.flatten(np.atleast_2d(points))
                 scatter.mark(places[(np.abs(places) <= EDGE).all(axis=1)], "◆", colour)
                 marked.append((name, colour))
