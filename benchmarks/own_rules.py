@@ -1,62 +1,107 @@
-"""A user's code in a lab, beside the same code in a bare loop: python -m benchmarks.own_rules"""
+"""A user's code in a lab, beside the same code in a bare loop: python -m benchmarks.own_rules [NAME ...]"""
+
+import sys
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.watching import cpu_seconds
-from tuisniff.models.custom.files import Script, Scripts
+from tuisniff.models.custom.files import Script
 from tuisniff.sessions.revisions import revised
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 
 ROUNDS = 3
+
+
+class Case(NamedTuple):
+    name: str
+    data: str
+    steps: int
+    neurons: int = 0  # for a rule of the bank
+    side: int = 0  # to stretch the patterns to
+
+
 CASES = [
-    ("kmeans", 5, 26, 100_000),
-    ("kmeans", 28, 200, 5000),
-    ("som", 5, 25, 50_000),
-    ("hopfield", 5, 0, 50_000),
+    Case("kmeans", "classic", 100_000, neurons=26),
+    Case("kmeans", "classic", 5000, neurons=200, side=28),
+    Case("som", "classic", 50_000, neurons=25),
+    Case("hopfield", "classic", 50_000),
+    Case("rbm", "digits", 20_000),
+    Case("perceptron", "rings", 100_000),
+    Case("perceptron", "digits", 100_000),
+    Case("backprop", "moons", 20_000),
+    Case("backprop", "digits", 20_000),
 ]
 
 
-def bare(kind, inputs, neurons):
-    own = kind()
+def session_of(case):
+    size = (case.side, case.side) if case.side else None
+    settings = {"rule": case.name, "neurons": case.neurons} if case.neurons else {"model": case.name}
+    return Session(Setup.of("bank" if case.neurons else "model", 0, Path(case.data), size, settings))
+
+
+def bare_loop(case):
+    """Return a function that trains the case's class with no lab, on inputs that are made beforehand."""
+    lab = session_of(case).lab
+    inputs = lab.source.stream(0, case.steps).astype(float)
+    size = inputs.shape[1]
+    own = lab.script.load()()
     rng = np.random.default_rng(0)
-    own.reset(*([neurons] if neurons else []), inputs.shape[1], rng)
-    for x in inputs:
-        own.learn(x, own.shout(x).argmax(), rng) if neurons else own.learn(x, rng)
 
+    def rule():
+        own.reset(case.neurons, size, rng)
+        for x in inputs:
+            own.learn(x, own.shout(x).argmax(), rng)
 
-def session_of(name, side, neurons):
-    settings = {"rule": name, "neurons": neurons} if neurons else {"model": name}
-    return Session(Setup.of("bank" if neurons else "model", 0, None, (side, side), settings | {"noise": 20}))
+    def model():
+        own.reset(size, rng)
+        for x in inputs:
+            own.learn(x, rng)
+
+    if case.neurons:
+        return rule
+    if not lab.is_classifier:
+        return model
+    labels = lab.labels.of_pattern[lab.source.latest].tolist()
+
+    def classifier():
+        own.reset(size, len(lab.labels.names), rng)
+        for x, label in zip(inputs, labels, strict=True):
+            own.learn(x, label, rng)
+
+    return classifier
 
 
 def replay(session, script):
     revised(session, script, Script(script.name, script.text + "\n", trusted=True)).seek(session.now)
 
 
+def row(case):
+    bare = bare_loop(case)
+    rounds = []
+    for _ in range(ROUNDS):
+        session = session_of(case)
+        first = cpu_seconds(session.advance, case.steps)
+        second = cpu_seconds(session.advance, case.steps)  # the measures are now sampled far less often
+        rounds.append((cpu_seconds(bare), first, second))
+    alone, hosted, later = np.min(rounds, axis=0)
+    session = session_of(case)
+    session.advance(1000)
+    again = cpu_seconds(replay, session, session.lab.script)
+    data = f"{case.data}, {case.side}x{case.side}" if case.side else case.data
+    cells = [f"`{case.name}`", data, f"{case.steps:,}", f"{case.steps / alone:,.0f}"]
+    cells += [f"{alone / hosted:.0%}", f"{alone / later:.0%}", f"{again:.2f} s"]
+    return f"| {' | '.join(cells)} |"
+
+
 def main():
-    print(
-        "| Code | Inputs x neurons | Bare, steps/s | In its lab | Share | Share, as many steps again ", end=""
-    )
-    print("| 1,000 steps after an edit |\n" + "|---" * 7 + "|")
-    for name, side, neurons, steps in CASES:
-        inputs = session_of(name, side, neurons).lab.source.stream(0, steps).astype(float)
-        kind = Scripts().load(name)
-        sessions = (session_of(name, side, neurons) for _ in range(ROUNDS))
-        rounds = [
-            (
-                cpu_seconds(bare, kind, inputs, neurons),
-                cpu_seconds(each.advance, steps),
-                cpu_seconds(each.advance, steps),
-            )
-            for each in sessions
-        ]
-        alone, hosted, later = np.min(rounds, axis=0)  # later, the measures are sampled far less often
-        session = session_of(name, side, neurons)
-        session.advance(1000)
-        figures = f"{steps / alone:,.0f} | {steps / hosted:,.0f} | {alone / hosted:.0%} | {alone / later:.0%}"
-        again = cpu_seconds(replay, session, session.lab.script)
-        print(f"| `{name}` | {side**2} x {neurons or '–'} | {figures} | {again:.2f} s |", flush=True)
+    print("| Code | Data | Steps | Bare, steps/s | In its lab | As many steps again | 1,000 after an edit |")
+    print("|---" * 7 + "|")
+    for case in CASES:
+        if case.name in sys.argv[1:] or not sys.argv[1:]:
+            print(row(case), flush=True)
 
 
 if __name__ == "__main__":
