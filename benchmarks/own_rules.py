@@ -37,9 +37,10 @@ CASES = [
 
 
 def session_of(case):
-    size = (case.side, case.side) if case.side else None
     settings = {"rule": case.name, "neurons": case.neurons} if case.neurons else {"model": case.name}
-    return Session(Setup.of("bank" if case.neurons else "model", 0, Path(case.data), size, settings))
+    if case.side:
+        settings |= {"width": case.side, "height": case.side}
+    return Session(Setup.of("bank" if case.neurons else "model", 0, Path(case.data), None, settings))
 
 
 def bare_loop(case):
