@@ -110,11 +110,19 @@ def write_code(path):
     rasterise(canvas).save(path, optimize=True)
 
 
+def write_classifier(path):
+    session = Session(Setup.of("model", path=Path("spirals"), settings={"model": "backprop"}))
+    session.advance(100_000)
+    (still,) = shoot(session, STILL)
+    still.save(path, optimize=True)
+
+
 def main():
     os.environ |= {"TUISNIFF_HOME": os.devnull, "TERM": "xterm-256color", "COLORTERM": "truecolor"}
     for lab in LABS:
         (still,) = shoot(example(lab), STILL)
         still.save(PICTURES / f"{lab}.png", optimize=True)
+    write_classifier(PICTURES / "classifier.png")
     write_code(PICTURES / "code.png")
     write_film(PICTURES / "tour.gif")
 

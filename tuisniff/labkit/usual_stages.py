@@ -18,6 +18,7 @@ from tuisniff.drawing.layout import row
 from tuisniff.labkit.exhibits import picture, signed, table
 from tuisniff.labkit.stepper.forms import THINNEST, Forms, LikeInput
 from tuisniff.labkit.why import Stage, Step
+from tuisniff.models.custom.containers import LAYOUT
 from tuisniff.models.custom.tracing import Call
 
 
@@ -73,7 +74,8 @@ def _differences(old: State, new: State) -> dict[str, np.ndarray]:
     """Return the change in each number or array that both states hold in the same shape."""
     differences = {}
     for name, value in new.items():
-        if not isinstance(value, str) and name in old and np.shape(value) == np.shape(old[name]):
+        is_numbers = not isinstance(value, str) and not name.endswith(LAYOUT)
+        if is_numbers and name in old and np.shape(value) == np.shape(old[name]):
             differences[name] = np.nan_to_num(np.asarray(value, float) - np.asarray(old[name], float))
     return differences
 
