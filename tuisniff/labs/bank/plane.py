@@ -5,10 +5,11 @@ of points, such as the rows of a table, and each neuron expects one point. The p
 columns or, if they have more, their first two principal components. A place is an (x, y) on it:
 `plane.flatten` turns points into places, and `plane.lift` does the reverse. A place's owner is the neuron
 that answers there, and a neuron's territory is the places that it owns. A naive neuron has learned nothing.
-`marks` maps a few neurons to colours, whose meanings are in `MARK_MEANINGS`.
+A rule may join neurons by edges, and keep some unborn, which are not drawn. `marks` maps a few neurons to
+colours, whose meanings are in `MARK_MEANINGS`.
 """
 
-from functools import partial
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -35,6 +36,7 @@ from tuisniff.labkit.plane.cloud import MOST_DOTS, dot_colours
 from tuisniff.labkit.plane.scatter import Scatter
 from tuisniff.labkit.sources.cloud import CloudSource
 from tuisniff.labs.bank.territories import PAUSED_SECONDS, Surveyor, shades, survey
+from tuisniff.models.custom.mistakes import Mistake
 
 GREYS = np.array([0x121212, 0x303030, 0x1C1C1C, 0x3A3A3A, 0x262626], np.uint32)
 # The greys again for each class, with so little of its hue that 256 colours still show them apart, as greys.
@@ -45,7 +47,7 @@ HIGHLIGHTS = {
     PINK: 0x5F005F,
 }  # a territory, by the colour of its neuron's mark
 NEAR = 0.25  # how far a neuron may lie from a point, along a typical column, to be among its class
-LINK = 0xA8A8A8  # the lines between neighbours, where the neurons form a grid
+LINK = 0xA8A8A8  # a rule's edges, or the lines between neighbours on its grid
 PIXELS_FOR_NUMBERS = 150  # of the plane for each neuron, from which all have their numbers beside them
 MARK_MEANINGS = {TEAL: "would answer", PINK: "inspected", GOLD: "winner"}
 
@@ -65,6 +67,41 @@ class PlanePicture:
         self.bank = watch.bank
         self.plane = source.cloud.plane
         self.markers = self.plane.flatten(self.bank.expectations)
+        self.edges: np.ndarray | None = None
+        self.mistake: Mistake | None = None  # in the rule's edges, which is told but stops nothing
+        try:
+            self.edges = self.bank.edges
+        except Mistake as mistake:
+            self.mistake = mistake
+
+    @cached_property
+    def born(self) -> np.ndarray:
+        """Whether each neuron is drawn. One that has an edge always is, and one that is silent may not be."""
+        is_silent = self.bank.shouts(self.source.clean.ravel()) == -np.inf
+        if self.edges is None:
+            return ~(self.bank.naive & is_silent)
+        born = ~(self.bank.naive | is_silent)
+        born[self.edges] = True
+        return born
+
+    @property
+    def any_naive(self) -> bool:
+        """Whether any of the neurons that are drawn is naive."""
+        return bool((self.born & self.bank.naive).any())
+
+    @property
+    def recruited(self) -> np.ndarray:
+        """Whether each neuron is drawn, and has learned something."""
+        return self.born & ~self.bank.naive
+
+    def links(self) -> np.ndarray:
+        """Return the pairs of neurons to draw lines between, (2, links): the rule's edges, or its grid."""
+        if self.edges is not None:
+            return self.edges.T
+        if not self.bank.columns:
+            return np.empty((2, 0), int)
+        links = grid_links(self.bank.neurons, self.bank.columns)
+        return links[:, self.born[links].all(axis=0)]
 
     def owners(self, places: np.ndarray, grid_key: object) -> np.ndarray:
         """Return the neuron that answers at each of a grid of places. `grid_key` identifies the grid."""
@@ -126,6 +163,7 @@ class PlanePicture:
         `marks` gives some neurons a colour, `drawn` holds a drawing's places, and `plain` is for a terminal
         with few colours.
         """
+        marks = {neuron: colour for neuron, colour in marks.items() if self.born[neuron] or colour == TEAL}
         scatter = Scatter(canvas, viewport)
         owners = self.owners(scatter.places(), scatter.extent)
         highlighted = self._highlighted(marks)
@@ -133,13 +171,14 @@ class PlanePicture:
         scatter.dots(*self.dots())
         if drawn is not None:
             scatter.dots(drawn, PINK)
-        if self.bank.columns:  # the learning rule lays the neurons on a grid, with so many in a row
-            starts, ends = self.markers[grid_links(self.bank.neurons, self.bank.columns)]
-            scatter.lines(starts, ends, LINK)
+        starts, ends = self.markers[self.links()]
+        scatter.lines(starts, ends, LINK)
         self._paint_markers(scatter, marks, point)
         self._paint_numbers(scatter, marks, highlighted)
         inspect_on_click(scatter.canvas, partial(self._neuron_at, scatter, owners))
         move_by_rows(scatter.canvas, self.bank.columns or 1)
+        if self.mistake:
+            canvas.paragraph(1, str(self.mistake), PINK)
 
     def _highlighted(self, marks: dict[int, int]) -> dict[int, int]:
         """Return the marks whose territories stand out. The winner's does only if it is the one mark.
@@ -164,9 +203,8 @@ class PlanePicture:
 
     def _paint_markers(self, scatter: Scatter, marks: dict[int, int], point: np.ndarray | None) -> None:
         """Draw a circle for each neuron, a cross for the input, and a diamond for each neuron in `marks`."""
-        naive = self.bank.naive
-        scatter.mark(self.markers[naive], "○", DIM)
-        scatter.mark(self.markers[~naive], "●", BRIGHT)
+        scatter.mark(self.markers[self.born & self.bank.naive], "○", DIM)
+        scatter.mark(self.markers[self.recruited], "●", BRIGHT)
         if point is not None:
             scatter.mark(self.plane.flatten(point.ravel()), "╋", TEAL if _is_drawing(marks) else GOLD)
         for neuron, colour in marks.items():
@@ -176,14 +214,14 @@ class PlanePicture:
         """Number the highlighted neurons and, given room, all that are not naive."""
         inks = dict(highlighted)
         if scatter.side**2 >= PIXELS_FOR_NUMBERS * self.bank.neurons:
-            for neuron in np.flatnonzero(~self.bank.naive).tolist():
+            for neuron in np.flatnonzero(self.recruited).tolist():
                 inks[neuron] = marks.get(neuron, TEXT)
         scatter.number(self.markers, inks)
 
     def _neuron_at(self, scatter: Scatter, owners: np.ndarray, x: int, y: int) -> int:
         """Return a neuron whose marker is on a cell, a naive one last, or else the cell's owner."""
         xs, ys = scatter.cells(self.markers)
-        marked_here = np.flatnonzero((xs == x) & (ys == y))
+        marked_here = np.flatnonzero((xs == x) & (ys == y) & self.born)
         if not len(marked_here):
             return int(owners[2 * y + 1, x])
         recruited = marked_here[~self.bank.naive[marked_here]]

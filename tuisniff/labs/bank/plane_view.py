@@ -99,8 +99,7 @@ class PlanePanes(CloudPanes[BankLab], BankPanes[BankLab]):
             marks[look.selected] = PINK
         drawn = None if look.drawing is None else sprayed(look.drawing)
         self.picture.paint(canvas, look.viewports["Plane"], marks, self.compared, drawn, look.plain)
-        any_naive = bool(self.watch.bank.naive.any())
-        return self.name_axes(canvas) or marker_legend(marks, any_naive, canvas.width)
+        return self.name_axes(canvas) or marker_legend(marks, self.picture.any_naive, canvas.width)
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
         """Colour the pad as a small copy of the plane, with the ink over it."""
@@ -163,7 +162,7 @@ class PlanePanes(CloudPanes[BankLab], BankPanes[BankLab]):
         image = np.full((THUMBNAIL_SIDE, THUMBNAIL_SIDE), DARK, np.uint32)
         places, colours = picture.dots()
         image[cells_of(places, THUMBNAIL_SIDE)] = colours
-        image[cells_of(picture.markers[~self.watch.bank.naive], THUMBNAIL_SIDE)] = BRIGHT
+        image[cells_of(picture.markers[picture.recruited], THUMBNAIL_SIDE)] = BRIGHT
         return image
 
     # Sentences. `BankView.sentence` chooses between the summary and the step.

@@ -53,8 +53,9 @@ def _stages_in_plane(
         """Return a pane of the points and a lab's neurons. `marks` gives some of the neurons a colour."""
 
         def paint(canvas: Canvas) -> Text:
-            PlanePicture(lab.watch, source).paint(canvas, Viewport(), marks, source.seen)
-            return marker_legend(marks, bool(lab.learner.naive.any()), canvas.width)
+            picture = PlanePicture(lab.watch, source)
+            picture.paint(canvas, Viewport(), marks, source.seen)
+            return marker_legend(marks, picture.any_naive, canvas.width)
 
         return Pane(title, paint)
 

@@ -115,6 +115,11 @@ class NeuronBank(Learner):
         return self._engine.columns()
 
     @property
+    def edges(self) -> np.ndarray | None:
+        """If the rule has `edges`, each pair of neurons that is joined, (edges, 2), the lower index first."""
+        return self._engine.edges()
+
+    @property
     def compiled(self) -> bool:
         """Whether its rule is a built-in one, whose steps a compiled twin takes."""
         return self._rule in TWINS

@@ -92,6 +92,10 @@ class Engine(ABC):
         """If the rule lays its neurons on a grid, how many lie in a row."""
         return None
 
+    def edges(self) -> np.ndarray | None:
+        """If the rule joins its neurons, the pairs that are joined, (edges, 2)."""
+        return None
+
     def read_by_reset(self) -> set[str]:
         """Return the parameters that the rule's `reset` read. Tuning one shows after the next `brainwash`."""
         return set()

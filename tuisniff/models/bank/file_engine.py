@@ -17,6 +17,7 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Settings
 from tuisniff.core.state import State
+from tuisniff.models.bank.edges import as_pairs
 from tuisniff.models.bank.engine import Engine, in_range, in_rules_dtype
 from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.mistakes import Guard
@@ -140,6 +141,20 @@ class FileEngine(Engine):
         """Return how many neurons lie in a row, or None if the rule does not lay them on a grid."""
         columns = self.runner.instance.columns
         return None if columns is None else int(columns)
+
+    def edges(self) -> np.ndarray | None:
+        """Return the rule's `edges` as pairs. Only this call checks them, since learning needs none."""
+        runner = self.runner
+        with muted(), runner.guard():
+            edges = runner.read_only_copy().edges
+        try:
+            return None if edges is None else as_pairs(edges, self.neurons)
+        except UserError as error:
+            if runner.code.line_of("def edges("):
+                line = runner.code.returning_line("edges")
+            else:
+                line = runner.line_setting("edges", "learn") or runner.code.line_of("edges")
+            raise runner.mistake(str(error), line=line) from None
 
     def read_by_reset(self) -> set[str]:
         """Return the parameters that `reset` read, less those that the rule lists in `LIVE`.

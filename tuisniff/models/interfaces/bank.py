@@ -6,7 +6,7 @@ confidence is how sure it is. It is naive if it has learned nothing. `RuleMeta` 
 subclass declares.
 """
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Rule(metaclass=RuleMeta):
     expectations: np.ndarray  # (neurons, inputs)
     confidence: np.ndarray | None = None  # for each neuron, from 0 to 1; it may be a property
     columns: int | None = None  # if the neurons lie on a grid, how many to a row
+    edges: Any = None  # pairs of neurons, a dictionary keyed by pairs, or a matrix; it may be a property
 
     def reset(self, neurons: int, inputs: int, rng: np.random.Generator) -> None:
         """Make `expectations`, and any other state."""
