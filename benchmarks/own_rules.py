@@ -1,6 +1,7 @@
 """A user's code in a lab, beside the same code in a bare loop: python -m benchmarks.own_rules [NAME ...]"""
 
 import sys
+from inspect import signature
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ CASES = [
     Case("kmeans", "classic", 100_000, neurons=26),
     Case("kmeans", "classic", 5000, neurons=200, side=28),
     Case("som", "classic", 50_000, neurons=25),
+    Case("growing", "moons", 20_000, neurons=26),
+    Case("foldiak", "bars", 10_000),
     Case("hopfield", "classic", 50_000),
     Case("rbm", "digits", 20_000),
     Case("perceptron", "rings", 100_000),
@@ -56,13 +59,19 @@ def bare_loop(case):
         for x in inputs:
             own.learn(x, own.shout(x).argmax(), rng)
 
+    def rule_with_shouts():
+        own.reset(case.neurons, size, rng)
+        for x in inputs:
+            shouts = own.shout(x)
+            own.learn(x, shouts.argmax(), shouts, rng)
+
     def model():
         own.reset(size, rng)
         for x in inputs:
             own.learn(x, rng)
 
     if case.neurons:
-        return rule
+        return rule_with_shouts if "shouts" in signature(own.learn).parameters else rule
     if not lab.is_classifier:
         return model
     labels = lab.labels.of_pattern[lab.source.latest].tolist()

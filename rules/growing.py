@@ -1,6 +1,7 @@
 """Growing neural gas, after Fritzke (1995): a graph of neurons grows until it has the data's shape."""
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from tuisniff import Rule, param
 
@@ -8,10 +9,10 @@ from tuisniff import Rule, param
 class GrowingGas(Rule):
     """Each input joins its two nearest neurons. Idle edges die, and neurons are born where error gathers."""
 
-    rate = param(0.07, "How far the winner moves", 0, 1)
-    neighbour_rate = param(0.004, "How far the neurons that are joined to it move", 0, 0.1, 0.002)
-    lifetime = param(25, "The age at which an edge dies", 1, 1000)
-    interval = param(50, "Steps from one birth to the next", 1, 1000)
+    rate = param(0.1, "How far the winner moves", 0, 1)
+    neighbour_rate = param(0.012, "How far the neurons that are joined to it move", 0, 0.1, 0.002)
+    lifetime = param(22, "The age at which an edge dies", 1, 1000)
+    interval = param(60, "Steps from one birth to the next", 1, 1000)
     forgetting = param(0.005, "The share of each neuron's error that fades at each step", 0, 0.1, 0.001)
 
     def reset(self, neurons, inputs, rng):
@@ -72,3 +73,7 @@ class GrowingGas(Rule):
         self.edges[parents, child] = 1
         self.errors[parents] /= 2
         self.errors[child] = self.errors[worst]
+
+    def measures(self, patterns):
+        pieces, _ = connected_components(self.edges[self.born][:, self.born])
+        return {"pieces": pieces}

@@ -1,10 +1,15 @@
 """Each file of the textbook shelf against a known result."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from minisom import MiniSom
+from PIL import Image
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
+from sklearn.datasets import load_sample_image
 
 from tuisniff import NeuronBank
 from tuisniff.models.custom.files import on_disk, textbook
@@ -67,6 +72,26 @@ def test_gas_spreads_evenly_along_a_line(chance):
     np.testing.assert_allclose(np.sort(bank.expectations[:, 0]), [-0.8, -0.4, 0, 0.4, 0.8], atol=0.06)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_growing_gas_splits_into_a_piece_for_each_moon(seed):
+    lab = Setup.of("bank", seed, Path("moons"), settings={"rule": "growing"}).build()
+    lab.advance(3000)
+    joined = np.zeros((26, 26))
+    joined[tuple(lab.learner.edges.T)] = 1
+    count, piece_of = connected_components(joined)
+    moons = lab.source.patterns
+    pieces = piece_of[lab.learner.respond(moons.values[:, 0])]
+    assert count == lab.all_measures()["pieces"] == 2
+    assert np.mean((pieces == pieces[0]) == (moons.classes == moons.classes[0])) > 0.99
+
+
+@pytest.mark.parametrize("neurons", [1, 2, 3])
+def test_growing_gas_runs_in_the_smallest_banks(neurons, chance):
+    bank = NeuronBank(2, neurons, "growing", interval=1, lifetime=1)
+    bank.ponder(chance.uniform(0.5, 0.6, (300, 2)))
+    assert bank.expectations[bank.respond([0.55, 0.55])] == pytest.approx(0.55, abs=0.05)
+
+
 def test_fast_art_makes_boxes_no_larger_than_vigilance_allows_and_is_stable_after_one_pass(chance):
     points = chance.uniform(-1, 1, (200, 2))
     bank = NeuronBank(2, 80, "art", vigilance=0.8, rate=1, choice=0.001)
@@ -95,3 +120,48 @@ def test_hopfield_cleans_up_three_wrong_pixels(patterns, chance):
     wrong = chance.permuted(np.tile(np.arange(25) < 3, (len(clean), 1)), axis=1)
     recalled = np.array([model.respond(x)["Recall"].ravel() for x in np.where(wrong, -clean, clean)])
     assert (abs(recalled - clean) < 0.1).all(axis=1).mean() > 0.95
+
+
+BARS = np.vstack([np.repeat(np.eye(8), 8, axis=1), np.tile(np.eye(8), 8)])
+
+
+def filters_of(model):
+    return model.state()["array.weights"].copy()
+
+
+def bars_found(model):
+    return (cdist(BARS, filters_of(model), "correlation").min(axis=1) < 0.1).sum()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_foldiak_finds_all_the_bars_though_none_comes_alone(seed):
+    lab = Setup.of("model", seed, settings={"model": "foldiak"}).build()
+    assert (lab.source.patterns.values > 0).sum(axis=(1, 2)).min() > 8
+    assert bars_found(lab.learner) == 0
+    lab.advance(4000)
+    assert bars_found(lab.learner) == 16
+
+
+def test_foldiak_finds_bars_that_each_come_one_time_in_eight(chance):
+    model = CustomModel(on_disk()["foldiak"].load(), (8, 8))
+    model.ponder(np.where((chance.random((4000, 16)) < 1 / 8) @ BARS, 1, -1))
+    assert bars_found(model) == 16
+
+
+def orientations(filters):
+    """The mean of each filter's power spectrum, with its angles doubled: 1 long for stripes, 0 for a blob."""
+    power = np.abs(np.fft.fft2(filters.reshape(-1, 8, 8), (32, 32))) ** 2
+    frequencies = np.fft.fftfreq(32) + 1j * np.fft.fftfreq(32)[:, None]
+    power *= np.abs(frequencies) < 0.5
+    return (power * np.exp(2j * np.angle(frequencies))).sum(axis=(1, 2)) / power.sum(axis=(1, 2))
+
+
+def test_foldiak_grows_oriented_filters_on_whitened_photographs(tmp_path):
+    for name in "china.jpg", "flower.jpg":
+        Image.fromarray(load_sample_image(name)).save(tmp_path / f"{name}.bmp")
+    lab = Setup.of("model", 0, tmp_path, settings={"model": "foldiak", "patches": "whitened"}).build()
+    untrained = orientations(filters_of(lab.learner))
+    lab.advance(8000)
+    trained = orientations(filters_of(lab.learner))
+    assert np.abs(untrained).mean() < 0.2 < 0.4 < np.abs(trained).mean()
+    assert np.abs(trained.mean()) < 0.25  # they lie at many angles

@@ -112,6 +112,7 @@ class PatchCutter:
         if self.kind == RAW:
             return patches
         if self.kind == WHITENED:
+            patches -= patches.mean(axis=(1, 2), keepdims=True)
             peaks = np.abs(patches).max(axis=(1, 2), keepdims=True)
             return patches / np.maximum(peaks, 1)  # a bold patch is turned down, and not clipped
         # From patches that were not blurred, competing neurons would learn scraps of texture.
