@@ -28,7 +28,7 @@ CASES = [
     Case("kmeans", "classic", 100_000, neurons=26),
     Case("kmeans", "classic", 5000, neurons=200, side=28),
     Case("som", "classic", 50_000, neurons=25),
-    Case("growing", "moons", 20_000, neurons=26),
+    Case("growing", "moons", 50_000, neurons=26),
     Case("foldiak", "bars", 10_000),
     Case("hopfield", "classic", 50_000),
     Case("rbm", "digits", 20_000),

@@ -1,6 +1,7 @@
 """Growing neural gas, after Fritzke (1995): a graph of neurons grows until it has the data's shape."""
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from tuisniff import Rule, param
@@ -75,5 +76,5 @@ class GrowingGas(Rule):
         self.errors[child] = self.errors[worst]
 
     def measures(self, patterns):
-        pieces, _ = connected_components(self.edges[self.born][:, self.born])
-        return {"pieces": pieces}
+        pieces, _ = connected_components(csr_array(self.edges))
+        return {"pieces": pieces - np.count_nonzero(~self.born)}  # each unborn neuron counted as one

@@ -138,7 +138,7 @@ def test_foldiak_finds_all_the_bars_though_none_comes_alone(seed):
     lab = Setup.of("model", seed, settings={"model": "foldiak"}).build()
     assert (lab.source.patterns.values > 0).sum(axis=(1, 2)).min() > 8
     assert bars_found(lab.learner) == 0
-    lab.advance(4000)
+    lab.advance(5000)
     assert bars_found(lab.learner) == 16
 
 

@@ -38,7 +38,7 @@ class BankLab(PatternLab[PatternSource]):
         self.sample_every = self.watch.sample_every  # the fewest steps between samples
         if self.script:  # a user's rule runs in plain Python, where a probe costs as much as a step
             self.sample_every = max(self.sample_every, 8)
-            self.samples_per_doubling = 6  # samples while the steps since the last command double
+            self.samples_per_doubling = 4  # samples while the steps since the last command double
 
     def prepare(self) -> None:
         """Make the probes again. It runs whenever the settings or the patterns change."""

@@ -163,7 +163,6 @@ class PlanePicture:
         `marks` gives some neurons a colour, `drawn` holds a drawing's places, and `plain` is for a terminal
         with few colours.
         """
-        marks = {neuron: colour for neuron, colour in marks.items() if self.born[neuron] or colour == TEAL}
         scatter = Scatter(canvas, viewport)
         owners = self.owners(scatter.places(), scatter.extent)
         highlighted = self._highlighted(marks)
