@@ -62,10 +62,10 @@ class Foldiak(Model):
 
     def measures(self, patterns):
         sample = patterns[:: len(patterns) // 200 + 1]
-        fired = self.code(sample)
+        rebuilt = self.code(sample) @ self.weights
         # The cosine between an input and the sum of the filters that fire for it.
-        likeness = (unit_length(fired @ self.weights) * self.contrast(sample)).sum(axis=1)
-        return {"likeness": likeness.mean(), "firing": fired.mean()}
+        likeness = (unit_length(rebuilt) * self.contrast(sample)).sum(axis=1)
+        return {"likeness": likeness.mean()}
 
 
 def unit_length(rows):

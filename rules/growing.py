@@ -1,8 +1,6 @@
 """Growing neural gas, after Fritzke (1995): a graph of neurons grows until it has the data's shape."""
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from tuisniff import Rule, param
 
@@ -74,7 +72,3 @@ class GrowingGas(Rule):
         self.edges[parents, child] = 1
         self.errors[parents] /= 2
         self.errors[child] = self.errors[worst]
-
-    def measures(self, patterns):
-        pieces, _ = connected_components(csr_array(self.edges))
-        return {"pieces": pieces - np.count_nonzero(~self.born)}  # each unborn neuron counted as one

@@ -19,10 +19,8 @@ from tuisniff.models.custom.runner import Runner
 BUNDLED_DEFINITIONS = {
     "recalled": "The bundled Hopfield network's: the share of clean patterns that come through a recall with "
     "every pixel right. Untrained, it hands back its input, and so scores 1.",
-    "pieces": "The bundled growing neural gas's: how many separate pieces its graph is in.",
     "likeness": "The bundled Földiák network's: the cosine between an input and the sum of the filters that "
     "fire for it.",
-    "firing": "The bundled Földiák network's: the share of its units that fire for an input.",
 }
 
 

@@ -35,6 +35,7 @@ from tuisniff.stimuli.randomness import degrade, uniforms
 
 UNLISTED = -1  # in place of a pattern's index: a drawing, or a patch of a photograph
 RECENT = 128  # steps that are remembered for display
+MOST_MET_IN_TURN = 100  # a bundled set of so few patterns, with no classes, starts with only some in use
 BATCH_PIXELS = 2**17  # about the most in one batch of inputs
 PATCHES = Parameter(
     "patches", EDGE, "What kind of input is made from photographs", choices=(*KINDS, WHOLE), rebuilds=True
@@ -93,8 +94,8 @@ class PatternSource(Source):
         has_classes = len(set(patterns.names)) < len(patterns)
         data = pack(patterns, title_of(path))
         settings = {}
-        if has_classes or not is_bundled:
-            settings["use_first"] = cls.count(data)  # use all of a user's set, or of one with classes
+        if has_classes or not is_bundled or len(patterns) > MOST_MET_IN_TURN:
+            settings["use_first"] = cls.count(data)
         return data, settings
 
     @classmethod

@@ -47,7 +47,7 @@ HIGHLIGHTS = {
     PINK: 0x5F005F,
 }  # a territory, by the colour of its neuron's mark
 NEAR = 0.25  # how far a neuron may lie from a point, along a typical column, to be among its class
-LINK = 0xA8A8A8  # a rule's edges, or the lines between neighbours on its grid
+LINK = 0xE4E4E4  # a rule's edges, or the lines between neighbours on its grid
 PIXELS_FOR_NUMBERS = 150  # of the plane for each neuron, from which all have their numbers beside them
 MARK_MEANINGS = {TEAL: "would answer", PINK: "inspected", GOLD: "winner"}
 
