@@ -2,18 +2,21 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests import internals
 from tests.pictures.reading import look_at
 from tests.pictures.test_plane_pictures import cell, plane_of
+from tests.why.asking import Answer
 from tuisniff import NeuronBank
 from tuisniff.labs.bank.plane import LINK
-from tuisniff.models.custom.files import Script, Scripts
+from tuisniff.models.custom.files import Script, Scripts, on_disk
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
+from tuisniff.studies.export import export
 
 PLACES = [[-0.81, 0.81], [0.81, 0.81], [-0.81, -0.81], [0.81, -0.81], [1e6, 1e6]]
 RULE = f"""import numpy as np
@@ -101,3 +104,28 @@ def test_bad_edges_are_told_and_stop_nothing(tmp_path, edges, as_property, cause
     assert look_at(session).where("joined.py, line")
     savefile.save(session.as_saved(), tmp_path / "a.sniff")
     assert savefile.describe(tmp_path / "a.sniff")[0].length == 20
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("data", ["moons", "classic"])
+def test_silent_neurons_that_are_parked_far_away_upset_nothing(tmp_path, data):
+    text = on_disk()["growing"].text
+    born = "self.born = np.arange(neurons) < 2\n"
+    parked = Script("parked", text.replace(born, f"{born}        self.expectations[2:] = 1e9\n"), trusted=True)
+    settings = {"rule": "parked", "interval": 3}
+    session = Session(Setup.of("bank", 0, Path(data), None, settings, Scripts({"parked": parked})))
+    session.advance(9)  # the last step gave birth
+    assert internals.learner(session).expectations.max() == 1e9
+    assert session.lab.measures()["mismatch"] < 0.5
+
+    screens = [look_at(session, view=view, inspect=20) for view in internals.views(session)]
+    answer = Answer(session)
+    screens += [answer.seen(title, (100, 30)) for title in answer.titles]
+    words = " ".join(line for screen in screens for line in screen.lines).split()
+    assert not {"nan", "nan%", "inf%"} & set(words)
+    assert "↗" not in "".join(words)
+    assert "e+0" not in answer.words("The rest")
+    export(session, tmp_path / "a.png")
+    export(session, tmp_path / "a.npz")
+    assert np.isfinite(np.load(tmp_path / "a.npz")["expectations"]).all()
+    assert session.sides.board.view(internals.Look()).thumbnail().size
