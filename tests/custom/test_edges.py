@@ -111,7 +111,9 @@ def test_bad_edges_are_told_and_stop_nothing(tmp_path, edges, as_property, cause
 def test_silent_neurons_that_are_parked_far_away_upset_nothing(tmp_path, data):
     text = on_disk()["growing"].text
     born = "self.born = np.arange(neurons) < 2\n"
-    parked = Script("parked", text.replace(born, f"{born}        self.expectations[2:] = 1e9\n"), trusted=True)
+    parked = Script(
+        "parked", text.replace(born, f"{born}        self.expectations[2:] = 1e9\n"), trusted=True
+    )
     settings = {"rule": "parked", "interval": 3}
     session = Session(Setup.of("bank", 0, Path(data), None, settings, Scripts({"parked": parked})))
     session.advance(9)  # the last step gave birth

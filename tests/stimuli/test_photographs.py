@@ -66,6 +66,9 @@ def test_a_photograph_gives_no_patches_if_it_is_too_small_or_not_in_use(folder):
     session.do(Command("tune", {"use_first": 1}))
     assert set(sources_of(session.lab.source.stream(0, 99))) == {0}
     assert set(sources_of(session.lab.source.patterns.values)) == {0}
+    (folder / "c.tif").rename(folder / "0.tif")
+    lab = Setup.of("bank", 0, folder, (24, 24), {"patches": "raw", "use_first": 1}).build()
+    assert set(sources_of(lab.source.stream(0, 99))) == {0}
 
 
 def test_each_photograph_can_still_be_scaled_to_one_pattern(folder):

@@ -39,6 +39,11 @@ WHY_LOSERS_MOVE = {
 }
 
 
+def _expected(bank: NeuronBank) -> np.ndarray:
+    """Return the expectations, with those of naive neurons within -1 to 1: a rule may park them far away."""
+    return np.where(bank.naive[:, None], bank.expectations.clip(-1, 1), bank.expectations)
+
+
 @dataclass
 class Contest:
     """One step of a bank, in which `winner` took the input `x`, and so made `before` into `after`."""
@@ -82,7 +87,7 @@ class Contest:
 
     def miss(self, bank: NeuronBank, neuron: int) -> float:
         """Return how far a neuron's expectation is from the input, as a share of white to black."""
-        return float(np.abs(bank.expectations[neuron] - self.x).mean()) / 2
+        return float(np.abs(_expected(bank)[neuron] - self.x).mean()) / 2
 
     def shouting(self) -> Stage:
         """Return the stage that ranks the shouts, beside what the loudest neurons expect."""
@@ -179,7 +184,7 @@ class Contest:
     def learning(self) -> Stage:
         """Return the stage that shows the winner's expectation before the step, its change, and after."""
         name = self.name(self.winner)
-        old = self.before.expectations[self.winner]
+        old = _expected(self.before)[self.winner]
         new = self.after.expectations[self.winner]
         old_confidence = float(self.before.confidence[self.winner])
         new_confidence = float(self.after.confidence[self.winner])
@@ -213,7 +218,7 @@ class Contest:
 
     def losing(self) -> Stage:
         """Return the stage that shows how every neuron changed, on the scale of the losers' changes."""
-        moves = self.after.expectations - self.before.expectations
+        moves = _expected(self.after) - _expected(self.before)
         is_loser = np.arange(len(moves)) != self.winner
         sizes = np.abs(moves).max(axis=1)
         moved = np.flatnonzero(is_loser & (sizes >= STILL))

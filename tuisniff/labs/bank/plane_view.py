@@ -97,6 +97,8 @@ class PlanePanes(CloudPanes[BankLab], BankPanes[BankLab]):
         marks = self.marks()  # a colour for the winner, and for the neuron that would answer the cursor
         if look.selected is not None:
             marks[look.selected] = PINK
+            if not self.picture.born[look.selected]:
+                del marks[look.selected]
         drawn = None if look.drawing is None else sprayed(look.drawing)
         self.picture.paint(canvas, look.viewports["Plane"], marks, self.compared, drawn, look.plain)
         return self.name_axes(canvas) or marker_legend(marks, self.picture.any_naive, canvas.width)

@@ -100,15 +100,17 @@ class PatchCutter:
     ) -> None:
         self.shape = shape
         self.kind = kind
-        self._large_enough = np.flatnonzero((photographs.shapes[:in_use] >= shape).all(axis=1))
-        if not len(self._large_enough):
+        large_enough = np.flatnonzero((photographs.shapes >= shape).all(axis=1))
+        if not len(large_enough):
             height, width = shape
             raise UserError(f"no photograph is large enough for {width}x{height} patches")
+        count = np.searchsorted(large_enough, in_use or len(photographs))
+        self._among = large_enough[: max(count, 1)]  # if those in use are all too small, the next stands in
         self._photographs = _whitened(photographs) if kind == WHITENED else photographs
 
     def cut(self, draws: np.ndarray) -> np.ndarray:
         """Return a patch for each row of `draws`, whose two numbers in [0, 1) place it."""
-        patches = self._photographs.windows(self.shape, draws, self._large_enough)
+        patches = self._photographs.windows(self.shape, draws, self._among)
         if self.kind == RAW:
             return patches
         if self.kind == WHITENED:
