@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from tuisniff.models.interfaces.features import FeatureRule as FeatureRule
     from tuisniff.models.interfaces.layers import LayersRule as LayersRule
     from tuisniff.models.interfaces.layers import Signals as Signals
+    from tuisniff.models.interfaces.memory import Memory as Memory
     from tuisniff.models.interfaces.model import Model as Model
     from tuisniff.models.interfaces.pooling import PoolingRule as PoolingRule
     from tuisniff.models.interfaces.sheet import SheetRule as SheetRule
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
     from tuisniff.models.primitives.images.filters import shrink as shrink
     from tuisniff.models.primitives.images.filters import smooth as smooth
     from tuisniff.models.primitives.luck import Luck as Luck
+    from tuisniff.models.primitives.pooling.symbols import hindsight as hindsight
+    from tuisniff.models.primitives.pooling.symbols import lengthen as lengthen
     from tuisniff.models.primitives.rings import around as around
     from tuisniff.models.series import SeriesDetector as SeriesDetector
     from tuisniff.models.sheet import OrientationSheet as OrientationSheet
@@ -62,6 +65,9 @@ _MODULE_OF = {
     "take_turns": "models.primitives.features.contests",
     "TemporalPooler": "models.pooler",
     "PoolingRule": "models.interfaces.pooling",
+    "Memory": "models.interfaces.memory",
+    "lengthen": "models.primitives.pooling.symbols",
+    "hindsight": "models.primitives.pooling.symbols",
     "Rule": "models.interfaces.bank",
     "Luck": "models.primitives.luck",
     "Model": "models.interfaces.model",

@@ -157,7 +157,7 @@ def test_what_cannot_be_taken_is_refused():
     before = digest(state_of(lab))
     for verb, arguments in [
         ("add_words", {"text": "a !"}),
-        ("add_words", {"text": " ".join(f"w{n}" for n in range(999))}),
+        ("add_words", {"text": " ".join(f"w{n}" for n in range(20_000))}),
         ("keep", {"picture": -np.ones((15, 20)), "name": "x"}),
     ]:
         with pytest.raises(UserError):
@@ -168,7 +168,7 @@ def test_what_cannot_be_taken_is_refused():
 
 
 def test_all_of_a_long_text_is_played_and_a_few_words_are_measured(tmp_path):
-    (path := tmp_path / "text.txt").write_text(" ".join(f"語{n}" for n in range(500)), "utf-8")
+    (path := tmp_path / "text.txt").write_text("\n".join(f"語{n}" for n in range(500)), "utf-8")
     sides = Sides(Setup.of("pooling", path=path, settings={"longest_gap": 0}))
     sides.advance(200)
     lab = sides.labs[0]

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tuisniff.core.errors import UserError
-from tuisniff.stimuli.sequences import WORDS, Stream, StreamCursor, encode, load_words, scatter, split_words
+from tuisniff.sessions.setup import Setup
+from tuisniff.stimuli.sequences import MAX_WORDS, WORDS, Stream, StreamCursor, encode, scatter, split_words
 
 
 def test_a_symbol_has_its_own_bits_wherever_it_stands():
@@ -59,10 +60,14 @@ def test_noise_moves_bits_and_leaves_gaps_empty():
     assert np.array_equal(scatter(clean[7:], 0.25, 0, 7), noisy[7:])
 
 
+def load_words(path):
+    return Setup.of("pooling", path=path, settings={"reading": "list"}).data["words"].split()
+
+
 def test_words_are_read_from_prose_and_lists(tmp_path):
     path = tmp_path / "words.txt"
     path.write_bytes('\ufeff"The cat," I said.\r\nthe;don\'t\tcafe\u0301,हिंदी\n'.encode())
-    assert load_words(path) == ("the", "cat", "said", "don't", "café", "हिंदी")
+    assert load_words(path) == ["the", "cat", "said", "don't", "café", "हिंदी"]
 
 
 @pytest.mark.parametrize(
@@ -72,13 +77,14 @@ def test_words_are_read_from_prose_and_lists(tmp_path):
         ("cat".encode("utf-16"), "UTF-8"),
         (b"ab\x1bcd", "control"),
         (b"x" * 65, "64 letters"),
-        (" ".join(f"w{n}" for n in range(1001)).encode(), "different words"),
+        ("\n".join(f"word{n}" for n in range(MAX_WORDS + 1)).encode(), "different words"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_file_that_will_not_do_names_the_cause(tmp_path, content, cause):
     path = tmp_path / "words.txt"
     path.write_bytes(content)
-    with pytest.raises(UserError, match=f"words.txt: .*{cause}"):
+    with pytest.raises(UserError, match=f"words.*: .*{cause}"):
         load_words(path)
 
 

@@ -119,7 +119,7 @@ def test_each_kind_of_rule_that_is_named_gets_its_own_card(home):
     assert list(entered()) == ["bank", "sheet"]
     assert entered("sheet") == {"sheet": ["rivalry", "kept", "(untrained)", "(no rivals)"]}
     assert entered("union", "rivalry") == {
-        "pooling": ["union", "hold", "segments", "forks", "(untrained)", "(none)", "(plain OR)"],
+        "pooling": ["union", "hold", "segments", "forks", "lexicon", "(untrained)", "(none)", "(plain OR)"],
         "sheet": ["rivalry", "(untrained)", "(no rivals)"],
     }
     for choice in "series", "layers", "errormap":

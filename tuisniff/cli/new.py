@@ -14,18 +14,23 @@ from tuisniff.cli.options import app
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import atomic_write, check_writable
 from tuisniff.labs import LABS
-from tuisniff.models.custom.kinds import BANK, BUILT_IN, MODEL
+from tuisniff.models.custom.kinds import BANK, BUILT_IN, MEMORY, MODEL
 
 if TYPE_CHECKING:
     from tuisniff.models.custom.files import Script
 
-DEFAULT_ORIGINALS = {"rule": "kmeans", "model": "hopfield"}  # what is copied if there is no --from
+# What is copied if there is no --from.
+DEFAULT_ORIGINALS = {"rule": "kmeans", "model": "hopfield", "classifier": "perceptron", "memory": "contexts"}
 
 # Comments that go above the class in a new file: some for its kind, and some for every kind.
 ADVICE = {
     BANK: """\
 # x is one input: a flat vector from -1 (white) to 1 (black). Every neuron shouts, and the loudest wins.
 # Things to try: change a default below; move the losers a little too; muffle frequent winners.
+""",
+    MEMORY: """\
+# A symbol is a whole number below self.symbols. step returns the active cells, and each next symbol's chance.
+# Try it on running text with --data story, or on a book of your own.
 """,
     MODEL: """\
 # x is one input: a flat vector from -1 (white) to 1 (black). Each picture gets a pane, each measure a curve.
@@ -58,7 +63,10 @@ when = [{ fact = "sureness", of = { pattern = 3 }, at_least = 0.7, percent = tru
 @app.command("new")
 def new(
     kind: Annotated[
-        str, Argument(metavar="rule|model|mission", help="Or the name of a bundled one to start from.")
+        str,
+        Argument(
+            metavar="rule|memory|model|classifier|mission", help="Or the name of a bundled one to start from."
+        ),
     ],
     file: Annotated[Path, Argument(metavar="FILE")],
     start: Annotated[
@@ -87,16 +95,11 @@ def _new_code(kind: str, file: Path, start: str | None) -> None:
     name = start or DEFAULT_ORIGINALS.get(kind, kind)
     name = name.strip().lower()
     script = _find_original(name)
-    actual_kind = script.kind.parameter  # "rule" or "model"
-    if kind in DEFAULT_ORIGINALS and kind != actual_kind:
-        raise UserError(
-            f"{script.name} is a {actual_kind}; try `tuisniff new {actual_kind} {file} --from {script.name}`"
-        )
     before_class, _, after_class = script.text.partition("\nclass ")
     advice = ADVICE.get(script.kind, "") + GENERAL_ADVICE
     file = _write_new(file, ".py", f"{before_class}\n{advice}class {after_class}")
     if name in LABS and name != script.kind.lab:  # the stack lab, for one, uses the bank lab's rules
-        command = f"tuisniff {name} --set {actual_kind}={file}"
+        command = f"tuisniff {name} --set {script.kind.parameter}={file}"
     else:
         command = f"tuisniff {file}"
     print(printable(f"Wrote {file}. Run `{command}`, press space to let it learn, and E to edit it."))

@@ -121,6 +121,11 @@ class Parameters:
             if parameter.name not in saved or saved[parameter.name] == parameter.formerly
         }
 
+    def completed(self, saved: Mapping[str, object]) -> Settings:
+        """Return `saved`, with the former value of each newer parameter whose default would not do."""
+        former = self.former(saved)
+        return {name: value for name, value in former.items() if value != self[name].default} | dict(saved)
+
 
 def of_rules(declared: Mapping[str, Iterable[Parameter]]) -> list[Parameter]:
     """Merge the parameters that each rule declares, and mark each with its rules. Shared ones come last.

@@ -91,11 +91,12 @@ class Extra:
 
     `asks` is what the user must give first. Text and a drawing reach the verb as `text` and `picture`;
     `read` turns the lab and a file into arguments. One that asks for a drawing has its key while drawing.
+    A prompt is text that goes to the view's `Look`, so no command is given, and the history is untouched.
     """
 
     label: str
     command: Command
-    asks: Literal["text", "file", "drawing"] | None = None
+    asks: Literal["text", "file", "drawing", "prompt"] | None = None
     key: str = ""
     hint: str = ""  # a word or two that offer the key on the screen
     read: Callable[[Any, Path], State] | None = None

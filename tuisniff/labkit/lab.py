@@ -41,6 +41,15 @@ class Afresh(NamedTuple):
     data: State
 
 
+class NeedsNewSession(UserError):
+    """Raised by a verb whose settings or data are for another variant of the lab. The screen starts one."""
+
+    def __init__(self, message: str, settings: Settings, data: State) -> None:
+        super().__init__(message)
+        self.settings = settings
+        self.data = data
+
+
 class UntrainedLevels(NamedTuple):
     """What a naive learner scores with these settings and data."""
 
@@ -138,6 +147,11 @@ class Lab(ABC, Generic[SourceType]):
         """Return the bundled file to read if the user gives none, or None for the source's usual data."""
         return None
 
+    @classmethod
+    def reread(cls, data: State, settings: Settings) -> tuple[State, Settings]:
+        """Return the data and settings for a new session, if a setting says how the data is to be read."""
+        return data, settings
+
     def largest_batch(self) -> int:
         """Return the most steps that `learn` may be given at once."""
         return self.source.largest_batch
@@ -203,6 +217,10 @@ class Lab(ABC, Generic[SourceType]):
     def arrays(self) -> State:
         """Return what an export to `.npz` holds."""
         return self.learner.state()
+
+    def writers(self) -> dict[str, Callable[[Path], None]]:
+        """Return the functions for any more kinds of export, by the ending of the file's name."""
+        return self.source.writers()
 
     def display_objects(self) -> dict[str, Any]:
         """Return other objects whose `STATE` attributes are saved with the lab, by their prefix there."""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tuisniff.labkit.lab import Lab
     from tuisniff.labkit.view import View
     from tuisniff.labkit.why import AnyStage, Stage, Step
+    from tuisniff.models.custom.tracing import Recording
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,18 @@ class LabEntry:
     claims: str = ""  # the published results that `tuisniff reproduce` checks
     why: str = ""  # a function that turns a `Step` (the lab before and after one step) into `Stage`s
     forms: str = ""  # a function from a `Step` and a call of the rule to how that call's arrays are drawn
+    variant: "LabEntry | None" = None  # the entry that takes its place, under its name, for one kind of data
+    data_key: str = ""  # in a variant, what marks that data: a name that only it has
+    topic: str = ""  # in a variant, what its tour, its example and its part of the manual are called
+
+    def for_data(self, data: dict[str, Any]) -> "LabEntry":
+        """Return the entry that runs some data: this one, or its variant."""
+        return self.variant if self.variant and self.variant.data_key in data else self
+
+    @property
+    def title(self) -> str:
+        """The name of its tour, and of its example."""
+        return self.topic or self.name
 
     @property
     def lab_class(self) -> "type[Lab]":
@@ -50,15 +63,18 @@ class LabEntry:
         return resolve_name(self.why or "tuisniff.labkit.usual_stages:stages")(step)
 
     def all_stages(self, step: "Step") -> "list[AnyStage]":
-        """Return the stage of the rule's code, if any of it ran, and then the lab's own stages."""
+        """Return the stage of the rule's code, if any of it ran, the lab's own, and any other file's."""
         from tuisniff.labkit.stepper.stage import CodeStage
 
         forms = resolve_name(self.forms or "tuisniff.labkit.usual_stages:forms")
-        if step.recording:  # the lines of the rule's file that ran in this step
-            code = CodeStage(step.recording, partial(forms, step))
-            if code.lines:
-                return [code, *self.stages(step)]
-        return list(self.stages(step))
+
+        def code_stages(recordings: "dict[str, Recording]") -> list[CodeStage]:
+            stages = [CodeStage(lines, partial(forms, step), title) for title, lines in recordings.items()]
+            return [stage for stage in stages if stage.lines]
+
+        first = {"Code": step.recording} if step.recording else {}
+        others = {slot.capitalize(): lines for slot, lines in step.other_recordings.items()}
+        return [*code_stages(first), *self.stages(step), *code_stages(others)]
 
     def read_fact(self, lab: "Lab", fact: str, arguments: dict[str, Any]) -> float:
         """Return the present value of one of the lab's facts, measures or numeric parameters."""

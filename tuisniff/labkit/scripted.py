@@ -1,8 +1,9 @@
 """The base class of labs (experiments) whose learning rule, or whole model, is a Python file.
 
 A `Script` is one such file, and its `load` returns the class that it defines. `Scripts` holds those in use,
-by name. A file is either built in or a user's, and it declares parameters of its own. A verb is a method that
-a user's command may call. It returns a message, or `Afresh` to have the learner replaced by a new one.
+by name. A file is either built in or a user's, and it declares parameters of its own. A slot is a parameter
+that names a file: most labs have only `RULE`. A verb is a method that a user's command may call. It returns a
+message, or `Afresh` to have the learner replaced by a new one.
 """
 
 from dataclasses import replace
@@ -20,65 +21,94 @@ from tuisniff.models.custom.kinds import Kind
 class ScriptedLab(Lab[SourceType]):
     """A lab whose `RULE` parameter names a file.
 
-    The class's `PARAMETERS` are those under the built-in files. Each lab has its own, for the file in use.
+    The class's `PARAMETERS` are those under the built-in files. Each lab has its own, for the files in use.
     """
 
     KIND: ClassVar[Kind]  # the kind of file that the lab takes, with the names of the built-in ones
+    OTHER_KINDS: ClassVar[tuple[Kind, ...]] = ()  # those of any more files that it runs at the same time
 
     def __init__(self, seed: int, settings: Settings, data: State, scripts: Scripts | None = None) -> None:
         scripts = Scripts() if scripts is None else scripts
         self.PARAMETERS = self.parameters_given(settings, scripts)
-        rule_parameter = self.PARAMETERS[self.RULE]
-        name = rule_parameter.parse(settings.get(self.RULE, rule_parameter.default))
-        if script := scripts.get(name):
-            _refuse_clashes(script, self.SOURCE.parameters_for(data))
+        for slot in self.slots():
+            choice = self.PARAMETERS[slot]
+            if script := scripts.get(choice.parse(settings.get(slot, choice.default))):
+                _refuse_clashes(script, self.SOURCE.parameters_for(data))
         super().__init__(seed, settings, data, scripts)
 
     @classmethod
-    def is_shared(cls, parameter: Parameter) -> bool:
-        """Whether one of the class's `PARAMETERS` is the learner's own, and so outlasts a change of file."""
-        return not parameter.rules  # `rules` names the rules that a parameter belongs to, if any
+    def slots(cls) -> dict[str, Kind]:
+        """Return the kind of file that each slot takes, by the slot's name. `RULE` is the first."""
+        return {cls.RULE: cls.KIND} | {kind.parameter: kind for kind in cls.OTHER_KINDS}
+
+    @classmethod
+    def slot_of(cls, parameter: Parameter) -> str | None:
+        """Return the slot whose built-in files declare one of the class's `PARAMETERS`.
+
+        Return None if it is the learner's own, and so outlasts a change of file.
+        """
+        return cls.RULE if parameter.rules else None  # `rules` names the files that it belongs to, if any
 
     @classmethod
     def parameters_given(cls, settings: Settings, scripts: Scripts) -> Parameters:
-        """Return the learner's parameters under the file that `settings` name.
+        """Return the learner's parameters under the files that `settings` name.
 
         A user's file puts its own parameters in the place of the built-in files'.
         """
-        rule_parameter = replace(cls.PARAMETERS[cls.RULE], choices=tuple(scripts.names(cls.KIND)))
-        wanted = str(settings.get(cls.RULE, rule_parameter.default))
-        if wanted in scripts and wanted not in rule_parameter.choices:
-            other = scripts[wanted].kind
-            raise UserError(f"{wanted} is a {other.noun}, not a {cls.KIND.noun}; give it in place of the lab")
-        name = rule_parameter.parse(wanted)
-        if name in cls.KIND.built_in:
-            return Parameters(*cls.PARAMETERS, rule_parameter)
+        choices = {slot: cls._choice(slot, settings, scripts) for slot in cls.slots()}
+        own = {}  # the parameters of each slot that has a user's file
+        replaced: set[str] = set()  # the built-in files of those slots
+        for slot, kind in cls.slots().items():
+            name = choices[slot].parse(settings.get(slot, choices[slot].default))
+            if name in scripts or name not in kind.built_in:
+                own[slot] = scripts.load(name).PARAMETERS
+                replaced.update(kind.built_in)
 
-        own = scripts.load(name).PARAMETERS
-        parameters: list[Parameter] = []
+        parameters: list[Parameter] = []  # `Parameters` keeps one of each name, in its first place
         for parameter in cls.PARAMETERS:
-            if cls.is_shared(parameter):
+            owner = cls.slot_of(parameter)
+            if owner in own:
+                parameters.extend(own[owner])
+            elif replaced.intersection(parameter.rules):  # the user's file may need it as well
                 parameters.append(replace(parameter, rules=()))
             else:
-                parameters.extend(own)  # `Parameters` keeps one of each name, in its first place
-        return Parameters(*parameters, *own, rule_parameter)
+                parameters.append(parameter)
+        return Parameters(*parameters, *(each for slot in own for each in own[slot]), *choices.values())
+
+    @classmethod
+    def _choice(cls, slot: str, settings: Settings, scripts: Scripts) -> Parameter:
+        """Return a slot's parameter, with every file that could be chosen. Refuse one of another kind."""
+        kind = cls.slots()[slot]
+        choice = replace(cls.PARAMETERS[slot], choices=tuple(scripts.names(kind)))
+        wanted = str(settings.get(slot, choice.default))
+        if wanted in scripts and wanted not in choice.choices:
+            other = scripts[wanted].kind
+            raise UserError(f"{wanted} is a {other.noun}, not a {kind.noun}; give it in place of the lab")
+        return choice
+
+    def script_in(self, slot: str) -> Script | None:
+        """Return the file that is in use in a slot, unless it is a built-in one."""
+        return self.scripts.get(self.settings[slot])
+
+    def file_in(self, slot: str) -> Script:
+        """Return the file that is in use in a slot, whoever wrote it."""
+        return self.script_in(slot) or built_in(self.settings[slot])
 
     @property
     def script(self) -> Script | None:
-        """The file in use, unless it is a built-in one."""
-        name = self.settings[self.RULE]
-        return None if name in self.KIND.built_in else self.scripts[name]
+        """The rule's file, unless it is a built-in one."""
+        return self.script_in(self.RULE)
 
     @property
     def rule_script(self) -> Script:
-        """The file in use, whoever wrote it."""
-        return self.script or built_in(self.settings[self.RULE])
+        """The rule's file, whoever wrote it."""
+        return self.file_in(self.RULE)
 
     @property
     def learner_settings(self) -> Settings:
-        """The settings to build the learner with: a built-in rule by its name, and any other as its class."""
-        chosen = {self.RULE: self.script.load()} if self.script else {}
-        return super().learner_settings | chosen
+        """The settings to build the learner with: a built-in file by its name, and any other as its class."""
+        scripts = {slot: self.script_in(slot) for slot in self.slots()}
+        return super().learner_settings | {slot: script.load() for slot, script in scripts.items() if script}
 
     @property
     def initial_settings(self) -> Settings:
@@ -88,14 +118,17 @@ class ScriptedLab(Lab[SourceType]):
 
     @verb
     def tune(self, **changes: Any) -> str | Afresh:
-        """Change some settings. A change of rule starts afresh, unless both rules are built in."""
-        chosen = changes.get(self.RULE, self.settings[self.RULE])
-        if chosen != self.settings[self.RULE]:
-            new_parameters = self.parameters_given({self.RULE: chosen}, self.scripts)
-            chosen = new_parameters[self.RULE].parse(chosen)
-            if self.script or chosen not in self.KIND.built_in:
-                kept = self._lasting_settings()
-                return Afresh(f"Started afresh with {self.RULE} {chosen}", kept | changes, self.source.data)
+        """Change some settings. A change of file starts afresh, unless both files are built in."""
+        files = {slot: self.settings[slot] for slot in self.slots()}
+        chosen = {slot: changes[slot] for slot in files if changes.get(slot, files[slot]) != files[slot]}
+        if chosen:
+            new_parameters = self.parameters_given(files | chosen, self.scripts)
+            chosen = new_parameters.parse(chosen)
+            swapped = [slot for slot, name in chosen.items() if self.script_in(slot) or name in self.scripts]
+            if swapped:
+                label = ", ".join(f"{slot} {name}" for slot, name in chosen.items())
+                kept = self._lasting_settings(swapped)
+                return Afresh(f"Started afresh with {label}", kept | changes, self.source.data)
             self.PARAMETERS = new_parameters
         return super().tune(**changes)
 
@@ -109,14 +142,14 @@ class ScriptedLab(Lab[SourceType]):
             return f"{self.script.code.filename} has no {name.replace('_', ' ')} to switch"
         return super().switch(name)
 
-    def _lasting_settings(self) -> Settings:
-        """Return the source's settings, and those that the learner has under any file."""
-        shared = {parameter.name for parameter in type(self).PARAMETERS if self.is_shared(parameter)}
-        return {
-            name: value
-            for name, value in self.settings.items()
-            if name in shared or name not in self.PARAMETERS
-        }
+    def _lasting_settings(self, slots: list[str]) -> Settings:
+        """Return the settings, less those that belong to the files in some slots."""
+        declared = type(self).PARAMETERS
+        dropped = {parameter.name for parameter in declared if self.slot_of(parameter) in slots}
+        for script in filter(None, map(self.script_in, slots)):
+            dropped.update(parameter.name for parameter in script.load().PARAMETERS)
+        dropped -= {parameter.name for parameter in declared if self.slot_of(parameter) is None}
+        return {name: value for name, value in self.settings.items() if name not in dropped}
 
 
 def _refuse_clashes(script: Script, of_source: Parameters) -> None:

@@ -32,7 +32,7 @@ def settings_of(lab: Lab) -> Settings:
     A parameter that a later release added is left out while its value gives the earlier behaviour, so that
     the hash of an old save's state stays the same.
     """
-    former = lab.PARAMETERS.former(lab.settings)
+    former = lab.PARAMETERS.former(lab.settings) | lab.SOURCE.PARAMETERS.former(lab.settings)
     return {name: value for name, value in lab.settings.items() if name not in former}
 
 

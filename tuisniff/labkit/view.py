@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -50,14 +50,19 @@ class Look:
     side: int = 0  # which of two compared sides is in focus
     focus: str = ""  # the name of the pane in focus
     maximised: bool = False  # whether that pane fills the board
+    slot: str = ""  # of a lab that runs two files, the one that the keys act on, if the user has chosen
+    prompt: str = ""  # what the user has typed for the learner to go on from
     earlier_curves: Curves | None = None  # from before an edit of the rule, charted dimly behind
     # How each pane is scrolled and zoomed, by its name: on the first side, and on the second.
     viewports: defaultdict[str, Viewport] = field(default_factory=lambda: defaultdict(Viewport))
     second_viewports: defaultdict[str, Viewport] = field(default_factory=lambda: defaultdict(Viewport))
+    # What the view's `history_probe` found at each of the latest steps, likewise.
+    recent: Sequence[Any] = ()
+    second_recent: Sequence[Any] = ()
 
     def at(self, side: int | None) -> "Look":
         """Return the look for one of two compared sides, which scroll and zoom apart."""
-        return replace(self, viewports=self.second_viewports) if side else self
+        return replace(self, viewports=self.second_viewports, recent=self.second_recent) if side else self
 
 
 class Ink(NamedTuple):
@@ -72,6 +77,17 @@ class Inspect:
     """What a click returns to open the inspector on a unit. A click may also return a `Command`."""
 
     unit: int | None
+
+
+@dataclass(frozen=True)
+class Probe:
+    """What a view wants to know of each of the latest steps. They are replayed on a copy to find out."""
+
+    steps: int
+
+    def sample(self, lab: Lab) -> Any:
+        """Return what is wanted of a lab that has just taken a step. It must not change afterwards."""
+        raise NotImplementedError
 
 
 class View(ABC, Generic[LabType]):
@@ -114,6 +130,10 @@ class View(ABC, Generic[LabType]):
     def extra_panes(self) -> list[Pane]:
         """Return the panes to set after the charts."""
         return []
+
+    def history_probe(self) -> Probe | None:
+        """Return what to sample at each of the latest steps, for `look.recent`, if the panes need that."""
+        return None
 
     @property
     def units(self) -> int:

@@ -32,6 +32,7 @@ class Step(Generic[Asked]):
     after: Asked
     unit: int | None = None  # the neuron or other unit that the user is inspecting, for stages to follow
     recording: Recording | None = None  # of the lines that ran, if the rule is a file
+    other_recordings: dict[str, Recording] = field(default_factory=dict)  # of any more files, by their slots
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ def register(
     claims: str = "",
     why: str = "",
     forms: str = "",
+    variant: LabEntry | None = None,
 ) -> None:
     """Add a lab, bundled or third-party, to `LABS`. `key` is the key on the keyboard that opens it.
 
@@ -22,9 +23,9 @@ def register(
     lab's class, and `view` is the class that draws it. `facts` are functions whose values missions (puzzles
     for the user) can test. `claims` are the results that `tuisniff reproduce` checks. `why` is a function
     that explains a step, page by page, when the user presses `/`. `forms` is one that says how the arrays of
-    the learning rule are drawn there.
+    the learning rule are drawn there. `variant` is an entry that takes its place for one kind of data.
     """
-    LABS[name] = LabEntry(name, key, lab, view, facts, claims, why, forms)
+    LABS[name] = LabEntry(name, key, lab, view, facts, claims, why, forms, variant)
 
 
 def find_lab(name: str) -> LabEntry:
@@ -63,6 +64,16 @@ register(
     "tuisniff.studies.claims.pooling:CLAIMS",
     why="tuisniff.labs.pooling.why:stages",
     forms="tuisniff.labs.pooling.forms:forms",
+    variant=LabEntry(
+        "pooling",
+        "3",
+        "tuisniff.labs.pooling.reading.lab:ReadingLab",
+        "tuisniff.labs.pooling.reading.view:ReadingView",
+        why="tuisniff.labs.pooling.why:stages",
+        forms="tuisniff.labs.pooling.forms:forms",
+        data_key="symbols",
+        topic="reading",
+    ),
 )
 register(
     "anomaly",

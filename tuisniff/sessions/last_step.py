@@ -45,41 +45,43 @@ class LastStep:
         self.copy.pursue(seconds)
         return self.copy.goal is None
 
-    def take(self, unit: int | None = None) -> Step:
+    def take(self, unit: int | None = None, slot: str = "") -> Step:
         """Take the step, and return the lab before and after it, with the lines of its rule that ran.
 
         `unit` is the neuron or other unit that the user is inspecting. It is only passed on in the result.
+        In a lab that runs two files, `slot` names the one to put first, if that is not the rule.
         """
         self.pursue()
         before = self._copy_of_lab()
-        recording = self._take_step()
+        recordings = self._take_step()
         after = self._copy_of_lab()
         self._play_to(self._now)
         if self.copy.drifts:  # the steps at which the replay differed from a saved snapshot
             raise UserError("this saved step does not replay exactly here; take a new step, and ask again")
-        return Step(before, after, unit, recording)
+        first = recordings.pop(slot if slot in recordings else after.RULE, None)
+        return Step(before, after, unit, first, recordings)
 
-    def _take_step(self) -> Recording | None:
-        """Take the step, and return a recording of the rule's lines, or None if the rule is not a file.
+    def _take_step(self) -> dict[str, Recording]:
+        """Take the step, and return a recording of the lines of each file that the lab runs, by its slot.
 
         Only this side's learning is recorded, and not its measuring or the other side.
         """
         lab = self.copy.sides.labs[self.side]
         if not isinstance(lab, ScriptedLab):
             self._play_to(self._after)
-            return None
+            return {}
 
-        recording = Recording(lab.rule_script.code)
+        recordings = {slot: Recording(lab.file_in(slot).code) for slot in lab.slots()}
         learn = lab.learn
 
         def recorded(inputs: np.ndarray) -> None:
-            with record(recording):
+            with record(*recordings.values()):
                 learn(inputs)
 
         vars(lab)["learn"] = recorded  # it hides the method, for this one step
         self._play_to(self._after)
         del vars(lab)["learn"]
-        return recording
+        return recordings
 
     def _play_to(self, goal: Moment) -> None:
         """Replay every step up to `goal`. Jumping to a snapshot would hide a difference from the save."""

@@ -1,8 +1,9 @@
 """Carries a session's history over to an edited version of its learning rule.
 
-A script is the text of a rule, which declares its own parameters. A session has a setup (how it starts) and a
-log of commands. `tune` sets parameters, `compare` adds a second learner with other settings, and `single`
-goes back to one. Each learner is called a side. The user edits a built-in rule by editing a copy of it.
+A script is the text of a rule or a memory, which declares its own parameters. A session has a setup (how it
+starts) and a log of commands. `tune` sets parameters, `compare` adds a second learner with other settings,
+and `single` goes back to one. Each learner is called a side. The user edits a built-in rule by editing a copy
+of it.
 
 A value that the user set is never thrown away. While the code has no room for it, because its parameter was
 renamed or given another range, it is kept as `dormant`. It comes back with the first version that accepts it.
@@ -61,13 +62,11 @@ class ScriptEdit:
         lab = setup.entry_for(setup.data).lab_class
         assert issubclass(lab, ScriptedLab)
         default_rule = {self._rule_key: lab.PARAMETERS[self._rule_key].default}
-        # `former` gives the values that keep the old behaviour, for parameters newer than the setup.
-        self._settings = default_rule | lab.PARAMETERS.former(setup.settings) | setup.settings
+        self._settings = default_rule | lab.PARAMETERS.completed(setup.settings)
         # Under one built-in rule, a lab has the parameters of them all. Under a copy it has only the copy's.
         self._built_in_parameters = Parameters()
         if old.is_built_in:
-            # A shared parameter belongs to the learner, and not to any rule.
-            own = [parameter for parameter in lab.PARAMETERS if not lab.is_shared(parameter)]
+            own = [parameter for parameter in lab.PARAMETERS if lab.slot_of(parameter) == self._rule_key]
             self._built_in_parameters = Parameters(*own)
 
     def setup(self) -> Setup:

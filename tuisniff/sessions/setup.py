@@ -67,7 +67,8 @@ class Setup:
         cls, entry: LabEntry, seed: int, data: State, settings: Settings, scripts: Scripts | None
     ) -> "Setup":
         """Check the settings for data that has been read, and fill in those that are left out."""
-        lab = entry.lab_class(seed, settings, data, scripts)
+        data, settings = entry.lab_class.reread(data, settings)
+        lab = find_lab(entry.name).for_data(data).lab_class(seed, settings, data, scripts)
         if lab.own_measures.mistake:
             raise lab.own_measures.mistake
         return cls._from_lab(entry.name, lab, {})
@@ -88,16 +89,14 @@ class Setup:
         if self._prebuilt:
             return self._prebuilt.pop()
         lab_class = self.entry_for(self.data).lab_class
-        # `former` gives the values that keep the old behaviour, for parameters that the settings lack.
-        settings = lab_class.PARAMETERS.former(self.settings) | self.settings
-        return lab_class(self.seed, settings, self.data, self.scripts)
+        return lab_class(self.seed, lab_class.PARAMETERS.completed(self.settings), self.data, self.scripts)
 
     def entry_for(self, data: State) -> LabEntry:
         """Return the registry's entry for the lab that runs `data`. It is usually this setup's own lab.
 
         A save of format 1 may hold both words and series, and its data then names the lab.
         """
-        return find_lab(data.get("lab", self.lab))
+        return find_lab(data.get("lab", self.lab)).for_data(data)
 
 
 def _named_set(name: Path, library: list[Path]) -> Path:

@@ -11,13 +11,11 @@ import unicodedata
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.stimuli.randomness import uniforms
-from tuisniff.stimuli.reading import open_text
 
 # Shared beginnings, middles and ends, and one word backwards: no single symbol names its sequence.
 WORDS = ("abcdefgh", "abcdijkl", "mnopqrst", "uvopqwxy", "hgfedcba", "0123ijkl")
@@ -25,9 +23,8 @@ GAP = " "
 BITS = 300
 ON_BITS = 20
 GAPS = (1, 5)  # the fewest and most blank steps between two words
-MAX_WORDS = 1000
+MAX_WORDS = 20_000
 MAX_LETTERS = 64
-MAX_TEXT = 1_000_000
 
 _ORDER, _NOISE, _PLAY = range(3)  # channels of the random stream
 _FIRST_SYMBOL = 16  # each symbol has a channel too
@@ -154,7 +151,7 @@ def split_words(text: str, kept: Container[str] = ()) -> tuple[str, ...]:
         if len(word) > 1:  # one letter is no sequence
             words[word] = None
         if len(words) > MAX_WORDS:
-            raise UserError(f"there are over {MAX_WORDS} different words; use a shorter text")
+            raise UserError(f"there are over {MAX_WORDS:,} different words; use a shorter text")
     if not words:
         raise UserError("there is no word of two letters or more; write some, with spaces between them")
     return tuple(words)
@@ -170,12 +167,3 @@ def _strip_punctuation(token: str, kept: Container[str]) -> str:
     """Remove punctuation and control characters from both ends, unless they are `kept`."""
     unwanted = [symbol for symbol in token if unicodedata.category(symbol).startswith(("P", "C"))]
     return token.strip("".join({symbol for symbol in unwanted if symbol not in kept}))
-
-
-def load_words(path: str | Path) -> tuple[str, ...]:
-    """Read a text file, and return its distinct words."""
-    with open_text(path) as file:
-        text = file.read(MAX_TEXT + 1)
-        if len(text) > MAX_TEXT:
-            raise UserError(f"it has over {MAX_TEXT:,} characters; use a shorter text")
-        return split_words(text)

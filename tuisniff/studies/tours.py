@@ -30,6 +30,7 @@ class TourFile(msgspec.Struct, forbid_unknown_fields=True):
     """The whole of a tour's TOML file."""
 
     stop: list[Stop]
+    data: str = ""  # the name of a bundled set, if it is not taken on the lab's usual data
     settings: dict[str, bool | int | float | str] = {}
 
 
@@ -44,6 +45,7 @@ class Tour:
         file = msgspec.toml.decode(tour_path(lab).read_bytes(), type=TourFile)
         self.stops = file.stop
         self.settings = file.settings
+        self.data = Path(file.data) if file.data else None
         self.place = 0  # the index of the present stop
         self.pressed = 0  # how many of its actions have been pressed
         self.guessed = 0  # the last guess, from 1

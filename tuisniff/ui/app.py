@@ -25,9 +25,11 @@ from tuisniff.core.errors import FAILURES, UserError, explain
 from tuisniff.drawing import colours
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.labkit.commands import Command
-from tuisniff.labkit.scripted import ScriptedLab
+from tuisniff.labkit.lab import NeedsNewSession
+from tuisniff.models.custom.files import Scripts
 from tuisniff.sessions.autosave import newest_autosave
 from tuisniff.sessions.session import Session
+from tuisniff.sessions.setup import Setup
 from tuisniff.studies.missions.attempt import attempt_in
 from tuisniff.ui.action import Action
 from tuisniff.ui.ending import Ending
@@ -214,7 +216,11 @@ class Tuisniff(SelfDrawnApp):
         tab = self.tab
         step_before = tab.session.now.step
         drops_steps = step_before < tab.session.timeline.end.step
-        label = self._do_with_consent(commands)
+        try:
+            label = self._do_with_consent(commands)
+        except NeedsNewSession as wanted:
+            self._start_session(wanted)
+            return
         self._conclude_if_ended()
         if tab.pace.replaying:
             tab.pace.stop()
@@ -230,14 +236,22 @@ class Tuisniff(SelfDrawnApp):
         lab = self.tab.lab
         known = set(lab.scripts)  # the names of the rule files whose text the session holds
         for command in commands:
-            if isinstance(lab, ScriptedLab) and lab.RULE in command.arguments:
-                lab.scripts.admit(command.arguments[lab.RULE])  # mark the chosen rule as trusted
+            for slot in command.arguments.keys() & set(self.tab.slots):
+                lab.scripts.admit(command.arguments[slot])  # mark the chosen rule as trusted
         try:
             return self.tab.session.do(*commands)
         except UserError:
             for name in lab.scripts.keys() - known:  # or the session would keep to a text that does not work
                 del lab.scripts[name]
             raise
+
+    def _start_session(self, wanted: NeedsNewSession) -> None:
+        """Replace the tab's session with one on other data, which keeps the user's files."""
+        session = self.tab.session
+        scripts = Scripts(self.tab.lab.scripts)
+        setup = Setup.of_data(session.entry, session.lab.seed, wanted.data, wanted.settings, scripts)
+        self.adopt(Session(setup), None, "Start afresh")
+        self.say("Started afresh; ‹z› brings back the last session")
 
     def adopt(self, session: Session, file: Path | None, label: str) -> None:
         """Show a session in place of its lab's present one. Undo, under `label`, brings that back."""

@@ -149,7 +149,7 @@ def _invitation(tab: Tab) -> str:
         return "This is the start of the session. Press ‹space› to play it, or ‹}› for its end"
     if tab.script and tab.script.path:
         return f"Press ‹space› to watch {tab.script.code.filename} learn, and ‹E› to edit it"
-    if tab.touring.newcomer and tour_path(tab.name).exists():
+    if tab.touring.newcomer and tour_path(tab.session.entry.title).exists():
         return "New to this lab? Press ‹enter› for a one-minute tour, or ‹space› just to watch"
     return tab.view.HINT
 
@@ -177,10 +177,12 @@ def _status_details(workspace: Workspace, player: Player, output: Display, width
     bandwidth = output.link.rate  # the fixed limit in bytes a second, or None if the link is measured
     if bandwidth and bandwidth < inf and output.throttled and tab.pace.running:
         details.append((f"w {describe(bandwidth)}", GOLD))
-    if tab.script:
+    if len(tab.slots) > 1:  # that which the keys act on is the brighter
+        details += [(settings[slot], BRIGHT if slot == tab.slot else DIM) for slot in reversed(tab.slots)]
+    elif tab.script:
         details.append((tab.script.name, TEXT))
     details.append((f"use first {settings['use_first']:,}", TEXT))  # how many patterns are in use
-    if not tab.script and (rule := settings.get(tab.lab.RULE)):
+    if len(tab.slots) == 1 and not tab.script and (rule := settings.get(tab.slot)):
         details.append((rule, TEXT))
     if tab.pace.replaying:
         details.append(("replay: any action takes over", PINK))
@@ -248,6 +250,8 @@ def _hinted_actions(tab: Tab, keymap: Keymap) -> list[Action]:
         ways_in = ["edit", "submit", *ways_in]
     elif isinstance(tab.lab, ScriptedLab) and has_begun:
         ways_in.append("edit")
+    if has_begun:
+        ways_in.append("slot")
     actions = [early[0], *(keymap[name] for name in ways_in), *early[1:], keymap["extras"], *own, *late]
     if tab.attempt:  # actions that need a mission's permission come first
         actions.sort(key=lambda action: not action.control)

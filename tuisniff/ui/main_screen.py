@@ -165,6 +165,7 @@ class MainScreen(Pixels):
         tab = self._workspace.tab
         look = tab.current_look()
         look.plain = self._output.colours in ("16", "none")
+        tab.recent.supply(look, board.width, board.height)
         # The result pairs each pane with the part of the canvas that it was given.
         placed = tab.session.sides.board.paint(board, look, tools.open_pane(tab, board, self._keymap))
         if tab.touring.tour:

@@ -10,7 +10,6 @@ returns a message to show.
 import sys
 from collections.abc import Sequence
 from dataclasses import astuple, replace
-from mimetypes import guess_type
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -21,15 +20,14 @@ from tuisniff.core.parameters import Parameter, Parameters, Settings, Size
 from tuisniff.core.state import Ranges, State, frozen, shifted
 from tuisniff.labkit.commands import picked, verb
 from tuisniff.labkit.source import NOISE, Source
+from tuisniff.labkit.sources import sequence_data
 from tuisniff.stimuli import sequences
 from tuisniff.stimuli.sequences import BITS, GAP, GAPS, MAX_WORDS, WORDS, Stream, StreamCursor, split_words
 
 RECENT = 256  # steps that the tape holds
 GRID_WIDTH = 20  # input bits in a row of the drawing pad
-SPARE_WORDS = ("planet", "garden", "violin", "harbour")  # for `use_first` to bring in
 DRAWING = "✎"  # the symbol of a drawing that has no name
 NO_WORD = -1  # in place of a word's index: a gap, a surprise or a drawing
-FEW_NUMBERS = 20  # a text of more numbers than this, and nothing else, is probably a time series
 
 
 class WordSource(Source):
@@ -43,6 +41,8 @@ class WordSource(Source):
         Parameter("use_first", len(WORDS), "How many words the stream is drawn from", 1),
         Parameter("longest_gap", GAPS[1], "Most blank steps between words; 0 runs them together", 0, 20),
         Parameter("dwell", 1, "Steps that each symbol stays in view", 1, 8),
+        sequence_data.READING,
+        sequence_data.SPACES,
     )
     # The attributes that are saved. `clean` is the present symbol's bits, and `seen` is those with noise.
     STATE = ("clean", "seen", "holding", "place", "symbol", "word")
@@ -52,6 +52,7 @@ class WordSource(Source):
 
     def __init__(self, seed: int, settings: Settings, data: State) -> None:
         super().__init__(seed, settings, data)
+        sequence_data.require_reading(data, settings)
         self.prepare()
         self.holding = False  # whether the stream repeats the input in view
         self._move_to(StreamCursor())
@@ -62,7 +63,7 @@ class WordSource(Source):
 
     def prepare(self) -> None:
         """Rebuild the words, the drawn symbols and the stream's order from the data and the settings."""
-        longest = self.settings["longest_gap"]
+        longest = self.settings["longest_gap"] if self.settings["spaces"] else 0
         in_use = self.settings["use_first"]
         self.words: list[str] = self.data["words"].split(GAP)
         self.drawn = dict(zip(self.data["drawn"], self.data["drawings"], strict=True))
@@ -71,20 +72,19 @@ class WordSource(Source):
 
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
-        """Return a text's distinct words, or else the built-in ones, as data, with their settings."""
-        if size is not None:
-            raise UserError("words have no size; try --set columns=N for larger layers")
-        data = {"drawn": "", "drawings": frozen(np.zeros((0, BITS), bool))}
-        if path is None:
-            return data | {"words": GAP.join(WORDS + SPARE_WORDS), "label": ""}, {}
-        if path.is_dir() or (guess_type(path)[0] or "").startswith(("image", "audio")):
-            raise UserError(f"this lab takes a text of words or a table of a time series, not {path.name}")
-        words = sequences.load_words(path)
-        if len(words) > FEW_NUMBERS and all(word.isdecimal() for word in words):
-            raise UserError(
-                f"{path.name} holds only numbers; if it is a time series, put each on a line of its own"
-            )
-        return data | {"words": GAP.join(words), "label": printable(path.stem)}, {"use_first": len(words)}
+        return sequence_data.read(path, size)
+
+    @classmethod
+    def library(cls) -> list[Path]:
+        return sequence_data.library()
+
+    @classmethod
+    def parameters_for(cls, data: State) -> Parameters:
+        """Return `PARAMETERS`. All the words of a user's text are in use at first."""
+        parameters = super().parameters_for(data)
+        if "text" not in data:
+            return parameters
+        return Parameters(*parameters, replace(parameters["use_first"], default=cls.count(data)))
 
     @classmethod
     def count(cls, data: State) -> int:
@@ -169,7 +169,7 @@ class WordSource(Source):
     def _cue(self, word: int) -> None:
         """Make a word the next, with a blank step first if it would cut into another."""
         here = self.here
-        cuts_in = self.order.symbol(here) != GAP and self.settings["longest_gap"] > 0
+        cuts_in = self.order.symbol(here) != GAP and any(self.order.gaps)
         position = -2 if cuts_in else -1  # a word's first symbol is at position 0
         self._move_to(self.order.jump(here, word, min(here.position, position)))
         self._put_in_view(self.words[word][0], word)
@@ -203,7 +203,8 @@ class WordSource(Source):
         words = list(dict.fromkeys(used + self.words))
         if len(words) > MAX_WORDS:
             raise UserError(f"there may be at most {MAX_WORDS:,} words; press ‹x› to start afresh on yours")
-        new_indices = [words.index(word) for word in self.words]
+        indices = {word: index for index, word in enumerate(words)}
+        new_indices = [indices[word] for word in self.words]
         new_indices.append(NO_WORD)  # which is -1, and so finds itself here
         self.tape_words = np.array(new_indices, np.int16)[self.tape_words]
         self.data = self.data | {"words": GAP.join(words)}

@@ -36,9 +36,10 @@ class CodeStage:
     `forms_of` says how to draw a call of the rule, or None to leave it out.
     """
 
-    title = "Code"
-
-    def __init__(self, recording: Recording, forms_of: Callable[[Call], Forms | None]) -> None:
+    def __init__(
+        self, recording: Recording, forms_of: Callable[[Call], Forms | None], title: str = "Code"
+    ) -> None:
+        self.title = title
         self._recording = recording
         self._forms_of = cache(forms_of)
         self.lines = [

@@ -18,7 +18,7 @@ from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DIM, GOLD, HEAT, TEAL
 from tuisniff.drawing.layout import key
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport, show
-from tuisniff.labs.pooling.lab import PoolingLab
+from tuisniff.labs.pooling.base import PoolerLab
 from tuisniff.labs.pooling.maps import COLUMN_COLOURS
 from tuisniff.models.pooler import Column, HtmLayer
 from tuisniff.models.pooler.layer import Segment
@@ -45,7 +45,7 @@ class SynapseCounts(NamedTuple):
     total: int
 
 
-def paint_column(canvas: Canvas, lab: PoolingLab, height: int, column: int, viewport: Viewport) -> Text:
+def paint_column(canvas: Canvas, lab: PoolerLab, height: int, column: int, viewport: Viewport) -> Text:
     """Paint a column of the layer at `height`, as fully as the canvas allows, and return the legend."""
     layer = lab.learner.layers[height]
     width = canvas.width
@@ -69,7 +69,7 @@ def paint_column(canvas: Canvas, lab: PoolingLab, height: int, column: int, view
     return [("■", TEAL), " active ", ("■", DIM), " connected ", ("■", TRACK), " too weak"]
 
 
-def _paint_field(canvas: Canvas, lab: PoolingLab, height: int, column: int) -> None:
+def _paint_field(canvas: Canvas, lab: PoolerLab, height: int, column: int) -> None:
     """Paint a column's strongest synapse from each input bit or, higher up, from each column below."""
     title: Spans = [("Permanences ", BRIGHT)]
     if canvas.width >= FIELD_KEY_WIDTH:
@@ -116,7 +116,7 @@ def _excitation_lines(layer: HtmLayer, column: int, width: int) -> list[Spans]:
 def _cell_lines(layer: HtmLayer, column: int, width: int, stacked: bool) -> list[Spans]:
     """Return a column's cells, each with its segments side by side or, if `stacked`, one under another."""
     if "distal" not in layer.needs:  # `needs` names the kinds of synapse that the layer has
-        return [[("its rule needs no cells", DIM)]]
+        return [[("its rule needs no cells" if layer.height else "its memory has no segments", DIM)]]
     room = width - CELL_LABEL_WIDTH
     lines: list[Spans] = [[("Cells", BRIGHT), (" ● on ◇ expected", DIM)]]
     for cell in range(layer.cells):

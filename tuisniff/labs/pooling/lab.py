@@ -16,12 +16,11 @@ from typing import Any
 import numpy as np
 
 from tuisniff.core.errors import UserError
-from tuisniff.core.parameters import Parameter
 from tuisniff.core.state import Ranges, shifted
 from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import Afresh, Job, cached_for_step
-from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.words import RECENT, WordSource
+from tuisniff.labs.pooling.base import PROMPT, SPACES, PoolerLab
 from tuisniff.labs.pooling.controls import UntrainedControl
 from tuisniff.labs.pooling.evaluation import (
     IN_GAP,
@@ -36,19 +35,21 @@ from tuisniff.labs.pooling.evaluation import (
     words_to_measure,
 )
 from tuisniff.labs.pooling.measures import MEASURES, Observations, anomalies_of, count_stints
+from tuisniff.labs.pooling.prompting import Written, write
 from tuisniff.labs.pooling.raster_order import rank_columns
-from tuisniff.models.custom.kinds import POOLING
 from tuisniff.models.pooler import Column, TemporalPooler
+from tuisniff.models.pooler.lowest import LIKELY
 from tuisniff.stimuli.sequences import BITS, GAP, encode, split_words
 
 MOST_MEASURED = 12  # words
 MOST_CANDIDATES = 64  # symbols that the next one is guessed among
+SPELLING_WORDS = 1000  # that those are taken from
 RECOGNISED = 0.25  # the least resemblance for a guess; without pooling it is one part in the word's length
 ANOMALY_STEPS = RECENT // 4  # that the anomaly measure is averaged over
 SURVEY_INTERVALS = {0: 1, 1: 32, 128: 128, 1280: 2048}  # in steps, from each value of `settled` on
 
 
-class PoolingLab(ScriptedLab[WordSource]):
+class PoolingLab(PoolerLab[WordSource]):
     """Shows words to a temporal pooler, and records what its layers do.
 
     Now and then it takes a *survey*: a run through the words with learning off (a rehearsal), which refreshes
@@ -56,7 +57,6 @@ class PoolingLab(ScriptedLab[WordSource]):
     in the raster.
     """
 
-    KIND = POOLING
     SOURCE = WordSource
     PARAMETERS = TemporalPooler.PARAMETERS
     MEASURES = MEASURES
@@ -77,16 +77,12 @@ class PoolingLab(ScriptedLab[WordSource]):
         Extra("Enter a word in the middle", Command("enter_midway"), key="M", hint="middle"),
         Extra("Hold this symbol in view, or let go", Command("hold"), key="H", hint="hold"),
         Extra("Start afresh on words of your own", Command("replace_words"), "text"),
+        PROMPT,
+        SPACES,
     )
     SPEED = 100
 
-    learner: TemporalPooler
     sample_every = 8
-
-    @classmethod
-    def is_shared(cls, parameter: Parameter) -> bool:
-        """Tell whether every rule has a parameter. Some of the layers' own serve only some built-in rules."""
-        return parameter.name == cls.RULE or parameter.name in TemporalPooler.SHARED
 
     def build(self) -> None:
         self.learner = TemporalPooler(BITS, seed=self.seed, **self.learner_settings)
@@ -135,11 +131,6 @@ class PoolingLab(ScriptedLab[WordSource]):
         """Return the measures of a pooler that has learned nothing."""
         return dict(self._control.scores().measures)
 
-    @property
-    def age(self) -> int:
-        """The steps that this learner has taken, since it was built or made to forget everything."""
-        return self.learner.layers[0].now.moment
-
     def largest_batch(self) -> int:
         """Return the most steps that `learn` may be given at once, so that it passes no survey."""
         return min(self._steps_until_survey(), RECENT)
@@ -185,6 +176,7 @@ class PoolingLab(ScriptedLab[WordSource]):
         """Start afresh on only the words in `text`."""
         typed = split_words(text, self.source.drawn)
         data = self.source.data | {"words": GAP.join(typed)}
+        data.pop("text", None)  # it is no longer what the words are from
         return Afresh("Started afresh on your words", self.settings | {"use_first": len(typed)}, data)
 
     @verb
@@ -205,14 +197,8 @@ class PoolingLab(ScriptedLab[WordSource]):
 
     @verb
     def tune(self, **changes: Any) -> str | Afresh:
-        """Change settings, and add the layers that a new rule or a third layer needs."""
+        """Change settings, and measure afresh if other words are then in use."""
         measured_before = self.measured_words
-        rule = str(changes.get("rule", "none")).strip().lower()
-        third_layer = str(changes.get("third_layer")).strip().lower()
-        if self.settings["layers"] == 1 and rule != "none":
-            changes.setdefault("layers", 2)  # a rule needs a layer to act in
-        if third_layer == "spatial":
-            changes.setdefault("layers", 3)  # or there would be no third layer to change
         outcome = super().tune(**changes)
         if not isinstance(outcome, Afresh):
             self.settled = 0
@@ -306,22 +292,41 @@ class PoolingLab(ScriptedLab[WordSource]):
     @cached_for_step
     def expected(self) -> list[str]:
         """Return the symbols that the lowest layer expects next, the likeliest first."""
-        if not self.learner.layers[0].predicted.size:
+        if not self.learner.lowest.predicted.size:
             return []
-        source = self.source
-        spelled = source.words[source.here.word] + "".join(self.words_in_use)
-        candidates = "".join(dict.fromkeys(spelled))[:MOST_CANDIDATES]
-        # The share of each candidate's columns that are predicted.
-        shares = dict(zip(candidates, self.learner.expects(source.encode(candidates)), strict=True))
-        likely = [symbol for symbol in candidates if shares[symbol] > 0.5]
+        candidates, inputs = self.candidates()
+        shares = dict(zip(candidates, self.learner.expects(inputs), strict=True))
+        likely = [symbol for symbol in candidates if shares[symbol] > self._least_expected]
         return sorted(likely, key=lambda symbol: (-shares[symbol], symbol))
+
+    @property
+    def _least_expected(self) -> float:
+        """What `expects` must pass for a symbol to count: half of an HTM's columns, or else a fair chance."""
+        return 0.5 if self.learner.lowest.is_htm else LIKELY
+
+    def candidates(self) -> tuple[str, np.ndarray]:
+        source = self.source
+        spelled = source.words[source.here.word] + "".join(self.words_in_use[:SPELLING_WORDS])
+        candidates = "".join(dict.fromkeys(spelled))[:MOST_CANDIDATES]
+        return candidates, source.encode(candidates)
+
+    def recent_symbols(self, steps: int) -> list[str]:
+        return list(map(chr, self.source.tape[RECENT - steps :]))
+
+    def go_on_from(self, prompt: str, count: int) -> list[Written]:
+        """Return a prompt's symbols, and the rest of the word. Only a drawn symbol is a capital."""
+        typed = "".join(symbol if symbol in self.source.drawn else symbol.lower() for symbol in prompt)
+        inputs = self.source.encode(typed)
+        return write(self.learner, typed, inputs, self.candidates(), count, self._least_expected)
 
     def warm_up(self) -> None:
         """Run every compiled kernel once, so that none has to be compiled later."""
         super().warm_up()
-        _ = self.learner.layers[0].at_end  # the explanation of a step (the `/` key) needs its kernel
-        for rule in "segments", "forks":  # between them they call every primitive
-            TemporalPooler(BITS, rule, columns=64).ponder(encode("ab " * 6, seed=0))
+        # Between them, these call every primitive.
+        for rule, memory in ("lexicon", "contexts"), ("segments", "htm"), ("forks", "htm"):
+            pooler = TemporalPooler(BITS, rule, columns=64, memory=memory)
+            pooler.ponder(encode("ab " * 6, seed=0))
+        _ = pooler.lowest.at_end  # the explanation of a step (the `/` key) needs its kernel
 
     def ranges(self) -> Ranges:
         """Return the lowest and highest values that a loaded save may have, by their saved names."""

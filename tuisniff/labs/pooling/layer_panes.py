@@ -13,6 +13,7 @@ from tuisniff.drawing.colours import BLUE, BRIGHT, DIM, GOLD, HEAT, TEAL
 from tuisniff.drawing.layout import key
 from tuisniff.labkit.view import Look
 from tuisniff.labs.pooling import maps
+from tuisniff.labs.pooling.base import PoolerLab
 from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.word_panes import paint_tape
 from tuisniff.models.pooler import Engagement
@@ -51,7 +52,7 @@ def paint_history(canvas: Canvas, lab: PoolingLab, look: Look) -> Text:
     return _first_that_fits(canvas, ["time → · ", *predicted, *others], [*predicted, *others], others)
 
 
-def paint_layer(canvas: Canvas, lab: PoolingLab, height: int, look: Look, by_excitation: bool) -> Text:
+def paint_layer(canvas: Canvas, lab: PoolerLab, height: int, look: Look, by_excitation: bool) -> Text:
     """Paint the map of one layer, and return its legend.
 
     Columns are coloured by why they are on or, if `by_excitation`, by their input or their charge.
@@ -61,6 +62,8 @@ def paint_layer(canvas: Canvas, lab: PoolingLab, height: int, look: Look, by_exc
         if by_excitation:
             # `key` makes a legend from a colour map, the labels of its two ends and a number of swatches.
             return key(HEAT, "input", "most", 3)
+        if not lab.learner.lowest.is_htm:
+            return _first_that_fits(canvas, ["its cells, hashed onto columns"], ["hashed cells"])
         swatch = ("■", maps.EXPECTED)
         return _first_that_fits(canvas, [swatch, " expected next"], [swatch, " next"])
 

@@ -15,6 +15,7 @@ from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DARK, DIM, GOLD, HEAT
 from tuisniff.drawing.pictures import Picture
 from tuisniff.labkit.inspecting import inspect_picture, inspect_rows, move_by_rows
 from tuisniff.labkit.view import Look
+from tuisniff.labs.pooling.base import PoolerLab
 from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.raster_order import pick_columns
 from tuisniff.models.pooler import Column, HtmLayer
@@ -50,19 +51,19 @@ def layer_name(height: int, layers: int) -> str:
     return "Middle"
 
 
-def unit_of(lab: PoolingLab, height: int, column: int) -> int:
+def unit_of(lab: PoolerLab, height: int, column: int) -> int:
     """Return a column's unit. Units count from the top layer down, as they lie on the screen."""
     depth = lab.settings["layers"] - 1 - height
     return depth * lab.settings["columns"] + column
 
 
-def locate(lab: PoolingLab, unit: int) -> tuple[int, int]:
+def locate(lab: PoolerLab, unit: int) -> tuple[int, int]:
     """Return the height of a unit's layer, and its column."""
     depth, column = divmod(unit, lab.settings["columns"])
     return lab.settings["layers"] - 1 - depth, column
 
 
-def inspected_column(lab: PoolingLab, unit: int | None, height: int) -> int | None:
+def inspected_column(lab: PoolerLab, unit: int | None, height: int) -> int | None:
     """Return the column of the inspected unit, or None if no unit of the layer at `height` is inspected."""
     if unit is None:
         return None
@@ -73,7 +74,7 @@ def inspected_column(lab: PoolingLab, unit: int | None, height: int) -> int | No
 # The map.
 
 
-def paint_map(canvas: Canvas, lab: PoolingLab, height: int, look: Look, by_excitation: bool) -> None:
+def paint_map(canvas: Canvas, lab: PoolerLab, height: int, look: Look, by_excitation: bool) -> None:
     """Paint every column of a layer, coloured by why it is active or by how excited it is."""
     layer = lab.learner.layers[height]
     if by_excitation:
@@ -157,7 +158,7 @@ def paint_raster(canvas: Canvas, lab: PoolingLab, height: int, look: Look, pitch
     steps = min(canvas.width // pitch, len(lab.activity))
     recent = lab.activity[len(lab.activity) - steps :, height]  # (steps, columns) of `Column`s
     if titled:
-        _paint_raster_title(canvas, layer_name(height, lab.settings["layers"]), kept_share(recent))
+        paint_raster_title(canvas, layer_name(height, lab.settings["layers"]), kept_share(recent))
         canvas = canvas.window(0, 1)
     canvas = canvas.window(canvas.width - steps * pitch)
     if not canvas.cells.size:
@@ -176,7 +177,7 @@ def paint_raster(canvas: Canvas, lab: PoolingLab, height: int, look: Look, pitch
     inspect_rows(canvas, units[::2].tolist())  # a cell is two pixels high
 
 
-def _paint_raster_title(canvas: Canvas, name: str, kept: float | None) -> None:
+def paint_raster_title(canvas: Canvas, name: str, kept: float | None) -> None:
     """Paint a layer's name and `kept`, the share of its columns that stay on from step to step."""
     title: list[Span] = [(name, BRIGHT)]
     if kept is not None:

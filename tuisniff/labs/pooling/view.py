@@ -1,4 +1,4 @@
-"""The pooling lab's view: which panes it has, and how large they are.
+"""The pooling lab's view of a list of words: which panes it has, and how large they are.
 
 The lab shows words, a symbol at a time, to layers of *columns* (groups of cells). The *tape* pane has the
 latest symbols over a *raster* of each layer: a plot of its columns against time. A layer's *height* counts
@@ -14,18 +14,13 @@ from math import ceil
 
 import numpy as np
 
-from tuisniff.core.state import State
-from tuisniff.drawing.canvas import Canvas, Text
-from tuisniff.drawing.charts import counted
-from tuisniff.drawing.colours import DIM, GREYS, TEXT, shade
 from tuisniff.drawing.layout import Layout, Pane, column, row
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.measure import Measure
-from tuisniff.labkit.view import View
 from tuisniff.labs.pooling import maps, measures, sentences
-from tuisniff.labs.pooling.inspector import paint_column
+from tuisniff.labs.pooling.base_view import THROUGH_TIME, PoolerView
 from tuisniff.labs.pooling.lab import PoolingLab
-from tuisniff.labs.pooling.layer_panes import paint_history, paint_layer
+from tuisniff.labs.pooling.layer_panes import paint_history
 from tuisniff.labs.pooling.raster_order import pick_columns
 from tuisniff.labs.pooling.word_panes import NAME_MARGIN, paint_input, paint_similarity, paint_words
 
@@ -33,17 +28,15 @@ HELP = read_help(__file__)
 BORDERS = 2  # the cells that a pane's frame takes, each way
 BITS_WIDTH = 20  # pixels, at the smallest scale
 BITS_HEIGHT = 15
-COLUMN_COUNTS_WIDTH = 100  # the narrowest board on which a map's title counts its active columns
 FIVE_CHARTS_WIDTH = 200  # on a narrower board, five charts would have no room for their figures
 MEDIUM_CHARTS_HEIGHT = 30  # the lowest boards that have charts of these sizes
 TALL_CHARTS_HEIGHT = 56
 NARROWEST_SIMILARITY = 19
 THUMBNAIL_ROWS = 24
 THUMBNAIL_STEPS = 36
-PREVIEWED_WORDS = 200
 
 
-class PoolingView(View[PoolingLab]):
+class PoolingView(PoolerView[PoolingLab]):
     """Shows the input and the words beside the layers, both over time and as they are now."""
 
     SUBJECT = "One layer flickers with every letter; the next holds still for a word"
@@ -51,12 +44,7 @@ class PoolingView(View[PoolingLab]):
     KEPT_DRAWING_HINT = "It becomes a symbol to spell words with; sun is typed as S"
     GUIDE = HELP.guide
     PANES = HELP.panes
-    VIEWS = ("columns", "excitation", "tape")
-
-    @property
-    def heights(self) -> range:
-        """The layers' heights, from the top down."""
-        return range(self.lab.settings["layers"])[::-1]
+    VIEWS = ("columns", "excitation", "tape", THROUGH_TIME)
 
     def stimuli(self) -> Layout:
         """Return the sidebar's panes: the input's bits, above the list of words."""
@@ -66,9 +54,10 @@ class PoolingView(View[PoolingLab]):
             symbol += " held"
         # Only the first words are in use.
         in_use = f"{self.lab.settings['use_first']:,} of {source.stimulus_count:,}"
+        title = "List" if "text" in source.data else ""  # which says how the user's file was read
         return column(
             Pane("Input", partial(paint_input, lab=self.lab), symbol, size=self._input_height()),
-            Pane("Words", partial(paint_words, lab=self.lab, look=self.look), in_use),
+            Pane("Words", partial(paint_words, lab=self.lab, look=self.look), in_use, title),
         )
 
     def _input_height(self) -> int:
@@ -79,23 +68,17 @@ class PoolingView(View[PoolingLab]):
         scale = max(min(by_width, by_height), 1)
         return ceil(BITS_HEIGHT * scale / 2) + other_rows
 
-    def learner(self) -> Layout:
+    def layers(self) -> Layout:
         """Return the main panes: the tape and, unless it is viewed alone, a map of each layer."""
         tape = Pane("Tape", partial(paint_history, lab=self.lab, look=self.look), weight=3)
         if self.view == "tape":
             return tape
-        layers = [self._layer_pane(height) for height in self.heights]
+        layers = [self.layer_pane(height) for height in self.heights]
         return row(tape, column(*layers, weight=2))
 
-    def _layer_pane(self, height: int) -> Pane:
-        """Return the pane with a map of all of one layer's columns."""
-        layer = self.lab.learner.layers[height]
-        by_excitation = self.view == "excitation"
-        paint = partial(paint_layer, lab=self.lab, height=height, look=self.look, by_excitation=by_excitation)
-        detail: Text = ""
-        if self.width >= COLUMN_COUNTS_WIDTH:
-            detail = [(f"{len(layer.now.columns)} of {layer.columns:,} columns on", DIM)]
-        return Pane(maps.layer_name(height, len(self.heights)), paint, detail)
+    def usual_input(self) -> np.ndarray:
+        """Return the second symbol of the first word, since nothing can predict the first."""
+        return self.lab.source.encode(self.lab.source.words[0][:2])[-1]
 
     def charted(self) -> list[Measure]:
         """Return the measures to chart, without those that cannot be taken on these words."""
@@ -122,31 +105,10 @@ class PoolingView(View[PoolingLab]):
             width = BORDERS + NAME_MARGIN + 3 * (self.chart_height - BORDERS)
         return [Pane("Similarity", partial(paint_similarity, lab=self.lab), size=width)]
 
-    @property
-    def units(self) -> int:
-        """How many columns can be inspected."""
-        return len(self.heights) * self.lab.settings["columns"]
-
-    def default_unit(self) -> int:
-        """Return the unit that the inspector opens on.
-
-        It is the most excited active column of the highest layer that has one, or else the top column with
-        the most *merit*, which is the one that keeps best to one word.
-        """
-        for height in self.heights:
-            now = self.lab.learner.layers[height].now
-            if len(now.columns):
-                excitation = (now.from_input + now.from_pooling)[now.columns]
-                return maps.unit_of(self.lab, height, int(now.columns[excitation.argmax()]))
+    def idle_unit(self) -> int:
+        """Return the top column with the most *merit*, which is the one that keeps best to one word."""
         top = self.heights[0]
         return maps.unit_of(self.lab, top, int(self.lab.merits[top].argmax()))
-
-    def inspector(self, unit: int) -> Pane:
-        """Return the pane that shows one column close up."""
-        height, number = maps.locate(self.lab, unit)
-        viewport = self.look.viewports["Inspector"]
-        paint = partial(paint_column, lab=self.lab, height=height, column=number, viewport=viewport)
-        return Pane("Inspector", paint, title=f"{maps.layer_name(height, len(self.heights))} column {number}")
 
     def sentence(self, fast: bool) -> str:
         """Return the status line: on the last step or, if steps go too `fast` to read, on the progress."""
@@ -156,10 +118,6 @@ class PoolingView(View[PoolingLab]):
         """Return the status line while the user draws: which known symbol the drawing is like."""
         return sentences.describe_drawing(self.lab, drawing)
 
-    def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
-        """Colour a drawing (-1 is blank, 1 is ink) in two shades, as the bits that it would turn on."""
-        return shade(np.where(drawing >= 0, 1, -1), GREYS)
-
     def thumbnail(self) -> np.ndarray:
         """Return small rasters of the layers, one above another."""
         lab = self.lab
@@ -168,10 +126,3 @@ class PoolingView(View[PoolingLab]):
             shown = pick_columns(lab.ranks[height], lab.merits[height], THUMBNAIL_ROWS // len(self.heights))
             rasters.append(maps.COLUMN_COLOURS[lab.activity[-THUMBNAIL_STEPS:, height, shown].T])
         return np.vstack(rasters)
-
-    @classmethod
-    def preview(cls, canvas: Canvas, data: State) -> str:
-        """Paint the words of some data that the user may open, and return a caption that counts them."""
-        words = data["words"].split()
-        canvas.paragraph(0, " ".join(words[:PREVIEWED_WORDS]), TEXT)
-        return counted(len(words), "word")

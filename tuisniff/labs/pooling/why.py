@@ -16,20 +16,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuisniff.drawing.canvas import Span, Text
+from tuisniff.drawing.canvas import Span, Text, length
 from tuisniff.drawing.charts import counted, meter
 from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, ORANGE, PINK, TEAL, TEXT
 from tuisniff.drawing.layout import Pane, row
 from tuisniff.drawing.pictures import Viewport
-from tuisniff.labkit.exhibits import picture, ranking
+from tuisniff.labkit.exhibits import picture, ranked, ranking
+from tuisniff.labkit.sources.words import WordSource
 from tuisniff.labkit.why import Stage, Step
-from tuisniff.labs.pooling.lab import PoolingLab
+from tuisniff.labs.pooling.base import PoolerLab
 from tuisniff.labs.pooling.maps import BURST, COLUMN_COLOURS, inspected_column, layer_name
 from tuisniff.labs.pooling.sentences import SURPRISING, symbol_name
 from tuisniff.labs.pooling.why_panes import paint_cells, paint_excitation, paint_lines
-from tuisniff.models.pooler import Column, Engagement, HtmLayer
+from tuisniff.models.pooler import Column, Engagement, HtmLayer, changes
 from tuisniff.models.pooler.upper import UpperLayer
+from tuisniff.stimuli.sequences import GAP
 
+RANKED = 12  # symbols in a guess
 BIT_COLOURS = np.array([DARK, TEXT], np.uint32)
 ENGAGEMENT_SENTENCES: dict[int, str] = {
     Engagement.NOT: "Too little below was predicted, so this layer does not take it for a known word.",
@@ -38,17 +41,45 @@ ENGAGEMENT_SENTENCES: dict[int, str] = {
 }
 
 
-def stages(step: Step[PoolingLab]) -> Iterator[Stage]:
+def stages(step: Step[PoolerLab]) -> Iterator[Stage]:
     """Yield the stages of the lowest layer, and then one for each layer above it."""
-    lowest = LowestLayerStages(step)
-    yield lowest.input()
-    yield lowest.predicted()
-    if len(lowest.columns):
-        yield lowest.segments()
-        yield lowest.bursting()
-    yield lowest.learning()
+    if step.after.learner.lowest.is_htm:
+        yield from LowestLayerStages(step).all()
+    else:
+        yield _guess_stage(step)
     for height in range(1, len(step.after.learner.layers)):
         yield _upper_layer_stage(step, height)
+
+
+def _guess_stage(step: Step[PoolerLab]) -> Stage:
+    """Show the chances that a memory had given the symbols, and those that it now gives the next."""
+    names, inputs = step.before.candidates()
+    came = step.after.recent_symbols(1)[0]
+    before = step.before.learner.expects(inputs)
+    words = f"The memory's best guess was {_name(step, names[int(before.argmax())])}, at {before.max():.0%}. "
+    words += f"What came was {_name(step, came)}"
+    inks = {}
+    if came in names:
+        inks[names.index(came)] = GOLD
+        words += f", to which it had given {before[names.index(came)]:.0%}"
+    words += ". It learned from that, and then guessed again."
+
+    def chances(title: str, values: np.ndarray, inks: dict[int, int]) -> Pane:
+        likeliest = ranked(values)[:RANKED].tolist()
+        labels = ["␣" if names[index] == GAP else names[index] for index in likeliest]
+        width = max(map(length, labels))
+        padded = [label + " " * (width - length(label)) for label in labels]
+        own_inks = {place: inks[index] for place, index in enumerate(likeliest) if index in inks}
+        return ranking(title, values[likeliest], padded.__getitem__, own_inks, Viewport(), "{:.0%}")
+
+    after = step.after.learner.expects(inputs)
+    return Stage("Guess", words, row(chances("Its guess", before, inks), chances("Its next", after, {})))
+
+
+def _name(step: Step[PoolerLab], symbol: str) -> str:
+    """Return a symbol's name in a sentence. In running text, a space is a symbol like any other."""
+    is_running = step.after.settings["reading"] != "list"
+    return "a space" if is_running and symbol == GAP else symbol_name(symbol)
 
 
 class SegmentMatch(NamedTuple):
@@ -68,8 +99,8 @@ class SegmentMatch(NamedTuple):
 class LowestLayerStages:
     """Explains the lowest layer's step. `old` and `new` are the layer, and `was` and `now` its activity."""
 
-    def __init__(self, step: Step[PoolingLab]) -> None:
-        self.source = step.after.source
+    def __init__(self, step: Step[PoolerLab]) -> None:
+        self.step = step
         self.old = step.before.learner.layers[0]
         self.new = step.after.learner.layers[0]
         self.was = self.old.now
@@ -81,6 +112,14 @@ class LowestLayerStages:
         self.was_predicted = self.was.depolarisation >= self.threshold  # (columns, cells)
         self.followed = self._column_to_follow(inspected_column(step.after, step.unit, 0))
 
+    def all(self) -> Iterator[Stage]:
+        yield self.input()
+        yield self.predicted()
+        if len(self.columns):
+            yield self.segments()
+            yield self.bursting()
+        yield self.learning()
+
     def _column_to_follow(self, inspected: int | None) -> int:
         """Return the inspected column if it is on, or else one that did as most did: burst, or not."""
         if inspected is not None and inspected in self.columns:
@@ -91,8 +130,8 @@ class LowestLayerStages:
 
     def input(self) -> Stage:
         """Show the input's bits, and the columns that they turned on."""
-        seen = self.source.seen
-        name = symbol_name(chr(self.source.tape[-1]))  # the tape has the code point of each recent symbol
+        seen = self.step.after.source.seen
+        name = _name(self.step, self.step.after.recent_symbols(1)[0])
         if len(self.columns):
             words = (
                 f"The input was {name}, with {seen.sum()} of its {seen.size} bits on. Each of the lower "
@@ -102,7 +141,7 @@ class LowestLayerStages:
         else:
             words = f"The input was {name}. Too few of its bits were on to turn on any column."
         viewport = Viewport()
-        bits = picture("Input", self.source.picture(seen).astype(int), BIT_COLOURS.take, reduce=np.max)
+        bits = picture("Input", WordSource.picture(seen).astype(int), BIT_COLOURS.take, reduce=np.max)
         tie_break = 1e-3 * (self.now.winners >= 0)  # of equals, those that won come first
         scores = self.now.from_input + tie_break
         inks = dict.fromkeys(self.columns.tolist(), GOLD)
@@ -111,7 +150,7 @@ class LowestLayerStages:
 
     def predicted(self) -> Stage:
         """Show which cells the step before had predicted."""
-        expected = " or ".join(symbol_name(symbol) for symbol in self.expected[:3]) or "no symbol"
+        expected = " or ".join(_name(self.step, symbol) for symbol in self.expected[:3]) or "no symbol"
         words = (
             f"A column's {self.old.cells} cells stand for its symbol in different contexts. The step "
             f"before had predicted {counted(int(self.was_predicted.sum()), 'cell')}, expecting {expected}."
@@ -260,7 +299,7 @@ def _permanences(layer: HtmLayer, cells: np.ndarray) -> dict[tuple[int, int, int
     return found
 
 
-def _upper_layer_stage(step: Step[PoolingLab], height: int) -> Stage:
+def _upper_layer_stage(step: Step[PoolerLab], height: int) -> Stage:
     """Explain why each of an upper layer's active columns is on."""
     layers = step.after.learner.layers
     layer = layers[height]
@@ -272,6 +311,11 @@ def _upper_layer_stage(step: Step[PoolingLab], height: int) -> Stage:
 
     if rule == "none":
         words = "With no rule for pooling, this layer only follows the one below."
+    elif "guesses" in layer.needs and len(now.columns):
+        has_changed = changes(was.kinds, now.kinds[None])[0]
+        words = "This layer takes it that " + (
+            "a new word has begun." if has_changed else "the word goes on."
+        )
     elif len(layers[height - 1].now.columns):
         words = ENGAGEMENT_SENTENCES[now.engagement]
     else:
@@ -280,6 +324,11 @@ def _upper_layer_stage(step: Step[PoolingLab], height: int) -> Stage:
     words += f" It has {counted(len(now.columns), 'column')} on, {stayed} of them since the step before."
     if rule == "forks":
         words += " They are a label, kept until the words fork, and then chosen by votes from below."
+    elif rule == "lexicon" and layer.runner.is_built_in:
+        lexicon = layer.runner.instance
+        words += (
+            f" Its belief in a new word was {lexicon.belief[1]:.0%}, and it takes {lexicon.lexicon_cut:.0%}."
+        )
     elif len(now.columns):
         words += " " + _describe_holding(layer, inspected)
 

@@ -24,11 +24,12 @@ from typing import Any, ClassVar
 from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import atomic_write, bundled, home
 from tuisniff.models.custom import receipts
-from tuisniff.models.custom.kinds import BUILT_IN, Kind, kind_of
+from tuisniff.models.custom.kinds import BUILT_IN, MEMORY, Kind, kind_of
 from tuisniff.models.custom.mistakes import PATIENCE, Code, Guard
 from tuisniff.models.custom.parameters import RuleMeta
 
 MAX_BYTES = 2**20
+BUILT_IN_LATER = {"lexicon"}  # an older save may hold a user's rule by such a name, which then stands for it
 # Added to a lab's default rule, this makes one that shows the lab but refuses to learn.
 STAND_IN = """
 from tuisniff.models.custom.mistakes import Code
@@ -36,6 +37,11 @@ from tuisniff.models.custom.mistakes import Code
 class StandIn({parent}):
     def learn(self, *arguments):
         raise Code({filename!r}, "").mistake(0, "it has not run yet; mend it and save it")
+"""
+# A memory learns in its `step`.
+STAND_IN_STEP = """
+    def step(self, symbol, learning, rng):
+        return self.learn() if learning else super().step(symbol, learning, rng)
 """
 
 _muted = ContextVar("muted", default=False)
@@ -88,7 +94,7 @@ class Script:
         It gets that `path`, and so is followed for edits, only if this user once ran that very text from
         there.
         """
-        if not re.fullmatch(r"[\w-]{1,60}", name) or name in kind_of(text).built_in:
+        if not re.fullmatch(r"[\w-]{1,60}", name) or name in set(kind_of(text).built_in) - BUILT_IN_LATER:
             raise UserError(f"{name!r} cannot be the name of a rule")
         if len(text) > MAX_BYTES:
             raise UserError(f"the rule {name} is over 1 MB")
@@ -102,6 +108,8 @@ class Script:
         usual = _bundled_text(self.kind.default)
         parent = re.findall(r"^class (\w+)", usual, re.MULTILINE)[-1]
         text = usual + STAND_IN.format(parent=parent, filename=self.code.filename)
+        if self.kind == MEMORY:
+            text += STAND_IN_STEP
         return Script(self.name, text, self.path, trusted=True, doubt="")
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -252,7 +260,9 @@ def find_rule(kind: Kind, rule: object) -> Any:
     name = scripts.admit(str(rule))
     if name not in scripts.names(kind):
         names = " or ".join(scripts.names(kind))
-        raise UserError(f"rule must be {names}, a file, or a subclass of {kind.base}, not {rule!r}")
+        raise UserError(
+            f"{kind.parameter} must be {names}, a file, or a subclass of {kind.base}, not {rule!r}"
+        )
     return scripts.load(name)
 
 
@@ -277,7 +287,7 @@ class Scripts(dict[str, Script]):
     def names(self, kind: Kind) -> list[str]:
         """Return the name of every file of this kind that could be chosen, the built-in ones first."""
         others = [name for name, script in (on_disk() | self).items() if script.kind == kind]
-        return [*kind.built_in, *others]
+        return list(dict.fromkeys([*kind.built_in, *others]))
 
     def load(self, name: str) -> Any:
         """Return the class of the script with this name, and keep that script."""

@@ -24,14 +24,19 @@ class Kind(NamedTuple):
 BANK = Kind("Rule", "rule of the bank", "bank", "classic", ("classic", "lasting"))
 SHEET = Kind("SheetRule", "rule of the sheet", "sheet", "rivalry", ("rivalry",))
 POOLING = Kind(
-    "PoolingRule", "pooling rule", "pooling", "union", ("none", "hold", "segments", "union", "forks")
+    "PoolingRule",
+    "pooling rule",
+    "pooling",
+    "union",
+    ("none", "hold", "segments", "union", "forks", "lexicon"),
 )
+MEMORY = Kind("Memory", "memory", "pooling", "htm", ("htm", "contexts", "ngram", "echo"), parameter="memory")
 ERROR_MAP = Kind("ErrorMapRule", "rule of the error map", "anomaly", "errormap", ("errormap",))
 LAYERS = Kind("LayersRule", "rule of the layers", "layers", "emulation", ("emulation",))
 FEATURES = Kind("FeatureRule", "rule of the features", "features", "hierarchy", ("hierarchy",))
 MODEL = Kind("Model", "model", "model", "hopfield", parameter="model", other_bases=("Classifier",))
 
-KINDS = (BANK, SHEET, POOLING, ERROR_MAP, LAYERS, FEATURES, MODEL)
+KINDS = (BANK, SHEET, POOLING, MEMORY, ERROR_MAP, LAYERS, FEATURES, MODEL)
 BUILT_IN = {name: kind for kind in KINDS for name in kind.built_in}  # the kind of each built-in file
 CHOOSERS = {kind.parameter for kind in KINDS}  # the parameters whose value is a file
 

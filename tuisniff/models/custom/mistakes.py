@@ -188,7 +188,8 @@ if hasattr(os, "register_at_fork"):
 def code_of(rule_class: Any) -> Code:
     """Return the file that a class was written in, as far as Python knows."""
     try:
-        lines, _ = inspect.findsource(rule_class.learn)
-        return Code(rule_class.learn.__code__.co_filename, "".join(lines))
+        method = getattr(rule_class, "learn", None) or rule_class.step  # a memory learns in its step
+        lines, _ = inspect.findsource(method)
+        return Code(method.__code__.co_filename, "".join(lines))
     except (OSError, AttributeError):
         return Code(rule_class.__name__, "")

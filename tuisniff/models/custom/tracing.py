@@ -129,12 +129,17 @@ class Recording:
 
 
 @contextmanager
-def record(recording: Recording) -> Iterator[None]:
-    """Add to `recording` each line of its code that runs in this thread, except inside `muted()`."""
-    tracer = Tracer(recording)
+def record(*recordings: Recording) -> Iterator[None]:
+    """Add to each recording the lines of its code that run in this thread, except inside `muted()`."""
+    tracers = [Tracer(recording) for recording in recordings]
+
+    def on_call(frame: FrameType, event: str, argument: Any) -> Any:
+        hooks = (tracer.on_call(frame, event, argument) for tracer in tracers)
+        return next(filter(None, hooks), None)
+
     outer = sys.gettrace()
     token = _recording.set(True)
-    sys.settrace(tracer.on_call)
+    sys.settrace(on_call)
     try:
         yield
     finally:

@@ -17,7 +17,8 @@ from tuisniff.models.primitives.pooling.values import Below, Response
 # The optional parts of a layer. "field" is the input synapses that a column is born with, and "proximal"
 # those that it grows. "distal" is synapses between the layer's cells, which predict its next step. "votes" is
 # weights from each input bit to a few columns. "endings" has the lowest layer learn where sequences end.
-ALL_NEEDS = ("field", "proximal", "distal", "votes", "endings")
+# "guesses" fills in `below.symbol`, `below.doubt` and `below.surprise`.
+ALL_NEEDS = ("field", "proximal", "distal", "votes", "endings", "guesses")
 
 
 class PoolingRule(metaclass=RuleMeta):

@@ -3,7 +3,7 @@
 HTM is hierarchical temporal memory. A layer has columns of cells, and a few columns are active at each step.
 One that was not predicted bursts, and the anomaly is the share that do. A segment is a group of synapses,
 whose strengths are permanences. A rule is the numpy class, perhaps a user's, that runs each upper layer, and
-a runner holds it and reports its mistakes.
+a memory is the one that runs the lowest. A runner holds either, and reports its mistakes.
 
 A rule's needs name the parts that are built for it: "field" (the input synapses that a column is born with),
 "proximal" (those that it grows), "distal" (a cell's synapses from its own layer, which predict), "votes"
@@ -11,24 +11,28 @@ A rule's needs name the parts that are built for it: "field" (the input synapses
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from copy import copy
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
+from tuisniff.core.parameters import Parameters
 from tuisniff.core.state import Ranges, State, nest, unnest
-from tuisniff.models.custom.files import built_in
+from tuisniff.models.custom.files import built_in, find_rule
 from tuisniff.models.custom.hosted import HostedLearner, HostedRunner
-from tuisniff.models.custom.kinds import POOLING
-from tuisniff.models.learner import VAST, as_batch
+from tuisniff.models.custom.kinds import MEMORY, POOLING
+from tuisniff.models.learner import VAST, as_batch, as_seed
 from tuisniff.models.pooler.activity import Activity
 from tuisniff.models.pooler.layer import HtmLayer
-from tuisniff.models.pooler.lowest import LowestLayer
-from tuisniff.models.pooler.parameters import PARAMETERS, SHARED
+from tuisniff.models.pooler.lowest import LowestLayer, parts_of
+from tuisniff.models.pooler.parameters import OF_MEMORIES, PARAMETERS, SHARED
+from tuisniff.models.pooler.ruled import RuledLayer
 from tuisniff.models.pooler.upper import UpperLayer, needs_of
 from tuisniff.models.portrait import folded
-from tuisniff.models.primitives.pooling.buffers import Column, Engagement
+from tuisniff.models.primitives.pooling.buffers import STEP, Column, Engagement
 from tuisniff.models.primitives.pooling.synapses import FULL
 
 __all__ = ["Activity", "Column", "Engagement", "HtmLayer", "TemporalPooler", "Trace"]
@@ -59,14 +63,16 @@ class TemporalPooler(HostedLearner):
     """A sequence memory, with layers above it that pool its activity over time.
 
     An input is `inputs` booleans; an empty one is a gap. `rule` is the name of a pooling rule, a file, or a
-    subclass of `PoolingRule`. Other parameters are keyword arguments.
+    subclass of `PoolingRule`, and `memory` is likewise for a `Memory`. Other parameters are keyword
+    arguments.
     """
 
     KIND = POOLING
     PARAMETERS = PARAMETERS
     SHARED = SHARED  # the parameters that are not a rule's own
     STATE = ("layers",)  # the attributes that are saved. Each layer names its own arrays
-    layers: tuple[HtmLayer, ...] = ()  # lowest first
+    layers: tuple[RuledLayer, ...] = ()  # lowest first
+    _codes: np.ndarray | None = None  # the bits of each symbol, in a subclass whose inputs are symbols
 
     def __init__(
         self, inputs: int = 300, rule: Any = POOLING.default, seed: int = 0, **settings: Any
@@ -74,19 +80,38 @@ class TemporalPooler(HostedLearner):
         if not isinstance(inputs, int | np.integer) or not 1 <= inputs <= MAX_SOURCES:
             raise UserError(f"inputs must be a whole number from 1 to {MAX_SOURCES:,}, not {inputs!r}")
         self.inputs = int(inputs)
-        super().__init__(rule, seed, **settings)
+        memory = find_rule(MEMORY, settings.pop("memory", self.PARAMETERS["memory"].default))
+        self._memory = HostedRunner(memory, as_seed(seed))
+        self._declare_memory(find_rule(POOLING, rule))
+        super().__init__(rule, seed, memory=memory.NAME, **settings)
         self._needs = needs_of(self.runner)
         self._require_memory(self._bytes_needed(), "lower columns, cells or segments")
         self.brainwash()
 
+    def _declare_memory(self, rule: Any) -> None:
+        """Put the parameters of the memory in use among the pooler's own, which outlast a change of rule."""
+        declared = self.PARAMETERS
+        choice = declared["memory"]
+        of_memory = [declared[parameter.name] for parameter in OF_MEMORIES]
+        if not self._memory.is_built_in:
+            memory = self._memory.rule_class
+            others = [parameter for parameter in declared if parameter.name not in OF_MEMORIES]
+            self._memory.refuse_parameters(each.name for each in (*SHARED, *rule.PARAMETERS, *others))
+            choice = replace(choice, choices=(memory.NAME,), default=memory.NAME)
+            of_memory = memory.PARAMETERS
+            self.PARAMETERS = Parameters(*others, choice, *of_memory)
+        self.SHARED = Parameters(choice, *of_memory, *SHARED)  # type: ignore[misc]
+
+    @property
+    def lowest(self) -> LowestLayer:
+        """The layer that the memory runs."""
+        assert isinstance(self.layers[0], LowestLayer)
+        return self.layers[0]
+
     @property
     def read_by_reset(self) -> set[str]:
-        """The names of the parameters that the rule's `reset` has read, in any layer."""
-        names: set[str] = set()
-        for layer in self.layers:
-            if isinstance(layer, UpperLayer):
-                names |= layer.read_by_reset
-        return names
+        """The names of the parameters that the `reset` of the memory, or of the rule, has read."""
+        return {name for layer in self.layers for name in layer.read_by_reset}
 
     def ponder(self, x: ArrayLike) -> np.ndarray:
         """Learn from `x`, and return the top layer's active columns as booleans."""
@@ -104,24 +129,43 @@ class TemporalPooler(HostedLearner):
         """Report how the pooler would respond to a batch if it began with no activity. Nothing changes."""
         return self._trace(x, learning=False, layers=[layer.at_rest() for layer in self.layers])
 
+    def at_rest(self) -> Self:
+        """Return a copy with no activity, to `respond` with. It shares the synapses, and must not learn."""
+        twin = copy(self)
+        twin.layers = tuple(layer.at_rest() for layer in self.layers)
+        return twin
+
     def columns_of(self, x: ArrayLike) -> np.ndarray:
-        """Return the lowest layer's columns for an input or a batch, as booleans. Context does not matter."""
+        """Return the lowest layer's columns for an input or a batch, as booleans, in no context."""
         batch, single = self._as_batch(x)
-        kinds, _ = self._run(batch, learning=False, layers=[self.layers[0].at_rest()])
-        columns = kinds[0].astype(bool)
+        kinds = np.zeros((len(batch), self.lowest.columns), np.uint8)
+        if self.lowest.is_htm:  # its columns do not depend on the context
+            kinds = self._run(batch, learning=False, layers=[self.lowest.at_rest()])[0][0]
+        else:
+            for index in range(len(batch)):
+                self.lowest.at_rest().run(batch[index : index + 1], False, kinds[index : index + 1])
+        columns = kinds.astype(bool)
         return columns[0] if single else columns
 
     def expects(self, x: ArrayLike) -> Any:
-        """Return the share of the columns of an input, or of each of a batch, that are predicted next."""
-        columns = self.columns_of(x)
-        predicted = columns[..., self.layers[0].predicted].sum(axis=-1)  # `predicted` has column indices
-        shares = predicted / np.maximum(columns.sum(axis=-1), 1)
-        return shares.item() if columns.ndim == 1 else shares
+        """Return how strongly an input, or each of a batch, is predicted next, from 0 to 1.
+
+        For an HTM that is the share of its columns that are predicted. For any other memory it is its chance.
+        """
+        batch, single = self._as_batch(x)
+        if self.lowest.is_htm:
+            columns = self.columns_of(batch)
+            predicted = columns[:, self.lowest.predicted].sum(axis=1)  # `predicted` has column indices
+            shares = predicted / np.maximum(columns.sum(axis=1), 1)
+        else:
+            symbols = map(self.lowest.alphabet.nearest, batch)
+            shares = np.array([0 if symbol is None else self.lowest.chances[symbol] for symbol in symbols])
+        return shares.item() if single else shares
 
     def brainwash(self) -> None:
         """Forget everything that was learned, by building new layers."""
-        learns_endings = "endings" in self._needs
-        layers: list[HtmLayer] = [LowestLayer(self.inputs, self.settings, self.seed, learns_endings)]
+        lowest = LowestLayer(self.inputs, self.settings, self.seed, self._memory, self._needs, self._codes)
+        layers: list[RuledLayer] = [lowest]
         for height in range(1, self.settings["layers"]):
             inputs = layers[-1].columns * layers[-1].cells
             layers.append(UpperLayer(inputs, self.settings, self.seed, height, self._runner_at(height)))
@@ -182,9 +226,12 @@ class TemporalPooler(HostedLearner):
         settings = self.settings
         columns = settings["columns"]
         bytes_per_slot = GROWN_BYTES * settings["segments"] * columns  # a synapse on each segment
-        size = FIELD_BYTES * columns * self.inputs // settings["field_spacing"]
-        size += bytes_per_slot * settings["cells"] * settings["distal_synapses"]
-        inputs = columns * settings["cells"]
+        size = 0
+        inputs = columns
+        if "layer" in parts_of(self._memory):
+            size += FIELD_BYTES * columns * self.inputs // settings["field_spacing"]
+            size += bytes_per_slot * settings["cells"] * settings["distal_synapses"]
+            inputs *= settings["cells"]
         for height in range(1, settings["layers"]):
             needs = needs_of(self._runner_at(height))
             size_by_need = {
@@ -203,13 +250,14 @@ class TemporalPooler(HostedLearner):
         Those may hold any numbers, so each runner checks its own here.
         """
         for layer in self.layers:
-            if isinstance(layer, UpperLayer):
-                layer.runner.check()
+            layer.runner.check()
         return {name: value for name, value in self.state().items() if name.split(".")[1] != "rule"}
 
     def _ranges(self) -> Ranges:
         """Return the least and the most that each saved array may hold. `restore` has checked the indices."""
-        ranges: Ranges = dict.fromkeys(("doubt", "endings"), (0, VAST))
+        ranges: Ranges = {"endings": (0, VAST), "chances": (1e-12, 1.001)}
+        if self._memory.is_built_in:  # a user's memory may keep any numbers there
+            ranges["doubt"] = (0, VAST)
         if self.runner.is_built_in:  # a user's rule may give a negative excitation
             ranges |= dict.fromkeys(("pooling", "from_input", "from_pooling"), (0, VAST))
         return ranges | dict.fromkeys(("permanences", "field", "votes"), (0, FULL))
@@ -229,30 +277,45 @@ class TemporalPooler(HostedLearner):
         top = kinds[-1].astype(bool)
         return top[0] if single else top
 
-    def _trace(self, x: ArrayLike, learning: bool, layers: Sequence[HtmLayer]) -> Trace:
+    def _trace(self, x: ArrayLike, learning: bool, layers: Sequence[RuledLayer]) -> Trace:
         """Take `x` up through `layers`, and return what happened at each step."""
         batch, _ = self._as_batch(x)
-        kinds, anomaly = self._run(batch, learning, layers)
-        return Trace(np.ascontiguousarray(kinds.swapaxes(0, 1)), anomaly.astype(np.float32))
+        kinds, steps = self._run(batch, learning, layers)
+        return Trace(np.ascontiguousarray(kinds.swapaxes(0, 1)), steps["anomaly"].astype(np.float32))
 
     def _run(self, batch: np.ndarray, learning: bool, layers: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
-        """Take a batch up through `layers`. Return each column's code, and each step's anomaly.
+        """Take a batch up through `layers`. Return each column's code, and the lowest layer's `STEP`s.
 
         The codes are (layers, steps, columns): 0 if a column is off, or a `Column` that says why it is on.
-        Nothing flows down, so each layer takes a whole chunk of steps before the next one starts.
+        Unless there is feedback, each layer takes a whole chunk of steps before the next one starts.
         """
         lowest = layers[0]
         kinds = np.zeros((len(layers), len(batch), lowest.columns), np.uint8)
-        if len(batch) > self._chunk_steps:
-            anomaly = np.empty(len(batch))
-            for start in range(0, len(batch), self._chunk_steps):
-                chunk = slice(start, start + self._chunk_steps)
-                kinds[:, chunk], anomaly[chunk] = self._run(batch[chunk], learning, layers)
-            return kinds, anomaly
-        # `sense` lists the bits that are on. `run` fills its part of `kinds`, and returns the next layer's
-        # input.
-        output = lowest.run(lowest.sense(batch), learning, kinds[0])
-        anomaly = output.steps["anomaly"]
+        feeds_back = self.settings["feedback"] and lowest.guesses and len(layers) > 1
+        chunk_steps = 1 if feeds_back else self._chunk_steps
+        if len(batch) > chunk_steps:
+            steps = np.empty(len(batch), STEP)
+            for start in range(0, len(batch), chunk_steps):
+                chunk = slice(start, start + chunk_steps)
+                kinds[:, chunk], steps[chunk] = self._run(batch[chunk], learning, layers)
+            return kinds, steps
+
+        before = layers[1].active_columns() if feeds_back else None
+        # `run` fills its part of `kinds`, and returns the next layer's input.
+        output = lowest.run(batch, learning, kinds[0])
+        steps = output.steps
         for height in range(1, len(layers)):
             output = layers[height].run(output, learning, kinds[height])
-        return kinds, anomaly
+        if before is not None and len(batch):
+            lowest.hear(bool(changes(before, kinds[1])[0]))
+        return kinds, steps
+
+
+def changes(before: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Return whether a layer changed at each step: whether most of its active columns had just come on.
+
+    `columns` is (steps, columns), and is not 0 where a column is on. `before` is the step before the first.
+    """
+    on = np.concatenate([before[None], columns]).astype(bool)
+    stayed = on[1:] & on[:-1]
+    return 2 * stayed.sum(axis=1, dtype=np.int16) < on[1:].sum(axis=1, dtype=np.int16)

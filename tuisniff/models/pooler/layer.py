@@ -5,7 +5,7 @@ group of synapses. Each has a source, the bit or cell that it comes from, and a 
 is connected if that is high enough. A column's proximal segments receive the input: it is born with one, its
 field, and may grow more. A cell's distal segments receive the layer's own activity, and predict the cell.
 Votes are weights from each input bit to a few columns. Kernels are the compiled functions that take a step,
-and a rule is the numpy class that runs an upper layer.
+and a rule is the numpy class that runs a layer.
 """
 
 from abc import ABC, abstractmethod
@@ -90,7 +90,7 @@ class HtmLayer(ABC):
         distal_segments = settings["segments"] if "distal" in self.needs else 0
         proximal_segments = settings["segments"] if "proximal" in self.needs else 0
         votes_per_bit = settings["label_votes"] if "votes" in self.needs else 0
-        is_lowest = self.height == 0
+        is_lowest = self.height == 0 and "distal" in self.needs
         self.wiring = PoolerWiring(
             field=field,
             # The sizes are the sources, the owners, the segments on an owner and the synapses on a segment.
@@ -124,14 +124,6 @@ class HtmLayer(ABC):
         self._live = self.now.as_live(self._predicted_cells())  # the kernels change it in place
 
     # Running
-
-    @abstractmethod
-    def run(self, batch: InputBatch, learning: bool, kinds: np.ndarray) -> InputBatch:
-        """Take a step for each input of `batch`, and return what the layer above receives.
-
-        The next call may overwrite that. `kinds` is a blank, contiguous (steps, columns), and gets a code for
-        each column that is active at each step: predicted, bursting (not predicted) or held by pooling.
-        """
 
     def at_rest(self) -> Self:
         """Return a copy that shares the synapses and has no activity. It must not learn."""
@@ -172,6 +164,15 @@ class HtmLayer(ABC):
     @abstractmethod
     def _activity(self) -> Activity:
         """Return a copy of the activity that the latest step left."""
+
+    @property
+    def age(self) -> int:
+        """The steps that it has taken."""
+        return int(self._live.counters["moment"][0])
+
+    def active_columns(self) -> np.ndarray:
+        """Return a mask of the columns that are on. It is quicker than `now`."""
+        return self._live.winners != NO_CELL
 
     @property
     def predicted(self) -> np.ndarray:
@@ -282,8 +283,9 @@ class HtmLayer(ABC):
             raise UserError("the saved activity does not fit the saved parameters")
         self._now = Activity(**vars(now))
 
-    def _restore_rule(self, state: State) -> None:  # noqa: B027
-        """Restore the layer's rule from `state`. This does nothing, for the lowest layer, which has none."""
+    @abstractmethod
+    def _restore_rule(self, state: State) -> None:
+        """Restore the numpy class that runs the layer from `state`."""
 
     def _learned_arrays(self) -> dict[str, np.ndarray]:
         """Return the arrays that can learn, by their saved names, less those that are empty."""

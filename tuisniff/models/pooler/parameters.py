@@ -12,10 +12,10 @@ Each declaration gives a name, a default and help, and then perhaps the least va
 from dataclasses import replace
 from functools import partial
 
-from tuisniff.core.parameters import Parameter, Parameters
+from tuisniff.core.parameters import Parameter, Parameters, of_rules
 from tuisniff.models.custom.files import built_in
 from tuisniff.models.custom.hosted import built_in_parameters
-from tuisniff.models.custom.kinds import POOLING
+from tuisniff.models.custom.kinds import MEMORY, POOLING
 
 RULES = POOLING.built_in  # the names of the built-in rules
 
@@ -36,6 +36,7 @@ _for_growth = _for_rules_needing("proximal")
 _for_cells = _for_rules_needing("distal")
 _for_votes = _for_rules_needing("votes")
 _for_endings = _for_rules_needing("endings")
+_for_htm = partial(Parameter, rules=("htm",))
 
 SIZES = Parameters(
     _structural("layers", 2, "Layers in the stack; the lowest never pools", 1, 3),
@@ -54,12 +55,15 @@ SIZES = Parameters(
 # Every parameter that is the pooler's, and not a rule's.
 SHARED = Parameters(
     *SIZES,
+    Parameter(
+        "feedback", False, "Tell the memory for how long the layer above has held still", formerly=False
+    ),
     # Finding the ends of sequences that no gap marks
-    Parameter("find_ends", True, "In input with no gaps, start afresh where anything may follow"),
-    Parameter("patience", 100, "Steps without a gap before the search for ends begins", 0, 10_000, 10),
-    Parameter("end_doubt", 1.5, "The doubt (usual number of wrong guesses) that marks an end", 0.1, 20, 0.1),
-    Parameter("surprise_doubt", 3.0, "A surprise counts as this many wrong guesses", 0, 20, 0.5),
-    Parameter("doubt_rate", 0.15, "How quickly doubt follows the number of wrong guesses", 0, 1, 0.05),
+    _for_htm("find_ends", True, "In input with no gaps, start afresh where anything may follow"),
+    _for_htm("patience", 100, "Steps without a gap before the search for ends begins", 0, 10_000, 10),
+    _for_htm("end_doubt", 1.5, "The doubt (usual number of wrong guesses) that marks an end", 0.1, 20, 0.1),
+    _for_htm("surprise_doubt", 3.0, "A surprise counts as this many wrong guesses", 0, 20, 0.5),
+    _for_htm("doubt_rate", 0.15, "How quickly doubt follows the number of wrong guesses", 0, 1, 0.05),
     _for_endings("ending", 0.1, "Going on is a fork where a gap follows this often", 0, 1, 0.05),
     _for_endings("ending_rate", 0.05, "How quickly the chance of a gap is learned", 0, 1, 0.01),
     # The upper layers
@@ -95,7 +99,26 @@ SHARED = Parameters(
     Parameter("overlap_threshold", 2, "A column with less overlap than this has none", 1, 100),
 )
 
+
+def _added_later(parameter: Parameter) -> Parameter:
+    """Declare that older saves lack a parameter. Its default is then what they had."""
+    return replace(parameter, formerly=parameter.default)
+
+
+MEMORY_CHOICE = _added_later(
+    _structural("memory", MEMORY.default, "How the lowest layer predicts", choices=MEMORY.built_in)
+)
+OF_MEMORIES = Parameters(
+    *map(_added_later, of_rules({name: built_in(name).load().PARAMETERS for name in MEMORY.built_in}))
+)
+
 # The rules' own parameters come straight after the sizes, where they are soon found.
 # `built_in_parameters` gives the choice of rule, then SIZES, and then the parameters of every built-in rule.
 _rule_choice, *_sizes_and_rules = built_in_parameters(POOLING, SIZES)
-PARAMETERS = Parameters(replace(_rule_choice, help="How the upper layers pool"), *_sizes_and_rules, *SHARED)
+PARAMETERS = Parameters(
+    replace(_rule_choice, help="How the upper layers pool"),
+    MEMORY_CHOICE,
+    *(_added_later(each) if each.rules == ("lexicon",) else each for each in _sizes_and_rules),
+    *OF_MEMORIES,
+    *SHARED,
+)

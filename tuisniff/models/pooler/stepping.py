@@ -11,20 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen
 from tuisniff.models.custom.hosted import HostedRunner
 from tuisniff.models.custom.mistakes import Guard
 from tuisniff.models.primitives.pooling import UPPER_KERNELS
-from tuisniff.models.primitives.pooling.buffers import KEYS_PER_STEP, InputBatch, LiveActivity
+from tuisniff.models.primitives.pooling.buffers import GUESS_FIELDS, KEYS_PER_STEP, InputBatch, LiveActivity
 from tuisniff.models.primitives.pooling.layer import PoolingLayer
 from tuisniff.models.primitives.pooling.values import Below, Response
-
-RULE_KEY = KEYS_PER_STEP - 1  # of a step's seeds, the one that the kernels leave to the rule
-READ_ONLY = (
-    "this array cannot be changed here. Make a new one in place of any that the rule is given; "
-    "and make in rest, not in reset, any that respond changes"
-)
 
 
 class SteppedLayer(PoolingLayer):
@@ -54,32 +47,27 @@ class SteppedLayer(PoolingLayer):
         learning: bool,
         output: InputBatch,
         kinds: np.ndarray,
+        first_seed: int,
     ) -> None:
         """Call the rule's `respond` for each input of `batch`, and then its `learn` if `learning`.
 
         `output` gets what the layer above receives, and `kinds`, (steps, columns), gets a code for why each
-        active column is on. `guard` interrupts a user's rule that takes too long.
+        active column is on. `guard` interrupts a user's rule that takes too long. `first_seed` is that of
+        the first step's random numbers.
         """
         rule = runner.instance
         self.learning = learning
-        moment = int(self._live.counters["moment"][0])  # steps taken so far
-        first_seed = int(self._constants["key"][0]) + KEYS_PER_STEP * moment + RULE_KEY
-        try:
-            for index, below in enumerate(self._unpacked(batch)):
-                guard.progress += 1  # shows that the rule is not stuck
-                # `runner.draws` is false if the rule never reads its `rng`.
-                rng = np.random.default_rng(first_seed + KEYS_PER_STEP * index) if runner.draws else None
-                before = self._before
-                now = self._respond(runner, below, rng)
-                try:
-                    if learning:
-                        rule.learn(below, before, now, rng)
-                finally:
-                    self._finish(now, output, kinds, index)
-        except ValueError as error:
-            if "read-only" not in str(error):
-                raise
-            raise UserError(READ_ONLY).with_traceback(error.__traceback__) from None
+        for index, below in enumerate(self._unpacked(batch)):
+            guard.progress += 1  # shows that the rule is not stuck
+            # `runner.draws` is false if the rule never reads its `rng`.
+            rng = np.random.default_rng(first_seed + KEYS_PER_STEP * index) if runner.draws else None
+            before = self._before
+            now = self._respond(runner, below, rng)
+            try:
+                if learning:
+                    rule.learn(below, before, now, rng)
+            finally:
+                self._finish(now, output, kinds, index)
 
     def _unpacked(self, batch: InputBatch) -> list[Below]:
         """Return each step's input in the form that a rule is given."""
@@ -87,13 +75,15 @@ class SteppedLayer(PoolingLayer):
         # The first gets the bits that are on, and the second those that are stable: predicted below.
         UPPER_KERNELS.unpack(batch, masks[0], masks[1])
         frozen(masks)
-        # Whether the rule asked to be told if an empty input was expected.
-        knows_endings = "endings" in self._needs
+        # The rule is told the rest only if it has asked.
+        unknown = [None] * len(batch.steps)
+        counts = batch.steps[["active_columns", "stable_columns", "wrong_columns"]].tolist()
+        gaps = batch.steps["expected_gap"].astype(bool).tolist() if "endings" in self._needs else unknown
+        guesses = batch.steps[GUESS_FIELDS].tolist() if "guesses" in self._needs else [()] * len(unknown)
         inputs = []
-        for active, stable, step in zip(masks[0], masks[1], batch.steps.tolist(), strict=True):
-            _start, _stable_end, _end, active_columns, stable_columns, wrong_columns, gap, _anomaly = step
-            expected_gap = bool(gap) if knows_endings else None
-            inputs.append(Below(active, stable, active_columns, stable_columns, wrong_columns, expected_gap))
+        for active, stable, count, gap, guess in zip(*masks, counts, gaps, guesses, strict=True):
+            fields = (*count, gap, *guess)
+            inputs.append(Below(active, stable, *fields))
         return inputs
 
     def _respond(self, runner: HostedRunner, below: Below, rng: Any) -> Response:

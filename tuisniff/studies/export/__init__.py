@@ -41,8 +41,8 @@ SIZES = {
 
 
 def endings(lab: Lab) -> list[str]:
-    """Return the endings of all the kinds of file that `lab` can export, with those that its source adds."""
-    return [*KINDS, *lab.source.writers()]  # `writers` maps an ending to a function that writes the data
+    """Return the endings of all the kinds of file that `lab` can export, with those that it adds."""
+    return [*KINDS, *lab.writers()]  # `writers` maps an ending to a function that writes the data
 
 
 def ending_of(path: Path, lab: Lab) -> str:
@@ -91,7 +91,7 @@ def _export_moment(
     grid = figure.grid(session, *SIZES[ending]) if ending == ".png" else None
     travel(session, moment, progress, moment.step)
     if ending not in KINDS:
-        write = session.lab.source.writers()[ending]
+        write = session.lab.writers()[ending]
         write(path)
         return
     with atomic_write(path) as file:

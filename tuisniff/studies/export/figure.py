@@ -17,6 +17,7 @@ from tuisniff.drawing.canvas import Canvas, wrap
 from tuisniff.drawing.colours import BAR, DIM, GOLD, TEXT
 from tuisniff.drawing.themes import lighten
 from tuisniff.labkit.view import Look
+from tuisniff.sessions.recent import RecentSteps
 from tuisniff.sessions.session import Session
 
 # Sizes in cells, as (columns, rows). A cell is twice as tall as it is wide.
@@ -105,6 +106,7 @@ class Figure:
         view = board.view(look, window.width, window.height)
         if look.selected is None or look.selected >= view.units:  # a unit may not exist at every moment
             look = replace(look, selected=None)
+        RecentSteps(session).supply(look, window.width, window.height)
 
         lab = session.lab
         if self.pane:

@@ -172,14 +172,16 @@ class Attempt(Referee):
         """
         lab = self.session.lab
         changes = unnest("settings", command.arguments) if command.verb == "load" else command.arguments
-        if self.EDITS_RULE or not isinstance(lab, ScriptedLab) or lab.RULE not in changes:
+        if not isinstance(lab, ScriptedLab):
             return
-        # RULE names the parameter that chooses the rule.
-        self.session.require(lab.RULE)
-        name = str(changes[lab.RULE]).strip().lower()
-        given = self.session.sides.setup.settings[lab.RULE]
-        if name not in (given, *BUILT_IN, *textbook()):
-            raise UserError("this mission allows only the bundled rules, and no file of your own")
+        # A slot is a parameter that chooses a file: the rule or, in the pooling lab, the memory.
+        for slot in lab.slots().keys() & changes.keys():
+            if self.EDITS_RULE and slot == lab.RULE:
+                continue
+            self.session.require(slot)
+            name = str(changes[slot]).strip().lower()
+            if name not in (self.session.sides.setup.settings.get(slot), *BUILT_IN, *textbook()):
+                raise UserError("this mission allows only the bundled rules, and no file of your own")
 
     def on_arrival(self, by_command: bool) -> None:
         """Judge the goals if that is due. The session calls this after each command or batch of steps.

@@ -76,7 +76,7 @@ def entrant_for(choice: str) -> Entrant:
     scripts = Scripts()
     name = scripts.admit(choice)  # adds its script, if it is a file, and trusts it
     if name not in scripts and name not in BUILT_IN:
-        labs = ", ".join(kind.lab for kind in SUITES)
+        labs = ", ".join(dict.fromkeys(kind.lab for kind in SUITES))
         rules = ", ".join(rule for kind in SUITES for rule in scripts.names(kind))
         raise UserError(f"there is no rule {choice!r}; give a FILE.py, a lab ({labs}) or one of {rules}")
     kind = BUILT_IN.get(name) or scripts[name].kind

@@ -39,7 +39,7 @@ class Suite:
     """The tasks for one kind of rule."""
 
     kind: Kind
-    learner: Build  # it also takes `rule` and the settings
+    learner: Build  # it also takes the rule, under its kind's parameter, and the settings
     tunable: tuple[Parameter, ...]  # the learner's own parameters that the tasks let the user set
     method: str  # a few words for the foot of the card
     champion: str  # the built-in rule with the best mean
@@ -54,7 +54,8 @@ class Suite:
 
     def score(self, rule: Any, task: str, seed: int, settings: Settings) -> float:
         """Run one task, and return its mark from 0 to 1. `rule` is a control, or any rule of the learner."""
-        build = rule.build if isinstance(rule, Control) else partial(self.learner, rule=rule, **settings)
+        chosen = {self.kind.parameter: rule}
+        build = rule.build if isinstance(rule, Control) else partial(self.learner, **chosen, **settings)
         with muted():  # drops what the rule prints
             mark = float(self.task(task).run(build, seed))
         return min(max(mark, 0.0), 1.0)  # a difference of two measures can be negative

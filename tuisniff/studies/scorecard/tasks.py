@@ -10,6 +10,7 @@ from typing import Any
 
 from tuisniff.core.errors import UserError
 from tuisniff.labkit.registry import LabEntry
+from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.models.custom import kinds
 from tuisniff.models.custom.files import Scripts
 from tuisniff.models.custom.kinds import BUILT_IN, Kind
@@ -20,6 +21,7 @@ SUITES = {
     kinds.BANK: "tuisniff.studies.scorecard.bank:SUITE",
     kinds.SHEET: "tuisniff.studies.scorecard.sheet:SUITE",
     kinds.POOLING: "tuisniff.studies.scorecard.pooling:SUITE",
+    kinds.MEMORY: "tuisniff.studies.scorecard.memory:SUITE",
 }
 
 
@@ -35,9 +37,10 @@ def suite_for(kind: Kind) -> Suite:
     return resolve_name(SUITES[kind])
 
 
-def suite_for_lab(entry: LabEntry) -> Suite:
-    """Return the suite for a lab's kind of rule. The stack's rules are the bank's, and so are its tasks."""
-    kind = getattr(entry.lab_class, "KIND", None)
+def suite_for_lab(entry: LabEntry, slot: str = "rule") -> Suite:
+    """Return the suite for a lab's kind of rule, or of memory. The stack's rules and tasks are the bank's."""
+    lab = entry.lab_class
+    kind = lab.slots().get(slot) if issubclass(lab, ScriptedLab) else None
     if kind not in SUITES:
         raise no_tasks(f"the {entry.name} lab")
     return suite_for(kind)

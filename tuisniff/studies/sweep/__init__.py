@@ -23,6 +23,7 @@ from tuisniff.core.state import State, digest, frozen, nest
 from tuisniff.core.workers.child import Failure
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.models.custom.files import Scripts
+from tuisniff.models.custom.kinds import CHOOSERS
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.sessions.setup import Setup
 
@@ -84,7 +85,7 @@ class Sweep:
         self.parameters = sample.parameters
         self.all_measures = sample.measure_names  # and later any that only other points have
         self.column = sample.source.chosen_part  # if the data is a table, which of its columns is used
-        self._usual_rule = sample.settings.get("rule")
+        self._usual_files = {slot: sample.settings.get(slot) for slot in CHOOSERS}  # such as the rule
         self._meaningless = set(sample.meaningless)  # narrowed later to those that no point can use
         self._base = _without_defaults(setup, self.parameters)
         self.fixed: Settings = dict(sorted(self.parameters.parse(settings).items()))
@@ -118,9 +119,10 @@ class Sweep:
         self.all_measures = tuple(dict.fromkeys(self.all_measures + built.measure_names))
         self._meaningless &= set(built.meaningless)
         settings = nest("settings", built.settings)
-        if isinstance(built, ScriptedLab) and built.script:
-            return {"code": built.script.text} | settings
-        return settings
+        if not isinstance(built, ScriptedLab):
+            return settings
+        texts = [script.text for script in map(built.script_in, built.slots()) if script]
+        return {"code": "\n".join(texts)} | settings if texts else settings
 
     def setup(self, point: Point, seed: int = 0) -> Setup:
         """Return what is needed to build the lab at a point, with a seed."""
@@ -130,7 +132,9 @@ class Sweep:
     @property
     def unused_parameters(self) -> list[str]:
         """The varied parameters that act only under rules which this sweep does not run."""
-        rules_run = set(self.varied.get("rule", [self._usual_rule]))
+        rules_run = {
+            name for slot, usual in self._usual_files.items() for name in self.varied.get(slot, [usual])
+        }
         unused = []
         for name in self.varied:
             acts_under = self.parameters[name].rules

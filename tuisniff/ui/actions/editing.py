@@ -37,7 +37,8 @@ async def edit(app: Tuisniff) -> None:
     if not isinstance(lab, ScriptedLab):
         raise UserError(lab.NO_RULE_FILE)
     app.tab.pace.pause()
-    script = lab.rule_script
+    _turn_to_mistake(app.tab, lab)
+    script = lab.file_in(app.tab.slot)
     if isinstance(script, LiveScript):
         raise UserError(f"there is no text to edit, since {script.obstacle}")
     path = script.path
@@ -49,6 +50,14 @@ async def edit(app: Tuisniff) -> None:
     app.say(notice.rstrip(". "))
     if script.outdated:  # its file had changed by the time that this saved session was opened
         await reload(app)
+
+
+def _turn_to_mistake(tab: Tab, lab: ScriptedLab) -> None:
+    """If a mistake is being shown, choose the slot whose file has it."""
+    if mistake := tab.editing.mistake:
+        for slot in tab.slots:
+            if lab.file_in(slot).code.filename == mistake.code.filename:
+                tab.look.slot = slot
 
 
 async def _move_to_own_copy(app: Tuisniff, script: Script) -> Path:
@@ -108,7 +117,7 @@ async def _revise(app: Tuisniff, old: Script, new: Script, quietly: bool = False
         app.say(f"{new.code.filename} has a mistake, so it was not taken up. Nothing is lost")
         return
     tab.editing.refused = None
-    _focus_on_rule(tab, old.name)
+    _focus_on_rule(tab, old)
     revision = _revision(tab)
     already_dropped = dormant_settings(tab.session)  # the user's settings that the code cannot take
     dropped = {
@@ -121,9 +130,11 @@ async def _revise(app: Tuisniff, old: Script, new: Script, quietly: bool = False
         app.run_worker(_report(app, edited, revision, dropped))
 
 
-def _focus_on_rule(tab: Tab, rule: str) -> None:
+def _focus_on_rule(tab: Tab, script: Script) -> None:
     """Put the focus on a side that uses a rule, since it is that side which an edit changes."""
-    using = [side for side, lab in enumerate(tab.session.sides.labs) if lab.settings[lab.RULE] == rule]
+    slot = script.kind.parameter
+    using = [side for side, lab in enumerate(tab.session.sides.labs) if lab.settings[slot] == script.name]
+    tab.look.slot = slot
     tab.look.side = tab.side if tab.side in using else min(using, default=0)
 
 

@@ -29,7 +29,7 @@ async def export(app: Tuisniff) -> None:
     """Ask for a file, and export to it in the format that its ending names."""
     tab = app.tab
     kinds = dict(exports.KINDS)
-    if writers := tab.lab.source.writers():  # functions that export the lab's input data, by ending
+    if writers := tab.lab.writers():  # functions that export the lab's input data, by ending
         kinds[" ".join(writers)] = "the data"
     if path := await ask_where(app, f"{tab.name}-{tab.lab.step}.png", kinds):
         is_film = exports.ending_of(path, tab.lab) in exports.FILMS

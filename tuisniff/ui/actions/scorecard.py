@@ -28,7 +28,7 @@ async def scorecard(app: Tuisniff) -> None:
     from tuisniff.studies.scorecard.tasks import suite_for_lab
     from tuisniff.ui.dialogs.scorecard import Scorecard
 
-    suite = suite_for_lab(app.tab.session.entry)
+    suite = suite_for_lab(app.tab.session.entry, app.tab.slot)
     app.tab.pace.pause()
     in_use = [_entrant(lab, suite) for lab in app.tab.session.sides.labs]
     if len(in_use) > 1 and in_use[0].name == in_use[1].name:
@@ -48,10 +48,11 @@ def _entrant(lab: Lab, suite: "Suite") -> "Entrant":
     from tuisniff.studies.scorecard.card import Entrant
 
     assert isinstance(lab, ScriptedLab)
-    rule = lab.settings[lab.RULE]
-    parameters = (*lab.rule_script.load().PARAMETERS, *suite.tunable)
+    slot = suite.kind.parameter
+    rule = lab.settings[slot]
+    parameters = (*lab.file_in(slot).load().PARAMETERS, *suite.tunable)
     tuned = {}
     for parameter in parameters:
         if lab.settings[parameter.name] != parameter.default:
             tuned[parameter.name] = lab.settings[parameter.name]
-    return Entrant(f"{rule} tuned" if tuned else rule, lab.script or rule, tuned, chosen=True)
+    return Entrant(f"{rule} tuned" if tuned else rule, lab.script_in(slot) or rule, tuned, chosen=True)

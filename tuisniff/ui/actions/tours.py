@@ -21,7 +21,7 @@ on_tour = Group("On a tour", "tour")
     "enter",
     "Take this lab's tour",
     control="tour",
-    applies=lambda tab: not tab.toolbox.open and tour_path(tab.name).exists(),
+    applies=lambda tab: not tab.toolbox.open and tour_path(tab.session.entry.title).exists(),
 )
 async def tour(app: Tuisniff) -> None:
     """Start the tour in a session of its own, so that what it says is true."""
@@ -34,8 +34,10 @@ async def tour(app: Tuisniff) -> None:
         if not await app.ask(Menu("The tour starts afresh", choices, note)):
             return
     name = app.tab.name
-    new_tour = Tour(name)
-    session = await app.work("", lambda: Session(Setup.of(name, settings=new_tour.settings)))
+    new_tour = Tour(app.tab.session.entry.title)
+    session = await app.work(
+        "", lambda: Session(Setup.of(name, path=new_tour.data, settings=new_tour.settings))
+    )
     app.adopt(session, None, "Take the tour")
     app.tab.touring.begin(new_tour)
 

@@ -1,9 +1,10 @@
 """Actions that change parameters and rules, and compare two settings side by side.
 
-A rule is the learner's way of learning. It is the parameter named `lab.RULE`, and may be a file of the user's
-own, in which case `tab.script` has a `path`. A comparison runs two learners on the same inputs, as sides 0
-(A) and 1 (B), and `tab.side` is the one in focus. A mission (`tab.attempt`) is a challenge, and
-`session.require` raises an error if it bars a control. In messages, ‹x› stands for the key x.
+A rule is the learner's way of learning. It is the parameter named `tab.slot`, and may be a file of the user's
+own, in which case `tab.script` has a `path`. The pooling lab has a second slot, for its memory. A comparison
+runs two learners on the same inputs, as sides 0 (A) and 1 (B), and `tab.side` is the one in focus. A mission
+(`tab.attempt`) is a challenge, and `session.require` raises an error if it bars a control. In messages, ‹x›
+stands for the key x.
 """
 
 from functools import partial
@@ -14,7 +15,6 @@ from tuisniff.core.parameters import Parameter
 from tuisniff.labkit.charts import SIDES
 from tuisniff.labkit.commands import Command
 from tuisniff.models.custom.files import on_disk
-from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.actions.verbs import nudge
 from tuisniff.ui.app import Tuisniff
@@ -36,9 +36,24 @@ def tune(app: Tuisniff) -> None:
 @group.action("m", "Next rule", control="rule")
 def rule(app: Tuisniff) -> None:
     """Switch to the next rule."""
-    if app.tab.lab.RULE not in app.tab.lab.settings:
+    if app.tab.slot not in app.tab.lab.settings:
         raise UserError("this lab has one rule; press ‹t› to tune it")
     _step_rule(1, app)
+
+
+@group.action(
+    "Y",
+    "Turn E, m, K and / to the memory, or the rule",
+    hint="memory",
+    control="memory",
+    applies=lambda tab: len(tab.slots) > 1,
+)
+def slot(app: Tuisniff) -> None:
+    """In a lab that runs two files, have the keys for the rule act on the other."""
+    tab = app.tab
+    tab.session.require("memory")
+    tab.look.slot = tab.slots[tab.slots.index(tab.slot) - 1]
+    app.say(f"‹E› edits the {tab.slot}, {tab.lab.settings[tab.slot]}; ‹m› changes it, and ‹K› scores it")
 
 
 def _step_rule(by: int, app: Tuisniff) -> None:
@@ -49,11 +64,12 @@ def _step_rule(by: int, app: Tuisniff) -> None:
     """
     tab = app.tab
     session = tab.session
-    name = tab.lab.RULE
+    name = tab.slot
+    tab.look.slot = name  # or it would turn to another slot's file once this one is built in
     session.require(name)
     if not (choices := _rules_after(tab, by)):
         raise UserError(f"there is no other {name}; ‹E› gives you a copy of this one to change")
-    if tab.editing.last_switch == RuleSwitch(session.changes.latest, tab.side) and not session.in_past:
+    if tab.editing.last_switch == RuleSwitch(session.changes.latest, tab.side, name) and not session.in_past:
         session.changes.undo()
         session.pursue()  # finish the rewind that the undo began
     tab.editing.last_switch = None
@@ -63,9 +79,9 @@ def _step_rule(by: int, app: Tuisniff) -> None:
         try:
             _try_rule(choice, app)
             break
-        except Mistake as mistake:  # one broken file must not bar the way to those after it
+        except UserError as error:  # a file that is broken, or unsuited, must not bar the way to the rest
             if passed_over is None:
-                passed_over = mistake
+                passed_over = error
     if passed_over:
         app.notices.complain(passed_over, "Passed over ")
 
@@ -73,9 +89,9 @@ def _step_rule(by: int, app: Tuisniff) -> None:
 def _try_rule(choice: str, app: Tuisniff) -> None:
     """Switch the side in focus to a rule, and pause if that is a file of the user's."""
     tab = app.tab
-    app.do(Command("tune", {tab.lab.RULE: choice}, tab.side))
+    app.do(Command("tune", {tab.slot: choice}, tab.side))
     if tab.script and tab.script.path:
-        tab.editing.last_switch = RuleSwitch(tab.session.changes.latest, tab.side)
+        tab.editing.last_switch = RuleSwitch(tab.session.changes.latest, tab.side, tab.slot)
         if tab.pace.running:  # a step under it would make its code a part of every save
             tab.pace.pause()
             app.say(f"Paused on your own file, {tab.script.code.filename}. ‹space› runs it, and ‹m› goes on")
@@ -84,10 +100,10 @@ def _try_rule(choice: str, app: Tuisniff) -> None:
 def _rules_after(tab: Tab, by: int) -> list[str]:
     """Return the other rules, in the order that they are stepped through: backwards if `by` is -1."""
     lab = tab.lab
-    choices = list(lab.parameters[lab.RULE].choices)
+    choices = list(lab.parameters[tab.slot].choices)
     if by < 0:
         choices.reverse()
-    current = choices.index(lab.settings[lab.RULE])
+    current = choices.index(lab.settings[tab.slot])
     others = choices[current + 1 :] + choices[:current]
     if tab.attempt and not tab.attempt.EDITS_RULE:  # whoever marks it would not have the user's files
         own = {name for name, script in on_disk().items() if script.path}
@@ -127,7 +143,9 @@ async def _start_comparing(app: Tuisniff) -> None:
     if other is None:
         return
     app.do(Command("compare", {parameter.name: parameter.parse(other)}))
-    is_own_rule = parameter.name == lab.RULE and tab.script and tab.script.path
+    if parameter.name in tab.slots:
+        tab.look.slot = parameter.name
+    is_own_rule = parameter.name == tab.slot and tab.script and tab.script.path
     tab.look.side = 0 if is_own_rule else 1  # so that editing and explaining stay on the user's file
     was_rebuilt = tab.session.lab is not lab
     if was_rebuilt and not tab.pace.running:
@@ -145,8 +163,8 @@ def _comparable(tab: Tab) -> list[Parameter]:
         )
         if is_learners_alone and len(parameter.choices) != 1:
             parameters.append(parameter)
-    if tab.script:  # whoever has changed the rule most often wants to see it beside another
-        parameters.sort(key=lambda parameter: parameter.name != lab.RULE)
+    if tab.script or tab.look.slot:  # whoever has changed the rule most often wants to see it beside another
+        parameters.sort(key=lambda parameter: parameter.name != tab.slot)
     return parameters
 
 
@@ -185,7 +203,8 @@ def _move_row(by: int, app: Tuisniff) -> None:
 def _change(by: int, app: Tuisniff) -> None:
     """Move the chosen parameter up or down by one notch."""
     name = app.tab.toolbox.tuned.name
-    if name == app.tab.lab.RULE:
+    if name in app.tab.slots:
+        app.tab.look.slot = name
         _step_rule(by, app)
     else:
         nudge(name, by, app)

@@ -119,10 +119,21 @@ async def do_extra(extra: Extra, app: Tuisniff) -> None:
     elif extra.asks == "drawing" and tab.toolbox.open != "draw":
         tab.toolbox.open = "draw"
         app.say(f"Draw, then press ‹{extra.key}› to {extra.label.lower()}")
+    elif extra.asks == "prompt":
+        await _ask_for_prompt(extra, app)
     else:
         given = await _ask_for_arguments(extra, app)
         if given is not None:
             app.do(Command(extra.command.verb, extra.command.arguments | given))
+
+
+async def _ask_for_prompt(extra: Extra, app: Tuisniff) -> None:
+    """Ask what the learner should go on from. The view shows that for as long as there is a prompt."""
+    from tuisniff.ui.dialogs import Prompt
+
+    app.tab.session.require(extra.command.verb)
+    note = "Type a few symbols, or nothing to put the prompt away"
+    app.tab.look.prompt = await app.ask(Prompt(extra.label, note, longest=200)) or ""
 
 
 async def _ask_for_arguments(extra: Extra, app: Tuisniff) -> State | None:

@@ -44,7 +44,7 @@ async def why(app: Tuisniff) -> None:
     if not arrived:
         return
     # Take the step in a thread. The stages will follow the inspected neuron, if there is one.
-    step = await app.work("", last.take, tab.current_look().selected)
+    step = await app.work("", last.take, tab.current_look().selected, tab.slot)
     title = f"Why? Step {session.now.step:,}"
     if len(session.sides.labs) > 1:
         title += f", side {SIDES[tab.side]}"

@@ -18,6 +18,7 @@ from tuisniff.labkit.view import Look, View
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions.autosave import Autosave
 from tuisniff.sessions.notes import Note
+from tuisniff.sessions.recent import RecentSteps
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import Moment
 from tuisniff.studies.missions.attempt import Attempt, attempt_in
@@ -39,6 +40,7 @@ class Tab:
         self.toolbox = Toolbox(session, self.look)
         self.editing = RuleEditing(session, self.pace)
         self.touring = Touring(session, self.look, self.pace)
+        self.recent = RecentSteps(session)
         self.warm = asyncio.Event()  # set once the lab's kernels have loaded
         self.concluded = False  # whether a mission's result has been shown
         self.answered: Moment | None = None  # that of the note whose answer has been shown
@@ -62,6 +64,7 @@ class Tab:
 
     def sleep(self) -> None:
         """Free the learner of a tab that has been replaced. Undo can rebuild it from the history."""
+        self.recent.forget()
         if self.session.can_sleep:
             self.session.sleep()
             self.editing.forget_failure()  # its traceback holds the learner too
@@ -96,9 +99,24 @@ class Tab:
         return self.session.sketch
 
     @property
+    def slots(self) -> list[str]:
+        """The names of the parameters that choose the lab's files. Most labs have only the rule's."""
+        return list(self.lab.slots()) if isinstance(self.lab, ScriptedLab) else [self.lab.RULE]
+
+    @property
+    def slot(self) -> str:
+        """The slot that keys act on: the one that the user chose, or one with their file, or the rule's."""
+        lab = self.lab
+        if self.look.slot in self.slots:
+            return self.look.slot
+        if isinstance(lab, ScriptedLab):
+            return next(filter(lab.script_in, self.slots), lab.RULE)
+        return lab.RULE
+
+    @property
     def script(self) -> Script | None:
-        """The rule file that the lab runs, if it runs one."""
-        return self.lab.script if isinstance(self.lab, ScriptedLab) else None
+        """The file in that slot, unless it is built in."""
+        return self.lab.script_in(self.slot) if isinstance(self.lab, ScriptedLab) else None
 
     @property
     def attempt(self) -> Attempt | None:

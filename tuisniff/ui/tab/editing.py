@@ -39,6 +39,7 @@ class RuleSwitch(NamedTuple):
 
     change: Change | None  # its entry on the undo stack
     side: int  # 0, or 1 for the second of two learners that are compared
+    slot: str  # the parameter that it changed
 
 
 class RuleEditing:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from tuisniff.core.parameters import Parameter
 from tuisniff.labkit.view import Look
+from tuisniff.models.custom.kinds import CHOOSERS
 from tuisniff.sessions.session import Session
 
 Tool = Literal["draw", "inspect", "tune"]
@@ -41,10 +42,10 @@ class Toolbox:
         In a mission (a challenge that restricts the controls), only those that it allows, if it allows any.
         """
         lab = self._session.sides.labs[side_in_focus(self._session, self._look)]
-        rule = lab.settings.get(lab.RULE)
+        files = {lab.settings.get(slot) for slot in CHOOSERS}  # such as the rule, and the memory
         # A parameter's `rules` are those that read it. It has none if it does not belong to a rule.
         relevant = [
-            parameter for parameter in lab.parameters if not parameter.rules or rule in parameter.rules
+            parameter for parameter in lab.parameters if not parameter.rules or files & set(parameter.rules)
         ]
         allowed = [parameter for parameter in relevant if self._session.allows(parameter.name)]
         return allowed or relevant

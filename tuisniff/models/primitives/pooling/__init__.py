@@ -3,8 +3,9 @@
 HTM is hierarchical temporal memory. The lowest layer of a stack learns sequences. Each upper layer pools:
 it tries to keep one pattern on for a whole sequence, by a rule that is written in numpy.
 
-A kernel is a function that numba compiles. Python code calls them through `LOWEST_KERNELS` and
-`UPPER_KERNELS`, which stand for the modules `kernels.lowest` and `kernels.upper`.
+A kernel is a function that numba compiles. Python code calls them through `LOWEST_KERNELS`,
+`UPPER_KERNELS` and `SYMBOL_KERNELS`, which stand for the modules `lowest`, `upper` and `symbols` of
+`kernels`.
 """
 
 from collections.abc import Callable
@@ -39,3 +40,4 @@ class LazyKernels:
 
 LOWEST_KERNELS = LazyKernels("lowest")
 UPPER_KERNELS = LazyKernels("upper")
+SYMBOL_KERNELS = LazyKernels("symbols")

@@ -73,8 +73,16 @@ STEP = np.dtype(
         ("wrong_columns", np.int64),  # predicted, but not active
         ("expected_gap", np.int64),  # 1 if a gap was among the things that the layer expected
         ("anomaly", np.float64),  # the share of the active columns that burst
+        # How the memory had guessed at this step's symbol, if it is asked for its guesses:
+        ("symbol", np.int64),
+        ("doubt", np.float64),  # the entropy of its chances, in bits
+        ("surprise", np.float64),  # -log2 of the chance that it had given the symbol
+        ("guess", np.int64),  # the symbol that it had thought likeliest
+        ("was_expected", np.int64),  # 1 if the symbol was among the likely ones
+        ("wrong_symbols", np.int64),  # how many others were
     ]
 )
+GUESS_FIELDS = ["symbol", "doubt", "surprise"]  # those that a rule may ask for
 
 # The single numbers of a `LiveActivity`.
 COUNTERS = np.dtype(

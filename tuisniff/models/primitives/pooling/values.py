@@ -25,6 +25,11 @@ class Below:
     stable_columns: int  # how many of those did not burst
     wrong_columns: int  # how many it predicted that did not come on
     _expected_gap: bool | None = None  # None unless the rule needs "endings"
+    # If it needs "guesses": the symbol that came, the entropy of the memory's chances before it did, and
+    # -log2 of the chance that it had been given.
+    symbol: int | None = None
+    doubt: float | None = None
+    surprise: float | None = None
 
     @property
     def expected_gap(self) -> bool:

@@ -1,6 +1,6 @@
 """The compiled operations of an HTM layer, and the decorators that compile them.
 
-Python calls the kernels of `lowest` and `upper`, which are built from the other modules.
+Python calls the kernels of `lowest`, `upper` and `symbols`, which are built from the other modules.
 
 HTM is hierarchical temporal memory. A kernel is a function that numba compiles, and `jit` is `numba.njit`
 with a cache on disk.

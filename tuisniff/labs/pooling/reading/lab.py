@@ -1,0 +1,132 @@
+"""The pooling lab on running text: a memory guesses each symbol, and the layer above holds for each word.
+
+The text is played once, in order. The `Record` keeps how it went, and a *cut* is a step at which the upper
+layer changed. A `@verb` is a command that the user can give.
+"""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tuisniff.core.files import atomic_write
+from tuisniff.core.state import Ranges, shifted
+from tuisniff.labkit.commands import verb
+from tuisniff.labkit.lab import cached_for_step
+from tuisniff.labkit.sources.text import TextSource
+from tuisniff.labkit.sources.words import RECENT
+from tuisniff.labs.pooling.base import PROMPT, SPACES, PoolerLab
+from tuisniff.labs.pooling.prompting import Written, write
+from tuisniff.labs.pooling.reading.measures import MEASURES
+from tuisniff.labs.pooling.reading.record import Letters, Record
+from tuisniff.models.pooler import Column
+from tuisniff.models.pooler.lowest import LIKELY
+from tuisniff.models.pooler.reader import Reader
+from tuisniff.stimuli.texts import SPACE
+
+UNTRAINED_STEPS = 1000
+
+
+class ReadingLab(PoolerLab[TextSource]):
+    """Reads a text to a pooler, and records its guesses and its cuts."""
+
+    SOURCE = TextSource
+    PARAMETERS = Reader.PARAMETERS
+    MEASURES = MEASURES
+    DISPLAY_STATE = ("activity",)
+    EXTRAS = (PROMPT, SPACES)
+    SPEED = 300
+    UNTRAINED_DELAY = 100
+
+    learner: Reader
+    sample_every = 32
+
+    def build(self) -> None:
+        self.learner = Reader(self.source.codes, seed=self.seed, **self.learner_settings)
+        self.activity = np.zeros((RECENT, self.settings["layers"], self.settings["columns"]), np.uint8)
+        self.record = self._new_record()
+
+    def _new_record(self) -> Record:
+        return Record(len(self.source.alphabet), len(self.source.symbols))
+
+    def display_logs(self) -> dict[str, Any]:
+        return super().display_logs() | {"notes.record": self.record}
+
+    def learn(self, inputs: np.ndarray) -> None:
+        """Learn from some symbols, and record how it went. The learner is given nothing else."""
+        reading = self.learner.read(inputs)
+        self.activity = shifted(self.activity, reading.columns)
+        places = self.source.streamed
+        if len(places):
+            self.record.add(places, inputs, self.source.starts[places], reading)
+
+    @verb
+    def brainwash(self) -> str:
+        """Make the pooler forget all that it has learned, and clear its scores."""
+        self.record.counted = 0
+        return super().brainwash()
+
+    @cached_for_step
+    def measures(self) -> dict[str, float]:
+        return MEASURES.take(self.record)
+
+    @property
+    def meaningless(self) -> tuple[str, ...]:
+        return () if self.source.has_words else ("boundaries", "everywhere")
+
+    def untrained(self) -> dict[str, float]:
+        """Return the measures of a new pooler on the start of the text, with learning off."""
+        source = self.source
+        places = np.arange(min(UNTRAINED_STEPS, source.length))
+        symbols = source.symbols[places]
+        reading = Reader(source.codes, seed=self.seed, **self.learner_settings).read(symbols, learning=False)
+        record = self._new_record()
+        record.add(places, symbols, source.starts[places], reading)
+        return MEASURES.take(record)
+
+    @cached_for_step
+    def letters(self) -> Letters:
+        """Return the steps that the measures cover, less their spaces."""
+        return self.record.letters()
+
+    def recent_symbols(self, steps: int) -> list[str]:
+        return [self.source.alphabet[symbol] for symbol in self.source.tape[RECENT - steps :]]
+
+    def expected(self) -> list[str]:
+        chances = self.learner.chances
+        likely = np.flatnonzero(chances >= LIKELY)
+        return [self.source.alphabet[symbol] for symbol in likely[np.argsort(-chances[likely])]]
+
+    def candidates(self) -> tuple[Sequence[str], np.ndarray]:
+        first = SPACE if self.settings["spaces"] else SPACE + 1
+        return self.source.alphabet[first:], np.arange(first, len(self.source.alphabet))
+
+    def symbol_names(self) -> Sequence[str]:
+        return self.source.alphabet
+
+    def go_on_from(self, prompt: str, count: int) -> list[Written]:
+        symbols = self.source.encode(prompt)
+        typed = [self.source.alphabet[symbol] for symbol in symbols]
+        return write(self.learner, typed, symbols, self.candidates(), count)
+
+    def writers(self) -> dict[str, Callable[[Path], None]]:
+        return {".txt": self._write_cut_text}
+
+    def _write_cut_text(self, path: Path) -> None:
+        """Write the symbols so far, with a space wherever the upper layer began a word, and nowhere else."""
+        names = np.array([self.source.alphabet, [" " + name for name in self.source.alphabet]], object)
+        is_first = True
+        is_cut_pending = False  # by a cut at the space that ended the last piece
+        with atomic_write(path) as file:
+            for symbols, cuts in self.record.everything(self.source.symbols):
+                cuts[0] |= is_cut_pending
+                is_cut_pending = cuts[-1] and symbols[-1] == SPACE
+                letters = Letters.of(symbols, cuts, starts=cuts)
+                piece = "".join(names[letters.cuts.astype(int), letters.symbols])
+                file.write((piece.lstrip(" ") if is_first else piece).encode())
+                is_first = is_first and not piece
+            file.write(b"\n")
+
+    def ranges(self) -> Ranges:
+        return {"notes.activity": (0, max(Column))}

@@ -1,0 +1,52 @@
+"""The base class of a memory: the numpy class, perhaps a user's, at the bottom of the pooling lab.
+
+A memory takes a symbol at each step, and predicts the next. A pooling rule, in the layer above, pools over
+its active cells. `RuleMeta` collects the parameters that a subclass declares.
+"""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tuisniff.models.custom import kinds
+from tuisniff.models.custom.parameters import RuleMeta
+from tuisniff.models.primitives.pooling.sensing import SensingLayer
+from tuisniff.models.primitives.pooling.symbols import SymbolSynapses
+
+# The optional parts of a memory: `self.synapses`, and `self.layer`.
+ALL_NEEDS = ("synapses", "layer")
+
+
+class Memory(metaclass=RuleMeta):
+    """Any learner of sequences. A symbol is a number below `symbols`, and 0 is the space between words."""
+
+    KIND: ClassVar = kinds.MEMORY
+    REQUIRED: ClassVar = ("step",)  # the methods that a subclass must write
+    TAKE_RNG: ClassVar = ("step",)  # the methods whose last argument is `rng`
+
+    NEEDS: ClassVar[tuple[str, ...]] = ()  # what is built for it, from `ALL_NEEDS`
+    CELLS: ClassVar[int] = 2**18  # that `synapses` has
+    SYNAPSES: ClassVar[int] = 6  # on each of those cells
+
+    synapses: SymbolSynapses  # from cells to the symbols that they vote for
+    layer: SensingLayer  # the columns and cells of an HTM (hierarchical temporal memory) layer
+    symbols: int  # how many different ones there are
+    held: int  # with the parameter `feedback` on, the steps for which the layer above has held still; else 0
+
+    def reset(self, rng: np.random.Generator) -> None:
+        """Make whatever the memory learns. `step` may change it only while `learning`."""
+
+    def rest(self) -> None:
+        """Make whatever `step` keeps of the latest symbols, as it is before any.
+
+        It is also called after each gap in a list of words, and before a rehearsal: a run on a copy, without
+        learning.
+        """
+
+    def step(self, symbol: int, learning: bool, rng: np.random.Generator) -> tuple[Any, np.ndarray]:
+        """Take a symbol, and learn from it if `learning`. Return the active cells, and the next's chances.
+
+        The cells are a mask, or any whole numbers that name them. The chances have a number for each symbol,
+        and are scaled to add up to 1. `rng` depends on the seed and the step alone.
+        """
+        raise NotImplementedError
