@@ -157,6 +157,27 @@ def test_a_classifier_learns_labelled_points_in_any_units():
         tuisniff.run(Means, data=points)
 
 
+def test_a_memory_may_be_a_class_and_reads_a_list_of_words():
+    class Pairs(tuisniff.Memory):
+        def reset(self, rng):
+            self.counts = np.ones((self.symbols, self.symbols))
+
+        def rest(self):
+            self.last = 0
+
+        def step(self, symbol, learning, rng):
+            if learning:
+                self.counts[self.last, symbol] += 1
+            self.last = symbol
+            return [symbol], self.counts[symbol]
+
+    options = {"data": ["cat", "dog"] * 200, "columns": 100}
+    run = tuisniff.run("pooling", 60, memory=Pairs, **options)
+    run.save("a.sniff")
+    assert run.digest == tuisniff.run(Pairs, 60, **options).digest
+    assert run.digest == tuisniff.load("a.sniff", trust=True).digest
+
+
 def test_a_class_that_keeps_a_log_fills_it_and_says_why_it_cannot_be_saved():
     winners = []
 

@@ -85,6 +85,7 @@ def test_words_and_photographs_give_the_run_that_their_files_do(tmp_path):
         ("bank", PICTURES * np.inf, "not finite"),
         ("bank", (PICTURES, [1, 2]), "a label for each of the 6 rows"),
         ("stack", (PICTURES, range(6)), "takes no labels"),
+        ("pooling", "a whole book " * 99, "split it into words"),
         ("pooling", np.ones(9), "list of words"),
         ("series", pd.DataFrame({"a": [1.5, 2], "b": [3.5, 1]}), "^data: several columns"),
         ("anomaly", np.ones((9, 8, 8, 2)), "an image is"),

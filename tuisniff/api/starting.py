@@ -19,6 +19,8 @@ from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.stimuli.reading import DATA, is_table
 
+LONGEST_NAME = 255  # characters in the name of a file
+
 
 def start(
     lab: object,
@@ -83,6 +85,8 @@ def _setup(
     """Return the setup of a lab whose data is its own, a name, a path, or values in memory."""
     if data is None:
         return Setup.of(lab, seed, None, size, settings, scripts, column)
+    if isinstance(data, str) and ("\n" in data or max(map(len, data.split(os.sep))) > LONGEST_NAME):
+        raise UserError("that data is neither a name nor a path; to give a text itself, split it into words")
     if isinstance(data, str | os.PathLike):
         return Setup.of(lab, seed, expand(os.fspath(data)), size, settings, scripts, column)
     from tuisniff.api.values import read_values  # it imports pandas, which is slow
