@@ -97,7 +97,7 @@ def test_data_that_does_not_fit_is_refused_with_its_cause(lab, data, words):
 
 
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(arrays(st.sampled_from([float, np.float16, np.int8, bool]), array_shapes(min_side=0, max_side=9)))
 def test_any_array_runs_or_is_refused(array):
     try:

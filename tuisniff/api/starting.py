@@ -85,7 +85,7 @@ def _setup(
     """Return the setup of a lab whose data is its own, a name, a path, or values in memory."""
     if data is None:
         return Setup.of(lab, seed, None, size, settings, scripts, column)
-    if isinstance(data, str) and ("\n" in data or max(map(len, data.split(os.sep))) > LONGEST_NAME):
+    if isinstance(data, str) and _is_text(data):
         raise UserError("that data is neither a name nor a path; to give a text itself, split it into words")
     if isinstance(data, str | os.PathLike):
         return Setup.of(lab, seed, expand(os.fspath(data)), size, settings, scripts, column)
@@ -94,6 +94,11 @@ def _setup(
     entry = find_lab(lab)
     packed, suited_settings = read_values(entry, data, size, column)
     return Setup.of_data(entry, seed, packed, suited_settings | settings, scripts)
+
+
+def _is_text(name: str) -> bool:
+    """Return whether what was given as a path could be no file's."""
+    return "\n" in name or any(len(part) > LONGEST_NAME for part in Path(name).parts)
 
 
 def _is_table_name(name: str) -> bool:
