@@ -14,7 +14,6 @@ from typer.main import get_command
 from scripts import reference
 from tuisniff.cli import app, main
 from tuisniff.labs import LABS
-from tuisniff.sessions.setup import Setup
 from tuisniff.studies.missions.attempt import LiveAttempt
 from tuisniff.studies.missions.handing_in import hand_in
 from tuisniff.ui.actions import keymap
@@ -160,8 +159,9 @@ def test_each_measure_is_defined_once():
         for lab, text in zip(sections[::2], sections[1::2], strict=True)
     }
     defined["stack"] += defined["bank"]
+    defined["model"].remove("recalled")  # the default model's own
     assert {lab: sorted(names) for lab, names in defined.items()} == {
-        lab: sorted(Setup.of(lab).build().MEASURES) for lab in LABS
+        lab: sorted(entry.lab_class.MEASURES) for lab, entry in LABS.items()
     }
 
 

@@ -158,7 +158,7 @@ def test_sampling_no_curves_changes_no_result(lab):
     setup = Setup.of(lab, settings=SMALL.get(lab))
     (watched := setup.build()).advance(70)
     sweep._receive(setup.data)
-    assert sweep._measure(setup, 70) == watched.measures()
+    assert sweep._measure(setup, 70) == watched.meaningful_measures()
 
 
 def test_a_parameter_of_another_rule_is_pointed_out(run):

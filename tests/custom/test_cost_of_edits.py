@@ -47,8 +47,6 @@ async def test_many_edits_keep_one_learner_and_one_autosave_and_can_all_be_undon
         last = user.session.sides.digest()
         for expected in reversed(digests):
             await user.press("z")
-            user.session.pursue()  # a replay takes as many frames as it needs
             assert user.session.sides.digest() == expected
         await user.press("Z " * EDITS)
-        user.session.pursue()
         assert user.session.sides.digest() == last

@@ -45,4 +45,4 @@ def test_one_neuron_that_answers_everything_is_no_better_than_untrained():
 def test_a_model_that_hands_back_its_input_recalls_everything_and_mends_nothing():
     session = start("model", None, None, None, ["rate=0"])
     session.advance(50)
-    assert session.lab.measures() == {"recalled": 1, "mended": 0}
+    assert session.lab.all_measures() == {"recalled": 1, "mended": 0}

@@ -20,7 +20,7 @@ from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.studies.missions import handing_in, starting
 from tuisniff.studies.missions.assignment import UNSEEN
-from tuisniff.studies.missions.format import read_mission
+from tuisniff.studies.missions.format import Quantity, read_mission
 from tuisniff.studies.missions.rule import YOURS, RuleAssignment
 from tuisniff.studies.scorecard.tasks import score
 
@@ -141,8 +141,11 @@ def test_a_rule_cannot_choose_its_own_input():
 
 def test_a_model_cannot_give_itself_the_labs_mark():
     path = write("model", 'fact = "mended", at_least = 0.5', HOPFIELD)
+    boasting = HOPFIELD.replace('"recalled":', '"mended": 1, "recalled":')
     with pytest.raises(UserError, match="the lab must measure mended"):
-        exam_of(path, HOPFIELD.replace('"recalled":', '"mended": 1, "recalled":')).evaluate()
+        exam_of(path, boasting.replace('"Recall"', '"Guess"')).evaluate()
+    idle = exam_of(path, boasting.replace("self.recall(x)", "x"))
+    assert idle.value(Quantity(fact="mended")) == 0
 
 
 @pytest.mark.parametrize("kind", ["play", "lesson"])

@@ -125,7 +125,7 @@ async def test_help_and_the_palette_offer_every_action(playing):
 async def test_sets_and_files_are_picked_with_a_preview(playing, tmp_path):
     (tmp_path / "[b]mine.txt").write_text("##\n..\n\n#.\n#.\n")
     (tmp_path / "ragged.txt").write_text("a\n##\n.\n")
-    async with playing() as user:
+    async with playing(size=(80, 30)) as user:
         await user.press("p" + " down" * [path.stem for path in pattern_files()].index("letters"))
         await user.until(lambda: "26 patterns, 5x7" in user.screen)
         assert "[b]mine.txt" in user.screen

@@ -88,6 +88,7 @@ class Tuisniff(SelfDrawnApp):
         self.say = self.notices.say
         self.keyboard = Keyboard(self, keymap, self.workspace, self.perform)
         self.player = Player(self.workspace, self.output, self.notices)
+        self.watcher = FileWatcher(self.workspace, self.player)
         self.main = MainScreen(self.workspace, keymap, self.player, self.output, self.notices, self._clicked)
         self.resumable, about = newest_autosave()  # the path and summary of one from an earlier run
         if session.notice:
@@ -126,7 +127,7 @@ class Tuisniff(SelfDrawnApp):
         self.run_worker(self.keyboard.run())
         self.run_worker(self.player.run(lambda: self.in_dialog, self._conclude_if_ended))
         self.run_worker(self._keep_autosaving())
-        self.run_worker(FileWatcher(self.workspace, self.player).run(lambda: self.in_dialog, self._reload))
+        self.run_worker(self.watcher.run(lambda: self.in_dialog, self._reload))
         self.ending.handle_signals(lambda: self.keyboard.post(self.keymap["suspend"], first=True))
 
     async def on_event(self, event: events.Event) -> None:

@@ -22,6 +22,7 @@ class FileVersion(NamedTuple):
     """What tells one save of a file from another."""
 
     modified: int
+    changed: int  # unlike `modified`, it moves on when an older file is put back
     size: int
     inode: int
 
@@ -53,6 +54,11 @@ class FileWatcher:
                 script.doubt = await asyncio.to_thread(doubt_about, script)
                 self._player.draw_soon()
 
+    def note_read(self, tab: Tab, path: Path) -> None:
+        """Count a file's present version as handled, or it would be taken up again after an undo."""
+        if version := _version_of(path):
+            self._handled[tab.name, path] = version
+
     def _any_saved(self, tab: Tab) -> bool:
         """Return whether any of the tab's files has a new version, and count that as handled."""
         found = False
@@ -77,4 +83,4 @@ def _version_of(path: Path) -> FileVersion | None:
         status = path.stat()
     except OSError:
         return None
-    return FileVersion(status.st_mtime_ns, status.st_size, status.st_ino)
+    return FileVersion(status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)

@@ -135,9 +135,7 @@ class RuleAssignment(Assignment):
         """
         lab = self.session.lab
         if isinstance(lab, ModelLab) and not lab.is_tested:
-            raise UserError(
-                f"the lab must measure mended: give it a picture called {RECALL}, and no such measure"
-            )
+            raise UserError(f"the lab must measure mended: give it a picture called {RECALL}")
 
     def _trial(self, seed: int) -> Assignment:
         """Return a new attempt on `seed`, in which the mission's trial has been played with this code."""

@@ -95,6 +95,7 @@ async def reload(app: Tuisniff) -> None:
     """Take up each file of the lab in view that has changed. The app queues this when one is saved."""
     for old in list(app.tab.lab.scripts.values()):
         if old.path and old.path.is_file():
+            app.watcher.note_read(app.tab, old.path)
             new = replace(Script.read(old.path, trusted=True), name=old.name)
             if new.text != old.text:
                 await _revise(app, old, new)

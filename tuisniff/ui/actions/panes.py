@@ -109,6 +109,8 @@ def _choose_unit(columns: int, rows: int, app: Tuisniff) -> None:
     spot = app.main.canvas.first_spot("arrows")  # there is none while the board is waiting for its lab
     offset = spot.act(columns, rows) if spot else columns + rows
     order = app.tab.view.unit_order()
+    if not order:  # the inspector was left open by data that had units
+        return
     place = order.index(look.selected or 0) + offset
     if abs(rows) == 1 and not 0 <= place < len(order):
         return  # up and down stop at the edge, while the other keys go as far as they can
