@@ -19,9 +19,9 @@ from tuisniff import LayersRule, Signals, param
 
 
 class Emulation(LayersRule):
-    integrators = param(True, "Whether neurons also hear the recent past of the earlier layer")
+    integrators = param(True, "Whether neurons also hear the recent past")
     learning_rate = param(0.04, "How far an error moves a weight", 0, 1, 0.01)
-    suppression = param(0.2, "How much a hit slows neurons nearby in learning from misses", 0, 1, 0.05)
+    suppression = param(0.2, "How much a neuron's success slows its rivals' learning", 0, 1, 0.05)
     restraint = param(0.8, "A false alarm teaches this many times as much as a miss", 0.1, 10, 0.1)
     threshold = param(1.0, "A neuron fires when its weighted input passes this", 0.1, 10, 0.1)
     recurrent_cap = param(0.8, "The most that the same and later layers can add", 0, 10, 0.1)

@@ -28,10 +28,10 @@ LAST_FRAME = 1100  # milliseconds; each scene lingers on its end
 
 
 def example(lab):
-    """The end of the lab's bundled session. That of `layers` is a comparison, which hides the usual panes."""
+    """The end of the lab's bundled session. That of `layers` is a brainwash, so it runs afresh."""
     if lab == "layers":
         session = Session(Setup.of(lab))
-        session.advance(20_048)
+        session.advance(30_024)
     else:
         session = Session.resume(savefile.load(slots.find(lab)))
         session.seek(session.timeline.end)

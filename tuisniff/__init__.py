@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from tuisniff.models.interfaces.errormap import ErrorMapRule as ErrorMapRule
     from tuisniff.models.interfaces.features import FeatureRule as FeatureRule
     from tuisniff.models.interfaces.layers import LayersRule as LayersRule
+    from tuisniff.models.interfaces.layers import RingRule as RingRule
     from tuisniff.models.interfaces.layers import Signals as Signals
     from tuisniff.models.interfaces.memory import Memory as Memory
     from tuisniff.models.interfaces.model import Model as Model
@@ -58,6 +59,7 @@ _MODULE_OF = {
     "ErrorMap": "models.errormap",
     "IntraLearningNetwork": "models.layers",
     "LayersRule": "models.interfaces.layers",
+    "RingRule": "models.interfaces.layers",
     "Signals": "models.interfaces.layers",
     "FeatureHierarchy": "models.features",
     "FeatureRule": "models.interfaces.features",

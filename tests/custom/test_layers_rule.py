@@ -12,13 +12,14 @@ from tuisniff.cli.starting import start
 from tuisniff.core.files import bundled
 from tuisniff.core.state import digest
 from tuisniff.labkit.commands import Command
+from tuisniff.labs.layers import scenes
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.stimuli.movies import movie
 
 FRAMES = movie(0, 0, 30, 16)
-BUNDLED = (bundled("rules") / "emulation.py").read_text(encoding="utf-8")
+BUNDLED = {name: (bundled("rules") / f"{name}.py").read_text("utf-8") for name in ("completion", "emulation")}
 # It has none of the bundled parameters, but has one of its own, and state that `respond` changes.
 TIRING = """\
 import numpy as np
@@ -47,16 +48,17 @@ def opened(path):
     return start(str(path), None, None, None, ["size=16"])
 
 
-def test_an_unedited_copy_learns_the_same_weights(rule_file):
-    ours = IntraLearningNetwork(16)
-    theirs = IntraLearningNetwork(16, rule=rule_file(BUNDLED))
+@pytest.mark.parametrize("name", ["completion", "emulation"])
+def test_an_unedited_copy_learns_the_same_weights(rule_file, name):
+    ours = IntraLearningNetwork(16, rule=name)
+    theirs = IntraLearningNetwork(16, rule=rule_file(BUNDLED[name]))
     assert np.array_equal(ours.ponder(FRAMES), theirs.ponder(FRAMES))
     assert digest(ours.state()) == digest(theirs.state())
 
 
 def test_a_change_to_the_output_shows_in_the_measures_and_the_guess(rule_file):
-    ours = internals.start("layers", size=16)
-    mute = opened(rule_file(BUNDLED, "> self.threshold", "> 100"))
+    ours = internals.start("layers", size=16, rule="emulation")
+    mute = opened(rule_file(BUNDLED["emulation"], "> self.threshold", "> 100"))
     for session in ours, mute:
         session.advance(30)
     assert ours.lab.measures()["f1_layer_1"] > mute.lab.measures()["f1_layer_1"] == 0
@@ -79,7 +81,7 @@ def test_a_rule_with_other_parameters_and_state_keeps_the_whole_lab(rule_file, t
         internals.paint(session, (80, 20), view)
     assert "target" in "".join(internals.paint(session, (80, 20), inspect=5).lines())
     assert "Learning" in Answer(session).titles
-    session.lab.rehearse(np.ones((16, 16)))
+    scenes.of_drawing(session.lab, np.ones((16, 16)))
     assert session.sides.digest() == after
 
     savefile.save(session.as_saved(), tmp_path / "a.sniff")
@@ -112,3 +114,33 @@ def test_a_mistake_is_told_at_its_line(rule_file, old, new, complaint):
     network = IntraLearningNetwork(16, rule=rule_file(TIRING, old, new))
     with pytest.raises(Mistake, match=complaint):
         network.ponder(FRAMES)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("return signals, drive, spikes", "return spikes", "must return signals, drive, spikes"),
+        (
+            "return signals, drive, spikes",
+            "return signals, drive, spikes[0]",
+            r"spikes must have shape \(2, 8",
+        ),
+        ("layer.drive(heard)", "layer.drive(signals)", r"hears must have shape \(8, 16, 16\)"),
+        ("heard, errors, rate", "heard, errors * np.nan, rate", "the error, .* has become NaN"),
+    ],
+)
+def test_so_is_one_in_a_rule_of_rings(rule_file, old, new, complaint):
+    network = IntraLearningNetwork(16, rule=rule_file(BUNDLED["completion"], old, new))
+    with pytest.raises(Mistake, match=complaint):
+        network.ponder(FRAMES)
+
+
+def test_a_copy_may_give_the_wiring_another_default_and_its_saves_keep_what_was_set(rule_file, tmp_path):
+    session = opened(
+        rule_file(BUNDLED["completion"], "    integrators =", "    per_target = 3\n    integrators =")
+    )
+    assert session.lab.learner.layers[1].depth == 3
+    session.do(Command("tune", {"per_target": 8}))
+    session.advance(5)
+    savefile.save(session.as_saved(), tmp_path / "a.sniff")
+    assert Session.resume(savefile.load(tmp_path / "a.sniff")).lab.learner.layers[1].depth == 8

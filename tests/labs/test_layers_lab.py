@@ -4,13 +4,14 @@ import pytest
 from tests.registry import view_of
 from tuisniff.core.errors import UserError
 from tuisniff.core.files import bundled
-from tuisniff.core.state import digest, freeze
-from tuisniff.drawing.canvas import INK, PAPER, Canvas
+from tuisniff.core.state import digest
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.snapshots import state_of
-from tuisniff.labkit.view import Look
-from tuisniff.labs.layers import maps, measures, tally
+from tuisniff.labs.layers import measures, tally
+from tuisniff.labs.layers.exam import Exam
 from tuisniff.models.layers import IntraLearningNetwork
+from tuisniff.sessions import savefile
+from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.sides import Sides
 from tuisniff.stimuli.movies import CLIP, MOVING, movie
@@ -22,39 +23,86 @@ def small(path=None, **settings):
 
 @pytest.fixture(scope="module")
 def trained():
+    """The lab as it is ten seconds after space is pressed."""
     sides = Sides(Setup.of("layers"))
-    sides.advance(15 * sides.labs[0].SPEED + 8)
+    sides.advance(10 * sides.labs[0].SPEED)
     return sides
 
 
-def test_fifteen_seconds_of_play_show_the_result(trained):
-    now = trained.labs[0].measures()
+def test_ten_seconds_of_play_pass_both_targets_and_every_control(trained):
+    now, untrained = trained.labs[0].measures(), trained.labs[0].untrained()
+    assert now["guessed"] >= 0.85
+    assert now["filled_in"] >= 0.75
+    assert now["guessed"] > now["last_frame"] + 0.2 > untrained["guessed"] + 0.5
+    assert now["filled_in"] > now["blur"] + 0.2 > untrained["filled_in"] + 0.5
     assert now["firing"] <= 0.01
-    assert now["alive"] >= 0.95
-    assert now["f1"] >= 10 * now["control"] > 0
-    assert now["f1_layer_1"] >= 0.3
 
 
-def test_the_leading_chart_starts_at_an_untrained_level_that_learning_leaves_behind(trained):
-    lab = trained.labs[0]
-    leading = view_of(lab).charted()[0].name
-    naive = IntraLearningNetwork()
-    level = measures.scores(naive, naive.rehearse(movie(1, 0, 400, 32)))[1].f1
-    assert lab.untrained()[leading] == pytest.approx(level, abs=0.02)
-    assert lab.curves[leading][0] == pytest.approx(level, abs=0.02)
-    assert lab.measures()[leading] > 2 * level
+def test_the_default_movie_has_no_blank_frame_and_each_shape_goes_behind_the_patch():
+    source = Setup.of("layers").build().source
+    frames, _ = source.frames(0, 60 * CLIP)
+    assert frames.any(axis=(1, 2)).all()
+    assert (frames & source.hidden).reshape(60, -1).any(axis=1).all()
 
 
-def test_the_first_layers_pane_shows_each_neurons_outcome_and_a_click_inspects_it(trained):
-    canvas, network = Canvas(160, 43), trained.labs[0].learner
-    pane = next(part for pane, part in trained.board.paint(canvas, Look(1)) if pane.name == "Layer 1")
-    inside = pane.window(1, 1, pane.width - 2, pane.height - 2).cells[[INK, PAPER]]
-    outcomes = measures.outcomes(network, network.spikes)
-    for outcome, colour in maps.OUTCOME_COLOURS.items():
-        assert (inside == colour).sum() == (outcomes[network.layers[1].neurons] == outcome).sum() > 0
-    y, x = np.argwhere(inside[0] == maps.OUTCOME_COLOURS[measures.HIT])[0] + pane.origin[::-1] + 1
-    spot = canvas.spot_at(x, y, "click")
-    assert outcomes[spot.act(x - spot.x, y - spot.y).unit + 32**2] == measures.HIT
+def test_bars_are_the_movie_of_the_findings():
+    lab = small(bars=True)
+    frames, _ = lab.source.frames(CLIP, 200)
+    assert np.array_equal(frames, movie(0, CLIP, 200, 16))
+
+
+@pytest.mark.parametrize("rule", ["completion", "emulation"])
+def test_what_the_patch_hides_in_a_lab_changes_nothing_that_is_learned(rule):
+    labs = [small(rule=rule), small(rule=rule), small(rule=rule)]
+    for lab, dot in zip(labs, [(8, 8), (9, 7), (1, 8)], strict=True):
+        drawing = np.full((16, 16), -1.0)
+        drawing[4, 3:12] = drawing[dot] = 1
+        lab.apply(Command("show", {"picture": drawing}))
+        lab.apply(Command("linger"))
+    hidden, hidden_elsewhere, in_view = (digest(lab.learner.state()) for lab in labs)
+    assert hidden == hidden_elsewhere != in_view
+
+
+def test_the_patch_is_moved_sized_saved_and_rewound(tmp_path):
+    session = Session(Setup.of("layers", size=(16, 16)))
+    session.advance(5)
+    earlier, usual = session.now, session.lab.source.hidden
+    session.do(Command("move_patch", {"row": -1, "column": 3}))
+    assert np.array_equal(session.lab.source.hidden, np.roll(usual, (7, -5), (0, 1)))
+    session.do(Command("widen_patch"))
+    session.advance(5)
+    moved = session.lab.source.hidden
+    assert moved[15].sum() == usual[8].sum() + 2 == 9
+
+    savefile.save(session.as_saved(), tmp_path / "a.sniff")
+    assert np.array_equal(Session.resume(savefile.load(tmp_path / "a.sniff")).lab.source.hidden, moved)
+    session.seek(earlier)
+    assert np.array_equal(session.lab.source.hidden, usual)
+    session.do(Command("toggle_patch"))
+    assert not session.lab.source.hidden.any()
+
+
+def test_the_users_patch_has_no_part_in_the_measures_and_the_screens_are_the_last_samples():
+    lab = small()
+    lab.advance(400)
+    sampled = lab.measures()["guessed"]
+    lab.apply(Command("widen_patch"))
+    assert lab.measures()["guessed"] == sampled
+    lab.advance(50)
+    assert lab.shown_measures(running=True)["guessed"] == sampled
+    assert lab.shown_measures(running=False)["guessed"] == lab.measures()["guessed"] != sampled
+    lab.apply(Command("brainwash"))
+    assert lab.shown_measures(running=True)["guessed"] < 0.1
+
+
+def test_the_exam_counts_only_what_is_behind_a_patch_of_radius_3():
+    frames = movie(3, 0, 10 * CLIP, 32)
+    exam = Exam(frames)
+    assert (exam.hidden.sum(axis=(1, 2)) == 29).all()
+    assert (frames & exam.hidden).reshape(10, -1).any(axis=1).all()
+    assert exam.mark(frames & ~exam.hidden, behind_patch=True) == 0
+    assert exam.mark(frames | ~exam.hidden, behind_patch=True) == 1
+    assert Exam(frames[:1].repeat(CLIP, axis=0)).repeating == (1, 1)
 
 
 def test_a_skilled_neurons_average_stimulus_covers_its_target(trained):
@@ -65,7 +113,7 @@ def test_a_skilled_neurons_average_stimulus_covers_its_target(trained):
 
 
 def test_the_tally_agrees_with_the_whole_record():
-    network, neuron = IntraLearningNetwork(16), 300
+    network, neuron = IntraLearningNetwork(16, rule="emulation"), 300
     counted = tally.Tally(network)
     record = network.ponder(movie(0, 0, 400, 16))
     record[::7, neuron] = True
@@ -83,7 +131,7 @@ def test_the_tally_agrees_with_the_whole_record():
 
 
 def test_halving_the_counts_does_not_depend_on_batches():
-    whole, pieces = small(), small()
+    whole, pieces = small(layers=1, per_target=2), small(layers=1, per_target=2)
     whole.advance(tally.HALF_LIFE + 50)
     for count in tally.HALF_LIFE - 7, 13, 44:
         pieces.advance(count)
@@ -120,18 +168,10 @@ def test_a_drawing_sets_off_from_where_it_was_drawn_until_it_is_put_away():
 def test_use_first_limits_the_directions_and_one_is_easier_than_eight():
     one, eight = small(use_first=1), small()
     for lab in one, eight:
-        lab.advance(3000)
+        lab.advance(800)
     assert one.tally.fired.any(axis=1).tolist() == [True] + [False] * 7
     assert eight.tally.fired.any(axis=1).all()
-    assert one.measures()["f1"] > 1.5 * eight.measures()["f1"]
-
-
-def test_without_integrators_a_copy_falls_behind(trained):
-    sides = Sides(trained.setup)
-    sides.restore(freeze(trained.state(), {}))
-    sides.apply(Command("compare", {"integrators": False}))
-    sides.advance(2000)
-    assert sides.measures()["f1"] > 1.3 * sides.measures()["b_f1"]
+    assert one.measures()["guessed"] > eight.measures()["guessed"] + 0.05
 
 
 def test_a_pattern_sets_shapes_move_in_turn():
@@ -150,3 +190,5 @@ def test_what_it_cannot_take_is_refused(tmp_path):
         Setup.of("layers", size=(32, 16))
     with pytest.raises(UserError, match="multiple of 4"):
         Setup.of("layers", size=(18, 18))
+    with pytest.raises(UserError, match="need rule emulation"):
+        small(targets="free")

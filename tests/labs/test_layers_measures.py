@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -5,16 +7,18 @@ from tuisniff.labs.layers import measures
 from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.stimuli.movies import movie
 
+emulating = partial(IntraLearningNetwork, rule="emulation")
+
 
 def trained_scores(steps, size=32, **settings):
-    network = IntraLearningNetwork(size, **settings)
+    network = emulating(size, **settings)
     for position in range(0, steps, 500):
         network.ponder(movie(0, position, 500, size))
     return measures.scores(network, network.rehearse(movie(1, 0, 4000, size)))
 
 
 def test_measures_of_a_record_with_one_of_each_outcome():
-    network, neuron = IntraLearningNetwork(16), 300
+    network, neuron = emulating(16), 300
     record = np.zeros((4, len(network.targets)), bool)
     target = network.targets[neuron]
     record[:, neuron], record[:, target] = [0, 0, 1, 1], [0, 1, 0, 1]
@@ -29,12 +33,12 @@ def test_measures_of_a_record_with_one_of_each_outcome():
 
 
 def test_neurons_learn_to_emulate_sparsely_and_integrators_help():
-    whole, first, *_ = trained_scores(30_000)
+    whole, first, *_ = trained_scores(12_000)
     assert whole.firing <= 0.01
     assert whole.alive >= 0.95
     assert whole.f1 >= 10 * whole.control > 0
     assert first.f1 >= 0.3
-    assert first.f1 >= 1.4 * trained_scores(30_000, integrators=False)[1].f1
+    assert first.f1 >= 1.4 * trained_scores(12_000, integrators=False)[1].f1
 
 
 def test_targets_in_any_layer_do_not_run_away_and_anchors_keep_them_alive():

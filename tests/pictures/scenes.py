@@ -34,6 +34,13 @@ def sheet():
 
 def layers():
     session = start("layers")
+    session.advance(2400)  # a bar is behind the patch
+    return session
+
+
+@cache
+def emulation():
+    session = start("layers", rule="emulation", bars=True, patch_width=0)
     session.advance(1510)
     return session
 
@@ -87,4 +94,4 @@ SCENES = {
 
 
 def scene(name):
-    return SCENES[name]()
+    return emulation() if name == "emulation" else SCENES[name]()

@@ -116,8 +116,8 @@ def test_the_run_before_an_edit_is_a_dim_line_on_the_same_axes():
 
 
 def test_the_untrained_level_is_ruled_where_a_naive_learner_scores():
-    session = start("layers")
-    curve = session.sides.board.view(Look()).charted()[0]
+    session = start("layers", rule="emulation", bars=True, size=16)
+    curve = session.sides.board.view(Look()).charted()[1]
     naive = lab(session).measures()[curve.name]
     session.advance(2000)
     assert 0.05 < naive != lab(session).measures()[curve.name]

@@ -62,18 +62,12 @@ def test_the_sheets_inspector_shows_the_chosen_nodes_weights(node):
     assert marked == pytest.approx(node, abs=1)
 
 
-def test_the_movie_is_the_frame_that_the_layers_saw():
-    seen = internals.seen_input(scene("layers"))
-    assert seen.any()
-    assert ((whole("layers", "Movie", seen.shape).pixels == BRIGHT) == seen).all()
-
-
 @pytest.mark.parametrize("number", [1, 2])  # the third is still silent
 def test_each_neuron_of_a_layer_is_coloured_as_a_hit_a_false_alarm_or_a_miss(number):
-    network = learner(scene("layers"))
-    side = 4 * network.size
+    network = learner(scene("emulation"))
+    side = 6 * network.size
     canvas = internals.paint(
-        scene("layers"), (side + 2, side // 2 + 2), "outcomes", maximise=f"Layer {number}"
+        scene("emulation"), (side + 2, side // 2 + 2), "outcomes", maximise=f"Layer {number}"
     )
     pane, shown = Seen(canvas.cells).pane(f"Layer {number}"), {}
     for y, x in np.ndindex(pane.height, pane.width // 2):
@@ -89,25 +83,12 @@ def test_each_neuron_of_a_layer_is_coloured_as_a_hit_a_false_alarm_or_a_miss(num
     assert ((colours == MISS) == (~fired & wanted)).all()
 
 
-def test_the_guess_is_drawn_at_the_pixels_that_firing_neurons_stand_for():
-    network, seen = learner(scene("layers")), internals.seen_input(scene("layers"))
-    neurons, guessed = network.layers[1].neurons, np.zeros(seen.shape, bool)
-    guessed.flat[network.targets[neurons][network.spikes[neurons]]] = True
-    canvas = internals.paint(scene("layers"), (80, 20))
-    pane = Seen(canvas.cells).pane("Layer 1's guess")
-    red, green, blue = np.moveaxis(channels(pane.picture).astype(int), -1, 0)
-    assert ((green > blue) == (guessed & seen)).all()
-    assert ((red > green) == (guessed & ~seen)).all()
-    assert ((Seen(canvas.cells).pane("Movie").picture == BRIGHT) == seen).all()
-    y, x = np.argwhere((guessed & seen)[::2])[0]
-    neuron = seen.size + internals.unit_under(canvas, pane.x + x, pane.y + 1 + y)
-    assert network.spikes[neuron]
-    assert network.targets[neuron] == 2 * y * network.size + x
-
-
 @pytest.mark.parametrize("unit", [700, 2222])
 def test_the_layers_inspector_shows_the_chosen_neuron_and_its_target(unit):
-    network, canvas = learner(scene("layers")), internals.paint(scene("layers"), (240, 90), inspect=unit)
+    network, canvas = (
+        learner(scene("emulation")),
+        internals.paint(scene("emulation"), (240, 90), "outcomes", inspect=unit),
+    )
     neuron = network.size**2 + unit
     row, column = divmod(int(network.targets[neuron]), network.size)
     Seen(canvas.cells).pane(f"◆ n{neuron}, layer 1").where(f"target pixel {column},{row}")

@@ -32,7 +32,8 @@ def show(picture):
     [
         ("all-the-same", [tune(moments=4), go(150)], 0),
         ("all-the-same", [tune(any_member=True, moments=3), go(150)], 0),
-        ("wake-the-deep", [tune(restraint=0.2), go(1500)], 1),
+        ("wake-the-deep", [tune(per_target=32), go(1000)], 0),
+        ("wake-the-deep", [tune(layers=3), go(1500)], 1),
         ("hardly-a-square", [show(CORNERS)], 0),
         ("last-straw", [show(("-" * 18 + " ") * 10)], 0),
         ("in-plain-sight", [show(("#" * 23 + " ") * 15)], 0),

@@ -156,6 +156,7 @@ for first, second in zip(inner(), "ab"):
         ("bank", "classic", "self.expectations"),
         ("sheet", "rivalry", "x"),
         ("pooling", "union", "now.charge"),
+        ("layers", "completion", "drive"),
         ("layers", "emulation", "signals.spikes"),
         ("features", "hierarchy", "drive"),
     ],

@@ -32,13 +32,13 @@ def test_a_nodes_guess_and_suppression_explain_the_change_in_its_weights(nth):
 
 @pytest.mark.parametrize(("number", "kind"), [(1, HIT), (1, MISS), (1, FALSE_ALARM), (2, MISS)])
 def test_a_neurons_outcome_and_the_change_in_its_weights_are_its_own(number, kind):
-    session = scene("layers")
+    session = scene("emulation")
     network = session.lab.learner
     layer = network.layers[number]
     found = layer.start + np.flatnonzero(outcomes(network, network.spikes)[layer.neurons] == kind)
     neuron = int(max(found, key=lambda n: network.signals[network.inputs(n)[1::-1]].sum()))
     answer = Answer(session, neuron - network.size**2)
-    assert answer.figures("Input", "follow n#") == [neuron]
+    assert answer.figures("Movie", "follow n#") == [neuron]
     assert {HIT: "was right", MISS: "it missed", FALSE_ALARM: "was wrong"}[kind] in answer.words("Error")
     moved = network.inputs(neuron).weights - answer.step.before.learner.inputs(neuron).weights
     if kind == HIT:
@@ -50,7 +50,7 @@ def test_a_neurons_outcome_and_the_change_in_its_weights_are_its_own(number, kin
 
 def test_the_layers_count_pixels_as_their_sentence_does():
     session = scene("layers")
-    count = view_of(session.lab).sentence(False).split(": ")[1]
+    count = view_of(session.lab).sentence(False)
     assert "lit pixels" in count
     assert count in Answer(session).words("Error")
 

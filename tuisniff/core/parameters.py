@@ -115,6 +115,8 @@ class Parameters:
         newer = [parameter for parameter in self if parameter.formerly is not None]
         if any(parameter.name not in saved for parameter in original):
             return {}
+        if "rule" in self and "rule" in saved and saved["rule"] not in self["rule"].choices:
+            newer = [parameter for parameter in newer if not parameter.rules]  # it is a user's rule
         return {
             parameter.name: parameter.formerly
             for parameter in newer

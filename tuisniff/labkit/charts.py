@@ -62,12 +62,12 @@ def _untrained_levels(labs: list[Lab], measure: Measure, hurried: bool) -> list[
     return [level(f"{side} {word}", score) for side, score in scores.items()]
 
 
-def _levels(labs: list[Lab], measure: Measure, hurried: bool) -> list[Level]:
+def _levels(labs: list[Lab], measure: Measure, look: Look) -> list[Level]:
     """Return the untrained levels, and that of the measure's trivial method. Close ones are joined."""
-    untrained = _untrained_levels(labs, measure, hurried)
+    untrained = _untrained_levels(labs, measure, hurried=look.fast)
     if not measure.trivial or measure.trivial.name not in labs[0].measure_names:
         return untrained
-    score = labs[0].all_measures()[measure.trivial.name]
+    score = labs[0].shown_measures(look.running)[measure.trivial.name]
     label = measure.trivial.label
     labels = [f" {label} {measure.format(score)}", label]
     if len(untrained) == 1 and abs(untrained[0].value - score) < CLOSE_LEVELS:
@@ -83,28 +83,28 @@ def chart(labs: list[Lab], look: Look, measure: Measure, colour: int) -> Pane:
     ]
     detail: list[Span] = []
     for lab, tint in sides:
-        detail += [(" · ", DIM), (measure.format(lab.all_measures()[measure.name]), tint)]
+        detail += [(" · ", DIM), (measure.format(lab.shown_measures(look.running)[measure.name]), tint)]
 
     def paint(canvas: Canvas) -> None:
-        lines = [_line(lab, measure.name, tint) for lab, tint in sides]
+        lines = [_line(lab, measure.name, tint, look.running) for lab, tint in sides]
         if len(lines) > 1:
             lines = _named_by_side(lines, labs, look, canvas)
         elif len(labs) == 1 and measure.companion:
             name, own_label, label = measure.companion
-            companion = _line(labs[0], name, COMPANION_COLOUR)
+            companion = _line(labs[0], name, COMPANION_COLOUR, look.running)
             lines = [
                 lines[0]._replace(name=own_label),
                 companion._replace(name=label, dashed=look.plain, behind=True),
             ]
         lines += _earlier_lines(look, measure, canvas.width)
-        _plot_measure(canvas, lines, labs, measure, hurried=look.fast)
+        _plot_measure(canvas, lines, labs, measure, look)
 
     return Pane(measure.title, paint, detail[1:], axis=True, help=measure.help)
 
 
-def _line(lab: Lab, name: str, colour: int) -> Line:
+def _line(lab: Lab, name: str, colour: int, running: bool) -> Line:
     """Return a measure's line: the samples that the lab has kept in `curves`, and then the present value."""
-    values = np.append(lab.curves[name], lab.all_measures()[name])
+    values = np.append(lab.curves[name], lab.shown_measures(running)[name])
     return Line(np.append(lab.curves.steps, lab.step), values, colour)
 
 
@@ -131,9 +131,7 @@ def _earlier_lines(look: Look, measure: Measure, width: int) -> list[Line]:
     return [Line(earlier.steps, values, EARLIER_COLOUR, dashed=look.plain, name=name, behind=True)]
 
 
-def _plot_measure(
-    canvas: Canvas, lines: list[Line], labs: list[Lab], measure: Measure, hurried: bool
-) -> None:
+def _plot_measure(canvas: Canvas, lines: list[Line], labs: list[Lab], measure: Measure, look: Look) -> None:
     """Choose axes that suit the lines, and plot them with the user's commands and the untrained levels."""
     steps = np.concatenate([line.steps for line in lines])
     if steps.max() <= 0:
@@ -143,7 +141,7 @@ def _plot_measure(
     last_mark = marks[-1] if marks else 0
     across = step_scale(int(steps[steps > 0].min()), int(steps.max()), last_mark)
 
-    levels = _levels(labs, measure, hurried)
+    levels = _levels(labs, measure, look)
     shown = [_values_from(line, across.low) for line in lines]
     shown.append(np.array([level.value for level in levels]))
     up = value_scale(np.concatenate(shown), measure.low, measure.high)

@@ -276,6 +276,10 @@ class Lab(ABC, Generic[SourceType]):
         """Return the present value of each of `measure_names`."""
         return self.measures() | self._own_values()
 
+    def shown_measures(self, running: bool) -> dict[str, float]:
+        """Return the measures for the screen. A lab whose are slow to take may give slightly older ones."""
+        return self.all_measures()
+
     @cached_for_step
     def own_pictures(self) -> dict[str, Figure]:
         """Return the pictures that the rule offers of the present input, by name."""

@@ -20,6 +20,7 @@ from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import GREYS, shade
 from tuisniff.drawing.layout import Layout, Pane
 from tuisniff.drawing.pictures import Viewport, show, shrink
+from tuisniff.labkit.commands import Command
 from tuisniff.labkit.curves import Curves
 from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.layouts import BoardParts, charts_below
@@ -46,6 +47,7 @@ class Look:
     cursor: tuple[int, int] = (0, 0)  # its row and column in that drawing
     running: bool = False
     fast: bool = False  # whether steps go by too quickly to follow each
+    clock: float | None = None  # seconds, for a view that plays something in real time. An export has none
     plain: bool = False  # whether the terminal has too few colours to tell hues apart
     side: int = 0  # which of two compared sides is in focus
     focus: str = ""  # the name of the pane in focus
@@ -151,6 +153,10 @@ class View(ABC, Generic[LabType]):
     def inspector(self, unit: int) -> Pane:
         """Return the pane that shows one unit in detail."""
         raise NotImplementedError
+
+    def arrow_command(self, columns: int, rows: int) -> Command | None:
+        """Return what an arrow key does in a pane that is not zoomed, or None if it only scrolls."""
+        return None
 
     def sentence(self, fast: bool) -> str:
         """Say what the last step did or, when steps are too `fast` to read, how things stand."""

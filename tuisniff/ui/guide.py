@@ -24,7 +24,9 @@ def hide_unreached_panes(placed: list[tuple[Pane, Canvas]], tour: Tour) -> None:
 def paint_narration(canvas: Canvas, tab: Tab, tour: Tour, keymap: Keymap) -> None:
     """Paint what the stop says on two rows, or on the lower if it needs only one."""
     # The stop's text is filled in with the lab's present measures and the user's own keys.
-    lines = textwrap.wrap(keymap.spell(tour.words(tab.lab.all_measures()), tab), canvas.width - 1)
+    lines = textwrap.wrap(
+        keymap.spell(tour.words(tab.lab.shown_measures(tab.pace.running)), tab), canvas.width - 1
+    )
     top = 1 if len(lines) == 1 else 0
     for y, line in enumerate(lines, top):
         canvas.text(0, y, line, BRIGHT)

@@ -7,24 +7,38 @@ others.
 
 import numpy as np
 
+from tuisniff.labs.layers.exam import Exam
 from tuisniff.labs.layers.lab import LayersLab
-from tuisniff.labs.layers.tally import END_OF_STEP, WINDOW
+from tuisniff.labs.layers.measures import ALL_LAYERS
+from tuisniff.labs.layers.tally import WINDOW
+from tuisniff.models.custom.files import muted
 
 
 def spikes(lab: LayersLab) -> int:
     """How many neurons fire at a step, on average over the last 1,000 steps."""
-    return round(lab.measures()["firing"] * lab.units)  # "firing" is a share of the neurons
+    return round(lab.scores()[ALL_LAYERS].firing * lab.units)  # `firing` is a share of the neurons
 
 
 def ink(lab: LayersLab) -> int:
     """The most pixels lit in one frame, among the recent frames that F1 is counted over."""
-    # The log lists the neurons that fired, step by step, with `END_OF_STEP` after each step. F1 is counted
+    # The log lists the neurons that fired, step by step, with `end_of_step` after each step. F1 is counted
     # over the last `WINDOW` steps.
     log = lab.tally.log
-    step_ends = np.flatnonzero(log == END_OF_STEP)[-WINDOW - 1 :]
+    step_ends = np.flatnonzero(log == lab.tally.end_of_step)[-WINDOW - 1 :]
     pixel_entries = np.flatnonzero(log < lab.pixels)
     lit_in_each_step = np.diff(np.searchsorted(pixel_entries, step_ends))
     return int(lit_in_each_step.max(initial=0))
 
 
-FACTS = (spikes, ink)
+def filled_in_behind(lab: LayersLab, radius: int) -> float:
+    """The measure `filled_in`, for a patch of that `radius`."""
+    with muted():
+        return Exam.on(lab.source, radius).sit(lab.learner).filled_in
+
+
+def neurons_per_pixel(lab: LayersLab) -> float:
+    """How many neurons the network has for each pixel of a frame, in all its layers."""
+    return lab.units / lab.pixels
+
+
+FACTS = (spikes, ink, filled_in_behind, neurons_per_pixel)

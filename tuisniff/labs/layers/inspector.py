@@ -1,6 +1,6 @@
 """Paints one neuron of the layers lab close up: its target, its weights, and what makes it fire.
 
-Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. The frame's pixels
+Each neuron learns to fire when its *target*, a pixel or another neuron, does. The frame's pixels
 count as the neurons of layer 0. `lab.tally` logs the recent spikes, and a spike's *age* is how many steps ago
 it was. A neuron's *direction tuning* is how much it fires for each direction of motion. Its *place* is the
 row and column of the frame that it lies over, and its layer's `reach` is how many pixels away its inputs may
@@ -11,13 +11,13 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import bars
-from tuisniff.drawing.colours import BRIGHT, DARK, DIM, PINK, TRACK, ramp, shade
+from tuisniff.drawing.colours import BRIGHT, DARK, DIM, PANEL, PINK, TRACK, ramp, shade
 from tuisniff.drawing.layout import key
-from tuisniff.drawing.pictures import Picture
+from tuisniff.drawing.pictures import Picture, mosaic
 from tuisniff.labs.layers import maps
 from tuisniff.labs.layers.lab import LayersLab
 from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS
-from tuisniff.models.layers.wiring import FAST, RECURRENT, SLOW, SPIKE
+from tuisniff.models.layers.circuit import FAST, RECURRENT, SLOW, SPIKE
 
 NEURON_MARK = ("◆", PINK)
 TARGET_MARK = ("●", 0x00D787)
@@ -108,6 +108,29 @@ def _weight_pictures(lab: LayersLab, neuron: int) -> dict[str, np.ndarray]:
     past = weights_on(FAST, SLOW, RECURRENT)
     scale = max(np.abs(present).max(), np.abs(past).max(), LEAST_WEIGHT_SCALE)
     return {"weights now": _weight_colours(present / scale), "on the past": _weight_colours(past / scale)}
+
+
+def paint_weights(canvas: Canvas, lab: LayersLab) -> Text:
+    """Paint the weights of each neuron of layer 1 in the middle of the frame, on the present and the past."""
+    layer = lab.learner.layers[1]
+    middle = lab.size // 2
+    neurons = layer.numbers[middle, middle].tolist()
+    near = slice(middle - layer.reach, middle + layer.reach + 1)
+    pairs = [
+        [colours[near, near] for colours in _weight_pictures(lab, neuron).values()] for neuron in neurons
+    ]
+    tiles = np.array(
+        [np.vstack([now, np.full((1, len(now)), PANEL), past]) for now, past in pairs], np.uint32
+    )
+
+    def scale(across: int) -> float:
+        height, width = mosaic(tiles, across).shape
+        return min(canvas.width / width, 2 * canvas.height / height)
+
+    colours = mosaic(tiles, max(range(1, len(tiles) + 1), key=scale))
+    picture = Picture(canvas, colours.shape, fill=min(canvas.width, 2 * canvas.height) < max(colours.shape))
+    picture.paint(picture.sample(colours, maps.top_left))
+    return key(WEIGHT_SHADES, "now above past  −", "+", len(WEIGHT_SHADES))
 
 
 def _weight_colours(weights: np.ndarray) -> np.ndarray:

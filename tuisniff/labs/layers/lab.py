@@ -1,29 +1,45 @@
-"""The layers lab: a network of three layers that watches a movie of drifting shapes.
+"""The layers lab: a network that guesses each pixel of a movie from those round it, and sees behind a patch.
 
-Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. The frame's pixels
-count as the first neurons, and a *unit* is a neuron's number without them. The movie is made of *clips*, in
-each of which one shape moves one way. To *rehearse* is to run frames with learning off, changing nothing. A
-`@verb` is a command that the user can give, and returns a few words on what it did.
+Each neuron learns to fire when its *target*, a pixel or another neuron, does. The frame's pixels count as the
+first neurons, and a *unit* is a neuron's number without them. The *patch* hides a part of the movie from the
+network. To *rehearse* is to run frames with learning off, changing nothing, and an *exam* scores the network
+in that way. A `@verb` is a command that the user can give, and returns a few words on what it did.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from tuisniff.core.state import Ranges, State
+from tuisniff.core.errors import UserError
+from tuisniff.core.parameters import Parameter
+from tuisniff.core.state import Ranges, State, digest
+from tuisniff.drawing.charts import counted
 from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
-from tuisniff.labkit.sources.movie import MovieSource
-from tuisniff.labs.layers.measures import MEASURES, Score, scores
+from tuisniff.labkit.sources.movie import PATCH, MovieSource
+from tuisniff.labs.layers.exam import Exam, Marks
+from tuisniff.labs.layers.measures import MEASURES, MOST_LAYERS, Observations, Score, scores
 from tuisniff.labs.layers.tally import Tally
 from tuisniff.models.custom.files import muted
 from tuisniff.models.layers import IntraLearningNetwork
-from tuisniff.stimuli.lines import scatter
-from tuisniff.stimuli.movies import CLIP, DIRECTIONS, film, movie
+from tuisniff.stimuli.movies import CLIP
 
-PREVIEW_FRAMES = 6  # frames that a drawing is moved for, to preview the answer to it
-TRIAL_FRAMES = 4 * CLIP  # frames that a network is scored on before it has taken a step
+TRIAL_FRAMES = 4 * CLIP  # frames that the neurons are scored on before they have taken a step
+STALE_SHARE = 200  # while paused, marks are shown for one step in so many of the run so far
+
+
+@dataclass
+class Examiner:
+    """The exam that suits some settings, and the results so far. It only saves time, and is never saved."""
+
+    conditions: str  # a hash of all that the results depend on, other than what has been learned
+    exam: Exam
+    untrained: dict[str, float] | None = None
+    latest: Marks | None = None
+    latest_step: int = 0
+    latest_state: str = ""  # a hash of the network that got the latest marks
 
 
 class LayersLab(ScriptedLab[MovieSource]):
@@ -36,17 +52,27 @@ class LayersLab(ScriptedLab[MovieSource]):
     EXTRAS = (
         Extra("Switch the integrators off, or on", Command("switch", {"name": "integrators"})),
         Extra("Put your drawing away", Command("put_away")),
+        Extra("Take the patch off, or put it on", Command("toggle_patch"), key="P", hint="patch"),
+        Extra("Make the patch wider", Command("widen_patch"), key="W", hint="wider"),
+        Extra("Make the patch smaller", Command("shrink_patch"), key="S", hint="smaller"),
     )
     SPEED = 1000
     UNTRAINED_DELAY = 1000
 
     learner: IntraLearningNetwork
-    sample_every = 20
+    sample_every = 100  # each sample is an exam, which takes as long as a few hundred steps
+    samples_per_doubling = 1
+
+    @classmethod
+    def slot_of(cls, parameter: Parameter) -> str | None:
+        """`targets` is the network's own, though only one of the built-in rules has a use for it."""
+        return None if parameter.name in IntraLearningNetwork.SHARED else super().slot_of(parameter)
 
     def build(self) -> None:
         self.learner = self._untrained_network()
         self.tally = Tally(self.learner)
         self.size = self.learner.size
+        self._examiner: Examiner | None = None
 
     @property
     def pixels(self) -> int:
@@ -58,6 +84,11 @@ class LayersLab(ScriptedLab[MovieSource]):
         """How many neurons are not pixels. The inspector numbers these from 0."""
         return self.learner.layers[-1].stop - self.pixels  # not from `targets`, which are slow to wire
 
+    @property
+    def layer_numbers(self) -> range:
+        """The numbers of the layers above the pixels."""
+        return range(1, len(self.learner.layers))
+
     def neuron_of(self, unit: int) -> int:
         """Return the network's number for a unit, or for the last if there are no longer so many."""
         return self.pixels + min(unit, self.units - 1)
@@ -66,9 +97,23 @@ class LayersLab(ScriptedLab[MovieSource]):
         return IntraLearningNetwork(seed=self.seed, **self.learner_settings)
 
     def learn(self, inputs: np.ndarray) -> None:
-        """Learn from a batch of frames, and tally the spikes that they caused."""
-        # `ponder` learns and returns (steps, neurons) spikes. `ways` has each frame's direction of motion.
-        self.tally.add(self.learner.ponder(inputs), self.source.ways)
+        """Learn from a batch of frames, other than any that are held out, and tally the spikes."""
+        source = self.source
+        hidden = source.hidden
+        held_out = source.is_held_out(source.position + np.arange(1 - len(inputs), 1))
+        changes = (np.flatnonzero(np.diff(held_out)) + 1).tolist()
+        for start, stop in zip([0, *changes], [*changes, len(inputs)], strict=True):
+            play = self.learner.respond if held_out[start] else self.learner.ponder
+            record = play(inputs[start:stop], hidden)
+            # A neuron is right or wrong by what was really behind the patch.
+            record[:, : self.pixels] = inputs[start:stop].reshape(-1, self.pixels)
+            self.tally.add(record, source.ways[start:stop])
+
+    def pictured_input(self) -> np.ndarray:
+        """A rule's own pictures and measures may not look behind the patch, either."""
+        return np.array(self.source.seen & ~self.source.hidden, float)
+
+    # Verbs.
 
     @verb
     def brainwash(self) -> str:
@@ -76,20 +121,64 @@ class LayersLab(ScriptedLab[MovieSource]):
         self.tally = Tally(self.learner)
         return super().brainwash()
 
-    def rehearse(self, drawing: np.ndarray) -> np.ndarray:
-        """Return the spikes at the moment when a drifting drawing reaches its place. Nothing changes."""
-        directions = np.full(PREVIEW_FRAMES, self.source.direction)
-        heading = DIRECTIONS[self.source.direction]
-        velocity = np.array([-np.sin(heading), np.cos(heading)])  # rows and columns, at each step
-        origin = 0.5 - (PREVIEW_FRAMES - 1) * velocity
-        # The frames of one clip, in which the drawing moves from `origin`.
-        frames = film(0, origin[None], directions, self.size, drawing)
-        with muted():  # whatever a user's rule prints is dropped
-            return self.learner.rehearse(frames)[-1]
+    @verb
+    def move_patch(self, row: int, column: int) -> str:
+        """Put the patch's middle on a pixel, counted from 0. If there is no patch, put one there."""
+        middle = self.size // 2
+        width = self._patch_width() or PATCH["patch_width"].default
+        self.tune(patch_width=width, patch_x=column % self.size - middle, patch_y=row % self.size - middle)
+        return f"Moved the patch to {column % self.size},{row % self.size}"
+
+    @verb
+    def toggle_patch(self) -> str:
+        """Take the patch off, or put one of the usual size on."""
+        return self._size_patch(0 if self._patch_width() else PATCH["patch_width"].default)
+
+    @verb
+    def widen_patch(self) -> str:
+        """Add a pixel to each side of the patch, up to the most that it may have."""
+        return self._size_patch(PATCH["patch_width"].nudge(self._patch_width() or 1, 2))
+
+    @verb
+    def shrink_patch(self) -> str:
+        """Take a pixel from each side of the patch."""
+        return self._size_patch(PATCH["patch_width"].nudge(self._patch_width(), -2))
+
+    def _size_patch(self, width: int) -> str:
+        self.tune(patch_width=width)
+        return f"The patch is {counted(width, 'pixel')} across" if width else "Took the patch off"
+
+    def _patch_width(self) -> int:
+        if not self.source.has_patch:
+            raise UserError("this movie was saved before there was a patch; pick one with ‹p›")
+        return int(self.settings["patch_width"])
+
+    # Measures.
+
+    @cached_for_step
+    def examiner(self) -> Examiner:
+        """Return the exam for the present settings. The user's own patch has no part in it."""
+        settings = {name: value for name, value in self.settings.items() if name not in PATCH}
+        conditions = digest(settings | {"drawn": self.source.drawn, "naive": self.learner.brainwashes})
+        if self._examiner is None or self._examiner.conditions != conditions:
+            self._examiner = Examiner(conditions, Exam.on(self.source))
+        return self._examiner
+
+    @cached_for_step
+    def marks(self) -> Marks:
+        """Return the network's marks in the exam, as it now stands."""
+        examiner = self.examiner()
+        state = digest(self.learner.state())
+        if examiner.latest is None or examiner.latest_state != state:
+            with muted():  # whatever a user's rule prints is dropped
+                examiner.latest = examiner.exam.sit(self.learner)
+            examiner.latest_state = state
+        examiner.latest_step = self.step
+        return examiner.latest
 
     @cached_for_step
     def scores(self) -> list[Score]:
-        """Score the whole network and each layer: on the recent steps or, before the first, on a trial.
+        """Score all the neurons and each layer's: on the recent steps or, before the first, on a trial.
 
         A score's `alive`, the share of neurons that have fired lately, always comes from the tally.
         """
@@ -100,21 +189,41 @@ class LayersLab(ScriptedLab[MovieSource]):
         return [score._replace(alive=so_far.alive) for score, so_far in zip(tried, tallied, strict=True)]
 
     def measures(self) -> dict[str, float]:
-        return MEASURES.take(self.scores())
+        return self._measures_of(self.marks(), self.scores())
+
+    def shown_measures(self, running: bool) -> dict[str, float]:
+        """An exam is too slow for every frame, so while running, show the marks of the latest sample."""
+        examiner = self.examiner()
+        age = self.step - examiner.latest_step
+        if examiner.latest is None or age < 0 or (not running and age * STALE_SHARE >= self.step):
+            return self.all_measures()
+        return self._measures_of(examiner.latest, self.scores()) | self._own_values()
+
+    @property
+    def meaningless(self) -> tuple[str, ...]:
+        """The scores of layers that the network lacks."""
+        return tuple(f"f1_layer_{number}" for number in range(self.layer_numbers.stop, MOST_LAYERS + 1))
 
     def untrained(self) -> dict[str, float]:
         """Return the measures of a new network, for the charts to mark as a baseline."""
-        levels = MEASURES.take(self._trial(self._untrained_network()))
-        del levels["alive"]  # a trial is too short to tell
-        return levels
+        examiner = self.examiner()
+        if examiner.untrained is None:
+            network = self._untrained_network()
+            levels = self._measures_of(examiner.exam.sit(network), self._trial(network))
+            del levels["alive"]  # a trial is too short to tell
+            examiner.untrained = levels
+        return examiner.untrained
+
+    def _measures_of(self, marks: Marks, neurons: list[Score]) -> dict[str, float]:
+        exam = self.examiner().exam
+        return MEASURES.take(Observations(marks, exam.repeating.guessed, exam.blurring_in, neurons))
 
     def _trial(self, network: IntraLearningNetwork) -> list[Score]:
-        """Score a network on the first few clips of the movie as it now is, with learning off."""
-        # The movie from frame 0, with `use_first` directions of motion. `scatter` adds noise.
-        frames = movie(self.seed, 0, TRIAL_FRAMES, self.size, self.settings["use_first"], self.source.shapes)
-        frames = scatter(frames, self.settings["noise"] / 100, self.seed, 0)
+        """Score a network's neurons on the first few clips of the exam, with learning off."""
         with muted():
-            return scores(network, network.rehearse(frames))
+            return scores(network, network.rehearse(self.examiner().exam.shown[:TRIAL_FRAMES]))
+
+    # Saving.
 
     def arrays(self) -> State:
         """Return what an export to `.npz` holds: the network's state, and each neuron's target and own F1."""

@@ -1,14 +1,15 @@
 """Lays a layer's neurons out as a map over the frame, and has the ways to colour that map.
 
-Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. Its *outcome* at a
+Each neuron learns to fire when its *target*, a pixel or another neuron, does. Its *outcome* at a
 step is a hit, a false alarm, a miss or silence. A layer is a square of `side` by `side` *columns*, `stride`
-pixels apart, each of `depth` neurons; they are numbered from `start`, a column at a time. The frame's pixels
+pixels apart, each of `depth` neurons. The frame's pixels
 count as the first neurons, and `network.places` has the row and column of the frame that each neuron lies
 over.
 """
 
 from collections.abc import Callable
 from functools import cache
+from math import ceil, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,10 @@ import numpy as np
 from tuisniff.drawing.canvas import Span
 from tuisniff.drawing.colours import DARK, TRACK, shade
 from tuisniff.drawing.layout import key
-from tuisniff.drawing.pictures import Picture
+from tuisniff.drawing.pictures import Picture, enlarge
 from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS
 from tuisniff.models.layers import IntraLearningNetwork
-from tuisniff.models.layers.wiring import LayerGeometry
+from tuisniff.models.layers.circuit import LayerGeometry
 from tuisniff.stimuli.movies import DIRECTIONS
 
 OUTCOME_NAMES = {HIT: "right", FALSE_ALARM: "wrong", MISS: "missed"}
@@ -43,9 +44,6 @@ STRONG_PREFERENCE = 0.45  # and a bright one
 PRIOR_SPIKES = 4  # with no direction, added to each neuron's, since a few spikes say little
 SURROUNDINGS = 6  # pixels round a neuron, within which a passing shape gives it the chance to fire
 
-# How the neurons of one column share a square of the map, by how many they are.
-COLUMN_LAYOUTS = {1: [[0]], 4: [[0, 1], [2, 3]], 8: [[0, 1, 2, 3], [0, 1, 2, 3], [4, 5, 6, 7], [4, 5, 6, 7]]}
-
 # Takes a value for each neuron and a way to reduce several to one, and returns a value for each pixel.
 Sampler = Callable[..., np.ndarray]
 
@@ -59,10 +57,10 @@ class MapColouring(NamedTuple):
 
 @cache
 def neuron_grid(layer: LayerGeometry) -> np.ndarray:
-    """Return the neuron at each pixel of a layer's map."""
-    square = COLUMN_LAYOUTS[layer.depth]
-    first_in_column = np.arange(layer.start, layer.stop, layer.depth).reshape(layer.side, layer.side)
-    return np.kron(first_in_column, np.ones_like(square)) + np.tile(square, first_in_column.shape)
+    """Return the neuron at each pixel of a layer's map. A column's neurons share a square of it."""
+    across = ceil(sqrt(layer.depth))
+    square = np.arange(across**2).reshape(across, across) % layer.depth
+    return layer.numbers[:, :, square].swapaxes(1, 2).reshape(layer.side * across, -1)
 
 
 def grid_position(layer: LayerGeometry, neuron: int) -> tuple[int, int]:
@@ -87,10 +85,11 @@ def top_left(blocks: np.ndarray, axis: tuple[int, int]) -> np.ndarray:
 def sum_by_place(network: IntraLearningNetwork, neurons: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Return a frame in which each neuron's value is added to all the pixels that the neuron lies over."""
     summed = np.zeros((network.size, network.size))
-    for neuron, value in zip(neurons.tolist(), values, strict=True):
-        stride = network.layers[network.layer_of(neuron)].stride
-        row, column = (network.places[neuron] // stride * stride).astype(int)
-        summed[row : row + stride, column : column + stride] += value
+    for layer in network.layers:
+        is_in_layer = (layer.start <= neurons) & (neurons < layer.stop)
+        rows, columns = (network.places[neurons[is_in_layer]] // layer.stride).astype(int).T
+        coarse = np.bincount(rows * layer.side + columns, values[is_in_layer], layer.side**2)
+        summed += enlarge(coarse.reshape(layer.side, layer.side), layer.stride)
     return summed
 
 

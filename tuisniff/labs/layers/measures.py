@@ -1,4 +1,4 @@
-"""The layers lab's measures: how well a network's neurons predict their targets, and how many fire.
+"""The layers lab's measures: how well a network guesses the movie, and how its neurons fire.
 
 Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. `network.targets`
 has each neuron's, and the frame's pixels count as the neurons of layer 0. A *record* is (steps, neurons)
@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuisniff.labkit.measure import Measures, measure
+from tuisniff.labkit.measure import Measures, Trivial, measure
+from tuisniff.labs.layers.exam import Marks
 from tuisniff.models.layers import IntraLearningNetwork
 
 SILENT, MISS, FALSE_ALARM, HIT = range(4)
+MOST_LAYERS = 3
 ALL_LAYERS = 0  # in a list of scores, the place of the whole network's. A layer's is at its number
 
 
@@ -31,6 +33,8 @@ class Score(NamedTuple):
         `fired` counts their spikes and `wanted` their targets'. `hits` counts the spikes that coincided with
         the target's, and `flukes` those that coincided with the target's at the other time.
         """
+        if not len(alive):
+            return cls(0, 0, 0, 0)
         both = max(fired + wanted, 1)
         return cls(
             firing=float(fired / len(alive) / max(steps, 1)),
@@ -47,13 +51,17 @@ def outcomes(network: IntraLearningNetwork, spikes: np.ndarray) -> np.ndarray:
 
 
 def scored_groups(network: IntraLearningNetwork) -> list[slice]:
-    """Return slices of the neurons of all layers together, and then of layers 1, 2 and 3, without pixels."""
+    """Return slices of the neurons of all layers together, and then of layers 1, 2 and 3, without pixels.
+
+    The slice of a layer that the network lacks is empty.
+    """
     layers = network.layers[1:]
-    return [slice(layers[0].start, None), *(layer.neurons for layer in layers)]
+    lacking = [slice(0, 0)] * (MOST_LAYERS - len(layers))
+    return [slice(layers[0].start, None), *(layer.neurons for layer in layers), *lacking]
 
 
 def scores(network: IntraLearningNetwork, record: np.ndarray) -> list[Score]:
-    """Score a record: for all layers together, and then for layers 1, 2 and 3."""
+    """Score a record: for all layers together, and then for layers 1, 2 and 3. One that is lacking has 0."""
     duration, count = record.shape
     steps, neurons = np.divmod(np.flatnonzero(record), count)  # of each spike
     targets = network.targets[neurons]
@@ -69,16 +77,65 @@ def scores(network: IntraLearningNetwork, record: np.ndarray) -> list[Score]:
     ]
 
 
-@measure(form="{:.2f}")
-def f1(scored: list[Score]) -> float:
-    """The F1 of the neurons' spikes against their targets', over all layers."""
-    return scored[ALL_LAYERS].f1
+class Observations(NamedTuple):
+    """What the measures are taken from."""
+
+    marks: Marks  # the network's, in an exam
+    repeating: float  # `guessed` for the last frame
+    blurring: float  # `filled_in` for a blur
+    neurons: list[Score]  # for all layers together, and then for each
+
+
+@measure(
+    form="{:.2f}",
+    trivial=Trivial("last_frame", "last frame"),
+    help="How well the network guesses pixels that it cannot hear, on clips that it has never learned from. "
+    "The score is F1: twice the right guesses, divided by all guesses plus all lit pixels. 1 is perfect.",
+)
+def guessed(observed: Observations) -> float:
+    """The F1 of the guess against the movie, with no patch. A pixel is guessed if any neuron of layer 1 that
+    has it as its target fires.
+    """
+    return observed.marks.guessed
+
+
+@measure(
+    form="{:.2f}",
+    trivial=Trivial("blur", "blur"),
+    help="How well the network guesses what is behind a patch of radius 3, on clips that it has never "
+    "learned from. It does not depend on where your own patch is. The score is F1, and 1 is perfect.",
+)
+def filled_in(observed: Observations) -> float:
+    """The F1 of the guess behind a patch of radius 3, where the neurons of every layer count. Each clip has
+    its own patch, centred on a random lit pixel of one of its frames.
+    """
+    return observed.marks.filled_in
 
 
 @measure(form="{:.2f}")
-def control(scored: list[Score]) -> float:
+def last_frame(observed: Observations) -> float:
+    """A control for `guessed`: the same for repeating the last frame."""
+    return observed.repeating
+
+
+@measure(form="{:.2f}")
+def blur(observed: Observations) -> float:
+    """A control for `filled_in`: the same for a blur of what lies round the patch, at its best threshold."""
+    return observed.blurring
+
+
+@measure(form="{:.2f}")
+def f1(observed: Observations) -> float:
+    """The F1 of single neurons' spikes against their targets', over all layers. It is low if several share
+    a target, since each then fires for only some of its spikes.
+    """
+    return observed.neurons[ALL_LAYERS].f1
+
+
+@measure(form="{:.2f}")
+def control(observed: Observations) -> float:
     """The same as `f1`, against the targets of 60 steps before, which is chance."""
-    return scored[ALL_LAYERS].control
+    return observed.neurons[ALL_LAYERS].control
 
 
 @measure(
@@ -87,46 +144,43 @@ def control(scored: list[Score]) -> float:
     high=0.02,
     help="The share of neurons that fire at one step. Few should: the movie is mostly dark.",
 )
-def firing(scored: list[Score]) -> float:
+def firing(observed: Observations) -> float:
     """The share of neurons that fire at a step."""
-    return scored[ALL_LAYERS].firing
+    return observed.neurons[ALL_LAYERS].firing
 
 
 @measure(
     label="Neurons in use",
     help="The share of neurons that are alive: that have fired in the last 6,000 steps.",
 )
-def alive(scored: list[Score]) -> float:
+def alive(observed: Observations) -> float:
     """The share of neurons that fired in the last 6,000 steps."""
-    return scored[ALL_LAYERS].alive
+    return observed.neurons[ALL_LAYERS].alive
 
 
-@measure(
-    label="Score",
-    form="{:.2f}",
-    high=0.4,
-    help="How well layer 1 guesses the movie. The score is F1: twice the right guesses, divided by all "
-    "guesses plus all that there was to guess, over the last 1,000 steps. 1 is perfect. Chance is what the "
-    "same guesses score against the movie of three clips before.",
-)
-def f1_layer_1(scored: list[Score]) -> float:
+@measure(form="{:.2f}")
+def f1_layer_1(observed: Observations) -> float:
     """The same as `f1`, for layer 1 alone."""
-    return scored[1].f1
+    return observed.neurons[1].f1
 
 
 @measure(form="{:.2f}")
-def f1_layer_2(scored: list[Score]) -> float:
+def f1_layer_2(observed: Observations) -> float:
     """The same as `f1`, for layer 2 alone."""
-    return scored[2].f1
+    return observed.neurons[2].f1
 
 
 @measure(form="{:.2f}")
-def f1_layer_3(scored: list[Score]) -> float:
+def f1_layer_3(observed: Observations) -> float:
     """The same as `f1`, for layer 3 alone."""
-    return scored[3].f1
+    return observed.neurons[3].f1
 
 
 MEASURES = Measures(
+    guessed,
+    filled_in,
+    last_frame,
+    blur,
     f1,
     control,
     firing,
@@ -135,7 +189,9 @@ MEASURES = Measures(
     f1_layer_2,
     f1_layer_3,
     introduction="""
-    These are counted while the network learns, over the last 1,000 steps unless stated. Before its first
-    step, all but `alive` come from 80 frames that are shown with learning off.
+    The first four are taken with learning off, on 18 clips of 20 frames that are never learned from: new
+    clips of the shapes, or the last fifth of a real movie. Those frames have the noise that is set, and
+    guesses are scored against them without it. The rest are counted while the network learns, over the last
+    1,000 steps unless stated. Before its first step, those but `alive` come from 80 frames of the same clips.
     """,
 )

@@ -7,13 +7,14 @@ neurons, in layer 0.
 """
 
 from functools import cached_property
+from importlib import import_module
 from math import ceil
 
 import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import frozen, shifted
-from tuisniff.labs.layers.measures import Score, scored_groups
+from tuisniff.labs.layers.measures import MOST_LAYERS, Score, scored_groups
 from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.stimuli.movies import CLIP, DIRECTIONS
 
@@ -21,8 +22,7 @@ WINDOW = 1000  # steps that a layer's scores are taken over
 LIFETIME = 6000  # steps of silence after which a neuron no longer counts as alive
 HALF_LIFE = 4000  # steps between halvings of each neuron's counts
 SHIFT = 3 * CLIP  # the control is scored against the targets of this many steps before
-LOG_PER_NEURON = 64  # spikes in the log for each neuron: some thousands of steps' worth
-END_OF_STEP = 0xFFFF  # in the log, in place of a neuron
+LOG_PER_PIXEL = 480  # spikes in the log for each pixel of a frame: some thousands of steps' worth
 
 
 class Tally:
@@ -35,15 +35,18 @@ class Tally:
         self._network = network
         self._layers = network.layers
         neurons = network.layers[-1].stop
-        self._layer_of = np.searchsorted([layer.stop for layer in network.layers], range(neurons), "right")
+        self._layer_of = np.searchsorted(
+            [layer.stop for layer in network.layers], np.arange(neurons), "right"
+        )
+        count_type = np.uint16 if neurons < 2**16 - 1 else np.uint32  # it holds a neuron's number, too
+        self.end_of_step = int(np.iinfo(count_type).max)  # in the log, in place of a neuron
         self.steps = 0
         # For each recent step and layers 1 to 3: spikes, targets' spikes, hits, and flukes.
         # `frozen` makes an array read-only.
-        self.totals = frozen(np.zeros((WINDOW, 3, 4), np.uint16))
-        self.latest = frozen(
-            np.zeros((SHIFT, ceil(neurons / 8)), np.uint8)
-        )  # the last steps' spikes, as bits
-        self.log = frozen(np.full(LOG_PER_NEURON * neurons, END_OF_STEP, np.uint16))  # who fired, in order
+        self.totals = frozen(np.zeros((WINDOW, MOST_LAYERS, 4), count_type))
+        self.latest = frozen(np.zeros((SHIFT, ceil(neurons / 8)), np.uint8))  # the last spikes, as bits
+        log_length = LOG_PER_PIXEL * network.size**2
+        self.log = frozen(np.full(log_length, self.end_of_step, count_type))  # who fired, in order
         self.last_fired = np.full(neurons, -LIFETIME - 1, np.int64)  # the step
         self.fired = np.zeros((len(DIRECTIONS), neurons), np.uint16)  # by the direction of motion
         self.hits = np.zeros(neurons, np.uint16)
@@ -53,14 +56,15 @@ class Tally:
         return self._network.targets
 
     @cached_property
-    def _times_targeted(self) -> list[np.ndarray]:
-        """For each of layers 1 to 3, how many of its neurons have each neuron as their target."""
+    def _times_targeted(self) -> np.ndarray:
+        """(neurons, layers): how many neurons of each layer, from 1 on, have each neuron as their target."""
         targets = self._targets
-        return [np.bincount(targets[layer.neurons], minlength=len(targets)) for layer in self._layers[1:]]
+        counts = [np.bincount(targets[layer.neurons], minlength=len(targets)) for layer in self._layers[1:]]
+        return np.column_stack(counts).astype(np.uint16)
 
     def check(self) -> None:
         """Raise an error if a log that was loaded from a save does not fit the network."""
-        if (self.log[self.log != END_OF_STEP] >= len(self._targets)).any():
+        if (self.log[self.log != self.end_of_step] >= len(self._targets)).any():
             raise UserError("the log of spikes names a neuron that there is not")
 
     def add(self, record: np.ndarray, directions: np.ndarray) -> None:
@@ -73,46 +77,26 @@ class Tally:
             self.add(record[:until_halving], directions[:until_halving])
             self.add(record[until_halving:], directions[until_halving:])
             return
-        duration, count = record.shape
-        steps, neurons = np.divmod(np.flatnonzero(record), count)  # of each spike
-        targets = self._targets[neurons]
-        is_hit = record[steps, targets]
-        # `bits` starts SHIFT steps before the record, so the same index finds a target's spike of that time.
+        duration = len(record)
+        # `bits` starts SHIFT steps before the record, so a step's own index finds the spikes of that time.
         bits = np.concatenate([self.latest, np.packbits(record, axis=1, bitorder="little")])
-        target_bytes = bits[steps, targets >> 3]
-        is_fluke = (target_bytes >> (targets & 7)) & 1
-
-        new_totals = self._layer_totals(duration, steps, neurons, is_hit, is_fluke)
-        self.totals = frozen(shifted(self.totals, new_totals))  # `shifted` appends, and drops the oldest
+        totals = np.zeros((duration, MOST_LAYERS, 4), self.totals.dtype)
+        log = np.empty(np.count_nonzero(record) + duration, self.log.dtype)
+        import_module(f"{__package__}.tally_kernel").count(
+            bits,
+            self.steps,
+            directions,
+            (self._targets, self._layer_of, self._times_targeted),
+            (totals, log, self.last_fired, self.fired, self.hits),
+            self.end_of_step,
+        )
+        self.totals = frozen(shifted(self.totals, totals))  # `shifted` appends, and drops the oldest
         self.latest = frozen(bits[duration:].copy())
-        step_ends = np.searchsorted(steps, range(duration), "right")
-        self.log = frozen(shifted(self.log, np.insert(neurons, step_ends, END_OF_STEP)))
-        np.maximum.at(self.last_fired, neurons, self.steps + steps)
-        np.add.at(self.fired.reshape(-1), directions[steps] * count + neurons, np.uint16(1))
-        np.add.at(self.hits, neurons[is_hit], np.uint16(1))
+        self.log = frozen(shifted(self.log, log))
         self.steps += duration
         if duration == until_halving:
             self.fired //= 2
             self.hits //= 2
-
-    def _layer_totals(
-        self, duration: int, steps: np.ndarray, neurons: np.ndarray, is_hit: np.ndarray, is_fluke: np.ndarray
-    ) -> np.ndarray:
-        """Return `duration` new rows for `totals`. The arrays have an entry for each spike."""
-        layers = len(self._layers)
-        bins = layers * steps + self._layer_of[neurons]
-
-        def by_step_and_layer(weights: np.ndarray | None) -> np.ndarray:
-            """Return (steps, layers 1 to 3): the sum of the spikes' `weights`, or their count if None."""
-            counts = np.bincount(bins, weights, layers * duration).reshape(duration, layers)
-            return counts[:, 1:]  # without the pixels
-
-        wanted = np.transpose(
-            [np.bincount(steps, times[neurons], duration) for times in self._times_targeted]
-        )
-        return np.stack(
-            [by_step_and_layer(None), wanted, by_step_and_layer(is_hit), by_step_and_layer(is_fluke)], axis=-1
-        )
 
     def scores(self) -> list[Score]:
         """Score the recent steps: for all layers together, and then for layers 1, 2 and 3."""
@@ -148,4 +132,4 @@ class Tally:
 
     def _step_ends(self) -> np.ndarray:
         """Return the index in the log at which each step ends, the oldest first."""
-        return np.flatnonzero(self.log == END_OF_STEP)
+        return np.flatnonzero(self.log == self.end_of_step)

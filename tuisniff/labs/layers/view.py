@@ -1,10 +1,9 @@
-"""The layers lab's view: which panes it has, how large they are, and its sentences.
+"""The layers lab's view: which panes it has, and how large they are.
 
-Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. A layer's *guess*
-is its spikes, drawn where their targets are, and its *map* shows its neurons where they lie. A neuron's
-*outcome* is a hit, a false alarm, a miss or silence; its *skill* is its own F1; and its *integrators* are
-fading traces of its spikes. The frame's pixels count as the first neurons, and a *unit* is a neuron's number
-without them.
+Each neuron learns to fire when its *target*, a pixel or another neuron, does. A *guess* is spikes, drawn
+where their targets are, and a layer's *map* shows its neurons where they lie. A neuron's *outcome* is a hit,
+a false alarm, a miss or silence; its *skill* is its own F1; and its *integrators* are fading traces of its
+spikes. The frame's pixels count as the first neurons, and a *unit* is a neuron's number without them.
 
 The *board* is the area that the panes share, `width` by `height` terminal cells. `self.view` is the one of
 `VIEWS` that the user chose with `v`, and `self.look` holds the rest of the screen's state, such as the
@@ -18,185 +17,199 @@ import numpy as np
 
 from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Text
+from tuisniff.drawing.charts import counted
+from tuisniff.drawing.colours import DIM, GOLD, TEAL
 from tuisniff.drawing.layout import Layout, Pane, column, row
-from tuisniff.drawing.pictures import shrink
 from tuisniff.drawing.tiles import paint_thumbnails
+from tuisniff.labkit.commands import Command
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.layouts import BoardParts, charts_below, charts_beside, charts_in_sidebar, no_charts
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.view import View
-from tuisniff.labs.layers import guesses, maps, panes
-from tuisniff.labs.layers.inspector import NEURON_MARK, neuron_name, paint_neuron
+from tuisniff.labs.layers import guesses, maps, panes, scenes, sentences
+from tuisniff.labs.layers.inspector import NEURON_MARK, neuron_name, paint_neuron, paint_weights
 from tuisniff.labs.layers.lab import LayersLab
-from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS, alive, f1_layer_1, firing, outcomes
-from tuisniff.models.layers.wiring import FAST, SLOW
-from tuisniff.stimuli.movies import CLIP, DIRECTION_NAMES, MOVING, movie
+from tuisniff.labs.layers.measures import alive, filled_in, firing, guessed, outcomes
+from tuisniff.models.layers.circuit import FAST, SLOW
+from tuisniff.stimuli.movies import CLIP, movie
 
 HELP = read_help(__file__)
 BORDERS = 2  # the cells that a pane's frame takes, each way
 TALL_BOARD = 28  # rows from which the charts have a strip of their own
 LOWEST_CHART = 6
 NARROWEST_SIDEBAR = 26
-NARROWEST_SCORES = 12  # beside the movie and the guess
-SCORES_HEIGHT = 11  # of the scores' pane, in a column
-SCORES_WIDTH = 34  # and in a row
-WORDY_TITLES_WIDTH = 110  # from which the small maps' titles say "scores" too
-PREVIEWED_SHAPES = 100
+NARROWEST_LAYERS = 20  # for each layer's own guess, beside the movie and the whole guess
+FOOTER_ROWS = 2  # under the movie and the guess, on a board that has no strip of charts
+SCORES_HEIGHT = 8  # of the scores' pane, in a column
+SCORES_WIDTH = 36  # and in a row
+PREVIEWED = 100  # shapes or frames
 
 
 class LayersView(View[LayersLab]):
-    """Shows the movie beside the first layer's guess at it, or beside a map of each layer's neurons."""
+    """Shows the movie beside the network's guess at it, or beside a map of each layer's neurons."""
 
-    SUBJECT = "Neurons watch a movie, and each learns to guess a spot that it cannot see"
-    HINT = "Press ‹space› and watch the guess come to look like the movie; ‹-› slows it down"
+    SUBJECT = "A network learns how shapes move, until it can draw what a patch hides"
+    HINT = "Press ‹space›, and watch it learn to draw what slides behind the blue patch"
     GUIDE = HELP.guide
     PANES = HELP.panes
-    VIEWS = ("guesses", "outcomes", "skill", "directions", "integrators")
+    VIEWS = ("guesses", "weights", "outcomes", "skill", "directions", "integrators")
     BRUSH = 2  # the size of brush that the drawing pad starts with
 
-    @property
-    def _shows_guesses(self) -> bool:
-        """Whether the layers' guesses are shown, and not their maps."""
-        # The inspector moves among the neurons, so while it is open their maps are shown instead.
-        return self.view == "guesses" and self.look.selected is None
-
-    @property
-    def _guesses_earlier_layer(self) -> bool:
-        """Whether each layer's targets are in the layer before it."""
-        return self.lab.settings["targets"] == "earlier"
+    @cached_property
+    def _scene(self) -> scenes.Scene:
+        return scenes.scene_for(self.lab, self.look)
 
     @cached_property
-    def _spikes(self) -> np.ndarray:
-        """The spikes for the drawing in progress, or else those of the last step."""
-        drawing = self.look.drawing
-        return self.lab.learner.spikes if drawing is None else self.lab.rehearse(drawing)
+    def _measures(self) -> dict[str, float]:
+        return self.lab.shown_measures(self.look.running)
 
     # The layout.
 
     @property
-    def _maps_height(self) -> int:
-        """The height of the layers' panes. Above a strip of charts it is even, so that two can share it."""
+    def _shows_maps(self) -> bool:
+        return self.view not in ("guesses", "weights")
+
+    @property
+    def _pictures_height(self) -> int:
+        """The height of the main panes. Above a strip of charts it is even, so that two can share it."""
         if self.height < TALL_BOARD:
             return self.height
-        height = self.height - max(self.height // 6, LOWEST_CHART)
+        height = self.height - max(self.height // 5, LOWEST_CHART)
         return height - height % 2
 
     @property
-    def _movie_width(self) -> int:
-        """The width of the movie's pane, and of the guess beside it."""
-        by_width = (self.width - NARROWEST_SCORES) // 2 - BORDERS
-        by_height = 2 * (self._maps_height - BORDERS)
-        side = min(by_width, by_height)
-        size = self.lab.size
-        if side >= size and side % size < size / 4:  # whole cells to a pixel, if little is lost
-            side -= side % size
-        return side + BORDERS
-
-    @property
     def sidebar_width(self) -> int:
-        """The width of the sidebar, which holds the movie."""
-        if self._shows_guesses:
-            return self._movie_width
-        maps_width = 3 * self._maps_height - 8  # for a square map, beside two of half its side
-        wanted = max(self.width - maps_width, self.width // 4, NARROWEST_SIDEBAR)
-        return min(wanted, self.width * 2 // 5)
+        """The width of the sidebar, which holds the movie. Beside the guess, it is as wide as that."""
+        if self._shows_maps:
+            return max(self.width // 4, min(self.lab.size + BORDERS, self.width * 2 // 5), NARROWEST_SIDEBAR)
+        square = 2 * (self._pictures_height - BORDERS) + BORDERS
+        has_room_for_layers = self.width - 2 * square >= NARROWEST_LAYERS
+        return square if has_room_for_layers else self.width // 2
 
     def arrange(self, parts: BoardParts) -> Layout:
         """Lay out the sidebar, the layers and the charts. An open `tool` takes the sidebar's place."""
-        if self._shows_guesses:
-            return self._arrange_guesses(parts)
+        if not self._shows_maps:
+            return self._arrange_pictures(parts)
         if self.height >= TALL_BOARD:
             if not parts.tool:
                 parts = replace(parts, sidebar=column(parts.sidebar, self._scores_pane(SCORES_HEIGHT)))
-            return charts_below(parts, self.height - self._maps_height)
+            return charts_below(parts, self.height - self._pictures_height)
         if parts.tool:
             return no_charts(parts)  # a tool needs the whole height
         return charts_in_sidebar(parts.with_small_panes(parts.charts[0]), height=LOWEST_CHART)
 
-    def _arrange_guesses(self, parts: BoardParts) -> Layout:
-        """Make the movie and layer 1's guess squares of one size, and put the rest beside and below them."""
-        spare = self.width - parts.sidebar_width - self._movie_width
-        if spare < NARROWEST_SCORES:
-            return no_charts(parts)
+    def _arrange_pictures(self, parts: BoardParts) -> Layout:
+        """Give the movie and the guess all the room that they can use, and put the rest beside and below."""
+        spare = self.width - parts.sidebar_width - self.sidebar_width
+        if spare >= NARROWEST_LAYERS and self.view == "guesses":
+            layers = [self._layer_guess_pane(number) for number in self.lab.layer_numbers]
+            pictures = charts_beside(parts.with_small_panes(*layers), spare)
+        else:
+            pictures = no_charts(parts)
         if self.height < TALL_BOARD:
-            chart = replace(parts.charts[0], title="L1")
-            return charts_beside(parts.with_small_panes(self._scores_pane(SCORES_HEIGHT), chart), spare)
-        pictures = charts_beside(parts.with_small_panes(self._guess_pane(2), self._guess_pane(3)), spare)
-        charts = row(self._scores_pane(SCORES_WIDTH), *parts.charts, size=self.height - self._maps_height)
-        return column(pictures, charts)
+            return pictures
+        strip = row(self._scores_pane(SCORES_WIDTH), *parts.charts, size=self.height - self._pictures_height)
+        return column(pictures, strip)
+
+    def _split_footer(self, canvas: Canvas) -> tuple[Canvas, Canvas]:
+        """Return the part of a pane for a frame, and the rows under it, if it can spare any."""
+        height = canvas.height
+        if self.height < TALL_BOARD and 2 * (height - FOOTER_ROWS) >= min(self.lab.size, canvas.width):
+            height -= FOOTER_ROWS
+        return canvas.window(height=height), canvas.window(0, height)
 
     # The panes.
 
     def stimuli(self) -> Layout:
         """Return the sidebar's pane, which is the movie."""
-        source = self.lab.source
-        is_moving = source.position % CLIP < MOVING  # each clip ends with blank frames
-        detail = f"going {DIRECTION_NAMES[source.direction]}" if is_moving else "blank"
-        return Pane("Movie", partial(panes.paint_movie, lab=self.lab, look=self.look), detail)
-
-    def learner(self) -> Layout:
-        """Return the main panes: layer 1's guess, or else the maps of all three layers."""
-        if self._shows_guesses:
-            return self._guess_pane(1)
-        # A square pane is about twice as wide as it is high, so these weights keep all three maps square.
-        large = column(self._layer_pane(1), weight=self._maps_height - 3)
-        small = column(self._layer_pane(2), self._layer_pane(3), weight=self._maps_height / 2 - 1)
-        return row(large, small)
-
-    def _scores_pane(self, size: int) -> Pane:
-        return Pane("Scores", partial(panes.paint_scores, lab=self.lab), size=size)
-
-    def _guess_pane(self, number: int) -> Pane:
-        """Return the pane of the guess of layer `number`."""
-        detail = ""
-        legend: Text = ""
-        if number == 1:
-            name = "Guess"
-            legend = guesses.KEY
-            if self._guesses_earlier_layer:
-                detail = "of the movie"
-        else:
-            name = f"Guess {number}"
-            if self._guesses_earlier_layer:
-                legend = f"of layer {number - 1}"
+        lab = self.lab
 
         def paint(canvas: Canvas) -> Text:
-            panes.paint_guess(canvas, self.lab, number, self._spikes, self.look.viewports[name])
-            return legend
+            picture, footer = self._split_footer(canvas)
+            if lab.source.has_patch:
+                footer.centre(0, "the network cannot see the blue", DIM)
+                footer.centre(1, "move it with the arrows or mouse", DIM)
+            return panes.paint_movie(picture, lab, self._scene, self.look)
 
-        return Pane(name, paint, detail, title=f"Layer {number}'s guess")
+        detail = ""
+        if scenes.is_slow_motion(self.look):
+            detail = "in slow motion, as it learns"
+        elif lab.source.is_held_out(np.array(self._scene.position)):
+            detail = "kept for testing"
+        return Pane("Movie", paint, detail)
+
+    def learner(self) -> Layout:
+        """Return the main panes: the guess, the weights, or else the maps of all the layers."""
+        if self.view == "guesses":
+            return self._guess_pane()
+        if self.view == "weights":
+            return Pane("Weights", partial(paint_weights, lab=self.lab), "of one place's neurons in layer 1")
+        first, *deeper = (self._layer_pane(number) for number in self.lab.layer_numbers)
+        if len(deeper) < 2:
+            return row(first, *deeper)
+        # A square pane is about twice as wide as it is high, so these weights keep all three maps square.
+        large = column(first, weight=self._pictures_height - 3)
+        return row(large, column(*deeper, weight=self._pictures_height / 2 - 1))
+
+    def _guess_pane(self) -> Pane:
+        def paint(canvas: Canvas) -> Text:
+            picture, footer = self._split_footer(canvas)
+            panes.paint_score(footer, "guessed", self._measures["guessed"], TEAL)
+            panes.paint_score(footer.window(0, 1), "filled in", self._measures["filled_in"], GOLD)
+            return panes.paint_guess(picture, self.lab, self._scene, self.look)
+
+        return Pane("Guess", paint, title="The network's guess")
+
+    def _layer_guess_pane(self, number: int) -> Pane:
+        """Return the pane of what layer `number` alone guesses."""
+        name = f"Guess {number}"
+
+        def paint(canvas: Canvas) -> Text:
+            panes.paint_layer_guess(canvas, self.lab, self._scene, number, self.look.viewports[name])
+            return f"hears {self.lab.learner.layers[number].reach} pixels out"
+
+        return Pane(name, paint, title=f"Layer {number} alone")
+
+    def _scores_pane(self, size: int) -> Pane:
+        return Pane("Scores", lambda canvas: panes.paint_scores(canvas, self._measures), size=size)
 
     def _layer_pane(self, number: int) -> Pane:
-        """Return the pane of the map of layer `number`, with its F1 in the title."""
+        """Return the pane of the map of layer `number`."""
 
         def paint(canvas: Canvas) -> Text:
             return panes.paint_layer(canvas, self.lab, number, self._colouring, self.look)
 
-        detail = f"{self.lab.scores()[number].f1:.2f}"
-        if number == 1 or self.width >= WORDY_TITLES_WIDTH:
-            detail = f"scores {detail}"
-        return Pane(f"Layer {number}", paint, detail)
+        return Pane(f"Layer {number}", paint)
 
     @cached_property
     def _colouring(self) -> maps.MapColouring:
         """How the maps are coloured: as the chosen view says, or by outcome while the user draws."""
         lab = self.lab
         network = lab.learner
-        if self.look.drawing is not None or self.view in ("guesses", "outcomes"):
-            rows, columns = network.places.astype(int).T
-            is_under_shape = self._spikes[rows * lab.size + columns]
-            return maps.by_outcome(outcomes(network, self._spikes), is_under_shape)
+        rows, columns = network.places.astype(int).T
+        pixel_under = rows * lab.size + columns
+        if self.look.drawing is not None or self.view == "outcomes":
+            spikes = guesses.true_spikes(self._scene)
+            return maps.by_outcome(outcomes(network, spikes), spikes[pixel_under])
         if self.view == "skill":
             return maps.by_skill(lab.tally.skill())
         if self.view == "directions":
             return maps.by_direction(maps.direction_tuning(network, lab.tally.fired))
-        return maps.by_integrator(network.signals[[FAST, SLOW]].max(axis=0))
+        charges = network.signals[[FAST, SLOW]].max(axis=0)
+        # In rings only the pixels have integrators, so each neuron shows those of its own pixel.
+        return maps.by_integrator(charges[pixel_under] if network.layers[-1].planar else charges)
 
     def charted(self) -> list[Measure]:
-        """Return the measures to chart: layer 1's F1, and the shares of neurons in use and firing at once."""
-        # The deeper layers' F1 is left out: random weights fire whole regions of them together, which scores
-        # as well as skill does.
-        return [f1_layer_1, alive, firing]
+        """Return the measures to chart, the most telling first."""
+        return [filled_in, guessed, firing, alive]
+
+    def arrow_command(self, columns: int, rows: int) -> Command | None:
+        """Move the patch, if there is one."""
+        source = self.lab.source
+        if not source.hidden.any():
+            return None
+        row, column = source.patch_centre
+        return Command("move_patch", {"row": row + rows, "column": column + columns})
 
     # The inspector.
 
@@ -206,8 +219,8 @@ class LayersView(View[LayersLab]):
         return self.lab.units
 
     def default_unit(self) -> int:
-        """Return the unit that the inspector opens on, which is the one with the most hits."""
-        return int(self.lab.tally.hits[self.lab.pixels :].argmax())
+        """Return the unit that the inspector opens on, which is the one of layer 1 with the most hits."""
+        return int(self.lab.tally.hits[self.lab.learner.layers[1].neurons].argmax())
 
     def inspector(self, unit: int) -> Pane:
         """Return the pane that shows one neuron close up."""
@@ -219,59 +232,30 @@ class LayersView(View[LayersLab]):
     # Sentences and pictures.
 
     def sentence(self, fast: bool) -> str:
-        """Return the status line: on the last step or, if steps go too `fast` to read, on the recent ones."""
-        if not fast:
-            return f"{self._describe_frame()}: {self._describe_spikes(self.lab.learner.spikes)}"
-        # `totals` is (recent steps, layers, counts). `wanted` counts the targets' spikes.
-        fired, wanted, hits, _ = self.lab.tally.totals.sum(axis=(0, 1)).tolist()
-        precision = hits / max(fired, 1)
-        recall = hits / max(wanted, 1)
-        return (
-            f"{precision:.0%} of guesses are right, and a neuron notices its target {recall:.0%} of the time"
-        )
+        """Return the status line: on the frame in view or, if steps go too `fast`, on the progress."""
+        if fast:
+            return sentences.describe_progress(self.lab)
+        return sentences.describe_scene(scenes.present(self.lab))
 
     def answer(self, drawing: np.ndarray) -> str:
         """Return the status line while the user draws: how well the drawing would be guessed as it moves."""
         if not (drawing > 0).any():
             return "Draw a shape, and ‹enter› sets it moving"
-        spikes = self.lab.rehearse(drawing)
-        return f"Heading {DIRECTION_NAMES[self.lab.source.direction]}: {self._describe_spikes(spikes)}"
-
-    def _describe_frame(self) -> str:
-        """Say what is moving in the present frame, and which way."""
-        source = self.lab.source
-        if not source.frame().any():
-            return "A blank frame"
-        if source.drawn.any():
-            shape = "Your drawing"
-        elif source.data:  # the user opened a file of shapes
-            shape = "A shape"
-        else:
-            shape = "A bar"
-        return f"{shape} heads {DIRECTION_NAMES[source.direction]}"
-
-    def _describe_spikes(self, spikes: np.ndarray) -> str:
-        """Count the guessed pixels, if the guess at the movie is shown, or else all the outcomes."""
-        network = self.lab.learner
-        if self._shows_guesses and self._guesses_earlier_layer:
-            right, wrong, missed = guesses.count_places(guesses.guess_levels(network, spikes, 1))
-            lit = right + missed
-            if not lit:
-                return f"nothing is lit, and {wrong:,} dark pixels are guessed"
-            return f"{right:,} of {lit:,} lit pixels guessed, and {wrong:,} dark ones"
-        counts = np.bincount(outcomes(network, spikes)[self.lab.pixels :], minlength=4).tolist()
-        return f"in all layers {counts[HIT]:,} right, {counts[FALSE_ALARM]:,} wrong, {counts[MISS]:,} missed"
+        return sentences.describe_scene(scenes.of_drawing(self.lab, drawing))
 
     def thumbnail(self) -> np.ndarray:
-        """Return the first layer's map of skill, at half size."""
-        grid = maps.neuron_grid(self.lab.learner.layers[1])
-        colouring = maps.by_skill(self.lab.tally.skill())
-        return colouring.paint(lambda values, reduce: shrink(values[grid], 2, reduce))
+        """Return the guess at the frame in view."""
+        return guesses.COLOURS[guesses.guess_levels(self.lab.learner, scenes.present(self.lab))]
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
-        """Paint the shapes of some data that the user may open, or else the usual bars. Return a caption."""
+        """Paint the first frames or shapes of some data that the user may open, and return a caption."""
+        if "footage" in data:
+            paint_thumbnails(canvas, 1 - data["footage"][:PREVIEWED] / 127.5)
+            return f"a movie of {counted(len(data['footage']), 'frame')}"
+        if "shapes" in data:
+            paint_thumbnails(canvas, data["shapes"][:PREVIEWED] * 2.0 - 1)
+            return f"{counted(len(data['shapes']), 'shape')} to move"
         bars = movie(0, 0, 4 * CLIP, 24)[::CLIP]  # the first frames of four clips, 24 pixels across
-        shapes = data.get("shapes", bars)
-        paint_thumbnails(canvas, shapes[:PREVIEWED_SHAPES] * 2.0 - 1)
-        return f"{len(shapes):,} shapes to move" if data else "drifting bars"
+        paint_thumbnails(canvas, bars * 2.0 - 1)
+        return "drifting bars"

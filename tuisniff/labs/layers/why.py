@@ -3,7 +3,7 @@
 The `/` key replays the last step as *stages*: pages that each have a few words and a picture. A `Step` holds
 copies of the lab from `before` and `after` the step, and the `unit` that the user is inspecting, if any.
 
-Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. Its *outcome* at a
+Each neuron learns to fire when its *target*, a pixel or another neuron, does. Its *outcome* at a
 step is a hit, a false alarm, a miss or silence, and its *skill* is its own F1. Each synapse carries one of
 its source's *signals*: the present `SPIKE`, or one of the `PAST_SIGNALS`, which are traces of earlier spikes.
 A *place* is a row and column of the frame, whose edges join up. A layer's `reach` is how many pixels away its
@@ -15,17 +15,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from tuisniff.drawing.canvas import Text
-from tuisniff.drawing.colours import BRIGHT, DARK
+from tuisniff.drawing.colours import BRIGHT
 from tuisniff.drawing.layout import row
+from tuisniff.drawing.pictures import enlarge
 from tuisniff.labkit.exhibits import Mark, picture, relearned, tint
 from tuisniff.labkit.why import Stage, Step
-from tuisniff.labs.layers import guesses, maps
+from tuisniff.labs.layers import guesses, maps, scenes, sentences
 from tuisniff.labs.layers.inspector import NEURON_MARK, TARGET_MARK, neuron_name
 from tuisniff.labs.layers.lab import LayersLab
 from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS, SILENT, outcomes
-from tuisniff.models.layers.wiring import FAST, RECURRENT, SLOW, SPIKE
+from tuisniff.models.layers.circuit import FAST, RECURRENT, SLOW, SPIKE
 
-FRAME_COLOURS = np.array([DARK, BRIGHT], np.uint32)
 SIGNAL_SHADES = np.array([0x3A3A3A, 0x005F87, 0x0087AF, 0x00AFD7, 0x5FD7FF, 0xFFFFFF], np.uint32)
 VERDICTS = {
     HIT: "It fired, and so did its target: it was right.",
@@ -43,22 +43,23 @@ ALL_SIGNALS = (SPIKE, *PAST_SIGNALS)
 def stages(step: Step[LayersLab]) -> Iterator[Stage]:
     neuron = NeuronStages(step)
     yield neuron.input()
-    yield neuron.patch()
+    yield neuron.hearing()
     yield neuron.error()
     yield neuron.learning()
 
 
-def _neuron_to_follow(step: Step[LayersLab]) -> int:
+def neuron_to_follow(step: Step[LayersLab]) -> int:
     """Return the inspected neuron, or else one of layer 1 that has a step worth explaining.
 
-    Neurons are ranked by outcome (misses first), and then by skill. Of the first few, the one with the most
-    changed weights is chosen.
+    Neurons are ranked by outcome, and then by skill. Of the first few, the one with the most changed weights
+    is chosen. Misses come first, unless neurons share a target and so are meant to leave it to one another.
     """
     if step.unit is not None:
         return step.after.neuron_of(step.unit)
     network = step.after.learner
     layer = network.layers[1]
-    interest = INTEREST[outcomes(network, network.spikes)[layer.neurons]]
+    found = outcomes(network, guesses.true_spikes(scenes.present(step.after)))[layer.neurons]
+    interest = found if layer.planar else INTEREST[found]
     interest = interest + step.after.tally.skill()[layer.neurons] / 2  # skill only breaks ties
     candidates = layer.start + np.argsort(-interest, kind="stable")[:CANDIDATES]
 
@@ -81,8 +82,9 @@ class NeuronStages:
         network = step.after.learner
         self.lab = step.after
         self.network = network
-        self.frame = self.lab.source.seen.astype(int)
-        self.neuron = _neuron_to_follow(step)
+        self.scene = scenes.present(self.lab)
+        self.frame = guesses.movie_levels(self.scene, trails=False)
+        self.neuron = neuron_to_follow(step)
         self.target = int(network.targets[self.neuron])
         self.number = network.layer_of(self.neuron)
         self.layer = network.layers[self.number]
@@ -122,29 +124,31 @@ class NeuronStages:
     def input(self) -> Stage:
         """Show where the neuron and its target are in the movie."""
         words = (
-            "Each neuron has a target some way off, and tries to fire just when that does. We follow "
+            "Each neuron has a target that it cannot hear, and tries to fire just when that does. We follow "
             f"{neuron_name(self.lab, self.neuron)} (◆), whose target is {neuron_name(self.lab, self.target)} "
             "(●). To follow another, inspect it first."
         )
         marks = [self.neuron_mark, self.target_mark]
         movie = picture(
-            "Movie", self.frame, FRAME_COLOURS.take, "its edges join up", reduce=np.max, marks=marks
+            "Movie", self.frame, guesses.COLOURS.take, "its edges join up", reduce=np.max, marks=marks
         )
         nearby = self._close_up(self.frame)
-        close_up = picture("Close up", nearby, FRAME_COLOURS.take, reduce=np.max, marks=self.close_up_marks)
-        return Stage("Input", words, row(movie, close_up))
+        close_up = picture("Close up", nearby, guesses.COLOURS.take, reduce=np.max, marks=self.close_up_marks)
+        return Stage("Movie", words, row(movie, close_up))
 
-    def patch(self) -> Stage:
+    def hearing(self) -> Stage:
         """Show the signals that reached the neuron, of the present and of the past."""
         # `signals` is (signals, neurons), and after a step it still holds the values that the step used.
         heard = self.network.signals[self.inputs.signals, self.inputs.neurons]
         is_present = self.inputs.signals == SPIKE
         is_on = heard > 0
         words = (
-            f"It cannot hear its target, only a patch round itself. Of its {len(is_on)} inputs, what is "
+            f"It cannot hear its target, only what lies round about. Of its {len(is_on)} inputs, what is "
             f"there now came in on {(is_on & is_present).sum()}, and what was there before on "
-            f"{(is_on & ~is_present).sum()}. It takes both to tell which way things are moving."
+            f"{(is_on & ~is_present).sum()}."
         )
+        if not is_present.all():
+            words += " It takes both to tell which way things are moving."
         legend: Text = [("■", int(SIGNAL_SHADES[0])), " quiet ", ("■", BRIGHT), " loud"]
         colouring = tint(SIGNAL_SHADES, 0, 1)
         marks = self.close_up_marks
@@ -152,33 +156,27 @@ class NeuronStages:
         past = picture(
             "and of the past", self._synapse_map(heard, PAST_SIGNALS), colouring, legend, marks=marks
         )
-        return Stage("Patch", words, row(present, past))
+        return Stage("Inputs", words, row(present, past))
 
     def error(self) -> Stage:
-        """Show the layer's guess beside the movie, and say how the neuron and its layer did."""
+        """Show the guess beside the movie, and say how the neuron and the whole network did."""
         network = self.network
-        found = outcomes(network, network.spikes)
-        counts = np.bincount(found[self.layer.neurons], minlength=len(VERDICTS))
+        found = outcomes(network, guesses.true_spikes(self.scene))
         words = (
-            f"{VERDICTS[int(found[self.neuron])]} Of layer {self.number}'s neurons, {counts[HIT]:,} were "
-            f"right, {counts[FALSE_ALARM]:,} wrong, and {counts[MISS]:,} missed. Each guess is drawn where "
-            "its target is."
+            f"{VERDICTS[int(found[self.neuron])]} A pixel is guessed if any neuron fires that has it as its "
+            f"target. {sentences.describe_scene(self.scene)}."
         )
-        levels = guesses.guess_levels(network, network.spikes, self.number)
-        # With "earlier" targets, all of layer 1's are pixels.
-        if self.number == 1 and network.settings["targets"] == "earlier":
-            right, wrong, missed = guesses.count_places(levels)  # as the lab's sentence counts them
-            if right + missed:
-                words += (
-                    f" Several share a pixel, so that is {right:,} of {right + missed:,} lit pixels guessed, "
-                    f"and {wrong:,} dark ones."
-                )
-        stride = network.layers[self.number - 1].stride
-        levels = levels.repeat(stride, 0).repeat(stride, 1)  # as large as the movie
+        if self.number == 1:
+            levels = guesses.guess_levels(network, self.scene)
+            title = "The network's guess"
+        else:
+            levels = guesses.layer_levels(network, self.scene, self.number)
+            levels = enlarge(levels, network.size // len(levels))
+            title = f"Layer {self.number}'s guess"
         marks = [self.target_mark]
-        movie = picture("Movie", self.frame, FRAME_COLOURS.take, reduce=np.max, marks=marks)
-        title = f"Layer {self.number}'s guess"
-        guess = picture(title, levels, guesses.COLOURS.take, guesses.KEY, reduce=np.max, marks=marks)
+        movie = picture("Movie", self.frame, guesses.COLOURS.take, reduce=np.max, marks=marks)
+        legend = guesses.key(right="right", wrong="wrong", missed="missed")
+        guess = picture(title, levels, guesses.COLOURS.take, legend, reduce=np.max, marks=marks)
         return Stage("Error", words, row(movie, guess))
 
     def learning(self) -> Stage:
@@ -192,6 +190,8 @@ class NeuronStages:
                 f"Of its {len(change)} weights, {(change > 0).sum()} rose and {(change < 0).sum()} fell, by "
                 f"up to {np.abs(change).max():.3g}. Blue places speak for firing, and orange ones against."
             )
+        if self.layer.planar:
+            words += " Every place has these same weights, and teaches them."
         rim = max(self.side // 2 - self.layer.reach - 1, 0)  # it has no inputs there
         inside = slice(rim, self.side - rim)
         middle = self.side // 2 - rim

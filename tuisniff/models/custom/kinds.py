@@ -32,7 +32,14 @@ POOLING = Kind(
 )
 MEMORY = Kind("Memory", "memory", "pooling", "htm", ("htm", "contexts", "ngram", "echo"), parameter="memory")
 ERROR_MAP = Kind("ErrorMapRule", "rule of the error map", "anomaly", "errormap", ("errormap",))
-LAYERS = Kind("LayersRule", "rule of the layers", "layers", "emulation", ("emulation",))
+LAYERS = Kind(
+    "LayersRule",
+    "rule of the layers",
+    "layers",
+    "completion",
+    ("completion", "emulation"),
+    other_bases=("RingRule",),
+)
 FEATURES = Kind("FeatureRule", "rule of the features", "features", "hierarchy", ("hierarchy",))
 MODEL = Kind("Model", "model", "model", "hopfield", parameter="model", other_bases=("Classifier",))
 

@@ -1,9 +1,8 @@
-"""The base class of the layered network's rules, and what a rule is given.
+"""The base classes of the layered network's rules, and what a rule is given.
 
-A rule is a numpy class, perhaps a user's, that says how the neurons fire and learn. Each layer is a square
-grid of columns of neurons, and all neurons are numbered in one sequence, with the pixels first. Each has a
-target, another neuron that it learns to emulate: to fire when that one does. `RuleMeta` collects the
-parameters that a subclass declares.
+A rule is a numpy class, perhaps a user's, that says how the neurons fire and learn. Each neuron has a target,
+a pixel or another neuron, that it learns to emulate: to fire when that one does. The base class decides the
+wiring. `RuleMeta` collects the parameters that a subclass declares.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,10 +11,65 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from tuisniff.core.parameters import Parameter
 from tuisniff.core.state import frozen
 from tuisniff.models.custom import kinds
 from tuisniff.models.custom.parameters import RuleMeta
 from tuisniff.models.primitives.fanout import ColumnGrids, FanoutSynapses
+from tuisniff.models.primitives.stencil import Stencil
+
+
+class StencilLayers(tuple[Stencil, ...]):
+    """The synapses of each layer of a `RingRule`, from the first on."""
+
+    def read_only(self) -> "StencilLayers":
+        """Return a copy that has the present weights, and cannot learn."""
+        return StencilLayers(layer.read_only() for layer in self)
+
+
+class RingRule(metaclass=RuleMeta):
+    """How layers fire and learn, in which several neurons share each pixel, and hear a ring round it.
+
+    Every place has the same weights. Layer 1 hears three signals of the pixels, and each later layer hears
+    the neurons of the one before, in a wider ring. Any state of the rule's own is its attributes: arrays and
+    numbers only. `rng` depends on the seed and the step alone.
+    """
+
+    KIND: ClassVar = kinds.LAYERS  # the kind of network that it is for
+    REQUIRED: ClassVar = ("respond", "learn")  # the methods that a subclass must write
+
+    # The network is built from these parameters, which every subclass has.
+    layers = Parameter("", 2, "Layers of neurons; each hears a wider ring", 1, 3, rebuilds=True)
+    per_target = Parameter("", 8, "Neurons in each layer that share a pixel", 1, 32, rebuilds=True)
+    reach = Parameter("", 5.5, "Pixels within which layer 1's inputs lie", 3, 8, 0.5, rebuilds=True)
+
+    synapses: StencilLayers  # each layer's `drive` sums weighted inputs, and its `learn` changes the weights
+
+    def reset(self, size: int, rng: np.random.Generator) -> None:
+        """Make any state of the rule's own. `size` is the side of a frame."""
+
+    def respond(
+        self, frame: np.ndarray, hidden: np.ndarray, last: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return this step's signals, drive and spikes. It must change no weight.
+
+        `frame` is a square of 0 and 1, which is 0 wherever the mask `hidden` is True. Signals are (3, size,
+        size): the pixels, and a fast and a slow trace of them. `last` has those of the last step. The drive
+        and the spikes are (layers, per_target, size, size).
+        """
+        raise NotImplementedError
+
+    def learn(
+        self,
+        frame: np.ndarray,
+        hidden: np.ndarray,
+        signals: np.ndarray,
+        drive: np.ndarray,
+        spikes: np.ndarray,
+        rng: np.random.Generator,
+    ) -> None:
+        """Change the weights, given what `respond` was shown and has just returned."""
+        raise NotImplementedError
 
 
 class Signals(NamedTuple):
@@ -55,9 +109,11 @@ class Neurons(ColumnGrids):
 
 
 class LayersRule(metaclass=RuleMeta):
-    """How layers of neurons fire and learn. Any state of its own is its attributes: arrays and numbers only.
+    """How three layers fire and learn, whose neurons each have random inputs, and weights of their own.
 
-    Pixels count as neurons that have no synapses. `rng` depends on the seed and the step alone.
+    Each layer is a square grid of columns of neurons. All are numbered in one sequence, after the pixels,
+    which count as neurons that have no synapses. Any state of the rule's own is its attributes: arrays and
+    numbers only. `rng` depends on the seed and the step alone.
     """
 
     KIND: ClassVar = kinds.LAYERS  # the kind of network that it is for

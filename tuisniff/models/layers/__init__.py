@@ -1,15 +1,16 @@
 """The layers lab's learner: the full network that Reiss's Intra-Learning Networks describes.
 
-Each neuron has a target, a neuron a few pixels away that it learns to imitate without having it as an input.
-It sends four signals: its spike, a fast and a slow trace of its past spikes, and a recurrent one for its own
-layer and the one before. A rule is the numpy class, perhaps a user's, that computes those and learns. The
-base class's `runner` holds it as `instance`, and `runner.mistake(cause, *texts)` makes an error that points
-at one of its lines. A naive weight is an untrained one.
+Each neuron has a target, a pixel or another neuron, that it learns to imitate without having it as an input.
+A rule is the numpy class, perhaps a user's, that says how neurons fire and learn, and its base class decides
+the circuit that they are wired in. The `runner` holds the rule as `instance`. A patch is a part of the frame
+that is hidden from the network. A naive weight is an untrained one.
 """
 
-from copy import copy
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,21 +20,12 @@ from tuisniff.core.parameters import Parameter, Parameters
 from tuisniff.core.state import Ranges, State
 from tuisniff.models.custom import kinds
 from tuisniff.models.custom.hosted import HostedLearner, built_in_parameters
-from tuisniff.models.custom.mistakes import Guard, Mistake
-from tuisniff.models.interfaces.layers import Neurons, Signals
-from tuisniff.models.layers.wiring import (
-    SPIKE,
-    NetworkWiring,
-    layer_geometry,
-    naive_synapses,
-    targets_of,
-    wire,
-)
+from tuisniff.models.custom.mistakes import Guard
+from tuisniff.models.interfaces.layers import RingRule, Signals
+from tuisniff.models.layers.circuit import SPIKE, Circuit, Inputs
+from tuisniff.models.layers.rings import RingCircuit
+from tuisniff.models.layers.scattered import ScatteredCircuit
 from tuisniff.models.learner import VAST, as_batch
-from tuisniff.models.primitives.arguments import per_neuron
-from tuisniff.models.primitives.fanout import FanoutSynapses
-
-BYTES_PER_PIXEL = 85_000  # the most that building a network takes, which is while its wiring is chosen
 
 # The parameters that are the network's, and not a rule's.
 SHARED = Parameters(
@@ -44,124 +36,136 @@ SHARED = Parameters(
         "Targets' layers: earlier; any, anchored to pixels; or any, freely",
         choices=("earlier", "anchored", "free"),
         rebuilds=True,
+        rules=("emulation",),
     ),
-    Parameter("naive_weight", 0.1, "A naive weight is a random number up to this", 0, 1, 0.01, initial=True),
+    Parameter("naive_weight", 0.1, "A naive weight is random, up to this size", 0, 1, 0.01, initial=True),
 )
 
 
-class Inputs(NamedTuple):
-    """One neuron's synapses."""
-
-    neurons: np.ndarray  # the neuron that each comes from
-    signals: np.ndarray  # which of its signals each carries: SPIKE, FAST, SLOW or RECURRENT
-    weights: np.ndarray
+def _parameters() -> Parameters:
+    """Return the network's parameters. Saves from when `emulation` was the only rule lack some of them."""
+    parameters = built_in_parameters(kinds.LAYERS, SHARED)
+    added = [parameter for parameter in parameters if parameter.rules == ("completion",)]
+    return Parameters(
+        *parameters,
+        replace(parameters["rule"], formerly="emulation"),
+        *(replace(parameter, formerly=parameter.default) for parameter in added),
+    )
 
 
 class IntraLearningNetwork(HostedLearner):
-    """Layers of threshold neurons, each learning from other inputs to fire when its target neuron does.
+    """Layers of threshold neurons, each learning from other inputs to fire when its target does.
 
-    A frame is (size, size) of 0 and 1, and its pixels count as the first neurons. `rule` is a name, a file or
-    a `LayersRule`. Other parameters are keyword arguments.
+    A frame is (size, size) of 0 and 1, and its pixels count as the first neurons. `hidden` is a mask of the
+    same shape, or one for each frame, of the pixels that the network is not shown. `rule` is a name, a file,
+    a `RingRule` or a `LayersRule`. Other parameters are keyword arguments.
     """
 
     KIND = kinds.LAYERS
     SHARED = SHARED
-    PARAMETERS = built_in_parameters(KIND, SHARED)
+    PARAMETERS = _parameters()
     STATE = ("weights", "signals", "brainwashes")  # the attributes that are saved, besides the rule's
 
-    signals: np.ndarray  # (signals, neurons): what the rule returned at the latest step
+    signals: np.ndarray  # (signals, neurons): what each neuron sent at the latest step
 
     def __init__(
         self, size: int = SHARED["size"].default, seed: int = 0, *, rule: Any = KIND.default, **settings: Any
     ) -> None:
         super().__init__(rule, seed, size=size, **settings)
         self.size: int = self.settings["size"]
-        self._require_memory(self.size**2 * BYTES_PER_PIXEL, "lower size")
-        self.layers = layer_geometry(self.size)  # grids of columns of neurons. The first is the pixels
-        self._wiring_arguments = self.size, self.settings["targets"], self.seed
-        # A layer has `side` columns each way and `depth` neurons in a column. Its slice of all the neurons is
-        # `neurons`, which ends at `stop`.
-        shapes = [(layer.side, layer.depth) for layer in self.layers]
-        self._neurons = Neurons(shapes, partial(targets_of, *self._wiring_arguments))
+        self.circuit = self._build_circuit()
+        self.layers = self.circuit.layers  # grids of columns of neurons. The first is the pixels
         self.brainwashes = 0
         self.brainwash()
 
-    # Wiring takes as long as the rest of starting up, so it and all that follows from it wait until needed.
-
-    @cached_property
-    def _wiring(self) -> NetworkWiring:
-        """Every neuron's position and target, and the neurons that each synapse comes from and feeds."""
-        return wire(*self._wiring_arguments)
+    def _build_circuit(self) -> Circuit:
+        settings = self.settings
+        if not issubclass(self.runner.rule_class, RingRule):
+            self._require_memory(self.size**2 * ScatteredCircuit.BYTES_PER_PIXEL, "lower size")
+            return ScatteredCircuit(self.runner, self.size, settings["targets"])
+        if settings["targets"] != "earlier":
+            raise UserError(
+                f"this rule's targets are all pixels; {settings['targets']} ones need rule emulation"
+            )
+        return RingCircuit(
+            self.runner, self.size, settings["layers"], settings["per_target"], settings["reach"]
+        )
 
     @cached_property
     def places(self) -> np.ndarray:
         """(neurons, 2): the row and the column of the frame that each neuron lies over."""
-        return self._wiring.places.copy()
-
-    @cached_property
-    def listeners(self) -> np.ndarray:
-        """The neuron that each of the weights feeds."""
-        return self._wiring.listeners.copy()
+        return np.concatenate([layer.places for layer in self.layers])
 
     @cached_property
     def targets(self) -> np.ndarray:
         """The neuron that each neuron learns to imitate. A pixel's is itself."""
-        return self._wiring.targets.copy()
+        return self.circuit.targets.copy()
 
     @property
     def weights(self) -> np.ndarray:
-        """The live weights, one for each synapse, in the order of `listeners`."""
-        return self._synapses.weights
+        """The live weights, as one flat array. Assigning to it copies into it."""
+        return self.circuit.weights
 
     @weights.setter
     def weights(self, weights: np.ndarray) -> None:
-        self._synapses.weights = weights
+        self.circuit.weights[:] = weights
 
     @property
     def spikes(self) -> np.ndarray:
         """Whether each neuron fired at the latest step, pixels first."""
         return self.signals[SPIKE] > 0
 
-    def ponder(self, x: ArrayLike) -> np.ndarray:
+    def ponder(self, x: ArrayLike, hidden: ArrayLike | None = None) -> np.ndarray:
         """Learn from `x`, and return the spikes of all neurons, pixels first."""
-        frames, single = self._frames(x)
-        spikes = np.empty((len(frames), self.layers[-1].stop), bool)
-        rule = self.runner.instance
+        frames, patches, single = self._visible(x, hidden)
         with self.runner.steps(len(frames)) as rngs:  # a random generator for each step
-            for step, rng in enumerate(rngs):
-                self.signals = self._signals_after(rule, frames[step], self.signals)
-                spikes[step] = self.signals[SPIKE] > 0
-                rule.learn(Signals(*self.signals), rng)
-        self._require_finite(self.signals)
+            spikes, self.signals = self.circuit.play(
+                self.runner.instance, frames, patches, self.signals, rngs
+            )
         return spikes[0] if single else spikes
 
-    def respond(self, x: ArrayLike) -> np.ndarray:
+    def respond(self, x: ArrayLike, hidden: ArrayLike | None = None) -> np.ndarray:
         """Return the spikes of all neurons, pixels first. Activity moves on, but no weight changes."""
-        frames, single = self._frames(x)
+        frames, patches, single = self._visible(x, hidden)
         with self.runner.guard() as guard:
-            spikes, self.signals = self._respond_to(self.runner.instance, frames, self.signals, guard)
+            steps = _without_learning(len(frames), guard)
+            spikes, self.signals = self.circuit.play(
+                self.runner.instance, frames, patches, self.signals, steps
+            )
         self.runner.check_state(guard, "respond")
         return spikes[0] if single else spikes
 
-    def rehearse(self, x: ArrayLike) -> np.ndarray:
+    def rehearse(self, x: ArrayLike, hidden: ArrayLike | None = None) -> np.ndarray:
         """Return what `respond` would if all signals started at 0. Nothing at all changes."""
-        frames, single = self._frames(x)
+        frames, patches, single = self._visible(x, hidden)
         twin = self.runner.read_only_copy()
         for name, value in self.runner.attributes().items():
-            setattr(twin, name, copy(value))  # a rule may keep activity of its own
+            setattr(twin, name, deepcopy(value))  # a rule may keep activity of its own
         with self.runner.guard() as guard:
-            spikes, _ = self._respond_to(twin, frames, np.zeros_like(self.signals), guard)
+            steps = _without_learning(len(frames), guard)
+            spikes, _ = self.circuit.play(twin, frames, patches, np.zeros_like(self.signals), steps)
         return spikes[0] if single else spikes
+
+    def guess(self, spikes: ArrayLike, hidden: ArrayLike | None = None) -> np.ndarray:
+        """Return (size, size) booleans for each frame's spikes: the pixels that the network says are lit.
+
+        It is the OR of the neurons of layer 1 that have each pixel as their target. Where the frame was
+        `hidden`, the later layers' neurons count too.
+        """
+        record, single = as_batch(spikes, (self.layers[-1].stop,), bool)
+        shape = len(record), self.size, self.size
+        guess = self.circuit.guess(record, 1).reshape(shape)
+        if hidden is not None:
+            patches = self._patches(hidden, len(record))
+            for number in range(2, len(self.layers)):
+                guess |= patches & self.circuit.guess(record, number).reshape(shape)
+        return guess[0] if single else guess
 
     def brainwash(self) -> None:
         """Forget everything that was learned: start with new random weights, no signals and a fresh rule."""
         self.brainwashes += 1
-        count = self.layers[-1].stop
-        naive_weight = self.settings["naive_weight"]
-        build = partial(naive_synapses, *self._wiring_arguments, self.brainwashes, naive_weight)
-        self._synapses = FanoutSynapses(Signals._fields, count, build)
-        self.signals = np.zeros((len(Signals._fields), count), np.float32)
-        self.runner.reset(count, neurons=self._neurons, synapses=self._synapses)
+        self.signals = np.zeros((len(Signals._fields), self.layers[-1].stop), np.float32)
+        self.circuit.reset(self.brainwashes, self.settings["naive_weight"])
 
     def layer_of(self, neuron: int) -> int:
         """Return the number of a neuron's layer. Pixels are layer 0."""
@@ -169,12 +173,7 @@ class IntraLearningNetwork(HostedLearner):
 
     def inputs(self, neuron: int) -> Inputs:
         """Return the synapses that feed one neuron. A pixel has none."""
-        synapses = np.flatnonzero(self._wiring.listeners == neuron)
-        # Synapses are sorted by source, which is signal * neurons + neuron, and `first_synapse` has where
-        # each source's begin.
-        sources = np.searchsorted(self._wiring.first_synapse, synapses, "right") - 1
-        signals, neurons = np.divmod(sources, len(self.targets))
-        return Inputs(neurons, signals, self.weights[synapses])
+        return self.circuit.inputs(neuron)
 
     def _portrait(self) -> np.ndarray:
         """Return a notebook's picture: a tile of the latest frame, then one of where each layer fired."""
@@ -199,51 +198,38 @@ class IntraLearningNetwork(HostedLearner):
         state = super()._checked_state()
         if self.runner.is_built_in:
             return state
-        self._require_finite(self.signals)
+        if not np.isfinite(self.signals).all():
+            raise UserError("the saved signals are not finite")
         return {"brainwashes": self.brainwashes}
 
     def _ranges(self) -> Ranges:
         """Return the least and the most that each saved array may hold."""
         return {"weights": (-VAST, VAST), "signals": (0, 1)}
 
-    def _frames(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
-        """Return `x` as a batch of float32 frames, and whether it was a single frame."""
+    def _visible(self, x: ArrayLike, hidden: ArrayLike | None) -> tuple[np.ndarray, np.ndarray, bool]:
+        """Return a batch of float32 frames, the patch of each, and whether `x` was a single frame.
+
+        The frames are dark behind their patches, so no rule can hear what is there, or be taught by it.
+        """
         batch, single = as_batch(x, (self.size, self.size), np.float64)
         if not ((batch == 0) | (batch == 1)).all():
             raise UserError("every pixel must be 0 or 1")
-        return batch.astype(np.float32), single
+        patches = self._patches(hidden, len(batch))
+        return ((batch == 1) & ~patches).astype(np.float32), patches, single
 
-    def _respond_to(
-        self, rule: Any, frames: np.ndarray, signals: np.ndarray, guard: Guard
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Show a rule some frames without learning. Return each step's spikes, and the last signals."""
-        spikes = np.empty((len(frames), self.layers[-1].stop), bool)
-        for step, frame in enumerate(frames):
-            guard.progress += 1  # shows that the rule is not stuck
-            signals = self._signals_after(rule, frame, signals)
-            spikes[step] = signals[SPIKE] > 0
-        self._require_finite(signals)
-        return spikes, signals
+    def _patches(self, hidden: ArrayLike | None, count: int) -> np.ndarray:
+        """Return a read-only mask for each of `count` frames, given one for all, one for each, or none."""
+        shape = self.size, self.size
+        masks = np.zeros(shape, bool) if hidden is None else np.asarray(hidden, bool)
+        if masks.shape not in (shape, (count, *shape)):
+            raise UserError(
+                f"hidden must be a mask of shape {shape}, or one for each frame, not {masks.shape}"
+            )
+        return np.broadcast_to(masks, (count, *shape))
 
-    def _signals_after(self, rule: Any, frame: np.ndarray, last: np.ndarray) -> np.ndarray:
-        """Return the rule's response to a frame and the `last` signals, as a new (signals, neurons) array."""
-        returned = rule.respond(frame, Signals(*last))
-        if not isinstance(returned, Signals):
-            raise self._bad_return("respond must return Signals(spikes, fast, slow, recurrent)")
-        signals = np.empty_like(last)
-        for row, name in enumerate(Signals._fields):
-            try:
-                signals[row] = per_neuron(returned[row], name, signals.shape[1])
-            except UserError as error:
-                raise self._bad_return(str(error)) from None
-        return signals
 
-    def _require_finite(self, signals: np.ndarray) -> None:
-        """Refuse signals that hold a NaN or an infinity, and name the first that does."""
-        if not np.isfinite(signals).all():
-            row = np.isfinite(signals).all(axis=1).argmin()  # the first that is not
-            raise self._bad_return(f"{Signals._fields[row]} has become NaN or infinite")
-
-    def _bad_return(self, cause: str) -> Mistake:
-        """Return an error that points at the line at which the rule returns its signals."""
-        return self.runner.mistake(cause, "return Signals(", "def respond(")
+def _without_learning(count: int, guard: Guard) -> Iterator[None]:
+    """Yield no generator for each of `count` steps, and show the guard that the rule is not stuck."""
+    for _ in range(count):
+        guard.progress += 1
+        yield None

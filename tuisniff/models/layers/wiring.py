@@ -1,4 +1,4 @@
-"""Builds the layered network: where its neurons lie, which each imitates, and which feed each.
+"""Builds the scattered circuit: where its neurons lie, which each imitates, and which feed each.
 
 Layers lie over a square frame whose edges join up. All follows from the seed, so none of it is saved.
 
@@ -11,11 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tuisniff.models.layers.circuit import BLIND_SPOT, FAST, RECURRENT, SLOW, SPIKE, LayerGeometry
 from tuisniff.models.primitives.fanout import Fanout
-
-# A neuron's signals, in the order of `Signals`: its spike, a fast and a slow trace of its past spikes, and
-# what it sends to its own layer and the one before.
-SPIKE, FAST, SLOW, RECURRENT = range(4)
 
 # Where another layer lies, relative to a neuron's own.
 EARLIER = -1
@@ -24,7 +21,6 @@ LATER = 1
 
 TARGET_NEAREST = 4.5  # pixels from a neuron to its target
 TARGET_FARTHEST = 5.5
-BLIND_SPOT = 2.5  # no input lies this near to the target, or a neuron could simply copy it
 # For each value of `targets`, the share of neurons whose target must be in the earlier layer.
 ANCHOR_SHARES = {"earlier": 1, "anchored": 0.5, "free": 0}
 NEURON_BITS = 16  # enough for the 30,720 neurons of the largest network
@@ -58,40 +54,6 @@ INPUT_GROUPS = (
     InputGroup(SAME, (RECURRENT,), most=12),
     InputGroup(LATER, (RECURRENT,), most=6),
 )
-
-
-class LayerGeometry(NamedTuple):
-    """A square of columns. Neurons are numbered by row, then column, then depth."""
-
-    start: int  # the number of its first neuron
-    side: int  # columns along each side
-    depth: int  # neurons in a column
-    stride: int  # pixels between columns
-    reach: int  # pixels within which its neurons' inputs lie
-
-    @property
-    def shape(self) -> tuple[int, int, int]:
-        return self.side, self.side, self.depth
-
-    @property
-    def stop(self) -> int:
-        """The number after that of its last neuron."""
-        return self.start + self.side**2 * self.depth
-
-    @property
-    def neurons(self) -> slice:
-        return slice(self.start, self.stop)
-
-    @property
-    def centres(self) -> np.ndarray:
-        """Where its rows, or its columns, lie over the frame."""
-        return np.arange(self.side, dtype=np.float32) * self.stride + (self.stride - 1) / 2
-
-    @property
-    def places(self) -> np.ndarray:
-        """(neurons, 2): the row and the column of the frame that each of its neurons lies over."""
-        rows, columns, _ = np.indices(self.shape).reshape(3, -1)
-        return np.column_stack([self.centres[rows], self.centres[columns]])
 
 
 class NetworkWiring(NamedTuple):

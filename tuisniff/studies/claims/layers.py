@@ -19,6 +19,7 @@ import numpy as np
 
 from tuisniff.labs.layers.measures import Score, scores
 from tuisniff.models.layers import IntraLearningNetwork
+from tuisniff.models.layers.scattered import ScatteredCircuit
 from tuisniff.stimuli.movies import CLIP, directions, movie
 from tuisniff.studies.claims.claim import Claims, cached_per_seed
 
@@ -61,7 +62,7 @@ def record(network: IntraLearningNetwork, frames: int = 3000) -> np.ndarray:
 @cached_per_seed
 def trained(seed: int, **settings: Any) -> IntraLearningNetwork:
     """Return a new network with these settings, trained on TRAINING frames."""
-    return train(IntraLearningNetwork(seed=seed, **settings))
+    return train(IntraLearningNetwork(seed=seed, rule="emulation", **settings))
 
 
 @cached_per_seed
@@ -78,10 +79,11 @@ def overall_score(seed: int, **settings: Any) -> Score:
 
 def untrained(seed: int) -> IntraLearningNetwork:
     """Return a control with random weights, scaled so that each layer fires as often as the trained one."""
-    control = IntraLearningNetwork(seed=seed)
+    control = IntraLearningNetwork(seed=seed, rule="emulation")
     frames = movie(UNSEEN, 0, 400, trained(seed).size)
     random_weights = control.weights.copy()
-    listeners = control.listeners  # the neuron that each synapse belongs to
+    assert isinstance(control.circuit, ScatteredCircuit)
+    listeners = control.circuit.listeners  # the neuron that each synapse belongs to
     control.weights[:] = 0
     for layer, wanted in zip(control.layers[1:], scored(seed)[1:], strict=True):  # layer 0 is the pixels
         synapses = np.flatnonzero((listeners >= layer.start) & (listeners < layer.stop))

@@ -118,9 +118,11 @@ def _choose_unit(columns: int, rows: int, app: Tuisniff) -> None:
 
 
 def _move(columns: int, rows: int, app: Tuisniff) -> None:
-    """Choose another unit if the inspector is open, or else scroll the pane in focus."""
+    """Choose another unit if the inspector is open. Otherwise move what the lab has to move, or scroll."""
     if app.tab.toolbox.open == "inspect":
         _choose_unit(columns, rows, app)
+    elif not _viewport(app).zoom and (command := app.tab.view.arrow_command(columns, rows)):
+        app.do(command)
     else:
         _viewport(app).scroll(SCROLL_COLUMNS * columns, SCROLL_ROWS * rows)
 

@@ -10,6 +10,7 @@ learner's code, a tour is a guided introduction, and a mission is a challenge.
 import asyncio
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 
 from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.scripted import ScriptedLab
@@ -151,6 +152,7 @@ class Tab:
         look = self.look
         look.side = self.side
         look.fast = self.pace.fast
+        look.clock = monotonic()
         if self.toolbox.open == "draw":
             look.drawing = self.sketch.values
             look.cursor = self.sketch.cursor

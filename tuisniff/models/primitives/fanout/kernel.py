@@ -30,7 +30,7 @@ def spread(
 
     Return whether every drive is still finite.
     """
-    for source in _nonzero(signal):
+    for source in nonzero(signal):
         first = np.uint64(first_synapse[source])
         end = np.uint64(first_synapse[source + 1])
         if first == end:
@@ -58,7 +58,7 @@ def adjust(
     lesson: np.ndarray,
 ) -> None:
     """Add to each weight its listener's lesson times its signal."""
-    for source in _nonzero(signal):
+    for source in nonzero(signal):
         value = signal[source]
         for synapse in range(np.uint64(first_synapse[source]), np.uint64(first_synapse[source + 1])):
             weights[synapse] += lesson[listeners[synapse]] * value
@@ -73,7 +73,7 @@ def sum_around(values: np.ndarray, grids: np.ndarray, radius: int) -> np.ndarray
     """
     sums = np.zeros_like(values)
     grid = 0
-    for neuron in _nonzero(values):
+    for neuron in nonzero(values):
         while grid + 1 < len(grids) and neuron >= grids[grid + 1, START]:
             grid += 1
         start = grids[grid, START]
@@ -109,7 +109,7 @@ def _next_wrapped(place: int, length: int) -> int:
 
 
 @jit()
-def _nonzero(values: np.ndarray) -> np.ndarray:
+def nonzero(values: np.ndarray) -> np.ndarray:
     """Return `np.flatnonzero` of float32 values, but several times as fast where nearly all are 0."""
     found = np.empty(len(values), np.int64)
     count = 0

@@ -51,6 +51,16 @@ def zeros(typing_context: Any, width: Any) -> Any:
 
 
 @intrinsic
+def filled(typing_context: Any, value: Any, like: Any) -> Any:
+    """`filled(value, like)` returns lanes that all hold `value`, and are as wide as `like`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _pack(builder, [_repeated(builder, arguments[0], like)] * like.vectors)
+
+    return like(types.float32, like), generate
+
+
+@intrinsic
 def load(typing_context: Any, table: Any, row: Any, column: Any, like: Any) -> Any:
     """`load(table, row, column, like)` returns `table[row, column:]`, as far as the lanes `like` are wide."""
 
@@ -80,9 +90,7 @@ def any_above(typing_context: Any, lanes: Any, floor: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         value, floor_value = arguments
-        floors = lanes.vector(None)
-        for lane in range(lanes.vector.count):
-            floors = builder.insert_element(floors, floor_value, INT32(lane))
+        floors = _repeated(builder, floor_value, lanes)
         bits = ir.IntType(lanes.vector.count)
         found = bits(0)
         for vector in _unpack(builder, value):
@@ -114,6 +122,26 @@ def _add_lanes(left: Any, right: Any) -> Any:
         return _add(left, right)
 
     return add if isinstance(left, Lanes) and left == right else None
+
+
+@intrinsic
+def multiply(typing_context: Any, left: Any, right: Any) -> Any:
+    """`multiply(left, right)` returns their product, lane by lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        left_value, right_value = arguments
+        pairs = zip(_unpack(builder, left_value), _unpack(builder, right_value), strict=True)
+        return _pack(builder, [builder.fmul(a, b) for a, b in pairs])
+
+    return left(left, right), generate
+
+
+def _repeated(builder: Any, value: Any, lanes: Lanes) -> Any:
+    """Generate one vector of `lanes` that has a float in every lane."""
+    vector = lanes.vector(None)
+    for lane in range(lanes.vector.count):
+        vector = builder.insert_element(vector, value, INT32(lane))
+    return vector
 
 
 def _addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:

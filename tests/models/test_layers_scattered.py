@@ -1,9 +1,13 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 from tuisniff.core.state import digest
 from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.stimuli.movies import movie
+
+emulating = partial(IntraLearningNetwork, rule="emulation")
 
 
 def distance(network, one, other):
@@ -23,7 +27,7 @@ def synapses(network):
 
 
 def test_the_rule_follows_the_equations():
-    network = IntraLearningNetwork(16, targets="anchored")
+    network = emulating(16, targets="anchored")
     listener, source, signal, weights = synapses(network)
     count = len(network.targets)
     signals = network.signals.copy()
@@ -53,7 +57,7 @@ def test_the_rule_follows_the_equations():
 
 
 def test_inputs_are_local_come_from_three_layers_and_avoid_the_target():
-    network = IntraLearningNetwork(16)
+    network = emulating(16)
     listener, source, _, _ = synapses(network)
     layer = layer_of(network, listener)
     assert set(layer_of(network, source) - layer) == {-1, 0, 1}
@@ -64,7 +68,7 @@ def test_inputs_are_local_come_from_three_layers_and_avoid_the_target():
 
 @pytest.mark.parametrize("targets", ["earlier", "anchored", "free"])
 def test_targets_lie_where_the_parameter_says(targets):
-    network = IntraLearningNetwork(targets=targets)
+    network = emulating(targets=targets)
     neurons = np.arange(1024, 1024 + 4096 + 2048 + 512)
     assert np.array_equal(network.targets[:1024], np.arange(1024))
     ways = layer_of(network, network.targets[neurons]) - layer_of(network, neurons)
@@ -77,7 +81,7 @@ def test_targets_lie_where_the_parameter_says(targets):
 
 def test_batching_rehearsing_and_restoring_change_no_bit():
     frames = movie(1, 0, 200, 16)
-    whole, first, second = (IntraLearningNetwork(16, seed=3) for _ in range(3))
+    whole, first, second = (emulating(16, seed=3) for _ in range(3))
     spikes = whole.ponder(frames)
     for frame in frames[:107]:
         first.rehearse(frames[:2])
@@ -89,10 +93,10 @@ def test_batching_rehearsing_and_restoring_change_no_bit():
 
 
 def test_a_state_of_release_0_3_0_is_restored():
-    taught = IntraLearningNetwork(16)
+    taught = emulating(16)
     taught.ponder(movie(0, 0, 10, 16))
     state = {"weights": taught.weights.copy(), "signals": taught.signals.copy(), "brainwashes": 1}
-    restored = IntraLearningNetwork(16)
+    restored = emulating(16)
     restored.restore(state)
     restored.check()
     assert digest(restored.state()) == digest(state)
@@ -101,7 +105,7 @@ def test_a_state_of_release_0_3_0_is_restored():
 
 
 def test_responding_moves_activity_but_no_weight_and_brainwashing_clears_both():
-    network = IntraLearningNetwork(16)
+    network = emulating(16)
     frames = movie(0, 0, 10, 16)
     weights = network.weights.copy()
     assert np.array_equal(network.respond(frames)[:, :256], frames.reshape(10, -1))
@@ -114,7 +118,7 @@ def test_responding_moves_activity_but_no_weight_and_brainwashing_clears_both():
 
 
 def test_mistakes_are_refused_and_change_nothing():
-    network = IntraLearningNetwork(16)
+    network = emulating(16)
     before = digest(network.state())
     for value in (0.5, 2, -1, np.nan):
         frames = np.ones((2, 16, 16))
@@ -123,4 +127,4 @@ def test_mistakes_are_refused_and_change_nothing():
             network.ponder(frames)
     assert digest(network.state()) == before
     with pytest.raises(ValueError, match="multiple of 4"):
-        IntraLearningNetwork(18)
+        emulating(18)

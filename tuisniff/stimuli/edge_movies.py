@@ -1,0 +1,88 @@
+"""Turns a real movie into frames of edges, which is what a network of spiking neurons can be shown.
+
+Footage is (frames, height, width) bytes of brightness. All the arithmetic is exact, so that a saved run
+replays alike on any machine.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tuisniff.core.errors import UserError
+from tuisniff.core.state import fingerprint, frozen
+
+FAINTEST = 0.3  # the least contrast of an edge, as a share of a typical frame's greatest
+MOST_LIT = 0.15  # the share of pixels above which only the stronger edges are kept
+CHUNK = 256  # frames that are resized at once
+
+
+class EdgeMovie(NamedTuple):
+    """A movie in the middle of square frames. Both arrays are (frames, size, size)."""
+
+    greys: np.ndarray  # bytes
+    edges: np.ndarray  # booleans
+
+
+_latest: dict[tuple[str, int, bool], EdgeMovie] = {}  # a lab is rebuilt often, on the same footage
+
+
+def edge_movie(footage: np.ndarray, size: int, thin: bool = False) -> EdgeMovie:
+    """Fit footage into frames of `size`, and light both sides of each edge or, if `thin`, one side."""
+    if footage.ndim != 3 or footage.dtype != np.uint8 or not footage.size:
+        raise UserError("the saved movie is not one")
+    key = fingerprint(footage), size, thin
+    movie = _latest.get(key)
+    if movie is None:
+        greys = _resized(footage, size)
+        movie = EdgeMovie(_centred(greys, size), _centred(_edges(greys, thin), size))
+        _latest.clear()
+        _latest[key] = movie
+    return movie
+
+
+def _resized(footage: np.ndarray, size: int) -> np.ndarray:
+    """Scale frames so that their longer side is `size`. Each new pixel is the mean of the area under it."""
+    _, height, width = footage.shape
+    scale = size / max(height, width)
+    rows = _overlaps(height, max(round(height * scale), 1))
+    columns = _overlaps(width, max(round(width * scale), 1))
+    chunks = [footage[start : start + CHUNK] for start in range(0, len(footage), CHUNK)]
+    return np.concatenate(
+        [(rows @ chunk @ columns.T // (height * width)).astype(np.uint8) for chunk in chunks]
+    )
+
+
+def _overlaps(old: int, new: int) -> np.ndarray:
+    """Return (new, old): how much of each old pixel lies under each new one, out of `old` in all."""
+    new_starts = np.arange(new)[:, None] * old
+    old_starts = np.arange(old) * new
+    overlaps = np.minimum(new_starts + old, old_starts + new) - np.maximum(new_starts, old_starts)
+    return overlaps.clip(0).astype(float)
+
+
+def _edges(greys: np.ndarray, thin: bool) -> np.ndarray:
+    """Light each pixel that differs enough from a neighbour. One level serves the whole movie."""
+    padded = np.pad(greys, ((0, 0), (1, 1), (1, 1)), "edge")
+    neighbours = [greys, padded[:, :-2, 1:-1], padded[:, 2:, 1:-1], padded[:, 1:-1, :-2], padded[:, 1:-1, 2:]]
+    darker_by = np.maximum.reduce(neighbours) - greys
+    lighter_by = greys - np.minimum.reduce(neighbours)
+    if not thin:
+        contrast = np.maximum(darker_by, lighter_by)
+    elif greys.mean() > np.median(
+        greys
+    ):  # the figure is lighter than the ground, and it is the one to outline
+        contrast = lighter_by
+    else:
+        contrast = darker_by
+
+    greatest = contrast.max(axis=(1, 2))
+    if not greatest.any():
+        return np.zeros(greys.shape, bool)
+    faintest = FAINTEST * np.median(greatest[greatest > 0])
+    return contrast >= max(faintest, np.quantile(contrast, 1 - MOST_LIT, method="higher"))
+
+
+def _centred(frames: np.ndarray, size: int) -> np.ndarray:
+    """Return read-only square frames, with these in their middle."""
+    spare = [size - side for side in frames.shape[1:]]
+    return frozen(np.pad(frames, [(0, 0), *((gap // 2, gap - gap // 2) for gap in spare)]))
