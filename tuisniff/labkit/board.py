@@ -9,6 +9,7 @@ is the learner's learning rule, whose file the user may edit.
 
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from tuisniff.drawing.canvas import Canvas
@@ -17,7 +18,7 @@ from tuisniff.drawing.layout import Layout, Pane, column, frame, leaves, place, 
 from tuisniff.labkit.charts import CURVE_COLOURS, NARROWEST_CHART, SIDE_COLOURS, SIDES, chart, differences
 from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.layouts import BoardParts
-from tuisniff.labkit.own_panes import own_panes, row_height
+from tuisniff.labkit.own_panes import own_panes, own_strip
 from tuisniff.labkit.view import Look, View
 
 NARROWEST_COMPARED_CHART = 27  # its title has two figures
@@ -65,15 +66,7 @@ class Board(NamedTuple):
 
     def _paint_panes(self, canvas: Canvas, look: Look, tool: Pane | None) -> list[tuple[Pane, Canvas]]:
         """Lay out and paint the panes, or only the maximised one. Return each with its usual place."""
-        own = self._own_panes(look, canvas.width)
-        own_height = row_height(canvas.height) if own else 0
-        height = canvas.height - own_height
-        views = self._views(look, canvas.width, height)
-        parts = self._parts(views, tool)
-        layout = views[0].arrange(parts) if len(views) == 1 else _compared(parts, height)
-        if own:
-            layout = column(layout, row(*own, size=own_height))
-        placed = list(place(layout, canvas))
+        placed = list(place(self._layout(look, tool, canvas.width, canvas.height), canvas))
         focused = [pane for pane, _ in placed if pane.name == look.focus and pane.side in (None, look.side)]
         shown = [(focused[0], canvas)] if look.maximised and focused else placed
         for pane, part in shown:
@@ -83,9 +76,19 @@ class Board(NamedTuple):
             frame(pane, part, highlighted, _title_colour(pane))
         return placed
 
-    def _own_panes(self, look: Look, width: int) -> list[Pane]:
-        """Return the panes for the rule's own pictures and measures, unless the view shows those itself."""
-        return [] if self.view_class.SHOWS_OWN else own_panes(self.labs, look, width)
+    def _layout(self, look: Look, tool: Pane | None, width: int, height: int) -> Layout:
+        """Lay out the lab's panes, in the room that the rule's own pictures and measures leave."""
+        own = None if self.view_class.SHOWS_OWN else own_strip(self.labs, look, width, height)
+        if own and own.across:
+            height -= own.size or 0
+        elif own:
+            width -= own.size or 0
+        views = self._views(look, width, height)
+        parts = self._parts(views, tool)
+        layout = views[0].arrange(parts) if len(views) == 1 else _compared(parts, height)
+        if own is None:
+            return layout
+        return column(layout, own) if own.across else row(layout, own)
 
     def paint_alone(self, canvas: Canvas, look: Look, name: str) -> None:
         """Paint only the pane of that name, if there is one now. Compared sides each show theirs."""
@@ -144,7 +147,7 @@ class Board(NamedTuple):
         """Return the panes of a board of this size, and also the charts that it has no room for."""
         views = self._views(look, width, height)
         parts = self._parts(views, every_chart=True)
-        own = self._own_panes(look, width)
+        own = [] if self.view_class.SHOWS_OWN else list(chain(*own_panes(self.labs, look)))
         if len(views) > 1:
             return leaves(parts.sidebar) + leaves(parts.learner) + parts.charts + own
         shown = leaves(views[0].arrange(parts))

@@ -1,4 +1,4 @@
-"""The row of panes, under a lab's usual ones, for the pictures and measures that its rule offers.
+"""The panes, beside or under a lab's usual ones, for the pictures and measures that its rule offers.
 
 Two labs that are compared are sides A (0) and B (1). A `Mistake` is an error in a user's file.
 """
@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import ORANGE
-from tuisniff.drawing.layout import Pane
+from tuisniff.drawing.layout import Pane, Split, column, row
 from tuisniff.labkit.charts import CURVE_COLOURS, NARROWEST_CHART, SIDES, chart
 from tuisniff.labkit.figures import paint_figure
 from tuisniff.labkit.lab import Lab
@@ -17,15 +17,33 @@ from tuisniff.labkit.view import Look
 from tuisniff.models.custom.mistakes import Mistake
 
 LOWEST_ROW = 7  # cells
+NARROWEST_COLUMN = 28
+LEAST_LAB_WIDTH = 100  # that a column must leave for the lab's own panes
+LOWEST_IN_COLUMN = 9
 HELP = "One of the pictures that the rule's `pictures` returns."
 
 
-def row_height(board_height: int) -> int:
-    return max(board_height // 3, LOWEST_ROW)
+def own_strip(labs: list[Lab], look: Look, width: int, height: int) -> Split | None:
+    """Return a column of the panes if a board of this size has room for one, or else a row of those that fit.
+
+    The row's first pane says how many do not.
+    """
+    pictures, charts = own_panes(labs, look)
+    panes = pictures + charts
+    if not panes:
+        return None
+    column_width = max(width // 5, NARROWEST_COLUMN)
+    if width - column_width >= LEAST_LAB_WIDTH and len(panes) * LOWEST_IN_COLUMN <= height:
+        return column(*panes, size=column_width)
+    in_turn = [pane for pane in chain(*zip_longest(pictures, charts)) if pane]
+    kept = in_turn[: max(width // NARROWEST_CHART, 1)]
+    if len(kept) < len(panes):
+        panes[0].detail = f"+{len(panes) - len(kept)} unseen"
+    return row(*(pane for pane in panes if pane in kept), size=max(height // 3, LOWEST_ROW))
 
 
-def own_panes(labs: list[Lab], look: Look, width: int) -> list[Pane]:
-    """Return as many of the pictures and the charts as fit in `width`. The first says how many do not."""
+def own_panes(labs: list[Lab], look: Look) -> tuple[list[Pane], list[Pane]]:
+    """Return the panes of the pictures, and those of the charts."""
     pictures = []
     for side, lab in enumerate(labs):
         for pane in _picture_panes(lab, look.at(side)):
@@ -38,12 +56,7 @@ def own_panes(labs: list[Lab], look: Look, width: int) -> list[Pane]:
         chart(labs, look, measure, CURVE_COLOURS[index % len(CURVE_COLOURS)])
         for index, measure in enumerate(measures.values())
     ]
-    in_turn = [pane for pane in chain(*zip_longest(pictures, charts)) if pane]
-    kept = in_turn[: max(width // NARROWEST_CHART, 1)]
-    shown = [pane for pane in pictures + charts if pane in kept]
-    if left_out := len(in_turn) - len(kept):
-        shown[0].detail = f"+{left_out} unseen"
-    return shown
+    return pictures, charts
 
 
 def _picture_panes(lab: Lab, look: Look) -> list[Pane]:
