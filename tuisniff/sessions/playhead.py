@@ -25,6 +25,7 @@ from tuisniff.sessions.sides import Sides
 from tuisniff.sessions.timeline import START, LogEntry, Moment, Snapshot, Timeline
 
 BATCH_SECONDS = 0.004  # long enough to be efficient, and short enough for keys to get in
+UNHURRIED_BATCHES = 6  # how many such batches are taken as one, when no key is waiting for them
 
 
 class Playhead:
@@ -145,10 +146,11 @@ class Playhead:
         self._arrive(self.timeline.end, began)
         return label
 
-    def run(self, most: float) -> None:
+    def run(self, most: float, unhurried: bool = False) -> None:
         """Take one batch of up to `most` steps, and lengthen the timeline if they pass its end."""
         began = perf_counter()
-        steps = 1 if self.now.step < self._single_steps_until else int(min(most, self._batch))
+        batch = self._batch * UNHURRIED_BATCHES if unhurried and self._batch > 1 else self._batch
+        steps = 1 if self.now.step < self._single_steps_until else int(min(most, batch))
         try:
             with self._recovering():
                 self.sides.advance(steps)

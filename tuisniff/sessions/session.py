@@ -206,7 +206,8 @@ class Session:
     def advance(self, steps: float, seconds: float = inf) -> int:
         """Keep going, through the recorded future and then on, and return how many steps were taken.
 
-        It stops after `steps`, once `seconds` are up, or where a mission ends.
+        It stops after `steps`, once `seconds` are up, or where a mission ends. With no seconds to spend, it
+        takes one batch that is short enough not to hold up a key.
         """
         playhead = self.playhead
         referee = self.referee
@@ -217,12 +218,12 @@ class Session:
         was_in_play = referee.in_play
         playhead.goal = None
         while (left := start + steps - playhead.now.step) > 0:
-            self._take_batch(min(left, referee.steps_until_check()))
+            self._take_batch(min(left, referee.steps_until_check()), unhurried=seconds > 0)
             if perf_counter() > deadline or referee.in_play != was_in_play:
                 break
         return playhead.now.step - start
 
-    def _take_batch(self, most: float) -> None:
+    def _take_batch(self, most: float, unhurried: bool) -> None:
         """Take up to `most` steps. In the past, replay the recorded steps or the next command instead."""
         if self.playhead.in_past:
             self.playhead.replay(self.timeline.end, most)
@@ -230,7 +231,7 @@ class Session:
         if self._paused:
             self._fork("Keep going")
             self._paused = False
-        self.playhead.run(most)
+        self.playhead.run(most, unhurried)
 
     def mark_pause(self) -> None:
         """Make the next new steps a separate entry on the undo stack."""
