@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from inspect import getdoc
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 MeasureFunction = Callable[[Any], float]
 
 
@@ -96,3 +98,9 @@ class Measures(tuple[str, ...]):
     def take(self, subject: object) -> dict[str, float]:
         """Call each measure's function on `subject`, and return the values by name."""
         return {name: each.function(subject) for name, each in self.declared.items()}
+
+
+def f1_of_masks(guess: np.ndarray, truth: np.ndarray) -> float:
+    """Return twice the right guesses, divided by all the guesses plus all that there was to guess."""
+    both = int(np.count_nonzero(guess) + np.count_nonzero(truth))
+    return 2 * int(np.count_nonzero(guess & truth)) / max(both, 1)

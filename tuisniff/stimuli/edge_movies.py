@@ -4,6 +4,7 @@ Footage is (frames, height, width) bytes of brightness. All the arithmetic is ex
 replays alike on any machine.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from tuisniff.core.state import fingerprint, frozen
 
 FAINTEST = 0.3  # the least contrast of an edge, as a share of a typical frame's greatest
 MOST_LIT = 0.15  # the share of pixels above which only the stronger edges are kept
+HELD_OUT = 5  # the last of so many equal parts of a movie is never learned from
 CHUNK = 256  # frames that are resized at once
 
 
@@ -21,6 +23,26 @@ class EdgeMovie(NamedTuple):
 
     greys: np.ndarray  # bytes
     edges: np.ndarray  # booleans
+
+    @property
+    def held_out(self) -> np.ndarray:
+        """The numbers of the last frames, which are kept for testing, since the movie comes round again."""
+        count = len(self.edges)
+        return np.arange(count - max(count // HELD_OUT, 1), count)
+
+    def is_held_out(self, positions: np.ndarray) -> np.ndarray:
+        """Tell which frames must not be learned from. A position counts frames, round and round the movie."""
+        return np.asarray(positions % len(self.edges) >= self.held_out[0])
+
+    def at(self, positions: np.ndarray) -> np.ndarray:
+        """Return the edges at some positions."""
+        return self.edges[positions % len(self.edges)]
+
+
+def runs(flags: np.ndarray) -> list[tuple[bool, slice]]:
+    """Split a row of booleans into runs that are alike, and return each run's value and its slice."""
+    changes = (np.flatnonzero(np.diff(flags)) + 1).tolist()
+    return [(bool(flags[start]), slice(start, stop)) for start, stop in pairwise([0, *changes, len(flags)])]
 
 
 _latest: dict[tuple[str, int, bool], EdgeMovie] = {}  # a lab is rebuilt often, on the same footage

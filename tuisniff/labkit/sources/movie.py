@@ -36,7 +36,6 @@ PATCH = Parameters(
     Parameter("patch_y", 0, "Pixels from the middle to the patch, downwards", -FARTHEST, FARTHEST),
 )
 BARS = Parameter("bars", False, "Whether plain bars, with gaps between clips, replace the shapes")
-HELD_OUT = 5  # the last of so many equal parts of footage is never learned from
 
 
 class MovieSource(Source):
@@ -129,11 +128,8 @@ class MovieSource(Source):
         return row % self.size, column % self.size
 
     def is_held_out(self, positions: np.ndarray) -> np.ndarray:
-        """Tell which frames must not be learned from. Footage comes round again, so its last part is kept."""
-        if not self.footage:
-            return np.zeros(np.shape(positions), bool)
-        count = len(self.footage.edges)
-        return positions % count >= count - max(count // HELD_OUT, 1)
+        """Tell which frames must not be learned from. Clips of shapes are always new, so none of those is."""
+        return self.footage.is_held_out(positions) if self.footage else np.zeros(np.shape(positions), bool)
 
     def frames(self, position: int, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Return `count` frames from `position` on, without noise, and the direction of each."""
@@ -166,7 +162,7 @@ class MovieSource(Source):
 
     def _film(self, position: int, origins: np.ndarray, ways: np.ndarray) -> np.ndarray:
         if self.footage:
-            return self.footage.edges[(position + np.arange(len(ways))) % len(self.footage.edges)]
+            return self.footage.at(position + np.arange(len(ways)))
         moving = CLIP if self._parades else movies.MOVING
         return movies.film(position, origins, ways, self.size, self.shapes, moving)
 
@@ -234,7 +230,7 @@ class MovieSource(Source):
         """Stop moving the user's drawing."""
         self.drawn = self._blank_frame()
         self.seen = self._blank_frame()
-        return f"The movie shows {'bars' if self.shapes is None and not self.footage else 'its own shapes'}"
+        return "Put your drawing away"
 
     def ranges(self) -> Ranges:
         """Return the least and the most that each value in an opened save may be."""

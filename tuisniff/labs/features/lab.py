@@ -9,6 +9,7 @@ each pattern's name, and patterns with one name are one *shape*.
 A `@verb` is a command that the user can give, and returns a few words on what it did.
 """
 
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,16 +18,19 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import Ranges, State, shifted
 from tuisniff.labkit.commands import Command, Extra, verb
 from tuisniff.labkit.lab import cached_for_step
+from tuisniff.labkit.measure import f1_of_masks
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.sources.shapes import RECENT, ShapeSource
 from tuisniff.labs.features.averages import SpikeTriggeredAverages
-from tuisniff.labs.features.measures import MEASURES, LayerScores, best_feature_f1, f1_table, votes
+from tuisniff.labs.features.measures import MEASURES, OF_MOVIES, LayerScores, best_feature_f1, f1_table, votes
 from tuisniff.models.custom.files import muted
 from tuisniff.models.features import FeatureHierarchy
+from tuisniff.stimuli.edge_movies import EdgeMovie, runs
 
 FEWEST_SCORED = 40  # steps from which anything is scored
 TRIAL_FRAMES = 160  # that are scored instead, with learning off, before step FEWEST_SCORED
+MOVIE_FRAMES = 20  # the most frames of a movie that are scored
 FILLED = 0.5  # how strongly the top layer must expect a pixel for it to be filled in
 
 
@@ -83,10 +87,11 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
         self.fired = np.zeros((RECENT, self.learner.features), bool)  # at each of the recent steps
 
     def learn(self, inputs: np.ndarray) -> None:
-        """Learn from a batch of frames, and record what fired for them."""
-        peaks = self.learner.peaks(inputs, learn=True)  # each feature's strongest spike in each frame
-        self.averages.add(self.step, inputs, peaks)
-        self.fired = shifted(self.fired, peaks.fired)
+        """Learn from a batch of frames, other than any that are held out, and record what fired for them."""
+        for is_held_out, run in runs(self.source.held_out):
+            peaks = self.learner.peaks(inputs[run], learn=not is_held_out)  # each feature's strongest spikes
+            self.averages.add(self.step + run.start, inputs[run], peaks)
+            self.fired = shifted(self.fired, peaks.fired)
 
     def warm_up(self) -> None:
         """Run every compiled kernel once, so that none has to be compiled later."""
@@ -102,12 +107,14 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
     @verb
     def rub_out(self) -> str:
         """Take one step on the present shape, with a square of it erased."""
+        self.source.require_shapes()
         self.step_on(self.source.rubbed)
         return "Rub out a part"
 
     @verb
     def show_two(self) -> str:
         """Take one step on the present shape, with another beside it."""
+        self.source.require_shapes()
         if self.settings["use_first"] < 2:
             raise UserError("only one shape is in use; raise use first")
         self.step_on(self.source.two)
@@ -149,6 +156,8 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
     @cached_for_step
     def measures(self) -> dict[str, float]:
         """Score each recent frame by the answer that it got before it was learned from."""
+        if self.source.footage:
+            return MEASURES.take(self._scores_on(self.source.footage))
         if self.step < FEWEST_SCORED:
             fired, shown = self._trial()
             f1 = f1_table(fired, shown, int(shown.max()) + 1)
@@ -157,6 +166,21 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
             f1 = self.shape_scores().f1
         strokes, corners, shapes = best_feature_f1(fired, shown, self.learner.layers)
         return MEASURES.take(LayerScores(strokes, corners, shapes, f1[:, self.learner.layers[-1]]))
+
+    @property
+    def meaningless(self) -> tuple[str, ...]:
+        """A movie has no shapes to signal, and shapes come in no order."""
+        return tuple(name for name in MEASURES if (name in OF_MOVIES) != bool(self.source.footage))
+
+    def _scores_on(self, footage: EdgeMovie) -> LayerScores:
+        """Score layer 1's guess at the frames of a movie that are never learned from."""
+        positions = footage.held_out[:: ceil(len(footage.held_out) / MOVIE_FRAMES)]
+        frames = footage.at(positions)
+        with muted():
+            spikes = self.learner.respond(frames)
+        guess = np.asarray(spikes[..., self.learner.layers[0]].any(axis=-1))
+        repeating = f1_of_masks(footage.at(positions - 1), frames)
+        return LayerScores(0, 0, 0, np.zeros((0, 1)), f1_of_masks(guess, frames), repeating)
 
     def _trial(self) -> tuple[np.ndarray, np.ndarray]:
         """Show frames with learning off. Return which features fire for each, and the index of its shape."""

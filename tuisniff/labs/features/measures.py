@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuisniff.labkit.measure import Measures, measure
+from tuisniff.labkit.measure import Measures, Trivial, measure
 
 KNOWN = 0.8  # the F1 from which a shape counts as having a feature of its own
 VOTE_POWER = 4  # a feature votes with its F1 to this power, so that one good detector outvotes many poor ones
@@ -63,6 +63,8 @@ class LayerScores(NamedTuple):
     corners: float
     shapes: float
     top_f1: np.ndarray  # (shapes, top features): the top layer's part of the `f1_table`
+    guessed: float = 0  # of a movie: the F1 of layer 1's spikes against the frames
+    repeating: float = 0  # and that of the frames before
 
 
 @measure(label="Shapes score", form="{:.2f}")
@@ -93,12 +95,34 @@ def known(scores: LayerScores) -> int:
     return int((scores.top_f1.max(axis=1) >= KNOWN).sum())
 
 
+@measure(
+    form="{:.2f}",
+    trivial=Trivial("last_frame", "last frame"),
+    help="How well layer 1 finds a movie's edges, from what lies round each pixel, in frames that it has "
+    "never learned from. The score is F1, and 1 is perfect.",
+)
+def guessed(scores: LayerScores) -> float:
+    """Only for a movie, for which the measures above have no meaning: the F1 of where layer 1 fires against
+    the edges, in up to 20 frames of the last fifth, which is never learned from.
+    """
+    return scores.guessed
+
+
+@measure(form="{:.2f}")
+def last_frame(scores: LayerScores) -> float:
+    """A control for `guessed`: the same for repeating the last frame."""
+    return scores.repeating
+
+
+OF_MOVIES = Measures(guessed, last_frame)
 SCORES = Measures(strokes_f1, corners_f1, shapes_f1)  # by layer
 MEASURES = Measures(
     shapes_f1,
     corners_f1,
     strokes_f1,
     known,
+    guessed,
+    last_frame,
     introduction="""
     These are taken over the last 600 steps. Before step 40, they are taken on 160 frames that are not
     learned from.

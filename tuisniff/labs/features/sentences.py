@@ -20,6 +20,9 @@ def describe_frame(lab: FeaturesLab) -> str:
     """Say what was shown last, and how the top layer votes on it."""
     source = lab.source
     answer = lab.answer(source.seen)
+    if source.footage:
+        firing = ", ".join(str(int(answer.fired[layer].sum())) for layer in lab.learner.layers)
+        return f"Shown {source.name(source.current)}, this many features of each layer fire: {firing}"
     if source.beside != UNLISTED:  # a second shape is in the frame
         return f"Two shapes at once: the top layer {_vote(lab, answer, most=2)}"
     if source.hole.any():  # the mask of what was rubbed out
@@ -31,6 +34,12 @@ def describe_frame(lab: FeaturesLab) -> str:
 def describe_progress(lab: FeaturesLab) -> str:
     """Say how well the user's latest drawing is known if it is in use, or else all the shapes."""
     source = lab.source
+    if source.footage:
+        measures = lab.measures()
+        return (
+            f"On unseen frames, layer 1's guess scores {measures['guessed']:.2f}, "
+            f"and repeating the last one {measures['last_frame']:.2f}"
+        )
     in_use = lab.settings["use_first"]  # the shapes in use are the first so many
     if UNLISTED < source.added < in_use:  # `added` is the index of the user's latest drawing
         feature, f1 = lab.best_feature(source.added)

@@ -21,6 +21,7 @@ from tuisniff.drawing.colours import DIM, GOLD
 from tuisniff.drawing.layout import Layout, Pane, column
 from tuisniff.drawing.pictures import mosaic
 from tuisniff.drawing.tiles import paint_thumbnails
+from tuisniff.labkit.charts import chart
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.layouts import BoardParts, no_charts
 from tuisniff.labkit.measure import Measure
@@ -29,7 +30,7 @@ from tuisniff.labkit.view import View
 from tuisniff.labs.features import panes, sentences
 from tuisniff.labs.features.inspector import paint_inspector
 from tuisniff.labs.features.lab import Answer, FeaturesLab, filled_in
-from tuisniff.labs.features.measures import SCORES, corners_f1, shapes_f1, strokes_f1
+from tuisniff.labs.features.measures import SCORES, corners_f1, guessed, shapes_f1, strokes_f1
 from tuisniff.labs.features.tiles import LAYER_STYLES, TILE_SIDES, LayerTiles
 from tuisniff.stimuli.thinning import BOX
 
@@ -55,6 +56,8 @@ LIST_FROM_WIDTH = 26  # the least room under the input for a list of shapes, as 
 LIST_FROM_HEIGHT = 18
 TALLEST_LIST = 14
 LOWEST_SCORES = 8
+
+PREVIEWED_FRAMES = 100
 
 
 class FeaturesView(View[FeaturesLab]):
@@ -121,6 +124,8 @@ class FeaturesView(View[FeaturesLab]):
             return panes.paint_layer(canvas, self.layer_tiles[layer], self._answer, self.look)
 
         style = LAYER_STYLES[layer]
+        if self.lab.source.footage:
+            return Pane(style.name, paint)
         score = self.lab.measures()[SCORES[layer]]
         return Pane(style.name, paint, [(f"score {score:.2f}", style.colour)])
 
@@ -133,14 +138,18 @@ class FeaturesView(View[FeaturesLab]):
         whole_frame = source.size + BORDERS
         if self.width >= 3 * whole_frame + 6:  # it then takes less than a third of the board
             return whole_frame
-        if source.beside != UNLISTED:  # two shapes are shown, and a crop round one would hide the other
+        if source.footage or source.beside != UNLISTED:  # there is no one shape to crop the frame round
             return min(whole_frame, self.width // 2)
         return NARROW_SIDEBAR
 
     def stimuli(self) -> Layout:
         """Return the sidebar's panes: the input, the list of shapes if it fits, and the scores."""
         frame_side = min(self.sidebar_width - BORDERS, self.lab.source.size)
-        input_height = min(frame_side // 2 + BORDERS, self.height * 3 // 5)
+        whole_height = frame_side // 2 + BORDERS
+        if self.lab.source.footage:
+            score = chart([self.lab], self.look, guessed, LAYER_STYLES[0].colour)
+            return column(self._input_pane(min(whole_height, self.height)), score)
+        input_height = min(whole_height, self.height * 3 // 5)
         input_pane = self._input_pane(input_height)
         spare = self.height - input_height
         if self.sidebar_width < LIST_FROM_WIDTH or spare < LIST_FROM_HEIGHT:
@@ -175,7 +184,7 @@ class FeaturesView(View[FeaturesLab]):
 
     def charted(self) -> list[Measure]:
         """Return the measures to chart, the most telling first."""
-        return [shapes_f1, corners_f1, strokes_f1]
+        return [guessed] if self.lab.source.footage else [shapes_f1, corners_f1, strokes_f1]
 
     # The inspector.
 
@@ -234,5 +243,8 @@ class FeaturesView(View[FeaturesLab]):
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
         """Paint the shapes of some data that the user may open, and return a caption that counts them."""
+        if "footage" in data:
+            paint_thumbnails(canvas, 1 - data["footage"][:PREVIEWED_FRAMES] / 127.5)
+            return f"a movie of {counted(len(data['footage']), 'frame')}"
         paint_thumbnails(canvas, data["patterns"])
         return f"{counted(len(data['patterns']), 'shape')}, thinned to strokes"

@@ -40,13 +40,16 @@ def stages(step: Step[FeaturesLab]) -> Iterator[Stage]:
     yield Stage("Input", words, _frame_pane(step, "Input", np.where(answer.frame, BRIGHT, BLACK)))
     for layer in range(len(LAYER_STYLES)):
         yield _layer_stage(step, answer, layer)
-    yield _vote_stage(step.after, answer)
+    if not step.after.source.footage:  # a movie has no shapes to vote for
+        yield _vote_stage(step.after, answer)
     yield _lesson_stage(step, answer)
 
 
 def _frame_pane(step: Step[FeaturesLab], title: str, colours: np.ndarray) -> Pane:
     """Return a pane of a coloured frame, rolled round the torus to bring the shape to the middle."""
     source = step.after.source
+    if source.footage:
+        return picture(title, colours, lambda values: values, reduce=np.max)
     rolled = np.roll(colours, tuple(source.size // 2 - source.place), (0, 1))  # `place` is the shape's centre
     return picture(title, rolled[TRIMMED_ROWS:-TRIMMED_ROWS], lambda values: values, reduce=np.max)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tuisniff.labkit.measure import f1_of_masks
 from tuisniff.labkit.sources.movie import MovieSource
 from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.stimuli.movies import CLIP, disc
@@ -27,12 +28,6 @@ class Marks(NamedTuple):
 
     guessed: float  # of all pixels, with no patch
     filled_in: float  # of those behind a patch
-
-
-def f1(guess: np.ndarray, truth: np.ndarray) -> float:
-    """Return the F1 of one mask against another."""
-    lit = int(np.count_nonzero(guess) + np.count_nonzero(truth))
-    return 2 * int(np.count_nonzero(guess & truth)) / max(lit, 1)
 
 
 class Exam:
@@ -66,12 +61,11 @@ class Exam:
         if not source.footage:
             frames, _ = source.frames(UNSEEN, CLIPS * CLIP)
             return cls(frames, source.noisy(frames, UNSEEN), radius=radius)
-        count = len(source.footage.edges)
-        held_out = np.flatnonzero(source.is_held_out(np.arange(count)))
-        ends = np.linspace(held_out[: CLIP - LEAD_IN][-1], count - 1, CLIPS).astype(int)
+        held_out = source.footage.held_out
+        ends = np.linspace(held_out[: CLIP - LEAD_IN][-1], held_out[-1], CLIPS).astype(int)
         positions = ends[:, None] + np.arange(1 - CLIP, 1)
         scored = (positions >= held_out[0]) & (np.arange(CLIP) >= LEAD_IN)
-        frames = source.footage.edges[positions.ravel() % count]
+        frames = source.footage.at(positions.ravel())
         return cls(frames, source.noisy(frames, UNSEEN), scored.ravel(), radius)
 
     def sit(self, network: IntraLearningNetwork) -> Marks:
@@ -115,7 +109,7 @@ class Exam:
         counts = self._scored[:, None, None]
         if behind_patch:
             counts = counts & self.hidden
-        return f1(guess & counts, self._truth & counts)
+        return f1_of_masks(guess & counts, self._truth & counts)
 
 
 def _convolved(frames: np.ndarray, kernel: np.ndarray) -> np.ndarray:

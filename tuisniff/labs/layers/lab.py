@@ -24,6 +24,7 @@ from tuisniff.labs.layers.measures import MEASURES, MOST_LAYERS, Observations, S
 from tuisniff.labs.layers.tally import Tally
 from tuisniff.models.custom.files import muted
 from tuisniff.models.layers import IntraLearningNetwork
+from tuisniff.stimuli.edge_movies import runs
 from tuisniff.stimuli.movies import CLIP
 
 TRIAL_FRAMES = 4 * CLIP  # frames that the neurons are scored on before they have taken a step
@@ -100,14 +101,13 @@ class LayersLab(ScriptedLab[MovieSource]):
         """Learn from a batch of frames, other than any that are held out, and tally the spikes."""
         source = self.source
         hidden = source.hidden
-        held_out = source.is_held_out(source.position + np.arange(1 - len(inputs), 1))
-        changes = (np.flatnonzero(np.diff(held_out)) + 1).tolist()
-        for start, stop in zip([0, *changes], [*changes, len(inputs)], strict=True):
-            play = self.learner.respond if held_out[start] else self.learner.ponder
-            record = play(inputs[start:stop], hidden)
+        positions = source.position + np.arange(1 - len(inputs), 1)
+        for is_held_out, run in runs(source.is_held_out(positions)):
+            play = self.learner.respond if is_held_out else self.learner.ponder
+            record = play(inputs[run], hidden)
             # A neuron is right or wrong by what was really behind the patch.
-            record[:, : self.pixels] = inputs[start:stop].reshape(-1, self.pixels)
-            self.tally.add(record, source.ways[start:stop])
+            record[:, : self.pixels] = inputs[run].reshape(-1, self.pixels)
+            self.tally.add(record, source.ways[run])
 
     def pictured_input(self) -> np.ndarray:
         """A rule's own pictures and measures may not look behind the patch, either."""
