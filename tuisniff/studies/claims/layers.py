@@ -1,8 +1,10 @@
 """The claims of the article Intra-Learning Networks about its full system, which it did not simulate.
 
-The network has three layers above the pixels. Each neuron learns to fire when its target, another neuron or a
-pixel, does. A column is the `depth` neurons of a layer at one place. Suppression is one neuron's success
-slowing the learning of others, and an integrator is a fading trace of a neuron's spikes.
+The first three claims are tried on one layer of the default rule, in which several neurons share each pixel.
+The rest are tried on `emulation`, which keeps closer to the article and has three layers above the pixels.
+Each neuron learns to fire when its target, another neuron or a pixel, does. A column is the `depth` neurons
+of a layer at one place. Suppression is one neuron's success slowing the learning of others, and an integrator
+is a fading trace of a neuron's spikes.
 
 Each network learns from a movie of moving bars, and is tested on one that it has not seen. A clip is CLIP
 frames with one bar. `ponder` learns from frames, and `rehearse` returns the spikes and changes nothing. A
@@ -17,6 +19,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuisniff.labkit.measure import f1_of_masks
 from tuisniff.labs.layers.measures import Score, scores
 from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.models.layers.scattered import ScatteredCircuit
@@ -27,6 +30,7 @@ CLAIMS = Claims("Intra-Learning Networks, the full system", threaded=True)
 claim = CLAIMS.add
 BATCH = 500
 TRAINING = 12_000  # frames
+SHARED_TRAINING = 4000  # frames, for a network whose places all share their weights
 UNSEEN = 1000  # the seed of the test movie; no network learns from it
 DIRECTIONS = 8  # in which a bar moves, 45 degrees apart
 
@@ -61,7 +65,7 @@ def record(network: IntraLearningNetwork, frames: int = 3000) -> np.ndarray:
 
 @cached_per_seed
 def trained(seed: int, **settings: Any) -> IntraLearningNetwork:
-    """Return a new network with these settings, trained on TRAINING frames."""
+    """Return a new network of `emulation` with these settings, trained on TRAINING frames."""
     return train(IntraLearningNetwork(seed=seed, rule="emulation", **settings))
 
 
@@ -170,6 +174,57 @@ def unison(network: IntraLearningNetwork) -> float:
     pairs = (together * (together - 1)).sum()
     possible_pairs = together.sum() * (layer.depth - 1)
     return pairs / max(possible_pairs, 1)
+
+
+class Guesses(NamedTuple):
+    """The F1 of guesses at the test movie's pixels."""
+
+    together: float  # of the OR over each pixel's neurons
+    best_alone: float  # of the best of those neurons
+
+
+@cached_per_seed
+def guesses(seed: int, **settings: Any) -> Guesses:
+    """Train one layer of the default rule, and score its guesses."""
+    network = train(IntraLearningNetwork(seed=seed, layers=1, **settings), SHARED_TRAINING)
+    frames = movie(UNSEEN, 0, 600, network.size)
+    spikes = network.rehearse(frames)
+    each_neuron = np.moveaxis(spikes[:, network.layers[1].numbers], -1, 0)
+    alone = [f1_of_masks(fired, frames) for fired in each_neuron]
+    return Guesses(f1_of_masks(network.guess(spikes), frames), max(alone))
+
+
+@claim(
+    "An OR joins neurons that each know one pattern",
+    article='"combining them into a single output"',
+    figure="F1 {} over the best one alone",
+    style="+z.2f",
+    least=0.2,
+)
+def or_combines(seed: int) -> float:
+    return guesses(seed).together - guesses(seed).best_alone
+
+
+@claim(
+    "Eight neurons for each pixel guess better than one",
+    article='"multiple nodes for each pixel"',
+    figure="F1 {}",
+    style="+z.2f",
+    least=0.05,
+)
+def widening_helps(seed: int) -> float:
+    return guesses(seed).together - guesses(seed, per_target=1).together
+
+
+@claim(
+    "They owe that to suppression",
+    article='each "a different single one"',
+    figure="F1 {} over eight without it",
+    style="+z.2f",
+    least=0.05,
+)
+def widening_needs_suppression(seed: int) -> float:
+    return guesses(seed).together - guesses(seed, suppression=0).together
 
 
 @claim(
