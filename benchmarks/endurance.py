@@ -17,7 +17,7 @@ WATCHED = {
     "sheet": ({}, "selectivity"),
     "pooling": ({}, "identified"),
     "anomaly": ({}, "auroc"),
-    "layers": ({}, "f1"),
+    "layers": ({}, "guessed"),
     "stack": ({"noise": 50}, "told_apart"),
     "features": ({}, "shapes_f1"),
     "series": ({}, "anomaly"),

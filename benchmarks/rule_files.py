@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 ROUNDS = 5
+EMULATION = {"rule": "emulation", "bars": True, "patch_width": 0}  # as the layers were in 0.3.0
 # By rule: its lab, its settings, and the steps that it needs to learn.
 CASES = {
     "classic": ("bank", {"rule": "classic"}, 1000),
@@ -20,7 +21,7 @@ CASES = {
     "stack": ("stack", {}, 1000),
     "rivalry": ("sheet", {}, 10_000),
     "errormap": ("anomaly", {}, 500),
-    "emulation": ("layers", {}, 10_000),
+    "emulation": ("layers", EMULATION, 10_000),
     "hierarchy": ("features", {}, 5000),
     **{rule: ("pooling", {"rule": rule}, 2000) for rule in ("none", "hold", "segments", "union", "forks")},
 }
@@ -43,6 +44,8 @@ def measure(name):
     from tuisniff.sessions.setup import Setup
 
     lab, settings, steps = CASES[name]
+    if lab == "layers" and "patch_width" not in Setup.of(lab).settings:
+        settings = {}
     Setup.of(lab, settings=settings).build().warm_up()
     session = Session(Setup.of(lab, settings=settings))
     session.advance(steps)

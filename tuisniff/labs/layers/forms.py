@@ -5,12 +5,16 @@ is a way to draw an array, and an array takes the first form that it fits. One n
 line. The frame's pixels count as the first neurons, in layer 0.
 """
 
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
+from tuisniff.drawing.pictures import Viewport
+from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.stepper.forms import FollowedUnit, Form, Forms, LikeInput, Mapped, Synapses, Value
 from tuisniff.labkit.stepper.grids import paint_grid
 from tuisniff.labkit.why import Step
@@ -20,7 +24,9 @@ from tuisniff.labs.layers.maps import neuron_grid, sum_by_place
 from tuisniff.labs.layers.why import neuron_to_follow
 from tuisniff.models.custom.tracing import Call
 from tuisniff.models.layers import IntraLearningNetwork
+from tuisniff.models.layers.rings import RingCircuit
 from tuisniff.models.layers.scattered import ScatteredCircuit
+from tuisniff.models.primitives.stencil import Stencil
 
 
 @dataclass
@@ -59,6 +65,37 @@ class Planes(Form):
         return [f"most of {len(planes)} " if len(planes) > 1 else "", *spans]
 
 
+@dataclass
+class SharedWeights(Form):
+    """The table of one layer's weights, drawn as a ring for each neuron, summed over what it hears there."""
+
+    stencils: Sequence[Stencil]
+
+    def _stencil(self, value: Value) -> Stencil | None:
+        """Return a copy of the stencil that the table fits, holding that table."""
+        for stencil in self.stencils:
+            if value.name.endswith("table") and value.array.shape == stencil.table.shape and value.array.size:
+                twin = copy(stencil)
+                twin.table = value.array
+                return twin
+        return None
+
+    def fits(self, value: Value) -> bool:
+        return self._stencil(value) is not None
+
+    def paint(self, canvas: Canvas, value: Value, followed: FollowedUnit) -> Text:
+        stencil = self._stencil(value)
+        assert stencil
+        sums = stencil.weights.sum(axis=1)
+        radius = stencil.taps.max()
+        rings = np.zeros((len(sums), 2 * radius + 1, 2 * radius + 1))
+        rings[:, *(stencil.taps + radius).T] = sums
+        palette = self.palette(value._replace(array=sums))
+        tiles = Tiles(canvas, len(rings), rings.shape[1:], Viewport())
+        tiles.paint(palette.colours(tiles.sample(rings)), {})
+        return palette.legend
+
+
 def forms(step: Step[LayersLab], call: Call) -> Forms:
     """Return the forms, which follow the inspected neuron or else one that has much to learn.
 
@@ -69,8 +106,10 @@ def forms(step: Step[LayersLab], call: Call) -> Forms:
     network = lab.learner
     count = len(network.targets)
     name = partial(neuron_name, lab)
-    if not isinstance(network.circuit, ScatteredCircuit):
-        return Forms([Planes(network)], count, neuron_to_follow(step), name)
+    if isinstance(network.circuit, RingCircuit):
+        ring_forms = [Planes(network), SharedWeights(network.circuit.stencils)]
+        return Forms(ring_forms, count, neuron_to_follow(step), name, hidden=("taps",))
+    assert isinstance(network.circuit, ScatteredCircuit)
     listeners = network.circuit.listeners  # the neuron that each synapse belongs to
 
     def sums(weights: np.ndarray) -> np.ndarray:

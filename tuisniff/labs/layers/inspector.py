@@ -1,4 +1,4 @@
-"""Paints one neuron of the layers lab close up: its target, its weights, and what makes it fire.
+"""Paints neurons of the layers lab close up: their targets, their weights, and what makes them fire.
 
 Each neuron learns to fire when its *target*, a pixel or another neuron, does. The frame's pixels
 count as the neurons of layer 0. `lab.tally` logs the recent spikes, and a spike's *age* is how many steps ago
@@ -6,6 +6,8 @@ it was. A neuron's *direction tuning* is how much it fires for each direction of
 row and column of the frame that it lies over, and its layer's `reach` is how many pixels away its inputs may
 lie.
 """
+
+from functools import partial
 
 import numpy as np
 
@@ -111,26 +113,37 @@ def _weight_pictures(lab: LayersLab, neuron: int) -> dict[str, np.ndarray]:
 
 
 def paint_weights(canvas: Canvas, lab: LayersLab) -> Text:
-    """Paint the weights of each neuron of layer 1 in the middle of the frame, on the present and the past."""
+    """Paint the weights of layer 1's neurons in the middle of the frame. Those on the past need more room."""
     layer = lab.learner.layers[1]
     middle = lab.size // 2
-    neurons = layer.numbers[middle, middle].tolist()
     near = slice(middle - layer.reach, middle + layer.reach + 1)
-    pairs = [
-        [colours[near, near] for colours in _weight_pictures(lab, neuron).values()] for neuron in neurons
-    ]
-    tiles = np.array(
-        [np.vstack([now, np.full((1, len(now)), PANEL), past]) for now, past in pairs], np.uint32
-    )
+    now = []
+    both = []
+    for neuron in layer.numbers[middle, middle].tolist():
+        present, past = (colours[near, near] for colours in _weight_pictures(lab, neuron).values())
+        now.append(present)
+        both.append(np.vstack([present, np.full(len(present), PANEL), past]))
 
-    def scale(across: int) -> float:
-        height, width = mosaic(tiles, across).shape
-        return min(canvas.width / width, 2 * canvas.height / height)
-
-    colours = mosaic(tiles, max(range(1, len(tiles) + 1), key=scale))
-    picture = Picture(canvas, colours.shape, fill=min(canvas.width, 2 * canvas.height) < max(colours.shape))
+    colours = _largest_mosaic(canvas, np.array(both, np.uint32))
+    label = "now above past"
+    if _scale(canvas, colours) < 1:
+        colours = _largest_mosaic(canvas, np.array(now, np.uint32))
+        label = "on the present frame"
+    picture = Picture(canvas, colours.shape, fill=_scale(canvas, colours) < 1)
     picture.paint(picture.sample(colours, maps.top_left))
-    return key(WEIGHT_SHADES, "now above past  −", "+", len(WEIGHT_SHADES))
+    return key(WEIGHT_SHADES, f"{label}  −", "+", len(WEIGHT_SHADES))
+
+
+def _largest_mosaic(canvas: Canvas, tiles: np.ndarray) -> np.ndarray:
+    """Join tiles into one picture, in as many columns as let it be drawn largest."""
+    mosaics = (mosaic(tiles, across) for across in range(1, len(tiles) + 1))
+    return max(mosaics, key=partial(_scale, canvas))
+
+
+def _scale(canvas: Canvas, colours: np.ndarray) -> float:
+    """Return how many times a picture can be enlarged on a canvas."""
+    height, width = colours.shape
+    return float(min(canvas.width / width, 2 * canvas.height / height))
 
 
 def _weight_colours(weights: np.ndarray) -> np.ndarray:

@@ -126,9 +126,11 @@ class LayersView(View[LayersLab]):
 
         def paint(canvas: Canvas) -> Text:
             picture, footer = self._split_footer(canvas)
-            if lab.source.has_patch:
+            if self._scene.hidden.any():
                 footer.centre(0, "the network cannot see the blue", DIM)
                 footer.centre(1, "move it with the arrows or mouse", DIM)
+            elif lab.source.has_patch:
+                footer.centre(0, "click to put a patch on", DIM)
             return panes.paint_movie(picture, lab, self._scene, self.look)
 
         detail = ""
@@ -143,7 +145,7 @@ class LayersView(View[LayersLab]):
         if self.view == "guesses":
             return self._guess_pane()
         if self.view == "weights":
-            return Pane("Weights", partial(paint_weights, lab=self.lab), "of one place's neurons in layer 1")
+            return Pane("Weights", partial(paint_weights, lab=self.lab), "of a place in layer 1")
         first, *deeper = (self._layer_pane(number) for number in self.lab.layer_numbers)
         if len(deeper) < 2:
             return row(first, *deeper)
