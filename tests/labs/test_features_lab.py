@@ -38,7 +38,7 @@ def test_a_feature_is_chosen_on_some_frames_and_scored_on_others():
 
 def test_deeper_layers_score_higher_until_a_brainwash():
     one = grown()
-    top, middle, bottom, known = one.measures().values()
+    top, middle, bottom, known = one.meaningful_measures().values()
     assert top > middle + 0.15 > bottom + 0.3
     assert known >= 7
     one.apply(Command("brainwash"))

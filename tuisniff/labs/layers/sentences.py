@@ -17,7 +17,7 @@ def describe_scene(scene: Scene) -> str:
     if behind.any():
         right, wrong = _count(scene.guess & scene.hidden, behind)
         hidden = counted(int(behind.sum()), "lit pixel")
-        return f"The patch hides {hidden}. The network fills in {right:,}, and invents {wrong:,}"
+        return f"The patch hides {hidden}. The network fills in {right:,}, and invents {wrong:,} there"
     right, wrong = _count(scene.guess, scene.clean)
     if not scene.clean.any():
         return f"Nothing is lit, and the network invents {counted(wrong, 'pixel')}"
