@@ -81,7 +81,7 @@ def test_words_and_photographs_give_the_run_that_their_files_do(tmp_path):
         ("bank", {"a": 1}, "not a dict"),
         ("bank", [[1, 2], [3]], "differ in length"),
         ("bank", [["a", "b"]], "not real numbers"),
-        ("bank", np.ones((2, 300)), "give a size"),
+        ("bank", np.ones((2, 3000)), "give a size"),
         ("bank", PICTURES * np.inf, "not finite"),
         ("bank", (PICTURES, [1, 2]), "a label for each of the 6 rows"),
         ("stack", (PICTURES, range(6)), "takes no labels"),

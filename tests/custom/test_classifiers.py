@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import tuisniff
 from tests.internals import do, lab, start
@@ -242,3 +244,67 @@ def test_the_boltzmann_machines_code_reads_out_better_than_random_weights():
     run = tuisniff.run("rbm", steps=5000, seed=1)
     assert run.measures["readout"] > run.untrained["readout"] + 0.005
     assert run.measures["readout"] > run.measures["input_readout"] + 0.005
+
+
+# Data as people bring it.
+
+
+def separable(count=120):
+    chance = np.random.default_rng(0)
+    labels = np.arange(count) % 3
+    return chance.normal(size=(count, 4)) + 8 * np.eye(4)[labels], labels
+
+
+@pytest.mark.parametrize("width", [70, 100])
+@pytest.mark.parametrize("as_table", [False, True])
+def test_each_of_many_columns_has_a_scale_of_its_own(width, as_table):
+    points, labels = separable()
+    rows = np.tile(points, 25)[:, :width] * np.r_[1, 1, 1, 1e5, np.ones(width - 4)]
+    data = pd.DataFrame(rows).add_prefix("gene ").assign(label=labels) if as_table else (rows, labels)
+    assert tuisniff.run("perceptron", steps=300, data=data).measures["accuracy"] == 1
+
+
+def test_the_column_of_classes_is_named_if_in_doubt_and_can_be_chosen(run, tmp_path):
+    points, labels = separable()
+    table = pd.DataFrame(points, columns=list("abcd")).assign(site=["north", "south"] * 60, grade=labels)
+    table.to_csv(tmp_path / "two.csv", index=False)
+    assert "model of site at" in run("run perceptron --data two.csv --steps 1")[1]
+    for column in "Grade", "6":
+        chosen = tuisniff.run("perceptron", steps=300, data="two.csv", column=column)
+        assert (chosen.learner.inputs, chosen.measures["accuracy"]) == (4, 1)
+    assert "choose from a, b, c, d, site, grade" in run("run perceptron --data two.csv --column x --steps 1")[2]
+
+
+@pytest.mark.parametrize("names", [["Mild", "None", "Severe"], [0, 1, 2]])
+def test_rows_with_no_label_are_left_out_however_many_they_are(names):
+    points, labels = separable()
+    table = pd.DataFrame(points, columns=list("abcd"))
+    table["label"] = pd.Series([names[label] for label in labels[:60]])
+    run = tuisniff.run(Rote, steps=600, data=table)
+    assert run.learner.class_names == [str(name) for name in names]
+    assert len(run.learner.known) == 48
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"), [(np.zeros(120), "only one class"), (np.arange(120), "only once")]
+)
+def test_labels_that_are_no_classes_are_refused_with_the_cause(labels, cause):
+    with pytest.raises(UserError, match=cause):
+        tuisniff.run("perceptron", data=(separable()[0], labels))
+
+
+def test_each_subfolder_is_a_class(tmp_path):
+    for name, grey in ("dark", 0), ("light", 200):
+        (tmp_path / "set" / name).mkdir(parents=True)
+        for number in range(5):
+            Image.new("L", (90, 70 + number), grey + number).save(tmp_path / "set" / name / f"{number}.png")
+    run = tuisniff.run("perceptron", steps=50, data=tmp_path / "set", size=4)
+    assert (run.learner.class_names, run.measures["accuracy"]) == (["dark", "light"], 1)
+
+
+@pytest.mark.parametrize("rows", [separable()[0], 100 * noise_with_labels()[0]], ids=["points", "pictures"])
+def test_new_rows_are_scaled_as_the_runs_were_and_are_refused_unscaled(rows):
+    run = tuisniff.run("perceptron", data=(rows, np.arange(len(rows)) % 2))
+    np.testing.assert_allclose(run.scale(rows[:9]), run.inputs[:9], atol=1e-6)
+    with pytest.raises(UserError, match="from -1 to 1"):
+        run.learner.respond(rows[0].ravel())

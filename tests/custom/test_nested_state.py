@@ -1,5 +1,7 @@
 """Lists, tuples and dictionaries in a class's state, and the shape of its input."""
 
+from copy import deepcopy
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -52,6 +54,30 @@ def test_any_nesting_comes_back_with_its_types_and_order(value):
     assert repr(containers.rebuild(state, {})) == repr({"kept": [value]})
 
 
+@given(LEAVES, LEAVES)
+def test_a_long_list_comes_back_too_whether_or_not_its_items_are_alike(item, last):
+    value = [deepcopy(item) for _ in range(containers.LONG + 1)] + [last]
+    state = freeze(containers.flatten({"kept": value}), {})
+    assert repr(containers.rebuild(state, {})) == repr({"kept": value})
+
+
+def test_a_long_list_of_like_arrays_is_one_entry_and_its_rows_may_be_shared():
+    rows = [np.full(2, index) for index in range(100)]
+    state = freeze(containers.flatten({"rows": rows, "best": [rows[7]]}), {})
+    rebuilt = containers.rebuild(state, {})
+    assert len(state) == 2
+    assert rebuilt["best"][0] is rebuilt["rows"][7]
+
+
+def test_a_growing_record_is_checked_only_where_it_is_new():
+    record = list(range(1000))
+    lengths = {}
+    assert len(list(containers.newest_contents("record", record, lengths))) == 1000
+    record += [set(), *range(200)]
+    newest = dict(containers.newest_contents("record", record, lengths))
+    assert (len(newest), newest["record[1000]"]) == (201, set())
+
+
 def test_an_array_in_two_places_is_still_one_after_a_restore():
     model = CustomModel(Layered, 2)
     model.restore(freeze(model.state(), {}))
@@ -74,7 +100,7 @@ def test_looking_cannot_change_what_is_inside_a_list():
         ({"a": [np.array([np.nan])]}, r"self.kept\['a'\]\[0\] has become NaN"),
         ([{1}], r"self.kept\[0\] is a set"),
         ({frozenset(): 1}, "key is a frozenset"),
-        ([0] * (containers.MAX_ITEMS + 1), "keep them in an array"),
+        ([0] * (containers.MAX_ITEMS + 1), "keep only the latest"),
     ],
     ids=["nan", "set", "key", "long"],
 )

@@ -17,6 +17,7 @@ from tuisniff.drawing.pictures import Viewport
 from tuisniff.drawing.wheel import HUES, WHEEL
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.figures import paint_figure
+from tuisniff.labkit.view import Look
 from tuisniff.labs.model import field
 from tuisniff.labs.model.plane import REGIONS
 from tuisniff.models.custom.files import Scripts, built_in, on_disk
@@ -165,9 +166,12 @@ def test_each_place_in_the_plane_has_the_colour_of_the_class_that_is_named_there
 
 def test_a_field_is_exact_given_time_and_survives_a_class_that_is_ruled_out():
     inputs = CHANCE.uniform(-1, 1, (20, 30, 2))
-    np.testing.assert_allclose(field.sample_field(np.square, inputs, 1e9), np.moveaxis(inputs**2, -1, 0))
+    np.testing.assert_allclose(
+        field.sample_field(np.square, inputs, 1e9).values, np.moveaxis(inputs**2, -1, 0)
+    )
     ruled_out = field.sample_field(lambda x: np.where(x > 0, x, -np.inf), inputs, 0)
-    assert np.isfinite(ruled_out).all()
+    assert np.isfinite(ruled_out.values).all()
+    assert ruled_out.is_rough
 
 
 def test_the_wrong_pane_shows_the_held_out_digits_that_are_misnamed():
@@ -186,3 +190,15 @@ def test_the_wrong_pane_shows_the_held_out_digits_that_are_misnamed():
     ]
     assert pane.find(coloured(digits[wrong][0], GREYS))
     assert not pane.find(coloured(digits[~wrong][0], GREYS))
+
+
+def test_the_next_view_turns_to_the_pictures_that_do_not_fit(tmp_path):
+    session = offering("bank", tmp_path, '{"Ramp":', '{**{name: x for name in "PQRST"}, "Ramp":')
+    titles = set()
+    for view in 0, 1:
+        canvas = Canvas(80, 20)
+        session.sides.board.paint(canvas, Look(view))
+        text = "".join(Seen(canvas.cells).lines)
+        assert f"view {view + 1} of 2" in text
+        titles |= set(re.findall(r"╭ (\w+)", text))
+    assert titles >= {*"PQRST", "Ramp", "Lessons"}

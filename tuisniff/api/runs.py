@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tuisniff.api import saving
 from tuisniff.api.choices import admit_settings
@@ -50,7 +51,8 @@ def run(
 
     `lab` is a lab's name, or else a rule or a model: its name, its file or its class. `data` is the name of
     a bundled set, a path, an array, `(X, y)` or a DataFrame. `size` is the (width, height) of an input, and
-    `column` picks a series from a table. Any other keyword sets a parameter, such as `noise=10` or `rule=`.
+    `column` picks a series or the classes from a table. Any other keyword sets a parameter, such as
+    `noise=10` or `rule=`.
     """
     if isinstance(lab, str | os.PathLike) and os.fspath(lab).lower().endswith(".sniff"):
         raise UserError(f"{lab} is a save; open it with tuisniff.load")
@@ -156,10 +158,24 @@ class Run:
     @property
     def inputs(self) -> np.ndarray:
         """The patterns as the learner is shown them, scaled and without noise: a flat row for each."""
+        patterns = self._pattern_source.patterns
+        return patterns.values.reshape(len(patterns), -1).copy()
+
+    def scale(self, rows: ArrayLike) -> np.ndarray:
+        """Put new rows, in the units of the run's data, on the learner's scale: a flat row for each."""
+        source = self._pattern_source
+        given = np.asarray(rows, float)
+        size = source.clean.size
+        if given.ndim < 2 or given[0].size != size or not np.isfinite(given).all():
+            raise UserError(f"each row must be {size} finite numbers: one for each column that varied")
+        return source.scaled(given.reshape(-1, size))
+
+    @property
+    def _pattern_source(self) -> PatternSource:
         source = self._session.lab.source
         if not isinstance(source, PatternSource):
             raise UserError(f"the {self.lab} lab makes its inputs as it goes, so it has no set of them")
-        return source.patterns.values.reshape(len(source.patterns), -1).copy()
+        return source
 
     # Going on.
 

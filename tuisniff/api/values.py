@@ -4,6 +4,7 @@ Rows of numbers for a lab that takes patterns are packed directly, so that no co
 labels. Anything else is written to a scratch file and read as a user's file is, so both give the same run.
 """
 
+from dataclasses import replace
 from math import isqrt
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,9 +28,10 @@ from tuisniff.stimuli.patterns.measurements import (
     as_points,
     ranges_are_unlike_pixels,
 )
-from tuisniff.stimuli.patterns.sets import MAX_SIDE, Patterns, check_extent, named_or_numbered
+from tuisniff.stimuli.patterns.sets import MAX_COLUMNS, MAX_SIDE, Patterns, check_count, named_or_numbered
 
 TITLE = "data"  # what the screen and messages call it, in place of a file's name
+MOST_JUDGED = 5000  # rows, by which points are told from pixels
 LABELLED_LABS = ("bank", "model")
 
 
@@ -43,7 +45,7 @@ def read_values(
             raise UserError(f"the {entry.name} lab takes no labels; give it X, and not (X, y)")
         values, labels = values
     is_table = isinstance(values, pd.DataFrame) and labels is None  # its headings say which column is what
-    if entry.name in LABELLED_LABS and not is_table and column is None:
+    if entry.name in LABELLED_LABS and not is_table and column is None and not _is_photograph(values):
         return _pack(entry, _patterns(values, labels, size))
 
     with TemporaryDirectory() as folder:
@@ -58,6 +60,12 @@ def read_values(
 def _is_labelled(values: Any) -> bool:
     """Whether it is (X, y): a pair, of which the second is flat and the first is not."""
     return isinstance(values, tuple) and len(values) == 2 and _array(values[0]).ndim > 1
+
+
+def _is_photograph(values: Any) -> bool:
+    """Whether it is one colour image, too large to be a stack of patterns that are three pixels wide."""
+    shape: tuple[int, ...] = getattr(values, "shape", ())
+    return len(shape) == 3 and shape[1] > MAX_SIDE and shape[2] in (3, 4)
 
 
 def _array(values: Any) -> np.ndarray:
@@ -91,23 +99,27 @@ def _patterns(values: Any, labels: Any, size: Size | None) -> Patterns:
     array = _numbers(values, (2, 3), "an array of (rows, columns) or (count, height, width)")
     names = [""] * len(array) if labels is None else _class_names(labels, len(array))
     if array.ndim == 2 and size is None and _holds_points(array):
-        check_extent(len(array), 1, array.shape[1])
+        check_count(len(array), array.shape[1])
         if (np.abs(array.astype(float)) >= LARGEST).any():
             raise UserError("some of the data's values are infinite, or too large")
         return as_points(array.astype(float), names, _headings(values, array.shape[1]))
     if array.ndim == 2:
         array = _folded(array, size)
-    return Patterns(as_pictures(array, size).values, named_or_numbered(names))
+    return replace(as_pictures(array, size), names=named_or_numbered(names))
 
 
 def _holds_points(rows: np.ndarray) -> bool:
     """Whether the columns are measurements, each with a scale of its own, and not a square of pixels."""
     count = rows.shape[1]
-    if count > MAX_SIDE or len(pd.unique(rows.ravel())) <= 3:  # black, white and perhaps a grey
+    if count > MAX_SIDE and not fills_a_pattern(count, None):
+        return count <= MAX_COLUMNS
+    if (
+        count > MAX_COLUMNS or len(pd.unique(rows[:MOST_JUDGED].ravel())) <= 3
+    ):  # black, white and perhaps a grey
         return False
     if count < USUAL_MIN_PIXELS or not fills_a_pattern(count, None) or np.isnan(rows).any():
         return True
-    return len(rows) >= MIN_ROWS and ranges_are_unlike_pixels(rows.astype(float))
+    return len(rows) >= MIN_ROWS and ranges_are_unlike_pixels(rows[:MOST_JUDGED].astype(float))
 
 
 def _folded(rows: np.ndarray, size: Size | None) -> np.ndarray:
@@ -151,7 +163,7 @@ def _write(lab: str, values: Any, folder: Path) -> Path:
     stem = folder / TITLE
     if lab == "pooling":
         return _write_words(values, stem.with_suffix(".txt"))
-    if lab == "sheet":
+    if lab == "sheet" or (lab in LABELLED_LABS and _is_photograph(values)):
         photograph = _numbers(values, (2, 3), "one photograph, as (height, width)")
         return _write_image(photograph, stem.with_suffix(".tif"))
     if lab == "anomaly":

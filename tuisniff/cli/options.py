@@ -88,7 +88,7 @@ LabName = Annotated[
 ]
 Data = Annotated[Path | None, Option(metavar="PATH", help="A file or folder of your own to learn from.")]
 Column = Annotated[
-    str | None, Option(metavar="NAME", help="Which column of a table is the series, by name or number.")
+    str | None, Option(metavar="NAME", help="Which column of a table is the series, or the classes.")
 ]
 TileSize = Annotated[
     str | None, Option(metavar="WxH", help="The size of the grid, or of a tile in an image.")

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import BRIGHT
 from tuisniff.drawing.layout import Layout, Pane, column, frame, leaves, place, row
-from tuisniff.labkit.charts import CURVE_COLOURS, NARROWEST_CHART, SIDE_COLOURS, SIDES, chart, differences
+from tuisniff.labkit.charts import NARROWEST_CHART, SIDE_COLOURS, SIDES, charts_of, differences
 from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.layouts import BoardParts
 from tuisniff.labkit.own_panes import own_panes, own_strip
@@ -136,10 +136,7 @@ class Board(NamedTuple):
         if not every_chart:
             room = (view.width - sidebar_width) // chart_width - len(extra_panes)
             measures = measures[: max(room, 1)]
-        charts = [
-            chart(self.labs, view.look, measure, colour)
-            for measure, colour in zip(measures, CURVE_COLOURS, strict=False)
-        ]
+        charts = charts_of(self.labs, view.look, measures)
         sidebar = tool or view.stimuli()
         return BoardParts(sidebar, sidebar_width, learner, charts, extra_panes, tool.tool if tool else None)
 

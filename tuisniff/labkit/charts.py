@@ -4,6 +4,9 @@ A measure is a named score. Its chart has the lab's curve of it, and a level at 
 scores.
 """
 
+from collections.abc import Iterable
+from itertools import cycle
+
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span
@@ -75,6 +78,11 @@ def _levels(labs: list[Lab], measure: Measure, look: Look) -> list[Level]:
     return [Level(score, labels), *untrained]
 
 
+def charts_of(labs: list[Lab], look: Look, measures: Iterable[Measure]) -> list[Pane]:
+    """Return the chart of each measure, in a colour of its own."""
+    return [chart(labs, look, each, colour) for each, colour in zip(measures, cycle(CURVE_COLOURS))]
+
+
 def chart(labs: list[Lab], look: Look, measure: Measure, colour: int) -> Pane:
     """Return the pane that charts a measure, with the present value of each side that has it in its title."""
     colours = SIDE_COLOURS if len(labs) > 1 else (colour,)
@@ -93,7 +101,7 @@ def chart(labs: list[Lab], look: Look, measure: Measure, colour: int) -> Pane:
             name, own_label, label = measure.companion
             companion = _line(labs[0], name, COMPANION_COLOUR, look.running)
             lines = [
-                lines[0]._replace(name=own_label),
+                lines[0]._replace(name=own_label if canvas.width >= LONG_LEGEND_WIDTH else ""),
                 companion._replace(name=label, dashed=look.plain, behind=True),
             ]
         lines += _earlier_lines(look, measure, canvas.width)

@@ -18,6 +18,7 @@ from tuisniff.drawing.wheel import BRIGHT_SELECTIVITY, HUES, angle_colours
 from tuisniff.models.custom.pictures import BYTE, Figure
 
 LONGEST_ROW = 8  # a longer vector is folded
+OVERSHOOT = 1.25  # up to which a picture like the input is still drawn in greys
 BOLD = 0.5  # a stack from -1 to 1 that passes this both ways is taken for patterns
 WIDTH_FOR_LONG_KEY = 20
 WIDTH_FOR_SCALE_NOTE = 36
@@ -35,7 +36,7 @@ def images_of(figure: Figure, like: tuple[int, ...]) -> np.ndarray:
         return values
     if values.ndim == 1:
         return _folded(values[None], like)
-    if figure.style == "tiles" or (figure.style == "plain" and _is_stack(values, like)):
+    if figure.style == "tiles" or (figure.style != "angles" and _is_stack(values, like)):
         return _folded(values, like)
     return values[None]
 
@@ -106,7 +107,7 @@ def _coloured(
         values = sample(images)
         colours = shade(values, GREYS)
         legend = key(GREYS, "-1", "1")
-    elif figure.style == "plain" and len(images) == 1:
+    elif figure.style != "tiles" and len(images) == 1:
         extreme = float(np.nanmax(np.abs(images))) or 1
         is_positive = np.nanmin(images) >= 0 and np.nanmax(images) > 0
         colour_map = HEAT if is_positive else DIVERGING
@@ -132,7 +133,7 @@ def _strengths(figure: Figure, like: tuple[int, ...]) -> np.ndarray | float:
 
 def _could_be_inputs(images: np.ndarray, like: tuple[int, ...]) -> bool:
     """Whether the images are like the input, and from -1 to 1. A faint stack is filters, and not inputs."""
-    if images.shape[1:] != like or np.abs(images).max() > 1:
+    if images.shape[1:] != like or np.abs(images).max() > OVERSHOOT:
         return False
     return len(images) == 1 or (images.min() < -BOLD and images.max() > BOLD)
 

@@ -6,8 +6,10 @@ on the left, shows the inputs or else an open tool: the drawing pad, the inspect
 """
 
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Self
 
+from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.layout import Layout, Pane, Split, ToolName, column, leaves, row
 
 
@@ -58,3 +60,20 @@ def charts_in_sidebar(parts: BoardParts, height: int) -> Layout:
     """Put the small panes under the sidebar's own panes (its `leaves`), each `height` rows high."""
     foot = [replace(pane, size=height) for pane in parts.small_panes]
     return row(column(*leaves(parts.sidebar), *foot, size=parts.sidebar_width), parts.learner)
+
+
+def page_of(panes: list[Pane], room: int, turns: int) -> list[Pane]:
+    """Return a page of at most `room` panes, after so many `turns`. If there are others, its last says so."""
+    room = max(room, 1)
+    if len(panes) <= room:
+        return panes
+    pages = ceil(len(panes) / room)
+    first = turns % pages * room
+    *others, last = panes[first : first + room]
+    note = f"view {turns % pages + 1} of {pages}"
+
+    def paint(canvas: Canvas) -> Text:
+        last.paint(canvas)
+        return note
+
+    return [*others, replace(last, paint=paint)]

@@ -4,15 +4,18 @@ Two labs that are compared are sides A (0) and B (1). A `Mistake` is an error in
 """
 
 import textwrap
+from dataclasses import replace
 from functools import partial
 from itertools import chain, zip_longest
 
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import ORANGE
 from tuisniff.drawing.layout import Pane, Split, column, row
-from tuisniff.labkit.charts import CURVE_COLOURS, NARROWEST_CHART, SIDES, chart
+from tuisniff.labkit.charts import NARROWEST_CHART, SIDES, charts_of
 from tuisniff.labkit.figures import paint_figure
 from tuisniff.labkit.lab import Lab
+from tuisniff.labkit.layouts import page_of
+from tuisniff.labkit.pattern_lab import PatternLab
 from tuisniff.labkit.view import Look
 from tuisniff.models.custom.mistakes import Mistake
 
@@ -24,10 +27,7 @@ HELP = "One of the pictures that the rule's `pictures` returns."
 
 
 def own_strip(labs: list[Lab], look: Look, width: int, height: int) -> Split | None:
-    """Return a column of the panes if a board of this size has room for one, or else a row of those that fit.
-
-    The row's first pane says how many do not.
-    """
+    """Return a column of the panes if the board has room for one, or else a row of those that fit."""
     pictures, charts = own_panes(labs, look)
     panes = pictures + charts
     if not panes:
@@ -36,10 +36,8 @@ def own_strip(labs: list[Lab], look: Look, width: int, height: int) -> Split | N
     if width - column_width >= LEAST_LAB_WIDTH and len(panes) * LOWEST_IN_COLUMN <= height:
         return column(*panes, size=column_width)
     in_turn = [pane for pane in chain(*zip_longest(pictures, charts)) if pane]
-    kept = in_turn[: max(width // NARROWEST_CHART, 1)]
-    if len(kept) < len(panes):
-        panes[0].detail = f"+{len(panes) - len(kept)} unseen"
-    return row(*(pane for pane in panes if pane in kept), size=max(height // 3, LOWEST_ROW))
+    shown = page_of(in_turn, width // NARROWEST_CHART, look.view)
+    return row(*shown, size=max(height // 3, LOWEST_ROW))
 
 
 def own_panes(labs: list[Lab], look: Look) -> tuple[list[Pane], list[Pane]]:
@@ -52,10 +50,7 @@ def own_panes(labs: list[Lab], look: Look) -> tuple[list[Pane], list[Pane]]:
                 pane.title = f"{SIDES[side]} · {pane.title}"
             pictures.append(pane)
     measures = {measure.name: measure for lab in labs for measure in lab.own_measures.declared()}
-    charts = [
-        chart(labs, look, measure, CURVE_COLOURS[index % len(CURVE_COLOURS)])
-        for index, measure in enumerate(measures.values())
-    ]
+    charts = charts_of(labs, look, measures.values())
     return pictures, charts
 
 
@@ -70,6 +65,8 @@ def _picture_panes(lab: Lab, look: Look) -> list[Pane]:
     panes = []
     for title, figure in figures.items():
         name = f"Own {title}"  # the lab may have a pane of that title
+        if not isinstance(lab, PatternLab) and figure.style == "plain":
+            figure = replace(figure, style="values")  # its inputs do not run from white to black
         paint = partial(paint_figure, figure, lab.input_shape, look.viewports[name])
         panes.append(Pane(name, paint, title=title or " ", help=HELP))
     return panes

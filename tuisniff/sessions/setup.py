@@ -123,10 +123,14 @@ def read(
     """Read a lab's data from a file. Return it, with the settings that suit it."""
     if column is None:
         return entry.lab_class.read(path, size)
+    from tuisniff.labkit.sources.cloud import PatternsOrPoints
     from tuisniff.labkit.sources.series import SeriesSource
 
-    if entry.lab_class.SOURCE is not SeriesSource or path is None:
+    source = entry.lab_class.SOURCE
+    if path and issubclass(source, PatternsOrPoints):
+        return source.read_by_column(path, size, column)
+    if path is None or source is not SeriesSource:
         raise UserError(
-            "--column chooses a column of a series, as in: tuisniff series --data FILE.csv --column NAME"
+            "--column chooses a column of a table: the series in lab 8, or the classes in the bank or lab 9"
         )
     return SeriesSource.read(path, size, column)

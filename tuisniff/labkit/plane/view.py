@@ -88,7 +88,8 @@ class CloudPanes(PatternView[LabType]):
         viewport = self.look.viewports["Points"]
 
         def paint(canvas: Canvas) -> Text:
-            return paint_classes(canvas, self.source.cloud, in_use, viewport, key)
+            legend = paint_classes(canvas, self.source.cloud, in_use, viewport, key)
+            return f"by {self.source.chosen_part}" if self.source.chosen_part else legend
 
         return Pane("Points", paint, f"{brief(in_use)} of {brief(len(self.patterns))}")
 

@@ -44,9 +44,11 @@ def add_to_own(name: str, text: str, heading: str = "", gap: str = "\n") -> Path
     return path
 
 
-def open_patterns(path: Path, size: Size | None, prefer_patches: bool = False) -> Patterns:
+def open_patterns(
+    path: Path, size: Size | None, prefer_patches: bool = False, column: str | None = None
+) -> Patterns:
     """Load a file of patterns, but refuse a table that is really a time series."""
-    patterns = load_patterns(path, size, prefer_patches=prefer_patches)
+    patterns = load_patterns(path, size, column=column, prefer_patches=prefer_patches)
     if patterns.values[0].size == 1 and not size and is_table(path):
         raise UserError(f"{path.name} has one number a row, like a time series; try the series lab")
     return patterns
@@ -56,6 +58,10 @@ def pack(patterns: Patterns, title: str) -> State:
     """Return patterns as a lab's data: read-only arrays, and text that is safe to print."""
     names = pack_names(map(printable, patterns.names))
     data: State = {"patterns": frozen(patterns.values), "labels": names, "label": title}
+    if patterns.class_column:
+        data["label_column"] = patterns.class_column
+    if patterns.ends:
+        data["label_pixel_ends"] = frozen(np.array(patterns.ends, float))
     if patterns.photographs is not None:
         data["photograph"] = patterns.photographs.pixels
         data["photograph_shapes"] = patterns.photographs.shapes

@@ -13,7 +13,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from tuisniff.core.errors import printable
+from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import bundled
 from tuisniff.core.parameters import Parameter, Parameters, Settings, Size
 from tuisniff.core.state import Ranges, State, shifted
@@ -79,8 +79,15 @@ class PatternSource(Source):
     @classmethod
     def read(cls, path: Path | None, size: Size | None) -> tuple[State, Settings]:
         """Return a file's patterns, or else the classic set, as data, with the settings that suit them."""
+        return cls.read_by_column(path, size, None)
+
+    @classmethod
+    def read_by_column(
+        cls, path: Path | None, size: Size | None, column: str | None
+    ) -> tuple[State, Settings]:
+        """The same, but with a table's classes from the `column` of that name or number."""
         source = path or bundled("patterns") / "classic.txt"
-        patterns = open_patterns(source, size if path else None, cls.PREFERS_PATCHES)
+        patterns = open_patterns(source, size if path else None, cls.PREFERS_PATCHES, column)
         data, settings = cls.packed(patterns, source)
         _, height, width = data["patterns"].shape
         if size:
@@ -118,6 +125,19 @@ class PatternSource(Source):
     def in_use(self) -> int:
         """How many of `patterns`, from the first, stand for the inputs. All of a sample of patches do."""
         return len(self.patterns) if self.patterns.are_patches else self.settings["use_first"]
+
+    @property
+    def chosen_part(self) -> str:
+        """The table's column that holds the classes, if another might have."""
+        return str(self.data.get("label_column", ""))
+
+    def scaled(self, rows: np.ndarray) -> np.ndarray:
+        """Put rows of numbers on the scale that the set's own were put on, from -1 to 1."""
+        ends = self.data.get("label_ends", self.data.get("label_pixel_ends"))
+        if ends is None:
+            raise UserError("this data was not read from numbers; give inputs from -1 (white) to 1 (black)")
+        low, high = ends
+        return np.clip((rows - low) / np.where(high > low, high - low, 1) * 2 - 1, -1, 1)
 
     @property
     def pad(self) -> np.ndarray:

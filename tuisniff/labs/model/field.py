@@ -6,23 +6,37 @@ is asked on as fine a grid as there is time for, and the pixels between are inte
 
 from collections.abc import Callable
 from time import thread_time
+from typing import NamedTuple
 
 import numpy as np
 
 SIDES = (6, 12, 24, 48, 96)  # of the grid; with few to choose from, the picture seldom changes between them
 RUNNING_SECONDS = 0.006
 PAUSED_SECONDS = 0.03
+TRUSTED_SIDE = 24
+PATIENCE = 8  # times as long that a paused lab may take, to reach that side
 
 Respond = Callable[[np.ndarray], np.ndarray]  # from inputs to a row of numbers for each
 
 
-def sample_field(respond: Respond, inputs: np.ndarray, seconds: float) -> np.ndarray:
-    """Return the numbers for a grid of `inputs`, (rows, columns, size), as (numbers, rows, columns)."""
+class Field(NamedTuple):
+    values: np.ndarray  # (numbers, rows, columns)
+    is_rough: bool  # whether the grid was so coarse that it may miss a bend
+
+
+def sample_field(respond: Respond, inputs: np.ndarray, seconds: float) -> Field:
+    """Return the numbers for a grid of `inputs`, (rows, columns, size), in about so many `seconds`."""
     began = thread_time()
-    coarsest = _on_grid(respond, inputs, SIDES[0])
+    values = _on_grid(respond, inputs, SIDES[0])
     cost = (thread_time() - began) / SIDES[0] ** 2
-    affordable = [side for side in SIDES[1:] if side**2 * cost <= seconds]
-    return _on_grid(respond, inputs, affordable[-1]) if affordable else coarsest
+    side = SIDES[0]
+    for finer in SIDES[1:]:
+        patience = PATIENCE if finer <= TRUSTED_SIDE and seconds >= PAUSED_SECONDS else 1
+        if finer**2 * cost <= patience * seconds:
+            side = finer
+    if side > SIDES[0]:
+        values = _on_grid(respond, inputs, side)
+    return Field(values, is_rough=side < min(TRUSTED_SIDE, max(inputs.shape[:2])))
 
 
 def _on_grid(respond: Respond, inputs: np.ndarray, side: int) -> np.ndarray:

@@ -31,7 +31,14 @@ from tuisniff.labs.model.measures import (
     Evaluation,
     mended,
 )
-from tuisniff.labs.model.source import HELD_OUT, Labels, ModelSource, after_insertion, with_held_out
+from tuisniff.labs.model.source import (
+    HELD_OUT,
+    Labels,
+    ModelSource,
+    after_insertion,
+    why_unlabelled,
+    with_held_out,
+)
 from tuisniff.labs.model.testing import Tests
 from tuisniff.models.custom import containers
 from tuisniff.models.custom.classifier import CustomClassifier
@@ -114,10 +121,8 @@ class ModelLab(PatternLab[PatternSource]):
         source = self.source
         source.data = with_held_out(source.data)
         if HELD_OUT not in source.data:
-            raise UserError(
-                f"{self.settings[self.RULE]} is a classifier, and {source.patterns.title} has no labels. "
-                "Nine patterns in ten must share a name with another, as in digits or moons"
-            )
+            fault = f"{source.patterns.title} {why_unlabelled(source.patterns) or 'has no labels'}"
+            raise UserError(f"{self.settings[self.RULE]} is a classifier, and {fault}. Try digits or moons")
         return Labels(source.patterns, source.data[HELD_OUT]).names
 
     @property

@@ -16,11 +16,11 @@ from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.colours import BRIGHT, DIM, DIVERGING, GOLD, PINK, TEAL, shade
 from tuisniff.drawing.layout import Layout, Pane, column, key, leaves, row
 from tuisniff.drawing.pictures import Picture, show
-from tuisniff.labkit.charts import NARROWEST_CHART
+from tuisniff.labkit.charts import NARROWEST_CHART, charts_of
 from tuisniff.labkit.figures import paint_figure
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.inspecting import inspect_grid, move_by_rows
-from tuisniff.labkit.layouts import BoardParts
+from tuisniff.labkit.layouts import BoardParts, page_of
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.pattern_view import PatternView
 from tuisniff.labkit.sources.patterns import UNLISTED
@@ -55,14 +55,21 @@ class ModelPanes(PatternView[ModelLab]):
 
     def arrange(self, parts: BoardParts) -> Layout:
         """Put a classifier's pictures beside its charts, so that its answers have room."""
+        room = (self.width - parts.sidebar_width) // NARROWEST_CHART
         if not self.lab.is_classifier:
-            return super().arrange(parts)
+            return super().arrange(parts.with_small_panes(*self.page_of(self.every_chart(), room)))
         answer, mistakes, *pictures = leaves(parts.learner)
-        room = max((self.width - parts.sidebar_width) // NARROWEST_CHART, 1)
-        charts = [replace(pane, weight=STACK_WEIGHT) for pane in parts.charts]
-        below = [*charts[:1], *pictures, *charts[1:]][:room]
+        charts = [replace(pane, weight=STACK_WEIGHT) for pane in self.every_chart()]
+        below = self.page_of([*charts[:1], *pictures, *charts[1:]], room)
         answers = row(answer, mistakes, weight=ANSWERS_WEIGHT)
         return row(parts.sized_sidebar, column(answers, row(*below)) if below else answers)
+
+    def every_chart(self) -> list[Pane]:
+        return charts_of([self.lab], self.look, self.charted())
+
+    def page_of(self, panes: list[Pane], room: int) -> list[Pane]:
+        """Return those that there is `room` for. The key for the next view turns to the others."""
+        return page_of(panes, room, self.look.view)
 
     def picture_panes(self) -> list[Pane]:
         return [self.picture_pane(name, figure) for name, figure in self.lab.pictures(self.compared).items()]

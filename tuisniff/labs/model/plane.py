@@ -18,7 +18,7 @@ from tuisniff.labkit.figures import each_on_its_scale
 from tuisniff.labkit.plane.cloud import MOST_DOTS, dot_colours
 from tuisniff.labkit.plane.scatter import EDGE, Scatter
 from tuisniff.labkit.sources.cloud import CloudSource
-from tuisniff.labs.model.field import PAUSED_SECONDS, RUNNING_SECONDS, Respond, sample_field
+from tuisniff.labs.model.field import PAUSED_SECONDS, RUNNING_SECONDS, Field, Respond, sample_field
 from tuisniff.labs.model.lab import ModelLab
 from tuisniff.models.custom.pictures import Figure
 from tuisniff.stimuli.patterns.plane import places_of
@@ -29,7 +29,7 @@ SURE = (0x0A4F80, 0x804A08, 0x06594F, 0x54207A, 0x56560A, 0x7A1F4F, 0x0A5A66, 0x
 SHADES = 7
 REGIONS = np.array([ramp(DARK, colour, levels=SHADES) for colour in SURE])  # from no lead to a clear one
 FEW_TAUGHT = 60  # up to so many taught points get a marker each, so that overfitting can be seen
-CELLS_PER_CROSS = 25  # if more held-out points are wrong, their crosses would hide the rest
+CELLS_PER_CROSS = 8  # at the fewest, or the crosses would hide the rest
 MOST_MAPS = 64
 SMALLEST_MAP = 3  # pixels a side
 LARGEST_MAP = 32
@@ -43,8 +43,9 @@ class ModelPlane:
         self.source = source
         self.plane = source.cloud.plane
         self.seconds = RUNNING_SECONDS if running else PAUSED_SECONDS
+        self.is_rough = False  # whether the model was too slow for the regions last painted to be trusted
 
-    def _field(self, name: object, respond: Respond, places: np.ndarray) -> np.ndarray:
+    def _field(self, name: object, respond: Respond, places: np.ndarray) -> Field:
         """Return a field over a grid of places. It is cached under its `name` until the next step."""
         key = ("field", name, self.seconds)
         if key not in self.lab.step_cache:
@@ -53,7 +54,9 @@ class ModelPlane:
 
     def scores(self, places: np.ndarray, grid_key: object) -> np.ndarray:
         """Return each class's score at a grid of places. `grid_key` identifies the grid."""
-        return self._field(grid_key, self.lab.classifier.shouts, places)
+        field = self._field(grid_key, self.lab.classifier.shouts, places)
+        self.is_rough = field.is_rough
+        return field.values
 
     def palette_indices(self) -> np.ndarray:
         """Return the place in `CATEGORIES` of each label's colour, which is that of its points."""
@@ -94,10 +97,11 @@ class ModelPlane:
         return indices[fixed_sample(len(indices), MOST_DOTS)]
 
     def _mark_points(self, scatter: Scatter) -> None:
-        """Mark the taught points if they are few, and cross the misnamed held-out ones if those are."""
+        """Cross the misnamed held-out points, and mark the taught ones if they are few."""
         wrong = self.lab.tests.held_out.indices[self.lab.evaluation().misnamed]
-        if 0 < len(wrong) <= scatter.canvas.width * scatter.canvas.height // CELLS_PER_CROSS:
-            scatter.mark(self.source.places(wrong), "×", BRIGHT)
+        room = scatter.canvas.width * scatter.canvas.height // CELLS_PER_CROSS
+        if len(wrong) and room:
+            scatter.mark(self.source.places(wrong[fixed_sample(len(wrong), room)]), "×", BRIGHT)
         taught = self.lab.tests.taught.indices
         if len(taught) <= FEW_TAUGHT:
             colours = dot_colours(self.source.cloud, taught)
@@ -132,7 +136,7 @@ class ModelPlane:
         def respond(batch: np.ndarray) -> np.ndarray:
             return self.lab.learner.picture_of_each(batch, name)[:, :shown]
 
-        maps = self._field((name, side), respond, places_of(np.mgrid[:side, :side], side))
+        maps = self._field((name, side), respond, places_of(np.mgrid[:side, :side], side)).values
         tiles = Tiles(canvas, len(maps), (side, side), viewport)
         colours, legend = each_on_its_scale(tiles.sample(maps), is_signed=bool(maps.min() < 0))
         tiles.paint(colours, {})

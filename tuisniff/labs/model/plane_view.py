@@ -56,9 +56,9 @@ class ModelPlanePanes(CloudPanes[ModelLab], ModelPanes):
         plane = leaves(parts.learner)[0]
         beside_sidebar = self.width - parts.sidebar_width
         plane_width = 2 * (self.height - BORDERS) + BORDERS
-        charts = parts.charts
+        charts = self.every_chart()
         pictures = [replace(pane, weight=PICTURE_WEIGHT) for pane in self.picture_panes()]
-        small_panes = [*charts[:1], *pictures, *charts[1:]][: max(self.height // LOWEST_PANE, 1)]
+        small_panes = self.page_of([*charts[:1], *pictures, *charts[1:]], self.height // LOWEST_PANE)
         if not small_panes or beside_sidebar - plane_width < NARROWEST_CHART:
             return row(parts.sized_sidebar, plane)
         return row(parts.sized_sidebar, replace(plane, size=plane_width), column(*small_panes))
@@ -78,6 +78,8 @@ class ModelPlanePanes(CloudPanes[ModelLab], ModelPanes):
             scatter.dots(sprayed(drawing), colour)
         marked = picture.mark_figures(scatter, self.lab.pictures(self.compared))
         picture.mark_input(scatter, self.compared, is_cursor=self.cursor is not None)
+        if picture.is_rough and not self.look.running:
+            return "rough: the model is slow to answer"
         legend: list[Span] = []
         for name, colour in marked:
             entry: list[Span] = [("◆", colour), f" {name} "]

@@ -24,6 +24,7 @@ HELD_OUT = "label_held_out"
 NO_LABEL = -1
 EVERY = 5  # one in so many of a class is held out
 SMALLEST_TESTED_CLASS = 3  # different patterns
+LEAST_SHARED = 0.8  # of the named patterns; with fewer sharing a name, the names are not classes
 NUMBERED = re.compile(r"pattern \d+")  # the name of a pattern that was given none
 
 
@@ -44,9 +45,23 @@ def with_held_out(data: State) -> State:
     if HELD_OUT in data or "photograph" in data:
         return data
     patterns = PatternSet(data)
-    if not patterns.is_labelled:
+    if why_unlabelled(patterns):
         return data
     return data | {HELD_OUT: frozen(_choose_held_out(patterns.values, patterns.names, {}))}
+
+
+def why_unlabelled(patterns: PatternSet) -> str:
+    """Say why a set's names are not labels, or return "" if they are. Some patterns may have no name."""
+    sizes = [size for name, size in Counter(patterns.names).items() if not NUMBERED.fullmatch(name)]
+    shared = [size for size in sizes if size > 1]
+    if not sizes or patterns.are_patches:
+        return "has no labels"
+    if len(sizes) == 1:
+        return "has only one class"
+    if len(shared) < 2 or sum(shared) <= LEAST_SHARED * sum(sizes):
+        single = len(sizes) - len(shared)
+        return f"has no labels: {single:,} of its {sum(sizes):,} names or values occur only once"
+    return ""
 
 
 def after_insertion(before: np.ndarray, patterns: PatternSet, first: int) -> np.ndarray:

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
 from tuisniff.models.custom.model import CustomModel
-from tuisniff.models.learner import as_batch
 
 
 class CustomClassifier(CustomModel):
@@ -31,7 +30,7 @@ class CustomClassifier(CustomModel):
 
     def ponder(self, x: ArrayLike, labels: ArrayLike = ()) -> None:
         """Teach it one input and its label, or each of a batch in turn."""
-        batch, _ = as_batch(x, (self.inputs,))
+        batch, _ = self._checked(x)
         given = np.ravel(labels).tolist()
         classes = range(len(self.class_names))
         if len(given) != len(batch) or not all(
@@ -52,7 +51,7 @@ class CustomClassifier(CustomModel):
 
     def shouts(self, x: ArrayLike) -> np.ndarray:
         """Return its score for each class, or a row of them for each input of a batch."""
-        batch, single = as_batch(x, (self.inputs,))
+        batch, single = self._checked(x)
         classes = len(self.class_names)
         if not len(batch):
             return np.empty((0, classes))

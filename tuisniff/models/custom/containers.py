@@ -6,6 +6,7 @@ A state is flat: named arrays and numbers. So each array inside a container gets
 
 import json
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,9 @@ from tuisniff.core.state import State
 
 CONTAINERS = (list, tuple, dict)
 PLAIN = (bool, int, float, str, type(None))  # what JSON holds exactly
-MAX_ITEMS = 100_000  # in one attribute
+NUMBERS = (int, float, np.number, np.bool_)
+MAX_ITEMS = 1_000_000  # in one container
+LONG = 64  # items, beyond which a container is taken for a growing record, such as of losses
 MAX_DEPTH = 20
 LAYOUT = "layout.containers"
 ITEM = "item."
@@ -26,23 +29,45 @@ def is_container(value: object) -> bool:
     return type(value) in CONTAINERS
 
 
-def contents(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
-    """Yield all that is inside a container, keys too, with its name. One that is too deep is not opened."""
-    if not is_container(value) or depth == MAX_DEPTH:
+def is_record_of_numbers(value: Any) -> bool:
+    """Whether it is a long list whose first and last items are numbers."""
+    return (
+        type(value) is list and len(value) > LONG and all(isinstance(value[end], NUMBERS) for end in (0, -1))
+    )
+
+
+def newest_contents(
+    name: str, value: Any, lengths: dict[str, int], depth: int = 0
+) -> Iterator[tuple[str, Any]]:
+    """Yield what is inside a container, keys too, with its name. One too deep or too long is not opened.
+
+    Of a long one, only the last items are given, and all that are new since the call that left `lengths`.
+    Going through all of a growing record after each batch would take ever longer.
+    """
+    if not is_container(value) or depth == MAX_DEPTH or len(value) > MAX_ITEMS:
         yield name, value
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            yield from contents(f"{name}'s key", key, depth + 1)
-            yield from contents(f"{name}[{key!r}]", item, depth + 1)
-    else:
-        for index, item in enumerate(value):
-            yield from contents(f"{name}[{index}]", item, depth + 1)
+        return
+    count = len(value)
+    if count > LONG:
+        count = max(count - lengths.get(name, 0), LONG)
+        lengths[name] = len(value)
+    if isinstance(value, dict):
+        for key, item in islice(reversed(value.items()), count):
+            yield from newest_contents(f"{name}'s key", key, lengths, depth + 1)
+            yield from newest_contents(f"{name}[{key!r}]", item, lengths, depth + 1)
+        return
+    for index in range(len(value) - count, len(value)):
+        item = value[index]
+        if not (type(item) in (float, np.float64) and item == item):  # the usual item is quickly passed
+            yield from newest_contents(f"{name}[{index}]", item, lengths, depth + 1)
 
 
 def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
-    """Return a copy of a container, with `change` applied to all that it holds."""
+    """Return a copy of a container, with `change` applied to the arrays and objects that it holds."""
     if not is_container(value):
         return change(value)
+    if is_record_of_numbers(value):
+        return value.copy()
     if isinstance(value, dict):
         return {key: mapped(item, change) for key, item in value.items()}
     return type(value)(mapped(item, change) for item in value)
@@ -52,7 +77,7 @@ def flatten(attributes: dict[str, Any]) -> State:
     """Return the entries of a state for those attributes that are containers."""
     state: State = {}
     # An array that is in two places is saved once, so that it is still one array after a rewind.
-    known = {id(value): {"attribute": name} for name, value in attributes.items()}
+    known: dict[int, Any] = {id(value): {"attribute": name} for name, value in attributes.items()}
 
     def describe(name: str, value: Any) -> Any:
         if type(value) in PLAIN:
@@ -60,6 +85,11 @@ def flatten(attributes: dict[str, Any]) -> State:
         if isinstance(value, dict):
             pairs = [[describe(name, key), describe(f"{name}[{key!r}]", item)] for key, item in value.items()]
             return {"dict": pairs}
+        if (joined := _joined(value, known)) is not None:
+            state[ITEM + name] = joined
+            if joined.ndim > 1:
+                known.update({id(row): {"row": [name, index]} for index, row in enumerate(value)})
+            return {"numbers" if type(value[0]) in PLAIN else "rows": name}
         if is_container(value):
             items = [describe(f"{name}[{index}]", item) for index, item in enumerate(value)]
             return {type(value).__name__: items}
@@ -71,12 +101,30 @@ def flatten(attributes: dict[str, Any]) -> State:
         if isinstance(value, bytes):
             return {"bytes": value.hex()}
         number = np.asarray(value)
+        if number.dtype.kind not in "biufc" or number.ndim:
+            raise UserError(f"self.{name[:60]} is a {type(value).__name__}, which cannot be saved")
         return {"scalar": [number.dtype.str, number.tobytes().hex()]}
 
     layout = {name: describe(name, value) for name, value in attributes.items() if is_container(value)}
     if layout:
         state[LAYOUT] = np.frombuffer(json.dumps(layout).encode(), np.uint8)
     return state
+
+
+def _joined(value: Any, known: dict[int, Any]) -> np.ndarray | None:
+    """Return a long list of like numbers or like arrays as one array, which is far quicker to save."""
+    if type(value) is not list or len(value) <= LONG or len(set(map(type, value))) > 1:
+        return None
+    if type(value[0]) is np.ndarray:
+        ids = set(map(id, value))
+        are_alike = len({(array.shape, array.dtype) for array in value}) == 1 and value[0].ndim > 0
+        if not are_alike or len(ids) < len(value) or not ids.isdisjoint(known):
+            return None
+        return np.array(value)
+    if not isinstance(value[0], NUMBERS):
+        return None
+    joined = np.array(value)
+    return joined if joined.dtype == np.asarray(value[0]).dtype != object else None
 
 
 def is_entry(key: str) -> bool:
@@ -89,6 +137,7 @@ def rebuild(state: State, others: dict[str, Any]) -> dict[str, Any]:
     if LAYOUT not in state:
         return {}
     items = {key.removeprefix(ITEM): np.array(value) for key, value in state.items() if key.startswith(ITEM)}
+    rows: dict[str, list[Any]] = {}  # of each long list that was saved as one array
 
     def build(described: Any) -> Any:
         match described:
@@ -102,6 +151,13 @@ def rebuild(state: State, others: dict[str, Any]) -> dict[str, Any]:
                 return others[name]
             case {"item": name}:
                 return items[name]
+            case {"numbers": name}:
+                return items[name].tolist()
+            case {"rows": name}:
+                rows[name] = list(items[name])
+                return rows[name].copy()
+            case {"row": [name, index]}:
+                return rows[name][index]
             case {"bytes": digits}:
                 return bytes.fromhex(digits)
             case {"scalar": [dtype, digits]}:

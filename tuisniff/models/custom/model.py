@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameters
 from tuisniff.core.state import State
 from tuisniff.models.custom.files import muted
@@ -51,12 +52,21 @@ class CustomModel(Learner):
 
     def ponder(self, x: ArrayLike) -> None:
         """Have the model learn from one input, or from each of a batch in turn."""
-        batch, _ = as_batch(x, (self.inputs,))
+        batch, _ = self._checked(x)
         with self.runner.guard() as guard:
             learn = self.runner.instance.learn
             for pattern, rng in self.runner.with_generators(batch.astype(float), guard):
                 learn(pattern, rng)
         self.runner.check_state(guard, "learn")
+
+    def _checked(self, x: ArrayLike) -> tuple[np.ndarray, bool]:
+        """Return `x` as a batch, and whether it was a single input."""
+        batch, single = as_batch(x, (self.inputs,))
+        if batch.size and not -1 <= batch.min() <= batch.max() <= 1:
+            raise UserError(
+                "every input must be a number from -1 to 1; a run's `scale` puts rows on that scale"
+            )
+        return batch, single
 
     def respond(self, x: ArrayLike) -> Any:
         """Return the model's pictures for one input, as arrays by name."""

@@ -62,10 +62,12 @@ class RuleMeta(type):
         declared = {parameter.name: parameter for parameter in cls.PARAMETERS}
         for name, value in list(vars(cls).items()):
             if isinstance(value, Parameter):
-                if name in RESERVED_NAMES or name != name.lower():
+                if name in RESERVED_NAMES:
                     raise UserError(
-                        f"a parameter cannot be called {name}; choose another name, in lower case"
+                        f"a parameter cannot be called {name}, which is the lab's; choose another name"
                     )
+                if name != name.lower():
+                    raise UserError(f"a parameter cannot be called {name}; write its name in lower case")
                 declared[name] = replace(value, name=name)
                 setattr(cls, name, value.default)
             elif name in declared:  # a subclass gives another default

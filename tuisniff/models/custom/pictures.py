@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from tuisniff.core.errors import UserError
 
-Style = Literal["plain", "tiles", "angles", "rgb"]
+Style = Literal["plain", "values", "tiles", "angles", "rgb"]  # "values" is "plain", but never in greys
 BYTE = 255
 
 
@@ -56,12 +56,12 @@ def angles(radians: ArrayLike, strength: ArrayLike | None = None) -> Figure:
 
 
 def rgb(colours: ArrayLike) -> Figure:
-    """Draw red, green and blue, which are the last axis: a row of colours, an image, or a stack of images.
+    """Draw red, green and blue, which are the last axis of a colour, a row, an image or a stack.
 
     They run from 0 to 1, or from -1 to 1 if any is negative, or from 0 to 255 if they are whole numbers.
     Values that pass those ends widen the scale.
     """
-    given = np.asarray(colours)
+    given = np.atleast_2d(colours)
     if given.ndim not in (2, 3, 4) or given.shape[-1] != 3 or not given.size:
         raise UserError(f"rgb takes red, green and blue as its last axis, not shape {given.shape}")
     values = given.astype(float)

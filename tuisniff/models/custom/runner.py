@@ -49,6 +49,7 @@ class Runner:
         self.given: dict[str, Any] = {}  # the attributes that the learner provides, such as its synapses
         self.reserved: tuple[str, ...] = ()  # the names that the learner saves its own state under
         self.read_by_reset: set[str] = set()  # the parameters that the first state was made from
+        self._checked_lengths: dict[str, int] = {}  # of its long lists and dictionaries, by name
         self._rng = np.random.default_rng([seed, 1])
         self._rng_state: Any = self._rng.bit_generator.state
         self._rng_origin: int = self._rng_state["state"]["state"]  # its 128 bits at step 0
@@ -149,7 +150,7 @@ class Runner:
             is_kept = value is self.settings[name] or np.array_equal(value, self.settings[name])
             return None if is_kept else f"self.{name} is a parameter, which only the user sets; keep a copy"
         if containers.is_container(value):
-            return _fault_inside(name, value)
+            return _fault_inside(name, value, self._checked_lengths)
         cause = _fault_of_value(value)
         return f"self.{name} {cause}" if cause else None
 
@@ -202,6 +203,7 @@ class Runner:
 
     def replace_attributes(self, attributes: dict[str, Any]) -> None:
         """Give the instance these in place of those that it has made for itself."""
+        self._checked_lengths = {}
         vars(self.instance).clear()
         if self.input_shape and not hasattr(self.rule_class, "input_shape"):
             self.instance.input_shape = self.input_shape
@@ -240,11 +242,11 @@ def _fault_of_value(value: Any) -> str | None:
     return None
 
 
-def _fault_inside(name: str, container: Any) -> str | None:
+def _fault_inside(name: str, container: Any, lengths: dict[str, int]) -> str | None:
     """Return what is wrong inside a list, a tuple or a dictionary, as a sentence, or None if nothing is."""
-    for count, (part, value) in enumerate(containers.contents(name, container)):
-        if count == containers.MAX_ITEMS:
-            return f"self.{name} holds over {containers.MAX_ITEMS:,} things; keep them in an array"
+    for part, value in containers.newest_contents(name, container, lengths):
+        if containers.is_container(value) and len(value) > containers.MAX_ITEMS:
+            return f"self.{part[:60]} holds over {containers.MAX_ITEMS:,} things; keep only the latest"
         if containers.is_container(value):
             return f"self.{name} holds itself, or is nested too deeply"
         if type(value) not in (str, bytes, type(None)) and (cause := _fault_of_value(value)):

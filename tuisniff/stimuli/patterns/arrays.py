@@ -36,9 +36,10 @@ def as_pictures(array: np.ndarray, size: Size | None) -> Patterns:
     if not np.isfinite(values).all():
         raise UserError("some of its values are not finite numbers")
     already_scaled = -1 <= values.min() < 0 and values.max() <= 1
-    if not already_scaled:
-        values = stretch_contrast(values)
-    return Patterns(values, numbered(len(values)))
+    if already_scaled:
+        return Patterns(values, numbered(len(values)), ends=(-1, 1))
+    ends = float(values.min()), float(values.max())
+    return Patterns(stretch_contrast(values), numbered(len(values)), ends=ends)
 
 
 def _shape_of_patterns_in(array: np.ndarray, size: Size | None) -> tuple[int, int]:

@@ -17,9 +17,12 @@ from tuisniff.stimuli.patterns.text import read_text, write_text
 from tuisniff.stimuli.reading import DATA, TEXT, is_table, lines_of, naming_in_errors, table_lines
 
 
-def load_patterns(path: str | Path, size: Size | None = None, *, prefer_patches: bool = False) -> Patterns:
+def load_patterns(
+    path: str | Path, size: Size | None = None, *, column: str | None = None, prefer_patches: bool = False
+) -> Patterns:
     """Read text, a table, a NumPy array, an image or a folder of images. `size` is (width, height).
 
+    `column` is the name or the number of a table's column of classes, if that is not to be guessed.
     With a size, each image of a folder is scaled to it. With `prefer_patches`, photographs give patches.
     """
     path = Path(path).expanduser()
@@ -28,7 +31,7 @@ def load_patterns(path: str | Path, size: Size | None = None, *, prefer_patches:
             raise UserError(f"a size is a width and a height from 1 to {MAX_SIDE}, not {size!r}")
         size = int(size[0]), int(size[1])
     with naming_in_errors(path):
-        return _read(path, size, prefer_patches)
+        return _read(path, size, column, prefer_patches)
 
 
 def save_patterns(patterns: Patterns, path: str | Path) -> Path | None:
@@ -49,15 +52,17 @@ def write_patterns(patterns: Patterns, path: Path) -> None:
     write_strip(patterns, path)
 
 
-def _read(path: Path, size: Size | None, prefer_patches: bool) -> Patterns:
+def _read(path: Path, size: Size | None, column: str | None, prefer_patches: bool) -> Patterns:
     """Read a path with the reader that its extension, or for a text its content, calls for."""
     suffix = path.suffix.lower()
-    if not path.is_dir():
-        if suffix in DATA or is_table(path):  # `DATA` is .data and .dat
-            from tuisniff.stimuli.patterns.tables import read_table  # pandas is slow to import
+    if not path.is_dir() and (suffix in DATA or is_table(path)):  # `DATA` is .data and .dat
+        from tuisniff.stimuli.patterns.tables import read_table  # pandas is slow to import
 
-            with table_lines(path) as lines:
-                return read_table(lines, size)
+        with table_lines(path) as lines:
+            return read_table(lines, size, column)
+    if column is not None:
+        raise UserError("it is not a table, so it has no column to choose")
+    if not path.is_dir():
         if suffix in TEXT:  # .txt, .text or no extension
             with path.open(encoding="utf-8-sig") as file:
                 return read_text(lines_of(file), size)

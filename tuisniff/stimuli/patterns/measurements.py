@@ -22,7 +22,7 @@ import numpy as np
 
 from tuisniff.core.errors import UserError, printable
 from tuisniff.stimuli.patterns.ranges import usual_ranges
-from tuisniff.stimuli.patterns.sets import MAX_SIDE, Columns, Patterns, check_count, named_or_numbered
+from tuisniff.stimuli.patterns.sets import MAX_COLUMNS, Columns, Patterns, check_count, named_or_numbered
 from tuisniff.stimuli.tables.headings import COUNTER_HEADING, LABEL_HEADINGS
 from tuisniff.stimuli.tables.kinds import AMOUNT, EMPTY, NUMBER, WORD, kind
 from tuisniff.stimuli.tables.layout import Layout
@@ -30,7 +30,7 @@ from tuisniff.stimuli.tables.numbers import NumberReader
 from tuisniff.stimuli.tables.rows import Row
 
 _CLASS_HEADING = re.compile(
-    r"(.* )?(labels?|class|target|species|variety|type|category|group|cluster|digit)( id)?"
+    r"(.* )?(labels?|class|target|species|variety|type|category|group|cluster|digit|diagnosis|outcome)( id)?"
 )
 _LETTERS = re.compile(r"[^\W\d]+")
 _PIXEL_STEM = re.compile(r"p|px|pix|pixel|r c|row col")  # headings such as px12 or r3c4, without numbers
@@ -47,11 +47,11 @@ USUAL_MIN_PIXELS = 9  # as in 3x3; a picture of fewer is unlikely
 LARGEST = 1e300  # so that a column's range is finite
 
 
-def holds_measurements(layout: Layout) -> bool:
+def holds_measurements(layout: Layout, chosen: int | None = None) -> bool:
     """Whether the headings, or else the first rows, show that the columns are not the pixels of a picture."""
-    label_column = _find_label_column(layout)
-    columns = _measured_columns(layout)
-    if not 2 <= len(columns) <= MAX_SIDE or len(layout.sample) < 2:
+    label_column = _find_label_column(layout) if chosen is None else chosen
+    columns = _measured_columns(layout, chosen)
+    if not 2 <= len(columns) <= MAX_COLUMNS or len(layout.sample) < 2:
         return False
     stems = {" ".join(_LETTERS.findall(layout.headings[column])) for column in columns}
     if all(map(_PIXEL_STEM.fullmatch, stems)):
@@ -65,7 +65,7 @@ def holds_measurements(layout: Layout) -> bool:
         return True
 
     # Headings such as length, width and mass, unlike x1, x2, x3 or a, b, c.
-    headed_by_words = len(stems) > len(columns) / 2 and max(map(len, stems)) > 2
+    headed_by_words = len(stems) >= len(columns) / 2 and len(stems) > 1 and max(map(len, stems)) > 2
     if headed_by_words and not _is_square(len(columns)):
         return True
     if len(np.unique(values[~np.isnan(values)])) <= 3:  # black, white and perhaps a grey
@@ -73,16 +73,28 @@ def holds_measurements(layout: Layout) -> bool:
     return headed_by_words or (len(values) >= MIN_ROWS and ranges_are_unlike_pixels(values))
 
 
-def read_measurements(layout: Layout) -> Patterns:
-    """Read the rows as points. Each is named after its class, or else is numbered."""
-    label_column = _find_label_column(layout)
-    columns = _measured_columns(layout)
+def read_measurements(layout: Layout, chosen: int | None = None) -> Patterns:
+    """Read the rows as points. Each is named after its class, or else is numbered.
+
+    `chosen` is the column of the classes, if the user has named one.
+    """
+    label_column = _find_label_column(layout) if chosen is None else chosen
+    columns = _measured_columns(layout, chosen)
     values, names = _read_table(layout, label_column, columns)
     if label_column is None and (coded := _column_of_class_codes(values)) is not None:
         names = ["" if np.isnan(code) else str(int(code)) for code in values[:, coded].tolist()]
         values = np.delete(values, coded, axis=1)
-        del columns[coded]
-    return as_points(values, names, [_column_name(layout, column) for column in columns])
+        label_column = columns.pop(coded)
+    points = as_points(values, names, [_column_name(layout, column) for column in columns])
+    if label_column is None or not (chosen is not None or _has_rival(layout, label_column, values)):
+        return points
+    return replace(points, class_column=_column_name(layout, label_column))
+
+
+def _has_rival(layout: Layout, label_column: int, values: np.ndarray) -> bool:
+    """Whether another column might have been taken for the classes, so that the choice should be told."""
+    others = [column for column in _candidate_label_columns(layout) if column != label_column]
+    return bool(others) or any(map(_holds_class_codes, values.T))
 
 
 def as_points(values: np.ndarray, names: list[str], headings: list[str]) -> Patterns:
@@ -156,29 +168,36 @@ def _is_square(count: int) -> bool:
 # What each column is for
 
 
+def _holds_words(layout: Layout, column: int) -> bool:
+    return layout.kinds[column] == WORD and not COUNTER_HEADING.fullmatch(layout.headings[column])
+
+
+def _candidate_label_columns(layout: Layout) -> list[int]:
+    columns = range(layout.width)
+    return [
+        column for column in columns if _is_headed_as_class(layout, column) or _holds_words(layout, column)
+    ]
+
+
 def _find_label_column(layout: Layout) -> int | None:
     """Return the column that names each row's class, if its heading or its words give one away."""
-
-    def holds_words(column: int) -> bool:
-        return layout.kinds[column] == WORD and not COUNTER_HEADING.fullmatch(layout.headings[column])
 
     def rank(column: int) -> tuple[int, ...]:
         """Return a key that is greatest for the likeliest column. Its earlier parts count for more."""
         repeats = len(set(layout.sample[:, column])) <= len(layout.sample) / 2
         at_an_end = column in (0, layout.width - 1)
-        return repeats, _is_headed_as_class(layout, column), holds_words(column), at_an_end, column
+        return repeats, _is_headed_as_class(layout, column), _holds_words(layout, column), at_an_end, column
 
-    columns = range(layout.width)
-    candidates = [column for column in columns if _is_headed_as_class(layout, column) or holds_words(column)]
-    return max(candidates, key=rank, default=None)
+    return max(_candidate_label_columns(layout), key=rank, default=None)
 
 
-def _measured_columns(layout: Layout) -> list[int]:
+def _measured_columns(layout: Layout, chosen: int | None) -> list[int]:
     """Return the columns of numbers, other than those of classes and of ids."""
     return [
         column
         for column in range(layout.width)
-        if _holds_numbers(layout, column)
+        if column != chosen
+        and _holds_numbers(layout, column)
         and not _is_headed_as_class(layout, column)
         and not _holds_ids(layout, column)
     ]
@@ -262,7 +281,7 @@ def _read_table(layout: Layout, label_column: int | None, columns: list[int]) ->
         else:
             labels += layout.split(batch, [label_column])[:, 0].tolist()
         check_count(len(labels), len(columns))  # refuses a table that is too large
-    return np.concatenate(parts), _class_names(labels)
+    return np.concatenate(parts), class_names(labels)
 
 
 def _number_readers(layout: Layout, count: int) -> list[NumberReader]:
@@ -296,13 +315,17 @@ def _read_cells(readers: list[NumberReader], cells: np.ndarray) -> np.ndarray:
     return np.column_stack([reader.read(column) for reader, column in zip(readers, cells.T, strict=True)])
 
 
-def _class_names(labels: list[str]) -> list[str]:
+def class_names(labels: list[str]) -> list[str]:
     """Return each label's class, spelled as it first was, or "" for a missing one."""
     first_spellings: dict[str, str] = {}
     names = {}
+    has_words = any(kind(label.strip()) == WORD for label in set(labels))  # then None is a class, like Mild
     for label in dict.fromkeys(labels):
         text = label.strip()
-        name = "" if kind(text) == EMPTY else printable(text)
+        is_missing = kind(text) == EMPTY and not (has_words and text.casefold() == "none")
+        name = "" if is_missing else printable(text)
+        if _WHOLE_NUMBER.fullmatch(name):  # a gap in a column of whole numbers makes pandas write 1.0
+            name = name.removesuffix(".0")
         names[label] = first_spellings.setdefault(_comparison_key(name), name)
     return [names[label] for label in labels]
 

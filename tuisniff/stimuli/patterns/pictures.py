@@ -5,6 +5,8 @@ each. A tile is one pattern within a larger image, and a strip is a single row o
 an image of a folder, or a frame of an animation. A `size` is the (width, height) that the user asked for.
 """
 
+from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,7 @@ from tuisniff.core.errors import UserError, printable
 from tuisniff.core.files import atomic_write
 from tuisniff.core.parameters import Size
 from tuisniff.stimuli.depth import Levels
-from tuisniff.stimuli.images import MAX_IMAGE_PIXELS, read_brightness, resized
+from tuisniff.stimuli.images import MAX_IMAGE_PIXELS, files_in, image_suffixes, read_brightness, resized
 from tuisniff.stimuli.patterns.content import Seams, is_drawing
 from tuisniff.stimuli.patterns.photographs import are_photographs, on_one_scale, patches_of, read_photographs
 from tuisniff.stimuli.patterns.sets import MAX_SIDE, Patterns, check_extent, numbered
@@ -28,6 +30,8 @@ def read_pictures(path: Path, size: Size | None, prefer_patches: bool) -> Patter
 
     Several photographs with a size are each scaled to it, unless the caller would `prefer_patches`.
     """
+    if classes := _class_folders(path):
+        return _read_classes(classes, size)
     stills = stills_in(path)
     if len(stills) == 1 and not path.is_dir():
         return _read_single(path, size)
@@ -36,6 +40,24 @@ def read_pictures(path: Path, size: Size | None, prefer_patches: bool) -> Patter
     else:
         gives_patches = prefer_patches and are_photographs(stills, drawings_too=False)
     return read_photographs(stills, size) if gives_patches else _read_each_whole(stills, size)
+
+
+def _class_folders(path: Path) -> list[Path]:
+    """Return the subfolders that hold images, if this is a folder that holds none itself."""
+    suffixes = image_suffixes()
+    if not path.is_dir() or files_in(path, suffixes):
+        return []
+    visible = [folder for folder in sorted(path.iterdir()) if not folder.name.startswith((".", "__MACOSX"))]
+    return [folder for folder in visible if folder.is_dir() and files_in(folder, suffixes)]
+
+
+def _read_classes(folders: list[Path], size: Size | None) -> Patterns:
+    """Read each image as a pattern, named after its folder. The folders take turns."""
+    each = [stills_in(folder) for folder in folders]
+    stills = [still for turn in zip_longest(*each) for still in turn if still]
+    return replace(
+        _read_each_whole(stills, size), names=[printable(still.path.parent.name) for still in stills]
+    )
 
 
 def _read_single(path: Path, size: Size | None) -> Patterns:

@@ -12,6 +12,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.stimuli.patterns.patches import Photographs
 
 MAX_SIDE = 64
+MAX_COLUMNS = 2000  # of measurements
 MAX_PATTERNS = 1_000_000
 MAX_PIXELS = 250_000_000  # a gigabyte of values
 
@@ -33,6 +34,8 @@ class Patterns:
     photographs: Photographs | None = None  # set if `values` are patches cut from them
     columns: Columns | None = None  # set if `values` are measurements, (count, 1, columns), and not pixels
     photograph_names: list[str] = field(default_factory=list)
+    class_column: str = ""  # the heading of the table's column that gave the names, if another might have
+    ends: tuple[float, float] | None = None  # for pixels that were numbers: those that became -1 and 1
 
     @property
     def photograph(self) -> np.ndarray | None:

@@ -28,7 +28,7 @@ from tuisniff.stimuli.patterns.sets import (
     named_or_numbered,
     numbered,
 )
-from tuisniff.stimuli.tables.headings import LABEL_HEADINGS
+from tuisniff.stimuli.tables.headings import LABEL_HEADINGS, normalise_heading
 from tuisniff.stimuli.tables.kinds import EMPTY, NUMBER, WORD
 from tuisniff.stimuli.tables.layout import Layout
 from tuisniff.stimuli.tables.numbers import NumberReader
@@ -37,15 +37,17 @@ from tuisniff.stimuli.tables.rows import SUMMARY, Row, rows_of
 _NUMBERED_HEADING = re.compile(r"(?P<stem>\D*)(?P<number>\d{1,9})")  # such as p12
 
 
-def read_table(lines: Iterable[str], size: Size | None = None) -> Patterns:
+def read_table(lines: Iterable[str], size: Size | None = None, column: str | None = None) -> Patterns:
     """Read each row as the pixels of a picture, or as a point if the columns are measurements.
 
-    Pixels are scaled together, so that the lowest value is -1 (white) and the highest is 1 (black).
+    Pixels are scaled together, so that the lowest value is -1 (white) and the highest is 1 (black). `column`
+    is the name or the number of the column of labels, if the user has chosen it.
     """
     layout = Layout(rows_of(lines))
-    if size is None and holds_measurements(layout):
-        return read_measurements(layout)
-    label_column = _find_label_column(layout)
+    chosen = None if column is None else _column_called(layout, column)
+    if size is None and holds_measurements(layout, chosen):
+        return read_measurements(layout, chosen)
+    label_column = _find_label_column(layout) if chosen is None else chosen
     columns = _pixel_columns(layout, label_column)
     values, labels = _read_rows(layout, label_column, columns)
     check_extent(len(values), 1, 1)  # refuses a table with no rows, or too many
@@ -60,7 +62,19 @@ def read_table(lines: Iterable[str], size: Size | None = None) -> Patterns:
     shape = pattern_shape(values.shape[1], size)
     check_extent(len(values), *shape)
     names = named_or_numbered(labels) if labels else numbered(len(values))
-    return Patterns(stretch_contrast(values).reshape(-1, *shape), names)
+    ends = float(values.min()), float(values.max())
+    return Patterns(stretch_contrast(values).reshape(-1, *shape), names, ends=ends)
+
+
+def _column_called(layout: Layout, name: str) -> int:
+    """Return the index of the column with this heading or, failing that, with this number, from 1."""
+    heading = normalise_heading(name)
+    if heading and heading in layout.headings:
+        return layout.headings.index(heading)
+    if name.strip() in map(str, range(1, layout.width + 1)):
+        return int(name) - 1
+    named = ", ".join(printable(each[:20]) for each in layout.header[:12] if each)
+    raise UserError(f"it has no column {name!r}; choose from {named or f'1 to {layout.width}'}")
 
 
 def _used_ends(layout: Layout) -> tuple[int, int]:

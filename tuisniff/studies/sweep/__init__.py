@@ -94,8 +94,9 @@ class Sweep:
         self.runs = self._plan_runs()
 
     def _plan_runs(self) -> list[Run]:
-        """Return a run for each point and seed. Its key ignores the data's labels, which are for display."""
+        """Return a run for each point and seed. Of the data's labels, its key has only the classes."""
         data = {name: value for name, value in self._base.data.items() if not name.startswith("label")}
+        data["labels"] = self._base.data.get("labels")
         shared = {"release": version("tuisniff"), "lab": self.lab, "steps": self.steps, "data": digest(data)}
         runs = []
         for point in self.points:
