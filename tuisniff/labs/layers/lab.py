@@ -61,7 +61,7 @@ class LayersLab(ScriptedLab[MovieSource]):
     UNTRAINED_DELAY = 1000
 
     learner: IntraLearningNetwork
-    sample_every = 100  # each sample is an exam, which takes as long as a few hundred steps
+    sample_every = 400  # each sample is an exam, which takes as long as a few hundred steps
     samples_per_doubling = 1
 
     @classmethod

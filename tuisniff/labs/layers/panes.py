@@ -24,6 +24,7 @@ from tuisniff.labs.layers.scenes import Scene
 LEGEND_WIDTH = 29  # the narrowest map that has room for its colours' legend
 COUNT_WIDTH = 16  # and for its count of neurons
 WIDE_LEGEND_WIDTH = 56  # the narrowest guess that has room to name every colour
+DEEPER_LEGEND_WIDTH = 34  # and to name layer 2's
 SCORE_NAME_WIDTH = 11
 LEAST_FILL = 0.8  # a frame has whole cells to a pixel, if it then takes this share of the room
 
@@ -81,14 +82,14 @@ def paint_guess(canvas: Canvas, lab: LayersLab, scene: Scene, look: Look) -> Tex
 
     if not scene.hidden.any():
         return guesses.key(right="right", wrong="wrong", missed="missed")
-    deeper = (
-        {"filled_deeper": "by layer 2"}
-        if lab.learner.layers[-1].planar and len(lab.layer_numbers) > 1
-        else {}
-    )
-    if canvas.width >= WIDE_LEGEND_WIDTH:
-        return guesses.key(right="right", filled="filled in", **deeper, wrong="wrong", missed="missed")
-    return guesses.key(filled="filled in", **deeper, wrong="wrong")
+    labels = {"right": "right", "filled": "filled in", "filled_deeper": "by layer 2"}
+    labels |= {"wrong": "wrong", "missed": "missed"}
+    has_deeper_guessers = lab.learner.layers[-1].planar and len(lab.layer_numbers) > 1
+    if not has_deeper_guessers or canvas.width < DEEPER_LEGEND_WIDTH:
+        del labels["filled_deeper"]
+    if canvas.width < WIDE_LEGEND_WIDTH:
+        del labels["right"], labels["missed"]
+    return guesses.key(**labels)
 
 
 def paint_layer_guess(canvas: Canvas, lab: LayersLab, scene: Scene, number: int, viewport: Viewport) -> None:
