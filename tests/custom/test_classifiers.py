@@ -272,7 +272,9 @@ def test_the_column_of_classes_is_named_if_in_doubt_and_can_be_chosen(run, tmp_p
     for column in "Grade", "6":
         chosen = tuisniff.run("perceptron", steps=300, data="two.csv", column=column)
         assert (chosen.learner.inputs, chosen.measures["accuracy"]) == (4, 1)
-    assert "choose from a, b, c, d, site, grade" in run("run perceptron --data two.csv --column x --steps 1")[2]
+    assert (
+        "choose from a, b, c, d, site, grade" in run("run perceptron --data two.csv --column x --steps 1")[2]
+    )
 
 
 @pytest.mark.parametrize("names", [["Mild", "None", "Severe"], [0, 1, 2]])

@@ -21,6 +21,7 @@ from tuisniff.models.bank import NeuronBank
 from tuisniff.models.custom import kinds
 
 NEURONS = replace(NeuronBank.PARAMETERS["neurons"], high=10_000)  # the bank's own, with the lab's limit
+GRAPH_SPEED = 300  # steps a second under a rule with edges, whose graph takes thousands to grow
 
 
 class BankLab(PatternLab[PatternSource]):
@@ -39,6 +40,9 @@ class BankLab(PatternLab[PatternSource]):
         if self.script:  # a user's rule runs in plain Python, where a probe costs as much as a step
             self.sample_every = max(self.sample_every, 8)
             self.samples_per_doubling = 4  # samples while the steps since the last command double
+        runner = self.learner.runner
+        if runner and "edges" in runner.attributes():
+            self.SPEED = GRAPH_SPEED
 
     def prepare(self) -> None:
         """Make the probes again. It runs whenever the settings or the patterns change."""

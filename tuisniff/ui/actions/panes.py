@@ -30,7 +30,8 @@ def inspect(app: Tuisniff) -> None:
 def view(app: Tuisniff) -> None:
     """Go to the lab's next view, and say its name."""
     app.tab.look.view += 1
-    app.say(f"View: {app.tab.view.view}", seconds=2)
+    if len(app.tab.view.VIEWS) > 1:  # otherwise it only turns to panes that did not fit
+        app.say(f"View: {app.tab.view.view}", seconds=2)
 
 
 def _cycle(by: int, app: Tuisniff) -> None:
