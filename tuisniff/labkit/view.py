@@ -160,7 +160,7 @@ class View(ABC, Generic[LabType]):
 
     def sentence(self, fast: bool) -> str:
         """Say what the last step did or, when steps are too `fast` to read, how things stand."""
-        values = self.lab.all_measures()
+        values = self.lab.shown_measures(self.look.running)
         return " · ".join(f"{each.title} {each.format(values[each.name])}" for each in self.charted()[:3])
 
     def changes(self, before: dict[str, float], after: dict[str, float]) -> list[str]:

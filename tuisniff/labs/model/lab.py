@@ -7,6 +7,7 @@ call. It returns a message, or `Afresh` to have the learner replaced.
 """
 
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,8 @@ from tuisniff.models.custom.pictures import Figure
 from tuisniff.models.interfaces.classifier import Classifier
 
 TESTED_SPEED = 300  # steps a second, for a learner that needs thousands
+QUICK_SECONDS = 0.01  # measures that take no longer are taken for every frame
+KEPT_FOR = 10  # times as long as they took, if they are slower
 CLASS_INKS = [value for value in INKS.values() if value != BLANK]  # in a painting, those of the first classes
 
 
@@ -70,6 +73,8 @@ class ModelLab(PatternLab[PatternSource]):
     tests: Tests  # likewise
     sample_every = 4  # the fewest steps between samples of the measures, which may be slow
     samples_per_doubling = 8  # samples while the steps since the last command double
+
+    _shown_until = 0.0  # the time up to which the screen keeps the measures that it last showed
 
     def __init__(self, seed: int, settings: Settings, data: State, scripts: Scripts | None = None) -> None:
         super().__init__(seed, settings, data, scripts)
@@ -186,6 +191,16 @@ class ModelLab(PatternLab[PatternSource]):
     @cached_for_step
     def measures(self) -> dict[str, float]:
         return self.MEASURES.take(self.evaluation())
+
+    def shown_measures(self, running: bool) -> dict[str, float]:
+        """Return the measures for the screen. While it runs, slow ones are not taken again at each frame."""
+        began = perf_counter()
+        if not running or began >= self._shown_until:
+            self._shown = self.all_measures()
+            seconds = perf_counter() - began
+            if seconds > QUICK_SECONDS:
+                self._shown_until = began + KEPT_FOR * seconds
+        return self._shown
 
     @property
     def meaningless(self) -> tuple[str, ...]:
