@@ -73,7 +73,7 @@ def test_words_are_read_from_prose_and_lists(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"a ...", "no word"),
+        (b"a ...", "not two letters"),
         ("cat".encode("utf-16"), "UTF-8"),
         (b"ab\x1bcd", "control"),
         (b"x" * 65, "64 letters"),

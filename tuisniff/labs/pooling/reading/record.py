@@ -5,6 +5,7 @@ a word; only measures and panes know those. Steps that are not the text's, such 
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -61,8 +62,9 @@ class Record:
         self.flags = shifted(self.flags, flags)
         self.surprises = shifted(self.surprises, reading.surprise)
         self._add_cuts(self.count + np.flatnonzero(reading.cuts), self.count + len(places))
-        for stretch in np.split(places, np.flatnonzero(np.diff(places) != 1) + 1):
-            self._add_run(int(stretch[0]), len(stretch))
+        jumps = np.flatnonzero(places[1:] != places[:-1] + 1) + 1
+        for first, end in pairwise([0, *jumps.tolist(), len(places)]):
+            self._add_run(int(places[first]), end - first)
         self.count += len(places)
         self.counted = min(self.counted + len(places), WINDOW)
 

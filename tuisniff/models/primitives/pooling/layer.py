@@ -40,6 +40,7 @@ class PoolingLayer:
     _live: LiveActivity  # the layer's activity, in arrays that the kernels change in place
     _has_responded = False  # at this step, so that it may now learn
     _fired: Firing | None = None  # the latest that `fire` gave, which needs no checking
+    _of_columns: Firing | None = None  # the latest that was made from a mask of columns
     _response: Response | None = None  # the latest that `response` gave
 
     def __init__(self, wiring: PoolerWiring, scratch: Scratch, needs: tuple[str, ...]) -> None:
@@ -55,6 +56,7 @@ class PoolingLayer:
         self._column_shape = wiring.tie_breaks.shape
         self._cell_shape = (len(scratch.cell_scores), len(wiring.tie_breaks))
         self._no_columns = frozen(np.zeros(self._column_shape, bool))
+        self._no_excitation = frozen(np.zeros(self._column_shape, np.float32))
         self._no_charge = frozen(np.zeros(self._cell_shape, np.float32))
         self._expose_synapses()
 
@@ -164,9 +166,9 @@ class PoolingLayer:
             firing.active,
             firing.winners,
             bursting,
-            _finite_copy(from_input, "from_input", self._column_shape),
-            _finite_copy(from_pooling, "from_pooling", self._column_shape),
-            _finite_copy(charge, "the charge", self._cell_shape),
+            _excitation(from_input, "from_input", self._no_excitation),
+            _excitation(from_pooling, "from_pooling", self._no_excitation),
+            _excitation(charge, "the charge", self._no_charge),
             self.engaged,
         )
         return self._response
@@ -238,12 +240,15 @@ class PoolingLayer:
             return cells
         if isinstance(cells, Firing | Response):
             return self._checked_firing(cells)
+        if self._of_columns is not None and cells is self._of_columns.columns:  # they are being held
+            return self._of_columns
         if np.ndim(cells) == 2:
             return self._firing_of_cells(as_mask(cells, "the cells", self._cell_shape).copy())
         columns = as_mask(cells, "the columns", self._column_shape).copy()
         first_cells = np.zeros(self._cell_shape, bool)
         first_cells[0] = columns
-        return _frozen_firing(columns, first_cells, first_cells, self._no_columns)
+        self._of_columns = _frozen_firing(columns, first_cells, first_cells, self._no_columns)
+        return self._of_columns
 
     def _firing_of_cells(self, active: np.ndarray) -> Firing:
         """Derive the other masks. A column's first active cell wins; it bursts if all of several fire."""
@@ -262,6 +267,13 @@ class PoolingLayer:
         if (active.any(axis=0) != columns).any() or (winners.sum(axis=0) != columns).any():
             raise UserError("a column that is on needs an active cell and one winner, and no other has any")
         return _frozen_firing(columns, active, winners, bursting)
+
+
+def _excitation(value: Any, name: str, zeros: np.ndarray) -> np.ndarray:
+    """Return a finite copy of `value` in the shape of `zeros`, or those themselves if it is a plain 0."""
+    if type(value) is int and value == 0:
+        return zeros
+    return _finite_copy(value, name, zeros.shape)
 
 
 def _finite_copy(value: Any, name: str, shape: tuple[int, ...]) -> np.ndarray:
