@@ -98,7 +98,9 @@ class Lexicon(PoolingRule):
         shock = below.surprise - self.usual_surprise
         self.last_doubt = below.doubt
         self.usual_surprise += 0.002 * shock
-        return 0.75 * math.exp(self.lexicon_cue * (rise + 0.7 * shock))
+        # Where each symbol says more, as in Chinese, words are shorter.
+        usual = (self.usual_surprise / 4.4) ** 0.75
+        return usual * math.exp(self.lexicon_cue * (rise + 0.7 * shock))
 
     def learn(self, below, before, now, rng):
         self.counts[below.symbol] += 1

@@ -119,7 +119,7 @@ def write_classifier(path):
 
 def main():
     os.environ |= {"TUISNIFF_HOME": os.devnull, "TERM": "xterm-256color", "COLORTERM": "truecolor"}
-    for lab in LABS:
+    for lab in *LABS, "reading":
         (still,) = shoot(example(lab), STILL)
         still.save(PICTURES / f"{lab}.png", optimize=True)
     write_classifier(PICTURES / "classifier.png")

@@ -147,10 +147,11 @@ def facts(labs):
 
 def pages():
     labs = {name: Setup.of(name).build() for name in LABS}
+    reading = Setup.of("pooling", settings={"reading": "text"}).build()  # pooling, on running text
     texts = {
         "keys.md": keys(),
         "parameters.md": parameters(labs),
-        "measures.md": measures(labs),
+        "measures.md": measures(labs | {"reading": reading}),
         "facts.md": facts(labs),
     }
     return {REFERENCE / name: text for name, text in texts.items()}

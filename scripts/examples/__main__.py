@@ -7,6 +7,7 @@ and it replays on any processor. A script asserts what its notes say, and takes 
 import sys
 from dataclasses import replace
 from importlib import import_module
+from pathlib import Path
 
 from tuisniff.core.files import bundled
 from tuisniff.labs import LABS
@@ -17,8 +18,8 @@ from tuisniff.sessions.timeline import START
 
 
 def main():
-    for lab in sys.argv[1:] or LABS:
-        session = Session(Setup.of(lab))
+    for lab in sys.argv[1:] or [*LABS, "reading"]:
+        session = Session(Setup.of("pooling", path=Path("story")) if lab == "reading" else Setup.of(lab))
         import_module(f"scripts.examples.{lab}").script(session)
         recording = replace(session.as_saved(), now=START, snapshots=(), name=f"{lab} story")
         savefile.save(recording, bundled("saves") / f"{lab}.sniff")

@@ -2,6 +2,7 @@
 
 import textwrap
 from math import inf
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,12 +11,15 @@ from tests.terminal import Terminal
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.labkit.view import Look
 from tuisniff.labs import LABS
+from tuisniff.sessions.session import Session
+from tuisniff.sessions.setup import Setup
 from tuisniff.ui import welcome
 
 
-@pytest.mark.parametrize("lab", LABS)
+@pytest.mark.parametrize("lab", [*LABS, "reading"])
 async def test_a_tour_is_true_reveals_its_panes_asks_for_a_guess_and_ends_in_the_sandbox(playing, lab):
-    async with playing(lab=lab) as user:
+    setup = Setup.of("pooling", path=Path("tune")) if lab == "reading" else Setup.of(lab)
+    async with playing(Session(setup)) as user:
         assert "one-minute tour" in user.screen
         await user.press("enter")
         tab = user.app.tab

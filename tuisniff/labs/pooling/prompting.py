@@ -46,14 +46,15 @@ def write(
     twin = pooler.at_rest()
     names, inputs = candidates
     tops = list(twin.respond(prompt))
-    written = [(name, None) for name in typed]
+    written: list[tuple[str, float | None]] = [(name, None) for name in typed]
     chosen: list[int] = []
     followers: dict[tuple[int, ...], Counter[int]] = {}
     for _ in range(count):
         chances = twin.expects(inputs)
         if chances.max() <= least:
             break
-        chances = chances / max(chances.sum(), 1)  # an HTM may be sure of several at once
+        chances = chances * (chances > least)
+        chances /= max(chances.sum(), 1)  # an HTM may be sure of several at once
         followed = followers.setdefault(tuple(chosen[-CONTEXT:]), Counter())
         scores = chances.copy()
         for candidate, times in followed.items():
@@ -62,7 +63,7 @@ def write(
         followed[best] += 1
         chosen.append(best)
         tops.append(twin.respond(inputs[best]))
-        written.append((names[best], float(chances[best])))  # type: ignore[arg-type]
+        written.append((names[best], float(chances[best])))
     cuts = changes(np.zeros_like(tops[0]), np.array(tops)).tolist() if tops else []
     return [Written(name, chance, is_cut) for (name, chance), is_cut in zip(written, cuts, strict=True)]
 

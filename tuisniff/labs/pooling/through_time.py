@@ -8,7 +8,7 @@ upper column is excited by its input, and by *pooling*: a charge that it keeps f
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ from tuisniff.models.pooler import Column
 from tuisniff.models.pooler.lowest import LowestLayer
 
 LABEL_WIDTH = 8
+LONG_HOLD = 8  # steps
 LONG_LEGEND_WIDTH = 52
 UNBORN: Span = " "
 WEAK: Span = ("─", TRACK)
@@ -138,11 +139,16 @@ def _cell_mark(sample: Sample, cell: int) -> Span:
 
 
 def busiest_column(samples: Sequence[Sample]) -> int:
-    """Return the top column that was on for the most steps, of those that have also been off."""
+    """Return the top column that was on for the most steps, of those that have also been off.
+
+    If one symbol has lately been held in view, only the steps of that hold count.
+    """
     if not samples:
         return 0
-    on = np.array([each.kinds != Column.OFF for each in _alike(samples)])
-    return int((on.sum(axis=0) * ~on.all(axis=0) + on[-1]).argmax())
+    samples = _alike(samples)
+    held = list(takewhile(lambda each: each.symbol == samples[-1].symbol, reversed(samples)))
+    on = np.array([each.kinds != Column.OFF for each in (held if len(held) >= LONG_HOLD else samples)])
+    return int((on.sum(axis=0) * ~on.all(axis=0) + on.any(axis=0)).argmax())
 
 
 def paint_excitation(canvas: Canvas, samples: Sequence[Sample], column: int) -> Text:

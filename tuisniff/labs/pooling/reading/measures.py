@@ -71,8 +71,8 @@ MEASURES = Measures(
     commonest,
     everywhere,
     introduction="""
-    These cover the last 20,000 symbols of the text, each guessed before it was learned. For tokens, a line
-    counts as a word. A text with no space in it has no `boundaries`. The untrained level is that of the
-    first 1,000 symbols, with learning off.
+    These are the pooling lab's, on running text. They cover the last 20,000 symbols of the text, each guessed
+    before it was learned. For tokens, a line counts as a word. A text with no space in it has no
+    `boundaries`. The untrained level is that of the first 1,000 symbols, with learning off.
     """,
 )
