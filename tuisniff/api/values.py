@@ -179,7 +179,8 @@ def _write_words(words: Any, path: Path) -> Path:
     is_list = isinstance(words, list | tuple | np.ndarray | pd.Series)
     if not is_list or not all(isinstance(word, str) for word in words):
         raise UserError("the pooling lab takes a name, a path or a list of words; numbers are for `series`")
-    path.write_text(" ".join(words), encoding="utf-8", errors="replace")
+    is_running_text = len(set(words)) < len(words)  # a list has no word twice
+    path.write_text((" " if is_running_text else "\n").join(words), encoding="utf-8", errors="replace")
     return path
 
 

@@ -1,7 +1,7 @@
 """Declares the pooler's parameters. Permanences and their changes count in steps of 0.005.
 
 The pooler is a stack of HTM (hierarchical temporal memory) layers, each of columns of cells. The lowest
-learns sequences, and those above pool them over time by a rule, a numpy class that the user chooses. A
+learns sequences by a memory, and those above pool them by a rule: numpy classes that the user chooses. A
 segment is a group of synapses, and a permanence is a synapse's strength. A column's proximal segments
 receive the input, and its field is the one that it is born with. A cell's distal segments predict it from its
 own layer. A gap is an empty input, and a stable bit is one that the layer below predicted.
@@ -37,6 +37,7 @@ _for_cells = _for_rules_needing("distal")
 _for_votes = _for_rules_needing("votes")
 _for_endings = _for_rules_needing("endings")
 _for_htm = partial(Parameter, rules=("htm",))
+_for_contexts = partial(Parameter, rules=("contexts",))
 
 SIZES = Parameters(
     _structural("layers", 2, "Layers in the stack; the lowest never pools", 1, 3),
@@ -48,16 +49,14 @@ SIZES = Parameters(
         formerly="temporal",  # the value that does what the releases before this parameter did
     ),
     _structural("columns", 1000, "Columns in each layer", 16, 8192, 100),
-    _structural("cells", 8, "Cells in a column of the lowest layer", 1, 64),
+    _for_htm("cells", 8, "Cells in a column of the lowest layer", 1, 64, rebuilds=True),
     _structural("active_columns", 20, "Columns that win each competition", 1, 200),
 )
 
 # Every parameter that is the pooler's, and not a rule's.
 SHARED = Parameters(
     *SIZES,
-    Parameter(
-        "feedback", False, "Tell the memory for how long the layer above has held still", formerly=False
-    ),
+    _for_contexts("feedback", False, "Tell the memory how long the layer above has held", formerly=False),
     # Finding the ends of sequences that no gap marks
     _for_htm("find_ends", True, "In input with no gaps, start afresh where anything may follow"),
     _for_htm("patience", 100, "Steps without a gap before the search for ends begins", 0, 10_000, 10),
@@ -91,7 +90,7 @@ SHARED = Parameters(
     _permanence("distal_initial", 0.16, "Permanence of a new distal synapse"),
     _permanence("distal_increment", 0.05, "What an active distal synapse gains"),
     _permanence("distal_decrement", 0.01, "What an inactive distal synapse loses"),
-    _permanence("punishment", 0.02, "What a wrong prediction costs in the lowest layer"),
+    _for_htm("punishment", 0.02, "What a wrong prediction costs in the lowest layer", step=0.005),
     # Proximal segments
     _structural("field_spacing", 2, "A lowest column is born seeing one input bit in this many", 1, 64),
     _structural("field_low", 0.1, "Lowest permanence at birth", step=0.005),

@@ -44,7 +44,7 @@ def rule(app: Tuisniff) -> None:
 @group.action(
     "Y",
     "Turn E, m, K and / to the memory, or the rule",
-    hint="memory",
+    hint="memory/rule",
     control="memory",
     applies=lambda tab: len(tab.slots) > 1,
 )
