@@ -99,7 +99,7 @@ class Lexicon(PoolingRule):
         self.last_doubt = below.doubt
         self.usual_surprise += 0.002 * shock
         # Where each symbol says more, as in Chinese, words are shorter.
-        usual = (self.usual_surprise / 4.4) ** 0.75
+        usual = max(self.usual_surprise / 4.4, 0.1) ** 0.75
         return usual * math.exp(self.lexicon_cue * (rise + 0.7 * shock))
 
     def learn(self, below, before, now, rng):

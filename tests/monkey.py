@@ -20,7 +20,7 @@ from tuisniff.ui.launch import make_app
 
 # With no "~", and no "/" in a dialog, whatever it types as a file's name stays in the working folder.
 SHARED_KEYS = {key for action in keymap({}).shared.values() for key in action.keys}
-KEYS = sorted((SHARED_KEYS - {"q", ""}) | set("hjkHMOSW0789"))
+KEYS = sorted((SHARED_KEYS - {"q", ""}) | set("hjkHMOPSW0789"))
 
 
 async def rampage(events, seed, lab="bank", keys=KEYS):

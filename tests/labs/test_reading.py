@@ -187,6 +187,12 @@ def test_the_reading_is_a_parameter_and_each_has_its_own_defaults(tmp_path):
         ["the", "cat", "sat", "ran"],
     )
     assert on_text(tmp_path, "cat\ndog\n", reading="text").lab.source.length == len("cat dog ")
+    assert on_text(tmp_path, "60 62 64\n" * 30, reading="tokens").lab.source.alphabet == (
+        " ",
+        "60",
+        "62",
+        "64",
+    )
     assert Setup.of("pooling", settings={"reading": "tokens"}).data["label"] == "tune"
     assert Setup.of("pooling", settings={"spaces": "off"}).data["label"] == "story"
     assert "boundaries" not in on_text(tmp_path, "E4 E4 F4").sides.measures()

@@ -49,7 +49,7 @@ class Setup:
         `size` is the width and height of an input, and `column` is the column of a table to read.
         """
         settings = settings or {}
-        entry = lab_for(lab, path)
+        entry = find_lab(lab) if "reading" in settings else lab_for(lab, path)  # numbers may be tokens
         lab_class = entry.lab_class
         path = path or lab_class.default_data(settings, Scripts() if scripts is None else scripts)
         if path and not path.exists():  # the name of a bundled set will do

@@ -49,7 +49,7 @@ def paint_history(canvas: Canvas, lab: PoolingLab, look: Look) -> Text:
     others: list[Span] = [(" ■", maps.BURST), " surprise"]
     if layers > 1:
         others += [(" ■", GOLD), " held"]
-    return _first_that_fits(canvas, ["time → · ", *predicted, *others], [*predicted, *others], others)
+    return first_that_fits(canvas, ["time → · ", *predicted, *others], [*predicted, *others], others)
 
 
 def paint_layer(canvas: Canvas, lab: PoolerLab, height: int, look: Look, by_excitation: bool) -> Text:
@@ -63,21 +63,21 @@ def paint_layer(canvas: Canvas, lab: PoolerLab, height: int, look: Look, by_exci
             # `key` makes a legend from a colour map, the labels of its two ends and a number of swatches.
             return key(HEAT, "input", "most", 3)
         if not lab.learner.lowest.is_htm:
-            return _first_that_fits(canvas, ["its cells, hashed onto columns"], ["hashed cells"])
+            return first_that_fits(canvas, ["its cells, hashed onto columns"], ["hashed cells"])
         swatch = ("■", maps.EXPECTED)
-        return _first_that_fits(canvas, [swatch, " expected next"], [swatch, " next"])
+        return first_that_fits(canvas, [swatch, " expected next"], [swatch, " next"])
 
     words, ink = ENGAGEMENT_LABELS[lab.learner.layers[height].now.engagement]
     label = (words, ink)
     short_label = (words.replace("starting a word", "starting"), ink)
     if by_excitation:
         charge = key(HEAT, "charge", "most", 4)
-        return _first_that_fits(canvas, [*charge, " · ", label], charge, [short_label])
+        return first_that_fits(canvas, [*charge, " · ", label], charge, [short_label])
     charge = key([*maps.CHARGED_SHADES, *maps.HELD_SHADES], "charge", "most", 4)
-    return _first_that_fits(canvas, [*charge, " · ", label], [label], [short_label])
+    return first_that_fits(canvas, [*charge, " · ", label], [label], [short_label])
 
 
-def _first_that_fits(canvas: Canvas, *legends: list[Span]) -> list[Span]:
+def first_that_fits(canvas: Canvas, *legends: list[Span]) -> list[Span]:
     """Return the first legend that fits under a pane with a space each side, or else the last."""
     for legend in legends:
         if length(legend) + 2 <= canvas.width:

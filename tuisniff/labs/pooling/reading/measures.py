@@ -48,7 +48,9 @@ def boundaries(record: Record) -> float:
 )
 def bits(record: Record) -> float:
     """The mean of -log2 of the chance that the memory had given each symbol."""
-    return mean_or_zero(record.latest("surprises"))
+    if not record.counted:  # every symbol still has the same chance
+        return float(np.log2(record.alphabet))
+    return float(record.latest("surprises").mean())
 
 
 @measure()

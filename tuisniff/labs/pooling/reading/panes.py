@@ -16,6 +16,7 @@ from tuisniff.drawing.colours import BLUE, BRIGHT, DARK, DIM, GOLD, TEAL, TEXT
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.labs.pooling import maps
+from tuisniff.labs.pooling.layer_panes import first_that_fits
 from tuisniff.labs.pooling.reading.lab import ReadingLab
 from tuisniff.labs.pooling.reading.words import SIGHTINGS, FoundWords, cut_words
 from tuisniff.models.pooler import Column, changes
@@ -63,8 +64,8 @@ def paint_page(canvas: Canvas, lab: ReadingLab) -> Text:
         page.text(0, y, line)
 
     legend: list[Span] = [("■", WRONG), " miscut ", ("■", GOLD), " held"]
-    explained: list[Span] = ["a space is where the upper layer changed · ", *legend]
-    return explained if length(explained) + 2 <= canvas.width else ["spaces by the upper layer · ", *legend]
+    explanations = "a space is where the upper layer changed · ", "spaces by the upper layer · ", ""
+    return first_that_fits(canvas, *([explanation, *legend] for explanation in explanations))
 
 
 def _wrapped(words: Sequence[str], inks: Sequence[int], width: int) -> list[list[Span]]:

@@ -45,7 +45,7 @@ class Record:
 
     def __init__(self, alphabet: int, length: int) -> None:
         """The text has `length` symbols, of `alphabet` different kinds."""
-        self._alphabet = alphabet
+        self.alphabet = alphabet
         self._length = length
         self.symbols = np.zeros(WINDOW, np.uint16)
         self.flags = np.zeros(WINDOW, np.uint8)
@@ -118,7 +118,7 @@ class Record:
             and self.count <= 8 * len(cuts)
             and ((runs >= 0) & (runs <= max(self.count, self._length))).all()
             and runs[:, 1].sum() == self.count
-            and self.symbols.max() < self._alphabet
+            and self.symbols.max() < self.alphabet
             and (np.abs(self.surprises) <= MAX_SURPRISE).all()
         )
         if not is_valid:

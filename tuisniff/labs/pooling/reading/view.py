@@ -14,7 +14,7 @@ from tuisniff.drawing.layout import Layout, Pane, column, row
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.measure import Measure
 from tuisniff.labs.pooling import base_view
-from tuisniff.labs.pooling.base_view import THROUGH_TIME, PoolerView
+from tuisniff.labs.pooling.base_view import PROMPT_HEIGHT, THROUGH_TIME, PoolerView
 from tuisniff.labs.pooling.reading import measures, panes
 from tuisniff.labs.pooling.reading.lab import ReadingLab
 from tuisniff.labs.pooling.reading.record import GUESSED
@@ -25,7 +25,7 @@ HELP = read_help(__file__)
 BORDERS = 2  # the cells that a pane's frame takes, each way
 TAPE_SHARE = 0.36  # of the board's height
 LOWEST_TAPE = 9  # rows
-CRAMPED = 26  # rows of a board, below which the prompt takes the tape's place
+CRAMPED = 19  # rows of a board, less any prompt's, below which the page has no tape under it
 THUMBNAIL_ROWS = 24
 THUMBNAIL_STEPS = 36
 
@@ -35,7 +35,6 @@ class ReadingView(PoolerView[ReadingLab]):
 
     SUBJECT = "One layer guesses each letter of a text; the next finds its words"
     HINT = "Press ‹space› to let it read, and ‹P› to prompt it. ‹O› hides or shows the spaces"
-    KEPT_DRAWING_HINT = "A running text takes no new symbols"
     GUIDE = HELP.guide
     PANES = read_help(base_view.__file__).panes | HELP.panes
     VIEWS = ("page", "columns", THROUGH_TIME)
@@ -57,7 +56,7 @@ class ReadingView(PoolerView[ReadingLab]):
         if self.view == "columns":
             return row(tape, column(*map(self.layer_pane, self.heights), weight=2))
         page = Pane("Page", partial(panes.paint_page, lab=self.lab), [(self._how_it_is_read(), DIM)])
-        if self.look.prompt and self.height < CRAMPED:
+        if self.height - PROMPT_HEIGHT * bool(self.look.prompt) < CRAMPED:
             return page
         tape.size = max(round(self.height * TAPE_SHARE), LOWEST_TAPE)
         return column(page, tape)

@@ -161,14 +161,16 @@ class PoolingLayer:
             bursting = firing.bursting
         else:
             bursting = frozen(as_mask(bursting, "bursting", self._column_shape) & firing.columns)
+        pooling = _excitation(from_pooling, "from_pooling", self._no_excitation)
+        is_same = charge is from_pooling and self._cell_shape[0] == 1  # so that one copy serves for both
         self._response = Response(
             firing.columns,
             firing.active,
             firing.winners,
             bursting,
             _excitation(from_input, "from_input", self._no_excitation),
-            _excitation(from_pooling, "from_pooling", self._no_excitation),
-            _excitation(charge, "the charge", self._no_charge),
+            pooling,
+            pooling[None] if is_same else _excitation(charge, "the charge", self._no_charge),
             self.engaged,
         )
         return self._response
