@@ -9,6 +9,7 @@ from tuisniff.drawing.canvas import Canvas
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Inspect, Look
 from tuisniff.labs import LABS as LABS
+from tuisniff.sessions.recent import RecentSteps
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.studies.export import export as export
@@ -85,6 +86,7 @@ def paint(session, size=(120, 36), view=None, inspect=None, maximise=""):
     look = Look(views(session).index(view) if view else 0, inspect, focus=maximise, maximised=bool(maximise))
     canvas = Canvas(*size)
     tool = None if inspect is None else session.sides.board.view(look, *size).inspector(inspect)
+    RecentSteps(session).supply(look, *size)
     session.sides.board.paint(canvas, look, tool)
     return canvas
 

@@ -160,7 +160,7 @@ def test_each_measure_is_defined_once():
     }
     defined["stack"] += defined["bank"]
     defined["model"].remove("recalled")  # the default model's own
-    assert defined.pop("reading") == list(Setup.of("pooling", settings={"reading": "text"}).build().MEASURES)
+    assert defined.pop("reading") == list(LABS["pooling"].variant.lab_class.MEASURES)
     assert {lab: sorted(names) for lab, names in defined.items()} == {
         lab: sorted(entry.lab_class.MEASURES) for lab, entry in LABS.items()
     }

@@ -67,7 +67,9 @@ def test_a_series_keeps_its_values_gaps_and_times():
 
 
 def test_words_and_photographs_give_the_run_that_their_files_do(tmp_path):
-    (tmp_path / "a.txt").write_text("planet garden")
+    (tmp_path / "a.txt").write_text("planet\ngarden")
+    (tmp_path / "b.txt").write_text("to be or not to be")
+    assert digest("pooling", ["to", "be", "or", "not", "to", "be"]) == digest("pooling", "b.txt")
     assert digest("pooling", ["planet", "garden"], columns=100) == digest("pooling", "a.txt", columns=100)
     photograph = CHANCE.integers(256, size=(64, 64, 3), dtype=np.uint8)
     Image.fromarray(photograph).save("a.png")

@@ -237,7 +237,7 @@ def test_forks_changes_its_label_where_a_sequence_could_have_ended():
 
 @pytest.mark.parametrize("rule", RULES)
 def test_the_parameters_of_other_rules_change_nothing(rule):
-    foreign = [p for p in TemporalPooler.PARAMETERS if p.rules and rule not in p.rules]
+    foreign = [p for p in TemporalPooler.PARAMETERS if p.rules and not {rule, "htm"} & set(p.rules)]
     usual = TemporalPooler(rule=rule, columns=200)
     changed = TemporalPooler(rule=rule, columns=200, **{p.name: p.nudge(p.default, 5) for p in foreign})
     assert np.array_equal(usual.ponder(stream(300)), changed.ponder(stream(300)))
