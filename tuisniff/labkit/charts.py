@@ -80,7 +80,9 @@ def _levels(labs: list[Lab], measure: Measure, look: Look) -> list[Level]:
 
 def charts_of(labs: list[Lab], look: Look, measures: Iterable[Measure]) -> list[Pane]:
     """Return the chart of each measure, in a colour of its own."""
-    return [chart(labs, look, each, colour) for each, colour in zip(measures, cycle(CURVE_COLOURS))]
+    return [
+        chart(labs, look, each, each.colour or colour) for each, colour in zip(measures, cycle(CURVE_COLOURS))
+    ]
 
 
 def chart(labs: list[Lab], look: Look, measure: Measure, colour: int) -> Pane:

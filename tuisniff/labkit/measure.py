@@ -45,6 +45,7 @@ class Measure:
     high: float | None = 1  # the top, likewise. The scale also grows to hold any value that passes an end
     by_luck: bool = False  # whether its untrained level counts naive answers, which the measure does not
     help: str = ""  # what the `?` key shows while its chart is in focus
+    colour: int | None = None  # of its curve, if that has a meaning in the lab
     companion: Companion | None = None
     trivial: Trivial | None = None
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tuisniff.drawing.colours import GOLD, TEAL
 from tuisniff.labkit.measure import Measures, Trivial, measure
 from tuisniff.labs.layers.exam import Marks
 from tuisniff.models.layers import IntraLearningNetwork
@@ -88,6 +89,7 @@ class Observations(NamedTuple):
 
 @measure(
     form="{:.2f}",
+    colour=TEAL,
     trivial=Trivial("last_frame", "last frame"),
     help="How well the network guesses pixels that it cannot hear, on clips that it has never learned from. "
     "The score is F1: twice the right guesses, divided by all guesses plus all lit pixels. 1 is perfect.",
@@ -101,9 +103,11 @@ def guessed(observed: Observations) -> float:
 
 @measure(
     form="{:.2f}",
+    colour=GOLD,
     trivial=Trivial("blur", "blur"),
     help="How well the network guesses what is behind a patch of radius 3, on clips that it has never "
-    "learned from. It does not depend on where your own patch is. The score is F1, and 1 is perfect.",
+    "learned from. The test has a patch of its own, whatever the size of yours. "
+    "The score is F1, and 1 is perfect.",
 )
 def filled_in(observed: Observations) -> float:
     """The F1 of the guess behind a patch of radius 3, where the neurons of every layer count. Each clip has

@@ -30,8 +30,8 @@ def describe_progress(lab: LayersLab) -> str:
     measures = lab.shown_measures(running=True)
     if lab.source.hidden.any():
         return (
-            f"It cannot see behind a patch. Its guess there scores {measures['filled_in']:.2f}, "
-            f"and a blur {measures['blur']:.2f}"
+            f"Its guess at what a test patch hides scores {measures['filled_in']:.2f} out of 1, "
+            f"where a blur scores {measures['blur']:.2f}"
         )
     words = f"It guesses each pixel from those round it, and scores {measures['guessed']:.2f}"
     return f"{words}; ‹P› hides some" if lab.source.has_patch else words

@@ -27,12 +27,14 @@ from tuisniff.labkit.layouts import BoardParts, charts_below, charts_beside, cha
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.view import View
 from tuisniff.labs.layers import guesses, maps, panes, scenes, sentences
+from tuisniff.labs.layers.exam import RADIUS
 from tuisniff.labs.layers.inspector import NEURON_MARK, neuron_name, paint_neuron, paint_weights
 from tuisniff.labs.layers.lab import LayersLab
 from tuisniff.labs.layers.measures import alive, filled_in, firing, guessed, outcomes
 from tuisniff.models.layers.circuit import FAST, SLOW
 from tuisniff.stimuli.movies import CLIP, movie
 
+TESTED_WIDTH = 2 * RADIUS + 1  # of the patch that the scores are for
 HELP = read_help(__file__)
 BORDERS = 2  # the cells that a pane's frame takes, each way
 TALL_BOARD = 28  # rows from which the charts have a strip of their own
@@ -138,6 +140,8 @@ class LayersView(View[LayersLab]):
             detail = "in slow motion, as it learns"
         elif lab.source.is_held_out(np.array(self._scene.position)):
             detail = "kept for testing"
+        elif "label" in lab.source.data and "footage" not in lab.source.data:
+            detail = "stills, made to drift"
         return Pane("Movie", paint, detail)
 
     def learner(self) -> Layout:
@@ -160,7 +164,9 @@ class LayersView(View[LayersLab]):
             panes.paint_score(footer.window(0, 1), "filled in", self._measures["filled_in"], GOLD)
             return panes.paint_guess(picture, self.lab, self._scene, self.look)
 
-        return Pane("Guess", paint, title="The network's guess")
+        width = self.lab.settings.get("patch_width", 0)
+        detail = f"scores: patch {TESTED_WIDTH}" if width not in (0, TESTED_WIDTH) else ""
+        return Pane("Guess", paint, detail, title="The network's guess")
 
     def _layer_guess_pane(self, number: int) -> Pane:
         """Return the pane of what layer `number` alone guesses."""
