@@ -76,12 +76,6 @@ def test_a_parameter_of_the_labs_is_not_the_memorys_to_declare(rule_file, name):
         start(str(rule_file(PAIRS, "boost", name)), None, None, None, None)
 
 
-def test_a_saved_rule_keeps_a_name_that_a_later_release_built_in():
-    script = Script.saved("lexicon", built_in("none").text, "")
-    lab = Setup.of("pooling", settings={"rule": "lexicon"}, scripts=Scripts(lexicon=script)).build()
-    assert lab.learner.layers[1].runner.rule_class.__name__ == "NoPooling"
-
-
 def test_a_memory_is_scored_beside_its_controls():
     untrained, pairs = SUITE.controls
     assert SUITE.score("ngram", "near", 0, {}) == 1

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tuisniff.core.errors import UserError
 from tuisniff.core.state import digest
 from tuisniff.labkit.commands import Command
 from tuisniff.labs import LABS
@@ -99,3 +100,26 @@ def test_a_probe_is_named_in_the_very_words_of_a_released_save():
         replayed.append(session.sides.state()[name])
     assert replayed == [snapshot.state[name] for snapshot in recording.snapshots]
     assert len(set(replayed)) == 5
+
+
+def test_a_rule_whose_name_is_now_built_in_keeps_its_own_code():
+    session = Session.resume(released(FROZEN / "3-pooling-taken-name.sniff"))
+    assert session.lab.settings["rule"] == "my_lexicon"
+    assert session.lab.learner.layers[1].runner.rule_class.__name__ == "NoPooling"
+    assert "your lexicon is now my_lexicon" in session.notice
+
+
+def test_parameters_whose_names_are_now_the_labs_keep_their_values_on_each_side():
+    session = Session.resume(released(FROZEN / "3-pooling-taken-parameters.sniff"))
+    values = [(lab.settings["my_memory"], lab.settings["my_spaces"]) for lab in session.sides.labs]
+    assert values == [(0.9, 0.5), (0.9, 0.2)]
+    assert session.lab.settings["memory"] == "htm"
+
+
+def test_a_rule_in_a_present_save_cannot_pass_for_a_built_in_one(tmp_path):
+    recording = released(FROZEN / "3-pooling-taken-name.sniff")
+    recording.setup.scripts["union"] = replace(recording.setup.scripts["my_lexicon"], name="union")
+    recording.setup.settings["rule"] = "union"
+    savefile.save(recording, tmp_path / "forged.sniff")
+    with pytest.raises(UserError, match="'union' cannot be the name"):
+        savefile.load(tmp_path / "forged.sniff")

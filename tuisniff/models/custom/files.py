@@ -29,7 +29,6 @@ from tuisniff.models.custom.mistakes import PATIENCE, Code, Guard
 from tuisniff.models.custom.parameters import RuleMeta
 
 MAX_BYTES = 2**20
-BUILT_IN_LATER = {"lexicon"}  # an older save may hold a user's rule by such a name, which then stands for it
 # Added to a lab's default rule, this makes one that shows the lab but refuses to learn.
 STAND_IN = """
 from tuisniff.models.custom.mistakes import Code
@@ -94,7 +93,7 @@ class Script:
         It gets that `path`, and so is followed for edits, only if this user once ran that very text from
         there.
         """
-        if not re.fullmatch(r"[\w-]{1,60}", name) or name in set(kind_of(text).built_in) - BUILT_IN_LATER:
+        if not re.fullmatch(r"[\w-]{1,60}", name):
             raise UserError(f"{name!r} cannot be the name of a rule")
         if len(text) > MAX_BYTES:
             raise UserError(f"the rule {name} is over 1 MB")

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from tuisniff.core.errors import UserError
+from tuisniff.sessions.migrations.names import free_taken_names
 from tuisniff.sessions.migrations.series import give_series_a_lab
 from tuisniff.sessions.saved import SavedSession
 
@@ -22,7 +24,11 @@ def keep_tuning_in_place(saved: SavedSession) -> SavedSession:
 
 
 # The first turns format 1 into format 2, and so on. Adding one is what makes a new format.
-MIGRATIONS: list[Callable[[SavedSession], SavedSession]] = [give_series_a_lab, keep_tuning_in_place]
+MIGRATIONS: list[Callable[[SavedSession], SavedSession]] = [
+    give_series_a_lab,
+    keep_tuning_in_place,
+    free_taken_names,
+]
 VERSION = len(MIGRATIONS) + 1
 
 
@@ -30,4 +36,7 @@ def migrate(saved: SavedSession, version: int) -> SavedSession:
     """Bring a save that was written in format `version` up to the present one."""
     for migration in MIGRATIONS[version - 1 :]:
         saved = migration(saved)
+    for name, script in saved.setup.scripts.items():
+        if name in script.kind.built_in:  # it would pass for one of ours
+            raise UserError(f"{name!r} cannot be the name of a rule")
     return saved
