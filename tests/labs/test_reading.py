@@ -159,6 +159,38 @@ def test_the_export_follows_the_text_round_its_end_and_through_a_jump(tmp_path):
     assert cut_text(session, tmp_path).replace(" ", "") == "onetwothree" * 2 + "one" + "onet"
 
 
+def test_the_export_keeps_the_tokens_of_a_word_apart(tmp_path):
+    session = on_text(tmp_path, "1 12 1\n12 1 12\n" * 5, reading="tokens", spaces=False)
+    session.advance(30)
+    cut = cut_text(session, tmp_path)
+    assert re.split("[ ·]", cut) == ["1", "12"] * 15
+    assert "·" in cut
+
+
+def test_a_second_reading_of_a_long_text_does_not_flatter_the_scores(tmp_path, monkeypatch):
+    monkeypatch.setattr("tuisniff.labs.pooling.reading.lab.WINDOW", 500)
+    once = on_text(tmp_path, STORY[:700], spaces=False)
+    length = once.lab.source.length
+    once.advance(length)
+    thrice = on_text(tmp_path, STORY[:700], spaces=False)
+    thrice.advance(3 * length)
+    assert thrice.lab.measures() == once.lab.measures() | {"passes": 3}
+
+    thrice.do(Command("brainwash"))
+    thrice.advance(50)
+    assert thrice.lab.measures()["next"] < once.lab.measures()["next"]
+
+
+def test_a_short_text_is_scored_on_every_pass(tmp_path):
+    session = on_text(tmp_path, STORY[:200])
+    length = session.lab.source.length
+    session.advance(length)
+    first = session.lab.measures()
+    session.advance(3 * length + 1)
+    assert session.lab.measures()["next"] > first["next"] + 0.2
+    assert session.sides.board.view(Look()).sentence(True).startswith("It has read this before")
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [

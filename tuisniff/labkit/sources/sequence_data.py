@@ -48,7 +48,8 @@ def read(path: Path | None, size: Size | None) -> tuple[State, Settings]:
     if path is None:
         return _no_drawings() | {"words": GAP.join(WORDS + SPARE_WORDS), "label": ""}, {"reading": "list"}
     if path.is_dir() or (guess_type(path)[0] or "").startswith(("image", "audio")):
-        raise UserError(f"this lab takes a text of words or a table of a time series, not {path.name}")
+        what = f"the folder {path.name}; choose a file in it" if path.is_dir() else path.name
+        raise UserError(f"this lab takes a text of words or a table of a time series, not {what}")
     text = texts.load_text(path)
     if _is_series(text):
         raise UserError(

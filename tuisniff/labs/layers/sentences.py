@@ -30,7 +30,7 @@ def describe_progress(lab: LayersLab) -> str:
     measures = lab.shown_measures(running=True)
     if lab.source.hidden.any():
         return (
-            f"Its guess at what a test patch hides scores {measures['filled_in']:.2f} out of 1, "
+            f"Behind a test patch its guess scores {measures['filled_in']:.2f} out of 1, "
             f"where a blur scores {measures['blur']:.2f}"
         )
     words = f"It guesses each pixel from those round it, and scores {measures['guessed']:.2f}"

@@ -168,6 +168,9 @@ def paint_raster(canvas: Canvas, lab: PoolingLab, height: int, look: Look, pitch
     # steps blank, so `usage`, which favours the busiest, is taken. `ranks` gives their order.
     merits = lab.usage if canvas.height < LOW_RASTER else lab.merits
     shown = pick_columns(lab.ranks[height], merits[height], 2 * canvas.height)
+    if recent.any() and not recent[:, shown].any():  # as in a long hold, on columns that no word uses
+        on = np.flatnonzero(recent.any(axis=0))[: canvas.height]
+        shown[: 2 * len(on) : 2] = on
     units = unit_of(lab, height, 0) + shown
     image = COLUMN_COLOURS[recent[:, shown].T].repeat(pitch, axis=1)
     if look.selected is not None:

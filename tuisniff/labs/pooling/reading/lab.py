@@ -18,14 +18,15 @@ from tuisniff.labkit.sources.text import TextSource
 from tuisniff.labkit.sources.words import RECENT
 from tuisniff.labs.pooling.base import PROMPT, SPACES, PoolerLab
 from tuisniff.labs.pooling.prompting import Written, write
-from tuisniff.labs.pooling.reading.measures import MEASURES
-from tuisniff.labs.pooling.reading.record import Letters, Record
+from tuisniff.labs.pooling.reading.measures import MEASURES, passes
+from tuisniff.labs.pooling.reading.record import WINDOW, Letters, Record
 from tuisniff.models.pooler import Column
 from tuisniff.models.pooler.lowest import LIKELY
 from tuisniff.models.pooler.reader import Reader
 from tuisniff.stimuli.texts import SPACE
 
 UNTRAINED_STEPS = 1000
+JOINT = "·"  # between the tokens of one word
 
 
 class ReadingLab(PoolerLab[TextSource]):
@@ -34,7 +35,7 @@ class ReadingLab(PoolerLab[TextSource]):
     SOURCE = TextSource
     PARAMETERS = Reader.PARAMETERS
     MEASURES = MEASURES
-    DISPLAY_STATE = ("activity",)
+    DISPLAY_STATE = ("activity", "first_scores", "first_length")
     EXTRAS = (PROMPT, SPACES)
     SPEED = 300
     UNTRAINED_DELAY = 100
@@ -46,6 +47,16 @@ class ReadingLab(PoolerLab[TextSource]):
         self.learner = Reader(self.source.codes, seed=self.seed, **self.learner_settings)
         self.activity = np.zeros((RECENT, self.settings["layers"], self.settings["columns"]), np.uint8)
         self.record = self._new_record()
+        self.first_scores = np.zeros(len(MEASURES))  # the measures at the end of the first pass
+        self.first_length = 0  # of that pass, or 0 until it has ended
+
+    def prepare(self) -> None:
+        self.record.pass_length = self.source.length
+
+    def largest_batch(self) -> int:
+        """End a batch with the first pass, so that its scores can be kept."""
+        left = self.source.length - self.record.read
+        return min(left, super().largest_batch()) if left > 0 else super().largest_batch()
 
     def _new_record(self) -> Record:
         return Record(len(self.source.alphabet), len(self.source.symbols))
@@ -60,16 +71,29 @@ class ReadingLab(PoolerLab[TextSource]):
         places = self.source.streamed
         if len(places):
             self.record.add(places, inputs, self.source.starts[places], reading)
+        if self.record.read == self.source.length >= WINDOW:
+            self.first_scores = np.array(list(MEASURES.take(self.record).values()), float)
+            self.first_length = self.record.read
 
     @verb
     def brainwash(self) -> str:
         """Make the pooler forget all that it has learned, and clear its scores."""
         self.record.counted = 0
+        self.record.read = 0
+        self.first_length = 0
         return super().brainwash()
 
     @cached_for_step
     def measures(self) -> dict[str, float]:
-        return MEASURES.take(self.record)
+        if not self.keeps_first_scores:
+            return MEASURES.take(self.record)
+        kept = dict(zip(MEASURES, self.first_scores.tolist(), strict=True))
+        return kept | {passes.name: passes.function(self.record)}
+
+    @property
+    def keeps_first_scores(self) -> bool:
+        """Whether it is reading a long text again, which would flatter it."""
+        return self.first_length == self.source.length
 
     @property
     def meaningless(self) -> tuple[str, ...]:
@@ -115,7 +139,8 @@ class ReadingLab(PoolerLab[TextSource]):
 
     def _write_cut_text(self, path: Path) -> None:
         """Write the symbols so far, with a space wherever the upper layer began a word, and nowhere else."""
-        names = np.array([self.source.alphabet, [" " + name for name in self.source.alphabet]], object)
+        joint = JOINT if self.source.has_tokens else ""
+        names = np.array([[gap + name for name in self.source.alphabet] for gap in (joint, " ")], object)
         is_first = True
         is_cut_pending = False  # by a cut at the space that ended the last piece
         with atomic_write(path) as file:
@@ -124,7 +149,7 @@ class ReadingLab(PoolerLab[TextSource]):
                 is_cut_pending = cuts[-1] and symbols[-1] == SPACE
                 letters = Letters.of(symbols, cuts, starts=cuts)
                 piece = "".join(names[letters.cuts.astype(int), letters.symbols])
-                file.write((piece.lstrip(" ") if is_first else piece).encode())
+                file.write((piece.lstrip(" " + joint) if is_first else piece).encode())
                 is_first = is_first and not piece
             file.write(b"\n")
 

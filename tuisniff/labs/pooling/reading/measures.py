@@ -66,15 +66,26 @@ def everywhere(record: Record) -> float:
     return f1(np.ones_like(starts), starts)
 
 
+@measure(form="{:.2f}", high=None)
+def passes(record: Record) -> float:
+    """How many times over it has read the pages in use."""
+    return record.read / record.pass_length
+
+
 MEASURES = Measures(
     next,
     boundaries,
     bits,
     commonest,
     everywhere,
+    passes,
     introduction="""
     These are the pooling lab's, on running text. They cover the last 20,000 symbols of the text, each guessed
     before it was learned. For tokens, a line counts as a word. A text with no space in it has no
     `boundaries`. The untrained level is that of the first 1,000 symbols, with learning off.
+
+    A second reading is partly recalled, which raises `next` and spoils the cuts. So for a text of 20,000
+    symbols or more, the scores stay as they were at the end of the first. A shorter one, such as a tune, is
+    scored on every pass.
     """,
 )

@@ -17,7 +17,7 @@ from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.labs.pooling import maps
 from tuisniff.labs.pooling.layer_panes import first_that_fits
-from tuisniff.labs.pooling.reading.lab import ReadingLab
+from tuisniff.labs.pooling.reading.lab import JOINT, ReadingLab
 from tuisniff.labs.pooling.reading.words import SIGHTINGS, FoundWords, cut_words
 from tuisniff.models.pooler import Column, changes
 from tuisniff.stimuli.sequences import GAP
@@ -37,7 +37,7 @@ def shown(name: str, has_tokens: bool = False) -> str:
 
 
 def spelled(lab: ReadingLab, symbols: np.ndarray) -> str:
-    between = "·" if lab.source.has_tokens else ""
+    between = JOINT if lab.source.has_tokens else ""
     return between.join(lab.source.alphabet[symbol] for symbol in symbols.tolist())
 
 
@@ -103,7 +103,7 @@ def paint_found(canvas: Canvas, lab: ReadingLab, found: FoundWords, viewport: Vi
             name = entry.window(width=entry.width - len(count) - 1)
             name.text(0, 0, spelled(lab, word.symbols), GOLD if word.is_latest else ink)
             entry.text(entry.width - len(count), 0, count, DIM)
-    return [("■", TEAL), f" {found.real:,} are real"] if lab.source.has_words else ""
+    return [("■", TEAL), f" {found.real:,} cut right"] if lab.source.has_words else ""
 
 
 def paint_chances(canvas: Canvas, lab: ReadingLab) -> None:
@@ -131,7 +131,7 @@ def paint_tape(canvas: Canvas, lab: ReadingLab) -> Text:
     for place, name in enumerate(lab.recent_symbols(steps)):
         glyphs = name if name == GAP else shown(name)
         cell = tape.window(place * pitch, 0, pitch)
-        cell.text(0, 0, [(glyphs, DARK, GOLD) if cuts[place] else (glyphs, TEXT)])
+        cell.text(0, 0, [(glyphs, DARK, TEXT) if cuts[place] else (glyphs, TEXT)])
 
     layers = lab.settings["layers"]
     y = 1

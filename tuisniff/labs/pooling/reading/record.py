@@ -52,6 +52,8 @@ class Record:
         self.surprises = np.zeros(WINDOW, np.float32)
         self.count = 0  # steps in all
         self.counted = 0  # how many of the latest the measures cover
+        self.read = 0  # steps since the learner was naive
+        self.pass_length = length  # steps in one pass through the pages in use
         self.cuts = np.zeros(0, np.uint8)  # packed bits
         self.runs = np.zeros((0, 2), np.int64)  # the first place and the length of each stretch that was read
 
@@ -66,6 +68,7 @@ class Record:
         for first, end in pairwise([0, *jumps.tolist(), len(places)]):
             self._add_run(int(places[first]), end - first)
         self.count += len(places)
+        self.read += len(places)
         self.counted = min(self.counted + len(places), WINDOW)
 
     def _add_cuts(self, steps: np.ndarray, end: int) -> None:
@@ -105,16 +108,17 @@ class Record:
     def state(self) -> State:
         for name in self.WINDOWS:  # each is replaced, and never changed, so snapshots can share it
             frozen(getattr(self, name))
-        return attributes(self, (*self.WINDOWS, "count", "counted", "cuts", "runs"))
+        return attributes(self, (*self.WINDOWS, "count", "counted", "read", "cuts", "runs"))
 
     def restore(self, state: State) -> None:
         """Take what `state` returned, after checking it, since it may have come from a file."""
-        restore_attributes(self, (*self.WINDOWS, "count", "counted"), state)
+        restore_attributes(self, (*self.WINDOWS, "count", "counted", "read"), state)
         cuts = np.array(state["cuts"])
         runs = np.array(state["runs"])
         is_valid = (
             (cuts.dtype, cuts.ndim, runs.dtype, runs.shape[1:]) == (np.uint8, 1, np.int64, (2,))
-            and 0 <= self.counted <= min(self.count, WINDOW)
+            and 0 <= self.counted <= min(self.read, WINDOW)
+            and self.read <= self.count
             and self.count <= 8 * len(cuts)
             and ((runs >= 0) & (runs <= max(self.count, self._length))).all()
             and runs[:, 1].sum() == self.count

@@ -86,6 +86,10 @@ class ReadingView(PoolerView[ReadingLab]):
         lab = self.lab
         if not lab.source.steps_left:
             return f"The end: {self._scores()}. ‹space› reads it again"
+        if fast and lab.keeps_first_scores:
+            return f"Reading it again. The first time: {self._scores()}"
+        if fast and lab.record.read > lab.source.length:
+            return f"It has read this before: {self._scores()}"
         if fast or not lab.age:
             return f"Lately: {self._scores()}. ‹P› prompts it"
         name = panes.shown(lab.source.alphabet[lab.source.symbol], lab.source.has_tokens)
