@@ -141,7 +141,9 @@ def report_speed():
         began = process_time()
         lab.advance(100_000)
         speed = lab.step / (process_time() - began)
-        print(f"{settings or 'defaults'}: {speed:,.0f} steps a second; {pair(lab.marks())}", flush=True)
+        print(
+            f"{settings or 'defaults'}: {speed:,.0f} steps a second; {pair(lab.result().marks)}", flush=True
+        )
 
 
 def report_emulation():

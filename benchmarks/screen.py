@@ -27,10 +27,10 @@ def bare_rate(lab):
     name = next(name for name in ("trace", "peaks", "teach", "ponder") if hasattr(learner, name))
     learn = getattr(type(learner), name)
 
-    def spy(self, batch, **options):
+    def spy(self, batch, *arguments, **options):
         if self is learner:
             inputs.append(np.array(batch))
-        return learn(self, batch, **options)
+        return learn(self, batch, *arguments, **options)
 
     with mock.patch.object(type(learner), name, spy):
         while sum(batch.nbytes for batch in inputs) < 2**26 and source.step < (
@@ -41,6 +41,8 @@ def bare_rate(lab):
     alone = getattr(learner, "teach", learner.ponder)
     if name == "peaks":
         alone = partial(learner.peaks, learn=True)
+    if lab == "layers":
+        alone = partial(learner.ponder, hidden=source.source.hidden)
     return len(batch) / min(timed(alone, batch) for _ in range(2))
 
 

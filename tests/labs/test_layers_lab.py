@@ -192,3 +192,37 @@ def test_what_it_cannot_take_is_refused(tmp_path):
         Setup.of("layers", size=(18, 18))
     with pytest.raises(UserError, match="need rule emulation"):
         small(targets="free")
+
+
+def test_a_run_on_the_screen_leaves_its_exams_to_a_thread_and_gets_the_same_curves(monkeypatch):
+    def play(lab, before_batch):
+        for batch in range(45):
+            if batch == 25:
+                lab.apply(Command("tune", {"noise": 5}))
+            before_batch(lab)
+            lab.advance(20)
+        return digest(state_of(lab))
+
+    def as_the_screen_does(lab):
+        if job := lab.background_job(stepping=True):
+            job()
+            assert lab.background_job(stepping=True) is None
+        sittings.clear()
+        shown.append(lab.shown_measures(running=True)["guessed"])
+        lab.untrained()
+        assert not sittings
+
+    expected = play(small(), lambda lab: None)
+    lab = small()
+    sittings = []
+    shown = []
+    sit = Exam.sit
+
+    def noted(exam, network):
+        assert network is not lab.learner
+        sittings.append(network)
+        return sit(exam, network)
+
+    monkeypatch.setattr(Exam, "sit", noted)
+    assert play(lab, as_the_screen_does) == expected
+    assert shown[19] != shown[20] == shown[24] != shown[25]  # at the sample, and at once on the new noise

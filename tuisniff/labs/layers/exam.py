@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tuisniff.core.state import digest
 from tuisniff.labkit.measure import f1_of_masks
 from tuisniff.labkit.sources.movie import MovieSource
+from tuisniff.models.custom.files import muted
 from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.stimuli.movies import CLIP, disc
 
@@ -110,6 +112,25 @@ class Exam:
         if behind_patch:
             counts = counts & self.hidden
         return f1_of_masks(guess & counts, self._truth & counts)
+
+
+class Examiner:
+    """Holds the exam that suits some settings, and remembers marks so that none is worked out twice."""
+
+    def __init__(self, conditions: str, exam: Exam) -> None:
+        self.conditions = conditions  # a hash of all that the marks depend on, other than what was learned
+        self.exam = exam
+        self.untrained: dict[str, float] | None = None  # the measures of a new network
+        self._latest: dict[str, Marks] = {}  # by a hash of the network
+
+    def sit(self, network: IntraLearningNetwork) -> Marks:
+        state = digest(network.state())
+        marks = self._latest.get(state)
+        if marks is None:
+            with muted():  # whatever a user's rule prints is dropped
+                marks = self.exam.sit(network)
+            self._latest = {state: marks}
+        return marks
 
 
 def _convolved(frames: np.ndarray, kernel: np.ndarray) -> np.ndarray:

@@ -6,20 +6,21 @@ network. To *rehearse* is to run frames with learning off, changing nothing, and
 in that way. A `@verb` is a command that the user can give, and returns a few words on what it did.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter
-from tuisniff.core.state import Ranges, State, digest
+from tuisniff.core.state import Ranges, State, digest, freeze
 from tuisniff.drawing.charts import counted
 from tuisniff.labkit.commands import Command, Extra, verb
-from tuisniff.labkit.lab import cached_for_step
+from tuisniff.labkit.lab import Job, cached_for_step
 from tuisniff.labkit.scripted import ScriptedLab
+from tuisniff.labkit.snapshots import restore, state_of
 from tuisniff.labkit.sources.movie import PATCH, MovieSource
-from tuisniff.labs.layers.exam import Exam, Marks
+from tuisniff.labs.layers.exam import Exam, Examiner, Marks
 from tuisniff.labs.layers.measures import MEASURES, MOST_LAYERS, Observations, Score, scores
 from tuisniff.labs.layers.tally import Tally
 from tuisniff.models.custom.files import muted
@@ -28,19 +29,17 @@ from tuisniff.stimuli.edge_movies import runs
 from tuisniff.stimuli.movies import CLIP
 
 TRIAL_FRAMES = 4 * CLIP  # frames that the neurons are scored on before they have taken a step
+LOOK_AHEAD = 50  # steps before a sample at which its exam is sat in a thread: more than a batch on the screen
 STALE_SHARE = 200  # while paused, marks are shown for one step in so many of the run so far
 
 
-@dataclass
-class Examiner:
-    """The exam that suits some settings, and the results so far. It only saves time, and is never saved."""
+class Result(NamedTuple):
+    """The marks in an exam, and who got them when. It only saves time, and is never saved."""
 
-    conditions: str  # a hash of all that the results depend on, other than what has been learned
-    exam: Exam
-    untrained: dict[str, float] | None = None
-    latest: Marks | None = None
-    latest_step: int = 0
-    latest_state: str = ""  # a hash of the network that got the latest marks
+    examiner: Examiner
+    marks: Marks
+    step: int
+    brainwashes: int
 
 
 class LayersLab(ScriptedLab[MovieSource]):
@@ -74,6 +73,10 @@ class LayersLab(ScriptedLab[MovieSource]):
         self.tally = Tally(self.learner)
         self.size = self.learner.size
         self._examiner: Examiner | None = None
+        self._latest: Result | None = None
+        self._last_sitting: tuple[str, int] | None = (
+            None  # the conditions and step of the last background job
+        )
 
     @property
     def pixels(self) -> int:
@@ -165,16 +168,11 @@ class LayersLab(ScriptedLab[MovieSource]):
         return self._examiner
 
     @cached_for_step
-    def marks(self) -> Marks:
-        """Return the network's marks in the exam, as it now stands."""
+    def result(self) -> Result:
+        """Return the network's result in the exam, as it now stands."""
         examiner = self.examiner()
-        state = digest(self.learner.state())
-        if examiner.latest is None or examiner.latest_state != state:
-            with muted():  # whatever a user's rule prints is dropped
-                examiner.latest = examiner.exam.sit(self.learner)
-            examiner.latest_state = state
-        examiner.latest_step = self.step
-        return examiner.latest
+        self._latest = Result(examiner, examiner.sit(self.learner), self.step, self.learner.brainwashes)
+        return self._latest
 
     @cached_for_step
     def scores(self) -> list[Score]:
@@ -189,15 +187,53 @@ class LayersLab(ScriptedLab[MovieSource]):
         return [score._replace(alive=so_far.alive) for score, so_far in zip(tried, tallied, strict=True)]
 
     def measures(self) -> dict[str, float]:
-        return self._measures_of(self.marks(), self.scores())
+        result = self.result()
+        return _measures_of(result.examiner.exam, result.marks, self.scores())
 
     def shown_measures(self, running: bool) -> dict[str, float]:
-        """An exam is too slow for every frame, so while running, show the marks of the latest sample."""
-        examiner = self.examiner()
-        age = self.step - examiner.latest_step
-        if examiner.latest is None or age < 0 or (not running and age * STALE_SHARE >= self.step):
+        """An exam is too slow for every frame, so show the latest result for as long as it will do."""
+        latest = self._latest
+        if latest is None or not self._will_do(latest, running):
             return self.all_measures()
-        return self._measures_of(examiner.latest, self.scores()) | self._own_values()
+        return _measures_of(latest.examiner.exam, latest.marks, self.scores()) | self._own_values()
+
+    def _will_do(self, result: Result, running: bool) -> bool:
+        age = self.step - result.step
+        if age < 0 or result.brainwashes != self.learner.brainwashes:
+            return False
+        return running or (result.examiner is self.examiner() and age * STALE_SHARE < self.step)
+
+    def background_job(self, stepping: bool) -> Job | None:
+        """Return the exam that a run will soon need, for a copy of the lab to sit in a thread.
+
+        That is the present one if the settings have changed, or else that of a sample which is near.
+        """
+        if not stepping:
+            return None
+        examiner = self.examiner()
+        is_current = self._latest is not None and self._latest.examiner is examiner
+        step = self._next_sample_step() if is_current else self.step
+        sitting = examiner.conditions, step
+        if step - self.step > LOOK_AHEAD or sitting == self._last_sitting:
+            return None
+        build = partial(type(self), self.seed, dict(self.settings), self.source.data, self.scripts)
+        state = freeze(state_of(self), {})
+
+        def sit() -> None:
+            try:
+                twin = build()
+                restore(twin, state)
+                twin._examiner = examiner  # so that it keeps the marks
+                with muted():
+                    twin.advance(step - twin.step)
+                    twin.measures()
+                    twin.untrained()
+                if not is_current:
+                    self._latest = twin.result()
+            finally:
+                self._last_sitting = sitting  # even after a rule's mistake, which the lab will meet itself
+
+        return sit
 
     @property
     def meaningless(self) -> tuple[str, ...]:
@@ -209,14 +245,10 @@ class LayersLab(ScriptedLab[MovieSource]):
         examiner = self.examiner()
         if examiner.untrained is None:
             network = self._untrained_network()
-            levels = self._measures_of(examiner.exam.sit(network), self._trial(network))
+            levels = _measures_of(examiner.exam, examiner.exam.sit(network), self._trial(network))
             del levels["alive"]  # a trial is too short to tell
             examiner.untrained = levels
         return examiner.untrained
-
-    def _measures_of(self, marks: Marks, neurons: list[Score]) -> dict[str, float]:
-        exam = self.examiner().exam
-        return MEASURES.take(Observations(marks, exam.repeating.guessed, exam.blurring_in, neurons))
 
     def _trial(self, network: IntraLearningNetwork) -> list[Score]:
         """Score a network's neurons on the first few clips of the exam, with learning off."""
@@ -237,3 +269,7 @@ class LayersLab(ScriptedLab[MovieSource]):
         """Check a tally that was loaded from a save, and return the range that its step count must be in."""
         self.tally.check()
         return {"notes.tally.steps": (0, self.step)}
+
+
+def _measures_of(exam: Exam, marks: Marks, neurons: list[Score]) -> dict[str, float]:
+    return MEASURES.take(Observations(marks, exam.repeating.guessed, exam.blurring_in, neurons))
