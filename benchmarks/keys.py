@@ -76,6 +76,7 @@ def own_rule(home):
 
 CASES = {lab: lambda home, lab=lab: flat_out(lab) for lab in LABS} | {
     "series": series,
+    "running text": lambda home: flat_out("pooling", "--data", "story"),
     "own rule": own_rule,
     "scorecard": scorecard,
     "100 pictures": pictures,

@@ -168,7 +168,7 @@ def lab_frame(lab, steps, settings):
     for _ in range(2 * FRAMES):
         session.advance(13)
         began = time.process_time()
-        session.lab.measures()
+        session.lab.shown_measures(look.running)
         measured = time.process_time()
         canvas = Canvas(160, 48)
         session.sides.board.paint(canvas.window(0, 1, height=43), look)

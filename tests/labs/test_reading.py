@@ -295,3 +295,13 @@ def test_the_example_is_small_and_plays_to_its_end():
     assert path.stat().st_size < 30_000
     assert max(session.notes) == session.now
     assert session.lab.measures()["boundaries"] > 0.8
+
+
+def test_a_run_leaves_the_untrained_level_to_a_thread():
+    lab = start().lab
+    for noise in 0, 5:
+        lab.apply(Command("tune", {"noise": noise}))
+        assert lab.untrained_levels(hurried=True) == {}
+        lab.background_job(stepping=True)()
+        assert lab.background_job(stepping=True) is None
+        assert lab.untrained_levels(hurried=True) == lab.untrained()

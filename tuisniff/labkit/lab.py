@@ -30,7 +30,7 @@ from tuisniff.models.custom.runner import Runner
 
 Result = TypeVar("Result")
 SourceType = TypeVar("SourceType", bound=Source)
-Job = Callable[[], None]
+Job = Callable[[], object]
 
 
 class Afresh(NamedTuple):
@@ -295,16 +295,22 @@ class Lab(ABC, Generic[SourceType]):
 
         If `hurried`, none are worked out just after a command, so that its key is answered first.
         """
-        known = self._untrained
-        if known is None or known.settings != self.settings or known.data is not self.source.data:
-            if hurried and self.step < self.curves.last_command_step + self.UNTRAINED_DELAY:
-                return {}
-            levels = {}
-            with muted(), suppress(UserError):  # a rule's mistake is told where the real learner meets it
-                levels = self.untrained()
-            known = UntrainedLevels(dict(self.settings), self.source.data, levels)
-            self._untrained = known
+        if known := self.known_untrained():
+            return known.levels
+        if hurried and self.step < self.curves.last_command_step + self.UNTRAINED_DELAY:
+            return {}
+        # The settings are noted first, since in a background job a key may change them meanwhile.
+        known = UntrainedLevels(dict(self.settings), self.source.data, {})
+        with muted(), suppress(UserError):  # a rule's mistake is told where the real learner meets it
+            known.levels.update(self.untrained())
+        self._untrained = known
         return known.levels
+
+    def known_untrained(self) -> UntrainedLevels | None:
+        """Return the untrained levels, if they have been worked out for the present settings and data."""
+        known = self._untrained
+        is_current = known and known.settings == self.settings and known.data is self.source.data
+        return known if is_current else None
 
     @classmethod
     def verbs(cls) -> dict[str, Callable[..., Any]]:

@@ -13,7 +13,7 @@ import numpy as np
 from tuisniff.core.files import atomic_write
 from tuisniff.core.state import Ranges, shifted
 from tuisniff.labkit.commands import verb
-from tuisniff.labkit.lab import cached_for_step
+from tuisniff.labkit.lab import Job, cached_for_step
 from tuisniff.labkit.sources.text import TextSource
 from tuisniff.labkit.sources.words import RECENT
 from tuisniff.labs.pooling.base import PROMPT, SPACES, PoolerLab
@@ -98,6 +98,10 @@ class ReadingLab(PoolerLab[TextSource]):
     @property
     def meaningless(self) -> tuple[str, ...]:
         return () if self.source.has_words else ("boundaries", "everywhere")
+
+    def background_job(self, stepping: bool) -> Job | None:
+        """Return the scoring of an untrained pooler, for a thread to run while the lab is running."""
+        return self.untrained_levels if stepping and not self.known_untrained() else None
 
     def untrained(self) -> dict[str, float]:
         """Return the measures of a new pooler on the start of the text, with learning off."""
