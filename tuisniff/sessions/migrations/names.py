@@ -6,11 +6,13 @@ the arguments of logged commands, and in the states of snapshots.
 
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from tuisniff.models.custom.files import Script, Scripts
 from tuisniff.models.custom.kinds import POOLING
 from tuisniff.sessions.saved import SavedSession
+from tuisniff.sessions.setup import Setup
+from tuisniff.sessions.timeline import LogEntry
 
 TAKEN_FILES = ("htm", "contexts", "ngram", "echo", "lexicon", "completion")
 TAKEN_PARAMETERS = (  # in the pooling lab
@@ -23,47 +25,57 @@ PREFIX = "my_"
 DECLARATION = r"^([ \t]+){}(?=\s*(:[^=\n]+)?=\s*(\w+\.)?param\()"
 
 
-def free_taken_names(saved: SavedSession) -> SavedSession:
-    """Put `PREFIX` before each such name, and say so in the notice."""
-    setup = saved.setup
-    files = [name for name in setup.scripts if name in TAKEN_FILES]
-    parameters = {name for script in setup.scripts.values() for name in _taken_parameters(script)}
-    if not files and not parameters:
-        return saved
+class Taken(NamedTuple):
+    """The taken names that one save uses."""
 
-    def renamed(values: dict[str, Any], prefixes: tuple[str, ...] = ("",)) -> dict[str, Any]:
+    files: set[str]
+    parameters: set[str]
+
+    def renamed(self, values: dict[str, Any], *prefixes: str) -> dict[str, Any]:
         """Rename the settings among `values`, whose keys are a setting's name after one of `prefixes`."""
         result = dict(values)
         for prefix in prefixes:
-            for name in parameters:
+            for name in sorted(self.parameters):
                 if prefix + name in result:
                     result[prefix + PREFIX + name] = result.pop(prefix + name)
             for slot in "rule", "model":
-                if result.get(prefix + slot) in files:
+                if str(result.get(prefix + slot)) in self.files:
                     result[prefix + slot] = PREFIX + result[prefix + slot]
         return result
 
-    scripts = Scripts()
-    for name, script in setup.scripts.items():
-        new_name = PREFIX + name if name in files else name
-        scripts[new_name] = _with_own_parameters(replace(script, name=new_name))
-    log = []
-    for entry in saved.log:
-        arguments = renamed(entry.command.arguments, ("", "settings."))
-        if entry.command.verb == "switch" and arguments.get("name") in parameters:
+    def renamed_entry(self, entry: LogEntry) -> LogEntry:
+        arguments = self.renamed(entry.command.arguments, "", "settings.")
+        if entry.command.verb == "switch" and str(arguments.get("name")) in self.parameters:
             arguments["name"] = PREFIX + arguments["name"]
-        log.append(replace(entry, command=replace(entry.command, arguments=arguments)))
+        return replace(entry, command=replace(entry.command, arguments=arguments))
+
+    def renamed_setup(self, setup: Setup) -> Setup:
+        scripts = Scripts()
+        for name, script in setup.scripts.items():
+            new_name = PREFIX + name if name in self.files else name
+            scripts[new_name] = _with_own_parameters(replace(script, name=new_name))
+        settings = self.renamed(setup.settings, "")
+        return replace(setup, settings=settings, dormant=self.renamed(setup.dormant, ""), scripts=scripts)
+
+
+def free_taken_names(saved: SavedSession) -> SavedSession:
+    """Put `PREFIX` before each such name, and say so in the notice."""
+    scripts = saved.setup.scripts
+    parameters = {name for script in scripts.values() for name in _taken_parameters(script)}
+    taken = Taken(scripts.keys() & TAKEN_FILES, parameters)
+    names = sorted([*taken.files, *taken.parameters])
+    if not names:
+        return saved
+
     snapshots = [
-        replace(snapshot, state=renamed(snapshot.state, ("A.settings.", "B.settings.", "settings.")))
+        replace(snapshot, state=taken.renamed(snapshot.state, "A.settings.", "B.settings."))
         for snapshot in saved.snapshots
     ]
-    changes = ", ".join(f"{name} is now {PREFIX}{name}" for name in sorted([*files, *parameters]))
+    changes = ", ".join(f"{name} is now {PREFIX}{name}" for name in names)
     return replace(
         saved,
-        setup=replace(
-            setup, settings=renamed(setup.settings), dormant=renamed(setup.dormant), scripts=scripts
-        ),
-        log=tuple(log),
+        setup=taken.renamed_setup(saved.setup),
+        log=tuple(map(taken.renamed_entry, saved.log)),
         snapshots=tuple(snapshots),
         notice=f"{saved.notice} tuisniff has taken some names, so your {changes}".strip(),
     )
