@@ -107,3 +107,80 @@ def test_any_array_runs_or_is_refused(array):
     except UserError:
         return
     assert np.isfinite(list(run.measures.values())).all()
+
+
+def test_rare_classes_that_lie_far_out_stay_apart():
+    rows = np.random.default_rng(1).normal(size=(1000, 2))
+    rows[960:980, 1] += 30
+    rows[980:, 1] += 100
+    far = tuisniff.run("bank", data=rows).inputs[:, 1]
+    assert far[:960].max() + 0.3 < far[960:980].min() < far[960:980].max() < far[980:].min() - 1
+
+
+def test_new_rows_are_matched_by_name_and_treated_as_the_data_was():
+    table = load_iris(as_frame=True).frame
+    table.insert(1, "constant", 7)
+    table.iloc[3, 0] = np.nan
+    rows = table.drop(columns="target")
+    by_name = tuisniff.run("bank", data=table)
+    by_place = tuisniff.run("bank", data=rows.to_numpy())
+    for run, given_rows in (by_name, table[sorted(table)]), (by_place, rows), (by_place, rows.to_numpy()):
+        assert run.scale(given_rows) == pytest.approx(run.inputs, abs=1e-6)
+    with pytest.raises(UserError, match="need these 4 columns: sepal length"):
+        by_name.scale(rows.drop(columns="constant").rename(columns=str.upper))
+
+
+def test_a_grey_photograph_gives_patches_if_they_are_asked_for():
+    photograph = np.random.default_rng(1).random((90, 120)) * 255
+    assert tuisniff.run("foldiak", data=photograph, patches="whitened").learner.inputs == 64
+
+
+def people(**columns):
+    table = pd.DataFrame(np.random.default_rng(1).normal(size=(60, 3)), columns=["age", "mass", "pulse"])
+    return table.assign(**columns)
+
+
+def test_a_guess_at_the_column_of_classes_is_told_and_y_is_preferred():
+    table = people(sex=["f", "f", "m"] * 20, y=[0, 1] * 30)
+    with pytest.warns(UserWarning, match="from the column y"):
+        assert tuisniff.run("perceptron", data=table).learner.class_names == ["0", "1"]
+    assert tuisniff.run("bank", data=people(y=np.linspace(0, 1, 60))).learner.inputs == 4
+
+
+def test_plus_and_minus_are_two_classes():
+    assert tuisniff.run("perceptron", data=people(label=["+", "-"] * 30)).learner.class_names == ["+", "-"]
+
+
+def test_a_quantity_is_not_taken_for_classes():
+    with pytest.raises(UserError, match="30 values in 60 rows are a quantity"):
+        tuisniff.run("perceptron", data=(people(), np.arange(60) // 2))
+
+
+def test_scores_that_rest_on_copies_of_a_few_patterns_are_told():
+    rows = np.random.default_rng(1).integers(2, size=(400, 3))
+    with pytest.warns(UserWarning, match="only 2 held-out patterns"):
+        tuisniff.run("backprop", data=(rows, rows[:, 0] ^ rows[:, 1]))
+
+
+def test_a_table_with_a_model_opens_in_the_model_lab():
+    people(label=["a", "b"] * 30).to_csv("a.csv", index=False)
+    assert tuisniff.run("a.csv", model="backprop").lab == "model"
+
+
+def test_a_model_gives_codes_for_a_batch_and_pictures_for_one_input():
+    run = tuisniff.run("rbm")
+    assert run.learner.codes(run.inputs[:3])[2] == pytest.approx(run.learner.code(run.inputs[2]))
+    with pytest.raises(UserError, match="answers one input of 64"):
+        run.learner.respond(run.inputs)
+
+
+def test_a_model_that_waits_for_a_label_is_told_which_class_gets_one():
+    class Hopeful(tuisniff.Model):
+        def reset(self, inputs, rng):
+            pass
+
+        def learn(self, x, label, rng):
+            pass
+
+    with pytest.raises(tuisniff.Mistake, match="only a Classifier is shown labels"):
+        tuisniff.run(Hopeful)

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from tuisniff.api import saving
 from tuisniff.api.choices import admit_settings
-from tuisniff.api.starting import as_size, read_save, start
+from tuisniff.api.starting import as_size, cautions_about, read_save, start
 from tuisniff.core.errors import UserError
 from tuisniff.core.files import check_writable, expand, overwrite
 from tuisniff.core.parameters import MAX_STEPS, Parameters, Settings, Size
@@ -58,7 +58,7 @@ def run(
         raise UserError(f"{lab} is a save; open it with tuisniff.load")
     steps = _as_steps(steps)
     session = start(lab, settings, data=data, seed=seed, size=size, column=column)
-    for doubt in doubts_about(session.lab.scripts):
+    for doubt in *doubts_about(session.lab.scripts), *cautions_about(session, column):
         warnings.warn(doubt, stacklevel=2)
     return Run(session).go(steps)
 
@@ -162,13 +162,13 @@ class Run:
         return patterns.values.reshape(len(patterns), -1).copy()
 
     def scale(self, rows: ArrayLike) -> np.ndarray:
-        """Put new rows, in the units of the run's data, on the learner's scale: a flat row for each."""
-        source = self._pattern_source
-        given = np.asarray(rows, float)
-        size = source.clean.size
-        if given.ndim < 2 or given[0].size != size or not np.isfinite(given).all():
-            raise UserError(f"each row must be {size} finite numbers: one for each column that varied")
-        return source.scaled(given.reshape(-1, size))
+        """Put new rows, in the units of the run's data, on the learner's scale: a flat row for each.
+
+        A DataFrame's columns are matched by name. Unused ones are dropped, and gaps are filled.
+        """
+        from tuisniff.api.scaling import scaled  # it imports pandas, which is slow
+
+        return scaled(self._pattern_source, rows)
 
     @property
     def _pattern_source(self) -> PatternSource:

@@ -18,6 +18,7 @@ from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.stimuli.reading import DATA, is_table
+from tuisniff.stimuli.tables.headings import is_class_heading, normalise_heading
 
 LONGEST_NAME = 255  # characters in the name of a file
 
@@ -41,7 +42,7 @@ def start(
     tile = as_size(size)
     if data is None and isinstance(lab, str | os.PathLike) and _is_table_name(os.fspath(lab)):
         data = expand(os.fspath(lab))
-        lab = _lab_for_table(data, tile, column)
+        lab = "model" if "model" in settings else _lab_for_table(data, tile, column)
     name, settings, scripts = admit(lab, settings)
     try:
         return Session(_setup(name, seed, data, tile, settings, scripts, column))
@@ -53,6 +54,15 @@ def start(
             return Session(_setup(name, seed, data, tile, settings, scripts, column))
         except UserError:  # the settings include the file's own parameters, which a stand-in lacks
             raise mistake from None
+
+
+def cautions_about(session: Session, column: str | None) -> list[str]:
+    """Return what could mislead in a new run that has no screen. `column` is the one that the user chose."""
+    lab = session.lab
+    guessed = "" if column else lab.source.data.get("label_column")
+    if not guessed or is_class_heading(normalise_heading(guessed)):
+        return lab.cautions()
+    return [f"the classes are from the column {guessed}; `column` chooses another", *lab.cautions()]
 
 
 def read_save(name: str, consent: Callable[[Script], object]) -> SavedSession:
@@ -92,7 +102,7 @@ def _setup(
     from tuisniff.api.values import read_values  # it imports pandas, which is slow
 
     entry = find_lab(lab)
-    packed, suited_settings = read_values(entry, data, size, column)
+    packed, suited_settings = read_values(entry, data, size, column, wants_patches="patches" in settings)
     return Setup.of_data(entry, seed, packed, suited_settings | settings, scripts)
 
 

@@ -36,20 +36,24 @@ LABELLED_LABS = ("bank", "model")
 
 
 def read_values(
-    entry: LabEntry, values: Any, size: Size | None, column: str | None
+    entry: LabEntry, values: Any, size: Size | None, column: str | None, wants_patches: bool = False
 ) -> tuple[State, Settings]:
-    """Return values as a lab's data, with the settings that suit it."""
+    """Return values as a lab's data, with the settings that suit it.
+
+    If the user `wants_patches`, the values are a photograph even if they could be a table.
+    """
     labels = None
     if _is_labelled(values):
         if entry.name not in LABELLED_LABS:
             raise UserError(f"the {entry.name} lab takes no labels; give it X, and not (X, y)")
         values, labels = values
     is_table = isinstance(values, pd.DataFrame) and labels is None  # its headings say which column is what
-    if entry.name in LABELLED_LABS and not is_table and column is None and not _is_photograph(values):
+    is_photograph = entry.name in LABELLED_LABS and (wants_patches or _is_photograph(values))
+    if entry.name in LABELLED_LABS and not is_table and column is None and not is_photograph:
         return _pack(entry, _patterns(values, labels, size))
 
     with TemporaryDirectory() as folder:
-        path = _write(entry.name, values, Path(folder))
+        path = _write(entry.name, values, Path(folder), is_photograph)
         try:
             return read(entry, path, size, column)
         except UserError as error:
@@ -75,7 +79,7 @@ def _array(values: Any) -> np.ndarray:
         raise UserError("the rows of the data differ in length") from None
 
 
-def _numbers(values: Any, axes: tuple[int, ...], wanted: str) -> np.ndarray:
+def as_numbers(values: Any, axes: tuple[int, ...], wanted: str) -> np.ndarray:
     """Return an array of numbers that has one of these counts of `axes`. `wanted` says that in words."""
     if np.ma.isMaskedArray(values):
         values = np.ma.filled(values.astype(float), np.nan)
@@ -96,13 +100,13 @@ def _numbers(values: Any, axes: tuple[int, ...], wanted: str) -> np.ndarray:
 
 def _patterns(values: Any, labels: Any, size: Size | None) -> Patterns:
     """Return pictures or points, named after their `labels` if there are any."""
-    array = _numbers(values, (2, 3), "an array of (rows, columns) or (count, height, width)")
+    array = as_numbers(values, (2, 3), "an array of (rows, columns) or (count, height, width)")
     names = [""] * len(array) if labels is None else _class_names(labels, len(array))
     if array.ndim == 2 and size is None and _holds_points(array):
         check_count(len(array), array.shape[1])
         if (np.abs(array.astype(float)) >= LARGEST).any():
             raise UserError("some of the data's values are infinite, or too large")
-        return as_points(array.astype(float), names, _headings(values, array.shape[1]))
+        return as_points(array.astype(float), names, headings_of(values, array.shape[1]))
     if array.ndim == 2:
         array = _folded(array, size)
     return replace(as_pictures(array, size), names=named_or_numbered(names))
@@ -143,7 +147,7 @@ def _class_names(labels: Any, count: int) -> list[str]:
     return ["" if pd.isna(label) else printable(str(label)) for label in column.tolist()]
 
 
-def _headings(values: Any, count: int) -> list[str]:
+def headings_of(values: Any, count: int) -> list[str]:
     if isinstance(values, pd.DataFrame):
         return [printable(str(heading))[:40] for heading in values.columns]
     return [f"column {number}" for number in range(1, count + 1)]
@@ -158,20 +162,20 @@ def _pack(entry: LabEntry, patterns: Patterns) -> tuple[State, Settings]:
 # Scratch files
 
 
-def _write(lab: str, values: Any, folder: Path) -> Path:
+def _write(lab: str, values: Any, folder: Path, is_photograph: bool) -> Path:
     """Write the values in `folder`, as the kind of file that the lab reads, and return its path."""
     stem = folder / TITLE
     if lab == "pooling":
         return _write_words(values, stem.with_suffix(".txt"))
-    if lab == "sheet" or (lab in LABELLED_LABS and _is_photograph(values)):
-        photograph = _numbers(values, (2, 3), "one photograph, as (height, width)")
+    if lab == "sheet" or is_photograph:
+        photograph = as_numbers(values, (2, 3), "one photograph, as (height, width)")
         return _write_image(photograph, stem.with_suffix(".tif"))
     if lab == "anomaly":
-        return _write_images(_numbers(values, (3, 4), "images, as (count, height, width)"), stem)
+        return _write_images(as_numbers(values, (3, 4), "images, as (count, height, width)"), stem)
     if lab == "series" or isinstance(values, pd.DataFrame):
         return _write_table(values, stem.with_suffix(".csv"))
     path = stem.with_suffix(".npy")
-    np.save(path, _numbers(values, (2, 3), "an array of (count, height, width)"))
+    np.save(path, as_numbers(values, (2, 3), "an array of (count, height, width)"))
     return path
 
 
@@ -203,7 +207,7 @@ def _write_images(images: np.ndarray, folder: Path) -> Path:
 def _write_table(values: Any, path: Path) -> Path:
     """Write a CSV file. Times in the index are a column of it, and any other index is left out."""
     if not isinstance(values, pd.DataFrame | pd.Series):
-        values = pd.DataFrame(_numbers(values, (1, 2), "an array of one value for each row"))
+        values = pd.DataFrame(as_numbers(values, (1, 2), "an array of one value for each row"))
     table = pd.DataFrame(values)
     if isinstance(table.columns, pd.RangeIndex):  # headings that are numbers would be read as a row
         table = table.rename(columns=lambda number: f"column {number + 1}")

@@ -62,11 +62,14 @@ def run(
     """Run a lab without a screen, and print its measures."""
     from tuisniff.api.runs import tune
     from tuisniff.api.saving import save_target
+    from tuisniff.api.starting import cautions_about
     from tuisniff.sessions.session import Session
 
     target = None if save is None else save_target(save)
     if resume is None:
         session = start(lab, data, size, seed, changes, column)
+        for caution in cautions_about(session, column):
+            warn(caution)
     else:
         session = user_code.open_save(resume, trust, Session.resume)
         if data or column or size or seed is not None or (lab and not _is_lab_of(session, lab)):

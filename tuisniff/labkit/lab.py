@@ -192,6 +192,10 @@ class Lab(ABC, Generic[SourceType]):
         """A warning for a user who edits the rule, if a part of the learner is not in the rule's file."""
         return ""
 
+    def cautions(self) -> list[str]:
+        """Return what someone who runs it without the screen should know before trusting its measures."""
+        return []
+
     def drawings_in(self, painting: np.ndarray) -> dict[str, np.ndarray] | None:
         """If the pad's inks stand for classes, return a drawing for each class, and have the verb `paint`."""
         return None

@@ -15,6 +15,7 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter, Parameters, Settings
 from tuisniff.core.state import State
+from tuisniff.drawing.charts import counted
 from tuisniff.labkit.banks.measures import fixed_sample
 from tuisniff.labkit.commands import verb
 from tuisniff.labkit.lab import Afresh, cached_for_step
@@ -37,6 +38,7 @@ from tuisniff.labs.model.source import (
     Labels,
     ModelSource,
     after_insertion,
+    count_different,
     why_unlabelled,
     with_held_out,
 )
@@ -49,6 +51,7 @@ from tuisniff.models.custom.model import CustomModel
 from tuisniff.models.custom.pictures import Figure
 from tuisniff.models.interfaces.classifier import Classifier
 
+FEW_TESTS = 10  # different held-out patterns
 TESTED_SPEED = 300  # steps a second, for a learner that needs thousands
 QUICK_SECONDS = 0.01  # measures that take no longer are taken for every frame
 KEPT_FOR = 10  # times as long as they took, if they are slower
@@ -127,7 +130,8 @@ class ModelLab(PatternLab[PatternSource]):
         source.data = with_held_out(source.data)
         if HELD_OUT not in source.data:
             fault = f"{source.patterns.title} {why_unlabelled(source.patterns) or 'has no labels'}"
-            raise UserError(f"{self.settings[self.RULE]} is a classifier, and {fault}. Try digits or moons")
+            cure = "Try digits or moons, or choose a table's classes with --column"
+            raise UserError(f"{self.settings[self.RULE]} is a classifier, and {fault}. {cure}")
         return Labels(source.patterns, source.data[HELD_OUT]).names
 
     @property
@@ -206,6 +210,16 @@ class ModelLab(PatternLab[PatternSource]):
     def meaningless(self) -> tuple[str, ...]:
         """The measures on held-out patterns, if the classes are too small to spare any."""
         return ON_HELD_OUT if self.holds_out and not self.labels.is_held_out.any() else ()
+
+    def cautions(self) -> list[str]:
+        """Say so if the scores rest on very few patterns, though the set has many."""
+        if not self.holds_out:
+            return []
+        tested = self.tests.held_out.indices
+        different = count_different(self.source.patterns.values[tested])
+        if different >= min(FEW_TESTS, len(tested)):
+            return []
+        return [f"copies count as one, so the scores rest on only {counted(different, 'held-out pattern')}"]
 
     def measured_inputs(self) -> list[np.ndarray]:
         """Return the patterns that are being taught, a row each, and for a classifier alone their labels."""

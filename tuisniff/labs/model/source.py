@@ -25,6 +25,8 @@ NO_LABEL = -1
 EVERY = 5  # one in so many of a class is held out
 SMALLEST_TESTED_CLASS = 3  # different patterns
 LEAST_SHARED = 0.8  # of the named patterns; with fewer sharing a name, the names are not classes
+FEW_CLASSES = 20  # more numbers than this, each too rare to be tested, are not classes
+NUMBER = re.compile(r"-?\d+(\.\d+)?")
 NUMBERED = re.compile(r"pattern \d+")  # the name of a pattern that was given none
 
 
@@ -61,6 +63,9 @@ def why_unlabelled(patterns: PatternSet) -> str:
     if len(shared) < 2 or sum(shared) <= LEAST_SHARED * sum(sizes):
         single = len(sizes) - len(shared)
         return f"has no labels: {single:,} of its {sum(sizes):,} names or values occur only once"
+    are_numbers = all(NUMBER.fullmatch(name) or NUMBERED.fullmatch(name) for name in set(patterns.names))
+    if are_numbers and len(sizes) > max(FEW_CLASSES, sum(sizes) / EVERY):
+        return f"has no labels: its {len(sizes):,} values in {sum(sizes):,} rows are a quantity"
     return ""
 
 
@@ -95,6 +100,10 @@ def _choose_held_out(values: np.ndarray, names: list[str], known: dict[bytes, bo
     return np.array([is_held_out[identity] for identity in identities], bool)
 
 
+def count_different(values: np.ndarray) -> int:
+    return len(set(map(_identity, values)))
+
+
 def _identity(pattern: np.ndarray) -> bytes:
     return blake2b(pattern.tobytes(), digest_size=12).digest()
 
@@ -118,5 +127,5 @@ class Labels:
 
 def _order(name: str) -> tuple[bool, float, str, str]:
     """Sort numbers by value and before words, so that a digit's label is that digit."""
-    is_number = bool(re.fullmatch(r"-?\d+(\.\d+)?", name))
+    is_number = bool(NUMBER.fullmatch(name))
     return not is_number, float(name) if is_number else 0, name.casefold(), name

@@ -39,6 +39,9 @@ class CustomModel(Learner):
         super().__init__(seed, **settings)
         self.brainwash()
 
+    def __repr__(self) -> str:
+        return f"<{self.runner.rule_class.NAME} of {self.inputs:,} inputs, at step {self.runner.step:,}>"
+
     def __getattr__(self, name: str) -> Any:
         """Return an attribute or a method of the model, such as its `weights`."""
         if name.startswith("_") or "runner" not in vars(self):
@@ -70,6 +73,11 @@ class CustomModel(Learner):
 
     def respond(self, x: ArrayLike) -> Any:
         """Return the model's pictures for one input, as arrays by name."""
+        if np.size(x) != self.inputs:
+            raise UserError(
+                f"a model answers one input of {self.inputs:,} numbers, with its pictures; "
+                "if it has a code, `codes` takes a batch"
+            )
         return {name: figure.values for name, figure in self.figures(x).items()}
 
     def figures(self, x: ArrayLike) -> dict[str, Figure]:
@@ -96,9 +104,9 @@ class CustomModel(Learner):
     def has_code(self) -> bool:
         return offers(self.runner, "code")
 
-    def codes(self, batch: np.ndarray) -> np.ndarray:
+    def codes(self, batch: ArrayLike) -> np.ndarray:
         """Return the model's code for each input, a row each."""
-        codes = self._rows("code", batch)
+        codes = self._rows("code", self._checked(batch)[0])
         if codes.shape[1] > MAX_CODE or not (np.abs(codes) < MAX_MAGNITUDE).all():
             cause = f"code must return up to {MAX_CODE:,} finite numbers"
             raise self.runner.mistake(cause, line=self.runner.code.returning_line("code"))

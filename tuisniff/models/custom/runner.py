@@ -9,6 +9,7 @@ import dis
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from tuisniff.models.custom.mistakes import PATIENCE, Guard, Mistake, code_of
 STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # odd, and a golden share of 2**128, so steps land far apart
 LOW_128_BITS = 2**128 - 1
 SAVABLE_TYPES = (np.ndarray, np.generic, bool, int, float, complex)
+LABEL_NAMES = {"label", "y", "target"}
 NUMERIC_KINDS = "biufc"  # of a dtype
 
 
@@ -41,6 +43,7 @@ class Runner:
                 raise self.mistake(
                     f"{rule_class.__name__} needs a method called {name}", f"class {rule_class.__name__}"
                 )
+        self._refuse_labels()
         # Whether the rule may draw random numbers. `TAKE_RNG` names the methods that are given `rng`.
         self.draws = any(_uses_last_argument(getattr(rule_class, name)) for name in rule_class.TAKE_RNG)
         self.input_shape: tuple[int, ...] | None = None  # for the instance to read, if its inputs are flat
@@ -53,6 +56,16 @@ class Runner:
         self._rng = np.random.default_rng([seed, 1])
         self._rng_state: Any = self._rng.bit_generator.state
         self._rng_origin: int = self._rng_state["state"]["state"]  # its 128 bits at step 0
+
+    def _refuse_labels(self) -> None:
+        """Explain a `learn` that waits for a label which its base class is never given."""
+        if not hasattr(self.base, "learn"):
+            return
+        own = signature(self.rule_class.learn).parameters.values()
+        needed = [parameter.name for parameter in own if parameter.default is parameter.empty]
+        given = signature(self.base.learn).parameters
+        if len(needed) > len(given) and "label" not in given and LABEL_NAMES.intersection(needed):
+            raise self.mistake("only a Classifier is shown labels; extend that instead", "def learn(")
 
     def guard(self) -> Guard:
         """Return a context for calls of the rule. Only a user's file is interrupted if it takes too long.

@@ -23,15 +23,12 @@ import numpy as np
 from tuisniff.core.errors import UserError, printable
 from tuisniff.stimuli.patterns.ranges import usual_ranges
 from tuisniff.stimuli.patterns.sets import MAX_COLUMNS, Columns, Patterns, check_count, named_or_numbered
-from tuisniff.stimuli.tables.headings import COUNTER_HEADING, LABEL_HEADINGS
+from tuisniff.stimuli.tables.headings import COUNTER_HEADING, is_class_heading
 from tuisniff.stimuli.tables.kinds import AMOUNT, EMPTY, NUMBER, WORD, kind
 from tuisniff.stimuli.tables.layout import Layout
 from tuisniff.stimuli.tables.numbers import NumberReader
 from tuisniff.stimuli.tables.rows import Row
 
-_CLASS_HEADING = re.compile(
-    r"(.* )?(labels?|class|target|species|variety|type|category|group|cluster|digit|diagnosis|outcome)( id)?"
-)
 _LETTERS = re.compile(r"[^\W\d]+")
 _PIXEL_STEM = re.compile(r"p|px|pix|pixel|r c|row col")  # headings such as px12 or r3c4, without numbers
 _WHOLE_NUMBER = re.compile(r"\d{1,18}(\.0)?")
@@ -116,7 +113,7 @@ def as_points(values: np.ndarray, names: list[str], headings: list[str]) -> Patt
     if gaps.any():
         values = np.where(gaps, np.nanmedian(values, axis=0), values)
     is_painted = headings == ["x", "y"] and np.abs(values).max() <= 1
-    low, high = _column_ranges(values) if is_painted else usual_ranges(values)
+    low, high = _column_ranges(values) if is_painted else usual_ranges(values, keep_groups=True)
     scaled = ((values.clip(low, high) - low) / (high - low) * 2 - 1).astype(np.float32)
     description = Columns(headings, np.array([low, high]), int(gaps.sum()))
     return Patterns(scaled[:, None], named_or_numbered(names), columns=description)
@@ -204,9 +201,11 @@ def _measured_columns(layout: Layout, chosen: int | None) -> list[int]:
 
 
 def _is_headed_as_class(layout: Layout, column: int) -> bool:
-    """Whether the column has a heading such as `label`, `name` or `species`."""
+    """Whether the column has a heading such as `label`, `name` or `species`, or is a `y` of classes."""
     heading = layout.headings[column]
-    return heading in LABEL_HEADINGS or bool(_CLASS_HEADING.fullmatch(heading))
+    if heading == "y" and column > 1 and "x" not in layout.headings:
+        return _holds_class_codes(layout.number_reader().read(layout.sample[:, column]))
+    return is_class_heading(heading)
 
 
 def _holds_numbers(layout: Layout, column: int) -> bool:
@@ -319,10 +318,15 @@ def class_names(labels: list[str]) -> list[str]:
     """Return each label's class, spelled as it first was, or "" for a missing one."""
     first_spellings: dict[str, str] = {}
     names = {}
-    has_words = any(kind(label.strip()) == WORD for label in set(labels))  # then None is a class, like Mild
+    different = {label.strip() for label in set(labels)}
+    not_gaps = set()
+    if any(kind(label) == WORD for label in different):
+        not_gaps.add("none")  # it is a class, like Mild
+    if "+" in different:
+        not_gaps.add("-")
     for label in dict.fromkeys(labels):
         text = label.strip()
-        is_missing = kind(text) == EMPTY and not (has_words and text.casefold() == "none")
+        is_missing = kind(text) == EMPTY and text.casefold() not in not_gaps
         name = "" if is_missing else printable(text)
         if _WHOLE_NUMBER.fullmatch(name):  # a gap in a column of whole numbers makes pandas write 1.0
             name = name.removesuffix(".0")

@@ -29,6 +29,9 @@ TIME_HEADING = re.compile(
 DATE_PART_HEADINGS = ("year", "month", "day", "hour", "minute", "second")
 CALENDAR_HEADINGS = (*DATE_PART_HEADINGS, "week", "weekday", "day of week", "quarter")
 
+_CLASS_HEADING = re.compile(
+    r"(.* )?(labels?|class|target|species|variety|type|category|group|cluster|digit|diagnosis|outcome)( id)?"
+)
 _CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD_OR_LONE_HASH = re.compile(r"[^\W_]+|^#$")
 
@@ -37,6 +40,10 @@ def normalise_heading(name: str) -> str:
     """Return a name's words in lower case with spaces between: `sensorID` and `Sensor_id` are `sensor id`."""
     spaced = _CAMEL_CASE_BOUNDARY.sub(" ", name)
     return " ".join(_WORD_OR_LONE_HASH.findall(spaced.casefold()))
+
+
+def is_class_heading(heading: str) -> bool:
+    return heading in LABEL_HEADINGS or bool(_CLASS_HEADING.fullmatch(heading))
 
 
 def is_known_heading(heading: str) -> bool:
