@@ -66,6 +66,7 @@ def test_a_series_keeps_its_values_gaps_and_times():
     assert digest("series", table, column="load") == digest("series", series)
 
 
+@pytest.mark.filterwarnings("ignore:the text ends")
 def test_words_and_photographs_give_the_run_that_their_files_do(tmp_path):
     (tmp_path / "a.txt").write_text("planet\ngarden")
     (tmp_path / "b.txt").write_text("to be or not to be")
@@ -184,3 +185,19 @@ def test_a_model_that_waits_for_a_label_is_told_which_class_gets_one():
 
     with pytest.raises(tuisniff.Mistake, match="only a Classifier is shown labels"):
         tuisniff.run(Hopeful)
+
+
+@pytest.mark.parametrize("notes", [["C4", "D4", "E4", "F4"], [60, 62, 64, 60, 60, 62]])
+def test_notes_are_tokens(notes):
+    assert tuisniff.run("pooling", data=notes).settings["reading"] == "tokens"
+
+
+def test_a_colour_movie_gives_the_run_that_its_file_does():
+    frames = np.random.default_rng(1).integers(256, size=(12, 20, 20, 3), dtype=np.uint8)
+    np.save("a.npy", frames)
+    assert digest("layers", frames) == digest("layers", "a.npy")
+
+
+def test_scores_of_a_text_that_was_read_again_come_with_a_warning():
+    with pytest.warns(UserWarning, match="ends after 6 steps and was read again"):
+        tuisniff.run("pooling", 7, data=["C4", "D4", "E4", "F4", "G4"])

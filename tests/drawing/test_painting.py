@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from tuisniff.drawing import ansi
 from tuisniff.drawing.canvas import PAPER, Canvas
 from tuisniff.drawing.colours import GREYS, channels, shade
 from tuisniff.drawing.pictures import Picture, Viewport
@@ -72,3 +73,11 @@ def test_tiles_whose_frame_alone_is_out_of_view_count_as_shown():
     shown = [Tiles(Canvas(83, 17), 26, (8, 8), Viewport(y=y), labelled=True).position() for y in (0, 1)]
     assert shown == ["", ""]
     assert Tiles(Canvas(83, 16), 26, (8, 8), Viewport(y=2), labelled=True).position() == "↕ 10–26"
+
+
+def test_a_letter_keeps_its_marks_and_the_cursor_is_placed_again_after_them():
+    canvas = Canvas(6, 1)
+    canvas.text(0, 0, "देश कि")  # an accent takes no cell, and a spacing mark takes one
+    assert canvas.lines() == ["देश कि "]
+    sent = ansi.encode(canvas.cells, np.ones((1, 6), bool))
+    assert sent.endswith("दे\x1b[1;2Hश क\x1b[Xि\x1b[1;6H \x1b[0m")

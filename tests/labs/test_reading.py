@@ -176,9 +176,13 @@ def test_a_second_reading_of_a_long_text_does_not_flatter_the_scores(tmp_path, m
     thrice.advance(3 * length)
     assert thrice.lab.measures() == once.lab.measures() | {"passes": 3}
 
+    once.do(Command("tune", {"noise": 50}))
+    once.advance(length)
+    assert once.lab.measures()["next"] < thrice.lab.measures()["next"]
+
     thrice.do(Command("brainwash"))
     thrice.advance(50)
-    assert thrice.lab.measures()["next"] < once.lab.measures()["next"]
+    assert thrice.lab.measures()["next"] < 0.2
 
 
 def test_a_short_text_is_scored_on_every_pass(tmp_path):
@@ -305,3 +309,10 @@ def test_a_run_leaves_the_untrained_level_to_a_thread():
         lab.background_job(stepping=True)()
         assert lab.background_job(stepping=True) is None
         assert lab.untrained_levels(hurried=True) == lab.untrained()
+
+
+@pytest.mark.parametrize("words", ["भारत एक विशाल देश है", "วันนี้ ฉัน ไป"])
+def test_the_page_keeps_the_vowel_marks_of_any_script(tmp_path, words):
+    session = on_text(tmp_path, words, layers=1, reading="text")
+    session.advance(len(words))
+    assert "".join(painted(session)["Page"].lines()).replace(" ", "") == words.replace(" ", "")

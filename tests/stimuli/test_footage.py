@@ -10,6 +10,7 @@ from tests.why.asking import Answer
 from tuisniff.core.errors import UserError
 from tuisniff.core.state import digest
 from tuisniff.labkit.commands import Command
+from tuisniff.labs.layers.sentences import describe_progress
 from tuisniff.sessions import savefile
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
@@ -184,3 +185,39 @@ def test_a_movie_is_learned_shown_saved_and_replayed_like_any_data(name, tmp_pat
     opened = Session.resume(savefile.load(tmp_path / "a.sniff"))
     opened.recompute()
     assert (opened.drifts, opened.sides.digest()) == ([], session.sides.digest())
+
+
+def test_a_strong_still_border_or_a_stuck_pixel_hides_nothing_that_moves(tmp_path):
+    faint = np.where(sliding(), 200, 255).astype(np.uint16)
+    bordered = faint.copy()
+    bordered[:, 26::2] = 0  # so many edges that they alone are over `MOST_LIT`
+    stuck = faint.copy()
+    stuck[:, 28, 28] = 65535
+    plain, *others = (
+        edge_movie(read_footage(stack(tmp_path, frames)), 32).edges[:, :24]
+        for frames in (faint, bordered, stuck)
+    )
+    assert plain.any()
+    for other in others:
+        assert np.array_equal(other, plain)
+
+
+@pytest.mark.parametrize("name", [lambda n: f"t{n / 4:g}", lambda n: f"1.{n + 1}"], ids=["time", "shot"])
+def test_frames_whose_numbers_have_a_point_play_in_order(tmp_path, name):
+    pixels = coloured(255, 0)[..., 0]
+    (tmp_path / "timed").mkdir()
+    for number, frame in enumerate(pixels):
+        Image.fromarray(frame).save(tmp_path / "timed" / f"{name(number)}.png")
+    assert np.array_equal(
+        read_footage(tmp_path / "timed"), read_footage(folder(tmp_path / "counted", pixels))
+    )
+
+
+def test_the_layers_say_when_a_movie_repeats_or_the_last_frame_wins(tmp_path):
+    def lab_on(frames):
+        return Setup.of("layers", path=stack(tmp_path, frames)).build()
+
+    assert lab_on(sliding(20)).cautions() == []
+    looped = lab_on(sliding(60))
+    assert "repeats itself" in looped.cautions()[0]
+    assert "but repeating the last frame scores" in describe_progress(looped)

@@ -106,3 +106,29 @@ def test_any_text_gives_printable_symbols_or_a_refusal(text, reading):
     assert (alphabet[0], symbols[-1]) == (" ", texts.SPACE)
     assert symbols[0] != texts.SPACE
     assert (symbols[1:] | symbols[:-1]).all()
+
+
+FRUITS = ["apple", "banana", "cherry", "grape"] + [f"berry{letter}" for letter in "abcdefgh"]
+NOTES = "E4 E4 F#4 G4\nG4 F#4 E4 D4\n"
+
+
+@pytest.mark.parametrize("title", ["", "My favourite fruits\n\n", "Fruit:\n", "# fruit list\n"])
+@pytest.mark.parametrize("form", ["{1}", "- {1}", "{0}. {1}", "  * {1}"])
+def test_a_list_is_its_words_whatever_its_title_and_bullets(tmp_path, title, form):
+    lines = [form.format(*numbered) for numbered in enumerate(FRUITS, 1)]
+    assert read(tmp_path, title + "\n".join(lines))["words"].split() == FRUITS
+
+
+@pytest.mark.parametrize(
+    "tune",
+    ["Ode to Joy by Ludwig van Beethoven\n\n" + NOTES, "# Ode to Joy\n" + NOTES, NOTES.replace(" ", "-")],
+)
+def test_a_tune_is_its_notes_whatever_its_title_and_dashes(tmp_path, tune):
+    clean = read(tmp_path, NOTES)
+    data = read(tmp_path, tune)
+    assert (data["alphabet"], data["symbols"].tolist()) == (clean["alphabet"], clean["symbols"].tolist())
+
+
+@pytest.mark.parametrize("text", ["apple\n\nbanana\n\ncherry", "ice cream\nbanana\ncherry\ngrape"])
+def test_a_lists_first_item_is_no_title(tmp_path, text):
+    assert read(tmp_path, text)["words"].split() == text.split()

@@ -58,9 +58,12 @@ def run(
         raise UserError(f"{lab} is a save; open it with tuisniff.load")
     steps = _as_steps(steps)
     session = start(lab, settings, data=data, seed=seed, size=size, column=column)
-    for doubt in *doubts_about(session.lab.scripts), *cautions_about(session, column):
+    for doubt in doubts_about(session.lab.scripts):
         warnings.warn(doubt, stacklevel=2)
-    return Run(session).go(steps)
+    started = Run(session).go(steps)
+    for caution in cautions_about(session, column):
+        warnings.warn(caution, stacklevel=2)
+    return started
 
 
 def load(save: AnyPath | int, trust: bool = False) -> "Run":

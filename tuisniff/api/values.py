@@ -32,6 +32,7 @@ from tuisniff.stimuli.patterns.sets import MAX_COLUMNS, MAX_SIDE, Patterns, chec
 
 TITLE = "data"  # what the screen and messages call it, in place of a file's name
 MOST_JUDGED = 5000  # rows, by which points are told from pixels
+MOVIE_LABS = ("layers", "features")  # whose frames may be in colour
 LABELLED_LABS = ("bank", "model")
 
 
@@ -175,15 +176,18 @@ def _write(lab: str, values: Any, folder: Path, is_photograph: bool) -> Path:
     if lab == "series" or isinstance(values, pd.DataFrame):
         return _write_table(values, stem.with_suffix(".csv"))
     path = stem.with_suffix(".npy")
-    np.save(path, as_numbers(values, (2, 3), "an array of (count, height, width)"))
+    axes = (2, 3, 4) if lab in MOVIE_LABS else (2, 3)
+    np.save(path, as_numbers(values, axes, "an array of (count, height, width)"))
     return path
 
 
 def _write_words(words: Any, path: Path) -> Path:
     is_list = isinstance(words, list | tuple | np.ndarray | pd.Series)
-    if not is_list or not all(isinstance(word, str) for word in words):
+    if not is_list or not all(isinstance(word, str | int | np.integer) for word in words):
         raise UserError("the pooling lab takes a name, a path or a list of words; numbers are for `series`")
-    is_running_text = len(set(words)) < len(words)  # a list has no word twice
+    words = list(map(str, words))
+    are_notes = all(any(map(str.isdigit, word)) for word in words)
+    is_running_text = are_notes or len(set(words)) < len(words)  # a list has no word twice
     path.write_text((" " if is_running_text else "\n").join(words), encoding="utf-8", errors="replace")
     return path
 

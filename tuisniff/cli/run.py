@@ -68,8 +68,6 @@ def run(
     target = None if save is None else save_target(save)
     if resume is None:
         session = start(lab, data, size, seed, changes, column)
-        for caution in cautions_about(session, column):
-            warn(caution)
     else:
         session = user_code.open_save(resume, trust, Session.resume)
         if data or column or size or seed is not None or (lab and not _is_lab_of(session, lab)):
@@ -78,7 +76,10 @@ def run(
             warn(notice)
     session.limit_memory(memory * MEGABYTE)
     user_code.warn_of_doubts(session.lab.scripts)  # warns of code whose runs may not be repeatable
-    return _advance_and_report(session, steps, target, as_json)
+    status = _advance_and_report(session, steps, target, as_json)
+    for caution in cautions_about(session, column) if resume is None else session.lab.cautions():
+        warn(caution)
+    return status
 
 
 def _is_lab_of(session: "Session", lab: str) -> bool:

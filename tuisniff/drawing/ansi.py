@@ -9,6 +9,7 @@ sequence that sets colours. `@ElementwiseCache` remembers a function's result fo
 import numpy as np
 
 from tuisniff.drawing.canvas import GLYPH, INK, OVERHANG, PAPER, SPACE
+from tuisniff.drawing.clusters import FIRST_CLUSTER, is_spacing_mark, text_of
 from tuisniff.drawing.elementwise_cache import ElementwiseCache
 
 # Besides 0xRRGGBB, a colour may be one of these.
@@ -25,6 +26,8 @@ RARE = 1 << (64 - 2 * COLOUR_BITS)  # the first glyph that does not fit
 JOINTS = np.array([["", "\x1b["], ["m", ";"]], object)
 
 COLUMN_BITS = 32  # of the key of a cursor move. The row is in the bits above them
+
+ERASE_CELL = "\x1b[X"
 
 # The first of the SGR codes that set each colour.
 FOREGROUND = 30
@@ -43,10 +46,13 @@ def differences(old: np.ndarray, new: np.ndarray, prose: int = 0) -> np.ndarray:
         if changed_rows[y]:
             last = np.flatnonzero(changed[y] | (new[GLYPH, y] != SPACE))[-1]
             changed[y, : last + 1] = True
-    # Writing over half of a wide character would damage the other half.
-    has_wide_character = ((new[GLYPH] == OVERHANG) | (old[GLYPH] == OVERHANG)).any(axis=1)
-    changed[changed_rows & has_wide_character] = True
+    # Writing over half of a wide character would damage the other half, and a mark needs its letter.
+    changed[changed_rows & (_is_joined(new[GLYPH]) | _is_joined(old[GLYPH])).any(axis=1)] = True
     return changed
+
+
+def _is_joined(glyphs: np.ndarray) -> np.ndarray:
+    return (glyphs == OVERHANG) | (glyphs >= FIRST_CLUSTER)
 
 
 def encode(cells: np.ndarray, wanted: np.ndarray, prose: int = 0) -> str:
@@ -61,7 +67,7 @@ def encode(cells: np.ndarray, wanted: np.ndarray, prose: int = 0) -> str:
     chosen = cells.reshape(3, -1).take(places, axis=1)
     _mark_kept_colours(chosen)
     pieces = _cell_texts(chosen)
-    moved, moves = _cursor_moves(places, width)
+    moved, moves = _cursor_moves(places, width, is_cluster=chosen[GLYPH] >= FIRST_CLUSTER)
     pieces[moved] = moves + pieces[moved]
     return "".join([*pieces.tolist(), "\x1b[0m"])
 
@@ -89,16 +95,16 @@ def _cell_texts(cells: np.ndarray) -> np.ndarray:
     return texts
 
 
-def _cursor_moves(places: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+def _cursor_moves(places: np.ndarray, width: int, is_cluster: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the indices of those `places` that the cursor must jump to, and the sequence for each jump."""
     rows = places // width
-    new_row = np.ones(len(places), bool)
-    new_row[1:] = rows[1:] != rows[:-1]
+    is_lost = np.ones(len(places), bool)
+    is_lost[1:] = (rows[1:] != rows[:-1]) | is_cluster[:-1]  # terminals disagree about a cluster's width
     gaps = np.zeros_like(places)
     gaps[1:] = places[1:] - places[:-1] - 1
-    moved = (new_row | (gaps > 0)).nonzero()[0]
+    moved = (is_lost | (gaps > 0)).nonzero()[0]
     row_and_column = (rows[moved] + 1) << COLUMN_BITS | places[moved] % width
-    return moved, _move(np.where(new_row[moved], row_and_column, gaps[moved]))
+    return moved, _move(np.where(is_lost[moved], row_and_column, gaps[moved]))
 
 
 @ElementwiseCache
@@ -131,8 +137,15 @@ def _paper(colours: np.ndarray) -> np.ndarray:
 
 @ElementwiseCache
 def _glyph(glyphs: np.ndarray) -> np.ndarray:
-    """Turn code points into characters. An overhang becomes the empty string."""
-    return np.array(["" if glyph == OVERHANG else chr(glyph) for glyph in glyphs.tolist()], object)
+    return np.array(list(map(_written, glyphs.tolist())), object)
+
+
+def _written(glyph: int) -> str:
+    """Return what draws a glyph. Some terminals give a spacing mark no cell, so its own is cleared first."""
+    if glyph == OVERHANG:
+        return ""
+    text = text_of(glyph)
+    return ERASE_CELL + text if is_spacing_mark(text[0]) else text
 
 
 def _code(colour: int, base: int) -> str:

@@ -5,7 +5,6 @@ paper). Colours are 0xRRGGBB. A spot is an area with a handler for the mouse or 
 """
 
 import textwrap
-import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ import numpy as np
 from rich.cells import get_character_cell_size
 
 from tuisniff.core.errors import printable
+from tuisniff.drawing import clusters
 from tuisniff.drawing.colours import PANEL, TEXT
 
 GLYPH, INK, PAPER = range(3)  # the planes of `Canvas.cells`: code point, foreground and background
@@ -136,7 +136,7 @@ class Canvas:
 
     def lines(self) -> list[str]:
         """Return each row as plain text."""
-        return ["".join(map(chr, row[row != OVERHANG])) for row in self.cells[GLYPH]]
+        return ["".join(map(clusters.text_of, row[row != OVERHANG])) for row in self.cells[GLYPH]]
 
 
 def length(text: Text) -> int:
@@ -165,29 +165,26 @@ def _line(text: str | tuple[Span, ...], ink: int) -> tuple[np.ndarray, list[tupl
 
     Return a row of glyphs above a row of inks, and the start, stop and paper of each span that has a paper.
     """
-    glyphs = ""
+    glyphs = []
     inks = []
     papers = []
+    start = 0
     spans = [text] if isinstance(text, str) else text
     for span in spans:
         words, colour, *paper = (span, ink) if isinstance(span, str) else span
-        words = _glyphs(words)
+        glyphs.append(_glyphs(words))
+        cells = len(glyphs[-1]) // 4
         if paper:
-            papers.append((len(glyphs), len(glyphs) + len(words), paper[0]))
-        glyphs += words
-        inks.append(int(colour).to_bytes(4, "little") * len(words))
-    both_rows = b"".join([glyphs.encode("utf-32-le"), *inks])
-    return np.frombuffer(both_rows, "<u4").reshape(2, -1), papers
+            papers.append((start, start + cells, paper[0]))
+        inks.append(int(colour).to_bytes(4, "little") * cells)
+        start += cells
+    return np.frombuffer(b"".join(glyphs + inks), "<u4").reshape(2, -1), papers
 
 
 @lru_cache(4096)
-def _glyphs(words: str) -> str:
-    """Return a character for each cell. Control characters become spaces, so users' text stays text."""
+def _glyphs(words: str) -> bytes:
+    """Return four bytes for each cell. Control characters become spaces, so users' text stays text."""
     if words.isascii() and words.isprintable():
-        return words
-    glyphs = ""
-    for character in unicodedata.normalize("NFC", printable(words)):
-        cells = get_character_cell_size(character)
-        if cells:
-            glyphs += character.ljust(cells, chr(OVERHANG))
-    return glyphs
+        return words.encode("utf-32-le")
+    split = clusters.split(printable(words))
+    return b"".join(glyph.to_bytes(4 * cells, "little") for glyph, cells in split)  # an `OVERHANG` is 0

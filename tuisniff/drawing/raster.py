@@ -15,6 +15,7 @@ from PIL import Image, ImageDraw, ImageFont
 from tuisniff.drawing.braille import dots_of
 from tuisniff.drawing.canvas import GLYPH, INK, OVERHANG, PAPER, Canvas
 from tuisniff.drawing.charts import EIGHTHS
+from tuisniff.drawing.clusters import text_of
 from tuisniff.drawing.colours import channels
 from tuisniff.drawing.quarters import QUARTERS
 
@@ -72,12 +73,12 @@ def _cover(glyph: int, width: int) -> np.ndarray:
         from_centre = np.hypot((y + 0.5) % pitch - pitch / 2, (x + 0.5) % pitch - pitch / 2)
         every_dot = FULL_INK * np.clip(DOT_RADIUS * pitch + 0.5 - from_centre, 0, 1)
         return every_dot * dots[2 * y // width, 2 * x // width]
-    if chr(glyph) in RULES | HEAVY_RULES:
-        return FULL_INK * _rule(chr(glyph), y - width + 0.5, x - width // 2 + 0.5, width)
+    if text_of(glyph) in RULES | HEAVY_RULES:
+        return FULL_INK * _rule(text_of(glyph), y - width + 0.5, x - width // 2 + 0.5, width)
     image = Image.new("L", (width, height))
     if glyph != OVERHANG:
         origin = (0, round(BASELINE * width))
-        ImageDraw.Draw(image).text(origin, chr(glyph), FULL_INK, _font(width), anchor="ls")
+        ImageDraw.Draw(image).text(origin, text_of(glyph), FULL_INK, _font(width), anchor="ls")
     return np.asarray(image)
 
 

@@ -14,15 +14,18 @@ from tuisniff.core.state import fingerprint, frozen
 
 FAINTEST = 0.3  # the least contrast of an edge, as a share of a typical frame's greatest
 MOST_LIT = 0.15  # the share of pixels above which only the stronger edges are kept
+MOST_MOVING = 0.05  # the same, for the fainter edges that are lit because they move
+FLICKER = 0.05  # of the greatest contrast; a smaller change is noise
 HELD_OUT = 5  # the last of so many equal parts of a movie is never learned from
 CHUNK = 256  # frames that are resized at once
 
 
 class EdgeMovie(NamedTuple):
-    """A movie in the middle of square frames. Both arrays are (frames, size, size)."""
+    """A movie in the middle of square frames. The arrays are (frames, size, size)."""
 
     greys: np.ndarray  # bytes
     edges: np.ndarray  # booleans
+    repeats: bool = False  # whether most held-out frames are also among those that are learned from
 
     @property
     def held_out(self) -> np.ndarray:
@@ -57,9 +60,16 @@ def edge_movie(footage: np.ndarray, size: int, thin: bool = False) -> EdgeMovie:
     if movie is None:
         greys = _resized(footage, size)
         movie = EdgeMovie(_centred(greys, size), _centred(_edges(greys, thin), size))
+        movie = movie._replace(repeats=_repeats(movie))
         _latest.clear()
         _latest[key] = movie
     return movie
+
+
+def _repeats(movie: EdgeMovie) -> bool:
+    frames = [frame.tobytes() for frame in movie.edges]
+    learned = set(frames[: movie.held_out[0]])
+    return 2 * sum(frames[number] in learned for number in movie.held_out) > len(movie.held_out)
 
 
 def _resized(footage: np.ndarray, size: int) -> np.ndarray:
@@ -97,11 +107,22 @@ def _edges(greys: np.ndarray, thin: bool) -> np.ndarray:
     else:
         contrast = darker_by
 
-    greatest = contrast.max(axis=(1, 2))
-    if not greatest.any():
+    if not contrast.any():
         return np.zeros(greys.shape, bool)
+    edges = contrast >= _level(contrast, MOST_LIT)
+    # Still edges, such as a black border, must not outshine all that moves.
+    still = np.quantile(contrast[:: len(contrast) // CHUNK + 1], 0.1, axis=0, method="lower")
+    moving = np.maximum(contrast, still) - still
+    if moving.any():
+        edges |= moving >= max(_level(moving, MOST_MOVING), FLICKER * contrast.max())
+    return edges
+
+
+def _level(contrast: np.ndarray, most_lit: float) -> float:
+    """Return the contrast that makes an edge. It is raised if that would light over a share `most_lit`."""
+    greatest = contrast.max(axis=(1, 2))
     faintest = FAINTEST * np.median(greatest[greatest > 0])
-    return contrast >= max(faintest, np.quantile(contrast, 1 - MOST_LIT, method="higher"))
+    return float(max(faintest, np.quantile(contrast, 1 - most_lit, method="higher")))
 
 
 def _centred(frames: np.ndarray, size: int) -> np.ndarray:

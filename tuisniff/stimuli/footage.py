@@ -6,6 +6,7 @@ Footage is (frames, height, width) bytes of brightness, in playing order, and at
 import re
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,6 +25,8 @@ MAX_PIXELS = 4_000_000_000  # in all the frames together: about 2,000 of full HD
 LEAST_SIDE = 16  # a stack or a folder of smaller pictures is a set of patterns
 LEAST_SHORT_SIDE = 5  # and an array with fewer columns is one picture, in colour
 CHANNELS = (1, 3, 4)
+NUMBER = re.compile(r"(?<![\d.])\d+\.\d+(?![\d.])|\d+")  # in a frame's name, such as a time of 0.25
+STILL_REACH = 8  # times the movie's greatest change; a still pixel that lies further out is clipped
 SAMPLED_FRAMES = 100  # from which the grey of a colour movie is chosen
 
 
@@ -99,7 +102,7 @@ def _numbered_files(folder: Path) -> list[Path]:
     The names of frames differ only in their digits. Any other file is left out.
     """
     images = files_in(folder, image_suffixes())
-    patterns = {path: re.sub(r"\d+", "0", path.stem.casefold()) for path in images}
+    patterns = {path: NUMBER.sub("0", path.stem.casefold()) for path in images}
     numbered = Counter(pattern for pattern in patterns.values() if "0" in pattern)
     if not numbered:
         return []
@@ -110,7 +113,9 @@ def _numbered_files(folder: Path) -> list[Path]:
     [(stem, copies)] = Counter(path.stem.casefold() for path in frames).most_common(1)
     if copies > 1:
         raise UserError(f"{copies} images are called {stem}; keep one of each frame")
-    return frames
+    numbers = {path: tuple(map(Decimal, NUMBER.findall(path.stem))) for path in frames}
+    are_decimals = len(set(numbers.values())) == len(frames)  # and not such as 1.1 and 1.10
+    return sorted(frames, key=numbers.__getitem__) if are_decimals else frames
 
 
 def _stack_frames(path: Path) -> Iterator[np.ndarray]:
@@ -179,6 +184,13 @@ def _as_bytes(greys: np.ndarray) -> np.ndarray:
         raise UserError("each of its frames is one flat colour, and so has no edges")
     black = np.percentile(darkest[has_contrast], 1, method="nearest")
     white = np.percentile(lightest[has_contrast], 99, method="nearest")
+    changes = np.ptp(greys, axis=0).ravel()
+    if change := changes.max():  # so that a stuck pixel dims nothing
+        liveliest = greys.reshape(len(greys), -1)[:, changes.argmax()]
+        reach = STILL_REACH * change
+        if black < liveliest.max() and liveliest.min() < white:
+            black = max(black, liveliest.min() - reach)
+            white = min(white, liveliest.max() + reach)
     greys -= black
     greys /= white - black
     return np.rint(255 * greys.clip(0, 1, out=greys)).astype(np.uint8)

@@ -32,6 +32,9 @@ ZERO_WIDTH_SPACE = "\u200b"  # it parts the words of some scripts that show no s
 
 _TOKEN = re.compile(r"[^\s,;]+")
 _SENTENCE_MARK = re.compile(r"[!?。！？，、；：।]|\.$")
+_COMMENT = re.compile(r"^#+ .*[^\W\d]{3}.*", re.MULTILINE)  # unlike a line of tokens that starts with #
+_BULLET = re.compile(r"^[ \t]*([-*•]|\d{1,5}[.)])[ \t]+(?=[^\W\d]{2})", re.MULTILINE)
+_NOTE_AND_DASH = re.compile(r"\b([A-G][#b♯♭]?\d)[-–](?=[A-G][#b♯♭]?\d)")
 _GUTENBERG_START = re.compile(r"^\*{3} ?START OF TH(E|IS) PROJECT GUTENBERG[^*]{0,500}\*{3}", re.MULTILINE)
 _GUTENBERG_END = re.compile(
     r"^(\*{3} ?END OF TH(E|IS) PROJECT GUTENBERG|End of (the )?Project Gutenberg)", re.MULTILINE
@@ -62,6 +65,33 @@ def load_text(path: str | Path) -> str:
 
 def likely_reading(text: str) -> str:
     """Return the one of `READINGS` that suits a text."""
+    return _reading_of(_without_furniture(text[:SAMPLE]))
+
+
+def items_of(text: str) -> str:
+    """Return a list or a tune without its title, comments and bullets. Prose is returned as it is."""
+    return text if likely_reading(text) == "text" else _without_furniture(text)
+
+
+def _without_furniture(text: str) -> str:
+    text = _NOTE_AND_DASH.sub(r"\1 ", _BULLET.sub("", _COMMENT.sub("", text))).lstrip()
+    first, _, rest = text.partition("\n")
+    return rest if _is_title(first, rest[:SAMPLE]) else text
+
+
+def _is_title(line: str, rest: str) -> bool:
+    """Whether a first line is words that are unlike the items after it."""
+    words = line.split()
+    if not rest.strip() or not any(len(word) > 3 and word.rstrip(":").isalpha() for word in words):
+        return False
+    reading = _reading_of(rest)
+    if reading == "tokens":
+        return not set(_TOKEN.findall(line)) <= set(_TOKEN.findall(rest))
+    is_set_apart = not rest.partition("\n")[0].strip() and len(words) > 1 and "," not in line
+    return reading == "list" and (is_set_apart or line.rstrip().endswith(":"))
+
+
+def _reading_of(text: str) -> str:
     sample = text[:SAMPLE]
     tokens = _TOKEN.findall(sample)
     if not tokens:

@@ -96,6 +96,8 @@ def _example(reading: str) -> Path:
 
 def _as_data(text: str, reading: str, label: str) -> State:
     data: State = {"text": np.frombuffer(text.encode(), np.uint8), "label": label}
+    if reading != "text":
+        text = texts.items_of(text)
     if reading == "list":
         return data | _no_drawings() | {"words": GAP.join(split_words(text))}
     symbols, alphabet = texts.spell(text, reading)

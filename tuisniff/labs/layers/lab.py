@@ -240,6 +240,17 @@ class LayersLab(ScriptedLab[MovieSource]):
         """The scores of layers that the network lacks."""
         return tuple(f"f1_layer_{number}" for number in range(self.layer_numbers.stop, MOST_LAYERS + 1))
 
+    @property
+    def movie_repeats(self) -> bool:
+        """Whether the exam is of frames that it has learned from."""
+        footage = self.source.footage
+        return bool(footage and footage.repeats)
+
+    def cautions(self) -> list[str]:
+        if not self.movie_repeats:
+            return []
+        return ["this movie repeats itself, so the scores are of frames that were learned"]
+
     def untrained(self) -> dict[str, float]:
         """Return the measures of a new network, for the charts to mark as a baseline."""
         examiner = self.examiner()

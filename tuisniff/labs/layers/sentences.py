@@ -28,6 +28,13 @@ def describe_scene(scene: Scene) -> str:
 def describe_progress(lab: LayersLab) -> str:
     """Say how well the network does on unseen clips, beside a trivial method."""
     measures = lab.shown_measures(running=True)
+    if lab.source.footage and measures["last_frame"] > measures["guessed"]:
+        return (
+            f"Its guess scores {measures['guessed']:.2f} out of 1, "
+            f"but repeating the last frame scores {measures['last_frame']:.2f}"
+        )
+    if lab.movie_repeats:
+        return f"Its guess scores {measures['guessed']:.2f}, but the movie repeats, so it has seen the test"
     if lab.source.hidden.any():
         return (
             f"Behind a test patch its guess scores {measures['filled_in']:.2f} out of 1, "

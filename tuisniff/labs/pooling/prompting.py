@@ -84,7 +84,7 @@ def paint_prompt(
     while length("".join(each.name + padding for each in typed)) > canvas.width // 2:
         typed.pop(0)  # the end of a long prompt is enough
     x = 1
-    for each in typed + [each for each in written if each.chance is not None]:
+    for each in _with_accents_joined(typed + [each for each in written if each.chance is not None]):
         x += shows_cuts and each.is_cut and x > 1
         name = "↵" if each.name == GAP and padding else each.name
         width = length(name)
@@ -100,3 +100,14 @@ def paint_prompt(
     if len(typed) == len(written) or written[-1].chance is None:
         canvas.text(x, 0, " it expects nothing to follow", DIM)
     return [("■", PINK), " yours  ", ("▂", ORANGE), ("▅", GOLD), ("█", TEAL), " how sure it was"]
+
+
+def _with_accents_joined(written: list[Written]) -> list[Written]:
+    """Add each symbol that takes no cell, such as an accent, to the name of the one before it."""
+    joined = written[:1]
+    for each in written[1:]:
+        if length(each.name):
+            joined.append(each)
+        else:
+            joined[-1] = joined[-1]._replace(name=joined[-1].name + each.name)
+    return joined

@@ -227,7 +227,7 @@ class LowestLayer(RuledLayer):
         if array.dtype == bool:
             return np.flatnonzero(array)
         if array.size and array.dtype.kind not in "iu":
-            raise self._mistake("the active cells must be a mask, or whole numbers")
+            raise self._mistake("the active cells must be a mask, or a list or an array of whole numbers")
         return np.ascontiguousarray(array, np.int64).ravel()
 
     def _mistake(self, cause: str) -> UserError:

@@ -14,6 +14,7 @@ import numpy as np
 from tuisniff.drawing import quarters
 from tuisniff.drawing.ansi import DEFAULT, NUMBERED, REVERSED
 from tuisniff.drawing.canvas import GLYPH, INK, OVERHANG, PAPER, SPACE, UPPER_HALF
+from tuisniff.drawing.clusters import text_of
 from tuisniff.drawing.colours import CUBE, FADED, GREYS, MAT, pack, to_oklab
 from tuisniff.drawing.elementwise_cache import ElementwiseCache
 from tuisniff.drawing.glyphs import is_block, look_alike
@@ -84,7 +85,7 @@ def _texture(colours: np.ndarray) -> np.ndarray:
 @ElementwiseCache
 def _in_ascii(glyphs: np.ndarray) -> np.ndarray:
     """Return an ASCII look-alike for each glyph, or `?`."""
-    alike = [None if glyph == OVERHANG else look_alike(chr(glyph)) for glyph in glyphs.tolist()]
+    alike = [None if glyph == OVERHANG else look_alike(text_of(glyph)[0]) for glyph in glyphs.tolist()]
     return np.array([ord(glyph or "?") for glyph in alike], np.uint32)
 
 

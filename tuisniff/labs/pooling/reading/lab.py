@@ -12,8 +12,9 @@ import numpy as np
 
 from tuisniff.core.files import atomic_write
 from tuisniff.core.state import Ranges, shifted
+from tuisniff.drawing.charts import counted
 from tuisniff.labkit.commands import verb
-from tuisniff.labkit.lab import Job, cached_for_step
+from tuisniff.labkit.lab import Afresh, Job, cached_for_step
 from tuisniff.labkit.sources.text import TextSource
 from tuisniff.labkit.sources.words import RECENT
 from tuisniff.labs.pooling.base import PROMPT, SPACES, PoolerLab
@@ -82,6 +83,21 @@ class ReadingLab(PoolerLab[TextSource]):
         self.record.read = 0
         self.first_length = 0
         return super().brainwash()
+
+    @verb
+    def tune(self, **changes: Any) -> str | Afresh:
+        """Change some settings. The scores of the first reading no longer apply, so let them go."""
+        outcome = super().tune(**changes)
+        self.first_length = 0
+        return outcome
+
+    def cautions(self) -> list[str]:
+        if self.record.read <= self.source.length:
+            return []
+        ended = f"the text ends after {counted(self.source.length, 'step')}"
+        if self.keeps_first_scores:
+            return [f"{ended}, and the scores are those of its first reading"]
+        return [f"{ended} and was read again, so the scores are partly of recall"]
 
     @cached_for_step
     def measures(self) -> dict[str, float]:

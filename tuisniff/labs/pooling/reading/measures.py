@@ -84,8 +84,8 @@ MEASURES = Measures(
     before it was learned. For tokens, a line counts as a word. A text with no space in it has no
     `boundaries`. The untrained level is that of the first 1,000 symbols, with learning off.
 
-    A second reading is partly recalled, which raises `next` and spoils the cuts. So for a text of 20,000
-    symbols or more, the scores stay as they were at the end of the first. A shorter one, such as a tune, is
-    scored on every pass.
+    A second reading is partly recalled, which raises `next` and spoils the cuts. So if a pass takes 20,000
+    steps or more, the scores stay as they were at the end of the first, until you change a setting. A shorter
+    text, such as a tune, is scored on every pass.
     """,
 )

@@ -33,7 +33,7 @@ def shown(name: str, has_tokens: bool = False) -> str:
     """Return a symbol in a form that can be seen on its own."""
     if name == GAP:
         return "↵" if has_tokens else "␣"
-    return name if length(name) else "◌"
+    return name if length(name) else "◌" + name
 
 
 def spelled(lab: ReadingLab, symbols: np.ndarray) -> str:

@@ -66,6 +66,8 @@ class ReadingView(PoolerView[ReadingLab]):
         reading = "tokens" if source.has_tokens else "running text"
         hidden = "line ends" if source.has_tokens else "spaces"
         spaces = "" if self.lab.settings["spaces"] else f", {hidden} hidden"
+        if self.lab.keeps_first_scores and self.lab.record.read > source.length:
+            reading = "the scores are of the first reading"
         return (
             f"{source.page + 1:,} of {source.stimulus_count:,} · {reading}{spaces} · {source.data['label']}"
         )
