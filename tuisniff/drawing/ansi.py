@@ -52,7 +52,7 @@ def differences(old: np.ndarray, new: np.ndarray, prose: int = 0) -> np.ndarray:
 
 
 def _is_joined(glyphs: np.ndarray) -> np.ndarray:
-    return (glyphs == OVERHANG) | (glyphs >= FIRST_CLUSTER)
+    return (glyphs == OVERHANG) | ((glyphs >= FIRST_CLUSTER) & (glyphs != UNKNOWN))
 
 
 def encode(cells: np.ndarray, wanted: np.ndarray, prose: int = 0) -> str:
