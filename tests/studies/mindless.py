@@ -78,7 +78,7 @@ def ways(attempt):
     then = [go] * (SPELLS + 1) if "go" in single else []
     yield "nothing", []
     for name, key in single.items():
-        yield f"{name} held", repeat(key, PRESSES)
+        yield f"{name} held", repeat(key, HELD if name == "blank" else PRESSES)
         if then and name in ("n", "N"):
             yield f"{name} held, then go", chain(repeat(key, HELD), then)
     for pair in combinations(single, 2):

@@ -12,6 +12,7 @@ from tuisniff.studies.claims import claims_of, reproduce
 from tuisniff.studies.claims.claim import ClaimResult, Claims, cached_per_seed
 
 CLAIMING = [name for name, entry in LABS.items() if entry.claims]
+SLOW = ("layers", "sheet", "pooling")  # tried on one seed; `python -m benchmarks.claims` takes five
 FAILING = {
     "bank": {"all_by_lingering", "all_at_random", "one_win_decays", "full_noise", "care_ignores"},
     "sheet": {"nearest_suppressed"},
@@ -47,7 +48,7 @@ def without_our_figures(printed):
 @pytest.mark.parametrize("lab", CLAIMING)
 def test_the_verdicts_stand_and_the_labs_page_gives_them(lab):
     shares = []
-    outcomes = reproduce(lab, 3 if lab == "layers" else 2, shares.append)  # its selectivities vary most
+    outcomes = reproduce(lab, 1 if lab in SLOW else 2, shares.append)
     assert {each.claim.name for each in outcomes if not each.holds} == FAILING[lab]
     assert max(shares) == 1
     printed = table(lab, outcomes)
