@@ -201,3 +201,19 @@ def test_a_colour_movie_gives_the_run_that_its_file_does():
 def test_scores_of_a_text_that_was_read_again_come_with_a_warning():
     with pytest.warns(UserWarning, match="ends after 6 steps and was read again"):
         tuisniff.run("pooling", 7, data=["C4", "D4", "E4", "F4", "G4"])
+
+
+def test_rows_do_not_become_a_photograph_if_they_have_labels_or_patches_is_the_models_own():
+    class Patchy(tuisniff.Model):
+        patches = tuisniff.param(3, "A knob", 1, 9)
+
+        def reset(self, inputs, rng):
+            pass
+
+        def learn(self, x, rng):
+            pass
+
+    rows = np.random.default_rng(1).normal(size=(200, 100))
+    assert tuisniff.run(Patchy, data=rows, patches=4).learner.inputs == 100
+    with pytest.raises(UserError, match="no parameter 'patches'"):
+        tuisniff.run("bank", data=(rows, np.arange(200) % 2), patches="raw")

@@ -102,7 +102,8 @@ def _setup(
     from tuisniff.api.values import read_values  # it imports pandas, which is slow
 
     entry = find_lab(lab)
-    packed, suited_settings = read_values(entry, data, size, column, wants_patches="patches" in settings)
+    wants_patches = isinstance(settings.get("patches"), str)  # a number would be for a user's own parameter
+    packed, suited_settings = read_values(entry, data, size, column, wants_patches)
     return Setup.of_data(entry, seed, packed, suited_settings | settings, scripts)
 
 

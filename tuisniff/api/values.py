@@ -41,7 +41,7 @@ def read_values(
 ) -> tuple[State, Settings]:
     """Return values as a lab's data, with the settings that suit it.
 
-    If the user `wants_patches`, the values are a photograph even if they could be a table.
+    If the user `wants_patches`, a bare array is a photograph, though it could be rows.
     """
     labels = None
     if _is_labelled(values):
@@ -49,6 +49,7 @@ def read_values(
             raise UserError(f"the {entry.name} lab takes no labels; give it X, and not (X, y)")
         values, labels = values
     is_table = isinstance(values, pd.DataFrame) and labels is None  # its headings say which column is what
+    wants_patches = wants_patches and labels is None and not is_table
     is_photograph = entry.name in LABELLED_LABS and (wants_patches or _is_photograph(values))
     if entry.name in LABELLED_LABS and not is_table and column is None and not is_photograph:
         return _pack(entry, _patterns(values, labels, size))
