@@ -14,8 +14,9 @@ from tuisniff.labkit.sources.patterns import PatternSource
 def scaled(source: PatternSource, rows: Any) -> np.ndarray:
     """Return the rows from -1 to 1, as (rows, inputs)."""
     size = source.clean.size
-    are_points = isinstance(source, CloudSource) and "plane" in source.data
-    if isinstance(source, CloudSource) and are_points:
+    are_points = "plane" in source.data
+    if are_points:
+        assert isinstance(source, CloudSource)
         rows = _in_columns(rows, source.cloud.headings)
     given = as_numbers(rows, (2, 3), "an array with a row for each input").astype(float)
     if given[0].size != size:

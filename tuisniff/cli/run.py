@@ -77,7 +77,8 @@ def run(
     session.limit_memory(memory * MEGABYTE)
     user_code.warn_of_doubts(session.lab.scripts)  # warns of code whose runs may not be repeatable
     status = _advance_and_report(session, steps, target, as_json)
-    for caution in cautions_about(session, column) if resume is None else session.lab.cautions():
+    cautions = cautions_about(session, column) if resume is None else session.lab.cautions()
+    for caution in cautions:
         warn(caution)
     return status
 

@@ -98,13 +98,13 @@ def _cell_texts(cells: np.ndarray) -> np.ndarray:
 def _cursor_moves(places: np.ndarray, width: int, is_cluster: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the indices of those `places` that the cursor must jump to, and the sequence for each jump."""
     rows = places // width
-    is_lost = np.ones(len(places), bool)
-    is_lost[1:] = (rows[1:] != rows[:-1]) | is_cluster[:-1]  # terminals disagree about a cluster's width
+    is_absolute = np.ones(len(places), bool)
+    is_absolute[1:] = (rows[1:] != rows[:-1]) | is_cluster[:-1]  # terminals disagree about a cluster's width
     gaps = np.zeros_like(places)
     gaps[1:] = places[1:] - places[:-1] - 1
-    moved = (is_lost | (gaps > 0)).nonzero()[0]
+    moved = (is_absolute | (gaps > 0)).nonzero()[0]
     row_and_column = (rows[moved] + 1) << COLUMN_BITS | places[moved] % width
-    return moved, _move(np.where(is_lost[moved], row_and_column, gaps[moved]))
+    return moved, _move(np.where(is_absolute[moved], row_and_column, gaps[moved]))
 
 
 @ElementwiseCache

@@ -15,6 +15,7 @@ from tuisniff.core.state import fingerprint, frozen
 FAINTEST = 0.3  # the least contrast of an edge, as a share of a typical frame's greatest
 MOST_LIT = 0.15  # the share of pixels above which only the stronger edges are kept
 MOST_MOVING = 0.05  # the same, for the fainter edges that are lit because they move
+STILL = 0.1  # the quantile, over time, of a pixel's contrast that is taken for the still background's
 FLICKER = 0.05  # of the greatest contrast; a smaller change is noise
 HELD_OUT = 5  # the last of so many equal parts of a movie is never learned from
 CHUNK = 256  # frames that are resized at once
@@ -111,7 +112,7 @@ def _edges(greys: np.ndarray, thin: bool) -> np.ndarray:
         return np.zeros(greys.shape, bool)
     edges = contrast >= _level(contrast, MOST_LIT)
     # Still edges, such as a black border, must not outshine all that moves.
-    still = np.quantile(contrast[:: len(contrast) // CHUNK + 1], 0.1, axis=0, method="lower")
+    still = np.quantile(contrast[:: len(contrast) // CHUNK + 1], STILL, axis=0, method="lower")
     moving = np.maximum(contrast, still) - still
     if moving.any():
         edges |= moving >= max(_level(moving, MOST_MOVING), FLICKER * contrast.max())

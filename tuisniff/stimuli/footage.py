@@ -184,13 +184,18 @@ def _as_bytes(greys: np.ndarray) -> np.ndarray:
         raise UserError("each of its frames is one flat colour, and so has no edges")
     black = np.percentile(darkest[has_contrast], 1, method="nearest")
     white = np.percentile(lightest[has_contrast], 99, method="nearest")
-    changes = np.ptp(greys, axis=0).ravel()
-    if change := changes.max():  # so that a stuck pixel dims nothing
-        liveliest = greys.reshape(len(greys), -1)[:, changes.argmax()]
-        reach = STILL_REACH * change
-        if black < liveliest.max() and liveliest.min() < white:
-            black = max(black, liveliest.min() - reach)
-            white = min(white, liveliest.max() + reach)
+    black, white = _near_what_moves(greys, black, white)
     greys -= black
     greys /= white - black
     return np.rint(255 * greys.clip(0, 1, out=greys)).astype(np.uint8)
+
+
+def _near_what_moves(greys: np.ndarray, black: float, white: float) -> tuple[float, float]:
+    """Bring black and white within reach of the pixel that changes most, so that a stuck one dims nothing."""
+    liveliest = greys.reshape(len(greys), -1)[:, np.ptp(greys, axis=0).argmax()]
+    low = liveliest.min()
+    high = liveliest.max()
+    if low == high or high <= black or white <= low:
+        return black, white
+    reach = STILL_REACH * (high - low)
+    return max(black, low - reach), min(white, high + reach)

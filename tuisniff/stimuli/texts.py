@@ -65,15 +65,15 @@ def load_text(path: str | Path) -> str:
 
 def likely_reading(text: str) -> str:
     """Return the one of `READINGS` that suits a text."""
-    return _reading_of(_without_furniture(text[:SAMPLE]))
+    return _reading_of(_bare_items(text[:SAMPLE]))
 
 
 def items_of(text: str) -> str:
     """Return a list or a tune without its title, comments and bullets. Prose is returned as it is."""
-    return text if likely_reading(text) == "text" else _without_furniture(text)
+    return text if likely_reading(text) == "text" else _bare_items(text)
 
 
-def _without_furniture(text: str) -> str:
+def _bare_items(text: str) -> str:
     text = _NOTE_AND_DASH.sub(r"\1 ", _BULLET.sub("", _COMMENT.sub("", text))).lstrip()
     first, _, rest = text.partition("\n")
     return rest if _is_title(first, rest[:SAMPLE]) else text
@@ -91,8 +91,7 @@ def _is_title(line: str, rest: str) -> bool:
     return reading == "list" and (is_set_apart or line.rstrip().endswith(":"))
 
 
-def _reading_of(text: str) -> str:
-    sample = text[:SAMPLE]
+def _reading_of(sample: str) -> str:
     tokens = _TOKEN.findall(sample)
     if not tokens:
         return "list"  # which says best what is missing

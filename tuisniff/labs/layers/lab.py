@@ -74,9 +74,7 @@ class LayersLab(ScriptedLab[MovieSource]):
         self.size = self.learner.size
         self._examiner: Examiner | None = None
         self._latest: Result | None = None
-        self._last_sitting: tuple[str, int] | None = (
-            None  # the conditions and step of the last background job
-        )
+        self._last_sitting: tuple[str, int] | None = None  # the last background job's conditions and step
 
     @property
     def pixels(self) -> int:

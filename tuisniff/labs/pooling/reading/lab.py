@@ -92,7 +92,7 @@ class ReadingLab(PoolerLab[TextSource]):
         return outcome
 
     def cautions(self) -> list[str]:
-        if self.record.read <= self.source.length:
+        if not self.is_rereading:
             return []
         ended = f"the text ends after {counted(self.source.length, 'step')}"
         if self.keeps_first_scores:
@@ -107,8 +107,12 @@ class ReadingLab(PoolerLab[TextSource]):
         return kept | {passes.name: passes.function(self.record)}
 
     @property
+    def is_rereading(self) -> bool:
+        return self.record.read > self.source.length
+
+    @property
     def keeps_first_scores(self) -> bool:
-        """Whether it is reading a long text again, which would flatter it."""
+        """Whether the scores are held at those of a long text's first reading, since a second flatters."""
         return self.first_length == self.source.length
 
     @property

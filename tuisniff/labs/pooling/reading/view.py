@@ -66,7 +66,7 @@ class ReadingView(PoolerView[ReadingLab]):
         reading = "tokens" if source.has_tokens else "running text"
         hidden = "line ends" if source.has_tokens else "spaces"
         spaces = "" if self.lab.settings["spaces"] else f", {hidden} hidden"
-        if self.lab.keeps_first_scores and self.lab.record.read > source.length:
+        if self.lab.keeps_first_scores and self.lab.is_rereading:
             reading = "the scores are of the first reading"
         return (
             f"{source.page + 1:,} of {source.stimulus_count:,} · {reading}{spaces} · {source.data['label']}"
@@ -90,7 +90,7 @@ class ReadingView(PoolerView[ReadingLab]):
             return f"The end: {self._scores()}. ‹space› reads it again"
         if fast and lab.keeps_first_scores:
             return f"Reading it again. The first time: {self._scores()}"
-        if fast and lab.record.read > lab.source.length:
+        if fast and lab.is_rereading:
             return f"It has read this before: {self._scores()}"
         if fast or not lab.age:
             return f"Lately: {self._scores()}. ‹P› prompts it"
