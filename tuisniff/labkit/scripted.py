@@ -60,7 +60,7 @@ class ScriptedLab(Lab[SourceType]):
         replaced: set[str] = set()  # the built-in files of those slots
         for slot, kind in cls.slots().items():
             name = choices[slot].parse(settings.get(slot, choices[slot].default))
-            if name in scripts or name not in kind.built_in:
+            if name not in kind.built_in:
                 own[slot] = scripts.load(name).PARAMETERS
                 replaced.update(kind.built_in)
 
