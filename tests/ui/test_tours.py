@@ -25,7 +25,7 @@ async def test_a_tour_is_true_reveals_its_panes_asks_for_a_guess_and_ends_in_the
         tab = user.app.tab
         tour = user.app.tab.touring.tour
         seconds = 0
-        panes = {pane.name for pane, _ in tab.session.sides.board.paint(Canvas(80, 20), Look())}
+        panes = {pane.name for pane, _ in tab.session.sides.board.paint(Canvas(80, 20), Look(calm=True))}
         assert not all(map(tour.shows, panes))
         for stop in tour.stops:
             assert tour.stop is stop

@@ -60,7 +60,7 @@ class Board(NamedTuple):
         """
         unseen = Canvas(width, height)
         view = look.view if look.maximised else 0
-        self._paint_panes(unseen, Look(view=view, selected=look.selected, plain=look.plain), tool)
+        self._paint_panes(unseen, Look(view, look.selected, plain=look.plain, calm=look.calm), tool)
         spot = unseen.first_spot("arrows")
         return spot.act(columns, rows) if spot else columns + rows
 
@@ -98,10 +98,9 @@ class Board(NamedTuple):
             frame(pane, part, tint=_title_colour(pane))
 
     def find(self, look: Look, name: str, width: int, height: int) -> list[Pane]:
-        """Return the panes with that name or title, even if a screen of this size has no room for them."""
+        """Return the panes with that name or title, even if a calm or small screen leaves them out."""
         wanted = _normalised(name)
-        for size in (width, height), ROOMY:
-            panes = self._panes(look, *size)
+        for panes in self._panes(look, width, height), self._panes(replace(look, calm=False), *ROOMY):
             found = [pane for pane in panes if wanted in (_normalised(pane.name), _normalised(pane.title))]
             if found:
                 return found
@@ -109,7 +108,7 @@ class Board(NamedTuple):
 
     def names(self, look: Look) -> list[str]:
         """Return the name of each pane that a large board would have."""
-        return list(dict.fromkeys(pane.name for pane in self._panes(look, *ROOMY)))
+        return list(dict.fromkeys(pane.name for pane in self._panes(replace(look, calm=False), *ROOMY)))
 
     def _views(self, look: Look, width: int, height: int) -> list[View]:
         """Return a view of each side, for a board of this size."""

@@ -50,6 +50,7 @@ class Look:
     clock: float | None = None  # seconds, for a view that plays something in real time. An export has none
     plain: bool = False  # whether the terminal has too few colours to tell hues apart
     side: int = 0  # which of two compared sides is in focus
+    calm: bool = False  # whether only the few panes that tell the lab's story are shown, drawn large
     focus: str = ""  # the name of the pane in focus
     maximised: bool = False  # whether that pane fills the board
     slot: str = ""  # of a lab that runs two files, the one that the keys act on, if the user has chosen
@@ -95,7 +96,8 @@ class Probe:
 class View(ABC, Generic[LabType]):
     """The panes and sentences that show a lab. Only `learner` must be defined.
 
-    One is made anew for each frame, for a board of `width` x `height` cells.
+    One is made anew for each frame, for a board of `width` x `height` cells. While `look.calm` is set, as it
+    is when a lab opens, it should give only the few panes that tell the lab's story.
     """
 
     SUBJECT: ClassVar[str] = ""  # one line on what the lab is

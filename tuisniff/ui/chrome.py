@@ -246,6 +246,8 @@ def _hinted_actions(tab: Tab, keymap: Keymap) -> list[Action]:
     # The ways into editing, missions and the tour come second, so that any width shows them.
     has_begun = tab.session.now.step > 0
     ways_in = ["missions", "why" if has_begun else "tour"]
+    if tab.look.calm:
+        ways_in.append("all_panes")
     if tab.script:
         ways_in = ["edit", "submit", *ways_in]
     elif isinstance(tab.lab, ScriptedLab) and has_begun:

@@ -28,7 +28,9 @@ NAMED_KEYS = {key.value for key in Keys} - {"ctrl+c"}
 KEY_IN_TEXT = re.compile(r"‹(\S{1,6})›")
 CLAUSE_START = re.compile(r"(?=[:;.] )")
 # A config file may be older than these actions, so they give up a key that it uses, and stay in the palette.
-NEWER_ACTIONS = re.compile(r"suspend|edit|why|tour$|scorecard|.*note|(lab_)?(features|series|model)")
+NEWER_ACTIONS = re.compile(
+    r"suspend|edit|why|tour$|scorecard|all_panes|journal|.*note|(lab_)?(features|series|model)"
+)
 MODES = ("exam", "duel", "tour")
 EXCLUSIVE_MODES = ("duel", "tour")  # in these, few of the usual actions work
 

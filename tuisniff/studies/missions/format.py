@@ -69,14 +69,14 @@ class Condition(Quantity):
         if self.label.endswith("?"):
             return self.label.removesuffix("?")
         name = self.label or self.fact.replace("_", " ")
-        standing = f"{name} {self._figure(value)}"
+        standing = f"{name}: {self._figure(value)}"
         least = self._figure(self.at_least)
         most = self._figure(self.at_most)
-        if self.at_most == np.inf:
-            return f"{standing} of {least}"
+        if self.at_least <= value <= self.at_most:
+            return standing
         if self.at_least == -np.inf:
-            return f"{standing}, at most {most}"
-        if least == most:
+            return f"{standing}, needs {most}" if self.at_most == 0 else f"{standing}, needs {most} or less"
+        if self.at_most == np.inf or least == most:
             return f"{standing}, needs {least}"
         return f"{standing}, needs {least} to {most}"
 
@@ -119,6 +119,8 @@ class Mission(Strict, kw_only=True):
     brief: str
     hint: str | Annotated[list[str], Meta(min_length=1)]
     lesson: str  # shown on winning
+    secret: str = ""  # what the lesson would add, but for giving away how to earn three stars
+    edition: int = 1  # raised when a change makes the costs of earlier wins mean something else
     controls: list[str] = []  # what the player may use: "go", the lab's commands, and its parameters
     goal: Annotated[list[Goal], Meta(min_length=1)]
     budget: Steps = MAX_STEPS  # the most steps that the player may take
@@ -133,6 +135,7 @@ class Mission(Strict, kw_only=True):
     solution: MoveScript = []
     chapter: str = ""  # its row on the map of missions
     question: str = ""  # to be answered in writing, on winning
+    show: list[str] = []  # the panes that the player needs. A duel hides all others
     kind: Literal["play", "lesson", "rule", "duel"] = "play"
     # Lessons and rules.
     seeds: Annotated[int, Meta(ge=1, le=100)] = 5
@@ -145,7 +148,6 @@ class Mission(Strict, kw_only=True):
     trial: MoveScript = []  # played on each seed, to test the rule
     # Duels.
     rounds: Annotated[int, Meta(ge=1, le=30)] = 7
-    show: list[str] = []  # the panes that are not hidden
     case: list[Case] = []
 
     def __post_init__(self) -> None:

@@ -34,6 +34,15 @@ def view(app: Tuisniff) -> None:
         app.say(f"View: {app.tab.view.view}", seconds=2)
 
 
+@group.action("V", "Show all panes, or only the main ones", hint="all panes")
+def all_panes(app: Tuisniff) -> None:
+    """Switch between the few panes that tell the lab's story and all of them."""
+    look = app.tab.look
+    look.calm = not look.calm
+    look.maximised = False
+    app.say("Only the main panes. ‹V› shows the rest" if look.calm else "All the panes", seconds=2)
+
+
 def _cycle(by: int, app: Tuisniff) -> None:
     """Move the focus to the next pane, or with -1 to the one before, and to that pane's side."""
     app.main.catch_up()

@@ -36,7 +36,7 @@ class Tab:
         self.session = session
         self.file = file  # where it was last opened from or saved to
         self.autosave = Autosave(session)
-        self.look = look or Look()
+        self.look = look or Look(calm=True)
         self.pace = Pace(session, self.look)
         self.toolbox = Toolbox(session, self.look)
         self.editing = RuleEditing(session, self.pace)
