@@ -107,6 +107,11 @@ class Source(ABC):
         return self.count(self.data)
 
     @property
+    def chosen_number(self) -> int | None:
+        """The number by which `pick` would choose the present stimulus, if it can."""
+        return None
+
+    @property
     def chosen_part(self) -> str:
         """The part of a file that is shown, such as a table's column, for results to name, or else ""."""
         return ""

@@ -38,6 +38,7 @@ class Version(NamedTuple):
 
     edits: int  # how often the session has been replaced by the same history under other code
     revision: int  # the session's counter, which rises whenever there is something new to save
+    rewrites: int  # how often its past has been edited
     drawings: str  # the hashes of the drawings on the session's drawing pads, joined
 
 
@@ -86,7 +87,9 @@ class Autosave:
         if also_write := self.also_write:  # read once, since another thread may clear it
             also_write(saved)
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        if self._written and _gives_up_much(self._written, saved):
+        # An edit of the past moves all that follows it, but gives up only what it takes out.
+        loses_much = _gives_up_much if version.rewrites == self._saved.rewrites else _is_much_shorter
+        if self._written and loses_much(self._written, saved):
             self._move_to_new_file()
         self._write_earlier_scripts()
         savefile.save(saved, self.path, apart=True)  # large arrays go in a folder beside the file
@@ -130,7 +133,7 @@ class Autosave:
 
     def _version(self) -> Version:
         drawings = "".join(sorted(map(fingerprint, self.session.pads.drawings())))
-        return Version(self._edits, self.session.revision, drawings)
+        return Version(self._edits, self.session.revision, self.session.rewrites, drawings)
 
     def _new_path(self) -> Path:
         stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{self.session.sides.setup.lab}-{secrets.token_hex(3)}"
@@ -150,7 +153,7 @@ def _gives_up_much(old: SavedSession, new: SavedSession) -> bool:
     edited = old.setup.scripts is not new.setup.scripts
 
     def same(before: LogEntry, after: LogEntry) -> bool:
-        if before is after:
+        if before.command is after.command and before.step == after.step:
             return True
         # An edit makes new entries for the commands that set its parameters.
         return edited and before.step == after.step and before.label == after.label
@@ -161,6 +164,10 @@ def _gives_up_much(old: SavedSession, new: SavedSession) -> bool:
         if shared < len(log):
             parting_step = min(parting_step, log[shared].step)
     return old.end.step - parting_step >= MUCH_STEPS or len(old.log) - shared >= MUCH_COMMANDS
+
+
+def _is_much_shorter(old: SavedSession, new: SavedSession) -> bool:
+    return old.end.step - new.end.step >= MUCH_STEPS or len(old.log) - len(new.log) >= MUCH_COMMANDS
 
 
 def autosaves() -> list[Path]:

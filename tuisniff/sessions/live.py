@@ -14,9 +14,10 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.state import State, nest
 from tuisniff.labkit.charts import SIDES
 from tuisniff.labkit.sources.series import SeriesSource, pack
+from tuisniff.sessions.notes import Note
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
-from tuisniff.sessions.timeline import Snapshot
+from tuisniff.sessions.timeline import Future, Moment, Snapshot
 from tuisniff.stimuli.series.table import MAX_ROWS
 
 
@@ -59,6 +60,12 @@ class LiveSession(Session):
             if source.settings["use_first"] >= self.rows:
                 steps = min(steps, self.rows - source.turn)
         return super().advance(steps, seconds)
+
+    def rewrite(self, label: str, future: Future, notes: dict[Moment, Note]) -> None:
+        """Edit the past, unless that would take more steps than there have been rows for."""
+        if future.end.step > self.timeline.end.step:
+            raise UserError("a live series cannot be given more steps than it has had; shorten a run first")
+        super().rewrite(label, future, notes)
 
     def extend(self, values: np.ndarray, times: np.ndarray | None) -> None:
         """Add rows at the end. `values` is (rows, columns), and `times` has a time for each row.

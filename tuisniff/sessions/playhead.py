@@ -8,8 +8,9 @@ are `done`. A seek is a move to another moment, which can be carried out a littl
 error in a user's own learning rule.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from math import inf
 from time import perf_counter
 
@@ -114,10 +115,13 @@ class Playhead:
     def _replay_entry(self, entry: LogEntry) -> None:
         """Carry out a logged command again, and check that it ends at the step that the log gives."""
         began = perf_counter()
-        with self._recovering(), refusing_bad_data(f"the log cannot be replayed past step {entry.step:,}"):
-            self.sides.apply(entry.command, replaying=True)
+        failure = f"“{entry.label:.60}”, at step {entry.step:,}, cannot be replayed"
+        with self._recovering(), refusing_bad_data(failure):
+            label = self.sides.apply(entry.command, replaying=True)
             if self.sides.step != entry.end:
                 raise UserError("it miscounts the steps")
+        if label != entry.label:  # the history before it has been edited
+            self.timeline.log[self.now.done] = replace(entry, label=label)
         self._batch = 1
         self._arrive(Moment(entry.end, self.now.done + 1), began)
 
@@ -145,6 +149,20 @@ class Playhead:
         self._batch = 1  # the learner may now be a far slower one
         self._arrive(self.timeline.end, began)
         return label
+
+    def rehearse(self, commands: Sequence[Command]) -> tuple[LogEntry, ...]:
+        """Apply commands only to learn their entries for the log, and then put the labs back as they were."""
+        before = self.take_snapshot()
+        entries = []
+        try:
+            with muted():
+                for command in commands:
+                    step = self.sides.step
+                    label = self.sides.apply(command)
+                    entries.append(LogEntry(step, self.sides.step, command, label))
+        finally:
+            self.restore(before)
+        return tuple(entries)
 
     def run(self, most: float, unhurried: bool = False) -> None:
         """Take one batch of up to `most` steps, and lengthen the timeline if they pass its end."""

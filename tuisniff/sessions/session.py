@@ -27,7 +27,7 @@ from tuisniff.sessions.referee import Referee
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.sides import Sides
-from tuisniff.sessions.timeline import START, Future, Moment, Timeline
+from tuisniff.sessions.timeline import START, Future, LogEntry, Moment, Timeline
 from tuisniff.sessions.undo import Change, UndoStack
 
 
@@ -45,6 +45,7 @@ class Session:
         self.name = ""
         self.notice = ""  # what to tell the user about the save that it came from
         self.edited = False  # whether anything was done, rather than only watched
+        self.rewrites = 0  # how often its past has been edited
         self._other_revisions = 0  # changes to save, other than the playhead's commands and steps
         self._paused = True  # whether the next new steps start a new thing to undo
         self._asleep_at = START  # the moment that `wake` returns to
@@ -198,8 +199,7 @@ class Session:
         self.playhead.goal = None
         label = ""
         for index, command in enumerate(commands):
-            controls = list(command.arguments) if command.verb == "tune" else [command.verb]
-            self.require(*controls)
+            self.require(*_controls_of(command))
             label = self.playhead.carry_out(command, before_logging=self._fork if index == 0 else None)
         return label
 
@@ -244,6 +244,31 @@ class Session:
         self.changes.push(self._replace_note(label, self.now, note))
         self.mark_pause()
 
+    # Editing the past.
+
+    def rehearse(self, commands: Sequence[Command]) -> tuple[LogEntry, ...]:
+        """Return the entries that commands would add to the log at this moment, and change nothing."""
+        for command in commands:
+            if self.referee.in_play:
+                self.referee.check_command(command)
+            self.require(*_controls_of(command))
+        return self.playhead.rehearse(commands)
+
+    def rewrite(self, label: str, future: Future, notes: dict[Moment, Note]) -> None:
+        """Replace all that follows `future.fork`, which the labs have not passed, with steps yet to compute.
+
+        Undo knows this by `label`, and goes back to the end of the old history.
+        """
+        self.require("rewind")
+        assert self.now <= future.fork
+        self.playhead.goal = None
+        replaced = self.timeline.exchange(future)
+        replaced_notes = self.notes.exchange(future.fork, notes)
+        self.rewrites += 1
+        self.mark_edited()
+        self.mark_pause()
+        self.changes.push(self._way_back(label, replaced, replaced_notes, replaced.end))
+
     # Undoing. A change refers to its session weakly, since a cycle would keep the snapshots in memory.
 
     def _replace_note(self, label: str, moment: Moment, note: Note | None) -> Change:
@@ -260,12 +285,11 @@ class Session:
         future = self.timeline.exchange(Future(fork=self.now, end=self.now))
         notes = self.notes.exchange(self.now, {})
         self.edited = True
-        self.changes.push(self._way_back(label, future, notes))
+        self.changes.push(self._way_back(label, future, notes, self.now))
 
-    def _way_back(self, label: str, future: Future, notes: dict[Moment, Note]) -> Change:
-        """Return the change that brings back a future and its notes, and returns to this moment."""
+    def _way_back(self, label: str, future: Future, notes: dict[Moment, Note], moment: Moment) -> Change:
+        """Return the change that brings back a future and its notes, and returns to `moment`."""
         session = proxy(self)
-        moment = self.now
         return Change(label, lambda: session._bring_back(label, future, notes, moment), future.snapshots)
 
     def _bring_back(self, label: str, future: Future, notes: dict[Moment, Note], moment: Moment) -> Change:
@@ -273,7 +297,7 @@ class Session:
         self.playhead.take_snapshot()
         replaced = self.timeline.exchange(future)
         replaced_notes = self.notes.exchange(future.fork, notes)
-        inverse = self._way_back(label, replaced, replaced_notes)
+        inverse = self._way_back(label, replaced, replaced_notes, self.goal or self.now)
         if self.now > future.fork:  # the lab's present state is no longer on the timeline
             self.playhead.restore(self.timeline.snapshot_before(moment))
         self.aim(moment)
@@ -332,3 +356,8 @@ class Session:
         if not self.sides.labs:
             self.playhead.restore(None)
             self.aim(self._asleep_at)
+
+
+def _controls_of(command: Command) -> list[str]:
+    """Return what a mission must allow for a command: its verb or, if it tunes, the parameters."""
+    return list(command.arguments) if command.verb == "tune" else [command.verb]

@@ -9,7 +9,8 @@ edit. A mission is a challenge, and a tour is a guided introduction. In messages
 import asyncio
 import inspect
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from time import perf_counter
 from typing import TypeVar
@@ -30,6 +31,7 @@ from tuisniff.models.custom.files import Scripts
 from tuisniff.sessions.autosave import newest_autosave
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
+from tuisniff.sessions.timeline import LogEntry
 from tuisniff.studies.missions.attempt import attempt_in
 from tuisniff.ui.action import Action
 from tuisniff.ui.ending import Ending
@@ -48,6 +50,7 @@ from tuisniff.ui.workspace import AUTOSAVE_SECONDS, Workspace
 
 Answer = TypeVar("Answer")
 WELCOME_FRAME_SECONDS = 1 / 20
+ACTING_GROUPS = ("Play", "Experiment", "While drawing", "While tuning", "This lab")  # of actions that command
 
 _ROLES = {
     "primary": colours.BLUE,
@@ -178,6 +181,8 @@ class Tuisniff(SelfDrawnApp):
         A tour that waits for this action then moves on. One that is at its last stop ends first, unless the
         action is one of the tour's own, or only changes a setting of the terminal.
         """
+        if self.tab.journal.is_open:
+            self._prepare_journal(action)
         if action.waits:
             await self.tab.warm.wait()
             await self.player.wait_for_seek()
@@ -200,6 +205,13 @@ class Tuisniff(SelfDrawnApp):
             self.warm_up()
         self.player.draw_soon()
 
+    def _prepare_journal(self, action: Action) -> None:
+        """Bring the list of actions up to date. For one that may be inserted, set out for the cursor."""
+        journal = self.tab.journal
+        journal.catch_up()
+        if action.group in ACTING_GROUPS or action.name == "note":
+            journal.go_to(journal.cursor)
+
     def _clicked(self, chosen: Command | Action) -> None:
         """Carry out what a click asks for, unless a tour or a duel (a game against the network) bars it."""
         if mode_of(self.tab) in EXCLUSIVE_MODES and chosen not in self.keymap.available(self.tab):
@@ -213,34 +225,46 @@ class Tuisniff(SelfDrawnApp):
         """Carry out commands on the lab in view, and say what was done.
 
         This ends any replay. At an earlier step it also discards the later history, which undo brings back.
+        While the list of actions is open they are inserted at its cursor instead.
         """
         tab = self.tab
         step_before = tab.session.now.step
         drops_steps = step_before < tab.session.timeline.end.step
         try:
-            label = self._do_with_consent(commands)
+            with self._consenting(commands):
+                if tab.journal.is_open:
+                    tab.pace.stop()
+                    tab.journal.catch_up()
+                    tab.journal.insert(commands)
+                    return
+                label = tab.session.do(*commands)
         except NeedsNewSession as wanted:
             self._start_session(wanted)
             return
         self._conclude_if_ended()
         if tab.pace.replaying:
             tab.pace.stop()
-        is_rehearsing = mode_of(tab) == "exam"  # for a mission, in which going back is routine
         is_tuning = tab.toolbox.open == "tune"  # the pane of parameters is open, and shows the change itself
-        if drops_steps and not is_rehearsing:
-            self.say(f"{label}. This starts a new future; ‹z› brings back the old one")
+        if drops_steps:
+            self.say(f"{label}. This starts a new future; ‹z› brings back the old, and ‹J› edits it")
         elif tab.session.now.step == step_before and not is_tuning:
             self.say(label, seconds=2, colour=colours.TEXT)
 
-    def _do_with_consent(self, commands: Sequence[Command]) -> str:
-        """Do the commands, and return their label. Picking a rule on the screen is consent to run it."""
+    def rehearse(self, commands: Sequence[Command]) -> tuple[LogEntry, ...]:
+        """Return the entries that commands would add to the log at this moment, and change nothing."""
+        with self._consenting(commands):
+            return self.tab.session.rehearse(commands)
+
+    @contextmanager
+    def _consenting(self, commands: Sequence[Command]) -> Iterator[None]:
+        """Let the commands run any rule that they name. Picking one on the screen is consent to that."""
         lab = self.tab.lab
         known = set(lab.scripts)  # the names of the rule files whose text the session holds
         for command in commands:
             for slot in command.arguments.keys() & set(self.tab.slots):
                 lab.scripts.admit(command.arguments[slot])  # mark the chosen rule as trusted
         try:
-            return self.tab.session.do(*commands)
+            yield
         except UserError:
             for name in lab.scripts.keys() - known:  # or the session would keep to a text that does not work
                 del lab.scripts[name]

@@ -28,9 +28,11 @@ from tuisniff.ui.workspace import Workspace
 
 # The actions to offer on the bottom line, the most useful first, by the tool that is open.
 HINTS = {
-    None: "go linger random noise draw use_first brainwash next inspect tune back undo "
+    None: "go linger random noise draw use_first brainwash next inspect tune back journal undo "
     "faster view compare save open pick",
     "draw": "toggle show keep pen ink clear pad_undo leave invert flip rotate",
+    "journal": "journal_delete journal_earlier journal_more journal_change journal_leave "
+    "journal_next journal_run",
     "inspect": "move go linger random back leave view",
     "tune": "choose_next change_up tune_type tune_reset go leave",
 }
@@ -131,6 +133,8 @@ def _sentence(tab: Tab) -> list[Coloured]:
         parameter = tab.toolbox.tuned
         warning = " · starts afresh" if tab.lab.starts_afresh(parameter.name) else ""
         return [(parameter.help, TEXT), (warning, GOLD)]
+    if tab.journal.is_open:
+        return [_journal_sentence(tab)]
     if tab.attempt and session.now == tab.attempt.began:
         return [("The goal is at the top, and the keys are below. ‹g› shows the brief and a hint", GOLD)]
     if tab.script and tab.script.outdated and not tab.pace.running:
@@ -141,6 +145,16 @@ def _sentence(tab: Tab) -> list[Coloured]:
         return [(_invitation(tab), GOLD)]
     side = f"{SIDES[tab.side]} " if len(session.sides.labs) > 1 else ""
     return [(side, SIDE_COLOURS[tab.side]), (tab.view.sentence(tab.pace.fast), TEXT)]
+
+
+def _journal_sentence(tab: Tab) -> Coloured:
+    """Return what the last edit of the past came to, or else how to insert an action."""
+    journal = tab.journal
+    if not journal.shows_result:
+        return "Whatever you do is inserted after the chosen action, and the rest is replayed", TEXT
+    changes = tab.view.changes(journal.earlier_measures, tab.lab.shown_measures(running=False))
+    outcome = f": {changes[0]}" if changes else ""
+    return f"Replayed to step {tab.session.now.step:,}{outcome}. ‹z› goes back", TEAL
 
 
 def _invitation(tab: Tab) -> str:
@@ -181,7 +195,8 @@ def _status_details(workspace: Workspace, player: Player, output: Display, width
         details += [(settings[slot], BRIGHT if slot == tab.slot else DIM) for slot in reversed(tab.slots)]
     elif tab.script:
         details.append((tab.script.name, TEXT))
-    details.append((f"use first {settings['use_first']:,}", TEXT))  # how many patterns are in use
+    if settings["use_first"] < tab.lab.source.stimulus_count:  # only some of the patterns are in use
+        details.append((f"use first {settings['use_first']:,}", TEXT))
     if len(tab.slots) == 1 and not tab.script and (rule := settings.get(tab.slot)):
         details.append((rule, TEXT))
     if tab.pace.replaying:
@@ -234,7 +249,7 @@ def paint_hints(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
 
 def _hinted_actions(tab: Tab, keymap: Keymap) -> list[Action]:
     """Return the actions for the bottom line, the most useful first."""
-    tool = tab.toolbox.open
+    tool = tab.tool
     usual = [keymap[name] for name in HINTS[tool].split()]
     early = usual[:HINTS_BEFORE_OWN]
     late = usual[HINTS_BEFORE_OWN:]
@@ -252,6 +267,8 @@ def _hinted_actions(tab: Tab, keymap: Keymap) -> list[Action]:
         ways_in = ["edit", "submit", *ways_in]
     elif isinstance(tab.lab, ScriptedLab) and has_begun:
         ways_in.append("edit")
+    if tab.session.in_past:
+        ways_in.insert(0, "journal")
     if has_begun:
         ways_in.append("slot")
     actions = [early[0], *(keymap[name] for name in ways_in), *early[1:], keymap["extras"], *own, *late]

@@ -133,12 +133,14 @@ class LessonDisplay(MissionDisplay[Lesson]):
     MODE = "exam"
     TASK = "design a lesson"
     INSTRUCTIONS = (
-        "Whatever you do becomes the plan, and ‹z› takes it back. ‹enter› tries it on {seeds} new seeds."
+        "Whatever you do becomes the plan, which ‹J› lists and edits. ‹enter› tries it on {seeds} new seeds."
     )
 
     def paint_plan(self, canvas: Canvas) -> bool:
         """Paint the plan, or its latest parts if not all fit."""
-        submit: list[Span] = [" ", (self.keymap["submit"].shown_key, GOLD), (" submits ", DIM)]
+        submit: list[Span] = [" "]
+        for name, verb in ("journal", "edits"), ("submit", "submits"):
+            submit += [(self.keymap[name].shown_key, GOLD), (f" {verb} ", DIM)]
         words = ", ".join(self.attempt.plan()) or "empty: whatever you do is added to it"
         room = canvas.width - length(submit) - len("Plan: ")
         if len(words) > room:

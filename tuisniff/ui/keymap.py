@@ -44,6 +44,12 @@ def mode_of(tab: Tab) -> str | None:
     return None
 
 
+def _layers(tab: Tab) -> list[str | None]:
+    """Return the tools and modes whose keys work, the one that wins a key first. None is the usual keys."""
+    open_ones = [tab.toolbox.open, "journal" if tab.journal.is_open else None, mode_of(tab)]
+    return [*filter(None, open_ones), None]
+
+
 class Keymap:
     """Every action by its name, with the user's keys in place of the defaults."""
 
@@ -93,7 +99,8 @@ class Keymap:
         mode = mode_of(tab)
         tour = tab.touring.tour
         if mode not in EXCLUSIVE_MODES or (tour and tour.finished):
-            return [action for action in actions if action.tool in (None, tab.toolbox.open, mode)]
+            layers = _layers(tab)
+            return [action for action in actions if action.tool in layers]
         let_through = ["help", "quit"]
         if not tour:
             let_through.append("missions")
@@ -110,6 +117,8 @@ class Keymap:
         allows = tab.session.allows
         if action.tool in MODES:
             return action.tool == mode_of(tab)
+        if action.tool == "journal" and not allows("rewind"):
+            return False
         if action.name == "tune" or action.tool == "tune":
             return any(allows(parameter.name) for parameter in tab.lab.parameters)
         if action.name == "extras":
@@ -121,11 +130,10 @@ class Keymap:
         return not action.control or allows(action.control)
 
     def find(self, event: events.Key, tab: Tab) -> Action | None:
-        """Return the action for a key: the open tool's first, then the mode's, and then the usual one."""
+        """Return the action for a key. If several have it, `_layers` says which wins."""
         key = key_of(event)
         fitting = [action for action in self.available(tab) if key in action.keys]
-        fitting.sort(key=lambda action: (action.tool is None, action.tool != tab.toolbox.open))
-        return fitting[0] if fitting else None
+        return min(fitting, key=lambda action: _layers(tab).index(action.tool), default=None)
 
     # Keys in sentences.
 
@@ -156,7 +164,7 @@ class Keymap:
 
     def _meant_by(self, default_key: str, tab: Tab | None) -> Action | None:
         """Return the action that has a key by default: the open tool's first, and then the usual one."""
-        tool = tab.toolbox.open if tab else None
+        tool = tab.tool if tab else None
         own = self._own_defaults(tab.session.entry) if tab else []
         named = [
             action for action in self._defaults + own if default_key in (action.keys[0], action.shown_key)

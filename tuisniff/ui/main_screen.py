@@ -20,7 +20,7 @@ from tuisniff.drawing.layout import Pane, frame
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Inspect
 from tuisniff.models.custom.mistakes import Mistake
-from tuisniff.ui import chrome, console, guide, judging, tools
+from tuisniff.ui import chrome, console, guide, journal_pane, judging, tools
 from tuisniff.ui.action import Action
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.notices import Notices
@@ -148,7 +148,7 @@ class MainScreen(Pixels):
         """Paint the lab's panes, or what stands in for them."""
         tab = self._workspace.tab
         board.fill()
-        board = console.paint(board, tab, self._keymap)
+        board = journal_pane.paint(console.paint(board, tab, self._keymap), tab)
         if self.welcome:
             self.welcome.paint(board, self._keymap)
         elif tab.editing.painting_fails:
@@ -213,7 +213,7 @@ class MainScreen(Pixels):
         # Some missions show the player's choices or plan here. Their painters return True if they did.
         if mission and not notices.text and mission.paint_turn(last_row, keys):
             return
-        caption_comes_first = tab.toolbox.open or notices.is_complaint
+        caption_comes_first = tab.tool or notices.is_warning
         shows_plan = mission and not caption_comes_first and mission.paint_plan(last_row)
         welcome_says_it_all = self.welcome and tab.warm.is_set() and not notices.text
         if not shows_plan and not welcome_says_it_all:

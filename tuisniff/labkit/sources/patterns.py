@@ -217,6 +217,10 @@ class PatternSource(Source):
         indices = dict.fromkeys(("stimuli.current", "notes.dealt"), (UNLISTED, len(self.patterns) - 1))
         return indices | dict.fromkeys(pictures, (-1, 1))
 
+    @property
+    def chosen_number(self) -> int | None:
+        return self.current + 1 if 0 <= self.current < len(self.patterns) else None
+
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
         """Make pattern `number`, from 1, the present one, or else the pattern `by` places further on."""

@@ -215,6 +215,10 @@ class ShapeSource(PatternSource):
         if self.footage:
             raise UserError("a movie has no separate shapes; press ‹p› to pick a set of them")
 
+    @property
+    def chosen_number(self) -> int | None:
+        return None if self.footage else super().chosen_number
+
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
         """Put shape `number`, from 1, or else the one `by` places on, in the middle. Return a message."""

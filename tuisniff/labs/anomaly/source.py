@@ -139,6 +139,10 @@ class ExampleSource(Source):
         self.probe_name = ""
         self.clean = as_floats(self.good.originals[self.good.learnable[index]]).copy()
 
+    @property
+    def chosen_number(self) -> int | None:
+        return self.current + 1
+
     @verb
     def pick(self, by: int = 0, number: int | None = None) -> str:
         """Turn to learnable image `number`, from 1, or else move on `by` so many. Return a message."""

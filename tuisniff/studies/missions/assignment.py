@@ -7,11 +7,11 @@ commands so far. A win earns one to three stars, by how low its costs are. A les
 and steps that teaches the learner, and a trial is a replay of the work with another seed.
 """
 
-from itertools import groupby
 from statistics import fmean
 
 from tuisniff.core.errors import UserError
 from tuisniff.models.custom.files import muted
+from tuisniff.sessions.journal import rows_of
 from tuisniff.sessions.timeline import LogEntry
 from tuisniff.studies.missions.attempt import Attempt, Outcome
 from tuisniff.studies.missions.format import Condition, all_met
@@ -89,18 +89,9 @@ class Lesson(Assignment):
         return min(steps, self.mission.budget - self.steps)
 
     def plan(self) -> list[str]:
-        """Describe each part of the plan in a few words, and count those that repeat."""
-        parts = []
-        step = self.began.step
-        for entry in self._planned_commands():
-            if entry.step != step:
-                parts.append(f"go {entry.step - step:,}")
-            parts.append(_short_label(entry))
-            step = entry.end  # the step after the command
-        if self.session.now.step != step:
-            parts.append(f"go {self.session.now.step - step:,}")
-        runs = [(part, len(list(run))) for part, run in groupby(parts)]
-        return [part if count == 1 else f"{part} ×{count}" for part, count in runs]
+        """Describe each action of the plan in a few words."""
+        rows = rows_of(self.session, self.began, self.session.now)
+        return [f"{row.words} {row.count}".strip() for row in rows]
 
     def _planned_commands(self) -> list[LogEntry]:
         """Return the log's entries from when the player took over to the present moment."""
@@ -113,14 +104,3 @@ class Lesson(Assignment):
         trial = Lesson(self.path, seed)
         repeat(trial.session, self._planned_commands(), self.session.now.step)
         return trial
-
-
-def _short_label(entry: LogEntry) -> str:
-    """Return the name that a command's label quotes, or else the values that it set, or else its verb."""
-    _, _, after_quote = entry.label.partition("“")
-    quoted, _, _ = after_quote.partition("”")
-    if quoted:
-        return f"“{quoted}”"
-    if entry.command.verb == "tune":
-        return entry.label.removeprefix("Set ")
-    return entry.command.verb

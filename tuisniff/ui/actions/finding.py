@@ -58,9 +58,7 @@ async def help_(app: Tuisniff) -> None:
     keymap = app.keymap
     actions = _listed(app, keymap.everything(tab))
     spell = partial(keymap.spell, tab=tab)
-    await app.ask(
-        Help(tab.session.entry, actions, tab.toolbox.open, tab.look.focus, _help_for_focus(app), spell)
-    )
+    await app.ask(Help(tab.session.entry, actions, tab.tool, tab.look.focus, _help_for_focus(app), spell))
 
 
 @group.action("ctrl+p :", "Command palette", shown=": ^p", waits=False)

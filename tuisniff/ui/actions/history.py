@@ -57,6 +57,8 @@ group.add(
 def undo(app: Tuisniff) -> None:
     app.tab.session.require("rewind")
     app.tab.pace.pause()
+    if app.tab.session.changes.latest is app.tab.journal.last_edit is not None:
+        app.tab.look.earlier_curves = None  # they are the present ones again
     app.say(f"Undone: {app.tab.session.changes.undo()}")
 
 

@@ -42,17 +42,26 @@ def nudge(name: str, by: int, app: Tuisniff) -> None:
     app.do(Command("tune", {name: nudged}, app.tab.side))
 
 
-def _send(verb: str, times: int = 1, **arguments: int) -> Run:
+def _send(verb: str, times: int = 1) -> Run:
     """Return an action's function that gives the lab a command, so many `times`."""
-    return lambda app: app.do(*[Command(verb, dict(arguments))] * times)
+    return lambda app: app.do(*[Command(verb)] * times)
+
+
+def _turn(by: int, app: Tuisniff) -> None:
+    """Pick the next stimulus, or the one before. Its number is logged, which no edit of the past shifts."""
+    source = app.tab.lab.source
+    if source.chosen_number is None:
+        app.do(Command("pick", {"by": by}))
+    else:
+        app.do(Command("pick", {"number": (source.chosen_number - 1 + by) % source.stimulus_count + 1}))
 
 
 # `add` takes a name, keys, a label for the help screen, and a function.
 group.add("linger", "l", "Linger: show this input again", _send("linger"), control="linger")
 group.add("lingers", "L", f"Linger {LINGERS} times", _send("linger", times=LINGERS), control="linger")
 group.add("random", "r", "Random patch", _send("random"), control="random")
-group.add("next", "]", "Next pattern", _send("pick", by=1), control="pick")
-group.add("previous", "[", "Previous pattern", _send("pick", by=-1), control="pick")
+group.add("next", "]", "Next pattern", partial(_turn, 1), control="pick")
+group.add("previous", "[", "Previous pattern", partial(_turn, -1), control="pick")
 
 
 @group.action("#", "Pattern by number", control="pick")

@@ -25,6 +25,7 @@ from tuisniff.ui.dialogs.basic import Dialog, ListDialog, text_field
 ORDER = (  # of the headings
     "While drawing",
     "While tuning",
+    "In the list of actions",
     "In a mission",
     "Play",
     "Time",

@@ -24,6 +24,7 @@ from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import Moment
 from tuisniff.studies.missions.attempt import Attempt, attempt_in
 from tuisniff.ui.tab.editing import Revision, RuleEditing
+from tuisniff.ui.tab.journal import Journal
 from tuisniff.ui.tab.pace import Pace
 from tuisniff.ui.tab.toolbox import Toolbox, side_in_focus
 from tuisniff.ui.tab.touring import Touring
@@ -41,6 +42,7 @@ class Tab:
         self.toolbox = Toolbox(session, self.look)
         self.editing = RuleEditing(session, self.pace)
         self.touring = Touring(session, self.look, self.pace)
+        self.journal = Journal(session, self.look)
         self.recent = RecentSteps(session)
         self.warm = asyncio.Event()  # set once the lab's kernels have loaded
         self.concluded = False  # whether a mission's result has been shown
@@ -74,6 +76,11 @@ class Tab:
     def name(self) -> str:
         """The lab's name."""
         return self.session.sides.setup.lab
+
+    @property
+    def tool(self) -> str | None:
+        """Whose keys come first: the open tool's, or else those of the list of actions, if that is open."""
+        return self.toolbox.open or ("journal" if self.journal.is_open else None)
 
     @property
     def side(self) -> int:
