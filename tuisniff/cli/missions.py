@@ -2,7 +2,7 @@
 
 A mission is a puzzle in a TOML file, which is played in a lab (a learner and its input). A win earns one to
 three stars, by how low its cost is, such as the steps taken. `par` is the most that three stars, and two, may
-cost. In a `ListedMission`, `mission` is None if the file is unreadable, and `best` is the user's best win.
+cost. In a `ListedMission`, `mission` is None if the file is unreadable or retired.
 """
 
 import json
@@ -38,23 +38,22 @@ def missions(
 
 def _text_row(listed: "ListedMission") -> str:
     """Return a mission's stars, lab, title and best cost, or else why its file cannot be read."""
-    mission = listed.mission
-    best = listed.best
-    if mission is None:
+    if listed.problem:
         return listed.problem
-    earned = best.stars if best else 0
-    stars = ("★" * earned).ljust(3, "☆")
-    cost = f"best {mission.price(best.cost, best.second)}" if best else ""  # such as "best 16 steps"
-    return f"{stars}  {mission.lab:<8} {mission.title:<36} {cost}".rstrip()
+    stars = ("★" * listed.stars).ljust(3, "☆")
+    lab = listed.mission.lab if listed.mission else "retired"
+    cost = f"best {listed.best_price}" if listed.best_price else ""  # such as "best 16 steps"
+    return f"{stars}  {lab:<8} {listed.title:<36} {cost}".rstrip()
 
 
 def _json_row(listed: "ListedMission") -> dict[str, Any]:
     """Return a mission's id, stars, best cost and details, or else why its file cannot be read."""
-    best = listed.best
-    row: dict[str, Any] = {"id": listed.name, "stars": best.stars if best else 0}
+    best = listed.comparable_best
+    row: dict[str, Any] = {"id": listed.name, "stars": listed.stars, "best": best.cost if best else None}
+    if listed.is_retired:
+        return row | {"title": listed.title, "chapter": listed.chapter, "problem": "it is retired"}
     if listed.mission is None:
-        return row | {"best": None, "problem": listed.problem}
-    row["best"] = best.cost if best else None
+        return row | {"problem": listed.problem}
     for name in "title", "chapter", "kind", "lab", "brief", "budget", "par", "unit":
         row[name] = getattr(listed.mission, name)
     return row
@@ -67,7 +66,10 @@ def _solve(path: Path, trust: bool) -> None:
     with refusing_bad_data("the solution cannot be played"):
         attempt = solve(path, trust)
     outcome = attempt.outcome
+    mission = attempt.mission
     if not outcome or not outcome.stars:
-        shortcomings = "; ".join(attempt.shortcomings())  # the goal's conditions that were not met
-        raise UserError(f"after {attempt.steps:,} steps, the solution is short: {shortcomings}")
-    print(printable(f"{outcome.stars} stars for {attempt.mission.price(outcome.cost, outcome.second)}"))
+        raise UserError(attempt.explain_failure())
+    line = f"{outcome.stars} stars for {mission.price(outcome.cost, outcome.second)}"
+    if outcome.stars < 3:
+        line += f"; 3 stars need {mission.price(*mission.pars[0])} or less"
+    print(printable(line))

@@ -110,6 +110,10 @@ class Board(NamedTuple):
         """Return the name of each pane that a large board would have."""
         return list(dict.fromkeys(pane.name for pane in self._panes(replace(look, calm=False), *ROOMY)))
 
+    def names_in_view(self, look: Look, width: int = 80, height: int = 20) -> list[str]:
+        """Return the name of each pane that a board of this size shows."""
+        return [pane.name for pane in leaves(self._layout(look, None, width, height))]
+
     def _views(self, look: Look, width: int, height: int) -> list[View]:
         """Return a view of each side, for a board of this size."""
         return [self.view_class(lab, look.at(side), width, height) for side, lab in enumerate(self.labs)]

@@ -51,8 +51,8 @@ class MissionDisplay(Generic[AnyAttempt]):
     def paint_header(self, canvas: Canvas, drawing: np.ndarray | None) -> None:
         """Paint the goal and the score on one row, and the conditions on the next.
 
-        `drawing` is the picture on the drawing pad, if that is open. The cost is then what it would be if the
-        picture were shown to the learner.
+        `drawing` is the picture on the drawing pad, if that is open. The cost and the conditions are then
+        what they would be if the picture were used.
         """
         score = self._score(canvas.width, drawing)
         goals = self.attempt.goals  # they are met in order, and `met` counts those that are done
@@ -62,7 +62,7 @@ class MissionDisplay(Generic[AnyAttempt]):
         goal: list[Span] = [(title, DIM), (self.keymap.spell(goals.current.text), BRIGHT)]
         canvas.window(width=canvas.width - length(score)).text(1, 0, goal)
         canvas.text(canvas.width - length(score), 0, score)
-        canvas.text(1, 1, self.conditions_line(canvas.width - 1))
+        canvas.text(1, 1, self.conditions_line(canvas.width - 1, drawing))
         canvas.make_button(self.keymap["missions"])
 
     def hide_secrets(self, placed: list[tuple[Pane, Canvas]]) -> None:
@@ -90,9 +90,13 @@ class MissionDisplay(Generic[AnyAttempt]):
         """Return the share of the mission that is done, if it has a meter."""
         return None
 
-    def _readings(self) -> list[ConditionStatus]:
+    def _readings(self, drawing: np.ndarray | None) -> list[ConditionStatus]:
         """Return how each of the goal's conditions stands."""
-        return self.attempt.readings()
+        return self.attempt.readings(drawing=drawing)
+
+    def _preface(self, drawing: np.ndarray | None) -> str:
+        """Return the words that say when the conditions stand so, unless that is now."""
+        return "" if drawing is None else "If used: "
 
     def _score(self, width: int, drawing: np.ndarray | None) -> list[Span]:
         """Return the progress meter, the stars, the cost and what is left of the budget."""
@@ -108,15 +112,16 @@ class MissionDisplay(Generic[AnyAttempt]):
             score.append((f"· {brief(max(mission.budget - self.attempt.steps, 0))} {unit}left ", DIM))
         return score
 
-    def conditions_line(self, room: int) -> list[Span]:
+    def conditions_line(self, room: int, drawing: np.ndarray | None) -> list[Span]:
         """Return the conditions as one line, with the unmet ones first if not all fit in `room`."""
-        readings = self._readings()
-        if length(" · ".join(reading.words for reading in readings)) + 2 * len(readings) > room:
+        readings = self._readings(drawing)
+        preface = self._preface(drawing)
+        if length(preface + " · ".join(reading.words for reading in readings)) + 2 * len(readings) > room:
             readings.sort(key=lambda reading: reading.met)  # what is unmet matters most
         spans: list[Span] = []
         for words, met in readings:
             spans += [(" · ", BORDER), (f"✓ {words}", TEAL) if met else (f"○ {words}", TEXT)]
-        return spans[1:]
+        return [(preface, DIM), *spans[1:]]
 
 
 class LiveDisplay(MissionDisplay[LiveAttempt]):
@@ -149,9 +154,9 @@ class LessonDisplay(MissionDisplay[Lesson]):
         canvas.text(canvas.width - length(submit), 0, submit)
         return True
 
-    def _readings(self) -> list[ConditionStatus]:
+    def _readings(self, drawing: np.ndarray | None) -> list[ConditionStatus]:
         """Return the conditions as measured now, and not as they were last judged."""
-        return self.attempt.readings(live=True)
+        return self.attempt.readings(live=True, drawing=drawing)
 
 
 class RuleDisplay(MissionDisplay[RuleAssignment]):
@@ -164,17 +169,15 @@ class RuleDisplay(MissionDisplay[RuleAssignment]):
     )
     SHOWS_BUDGET = False
 
-    def _readings(self) -> list[ConditionStatus]:
+    def _readings(self, drawing: np.ndarray | None) -> list[ConditionStatus]:
         """Return the conditions at the last submission or, before any, all unmet and with no figures."""
         if readings := self.attempt.readings():
             return readings
         # A rule is judged on a trial that the mission sets, so there are no figures before a try.
         return [ConditionStatus(condition.words(np.nan), met=False) for condition in self.attempt.conditions]
 
-    def conditions_line(self, room: int) -> list[Span]:
-        """Return the conditions, headed "Last try" once the rule has been submitted."""
-        tried: list[Span] = [("Last try: ", DIM)] if self.attempt.values else []
-        return tried + super().conditions_line(room)
+    def _preface(self, drawing: np.ndarray | None) -> str:
+        return "Last try: " if self.attempt.values else ""
 
 
 class DuelDisplay(MissionDisplay[Duel]):
@@ -205,8 +208,7 @@ class DuelDisplay(MissionDisplay[Duel]):
         look = (self.keymap["duel_look"].shown_key, GOLD)
         if duel.verdict:
             words.text(0, 0, duel.verdict, TEAL if duel.wins[-1] else ORANGE)
-            ahead = ". The goal is met so far; the rest decide the stars" if duel.goal_is_met else ""
-            keys.text(0, 0, [look, " deals the next", (ahead, TEAL)])
+            keys.text(0, 0, [look, " deals the next"])
             return True
         prompt: list[Span] = ["Name it"]
         if duel.unseen:  # the looks at this case that are still left
@@ -219,13 +221,13 @@ class DuelDisplay(MissionDisplay[Duel]):
         return True
 
     def _loss(self) -> str:
-        return "The network won. "
+        return f"The network won, {self.attempt.wins.count(False)} to {self.attempt.wins.count(True)}. "
 
     def _progress(self) -> float:
         """Return the share of the rounds that have been played."""
         return len(self.attempt.wins) / self.mission.rounds
 
-    def conditions_line(self, room: int) -> list[Span]:
+    def conditions_line(self, room: int, drawing: np.ndarray | None) -> list[Span]:
         """Return a mark for each round, and the tally."""
         wins = self.attempt.wins  # whether the player won, for each finished round
         marks = [("● ", TEAL if won else ORANGE) for won in wins]

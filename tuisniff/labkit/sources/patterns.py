@@ -34,6 +34,7 @@ from tuisniff.stimuli.patterns.patches import EDGE, KINDS
 from tuisniff.stimuli.randomness import degrade, uniforms
 
 UNLISTED = -1  # in place of a pattern's index: a drawing, or a patch of a photograph
+IN_ORDER = "in_order"  # a key in the data, if the stream is to show the patterns in turn and not at random
 RECENT = 128  # steps that are remembered for display
 MOST_MET_IN_TURN = 100  # a bundled set of so few patterns, with no classes, starts with only some in use
 BATCH_PIXELS = 2**17  # about the most in one batch of inputs
@@ -169,6 +170,8 @@ class PatternSource(Source):
         indices = self._random_indices(draws)
         if self.patterns.are_patches:
             indices[:] = UNLISTED
+        elif IN_ORDER in self.data:
+            indices[:] = (step + np.arange(count)) % self.settings["use_first"]
         return self._present(indices, self.cut(indices, draws), draws)
 
     def linger(self, step: int) -> np.ndarray:

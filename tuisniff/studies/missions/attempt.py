@@ -30,10 +30,10 @@ from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.timeline import START, Moment
 from tuisniff.sessions.undo import Change
-from tuisniff.studies.missions.costs import CostMeter
 from tuisniff.studies.missions.format import Condition, Quantity, is_bundled, name_of, read_mission
 from tuisniff.studies.missions.goals import GoalTracker
 from tuisniff.studies.missions.moves import MoveScript, make_move, moves, repeat
+from tuisniff.studies.missions.preview import Preview
 
 Stars = Annotated[int, Meta(ge=0, le=3)]
 
@@ -83,7 +83,7 @@ class Attempt(Referee):
         self.hinted = 0  # how many hints have been shown
         self.answer = ""  # to the mission's question
         self.answering = False  # whether it is won, and that question is still open
-        self._cost_meter = CostMeter(self.mission.costs)
+        self._preview = Preview()
         with refusing_bad_data(shorten(path)):
             settings = (former or {}) | self.mission.settings
             self.session = self._start_session(self.mission.seed if seed is None else seed, settings)
@@ -126,7 +126,7 @@ class Attempt(Referee):
         """Return a copy of this attempt, as it stands, that referees another session."""
         twin = copy(self)
         twin.goals = copy(self.goals)
-        twin._cost_meter = CostMeter(self.mission.costs)
+        twin._preview = Preview()
         twin.session = session
         session.referee = twin
         return twin
@@ -235,12 +235,14 @@ class Attempt(Referee):
         return [self.value(condition) for condition in self.conditions]
 
     def costs(self, drawing: np.ndarray | None = None) -> list[float]:
-        """Return the costs so far or, given a drawing in progress, as they would be if it were shown."""
-        return self._cost_meter.read(self.session, self.value, drawing)
+        """Return the costs so far or, given a drawing in progress, as they would be if it were used."""
+        return self._preview.read(self.session, self.mission.costs, self.value, drawing)
 
-    def readings(self, live: bool = False) -> list[ConditionStatus]:
-        """Describe each condition as it was last judged or, if `live`, as it is now."""
-        values = self.measure_conditions() if live else self.values
+    def readings(self, live: bool = False, drawing: np.ndarray | None = None) -> list[ConditionStatus]:
+        """Describe each condition as it was last judged, or as it is now if `live`, or after a `drawing`."""
+        values = self.values
+        if live or drawing is not None:
+            values = self._preview.read(self.session, self.conditions, self.value, drawing)
         readings = [
             ConditionStatus(condition.words(value), met=not condition.shortfall(value))
             for condition, value in zip(self.conditions, values, strict=False)
@@ -254,6 +256,10 @@ class Attempt(Referee):
         """Describe the conditions that were not met."""
         return [reading.words for reading in self.readings() if not reading.met]
 
+    def explain_failure(self) -> str:
+        """Say how far a solution got that did not win, and what it lacked."""
+        return f"after {_count(self.steps, 'step')}, the solution is short: {'; '.join(self.shortcomings())}"
+
     # Playing.
 
     def play(self, script: MoveScript) -> None:
@@ -265,6 +271,10 @@ class Attempt(Referee):
     def play_solution(self) -> None:
         self.play(self.mission.solution)
 
+    def next_hint(self) -> None:
+        """Count one more hint as asked for, if there is another."""
+        self.hinted = min(self.hinted + 1, len(self.mission.hints))
+
     def follow(self, saved: SavedSession) -> None:
         """Replay the commands and steps of a saved attempt. Its saved state and results are not trusted."""
         repeat(self.session, saved.log[self.session.now.done : saved.now.done], saved.now.step)
@@ -275,6 +285,10 @@ class Attempt(Referee):
     def evaluate(self) -> Outcome | None:
         """Return the outcome. A kind that is judged only when it is submitted is judged now."""
         return self.outcome
+
+    def showpiece(self) -> Session:
+        """Return the session to keep as the record of a win."""
+        return self.session
 
     def give_up(self) -> None:
         """End the attempt as a loss, with no stars."""
@@ -302,6 +316,18 @@ class LiveAttempt(Attempt):
         every = self.mission.judge_every
         return min(every - self.steps % every, self.mission.budget - self.steps)
 
+    def explain_failure(self) -> str:
+        """Say at which goal a solution stopped, and how that stands at its last step."""
+        stopped = f"after {_count(self.steps, 'step')}"
+        if self.steps >= self.mission.budget:
+            stopped += ", which is the whole budget"
+        goal = f"“{self.goals.current.text}”"
+        if unmet := [reading.words for reading in self.readings(live=True) if not reading.met]:
+            return f"{stopped}, the solution is short: {'; '.join(unmet)}, in the goal {goal}"
+        every = self.mission.judge_every
+        more = every - self.steps % every
+        return f"{stopped}, {goal} is met, but it is judged only every {every:,}; go on for {more:,} more"
+
     def _judge(self) -> None:
         """Pass each goal that is met. End the mission after the last, or when the budget is spent."""
         self.values = self.measure_conditions()
@@ -313,6 +339,10 @@ class LiveAttempt(Attempt):
             self.values = self.measure_conditions()
         if self.steps >= self.mission.budget:
             self.give_up()
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def attempt_in(session: Session) -> Attempt | None:

@@ -74,7 +74,8 @@ class Duel(Attempt):
     def follow(self, saved: SavedSession) -> None:
         """Replay the player's moves that `annotate` put in a save."""
         for move in saved.play.get("moves", ""):
-            self.move(int(move))
+            if not self.outcome:  # earlier releases played every round
+                self.move(int(move))
         self.session.edited = False
 
     def play_solution(self) -> None:
@@ -131,10 +132,23 @@ class Duel(Attempt):
             self._working_lab = False
 
     def _end_round(self, won: bool, verdict: str) -> None:
-        """Record who won the round. After the last one, set the outcome: its stars and its cost."""
+        """Record who won the round. Once that decides the duel, set the outcome: its stars and its cost."""
         self.wins.append(won)
         self.verdict = verdict
         self._judge()  # measures the goal's conditions into `values`
-        if len(self.wins) == self.mission.rounds:
+        if self._is_decided():
             cost = self.value(self.mission.cost)
             self.outcome = Outcome(self.mission.stars(cost) if self.goal_is_met else 0, cost)
+
+    def _is_decided(self) -> bool:
+        """Return whether the rounds that are left cannot change whether the goal is met."""
+        left = self.mission.rounds - len(self.wins)
+        if not left:
+            return True
+        if any(condition.fact not in ("won", "lost") for condition in self.conditions):
+            return False
+        verdicts = {self.goal_is_met}
+        for won in range(self.wins.count(True), self.wins.count(True) + left + 1):
+            tally = {"won": won, "lost": self.mission.rounds - won}
+            verdicts.add(all_met(self.conditions, [tally[condition.fact] for condition in self.conditions]))
+        return len(verdicts) == 1

@@ -24,7 +24,7 @@ from tuisniff.labs import find_lab
 from tuisniff.models.custom.kinds import kind_of
 from tuisniff.stimuli.reading import NOT_UTF8
 from tuisniff.studies.missions.moves import MAX_STEPS, MoveScript, check_script
-from tuisniff.studies.missions.scored import ScoredFact, is_scored
+from tuisniff.studies.missions.scored import ScoredFact, is_scored, scene_of
 
 MAX_BYTES = 2**20
 MAX_GOALS = 100
@@ -146,6 +146,7 @@ class Mission(Strict, kw_only=True):
     starter: str = ""  # the rule's file as it is given
     mended: str = ""  # and as a solution has it
     trial: MoveScript = []  # played on each seed, to test the rule
+    task: str = ""  # of the scorecard, whose input the lab is given
     # Duels.
     rounds: Annotated[int, Meta(ge=1, le=30)] = 7
     case: list[Case] = []
@@ -193,6 +194,8 @@ class Mission(Strict, kw_only=True):
         names_of_cases = {case.name for case in self.case}
         if (self.kind == "duel") != (2 <= len(names_of_cases) <= 9):  # a digit names each
             raise ValueError("a duel has 2 to 9 names of cases")
+        if self.task and (self.kind != "rule" or self.data):
+            raise ValueError('a task goes with kind = "rule", in place of data')
         if self.kind != "rule" and "lines" in self.costs:
             raise ValueError("only a rule's cost can be lines")
 
@@ -206,6 +209,8 @@ class Mission(Strict, kw_only=True):
                 raise ValueError(f"in the {entry.name} lab, {key} needs a class that extends {lab.KIND.base}")
         if any(lab.RULE in line for line in (*self.start, *self.trial)):
             raise ValueError(f"a rule mission judges the player's file, so no script may set {lab.RULE}")
+        if self.task:
+            scene_of(entry, self.task)  # which refuses a task that the lab cannot show
         for quantity in self.quantities:
             if isinstance(quantity, Quantity) and is_scored(quantity.fact, entry):
                 ScoredFact(entry, quantity.fact, quantity.of)  # making one checks its arguments

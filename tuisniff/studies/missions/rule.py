@@ -6,7 +6,6 @@ submitting, the base class plays the mission's `trial`, a list of moves, on seve
 facts, which are named numbers about the lab. Some come from the scorecard, a set of standard tasks.
 """
 
-from difflib import SequenceMatcher
 from math import nan
 from pathlib import Path
 from typing import Self
@@ -19,17 +18,16 @@ from tuisniff.core.parameters import Settings
 from tuisniff.labs import find_lab
 from tuisniff.labs.model.damage import RECALL
 from tuisniff.labs.model.lab import ModelLab
-from tuisniff.models.custom.files import Script, Scripts
+from tuisniff.models.custom.files import Script, Scripts, muted
 from tuisniff.sessions import trash
-from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.undo import Change
 from tuisniff.studies.missions import records
 from tuisniff.studies.missions.assignment import Assignment
+from tuisniff.studies.missions.changes import statements_changed
 from tuisniff.studies.missions.format import Quantity, is_bundled
-from tuisniff.studies.missions.moves import repeat
-from tuisniff.studies.missions.scored import ScoredFact, is_scored
+from tuisniff.studies.missions.scored import ScoredFact, is_scored, scene_of
 
 YOURS = "yours"  # the name of the rule that is being written
 
@@ -49,15 +47,19 @@ class RuleAssignment(Assignment):
 
     @classmethod
     def like(cls, path: Path, earlier: Session) -> Self:
-        """Begin the mission with the code that a saved attempt at it had."""
-        return cls(path, script=earlier.sides.setup.scripts[YOURS])
+        """Begin the mission with the seed and the code that a saved attempt at it had."""
+        return cls(path, earlier.sides.setup.seed, earlier.sides.setup.scripts[YOURS])
 
     def _setup(self, seed: int, data: Path | None, settings: Settings) -> Setup:
         """Return what the lab is built from, with the player's code as its rule."""
         script = self._first_script or self._starter()
-        rule_key = find_lab(self.mission.lab).lab_class.RULE
-        settings = settings | {rule_key: YOURS}
-        return Setup.of(self.mission.lab, seed, data, settings=settings, scripts=Scripts({YOURS: script}))
+        entry = find_lab(self.mission.lab)
+        settings = settings | {entry.lab_class.RULE: YOURS}
+        scripts = Scripts({YOURS: script})
+        if self.mission.task:
+            task_data, task_settings = scene_of(entry, self.mission.task)(seed)
+            return Setup.of_data(entry, seed, task_data, settings | task_settings, scripts)
+        return Setup.of(self.mission.lab, seed, data, settings=settings, scripts=scripts)
 
     def _starter(self) -> Script:
         """Return the starter as a script, whose path is the player's file."""
@@ -102,16 +104,12 @@ class RuleAssignment(Assignment):
         """Go on in `edited`, the session rebuilt with the player's new code, and drop the last outcome."""
         self.copy_onto(edited).outcome = None
 
-    def follow(self, saved: SavedSession) -> None:
-        """Make all the moves of an earlier attempt, even those beyond the moment that it was saved at."""
-        repeat(self.session, saved.log[self.session.now.done :], saved.end.step)
-
     # Measuring.
 
     def value(self, quantity: Quantity | str) -> float:
-        """Measure a fact, which may be one from the scorecard, or count the "lines" that were changed."""
+        """Measure a fact, which may be one from the scorecard, or count the statements changed: "lines"."""
         if quantity == "lines":
-            return _lines_changed(self.mission.starter, self.script.text)
+            return statements_changed(self.mission.starter, self.script.text)
         if isinstance(quantity, Quantity):
             if self._needs_scorecard(quantity):
                 fact = ScoredFact(self.session.entry, quantity.fact, quantity.of)
@@ -143,18 +141,21 @@ class RuleAssignment(Assignment):
         trial.play(self.mission.trial)
         return trial
 
+    @property
+    def can_show_failure(self) -> bool:
+        """Whether a seed failed, and the lab has a run to show. The scorecard runs its tasks elsewhere."""
+        return super().can_show_failure and bool(self.mission.trial or self.mission.task)
 
-def _lines_changed(before: str, after: str) -> int:
-    """Count the lines of code that were added, deleted or replaced."""
-    matcher = SequenceMatcher(None, _code_lines(before), _code_lines(after))
-    count = 0
-    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        if tag != "equal":
-            count += max(old_end - old_start, new_end - new_start)
-    return count
+    def _whole_run(self, seed: int) -> Assignment:
+        """Return a trial. If the lab is set to a task of the scorecard, that is played to its end."""
+        trial = self._trial(seed)
+        if self.mission.task:
+            trial.session.advance(trial.session.lab.source.stimulus_count - trial.steps)
+        return trial
 
-
-def _code_lines(text: str) -> list[str]:
-    """Return the lines without their comments and indentation, less any that are then blank."""
-    stripped = [line.partition("#")[0].strip() for line in text.split("\n")]
-    return [code for code in stripped if code]
+    def showpiece(self) -> Session:
+        """Return the trial on the mission's own seed, since the player's lab may have run no step."""
+        with muted():
+            run = self._whole_run(self.mission.seed)
+        run.answer = self.answer
+        return run.session

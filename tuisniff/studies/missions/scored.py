@@ -10,6 +10,7 @@ from typing import Any
 
 from tuisniff.core.errors import UserError
 from tuisniff.labkit.registry import LabEntry
+from tuisniff.studies.scorecard.suite import Scene
 from tuisniff.studies.scorecard.tasks import suite_for_lab
 
 FACTS = ("score", "lead", "shortfall")
@@ -18,6 +19,14 @@ FACTS = ("score", "lead", "shortfall")
 def is_scored(fact: str, entry: LabEntry) -> bool:
     """Whether a fact comes from the scorecard. The anomaly lab's `score` is a measure of its own."""
     return fact in FACTS and fact not in entry.lab_class.MEASURES
+
+
+def scene_of(entry: LabEntry, task: str) -> Scene:
+    """Return the function that sets a lab to a task, or raise a UserError if it cannot show that."""
+    scene = suite_for_lab(entry).task(task).scene
+    if scene is None or entry.name != "bank":
+        raise UserError("only the bank lab can be set to a task of the scorecard")
+    return scene
 
 
 class ScoredFact:

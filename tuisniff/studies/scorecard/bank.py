@@ -12,16 +12,23 @@ A control is a baseline to compare rules with.
 
 from collections.abc import Callable
 from functools import cache, partial
+from math import isqrt
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from tuisniff.core.files import bundled
+from tuisniff.core.parameters import Settings
+from tuisniff.core.state import State, frozen
+from tuisniff.labkit.sources.cloud import PatternsOrPoints
+from tuisniff.labkit.sources.patterns import IN_ORDER
 from tuisniff.models.bank import NeuronBank
 from tuisniff.models.custom.kinds import BANK
 from tuisniff.models.interfaces.bank import Rule
 from tuisniff.stimuli.patterns import load_patterns
+from tuisniff.stimuli.patterns.sets import Columns, Patterns, numbered
 from tuisniff.studies.claims.lessons import PATTERNS, SIX, noisy, random_order, shuffled
 from tuisniff.studies.scorecard.lessons import (
     Curriculum,
@@ -127,7 +134,30 @@ def _task(asks: str, make_curriculum: Callable[[Generator], Curriculum]) -> Task
         inputs = curriculum.stream.shape[1]
         return curriculum.run(build(inputs, NEURONS, seed=seed))
 
-    return Task(asks, run)
+    def scene(seed: int) -> tuple[State, Settings]:
+        return _as_lab_data(make_curriculum(input_rng(seed)), make_curriculum is clouds)
+
+    return Task(asks, run, scene)
+
+
+def _as_lab_data(curriculum: Curriculum, are_points: bool) -> tuple[State, Settings]:
+    """Return the data and settings with which the bank lab shows a curriculum's stream, in its order."""
+    count, inputs = curriculum.stream.shape
+    if curriculum.labels is None:
+        names = numbered(count)
+    else:
+        names = [f"class {label}" for label in curriculum.labels]
+    if are_points:
+        height, width = 1, inputs
+        ends = np.repeat([[-1.0], [1.0]], inputs, axis=1)
+        columns = Columns([f"input {number}" for number in range(1, inputs + 1)], ends, filled=0)
+    else:
+        height = width = isqrt(inputs)
+        columns = None
+    values = frozen(curriculum.stream.astype(np.float32).reshape(count, height, width))
+    data, settings = PatternsOrPoints.packed(Patterns(values, names, columns=columns), Path("the task"))
+    sizes = {"width": width, "height": height, "neurons": NEURONS, "use_first": count}
+    return data | {IN_ORDER: 1}, settings | sizes
 
 
 class UntrainedBank(NeuronBank):

@@ -27,6 +27,7 @@ class Curriculum:
 
     stream: np.ndarray
     mark: Callable[[Any, np.ndarray], float]  # takes the trained learner and each step's winner
+    labels: np.ndarray | None = None  # of the stream's rows, by which a lab that shows them can name them
 
     def run(self, learner: Any) -> float:
         """Train any clusterer with `ponder`, `respond`, `expectations` and `confidence`. Return its mark."""
@@ -70,7 +71,7 @@ def marked_by_winners(stream: np.ndarray, labels: np.ndarray, start: int) -> Cur
     def mark(learner: Any, winners: np.ndarray) -> float:
         return one_to_one(winners[start:], labels[start:])
 
-    return Curriculum(stream, mark)
+    return Curriculum(stream, mark, labels)
 
 
 def marked_by_probes(stream: np.ndarray, patterns: np.ndarray, level: float, rng: Generator) -> Curriculum:
@@ -103,4 +104,4 @@ def marked_by_classifying(
         class_of_neuron[: len(counts)] = np.where(counts.any(axis=1), counts.argmax(axis=1), NO_CLASS)
         return np.mean(class_of_neuron[learner.respond(x[test])] == labels[test])
 
-    return Curriculum(x[train], mark)
+    return Curriculum(x[train], mark, labels[train])

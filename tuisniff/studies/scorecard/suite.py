@@ -12,10 +12,14 @@ from typing import Any, NamedTuple
 
 from tuisniff.core.errors import UserError
 from tuisniff.core.parameters import Parameter, Settings
+from tuisniff.core.state import State
 from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.kinds import Kind
 
 Build = Callable[..., Any]  # makes an untrained learner, given its `seed` and any sizes that the task sets
+Scene = Callable[
+    [int], tuple[State, Settings]
+]  # given a seed, the data and settings that give a lab a task's input
 
 
 class Task(NamedTuple):
@@ -23,6 +27,7 @@ class Task(NamedTuple):
 
     asks: str  # what the learner must do, in a sentence
     run: Callable[[Build, int], float]  # teaches a new learner under a seed, and marks it
+    scene: Scene | None = None  # if its lab can show it
 
 
 class Control(NamedTuple):

@@ -14,11 +14,13 @@ from tuisniff.core.files import shorten
 from tuisniff.models.custom.files import Untrusted
 from tuisniff.sessions.timeline import Moment
 from tuisniff.studies.missions import handing_in, progress, starting
+from tuisniff.studies.missions.assignment import Assignment
 from tuisniff.studies.missions.attempt import Attempt, attempt_in
 from tuisniff.studies.missions.duel import LOOK, Duel
 from tuisniff.studies.missions.format import is_bundled, name_of
 from tuisniff.studies.missions.rule import YOURS, RuleAssignment
 from tuisniff.ui.actions.editing import reload
+from tuisniff.ui.actions.exporting import ask_where, write_export
 from tuisniff.ui.actions.files import open_save
 from tuisniff.ui.actions.group import Group
 from tuisniff.ui.app import Tuisniff
@@ -70,14 +72,29 @@ async def _open_map(app: Tuisniff, after: Attempt | None = None) -> None:
     """Show the map, from the mission of `after` on, and begin or replay the one that is chosen."""
     from tuisniff.ui.dialogs.campaign import CampaignMap
 
-    start = name_of(after.path) if after else ""
-    choice = await app.ask(CampaignMap(progress.catalogue(app.course), app.keymap, start))
+    catalogue = progress.catalogue(app.course)
+    choice = await app.ask(CampaignMap(catalogue, app.keymap, name_of(after.path) if after else ""))
     if not choice:
         return
-    if choice.replay:
-        await _replay_best(app, choice.listed)
-    else:
-        await _begin(app, choice.listed.path)
+    match choice.wish:
+        case "play":
+            await _begin(app, choice.listed.path)
+        case "replay":
+            await _replay_best(app, choice.listed)
+        case "story":
+            await _tell_story(app, catalogue)
+
+
+async def _tell_story(app: Tuisniff, catalogue: list[progress.ListedMission]) -> None:
+    """Show the player's wins, a chapter to a page, and then their card, which they may export."""
+    from tuisniff.studies.missions.card import Card
+    from tuisniff.ui.dialogs.story import Story
+
+    card = Card(catalogue)
+    if await app.ask(Story(card)) != "export":
+        return
+    if path := await ask_where(app, "tuisniff-card.png", {".png": "a picture of your card"}):
+        await write_export(app, app.tab.session, path, card.export)
 
 
 async def _begin(app: Tuisniff, path: Path, afresh: bool = False, with_brief: bool = True) -> None:
@@ -172,13 +189,36 @@ async def conclude(app: Tuisniff) -> None:
     attempt = attempt_in(app.tab.session)
     assert attempt and attempt.outcome  # noqa: PT018
     app.tab.concluded = True
-    remarks = await _keep_win(app, attempt) if attempt.outcome.stars else []
+    remarks = []
+    milestone = progress.Milestone()  # what a win completes beyond its own mission, such as a chapter
+    if attempt.outcome.stars:
+        is_first_win = not progress.ListedMission(attempt.path, attempt.mission).best
+        remarks = await _keep_win(app, attempt)
+        if is_first_win:
+            milestone = progress.milestone(attempt, progress.catalogue(app.course))
+            remarks += filter(None, [milestone.words])
     listed = progress.ListedMission(attempt.path, attempt.mission)
     match await app.ask(Result(attempt, listed.runs, remarks, app.keymap)):
         case "r":
             await _begin(app, attempt.path, with_brief=False)
+        case "w":
+            await _show_failure(app, attempt)
+        case "enter" if milestone.is_ending:
+            await _tell_story(app, progress.catalogue(app.course))
         case "enter":
             await _open_map(app, attempt)
+
+
+async def _show_failure(app: Tuisniff, attempt: Attempt) -> None:
+    """Go on with the mission on the seed that the work has just failed on, at the end of that run."""
+    assert isinstance(attempt, Assignment)
+    assert attempt.failed_trial is not None
+    look = app.tab.look
+    run = await app.work("Playing that seed again…", attempt.failed_run)
+    app.adopt(run.session, None, "Watch it fail")
+    app.tab.look.calm = look.calm
+    mend = "‹E› edits the rule" if run.EDITS_RULE else "‹J› edits the plan"
+    app.say(f"How seed {attempt.failed_trial + 1} of {run.mission.seeds} ended. ‹y› replays it, and {mend}")
 
 
 async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
@@ -188,7 +228,7 @@ async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
     resumed = attempt.answering  # whether it was reopened with its question still unanswered
     if question:
         attempt.write_answer(attempt.answer)  # this marks the question as open
-    if progress.record(attempt):  # true if it is the best run so far
+    if await app.work("Keeping your run…", progress.record, attempt):  # true if it is the best run so far
         remarks.append("Your best yet.")
     if question or not is_bundled(attempt.path):
         path = handing_in.hand_in(attempt, resumed)
@@ -196,8 +236,7 @@ async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
         remarks.append(f"Hand in {shorten(path)}.")
         if question:
             await _ask_question(app, attempt, path)
-    # A milestone says that this win completes something larger, such as a chapter.
-    return remarks + progress.milestones(attempt, progress.catalogue(app.course))
+    return remarks
 
 
 async def _ask_question(app: Tuisniff, attempt: Attempt, hand_in: Path) -> None:

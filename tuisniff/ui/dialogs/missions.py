@@ -15,6 +15,7 @@ from textual.widgets import Static
 
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import BAR, BORDER, BRIGHT, DIM, GOLD, ORANGE, TEAL, TRACK
+from tuisniff.studies.missions.assignment import Assignment
 from tuisniff.studies.missions.attempt import Attempt, Outcome
 from tuisniff.studies.missions.format import Mission
 from tuisniff.ui.dialogs.basic import Dialog, plain
@@ -104,7 +105,7 @@ class Briefing(KeyDialog):
 
     def key_h(self) -> None:
         """Show one more hint."""
-        self._attempt.hinted = min(self._attempt.hinted + 1, len(self._attempt.mission.hints))
+        self._attempt.next_hint()
         self._show_hints()
         self.box.scroll_end(animate=False)
 
@@ -138,19 +139,43 @@ class Result(KeyDialog):
         self._runs = runs
         # The result's opening sentence, such as how it was lost. It may be empty.
         self._ending = display_of(attempt, keymap).ending(attempt.outcome)
-        onward = "enter goes on · r again" if self._outcome.stars else "r tries again · enter missions"
-        stay = "esc works on it" if attempt.NEEDS_SUBMITTING else "esc stays here"
-        super().__init__(attempt.mission.title, f"{onward} · {stay}")
+        super().__init__(attempt.mission.title, " · ".join(self._offered_keys()))
         self._remarks = remarks
         self._spell = keymap.spell
+        self._hint = ""  # the one that has been asked for here
+        self._text = Static(self._words())
+
+    def _offered_keys(self) -> list[str]:
+        """Return each key with what it does, the most useful first."""
+        attempt = self._attempt
+        stars = self._outcome.stars
+        keys = ["enter goes on"] if stars else []
+        if isinstance(attempt, Assignment) and attempt.can_show_failure:
+            keys.append("w watch it fail")
+        if attempt.NEEDS_SUBMITTING:
+            keys += ["esc work on it", "r restart"]
+        else:
+            keys += ["r try again", "esc stay"]
+        if stars < 3:
+            keys.append("h hint")
+        return keys if stars else [*keys, "enter map"]
+
+    def key_h(self) -> None:
+        """Show the next hint, in place of the lesson."""
+        attempt = self._attempt
+        if self._outcome.stars < 3:
+            attempt.next_hint()
+            hints = attempt.mission.hints
+            self._hint = f"Hint {attempt.hinted} of {len(hints)}: {hints[attempt.hinted - 1]}"
+            self._text.update(self._words())
 
     def contents(self) -> ComposeResult:
         has_two_costs = self._attempt.mission.second_par
         picture = Pixels(self._paint_chart if has_two_costs else self._paint_stars, "medal")
-        yield Horizontal(picture, Static(self._words()), id="result")
+        yield Horizontal(picture, self._text, id="result")
 
     def _words(self) -> Content:
-        """Return a headline, then the lesson of a win or a hint after a loss, and then any remarks."""
+        """Return a headline, then the lesson of a win or a hint that was asked for, and then any remarks."""
         attempt = self._attempt
         mission = attempt.mission
         outcome = self._outcome
@@ -161,11 +186,13 @@ class Result(KeyDialog):
             body = mission.lesson
             if outcome.stars < 3:
                 remarks.append(f"{_describe_pars(mission)}.")
+            else:
+                body += f" {mission.secret}"
         else:
-            headline = f"{self._ending}Still short: {'; '.join(attempt.shortcomings())}."
+            headline = f"{self._ending}Still short of the goal."
             style = "$error"
-            body = mission.hints[min(attempt.hinted, len(mission.hints) - 1)]
-        words = plain(f"{headline}\n").stylize(style) + plain(self._spell(body))
+            body = "\n".join(f"○ {words}" for words in attempt.shortcomings())
+        words = plain(f"{headline}\n").stylize(style) + plain(self._spell(self._hint or body))
         if remarks:
             words += plain("\n" + " ".join(remarks)).stylize("$secondary")
         return words

@@ -37,7 +37,7 @@ class Tab:
         self.session = session
         self.file = file  # where it was last opened from or saved to
         self.autosave = Autosave(session)
-        self.look = look or Look(calm=True)
+        self.look = look or Look(calm=_opens_calm(session))
         self.pace = Pace(session, self.look)
         self.toolbox = Toolbox(session, self.look)
         self.editing = RuleEditing(session, self.pace)
@@ -176,3 +176,11 @@ class Tab:
             return None
         unit = self.view.default_unit() if self.look.selected is None else self.look.selected
         return min(unit, units - 1)
+
+
+def _opens_calm(session: Session) -> bool:
+    """Return whether a session opens on its lab's main panes alone. A mission may need another."""
+    attempt = attempt_in(session)
+    if not attempt or not attempt.mission.show:
+        return True
+    return set(attempt.mission.show) <= set(session.sides.board.names_in_view(Look(calm=True)))
