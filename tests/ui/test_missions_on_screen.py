@@ -1,9 +1,11 @@
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
-from tests.studies.kinds import KINDS, MENDED
+from tests.studies.kinds import KINDS, MENDED, PLAY
 from tuisniff.sessions import savefile
+from tuisniff.studies.missions.assignment import UNSEEN
 
 
 @pytest.fixture
@@ -54,9 +56,12 @@ async def test_a_loss_says_what_went_wrong_and_a_win_is_handed_in_with_its_answe
         await user.press("enter l l ?")
         assert ("Linger" in user.screen, "Brainwash" in user.screen) == (True, False)
         await user.press("escape")
-        assert f"○ sure of white {user.lab.learner.confidence.max():.0%} of 70%" in user.screen
+        assert f"○ sure of white: {user.lab.learner.confidence.max():.0%}, needs 70%" in user.screen
         await user.press("] L L L")
-        assert all(words in user.screen for words in ("Still short: sure of white", "Second hint", "Neurons"))
+        assert all(words in user.screen for words in ("Still short", "○ sure of white", "Neurons"))
+        assert "Second hint" not in user.screen
+        await user.press("h")
+        assert "Second hint" in user.screen
         await user.press("r L l l enter")
         await user.type("it averages")
         assert "Hand in" in user.screen
@@ -67,8 +72,8 @@ async def test_a_loss_says_what_went_wrong_and_a_win_is_handed_in_with_its_answe
 async def test_a_plan_is_composed_undone_and_submitted(playing, course):
     async with playing() as user:
         user.app.course = course
-        await user.press("g right enter enter L ] l l z z L")
-        assert "Plan: linger ×8, “black”, linger ×8" in user.screen
+        await user.press("g down enter enter L ] l l z z L")
+        assert "Plan: Linger ×8, #2 black ×8" in user.screen
         await user.press("enter")
         assert all(words in user.screen for words in ("Passed 5 of 5", "16 steps, 4 neurons", "↑ neurons"))
 
@@ -76,12 +81,12 @@ async def test_a_plan_is_composed_undone_and_submitted(playing, course):
 async def test_a_rule_is_read_agreed_to_mended_and_submitted(playing, course, home):
     async with playing() as user:
         user.app.course = course
-        await user.press("g right right enter")
+        await user.press("g down down enter")
         assert not (home / "answers").exists()
         await user.press("Y enter")
-        assert all(words in user.screen for words in ("○ held ? of 2", "enter submit"))
+        assert all(words in user.screen for words in ("○ held: ?, needs 2", "enter submit"))
         await user.press("L enter")
-        assert "Still short: held 0 of 2" in user.screen
+        assert "○ held: 0, needs 2" in user.screen
         await user.press("escape")
         Path(user.app.tab.script.path).write_text(MENDED)
         await user.until(lambda: "Replayed 8 steps" in user.screen)
@@ -109,3 +114,41 @@ async def test_a_mission_names_its_keys_and_with_nothing_to_tune_opens_no_tuning
         assert "pick (] [ #)" in user.screen
         await user.press("enter t")
         assert (user.app.tab.toolbox.open, "does not allow tuning" in user.screen) == (None, True)
+
+
+@pytest.mark.parametrize(("keys", "is_told"), [("L", True), ("] l l l [ L", False)])
+async def test_the_secret_is_told_only_for_three_stars(playing, tmp_path, keys, is_told):
+    (tmp_path / "1.toml").write_text(PLAY.replace('question = "Why?"', 'secret = "Waste nothing."'))
+    async with playing() as user:
+        user.app.course = tmp_path
+        await user.press(f"g enter enter {keys}")
+        assert ("Done." in user.screen, "Waste nothing." in user.screen) == (True, is_told)
+
+
+async def test_one_key_shows_the_failing_run_where_the_rule_can_be_mended(playing, course):
+    async with playing() as user:
+        user.app.course = course
+        await user.press("g down down enter Y enter enter w")
+        assert (user.lab.seed, user.lab.step, "How seed 1 of 5 ended" in user.screen) == (UNSEEN, 40, True)
+        Path(user.app.tab.script.path).write_text(MENDED)
+        await user.until(lambda: "Replayed 40 steps" in user.screen)
+        await user.press("enter")
+        assert "Passed 5 of 5" in user.screen
+
+
+async def test_the_map_names_the_missions_and_the_last_win_leads_to_the_story_and_its_card(playing, tmp_path):
+    for number in 1, 2:
+        text = PLAY.replace('question = "Why?"', "").replace('"Play"', f'"[b]Task {number}"')
+        (tmp_path / f"{number}.toml").write_text(text)
+    async with playing() as user:
+        user.app.course = tmp_path
+        await user.press("g enter enter L enter")
+        assert all(words in user.screen for words in ("[b]Task 1", "▸ [b]Task 2", "1/2", "3 of 6 stars"))
+        await user.press("enter enter L")
+        assert "missions is won" in user.screen
+        await user.press("enter")
+        await user.until(lambda: "step 3" in user.screen or "step 6" in user.screen)
+        await user.press("end")
+        assert "6 of 6 stars · 2 of 2 missions" in user.screen
+        await user.press("e enter")
+    assert Image.open(tmp_path / "tuisniff-card.png").size == (1920, 1080)

@@ -31,7 +31,7 @@ def paint(board: Canvas, tab: Tab) -> Canvas:
 
 
 def _paint_rows(tab: Tab, canvas: Canvas) -> Text:
-    """Paint each place with the step at which it ends, and return the legend."""
+    """Paint each place after the step at which it ends, and return the legend."""
     journal = tab.journal
     viewport = tab.look.viewports[NAME]
     listed = ScrollingList(canvas, len(journal.moments), viewport, reveal=journal.cursor)
@@ -46,7 +46,7 @@ def _paint_rows(tab: Tab, canvas: Canvas) -> Text:
         line.text(line.width - length(count), 0, count, DARK if is_chosen else GOLD)
     listed.on_click(journal.choose)
     canvas.on("wheel", viewport.scroll)
-    return "step, action, times"
+    return "↑↓ choose · esc closes"
 
 
 def _describe(tab: Tab, place: int) -> tuple[str, str, int]:
