@@ -22,6 +22,7 @@ from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.studies.missions import handing_in, starting
 from tuisniff.studies.missions.duel import LOOK, Duel
+from tuisniff.studies.missions.format import read_mission
 from tuisniff.studies.missions.rule import YOURS, RuleAssignment
 
 
@@ -152,7 +153,7 @@ def test_a_long_answer_is_kept_whole_and_as_text(marks, capsys):
     won.answer = "=1, “two”\n\n\tthree\u00a0" + "é" * 99_000 + "\nThe end"
     hand("a", won.session.as_saved())
     assert marks("play.toml --out marks.csv")["a"]["answer"] == won.answer
-    with Path("marks.csv").open(encoding="utf-8", newline="") as file:
+    with Path("marks.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row["answer"] for row in csv.DictReader(file)] == [f"'{won.answer}"]
     main(["mark", "play.toml", "in"])
     (line,) = capsys.readouterr().out.splitlines()
@@ -182,7 +183,7 @@ def test_a_lesson_is_judged_on_other_seeds_and_on_both_costs():
     assert (lesson.outcome, lesson.plan()) == (None, ["linger ×8", "“black”", "linger ×8"])
     assert lesson.evaluate() == (1, 16, 4, 5)
     lesson.session.seek(lesson.session.timeline.moment_at(10))
-    assert (lesson.evaluate().stars, lesson.shortcomings()) == (0, ["held 1 of 2"])
+    assert (lesson.evaluate().stars, lesson.shortcomings()) == (0, ["held: 1, needs 2"])
 
 
 def test_a_duel_is_fresh_each_time_and_the_network_wins_if_you_wait():
@@ -193,6 +194,16 @@ def test_a_duel_is_fresh_each_time_and_the_network_wins_if_you_wait():
     assert (duel.wins, duel.outcome.stars) == ([False] * 3, 0)
 
 
-def test_a_new_mission_works(capsys):
-    assert main(["new", "mission", "week1/mine"]) == main(["missions", "--solve", "week1/mine.toml"]) == 0
+@pytest.mark.parametrize("options", [[], ["--kind", "rule"]])
+def test_a_new_mission_is_solved_by_the_command_that_it_suggests(capsys, options):
+    assert main(["new", "mission", "week1/mine", *options]) == 0
+    check = capsys.readouterr().out.split("`")[3]
+    assert main(check.split()[1:]) == 0
     assert "3 stars" in capsys.readouterr().out
+
+
+def test_the_starter_of_a_new_rule_mission_does_not_win():
+    main(["new", "mission", "mine", "--kind", "rule"])
+    path = Path("mine.toml")
+    starter = Script(YOURS, read_mission(path).starter, None, trusted=True)
+    assert RuleAssignment(path, script=starter).evaluate().stars == 0

@@ -10,7 +10,20 @@ import sys
 
 import typer
 
-from tuisniff.cli import check, export, mark, missions, new, play, reproduce, run, score, sweep, watch  # noqa: F401 (each declares commands)
+from tuisniff.cli import (  # noqa: F401 (each declares commands)
+    check,
+    export,
+    handout,
+    mark,
+    missions,
+    new,
+    play,
+    reproduce,
+    run,
+    score,
+    sweep,
+    watch,
+)
 from tuisniff.cli.options import app
 from tuisniff.cli.reporting import replace_unencodable_output
 from tuisniff.core.crashes import report_error

@@ -1,108 +1,119 @@
-"""The `mark` command, which marks the attempts at a mission that a class handed in.
+"""The `mark` command, which marks the attempts that a class handed in, at a course or at one mission.
 
-A mission is a puzzle in a TOML file, and a student hands in a save of their attempt. A win earns one to three
-stars, by how low its cost is, such as the steps taken. A mission may have a second cost, and may ask a
-question, to which the student writes an answer.
+A mission is a puzzle in a TOML file, a course is a folder of them, and a student hands in a save of each
+attempt. A course gives a row to each student, and a mission gives a row to each file.
 """
 
 import json
-from contextlib import closing
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from tuisniff.cli.options import app
-from tuisniff.cli.reporting import exiting_on_signals, progress_bar, report_backup
-from tuisniff.core.errors import printable
-from tuisniff.core.files import atomic_write, check_writable, overwrite
+from tuisniff.cli.reporting import exiting_on_signals, progress_bar, report_backup, warn
+from tuisniff.core.errors import UserError, printable
+from tuisniff.core.files import check_writable, expand, overwrite
 
-SHOWN_ANSWER = 200  # characters, in the printed list
+if TYPE_CHECKING:
+    from tuisniff.studies.course.gradebook import Gradebook
+    from tuisniff.studies.course.output_folder import OutputFolder
+    from tuisniff.studies.course.syllabus import Task
 
 
 @app.command("mark")
 def mark(
-    mission: Annotated[
-        str, Argument(metavar="MISSION", help="Your own copy of its file, or a bundled one's name.")
+    course: Annotated[
+        str,
+        Argument(
+            metavar="COURSE|MISSION",
+            help="Your own folder of missions, one mission's file, or a bundled one's name.",
+        ),
     ],
     folder: Annotated[
         Path, Argument(metavar="FOLDER", help="What was handed in: a folder or a zip, with all inside it.")
     ],
-    out: Annotated[Path | None, Option(metavar="FILE.csv", help="Write the marks here too.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE.csv|FILE.xlsx", help="Write the marks and answers here too.")
+    ] = None,
+    code: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Write the students' code here, to read. This runs none.")
+    ] = None,
     as_json: Annotated[
-        bool, Option("--json", help="Print a JSON list, with an object for each file.")
+        bool, Option("--json", help="Print a JSON list of the students or, for one mission, of the files.")
     ] = False,
     trust: Annotated[
         bool, Option("--trust", help="Run the students' Python code. This is no sandbox.")
     ] = False,
 ) -> None:
-    """Play each handed-in file's actions again, and give its stars, cost and answer."""
-    from tuisniff.studies.missions import progress
+    """Play what a class handed in again, and give each student's stars and answers."""
+    from tuisniff.cli import mark_report
+    from tuisniff.studies.course import rows
+    from tuisniff.studies.course.output_folder import OutputFolder
+    from tuisniff.studies.course.syllabus import read_course
+    from tuisniff.studies.tables import write_table
 
-    mission_path = progress.find_mission(mission)
+    path = _find_course(course)
+    tasks = read_course(path)
+    by_student = path.is_dir()
     if out:
         check_writable(out)
-    rows = _mark_all(mission_path, folder, out, trust)
-    name_width = max(len(row["file"]) for row in rows)
+    code_folder = OutputFolder(code, "code") if code else None
+    own_files = [own for own in (path, out, code) if own] + [task.path for task in tasks]
+    book = _mark_all(tasks, folder, own_files, trust)
+    if by_student and not book.students:
+        raise UserError(f"{folder} holds no hand-ins; {book.works[0].file}: {book.works[0].problem}")
+
     if as_json:
-        print(json.dumps(rows))
+        print(json.dumps(rows.student_objects(book) if by_student else rows.file_objects(book)))
+        for work in book.works:
+            if by_student and work not in book.owners:  # so it is in no row
+                warn(f"{work.file}: {work.problem}")
     else:
-        print("\n".join(_format_row(row, name_width) for row in rows))
+        lines = mark_report.of_students(book) if by_student else mark_report.of_files(book)
+        print(*map(printable, lines), sep="\n")
     if out:
-        backup = overwrite(out, partial(_write_csv, rows))
+        cells = rows.student_cells(book) if by_student else rows.file_cells(book)
+        backup = overwrite(out, partial(write_table, cells))
         report_backup(out, backup, as_json)
+    if code_folder:
+        _write_code(book, code_folder, as_json)
 
 
-def _mark_all(mission_path: Path, folder: Path, out: Path | None, trust: bool) -> list[dict[str, Any]]:
-    """Mark each file in `folder`, and return a row for each.
+def _find_course(typed: str) -> Path:
+    """Return the path that was typed. A folder with no missions yields to a mission's name."""
+    from tuisniff.studies.missions.progress import find_mission
 
-    A row has the keys `file`, `stars`, `cost`, `second_cost`, `answer` and `problem`, which says why the file
-    earned nothing.
-    """
-    from tuisniff.studies.missions import hand_ins, marking
+    path = expand(typed)
+    return path if any(path.glob("*.toml")) else find_mission(typed)
 
-    not_handed_in = [mission_path, out] if out else [mission_path]
-    marks = {}
+
+def _mark_all(tasks: list["Task"], folder: Path, ignored: list[Path], trust: bool) -> "Gradebook":
+    """Mark each file in `folder`, but for the lecturer's own, which are `ignored`."""
+    from tuisniff.studies.course.gradebook import Gradebook
+    from tuisniff.studies.missions.hand_ins import gather
+
     with exiting_on_signals(), TemporaryDirectory(prefix="tuisniff-") as scratch:
-        files = hand_ins.gather(folder, Path(scratch), not_handed_in)
-        with (
-            progress_bar(len(files)) as show_progress,
-            closing(marking.mark(mission_path, files, trust)) as results,
-        ):
-            for index, earned in results:  # in the order in which they finish
-                marks[index] = earned
-                show_progress(len(marks))
-    return [{"file": printable(file.name), **asdict(marks[index])} for index, file in enumerate(files)]
+        files = gather(folder, Path(scratch), ignored)
+        with progress_bar(len(files)) as show_progress:
+            book = Gradebook(tasks, files, trust)
+            book.mark(show_progress)
+    return book
 
 
-def _write_csv(rows: list[dict[str, Any]], path: Path) -> None:
-    """Write the rows under a line of headings. None becomes an empty cell."""
-    from tuisniff.studies.tables import csv_line
+def _write_code(book: "Gradebook", folder: "OutputFolder", as_json: bool) -> None:
+    """Write the students' code, and say so. With JSON, say it on standard error."""
+    from tuisniff.studies.course.code import code_files
 
-    lines = [csv_line(rows[0].keys(), paragraphs=True)]
-    for row in rows:
-        cells = ["" if cell is None else cell for cell in row.values()]
-        lines.append(csv_line(cells, paragraphs=True))
-    with atomic_write(path) as file:
-        file.write("".join(lines).encode())
-
-
-def _format_row(row: dict[str, Any], name_width: int) -> str:
-    """Return one line with the file's name, stars, costs, problem and answer."""
-    stars = ("★" * row["stars"]).ljust(3, "☆")
-    costs = ", ".join(f"{cost:g}" for cost in (row["cost"], row["second_cost"]) if cost is not None)
-    remarks = " ".join(remark for remark in (row["problem"], _quote(row["answer"])) if remark)
-    return printable(f"{row['file']:<{name_width}}  {stars}  {costs:>7}  {remarks}".rstrip())
-
-
-def _quote(answer: str) -> str:
-    """Return an answer in quotation marks, on one line. A long one is cut, and says where the rest is."""
-    line = " ".join(answer.split())
-    if not line:
-        return ""
-    if len(line) > SHOWN_ANSWER:
-        return f"“{line[:SHOWN_ANSWER]}…” (--out or --json has all {len(answer):,} characters)"
-    return f"“{line}”"
+    files = code_files(book)
+    if not files:
+        warn(f"no hand-in holds code, so nothing was written in {folder.path}")
+        return
+    folder.write(files, prune=False)
+    message = f"Wrote the students' code in {folder.path}, a folder for each."
+    if as_json:
+        warn(message)
+    else:
+        print(printable(message))

@@ -58,6 +58,57 @@ solution = [{ do = "pick", number = 3 }, { do = "linger", times = 10 }]
 text = "Make a neuron sure of the top bar"
 when = [{ fact = "sureness", of = { pattern = 3 }, at_least = 0.7, percent = true }]
 """
+EXAMPLE_RULE_MISSION = """\
+title = "The wrong way"
+kind = "rule"
+lab = "bank"
+brief = "This rule should move the winner towards each input, yet it learns nothing. Mend it."
+hint = ["‹space› runs the rule, and ‹E› edits it.", "Which way does the last line move the winner?"]
+lesson = "A neuron learns a pattern by moving towards it."
+question = "What did the broken rule do to the winner?"  # optional
+
+settings = { use_first = 4, neurons = 8 }
+trial = [{ do = "go", steps = 200 }]  # played with the student's rule, on seeds that they have not seen
+cost = "lines"                        # how much of the starter was changed
+par = [1, 3]                          # the most that three stars may cost, and two
+
+# What the student is given. Comments inside it are handed out too.
+starter = '''
+from tuisniff import Rule
+
+
+class Nearest(Rule):
+    def reset(self, neurons, inputs, rng):
+        self.expectations = rng.uniform(-0.1, 0.1, (neurons, inputs))
+
+    def shout(self, x):  # a score for each neuron; the loudest wins
+        return self.expectations @ x
+
+    def learn(self, x, winner, rng):
+        self.expectations[winner] += 0.2 * (-x - self.expectations[winner])
+'''
+
+# Your solution, which `tuisniff handout` leaves out.
+mended = '''
+from tuisniff import Rule
+
+
+class Nearest(Rule):
+    def reset(self, neurons, inputs, rng):
+        self.expectations = rng.uniform(-0.1, 0.1, (neurons, inputs))
+
+    def shout(self, x):  # a score for each neuron; the loudest wins
+        return self.expectations @ x
+
+    def learn(self, x, winner, rng):
+        self.expectations[winner] += 0.2 * (x - self.expectations[winner])
+'''
+
+[[goal]]
+text = "Hold two patterns"
+when = [{ fact = "held", at_least = 2 }]
+"""
+EXAMPLE_MISSIONS = {"play": EXAMPLE_MISSION, "rule": EXAMPLE_RULE_MISSION}
 
 
 @app.command("new")
@@ -73,21 +124,28 @@ def new(
         str | None,
         Option("--from", metavar="NAME", help="A bundled rule, a lab, one of your rules, or a mission."),
     ] = None,
+    mission_kind: Annotated[
+        str | None,
+        Option("--kind", metavar="play|rule", help="Whether a mission is played, or mends a rule."),
+    ] = None,
 ) -> None:
     """Write a working rule, model or mission to start from."""
     kind = kind.lower()
+    if mission_kind and (start or kind != "mission"):
+        raise UserError("--kind goes with `new mission`, in place of --from")
     if kind == "mission":
-        _new_mission(file, start)
+        _new_mission(file, _bundled_mission(start) if start else _example_mission(mission_kind or "play"))
     else:
         _new_code(kind, file, start)
 
 
-def _new_mission(file: Path, start: str | None) -> None:
-    """Copy the mission named `start`, or by default an example, to `file`, and say how to play it."""
-    file = _write_new(file, ".toml", _mission_text(start))
-    print(
-        printable(f"Wrote {file}. `tuisniff {file}` plays it; `tuisniff missions --solve {file}` checks it.")
-    )
+def _new_mission(file: Path, text: str) -> None:
+    """Write a mission to `file`, and say how to play it."""
+    file = _write_new(file, ".toml", text)
+    check = f"tuisniff missions --solve {file}"
+    if "mended" in text:  # its solution is code
+        check += " --trust"
+    print(printable(f"Wrote {file}. `tuisniff {file}` plays it; `{check}` checks it."))
 
 
 def _new_code(kind: str, file: Path, start: str | None) -> None:
@@ -125,12 +183,17 @@ def _find_original(name: str) -> "Script":
     return scripts[name]
 
 
-def _mission_text(start: str | None) -> str:
-    """Return the text of the mission named `start`, or by default that of an example."""
+def _example_mission(kind: str) -> str:
+    """Return the text of the example of one kind of mission."""
+    if kind.lower() not in EXAMPLE_MISSIONS:
+        raise UserError("--kind is play or rule; for a lesson or a duel, copy a bundled one with --from")
+    return EXAMPLE_MISSIONS[kind.lower()]
+
+
+def _bundled_mission(start: str) -> str:
+    """Return the text of the listed mission named `start`."""
     from tuisniff.studies.missions.progress import catalogue
 
-    if not start:
-        return EXAMPLE_MISSION
     paths = {listed.name: listed.path for listed in catalogue()}
     if start not in paths:
         raise UserError(f"there is no mission {start!r} to start from; choose from {', '.join(paths)}")

@@ -19,7 +19,7 @@ from tuisniff.sessions.sides import Sides
 from tuisniff.sessions.timeline import Moment
 from tuisniff.studies.export.figure import Figure, Grid, Sizes, caption_rows, paint_caption
 from tuisniff.studies.export.film import Progress, captioned, frames, travel
-from tuisniff.studies.tables import csv_line
+from tuisniff.studies.tables import csv_line, for_spreadsheets
 
 __all__ = ["FILMS", "KINDS", "Figure", "ending_of", "export"]
 
@@ -133,7 +133,7 @@ def _write_table(file: IO[bytes], sides: Sides) -> None:
     for key in keys:
         cells = [column.get(key, "") for column in columns.values()]
         lines.append(csv_line([key, *cells]))
-    file.write("".join(lines).encode())
+    file.write(for_spreadsheets("".join(lines).encode()))
 
 
 def _columns_by_key(table: dict[str, Any], key_name: str) -> dict[str, dict[Any, Any]]:

@@ -77,11 +77,12 @@ class _Search:
     def _entry(self, name: PurePosixPath, path: Path, above: tuple[Path, ...]) -> Iterator[HandIn]:
         """Yield the hand-ins at one path in a folder, or why it cannot be read."""
         try:
+            if (path.is_dir() or path.is_file()) and path.resolve() in self._ignored:
+                return
             if path.is_dir():
                 yield from self.folder(name, path, above)
             elif path.is_file():
-                if path.resolve() not in self._ignored:
-                    yield from self.file(name, path, depth=0)
+                yield from self.file(name, path, depth=0)
             elif path.is_symlink() and not path.exists():
                 yield _refused(name, "it is a link that leads nowhere")
             else:

@@ -7,12 +7,13 @@ holds the attempt's details, such as its answer and the path of the mission's fi
 
 import getpass
 import re
+import secrets
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from tuisniff.core.errors import UserError
-from tuisniff.core.files import home, numbered_paths
+from tuisniff.core.files import atomic_write, home, numbered_paths
 from tuisniff.sessions import savefile
 from tuisniff.sessions.saved import SavedSession
 from tuisniff.studies.missions.attempt import Attempt
@@ -27,8 +28,8 @@ def hand_in(attempt: Attempt, resumed: bool = False) -> Path:
     """
     saved = attempt.session.as_saved()
     name = name_of(attempt.path).removeprefix("own-")  # the prefix marks a mission that is not bundled
-    with suppress(KeyError, OSError):  # the user may have no name
-        name += "-" + re.sub(r"[^A-Za-z0-9_-]", "_", getpass.getuser())
+    if login := _login():
+        name += f"-{login}"
 
     def write(folder: Path) -> Path:
         paths = numbered_paths(folder / f"{name}.sniff")
@@ -46,7 +47,30 @@ def hand_in(attempt: Attempt, resumed: bool = False) -> Path:
 def write_hand_in(path: Path, saved: SavedSession) -> None:
     """Write a save in which the mission is over, and which does not say where the student keeps files."""
     play = {key: text for key, text in saved.play.items() if key not in ("file", "answering")}
+    # Files get renamed, and many students have the same login. These let `mark` tell whose work this is.
+    play["name"] = Path(saved.play.get("file", "")).stem
+    play["login"] = _login()
+    play["author"] = _author()
     savefile.save(replace(saved, mission="", play=play), path)
+
+
+def _login() -> str:
+    """Return the user's login, as a file's name can hold it."""
+    with suppress(KeyError, OSError):  # the user may have no name
+        return re.sub(r"[^\w-]", "_", getpass.getuser())
+    return ""
+
+
+def _author() -> str:
+    """Return a random tag that is the same in all this user's hand-ins, or "" if it cannot be kept."""
+    path = home() / "scores" / "author"
+    with suppress(OSError, ValueError):
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with atomic_write(path) as file:
+                file.write(secrets.token_hex(8).encode())
+        return path.read_text(encoding="ascii")
+    return ""
 
 
 def _holds_run(path: Path, saved: SavedSession) -> bool:

@@ -6,6 +6,7 @@ ended with. Its row has the lab, the settings, the seed, the steps, the measures
 and `run.key`, a hash that identifies the run. `sweep.measures` is those of `all_measures` that apply.
 """
 
+import codecs
 import csv
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from tuisniff.core.errors import UserError
 from tuisniff.core.files import atomic_write
 from tuisniff.core.workers.child import Failure
 from tuisniff.studies.sweep import Measures, Run, Sweep, as_typed
-from tuisniff.studies.tables import csv_line
+from tuisniff.studies.tables import csv_line, for_spreadsheets
 
 LONGEST_LINE = 2**16  # bytes
 LONGEST_CAUSE = 1000  # characters that are kept of why a run failed
@@ -61,8 +62,8 @@ class SweepTable:
         """Replace the file with the header and every finished run, in the sweep's order."""
         finished = (run for run in self.sweep.runs if run in self.done or run in self.failed)
         with atomic_write(self.path) as file:
-            file.write(self._header(self.sweep.measures))
-            file.writelines(map(self._finished_row, finished))
+            lines = [self._header(self.sweep.measures), *map(self._finished_row, finished)]
+            file.write(for_spreadsheets(b"".join(lines)))
             self._check_untouched()
         self._last_stamp = self._stamp()
         self._appendable = True
@@ -95,7 +96,7 @@ class SweepTable:
             raise UserError(f"{self.path} is not an ordinary file; give --out another name")
         unread = {run.key: run for run in self.sweep.runs}
         with self.path.open("rb") as file:
-            measure_names = self._measures_in(file.readline(LONGEST_LINE))
+            measure_names = self._measures_in(file.readline(LONGEST_LINE).removeprefix(codecs.BOM_UTF8))
             lines = iter(lambda: file.readline(LONGEST_LINE), b"")  # until the end of the file
             for number, line in enumerate(lines, start=2):
                 if self._is_cut_short(line):
@@ -123,7 +124,8 @@ class SweepTable:
         run = unread.pop(key)
         figures = zip(measure_names, cells[-len(measure_names) :], strict=True)
         measures = {name: float(cell) for name, cell in figures if cell}
-        if line != self._row(run, measures, problem, measure_names):
+        ours = self._row(run, measures, problem, measure_names)
+        if line.replace(b'"', b"") != ours.replace(b'"', b""):  # earlier releases quoted fewer cells
             raise ValueError("this sweep would write the row differently")
         if measures and not problem:
             self.done[run] = measures
