@@ -16,6 +16,7 @@ from tuisniff.cli import app, main
 from tuisniff.labs import LABS
 from tuisniff.studies.missions.attempt import LiveAttempt
 from tuisniff.studies.missions.handing_in import hand_in
+from tuisniff.studies.missions.starting import solve
 from tuisniff.ui.actions import keymap
 from tuisniff.ui.preferences import read_preferences
 
@@ -83,9 +84,8 @@ def test_the_figure_of_three_rules_over_five_seeds_takes_ten_lines():
 def test_the_commands_run(page, readers_files, monkeypatch):
     def play(session, course=None, **_):
         """In place of the screen. A student wins each mission of a course, and hands it in."""
-        for mission in course.absolute().iterdir() if course else ():
-            attempt = LiveAttempt(mission)
-            attempt.play(attempt.mission.solution)
+        for mission in course.glob("*.toml") if course else ():
+            attempt = solve(Path("course", mission.name), trust=True)
             Path("handed-in").mkdir(exist_ok=True)
             hand_in(attempt).rename(Path("handed-in", f"{mission.stem}.sniff"))
         return 0

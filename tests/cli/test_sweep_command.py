@@ -84,6 +84,15 @@ def test_resuming_runs_only_what_is_missing_even_after_half_a_row(run, measured,
     assert (len(measured), FILE.read_text()) == (6, whole)
 
 
+def test_a_file_with_accents_is_marked_for_excel_and_still_resumes(run, measured):
+    run("new rule café.py")
+    line = "sweep bank --vary rule=café.py,classic --steps 5 --out a.csv --jobs 1 --seeds"
+    run(f"{line} 1")
+    assert run(f"{line} 2")[0] == 0
+    assert len(measured) == 4
+    assert FILE.read_text(encoding="utf-8").startswith("\ufefflab,")
+
+
 def test_a_sweep_can_grow(run, measured):
     run(GRID)
     run(f"{GRID} --seeds 3")

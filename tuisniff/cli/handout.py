@@ -31,7 +31,8 @@ def handout(
         if names:
             lines += [heading, *(f"  {name}" for name in names)]
     lines.append("Comments are gone. Students can read each hint, lesson and starter.")
-    lines.append(f"They play it with `tuisniff {shlex.quote(str(folder))}`.")
+    typed = str(folder) if folder.is_absolute() else f"./{folder}"  # a bare name may be a command's
+    lines.append(f"They play it with `tuisniff {shlex.quote(typed)}`.")
     print(*map(printable, lines), sep="\n")
     for caution in made.cautions:
         warn(caution)
