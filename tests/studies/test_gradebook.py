@@ -156,8 +156,8 @@ def test_copies_are_flagged_but_not_a_short_best_way_or_a_students_own_copy(book
     main(["mark", "course/play.toml", "in", "--out", "marks.csv"])
     assert "[same file as gus]" in capsys.readouterr().out
     header, *_, last = Path("marks.csv").read_text().splitlines()
-    assert header == "file,stars,cost,second_cost,answer,problem,student,identical"
-    assert last.endswith(",gus,same file as flo")
+    assert header == "file,stars,cost,second_cost,answer,problem,identical"
+    assert last.endswith(",same file as flo")
 
 
 def test_code_is_compared_without_its_comments_and_layout(book):

@@ -21,7 +21,6 @@ def file_objects(book: Gradebook) -> list[Row]:
     for work in book.works:
         student = book.owners.get(work)
         row = _result(book, work)
-        row["student"] = printable(student.name) if student else None
         row["identical"] = [_flag(match, student) for match in book.flags([work])]
         rows.append(row)
     return rows
