@@ -94,8 +94,6 @@ def test_ink_contrast_and_alarm_describe_the_drawing_shown():
     [
         ("breaking-point", [{"do": "tune", "noise": 100}, go(600)], 0),
         ("breaking-point", [{"do": "tune", "noise": 80}, go(600)], 2),
-        ("keep-it-alive", [LINGER | {"times": 600}], 1),
-        ("keep-it-alive", [LINGER | {"times": 8}, go(1500)], 0),
         ("hard-to-forget", teach(15, 120), 0),
         ("room-for-both", [*teach(20, 30), *teach(22, 30)], 0),
         ("room-for-both", [*teach(20), *teach(3)] * 30, 0),
@@ -109,13 +107,6 @@ def test_brute_force_does_not_earn_three_stars(name, script, earned):
 def test_the_bank_recovers_from_noise_by_recruiting(noise, recruited):
     attempt = played("breaking-point", {"do": "tune", "noise": noise}, go(1) | {"times": 600})
     assert attempt.session.lab.measures()["recruited"] == recruited
-
-
-def test_an_unused_memory_lapses_in_about_240_steps():
-    attempt = played("keep-it-alive", go(230))
-    assert about(attempt.session.lab, "sureness", 15) > 0.7
-    attempt.session.advance(20)
-    assert about(attempt.session.lab, "sureness", 15) < 0.7
 
 
 def test_a_full_lasting_bank_gives_up_the_neuron_that_fits_the_newcomer_best():

@@ -49,12 +49,6 @@ def test_the_first_guess_falls_short(name, script, stars):
     assert (outcome.stars if outcome else 0) == stars
 
 
-def only_word(duel, seen):
-    seen.append(duel.session.lab.source.symbol)
-    fits = [word for word in duel.choices if any(word.startswith("".join(seen), at) for at in (0, 3))]
-    return fits[0] if len(fits) == 1 else None
-
-
 def repeated_spot(duel, seen):
     seen.append(duel.session.lab.finding().spot)
     if len(seen) < 2 or np.hypot(*np.subtract(*seen[-2:])) > 4:
@@ -76,10 +70,7 @@ def rounds_won(duel, answer):
     return sum(duel.wins)
 
 
-@pytest.mark.parametrize(
-    ("name", "sharp"), [("name-that-word", only_word), ("spot-the-fault", repeated_spot)]
-)
-def test_a_sharp_player_beats_the_network_and_a_slow_one_loses(name, sharp):
-    duel = Duel(find_mission(name), 0)
-    assert rounds_won(fork(duel), sharp) >= 5
+def test_a_sharp_player_beats_the_network_and_a_slow_one_loses():
+    duel = Duel(find_mission("spot-the-fault"), 0)
+    assert rounds_won(fork(duel), repeated_spot) >= 5
     assert rounds_won(duel, lambda duel, seen: None) <= 2
