@@ -261,7 +261,7 @@ def _amount(number: float, unit: str) -> str:
     """Put a number and its unit into words, such as "16 steps" or "1 step"."""
     if np.isnan(number):
         return f"? {unit}"
-    return f"{number:,g} {unit.removesuffix('s') if number == 1 else unit}"
+    return f"{round(number, 2):,g} {unit.removesuffix('s') if number == 1 else unit}"
 
 
 def is_bundled(path: Path) -> bool:
