@@ -94,6 +94,8 @@ class Briefing(KeyDialog):
 
     def _keys_of(self, control: str) -> str:
         """Return the keys that work a control. A parameter with no key of its own has the key for tuning."""
+        if control == "paint":  # a painting is added by the key that shows a drawing
+            control = "show"
         in_lab = self._keymap.in_lab(self._attempt.session.entry)
         actions = [action for action in in_lab if action.control == control]
         if not actions:
