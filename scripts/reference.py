@@ -139,10 +139,16 @@ def facts(labs):
     page = f"{FACTS}\nEvery lab has the verbs {listed(sorted(shared))}.\n"
     for name in labs:
         page += f"\n## {name}\n\nMore verbs: {listed(sorted(verbs[name] - shared))}.\n"
-        if own := LABS[name].own_facts:
-            rows = ([f"`{call(key, fact)}`", getdoc(fact).split("\n")[0]] for key, fact in own.items())
-            page += table(["Fact", "Meaning"], rows)
+        entry = LABS[name]
+        if entry.own_facts:
+            page += table(["Fact", "Meaning"], fact_rows(entry))
+        if entry.variant:
+            page += table([f"Fact, when {entry.variant.topic}", "Meaning"], fact_rows(entry.variant))
     return page
+
+
+def fact_rows(entry):
+    return [[f"`{call(key, fact)}`", getdoc(fact).split("\n")[0]] for key, fact in entry.own_facts.items()]
 
 
 def pages():
