@@ -69,6 +69,7 @@ register(
         "3",
         "tuisniff.labs.pooling.reading.lab:ReadingLab",
         "tuisniff.labs.pooling.reading.view:ReadingView",
+        "tuisniff.labs.pooling.reading.facts:FACTS",
         why="tuisniff.labs.pooling.why:stages",
         forms="tuisniff.labs.pooling.forms:forms",
         data_key="symbols",
@@ -122,4 +123,10 @@ register(
     "tuisniff.labs.series.facts:FACTS",
     why="tuisniff.labs.series.why:stages",
 )
-register("model", "9", "tuisniff.labs.model.lab:ModelLab", "tuisniff.labs.model.view:ModelView")
+register(
+    "model",
+    "9",
+    "tuisniff.labs.model.lab:ModelLab",
+    "tuisniff.labs.model.view:ModelView",
+    "tuisniff.labs.model.facts:FACTS",
+)

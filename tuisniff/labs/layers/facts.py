@@ -7,11 +7,14 @@ others.
 
 import numpy as np
 
+from tuisniff.labkit.measure import f1_of_masks
 from tuisniff.labs.layers.exam import Exam
 from tuisniff.labs.layers.lab import LayersLab
 from tuisniff.labs.layers.measures import ALL_LAYERS
 from tuisniff.labs.layers.tally import WINDOW
 from tuisniff.models.custom.files import muted
+
+LATELY = 400  # steps
 
 
 def spikes(lab: LayersLab) -> int:
@@ -41,4 +44,43 @@ def neurons_per_pixel(lab: LayersLab) -> float:
     return lab.units / lab.pixels
 
 
-FACTS = (spikes, ink, filled_in_behind, neurons_per_pixel)
+def found_behind(lab: LayersLab) -> float:
+    """The share of the lit pixels behind the lab's own patch that were guessed, in the last 400 steps."""
+    guessed, lit = _lately_behind_patch(lab)
+    return float(guessed[lit].mean()) if lit.any() else 0.0
+
+
+def right_behind(lab: LayersLab) -> float:
+    """The share of the guesses there that were right, in those steps."""
+    guessed, lit = _lately_behind_patch(lab)
+    return float(lit[guessed].mean()) if guessed.any() else 0.0
+
+
+def wrong_behind(lab: LayersLab) -> int:
+    """What the F1 of those guesses lacks of 100%, in whole points, as a cost."""
+    return round(100 * (1 - f1_of_masks(*_lately_behind_patch(lab))))
+
+
+def _lately_behind_patch(lab: LayersLab) -> tuple[np.ndarray, np.ndarray]:
+    """Return two (steps, pixels) masks of what the patch now covers: what was guessed, and what was lit."""
+    log = lab.tally.log
+    is_end = log == lab.tally.end_of_step
+    ages = np.cumsum(is_end[::-1])[::-1] - 1
+    is_recent = ~is_end & (ages < LATELY)
+    neurons = log[is_recent]
+    ages = ages[is_recent]
+
+    is_pixel = neurons < lab.pixels
+    lit = np.zeros((LATELY, lab.pixels), bool)
+    lit[ages[is_pixel], neurons[is_pixel]] = True
+
+    targets = lab.learner.targets[neurons]
+    is_guess = ~is_pixel & (targets < lab.pixels)
+    guessed = np.zeros_like(lit)
+    guessed[ages[is_guess], targets[is_guess]] = True
+
+    hidden = lab.source.hidden.ravel()
+    return guessed[:, hidden], lit[:, hidden]
+
+
+FACTS = (spikes, ink, filled_in_behind, neurons_per_pixel, found_behind, right_behind, wrong_behind)
