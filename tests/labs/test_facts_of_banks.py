@@ -92,8 +92,6 @@ def test_ink_contrast_and_alarm_describe_the_drawing_shown():
 @pytest.mark.parametrize(
     ("name", "script", "earned"),
     [
-        ("breaking-point", [{"do": "tune", "noise": 100}, go(600)], 0),
-        ("breaking-point", [{"do": "tune", "noise": 80}, go(600)], 2),
         ("keep-it-alive", [LINGER | {"times": 600}], 1),
         ("keep-it-alive", [LINGER | {"times": 8}, go(1500)], 0),
         ("hard-to-forget", teach(15, 120), 0),
@@ -103,12 +101,6 @@ def test_ink_contrast_and_alarm_describe_the_drawing_shown():
 )
 def test_brute_force_does_not_earn_three_stars(name, script, earned):
     assert stars(played(name, *script)) == earned
-
-
-@pytest.mark.parametrize(("noise", "recruited"), [(70, 14), (80, 26)])
-def test_the_bank_recovers_from_noise_by_recruiting(noise, recruited):
-    attempt = played("breaking-point", {"do": "tune", "noise": noise}, go(1) | {"times": 600})
-    assert attempt.session.lab.measures()["recruited"] == recruited
 
 
 def test_an_unused_memory_lapses_in_about_240_steps():

@@ -34,6 +34,18 @@ def test_a_sheet_sees_only_the_angle_that_it_was_reared_on():
     lab.advance(2000)
     assert ask(lab, "seeing", angle=90) > 0.4
     assert ask(lab, "seeing", angle=0) == ask(lab, "seeing", angle=180) == 0
+    assert ask(lab, "tuned", angle=90) > 1000
+    assert ask(lab, "tuned", angle=0) == ask(lab, "tuned", angle=45) == 0
+    assert ask(lab, "predicted", angle=90) > 0.5
+    assert ask(lab, "predicted", angle=0) == 0
+
+
+def test_a_symbol_in_no_context_has_the_futures_of_every_context():
+    lab = make("pooling", use_first=1)
+    lab.apply(Command("add_words", {"text": "1x2 3x4 5x6"}))
+    assert ask(lab, "futures", symbol="x") == 0
+    lab.advance(300)
+    assert [ask(lab, "futures", symbol=symbol) for symbol in "x12"] == [3, 1, 0]
 
 
 def test_every_learned_continuation_is_expected():
@@ -124,6 +136,7 @@ def test_spikes_leave_out_the_pixels():
     [
         ("sheet", "seeing", {"angle": 200}, "from 0 to 180"),
         ("sheet", "seeing", {"angle": "up"}, "from 0 to 180"),
+        ("pooling", "futures", {"symbol": "ab"}, "one character"),
         ("pooling", "letters", {"after": -1}, "0 or more"),
         ("pooling", "follows", {"rule": "onion"}, "union"),
         ("pooling", "names", {"word": "cat", "steps": 0}, "from 1 to 256"),

@@ -30,6 +30,11 @@ def drawn(*pictures):
     return [looks(8), *(line for keep in kept for line in (keep, looks(8)))]
 
 
+def in_clear_air(*numbers):
+    taught = [line for number in numbers for line in ({"do": "pick", "number": number}, looks(6))]
+    return [{"do": "tune", "noise": 0}, *taught, {"do": "tune", "noise": 80}]
+
+
 def planted(*cells):
     return [{"do": "show", "picture": "#", "at": cell} for cell in cells]
 
@@ -43,6 +48,9 @@ def planted(*cells):
         ("small-print", drawn("####", "####", "####"), 0),
         ("small-print", drawn("###..", "#..##", ".####"), 0),
         ("small-print", drawn("####", ".... ####", ".... .... ####"), 2),
+        ("breaking-point", [{"do": "go", "steps": 100}], 1),
+        ("breaking-point", in_clear_air(1, 2, 3, 4, 5, 6), 0),
+        ("breaking-point", in_clear_air(15, 16), 3),
         ("border-posts", planted([7, 5], [8, 1], [14, 8], [8, 14], [1, 8]), 0),
         ("border-posts", planted([8, 8], [8, 0], [15, 8], [8, 15], [0, 8]), 3),
         ("full-house", in_order(*[8] * 25), 0),

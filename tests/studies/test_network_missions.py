@@ -27,11 +27,34 @@ def show(picture):
     return {"do": "show", "picture": picture}
 
 
+def add(words):
+    return {"do": "add_words", "text": words}
+
+
+def looks(times):
+    return {"do": "linger", "times": times}
+
+
+def walk(numbers):
+    return [line for number in numbers for line in ({"do": "pick", "number": int(number)}, looks(1))]
+
+
+def four_lines(times):
+    return [looks(times), {"do": "pick", "by": 2}] * 4
+
+
 @pytest.mark.parametrize(
     ("name", "script", "stars"),
     [
-        ("all-the-same", [tune(moments=4), go(150)], 0),
-        ("all-the-same", [tune(any_member=True, moments=3), go(150)], 0),
+        ("all-the-same", [tune(moments=3, upper_neurons=2), *walk("12345678")], 0),
+        ("all-the-same", [tune(moments=4), *walk("12345678")], 0),
+        ("all-the-same", [tune(moments=4), *walk("1234" * 3 + "5678" * 3)], 2),
+        ("many-futures", [add("an as ax am ad ah ay"), go(300)], 0),
+        ("many-futures", [add("bad fan gas ham jar lab map"), go(600)], 2),
+        ("old-habits", [looks(32)], 0),
+        ("fog", [tune(noise=0), *four_lines(16)], 0),
+        ("fog", four_lines(16), 1),
+        ("fog", [tune(noise=30), *four_lines(8)], 2),
         ("wake-the-deep", [tune(per_target=32), go(1000)], 0),
         ("wake-the-deep", [tune(layers=3), go(1500)], 1),
         ("hardly-a-square", [show(CORNERS)], 0),

@@ -9,11 +9,25 @@ clearly the most like its present activity.
 from tuisniff.core.errors import UserError
 from tuisniff.labkit.sources.words import RECENT
 from tuisniff.labs.pooling.lab import PoolingLab
+from tuisniff.models.pooler.lowest import LIKELY
+
+HALF = 0.5  # of its columns must be predicted, for an HTM to expect a symbol
 
 
 def expected(lab: PoolingLab) -> int:
     """How many different symbols the lowest layer expects next."""
     return len(lab.expected())
+
+
+def futures(lab: PoolingLab, symbol: str) -> int:
+    """How many different symbols the lowest layer would expect after that `symbol`, shown in no context."""
+    if not isinstance(symbol, str) or len(symbol) != 1:
+        raise UserError(f"a symbol is one character, not {symbol!r}")
+    rested = lab.learner.at_rest()  # a copy with no activity, so the lab is left as it is
+    rested.respond(lab.source.encode(symbol))
+    _, inputs = lab.candidates()
+    least = HALF if rested.lowest.is_htm else LIKELY
+    return int((rested.expects(inputs) > least).sum())
 
 
 def letters(lab: PoolingLab, after: int = 0) -> int:
@@ -41,4 +55,4 @@ def names(lab: PoolingLab, word: str, steps: int = 1) -> bool:
     return all(index is not None and lab.source.words[index] == word for index in lab.guesses(steps))
 
 
-FACTS = (expected, letters, shortest_word, follows, names)
+FACTS = (expected, futures, letters, shortest_word, follows, names)
