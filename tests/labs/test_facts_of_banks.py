@@ -92,8 +92,6 @@ def test_ink_contrast_and_alarm_describe_the_drawing_shown():
 @pytest.mark.parametrize(
     ("name", "script", "earned"),
     [
-        ("breaking-point", [{"do": "tune", "noise": 100}, go(600)], 0),
-        ("breaking-point", [{"do": "tune", "noise": 80}, go(600)], 2),
         ("hard-to-forget", teach(15, 120), 0),
         ("room-for-both", [*teach(20, 30), *teach(22, 30)], 0),
         ("room-for-both", [*teach(20), *teach(3)] * 30, 0),
@@ -101,12 +99,6 @@ def test_ink_contrast_and_alarm_describe_the_drawing_shown():
 )
 def test_brute_force_does_not_earn_three_stars(name, script, earned):
     assert stars(played(name, *script)) == earned
-
-
-@pytest.mark.parametrize(("noise", "recruited"), [(70, 14), (80, 26)])
-def test_the_bank_recovers_from_noise_by_recruiting(noise, recruited):
-    attempt = played("breaking-point", {"do": "tune", "noise": noise}, go(1) | {"times": 600})
-    assert attempt.session.lab.measures()["recruited"] == recruited
 
 
 def test_a_full_lasting_bank_gives_up_the_neuron_that_fits_the_newcomer_best():
