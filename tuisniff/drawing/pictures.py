@@ -16,6 +16,7 @@ import numpy as np
 from tuisniff.drawing import quarters
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import PANEL
+from tuisniff.drawing.cursor import paint_cursor
 
 Reducer = Callable[..., Any]  # np.mean, np.max or the like: it takes an `axis`
 LARGEST_SCALE = 16  # pixels to a value, beyond which a picture does not zoom
@@ -145,12 +146,22 @@ class Picture:
 
     def mark(self, row: int, column: int, glyph: str, ink: int) -> None:
         """Put a glyph on one value of the array, if that is in view."""
-        if self._rows.size and self._columns.size:
-            slack = 1 / self.scale
-            y = _middle(self._rows, row, slack)
-            x = _middle(self._columns, column, slack)
-            if y is not None and x is not None:
-                self.canvas.text(x, y // 2, glyph, ink)
+        if cell := self._cell_of(row, column):
+            self.canvas.text(*cell, glyph, ink)
+
+    def cursor(self, row: int, column: int, glyph: str = "◆") -> None:
+        """Put the user's cursor on one value of the array, if that is in view. It shows on any colours."""
+        if cell := self._cell_of(row, column):
+            paint_cursor(self.canvas, *cell, glyph)
+
+    def _cell_of(self, row: int, column: int) -> tuple[int, int] | None:
+        """Return the x and y of the cell in the middle of one value, or None if that is out of view."""
+        if not (self._rows.size and self._columns.size):
+            return None
+        slack = 1 / self.scale
+        y = _middle(self._rows, row, slack)
+        x = _middle(self._columns, column, slack)
+        return None if y is None or x is None else (x, y // 2)
 
 
 def _fitting_scale(canvas: Canvas, shape: tuple[int, ...], fill: bool, cells: bool) -> float:

@@ -78,13 +78,13 @@ def plot(
     for x, label in _axis_labels(across, area.width):
         axis.text(x, 0, label, DIM)
 
-    rules = [_row_at(area, up, level.value) for level in levels]
-    for rule in rules:
-        rule.fill(glyph=DASH, ink=BORDER)
+    rules = _labels_by_row(levels, up, area.height)
+    for y in rules:
+        area.window(0, y, height=1).fill(glyph=DASH, ink=BORDER)
     _paint_lines(area, [line for line in lines if line.behind], across, up)
     _paint_lines(area, [line for line in lines if not line.behind], across, up)
-    for rule, level in zip(rules, levels, strict=True):
-        _write_on_rule(rule, level.labels)
+    for y, choices in rules.items():
+        _write_on_rule(area.window(0, y, height=1), choices)
     _paint_legend(area, [line for line in lines if line.name])
 
 
@@ -119,11 +119,30 @@ def _paint_lines(area: Canvas, lines: list[Line], across: Scale, up: Scale) -> N
         braille.paint(area, strokes)
 
 
-def _row_at(area: Canvas, up: Scale, value: float) -> Canvas:
+def _labels_by_row(levels: Sequence[Level], up: Scale, rows: int) -> dict[int, list[str]]:
+    """Return the labels to try on each row that has a level, so that two cannot be read as one.
+
+    Levels in one row share a label. A level in the row next to an earlier one has its full label, or none.
+    """
+    labels: dict[int, list[str]] = {}
+    for level in levels:
+        y = _row_at(up, level.value, rows)
+        full_label = level.labels[:1]
+        if y in labels:
+            joined = [f"{own},{earlier}" for own in full_label for earlier in labels[y][:1]]
+            labels[y] = joined + labels[y]
+        elif y - 1 in labels or y + 1 in labels:
+            labels[y] = list(full_label)
+        else:
+            labels[y] = list(level.labels)
+    return labels
+
+
+def _row_at(up: Scale, value: float, rows: int) -> int:
     """Return the row in which a line at `value` would be drawn."""
     share = float(up.share(value))
-    dot = round((1 - share) * (DOTS_DOWN * area.height - 1))
-    return area.window(0, dot // DOTS_DOWN, height=1)
+    dot = round((1 - share) * (DOTS_DOWN * rows - 1))
+    return dot // DOTS_DOWN
 
 
 def _write_on_rule(rule: Canvas, labels: Sequence[str]) -> None:

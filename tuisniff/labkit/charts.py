@@ -25,7 +25,6 @@ EARLIER_COLOUR = 0x767676  # of the curves from before an edit of the rule
 NARROWEST_CHART = 19  # cells
 FULL_LEGEND = (50, 10)  # cells, from which a chart's legend says how two sides differ
 LONG_LEGEND_WIDTH = 30  # cells, from which it calls the earlier curve by its long name
-CLOSE_LEVELS = 0.04  # shares that would lie in one row of most charts
 COMPANION_COLOUR = 0xD787FF  # of the curve that is charted beside a measure
 
 
@@ -66,16 +65,13 @@ def _untrained_levels(labs: list[Lab], measure: Measure, hurried: bool) -> list[
 
 
 def _levels(labs: list[Lab], measure: Measure, look: Look) -> list[Level]:
-    """Return the untrained levels, and that of the measure's trivial method. Close ones are joined."""
+    """Return the level of the measure's trivial method, if it has one, and the untrained levels."""
     untrained = _untrained_levels(labs, measure, hurried=look.fast)
     if not measure.trivial or measure.trivial.name not in labs[0].measure_names:
         return untrained
     score = labs[0].shown_measures(look.running)[measure.trivial.name]
     label = measure.trivial.label
-    labels = [f" {label} {measure.format(score)}", label]
-    if len(untrained) == 1 and abs(untrained[0].value - score) < CLOSE_LEVELS:
-        return [Level(score, [untrained[0].labels[0] + "," + labels[0], *labels])]
-    return [Level(score, labels), *untrained]
+    return [Level(score, [f" {label} {measure.format(score)}", label]), *untrained]
 
 
 def charts_of(labs: list[Lab], look: Look, measures: Iterable[Measure]) -> list[Pane]:

@@ -62,6 +62,13 @@ def charts_in_sidebar(parts: BoardParts, height: int) -> Layout:
     return row(column(*leaves(parts.sidebar), *foot, size=parts.sidebar_width), parts.learner)
 
 
+def leading_chart_in_sidebar(parts: BoardParts, height: int) -> Layout:
+    """Put the first chart alone under the sidebar's own panes, unless a tool needs the whole sidebar."""
+    if parts.tool:
+        return no_charts(parts)
+    return charts_in_sidebar(parts.with_small_panes(*parts.charts[:1]), height)
+
+
 def page_of(panes: list[Pane], room: int, turns: int) -> list[Pane]:
     """Return a page of at most `room` panes, after so many `turns`. If there are others, its last says so."""
     room = max(room, 1)

@@ -20,6 +20,7 @@ from tuisniff.drawing.layout import Pane
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Picture
 from tuisniff.labkit.charts import SIDES
+from tuisniff.labkit.sketch import Sketch
 from tuisniff.ui.action import Action
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.tab import Tab
@@ -28,6 +29,7 @@ PAD_ACTIONS = ("clear", "invert", "flip", "rotate", "pen", "shift", "brush", "co
 KEY_WIDTH = 12  # of each of those, with its hint
 INKS_WIDTH = 21
 SWATCH_WIDTH = 3
+CORNERED_BRUSH = 3  # the smallest whose corners are marked
 CHEQUER_GREY = 0xE4E4E4  # every other white pixel of the pad, so that the grid shows
 
 
@@ -88,7 +90,7 @@ def _paint_grid(canvas: Canvas, tab: Tab) -> None:
     height, width = sketch.values.shape
     chequer = np.add.outer(np.arange(height), np.arange(width)) % 2 == 1
     picture.paint(np.where(picture.sample(chequer) & (colours == GREYS[0]), CHEQUER_GREY, colours))
-    picture.mark(*sketch.cursor, "●" if sketch.pen_down else "◆", PINK)
+    _mark_brush(picture, sketch)
 
     def stroke(x: int, y: int) -> None:
         """Start or continue a stroke, at the drawing's pixel under the mouse's cell."""
@@ -101,6 +103,19 @@ def _paint_grid(canvas: Canvas, tab: Tab) -> None:
         tab.toolbox.stroking = True
 
     picture.canvas.on("drag", stroke)
+
+
+def _mark_brush(picture: Picture, sketch: Sketch) -> None:
+    """Put the cursor on the drawing and, if the brush is wide, a dot on each corner of what it would ink."""
+    height, width = sketch.values.shape
+    row, column = sketch.cursor
+    if sketch.brush >= CORNERED_BRUSH:
+        before = (sketch.brush - 1) // 2
+        after = sketch.brush // 2
+        for y in max(row - before, 0), min(row + after, height - 1):
+            for x in max(column - before, 0), min(column + after, width - 1):
+                picture.cursor(y, x, "·")
+    picture.cursor(row, column, "●" if sketch.pen_down else "◆")
 
 
 def _paint_inks(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:

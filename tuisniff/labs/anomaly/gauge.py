@@ -69,7 +69,12 @@ def paint_verdict(canvas: Canvas, finding: Finding | None, unseen: np.ndarray, w
         canvas.text(width + 1 - len("suspect"), gauge_y + 1, "suspect", DIM)
         if width >= WIDTH_FOR_THRESHOLD_LABEL:
             canvas.text(threshold_x - len("threshold") // 2, gauge_y + 1, "threshold", DIM)
-    return [("■", BORDER), " unseen good  ", ("●", BRIGHT), " this"]
+    return [
+        ("■", BORDER),
+        " good ones  ",
+        ("●", BRIGHT),
+        " this one" if width >= WIDTH_FOR_SCORE_LABEL else " this",
+    ]
 
 
 def _headline(finding: Finding, width: int) -> list[Span]:

@@ -184,9 +184,9 @@ class Heatmap:
             self._picture.mark(y, x + offset, arrow, BRIGHT)
             self.canvas.cells[PAPER][self.canvas.cells[GLYPH] == ord(arrow)] = DARK
 
-    def mark(self, row: int, column: int, glyph: str, ink: int) -> None:
-        """Draw a character, in the colour `ink`, over one of the image's pixels."""
-        self._picture.mark(*self._scaled(row, column), glyph, ink)
+    def cursor(self, row: int, column: int) -> None:
+        """Put the user's cursor on one of the image's pixels."""
+        self._picture.cursor(*self._scaled(row, column))
 
     def _scaled(self, row: int, column: int) -> tuple[int, int]:
         """Return where the middle of one of the image's pixels lies, at its size on the screen."""

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
-from tuisniff.drawing.colours import BRIGHT, HEAT, PINK, shade
+from tuisniff.drawing.colours import BRIGHT, HEAT, shade
 from tuisniff.drawing.layout import key
 from tuisniff.labkit.inspecting import inspect_grid
 from tuisniff.labkit.view import Look
@@ -164,7 +164,7 @@ class ImagePanes:
         if point_at_worst and self.finding:
             heatmap.bracket(*self.finding.spot)
         if spot := self._inspected_spot():
-            heatmap.mark(*spot, "◆", PINK)
+            heatmap.cursor(*spot)
 
     def _inspected_spot(self) -> tuple[int, int] | None:
         """Return the row and column of the node that the user is inspecting, if any."""

@@ -49,7 +49,7 @@ def paint_good(canvas: Canvas, lab: AnomalyLab, running: bool) -> Text:
         label: Span = (f" {number} ", DARK, GOLD) if index == lab.source.current else (str(number), DIM)
         card.centre(image_height, [label])
         card.make_button(Command("pick", {"number": number}))
-    return f"{len(good.held_out)} more held out"
+    return f"{len(good.held_out)} more kept back"
 
 
 def _card_colours(lab: AnomalyLab, index: int, shape: tuple[int, int]) -> np.ndarray:

@@ -82,8 +82,9 @@ class AnomalyView(View[AnomalyLab]):
             return charts_below(parts.with_small_panes(verdict), height=LOWEST_CHARTS)
 
         input_pane, good_pane = leaves(self.stimuli())
-        small_panes = [replace(verdict, weight=WIDE_PANE_WEIGHT), *parts.charts]
-        if not parts.tool:
+        charts = parts.charts[:1] if self.look.calm else parts.charts
+        small_panes = [replace(verdict, weight=WIDE_PANE_WEIGHT), *charts]
+        if not parts.tool and not self.look.calm:
             small_panes.insert(0, replace(good_pane, weight=WIDE_PANE_WEIGHT if width >= WIDE_BOARD else 1))
         fitting = max(width // (NARROWEST_PANE + BORDERS), 2)
         pictures, pictures_height = self._arrange_pictures(input_pane, parts.learner, width)
@@ -95,7 +96,7 @@ class AnomalyView(View[AnomalyLab]):
 
         parts = replace(parts, learner=main)
         height_under_tool = self.height - parts.sidebar_width // 2 - TOOL_TEXT_HEIGHT
-        if height_under_tool >= LOWEST_GOOD_PANE and parts.tool != "tune":
+        if height_under_tool >= LOWEST_GOOD_PANE and parts.tool != "tune" and not self.look.calm:
             return charts_in_sidebar(parts.with_small_panes(good_pane), height_under_tool)
         return no_charts(parts)
 
@@ -103,7 +104,7 @@ class AnomalyView(View[AnomalyLab]):
         """Lay the pictures out in `width` columns. Also return the most rows that they can fill."""
         title = "Recalled" if self._shown.by_texture else ""
         prediction = Pane("Prediction", self._shown.paint_prediction, title=title)
-        has_prediction = width >= 3 * NARROWEST_PANE
+        has_prediction = width >= 3 * NARROWEST_PANE and not self.look.calm
         pictures = [input_pane, prediction, errors] if has_prediction else [input_pane, errors]
 
         image_height, image_width = self.lab.good.shape
@@ -121,7 +122,7 @@ class AnomalyView(View[AnomalyLab]):
         probing = lab.source.probe_name or self.look.drawing is not None
         in_use = f"{lab.settings['use_first']:,} of {len(lab.good.learnable):,}"
         return column(
-            Pane("Input", self._shown.paint_input, [("probe", PINK)] if probing else self._image_name),
+            Pane("Input", self._shown.paint_input, [("on test", PINK)] if probing else self._image_name),
             Pane("Good", lambda canvas: paint_good(canvas, lab, self.look.running), in_use),
         )
 
@@ -207,7 +208,7 @@ class AnomalyView(View[AnomalyLab]):
             return f"Suspect: {subject}, {finding.trouble(self.lab.good.top_pitch)}"
         if self.lab.learner.showings < FEW_SHOWINGS:
             return f"Passes as good: {subject}; it has seen little yet"
-        return f"Passes as good: {subject}; a probe is never learned"
+        return f"Passes as good: {subject}; it is judged, not learned"
 
     # Small pictures.
 

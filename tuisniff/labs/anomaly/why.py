@@ -34,7 +34,7 @@ def stages(step: Step[AnomalyLab]) -> Iterator[Stage]:
     finding = lab.finding()
     input_pane = _image_pane("Input", lab.seen(), lab)  # `seen` is the image in view, with its noise
     if lab.source.probe_name:
-        words = f"This is a probe, which is never learned: {lab.source.probe_name}."
+        words = f"This one is on test, so it is never learned: {lab.source.probe_name}."
     else:
         words = f"This is {lab.good.name(lab.source.current)}, a good one."
     yield Stage("Input", words, input_pane)

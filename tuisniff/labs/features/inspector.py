@@ -59,7 +59,11 @@ def _paint_feature(canvas: Canvas, tiles: LayerTiles, feature: int) -> int:
     f1 = f1s[feature - tiles.first]
     signal = []
     if f1 >= SIGNAL_F1:
-        signal = [("signals", DIM), (lab.source.patterns.names[shape], TEXT), (f"score {f1:.2f}", TEXT)]
+        signal = [
+            ("signals", DIM),
+            (lab.source.patterns.names[shape], TEXT),
+            (f"score {f1:.2f}" if is_tall else f"{f1:.2f}", TEXT),
+        ]
 
     if is_tall:
         canvas.text(0, y, [(f"{words} ", ink) for words, ink in firing] + [("of frames", DIM)])

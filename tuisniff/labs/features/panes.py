@@ -12,8 +12,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text
-from tuisniff.drawing.charts import meter
-from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, PINK
+from tuisniff.drawing.charts import counted, meter
+from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, PINK, TEXT
 from tuisniff.drawing.pictures import show
 from tuisniff.drawing.plots import Level, Line, plot
 from tuisniff.drawing.scales import step_scale, value_scale
@@ -31,6 +31,7 @@ from tuisniff.stimuli.thinning import BOX
 
 GLOWS = (0x0087FF, 0x008787, 0x5F005F)  # the colours of the places where each layer fires
 HOLE = 0x3A3A3A  # the colour of a part that was rubbed out
+LARGE_TILES_HEIGHT = 28  # rows, for two lines of top tiles at twice the size
 NAME_WIDTH = 11  # in the list of shapes
 
 
@@ -103,13 +104,17 @@ def paint_layer(canvas: Canvas, layer: LayerTiles, answer: Answer | None, look: 
         reveal = firing[0]
 
     viewport = look.viewports[layer.style.name]
+    # A calm board gives a tall pane larger tiles, and not more of them.
+    extra_zoom = 1 if look.calm and layer.is_top and canvas.height >= LARGE_TILES_HEIGHT else 0
+    viewport.zoom = max(viewport.zoom, 0) + extra_zoom
     tiles = Tiles(canvas, len(layer), (layer.side, layer.side), viewport, reveal=reveal)
+    viewport.zoom = max(viewport.zoom - extra_zoom, 0)
     tiles.paint(layer.colours(order[tiles.visible], lit), frames)
     inspect_tiles(tiles, (layer.first + order).tolist(), look.selected)
 
-    legend: list[Span] = [(f"{len(firing)} fire", GOLD), " · "] if firing else []
+    legend: list[Span] = [(f"{len(firing)} fire", TEXT), " · "] if firing else []
     position = tiles.position()
-    count = f"{position} of {len(layer)}" if position else str(len(layer))
+    count = f"{position} of {len(layer)}" if position else counted(len(layer), "feature")
     return [*legend, f"layer {layer.layer + 1} · ", count]
 
 

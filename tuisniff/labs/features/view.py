@@ -18,7 +18,7 @@ from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import brief, counted
 from tuisniff.drawing.colours import DIM, GOLD
-from tuisniff.drawing.layout import Layout, Pane, column
+from tuisniff.drawing.layout import Layout, Pane, column, leaves, row
 from tuisniff.drawing.pictures import mosaic
 from tuisniff.drawing.tiles import paint_thumbnails
 from tuisniff.labkit.charts import chart
@@ -48,6 +48,9 @@ LARGE_STROKES_FROM_WIDTH = 92
 LARGE_STROKES_FROM_HEIGHT = 31
 SHAPE_ROWS = 7  # for one line of the top layer's tiles
 ROWS_PER_EXTRA_LINE = 26  # spare rows, for each further line of corners
+
+LOWEST_CALM_BOARD = 20  # on a lower one, the input would not fit above the top layer
+CALM_CHART_FROM_WIDTH = 120
 
 # The sidebar.
 NARROW_SIDEBAR = 21
@@ -91,8 +94,26 @@ class FeaturesView(View[FeaturesLab]):
 
     def arrange(self, parts: BoardParts) -> Layout:
         """Lay out the board. The layers get the whole height, since their one chart is in the sidebar."""
+        if self.look.calm and not parts.tool and self.height >= LOWEST_CALM_BOARD:
+            return self._arrange_calmly(parts)
         layers = self._stack_layers(self.width - parts.sidebar_width, self.height)
         return no_charts(replace(parts, learner=layers))
+
+    def _arrange_calmly(self, parts: BoardParts) -> Layout:
+        """Give the top layer the whole width, under the input, the other layers and, if it fits, the chart."""
+        strokes, corners, shapes = (self._layer_pane(layer) for layer in range(len(LAYER_STYLES)))
+        input_pane, *_, scores = leaves(parts.sidebar)
+        corners_height = BORDERS + (self.layer_tiles[1].side + 1) // 2
+        height = STROKES_HEIGHT + corners_height
+        if self.height >= height + BORDERS + panes.LARGE_TILES_HEIGHT:
+            height = self.height - BORDERS - panes.LARGE_TILES_HEIGHT
+        lower_layers = column(
+            replace(strokes, weight=STROKES_HEIGHT), replace(corners, weight=corners_height)
+        )
+        top = [replace(input_pane, size=parts.sidebar_width), lower_layers]
+        if self.width >= CALM_CHART_FROM_WIDTH:
+            top.append(replace(scores, size=self.width // 4))
+        return column(row(*top, size=height), shapes)
 
     def learner(self) -> Layout:
         """Return the layers' panes at the size that they have while two networks are being compared."""

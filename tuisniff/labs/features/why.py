@@ -14,7 +14,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import counted
-from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, ORANGE, TEAL
+from tuisniff.drawing.colours import BRIGHT, DIM, ORANGE, TEAL
 from tuisniff.drawing.layout import Pane, row
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.drawing.tiles import Tiles
@@ -92,7 +92,7 @@ def _vote_stage(lab: FeaturesLab, answer: Answer) -> Stage:
     if not answer.support.any():
         return Stage("Vote", words, table("Support", [[("no shape has any yet", DIM)]]))
     widest = max(map(len, names))
-    inks = {int(answer.support.argmax()): GOLD}
+    inks = {int(answer.support.argmax()): TEAL}
     bars = ranking("Support", answer.support, lambda n: names[n].ljust(widest), inks, viewport, "{:.1f}")
     return Stage("Vote", words, bars, viewport)
 

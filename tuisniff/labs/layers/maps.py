@@ -18,13 +18,14 @@ from tuisniff.drawing.canvas import Span
 from tuisniff.drawing.colours import DARK, TRACK, shade
 from tuisniff.drawing.layout import key
 from tuisniff.drawing.pictures import Picture, enlarge
+from tuisniff.labs.layers.guesses import PALETTE
 from tuisniff.labs.layers.measures import FALSE_ALARM, HIT, MISS
 from tuisniff.models.layers import IntraLearningNetwork
 from tuisniff.models.layers.circuit import LayerGeometry
 from tuisniff.stimuli.movies import DIRECTIONS
 
 OUTCOME_NAMES = {HIT: "right", FALSE_ALARM: "wrong", MISS: "missed"}
-OUTCOME_COLOURS = {HIT: 0xFFFF87, FALSE_ALARM: 0xFF5F5F, MISS: 0x0087D7}
+OUTCOME_COLOURS = {outcome: PALETTE[name] for outcome, name in OUTCOME_NAMES.items()}  # as in the guess
 CHARGE_SHADES = np.array([DARK, 0x005F87, 0x0087AF, 0x00AFD7, 0x5FD7FF, 0xAFFFFF], np.uint32)
 SKILL_SHADES = np.array(
     [DARK, 0x303030, 0x005F5F, 0x008787, 0x00AF87, 0x5FD7AF, 0xAFFFD7, 0xFFFFFF], np.uint32
@@ -98,8 +99,9 @@ def by_outcome(outcomes: np.ndarray, is_under_shape: np.ndarray) -> MapColouring
     colours = np.array(list(OUTCOME_COLOURS.values()), np.uint32)
 
     def paint(sample: Sampler) -> np.ndarray:
-        # A pixel that covers several neurons takes the commonest outcome of those that are not silent.
+        # One neuron is enough to guess a target, so a pixel that covers several is missed only if none fired.
         shares = np.array([sample(outcomes == outcome) for outcome in OUTCOME_COLOURS])
+        shares[-1] *= ~shares[:-1].any(axis=0)
         background = np.where(sample(is_under_shape) >= 0.5, TRACK, DARK)
         return np.where(shares.any(axis=0), colours[shares.argmax(axis=0)], background)
 

@@ -11,13 +11,13 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import meter
-from tuisniff.drawing.colours import BORDER, DARK, DIM, GOLD, TEAL, TEXT
+from tuisniff.drawing.colours import BORDER, BRIGHT, DARK, DIM, GOLD, TEAL, TEXT
 from tuisniff.drawing.pictures import Picture, Viewport
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.inspecting import inspect_picture, move_by_rows
 from tuisniff.labkit.view import Look
 from tuisniff.labs.layers import guesses, maps
-from tuisniff.labs.layers.inspector import NEURON_MARK, TARGET_MARK
+from tuisniff.labs.layers.inspector import TARGET_MARK
 from tuisniff.labs.layers.lab import LayersLab
 from tuisniff.labs.layers.scenes import Scene
 
@@ -65,7 +65,7 @@ def _directions(lab: LayersLab, heading: int) -> Text:
     legend: list[Span] = []
     for direction, arrow in enumerate(maps.ARROWS):
         if direction == heading:
-            legend += [" ", (arrow, DARK, GOLD)]
+            legend += [" ", (arrow, BRIGHT, BORDER)]
         else:
             legend += [" ", (arrow, TEXT if direction < lab.settings["use_first"] else BORDER)]
     return legend[1:]
@@ -110,9 +110,9 @@ def _mark_inspected(picture: Picture, lab: LayersLab, look: Look) -> None:
     if look.selected is not None:
         network = lab.learner
         inspected = lab.neuron_of(look.selected)
-        for neuron, (glyph, ink) in (network.targets[inspected], TARGET_MARK), (inspected, NEURON_MARK):
-            row, column = network.places[neuron].astype(int).tolist()
-            picture.mark(row, column, glyph, ink)
+        row, column = network.places[network.targets[inspected]].astype(int).tolist()
+        picture.mark(row, column, *TARGET_MARK)
+        picture.cursor(*network.places[inspected].astype(int).tolist())
 
 
 def paint_layer(
@@ -132,7 +132,7 @@ def paint_layer(
     if inspected is not None and network.layer_of(target := network.targets[inspected]) == number:
         picture.mark(*maps.grid_position(layer, target), *TARGET_MARK)
     if reveal:
-        picture.mark(*reveal, *NEURON_MARK)
+        picture.cursor(*reveal)
     inspect_picture(picture, lambda row, column: int(grid[row, column]) - lab.pixels)
 
     if (number == 1 or look.maximised) and canvas.width >= LEGEND_WIDTH:

@@ -38,6 +38,7 @@ TESTED_WIDTH = 2 * RADIUS + 1  # of the patch that the scores are for
 HELP = read_help(__file__)
 BORDERS = 2  # the cells that a pane's frame takes, each way
 TALL_BOARD = 28  # rows from which the charts have a strip of their own
+CROWDED_WIDTH = 100  # columns below which a low board cannot show every pane beside a whole movie
 LOWEST_CHART = 6
 NARROWEST_SIDEBAR = 26
 NARROWEST_LAYERS = 20  # for each layer's own guess, beside the movie and the whole guess
@@ -72,6 +73,12 @@ class LayersView(View[LayersLab]):
         return self.view not in ("guesses", "weights")
 
     @property
+    def _is_crowded(self) -> bool:
+        """Whether the movie must shrink, because a small board is to show every pane."""
+        is_small = self.height < TALL_BOARD and self.width < CROWDED_WIDTH
+        return is_small and not self.look.calm and self.view == "guesses"
+
+    @property
     def _pictures_height(self) -> int:
         """The height of the main panes. Above a strip of charts it is even, so that two can share it."""
         if self.height < TALL_BOARD:
@@ -84,34 +91,46 @@ class LayersView(View[LayersLab]):
         """The width of the sidebar, which holds the movie. Beside the guess, it is as wide as that."""
         if self._shows_maps:
             return max(self.width // 4, min(self.lab.size + BORDERS, self.width * 2 // 5), NARROWEST_SIDEBAR)
+        if self._is_crowded:
+            return NARROWEST_SIDEBAR
         square = 2 * (self._pictures_height - BORDERS) + BORDERS
-        has_room_for_layers = self.width - 2 * square >= NARROWEST_LAYERS
+        has_room_for_layers = self.width - 2 * square >= NARROWEST_LAYERS and not self.look.calm
         return square if has_room_for_layers else self.width // 2
 
     def arrange(self, parts: BoardParts) -> Layout:
         """Lay out the sidebar, the layers and the charts. An open `tool` takes the sidebar's place."""
+        if self.look.calm:
+            parts = parts.with_small_panes(parts.charts[0])
+        if self._is_crowded and not parts.tool:
+            return self._arrange_crowded(parts)
         if not self._shows_maps:
             return self._arrange_pictures(parts)
         if self.height >= TALL_BOARD:
-            if not parts.tool:
+            if not parts.tool and not self.look.calm:
                 parts = replace(parts, sidebar=column(parts.sidebar, self._scores_pane(SCORES_HEIGHT)))
             return charts_below(parts, self.height - self._pictures_height)
         if parts.tool:
             return no_charts(parts)  # a tool needs the whole height
         return charts_in_sidebar(parts.with_small_panes(parts.charts[0]), height=LOWEST_CHART)
 
+    def _arrange_crowded(self, parts: BoardParts) -> Layout:
+        """Put a chart under a small movie, and each layer's own guess beside the whole guess."""
+        layers = column(*map(self._layer_guess_pane, self.lab.layer_numbers), size=NARROWEST_LAYERS)
+        parts = replace(parts, learner=row(parts.learner, layers))
+        return charts_in_sidebar(parts.with_small_panes(parts.charts[0]), height=LOWEST_CHART)
+
     def _arrange_pictures(self, parts: BoardParts) -> Layout:
         """Give the movie and the guess all the room that they can use, and put the rest beside and below."""
         spare = self.width - parts.sidebar_width - self.sidebar_width
-        if spare >= NARROWEST_LAYERS and self.view == "guesses":
+        if spare >= NARROWEST_LAYERS and self.view == "guesses" and not (self.look.calm or self._is_crowded):
             layers = [self._layer_guess_pane(number) for number in self.lab.layer_numbers]
             pictures = charts_beside(parts.with_small_panes(*layers), spare)
         else:
             pictures = no_charts(parts)
         if self.height < TALL_BOARD:
             return pictures
-        strip = row(self._scores_pane(SCORES_WIDTH), *parts.charts, size=self.height - self._pictures_height)
-        return column(pictures, strip)
+        strip = parts.charts if self.look.calm else [self._scores_pane(SCORES_WIDTH), *parts.charts]
+        return column(pictures, row(*strip, size=self.height - self._pictures_height))
 
     def _split_footer(self, canvas: Canvas) -> tuple[Canvas, Canvas]:
         """Return the part of a pane for a frame, and the rows under it, if it can spare any."""
@@ -160,13 +179,22 @@ class LayersView(View[LayersLab]):
     def _guess_pane(self) -> Pane:
         def paint(canvas: Canvas) -> Text:
             picture, footer = self._split_footer(canvas)
-            panes.paint_score(footer, "guessed", self._measures["guessed"], TEAL)
-            panes.paint_score(footer.window(0, 1), "filled in", self._measures["filled_in"], GOLD)
+            self._paint_footer_scores(footer)
             return panes.paint_guess(picture, self.lab, self._scene, self.look)
 
         width = self.lab.settings.get("patch_width", 0)
-        detail = f"scores: patch {TESTED_WIDTH}" if width not in (0, TESTED_WIDTH) else ""
+        detail = f"scored at width {TESTED_WIDTH}" if width not in (0, TESTED_WIDTH) else ""
         return Pane("Guess", paint, detail, title="The network's guess")
+
+    def _paint_footer_scores(self, footer: Canvas) -> None:
+        """Paint the score that matters now, above that of the trivial method which it must beat."""
+        below = footer.window(0, 1)
+        if self.lab.source.hidden.any():
+            panes.paint_score(footer, "filled in", self._measures["filled_in"], GOLD)
+            panes.paint_score(below, "a blur", self._measures["blur"], DIM)
+        else:
+            panes.paint_score(footer, "guessed", self._measures["guessed"], TEAL)
+            panes.paint_score(below, "last frame", self._measures["last_frame"], DIM)
 
     def _layer_guess_pane(self, number: int) -> Pane:
         """Return the pane of what layer `number` alone guesses."""
@@ -174,7 +202,7 @@ class LayersView(View[LayersLab]):
 
         def paint(canvas: Canvas) -> Text:
             panes.paint_layer_guess(canvas, self.lab, self._scene, number, self.look.viewports[name])
-            return f"hears {self.lab.learner.layers[number].reach} pixels out"
+            return f"hears {self.lab.learner.layers[number].reach} away"
 
         return Pane(name, paint, title=f"Layer {number} alone")
 
@@ -209,7 +237,8 @@ class LayersView(View[LayersLab]):
 
     def charted(self) -> list[Measure]:
         """Return the measures to chart, the most telling first."""
-        return [filled_in, guessed, firing, alive]
+        scores = [filled_in, guessed] if self.lab.source.has_patch else [guessed, filled_in]
+        return [*scores, firing, alive]
 
     def arrow_command(self, columns: int, rows: int) -> Command | None:
         """Move the patch, if there is one."""

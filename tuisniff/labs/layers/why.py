@@ -143,9 +143,9 @@ class NeuronStages:
         is_present = self.inputs.signals == SPIKE
         is_on = heard > 0
         words = (
-            f"It cannot hear its target, only what lies round about. Of its {len(is_on)} inputs, what is "
-            f"there now came in on {(is_on & is_present).sum()}, and what was there before on "
-            f"{(is_on & ~is_present).sum()}."
+            f"It cannot hear its target, only what lies round about. Of its {len(is_on)} inputs, "
+            f"{(is_on & is_present).sum()} are lit now, and {(is_on & ~is_present).sum()} carry a trace of "
+            "earlier frames."
         )
         if not is_present.all():
             words += " It takes both to tell which way things are moving."

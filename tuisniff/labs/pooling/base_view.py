@@ -16,6 +16,7 @@ from tuisniff.drawing.canvas import Canvas, Text, wrap
 from tuisniff.drawing.charts import counted
 from tuisniff.drawing.colours import DIM, GREYS, TEXT, shade
 from tuisniff.drawing.layout import Layout, Pane, column
+from tuisniff.labkit.layouts import BoardParts, leading_chart_in_sidebar
 from tuisniff.labkit.sources.sequence_data import reading_of
 from tuisniff.labkit.view import Probe, View
 from tuisniff.labs.pooling import maps, through_time
@@ -29,6 +30,8 @@ AnyPoolerLab = TypeVar("AnyPoolerLab", bound=PoolerLab)
 THROUGH_TIME = "segments"  # the view of two columns through time
 COLUMN_COUNTS_WIDTH = 100  # the narrowest board on which a map's title counts its active columns
 PROMPT_HEIGHT = 4
+WIDEST_CALM_SIDEBAR = 38
+CALM_CHART_SHARE = 0.4  # of the board's height
 MOST_PROBED = 240  # steps
 PREVIEWED = 600  # symbols
 
@@ -48,6 +51,17 @@ class PoolerView(View[AnyPoolerLab]):
         """Return the main panes, under the prompt if there is one."""
         main = self._through_time() if self.view == THROUGH_TIME else self.layers()
         return column(self._prompt(), main) if self.look.prompt else main
+
+    @property
+    def sidebar_width(self) -> int:
+        usual = super().sidebar_width
+        return min(usual, WIDEST_CALM_SIDEBAR) if self.look.calm else usual
+
+    def arrange(self, parts: BoardParts) -> Layout:
+        """Lay out the board. On a calm one the main panes have the whole height, beside a single chart."""
+        if self.look.calm:
+            return leading_chart_in_sidebar(parts, round(self.height * CALM_CHART_SHARE))
+        return super().arrange(parts)
 
     @property
     def heights(self) -> range:

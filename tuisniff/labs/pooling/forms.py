@@ -17,7 +17,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import meter
-from tuisniff.drawing.colours import BLUE, DIM, ORANGE
+from tuisniff.drawing.colours import DIM, TEAL
 from tuisniff.labkit.exhibits import extreme
 from tuisniff.labkit.stepper.forms import FollowedUnit, Form, Forms, LikeInput, PerUnit, Synapses, Value
 from tuisniff.labkit.stepper.grids import paint_grid
@@ -124,7 +124,7 @@ class Listed(Form):
             column, y = divmod(place, canvas.height)
             entry = canvas.window(column * width, y, width - 1)
             figure = f"{value.array[index]:,}" if value.array.dtype.kind in "iu" else f"{numbers[index]:.3g}"
-            ink = ORANGE if numbers[index] < 0 else BLUE
+            ink = DIM if numbers[index] < 0 else TEAL
             entry.window(width=NAME_WIDTH).text(0, 0, self.names[index] if is_by_symbol else str(index), DIM)
             bar = meter(abs(numbers[index]) / most, entry.width - NAME_WIDTH - FIGURE_WIDTH, ink)
             entry.text(NAME_WIDTH, 0, [*bar, f" {figure}"])

@@ -14,16 +14,16 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import meter
-from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DIM, GOLD, HEAT, TEAL, TEXT, TRACK, shade
+from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DIM, GOLD, TEAL, TEXT, shade
 from tuisniff.drawing.layout import key
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport, show
 from tuisniff.labs.pooling.base import PoolerLab
-from tuisniff.labs.pooling.maps import COLUMN_COLOURS
+from tuisniff.labs.pooling.maps import COLUMN_COLOURS, INPUT_SHADES
 from tuisniff.models.pooler import Column, HtmLayer
 from tuisniff.models.pooler.layer import Segment
 
-STATES = ("inactive", "predicted", "bursting", "held by pooling")  # by `Column`
+STATES = ("off", "on, as predicted", "on, by surprise", "held by pooling")  # by `Column`
 CELL_LABEL_WIDTH = 5
 INPUT_LABEL_WIDTH = 6
 COUNTS_WIDTH = 8  # of the figures after a segment's bar
@@ -66,14 +66,14 @@ def paint_column(canvas: Canvas, lab: PoolerLab, height: int, column: int, viewp
         _paint_field(canvas.window(0, len(lines) + 1), lab, height, column)
     if width < FULL_LEGEND_WIDTH:
         return [("■", TEAL), " on ", ("■", DIM), " connected"]
-    return [("■", TEAL), " active ", ("■", DIM), " connected ", ("■", TRACK), " too weak"]
+    return [("■", TEAL), " active ", ("■", DIM), " connected ", ("·", DIM), " too weak"]
 
 
 def _paint_field(canvas: Canvas, lab: PoolerLab, height: int, column: int) -> None:
     """Paint a column's strongest synapse from each input bit or, higher up, from each column below."""
-    title: Spans = [("Permanences ", BRIGHT)]
+    title: Spans = [("Its links ", BRIGHT)]
     if canvas.width >= FIELD_KEY_WIDTH:
-        title += key(HEAT, "0", "most")
+        title += key(INPUT_SHADES, "0", "strong")
     canvas.text(0, 0, title)
 
     layer = lab.learner.layers[height]
@@ -88,7 +88,7 @@ def _paint_field(canvas: Canvas, lab: PoolerLab, height: int, column: int) -> No
     padding = -len(field) % across
     grid = np.pad(field, (0, padding)).reshape(-1, across)
     area = canvas.window(0, 1, height=canvas.width * 2 // 5)
-    show(area, grid, lambda values: shade(values, HEAT, 0, field.max()), np.max)
+    show(area, grid, lambda values: shade(values, INPUT_SHADES, 0, field.max()), np.max)
 
 
 def _state_line(layer: HtmLayer, column: int) -> Spans:
@@ -108,7 +108,7 @@ def _excitation_lines(layer: HtmLayer, column: int, width: int) -> list[Spans]:
         return [(f"{name:<8}", DIM), *meter(amount / most, meter_width, ink), (f"{amount:4.0f}", ink)]
 
     return [
-        line("input", float(now.from_input[column]), BLUE),
+        line("input", float(now.from_input[column]), TEAL),
         line("pooling", float(now.from_pooling[column]), GOLD),
     ]
 
@@ -118,7 +118,7 @@ def _cell_lines(layer: HtmLayer, column: int, width: int, stacked: bool) -> list
     if "distal" not in layer.needs:  # `needs` names the kinds of synapse that the layer has
         return [[("its rule needs no cells" if layer.height else "its memory has no segments", DIM)]]
     room = width - CELL_LABEL_WIDTH
-    lines: list[Spans] = [[("Cells", BRIGHT), (" ● on ◇ expected", DIM)]]
+    lines: list[Spans] = [[("Cells", BRIGHT), (" ● on ◇ next", DIM)]]
     for cell in range(layer.cells):
         label = _cell_label(layer, column, cell)
         segments = [
@@ -144,7 +144,7 @@ def _cell_label(layer: HtmLayer, column: int, cell: int) -> Spans:
         activity = ("●", int(COLUMN_COLOURS[now.kinds[column]]))
     # A cell's depolarisation is the number of active, connected synapses on its best segment.
     is_expected = now.depolarisation[column, cell] >= layer.settings["predict_threshold"]
-    return [(f"{cell:<2}", DIM), activity, ("◇ " if is_expected else "  ", TEAL)]
+    return [(f"{cell:<2}", DIM), activity, ("◇ " if is_expected else "  ", BLUE)]
 
 
 def _proximal_lines(layer: HtmLayer, column: int, below: np.ndarray, width: int) -> list[Spans]:
@@ -170,7 +170,7 @@ def _count_synapses(segment: Segment, source_states: np.ndarray, threshold: floa
 def _bar(counts: SynapseCounts, width: int) -> Spans:
     """Return a bar of a segment's synapses: the active, the other connected, and those that are too weak."""
     active, connected, total = (ceil(count * width / max(counts.total, 1)) for count in counts)
-    return [("■" * active, TEAL), ("■" * (connected - active), DIM), ("■" * (total - connected), TRACK)]
+    return [("■" * active, TEAL), ("■" * (connected - active), DIM), ("·" * (total - connected), DIM)]
 
 
 def _bar_with_counts(counts: SynapseCounts, width: int) -> Spans:

@@ -4,6 +4,8 @@ A *column* is a group of cells. Its state, a `Column`, is off, predicted, *burst
 or *held* (on with the help of its *charge*, the pooling excitation that earlier steps left). A layer's
 *height* counts from 0 at the lowest. A *unit* is a column's number among those of all layers, and
 `look.selected` is the unit that the user is inspecting. A terminal cell is two pixels high.
+
+Throughout the lab, blue is a prediction, red is a surprise, and gold is pooling.
 """
 
 from math import ceil, sqrt
@@ -11,8 +13,9 @@ from math import ceil, sqrt
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span
-from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DARK, DIM, GOLD, HEAT, PINK, ramp, shade
-from tuisniff.drawing.pictures import Picture
+from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DARK, DIM, GOLD, PANEL, TEXT, ramp, shade
+from tuisniff.drawing.cursor import paint_cursor
+from tuisniff.drawing.pictures import Picture, shrink
 from tuisniff.labkit.inspecting import inspect_picture, inspect_rows, move_by_rows
 from tuisniff.labkit.view import Look
 from tuisniff.labs.pooling.base import PoolerLab
@@ -27,6 +30,8 @@ INSPECTED_ROW = 0x5F005F
 COLUMN_COLOURS = np.array([DARK, BLUE, BURST, GOLD], np.uint32)  # by `Column`
 CHARGED_SHADES = ramp(0x5F5F00, 0x875F00, levels=2)  # columns that lost, but still have pooling excitation
 HELD_SHADES = ramp(0xD78700, GOLD, 0xFFD75F, levels=5)
+INPUT_SHADES = ramp(DARK, 0x444444, BRIGHT, levels=13)
+CHARGE_SHADES = ramp(DARK, 0x875F00, GOLD, 0xFFD75F, levels=13)
 
 # A map's colours. Where a pixel stands for several columns, it shows the last of these.
 PALETTE = np.concatenate([[DARK, EXPECTED], CHARGED_SHADES, [BLUE], HELD_SHADES, [BURST]]).astype(np.uint32)
@@ -37,8 +42,8 @@ PREDICTED_LEVEL = 2 + len(CHARGED_SHADES)
 HELD_LEVELS = PREDICTED_LEVEL + 1 + np.arange(len(HELD_SHADES))
 BURST_LEVEL = len(PALETTE) - 1
 
-STEADY = 0.4  # the share of columns kept from step to step, above which a raster's title is gold
-LOW_RASTER = 10  # rows, below which a raster shows the busiest columns
+NO_COLUMN = -1  # the level at the places left over in the last row of a map
+FEW_COLUMNS = 20  # a raster that has room for fewer shows the busiest
 LONG_TITLE_WIDTH = 53
 SHORT_TITLE_WIDTH = 19
 
@@ -78,29 +83,33 @@ def paint_map(canvas: Canvas, lab: PoolerLab, height: int, look: Look, by_excita
     """Paint every column of a layer, coloured by why it is active or by how excited it is."""
     layer = lab.learner.layers[height]
     if by_excitation:
-        palette = HEAT
-        levels = _excitation_levels(layer)
+        palette = CHARGE_SHADES if height else INPUT_SHADES
+        levels = _excitation_levels(layer, len(palette))
     else:
         palette = PALETTE
         levels = _state_levels(layer)
-    grid, rows, places = _spread_over(canvas, levels)
+    viewport = look.viewports[layer_name(height, len(lab.learner.layers))]
+    merged, across = _fold(len(levels), canvas)
+    places = shrink(levels[None], merged, np.max)[0]  # the greatest level among the columns at each place
+    grid = np.pad(places, (0, -len(places) % across), constant_values=NO_COLUMN).reshape(-1, across)
 
     inspected = None  # its row and place
     column = inspected_column(lab, look.selected, height)
     if column is not None:
-        inspected = (int(rows[column]), int(places[column]))
-        move_by_rows(canvas, int((rows == 0).sum()))  # for the up and down keys
-    viewport = look.viewports[layer_name(height, len(lab.learner.layers))]
-    picture = Picture(canvas, grid.shape, viewport, reveal=inspected)
-    picture.paint(palette[picture.sample(grid)])
+        inspected = divmod(column // merged, across)
+        move_by_rows(canvas, merged * across)  # for the up and down keys
+    picture = Picture(canvas, grid.shape, viewport, fill=True, reveal=inspected)
+    shown = picture.sample(grid, np.max)
+    picture.paint(np.where(shown == NO_COLUMN, PANEL, palette[shown]))
     if inspected:
-        picture.mark(*inspected, "◆", PINK)
+        picture.cursor(*inspected)
 
     def nearest_unit(row: int, place: int) -> int:
         """Return the unit that a click at this row and place of the grid is meant for."""
         # A cell may cover a few columns, and an active one is the likeliest to be meant.
+        rows, row_places = np.divmod(np.arange(len(levels)) // merged, across)
         middle_of_cell = 0.5 if picture.scale < 2 else 0
-        distance = abs(rows - row - middle_of_cell) + abs(places - place)
+        distance = abs(rows - row - middle_of_cell) + abs(row_places - place)
         bonus = 0.5 * levels / len(palette)
         return unit_of(lab, height, int((distance - bonus).argmin()))
 
@@ -124,67 +133,83 @@ def _state_levels(layer: HtmLayer) -> np.ndarray:
     return np.choose(layer.now.kinds, [inactive, PREDICTED_LEVEL, BURST_LEVEL, held])
 
 
-def _excitation_levels(layer: HtmLayer) -> np.ndarray:
-    """Return an index into `HEAT` for each column: by its input in the lowest layer, and its charge above."""
+def _excitation_levels(layer: HtmLayer, shades: int) -> np.ndarray:
+    """Return one of so many shades for each column, by its input in the lowest layer and its charge above."""
     if layer.height == 0:
         excitation = layer.now.from_input
         most = max(excitation.max(), 1)
     else:
         excitation = layer.now.pooling.max(axis=1)
         most = _full_charge(layer)
-    return shade(excitation, np.arange(len(HEAT)), 0, most)
+    return shade(excitation, np.arange(shades), 0, most)
 
 
-def _spread_over(canvas: Canvas, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Lay values out on a grid that fills the canvas. Return it, each value's row, and its place in that row.
+def _fold(columns: int, canvas: Canvas) -> tuple[int, int]:
+    """Return how many columns share each place of a map, and how many places make a row of it.
 
-    In a small pane some values share a pixel, which takes the greatest of them.
+    Every place has as many columns as any other. Places with fewer, or none, would show as dark stripes.
     """
-    pixel_rows = 2 * canvas.height
-    side = max(int(sqrt(canvas.width * pixel_rows / len(values))), 1)  # pixels to a value
-    grid = np.zeros((max(pixel_rows // side, 1), max(canvas.width // side, 1)), values.dtype)
-    per_row = ceil(len(values) / len(grid))
-    rows, order_in_row = np.divmod(np.arange(len(values)), per_row)
-    places = order_in_row * grid.shape[1] // per_row
-    np.maximum.at(grid, (rows, places), values)
-    return grid, rows, places
+    width = max(canvas.width, 1)
+    height = max(2 * canvas.height, 1)
+    merged = ceil(columns / (width * height))
+    places = ceil(columns / merged)
+    return merged, min(ceil(sqrt(places * width / height)), width)
 
 
 # The raster.
 
 
-def paint_raster(canvas: Canvas, lab: PoolingLab, height: int, look: Look, pitch: int, titled: bool) -> None:
-    """Paint a row of pixels for each of some columns, with `pitch` cells to a step and the latest last."""
+def paint_raster(
+    canvas: Canvas, lab: PoolingLab, height: int, look: Look, pitch: int, thickness: int
+) -> list[int]:
+    """Paint some columns against time, with `pitch` cells to a step and the latest last. Return their units.
+
+    Each column has `thickness` rows of pixels, which is 1 or 2.
+    """
     steps = min(canvas.width // pitch, len(lab.activity))
     recent = lab.activity[len(lab.activity) - steps :, height]  # (steps, columns) of `Column`s
-    if titled:
+    if lab.settings["layers"] > 1:
         paint_raster_title(canvas, layer_name(height, lab.settings["layers"]), kept_share(recent))
         canvas = canvas.window(0, 1)
     canvas = canvas.window(canvas.width - steps * pitch)
     if not canvas.cells.size:
-        return
+        return []
 
+    shown = _columns_to_show(lab, height, recent, 2 * canvas.height // thickness)
+    inspected = inspected_column(lab, look.selected, height)
+    if inspected is not None and inspected not in shown:  # it takes the row nearest to its own rank
+        ranks = lab.ranks[height]
+        shown[np.abs(ranks[shown] - ranks[inspected]).argmin()] = inspected
+    shown = shown.repeat(thickness)
+    image = COLUMN_COLOURS[recent[:, shown].T].repeat(pitch, axis=1)
+    is_inspected = shown == inspected
+    image[is_inspected[:, None] & (image == DARK)] = INSPECTED_ROW
+    canvas.pixels(0, 0, image)
+    if is_inspected.any():
+        paint_cursor(canvas, 0, int(is_inspected.argmax()) // 2)
+
+    units = (unit_of(lab, height, 0) + shown).tolist()
+    inspect_rows(canvas, units[::2])  # a cell is two pixels high
+    return units
+
+
+def _columns_to_show(lab: PoolingLab, height: int, recent: np.ndarray, count: int) -> np.ndarray:
+    """Return so many of a layer's columns for its raster, from the top row down."""
     # `merits` favours the columns that keep to one symbol or word. With few rows those would leave most
     # steps blank, so `usage`, which favours the busiest, is taken. `ranks` gives their order.
-    merits = lab.usage if canvas.height < LOW_RASTER else lab.merits
-    shown = pick_columns(lab.ranks[height], merits[height], 2 * canvas.height)
+    merits = lab.usage if count < FEW_COLUMNS else lab.merits
+    shown = pick_columns(lab.ranks[height], merits[height], count)
     if recent.any() and not recent[:, shown].any():  # as in a long hold, on columns that no word uses
-        on = np.flatnonzero(recent.any(axis=0))[: canvas.height]
+        on = np.flatnonzero(recent.any(axis=0))[: count // 2]
         shown[: 2 * len(on) : 2] = on
-    units = unit_of(lab, height, 0) + shown
-    image = COLUMN_COLOURS[recent[:, shown].T].repeat(pitch, axis=1)
-    if look.selected is not None:
-        is_inspected = units == look.selected
-        image[is_inspected[:, None] & (image == DARK)] = INSPECTED_ROW
-    canvas.pixels(0, 0, image)
-    inspect_rows(canvas, units[::2].tolist())  # a cell is two pixels high
+    return shown
 
 
 def paint_raster_title(canvas: Canvas, name: str, kept: float | None) -> None:
     """Paint a layer's name and `kept`, the share of its columns that stay on from step to step."""
     title: list[Span] = [(name, BRIGHT)]
     if kept is not None:
-        title.append((f" {kept:.0%}", GOLD if kept > STEADY else BLUE))
+        title.append((f" {kept:.0%}", TEXT))
         if canvas.width >= LONG_TITLE_WIDTH:
             title.append((" of its columns stay on from step to step", DIM))
         elif canvas.width >= SHORT_TITLE_WIDTH:

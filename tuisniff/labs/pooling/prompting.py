@@ -13,13 +13,12 @@ import numpy as np
 from tuisniff.core.errors import UserError
 from tuisniff.drawing.canvas import Canvas, Text, length
 from tuisniff.drawing.charts import EIGHTHS
-from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, ORANGE, PINK, TEAL, ramp, shade
+from tuisniff.drawing.colours import BLUE, BRIGHT, DIM, ORANGE, PINK
 from tuisniff.models.pooler import TemporalPooler, changes
 from tuisniff.stimuli.sequences import GAP
 
 CONTEXT = 4  # symbols that, when they come round again, show a loop
 LOOP_PENALTY = 0.4  # what a symbol's chance is multiplied by, for each time that it has followed those
-SURENESS = ramp(ORANGE, GOLD, TEAL, levels=9)
 
 
 class Written(NamedTuple):
@@ -95,11 +94,11 @@ def paint_prompt(
         else:
             bar = chr(EIGHTHS[max(round(8 * each.chance), 1)])
             canvas.text(x, 0, name, BRIGHT)
-            canvas.text(x, 1, bar * width, int(shade(each.chance, SURENESS, 0, 1)))
+            canvas.text(x, 1, bar * width, BLUE)
         x += width + len(padding)
     if len(typed) == len(written) or written[-1].chance is None:
         canvas.text(x, 0, " it expects nothing to follow", DIM)
-    return [("■", PINK), " yours  ", ("▂", ORANGE), ("▅", GOLD), ("█", TEAL), " how sure it was"]
+    return [("■", PINK), " yours  ", ("▂▅█", BLUE), " how sure it was"]
 
 
 def _with_accents_joined(written: list[Written]) -> list[Written]:

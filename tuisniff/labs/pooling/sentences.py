@@ -40,12 +40,12 @@ def describe_progress(lab: PoolingLab) -> str:
         subject = "Words named"
     else:
         measure = "mid_entry"
-        subject = "Words named from midway"
+        subject = "Words named with their start missed"
     words = f"{subject}: {lab.measures()[measure]:.0%}"
     untrained = lab.untrained_levels().get(measure)
     if untrained is not None:
         words += f", untrained {untrained:.0%}"
-    return f"{words}. Press ‹-› to see it hold still"
+    return f"{words}. ‹-› slows it"
 
 
 def describe_step(lab: PoolingLab) -> str:
@@ -62,7 +62,7 @@ def describe_step(lab: PoolingLab) -> str:
     words += f"; the upper layer {_top_layers_action(lab)}"
     guessed = lab.guesses()[0]  # the index of the word that the top layer's activity is most like
     if guessed is not None:
-        words += f", and reads “{lab.source.words[guessed]:.14}”"
+        words += f", and names “{lab.source.words[guessed]:.14}”"
     return words
 
 

@@ -26,14 +26,14 @@ from tuisniff.models.pooler.lowest import LowestLayer
 
 LABEL_WIDTH = 8
 LONG_HOLD = 8  # steps
-LONG_LEGEND_WIDTH = 52
+LONG_LEGEND_WIDTH = 54
 UNBORN: Span = " "
 WEAK: Span = ("─", TRACK)
 IDLE: Span = ("─", DIM)
-BORN: Span = ("◆", GOLD)
-GREW: Span = ("+", GOLD)
+BORN: Span = ("◆", TEAL)
+GREW: Span = ("+", TEAL)
 MATCHED: Span = ("○", TEXT)
-FIRED: Span = ("●", TEAL)
+FIRED: Span = ("●", BLUE)
 
 
 class SegmentSample(NamedTuple):
@@ -127,9 +127,9 @@ def paint_segments(canvas: Canvas, samples: Sequence[Sample], viewport: Viewport
         row.text(0, 0, [label])
         row.text(left, 0, marks)
 
-    legend: list[Span] = [BORN, " born ", GREW, " grew ", MATCHED, " matched ", FIRED, " fired"]
+    legend: list[Span] = [BORN, " born ", GREW, " grew ", MATCHED, " matched ", FIRED, " predicted"]
     if canvas.width >= LONG_LEGEND_WIDTH:
-        legend += [" · ", ("▄", BURST), " burst"]
+        legend += [" · ", ("▄", BURST), " surprise"]
     return ["↕ ", *legend] if listed.overflows else legend
 
 
@@ -166,7 +166,7 @@ def paint_excitation(canvas: Canvas, samples: Sequence[Sample], column: int) -> 
     upper_rows = canvas.height // 2
     parts = (
         ("pooling", pooling, GOLD, 1, upper_rows),
-        ("input", driven, BLUE, 1 + upper_rows, canvas.height - 1 - upper_rows),
+        ("input", driven, TEAL, 1 + upper_rows, canvas.height - 1 - upper_rows),
     )
     for name, values, ink, top, rows in parts:
         most = max(float(values.max()), 1)
@@ -174,7 +174,7 @@ def paint_excitation(canvas: Canvas, samples: Sequence[Sample], column: int) -> 
         if rows > 1:
             canvas.text(0, top + 1, f"to {most:.0f}", DIM)
         bars(steps.window(0, top, height=rows), values, np.where(is_on, ink, BORDER), most)
-    return [("■", GOLD), ("■", BLUE), " on  ", ("■", BORDER), " off · time →"]
+    return [("■", GOLD), ("■", TEAL), " on  ", ("■", BORDER), " off · time →"]
 
 
 def _alike(samples: Sequence[Sample]) -> list[Sample]:

@@ -18,7 +18,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Span, Text, length
 from tuisniff.drawing.charts import counted, meter
-from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, ORANGE, PINK, TEAL, TEXT
+from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DARK, DIM, PINK, TEAL, TEXT
 from tuisniff.drawing.layout import Pane, row
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.exhibits import picture, ranked, ranking
@@ -60,7 +60,7 @@ def _guess_stage(step: Step[PoolerLab]) -> Stage:
     words += f"What came was {_name(step, came)}"
     inks = {}
     if came in names:
-        inks[names.index(came)] = GOLD
+        inks[names.index(came)] = TEAL
         words += f", to which it had given {before[names.index(came)]:.0%}"
     words += ". It learned from that, and then guessed again."
 
@@ -144,7 +144,7 @@ class LowestLayerStages:
         bits = picture("Input", WordSource.picture(seen).astype(int), BIT_COLOURS.take, reduce=np.max)
         tie_break = 1e-3 * (self.now.winners >= 0)  # of equals, those that won come first
         scores = self.now.from_input + tie_break
-        inks = dict.fromkeys(self.columns.tolist(), GOLD)
+        inks = dict.fromkeys(self.columns.tolist(), TEAL)
         columns = ranking("Columns, by bits on", scores, "c{}".format, inks, viewport, "{:.0f}")
         return Stage("Input", words, row(bits, columns), viewport)
 
@@ -166,8 +166,8 @@ class LowestLayerStages:
             title = "The columns that were expected"
             shown = self.old.predicted
         glyphs = np.where(self.was_predicted[shown], "◆", "·")
-        inks = np.where(self.was_predicted[shown], TEAL, BORDER)
-        legend: Text = [("◆", TEAL), " predicted cell"]
+        inks = np.where(self.was_predicted[shown], BLUE, BORDER)
+        legend: Text = [("◆", BLUE), " predicted cell"]
         pane = Pane(title, partial(paint_cells, shown, self.followed, glyphs, inks, legend))
         return Stage("Predicted", words, pane)
 
@@ -180,7 +180,7 @@ class LowestLayerStages:
         )
         followed_first = sorted(self.columns.tolist(), key=lambda column: column != self.followed)
         lines = [self._segment_line(column) for column in followed_first]
-        legend: Text = [("●", TEAL), " was on  ", ("○", GOLD), " on, but the link is still too weak  · off"]
+        legend: Text = [("●", TEAL), " was on  ", ("○", BRIGHT), " on, but the link is still too weak  · off"]
         viewport = Viewport()
         pane = Pane("Each column's best segment", partial(paint_lines, lines, legend, viewport))
         return Stage("Segments", words, pane, viewport)
@@ -209,14 +209,14 @@ class LowestLayerStages:
         best = self._best_segment(column)
         if best is None:
             return [label, ("no segments yet", DIM)]
-        ink = TEAL if best.overlap >= self.threshold else TEXT
+        ink = BLUE if best.overlap >= self.threshold else TEXT
         too_weak = int((best.was_on & ~best.is_connected).sum())
         off = int((~best.was_on).sum())
         return [
             label,
             (f"cell {best.cell:<2} segment {best.number:<2} {best.overlap:>2}  ", ink),
             ("● " * best.overlap, TEAL),
-            ("○ " * too_weak, GOLD),
+            ("○ " * too_weak, BRIGHT),
             ("· " * off, DIM),
         ]
 
@@ -261,13 +261,13 @@ class LowestLayerStages:
         connected = self.old.settings["connected"]
         kept = old.keys() & new.keys()
         bars = [
-            ("grown", len(new.keys() - old.keys()), GOLD),
+            ("grown", len(new.keys() - old.keys()), TEAL),
             ("stronger", sum(new[link] > old[link] for link in kept), TEAL),
-            ("weaker", sum(new[link] < old[link] for link in kept), ORANGE),
+            ("weaker", sum(new[link] < old[link] for link in kept), DIM),
             (
                 "now strong enough to count",
                 sum(old.get(link, 0) < connected <= new[link] for link in new),
-                BLUE,
+                TEAL,
             ),
         ]
         most = max(1, *(count for _, count, _ in bars))

@@ -10,7 +10,7 @@ from math import ceil
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text, length
-from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, PINK, TEXT, TRACK
+from tuisniff.drawing.colours import BORDER, DARK, DIM, GOLD, PINK, TEAL, TEXT, TRACK
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.models.pooler import HtmLayer
@@ -86,7 +86,7 @@ def paint_excitation(
         """Return a column's name, a bar of its input and then its charge, and the two figures."""
         on = is_on[column]
         name_ink = TEXT if on else BORDER
-        input_ink = BLUE if on else DIM
+        input_ink = TEAL if on else DIM
         input_length = bar_length(now.from_input[column])
         total_length = bar_length(totals[column])
         return [
@@ -105,7 +105,7 @@ def paint_excitation(
     if not len(listed):
         canvas.centre(canvas.height // 2, "all is quiet", DIM)
     ending = "the greater counts" if rule == "hold" else "grey ones lost"
-    return [("━", BLUE), " from the input  ", ("━", GOLD), f" charge · {ending}"]
+    return [("━", TEAL), " from the input  ", ("━", GOLD), f" from pooling · {ending}"]
 
 
 def paint_lines(lines: list[list[Span]], legend: Text, viewport: Viewport, canvas: Canvas) -> Text:

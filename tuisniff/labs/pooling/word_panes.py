@@ -11,7 +11,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.charts import meter
-from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, CATEGORIES, DARK, DIM, GOLD, HEAT, TEXT, shade
+from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DARK, DIM, TEAL, TEXT, ramp, shade
 from tuisniff.drawing.layout import key
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Picture
@@ -22,16 +22,12 @@ from tuisniff.labs.pooling.maps import BURST
 from tuisniff.stimuli.sequences import GAP
 
 # A bit that is off, that noise turned off, that noise turned on, and that is on.
-BIT_COLOURS = np.array([DARK, BORDER, BURST, TEXT], np.uint32)
+BIT_COLOURS = np.array([DARK, BORDER, 0xAF87FF, TEXT], np.uint32)
+NAMED = TEAL  # the word that the top layer takes it for
+LIKENESS = ramp(DARK, 0x005F5F, NAMED, 0xD7FFD7)
 NUMBERED_WORDS_WIDTH = 31  # the narrowest list in which words are numbered
-GUESSES_HEIGHT = 20  # the lowest pane in which the tape has the guesses under it
 NAME_MARGIN = 9  # left of the similarities, for the words
-SWATCH_MARGIN = 3  # or for only their colours
 LONG_KEY_WIDTH = 20
-
-
-def word_colour(word: int) -> int:
-    return int(CATEGORIES[word % len(CATEGORIES)])
 
 
 def paint_input(canvas: Canvas, lab: PoolingLab) -> None:
@@ -80,19 +76,19 @@ def paint_words(canvas: Canvas, lab: PoolingLab, look: Look) -> Text:
     meter_left = number_width + word_width + 1
     meter_width = canvas.width - meter_left - len(" ◀")
     for index, line in listed.rows():
-        ink = word_colour(index) if index < lab.settings["use_first"] else BORDER
+        ink = TEXT if index < lab.settings["use_first"] else BORDER
         if number_width:
             line.text(0, 0, str(index + 1).rjust(number_width - 1), DIM)
         line.window(number_width, 0, word_width).text(0, 0, _spelled(lab, index, ink))
         if index == guessed:
-            line.text(meter_left, 0, [*meter(resemblances[index], meter_width, ink), (" ◀", GOLD)])
+            line.text(meter_left, 0, [*meter(resemblances[index], meter_width, NAMED), (" ◀", NAMED)])
         elif index in resemblances:
             line.text(meter_left, 0, meter(resemblances[index], meter_width, DIM))
     listed.on_click(lambda index: Command("pick", {"number": index + 1}))
 
     if len(resemblances) < lab.settings["use_first"]:
-        return [("◀", GOLD), f" guess, among {len(resemblances)}"]
-    return [("◀", GOLD), " upper's guess"]
+        return [("◀", NAMED), f" named, of {len(resemblances)}"]
+    return [("◀", NAMED), " the one it names"]
 
 
 def _spelled(lab: PoolingLab, index: int, ink: int) -> list[Span]:
@@ -100,34 +96,34 @@ def _spelled(lab: PoolingLab, index: int, ink: int) -> list[Span]:
     word = lab.source.words[index]
     at = max(lab.source.here.position, 0) // lab.settings["dwell"]  # a symbol stays for `dwell` steps
     if index == lab.source.word and at < len(word):
-        return [(word[:at], ink), (word[at], DARK, word_colour(index)), (word[at + 1 :], ink)]
+        return [(word[:at], ink), (word[at], BRIGHT, BORDER), (word[at + 1 :], ink)]
     return [(word, ink)]
 
 
-def paint_tape(canvas: Canvas, lab: PoolingLab, steps: int, pitch: int) -> int:
-    """Paint the latest symbols, `pitch` cells each, over the top layer's guesses. Return the rows taken."""
+def paint_tape(canvas: Canvas, lab: PoolingLab, steps: int, pitch: int) -> None:
+    """Paint the latest symbols in a row, `pitch` cells each. Those whose word was guessed stand out."""
     codes = lab.source.tape[-steps:]
     words = lab.source.tape_words[-steps:]  # the index of each step's word, or -1 for none
-    for place, (code, word) in enumerate(zip(codes, words, strict=True)):
+    for place, (code, word, guessed) in enumerate(zip(codes, words, lab.guesses(steps), strict=True)):
         symbol = chr(code)
         if symbol == GAP:
             continue
         if not 0 < length(symbol) <= pitch:
             symbol = "•"
-        paper = word_colour(word) if word >= 0 else BRIGHT
-        canvas.text(place * pitch, 0, [(symbol + " " * (pitch - length(symbol)), DARK, paper)])
+        symbol += " " * (pitch - length(symbol))
+        if word < 0:
+            tile = (symbol, DARK, BRIGHT)
+        elif word == guessed:
+            tile = (symbol, DARK, NAMED)
+        else:
+            tile = (symbol, BRIGHT, BORDER)
+        canvas.text(place * pitch, 0, [tile])
     if not lab.step:
-        canvas.centre(0, "the symbols will pass here", DIM)
-    if canvas.height < GUESSES_HEIGHT:
-        return 1
-    for place, guessed in enumerate(lab.guesses(steps)):
-        if guessed is not None:
-            canvas.text(place * pitch, 1, "━" * pitch, word_colour(guessed))
-    return 2
+        canvas.centre(0, "the letters will pass here", DIM)
 
 
 def paint_similarity(canvas: Canvas, lab: PoolingLab) -> Text:
-    """Paint a matrix of the measured words. Its rows are named if there is room, and else coloured.
+    """Paint a matrix of the measured words. Its rows are named if there is room.
 
     Each entry is how alike the top layer's activity is for two words.
     """
@@ -141,16 +137,13 @@ def paint_similarity(canvas: Canvas, lab: PoolingLab) -> Text:
     # The word at each row of pixels. If there are too few rows, the last words are left out.
     rows = np.arange(count).repeat(row_pixels) if row_pixels else np.arange(2 * canvas.height)
 
+    margin = 0
     if row_pixels > 1 and canvas.width > NAME_MARGIN + count:
         margin = NAME_MARGIN
         for place, word in enumerate(words):
             label = canvas.window(0, place * row_pixels // 2, margin - 1)
-            label.text(0, 0, lab.source.words[word], word_colour(word))
-    else:
-        margin = SWATCH_MARGIN
-        swatches = [[word_colour(words[place])] * (margin - 1) for place in rows]
-        canvas.pixels(0, 0, np.array(swatches, np.uint32))
+            label.text(0, 0, lab.source.words[word])
 
     columns = np.arange(count).repeat(max((canvas.width - margin) // count, 1))
-    canvas.pixels(margin, 0, shade(lab.similarities()[np.ix_(rows, columns)], HEAT, 0, 1))
-    return key(HEAT, "unlike", "same", 5 if canvas.width >= LONG_KEY_WIDTH else 3)
+    canvas.pixels(margin, 0, shade(lab.similarities()[np.ix_(rows, columns)], LIKENESS, 0, 1))
+    return key(LIKENESS, "unlike", "same", 5 if canvas.width >= LONG_KEY_WIDTH else 3)

@@ -21,7 +21,7 @@ EXPECTED = DIM
 LEVEL = 0xAF87FF
 ALARM = 0xFF5F5F
 GLOW = 0x5F0000  # behind an alarm
-BURSTS = ramp(0x5F5F87, 0xAF5F87, ALARM, 0xFFD787, levels=7)
+BURSTS = ramp(0x5F5F87, LEVEL, 0xD75FFF, levels=7)  # in the colour of the level, which they add to
 # The top of the level's chart, as a multiple of the threshold. In a chart of two rows, it puts the threshold
 # in the upper one.
 CEILING = 1.8

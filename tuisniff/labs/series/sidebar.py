@@ -16,18 +16,19 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import counted
-from tuisniff.drawing.colours import BLUE, BORDER, DIM, GOLD, TEXT
+from tuisniff.drawing.colours import BLUE, BORDER, DIM, PINK, TEAL, TEXT
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Look
-from tuisniff.labs.series.chart import ALARM
+from tuisniff.labs.series.chart import ALARM, LEVEL
 from tuisniff.labs.series.lab import SeriesLab
 from tuisniff.models.series import LAYERS
 from tuisniff.stimuli.series.wording import format_value
 
 LAYER_NAMES = list(LAYERS)
-RANGE_COLOURS = (0x5F87AF, 0x005F87)  # neighbouring columns of a layer take turns
+RANGE_COLOURS = (0x5F8787, 0x005F5F)  # neighbouring columns of a layer take turns
 WIDTH_FOR_ALARM_VALUE = 35
+WIDTH_FOR_DESCRIPTION = 60
 ROOM_FOR_ALARM_LEVEL = 12  # after an alarm's time; with less, a table of several columns gives only the name
 
 
@@ -62,12 +63,15 @@ class SidebarPanes:
         listed = ScrollingList(canvas, len(alarms), viewport, reveal=reveal, reveal_key=in_view)
         for index, line in listed.rows():
             row, column = alarms[index]
-            self._paint_alarm(line, row, column, GOLD if (row, column) == in_view else TEXT)
+            self._paint_alarm(line, row, column, PINK if (row, column) == in_view else TEXT)
         listed.on_click(lambda index: _turn_to(*alarms[index]))
         return [("j k", BLUE), " step"]
 
     def _paint_alarm(self, line: Canvas, row: int, column: int, ink: int) -> None:
         """Write an alarm's time, and as much as fits of its column's name, its value and its level."""
+        if line.width >= WIDTH_FOR_DESCRIPTION:
+            line.text(1, 0, [("■ ", ALARM), (self._lab.describe(row, column), ink)])
+            return
         source = self._lab.source
         found = self._lab.record.read(row, row + 1)
         name = source.names[column]
@@ -91,7 +95,7 @@ class SidebarPanes:
         else:
             for y in range(canvas.height):
                 self._paint_ranges(canvas.window(0, y, height=1), 2 * y)
-        return [("●", GOLD), " known ", ("█", ALARM), " burst"]
+        return [("●", TEAL), " known ", ("█", LEVEL), " new"]
 
     def _paint_ranges(self, line: Canvas, layer: int) -> None:
         """Draw the range of each of a layer's columns along a line, and where the latest measurement fell."""
@@ -104,24 +108,26 @@ class SidebarPanes:
         for index, (start, end) in enumerate(zip(end_xs[::2], end_xs[1::2], strict=True)):
             line.text(start, 0, "━" * (end - start + 1), RANGE_COLOURS[index % 2])
         if self.latest_bursts[layer] > 0:
-            line.text(measurement_x, 0, "█", ALARM)
+            line.text(measurement_x, 0, "█", LEVEL)
         else:
-            line.text(measurement_x, 0, "●", GOLD)
+            line.text(measurement_x, 0, "●", TEAL)
 
     def paint_inspector(self, layer: int, canvas: Canvas) -> None:
         """Say what a layer measures, and list its columns' ranges, the highest first."""
         name = LAYER_NAMES[layer]
         ranges = self._detector.stretches(name)
         measurement = self._lab.measured[self._lab.column, layer]
-        top = canvas.paragraph(0, f"Shown {LAYERS[name]}", TEXT) + 1  # `LAYERS` describes each measurement
+        top = (
+            canvas.paragraph(0, f"It watches {LAYERS[name]}", TEXT) + 1
+        )  # `LAYERS` describes each measurement
         self._paint_ranges(canvas.window(0, top, height=1), layer)
-        canvas.text(0, top + 1, [("now ", DIM), (format_value(measurement, 4), GOLD)])
-        canvas.text(0, top + 3, counted(len(ranges), "column"), DIM)
+        canvas.text(0, top + 1, [("now ", DIM), (format_value(measurement, 4), TEAL)])
+        canvas.text(0, top + 3, counted(len(ranges), "known range"), DIM)
         for y, (low, high) in enumerate(ranges[::-1].tolist(), top + 4):
             words = format_value(low, 4)
             if high != low:
                 words += f" to {format_value(high, 4)}"
-            canvas.text(0, y, words, GOLD if low <= measurement <= high else TEXT)
+            canvas.text(0, y, words, TEAL if low <= measurement <= high else TEXT)
 
 
 def _spread_across(values: np.ndarray, width: int) -> list[int]:

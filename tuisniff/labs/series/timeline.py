@@ -75,6 +75,8 @@ class TimelinePanes:
         level_plot = plot.window(0, values_height)
         chart.paint_highlights(level_plot, window, rows.alarm[:, lab.column], lab.cursor)
         chart.paint_level(level_plot, window, rows, lab.column)
+        if level_height > 1:
+            canvas.text(MARGIN - len("alarm "), plot.height - 2, "alarm", LEVEL)
         canvas.text(MARGIN - len("level "), plot.height - 1, "level", LEVEL)
         self._paint_time_axis(canvas.window(MARGIN, plot.height), window)
         plot.on("click", partial(self._pick_row, window, plot.width))
@@ -149,7 +151,7 @@ class TimelinePanes:
         else:  # two lanes share each row
             layers_by_row = [2 * y for y in range(canvas.height)]
         inspect_rows(canvas, [min(layer, len(LAYERS) - 1) for layer in layers_by_row])
-        return key(BURSTS, "bursting a little", "hard")
+        return key(BURSTS, "a little new", "very new")
 
     def _window(self, width: int) -> Window:
         """Choose the rows to show in `width` cells: those around the lab's row, as zoomed and panned."""

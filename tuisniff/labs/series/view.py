@@ -7,6 +7,7 @@ rows played, and a `live` source's rows are still arriving. A view is made anew 
 `width` x `height` cells.
 """
 
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -32,6 +33,7 @@ HELP = read_help(__file__)
 BORDERS = 2  # the rows that a pane's frame takes
 HEIGHT_FOR_WHOLE_LANES = 20  # on a lower board, each layer's lane has half a row
 HEIGHT_PER_EXTRA_LANE_ROW = 60
+LOWEST_ALARMS = 5  # rows of their list, under the series
 THUMBNAIL_ROWS = 256  # of the series
 THUMBNAIL_WIDTH = 64
 THUMBNAIL_HEIGHT = 40
@@ -40,7 +42,7 @@ THUMBNAIL_HEIGHT = 40
 class SeriesView(View[SeriesLab]):
     """The series lab's view. The units that the user can inspect are the detector's layers."""
 
-    SUBJECT = "Eight layers learn what a series does, and burst when it does something else"
+    SUBJECT = "A detector learns what a series usually does, and raises an alarm at the rest"
     HINT = "Press ‹space› to play the rows. ‹S›, ‹O› and ‹D› inject incidents; ‹j› visits alarms"
     GUIDE = HELP.guide
     PANES = HELP.panes
@@ -62,12 +64,24 @@ class SeriesView(View[SeriesLab]):
         return len(LAYERS) * rows_per_lane + BORDERS
 
     def arrange(self, parts: BoardParts) -> Layout:
-        """Lay out the board as the sidebar and the learner's panes, with no charts of the measures."""
-        return no_charts(parts)  # the series is itself a chart over time
+        """Lay out the board. It has no charts of the measures, since the series is itself one over time."""
+        if not self.look.calm:
+            return no_charts(parts)
+        if parts.tool == "inspect":  # a layer is inspected, so its lane must show
+            return no_charts(replace(parts, learner=column(parts.learner, self._layers_pane())))
+        alarms = replace(self._alarms_pane(), size=max(self.height // 6, LOWEST_ALARMS))
+        main = column(parts.learner, alarms)
+        return no_charts(replace(parts, learner=main)) if parts.tool else main
 
     def learner(self) -> Layout:
-        """Return the main panes: the chart of the series, above the lanes of the layers' bursts."""
-        return column(self.series(), Pane("Layers", self._timeline.paint_layers, size=self._layers_height))
+        """Return the main panes: the chart of the series and, unless calm, the layers' bursts under it."""
+        return self.series() if self.look.calm else column(self.series(), self._layers_pane())
+
+    def _layers_pane(self) -> Pane:
+        return Pane("Layers", self._timeline.paint_layers, size=self._layers_height)
+
+    def _alarms_pane(self) -> Pane:
+        return Pane("Alarms", self._sidebar.paint_alarms, f"{len(self.lab.alarms()):,}")
 
     def series(self) -> Pane:
         """Return the pane that charts the series, titled with its column, the rows played and its origin."""
@@ -83,7 +97,7 @@ class SeriesView(View[SeriesLab]):
         # The columns are always the latest, even while the user has turned to an earlier row.
         columns_detail = "" if self.lab.cursor == FOLLOWING else "now"
         return column(
-            Pane("Alarms", self._sidebar.paint_alarms, f"{len(self.lab.alarms()):,}"),
+            self._alarms_pane(),
             Pane("Columns", self._sidebar.paint_columns, columns_detail, size=self._layers_height),
         )
 

@@ -20,7 +20,7 @@ from tuisniff.drawing.colours import DIM, TEAL, TEXT
 from tuisniff.labkit.exhibits import table
 from tuisniff.labkit.view import Look
 from tuisniff.labkit.why import Stage, Step
-from tuisniff.labs.series.chart import ALARM
+from tuisniff.labs.series.chart import LEVEL
 from tuisniff.labs.series.lab import SeriesLab
 from tuisniff.labs.series.record import RecordedRows
 from tuisniff.labs.series.view import SeriesView
@@ -99,15 +99,16 @@ def _layers_stage(layers: list[LayerStep], were_idle: bool) -> Stage:
     for layer in layers:
         measured = "" if were_idle else format_value(layer.measurement, 4)
         # A faint burst must not read as 0%.
-        burst = (f"{max(layer.burst, 0.01):.0%}", ALARM) if layer.burst else ("0%", DIM)
+        burst = (f"{max(layer.burst, 0.01):.0%}", LEVEL) if layer.burst else ("0%", DIM)
         rows.append([layer.name, measured, _range_words(layer.nearest_before), burst])
     if were_idle:
         words = "The layers see nothing of a gap, or of the first twelve rows, which only set the scale."
     else:
         bursting = [layer for layer in layers if layer.burst > 0]
         words = (
-            "Each layer looks for a column that answers to its measurement. The further it is from any, as a "
-            f"share of its range, the harder it bursts. {counted(len(bursting), 'layer')} did."
+            "Each layer takes one measurement of the row, and has a column for each range that it has met. "
+            "The further the measurement is from them all, the harder the layer bursts. "
+            f"{counted(len(bursting), 'layer')} did."
         )
     return Stage("Layers", words, table("Layers", rows))
 

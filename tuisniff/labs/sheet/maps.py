@@ -10,7 +10,7 @@ array with a value for each node to the screen's pixels, of which a terminal cel
 import numpy as np
 
 from tuisniff.drawing.canvas import GLYPH, INK, PAPER, Span, Text
-from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, PINK, shade
+from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, shade
 from tuisniff.drawing.layout import key
 from tuisniff.drawing.pictures import Picture
 from tuisniff.drawing.wheel import DIM_SELECTIVITY, HUES, WHEEL, angle_colours, nearest_angle
@@ -88,10 +88,3 @@ def paint_suppression(picture: Picture, frame: np.ndarray, activity: SheetActivi
     if not activity.is_reported:  # the rule does not say whose learning it slows
         return "learn returns no plasticity"
     return [("■", GOLD), " right · ", *key(SUPPRESSION[1:], "slowed", "halted", 3)]
-
-
-def mark_node(picture: Picture, row: int, column: int) -> None:
-    """Put the inspector's cursor on a node. It has a black cell to itself, so that it shows on any hue."""
-    picture.mark(row, column, "◆", PINK)
-    cells = picture.canvas.cells
-    cells[PAPER][cells[GLYPH] == ord("◆")] = BLACK

@@ -22,6 +22,7 @@ from tuisniff.labs.sheet.lab import SheetLab
 from tuisniff.stimuli.lines import WIDTH
 
 LABELLED_KEY_HEIGHT = 8  # rows from which the key has labels
+MIDDLE_LABEL_WIDTH = 22  # columns from which one of those is under its centre
 RIM_SELECTIVITY = 0.9  # at the edge of the key
 DEGREES_WIDTH = 28  # columns from which bars are labelled in degrees
 # The inspector.
@@ -63,7 +64,8 @@ def paint_key(canvas: Canvas) -> Text:
     if label_rows:
         labels = canvas.window(x, y + rows, 2 * radius)
         labels.text(0, 0, "180°", DIM)
-        labels.centre(0, "no favourite", DIM)
+        if labels.width >= MIDDLE_LABEL_WIDTH:
+            labels.centre(0, "no favourite", DIM)
         labels.text(labels.width - 2, 0, "0°", DIM)
     return "colour = angle"
 

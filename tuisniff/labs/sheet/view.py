@@ -19,7 +19,7 @@ import numpy as np
 from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.colours import DIM
-from tuisniff.drawing.layout import Layout, Pane, column, leaves
+from tuisniff.drawing.layout import Layout, Pane, column, leaves, row
 from tuisniff.drawing.pictures import Picture, shrink
 from tuisniff.drawing.wheel import MIDDLING_SELECTIVITY, angle_colours
 from tuisniff.labkit.help import read_help
@@ -39,6 +39,7 @@ BORDERS = 2  # the cells that a pane's frame takes, each way
 WIDE_BOARD = 130  # columns from which there are four charts, and a long title on the histogram
 NARROWEST_SIDEBAR = 24
 NARROWEST_CHARTS = 18
+SIDE_BY_SIDE_WIDTH = 40  # of a calm sidebar, from which the key is beside the input
 FULL_LABELS_WIDTH = 24  # columns from which the charts have their full labels
 LOWEST_CHART = 6
 LOWEST_INPUT = 8
@@ -71,13 +72,15 @@ class SheetView(View[SheetLab]):
     def sidebar_width(self) -> int:
         """The sidebar's width: what the map leaves, or part of that if the charts fit there too."""
         width = self.width - self._map_width
-        if width >= NARROWEST_SIDEBAR + NARROWEST_CHARTS:  # the charts get the rest
+        if width >= NARROWEST_SIDEBAR + NARROWEST_CHARTS and not self.look.calm:  # the charts get the rest
             width = min(width // 2, self.height + 4)
         return max(width, NARROWEST_SIDEBAR)
 
     def arrange(self, parts: BoardParts) -> Layout:
         """Make the map as large as it can be, and give the charts whatever room that leaves."""
         small = parts.extra_panes + [self._unless_silent(chart) for chart in parts.charts]
+        if self.look.calm:
+            return self._arrange_calmly(parts, small[0])
         width = self.width - parts.sidebar_width
         room_beside = width - self._map_width
         room_below = self.height - _square_height(width)
@@ -95,6 +98,22 @@ class SheetView(View[SheetLab]):
         parts = replace(parts, sidebar=replace(input_pane, size=None))
         return charts_in_sidebar(parts.with_small_panes(*small[:count]), LOWEST_CHART)
 
+    def _arrange_calmly(self, parts: BoardParts, chart: Pane) -> Layout:
+        """Fill the room beside the map with the input, the key if it fits, and one chart."""
+        if parts.tool:
+            return no_charts(parts)
+        input_pane, key_pane = leaves(parts.sidebar)
+        width = parts.sidebar_width
+        if width >= SIDE_BY_SIDE_WIDTH:
+            height = min(_square_height(width // 2), self.height - LOWEST_CHART)
+            sidebar = column(row(input_pane, replace(key_pane, size=None), size=height), chart)
+        else:
+            height = min(_square_height(width), self.height - LOWEST_CHART)
+            has_room_for_key = self.height - height - (key_pane.size or 0) >= LOWEST_CHART
+            keys = [key_pane] if has_room_for_key else []
+            sidebar = column(replace(input_pane, size=height), *keys, chart)
+        return no_charts(replace(parts, sidebar=sidebar))
+
     def _unless_silent(self, chart: Pane) -> Pane:
         """Return a chart as it is, or with words in place of a curve that silent nodes would dominate."""
         if chart.name == neighbour_difference.title and self.lab.map().is_mostly_silent:
@@ -107,7 +126,7 @@ class SheetView(View[SheetLab]):
         spacings = [spacing.high, self.lab.measures()["spacing"], *self.lab.curves["spacing"]]
         widest = float(np.nanmax(np.array(spacings)))
         charted = [selectivity, neighbour_difference, replace(spacing, high=widest), pinwheel_density]
-        if self.width - self._map_width - self.sidebar_width >= FULL_LABELS_WIDTH:
+        if self.look.calm or self.width - self._map_width - self.sidebar_width >= FULL_LABELS_WIDTH:
             return charted
         if self.width < WIDE_BOARD:
             charted = charted[:2]  # the sentence has the spacing
@@ -120,14 +139,14 @@ class SheetView(View[SheetLab]):
         source = self.lab.source
         name = source.shown.removeprefix("a ") if source.photograph is None else source.data["label"]
         input_pane = Pane("Input", partial(panes.paint_frame, frame=source.seen), name)
-        if not self._histogram_fits_sidebar:
+        if self.look.calm or not self._histogram_fits_sidebar:
             return column(input_pane, self._key_pane())
         input_pane = replace(input_pane, size=_square_height(self.sidebar_width))
         return column(input_pane, self._key_pane(), self._histogram_pane())
 
     def extra_panes(self) -> list[Pane]:
         """Return the panes that go with the charts: the histogram, if the sidebar has no room for it."""
-        return [] if self._histogram_fits_sidebar else [self._histogram_pane()]
+        return [] if self.look.calm or self._histogram_fits_sidebar else [self._histogram_pane()]
 
     @property
     def _histogram_fits_sidebar(self) -> bool:
@@ -193,7 +212,7 @@ class SheetView(View[SheetLab]):
         else:
             legend = maps.paint_angles(picture, self._vectors())
         if node is not None:
-            maps.mark_node(picture, *node)
+            picture.cursor(*node)
         return legend
 
     def _paint_activity(self, picture: Picture, view: str) -> Text:

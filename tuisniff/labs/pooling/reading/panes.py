@@ -12,7 +12,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.charts import meter
-from tuisniff.drawing.colours import BLUE, BRIGHT, DARK, DIM, GOLD, TEAL, TEXT
+from tuisniff.drawing.colours import BLUE, BORDER, BRIGHT, DARK, DIM, GOLD, TEAL, TEXT
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.labs.pooling import maps
@@ -23,7 +23,7 @@ from tuisniff.models.pooler import Column, changes
 from tuisniff.stimuli.sequences import GAP
 
 PARAGRAPH = 2048  # steps. Lines are wrapped from each multiple of it, so that they stay as they were laid
-WRONG = 0xD7875F
+WRONG = 0xD787FF
 WORD_WIDTH = 17  # of one entry in the list of words
 LONGEST_PITCH = 4  # cells to a step on the tape
 ROWS_PER_COLUMN = 5  # a raster draws one of the active columns for so many rows of pixels
@@ -63,8 +63,8 @@ def paint_page(canvas: Canvas, lab: ReadingLab) -> Text:
     for y, line in enumerate(lines[max(len(lines) - page.height, 0) :]):
         page.text(0, y, line)
 
-    legend: list[Span] = [("■", WRONG), " miscut ", ("■", GOLD), " held"]
-    explanations = "a space is where the upper layer changed · ", "spaces by the upper layer · ", ""
+    legend: list[Span] = [("■", WRONG), " cut wrongly ", ("■", GOLD), " held"]
+    explanations = "a space is where the upper layer changed · ", "the spaces are its own · ", ""
     return first_that_fits(canvas, *([explanation, *legend] for explanation in explanations))
 
 
@@ -101,7 +101,9 @@ def paint_found(canvas: Canvas, lab: ReadingLab, found: FoundWords, viewport: Vi
             count = f"{word.sightings:,}"
             entry = line.window(place % across * width + 1, 0, width - 2)
             name = entry.window(width=entry.width - len(count) - 1)
-            name.text(0, 0, spelled(lab, word.symbols), GOLD if word.is_latest else ink)
+            name.text(0, 0, spelled(lab, word.symbols), ink)
+            if word.is_latest:
+                line.text(place % across * width, 0, "▸", TEXT)
             entry.text(entry.width - len(count), 0, count, DIM)
     return [("■", TEAL), f" {found.real:,} cut right"] if lab.source.has_words else ""
 
@@ -131,7 +133,7 @@ def paint_tape(canvas: Canvas, lab: ReadingLab) -> Text:
     for place, name in enumerate(lab.recent_symbols(steps)):
         glyphs = name if name == GAP else shown(name)
         cell = tape.window(place * pitch, 0, pitch)
-        cell.text(0, 0, [(glyphs, DARK, TEXT) if cuts[place] else (glyphs, TEXT)])
+        cell.text(0, 0, [(glyphs, BRIGHT, BORDER) if cuts[place] else (glyphs, TEXT)])
 
     layers = lab.settings["layers"]
     y = 1
@@ -143,7 +145,7 @@ def paint_tape(canvas: Canvas, lab: ReadingLab) -> Text:
             image = raster(recent[1:, height], 2 * (rows - 1))
             part.pixels(canvas.width - steps * pitch, 1, image.repeat(pitch, axis=1))
         y += rows
-    return [("■", BLUE), " expected ", ("■", maps.BURST), " surprise ", ("■", GOLD), " held"]
+    return [("■", BLUE), " predicted ", ("■", maps.BURST), " surprise ", ("■", GOLD), " held"]
 
 
 def raster(activity: np.ndarray, rows: int) -> np.ndarray:

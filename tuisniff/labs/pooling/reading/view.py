@@ -4,16 +4,18 @@ The *page* is the text so far, with a space wherever the upper layer changed, wh
 *tape* has the latest symbols over each layer's activity. Text in ‹› is shown as a key.
 """
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from tuisniff.drawing.charts import counted
-from tuisniff.drawing.colours import DIM
+from tuisniff.drawing.colours import BLUE, DIM, TEAL
 from tuisniff.drawing.layout import Layout, Pane, column, row
 from tuisniff.labkit.help import read_help
+from tuisniff.labkit.layouts import BoardParts
 from tuisniff.labkit.measure import Measure
-from tuisniff.labs.pooling import base_view
+from tuisniff.labs.pooling import base_view, maps
 from tuisniff.labs.pooling.base_view import PROMPT_HEIGHT, THROUGH_TIME, PoolerView
 from tuisniff.labs.pooling.reading import measures, panes
 from tuisniff.labs.pooling.reading.lab import ReadingLab
@@ -39,16 +41,24 @@ class ReadingView(PoolerView[ReadingLab]):
     PANES = read_help(base_view.__file__).panes | HELP.panes
     VIEWS = ("page", "columns", THROUGH_TIME)
 
+    def arrange(self, parts: BoardParts) -> Layout:
+        """Lay out the board. A calm one's only chart has room to say what it is."""
+        leading = parts.charts[0]
+        if self.look.calm and leading.name == measures.boundaries.title:
+            parts = parts.with_small_panes(replace(leading, title="Right cuts"))
+        return super().arrange(parts)
+
     def stimuli(self) -> Layout:
-        """Return the sidebar's panes: the chances of the next symbol, above the words found."""
+        """Return the sidebar's panes: the words found and, unless calm, the next symbol's chances above."""
         lab = self.lab
         chances = partial(panes.paint_chances, lab=lab)
         found = FoundWords(lab.letters())
         words = partial(panes.paint_found, lab=lab, found=found, viewport=self.look.viewports["Found"])
-        return column(
-            Pane("Guess", chances, [(lab.settings["memory"], DIM)], size=BORDERS + max(self.height // 7, 3)),
-            Pane("Found", words, counted(len(found), "word")),
-        )
+        found_pane = Pane("Found", words, counted(len(found), "word"))
+        if self.look.calm:
+            return found_pane
+        height = BORDERS + max(self.height // 7, 3)
+        return column(Pane("Guess", chances, [(lab.settings["memory"], DIM)], size=height), found_pane)
 
     def layers(self) -> Layout:
         """Return the page above the tape, or else the tape beside a map of each layer."""
@@ -56,7 +66,10 @@ class ReadingView(PoolerView[ReadingLab]):
         if self.view == "columns":
             return row(tape, column(*map(self.layer_pane, self.heights), weight=2))
         page = Pane("Page", partial(panes.paint_page, lab=self.lab), [(self._how_it_is_read(), DIM)])
-        if self.height - PROMPT_HEIGHT * bool(self.look.prompt) < CRAMPED:
+        height = self.height - PROMPT_HEIGHT * bool(self.look.prompt)
+        if self.look.calm:  # there are no charts under them
+            return page if height < CRAMPED - self.chart_height else column(replace(page, weight=2.5), tape)
+        if height < CRAMPED:
             return page
         tape.size = max(round(self.height * TAPE_SHARE), LOWEST_TAPE)
         return column(page, tape)
@@ -76,7 +89,11 @@ class ReadingView(PoolerView[ReadingLab]):
         return self.lab.source.symbols[1]
 
     def charted(self) -> list[Measure]:
-        charted = [measures.boundaries, measures.next, measures.bits]
+        charted = [
+            replace(measures.boundaries, colour=TEAL),
+            replace(measures.next, colour=BLUE),
+            replace(measures.bits, colour=maps.BURST),
+        ]
         return [each for each in charted if each.name not in self.lab.meaningless]
 
     @property
@@ -107,7 +124,7 @@ class ReadingView(PoolerView[ReadingLab]):
     def _scores(self) -> str:
         values = self.lab.meaningful_measures()
         guessed = f"{values['next']:.0%} of symbols guessed"
-        return f"{guessed}, boundaries {values['boundaries']:.2f}" if "boundaries" in values else guessed
+        return f"{guessed}, cuts score {values['boundaries']:.2f}" if "boundaries" in values else guessed
 
     def answer(self, drawing: np.ndarray) -> str:
         """Return the status line while the user draws: which symbol the drawing would be taken for."""
