@@ -11,14 +11,34 @@ from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.charts import bars, chart
 from tuisniff.drawing.colours import BLUE, GOLD, GREYS, PANEL, pack, shade
 from tuisniff.drawing.pictures import show
-from tuisniff.drawing.plots import Line, plot
+from tuisniff.drawing.plots import Level, Line, plot
 from tuisniff.drawing.raster import rasterise
-from tuisniff.drawing.scales import figures, step_scale, value_scale
+from tuisniff.drawing.scales import Scale, figures, step_scale, value_scale
 from tuisniff.ui.terminal.appearance import adapt
 
 
 def rastered(canvas):
     return pack(np.asarray(rasterise(canvas)))
+
+
+@pytest.mark.parametrize(
+    ("width", "untrained", "labels"),
+    [
+        (22, 0.05, ["commonest 17%"]),
+        (60, 0.05, ["untrained 5%, commonest 17%"]),
+        (16, 0.45, ["commonest"]),
+        (16, 0.95, ["untrained", "commonest"]),
+    ],
+)
+def test_two_close_levels_never_read_as_one_label(width, untrained, labels):
+    canvas = Canvas(width, 4)
+    levels = [
+        Level(0.17, [" commonest 17%", "commonest"]),
+        Level(untrained, [f" untrained {untrained:.0%}", "untrained", "naive"]),
+    ]
+    plot(canvas, [], Scale(0, 10), Scale(0, 1), percent=True, levels=levels)
+    written = [line[len("100%┤") :].strip("╌ ") for line in canvas.lines()[:-1]]
+    assert [words for words in written if words] == labels
 
 
 def test_a_line_rises_with_its_values_and_breaks_at_nan():

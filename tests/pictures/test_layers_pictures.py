@@ -15,7 +15,7 @@ from tuisniff.labs.layers.guesses import PALETTE
 def pictures(sides, look=None):
     """The 32x32 pixels of the movie and of the guess, on a board of the usual size."""
     canvas = Canvas(80, 20)
-    sides.board.paint(canvas, look or Look())
+    sides.board.paint(canvas, look or Look(calm=True))
     panes = [Seen(canvas.cells).pane(title) for title in ("Movie", "The network's guess")]
     return [pane.part(3, 0, 32, 16).pixels for pane in panes]
 
@@ -54,7 +54,9 @@ def test_the_bar_carries_on_behind_the_patch_until_the_network_is_brainwashed():
 def test_a_fast_run_plays_in_slow_motion_by_the_clock_and_changes_nothing():
     sides = scene("layers").sides
     before = digest(sides.state())
-    first, soon, later = (pictures(sides, Look(running=True, fast=True, clock=at)) for at in (0.5, 0.55, 0.6))
+    first, soon, later = (
+        pictures(sides, Look(calm=True, running=True, fast=True, clock=at)) for at in (0.5, 0.55, 0.6)
+    )
     assert np.array_equal(first, soon)
     assert has(first[0], "lit", "hidden").sum() == has(later[0], "lit", "hidden").sum() > 0
     assert not np.array_equal(first[0], later[0])
@@ -65,7 +67,8 @@ def test_a_fast_run_plays_in_slow_motion_by_the_clock_and_changes_nothing():
 def test_a_click_on_a_guess_inspects_a_neuron_that_made_it():
     session = scene("layers")
     network = session.lab.learner
-    canvas = internals.paint(session, (80, 20))
+    canvas = Canvas(80, 20)
+    session.sides.board.paint(canvas, Look(calm=True))
     y, x = np.argwhere(has(pictures(session.sides)[1], "right")[::2])[0]
     neuron = 32**2 + internals.unit_under(canvas, 44 + x, 1 + y)
     assert network.spikes[neuron]

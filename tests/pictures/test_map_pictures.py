@@ -9,7 +9,7 @@ from tests.pictures.reading import NO_PIXEL, Seen, coloured, levels, likeness, l
 from tests.pictures.scenes import scene
 from tuisniff.drawing.colours import BRIGHT, DIVERGING, GOLD, HEAT, PINK, channels
 
-HIT, FALSE_ALARM, MISS = 0xFFFF87, 0xFF5F5F, 0x0087D7
+HIT, FALSE_ALARM, MISS = 0x5FD7AF, 0xFF5F5F, 0x6C6C6C
 
 
 def whole(name, pane, shape, **how):
@@ -127,6 +127,6 @@ def test_the_anomaly_inspector_shows_the_chosen_pixel(node):
         assert pane.lines[pane.where(name)[1]].split() == [name, f"{value:.1f}", "dB"]
     errors = Seen(canvas.cells).pane("Error map")
     x, y = errors.where("◆")
-    assert errors.inks[y, x] == PINK
+    assert PINK in (errors.inks[y, x], errors.papers[y, x])
     marked = divmod(internals.unit_under(canvas, errors.x + x, errors.y + y), image.shape[1])
     assert marked == pytest.approx(node, abs=2)

@@ -5,9 +5,11 @@ import pytest
 
 from tests import internals
 from tests.internals import learner
-from tests.pictures.reading import Seen, coloured, look_at
+from tests.pictures.reading import Seen, coloured, look_at, stretched
 from tests.pictures.scenes import scene
-from tuisniff.drawing.colours import BLUE, DARK, GOLD, HEAT, TEXT
+from tuisniff.drawing.colours import BLUE, DARK, GOLD, PANEL, TEAL, TEXT
+from tuisniff.labs.pooling.maps import INPUT_SHADES
+from tuisniff.labs.pooling.word_panes import LIKENESS
 
 BURST = 0xFF5F87
 KINDS = np.array([DARK, BLUE, BURST, GOLD])  # off, predicted, bursting, held
@@ -30,6 +32,29 @@ def test_the_lower_map_lights_the_active_columns_and_no_other():
         assert lit == set(np.flatnonzero(now.kinds == kind))
 
 
+@pytest.mark.parametrize(
+    ("size", "merged", "across"), [((42, 15), 1, 40), ((47, 19), 1, 37), ((22, 7), 5, 20), ((23, 7), 5, 21)]
+)
+def test_every_pixel_of_the_excitation_map_is_as_many_columns_as_any_other(size, merged, across):
+    """A pixel that stood for fewer columns, or for none, would be darker, and such pixels line up."""
+    excitation = learner(scene("pooling")).layers[0].now.from_input
+    colours = coloured(excitation.reshape(-1, merged).max(axis=1), INPUT_SHADES, 0, excitation.max())
+    grid = np.pad(colours, (0, -len(colours) % across), constant_values=PANEL).reshape(-1, across)
+    shown = look_at(scene("pooling"), size=size, view="excitation", maximise="Lower").pane("Lower").picture
+    shown = shown[: round(len(grid) * shown.shape[1] / across)]  # an odd height leaves half a cell over
+    assert len(np.unique(shown)) > 4
+    assert (shown == stretched(grid, shown.shape)).all()
+
+
+def test_a_letter_is_green_where_the_upper_layer_named_its_word():
+    lab = internals.lab(scene("pooling"))
+    pane = look_at(scene("pooling"), view="tape").pane("Tape")
+    words = lab.source.tape_words[-pane.width :]
+    named = [word == guess for word, guess in zip(words, lab.guesses(pane.width), strict=True)]
+    assert 0 < sum(named) < (words >= 0).sum()
+    assert (pane.papers[0] == TEAL).tolist() == named
+
+
 def test_each_row_of_the_tape_is_one_columns_past_with_the_latest_step_on_the_right():
     canvas, recent = (
         internals.paint(scene("pooling"), view="tape"),
@@ -48,7 +73,7 @@ def test_each_row_of_the_tape_is_one_columns_past_with_the_latest_step_on_the_ri
 def test_the_matrix_shows_how_like_each_word_is_to_each():
     similarity = internals.word_similarity(scene("pooling"))[:6, :6]
     shown = look_at(scene("pooling")).pane("Similarity").picture
-    assert (shown[::2, ::3] == coloured(similarity, HEAT, 0, 1)).all()
+    assert (shown[::2, ::3] == coloured(similarity, LIKENESS, 0, 1)).all()
 
 
 @pytest.mark.parametrize(("height", "name"), [(0, "Lower"), (1, "Upper")])

@@ -100,7 +100,7 @@ class FeaturesView(View[FeaturesLab]):
         return no_charts(replace(parts, learner=layers))
 
     def _arrange_calmly(self, parts: BoardParts) -> Layout:
-        """Give the top layer the whole width, under the input, the other layers and, if it fits, the chart."""
+        """Give the top layer the whole width, under the input, the other layers and any chart."""
         strokes, corners, shapes = (self._layer_pane(layer) for layer in range(len(LAYER_STYLES)))
         input_pane, *_, scores = leaves(parts.sidebar)
         corners_height = BORDERS + (self.layer_tiles[1].side + 1) // 2
