@@ -51,7 +51,7 @@ def test_the_cursor_shows_between_any_two_colours():
         ("layers", "guesses", "The network's guess"),
         ("layers", "directions", "Layer 1"),
         ("pooling", "columns", "Tape"),
-        ("pooling", "excitation", "Upper"),
+        ("pooling", "excitation", "Upper ─"),
     ],
 )
 def test_the_inspectors_cursor_shows_on_each_map(name, view, title):

@@ -10,7 +10,7 @@ from tests.pictures.test_cursors import VISIBLE, contrast
 async def test_the_pads_cursor_shows_and_dots_mark_the_corners_of_what_a_wide_brush_inks(playing):
     async with playing(lab="sheet", size=(80, 24)) as user:
         user.session.advance(500)
-        await user.press("d b b b")
+        await user.press("d b b b down down down right right right")
         cells = internals.screen(user.app).cells
         pad = Seen(cells).pane("Drawing")
         pad = pad.part(height=pad.where(" ink")[1])

@@ -7,7 +7,7 @@ cursor takes one cell, whose paper is chosen to differ from the pixels beside it
 import numpy as np
 
 from tuisniff.drawing.canvas import GLYPH, INK, PAPER, Canvas
-from tuisniff.drawing.colours import BRIGHT, PINK, to_oklab
+from tuisniff.drawing.colours import BRIGHT, PANEL, PINK, to_oklab
 from tuisniff.drawing.glyphs import is_block
 from tuisniff.drawing.themes import LIGHT_SURFACES
 
@@ -33,4 +33,6 @@ def _colours_around(canvas: Canvas, x: int, y: int) -> list[int]:
     down = canvas.cells[:, max(y - 1, 0) : y + 2, x : x + 1].reshape(3, -1)
     cells = np.hstack([across, down])
     colours = [*cells[PAPER].tolist(), *cells[INK][is_block(cells[GLYPH])].tolist()]
+    if not (0 < x < canvas.width - 1 and 0 < y < canvas.height - 1):
+        colours.append(PANEL)  # which lies beyond the edge
     return colours + [LIGHT_SURFACES[colour] for colour in colours if colour in LIGHT_SURFACES]

@@ -15,7 +15,8 @@ import numpy as np
 from tuisniff.core.parameters import Parameter
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import meter
-from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, GREYS, PANEL, PINK, TEXT
+from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, GREYS, PANEL, TEXT
+from tuisniff.drawing.cursor import paint_cursor
 from tuisniff.drawing.layout import Pane
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Picture
@@ -128,7 +129,9 @@ def _paint_inks(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
     canvas.text(0, 0, [(keymap["ink"].shown_key, BLUE), (" ink", DIM)])
     for index, (ink, (_, colour)) in enumerate(tab.view.inks().items()):
         swatch = canvas.window(len("g ink ") + SWATCH_WIDTH * index, 0, SWATCH_WIDTH)
-        swatch.text(0, 0, [(" ◆ " if ink == sketch.ink else "   ", PINK, colour)])
+        swatch.fill(colour)
+        if ink == sketch.ink:
+            paint_cursor(swatch, 1, 0)
         swatch.on("click", partial(choose, ink))
 
 

@@ -26,7 +26,7 @@ from tuisniff.models.pooler.upper import UpperLayer
 
 BURST = 0xFF5F87
 EXPECTED = 0x005F87
-INSPECTED_ROW = 0x5F005F
+INSPECTED_ROW = 0x444444
 COLUMN_COLOURS = np.array([DARK, BLUE, BURST, GOLD], np.uint32)  # by `Column`
 CHARGED_SHADES = ramp(0x5F5F00, 0x875F00, levels=2)  # columns that lost, but still have pooling excitation
 HELD_SHADES = ramp(0xD78700, GOLD, 0xFFD75F, levels=5)

@@ -62,7 +62,7 @@ def describe_step(lab: PoolingLab) -> str:
     words += f"; the upper layer {_top_layers_action(lab)}"
     guessed = lab.guesses()[0]  # the index of the word that the top layer's activity is most like
     if guessed is not None:
-        words += f", and names “{lab.source.words[guessed]:.14}”"
+        words += f", and reads “{lab.source.words[guessed]:.14}”"
     return words
 
 
