@@ -110,7 +110,7 @@ class FeaturesView(View[FeaturesLab]):
         lower_layers = column(
             replace(strokes, weight=STROKES_HEIGHT), replace(corners, weight=corners_height)
         )
-        top = [replace(input_pane, size=parts.sidebar_width), lower_layers]
+        top: list[Layout] = [replace(input_pane, size=parts.sidebar_width), lower_layers]
         if self.width >= CALM_CHART_FROM_WIDTH:
             top.append(replace(scores, size=self.width // 4))
         return column(row(*top, size=height), shapes)
