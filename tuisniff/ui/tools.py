@@ -15,11 +15,13 @@ import numpy as np
 from tuisniff.core.parameters import Parameter
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import meter
-from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, GREYS, PANEL, PINK, TEXT
+from tuisniff.drawing.colours import BLUE, BORDER, DARK, DIM, GOLD, GREYS, PANEL, TEXT
+from tuisniff.drawing.cursor import paint_cursor
 from tuisniff.drawing.layout import Pane
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Picture
 from tuisniff.labkit.charts import SIDES
+from tuisniff.labkit.sketch import Sketch
 from tuisniff.ui.action import Action
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.tab import Tab
@@ -28,6 +30,7 @@ PAD_ACTIONS = ("clear", "invert", "flip", "rotate", "pen", "shift", "brush", "co
 KEY_WIDTH = 12  # of each of those, with its hint
 INKS_WIDTH = 21
 SWATCH_WIDTH = 3
+CORNERED_BRUSH = 3  # the smallest whose corners are marked
 CHEQUER_GREY = 0xE4E4E4  # every other white pixel of the pad, so that the grid shows
 
 
@@ -88,7 +91,7 @@ def _paint_grid(canvas: Canvas, tab: Tab) -> None:
     height, width = sketch.values.shape
     chequer = np.add.outer(np.arange(height), np.arange(width)) % 2 == 1
     picture.paint(np.where(picture.sample(chequer) & (colours == GREYS[0]), CHEQUER_GREY, colours))
-    picture.mark(*sketch.cursor, "●" if sketch.pen_down else "◆", PINK)
+    _mark_brush(picture, sketch)
 
     def stroke(x: int, y: int) -> None:
         """Start or continue a stroke, at the drawing's pixel under the mouse's cell."""
@@ -103,6 +106,19 @@ def _paint_grid(canvas: Canvas, tab: Tab) -> None:
     picture.canvas.on("drag", stroke)
 
 
+def _mark_brush(picture: Picture, sketch: Sketch) -> None:
+    """Put the cursor on the drawing and, if the brush is wide, a dot on each corner of what it would ink."""
+    height, width = sketch.values.shape
+    row, column = sketch.cursor
+    if sketch.brush >= CORNERED_BRUSH:
+        before = (sketch.brush - 1) // 2
+        after = sketch.brush // 2
+        for y in max(row - before, 0), min(row + after, height - 1):
+            for x in max(column - before, 0), min(column + after, width - 1):
+                picture.cursor(y, x, "·")
+    picture.cursor(row, column, "●" if sketch.pen_down else "◆")
+
+
 def _paint_inks(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
     """Paint a swatch to click for each ink, and mark the one in use."""
     sketch = tab.sketch
@@ -113,7 +129,9 @@ def _paint_inks(canvas: Canvas, tab: Tab, keymap: Keymap) -> None:
     canvas.text(0, 0, [(keymap["ink"].shown_key, BLUE), (" ink", DIM)])
     for index, (ink, (_, colour)) in enumerate(tab.view.inks().items()):
         swatch = canvas.window(len("g ink ") + SWATCH_WIDTH * index, 0, SWATCH_WIDTH)
-        swatch.text(0, 0, [(" ◆ " if ink == sketch.ink else "   ", PINK, colour)])
+        swatch.fill(colour)
+        if ink == sketch.ink:
+            paint_cursor(swatch, 1, 0)
         swatch.on("click", partial(choose, ink))
 
 

@@ -40,12 +40,12 @@ def describe_progress(lab: PoolingLab) -> str:
         subject = "Words named"
     else:
         measure = "mid_entry"
-        subject = "Words named from midway"
+        subject = "Words named with their start missed"
     words = f"{subject}: {lab.measures()[measure]:.0%}"
     untrained = lab.untrained_levels().get(measure)
     if untrained is not None:
         words += f", untrained {untrained:.0%}"
-    return f"{words}. Press ‹-› to see it hold still"
+    return f"{words}. ‹-› slows it"
 
 
 def describe_step(lab: PoolingLab) -> str:
