@@ -138,6 +138,8 @@ class Board(NamedTuple):
         measures = list({each.name: each for side in views for each in side.charted()}.values())
         if not every_chart:
             room = (view.width - sidebar_width) // chart_width - len(extra_panes)
+            if view.look.calm and len(views) > 1:
+                room = 1
             measures = measures[: max(room, 1)]
         charts = charts_of(self.labs, view.look, measures)
         sidebar = tool or view.stimuli()

@@ -61,7 +61,9 @@ def _paint_pad(tab: Tab, keymap: Keymap, canvas: Canvas) -> Text:
     sketch = tab.sketch
     actions = [keymap[name] for name in PAD_ACTIONS]
     # Add this lab's own actions that take a drawing.
-    actions += [action for action in keymap.own(tab.session.entry) if action.tool]
+    actions += [
+        action for action in keymap.own(tab.session.entry) if action.tool and keymap.offers(action, tab)
+    ]
     across = max(canvas.width // KEY_WIDTH, 2)
     key_rows = ceil(len(actions) / across)
     height_above_keys = canvas.height - key_rows - 2  # less the inks and a gap

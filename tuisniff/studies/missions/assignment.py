@@ -114,6 +114,7 @@ class Assignment(Attempt):
         with muted():
             run = self._whole_run(self._unseen_seed(self.failed_trial))
         run.values = self.values
+        run.outcome = self.outcome
         run.hinted = self.hinted
         run.answer = self.answer
         run.session.pads.restore(self.session.pads.drawings())

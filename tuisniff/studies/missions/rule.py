@@ -119,8 +119,10 @@ class RuleAssignment(Assignment):
         return super().value(quantity)
 
     def costs(self, drawing: np.ndarray | None = None) -> list[float]:
-        """Return the costs so far. One from the scorecard is NaN, since it is too slow for each redraw."""
-        return [nan if self._needs_scorecard(cost) else self.value(cost) for cost in self.mission.costs]
+        """Return the costs so far. One from the scorecard is slow to measure, so it is the last try's."""
+        tried = (self.outcome.cost, self.outcome.second) if self.outcome else (nan, nan)
+        pairs = zip(self.mission.costs, tried, strict=False)
+        return [last if self._needs_scorecard(cost) else self.value(cost) for cost, last in pairs]
 
     def _needs_scorecard(self, quantity: Quantity | str) -> bool:
         return isinstance(quantity, Quantity) and is_scored(quantity.fact, self.session.entry)
