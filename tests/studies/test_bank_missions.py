@@ -91,7 +91,7 @@ def test_the_mind_reader_must_be_quick(patience, least, most):
     wins = []
     for seed in range(4):
         duel = Duel(find_mission("mind-reader"), seed)
-        letters = duel.session.lab.source.patterns.values[1:6].reshape(5, -1)
+        letters = duel.session.lab.source.patterns.values.reshape(5, -1)
         while not duel.outcome:
             named = 1 + int(np.argmax(letters @ duel.session.lab.learner.expectations[0]))
             duel.move(LOOK if duel.verdict or duel.looks + 1 < patience else named)

@@ -7,10 +7,12 @@ colour that the light theme replaces.
 import numpy as np
 from numpy.typing import ArrayLike
 
-# Surfaces, which the light theme replaces. Each is a shade off grey, so that no picture's colour equals one.
+# Surfaces, which the light theme replaces. Each is a shade off the palette, so that no picture has it.
 BAR = 0x121213  # behind the tabs, the status lines and dialogs
 PANEL = 0x262627  # behind the panes: light enough for a black pixel to show
-MAT = 0x585859  # behind small patterns, so that both black and white stand out
+MAT = 0x58585A  # behind small patterns, so that both black and white stand out
+TEAL_MAT = 0x005F60  # the same, for what has been learned: a sure neuron, and a pattern that one holds
+PLANE = 0x121214  # behind points
 
 DARK = 0x121212  # behind a picture, or words on a bright ground
 TRACK = 0x3A3A3A
@@ -88,6 +90,15 @@ def shade(values: ArrayLike, colour_map: np.ndarray, low: float = -1, high: floa
 GREYS = np.linspace(255, 0, 17).round().astype(np.uint32) * 0x010101  # patterns: -1 is white, 1 is black
 GREYS[-1] = 0x000001  # not quite 0, so that a terminal of few colours can treat a pattern's black apart
 FADED = np.uint32(0x626263) - np.arange(6, dtype=np.uint32) * 0x0A0A0A  # surfaces: untrained, or unused
-BLUES = ramp(0xFFFFFF, 0xAFD7FF, 0x5FAFFF, 0x0087FF, 0x005FD7)  # white to blue, for what has been learned
 DIVERGING = ramp(0xFF875F, 0xAF5F5F, 0x444444, 0x5F87AF, 0x5FD7FF)  # negative, zero, positive
 HEAT = ramp(0x000000, 0x5F0087, 0xD7005F, 0xFF8700, 0xFFFF87, levels=25)
+
+# The surfaces of the plane, on which points are drawn. First come the shades of neurons' territories.
+TERRITORIES = np.array([PLANE, 0x303032, 0x1C1C1E, 0x3A3A3C, 0x262628], np.uint32)
+# Those again for each class, with so little of its hue that 256 colours still show them apart, as greys.
+CLASS_TERRITORIES = from_oklab(to_oklab(TERRITORIES) + to_oklab(CATEGORIES)[:, None] * [0, 0.33, 0.33])
+MARKED_TERRITORIES = {GOLD: 0x765200, PINK: 0x5F0060}  # by the colour of the neuron's mark
+# For each of `CATEGORIES`, a classifier's region, from where the class barely leads to where it leads
+# clearly. The last is dark enough for the points to show, and keeps its hue among 256 colours.
+_CLEAR = (0x0A4F80, 0x804A08, 0x06594F, 0x54207A, 0x56560A, 0x7A1F4F, 0x0A5A66, 0x3A3A8A, 0x2A5A0A, 0x664A3A)
+REGIONS = np.array([ramp(PLANE, colour, levels=7) for colour in _CLEAR])

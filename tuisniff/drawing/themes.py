@@ -8,11 +8,36 @@ and two axes of colour, `a` and `b`. `@ElementwiseCache` remembers a function's 
 import numpy as np
 
 from tuisniff.drawing.canvas import GLYPH, INK, PAPER, SPACE
-from tuisniff.drawing.colours import BAR, FADED, MAT, PANEL, from_oklab, to_oklab
+from tuisniff.drawing.colours import (
+    BAR,
+    CLASS_TERRITORIES,
+    FADED,
+    GOLD,
+    MARKED_TERRITORIES,
+    MAT,
+    PANEL,
+    PINK,
+    REGIONS,
+    TEAL_MAT,
+    TERRITORIES,
+    from_oklab,
+    to_oklab,
+)
 from tuisniff.drawing.elementwise_cache import ElementwiseCache
 from tuisniff.drawing.glyphs import is_block
 
-LIGHT_SURFACES = {BAR: 0xEEEEEE, PANEL: 0xDADADA, MAT: 0x9E9E9E}
+
+def _mirrored(surfaces: np.ndarray, chroma: float) -> dict[int, int]:
+    """Pair each dark surface with a light one that has a share of its `chroma`. The darkest is the lightest."""
+    dark = surfaces.ravel()
+    lightness, a, b = to_oklab(dark).T
+    light = from_oklab(np.stack([1.09 - 0.72 * lightness, chroma * a, chroma * b], axis=-1))
+    return dict(zip(dark.tolist(), light.tolist(), strict=True))
+
+
+LIGHT_SURFACES = {BAR: 0xEEEEEE, PANEL: 0xDADADA, MAT: 0x9E9E9E, TEAL_MAT: 0x87D7D7}
+LIGHT_SURFACES |= _mirrored(REGIONS, 0.7) | _mirrored(np.append(TERRITORIES, CLASS_TERRITORIES), 0.4)
+LIGHT_SURFACES |= {MARKED_TERRITORIES[GOLD]: 0xFFD787, MARKED_TERRITORIES[PINK]: 0xFFAFD7}
 LIGHT_SURFACES |= dict(
     zip(FADED.tolist(), (0xEEEEEE, 0xE4E4E4, 0xD0D0D0, 0xC6C6C6, 0xBCBCBC, 0xB2B2B2), strict=True)
 )

@@ -44,10 +44,12 @@ class Tiles:
         reveal: int | None = None,
         order: np.ndarray | None = None,
         columns: int | None = None,
+        parted: bool = False,
     ) -> None:
         """Lay the grid out, and scroll the tile `reveal` into view.
 
-        `order` says which tiles to put first if they do not all fit. `columns` are kept if they fit.
+        `order` says which tiles to put first if they do not all fit. `columns` are kept if they fit. The
+        frames of `parted` tiles have no sides where they would touch their neighbours'.
         """
         self.canvas = canvas
         self.count = count
@@ -55,11 +57,13 @@ class Tiles:
         self._label_rows = 1 if labelled else 0
         self._fixed_columns: int | None = None
         self._choose_scale(viewport, columns)
-        if self._fits_down and not self._fixed_columns:
+        if self.all_fit and not self._fixed_columns:
             self._balance_rows()
         self._share_spare_room()
+        frames_touch = self._pitch_x - self._card_width <= 2
+        self._frame_side = 0 if parted and frames_touch else 1
 
-        self._order = np.arange(count) if order is None or self._fits_down else order
+        self._order = np.arange(count) if order is None or self.all_fit else order
         self._scroll_to(viewport, reveal)
         first_row = max(self._scroll // self._pitch_y, 0)
         last_row = (self._scroll + canvas.height - 1) // self._pitch_y
@@ -72,7 +76,8 @@ class Tiles:
         return self._scale.enlarged / self._scale.shrunk
 
     @property
-    def _fits_down(self) -> bool:
+    def all_fit(self) -> bool:
+        """Whether every tile is in view, with its label."""
         return self._rows * self._pitch_y <= self.canvas.height
 
     def _choose_scale(self, viewport: Viewport, columns: int | None) -> None:
@@ -89,7 +94,7 @@ class Tiles:
         for index, scale in enumerate(scales):
             self._set_scale(scale)
             fits_across = self._pitch_x * (self._fixed_columns or 1) < self.canvas.width
-            if not (fits_across and self._fits_down):
+            if not (fits_across and self.all_fit):
                 break
             fitting = index
 
@@ -204,7 +209,7 @@ class Tiles:
                 x, y = feet[index]
                 top = 2 * y - self._height - 1
                 bottom = 2 * y + 1 + self._label_rows  # a label's whole cell takes the frame's colour
-                image[top:bottom, x - 1 : x + self._card_width + 1] = colour
+                image[top:bottom, x - self._frame_side : x + self._card_width + self._frame_side] = colour
         inset = (self._card_width - self._width) // 2
         for (x, y), tile in zip(feet.values(), enlarge(colours, self._scale.enlarged), strict=True):
             image[2 * y - self._height : 2 * y, x + inset : x + inset + self._width] = tile

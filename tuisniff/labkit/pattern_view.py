@@ -7,17 +7,29 @@ noise. Only the first `use_first` patterns are in use. A pattern is held once th
 """
 
 from collections.abc import Callable
-from functools import partial
 from math import ceil
 
 import numpy as np
 
 from tuisniff.core.state import State
-from tuisniff.drawing.canvas import Canvas, Text
+from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import brief, counted
-from tuisniff.drawing.colours import BORDER, CATEGORIES, DARK, DIM, FADED, GOLD, GREYS, MAT, TEAL, TEXT, shade
+from tuisniff.drawing.colours import (
+    BORDER,
+    CATEGORIES,
+    DARK,
+    DIM,
+    FADED,
+    GOLD,
+    GREYS,
+    MAT,
+    TEAL,
+    TEAL_MAT,
+    TEXT,
+    shade,
+)
 from tuisniff.drawing.layout import Layout, Pane, column
-from tuisniff.drawing.pictures import show
+from tuisniff.drawing.pictures import Viewport, show
 from tuisniff.drawing.tiles import Tiles, paint_thumbnails
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.sources.pattern_set import PatternSet
@@ -25,7 +37,7 @@ from tuisniff.labkit.sources.patterns import UNLISTED, PatternSource
 from tuisniff.labkit.view import LabType, View
 
 BORDERS = 2  # the cells that a pane's frame takes, across or down
-LABELLED_HEIGHT = 15  # rows, from which thumbnails have their numbers under them
+LEAST_TILE_ROWS = 4  # that a checklist must leave for the thumbnails above it
 PREVIEW_SHAPE = (12, 16)  # of each photograph of a folder
 
 
@@ -65,59 +77,111 @@ class PatternView(View[LabType]):
         """Return the sidebar: a pane for the present input, above one for the whole set."""
         current = self.source.current
         number = "" if current == UNLISTED else f"#{current + 1} "  # a drawing or a patch has no number
-        name = self.source.name(current).strip("“”")
+        name = self.source.name(current)
+        if not name[1].isdigit():  # without its quotes, it would run into the number
+            name = name.strip("“”")
         most_rows = self.height * 2 // 5 - BORDERS
         input_height = pair_height(self.sidebar_width - BORDERS, self.patterns.shape, most_rows) + BORDERS
-        if self.patterns.are_patches:
-            in_use = "a sample"
-        else:
-            in_use = f"{brief(self.source.in_use)} of {brief(len(self.patterns))}"
         return column(
             Pane("Input", self._input, number + name, size=input_height),
-            Pane("Patterns", self._paint_pattern_set, in_use),
+            Pane("Patterns", self._paint_pattern_set, self._how_many_in_use()),
         )
+
+    def _how_many_in_use(self) -> str:
+        """Say how many of the patterns are in use, as briefly as the pane's title needs."""
+        if self.patterns.are_patches:
+            return "a sample"
+        in_use = brief(self.source.in_use)
+        count = brief(len(self.patterns))
+        choices = [f"{in_use} of {count} in use", f"{in_use} of {count}", f"{in_use}/{count}"]
+        room = self.sidebar_width - BORDERS - len(" Patterns  ")
+        return next((words for words in choices if len(words) <= room), in_use)
 
     def _input(self, canvas: Canvas) -> Text:
         """Paint the present pattern, beside the noisy input that was made from it."""
         pair(canvas, ("clean", self.source.clean, greys), ("as seen", self.seen, greys))
         return ""
 
-    def _paint_pattern_set(self, canvas: Canvas) -> Text:
-        """Paint the set as thumbnails: bright if in use, and the present one framed. A click picks one."""
-        patterns = self.patterns
+    def patterns_fit(self, width: int, height: int) -> bool:
+        """Return whether a pane of that size would show all the patterns in use at once."""
+        inside = Canvas(width - BORDERS, height - BORDERS)
+        return Tiles(inside, self.source.in_use, self.patterns.shape, Viewport(), labelled=True).all_fit
+
+    def _listed_patterns(self) -> np.ndarray:
+        """Return the indices of the patterns to show. A calm board has those in use, and the present one."""
+        if not self.look.calm:
+            return np.arange(len(self.patterns))
+        in_use = np.arange(self.source.in_use)
         current = self.source.current
-        in_use = self.source.in_use
+        return np.append(in_use, current) if current >= len(in_use) else in_use
+
+    def _paint_pattern_set(self, canvas: Canvas) -> Text:
+        """Paint the patterns as numbered thumbnails, above a checklist if some in use are out of view."""
         held = self.held()
-        labelled = canvas.height >= LABELLED_HEIGHT
+        if held is None:
+            return self._paint_thumbnails(canvas, set())
+        if not self.patterns_fit(canvas.width + BORDERS, canvas.height + BORDERS):
+            canvas = canvas.window(height=canvas.height - self._paint_checklist(canvas, held))
+        position = self._paint_thumbnails(canvas, held)
+        if not held:
+            return position
+        return [f"{position} · " if position else "", ("✓", TEAL), " held"]
+
+    def _paint_thumbnails(self, canvas: Canvas, held: set[int]) -> str:
+        """Paint each listed pattern, faded unless it is in use. Return which are in view, if not all are."""
+        listed = self._listed_patterns()
+        current = self.source.current
+        # Only the last can be out of its place.
+        reveal = None if self.look.running or current == UNLISTED else min(current, len(listed) - 1)
         viewport = self.look.viewports["Patterns"]
-        reveal = None if self.look.running or current == UNLISTED else current
-        tiles = Tiles(canvas, len(patterns), patterns.shape, viewport, labelled=labelled, reveal=reveal)
+        tiles = Tiles(canvas, len(listed), self.patterns.shape, viewport, labelled=True, reveal=reveal)
 
-        values = tiles.sample(patterns.values)
-        is_in_use = tiles.visible < in_use
-        colours = np.where(is_in_use[:, None, None], greys(values), shade(values, FADED))
-        frames = {index: MAT for index in tiles.visible[is_in_use].tolist() if index != current}
-        frames[current] = GOLD  # it comes last, so that it is painted over its neighbours' frames
-        label = partial(self._paint_pattern_label, held or set()) if labelled else None
+        visible = listed[tiles.visible]
+        values = tiles.shrink(self.patterns.values[visible])
+        is_bright = (visible < self.source.in_use) | (visible == current)
+        colours = np.where(is_bright[:, None, None], greys(values), shade(values, FADED))
+        in_use = tiles.visible[visible < self.source.in_use].tolist()
+        frames = {place: TEAL_MAT if place in held else MAT for place in in_use}
+        for place in tiles.visible[visible == current].tolist():
+            frames.pop(place, None)
+            frames[place] = GOLD  # it comes last, so that it is painted over its neighbours' frames
+
+        def label(line: Canvas, place: int) -> None:
+            line.centre(0, self._pattern_label(int(listed[place]), held, gap=" "))
+
+        def pick(x: int, y: int) -> Command | None:
+            place = tiles.under(x, y)
+            return None if place is None else _pick(int(listed[place]))
+
         tiles.paint(colours, frames, label)
-        canvas.on("click", partial(_pick_tile, tiles))
+        canvas.on("click", pick)
+        return tiles.position()
 
-        legend: Text = "bright: in use" if held is None else ["bright: in use · ", ("✓", TEAL), " held"]
-        return tiles.position() or legend
+    def _paint_checklist(self, canvas: Canvas, held: set[int]) -> int:
+        """List every number in use, with its tick, at the foot. Return the rows taken: 0 if too many."""
+        count = self.source.in_use
+        entry_width = len(f"{count}✓ ")
+        across = max((canvas.width + 1) // entry_width, 1)
+        rows = ceil(count / across)
+        if self.patterns.are_patches or rows > canvas.height - LEAST_TILE_ROWS:
+            return 0
+        left = (canvas.width + 1 - across * entry_width) // 2
+        for index in range(count):
+            y, x = divmod(index, across)
+            entry = canvas.window(left + x * entry_width, canvas.height - rows + y, entry_width - 1, 1)
+            if index == self.source.current:
+                entry.fill(GOLD)
+            entry.text(len(str(count)) - len(str(index + 1)), 0, self._pattern_label(index, held, gap=""))
+            entry.make_button(_pick(index))
+        return rows
 
-    def _paint_pattern_label(self, held: set[int], canvas: Canvas, index: int) -> None:
-        """Write a pattern's number, in the colour of its class if it is in use, and a tick if it is held."""
-        if index == self.source.current:  # it is written on the frame
-            number_ink = DARK
-            tick_ink = DARK
-        elif index < self.source.in_use:
-            number_ink = int(category(self.patterns.classes[index]))
-            tick_ink = TEAL
-        else:
-            number_ink = BORDER
-            tick_ink = TEAL
-        tick = " ✓" if index in held else ""
-        canvas.text(0, 0, [(str(index + 1), number_ink), (tick, tick_ink)])
+    def _pattern_label(self, index: int, held: set[int], gap: str) -> list[Span]:
+        """Return a pattern's number, and a tick if it is held. The present one's go on gold."""
+        number = str(index + 1)
+        tick = f"{gap}✓" if index in held else ""
+        if index == self.source.current:
+            return [(number + tick, DARK)]
+        return [(number, TEXT if index < self.source.in_use else DIM), (tick, TEAL)]
 
     @classmethod
     def preview(cls, canvas: Canvas, data: State) -> str:
@@ -135,10 +199,8 @@ class PatternView(View[LabType]):
         return f"{counted(len(patterns), 'pattern')}, {width}x{height}"
 
 
-def _pick_tile(tiles: Tiles, x: int, y: int) -> Command | None:
-    """Return the command that picks the pattern under a click, if there is one."""
-    index = tiles.under(x, y)
-    return None if index is None else Command("pick", {"number": index + 1})
+def _pick(index: int) -> Command:
+    return Command("pick", {"number": index + 1})
 
 
 def greys(values: np.ndarray) -> np.ndarray:

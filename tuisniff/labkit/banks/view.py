@@ -15,7 +15,7 @@ from typing import ClassVar
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text
-from tuisniff.drawing.colours import BLUES, DIM, DIVERGING, GOLD, HEAT, PINK, TEAL, shade
+from tuisniff.drawing.colours import DIM, DIVERGING, GOLD, HEAT, PINK, shade
 from tuisniff.drawing.layout import Pane, key
 from tuisniff.drawing.pictures import Viewport, show
 from tuisniff.drawing.tiles import Tiles
@@ -24,7 +24,6 @@ from tuisniff.labkit.banks.watch import BankWatch, accuracy, held, mismatch, rec
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.pattern_view import BORDERS, PatternView, greys, pair, pair_height
-from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labkit.view import NARROWEST_SIDEBAR, LabType
 from tuisniff.models.bank import NeuronBank
 
@@ -44,7 +43,6 @@ class BankPanes(PatternView[LabType]):
 
     PANES = BANK_HELP.panes
     VIEWS: ClassVar[tuple[str, ...]] = ("expectations", "matches", "care")
-    ENDS = ("white", "black")  # what -1 and 1 are called
 
     @property
     def watch(self) -> BankWatch:
@@ -64,11 +62,16 @@ class BankPanes(PatternView[LabType]):
         return None if self.watch.winner is None else super().seen
 
     @property
+    def neurons_height(self) -> int:
+        """The rows that the pane of the neurons gets."""
+        return self.height - self.chart_height
+
+    @property
     def sidebar_width(self) -> int:
         """As wide as usual, or up to a quarter narrower where that lets the neurons be drawn larger."""
         usual = super().sidebar_width
         narrowest = max(usual * 3 // 4, NARROWEST_SIDEBAR)
-        height = self.height - self.chart_height - BORDERS
+        height = self.neurons_height - BORDERS
         count = self.units
         shape = self.patterns.shape
         columns = self.watch.bank.columns
@@ -91,9 +94,11 @@ class BankPanes(PatternView[LabType]):
         if self.view == "care":
             colours = shade(tile(bank.care[neurons]), HEAT, 0, 2)
             caring = bank.settings.get("care")
-            return colours, key(HEAT, "ignores", "cares") if caring else ["care is off: all count alike"]
+            return colours, key(HEAT, "ignores the pixel", "cares") if caring else [
+                "care is off: all pixels count alike"
+            ]
         expectations = tile(bank.expectations[neurons])
-        return panes.neuron_colours(expectations, bank.confidence[neurons], bank.naive[neurons]), []
+        return panes.neuron_colours(expectations, bank.naive[neurons]), []
 
     def charted(self) -> list[Measure]:
         """Return the two measures (scores) to chart, which depend on the kind and number of patterns."""
@@ -106,12 +111,6 @@ class BankPanes(PatternView[LabType]):
         return [replace(held, form=f"{held.form}/{judged}", high=judged), accuracy]
 
     @property
-    def _classes(self) -> np.ndarray:
-        """The class of each recent step's pattern, or -1 where it was not one of the set."""
-        indices = self.source.dealt  # the index of each recent step's pattern, the latest last
-        return np.where(indices == UNLISTED, -1, self.patterns.classes.take(indices, mode="clip"))
-
-    @property
     def units(self) -> int:
         return self.watch.bank.neurons
 
@@ -120,10 +119,10 @@ class BankPanes(PatternView[LabType]):
         return self.look.drawing
 
     def marks(self) -> dict[int, int]:
-        """Return frame colours for the inspected neuron, the winner, and the one that answers `probe`."""
+        """Return frame colours for the inspected neuron, and for the winner: of `probe`, if there is one."""
         probe = self.probe()
-        answer = None if probe is None else self.watch.bank.respond(probe.ravel())
-        marks = [(self.look.selected, PINK), (self.watch.winner, GOLD), (answer, TEAL)]
+        winner = self.watch.winner if probe is None else self.watch.bank.respond(probe.ravel())
+        marks = [(self.look.selected, PINK), (winner, GOLD)]
         return {neuron: colour for neuron, colour in marks if neuron is not None}
 
     def default_unit(self) -> int:
@@ -147,7 +146,7 @@ class BankPanes(PatternView[LabType]):
 
         canvas.centre(0, self._inspector_caption(unit, canvas.width))
         expectation = bank.expectations[unit].reshape(shape)
-        show(canvas.window(y=1, height=match_top - 1), expectation, partial(shade, colour_map=BLUES))
+        show(canvas.window(y=1, height=match_top - 1), expectation, greys)
         matches = bank.matches(self.compared.ravel(), unit).reshape(shape)
         pair(
             canvas.window(y=match_top, height=match_rows),

@@ -131,9 +131,13 @@ class BankWatch:
 
     def nearest(self, expectation: np.ndarray) -> int:
         """Return the pattern nearest to an expectation, of those in `judged` and the first `JUDGED`."""
+        return int(self.nearest_to_each(expectation[None])[0])
+
+    def nearest_to_each(self, expectations: np.ndarray) -> np.ndarray:
+        """Return the `nearest` pattern to each row."""
         patterns = self.source.patterns
         among = np.union1d(self.judged, np.arange(min(len(patterns), JUDGED)))
-        return int(among[nearest(expectation, self.source.now(patterns.values[among]))])
+        return among[nearest(expectations, self.source.now(patterns.values[among]))]
 
     @cached_for_step
     def answers(self) -> np.ndarray:

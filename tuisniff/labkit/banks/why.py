@@ -16,7 +16,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import counted
-from tuisniff.drawing.colours import BLUES, DARK, DIVERGING, GOLD, TEAL, TEXT
+from tuisniff.drawing.colours import DARK, DIVERGING, GOLD, GREYS, TEXT
 from tuisniff.drawing.layout import Layout, Pane, column, key, row
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.drawing.tiles import Tiles
@@ -26,6 +26,7 @@ from tuisniff.models.bank import NeuronBank
 
 STILL = 1e-3  # a smaller change in an expectation cannot be seen
 SHOWN = 6  # tiles beside the ranking
+RUNNER_UP = 0xAFAFFF
 STEADY = 0.005  # a smaller change in confidence is not reported
 
 # What each built-in rule does, for the sentences to add.
@@ -33,9 +34,11 @@ HOW_IT_JUDGES = {
     "classic": "It punishes a miss more, the surer the neuron is",
     "lasting": "Big misses count most, and in noise it favours the surer neuron",
 }
-WHY_LOSERS_MOVE = {
-    "classic": " This rule shakes the losers that came close, so that no two stay alike.",
-    "lasting": " It copied the input as an understudy, in case that was more than noise.",
+HOW_LOSERS_CHANGE = {
+    "classic": "Only {winner} learned from the input. The rule shook {others} at random, so that close "
+    "losers do not stay alike.",
+    "lasting": "Besides {winner}, the rule gave {others} a copy of the input, in case that proves to be a "
+    "new pattern and not noise.",
 }
 
 
@@ -53,7 +56,7 @@ class Contest:
     x: np.ndarray
     winner: int
     pictures: Callable[[np.ndarray], np.ndarray]  # reshapes (rows, inputs) to (rows, height, width)
-    sign: str = "n"  # the letter before a neuron's number, as in "n3"
+    name: Callable[[int], str] = "n{}".format  # what a neuron is called
     legible: bool = True  # whether an input is a picture, rather than a row of measurements
 
     def stages(self) -> Iterator[Stage]:
@@ -82,21 +85,25 @@ class Contest:
     def _rule(self) -> str:
         return self.before.settings["rule"]
 
-    def name(self, neuron: int) -> str:
-        return f"{self.sign}{neuron}"
-
     def miss(self, bank: NeuronBank, neuron: int) -> float:
         """Return how far a neuron's expectation is from the input, as a share of white to black."""
         return float(np.abs(_expected(bank)[neuron] - self.x).mean()) / 2
 
     def shouting(self) -> Stage:
         """Return the stage that ranks the shouts, beside what the loudest neurons expect."""
-        inks = {self.rival: TEAL, self.winner: GOLD}
+        inks = {self.rival: RUNNER_UP, self.winner: GOLD}
         viewport = Viewport()
-        bars = ranking("Shouts, loudest first", self.shouts, self.name, inks, viewport)
+        width = max(len(self.name(neuron)) for neuron in self.order)
+        bars = ranking(
+            "Shouts, loudest first",
+            self.shouts,
+            lambda neuron: self.name(neuron).ljust(width),
+            inks,
+            viewport,
+        )
         bars.weight = 2  # twice the width of the tiles beside it
         loudest = self.order[:SHOWN]
-        tiles = self._tiles("They expect", loudest, self.before.expectations[loudest], BLUES, inks)
+        tiles = self._tiles("They expect", loudest, self.before.expectations[loudest], GREYS, inks)
         return Stage("Shouts", self._describe_shouts(), row(bars, tiles), viewport)
 
     def _describe_shouts(self) -> str:
@@ -121,7 +128,7 @@ class Contest:
         """Return the stage that sets the winner's match with the input above its rival's."""
         rows = [self._match_row(self.winner, GOLD)]
         if self.rival != self.winner:
-            rows.append(self._match_row(self.rival, TEAL))
+            rows.append(self._match_row(self.rival, RUNNER_UP))
         shown = picture("Input", self._picture(self.x))
         return Stage("Winner", self._explain_win(), row(shown, column(*rows, weight=2)))
 
@@ -129,7 +136,7 @@ class Contest:
         """Return what a neuron expected, beside how well each pixel of that matched."""
         shout = self.shouts[neuron]
         said = f"shouted {shout:.3f}" if np.isfinite(shout) else "silent"
-        expected = self._tile(self.name(neuron), self.before.expectations[neuron], BLUES, [(said, ink)])
+        expected = self._tile(self.name(neuron), self.before.expectations[neuron], GREYS, [(said, ink)])
         off = f"{self.miss(self.before, neuron):.0%} off"
         legend = key(DIVERGING, "miss", "match", 3)
         match = self._tile("Match", self.before.matches(self.x, neuron), DIVERGING, off, legend)
@@ -146,7 +153,7 @@ class Contest:
         if self.order[0] != self.winner:
             return self._explain_passing_over(winner, rival, rival_miss)
         if self.shouts[self.winner] == self.shouts[self.rival]:
-            return f"{winner} and {rival} were level, and a tie goes to the lower number."
+            return f"{winner} and {rival} were level, and a tie goes to the one that comes first."
         if not np.isfinite(self.shouts[self.rival]):
             return f"{winner} was the only neuron to shout. What it expected was {miss:.0%} off the input."
         if miss <= rival_miss:
@@ -154,7 +161,7 @@ class Contest:
             return (
                 f"{winner} won because it expected something more like the input: it was {miss:.1%} off, and "
                 f"{rival}, the runner-up, was {rival_miss:.1%} off.{luck} "
-                "A match is bright blue where it was right."
+                "Match shows where each was right, in blue, and wrong, in orange."
             )
         return (
             f"{rival} was nearer to the input on average ({rival_miss:.1%} off, against {miss:.1%}), "
@@ -195,11 +202,11 @@ class Contest:
         else:
             words += f" Its confidence went from {old_confidence:.2f} to {new_confidence:.2f}."
         if self.legible and (new != old).any():
-            words += " In the middle, blue pixels grew darker and orange ones lighter."
+            words += " In Change, + is darker and − is lighter."
         pictures = row(
-            self._tile(f"{name} before", old, BLUES, legend=f"confidence {old_confidence:.2f}"),
+            self._tile(f"{name} before", old, GREYS, legend=f"confidence {old_confidence:.2f}"),
             signed("Change", self._picture(new - old)),
-            self._tile(f"{name} after", new, BLUES, legend=f"confidence {new_confidence:.2f}"),
+            self._tile(f"{name} after", new, GREYS, legend=f"confidence {new_confidence:.2f}"),
         )
         return Stage("Learning", words, pictures)
 
@@ -226,8 +233,9 @@ class Contest:
             most = float(sizes[moved].max())
             furthest = self.name(int(moved[sizes[moved].argmax()]))
             count = counted(len(moved), "other neuron")
-            words = f"{count} changed too: {furthest} most, by up to {most:.2g}."
-            words += WHY_LOSERS_MOVE.get(self._rule, "")
+            how = HOW_LOSERS_CHANGE.get(self._rule, "Besides {winner}, the rule changed {others}.")
+            words = how.format(winner=self.name(self.winner), others=count)
+            words += f" The largest change was {most:.2g}, in {furthest}."
         else:
             most = 1.0
             words = "No other neuron moved enough to see."

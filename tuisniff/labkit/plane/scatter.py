@@ -9,7 +9,8 @@ cell's character and `INK` that of its colour. A `Viewport` holds the zoom, and 
 import numpy as np
 
 from tuisniff.drawing.braille import BITS, BLANK
-from tuisniff.drawing.canvas import GLYPH, INK, SPACE, UPPER_HALF, Canvas
+from tuisniff.drawing.canvas import GLYPH, INK, SPACE, UPPER_HALF, Canvas, Span
+from tuisniff.drawing.colours import DARK, PINK
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.stimuli.patterns.plane import cells_of, places_of
 
@@ -17,6 +18,7 @@ MOST_ZOOM = 3  # doublings
 EDGE = 1.001  # of the plane, with some room for rounding
 FARTHEST_LINE_END = 3  # or the dots of a long line would take all the memory
 MOST_LINE_DOTS = 200_000  # in all, besides each line's ends
+CURSOR: Span = ("╋", DARK, PINK)  # it has a ground of its own, so that it shows on any other
 BRAILLE_GLYPHS = range(BLANK, BLANK + 256)
 
 
@@ -96,6 +98,12 @@ class Scatter:
         glyphs = compass[1 - up, 1 + across]
         self.canvas.cells[GLYPH, y[shown], x[shown]] = glyphs[shown]
         self.canvas.cells[INK, y[shown], x[shown]] = ink
+
+    def cursor(self, place: np.ndarray) -> None:
+        """Draw the drawing pad's cursor at a place."""
+        xs, ys = self.cells(place.reshape(1, 2))
+        if self._in_view(xs, ys).all():
+            self.canvas.text(int(xs[0]), int(ys[0]), [CURSOR])
 
     def number(self, places: np.ndarray, inks: dict[int, int]) -> None:
         """Write the index of some places beside their markers. `inks` has the colour for each such index."""

@@ -5,12 +5,14 @@ an input. The pad is a grid of `PAD` x `PAD` cells over the plane, on which the 
 first `use_first` points are in use.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import brief
-from tuisniff.drawing.colours import CATEGORIES, DARK, GOLD, TEXT, from_oklab, shade, to_oklab
-from tuisniff.drawing.layout import Pane
+from tuisniff.drawing.colours import CATEGORIES, GOLD, PLANE, TEXT, from_oklab, shade, to_oklab
+from tuisniff.drawing.layout import Layout, Pane, column, row
 from tuisniff.labkit.banks.measures import fixed_sample
 from tuisniff.labkit.pattern_view import PatternView
 from tuisniff.labkit.plane.cloud import MOST_DOTS, axis_names
@@ -24,6 +26,7 @@ PAD_CLASS_COLOURS = from_oklab(to_oklab(CATEGORIES) * [0.68, 0.6, 0.6])  # for a
 BORDERS = 2  # the rows or columns that a pane's frame takes
 NARROWEST_SIDEBAR = 23
 WIDEST_SIDEBAR = 40
+MOST_CLASS_ROWS = 8  # where other panes need the room
 ROWS_AROUND_PAD = 6
 INPUT_TITLE_WIDTH = 16  # what the input's frame needs besides the point's name, with a number before that
 
@@ -93,6 +96,24 @@ class CloudPanes(PatternView[LabType]):
 
         return Pane("Points", paint, f"{brief(in_use)} of {brief(len(self.patterns))}")
 
+    def points_height(self, key: SymbolKey) -> int:
+        """Return the rows that `points_pane` needs for its first few classes and the `key`."""
+        class_rows = min(len(self.source.cloud.class_names), MOST_CLASS_ROWS) + 1  # "no class", or a gap
+        return class_rows + len(key) + BORDERS
+
+    @property
+    def plane_width(self) -> int:
+        """The width of the plane's pane, which is square and takes the whole height."""
+        return 2 * (self.height - BORDERS) + BORDERS
+
+    def calm_plane(self, plane: Pane, key: SymbolKey, small_panes: list[Pane]) -> Layout:
+        """Lay out a calm board: the plane, beside a column of the classes and the `small_panes`."""
+        points = self.points_pane(key)
+        if small_panes:
+            points.size = min(self.points_height(key), self.height * 3 // 5)
+        plane_width = min(self.plane_width, self.width - NARROWEST_SIDEBAR)
+        return row(column(points, *small_panes), replace(plane, size=plane_width))
+
     def name_axes(self, canvas: Canvas) -> Text:
         """Name the upward axis on the plane's canvas, and return a legend that names the other.
 
@@ -102,7 +123,7 @@ class CloudPanes(PatternView[LabType]):
         if cloud.headings == ["x", "y"] and (np.abs(cloud.ends) == 1).all():
             return ""
         across, up = axis_names(cloud, canvas.width - 4)
-        canvas.text(0, 0, [(f"↑ {up} ", TEXT, DARK)])
+        canvas.text(0, 0, [(f"↑ {up} ", TEXT, PLANE)])
         return [(f"{across} →", TEXT)]
 
     def pad_over(self, ground: np.ndarray, drawing: np.ndarray) -> np.ndarray:

@@ -14,42 +14,33 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tuisniff.drawing.canvas import Canvas, Span, Text
+from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.colours import (
     BORDER,
     BRIGHT,
-    CATEGORIES,
-    DARK,
+    CLASS_TERRITORIES,
     DIM,
     GOLD,
+    MARKED_TERRITORIES,
     PINK,
-    TEAL,
+    PLANE,
+    TERRITORIES,
     TEXT,
-    from_oklab,
-    to_oklab,
 )
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.labkit.banks.measures import fixed_sample, nearest
 from tuisniff.labkit.banks.watch import BankWatch
 from tuisniff.labkit.inspecting import inspect_on_click, move_by_rows
 from tuisniff.labkit.plane.cloud import MOST_DOTS, dot_colours
-from tuisniff.labkit.plane.scatter import Scatter
+from tuisniff.labkit.plane.scatter import CURSOR, Scatter
 from tuisniff.labkit.sources.cloud import CloudSource
 from tuisniff.labs.bank.territories import PAUSED_SECONDS, Surveyor, shades, survey
 from tuisniff.models.custom.mistakes import Mistake
 
-GREYS = np.array([0x121212, 0x303030, 0x1C1C1C, 0x3A3A3A, 0x262626], np.uint32)
-# The greys again for each class, with so little of its hue that 256 colours still show them apart, as greys.
-TINTS = from_oklab(to_oklab(GREYS) + to_oklab(CATEGORIES)[:, None] * [0, 0.33, 0.33])
-HIGHLIGHTS = {
-    GOLD: 0x765200,
-    TEAL: 0x005F5F,
-    PINK: 0x5F005F,
-}  # a territory, by the colour of its neuron's mark
 NEAR = 0.25  # how far a neuron may lie from a point, along a typical column, to be among its class
 LINK = 0xE4E4E4  # a rule's edges, or the lines between neighbours on its grid
 PIXELS_FOR_NUMBERS = 150  # of the plane for each neuron, from which all have their numbers beside them
-MARK_MEANINGS = {TEAL: "would answer", PINK: "inspected", GOLD: "winner"}
+MARK_MEANINGS = {PINK: "inspected", GOLD: "winner"}
 
 _surveyors: WeakKeyDictionary[BankWatch, Surveyor] = WeakKeyDictionary()
 
@@ -135,10 +126,11 @@ class PlanePicture:
         class_of_neuron = np.zeros(self.bank.neurons, int)
         class_of_neuron[neurons] = self.nearby_classes(neurons)
         classes = class_of_neuron[owners]
-        shade = shades(owners, len(GREYS))  # an index for each place, which differs between neighbours
-        colours = np.where(classes < 0, GREYS[shade], TINTS[classes % len(TINTS), shade])
+        shade = shades(owners, len(TERRITORIES))  # an index for each place, which differs between neighbours
+        tinted = CLASS_TERRITORIES[classes % len(CLASS_TERRITORIES), shade]
+        colours = np.where(classes < 0, TERRITORIES[shade], tinted)
         for neuron, mark in highlighted.items():
-            colours[owners == neuron] = HIGHLIGHTS[mark]
+            colours[owners == neuron] = MARKED_TERRITORIES[mark]
         return colours
 
     def dots(self) -> tuple[np.ndarray, np.ndarray]:
@@ -160,12 +152,12 @@ class PlanePicture:
     ) -> None:
         """Paint the territories, the cloud, the neurons and the input `point`, and make them inspectable.
 
-        `marks` gives some neurons a colour, `drawn` holds a drawing's places, and `plain` is for a terminal
-        with few colours.
+        `marks` gives some neurons a colour, and `plain` is for a terminal with few colours. While the user
+        draws, `drawn` holds the drawing's places, and `point` is the cursor.
         """
         scatter = Scatter(canvas, viewport)
         owners = self.owners(scatter.places(), scatter.extent)
-        highlighted = self._highlighted(marks)
+        highlighted = self._highlighted(marks) if drawn is None else marks
         self._paint_territories(scatter, owners, highlighted, plain)
         scatter.dots(*self.dots())
         if drawn is not None:
@@ -174,6 +166,8 @@ class PlanePicture:
         scatter.lines(starts, ends, LINK)
         self._paint_markers(scatter, marks, point)
         self._paint_numbers(scatter, marks, highlighted)
+        if drawn is not None and point is not None:
+            scatter.cursor(self.plane.flatten(point.ravel()))
         inspect_on_click(scatter.canvas, partial(self._neuron_at, scatter, owners))
         move_by_rows(scatter.canvas, self.bank.columns or 1)
         if self.mistake:
@@ -193,7 +187,7 @@ class PlanePicture:
     ) -> None:
         """Fill the territories with their shades or, on a `plain` terminal, outline them."""
         if plain:  # sixteen colours have no dark shades, so borders are drawn instead
-            scatter.canvas.fill(DARK)
+            scatter.canvas.fill(PLANE)
             scatter.borders(owners, BORDER)
             for neuron, colour in highlighted.items():
                 scatter.borders(owners == neuron, colour)
@@ -205,7 +199,7 @@ class PlanePicture:
         scatter.mark(self.markers[self.born & self.bank.naive], "○", DIM)
         scatter.mark(self.markers[self.recruited], "●", BRIGHT)
         if point is not None:
-            scatter.mark(self.plane.flatten(point.ravel()), "╋", TEAL if _is_drawing(marks) else GOLD)
+            scatter.mark(self.plane.flatten(point.ravel()), "╋", GOLD)
         for neuron, colour in marks.items():
             scatter.mark(self.markers[neuron], "◆", colour)
 
@@ -227,11 +221,6 @@ class PlanePicture:
         return int(recruited[0] if len(recruited) else marked_here[0])
 
 
-def _is_drawing(marks: dict[int, int]) -> bool:
-    """Return whether the input is the drawing pad's cursor, for which a neuron is marked in teal."""
-    return TEAL in marks.values()
-
-
 def grid_links(neurons: int, columns: int) -> np.ndarray:
     """Return the pairs of neurons that are side by side on a grid, or one above the other, as (2, links)."""
     every = np.arange(neurons)
@@ -240,22 +229,21 @@ def grid_links(neurons: int, columns: int) -> np.ndarray:
     return np.concatenate([[has_right, has_right + 1], [has_below, has_below + columns]], axis=1)
 
 
-def marker_legend(marks: dict[int, int], any_naive: bool, width: int) -> Text:
+def marker_legend(marks: dict[int, int], any_naive: bool, width: int, is_drawing: bool = False) -> Text:
     """Say what the markers mean, as far as that fits in `width`."""
-    entries = [
-        ("◆", colour, meaning) for colour, meaning in MARK_MEANINGS.items() if colour in marks.values()
-    ]
-    entries.append(("╋", TEAL, "cursor") if _is_drawing(marks) else ("╋", GOLD, "input"))
-    entries.append(("●", BRIGHT, "neuron"))
+    entries: list[tuple[Span, str]]
+    if is_drawing:
+        entries = [(CURSOR, "cursor"), (("◆", GOLD), "would answer")]
+    else:
+        entries = [(("◆", ink), meaning) for ink, meaning in MARK_MEANINGS.items() if ink in marks.values()]
+        entries.append((("╋", GOLD), "input"))
+    entries.append((("●", BRIGHT), "neuron"))
     if any_naive:
-        entries.append(("○", DIM, "naive"))
+        entries.append((("○", DIM), "naive"))
     spans: list[Span] = []
-    used = 0
-    for glyph, colour, meaning in entries:
-        used += len(f"  {glyph} {meaning}")
-        if used > width:
+    for symbol, meaning in entries:
+        entry = ["  " if spans else "", symbol, f" {meaning}"]
+        if length(spans + entry) > width - 2:
             break
-        if spans:
-            spans.append("  ")
-        spans += [(glyph, colour), f" {meaning}"]
+        spans += entry
     return spans

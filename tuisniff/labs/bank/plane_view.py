@@ -19,31 +19,28 @@ from tuisniff.drawing.canvas import Canvas, Text
 from tuisniff.drawing.charts import counted, meter
 from tuisniff.drawing.colours import (
     BRIGHT,
-    DARK,
     DIM,
     GOLD,
     PINK,
+    PLANE,
 )
-from tuisniff.drawing.layout import Layout, Pane, column
+from tuisniff.drawing.layout import Layout, Pane, column, leaves
 from tuisniff.labkit.banks import panes
 from tuisniff.labkit.banks.view import BankPanes
 from tuisniff.labkit.banks.watch import accuracy, quantisation_error, recruited
 from tuisniff.labkit.charts import NARROWEST_CHART
 from tuisniff.labkit.inspecting import inspect_rows
-from tuisniff.labkit.layouts import BoardParts, charts_beside, no_charts
+from tuisniff.labkit.layouts import BoardParts, charts_below, charts_beside, no_charts
 from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.pattern_view import category
 from tuisniff.labkit.plane.sidebar import SymbolKey, paint_point
-from tuisniff.labkit.plane.view import BORDERS, CloudPanes, is_class_name
+from tuisniff.labkit.plane.view import CloudPanes, is_class_name
 from tuisniff.labkit.sources.cloud import PAD
-from tuisniff.labkit.sources.patterns import UNLISTED
 from tuisniff.labs.bank.lab import BankLab
 from tuisniff.labs.bank.plane import PlanePicture, marker_legend
 from tuisniff.stimuli.patterns.plane import cells_of, places_of, sprayed
 
-LOWEST_CHART = 6  # rows
 HEIGHT_FOR_SHARES = 26  # rows below the input, from which the sidebar has room for the neurons' shares
-MOST_CLASS_ROWS = 8  # above those shares
 LEAST_HISTORY_HEIGHT = 5  # rows of the inspector for the neuron's confidence
 MOST_HISTORY_HEIGHT = 12
 THUMBNAIL_SIDE = 32
@@ -51,8 +48,8 @@ SYMBOL_KEY: SymbolKey = [
     (("╋ ", GOLD), "the input"),
     (("◆ ", GOLD), "the winner"),
     (("● ", BRIGHT), "a neuron"),
-    (("○ ", DIM), "a naive one"),
-    (("▒ ", DIM), "its territory"),
+    (("○ ", DIM), "one still naive"),
+    (("▒ ", DIM), "where each wins"),
 ]
 
 
@@ -60,7 +57,6 @@ class PlanePanes(CloudPanes[BankLab], BankPanes[BankLab]):
     """The parts of the bank's view that differ for points. `PlaneView` joins them to the rest."""
 
     VIEWS = ("plane", *BankPanes.VIEWS)  # `v` chooses one as `self.view`; the others show tiles
-    ENDS = ("low", "high")  # what a legend calls -1 and 1
     HINT = "Press ‹space› to watch the neurons share out the cloud, or ‹d› to paint your own"
 
     @cached_property
@@ -77,13 +73,12 @@ class PlanePanes(CloudPanes[BankLab], BankPanes[BankLab]):
     def arrange(self, parts: BoardParts) -> Layout:
         """Put the charts beside the plane, which is square and takes the whole height."""
         if self.view != "plane":
-            return super().arrange(parts)
-        plane_width = 2 * (self.height - BORDERS) + BORDERS
-        spare = self.width - parts.sidebar_width - plane_width
+            return charts_below(parts, self.chart_height)
+        if self.look.calm and not parts.tool:
+            return self.calm_plane(leaves(parts.learner)[0], SYMBOL_KEY, parts.charts)
+        spare = self.width - parts.sidebar_width - self.plane_width
         if spare < NARROWEST_CHART:
             return no_charts(parts)
-        if len(parts.small_panes) > max(self.height // LOWEST_CHART, 2):
-            parts = parts.with_small_panes(*parts.small_panes[:2])
         return charts_beside(parts, spare)
 
     def plane(self) -> Pane:
@@ -94,45 +89,40 @@ class PlanePanes(CloudPanes[BankLab], BankPanes[BankLab]):
     def _paint_plane(self, canvas: Canvas) -> Text:
         """Paint the plane, and return its legend: the markers' meanings, or else the name of the x axis."""
         look = self.look
-        marks = self.marks()  # a colour for the winner, and for the neuron that would answer the cursor
+        marks = self.marks()  # a colour for the winner, or for the neuron that would answer the cursor
         if look.selected is not None:
             marks[look.selected] = PINK
             if not self.picture.born[look.selected]:
                 del marks[look.selected]
         drawn = None if look.drawing is None else sprayed(look.drawing)
         self.picture.paint(canvas, look.viewports["Plane"], marks, self.compared, drawn, look.plain)
-        return self.name_axes(canvas) or marker_legend(marks, self.picture.any_naive, canvas.width)
+        legend = marker_legend(marks, self.picture.any_naive, canvas.width, is_drawing=drawn is not None)
+        return self.name_axes(canvas) or legend
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
         """Colour the pad as a small copy of the plane, with the ink over it."""
         picture = PlanePicture(self.watch, self.source)
         owners = picture.owners(places_of(np.mgrid[:PAD, :PAD], PAD), grid_key=PAD)  # the winner at each cell
-        colours = np.full(owners.shape, DARK, np.uint32) if self.look.plain else picture.ground(owners, {})
+        colours = np.full(owners.shape, PLANE, np.uint32) if self.look.plain else picture.ground(owners, {})
         return self.pad_over(colours, drawing)
 
     def stimuli(self) -> Layout:
         """Return the sidebar: the input's values, the classes and, given room, each neuron's share."""
-        cloud = self.source.cloud
         input_pane = self.input_pane()
         points_pane = self.points_pane(SYMBOL_KEY if self.view == "plane" else [])
         if self.height - self.input_height < HEIGHT_FOR_SHARES:
             return column(input_pane, points_pane)
-        class_rows = min(len(cloud.class_names), MOST_CLASS_ROWS) + 2  # with "no class", and a blank row
-        points_pane.size = class_rows + len(SYMBOL_KEY) + BORDERS
+        points_pane.size = self.points_height(SYMBOL_KEY)
         shares_pane = Pane("Shares", lambda canvas: _paint_shares(canvas, self.picture), "of the inputs")
         return column(input_pane, points_pane, shares_pane)
 
     def charted(self) -> list[Measure]:
-        """Return the measures to chart: the error, and the accuracy or, without classes, the recruited."""
+        """Return the measures to chart: the error and, unless calm, the accuracy or else the recruited."""
+        if self.look.calm:
+            return [quantisation_error]
         if self.source.cloud.named:
             return [quantisation_error, accuracy]
         return [quantisation_error, replace(recruited, high=self.units)]
-
-    @property
-    def _classes(self) -> np.ndarray:
-        """The class of each recent input, or -1 for one that is not among the cloud's points."""
-        dealt = self.source.dealt  # the index of each recent step's point, the latest last
-        return np.where(dealt == UNLISTED, -1, self.source.cloud.classes.take(dealt, mode="clip"))
 
     def inspector(self, unit: int) -> Pane:
         """Return the pane that shows one neuron in detail."""
@@ -161,7 +151,7 @@ class PlanePanes(CloudPanes[BankLab], BankPanes[BankLab]):
     def thumbnail(self) -> np.ndarray:
         """Return a small coloured image of the points and the recruited neurons."""
         picture = PlanePicture(self.watch, self.source)
-        image = np.full((THUMBNAIL_SIDE, THUMBNAIL_SIDE), DARK, np.uint32)
+        image = np.full((THUMBNAIL_SIDE, THUMBNAIL_SIDE), PLANE, np.uint32)
         places, colours = picture.dots()
         image[cells_of(places, THUMBNAIL_SIDE)] = colours
         image[cells_of(picture.markers[picture.recruited], THUMBNAIL_SIDE)] = BRIGHT
@@ -177,10 +167,10 @@ class PlanePanes(CloudPanes[BankLab], BankPanes[BankLab]):
     def _summary_sentence(self) -> str:
         """Say how far inputs lie from their neurons, with the accuracy or else the number recruited."""
         measures = self.lab.measures()
-        error = f"An input lies {measures['mismatch']:.1%} off its neuron"
+        error = f"A point lies {measures['mismatch']:.1%} from its neuron"
         if self.source.cloud.named:
-            return f"{error}, and {measures['accuracy']:.0%} go to one among their own class"
-        return f"{error} on average, with {measures['recruited']:,} recruited"
+            return f"{error}, and {measures['accuracy']:.0%} go to a neuron of their class"
+        return f"{error} on average, and {measures['recruited']:,} neurons have learned"
 
     def _step_sentence(self, winner: int) -> str:
         """Say which point the winner took, and that it was naive, is in another class, or how near it is."""
@@ -197,7 +187,7 @@ class PlanePanes(CloudPanes[BankLab], BankPanes[BankLab]):
     def answer(self, drawing: np.ndarray) -> str:
         """Return the status line while the user draws: which neuron would answer at the cursor."""
         count = len(sprayed(drawing))
-        hint = f"a adds {counted(count, 'point')}" if count else "paint a cloud"
+        hint = f"‹a› adds {counted(count, 'point')}" if count else "paint a cloud"
         if self.cursor is None:
             return f"‹enter› shows one point of your cloud; {hint}"
         neuron = self.watch.bank.respond(self.cursor.ravel())

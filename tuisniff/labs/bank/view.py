@@ -1,4 +1,4 @@
-"""What the bank lab shows: a tile for each neuron, the recent winners, and its sentences.
+"""What the bank lab shows: a tile for each neuron, and its sentences.
 
 A bank is a group of neurons that compete for each input, and the winner takes it. A neuron's tile is a
 picture of the input that it expects. A neuron is naive until it has learned something, and is then recruited.
@@ -8,20 +8,23 @@ in the inspector.
 """
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tuisniff.core.state import State
 from tuisniff.drawing.canvas import Canvas, Span, Text
-from tuisniff.drawing.colours import GOLD, PINK, TEAL
-from tuisniff.drawing.layout import Layout, Pane
+from tuisniff.drawing.colours import GOLD, PINK
+from tuisniff.drawing.layout import Layout, Pane, column, leaves, row
 from tuisniff.drawing.pictures import mosaic, shrink
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks import panes
 from tuisniff.labkit.banks.view import BANK_HELP, BankPanes
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.inspecting import inspect_tiles
+from tuisniff.labkit.layouts import BoardParts, charts_in_sidebar
+from tuisniff.labkit.measure import Measure
 from tuisniff.labkit.plane.cloud import preview_cloud
 from tuisniff.labkit.sources.cloud import CloudSource, is_cloud
 from tuisniff.labkit.sources.patterns import UNLISTED
@@ -31,8 +34,9 @@ from tuisniff.labs.bank.plane_view import PlanePanes
 HELP = read_help(__file__)
 # The widths from which the neurons' legend has room for more.
 WIDTH_FOR_ORDER_NOTE = 48
-WIDTH_FOR_KEY = 55
+WIDTH_FOR_KEY = 42
 WIDTH_FOR_KEY_WHILE_SCROLLING = 75
+TALL_BOARD = 32  # rows, from which a calm board has its chart in the sidebar
 LEAST_CONFIDENCE_CHANGE = 0.005  # that a sentence reports
 THUMBNAIL_NEURONS = 12
 THUMBNAIL_COLUMNS = 4
@@ -50,6 +54,32 @@ class BankView(BankPanes[BankLab]):
     def __new__(cls, lab: BankLab, *arguments: Any) -> "BankView":
         return super().__new__(PlaneView if isinstance(lab.source, CloudSource) else cls)
 
+    def charted(self) -> list[Measure]:
+        """Return the measures to chart. A calm board has only the first."""
+        measures = super().charted()
+        return measures[:1] if self.look.calm else measures
+
+    @property
+    def _is_calm_and_tall(self) -> bool:
+        return self.look.calm and self.height >= TALL_BOARD
+
+    @property
+    def neurons_height(self) -> int:
+        return self.height if self._is_calm_and_tall else super().neurons_height
+
+    def arrange(self, parts: BoardParts) -> Layout:
+        """Lay out the board. A calm one gives any room that it can spare to the neurons or the patterns."""
+        if self._is_calm_and_tall:
+            return charts_in_sidebar(parts, self.height // 4)
+        if self.look.calm and not parts.tool:
+            input_pane, patterns_pane = leaves(parts.sidebar)
+            if not self.patterns_fit(parts.sidebar_width, self.height - (input_pane.size or 0)):
+                foot = row(
+                    replace(input_pane, size=parts.sidebar_width), *parts.charts, size=self.chart_height
+                )
+                return row(replace(patterns_pane, size=parts.sidebar_width), column(parts.learner, foot))
+        return super().arrange(parts)
+
     def learner(self) -> Layout:
         """Return the pane of the neurons' tiles. `self.view` is the user's choice of what they show."""
         detail = f"{self.lab.measures()['recruited']} of {self.units:,} recruited"
@@ -58,9 +88,8 @@ class BankView(BankPanes[BankLab]):
     def _paint_neurons(self, canvas: Canvas) -> Text:
         """Paint a tile for each neuron that is in view, and return the pane's legend."""
         bank = self.watch.bank
-        # A colour by neuron: pink if inspected, gold for the winner, teal if it would win the user's drawing.
-        marks = self.marks()
-        answering = next((neuron for neuron, colour in marks.items() if colour == TEAL), None)
+        marks = self.marks()  # a colour by neuron: pink if inspected, and gold for the winner
+        answering = None if self.probe() is None else next(iter(marks))
         # Where not all fit, those that know something come first, except while the arrows walk among them.
         recruited_first = self.look.selected is None and not bank.columns
         tiles = Tiles(
@@ -76,7 +105,12 @@ class BankView(BankPanes[BankLab]):
         inspect_tiles(tiles, range(self.units), self.look.selected)
         # `compared` is the input or the drawing. The legend is empty where the tiles show expectations.
         colours, legend = self._colours(bank, tiles.visible, self.compared, tiles.shrink)
-        panes.paint_neurons(tiles, colours, bank.confidence, bank.naive, marks)
+
+        def name(neuron: int) -> str:
+            return "" if self.look.calm and neuron not in marks else f"n{neuron}"
+
+        with_figures = not self.look.calm
+        panes.paint_neurons(tiles, colours, bank.confidence, bank.naive, marks, name, with_figures)
 
         if not legend:
             legend = self._marks_legend(tiles, canvas.width, is_drawing=answering is not None)
@@ -93,12 +127,12 @@ class BankView(BankPanes[BankLab]):
 
     def _marks_legend(self, tiles: Tiles, width: int, is_drawing: bool) -> list[Span]:
         """Say what the coloured frames mean and, given room, what a tile's colours do."""
-        legend: list[Span] = [("■", TEAL), " would answer"] if is_drawing else [("■", GOLD), " winner"]
+        legend: list[Span] = [("■", GOLD), " would answer" if is_drawing else " winner"]
         width_for_key = WIDTH_FOR_KEY_WHILE_SCROLLING if tiles.position() else WIDTH_FOR_KEY
         if self.look.selected is not None:
             legend += [" · ", ("■", PINK), " inspected"]
         elif width >= width_for_key:
-            legend += [" · ", *panes.neuron_key(*self.ENDS)]
+            legend += [" · ", *panes.neuron_key()]
         return legend
 
     def _layout_notes(self, tiles: Tiles, width: int, recruited_first: bool) -> list[str]:
@@ -112,14 +146,6 @@ class BankView(BankPanes[BankLab]):
             notes.append("recruited first")
         return notes
 
-    def extra_panes(self) -> list[Pane]:
-        """Return the panes that follow the charts: one, of the recent winners."""
-        return [Pane("Winners", self._paint_winners)]
-
-    def _paint_winners(self, canvas: Canvas) -> Text:
-        """Paint the winner of each recent step, in the colour of its input's class, and return a legend."""
-        return panes.paint_winners(canvas, self.lab.step, self.watch.winners, self._classes)
-
     def sentence(self, fast: bool) -> str:
         """Return the status line: what the last step did, or a summary if steps are too `fast` to read."""
         winner = self.watch.winner
@@ -130,9 +156,9 @@ class BankView(BankPanes[BankLab]):
     def _summary_sentence(self) -> str:
         """Say how many neurons are recruited, and how well they answer patterns or a photograph's patches."""
         measures = self.lab.measures()
-        recruited = f"{measures['recruited']} of {self.units:,} neurons are recruited"
+        recruited = f"{measures['recruited']} of {self.units:,} neurons have learned"
         if self.patterns.are_patches:
-            return f"{recruited}, and miss a patch by {measures['mismatch']:.0%} on average"
+            return f"{recruited}, and the winner is {measures['mismatch']:.0%} off a patch on average"
         return f"{recruited}, and {measures['accuracy']:.0%} of inputs get the right answer"
 
     def _step_sentence(self, winner: int) -> str:
@@ -141,15 +167,15 @@ class BankView(BankPanes[BankLab]):
         name = self.source.name(shown)
         before = self.watch.confidence_before
         now = float(self.watch.bank.confidence[winner])
-        change = f"({before:.2f} → {now:.2f})"
+        change = f"(confidence {before:.2f} → {now:.2f})"
         if self.watch.was_naive:
             return f"n{winner} was naive, and took {name} {change}"
         stands_for = self.watch.resembled_pattern(winner)  # the pattern that it expects, if any is near
         classes = self.patterns.classes
         if stands_for is not None and (shown == UNLISTED or classes[stands_for] != classes[shown]):
-            return f"n{winner} took {name}, though it stands for {self.source.name(stands_for)} {change}"
+            return f"n{winner} took {name}, though it stands for {self.source.name(stands_for)}"
         if abs(now - before) < LEAST_CONFIDENCE_CHANGE:
-            return f"n{winner} took {name}, as sure as before ({now:.2f})"
+            return f"n{winner} took {name}, and is as sure as before (confidence {now:.2f})"
         return f"n{winner} took {name} and grew {'surer' if now > before else 'less sure'} {change}"
 
     def thumbnail(self) -> np.ndarray:
@@ -159,7 +185,7 @@ class BankView(BankPanes[BankLab]):
         surest = np.argsort(-bank.confidence, kind="stable")[:THUMBNAIL_NEURONS]
         factor = math.ceil(max(shape) / THUMBNAIL_TILE_SIDE)
         values = shrink(bank.expectations[surest].reshape(-1, *shape), factor)
-        colours = panes.neuron_colours(values, bank.confidence[surest], bank.naive[surest])
+        colours = panes.neuron_colours(values, bank.naive[surest])
         return mosaic(colours, THUMBNAIL_COLUMNS)
 
     @classmethod

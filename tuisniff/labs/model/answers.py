@@ -37,7 +37,7 @@ def paint_scores(
     bar_width = canvas.width - name_width - figure_width - len(" ✓ ")
 
     pitch = 2 if 2 * len(names) <= canvas.height else 1
-    listed = ScrollingList(canvas, len(names), viewport, pitch=pitch)
+    listed = ScrollingList(canvas, len(names), viewport, pitch=pitch, centred=True)
     for place, line in listed.rows():
         label = int(order[place])
         is_answer = label == answer
@@ -46,7 +46,8 @@ def paint_scores(
         line.text(name_width + 1, 0, [("✓ " if label == truth else "  ", TEAL), *bar])
         if figure_width:
             line.text(canvas.width - figure_width, 0, f"{scores[label]:>{figure_width}.2g}", DIM)
-    return f"↕ {len(names):,} classes" if listed.overflows else ""
+    legend: Text = "" if truth is None else [("✓", TEAL), " the truth"]
+    return f"↕ {len(names):,} classes" if listed.overflows else legend
 
 
 def paint_mistakes(canvas: Canvas, lab: ModelLab, viewport: Viewport) -> Text:
@@ -75,5 +76,5 @@ def paint_mistakes(canvas: Canvas, lab: ModelLab, viewport: Viewport) -> Text:
     }
     tiles.paint(greys(tiles.sample(probes.inputs[wrong])), frames, label)
     canvas.on("click", pick)
-    legend: Text = [("class", TEAL), "→", ("answer", ORANGE)]
+    legend: Text = [("truth", TEAL), "→", ("its answer", ORANGE)]
     return [tiles.position(), " · ", *legend] if tiles.position() else legend

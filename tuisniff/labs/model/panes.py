@@ -28,10 +28,12 @@ from tuisniff.labs.model.answers import paint_mistakes, paint_scores
 from tuisniff.labs.model.lab import ModelLab
 from tuisniff.labs.model.measures import accuracy, mended, readout, taught_accuracy
 from tuisniff.labs.model.source import NO_LABEL
+from tuisniff.models.custom.files import textbook
 from tuisniff.models.custom.pictures import Figure
 
 HELP = read_help(__file__)
 MOST_IN_ONE_ROW = 3  # more panes take two rows
+MOST_BESIDE_PATTERNS = 2  # pictures; a calm board with more leaves the patterns out
 STACK_WEIGHT = 1.5  # a large picture's share of its row, against 1 for a small one
 ANSWERS_WEIGHT = 1.5  # the share of the height for a classifier's answers, against 1 for the rest
 
@@ -49,13 +51,15 @@ class ModelPanes(PatternView[ModelLab]):
         """Return a pane for each of the model's pictures of the input, under a classifier's answers."""
         pictures = self.picture_panes()
         if not self.lab.is_classifier:
-            return _shared_out(pictures or [Pane("Pictures", lambda canvas: "pictures returned none")])
+            return _shared_out(pictures or [Pane("Pictures", lambda canvas: "the model has no pictures")])
         answers = row(self._answer_pane(), self._mistakes_pane(), weight=ANSWERS_WEIGHT)
-        return column(answers, row(*pictures)) if pictures else answers
+        return column(answers, row(*pictures)) if pictures and not self._is_pared_down else answers
 
     def arrange(self, parts: BoardParts) -> Layout:
         """Put a classifier's pictures beside its charts, so that its answers have room."""
         room = (self.width - parts.sidebar_width) // NARROWEST_CHART
+        if self._is_pared_down and not parts.tool:
+            return self._arrange_calmly(parts)
         if not self.lab.is_classifier:
             return super().arrange(parts.with_small_panes(*self.page_of(self.every_chart(), room)))
         answer, mistakes, *pictures = leaves(parts.learner)
@@ -63,6 +67,24 @@ class ModelPanes(PatternView[ModelLab]):
         below = self.page_of([*charts[:1], *pictures, *charts[1:]], room)
         answers = row(answer, mistakes, weight=ANSWERS_WEIGHT)
         return row(parts.sized_sidebar, column(answers, row(*below)) if below else answers)
+
+    @property
+    def _is_pared_down(self) -> bool:
+        """Whether some of the model's pictures and charts are left out. Those of a user's file never are."""
+        script = self.lab.rule_script
+        return self.look.calm and script.path is None and script.name in textbook()
+
+    def _arrange_calmly(self, parts: BoardParts) -> Layout:
+        """Lay out the input, one chart, and the model's answers or pictures."""
+        input_pane = leaves(parts.sidebar)[0]
+        shown = leaves(parts.learner)
+        charts = self.every_chart()
+        if self.lab.is_classifier:
+            answer, mistakes = shown
+            parts = replace(parts, sidebar=column(input_pane, answer), learner=mistakes)
+        elif len(shown) > MOST_BESIDE_PATTERNS:
+            return row(column(input_pane, *charts, size=parts.sidebar_width), parts.learner)
+        return super().arrange(parts.with_small_panes(*charts))
 
     def every_chart(self) -> list[Pane]:
         return charts_of([self.lab], self.look, self.charted())
@@ -116,7 +138,8 @@ class ModelPanes(PatternView[ModelLab]):
         applying = set(self.lab.MEASURES) - set(self.lab.meaningless)
         first = accuracy if accuracy.name in applying else taught_accuracy
         chief = [each for each in (first, readout, mended) if each.name in applying]
-        return chief + self.lab.own_measures.declared()
+        measures = chief + self.lab.own_measures.declared()
+        return measures[:1] if self._is_pared_down else measures
 
     @property
     def units(self) -> int:

@@ -10,7 +10,7 @@ from math import ceil, sqrt
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
-from tuisniff.drawing.colours import BRIGHT, CATEGORIES, DARK, GOLD, ORANGE, PINK, TEAL, TEXT, ramp
+from tuisniff.drawing.colours import BRIGHT, CATEGORIES, GOLD, ORANGE, PINK, PLANE, REGIONS, TEAL, TEXT
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks.measures import fixed_sample
@@ -23,11 +23,6 @@ from tuisniff.labs.model.lab import ModelLab
 from tuisniff.models.custom.pictures import Figure
 from tuisniff.stimuli.patterns.plane import places_of
 
-# For each of `CATEGORIES`, a region's colour where its class leads clearly. Each is dark enough for the
-# points to show, and keeps its hue among 256 colours.
-SURE = (0x0A4F80, 0x804A08, 0x06594F, 0x54207A, 0x56560A, 0x7A1F4F, 0x0A5A66, 0x3A3A8A, 0x2A5A0A, 0x664A3A)
-SHADES = 7
-REGIONS = np.array([ramp(DARK, colour, levels=SHADES) for colour in SURE])  # from no lead to a clear one
 FEW_TAUGHT = 60  # up to so many taught points get a marker each, so that overfitting can be seen
 CELLS_PER_CROSS = 8  # at the fewest, or the crosses would hide the rest
 MOST_MAPS = 64
@@ -69,13 +64,13 @@ class ModelPlane:
         second, first = np.partition(scores, -2, axis=0)[-2:]
         lead = first - second
         strength = np.sqrt(np.minimum(lead / (np.median(lead) or 1), 1))  # scores may be on any scale
-        shade = np.rint(strength * (SHADES - 1)).astype(int)
+        shade = np.rint(strength * (REGIONS.shape[1] - 1)).astype(int)
         return REGIONS[self.palette_indices()[scores.argmax(axis=0)], shade]
 
     def paint(self, canvas: Canvas, viewport: Viewport, plain: bool) -> Scatter:
         """Paint the classifier's regions, or only its border on a `plain` terminal, and then the points."""
         scatter = Scatter(canvas, viewport)
-        scatter.canvas.fill(DARK)
+        scatter.canvas.fill(PLANE)
         if self.lab.is_classifier:
             scores = self.scores(scatter.places(), scatter.extent)
             if plain:
@@ -126,7 +121,11 @@ class ModelPlane:
         return marked
 
     def mark_input(self, scatter: Scatter, x: np.ndarray, is_cursor: bool) -> None:
-        scatter.mark(self.plane.flatten(x.ravel()), "╋", PINK if is_cursor else GOLD)
+        place = self.plane.flatten(x.ravel())
+        if is_cursor:
+            scatter.cursor(place)
+        else:
+            scatter.mark(place, "╋", GOLD)
 
     def paint_maps(self, name: str, count: int, viewport: Viewport, canvas: Canvas) -> Text:
         """Paint how each number of a vector, such as a hidden unit's activity, varies over the plane."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.charts import counted
-from tuisniff.drawing.colours import BRIGHT, CATEGORIES, DARK, DIM, GOLD, PINK, TEXT
+from tuisniff.drawing.colours import BRIGHT, CATEGORIES, DIM, GOLD, PINK, PLANE, TEXT
 from tuisniff.drawing.layout import Layout, Pane, column, leaves, row
 from tuisniff.labkit.charts import NARROWEST_CHART
 from tuisniff.labkit.layouts import BoardParts
@@ -55,13 +55,18 @@ class ModelPlanePanes(CloudPanes[ModelLab], ModelPanes):
         """Put the charts and the pictures beside the plane, which is square and takes the whole height."""
         plane = leaves(parts.learner)[0]
         beside_sidebar = self.width - parts.sidebar_width
-        plane_width = 2 * (self.height - BORDERS) + BORDERS
         charts = self.every_chart()
         pictures = [replace(pane, weight=PICTURE_WEIGHT) for pane in self.picture_panes()]
-        small_panes = self.page_of([*charts[:1], *pictures, *charts[1:]], self.height // LOWEST_PANE)
-        if not small_panes or beside_sidebar - plane_width < NARROWEST_CHART:
+        in_order = [*charts[:1], *pictures, *charts[1:]]
+        if self.look.calm and not parts.tool:
+            key = self._symbol_key()
+            room = (self.height - self.points_height(key)) // LOWEST_PANE
+            if len(in_order) <= room or self._is_pared_down:
+                return self.calm_plane(plane, key, in_order[: max(room, 1)])
+        small_panes = self.page_of(in_order, self.height // LOWEST_PANE)
+        if not small_panes or beside_sidebar - self.plane_width < NARROWEST_CHART:
             return row(parts.sized_sidebar, plane)
-        return row(parts.sized_sidebar, replace(plane, size=plane_width), column(*small_panes))
+        return row(parts.sized_sidebar, replace(plane, size=self.plane_width), column(*small_panes))
 
     def picture_pane(self, name: str, figure: Figure) -> Pane:
         """Return a picture's pane. A vector is drawn as a map of each of its numbers over the plane."""
@@ -89,12 +94,15 @@ class ModelPlanePanes(CloudPanes[ModelLab], ModelPanes):
 
     def stimuli(self) -> Layout:
         """Return the sidebar: the input's values, and the classes above a key to the plane."""
+        return column(self.input_pane(), self.points_pane(self._symbol_key()))
+
+    def _symbol_key(self) -> SymbolKey:
         key: SymbolKey = [(("╋ ", GOLD), "the input")]
         if self.lab.is_classifier:
             if len(self.lab.tests.taught.indices) <= FEW_TAUGHT:
                 key += [(("● ", TEXT), "taught"), (("⠶ ", TEXT), "held out")]
             key += [(("× ", BRIGHT), "held out, and wrong"), (("▒ ", DIM), "its answer there")]
-        return column(self.input_pane(), self.points_pane(key))
+        return key
 
     # Painting points.
 
@@ -104,7 +112,7 @@ class ModelPlanePanes(CloudPanes[ModelLab], ModelPanes):
             return super().inks()
         colours = CATEGORIES[self.picture.palette_indices()].tolist()
         of_classes = zip(INKS, self.lab.painted_classes, colours, strict=False)
-        return {ink: Ink(name, colour) for ink, name, colour in of_classes} | {"white": Ink("eraser", DARK)}
+        return {ink: Ink(name, colour) for ink, name, colour in of_classes} | {"white": Ink("eraser", PLANE)}
 
     def _painted(self) -> list[tuple[np.ndarray, int]]:
         """Return the drawing in progress, as a drawing and a colour for each ink."""
@@ -114,15 +122,15 @@ class ModelPlanePanes(CloudPanes[ModelLab], ModelPanes):
         drawings = self.lab.drawings_in(drawing)
         if drawings is None:
             return [(drawing, PINK)]
-        colours = {ink.label: ink.colour for ink in self.inks().values() if ink.colour != DARK}
+        colours = {ink.label: ink.colour for ink in self.inks().values() if ink.colour != PLANE}
         return [(part, colours[name]) for name, part in drawings.items()]
 
     def pad_colours(self, drawing: np.ndarray) -> np.ndarray:
         """Colour the pad as a small copy of the plane, with the ink over it."""
-        dark = np.full((PAD, PAD), DARK, np.uint32)
+        ground = np.full((PAD, PAD), PLANE, np.uint32)
         if not self.lab.painted_classes:
-            return self.pad_over(dark, drawing)
-        colours = self.pad_over(dark, np.full_like(drawing, -1))
+            return self.pad_over(ground, drawing)
+        colours = self.pad_over(ground, np.full_like(drawing, -1))
         for value, ink in zip(CLASS_INKS, list(self.inks().values())[:-1], strict=False):
             colours[drawing == value] = ink.colour
         return colours
@@ -146,7 +154,7 @@ class ModelPlanePanes(CloudPanes[ModelLab], ModelPanes):
     def thumbnail(self) -> np.ndarray:
         """Return a small coloured image of the points, over a classifier's regions."""
         side = THUMBNAIL_SIDE
-        image = np.full((side, side), DARK, np.uint32)
+        image = np.full((side, side), PLANE, np.uint32)
         if self.lab.is_classifier:
             image = self.picture.ground(self.picture.scores(places_of(np.mgrid[:side, :side], side), side))
         shown = self.picture.shown_points()

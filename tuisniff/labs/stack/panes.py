@@ -13,22 +13,20 @@ import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text
 from tuisniff.drawing.charts import meter
-from tuisniff.drawing.colours import BORDER, DARK, DIM, GOLD, TEAL, TEXT
+from tuisniff.drawing.colours import BORDER, DARK, GOLD, TEAL, TEXT
 from tuisniff.drawing.lists import ScrollingList
 from tuisniff.drawing.pictures import Viewport
-from tuisniff.labkit.pattern_view import category
 from tuisniff.labkit.view import Inspect
 from tuisniff.labs.stack.lab import StackLab
+from tuisniff.labs.stack.names import ARROW
 from tuisniff.models.stack import NOBODY
 
 TICKED_SHARE = 0.9  # the share of its probes from which a sequence is ticked
 WIDE_ARROW = " → "
-NARROW_ARROW = "→"
 # Widths, in cells.
 TICK_WIDTH = 3  # with the margin before a sequence
-NEURON_WIDTH = 4  # an upper neuron's name
-NARROWEST_SCORE = 8  # that name and a meter
-SPARE_FOR_NAMES = 12  # what must be left beside the patterns' names, or numbers are used instead
+NARROWEST_SCORE = 8  # as a meter
+SPARE_FOR_NAMES = 8  # what must be left beside the patterns' names, or numbers are used instead
 WIDTH_FOR_LONG_LEGEND = 25
 
 
@@ -60,19 +58,15 @@ class SequenceLabels(NamedTuple):
         """The cells that one sequence takes, with its arrows."""
         return sum(self.widths) + len(self.arrow) * (len(self.widths) - 1)
 
-    def spans(self, index: int, inks: list[int], highlighted: bool) -> list[Span]:
-        """Write one sequence, with each moment in its ink, or else all on gold."""
-        parts: list[tuple[str, int]] = []
-        for label, width, ink in zip(self.labels[index], self.widths, inks, strict=True):
-            if parts:
-                parts.append((self.arrow, DIM))
-            parts.append((label.ljust(width), ink))
-        return [(words, DARK, GOLD) if highlighted else (words, ink) for words, ink in parts]
+    def spans(self, index: int, highlighted: bool) -> list[Span]:
+        """Write one sequence, on gold if it is `highlighted`."""
+        labels = zip(self.labels[index], self.widths, strict=True)
+        words = self.arrow.join(label.ljust(width) for label, width in labels)
+        return [(words, DARK, GOLD) if highlighted else (words, TEXT)]
 
 
 def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
     """List each sequence of the walk, and how reliably one upper neuron answers it. Return a legend."""
-    patterns = lab.source.patterns
     answers = lab.upper_answers()  # each sequence's `usual` neuron, and that one's share of its probes
     labels, columns = _fit_labels(canvas, lab)
     rows = math.ceil(len(lab.sequences) / columns)
@@ -88,10 +82,9 @@ def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
         neuron = int(answers.usual[index])
         is_shared = (answers.usual == neuron).sum() > 1  # then the neuron is no sequence's own
         share = 0.0 if is_shared else float(answers.shares[index])
-        inks = category(patterns.classes[sequence]).tolist()
-        spans = labels.spans(index, inks, highlighted=_was_just_shown(lab, sequence))
+        spans = labels.spans(index, highlighted=_was_just_shown(lab, sequence))
         line = visible_lines[row].window(column * column_width + 1, 0, column_width)
-        line.text(0, 0, spans + _score(neuron, share, score_width))
+        line.text(0, 0, spans + _score(share, score_width))
         line.make_button(Inspect(neuron))
     return [
         "↕ " if listed.overflows else "",
@@ -103,11 +96,13 @@ def paint_walk(canvas: Canvas, lab: StackLab, viewport: Viewport) -> Text:
 def _fit_labels(canvas: Canvas, lab: StackLab) -> tuple[SequenceLabels, int]:
     """Return the labels, and in how many columns to list them: names in one if they fit, or else numbers."""
     names = lab.source.patterns.names
-    named = [[names[pattern] for pattern in sequence] for sequence in lab.sequences.tolist()]
+    named = [
+        [f"{pattern + 1} {names[pattern]}" for pattern in sequence] for sequence in lab.sequences.tolist()
+    ]
     by_name = SequenceLabels.of(named, WIDE_ARROW)
     if by_name.width + TICK_WIDTH + SPARE_FOR_NAMES <= canvas.width:
         return by_name, 1
-    by_number = SequenceLabels.of((lab.sequences + 1).astype(str).tolist(), NARROW_ARROW)
+    by_number = SequenceLabels.of((lab.sequences + 1).astype(str).tolist(), ARROW)
     fitting = canvas.width // (by_number.width + TICK_WIDTH)
     needed = math.ceil(len(lab.sequences) / canvas.height)
     return by_number, max(min(fitting, needed), 1)
@@ -123,9 +118,8 @@ def _was_just_shown(lab: StackLab, sequence: np.ndarray) -> bool:
     return bool((classes[sequence] == classes[latest]).all())
 
 
-def _score(neuron: int, share: float, width: int) -> list[Span]:
+def _score(share: float, width: int) -> list[Span]:
     """Return the `share` of a sequence's probes that its neuron answers: as a meter or, if narrow, a tick."""
     if width >= NARROWEST_SCORE:
-        name = f" u{neuron:<3}" if share else " –   "
-        return [(name, TEXT), *meter(share, width - NEURON_WIDTH, TEAL)]
+        return [" ", *meter(share, width - 1, TEAL)]
     return [(" ✓", TEAL) if share >= TICKED_SHARE else (" ·", BORDER)]

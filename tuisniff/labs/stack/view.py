@@ -1,11 +1,12 @@
 """What the stack lab shows: both banks' tiles, the inspector of an upper neuron, and its sentences.
 
 A bank is a group of neurons that compete for each input. A neuron's tile is a picture of the input that it
-expects, and a naive one has learned nothing. The lower bank (n0, n1...) learns patterns, which come in a
-random walk. The upper one (u0, u1...) learns sequences of a few `moments`. The stack's `feeders` are the
-latest lower winners, and `heard`, (moments, pixels), is what they expected: the upper bank's input.
-`lab.taker` is the upper neuron that won and learned. `lab.answers` ends with the one that answered, which
-differs only under the setting `any_member`. Both are `NOBODY` until enough moments have passed.
+expects, and a naive one has learned nothing. The lower bank learns patterns, which come in a random walk. The
+upper one learns sequences of a few `moments`. Neurons are named by the patterns that they stand for. The
+stack's `feeders` are the latest lower winners, and `heard`, (moments, pixels), is what they expected: the
+upper bank's input. `lab.taker` is the upper neuron that won and learned. `lab.answers` ends with the one that
+answered, which differs only under the setting `any_member`. Both are `NOBODY` until enough moments have
+passed.
 
 A view is made anew for each frame, for a board of `width` x `height` cells. `look` is the state of the
 screen, and a tool is a pane that opens in the sidebar, such as the inspector.
@@ -18,12 +19,11 @@ from functools import partial
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Span, Text
-from tuisniff.drawing.colours import BLUES, BORDER, DIM, DIVERGING, GOLD, GREYS, PINK, TEAL, shade
-from tuisniff.drawing.layout import Layout, Pane, column, key, leaves
+from tuisniff.drawing.colours import DIM, DIVERGING, GOLD, GREYS, MAT, PANEL, PINK, shade
+from tuisniff.drawing.layout import Layout, Pane, column, key, leaves, row
 from tuisniff.drawing.pictures import mosaic, show, shrink
 from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.banks import panes
-from tuisniff.labkit.banks.measures import resembles
 from tuisniff.labkit.banks.view import BANK_HELP, BankPanes
 from tuisniff.labkit.help import read_help
 from tuisniff.labkit.inspecting import inspect_tiles
@@ -31,6 +31,7 @@ from tuisniff.labkit.layouts import BoardParts, charts_below, charts_in_sidebar,
 from tuisniff.labkit.measure import Measure
 from tuisniff.labs.stack.lab import StackLab
 from tuisniff.labs.stack.measures import families_told_apart, told_apart
+from tuisniff.labs.stack.names import expected_patterns, neuron_name, neuron_names
 from tuisniff.labs.stack.panes import paint_walk, strips
 from tuisniff.models.bank import NeuronBank
 from tuisniff.models.stack import NOBODY
@@ -45,8 +46,7 @@ SMALL_PANE_HEIGHT = 6
 THUMBNAIL_NEURONS = 8
 THUMBNAIL_COLUMNS = 2
 THUMBNAIL_TILE_SIDE = 15
-DARK_GOLD = 0x875F00  # the frame of a neuron that has a lesser part in this step
-SEAM = 0x8787AF  # the line between the moments of one tile
+DARK_GOLD = 0xAF875F  # the frame of a neuron that has a lesser part in this step
 
 
 class StackView(BankPanes[StackLab]):
@@ -67,14 +67,27 @@ class StackView(BankPanes[StackLab]):
         """Lay out the board: charts below if it is tall, or else one in the sidebar if no tool is there."""
         if parts.tool:
             parts = replace(parts, sidebar_width=max(parts.sidebar_width, NARROWEST_TOOL))
+        elif self.look.calm:
+            return self._arrange_calmly(parts)
         if self.height >= TALL_BOARD:
             return charts_below(parts, self.height // 5)
         if parts.tool:
             return no_charts(parts)
         return charts_in_sidebar(parts.with_small_panes(parts.charts[0]), height=SMALL_PANE_HEIGHT)
 
+    def _arrange_calmly(self, parts: BoardParts) -> Layout:
+        """Put one chart under the patterns. The input is shown only if noise makes it differ from them."""
+        input_pane, patterns_pane = leaves(parts.sidebar)
+        if not self.lab.settings["noise"]:
+            parts = replace(parts, sidebar=patterns_pane)
+        elif self.height < TALL_BOARD:  # there is no room for both
+            return row(column(input_pane, *parts.charts, size=parts.sidebar_width), parts.learner)
+        return charts_in_sidebar(parts, max(self.height // 4, SMALL_PANE_HEIGHT))
+
     def stimuli(self) -> Layout:
-        """Return the sidebar: the input, the set of patterns if there is room, and the walk's sequences."""
+        """Return the sidebar: the input, the patterns if there is room or it is calm, and else the walk."""
+        if self.look.calm:
+            return super().stimuli()
         input_pane, patterns_pane = leaves(super().stimuli())
         count = len(self.lab.sequences)
         paint = partial(paint_walk, lab=self.lab, viewport=self.look.viewports["Walk"])
@@ -88,32 +101,25 @@ class StackView(BankPanes[StackLab]):
         """Return the panes of the two banks, the upper above the lower."""
         measures = self.lab.measures()
         stack = self.lab.learner
-        upper_detail = f"learns orders · {measures['upper_recruited']} of {stack.upper.neurons} in use"
+        upper_detail = f"learns order · {measures['upper_recruited']} of {stack.upper.neurons} recruited"
         for option in "reward", "any_member":
             if stack.settings[option]:
                 upper_detail += f" · {option}"
-        lower_detail = f"learns patterns · {measures['recruited']} of {stack.lower.neurons} in use"
+        lower_detail = f"learns patterns · {measures['recruited']} of {stack.lower.neurons} recruited"
         lower_height = SMALL_PANE_HEIGHT if self.height < SHORT_BOARD else None
+        lower_weight = 6 if self.look.calm else 3
         return column(
             Pane("Upper", self._paint_upper, upper_detail, weight=7),
-            Pane("Lower", self._paint_lower, lower_detail, weight=3, size=lower_height),
+            Pane("Lower", self._paint_lower, lower_detail, weight=lower_weight, size=lower_height),
         )
 
     def charted(self) -> list[Measure]:
-        """Return the measures to chart: one for each bank, after one for any families of patterns."""
+        """Return the measures to chart: one for each bank, after one for any families. Calm has the first."""
         of_upper = told_apart if self.width >= WIDE_BOARD else told_apart.shortened()
-        of_lower = super().charted()[0]
+        measures = [of_upper, super().charted()[0]]
         if self.lab.settings["families"] > 1:
-            return [families_told_apart, of_upper, of_lower]
-        return [of_upper, of_lower]
-
-    def extra_panes(self) -> list[Pane]:
-        """Return the panes that follow the charts: one, of the upper bank's recent answers."""
-        return [Pane("Answers", self._paint_answers)]
-
-    def _paint_answers(self, canvas: Canvas) -> Text:
-        """Paint each recent step's upper answer, in the colour of its input's class, and return a legend."""
-        return panes.paint_winners(canvas, self.lab.step, self.lab.answers, self._classes, "u")
+            measures.insert(0, families_told_apart)
+        return measures[:1] if self.look.calm else measures
 
     def thumbnail(self) -> np.ndarray:
         """Return a mosaic of the sequences that the surest upper neurons expect."""
@@ -121,7 +127,7 @@ class StackView(BankPanes[StackLab]):
         surest = np.argsort(-upper.confidence, kind="stable")[:THUMBNAIL_NEURONS]
         pictures = self._strips(upper.expectations[surest])
         factor = math.ceil(max(pictures.shape[1:]) / THUMBNAIL_TILE_SIDE)
-        return mosaic(_shade_with_seams(BLUES, shrink(pictures, factor)), THUMBNAIL_COLUMNS)
+        return mosaic(_shade_with_seams(GREYS, shrink(pictures, factor)), THUMBNAIL_COLUMNS)
 
     # The banks' tiles.
 
@@ -138,12 +144,13 @@ class StackView(BankPanes[StackLab]):
         lab = self.lab
         stack = lab.learner
         marks = {lab.taker: DARK_GOLD, int(lab.answers[-1]): GOLD}
+        legend: list[Span] = [("■", GOLD), " winner"]
         if self.look.drawing is not None:
-            marks[self._upper_answer_to(self.look.drawing)] = TEAL
-        legend: list[Span] = [("■", GOLD), " answers"]
-        if stack.settings["any_member"]:
-            legend += [" · ", ("■", DARK_GOLD), " learns"]
-        legend += [" · a tile is: first ", ("▌", SEAM), "then"]
+            marks = {self._upper_answer_to(self.look.drawing): GOLD}
+            legend = [("■", GOLD), " would answer"]
+        elif stack.settings["any_member"]:
+            legend = [("■", GOLD), " answers · ", ("■", DARK_GOLD), " learns"]
+        legend.append(" · 1→2: pattern 1, then 2")
         return self._paint_bank(canvas, "Upper", stack.upper, stack.heard, marks, legend, first_unit=0)
 
     def _paint_lower(self, canvas: Canvas) -> Text:
@@ -157,13 +164,13 @@ class StackView(BankPanes[StackLab]):
         inspected = self.look.selected
         marks = dict.fromkeys(stack.feeders.tolist(), DARK_GOLD)
         marks[int(stack.feeders[-1])] = GOLD
-        legend: list[Span] = [("■", GOLD), " won now · ", ("■", DARK_GOLD), " won just before"]
+        legend: list[Span] = [("■", GOLD), " winner · ", ("■", DARK_GOLD), " won just before"]
         if drawing is not None:
-            marks[stack.lower.respond(drawing.ravel())] = TEAL
-            legend = [("■", TEAL), " would answer"]
+            marks = {stack.lower.respond(drawing.ravel()): GOLD}
+            legend = [("■", GOLD), " would answer"]
         elif inspected is not None and inspected < self._upper_count:
-            marks = dict.fromkeys(stack.members()[inspected].tolist(), TEAL)
-            legend = [("■", TEAL), f" make up u{inspected}"]
+            marks = dict.fromkeys(stack.members()[inspected].tolist(), PINK)
+            legend = [("■", PINK), " make up the inspected neuron"]
         return self._paint_bank(
             canvas, "Lower", stack.lower, self.compared, marks, legend, first_unit=self._upper_count
         )
@@ -197,16 +204,36 @@ class StackView(BankPanes[StackLab]):
         as_strips = partial(strips, shape=self.patterns.shape, moments=moments)
         input_strip = as_strips(bank_input)
         tile_shape = input_strip.shape[1:]
-        tiles = Tiles(canvas, bank.neurons, tile_shape, look.viewports[pane], labelled=True, reveal=reveal)
+        tiles = Tiles(
+            canvas,
+            bank.neurons,
+            tile_shape,
+            look.viewports[pane],
+            labelled=True,
+            reveal=reveal,
+            parted=moments > 1,
+        )
         inspect_tiles(tiles, units, look.selected)
 
         colours, view_legend = self._colours(
             bank, tiles.visible, bank_input, lambda rows: tiles.shrink(as_strips(rows))
         )
         is_seam = np.isnan(tiles.shrink(input_strip))
-        seam_colours = np.where(bank.naive[tiles.visible], BORDER, SEAM)[:, None, None]
-        colours = np.where(is_seam, seam_colours, colours)
-        panes.paint_neurons(tiles, colours, bank.confidence, bank.naive, marks)
+        # A tile's moments lie on one card, whose colour shows between them.
+        frames = panes.frames_of(tiles.visible, bank.confidence, bank.naive, marks)
+        cards = np.array([frames.get(neuron, MAT) for neuron in tiles.visible.tolist()], np.uint32)
+        colours = np.where(is_seam, cards[:, None, None], colours)
+        names = neuron_names(self.watch, bank, tiles.visible)
+        with_figures = not look.calm
+        panes.paint_neurons(
+            tiles,
+            colours,
+            bank.confidence,
+            bank.naive,
+            marks,
+            lambda neuron: names.get(neuron, ""),
+            with_figures,
+        )
         position = f"{tiles.position()} · " if tiles.position() else ""
         return [position, *(view_legend or legend)]
 
@@ -223,24 +250,25 @@ class StackView(BankPanes[StackLab]):
 
     def inspector(self, unit: int) -> Pane:
         """Return the pane that shows one neuron, upper or lower, in detail."""
+        stack = self.lab.learner
         if unit >= self._upper_count:
-            return super().inspector(unit - self._upper_count)
-        return Pane("Inspector", partial(self._paint_upper_neuron, unit), title=f"Upper neuron {unit}")
+            neuron = unit - self._upper_count
+            title = f"Lower neuron {neuron_name(self.watch, stack.lower, neuron)}"
+            return replace(super().inspector(neuron), title=title)
+        title = f"Upper neuron {neuron_name(self.watch, stack.upper, unit)}"
+        return Pane("Inspector", partial(self._paint_upper_neuron, unit), title=title)
 
     def _paint_upper_neuron(self, neuron: int, canvas: Canvas) -> Text:
         """Paint what an upper neuron stands for, how that matches its input, and its confidence over time."""
         stack = self.lab.learner
-        members = stack.members()[neuron]  # the lower neuron for each of its moments
-        canvas.centre(0, self._sequence_name(neuron) or "naive")
-        if members[0] != NOBODY:
-            canvas.centre(1, "from " + ", ".join(f"n{member}" for member in members), DIM)
+        canvas.centre(0, self._sequence_name(neuron) or "it has learned nothing")
 
         pictures = [
-            ("expects", stack.sequences[neuron], BLUES),
-            ("heard", stack.heard, GREYS),
+            ("expects", stack.sequences[neuron], GREYS),
+            ("given", stack.heard, GREYS),
             ("match", stack.upper.matches(stack.heard.ravel(), neuron), DIVERGING),
         ]
-        y = 2
+        y = 1
         history_height = 1 + max(canvas.height // 6, 2)
         picture_height = (canvas.height - y - history_height) // len(pictures)
         for caption, values, colour_map in pictures:
@@ -260,14 +288,9 @@ class StackView(BankPanes[StackLab]):
         stack = self.lab.learner
         if stack.upper.naive[neuron]:
             return ""
-        return " → ".join(self._pattern_name(expected) for expected in stack.sequences[neuron])
-
-    def _pattern_name(self, expected: np.ndarray) -> str:
-        """Name the pattern that is nearest to an expectation, or say "something new" if none is near."""
-        nearest = self.watch.nearest(expected)
-        if resembles(expected, self.patterns.values[nearest]):
-            return self.patterns.names[nearest]
-        return "something new"
+        (sequence,) = expected_patterns(self.watch, stack.upper.expectations[[neuron]])
+        names = self.patterns.names
+        return " → ".join("something new" if pattern is None else names[pattern] for pattern in sequence)
 
     def _upper_answer_to(self, drawing: np.ndarray) -> int:
         """Return the upper neuron that would answer if the drawing were shown next."""
@@ -299,29 +322,27 @@ class StackView(BankPanes[StackLab]):
         stack = lab.learner
         latest = self.source.name(self.source.dealt[-1])  # `dealt` has the indices of the recent patterns
         if lab.taker == NOBODY:
-            return f"Lower neuron {self.watch.winner} took {latest}; the upper bank waits for what follows"
+            return f"A lower neuron took {latest}; the upper bank waits for what follows"
         answer = int(lab.answers[-1])
         if answer != lab.taker:
-            return f"Upper neuron {answer} answered {latest}, part of its {self._sequence_name(answer)}"
+            return f"The neuron for {self._sequence_name(answer)} answered {latest}"
         names = [self.source.name(index).strip("“”") for index in self.source.dealt[-stack.moments :]]
         sequence = " → ".join(names)
         if lab.taker_was_naive:
-            return f"Upper neuron {answer} was unused, and learned {sequence}"
+            return f"A naive upper neuron learned {sequence}"
+        took = f"Upper neuron {neuron_name(self.watch, stack.upper, answer)} took {sequence}"
         if stack.rewards(answer):  # it adds to its feeders' confidence
-            rewarded = ", ".join(f"n{neuron}" for neuron in np.unique(stack.feeders))
-            return f"u{answer} took {sequence}, and rewarded {rewarded}"
-        return f"Upper neuron {answer} took {sequence}, and is {stack.upper.confidence[answer]:.0%} sure"
+            return f"{took}, and rewarded those below"
+        return f"{took} (confidence {stack.upper.confidence[answer]:.2f})"
 
     def answer(self, drawing: np.ndarray) -> str:
-        """Return the status line while the user draws: the upper neuron that the drawing would go to.
-
-        If that one is naive, it tells of the lower bank's answer instead.
-        """
-        neuron = self._upper_answer_to(drawing)
-        name = self._sequence_name(neuron)
-        return f"Shown next, it would go to u{neuron}: {name}" if name else super().answer(drawing)
+        """Return the status line while the user draws: the upper neuron that the drawing would go to."""
+        name = self._sequence_name(self._upper_answer_to(drawing))
+        if not name:
+            return "Shown next, it would go to a naive upper neuron, as something new"
+        return f"Shown next, it would go to the neuron for {name}"
 
 
 def _shade_with_seams(colour_map: np.ndarray, strip: np.ndarray) -> np.ndarray:
     """Colour a strip of pictures, whose NaNs are the seams between its moments."""
-    return np.where(np.isnan(strip), SEAM, shade(strip, colour_map))
+    return np.where(np.isnan(strip), PANEL, shade(strip, colour_map))
