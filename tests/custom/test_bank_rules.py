@@ -86,7 +86,7 @@ def test_the_stack_keeps_its_whole_lab_under_a_rule_with_other_parameters_and_st
     assert session.sides.digest() == before
     for view in internals.views(session):
         internals.paint(session, (80, 20), view)
-    assert "Upper neuron 1" in "".join(internals.paint(session, (80, 20), inspect=1).lines())
+    assert "Upper neuron [" in "".join(internals.paint(session, (80, 20), inspect=1).lines())
     assert "Upper learning" in Answer(session).titles
 
 

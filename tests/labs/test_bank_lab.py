@@ -45,11 +45,13 @@ def test_the_sentence_follows_the_model():
     lab = bank()
     lab.apply(Command("linger"))
     winner = lab.learner.respond(lab.source.clean.ravel())
-    assert view_of(lab).sentence(False).startswith(f"n{winner} was naive, and took “white” (0.05 → ")
+    assert (
+        view_of(lab).sentence(False).startswith(f"n{winner} was naive, and took “white” (confidence 0.05 → ")
+    )
     for _ in range(2):
         before = lab.learner.confidence[winner]
         lab.apply(Command("linger"))
-    change = f"({before:.2f} → {lab.learner.confidence[winner]:.2f})"
+    change = f"(confidence {before:.2f} → {lab.learner.confidence[winner]:.2f})"
     assert view_of(lab).sentence(False) == f"n{winner} took “white” and grew surer {change}"
 
 

@@ -53,10 +53,7 @@ def test_a_transition_that_the_walk_never_takes_can_be_taught_by_hand():
     assert lab.learner.sequences[lab.taker] == pytest.approx(
         lab.source.patterns.values[[2, 5]].reshape(2, -1)
     )
-    assert (
-        view_of(lab).sentence(False)
-        == f"Upper neuron {lab.taker} was unused, and learned top bar → right bar"
-    )
+    assert view_of(lab).sentence(False) == "A naive upper neuron learned top bar → right bar"
 
 
 def test_any_member_trades_sequences_for_families():

@@ -8,7 +8,7 @@ from tests import internals
 from tests.internals import learner
 from tests.pictures.reading import Seen, coloured, look_at
 from tests.pictures.scenes import scene
-from tuisniff.drawing.colours import BLUES, DIVERGING, FADED, GOLD, GREYS, pack
+from tuisniff.drawing.colours import DIVERGING, FADED, GOLD, GREYS, pack
 from tuisniff.labkit.view import Look
 from tuisniff.studies.export import Figure
 
@@ -19,7 +19,7 @@ def sure(bank):
     return neurons
 
 
-def tile(bank, neuron, colour_map=BLUES):
+def tile(bank, neuron, colour_map=GREYS):
     return coloured(bank.expectations[neuron].reshape(5, 5), colour_map)
 
 
@@ -102,7 +102,7 @@ def test_the_stack_shows_each_upper_neurons_moments_from_left_to_right():
     for neuron in sure(stack.upper)[:5]:
         earlier, later = (
             [x for x, y in pane.find(image) if internals.unit_under(canvas, x, y) == neuron]
-            for image in coloured(stack.sequences[neuron].reshape(2, 5, 5), BLUES)
+            for image in coloured(stack.sequences[neuron].reshape(2, 5, 5), GREYS)
         )
         assert min(earlier) < max(later)
     for neuron in sure(stack.lower):
@@ -112,11 +112,11 @@ def test_the_stack_shows_each_upper_neurons_moments_from_left_to_right():
 def test_the_stacks_inspector_shows_the_chosen_neuron_of_either_bank():
     session, stack = scene("stack"), learner(scene("stack"))
     for neuron in sure(stack.upper)[-3:]:
-        halves = look_at(session, inspect=neuron).pane(f"Upper neuron {neuron} ").halves()
+        halves = look_at(session, inspect=neuron).pane("Upper neuron ").halves()
         for half, moment in zip(halves, stack.sequences[neuron].reshape(2, 5, 5), strict=True):
-            assert half.find(coloured(moment, BLUES))
+            assert half.find(coloured(moment, GREYS))
     for neuron in sure(stack.lower)[-2:]:
-        pane = look_at(session, inspect=stack.upper.neurons + neuron).pane(f"Neuron {neuron} ")
+        pane = look_at(session, inspect=stack.upper.neurons + neuron).pane("Lower neuron ")
         assert pane.find(tile(stack.lower, neuron))
 
 

@@ -12,14 +12,13 @@ from tests.internals import lab, learner, start
 from tests.pictures.reading import NO_PIXEL, Seen, coloured, look_at
 from tuisniff import UserError, angles, rgb, tiles
 from tuisniff.drawing.canvas import Canvas
-from tuisniff.drawing.colours import DIVERGING, GREYS, HEAT
+from tuisniff.drawing.colours import DIVERGING, GREYS, HEAT, REGIONS
 from tuisniff.drawing.pictures import Viewport
 from tuisniff.drawing.wheel import HUES, WHEEL
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.figures import paint_figure
 from tuisniff.labkit.view import Look
 from tuisniff.labs.model import field
-from tuisniff.labs.model.plane import REGIONS
 from tuisniff.models.custom.files import Scripts, built_in, on_disk
 from tuisniff.models.custom.pictures import Figure
 from tuisniff.sessions.session import Session

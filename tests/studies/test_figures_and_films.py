@@ -11,7 +11,7 @@ from PIL import Image
 
 from tests.internals import do, start
 from tuisniff.cli import main
-from tuisniff.drawing.colours import BLUES, PANEL, pack
+from tuisniff.drawing.colours import PANEL, TEAL_MAT, pack
 from tuisniff.drawing.raster import rasterise
 from tuisniff.drawing.themes import LIGHT_SURFACES
 from tuisniff.sessions import savefile
@@ -49,7 +49,7 @@ def picture(tmp_path, monkeypatch):
 
 def test_an_example_exports_what_it_learned_unless_a_step_is_chosen(picture):
     learned, early, naive = (
-        np.isin(picture(f"bank --pane neurons --size 640x360 {step}"), BLUES[-5:]).mean()
+        (picture(f"bank --pane neurons --size 640x360 {step}") == TEAL_MAT).mean()
         for step in ("", "--step 16", "--step 0")
     )
     assert learned > early > 10 * naive

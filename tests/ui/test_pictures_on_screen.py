@@ -5,7 +5,7 @@ import numpy as np
 from tests import internals
 from tests.pictures import scenes
 from tests.pictures.reading import Seen, coloured, stretched
-from tuisniff.drawing.colours import BLUES, GOLD, GREYS
+from tuisniff.drawing.colours import GOLD, GREYS
 
 
 def seen(user):
@@ -15,7 +15,7 @@ def seen(user):
 async def test_a_click_on_a_tile_inspects_its_neuron_and_the_arrows_move_on(playing):
     session = scenes.bank()
     bank = internals.learner(session)
-    tiles = coloured(bank.expectations.reshape(-1, 5, 5), BLUES)
+    tiles = coloured(bank.expectations.reshape(-1, 5, 5), GREYS)
     neuron = int(np.flatnonzero(bank.confidence > 0.8)[3])
     async with playing(session, size=(120, 40)) as user:
         await user.mouse(seen(user).pane("Neurons").find(tiles[neuron])[0])

@@ -3,7 +3,7 @@ import pytest
 
 from tuisniff import load_patterns
 from tuisniff.drawing.canvas import PAPER
-from tuisniff.drawing.colours import GOLD, TEAL
+from tuisniff.drawing.colours import GOLD
 from tuisniff.labkit.sources.pattern_set import pattern_files
 from tuisniff.ui.actions import keymap
 
@@ -13,7 +13,7 @@ SIX = "L ] " * 6
 async def test_a_newcomer_teaches_six_patterns_and_draws_a_seventh(playing, home):
     async with playing() as user:
         assert "space just to watch" in user.screen
-        assert all(f" {number} " in user.screen or f" {number}━" in user.screen for number in range(26))
+        assert "Neurons 0 of 26" in user.screen
         await user.press(SIX + "n " * 10)
         assert all(words in user.screen for words in ("step 48", "noise 50%", "Held 6/6"))
         await user.press("d p l l l l j j j j h h h h k k k a")
@@ -35,8 +35,8 @@ async def test_drawing_lights_up_the_neuron_that_would_answer_and_teaches_nothin
         assert np.array_equal(user.app.tab.sketch.values, user.lab.source.patterns.values[2])
         neuron = user.lab.learner.respond(user.lab.source.patterns.values[2].ravel())
         assert f"n{neuron} would answer: it stands for “top bar”" in user.screen
-        ys, xs = np.nonzero(user.app.main.canvas.cells[PAPER, :15] == TEAL)
-        assert str(neuron) in user.screen.split("\n")[ys.max()][xs.min() : xs.max()]
+        ys, xs = np.nonzero(user.app.main.canvas.cells[PAPER, :14, 23:] == GOLD)
+        assert f"n{neuron}" in user.screen.split("\n")[ys.max()][23 + xs.min() : 23 + xs.max()]
         assert user.session.sides.digest() == before
         await user.press("enter")
         assert (user.lab.step, user.lab.watch.winner) == (49, neuron)
@@ -66,12 +66,12 @@ async def test_the_drawing_tools(playing, keys, inked):
 
 async def test_the_inspector_opens_by_key_or_click(playing):
     async with playing() as user:
-        await user.press("] ] L i")
+        await user.press("V ] ] L i")
         assert all(
             words in user.screen
             for words in (f"Neuron {user.lab.watch.winner}", "“top bar”", "confidence 0.90")
         )
-        x, y = user.find(" 13━")
+        x, y = user.find("n13")
         await user.mouse((x + 2, y - 1))
         assert "Neuron 13" in user.screen
         await user.press("down left")

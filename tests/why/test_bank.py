@@ -10,7 +10,8 @@ import pytest
 from tests.internals import do, start
 from tests.pictures.reading import coloured
 from tests.why.asking import Answer
-from tuisniff.drawing.colours import BLUES, DIVERGING
+from tuisniff.drawing.colours import DIVERGING, GREYS
+from tuisniff.labkit.banks.measures import nearest
 
 
 @pytest.mark.parametrize("rule", ["classic", "lasting"])
@@ -33,9 +34,9 @@ def test_every_shout_is_ranked_and_the_winner_is_shown_before_and_after(rule):
     old, new = (bank.expectations[winner].reshape(5, 5) for bank in (before, lab.learner))
     assert f"{np.abs(old.ravel() - x).mean() / 2:.1%} off" in answer.words("Winner")
     seen = answer.seen("Learning")
-    assert seen.pane(f"n{winner} before").find(coloured(old, BLUES))
+    assert seen.pane(f"n{winner} before").find(coloured(old, GREYS))
     assert seen.pane("Change").find(coloured((new - old) / np.abs(new - old).max(), DIVERGING))
-    assert seen.pane(f"n{winner} after").find(coloured(new, BLUES))
+    assert seen.pane(f"n{winner} after").find(coloured(new, GREYS))
     assert f"moved {np.median((new - old).ravel() / (x - old.ravel())):.0%} of the way" in answer.words(
         "Learning"
     )
@@ -83,7 +84,8 @@ def test_the_stacks_counts_are_those_of_its_panes(rule):
         ("Upper", stack.upper, session.lab.taker, in_use["upper_recruited"]),
     ]
     for level, bank, winner, recruited in levels:
-        assert answer.figures(f"{level} learning", r"^[nu]# ") == [winner]
+        numbers = nearest(bank.expectations[winner].reshape(-1, 25), session.lab.source.patterns.values) + 1
+        assert answer.words(f"{level} learning").startswith(f"[{'→'.join(map(str, numbers))}] ")
         assert answer.words(f"{level} learning").count(f"{bank.confidence[winner]:.2f}.") == 1
         if rule == "lasting":
             assert answer.figures(f"{level} shouts", "# kept silent") == [bank.neurons - recruited]
@@ -97,4 +99,5 @@ def test_the_neurons_that_are_said_to_have_changed_are_the_rivals_of_the_code():
     answer = Answer(session)
     seen = answer.step.recording.lines[-1].after
     assert seen["winner"] == session.lab.watch.winner
-    assert answer.figures("The rest", "# other neuron") == [seen["rivals"].sum() - 1]
+    assert answer.figures("The rest", "Only n# learned") == [seen["winner"]]
+    assert answer.figures("The rest", "shook # other neuron") == [seen["rivals"].sum() - 1]

@@ -28,7 +28,7 @@ from tuisniff.drawing.glyphs import is_block
 
 
 def _mirrored(surfaces: np.ndarray, chroma: float) -> dict[int, int]:
-    """Pair each dark surface with a light one that has a share of its `chroma`. The darkest is the lightest."""
+    """Pair each dark surface with a light one of its hue, which keeps a share of its `chroma`."""
     dark = surfaces.ravel()
     lightness, a, b = to_oklab(dark).T
     light = from_oklab(np.stack([1.09 - 0.72 * lightness, chroma * a, chroma * b], axis=-1))

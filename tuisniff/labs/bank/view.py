@@ -106,8 +106,10 @@ class BankView(BankPanes[BankLab]):
         # `compared` is the input or the drawing. The legend is empty where the tiles show expectations.
         colours, legend = self._colours(bank, tiles.visible, self.compared, tiles.shrink)
 
+        names_all = not (self.look.calm and tiles.all_fit)  # in a grid that scrolls, names say where one is
+
         def name(neuron: int) -> str:
-            return "" if self.look.calm and neuron not in marks else f"n{neuron}"
+            return f"n{neuron}" if names_all or neuron in marks else ""
 
         with_figures = not self.look.calm
         panes.paint_neurons(tiles, colours, bank.confidence, bank.naive, marks, name, with_figures)

@@ -42,6 +42,7 @@ SHORT_BOARD = 24  # rows below which the lower bank has a fixed height
 WIDE_BOARD = 100  # columns below which the sidebar is narrow
 NARROW_SIDEBAR = 17
 NARROWEST_TOOL = 29  # a tool needs more room than the usual sidebar has
+WIDTH_FOR_NAMES_NOTE = 58  # of the upper pane, from which its legend explains the labels
 SMALL_PANE_HEIGHT = 6
 THUMBNAIL_NEURONS = 8
 THUMBNAIL_COLUMNS = 2
@@ -150,7 +151,8 @@ class StackView(BankPanes[StackLab]):
             legend = [("■", GOLD), " would answer"]
         elif stack.settings["any_member"]:
             legend = [("■", GOLD), " answers · ", ("■", DARK_GOLD), " learns"]
-        legend.append(" · 1→2: pattern 1, then 2")
+        if canvas.width >= WIDTH_FOR_NAMES_NOTE:
+            legend.append(" · 1→2: pattern 1, then 2")
         return self._paint_bank(canvas, "Upper", stack.upper, stack.heard, marks, legend, first_unit=0)
 
     def _paint_lower(self, canvas: Canvas) -> Text:
