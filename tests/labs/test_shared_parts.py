@@ -29,7 +29,7 @@ async def test_help_on_a_chart_is_its_measures():
     async with app.run_test(size=(120, 36)) as pilot:
         user = User(pilot)
         await user.settle()
-        await user.press("l")
+        await user.press("l V")
         app.tab.look.focus = "Accuracy"
         await user.press("?")
         assert "A naive neuron's answer" in user.screen

@@ -138,17 +138,21 @@ def test_mind_readers_patterns_are_its_answers_and_look_the_same_in_every_round(
 
 
 @pytest.mark.parametrize(("make", "name"), [(scene, "plane"), (classifier, "moons")])
-def test_the_light_plane_is_light_keeps_its_borders_and_has_dark_marks(make, name):
+def test_the_light_plane_is_light_and_has_dark_marks(make, name):
     canvas = calm(make(name), (120, 42))
-    dark = Seen(canvas.cells.copy()).pane("Plane")
-    light_256 = Seen(adapt(canvas.cells, "256", light=True)).pane("Plane").papers
     lighten(canvas.cells)
     light = Seen(canvas.cells).pane("Plane")
     assert to_oklab(light.papers)[..., 0].min() > 0.7
     assert to_oklab(light.pixels[light.pixels != NO_PIXEL])[..., 0].min() > 0.7
     assert to_oklab(light.inks[light.glyphs >> 8 == 0x28])[..., 0].max() < 0.56
-    is_border = dark.papers[:, 1:] != dark.papers[:, :-1]
-    assert (light_256[:, 1:] != light_256[:, :-1])[is_border].mean() > 0.7
+
+
+def test_light_territories_stay_apart_in_256_colours():
+    cells = calm(scene("plane"), (120, 42)).cells
+    dark = Seen(cells).pane("Plane").papers
+    light = Seen(adapt(cells, "256", light=True)).pane("Plane").papers
+    is_border = dark[:, 1:] != dark[:, :-1]
+    assert (light[:, 1:] != light[:, :-1])[is_border].mean() > 0.9
 
 
 def test_no_two_surfaces_share_a_colour_and_no_picture_has_one():

@@ -35,7 +35,7 @@ async def test_help_explains_the_pane_in_focus_first(playing):
         await user.press("?")
         assert "To have one pane explained" in user.screen
         await user.press("escape tab tab ?")
-        assert user.find("The set that inputs are drawn from") < user.find("Each tile is a neuron")
+        assert user.find("The pictures that inputs are drawn from") < user.find("Each tile is a neuron")
 
 
 async def test_why_costs_nothing_in_a_mission_that_forbids_rewinding(playing):

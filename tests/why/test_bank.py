@@ -85,7 +85,8 @@ def test_the_stacks_counts_are_those_of_its_panes(rule):
     ]
     for level, bank, winner, recruited in levels:
         numbers = nearest(bank.expectations[winner].reshape(-1, 25), session.lab.source.patterns.values) + 1
-        assert answer.words(f"{level} learning").startswith(f"[{'→'.join(map(str, numbers))}] ")
+        name = "→".join(f"[{number}?]" for number in numbers)  # "?" is for what is still too blurred
+        assert re.match(rf"\[{name}\] ", answer.words(f"{level} learning"))
         assert answer.words(f"{level} learning").count(f"{bank.confidence[winner]:.2f}.") == 1
         if rule == "lasting":
             assert answer.figures(f"{level} shouts", "# kept silent") == [bank.neurons - recruited]

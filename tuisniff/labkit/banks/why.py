@@ -235,7 +235,7 @@ class Contest:
             count = counted(len(moved), "other neuron")
             how = HOW_LOSERS_CHANGE.get(self._rule, "Besides {winner}, the rule changed {others}.")
             words = how.format(winner=self.name(self.winner), others=count)
-            words += f" The largest change was {most:.2g}, in {furthest}."
+            words += f" Of those, {furthest} moved most, by {most:.2g}."
         else:
             most = 1.0
             words = "No other neuron moved enough to see."

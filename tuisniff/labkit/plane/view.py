@@ -6,20 +6,22 @@ first `use_first` points are in use.
 """
 
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
 from tuisniff.drawing.canvas import Canvas, Text
-from tuisniff.drawing.charts import brief
+from tuisniff.drawing.charts import brief, counted
 from tuisniff.drawing.colours import CATEGORIES, GOLD, PLANE, TEXT, from_oklab, shade, to_oklab
 from tuisniff.drawing.layout import Layout, Pane, column, row
 from tuisniff.labkit.banks.measures import fixed_sample
 from tuisniff.labkit.pattern_view import PatternView
 from tuisniff.labkit.plane.cloud import MOST_DOTS, axis_names
 from tuisniff.labkit.plane.sidebar import SymbolKey, paint_classes, paint_point
+from tuisniff.labkit.sketch import INKS
 from tuisniff.labkit.sources.cloud import PAD, CloudSource
-from tuisniff.labkit.view import LabType
-from tuisniff.stimuli.patterns.plane import cells_of, places_of
+from tuisniff.labkit.view import Ink, LabType
+from tuisniff.stimuli.patterns.plane import SPRAY, cells_of, places_of
 
 PAD_INKS = np.array([0x5F005F, 0x870087, 0xAF0087, 0xD70087], np.uint32)  # from the least ink to the most
 PAD_CLASS_COLOURS = from_oklab(to_oklab(CATEGORIES) * [0.68, 0.6, 0.6])  # for a cell of the pad with points
@@ -125,6 +127,14 @@ class CloudPanes(PatternView[LabType]):
         across, up = axis_names(cloud, canvas.width - 4)
         canvas.text(0, 0, [(f"↑ {up} ", TEXT, PLANE)])
         return [(f"{across} →", TEXT)]
+
+    def inks(self) -> dict[str, Ink]:
+        """Return the inks in the colours that they have on the pad. Each sprays its own number of points."""
+        inks = {}
+        for name, value in INKS.items():
+            points = ceil((value + 1) / 2 * SPRAY)
+            inks[name] = Ink(f"{counted(points, 'point')} a cell", int(shade(value, PAD_INKS, -0.5, 1)))
+        return inks | {"white": Ink("eraser", PLANE)}
 
     def pad_over(self, ground: np.ndarray, drawing: np.ndarray) -> np.ndarray:
         """Colour the pad: `ground`, then the cells that hold points, and then the ink."""

@@ -25,6 +25,7 @@ from tuisniff.labkit.help import read_help
 from tuisniff.labkit.inspecting import inspect_tiles
 from tuisniff.labkit.layouts import BoardParts, charts_in_sidebar
 from tuisniff.labkit.measure import Measure
+from tuisniff.labkit.pattern_view import BORDERS
 from tuisniff.labkit.plane.cloud import preview_cloud
 from tuisniff.labkit.sources.cloud import CloudSource, is_cloud
 from tuisniff.labkit.sources.patterns import UNLISTED
@@ -71,7 +72,8 @@ class BankView(BankPanes[BankLab]):
         """Lay out the board. A calm one gives any room that it can spare to the neurons or the patterns."""
         if self._is_calm_and_tall:
             return charts_in_sidebar(parts, self.height // 4)
-        if self.look.calm and not parts.tool:
+        input_fits_in_foot = self.patterns.shape[0] <= 2 * (self.chart_height - BORDERS - 1)  # less a caption
+        if self.look.calm and not parts.tool and input_fits_in_foot:
             input_pane, patterns_pane = leaves(parts.sidebar)
             if not self.patterns_fit(parts.sidebar_width, self.height - (input_pane.size or 0)):
                 foot = row(

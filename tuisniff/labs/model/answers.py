@@ -76,5 +76,5 @@ def paint_mistakes(canvas: Canvas, lab: ModelLab, viewport: Viewport) -> Text:
     }
     tiles.paint(greys(tiles.sample(probes.inputs[wrong])), frames, label)
     canvas.on("click", pick)
-    legend: Text = [("truth", TEAL), "→", ("its answer", ORANGE)]
+    legend: Text = [("truth", TEAL), "→", ("answer", ORANGE)]
     return [tiles.position(), " · ", *legend] if tiles.position() else legend

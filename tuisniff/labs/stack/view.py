@@ -44,6 +44,7 @@ NARROW_SIDEBAR = 17
 NARROWEST_TOOL = 29  # a tool needs more room than the usual sidebar has
 WIDTH_FOR_NAMES_NOTE = 58  # of the upper pane, from which its legend explains the labels
 SMALL_PANE_HEIGHT = 6
+ROWS_AROUND_TILE = 4  # for its frame, its label and the pane's border
 THUMBNAIL_NEURONS = 8
 THUMBNAIL_COLUMNS = 2
 THUMBNAIL_TILE_SIDE = 15
@@ -107,7 +108,10 @@ class StackView(BankPanes[StackLab]):
             if stack.settings[option]:
                 upper_detail += f" · {option}"
         lower_detail = f"learns patterns · {measures['recruited']} of {stack.lower.neurons} recruited"
-        lower_height = SMALL_PANE_HEIGHT if self.height < SHORT_BOARD else None
+        lower_height = None
+        if self.height < SHORT_BOARD:
+            one_row = self.patterns.shape[0] // 2 + ROWS_AROUND_TILE
+            lower_height = max(min(one_row, self.height * 2 // 5), SMALL_PANE_HEIGHT)
         lower_weight = 6 if self.look.calm else 3
         return column(
             Pane("Upper", self._paint_upper, upper_detail, weight=7),
