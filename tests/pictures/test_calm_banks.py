@@ -74,7 +74,7 @@ def test_a_sure_neuron_is_drawn_like_its_pattern_and_lies_on_teal():
         ((x, y),) = board.pane(pane).find(image)
         assert board.papers[y + 2, x] == TEAL_MAT
     neurons = board.pane("Neurons")
-    on_teal = np.argwhere((neurons.papers == TEAL_MAT) & (neurons.glyphs == ord("━")))
+    on_teal = np.argwhere((neurons.papers == TEAL_MAT) & np.isin(neurons.glyphs, [ord("━"), ord("╸")]))
     assert {internals.unit_under(canvas, neurons.x + x, neurons.y + y) for y, x in on_teal} == {sure}
 
 

@@ -95,7 +95,7 @@ class BankPanes(PatternView[LabType]):
             colours = shade(tile(bank.care[neurons]), HEAT, 0, 2)
             caring = bank.settings.get("care")
             return colours, key(HEAT, "ignores the pixel", "cares") if caring else [
-                "care is off: all pixels count alike"
+                "care is off: all count alike"
             ]
         expectations = tile(bank.expectations[neurons])
         return panes.neuron_colours(expectations, bank.naive[neurons]), []
