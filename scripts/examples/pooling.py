@@ -58,6 +58,6 @@ def script(session: Session) -> None:
     assert surprised > 2 * measures()["anomaly"]
     assert measures()["identified"] == 1
     note(
-        "The Surprise curve rose while “sOlitude” was new, and fell as it was learned. "
+        "“sOlitude” came as a surprise while it was new, and then was learned. "
         "All seven words are now told apart."
     )

@@ -12,12 +12,10 @@ def script(session: Session) -> None:
     note("These are the hourly visits to a shop's website. The detector starts out knowing nothing.")
     session.advance(150)
     assert measures()["alarms"] == 1
-    note(
-        "The first Saturday was news, and raised an alarm. Later weekends will not: it has columns for them."
-    )
+    note("The first Saturday was news, and raised an alarm. Later weekends will not, as it has met one.")
     session.advance(430)
     assert measures()["alarms"] == 2
-    note("That was an outage. Several layers burst at once, and their sum passed the threshold.")
+    note("That was an outage. It was new in several ways at once, so the level passed the threshold.")
 
     session.advance(150)
     session.do(SPIKE)

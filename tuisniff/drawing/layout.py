@@ -5,7 +5,8 @@ painted on a canvas, a grid of terminal cells, whose `window` is a part that sha
 string or a list of spans, and a span is a string or a tuple of a string and its colour.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from typing import Literal
 
@@ -65,6 +66,19 @@ def leaves(layout: Layout) -> list[Pane]:
     if isinstance(layout, Pane):
         return [layout]
     return [pane for part in layout.parts for pane in leaves(part)]
+
+
+def pruned(layout: Layout, names: Collection[str]) -> Layout | None:
+    """Return a layout with only the named panes, which take the others' room, or None if it has none."""
+    if isinstance(layout, Pane):
+        return layout if layout.name in names else None
+    parts = [kept for part in layout.parts if (kept := pruned(part, names))]
+    if not parts:
+        return None
+    if all(part.size for part in parts):  # one of them must grow
+        parts[-1] = copy(parts[-1])
+        parts[-1].size = None
+    return Split(tuple(parts), layout.across, layout.size, layout.weight)
 
 
 def place(layout: Layout, canvas: Canvas) -> Iterator[tuple[Pane, Canvas]]:

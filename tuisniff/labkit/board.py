@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import BRIGHT
-from tuisniff.drawing.layout import Layout, Pane, column, frame, leaves, place, row
+from tuisniff.drawing.layout import Layout, Pane, column, frame, leaves, place, pruned, row
 from tuisniff.labkit.charts import NARROWEST_CHART, SIDE_COLOURS, SIDES, charts_of, differences
 from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.layouts import BoardParts
@@ -66,7 +66,10 @@ class Board(NamedTuple):
 
     def _paint_panes(self, canvas: Canvas, look: Look, tool: Pane | None) -> list[tuple[Pane, Canvas]]:
         """Lay out and paint the panes, or only the maximised one. Return each with its usual place."""
-        placed = list(place(self._layout(look, tool, canvas.width, canvas.height), canvas))
+        layout: Layout | None = self._layout(look, tool, canvas.width, canvas.height)
+        if layout and look.only is not None:
+            layout = pruned(layout, look.only)
+        placed = list(place(layout, canvas)) if layout else []
         focused = [pane for pane, _ in placed if pane.name == look.focus and pane.side in (None, look.side)]
         shown = [(focused[0], canvas)] if look.maximised and focused else placed
         for pane, part in shown:

@@ -51,6 +51,7 @@ class Look:
     plain: bool = False  # whether the terminal has too few colours to tell hues apart
     side: int = 0  # which of two compared sides is in focus
     calm: bool = False  # whether only the few panes that tell the lab's story are shown, drawn large
+    only: Sequence[str] | None = None  # the names of the panes that may be seen, if the others are secret
     focus: str = ""  # the name of the pane in focus
     maximised: bool = False  # whether that pane fills the board
     slot: str = ""  # of a lab that runs two files, the one that the keys act on, if the user has chosen

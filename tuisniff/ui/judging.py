@@ -15,7 +15,7 @@ import numpy as np
 
 from tuisniff.drawing.canvas import GLYPH, INK, UPPER_HALF, Canvas, Span, length
 from tuisniff.drawing.charts import brief, meter
-from tuisniff.drawing.colours import BAR, BORDER, BRIGHT, CATEGORIES, DIM, GOLD, ORANGE, TEAL, TEXT
+from tuisniff.drawing.colours import BORDER, BRIGHT, CATEGORIES, DIM, GOLD, ORANGE, TEAL, TEXT
 from tuisniff.drawing.layout import Pane
 from tuisniff.studies.missions.assignment import Lesson
 from tuisniff.studies.missions.attempt import Attempt, ConditionStatus, LiveAttempt, Outcome
@@ -65,8 +65,13 @@ class MissionDisplay(Generic[AnyAttempt]):
         canvas.text(1, 1, self.conditions_line(canvas.width - 1, drawing))
         canvas.make_button(self.keymap["missions"])
 
+    @property
+    def visible_panes(self) -> list[str] | None:
+        """The names of the panes that the player may see, or None for all."""
+        return None
+
     def hide_secrets(self, placed: list[tuple[Pane, Canvas]]) -> None:
-        """Hide whatever on the board the player may not see."""
+        """Hide whatever in those panes the player may not see."""
 
     def paint_turn(self, words: Canvas, keys: Canvas) -> bool:
         """Paint the player's choices over the caption and the keys. Return whether this kind has turns."""
@@ -189,18 +194,19 @@ class DuelDisplay(MissionDisplay[Duel]):
     SHOWS_BUDGET = False
     SHARES_STATUS_ROW = False
 
+    @property
+    def visible_panes(self) -> list[str] | None:
+        return None if self.attempt.verdict else self.mission.show  # a verdict ends the round
+
     def hide_secrets(self, placed: list[tuple[Pane, Canvas]]) -> None:
-        """Until the round is over, hide the network's panes, and the colour of each word's class."""
-        if self.attempt.verdict:  # how this round ended; it is empty until then
+        """Until the round is over, hide the colour of any text that gives a class or a name away."""
+        if self.attempt.verdict:
             return
-        for pane, canvas in placed:
-            if pane.name in self.mission.show:  # the panes that the player may see
-                inside = canvas.window(1, 1, canvas.width - 2, canvas.height - 2).cells
-                colours = inside[INK:]  # (2, rows, columns): the foreground and the background
-                is_text = inside[GLYPH] != UPPER_HALF  # pictures are drawn with half blocks
-                colours[np.isin(colours, CATEGORIES) & is_text] = TEXT
-            else:
-                canvas.fill(BAR)
+        for _, canvas in placed:
+            inside = canvas.window(1, 1, canvas.width - 2, canvas.height - 2).cells
+            colours = inside[INK:]  # (2, rows, columns): the foreground and the background
+            is_text = inside[GLYPH] != UPPER_HALF  # pictures are drawn with half blocks
+            colours[np.isin(colours, CATEGORIES) & is_text] = TEXT
 
     def paint_turn(self, words: Canvas, keys: Canvas) -> bool:
         """Paint the round's result once it is over, or else the numbered answers. Return True."""

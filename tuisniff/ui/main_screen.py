@@ -165,12 +165,14 @@ class MainScreen(Pixels):
         tab = self._workspace.tab
         look = tab.current_look()
         look.plain = self._output.colours in ("16", "none")
+        mission = self._mission
+        look.only = mission.visible_panes if mission else None
         tab.recent.supply(look, board.width, board.height)
         # The result pairs each pane with the part of the canvas that it was given.
         placed = tab.session.sides.board.paint(board, look, tools.open_pane(tab, board, self._keymap))
         if tab.touring.tour:
             guide.hide_unreached_panes(placed, tab.touring.tour)
-        elif mission := self._mission:
+        elif mission:
             mission.hide_secrets(placed)
 
         self.panes = [pane for pane, _ in placed]

@@ -76,9 +76,9 @@ class BankView(BankPanes[BankLab]):
         if self.look.calm and not parts.tool and input_fits_in_foot:
             input_pane, patterns_pane = leaves(parts.sidebar)
             if not self.patterns_fit(parts.sidebar_width, self.height - (input_pane.size or 0)):
-                foot = row(
-                    replace(input_pane, size=parts.sidebar_width), *parts.charts, size=self.chart_height
-                )
+                has_room = self.width >= 3 * parts.sidebar_width
+                beside_chart = [replace(input_pane, size=parts.sidebar_width)] if has_room else []
+                foot = row(*beside_chart, *parts.charts, size=self.chart_height)
                 return row(replace(patterns_pane, size=parts.sidebar_width), column(parts.learner, foot))
         return super().arrange(parts)
 

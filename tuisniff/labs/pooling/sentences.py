@@ -45,7 +45,7 @@ def describe_progress(lab: PoolingLab) -> str:
     untrained = lab.untrained_levels().get(measure)
     if untrained is not None:
         words += f", untrained {untrained:.0%}"
-    return f"{words}. ‹-› slows it"
+    return f"{words}. Slow it with ‹-›"
 
 
 def describe_step(lab: PoolingLab) -> str:
