@@ -17,6 +17,30 @@ PRESSES = 100
 PAUSED = "‖".encode()
 RUNNING = "▶".encode()
 NOISE = ("n", b"noise 5%"), ("N", b"noise 0%")
+SLOW_RULE = """
+import time
+from tuisniff import Rule
+
+def spin(seconds):
+    end = time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        pass
+
+class Slow(Rule):
+    def reset(self, neurons, inputs, rng):
+        self.expectations = rng.uniform(-0.1, 0.1, (neurons, inputs))
+
+    def shout(self, x):
+        return self.expectations @ x
+
+    def learn(self, x, winner, rng):
+        spin(0.05)
+        self.expectations[winner] += 0.1 * (x - self.expectations[winner])
+
+    def measures(self, inputs):
+        spin(0.2)
+        return {"spread": self.expectations.std()}
+"""
 
 
 def waits(terminal, keys, presses=PRESSES):
@@ -32,12 +56,12 @@ def waits(terminal, keys, presses=PRESSES):
     return found
 
 
-def flat_out(*arguments):
+def flat_out(*arguments, keys=NOISE):
     with Terminal(*arguments, size=SIZE) as terminal:
         seconds_until(terminal, b"step 1", ".")
         terminal.send(FLAT_OUT)
         watch(terminal, 2)
-        return waits(terminal, NOISE)
+        return waits(terminal, keys)
 
 
 def scorecard(home):
@@ -74,10 +98,30 @@ def own_rule(home):
     return flat_out(shutil.copy(bundled("rules") / "gas.py", home / "mine.py"))
 
 
+def slow_code(home):
+    """Each step takes 50 ms of pure Python, which holds the GIL, and its own measure 200."""
+    (home / "slow.py").write_text(SLOW_RULE)
+    return flat_out(home / "slow.py")
+
+
+def book(home):
+    """As long as a novel, in words drawn from the bundled story."""
+    words = (bundled("texts") / "story.txt").read_text().split()
+    (home / "book.txt").write_text(" ".join(random.Random(0).choices(words, k=100_000)) + ".")
+    return flat_out("pooling", "--data", home / "book.txt", "--set", "spaces=off")
+
+
+def patch(home):
+    """Taking it off and putting it on, each of which changes what the layers are scored on."""
+    return flat_out("layers", keys=(("P", b"Took"), ("P", b"across")))
+
+
 CASES = {lab: lambda home, lab=lab: flat_out(lab) for lab in LABS} | {
     "series": series,
-    "running text": lambda home: flat_out("pooling", "--data", "story"),
+    "book": book,
+    "patch": patch,
     "own rule": own_rule,
+    "slow code": slow_code,
     "scorecard": scorecard,
     "100 pictures": pictures,
     "sheet of 256": lambda home: flat_out("sheet", "--set", "size=256"),

@@ -1,5 +1,6 @@
 import os
 import signal
+from math import inf
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -38,3 +39,9 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("TUISNIFF_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("VISUAL", "true")  # an editor that returns at once
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def _never_slow(monkeypatch):
+    """Keep the lab out of its thread, or what a test sees would depend on the machine's load."""
+    monkeypatch.setattr("tuisniff.ui.tab.labour.SLOW_SECONDS", inf)

@@ -119,9 +119,9 @@ def set_clock(monkeypatch, clock):
     monkeypatch.setattr(player, "perf_counter", clock)
 
 
-def take_turn(app):
+async def take_turn(app):
     """Let the player compute what is due. Return the seconds that it would then sleep."""
-    return app.player._compute()
+    return await app.player._compute()
 
 
 def choose(app, changed, focus, cells):

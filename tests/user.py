@@ -71,7 +71,10 @@ class User:
             await self.pilot.pause(0)
 
     def _has_caught_up(self):
-        return self.session.goal is None and not self.app.tab.measuring
+        tab = self.app.tab
+        if tab.labour.busy or tab.labour.queued:
+            return tab.pace.running
+        return self.session.goal is None and not tab.measuring
 
     async def until(self, condition):
         """Wait for a condition, and raise whatever crashes the app meanwhile."""

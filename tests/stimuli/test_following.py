@@ -23,6 +23,8 @@ def path(tmp_path):
 
 @pytest.fixture
 def follow(path, monkeypatch):
+    monkeypatch.delattr(os, "pread", raising=False)  # as on Windows
+
     def follow(text, *changes, column="a"):
         """Follow a file, call each of `changes` when the reader has caught up, and return what it read."""
         path.write_text(text)

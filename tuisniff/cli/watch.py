@@ -68,7 +68,7 @@ def watch(
     from tuisniff.ui.feed import open_live
 
     if not os.isatty(STDIN):  # the keys must come from the terminal, not from the pipe
-        with io.FileIO(os.ttyname(STDOUT), "r+") as keyboard:
+        with io.FileIO("CONIN$" if sys.platform == "win32" else os.ttyname(STDOUT), "r+") as keyboard:
             os.dup2(keyboard.fileno(), STDIN)
     print("Waiting for the first rows…", file=sys.stderr)
     title = "stream" if file == "-" else Path(file).stem

@@ -41,11 +41,18 @@ def differences(labs: list[Lab]) -> list[str]:
     return [", ".join(f"{p.name} {p.show(lab.settings[p.name])}" for p in differing) for lab in labs]
 
 
-def _untrained_levels(labs: list[Lab], measure: Measure, hurried: bool) -> list[Level]:
+def untrained_scores(lab: Lab, look: Look) -> dict[str, float]:
+    """Return a lab's untrained levels. They can be slow to work out, so that waits for the end of a seek."""
+    if look.seeking and not lab.known_untrained():
+        return {}
+    return lab.untrained_levels(hurried=look.fast)
+
+
+def _untrained_levels(labs: list[Lab], measure: Measure, look: Look) -> list[Level]:
     """Return what each side scored before it learned anything. Sides that scored alike share one level."""
     scores = {}
     for side, lab in zip(SIDES, labs, strict=False):
-        score = lab.untrained_levels(hurried).get(measure.name)
+        score = untrained_scores(lab, look).get(measure.name)
         if score is not None:
             scores[side] = score
 
@@ -66,7 +73,7 @@ def _untrained_levels(labs: list[Lab], measure: Measure, hurried: bool) -> list[
 
 def _levels(labs: list[Lab], measure: Measure, look: Look) -> list[Level]:
     """Return the level of the measure's trivial method, if it has one, and the untrained levels."""
-    untrained = _untrained_levels(labs, measure, hurried=look.fast)
+    untrained = _untrained_levels(labs, measure, look)
     if not measure.trivial or measure.trivial.name not in labs[0].measure_names:
         return untrained
     score = labs[0].shown_measures(look.running)[measure.trivial.name]

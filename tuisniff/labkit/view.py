@@ -47,6 +47,7 @@ class Look:
     cursor: tuple[int, int] = (0, 0)  # its row and column in that drawing
     running: bool = False
     fast: bool = False  # whether steps go by too quickly to follow each
+    seeking: bool = False  # whether the lab is only on its way to another step
     clock: float | None = None  # seconds, for a view that plays something in real time. An export has none
     plain: bool = False  # whether the terminal has too few colours to tell hues apart
     side: int = 0  # which of two compared sides is in focus

@@ -70,8 +70,11 @@ class Playhead:
         deadline = perf_counter() + seconds
         while self.goal is not None and perf_counter() < deadline:
             goal = self.goal
-            self.goal = None  # a log that cannot be replayed ends the seek
-            self.replay(goal)
+            try:
+                self.replay(goal)
+            except BaseException:
+                self.goal = None  # a log that cannot be replayed ends the seek
+                raise
             self.head_for(goal)
 
     def cancel_seek(self) -> None:

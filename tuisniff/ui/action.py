@@ -29,6 +29,7 @@ class Action:
     tool: str | None = None  # if set, it works only with that tool or mode, and wins a shared key
     control: str = ""  # what a mission must allow for it to be offered
     waits: bool = True  # whether it first waits for the lab's kernels to load and for any seek to finish
+    while_busy: bool = False  # whether it works while a thread has the lab; it may give no command but `tune`
     in_dialogs: bool = False  # whether it works there too, on a key that types nothing
     applies: Callable[[Tab], bool] = lambda tab: True  # whether a tab has it at all
 

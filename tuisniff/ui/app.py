@@ -90,7 +90,7 @@ class Tuisniff(SelfDrawnApp):
         self.notices = Notices(self.workspace, self._show_notice)
         self.say = self.notices.say
         self.keyboard = Keyboard(self, keymap, self.workspace, self.perform)
-        self.player = Player(self.workspace, self.output, self.notices)
+        self.player = Player(self.workspace, self.output, self.notices, self._is_left_alone)
         self.watcher = FileWatcher(self.workspace, self.player)
         self.main = MainScreen(self.workspace, keymap, self.player, self.output, self.notices, self._clicked)
         self.resumable, about = newest_autosave()  # the path and summary of one from an earlier run
@@ -112,6 +112,10 @@ class Tuisniff(SelfDrawnApp):
     def in_dialog(self) -> bool:
         return len(self.screen_stack) > 1
 
+    def _is_left_alone(self) -> bool:
+        """Return whether no action is under way, so that none can touch the lab without waiting for it."""
+        return self.keyboard.idle.is_set() and not self.in_dialog
+
     def get_driver_class(self) -> type[Driver]:
         """Return our own terminal driver on Unix, and Textual's elsewhere."""
         if os.name != "posix":
@@ -128,7 +132,7 @@ class Tuisniff(SelfDrawnApp):
         if self._opens_on_replay:
             self.player.replay()
         self.run_worker(self.keyboard.run())
-        self.run_worker(self.player.run(lambda: self.in_dialog, self._conclude_if_ended))
+        self.run_worker(self.player.run(lambda: self.in_dialog, self._after_job, self.main.paint_in_thread))
         self.run_worker(self._keep_autosaving())
         self.run_worker(self.watcher.run(lambda: self.in_dialog, self._reload))
         self.ending.handle_signals(lambda: self.keyboard.post(self.keymap["suspend"], first=True))
@@ -150,7 +154,7 @@ class Tuisniff(SelfDrawnApp):
         if event.key == "ctrl+c":
             self._interrupt()
         elif event.key == "escape" and self.tab.session.goal is not None:  # a seek is under way
-            self._cancel_seek()
+            self.run_worker(self._cancel_seek())
         elif self.output.closing:
             return
         elif self._awaits_guess(event):
@@ -159,8 +163,11 @@ class Tuisniff(SelfDrawnApp):
         else:
             self.keyboard.post(event)
 
-    def _cancel_seek(self) -> None:
+    async def _cancel_seek(self) -> None:
         """Stop seeking. If the seek was the replay after an edit of the rule, undo the edit too."""
+        await self.tab.labour.rest()
+        if self.tab.session.goal is None:
+            return
         self.tab.session.playhead.cancel_seek()
         revision = self.tab.editing.revision
         if revision and not revision.arrived:  # the replay has not reached the step at which the user edited
@@ -181,6 +188,8 @@ class Tuisniff(SelfDrawnApp):
         A tour that waits for this action then moves on. One that is at its last stop ends first, unless the
         action is one of the tour's own, or only changes a setting of the terminal.
         """
+        if not action.while_busy or self.tab.journal.is_open:
+            await self.player.wait_for_job()
         if self.tab.journal.is_open:
             self._prepare_journal(action)
         if action.waits:
@@ -225,9 +234,14 @@ class Tuisniff(SelfDrawnApp):
         """Carry out commands on the lab in view, and say what was done.
 
         This ends any replay. At an earlier step it also discards the later history, which undo brings back.
-        While the list of actions is open they are inserted at its cursor instead.
+        While the list of actions is open they are inserted at its cursor instead. While a thread has the lab,
+        they are queued.
         """
         tab = self.tab
+        if tab.labour.busy or tab.labour.queued:
+            tab.session.require(*(name for command in commands for name in command.arguments))
+            tab.labour.queued += commands
+            return
         step_before = tab.session.now.step
         drops_steps = step_before < tab.session.timeline.end.step
         try:
@@ -302,6 +316,18 @@ class Tuisniff(SelfDrawnApp):
         if urgent:
             self.player.draw_soon()
 
+    def _after_job(self) -> None:
+        """Carry out the commands that waited for the lab, and see whether its mission has ended."""
+        labour = self.tab.labour
+        commands, labour.queued = labour.queued, []
+        for command in commands:
+            try:
+                self.do(command)
+            except FAILURES as error:
+                self.notices.complain(error)
+            self.output.stale = True
+        self._conclude_if_ended()
+
     def _conclude_if_ended(self) -> None:
         """If a mission has just ended, stop the lab and show the result, ahead of any waiting keys."""
         tab = self.tab
@@ -351,7 +377,10 @@ class Tuisniff(SelfDrawnApp):
 
     def _frame(self) -> tuple[Canvas, Region]:
         """Return the main screen, under any dialog, and the region in which the user is working."""
-        self.main.catch_up()
+        if self.player.paints_in_thread:
+            self.main.retouch()
+        else:
+            self.main.catch_up()
         if self.in_dialog and (box := self.screen.query("#box")):
             return overlay(self.main.canvas, self.screen, box[0].region), box[0].region
         return self.main.canvas, self.main.tool_region

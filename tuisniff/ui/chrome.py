@@ -174,7 +174,7 @@ def paint_status(canvas: Canvas, workspace: Workspace, player: Player, output: D
     separator = (" · ", BORDER)
     symbol = ("▶ ", TEAL) if tab.pace.running else ("‖ ", GOLD)
     step = (f"step {tab.session.now.step:,}", BRIGHT)
-    x = canvas.text(0, 0, [symbol, step, separator, f"noise {tab.lab.settings['noise']:g}%"])
+    x = canvas.text(0, 0, [symbol, step, separator, f"noise {tab.settings['noise']:g}%"])
     for text, colour in _status_details(workspace, player, output, canvas.width):
         if x + len(" · ") + len(text) <= canvas.width:
             x = canvas.text(x, 0, [separator, (text, colour)])
@@ -183,8 +183,10 @@ def paint_status(canvas: Canvas, workspace: Workspace, player: Player, output: D
 def _status_details(workspace: Workspace, player: Player, output: Display, width: int) -> list[Coloured]:
     """Return the parts of the status line that may be left out, the most important first."""
     tab = workspace.tab
-    settings = tab.lab.settings
+    settings = tab.settings
     details = []
+    if player.keeps_key_waiting:
+        details.append(("one moment…", GOLD))
     if workspace.autosave_failure:
         details.append(("NOT AUTOSAVED", ORANGE))
     details.append((_speed(player, width), TEXT))

@@ -76,6 +76,7 @@ class RowFeed:
         while more:
             player.wake()
             await asyncio.sleep(POLL_SECONDS)
+            await player.tab.labour.rest()
             if self._session.goal is not None:  # it is moving to another step, so no rows may be added
                 continue
             revision = self._session.revision  # a counter that rises when the session changes

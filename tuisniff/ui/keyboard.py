@@ -64,6 +64,7 @@ class Keyboard:
                 await self._perform(item)
             else:
                 await self._workspace.tab.warm.wait()  # until the lab's numba kernels have loaded
+                await self._workspace.tab.labour.rest()
                 await self._deliver(item)
 
     async def ask(self, dialog: Screen[Answer]) -> Answer | None:

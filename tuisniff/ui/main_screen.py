@@ -7,6 +7,7 @@ mouse, and a `Mistake` is an error in the user's own learning rule.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +68,7 @@ class MainScreen(Pixels):
         self._choose = choose
         self.panes: list[Pane] = []  # those on the board when it was last painted
         self.tool_region = Region()  # where the drawing pad or the tuning pane is
+        self._status_region = Region()
         self._dragging: Spot | None = None
         self._welcome: Welcome | None = None
         self._greeted: Tab | None = None  # the tab that the welcome is for
@@ -142,6 +144,7 @@ class MainScreen(Pixels):
             chrome.paint_timeline(status.window(timeline_x, 0, timeline_width), self._player)
             status = status.window(width=timeline_x - 1)
         chrome.paint_status(status, self._workspace, self._player, self._output)
+        self._status_region = Region(*status.origin, status.width, status.height)
         self._paint_words(canvas.window(0, status_y - WORDS_HEIGHT, height=WORDS_HEIGHT), keys)
 
     def _paint_board(self, board: Canvas) -> None:
@@ -225,8 +228,23 @@ class MainScreen(Pixels):
     def catch_up(self) -> None:
         """Paint now if the canvas is behind, before sending it or asking where things are on it."""
         if self._output.stale:
-            self.repaint()
+            self._workspace.tab.labour.painting.run(self.repaint)
         self.fit()
+
+    async def paint_in_thread(self) -> None:
+        """Paint a new canvas in the lab's thread. The old one stays on the screen until it is whole."""
+        canvas = Canvas(*self.size)
+        await self._player.work(self._workspace.tab.labour.painting, partial(self._paint_all, canvas))
+        self.canvas.spots.clear()
+        self.canvas = canvas
+
+    def retouch(self) -> None:
+        """Paint only the status line again, which asks nothing of the learner."""
+        if (self.canvas.width, self.canvas.height) != self.size:
+            self._output.stale = True
+        status = self.canvas.window(*self._status_region)
+        status.fill(BAR)
+        chrome.paint_status(status, self._workspace, self._player, self._output)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         """Act on the spot under the mouse, and begin a drag if the spot takes one."""

@@ -8,10 +8,12 @@ attached to moments. `tab.pace` holds the speed, and whether the lab is running.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from math import inf
 from time import perf_counter
+from typing import TypeVar
 
 from tuisniff.core.errors import FAILURES
 from tuisniff.labkit.lab import Job
@@ -19,13 +21,16 @@ from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import START, LogEntry, Moment
 from tuisniff.ui.notices import Notices
 from tuisniff.ui.tab import Tab
+from tuisniff.ui.tab.labour import Timings
 from tuisniff.ui.tab.pace import SPEEDS
 from tuisniff.ui.terminal.display import Display
 from tuisniff.ui.workspace import Workspace
 
+Result = TypeVar("Result")
 SLICE_SECONDS = 0.008  # of computing between turns of the event loop, unless a key cuts it short
 SHORTEST_SLEEP = 0.001  # a sleep of 0 would starve the threads that read keys and write frames
 KEY_SECONDS = 0.005  # in which a key that has been read will have acted
+NOTICED_SECONDS = 0.03  # a key that may wait for longer is acknowledged first
 RATE_SECONDS = 0.5  # over which the speed is measured
 MOST_STEPS_DUE = 1e15  # flat out, the count must stay finite
 
@@ -38,7 +43,11 @@ MOST_DWELL_STRETCH = 4  # how many times longer those get, at most, as the repla
 class Player:
     """Takes the steps that are due in the tab in view, and gives the display its turns between them."""
 
-    def __init__(self, workspace: Workspace, output: Display, notices: Notices) -> None:
+    def __init__(
+        self, workspace: Workspace, output: Display, notices: Notices, is_left_alone: Callable[[], bool]
+    ) -> None:
+        """`is_left_alone` returns whether no action is under way. Only then is a job given to a thread."""
+        self._is_left_alone = is_left_alone
         self._workspace = workspace
         self._output = output
         self._notices = notices
@@ -47,6 +56,7 @@ class Player:
         self._steps_due = 0.0
         self._last_slice = 0.0  # the time up to which due steps have been counted
         self._dwell_until = 0.0  # the time until which a replay waits on a command
+        self._next_painting = 0.0  # the time before which no thread paints again
         self.rate = 0.0  # steps a second, as measured
         self._rate_since_time = 0.0
         self._rate_since_step = 0
@@ -113,19 +123,70 @@ class Player:
             self.wake()
             await asyncio.sleep(SHORTEST_SLEEP)
 
+    async def wait_for_job(self) -> None:
+        """Return once no thread has the lab. If that may be a while, the status line says so meanwhile."""
+        if self.tab.labour.busy:
+            self.draw_soon(repaint=False)
+        await self.tab.labour.rest()
+
+    @property
+    def keeps_key_waiting(self) -> bool:
+        """Whether an action is waiting for a job that is long enough to be noticed."""
+        labour = self.tab.labour
+        longest = max(labour.stepping.longest, labour.painting.longest)
+        return labour.busy and not self._is_left_alone() and labour.is_awaited and longest > NOTICED_SECONDS
+
+    @property
+    def paints_in_thread(self) -> bool:
+        """Whether the screen cannot be painted now, or is too slow to be painted between keys."""
+        labour = self.tab.labour
+        return labour.busy or (labour.painting.are_slow and self._is_left_alone())
+
+    async def work(self, timings: Timings, job: Callable[[], Result]) -> Result:
+        """Do a job on the lab. If such jobs are slow, do it in a thread, and answer keys meanwhile."""
+        if not (timings.are_slow and self._is_left_alone()):
+            return timings.run(job)
+        labour = self.tab.labour
+        future = labour.start(timings, job)
+        future.add_done_callback(lambda _: self.wake())
+        try:
+            while not future.done():
+                self._woken.clear()
+                if self._output.urgent:
+                    self._output.turn()
+                await self._woken.wait()
+        finally:
+            labour.finish()
+        self.wake()  # since a call for a frame may have been cleared above
+        return future.result()
+
     # The loop.
 
-    async def run(self, in_dialog: Callable[[], bool], after_slice: Callable[[], None]) -> None:
-        """Compute, draw and sleep, for as long as the app runs. Nothing is computed while `in_dialog()`."""
+    async def run(
+        self,
+        in_dialog: Callable[[], bool],
+        after_job: Callable[[], None],
+        paint: Callable[[], Awaitable[None]],
+    ) -> None:
+        """Compute, draw and sleep, for as long as the app runs. Nothing is computed while `in_dialog()`.
+
+        `paint` paints the screen in a thread.
+        """
         while True:
             self._woken.clear()
-            if self._output.urgent and self.tab.pace.running:
+            if self._output.urgent and (self.tab.pace.running or self.paints_in_thread):
                 self._output.turn()  # a key's answer goes out before any more is computed
                 await asyncio.sleep(SHORTEST_SLEEP)
 
-            until_work = inf if in_dialog() else self._compute()
-            after_slice()
+            until_work = inf if in_dialog() else await self._compute()
+            after_job()
+            if self._output.stale and self.paints_in_thread and perf_counter() > self._next_painting:
+                await self._paint_slowly(paint)
+                after_job()
 
+            if self.tab.labour.is_awaited:  # it goes before the next job
+                await self._let_waiter_in()
+                continue
             if self._output.port.typed:  # a frame now would be out of date, and in the way of the key's own
                 self._output.port.forget_typing()
                 seconds = KEY_SECONDS
@@ -136,11 +197,24 @@ class Player:
                 async with asyncio.timeout(None if seconds == inf else seconds):
                     await self._woken.wait()
 
-    def _compute(self) -> float:
+    async def _paint_slowly(self, paint: Callable[[], Awaitable[None]]) -> None:
+        """Paint in the thread, and send the frame. While the lab runs, painting gets half of the time."""
+        began = perf_counter()
+        await paint()
+        ended = perf_counter()
+        is_moving = self.tab.pace.running or self.session.goal is not None
+        self._next_painting = ended + (ended - began) * is_moving
+        self._output.hurry(repaint=False)
+
+    async def _let_waiter_in(self) -> None:
+        while self.tab.labour.is_awaited:
+            await asyncio.sleep(SHORTEST_SLEEP)
+
+    async def _compute(self) -> float:
         """Do a slice of what is due, and report any trouble. Return the seconds until there is more."""
         session = self.session
         try:
-            wait = self._seek_or_run()
+            wait = await self._seek_or_run()
         except FAILURES as error:
             self.tab.pace.pause()
             self._notices.complain(error)
@@ -151,17 +225,20 @@ class Player:
             session.drifts.clear()
         return wait
 
-    def _seek_or_run(self) -> float:
+    async def _seek_or_run(self) -> float:
         """Spend one slice on the seek, or else on due steps. Return the seconds until there is more."""
         if not self.tab.warm.is_set():  # its numba kernels are still loading
             return inf
         if self.session.goal is not None:
-            self.session.pursue(SLICE_SECONDS)
+            await self._step(partial(self.session.pursue, SLICE_SECONDS / 2))
             self._output.stale = True
             return 0
         if self._waits_for_background_job() or not self.tab.pace.running:
             return inf
-        return self._run_slice()
+        return await self._run_slice()
+
+    async def _step(self, job: Callable[[], Result]) -> Result:
+        return await self.work(self.tab.labour.stepping, job)
 
     def _waits_for_background_job(self) -> bool:
         """Return whether the lab needs its background job done first, and start that if need be."""
@@ -178,7 +255,7 @@ class Player:
         self._output.stale = True
         self.wake()
 
-    def _run_slice(self) -> float:
+    async def _run_slice(self) -> float:
         """Take due steps until time is up or a key is read. Return the seconds until more are due."""
         speed = self.tab.pace.speed
         began = perf_counter()
@@ -189,11 +266,11 @@ class Player:
         # Steps that could not be taken within a quarter of a second are not made up for later.
         self._steps_due = min(self._steps_due + elapsed * speed, 1 + speed / 4, MOST_STEPS_DUE)
 
-        while self._steps_due >= 1 and perf_counter() < began + SLICE_SECONDS and not self._output.port.typed:
+        while self._steps_due >= 1 and perf_counter() < began + SLICE_SECONDS and not self._is_interrupted():
             if self._waits_for_background_job():
                 return inf
             self._output.stale = True
-            if not self._move_on():
+            if not await self._move_on():
                 return inf
             if self._dwell_until > began:
                 return 0
@@ -204,13 +281,20 @@ class Player:
         until_step = (1 - self._steps_due) / speed
         return max(until_step, self._output.seconds_to_frame())
 
-    def _move_on(self) -> bool:
+    def _is_interrupted(self) -> bool:
+        """Return whether a key has been read, or has asked for something while a thread had the lab."""
+        labour = self.tab.labour
+        return (
+            self._output.port.typed or labour.is_awaited or bool(labour.queued) or not self.tab.pace.running
+        )
+
+    async def _move_on(self) -> bool:
         """Replay the next logged command, or take a batch of steps. Return whether the lab can go on."""
         session = self.session
         command = session.playhead.next_command()
         next_note = session.notes.after(session.now)
         if command and command.step == session.now.step:
-            self._replay_command(command)
+            await self._replay_command(command)
             if session.now != next_note:
                 self._dwell_on(command)
         elif self.tab.pace.replaying and not session.in_past:
@@ -221,7 +305,7 @@ class Player:
             self._steps_due = 0
             self.rate = 0
             return False
-        elif not self._take_batch(self._steps_to_next_stop(command, next_note)):
+        elif not await self._take_batch(self._steps_to_next_stop(command, next_note)):
             return False
 
         if next_note is not None and session.now == next_note:
@@ -229,9 +313,9 @@ class Player:
             return False
         return True
 
-    def _replay_command(self, command: LogEntry) -> None:
+    async def _replay_command(self, command: LogEntry) -> None:
         """Carry out the next logged command, count any step that it takes, and show its label."""
-        self.session.playhead.replay_command()
+        await self._step(self.session.playhead.replay_command)
         self._steps_due -= command.end - command.step  # `end` is the step after it: the same, or one more
         self._notices.say(f"▸ {command.label}", seconds=1)
 
@@ -258,7 +342,7 @@ class Player:
             stops.append(note.step)
         return min(stops) - session.now.step
 
-    def _take_batch(self, most: float) -> bool:
+    async def _take_batch(self, most: float) -> bool:
         """Take one batch of the due steps, and no more than `most`. Return False if that ends in a pause."""
         session = self.session
         pace = self.tab.pace
@@ -269,7 +353,8 @@ class Player:
         )  # from its very end, the data starts over
         if stops_at_end:
             steps = min(steps, source.steps_left)
-        self._steps_due -= session.advance(steps, 0)  # with no seconds to spend, it does one batch
+        taken = await self._step(partial(session.advance, steps, 0))  # with no seconds to spend, one batch
+        self._steps_due -= taken
 
         data_ran_out = stops_at_end and session.lab.source.steps_left == 0
         if data_ran_out and not session.waiting:

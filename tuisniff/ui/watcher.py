@@ -14,8 +14,8 @@ from tuisniff.ui.player import Player
 from tuisniff.ui.tab import Tab
 from tuisniff.ui.workspace import Workspace
 
-POLL_SECONDS = 0.1  # between looks at a rule's file
-IDLE_POLL_SECONDS = 1  # the same, while the lab has no such file
+POLL_SECONDS = 0.03  # between looks at a rule's file
+IDLE_POLL_SECONDS = 0.25  # the same, while the lab has no such file
 
 
 class FileVersion(NamedTuple):

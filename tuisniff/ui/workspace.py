@@ -130,6 +130,7 @@ class Workspace:
         """Write what has changed, in a thread so that keys go on. Return the seconds until the next time."""
         began = perf_counter()
         for tab in self._tabs_to_autosave():
+            await tab.labour.rest()
             if tab is self.tab and tab.measuring:  # saving would have to wait for the lab's background job
                 continue
             if pending := tab.autosave.pending():
@@ -146,6 +147,7 @@ class Workspace:
     def flush(self) -> dict[Tab, Exception]:
         """Write every autosave now. Return the error of each tab that failed and has unsaved work."""
         self._writer.submit(lambda: None).result()  # wait for any that is under way
+        self.tab.labour.finish()
         failures: dict[Tab, Exception] = {}
         for tab in self._tabs_to_autosave():
             try:

@@ -18,7 +18,7 @@ from tuisniff.drawing.pictures import show
 from tuisniff.drawing.plots import Level, Line, plot
 from tuisniff.drawing.scales import step_scale, value_scale
 from tuisniff.drawing.tiles import Tiles
-from tuisniff.labkit.charts import EARLIER_COLOUR
+from tuisniff.labkit.charts import EARLIER_COLOUR, untrained_scores
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.inspecting import inspect_tiles
 from tuisniff.labkit.pattern_view import category
@@ -132,7 +132,7 @@ def paint_scores(canvas: Canvas, lab: FeaturesLab, look: Look) -> None:
         if earlier and len(earlier.steps):
             lines.append(Line(earlier.steps, earlier[name], EARLIER_COLOUR, dashed=look.plain, behind=True))
     levels = []
-    untrained = lab.untrained_levels(hurried=look.fast).get(SCORES[-1])
+    untrained = untrained_scores(lab, look).get(SCORES[-1])
     if untrained is not None:
         levels.append(Level(untrained, [f" untrained {untrained:.2f}", "untrained", "naive"]))
     # The whole climb is shown, however recent the last command was.

@@ -44,7 +44,16 @@ def follow_file(file: io.FileIO, path: Path) -> Iterator[bytes | None]:
 
 def _bytes_before(file: io.FileIO, offset: int, count: int) -> bytes:
     """Return the `count` bytes that end at `offset`, without moving the file's position."""
-    return os.pread(file.fileno(), count, offset - count)
+    return _peek(file, offset - count, count)
+
+
+def _peek(file: io.FileIO, offset: int, count: int) -> bytes:
+    """Return up to `count` bytes from `offset`, and leave the file's position as it was."""
+    position = file.tell()
+    file.seek(offset)
+    data = file.read(count)
+    file.seek(position)
+    return data
 
 
 def _split_at_last_line_end(data: bytes) -> tuple[bytes, bytes]:
@@ -59,7 +68,7 @@ def _hole_ends_at(file: io.FileIO, offset: int) -> bool:
 
     A writer that does not append keeps its offset when its file is emptied, and leaves such a hole.
     """
-    around = os.pread(file.fileno(), 2, max(offset - 1, 0))
+    around = _peek(file, max(offset - 1, 0), 2)
     return len(around) == 2 and around[0] == 0 and around[1] != 0
 
 

@@ -162,6 +162,7 @@ async def _report(app: Tuisniff, tab: Tab, revision: Revision, dropped: Settings
     """Wait for the replay, and say which settings the edit has `dropped`, or else how the measures moved."""
     while tab.session.goal is not None and tab is app.tab:
         await asyncio.sleep(0.01)
+    await tab.labour.rest()
     revision.arrived = tab.session.now == revision.goal
     if not revision.arrived or tab is not app.tab or tab.editing.mistake:
         return

@@ -62,6 +62,7 @@ def _figure_in_view(app: Tuisniff) -> exports.Figure:
 
 async def _export(app: Tuisniff, session: Session, path: Path) -> None:
     """Export a copy of the session in a thread, and show the progress."""
+    await app.tab.labour.rest()
     saved = session.as_saved()
     figure = _figure_in_view(app)
     loop = asyncio.get_running_loop()

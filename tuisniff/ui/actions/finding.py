@@ -49,7 +49,7 @@ def _listed(app: Tuisniff, actions: list[Action]) -> list[Action]:
     return [action for action in actions if action.label and app.keymap.offers(action, app.tab)]
 
 
-@group.action("?", "Help", waits=False)
+@group.action("?", "Help", waits=False, while_busy=True)
 async def help_(app: Tuisniff) -> None:
     """Show the help screen: the lab's guide, its keys, and any help for the pane in focus."""
     from tuisniff.ui.dialogs import Help

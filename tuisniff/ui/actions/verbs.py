@@ -21,7 +21,7 @@ group = Group("Play")
 LINGERS = 8
 
 
-@group.action("space", "Keep going, or pause", control="go")
+@group.action("space", "Keep going, or pause", control="go", while_busy=True)
 def go(app: Tuisniff) -> None:
     """Set the lab running, or pause it."""
     if app.tab.pace.running:
@@ -34,7 +34,7 @@ def go(app: Tuisniff) -> None:
 def nudge(name: str, by: int, app: Tuisniff) -> None:
     """Move a parameter up or down by one notch, or raise a `UserError` at the end of its range."""
     parameter = app.tab.lab.parameters[name]
-    value = app.tab.lab.settings[name]
+    value = app.tab.settings[name]
     nudged = parameter.nudge(value, by)
     if nudged == value:
         further = "higher" if by > 0 else "lower"
@@ -75,20 +75,16 @@ async def number(app: Tuisniff) -> None:
         app.do(Command("pick", {"number": int(typed)}))
 
 
-group.add("noise", "n", "More noise", partial(nudge, "noise", 1), control="noise")
-group.add("less_noise", "N", "Less noise", partial(nudge, "noise", -1), control="noise")
-group.add(
-    "use_first",
-    "u",
-    "Use first: one more",
-    partial(nudge, "use_first", 1),
-    hint="use first",
-    control="use_first",
+add_at_once = partial(group.add, while_busy=True)
+add_at_once("noise", "n", "More noise", partial(nudge, "noise", 1), control="noise")
+add_at_once("less_noise", "N", "Less noise", partial(nudge, "noise", -1), control="noise")
+add_at_once(
+    "use_first", "u", "Use first: one more", partial(nudge, "use_first", 1), "use first", control="use_first"
 )
-group.add("use_fewer", "U", "Use first: one fewer", partial(nudge, "use_first", -1), control="use_first")
+add_at_once("use_fewer", "U", "Use first: one fewer", partial(nudge, "use_first", -1), control="use_first")
 group.add("brainwash", "b", "Brainwash", _send("brainwash"), control="brainwash")
-group.add("faster", "+ =", "Faster, up to flat out", lambda app: app.tab.pace.faster(), control="go")
-group.add("slower", "-", "Slower", lambda app: app.tab.pace.slower(), control="go")
+add_at_once("faster", "+ =", "Faster, up to flat out", lambda app: app.tab.pace.faster(), control="go")
+add_at_once("slower", "-", "Slower", lambda app: app.tab.pace.slower(), control="go")
 
 
 @group.action("x", "This lab's own actions", hint="more", applies=lambda tab: bool(tab.lab.EXTRAS))

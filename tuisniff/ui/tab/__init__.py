@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 
+from tuisniff.core.parameters import Settings
 from tuisniff.labkit.lab import Lab
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labkit.sketch import Sketch
@@ -25,6 +26,7 @@ from tuisniff.sessions.timeline import Moment
 from tuisniff.studies.missions.attempt import Attempt, attempt_in
 from tuisniff.ui.tab.editing import Revision, RuleEditing
 from tuisniff.ui.tab.journal import Journal
+from tuisniff.ui.tab.labour import Labour
 from tuisniff.ui.tab.pace import Pace
 from tuisniff.ui.tab.toolbox import Toolbox, side_in_focus
 from tuisniff.ui.tab.touring import Touring
@@ -43,6 +45,7 @@ class Tab:
         self.editing = RuleEditing(session, self.pace)
         self.touring = Touring(session, self.look, self.pace)
         self.journal = Journal(session, self.look)
+        self.labour = Labour()
         self.recent = RecentSteps(session)
         self.warm = asyncio.Event()  # set once the lab's kernels have loaded
         self.concluded = False  # whether a mission's result has been shown
@@ -59,6 +62,7 @@ class Tab:
         )
         tab.autosave = self.autosave
         tab.warm = self.warm
+        tab.labour = self.labour
         tab.editing.revision = revision
         tab.pace.speed = self.pace.speed
         tab.toolbox.open = self.toolbox.open
@@ -91,6 +95,14 @@ class Tab:
     def lab(self) -> Lab:
         """The lab on the side in focus."""
         return self.session.sides.labs[self.side]
+
+    @property
+    def settings(self) -> Settings:
+        """That lab's settings, as they will be once the commands that wait for it are carried out."""
+        settings = dict(self.lab.settings)
+        for command in self.labour.queued:
+            settings |= command.arguments
+        return settings
 
     @property
     def view_class(self) -> type[View]:
@@ -159,6 +171,7 @@ class Tab:
         look = self.look
         look.side = self.side
         look.fast = self.pace.fast
+        look.seeking = self.session.goal is not None
         look.clock = monotonic()
         if self.toolbox.open == "draw":
             look.drawing = self.sketch.values
