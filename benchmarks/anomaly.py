@@ -1,6 +1,14 @@
 """The error map beside z-scores and PCA, and how often its verdict is wrong.
 
-Usage: python benchmarks/anomaly.py [auroc] [leak] [verdicts]
+Usage: python -m benchmarks.anomaly [auroc] [leak] [verdicts]
+
+The engines are synthetic 64x96 spectrograms, with eight order lines of 8 to 14 dB and two resonances. They
+differ in level and tilt (3 dB), in each line (1.5 dB), by broad swells (1.5 dB) and by speckle (2.5 dB). The
+faults are an extra 6 dB line, a missing line and an 8 dB blob. A seed has 200 good images and 30 probes of
+each fault. At rate 0 the weights stay even.
+
+`leak` shows that a wide range of leaks works, since they lead to an average and not to zero. `verdicts` sets
+the threshold both as `check` does (`calibrate`) and as the lab does (`held_out`).
 """
 
 import sys

@@ -1,7 +1,8 @@
 """The bank beside three online clusterers, all with 26 units: python -m benchmarks.bank_peers [WORD]
 
-The bank keeps its defaults. Each peer gets its best setting for each task, chosen on seeds of its own.
-With WORD, only the tasks whose names contain it are run.
+The bank keeps its defaults, and its figures are means of 100 seeds. Each peer gets its best setting for each
+task, chosen on 2 seeds of its own, and runs on 10, so expect a few points of error. With WORD, only the tasks
+whose names contain it are run. They are defined in `bank_tasks`.
 """
 
 import sys

@@ -1,4 +1,12 @@
-"""The scorecard's tasks, and harder or other variants of them, for any online clusterer."""
+"""The scorecard's tasks, and harder or other variants of them, for any online clusterer.
+
+Each is one pass over a stream, with no warning of a change. Peers have no confidence, so to hold a pattern
+they need only its signs. The wine is scikit-learn's set.
+
+The defaults of `lasting` were tuned on all but the last two tasks, with other seeds. It loses clearly on
+those, and lower margins for noise do not help. The likely cause is that a recruit starts as a copy of one
+noisy input, too far from the next of its class to win it.
+"""
 
 from functools import partial
 

@@ -3,7 +3,22 @@
 Usage: python -m benchmarks.defects FOLDER [--quick]
 
 Each subfolder of FOLDER is a set, with good/, test-good/ and test-faulty/. Every method gets the same
-pictures, and every threshold comes from the same folds of good/ alone. --quick measures only ours.
+pictures, and every threshold comes from the same folds of good/ alone. --quick measures only ours. The last
+two columns pool the tests of all the sets. Near-copies share a fold: splitting them finds more faults, but
+lowers the threshold until new views are flagged. Planted faults are not the real ones, so `check` may find a
+set's defects and still call the rest unsure.
+
+docs/findings/anomaly.md reports these public sets, with their authors' labels. Each is given with the size
+used, and its numbers of good, test-good and test-faulty files.
+
+    aliens      220x152   34, 24, 60      aws-samples/amazon-lookout-for-vision
+    cookies     144x192   31, 14, 40      the same
+    ballscrew   320x128   150, 100, 100   BSData (arXiv:2103.13003), tested at other places on the screw
+    solar-mono  192x192   200, 100, 100   ELPV (Buerhop, Deitsch et al.), of defect probability 0 or 1
+    solar-poly  192x192   200, 100, 100   the same
+
+The texture layer's one setting was chosen with those five in view. A sixth to try is PIPED (Bianconi et al.
+2014), of impurities in paper.
 """
 
 import sys

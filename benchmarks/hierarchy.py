@@ -1,4 +1,16 @@
-"""The figures of docs/findings/features.md: `python -m benchmarks.hierarchy [PART...]`."""
+"""The features beside their controls: python -m benchmarks.hierarchy [PART...]
+
+The parts are depth, controls, lasting, play and speed. A frame is a 32x32 torus with one shape at a random
+place. Noise drops 5% of its lit pixels, and adds twice as many specks. For each shape, the feature whose
+firing best signals it is chosen on 300 unseen frames, and its F1 is taken on 300 others. A figure is the mean
+over the shapes and five seeds, after 3,000 frames. The constants were tuned on some thirty shapes of straight
+strokes, many of them block capitals, which are not bundled.
+
+With sizes mixed, a shape's height and width are each 9, 11 or 13. A shaky copy is warped by up to about two
+pixels. The wide layer has the top layer's ring, patches and rule, and all 312 features, but hears the pixels.
+In `play`, a 5x5 hole is filled by laying the top features' tiles where they fired, and a ninth shape has
+recruited a feature once that has an F1 of 0.8.
+"""
 
 import sys
 import time

@@ -1,4 +1,14 @@
-"""The figures of docs/findings/layers.md: `OMP_NUM_THREADS=1 python -m benchmarks.layers [PART...]`."""
+"""The layers beside trivial guesses: python -m benchmarks.layers [worlds] [wirings] [speed] [emulation]
+
+`worlds` trains the default rule with no patch, and tests it on 2,000 unseen frames, which but for the
+photograph's show the same shapes at other places. Each cell has `guessed`, and then `filled_in`. The last
+frame is shown each pixel's own past, even behind the patch. The blur is a Gaussian 2 pixels wide, of what
+lies outside the blind spot or the patch, cut at whichever level scores best on the test itself.
+
+`emulation` shows 6,000 unseen frames with learning off. Its control is F1 against the targets 3,000 steps
+away, and a neuron is alive if it fired at all. Untrained, the deeper layers fire in whole regions and so
+score well by luck: read each F1 beside its control.
+"""
 
 import sys
 from functools import partial

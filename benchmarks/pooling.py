@@ -1,4 +1,9 @@
-"""The pooler's figures: python -m benchmarks.pooling {rules,controls,speed} (see --help)"""
+"""The pooler's figures: python -m benchmarks.pooling {rules,controls,speed} (see --help)
+
+`rules` shows each word about 60 times, in random order with 1 to 5 blanks between, and then takes the lab's
+measures. Figures are means of five seeds on which nothing was tuned, and no default was chosen on the random
+or the unseen words. "No gaps" is `identified` in a stream without blanks.
+"""
 
 import argparse
 import time

@@ -1,7 +1,12 @@
 """Guessing and finding the words of each text in a folder: `python -m benchmarks.reading FOLDER [METHOD...]`.
 
-Each method makes one pass over the first 150,000 symbols, once with the spaces and once without. ELeVE is
-left out unless it is installed.
+Each method makes one pass over the first 150,000 symbols, once with the spaces and once without, and is
+scored on the last 20,000, with seed 0. The counts set their threshold afterwards. ELeVE (Magistry and Sagot,
+2012) is left out unless it is installed. It looks both ways, where ours decides at a word's first letter.
+
+The settings were chosen on Lewis Carroll's Alice's Adventures in Wonderland, H. G. Wells's The Time Machine,
+the German sayings of Debian's fortunes-de, and the People's Daily of January 1998, as Peking University cut
+it into words. The Russian of fortunes-ru was only watched.
 """
 
 import argparse

@@ -1,6 +1,12 @@
 """The series detector beside simple baselines and river: python -m benchmarks.series NAB_FOLDER [HELD_OUT]
 
-HELD_OUT is a second folder of NAB's series, on which nothing is tuned.
+The detector was designed on every second series of the Numenta Anomaly Benchmark, in sorted order. NAB_FOLDER
+has those, and HELD_OUT has the rest, on which nothing is tuned. Nothing is random, so there is one run.
+Brackets give the incidents found and the false alarms.
+
+Each baseline has our quiet time, and the threshold that is best for it on NAB_FOLDER. "Groups left out" tests
+that threshold, and not the design. The planted incidents are 192, in 64 made-up series of eight shapes.
+Series of the same kinds, from other seeds, helped to choose the design.
 """
 
 import sys

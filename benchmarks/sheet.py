@@ -1,6 +1,11 @@
 """The orientation sheet: the quality of its maps over five seeds, and its speed against sparse numpy.
 
-OMP_NUM_THREADS=1 python benchmarks/sheet.py [maps] [play] [photographs] [age] [speed]
+Usage: python -m benchmarks.sheet [maps] [play] [photographs] [age] [speed]
+
+A sheet is 64x64 unless stated. A frame is one line, 3 pixels wide and three quarters of the side long, at a
+random place and angle. Noise moves that share of the lit pixels to random places. The photographs are
+scikit-learn's, and a fixed detector finds their edges. With `forgetting`, the columns go on shifting and
+pinwheels cancel in pairs, so their density falls with age.
 """
 
 import sys

@@ -1,6 +1,10 @@
 """The stack: how well it tells sequences apart, what the article's two proposals do, and its speed.
 
-OMP_NUM_THREADS=1 python benchmarks/stack.py [transitions] [reward] [members] [speed]
+Usage: python -m benchmarks.stack [transitions] [reward] [members] [speed]
+
+Figures are means of 100 seeds, each scored on 100 fresh noisy copies of every sequence. There are 10 lower
+and 15 upper neurons unless stated. The stack is far slower than two unconnected banks, because it takes one
+input at a time: the upper bank hears each lower winner as it then was, and may reward it before the next.
 """
 
 import sys

@@ -1,18 +1,23 @@
 import json
 from dataclasses import replace
+from io import StringIO
 from math import inf
+from pathlib import Path
 from statistics import median
 
 import pytest
+from rich.console import Console
 
-from benchmarks.claims import block, page, table
 from tuisniff.cli import main
+from tuisniff.cli.reproduce import PIPED_WIDTH, print_table
 from tuisniff.labs import LABS
 from tuisniff.studies.claims import claims_of, reproduce
 from tuisniff.studies.claims.claim import ClaimResult, Claims, cached_per_seed
 
+FINDINGS = Path(__file__).parents[2] / "docs" / "findings"
 CLAIMING = [name for name, entry in LABS.items() if entry.claims]
-SLOW = ("layers", "sheet", "pooling")  # tried on one seed; `python -m benchmarks.claims` takes five
+SLOW = ("layers", "sheet", "pooling")  # tried on one seed
+# If a verdict changes, so must its lab's findings.
 FAILING = {
     "bank": {"all_by_lingering", "all_at_random", "one_win_decays", "full_noise", "care_ignores"},
     "sheet": {"nearest_suppressed"},
@@ -34,27 +39,26 @@ FAILING = {
 }
 
 
-def without_our_figures(printed):
-    """The words of each column of a table but ours, which depend on the seeds."""
-    _, _, heading, _, *rows, _ = printed.splitlines()
-    starts = [heading.index(name) for name in ("Claim", "The article", "Ours", "Needs", "Holds")]
-    columns = [
-        " ".join(row[start:stop] for row in rows).split()
-        for start, stop in zip(starts, [*starts[1:], None], strict=True)
-    ]
-    return columns[:2] + columns[3:]
+def table(lab, outcomes):
+    console = Console(file=StringIO(), width=PIPED_WIDTH)
+    print_table(console, lab, outcomes)
+    return console.file.getvalue()
 
 
 @pytest.mark.parametrize("lab", CLAIMING)
-def test_the_verdicts_stand_and_the_labs_page_gives_them(lab):
+def test_the_verdicts_stand(lab):
     shares = []
     outcomes = reproduce(lab, 1 if lab in SLOW else 2, shares.append)
     assert {each.claim.name for each in outcomes if not each.holds} == FAILING[lab]
     assert max(shares) == 1
-    printed = table(lab, outcomes)
-    documented = block(lab).search(page(lab).read_text(encoding="utf-8"))[0]
-    assert max(map(len, printed.splitlines())) <= 80
-    assert without_our_figures(printed) == without_our_figures(documented), "run python -m benchmarks.claims"
+    assert max(map(len, table(lab, outcomes).splitlines())) <= 80
+
+
+@pytest.mark.parametrize("lab", CLAIMING)
+def test_the_labs_findings_count_the_claims_that_hold(lab):
+    total = len(claims_of(lab))
+    words = " ".join((FINDINGS / f"{lab}.md").read_text(encoding="utf-8").split())
+    assert f" {total - len(FAILING[lab])} of {total} claims hold" in words
 
 
 @pytest.mark.parametrize(
