@@ -3,7 +3,9 @@
 import json
 import re
 import shlex
+import textwrap
 from importlib.util import find_spec
+from inspect import getdoc
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ import pytest
 from PIL import Image
 from typer.main import get_command
 
+import tuisniff
 from scripts import reference
 from tuisniff.cli import app, main
 from tuisniff.labs import LABS
@@ -72,6 +75,25 @@ def test_each_python_example_runs_on_its_own(name, readers_files):
     if "run.sniff" in EXAMPLES[name]:
         main(["run", "bank", "--steps", "9", "--save", "run.sniff"])
     exec(EXAMPLES[name], {})
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "NeuronStack",
+        "OrientationSheet",
+        "TemporalPooler",
+        "ErrorMap",
+        "IntraLearningNetwork",
+        "FeatureHierarchy",
+        "SeriesDetector",
+    ],
+)
+def test_the_example_in_a_learners_docstring_runs(name):
+    learner = getattr(tuisniff, name)
+    example = textwrap.dedent(getdoc(learner).split("\n\n")[-1])
+    assert f"{name}(" in example
+    exec(example, {"np": np, name: learner})
 
 
 def test_the_figure_of_three_rules_over_five_seeds_takes_ten_lines():
@@ -152,10 +174,24 @@ def test_every_command_and_option_is_in_the_manual():
         assert {name, *options} <= words
 
 
+def test_every_public_name_is_in_the_manual():
+    words = set(re.findall(r"\w+", " ".join(map(read, (DOCS / "reference").glob("*.md")))))
+    assert set(tuisniff.__all__) - words == set()
+
+
+def test_every_action_and_parameter_is_named_on_its_page():
+    def names_on(page):
+        return set(re.findall(r"`(\w+)`", read(DOCS / "reference" / page)))
+
+    for entry in LABS.values():
+        assert {action.name for action in keymap({}).in_lab(entry) if any(action.keys)} <= names_on("keys.md")
+        assert {parameter.name for parameter in entry.lab_class.PARAMETERS} <= names_on("parameters.md")
+
+
 def test_each_measure_is_defined_once():
     _, *sections = re.split(r"^## (\w+)\n", read(DOCS / "reference" / "measures.md"), flags=re.MULTILINE)
     defined = {
-        lab: re.findall(r"\w+", " ".join(re.findall(r"^\| (`.*?) \|", text, re.MULTILINE)))
+        lab: re.findall(r"^\| `(\w+)`", text, re.MULTILINE)
         for lab, text in zip(sections[::2], sections[1::2], strict=True)
     }
     defined["stack"] += defined["bank"]

@@ -43,6 +43,11 @@ class BankClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
     `rule` is the bank's learning rule, given as a name, a file or a subclass of `Rule`, and `settings` is a
     dictionary of the rule's parameters. Once fitted it has `labels_`, `cluster_centers_`, `inertia_` and
     `bank_`. Centres and distances are in the data's units. A row of `sample_weight` 2 counts as two rows.
+
+    A row's cluster need not have the nearest centre, since the bank sees scaled columns. Under
+    `rule="kmeans"` the centres start by k-means++. Other rules may merge clusters that are a hundred times
+    closer to each other than to a further one. Weights that average under 1 count by their proportions.
+    `partial_fit` does poorly on rows that are sorted by class, unless there are neurons to spare.
     """
 
     def __init__(

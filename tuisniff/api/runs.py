@@ -155,7 +155,11 @@ class Run:
 
     @property
     def learner(self) -> Any:
-        """A copy of the learner as it is now. Nothing that is done to it can spoil the run's history."""
+        """A copy of the learner as it is now. Nothing that is done to it can spoil the run's history.
+
+        In the model lab it has the attributes of the user's class. A classifier answers with an index into
+        its `class_names`. A model answers one input with its pictures, and gives a batch's `codes`.
+        """
         return deepcopy(self._session.lab.learner)
 
     @property

@@ -2,6 +2,9 @@
 
 Rows of numbers for a lab that takes patterns are packed directly, so that no column is mistaken for their
 labels. Anything else is written to a scratch file and read as a user's file is, so both give the same run.
+
+Rows are pixels if a size is given, or if they make a square of 3x3 or more with like ranges, or are up to 64
+wide with at most three different values. Otherwise they are points.
 """
 
 from dataclasses import replace

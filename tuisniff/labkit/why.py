@@ -3,6 +3,18 @@
 Each stage is a picture and a sentence or two. A lab (one experiment) supplies its own as a function from a
 `Step` to `Stage`s, named by `why` in its registry entry. `exhibits.py` has panes to make them from. Before
 them comes a `CodeStage`, which steps through the lines of the learning rule and paints itself.
+
+The step is taken again in a copy of the session, so nothing changes. By default the stages show the input,
+and what changed in the learner's arrays and measures. To say more, write such a function, and name it in
+`register(..., why="hopfield:stages")`:
+
+    def stages(step):
+        old = step.before.learner.weights
+        new = step.after.learner.weights
+        yield Stage("Learning", f"{(old != new).sum()} weights moved.", exhibits.relearned(old, new))
+
+To say how the code's arrays are drawn, name a function in `register(..., forms=...)`. Given the `Step` and
+one `Call` of the rule, it returns `Forms`, from stepper/forms.py. An array takes the first form that it fits.
 """
 
 import textwrap

@@ -3,6 +3,9 @@
 A session is one experiment with its history. Its log lists the commands that the user gave, and its snapshots
 are copies of its state at some steps. A script is the text of a user's learning rule. Editing one replaces
 the session by a new one, which has the same history under the new code.
+
+If 100 steps or 10 actions are dropped from the timeline, the autosave that holds them is kept too. Editing a
+rule keeps one autosave, with each earlier text of the rule in a `.versions` folder beside it.
 """
 
 import os

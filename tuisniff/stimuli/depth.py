@@ -2,6 +2,10 @@
 
 Their files do not say: a 12-bit camera fills a sixteenth of a 16-bit file's range, and floats may be
 anything. So one scale is found for a whole set, and a dark picture stays darker than the rest.
+
+Integers from 0 up get the least of 1, 8, 10, 12, 14 and 16 bits that holds them all. Floats get 0 to 1, 255
+or 65,535 if they fit that within 10%, glints aside, and reach a quarter of it. Anything else runs from its
+lowest value to its highest. In the anomaly lab and `check`, the good files set the scale.
 """
 
 from collections.abc import Sequence

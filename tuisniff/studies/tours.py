@@ -2,7 +2,12 @@
 
 A lab is a learner with its input, and its tour is a guided introduction in a series of stops. A stop says
 something, may reveal panes (boxes on the screen), and may wait for actions (what keys do) or for a guess at a
-multiple-choice question. A measure is a named number about the learner. See docs/reference/tours.md.
+multiple-choice question. A measure is a named number about the learner.
+
+`enter` plays tours/LAB.toml. It has the keys of `TourFile`, and each `[[stop]]` has those of `Stop`. A stop
+says up to two lines of 78 columns, in which `{held}` is a measure and `‹d›` is a key, and offers up to three
+guesses. docs/reference/keys.md names the actions, and `when` has a mission's conditions. The tests play every
+tour, and check those.
 """
 
 from pathlib import Path

@@ -40,9 +40,7 @@ def auroc(evaluation: ErrorMapEvaluation) -> float:
 
 @measure(form="{:.3g}", high=None)
 def score(finding: Finding | None) -> float:
-    """The score of the image in view, for [the verdict](equations.md#the-verdict). It is 0 until something
-    has been learned.
-    """
+    """The score of the image in view, for the verdict. It is 0 until something has been learned."""
     return 0.0 if finding is None else finding.score
 
 

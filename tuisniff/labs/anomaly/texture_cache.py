@@ -8,6 +8,8 @@ The good pictures are split into the learnable and the held-out; `good.learnable
 former. The evaluation set is the held-out ones, with and without added faults. A calibration is the threshold
 for the layer's scores. A suspect file is one that the user opens to have it judged, and `check` is the
 command that judges such files without the screen.
+
+A session that was saved with no texture layer goes on without one, until its folder is read again.
 """
 
 from collections import deque

@@ -89,8 +89,8 @@ def strokes_f1(scores: LayerScores) -> float:
 
 @measure(form="{:.0f}", high=None)
 def known(scores: LayerScores) -> int:
-    """The shapes that have a top feature with an F1 of at least 0.8. Unlike the scores above, this chooses
-    and scores each feature on the same frames, which flatters it.
+    """The shapes that have a top feature with an F1 of at least 0.8. This flatters, since unlike the scores
+    above it chooses and scores each feature on the same frames.
     """
     return int((scores.top_f1.max(axis=1) >= KNOWN).sum())
 

@@ -3,6 +3,10 @@
 Each neuron learns to fire when its *target*, a pixel or another neuron some way off, does. `network.targets`
 has each neuron's, and the frame's pixels count as the neurons of layer 0. A *record* is (steps, neurons)
 booleans that say who spiked. F1 is twice the hits, divided by the neurons' spikes plus their targets'.
+
+The test is 18 clips of 20 frames: new clips of the shapes, or the last fifth of a real movie. They have the
+noise that is set, and guesses are scored against them without it. Before the first step, the measures of
+firing, but for `alive`, come from 80 frames of the same clips.
 """
 
 from typing import NamedTuple
@@ -193,9 +197,7 @@ MEASURES = Measures(
     f1_layer_2,
     f1_layer_3,
     introduction="""
-    The first four are taken with learning off, on 18 clips of 20 frames that are never learned from: new
-    clips of the shapes, or the last fifth of a real movie. Those frames have the noise that is set, and
-    guesses are scored against them without it. The rest are counted while the network learns, over the last
-    1,000 steps unless stated. Before its first step, those but `alive` come from 80 frames of the same clips.
+    The first four are taken with learning off, on clips that are never learned from. The rest are counted
+    while the network learns, over the last 1,000 steps unless stated.
     """,
 )

@@ -4,6 +4,11 @@ The pooler is shown words a symbol at a time, and its top layer should keep the 
 on throughout each. A `Column` says whether a column is off or why it is on; `HELD` means that it had *pooling
 excitation*, a charge left by earlier steps. A column *bursts* if its input was not predicted. A *showing* is
 one pass through a word, and a *rehearsal* is a run through the words with learning off.
+
+A rehearsal counts only steps where the symbols so far fit one word. It has at most 12 words, or about 100
+letters: the first and the last in use. With one word there is no `overlap` or `prefix`, and if no word can be
+told from its second half there is no `mid_entry`. At step 0, and after a brainwash, all nine measures come
+from a rehearsal of the untrained network.
 """
 
 from collections.abc import Mapping
@@ -159,11 +164,7 @@ MEASURES = Measures(
     returns,
     pooled,
     introduction="""
-    The first five come from a rehearsal with learning off, at least every 2,048 steps. They compare the top
-    layer's columns, by cosine, with those at *other positions* of each word, and count only steps where the
-    symbols so far fit one word. At most 12 words, or about 100 letters, are measured: the first and the last
-    in use. With one word there is no `overlap` or `prefix`, and if no word can be told from its second half
-    there is no `mid_entry`. At step 0, and after a brainwash, all nine come from a rehearsal of the
-    untrained network.
+    The first five come from a rehearsal of at most 12 words with learning off, at least every 2,048 steps.
+    They compare the top layer's columns, by cosine, with those at *other positions* of each word.
     """,
 )

@@ -7,6 +7,10 @@ angle, and a *pinwheel* is a point at which all the angles meet. In the measures
 
 White noise has a pinwheel density near pi too, and a sheet with one angle is perfectly smooth: the measures
 count only together.
+
+A node's tuning is its mean output over 34 lines that cover its pixel, at each of 16 angles; a rule that is
+not pointwise is shown fewer. There is a map once selectivity is at least 0.35, neighbours are within 16°, and
+no angle rules: the mean of `z` is at most half as long as the selectivity.
 """
 
 from dataclasses import dataclass
@@ -255,13 +259,8 @@ MEASURES = Measures(
     pinwheels,
     pinwheel_density,
     introduction="""
-    A node's tuning `r(t)` is its mean output over 34 lines that cover its pixel, at each of 16 angles `t`.
-    With `z = sum r e^(2it) / sum r`, its preferred angle is half the angle of `z`. Nothing is smoothed. The
-    outputs are the rule's own, and [some rules](rules/sheet.md#what-the-lab-reads) are shown fewer lines.
-    """,
-    details="""
-    Read them together, because a sheet with one angle is perfectly smooth. The last three are 0 until there
-    is a map: selectivity of at least 0.35, neighbours within 16°, and no ruling angle (the mean of `z` is at
-    most half as long as the selectivity).
+    With `r(t)` for a node's mean output over lines at angle `t`, and `z = sum r e^(2it) / sum r`, its
+    preferred angle is half that of `z`. Read these together, because a sheet with one angle is perfectly
+    smooth. The last three are 0 until there is a map.
     """,
 )

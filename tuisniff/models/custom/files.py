@@ -4,6 +4,9 @@ A rule is a class that says how one of tuisniff's learners learns, and a model i
 `Kind` says which lab (experiment) it is for. Of the files that are bundled with tuisniff, the built-in ones
 are the labs' own rules, and the rest are called the textbook. `receipts` records each text that the user has
 run, so that code in someone else's save is not run without their consent. A mistake is an error in a file.
+
+Consent is to one text. Only a file that the user gave as a rule is followed, so that saving it runs it. Their
+own save opens with the text that it holds, and says if the file has changed since.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""`tiles`, `angles` and `rgb`, with which a class's `pictures` says how an array is to be drawn."""
+"""`tiles`, `angles` and `rgb`, with which a class's `pictures` says how an array is to be drawn.
+
+A bare array is drawn in greys if it is like the input, from -1 to 1, and as tiles if it has rows of the
+input's size and is not a symmetric matrix. Any other is one picture, on the scale that its legend gives.
+"""
 
 from dataclasses import dataclass
 from typing import Any, Literal

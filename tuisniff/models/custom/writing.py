@@ -3,6 +3,13 @@
 Functions are copied from their source. Everything else is written as it now is in memory, so a value that a
 loop or a later cell has set is the one that the text holds. A library is an installed package, which the
 text can import; whatever else the class uses is the program's own, and is written out with it.
+
+A mistake's line number is of that text. A class cannot be written out if it:
+
+- was given to `exec` or, before Python 3.13, typed at the plain prompt, where Python keeps no text;
+- changes something outside itself, as by appending to one of the program's lists, or calls `breakpoint`;
+- uses an object other than a number, a text, an array, a collection of those, a function or a plain class;
+- uses one of the program's modules as a whole, by `import helpers` and not `from helpers import distances`.
 """
 
 import ast

@@ -36,6 +36,14 @@ class ErrorMap(HostedLearner):
     An image is any finite numbers of `shape`, (height, width). Its map of scores is near 1 where the errors
     are those usual in good images. `rule` is a name, a file or an `ErrorMapRule`. Other parameters are
     keyword arguments.
+
+    For example:
+
+        good = np.random.default_rng(0).normal(size=(21, 32, 48))
+        errors = ErrorMap(shape=(32, 48), seed=0)
+        errors.ponder(good[:20])
+        assert errors.respond(good[20]).shape == (32, 48)
+        errors.predict(good[20]), errors.annulus(row=10, column=20)
     """
 
     KIND = kinds.ERROR_MAP

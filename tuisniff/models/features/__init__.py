@@ -52,6 +52,16 @@ class FeatureHierarchy(HostedLearner):
 
     A frame is a (size, size) torus of 0 and 1. `plans` wires other layers than the usual three.
     `rule` is the name, file or class of a `FeatureRule`. Other parameters are keyword arguments.
+
+    For example:
+
+        network = FeatureHierarchy(size=32, seed=0)
+        frame = np.zeros((32, 32), bool)
+        frame[10, 10:21] = frame[10:21, 15] = True
+        network.ponder(np.array([frame] * 300))
+        fired = network.respond(frame)
+        strokes, corners, shapes = (fired[..., layer] for layer in network.layers)
+        network.peaks(frame, learn=True).fired
     """
 
     KIND = kinds.FEATURES

@@ -15,10 +15,32 @@ from tuisniff.models.custom.parameters import RuleMeta
 
 
 class Rule(metaclass=RuleMeta):
-    """How the neurons of a bank compete and learn. Its state is its attributes: arrays and numbers only.
+    """How the neurons of a bank compete and learn. Its state is its attributes.
 
-    `x` is a flat vector from -1 to 1, and `rng` depends on the seed and the step alone.
-    Only `reset`, `shout` and `learn` need be written.
+    `x` is a flat vector from -1 (white) to 1 (black), whose height and width are `self.input_shape`. `rng`
+    depends on the seed and the step alone. Only `reset`, `shout` and `learn` need be written, and `shout`
+    changes no state. The lab reads these attributes:
+
+    - `expectations`, (neurons, inputs), which the tiles show. A neuron is naive until its row changes.
+    - `confidence`, optional, from 0 to 1 for each neuron. Without it, all but naive neurons are sure.
+    - `columns`, optional. The neurons lie on a grid with so many to a row.
+    - `edges`, optional, which the plane draws: pairs of neurons as a list or a (k, 2) array, a dictionary
+      keyed by pairs, or a (neurons, neurons) matrix. A pair that holds -1 is spare. In a matrix 0 means no
+      edge, unless any entry is negative or infinite: then those do, and 0 is an edge.
+
+    `confidence` and `edges` may be properties. The class may also set:
+
+    - `DTYPE = np.float32`, to be given `x` and its real parameters as float32.
+    - `LIVE = ("name",)`, so that tuning that parameter keeps what was learned, although `reset` reads it.
+    - `luck = Luck()`, for a random number from -1 to 1 for each dendrite: `self.luck.now()` in `learn`, and
+      `self.luck.at_birth()` in `reset`. Unlike those of `reset`'s `rng`, they differ after a brainwash.
+
+    A rule that grows, as rules/growing.py does, keeps a row for every neuron, and has those that are not yet
+    born shout `-np.inf`. The plane leaves out a naive neuron that does so. If the rule has `edges`, it leaves
+    out any neuron with none that is naive or shouts so.
+
+    The stack keeps what it passes up within -1 to 1, and calls `take_reward`. A rule cannot run there if one
+    of its parameters has the name of one of the stack's.
     """
 
     KIND: ClassVar = kinds.BANK  # the kind of network that it is for

@@ -17,10 +17,26 @@ from tuisniff.models.primitives.images.annulus import AnnulusSynapses
 class ErrorMapRule(metaclass=RuleMeta):
     """How good images are learned, and how any image is scored. Its state is its arrays and numbers.
 
-    `x` is an image, (height, width), at a quarter of its own scale so that no difference can overflow.
-    Scores have that shape too. They are 0 or more, and higher where a fault is likelier.
+    `x` is a grey image, (height, width), at a quarter of its own scale so that no difference can overflow.
+    Scores have that shape too. They are 0 or more, and higher where a fault is likelier. The threshold
+    follows them, but the verdict works best if a good image's are near 1.
+
+    `self.synapses` joins each pixel's node to the ring from `self.inner_radius` to `self.outer_radius` around
+    it. An image is 0 beyond its edges.
+
+    - `drive(x)`: each node's weighted sum of its ring.
+    - `power(x, plus=0)`: each node's sum of the squares of its ring, and `plus`.
+    - `learn(x, lesson, leak=0)`: each weight goes a share, `leak`, back to where it started, and gains its
+      node's `lesson` times its input.
+    - `weights`: (row, input, column). They start as a plain average.
+
+    `tuisniff` also has `rms(image)`, `scaled(image, unit)`, `smooth(image, width)` and `shrink(image, share,
+    floor=0)`.
+
     The lab draws `self.mean`, the mean image, and `self.usual`, each pixel's usual error, if the rule has
-    them in that shape.
+    them as images. The charts' untrained level is what `respond` scores straight after `reset` or, if it
+    fails then, that of finding nothing. On a user's pictures the texture layer judges too. Faults found is
+    then its own, and the rule's map is shown only when it is the more alarmed.
     """
 
     KIND: ClassVar = kinds.ERROR_MAP  # the kind of network that it is for

@@ -16,9 +16,23 @@ from tuisniff.models.custom.parameters import RuleMeta
 class FeatureRule(metaclass=RuleMeta):
     """How a layer of features responds and learns. Its state is its attributes: arrays and numbers only.
 
-    A step calls `respond` and then `learn` for each layer, from the lowest up. Their arrays are
-    (places, features), with a row for each of `layer.places`. `layer.drive(below)` returns the drives, and
-    chooses those places from among the ones that have any input on.
+    A step calls `respond`, which changes no state, and then `learn`, for each layer from the lowest up. Their
+    arrays are (places, features), with a row for each place that matters in this frame. A `layer` has:
+
+    - `drive(below, floor)`: each feature's sum of its weights for the inputs that are on. It chooses the
+      places: those that hear something, and have a target or a drive above `floor`.
+    - `places`: each row's place, in reading order on a square that is `side` wide.
+    - `target` and `near`: a column each, of whether `below` is on at the place, and anywhere in its patch.
+    - `learn(error, rate, crowding=0)`: at each place, adds `rate * error / (heard + 2)` to the weights of the
+      `heard` inputs that are on. If a feature's changes at a rate of 1 would add up to `load`, its rate is
+      divided by `max(1, crowding * load)`.
+    - `weights`: (features below, offsets in the ring, features).
+    - `features`: this layer's slice of an array that has a number for every feature of `self.layers`.
+    - `rate`, `vigilance`, `fatigue`, `false_alarm`, `rivalry` and `once`: its constants, which
+      models/features/wiring.py defines.
+
+    `tuisniff.loudest` and `tuisniff.take_turns` each choose one feature at a place. The scores and the vote
+    come from which features fired. A feature's tile is the mean of the frames round its most driven spike.
     """
 
     KIND: ClassVar = kinds.FEATURES  # the kind of network that it is for

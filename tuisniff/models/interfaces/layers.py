@@ -33,6 +33,17 @@ class RingRule(metaclass=RuleMeta):
     Every place has the same weights. Layer 1 hears three signals of the pixels, and each later layer hears
     the neurons of the one before, in a wider ring. Any state of the rule's own is its attributes: arrays and
     numbers only. `rng` depends on the seed and the step alone.
+
+    Each layer of `self.synapses` has:
+
+    - `drive(heard)`: each neuron's weighted sum, (per_target, size, size). Layer 1 hears an array like
+      `signals`, and a later layer one like its own drive. Only what is not 0 takes any time.
+    - `learn(heard, error, rate)`: adds to each weight, for every place, `rate` times its input times its
+      neuron's error.
+    - `weights`, (per_target, signals or neurons heard, taps), and `taps`, each one's row and column.
+
+    Every subclass has the parameters `layers`, `per_target` and `reach`. A line such as `per_target = 16`
+    gives one another default.
     """
 
     KIND: ClassVar = kinds.LAYERS  # the kind of network that it is for
@@ -73,7 +84,11 @@ class RingRule(metaclass=RuleMeta):
 
 
 class Signals(NamedTuple):
-    """What every neuron sends at one step. Each is a number for each neuron, with the pixels first."""
+    """What every neuron sends at one step. Each is a number for each neuron, with the pixels first.
+
+    The next layer has synapses on `spikes`, and on the traces `fast` and `slow`. A neuron's own layer and the
+    one before have them on `recurrent`.
+    """
 
     spikes: np.ndarray  # 1 if it fired, or else 0; the next layer hears these
     fast: np.ndarray  # a trace of its past, for the next layer
@@ -114,6 +129,20 @@ class LayersRule(metaclass=RuleMeta):
     Each layer is a square grid of columns of neurons. All are numbered in one sequence, after the pixels,
     which count as neurons that have no synapses. Any state of the rule's own is its attributes: arrays and
     numbers only. `rng` depends on the seed and the step alone.
+
+    Every array but the frame has a number for each neuron, and a single number stands for all. The rule is
+    not told of the patch, and sees it as dark. It is given:
+
+    - `self.neurons.pixels` and `.layers`: a slice for the pixels, and one for each layer.
+    - `self.neurons.targets`: the index of each neuron's target.
+    - `self.neurons.around(values, radius=1)`: each neuron's sum of `values` in its own column and those up to
+      `radius` away.
+    - `self.synapses.drive(fast=..., slow=...)`: each neuron's weighted sum of the signals that are named.
+      With `into=layer` only that layer hears them, and with `plus=drive` the sums go on from there.
+    - `self.synapses.learn(signals, lesson)`: adds to each of `.weights` its signal times its neuron's lesson.
+
+    Only signals that are not 0 take any time. The lab reads just the signals and the weights: a neuron has
+    fired if its `spikes` is above 0, and the view of integrators shows the larger of `fast` and `slow`.
     """
 
     KIND: ClassVar = kinds.LAYERS  # the kind of network that it is for

@@ -18,7 +18,24 @@ ALL_NEEDS = ("synapses", "layer")
 
 
 class Memory(metaclass=RuleMeta):
-    """Any learner of sequences. A symbol is a number below `symbols`, and 0 is the space between words."""
+    """Any learner of sequences. A symbol is a number below `symbols`, and 0 is the space between words.
+
+    A list's symbols are numbered as they come, and past 254 they share one number. With the parameter
+    `feedback` on, `self.held` is the steps for which the layer above has held still. That layer sees the
+    active cells hashed onto the lowest layer's columns, and they are stable if the symbol had been given a
+    chance of 20% or more. `tuisniff.lengthen` hashes each length of context to a cell.
+
+    With `NEEDS = ("synapses",)`, `self.synapses` has `CELLS` cells of `SYNAPSES` synapses, and the class may
+    set both numbers. Each synapse votes for one symbol, as its `targets` and `weights` say.
+
+    - `votes(cells, gains=1)`: sums those cells' weights for each symbol.
+    - `adjust(cells, rates, changes)`: adds to each synapse its cell's rate, times its symbol's change.
+    - `grow(cells, symbol, weights)`: gives each cell that lacks one a synapse to the symbol, in place of its
+      weakest.
+
+    With `NEEDS = ("layer",)`, `self.layer` is an HTM layer, whose own cells the layer above sees. It has a
+    `PoolingRule`'s `overlap`, `inhibit`, `fire` and `learn_distal`, and rules/htm.py shows the rest.
+    """
 
     KIND: ClassVar = kinds.MEMORY
     REQUIRED: ClassVar = ("step",)  # the methods that a subclass must write

@@ -59,6 +59,16 @@ class IntraLearningNetwork(HostedLearner):
     A frame is (size, size) of 0 and 1, and its pixels count as the first neurons. `hidden` is a mask of the
     same shape, or one for each frame, of the pixels that the network is not shown. `rule` is a name, a file,
     a `RingRule` or a `LayersRule`. Other parameters are keyword arguments.
+
+    It needs a few thousand frames to learn well. For example:
+
+        frames = [np.roll(np.eye(32), step, axis=1) for step in range(32)]
+        network = IntraLearningNetwork(size=32, seed=0)
+        spikes = network.ponder(frames)
+        hidden = np.zeros((32, 32), bool)
+        hidden[12:18, 12:18] = True
+        assert network.guess(network.rehearse(frames, hidden), hidden).shape == (32, 32, 32)
+        network.targets[2000], network.inputs(2000)
     """
 
     KIND = kinds.LAYERS

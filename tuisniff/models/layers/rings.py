@@ -3,6 +3,8 @@
 Each hears a ring round its pixel, through weights that all places share. A later layer's ring begins beyond
 the reach of the one before. So layer 2 hears no neuron that can hear its target, and it still has something
 to go on in the middle of a patch that covers the whole ring of layer 1.
+
+A neuron of layer 3 may hear its own pixel, by way of both the others. So only layer 1 counts as guessing it.
 """
 
 from collections.abc import Iterable

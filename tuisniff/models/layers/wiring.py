@@ -4,6 +4,13 @@ Layers lie over a square frame whose edges join up. All follows from the seed, s
 
 A layer is a grid of columns, each of a few neurons. A neuron's target is the neuron that it learns to
 imitate. A synapse carries one signal of one neuron, its source, to another neuron, its listener.
+
+The parameter `targets` says where a target lies:
+
+- `earlier`: in the layer before.
+- `anchored`: for half of the neurons, the anchors, it is a pixel or an anchor in the layer before. For the
+  rest it is an anchor in the same or the next layer.
+- `free`: in the earlier, the same or the next layer, as the paper allows.
 """
 
 from functools import lru_cache

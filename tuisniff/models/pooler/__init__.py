@@ -8,6 +8,9 @@ a memory is the one that runs the lowest. A runner holds either, and reports its
 A rule's needs name the parts that are built for it: "field" (the input synapses that a column is born with),
 "proximal" (those that it grows), "distal" (a cell's synapses from its own layer, which predict), "votes"
 (weights from each input bit to a few columns) and "endings" (how often a gap follows each lowest cell).
+
+The lowest layer never pools, and its columns do not learn. The state never grows: it is 4 to 7 MB under
+`htm`, and 13 MB under `contexts` and `lexicon`.
 """
 
 from collections.abc import Sequence
@@ -65,6 +68,19 @@ class TemporalPooler(HostedLearner):
     An input is `inputs` booleans; an empty one is a gap. `rule` is the name of a pooling rule, a file, or a
     subclass of `PoolingRule`, and `memory` is likewise for a `Memory`. Other parameters are keyword
     arguments.
+
+    For running text, use `tuisniff.run("pooling", data="book.txt")`. For example:
+
+        a, b, c, d = np.eye(15, dtype=bool).repeat(20, axis=1)[:4]  # 20 of 300 bits each
+        gap = np.zeros(300, bool)
+        pooler = TemporalPooler(inputs=300, rule="union", seed=0)
+        pooler.ponder([a, b, c, d, gap, gap] * 20)
+        pooler.respond([a, b])
+        assert pooler.expects([c, d]).round().tolist() == [1, 0]  # c comes next, and d does not
+        now = pooler.layers[-1].now
+        now.from_input, now.from_pooling  # each top column's excitation
+        pooler.trace([c, d], learning=True)
+        pooler.rehearse([a, b, c, d])
     """
 
     KIND = POOLING

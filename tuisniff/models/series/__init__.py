@@ -6,6 +6,22 @@ A layer bursts when no column covers its measurement. The bursts add up to a lev
 alarm. With `schedule` on, sudden jumps are also logged as spikes, and those that recur on time are routine.
 
 This class holds the state, and a kernel (a loop that numba compiles) does the work.
+
+The layers, and what each notices:
+
+    value      the value                                    spikes, outages
+    residual   the value less the better forecast           a usual value at the wrong time
+    echo       the value less that of a period ago          jumps, a broken rhythm
+    average    the mean of about 32 values                  shifts, drifts
+    roughness  the mean size of about 16 changes            flapping, sudden calm
+    deviation  the residual over its usual for the hour     small events at quiet hours
+    bias       the mean of about 8 deviations               a small, steady excess
+    stillness  the rows since the value changed             a stuck sensor
+
+A burst saturates, so several layers that agree count for more than one that is very surprised. The threshold
+is 1 over `sensitivity`. After an alarm the next waits `quiet` rows, or 10 plus 3% of the rows so far if that
+is fewer, unless the level leaves no doubt of a new incident. A nightly job is usually routine on its second
+night, and a weekly one in its third week. Each stage has a module, which names its constants.
 """
 
 from collections.abc import Sequence
@@ -55,6 +71,16 @@ class SeriesDetector(Learner):
 
     Values are any numbers, with NaN for a missing one. Times are optional, and are datetime64 or anything
     that numpy reads as such. Nothing in it is random, so every seed gives the same results.
+
+    For example:
+
+        times = np.datetime64("2024-01-01T00") + np.arange(1000)
+        values = 100 + 40 * np.sin(np.arange(1000) * np.pi / 12)
+        values[800:805] = 0
+        found = SeriesDetector(sensitivity=1).ponder(values, times)
+        assert np.flatnonzero(found.alarm).tolist() == [800]
+        found.level, found.expected
+        found.surprise, found.measured  # these have a column for each layer
     """
 
     PARAMETERS = Parameters(

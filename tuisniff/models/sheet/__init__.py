@@ -57,6 +57,14 @@ class OrientationSheet(HostedLearner):
 
     A frame is (size, size) numbers from 0 to 1. `rule` is a name, a file or a subclass of `SheetRule`.
     Other parameters are keyword arguments.
+
+    Boolean frames are quickest. For example:
+
+        line = np.eye(64, dtype=bool)
+        sheet = OrientationSheet(size=64, suppression=0.15, seed=0)
+        sheet.ponder([line, line[::-1]] * 10)
+        sheet.activity(line)
+        sheet.wipe(region=line)
     """
 
     KIND = kinds.SHEET

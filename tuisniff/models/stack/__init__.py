@@ -63,6 +63,15 @@ class NeuronStack(Learner):
 
     An input is `inputs` numbers from -1 (white) to 1 (black). Other parameters are keyword arguments.
     `rule` is as for `NeuronBank`, and both banks follow it.
+
+    For example, where `upper` is -1 until it has heard enough moments:
+
+        a, b, c = np.random.default_rng(0).choice([-1, 1], (3, 25))
+        stack = NeuronStack(inputs=25, moments=2, seed=0)
+        lower, upper, answer = stack.ponder([a, b, c, b] * 20)
+        forwards, backwards = stack.recognise([[a, b], [b, a]])
+        assert forwards != backwards
+        stack.lower, stack.upper  # the two banks
     """
 
     PARAMETERS = _built_in_parameters()

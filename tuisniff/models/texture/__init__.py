@@ -6,6 +6,20 @@ ridge regression. The score is the squared Mahalanobis distance of its error at 
 A sheet is a picture's features, (channels, height, width), as `describe` gives them. A place is one cell of
 its grid. Its first channels are colours, and its last `EDGES` are the strengths of edges in four directions,
 at a fine scale and then at a coarse one. `sheets` is a stack of them, (count, channels, height, width).
+
+`U` has a row for each good sheet, and `u` is a new one. Each has lost the mean sheet, is scaled by each
+channel's spread, and is blurred. G is a blur too:
+
+    K = U U' / size
+    w = (U u / size + BIAS) inverse(K + BIAS + RECALL_RIDGE (mean of K's diagonal) I)
+    e = u - w U
+    S = G(mean of e e' over good sheets, each recalled from the others)
+    M = mean of S over places
+    map = e' inverse((1 - OVERALL_SHARE) S + OVERALL_SHARE M + MIN_VARIANCE (mean of M's diagonal) I) e
+          / channels
+
+The blend lets good pictures come in several layouts and lights, and `S` says which errors are usual at each
+place.
 """
 
 from typing import NamedTuple

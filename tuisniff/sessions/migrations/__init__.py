@@ -1,4 +1,17 @@
-"""Bringing a save of an earlier format up to this one, as it is read."""
+"""Bringing a save of an earlier format up to this one, as it is read.
+
+The file itself is left as it is. The earlier formats differ from the next as follows:
+
+- 3: a user's file may be called `htm`, `contexts`, `ngram`, `echo`, `lexicon` or `completion`, and a pooling
+  rule's parameter `memory`, `feedback`, `reading` or `spaces`, or as a bundled memory's is. Such a name is
+  read with `my_` before it, and the program says so.
+- 2: tuning a parameter that only a naive learner is made from did not start afresh. A script's `path` is
+  whole, and only its hash is used. An autosave's large arrays lie beside it uncut.
+- 1: a time series was played in the pooling lab, to a learner that is gone.
+
+A parameter that came after a release needs no new format. Settings that lack it mean its `formerly`, and a
+state leaves it out while it has that value, so older saves keep their digests.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace

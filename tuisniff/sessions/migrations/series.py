@@ -4,6 +4,16 @@ A lab is one kind of experiment. In format 1, the pooling lab learned from eithe
 Format 2 has a lab for series, with another learner. So a save's setup (how it starts), its log of commands
 and its snapshots of state are all rewritten. A side is one of the one or two labs that a session runs, and
 `Sides` holds them. `mixed` says whether the session loaded words as well as a series.
+
+The data, the position, and each action's step and label stay the same. So do the stored scores, levels,
+thresholds and alarms, until their rows are played again. The rest changes:
+
+- The learner is a `SeriesDetector`, rebuilt by playing the rows again.
+- Linger, random patch and drawings become steps that play no row, marked `aside`.
+- Tuning or comparing the pooler changes nothing, or is `restart` where it started afresh. A comparison is
+  `twin`.
+- Words in the same session are kept bit for bit. `become` goes between them and a series, whose data has
+  `lab`.
 """
 
 from collections.abc import Iterator

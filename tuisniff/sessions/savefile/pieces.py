@@ -5,6 +5,10 @@ few pieces, and one that grows at its end keeps all but the last of them.
 
 A fingerprint is a hash of an array's type, shape and contents. Arrays and pieces are both named by theirs.
 `path` is always the autosave itself, which is a zip.
+
+An array of 16 kB or more is cut. The zip's `pieces.json` gives each such array's `shape`, and the
+fingerprints of its flat `pieces`. A piece is `NAME.arrays/HASH.npy` beside the zip or, if it is under 16 kB,
+lies in it. If one is missing or changed, the autosave is refused.
 """
 
 import weakref

@@ -9,6 +9,18 @@ any rows into cells. A `Row` is a line's number and its text.
 
 A gap is a missing value. A class code is a small whole number that stands for a row's class, and a stem is a
 heading without its digits.
+
+Unless a size is given, the first of these that fits the columns of numbers decides:
+
+    more than 2,000, or headed p1, pixel_0_3, r1c2 or the like         pixels
+    two or three, or headed by different words and not a square        measurements
+    hold at most three different values                                pixels
+    headed by different words                                          measurements
+    differ in range as pixels would not, over eight rows or more       measurements
+    anything else                                                      pixels
+
+The class is a column of words, or one headed `class`, `label`, `species` or the like, or a `y` of a few whole
+numbers. One whose values repeat is preferred. Failing that, it is a first or last column of class codes.
 """
 
 import re

@@ -3,6 +3,11 @@
 A pattern is a small grey picture, from -1 (white) to 1 (black), and `Patterns` is a set of them with a name
 each. A tile is one pattern within a larger image, and a strip is a single row or column of tiles. A still is
 an image of a folder, or a frame of an animation. A `size` is the (width, height) that the user asked for.
+
+With no size, an image is a strip if its short side is at most 64 and its long side a multiple of that. A
+larger one is a grid if its seams are clear both ways, and is otherwise cut into patches. A folder is read in
+natural order, without its hidden files. It is one of photographs if half of its images are. The stack, and
+`load_patterns`, scale each of those to the size, and cut no patches.
 """
 
 from dataclasses import replace

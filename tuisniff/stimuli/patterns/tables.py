@@ -7,6 +7,9 @@ A `Layout` describes the table from its first rows. For each column it has one o
 name in lower case or "", and one of `kinds`, which says whether it holds numbers, words or nothing. Its
 `sample` is the text of the first rows of data, as (rows, columns), and `split` cuts any rows into cells. A
 `Row` is a line's number and its text.
+
+Without a header, one column too many is taken for labels if just one end column holds varying whole numbers,
+as in MNIST. Columns headed `p1`, `p10` and `p2` are put in the order of their numbers.
 """
 
 import re

@@ -1,4 +1,7 @@
-"""Follows a log as `tail -F` does, while it grows and is emptied, rewritten, or renamed and replaced."""
+"""Follows a log as `tail -F` does, while it grows and is emptied, rewritten, or renamed and replaced.
+
+A rotated log is read from its start, and the NULs that `copytruncate` leaves are passed over.
+"""
 
 import io
 import os

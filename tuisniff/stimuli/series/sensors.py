@@ -6,6 +6,10 @@ the label changes. The top rows are the first `TOP_ROWS` that have a label.
 
 The table's `Layout` gives each column's heading in lower case, and a `sample` of the first rows' cells as
 (rows, columns).
+
+A heading such as `host` or `device_id` is a sign too, if two labels come back, or there are no times and a
+label gives way after ten rows. Weekdays and months are no labels, and one host that takes over from another
+is one series.
 """
 
 import re

@@ -3,6 +3,10 @@
 The decimal mark is the point or the comma before a number's decimals. `1,200` is ambiguous, since its comma
 may be that mark or may group thousands. A cell that can be read in only one way, such as `1,25`, proves which
 mark the table uses.
+
+Units are converted to the first row's: `ns` to `hours`, `B` to `TiB`, `B/s` to `GiB/s`, and `m` to `G` before
+`W`, `Wh`, `Hz`, `V` or `A`. Other mixtures are refused, such as `$` with `€`, or `kB` with `MB`, whose ratio
+is in doubt.
 """
 
 import re

@@ -2,6 +2,9 @@
 
 A mission is a puzzle in a TOML file. Each is parsed and written afresh, so no comment comes through, and it
 does not matter how the file spells its solution.
+
+A folder of data goes whole, but for hidden files and those that could hold an answer. Data from outside the
+course goes to `data/`.
 """
 
 import tomllib

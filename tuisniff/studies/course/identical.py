@@ -2,6 +2,10 @@
 
 In a short mission there is often one best way, which everybody finds. So the same few actions are never
 flagged, nor is a three-star run, a small change of code or a short answer that much of the class has.
+
+Every try is compared: its `file` whatever its name, its `code` without comments, docstrings or layout, its
+`answer` without capitals or spacing, and its `actions`. The starter is never flagged. What may be chance is
+flagged with that caveat, until a crowd has it; then it is only counted.
 """
 
 import ast

@@ -1,6 +1,8 @@
 """A gradebook as rows: of nested objects for programs, and of cells for spreadsheets.
 
-docs/reference/commands.md lists their keys and columns.
+docs/reference/commands.md lists the objects' keys, which are also the columns for one mission. A course's
+columns are `student`, `total`, each mission's stars, `identical`, `doubts`, `not counted`, and each mission's
+costs and answers. Stars are empty if the mission is missing, or its code was not run.
 """
 
 from typing import Any

@@ -3,6 +3,10 @@
 The first of these that a file's path has decides: a learning platform's name for a student, a folder or zip
 of one student's own, or the login in the file's name. The login and the `author` tag inside a file only
 settle what the path leaves open, since a copied file keeps them.
+
+A folder is not a student's if it is named like `week2`, or holds several students' work. Namesakes get a row
+each, with the platform's number, as in `Li #123`. So do students who have only a common login such as `root`,
+with their tag.
 """
 
 import re

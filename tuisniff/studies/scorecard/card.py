@@ -4,6 +4,9 @@ A rule is the code by which a learner learns, and its kind says which lab (exper
 built in or a `Script`, the text of a Python file; the textbook rules are the bundled scripts. A suite is the
 tasks for one kind of rule, with its controls, which are baselines such as an untrained learner. A card is a
 `ScoreTable`. A trial is one entrant at one task with one seed, and scores from 0 to 1.
+
+On the screen, the rule in use is scored with the user's tuning of it and of its learner. The tasks decide the
+input, the number of neurons and the size of the sheet.
 """
 
 from collections import Counter

@@ -1,6 +1,13 @@
 """The measures on running text. Each is taken from the `Record` of the latest steps.
 
 A *cut* is a step at which the upper layer changed, and a *start* is a letter that does begin a word.
+
+For tokens, a line counts as a word. A text with no space in it has no `boundaries`. The untrained level is
+that of the first 1,000 symbols, with learning off.
+
+A second reading is partly recalled, which raises `next` and spoils the cuts. So if a pass takes 20,000 steps
+or more, the scores stay as they were at the end of the first, until a setting changes. A shorter text, such
+as a tune, is scored on every pass.
 """
 
 import numpy as np
@@ -80,12 +87,7 @@ MEASURES = Measures(
     everywhere,
     passes,
     introduction="""
-    These are the pooling lab's, on running text. They cover the last 20,000 symbols of the text, each guessed
-    before it was learned. For tokens, a line counts as a word. A text with no space in it has no
-    `boundaries`. The untrained level is that of the first 1,000 symbols, with learning off.
-
-    A second reading is partly recalled, which raises `next` and spoils the cuts. So if a pass takes 20,000
-    steps or more, the scores stay as they were at the end of the first, until you change a setting. A shorter
-    text, such as a tune, is scored on every pass.
+    These are the pooling lab's, on running text. They cover the last 20,000 symbols, each guessed before it
+    was learned. A text of that length or more is scored only on its first pass.
     """,
 )

@@ -2,6 +2,9 @@
 
 A bank is a group of neurons that compete for each input. Each rule is a file of numpy, which takes some
 microseconds a step even for a small bank. Its twin does the same more quickly, in a loop that numba compiles.
+
+A copy of `classic` gives its twin's very bits, if the bank has two neurons or more. A copy of `lasting` adds
+its sums in another order, and differs by rounding.
 """
 
 from typing import Any
