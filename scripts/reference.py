@@ -86,6 +86,8 @@ def keys():
     shared = [action for action in actions.shared.values() if any(action.keys)]
     groups = {group: [action for action in shared if action.group == group] for group in ORDER}
     sections = [key_section(title, members) for title, members in groups.items() if members]
+    in_tours = [action.name for action in shared if action.tool == "tour"]
+    sections.append(f"\n## In a tour\n\n{listed(in_tours)}.\n")
     return KEYS + "".join(sections) + labs_own_keys(actions)
 
 

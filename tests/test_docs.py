@@ -134,6 +134,9 @@ def test_the_example_mission_and_config_work(home, tmp_path):
     attempt = LiveAttempt(tmp_path / "mine.toml")
     attempt.play(attempt.mission.solution)
     assert attempt.outcome.stars == 3
+    mission, script = blocks(DOCS / "reference" / "missions.md", "toml")
+    (tmp_path / "started.toml").write_text(script + mission)
+    assert LiveAttempt(tmp_path / "started.toml").session.now.step == 101
     home.mkdir()
     (home / "config.toml").write_text(blocks(DOCS / "reference" / "terminals.md", "toml")[0])
     assert keymap(read_preferences().keys)["brainwash"].keys == ("B",)
