@@ -123,7 +123,7 @@ async def test_a_plan_is_edited_within_its_controls_and_outlives_quitting_in_its
         await user.press("L left up")
     async with playing() as user:
         await user.press("R }")
-        assert "Plan: Linger ×8, #2 black ×8" in user.screen
+        assert "Plan: Linger on #1 ×8, #2 black ×8" in user.screen
         await user.press("enter")
         assert "Passed 5 of 5" in user.screen
 

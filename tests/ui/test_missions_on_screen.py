@@ -1,3 +1,4 @@
+from math import inf
 from pathlib import Path
 
 import pytest
@@ -73,7 +74,7 @@ async def test_a_plan_is_composed_undone_and_submitted(playing, course):
     async with playing() as user:
         user.app.course = course
         await user.press("g down enter enter L ] l l z z L")
-        assert "Plan: Linger ×8, #2 black ×8" in user.screen
+        assert "Plan: Linger on #1 ×8, #2 black ×8" in user.screen
         await user.press("enter")
         assert all(words in user.screen for words in ("Passed 5 of 5", "16 steps, 4 neurons", "↑ neurons"))
 
@@ -129,7 +130,9 @@ async def test_one_key_shows_the_failing_run_where_the_rule_can_be_mended(playin
     async with playing() as user:
         user.app.course = course
         await user.press("g down down enter Y enter enter w")
-        assert (user.lab.seed, user.lab.step, "How seed 1 of 5 ended" in user.screen) == (UNSEEN, 40, True)
+        user.app.tab.pace.speed = inf
+        await user.until(lambda: "How seed 1 of 5 ended" in user.screen)
+        assert (user.lab.seed, user.lab.step) == (UNSEEN, 40)
         Path(user.app.tab.script.path).write_text(MENDED)
         await user.until(lambda: "Replayed 40 steps" in user.screen)
         await user.press("enter")
@@ -152,3 +155,19 @@ async def test_the_map_names_the_missions_and_the_last_win_leads_to_the_story_an
         assert "6 of 6 stars · 2 of 2 missions" in user.screen
         await user.press("e enter")
     assert Image.open(tmp_path / "tuisniff-card.png").size == (1920, 1080)
+
+
+async def test_submitting_in_the_middle_of_a_failing_runs_replay_loses_none_of_the_plan(playing, course):
+    async with playing() as user:
+        user.app.course = course
+        await user.press("g down enter enter L L enter w ] L enter")
+        assert "Passed 5 of 5 new seeds. 24 steps" in user.screen
+
+
+async def test_a_mission_chooses_its_chart_and_a_lesson_says_what_each_step_did(playing, tmp_path):
+    (tmp_path / "1.toml").write_text('chart = "accuracy"' + KINDS["lesson"])
+    async with playing() as user:
+        user.app.course = tmp_path
+        await user.press("g enter enter l")
+        assert all(words in user.screen for words in ("╭ Accuracy", "was naive, and took", "enter submit"))
+        assert "╭ Held" not in user.screen

@@ -13,6 +13,7 @@ from tuisniff.labkit.view import Look
 from tuisniff.labs import LABS
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
+from tuisniff.studies.tours import Tour
 from tuisniff.ui import welcome
 
 
@@ -46,6 +47,15 @@ async def test_a_tour_is_true_reveals_its_panes_asks_for_a_guess_and_ends_in_the
         assert all(map(tour.shows, panes))
         assert sum(bool(stop.guess) for stop in tour.stops) == sum(stop.answer > 0 for stop in tour.stops) > 0
         assert (tab.touring.tour, seconds < 30) == (None, True)
+
+
+def test_the_tours_are_one_route_that_starts_each_with_a_question():
+    route = ["bank", "stack", "pooling", "series", "sheet", "anomaly", "layers", "features", "model"]
+    keys = [*(LABS[lab].key for lab in route[1:]), "g"]
+    for lab, key in zip(route, keys, strict=True):
+        first, *_, last = Tour(lab).stops
+        assert ("?" in first.say, f"‹{key}›" in last.say, "‹V›" in last.say) == (True, True, True), lab
+    assert set(route) == set(LABS)
 
 
 async def test_a_tour_takes_only_its_own_keys_hides_later_panes_and_is_left_with_one_key(playing):

@@ -138,7 +138,7 @@ class Board(NamedTuple):
             extra_panes = []
             chart_width = NARROWEST_COMPARED_CHART
 
-        measures = list({each.name: each for side in views for each in side.charted()}.values())
+        measures = list({each.name: each for side in views for each in side.charts_in_order()}.values())
         if not every_chart:
             room = (view.width - sidebar_width) // chart_width - len(extra_panes)
             if view.look.calm and len(views) > 1:

@@ -374,7 +374,8 @@ class Lab(ABC, Generic[SourceType]):
     def linger(self) -> str:
         """Show the present stimulus again."""
         self.step_on(self.source.linger)
-        return "Linger"
+        number = self.source.chosen_number
+        return f"Linger on #{number}" if number else "Linger"
 
     @verb
     def random(self) -> str:

@@ -52,6 +52,7 @@ class Look:
     plain: bool = False  # whether the terminal has too few colours to tell hues apart
     side: int = 0  # which of two compared sides is in focus
     calm: bool = False  # whether only the few panes that tell the lab's story are shown, drawn large
+    chart: str = ""  # the measure that leads the charts, if not the view's usual one
     only: Sequence[str] | None = None  # the names of the panes that may be seen, if the others are secret
     focus: str = ""  # the name of the pane in focus
     maximised: bool = False  # whether that pane fills the board
@@ -133,6 +134,13 @@ class View(ABC, Generic[LabType]):
         """Return the measures to chart, the most telling first."""
         return [each for each in self.lab.declared_measures() if each.name not in self.lab.meaningless]
 
+    def charts_in_order(self) -> list[Measure]:
+        """Return `charted()`, led by any measure that the look asks for. A calm board gets no more."""
+        usual = self.charted()
+        asked = [each for each in self.lab.declared_measures() if each.name == self.look.chart]
+        ordered = asked + [each for each in usual if each.name != self.look.chart]
+        return ordered[: len(usual)] if self.look.calm else ordered
+
     def extra_panes(self) -> list[Pane]:
         """Return the panes to set after the charts."""
         return []
@@ -171,7 +179,7 @@ class View(ABC, Generic[LabType]):
         """Say, in a few words for each, how the charted measures went from one set of values to another."""
         return [
             f"{each.title.lower()} {each.format(before[each.name])} → {each.format(after[each.name])}"
-            for each in self.charted()
+            for each in self.charts_in_order()
             if each.name in before and each.name in after
         ]
 

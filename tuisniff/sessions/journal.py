@@ -13,6 +13,7 @@ from itertools import accumulate
 import numpy as np
 
 from tuisniff.labkit.commands import Command
+from tuisniff.labkit.sketch import BLANK
 from tuisniff.sessions.notes import Note
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.timeline import Future, LogEntry, Moment
@@ -64,15 +65,21 @@ class Row:
         pick = self.last_pick
         label = ADVICE.sub("", (pick or self.entries[-1]).label)
         if pick and (named := re.fullmatch(r"\w+ (\d+) is “?(.*?)”?", label)):
-            return f"#{named[1]} {named[2]}"
-        return label
+            label = f"#{named[1]} {named[2]}"
+            return label if self.steps else f"Turn to {label}"
+        if self.commands[-1].verb in ("show", "paint", "wipe"):
+            return (
+                f"{self.commands[-1].verb.capitalize()} {_describe(self.commands[-1].arguments['picture'])}"
+            )
+        return label.replace("Started afresh with ", "Afresh, ")
 
     @property
     def count(self) -> str:
         """How many times, in a few characters, or nothing if that goes without saying."""
         if self.run:
             return f"{self.run:,}"
-        return f"×{self.times:,}" if self.times != 1 or self.last_pick else ""
+        is_worth_saying = self.times > 1 or (self.times == 1 and self.last_pick)
+        return f"×{self.times:,}" if is_worth_saying else ""
 
     def takes(self, command: Command) -> bool:
         """Return whether a command that comes next belongs in this row."""
@@ -84,6 +91,15 @@ class Row:
         if last.verb == "tune" == command.verb:
             return last.arguments.keys() == command.arguments.keys() and last.side == command.side
         return _same(last, command)
+
+
+def _describe(picture: np.ndarray) -> str:
+    """Tell one drawing from another, by how many cells are inked and the column and row of the first."""
+    inked = np.argwhere(np.atleast_2d(picture) > BLANK)
+    if not len(inked):
+        return "a blank"
+    row, column = inked[0, -2:] + 1
+    return f"a dot at {column},{row}" if len(inked) == 1 else f"{len(inked):,} dots from {column},{row}"
 
 
 def _same(one: Command, other: Command) -> bool:

@@ -172,7 +172,7 @@ class Session:
         """Raise `UserError` unless each of these controls may be used."""
         for control in controls:
             if not self.allows(control):
-                name = control.replace("_", " ")
+                name = "keeping going" if control == "go" else control.replace("_", " ")
                 raise UserError(f"this mission does not allow {name}; ‹g› shows what it does")
 
     # Acting.

@@ -192,6 +192,10 @@ class Tuisniff(SelfDrawnApp):
             await self.player.wait_for_job()
         if self.tab.journal.is_open:
             self._prepare_journal(action)
+        elif self.tab.attempt and self.tab.pace.replaying and _acts_on_plan(action):
+            await self.player.wait_for_job()
+            self.tab.pace.stop()  # the rest of the replay is skipped, or it would be cut from the plan
+            self.tab.session.aim(self.tab.session.timeline.end)
         if action.waits:
             await self.tab.warm.wait()
             await self.player.wait_for_seek()
@@ -407,3 +411,8 @@ class Tuisniff(SelfDrawnApp):
             self.keyboard.post(quit_, first=True)
         else:
             self.ending.leave()
+
+
+def _acts_on_plan(action: Action) -> bool:
+    """Return whether an action adds to a mission's plan, edits it or submits it."""
+    return action.name in ("submit", "journal") or (action.group in ACTING_GROUPS and action.control != "go")

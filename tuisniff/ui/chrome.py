@@ -276,4 +276,6 @@ def _hinted_actions(tab: Tab, keymap: Keymap) -> list[Action]:
     actions = [early[0], *(keymap[name] for name in ways_in), *early[1:], keymap["extras"], *own, *late]
     if tab.attempt:  # actions that need a mission's permission come first
         actions.sort(key=lambda action: not action.control)
-    return actions
+        if tab.attempt.NEEDS_SUBMITTING and not tab.attempt.EDITS_RULE:
+            actions = [keymap["submit"], keymap["journal"], *actions]
+    return list({action.name: action for action in actions}.values())

@@ -24,6 +24,7 @@ from tuisniff.studies.missions.rule import RuleAssignment
 from tuisniff.ui.action import Action
 
 AnyAttempt = TypeVar("AnyAttempt", bound=Attempt)
+NARROWEST_PLAN = 14  # cells
 
 
 class KeyLookup(Protocol):
@@ -62,7 +63,8 @@ class MissionDisplay(Generic[AnyAttempt]):
         goal: list[Span] = [(title, DIM), (self.keymap.spell(goals.current.text), BRIGHT)]
         canvas.window(width=canvas.width - length(score)).text(1, 0, goal)
         canvas.text(canvas.width - length(score), 0, score)
-        canvas.text(1, 1, self.conditions_line(canvas.width - 1, drawing))
+        end = canvas.text(1, 1, self.conditions_line(canvas.width - 1, drawing))
+        self._paint_plan(canvas.window(end + 3, 1, canvas.width - end - 4))
         canvas.make_button(self.keymap["missions"])
 
     @property
@@ -77,14 +79,14 @@ class MissionDisplay(Generic[AnyAttempt]):
         """Paint the player's choices over the caption and the keys. Return whether this kind has turns."""
         return False
 
-    def paint_plan(self, canvas: Canvas) -> bool:
-        """Paint the plan in place of the caption. Return whether this kind has one."""
-        return False
+    def _paint_plan(self, canvas: Canvas) -> None:
+        """Paint the plan in the room that the conditions leave, if this kind has one."""
 
     def ending(self, outcome: Outcome) -> str:
         """Return the sentence, if any, with which the result begins."""
         if self.attempt.NEEDS_SUBMITTING:
-            return f"Passed {outcome.passes} of {self.mission.seeds} new seeds. "
+            needs = "" if outcome.stars else f", and needs {self.mission.passes or 'all'}"
+            return f"Passed {outcome.passes} of {self.mission.seeds} new seeds{needs}. "
         return "" if outcome.stars else self._loss()
 
     def _loss(self) -> str:
@@ -143,21 +145,19 @@ class LessonDisplay(MissionDisplay[Lesson]):
     MODE = "exam"
     TASK = "design a lesson"
     INSTRUCTIONS = (
-        "Whatever you do becomes the plan, which ‹J› lists and edits. ‹enter› tries it on {seeds} new seeds."
+        "Whatever you do becomes the plan, which ‹J› lists and edits. ‹enter› tries it on {seeds} new seeds, "
+        "each a fresh random network."
     )
 
-    def paint_plan(self, canvas: Canvas) -> bool:
+    def _paint_plan(self, canvas: Canvas) -> None:
         """Paint the plan, or its latest parts if not all fit."""
-        submit: list[Span] = [" "]
-        for name, verb in ("journal", "edits"), ("submit", "submits"):
-            submit += [(self.keymap[name].shown_key, GOLD), (f" {verb} ", DIM)]
-        words = ", ".join(self.attempt.plan()) or "empty: whatever you do is added to it"
-        room = canvas.width - length(submit) - len("Plan: ")
+        words = ", ".join(self.attempt.plan()) or "empty"
+        room = canvas.width - len("Plan: ")
+        if room < NARROWEST_PLAN:
+            return
         if len(words) > room:
             words = "…" + words[-(room - 1) :]
-        canvas.text(0, 0, [("Plan: ", DIM), words])
-        canvas.text(canvas.width - length(submit), 0, submit)
-        return True
+        canvas.text(room - length(words), 0, f"Plan: {words}", DIM)
 
     def _readings(self, drawing: np.ndarray | None) -> list[ConditionStatus]:
         """Return the conditions as measured now, and not as they were last judged."""
@@ -182,7 +182,9 @@ class RuleDisplay(MissionDisplay[RuleAssignment]):
         return [ConditionStatus(condition.words(np.nan), met=False) for condition in self.attempt.conditions]
 
     def _preface(self, drawing: np.ndarray | None) -> str:
-        return "Last try: " if self.attempt.values else ""
+        if not self.attempt.values:
+            return self.keymap.spell("‹enter› tests: ")
+        return "Last try: " if self.attempt.failed_trial is None else "A seed that failed: "
 
 
 class DuelDisplay(MissionDisplay[Duel]):

@@ -215,20 +215,21 @@ class MainScreen(Pixels):
 
         mission = self._mission
         last_row = above.window(1, WORDS_HEIGHT - 1)
-        # Some missions show the player's choices or plan here. Their painters return True if they did.
+        # Some missions show the player's choices here. Their painter returns True if it did.
         if mission and not notices.text and mission.paint_turn(last_row, keys):
             return
-        caption_comes_first = tab.tool or notices.is_warning
-        shows_plan = mission and not caption_comes_first and mission.paint_plan(last_row)
         welcome_says_it_all = self.welcome and tab.warm.is_set() and not notices.text
-        if not shows_plan and not welcome_says_it_all:
+        if not welcome_says_it_all:
             chrome.paint_caption(above, tab, notices, keymap)
         chrome.paint_hints(keys, tab, keymap)
 
     def catch_up(self) -> None:
         """Paint now if the canvas is behind, before sending it or asking where things are on it."""
+        labour = self._workspace.tab.labour
+        if labour.busy:
+            return
         if self._output.stale:
-            self._workspace.tab.labour.painting.run(self.repaint)
+            labour.painting.run(self.repaint)
         self.fit()
 
     async def paint_in_thread(self) -> None:

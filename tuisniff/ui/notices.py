@@ -5,7 +5,7 @@ from math import inf
 from time import perf_counter
 
 from tuisniff.core.crashes import report_error
-from tuisniff.drawing.colours import GOLD, ORANGE, TEXT
+from tuisniff.drawing.colours import GOLD, ORANGE
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.ui.workspace import Workspace
 
@@ -27,11 +27,6 @@ class Notices:
     def text(self) -> str:
         """The notice, or nothing once its time is up."""
         return self._text if perf_counter() < self._until else ""
-
-    @property
-    def is_warning(self) -> bool:
-        """Whether a notice is showing that does more than repeat, in plain text, what was just done."""
-        return bool(self.text) and self.colour != TEXT
 
     def say(self, text: str, seconds: float = LONGEST_SECONDS, colour: int = GOLD) -> None:
         """Show a notice, or clear it with an empty one. It expires only if the lab is running."""

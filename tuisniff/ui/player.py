@@ -35,6 +35,7 @@ RATE_SECONDS = 0.5  # over which the speed is measured
 MOST_STEPS_DUE = 1e15  # flat out, the count must stay finite
 
 REPLAY_SECONDS = 40  # the longest that a replay's steps, or its commands, take at its first speed
+REPLAY_ENDING = "The replay has ended. Press ‹space› to keep going, or ‹y› to see it again"
 CHANGE_DWELL = 0.6  # the seconds that a replay waits on a command that takes no step
 STEP_DWELL = 0.15  # and on one that does
 MOST_DWELL_STRETCH = 4  # how many times longer those get, at most, as the replay is slowed
@@ -56,6 +57,8 @@ class Player:
         self._steps_due = 0.0
         self._last_slice = 0.0  # the time up to which due steps have been counted
         self._dwell_until = 0.0  # the time until which a replay waits on a command
+        self._replay_seconds: float = REPLAY_SECONDS
+        self._replay_ending = REPLAY_ENDING
         self._next_painting = 0.0  # the time before which no thread paints again
         self.rate = 0.0  # steps a second, as measured
         self._rate_since_time = 0.0
@@ -104,12 +107,16 @@ class Player:
             self.session.aim(moment)
         self._notices.say("")
 
-    def replay(self, start: Moment = START) -> None:
-        """Play the recorded session from `start`, at the slowest speed that fits `REPLAY_SECONDS`."""
+    def replay(
+        self, start: Moment = START, seconds: float = REPLAY_SECONDS, ending: str = REPLAY_ENDING
+    ) -> None:
+        """Play the recorded session from `start`, as slowly as fits in `seconds`, and then say `ending`."""
+        self._replay_seconds = seconds
+        self._replay_ending = ending
         pace = self.tab.pace
         steps = self.session.timeline.end.step - start.step
         self.session.aim(start)
-        fitting = next(speed for speed in SPEEDS if steps <= speed * REPLAY_SECONDS)
+        fitting = next(speed for speed in SPEEDS if steps <= speed * seconds)
         pace.speed = max(fitting, self.tab.lab.SPEED)
         pace.replay_speed = pace.speed
         if start in self.session.notes:
@@ -299,7 +306,7 @@ class Player:
                 self._dwell_on(command)
         elif self.tab.pace.replaying and not session.in_past:
             self.tab.pace.stop()
-            self._notices.say("The replay has ended. Press ‹space› to keep going, or ‹y› to see it again")
+            self._notices.say(self._replay_ending)
             return False
         elif session.waiting:  # for live data
             self._steps_due = 0
@@ -326,7 +333,7 @@ class Player:
             return
         seconds = CHANGE_DWELL if command.step == command.end else STEP_DWELL
         command_count = self.session.timeline.end.done
-        seconds = min(seconds, REPLAY_SECONDS / command_count)
+        seconds = min(seconds, self._replay_seconds / command_count)
         stretch = min(pace.replay_speed / pace.speed, MOST_DWELL_STRETCH)
         self._dwell_until = self._last_slice + seconds * stretch
 

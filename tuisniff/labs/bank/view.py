@@ -186,7 +186,7 @@ class BankView(BankPanes[BankLab]):
         """Return a mosaic of what the surest neurons expect."""
         bank = self.watch.bank
         shape = self.patterns.shape
-        surest = np.argsort(-bank.confidence, kind="stable")[:THUMBNAIL_NEURONS]
+        surest = np.sort(np.argsort(-bank.confidence, kind="stable")[:THUMBNAIL_NEURONS])
         factor = math.ceil(max(shape) / THUMBNAIL_TILE_SIDE)
         values = shrink(bank.expectations[surest].reshape(-1, *shape), factor)
         colours = panes.neuron_colours(values, bank.naive[surest])

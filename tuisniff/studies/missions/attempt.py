@@ -89,6 +89,7 @@ class Attempt(Referee):
             self.session = self._start_session(self.mission.seed if seed is None else seed, settings)
             self.began = self.session.now  # where the player takes over
             self.session.referee = self
+            self._check_chart()
             self._check_facts()
             self._judge()
 
@@ -116,6 +117,11 @@ class Attempt(Referee):
     def _setup(self, seed: int, data: Path | None, settings: Settings) -> Setup:
         """Return what the lab is built from: its name, seed, data and settings."""
         return Setup.of(self.mission.lab, seed, data, settings=settings)
+
+    def _check_chart(self) -> None:
+        measures = self.session.lab.MEASURES
+        if self.mission.chart and self.mission.chart not in measures:
+            raise UserError(f"it cannot chart {self.mission.chart!r}; choose from {', '.join(measures)}")
 
     def _check_facts(self) -> None:
         """Measure every cost and condition once, so that one which cannot be measured is reported at once."""

@@ -70,6 +70,10 @@ class Condition(Quantity):
             return self.label.removesuffix("?")
         name = self.label or self.fact.replace("_", " ")
         standing = f"{name}: {self._figure(value)}"
+        if self.shortfall(value) and self._figure(value) in map(self._figure, (self.at_least, self.at_most)):
+            standing = (
+                f"{name}: {value:.1%}" if self.percent else f"{name}: {value:,.6g}"
+            )  # or it would seem met
         least = self._figure(self.at_least)
         most = self._figure(self.at_most)
         if self.at_least <= value <= self.at_most:
@@ -136,6 +140,7 @@ class Mission(Strict, kw_only=True):
     chapter: str = ""  # its row on the map of missions
     question: str = ""  # to be answered in writing, on winning
     show: list[str] = []  # the panes that the player needs. A duel hides all others
+    chart: str = ""  # the measure that leads the charts, if not the lab's usual one
     kind: Literal["play", "lesson", "rule", "duel"] = "play"
     # Lessons and rules.
     seeds: Annotated[int, Meta(ge=1, le=100)] = 5

@@ -119,10 +119,10 @@ class RuleAssignment(Assignment):
         return super().value(quantity)
 
     def costs(self, drawing: np.ndarray | None = None) -> list[float]:
-        """Return the costs so far. One from the scorecard is slow to measure, so it is the last try's."""
+        """Return the costs so far. A fact is the last try's, since the player's lab is not what is judged."""
         tried = (self.outcome.cost, self.outcome.second) if self.outcome else (nan, nan)
         pairs = zip(self.mission.costs, tried, strict=False)
-        return [last if self._needs_scorecard(cost) else self.value(cost) for cost, last in pairs]
+        return [last if isinstance(cost, Quantity) else self.value(cost) for cost, last in pairs]
 
     def _needs_scorecard(self, quantity: Quantity | str) -> bool:
         return isinstance(quantity, Quantity) and is_scored(quantity.fact, self.session.entry)

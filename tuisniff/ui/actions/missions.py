@@ -28,6 +28,7 @@ from tuisniff.ui.app import Tuisniff
 group = Group("Labs and help")
 in_exam = Group("In a mission", "exam")  # one that is judged when it is submitted
 in_duel = Group("In a mission", "duel")
+FAILURE_SECONDS = 3  # for which the replay of a failing run lasts, about
 
 
 @group.action("g", "Missions")
@@ -82,19 +83,21 @@ async def _open_map(app: Tuisniff, after: Attempt | None = None) -> None:
         case "replay":
             await _replay_best(app, choice.listed)
         case "story":
-            await _tell_story(app, catalogue)
+            if not await _tell_story(app, catalogue):
+                await _open_map(app, after)
 
 
-async def _tell_story(app: Tuisniff, catalogue: list[progress.ListedMission]) -> None:
-    """Show the player's wins, a chapter to a page, and then their card, which they may export."""
+async def _tell_story(app: Tuisniff, catalogue: list[progress.ListedMission]) -> bool:
+    """Play the player's wins again, and then show their card. Return whether they asked to export it."""
     from tuisniff.studies.missions.card import Card
     from tuisniff.ui.dialogs.story import Story
 
     card = Card(catalogue)
     if await app.ask(Story(card)) != "export":
-        return
+        return False
     if path := await ask_where(app, "tuisniff-card.png", {".png": "a picture of your card"}):
         await write_export(app, app.tab.session, path, card.export)
+    return True
 
 
 async def _begin(app: Tuisniff, path: Path, afresh: bool = False, with_brief: bool = True) -> None:
@@ -210,7 +213,7 @@ async def conclude(app: Tuisniff) -> None:
 
 
 async def _show_failure(app: Tuisniff, attempt: Attempt) -> None:
-    """Go on with the mission on the seed that the work has just failed on, at the end of that run."""
+    """Go on with the mission on the seed that the work has just failed on, and replay that run."""
     assert isinstance(attempt, Assignment)
     assert attempt.failed_trial is not None
     look = app.tab.look
@@ -218,7 +221,10 @@ async def _show_failure(app: Tuisniff, attempt: Attempt) -> None:
     app.adopt(run.session, None, "Watch it fail")
     app.tab.look.calm = look.calm
     mend = "‹E› edits the rule" if run.EDITS_RULE else "‹J› edits the plan"
-    app.say(f"How seed {attempt.failed_trial + 1} of {run.mission.seeds} ended. ‹y› replays it, and {mend}")
+    ending = (
+        f"How seed {attempt.failed_trial + 1} of {run.mission.seeds} ended. ‹y› replays it slowly, and {mend}"
+    )
+    app.player.replay(run.began, FAILURE_SECONDS, ending)
 
 
 async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:

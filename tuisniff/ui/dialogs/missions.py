@@ -162,6 +162,9 @@ class Result(KeyDialog):
             keys.append("h hint")
         return keys if stars else [*keys, "enter map"]
 
+    def key_g(self) -> None:
+        self.dismiss("enter")
+
     def key_h(self) -> None:
         """Show the next hint, in place of the lesson."""
         attempt = self._attempt

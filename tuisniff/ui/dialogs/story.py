@@ -60,7 +60,11 @@ class Story(Dialog[str]):
     def _turn_to(self, place: int) -> None:
         self._place = place
         self._show(0, None)
-        keys = "e exports this card · ← back" if self._is_at_card else "↑↓ run · ←→ chapter · end card"
+        keys = (
+            "e exports this card · ← back"
+            if self._is_at_card
+            else "↑↓ run · ←→ chapter · End skips to your card"
+        )
         self.box.border_subtitle = plain(f"{keys} · esc closes")
 
     def _show(self, step: int, frame: np.ndarray | None) -> None:

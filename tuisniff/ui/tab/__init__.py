@@ -39,7 +39,7 @@ class Tab:
         self.session = session
         self.file = file  # where it was last opened from or saved to
         self.autosave = Autosave(session)
-        self.look = look or Look(calm=_opens_calm(session))
+        self.look = look or _first_look(session)
         self.pace = Pace(session, self.look)
         self.toolbox = Toolbox(session, self.look)
         self.editing = RuleEditing(session, self.pace)
@@ -191,9 +191,11 @@ class Tab:
         return min(unit, units - 1)
 
 
-def _opens_calm(session: Session) -> bool:
-    """Return whether a session opens on its lab's main panes alone. A mission may need another."""
-    attempt = attempt_in(session)
-    if not attempt or not attempt.mission.show:
-        return True
-    return set(attempt.mission.show) <= set(session.sides.board.names_in_view(Look(calm=True)))
+def _first_look(session: Session) -> Look:
+    """Return a calm look, unless a mission needs a pane that it lacks. A mission may choose the chart too."""
+    look = Look(calm=True)
+    if attempt := attempt_in(session):
+        look.chart = attempt.mission.chart
+        if needed := set(attempt.mission.show):
+            look.calm = needed <= set(session.sides.board.names_in_view(look))
+    return look
