@@ -25,6 +25,7 @@ from tuisniff.ui.preferences import read_preferences
 
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
+RULE_TUTORIAL = DOCS / "tutorials" / "your-own-rule.md"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 
 
@@ -117,16 +118,34 @@ def test_the_commands_run(page, readers_files, monkeypatch):
         assert main(command) == 0, command
 
 
-def test_the_tutorials_rule_fails_and_is_mended_as_it_says(readers_files, capsys):
-    def measures():
-        main(["run", "mine.py", "--data", "digits", "--steps", "1000", "--json"])
+@pytest.fixture
+def measures(capsys):
+    def measures(*arguments):
+        assert main(["run", *arguments, "--json"]) == 0
         return json.loads(capsys.readouterr().out)["measures"]
 
-    before = measures()
-    (line,) = blocks(DOCS / "tutorials" / "your-own-rule.md", "py")
-    Path("mine.py").write_text(Path("mine.py").read_text() + line)
-    assert before["recruited"] == 1
-    assert measures()["accuracy"] > before["accuracy"] + 0.5
+    return measures
+
+
+def test_the_tutorials_edits_of_the_sheet_give_what_it_says(readers_files, measures):
+    def selectivity(rule):
+        Path("edited.py").write_text(rule)
+        return f"{measures('edited.py', '--steps', '10000')['selectivity']:.2f}"
+
+    rule = read(ROOT / "rules" / "rivalry.py")
+    versions = [rule]
+    for line in blocks(RULE_TUTORIAL, "py"):
+        name = line.split()[0]
+        versions.append(re.sub(rf"(?<= {{8}}){name} = .*\n", line, rule))
+    assert list(map(selectivity, versions)) == re.findall(r"\b0\.\d\d\b", read(RULE_TUTORIAL))
+
+
+def test_the_tutorials_pooling_rule_gives_its_table(readers_files, measures):
+    rows = re.findall(r"^\| ([\d.]+) \|.*\| (\d+%) \|$", read(RULE_TUTORIAL), re.MULTILINE)
+    assert len(rows) == 3
+    for loyalty, share in rows:
+        named = measures("loyal.py", "--steps", "1500", "--set", f"loyalty={loyalty}")["mid_entry"]
+        assert f"{named:.0%}" == share
 
 
 def test_the_example_mission_and_config_work(home, tmp_path):
