@@ -1,4 +1,4 @@
-"""Take the manual's pictures, and the README's film, from the running program: `python -m scripts.pictures`."""
+"""Take the manual's pictures and its film from the running program: `python -m scripts.pictures`."""
 
 import asyncio
 import difflib
@@ -34,7 +34,7 @@ FILM = (112, 40)  # cells
 CAPTION_CELL = 12  # pixels across, where the screen's cells have 8
 CAPTION_HEIGHT = 44  # pixels
 FRAME = 130  # milliseconds
-GROWN = 10_001  # steps of the sheet; the last shows a line clear of the edges
+GROWN = 9803  # steps of the sheet; the last shows a line clear of the edges
 EDIT = ("self.ring_inner, self.ring_outer)", "14, 26)")
 DIFF_PAPERS = {"-": 0x4B1818, "+": 0x14401E, " ": BAR}
 
@@ -158,7 +158,9 @@ async def editing_a_rule():
 
         path.write_text(new)
         replay = await replaying(user, 16)
-        return film + scene("", "Save, and the same history replays. The old curve is grey", replay, last=2000)
+        return film + scene(
+            "", "Save, and the same history replays. The old curve is grey", replay, last=2000
+        )
 
 
 async def reading_a_story():
