@@ -9,8 +9,7 @@ edit. A mission is a challenge, and a tour is a guided introduction. In messages
 import asyncio
 import inspect
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 from typing import TypeVar
@@ -22,18 +21,15 @@ from textual.geometry import Region
 from textual.screen import Screen
 from textual.theme import Theme
 
-from tuisniff.core.errors import FAILURES, UserError, explain
+from tuisniff.core.errors import FAILURES, explain
 from tuisniff.drawing import colours
 from tuisniff.drawing.canvas import Canvas
 from tuisniff.labkit.commands import Command
-from tuisniff.labkit.lab import NeedsNewSession
-from tuisniff.models.custom.files import Scripts
 from tuisniff.sessions.autosave import newest_autosave
 from tuisniff.sessions.session import Session
-from tuisniff.sessions.setup import Setup
-from tuisniff.sessions.timeline import LogEntry
 from tuisniff.studies.missions.attempt import attempt_in
 from tuisniff.ui.action import Action
+from tuisniff.ui.commander import Commander
 from tuisniff.ui.ending import Ending
 from tuisniff.ui.keyboard import Keyboard
 from tuisniff.ui.keymap import EXCLUSIVE_MODES, Keymap, mode_of
@@ -50,7 +46,6 @@ from tuisniff.ui.workspace import AUTOSAVE_SECONDS, Workspace
 
 Answer = TypeVar("Answer")
 WELCOME_FRAME_SECONDS = 1 / 20
-ACTING_GROUPS = ("Play", "Experiment", "While drawing", "While tuning", "This lab")  # of actions that command
 
 _ROLES = {
     "primary": colours.BLUE,
@@ -89,6 +84,8 @@ class Tuisniff(SelfDrawnApp):
         self.workspace = Workspace(session, budget)
         self.notices = Notices(self.workspace, self._show_notice)
         self.say = self.notices.say
+        self.commander = Commander(self.workspace, self.notices, self.adopt, self._conclude_if_ended)
+        self.do = self.commander.do
         self.keyboard = Keyboard(self, keymap, self.workspace, self.perform)
         self.player = Player(self.workspace, self.output, self.notices, self._is_left_alone)
         self.watcher = FileWatcher(self.workspace, self.player)
@@ -188,14 +185,9 @@ class Tuisniff(SelfDrawnApp):
         A tour that waits for this action then moves on. One that is at its last stop ends first, unless the
         action is one of the tour's own, or only changes a setting of the terminal.
         """
-        if not action.while_busy or self.tab.journal.is_open:
+        if not action.while_busy or self.tab.journal.is_open or self.tab.pace.replaying:
             await self.player.wait_for_job()
-        if self.tab.journal.is_open:
-            self._prepare_journal(action)
-        elif self.tab.attempt and self.tab.pace.replaying and _acts_on_plan(action):
-            await self.player.wait_for_job()
-            self.tab.pace.stop()  # the rest of the replay is skipped, or it would be cut from the plan
-            self.tab.session.aim(self.tab.session.timeline.end)
+        self.commander.prepare_for(action)
         if action.waits:
             await self.tab.warm.wait()
             await self.player.wait_for_seek()
@@ -218,13 +210,6 @@ class Tuisniff(SelfDrawnApp):
             self.warm_up()
         self.player.draw_soon()
 
-    def _prepare_journal(self, action: Action) -> None:
-        """Bring the list of actions up to date. For one that may be inserted, set out for the cursor."""
-        journal = self.tab.journal
-        journal.catch_up()
-        if action.group in ACTING_GROUPS or action.name == "note":
-            journal.go_to(journal.cursor)
-
     def _clicked(self, chosen: Command | Action) -> None:
         """Carry out what a click asks for, unless a tour or a duel (a game against the network) bars it."""
         if mode_of(self.tab) in EXCLUSIVE_MODES and chosen not in self.keymap.available(self.tab):
@@ -233,68 +218,6 @@ class Tuisniff(SelfDrawnApp):
             self.do(chosen)
         else:
             self.keyboard.post(chosen)
-
-    def do(self, *commands: Command) -> None:
-        """Carry out commands on the lab in view, and say what was done.
-
-        This ends any replay. At an earlier step it also discards the later history, which undo brings back.
-        While the list of actions is open they are inserted at its cursor instead. While a thread has the lab,
-        they are queued.
-        """
-        tab = self.tab
-        if tab.labour.busy or tab.labour.queued:
-            tab.session.require(*(name for command in commands for name in command.arguments))
-            tab.labour.queued += commands
-            return
-        step_before = tab.session.now.step
-        drops_steps = step_before < tab.session.timeline.end.step
-        try:
-            with self._consenting(commands):
-                if tab.journal.is_open:
-                    tab.pace.stop()
-                    tab.journal.catch_up()
-                    tab.journal.insert(commands)
-                    return
-                label = tab.session.do(*commands)
-        except NeedsNewSession as wanted:
-            self._start_session(wanted)
-            return
-        self._conclude_if_ended()
-        if tab.pace.replaying:
-            tab.pace.stop()
-        is_tuning = tab.toolbox.open == "tune"  # the pane of parameters is open, and shows the change itself
-        if drops_steps:
-            self.say(f"{label}. This starts a new future; ‹z› brings back the old, and ‹J› edits it")
-        elif tab.session.now.step == step_before and not is_tuning:
-            self.say(label, seconds=2, colour=colours.TEXT)
-
-    def rehearse(self, commands: Sequence[Command]) -> tuple[LogEntry, ...]:
-        """Return the entries that commands would add to the log at this moment, and change nothing."""
-        with self._consenting(commands):
-            return self.tab.session.rehearse(commands)
-
-    @contextmanager
-    def _consenting(self, commands: Sequence[Command]) -> Iterator[None]:
-        """Let the commands run any rule that they name. Picking one on the screen is consent to that."""
-        lab = self.tab.lab
-        known = set(lab.scripts)  # the names of the rule files whose text the session holds
-        for command in commands:
-            for slot in command.arguments.keys() & set(self.tab.slots):
-                lab.scripts.admit(command.arguments[slot])  # mark the chosen rule as trusted
-        try:
-            yield
-        except UserError:
-            for name in lab.scripts.keys() - known:  # or the session would keep to a text that does not work
-                del lab.scripts[name]
-            raise
-
-    def _start_session(self, wanted: NeedsNewSession) -> None:
-        """Replace the tab's session with one on other data, which keeps the user's files."""
-        session = self.tab.session
-        scripts = Scripts(self.tab.lab.scripts)
-        setup = Setup.of_data(session.entry, session.lab.seed, wanted.data, wanted.settings, scripts)
-        self.adopt(Session(setup), None, "Start afresh")
-        self.say("Started afresh; ‹z› brings back the last session")
 
     def adopt(self, session: Session, file: Path | None, label: str) -> None:
         """Show a session in place of its lab's present one. Undo, under `label`, brings that back."""
@@ -322,13 +245,8 @@ class Tuisniff(SelfDrawnApp):
 
     def _after_job(self) -> None:
         """Carry out the commands that waited for the lab, and see whether its mission has ended."""
-        labour = self.tab.labour
-        commands, labour.queued = labour.queued, []
-        for command in commands:
-            try:
-                self.do(command)
-            except FAILURES as error:
-                self.notices.complain(error)
+        if self.tab.labour.queued:
+            self.commander.do_queued()
             self.output.stale = True
         self._conclude_if_ended()
 
@@ -411,8 +329,3 @@ class Tuisniff(SelfDrawnApp):
             self.keyboard.post(quit_, first=True)
         else:
             self.ending.leave()
-
-
-def _acts_on_plan(action: Action) -> bool:
-    """Return whether an action adds to a mission's plan, edits it or submits it."""
-    return action.name in ("submit", "journal") or (action.group in ACTING_GROUPS and action.control != "go")

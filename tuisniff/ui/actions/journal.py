@@ -88,7 +88,7 @@ def _put(app: Tuisniff, row: Row) -> None:
 
 
 def _put_commands(app: Tuisniff, commands: list[Command]) -> None:
-    _put(app, Row(app.rehearse(commands)))
+    _put(app, Row(app.commander.rehearse(commands)))
 
 
 def _repeated(app: Tuisniff, row: Row, times: int) -> None:
