@@ -1,6 +1,7 @@
 """Every tour is played by its own keys, and what it says is checked against the lab."""
 
 import textwrap
+from copy import copy
 from math import inf
 from pathlib import Path
 
@@ -25,6 +26,7 @@ async def test_a_tour_is_true_reveals_its_panes_asks_for_a_guess_and_ends_in_the
         tab = user.app.tab
         tour = user.app.tab.touring.tour
         seconds = 0
+        choices = []
         panes = {pane.name for pane, _ in tab.session.sides.board.paint(Canvas(80, 20), Look(calm=True))}
         assert not all(map(tour.shows, panes))
         for stop in tour.stops:
@@ -36,6 +38,13 @@ async def test_a_tour_is_true_reveals_its_panes_asks_for_a_guess_and_ends_in_the
                 )
             lines = textwrap.wrap(user.app.keymap.spell(tour.words(tab.lab.measures()), tab), 78)
             assert len(lines) <= 2
+            if stop.answer:  # a wrong guess is told the right one, which must fit too
+                mistaken = copy(tour)
+                mistaken.guessed = 0
+                correction = mistaken.words(tab.lab.measures())
+                assert correction.startswith(f"No, in fact: {choices[stop.answer - 1]}. ")
+                assert len(textwrap.wrap(correction, 78)) <= 2
+            choices = stop.guess or choices
             assert all(words in user.screen for words in (*lines, *stop.guess))
             keys = {action.name: action.keys[0] for action in user.app.keymap.everything(tab)}
             for name in stop.press or ["tour_guess_1" if stop.guess else "tour_on"]:
@@ -59,6 +68,14 @@ async def test_a_tour_takes_only_its_own_keys_hides_later_panes_and_is_left_with
         await user.press("escape")
         assert "one-minute tour" not in user.screen
         assert all(words in user.screen for words in ("g missions", "enter tour"))
+
+
+async def test_a_tour_counts_down_a_key_that_is_to_be_pressed_several_times(playing):
+    async with playing(lab="pooling") as user:
+        await user.press("enter")
+        assert "Press  .  3 times" in user.screen
+        await user.press(".")
+        assert "Press  .  2 times" in user.screen
 
 
 async def test_a_key_that_a_tours_last_words_name_ends_it_and_acts(playing):

@@ -77,12 +77,17 @@ class Tour:
         return any(pane in stop.reveal or "*" in stop.reveal for stop in reached)
 
     def words(self, measures: dict[str, float]) -> str:
-        """Return what the stop says, with the measures filled in, after the verdict on any guess."""
+        """Return what the stop says, with the measures filled in, after the verdict on any guess.
+
+        A wrong guess is told the right one, for which the stop must leave room.
+        """
         text = self.stop.say.format_map(measures)
         if not self.stop.answer:
             return text
-        verdict = "Right." if self.guessed == self.stop.answer else "Not quite."
-        return f"{verdict} {text}"
+        if self.guessed == self.stop.answer:
+            return f"Right. {text}"
+        asked = next(stop for stop in reversed(self.stops[: self.place]) if stop.guess)
+        return f"No, in fact: {asked.guess[self.stop.answer - 1]}. {text}"
 
     def go_on(self) -> bool:
         """Move to the next stop. Return whether there is one."""

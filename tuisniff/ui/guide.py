@@ -5,11 +5,13 @@ then waits for a choice among its `guess` options, for the actions in its `press
 """
 
 import textwrap
+from itertools import groupby
 
 from tuisniff.drawing.canvas import Canvas, Span, length
-from tuisniff.drawing.colours import BAR, BLUE, BRIGHT, DIM, GOLD, TEXT
+from tuisniff.drawing.colours import BAR, BLUE, BRIGHT, DARK, DIM, GOLD, TEXT, TRACK
 from tuisniff.drawing.layout import Pane
 from tuisniff.studies.tours import Tour
+from tuisniff.ui.action import KEY_SYMBOLS
 from tuisniff.ui.keymap import Keymap
 from tuisniff.ui.tab import Tab
 
@@ -50,10 +52,20 @@ def _prompt(tab: Tab, tour: Tour, keymap: Keymap) -> list[Span]:
     elif tab.pace.running:
         words = [("Watch…", TEXT)]
     elif tour.awaited:  # the name of the next action to press, if any is left
-        keys = {action.name: action.shown_key for action in keymap.everything(tab)}
-        words = [("Press", TEXT)]
-        for index, name in enumerate(tour.stop.press):
-            words.append((f" {keys[name]}", GOLD if index == tour.pressed else DIM))
+        keys = {action.name: action.keys[0] for action in keymap.everything(tab)}
+        words = _presses([keys[name] for name in tour.stop.press[tour.pressed :]])
     else:
         words = [(keymap["tour_on"].shown_key, GOLD), (" goes on", TEXT)]
+    return words
+
+
+def _presses(keys: list[str]) -> list[Span]:
+    """Ask for keys in turn, counting repeats. Each is drawn as a cap, so that "." is not punctuation."""
+    words: list[Span] = []
+    for key, repeats in groupby(keys):
+        cap = f" {KEY_SYMBOLS.get(key, key)} "
+        words += [(" then ", DIM), (cap, TEXT, TRACK)] if words else [("Press ", TEXT), (cap, DARK, GOLD)]
+        count = len(list(repeats))
+        if count > 1:
+            words.append((f" {count} times", TEXT))
     return words

@@ -25,8 +25,12 @@ BADGES = {"good": (" ✓ GOOD ", TEAL), "suspect": (" ✗ SUSPECT ", ORANGE), "u
 
 
 def format_score(score: float) -> str:
-    """Write a score in a few cells, such as 12.3 or 4e5."""
-    return f"{score:.1f}" if score < 1000 else f"{score:.0e}".replace("+0", "")
+    """Write a score in a few cells, such as 12.3, 3012 or 4e5."""
+    if score < 1000:
+        return f"{score:.1f}"
+    if score < 100_000:
+        return f"{score:.0f}"
+    return f"{score:.0e}".replace("+0", "")
 
 
 def badge(finding: Finding) -> Span:

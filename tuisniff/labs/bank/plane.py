@@ -130,7 +130,10 @@ class PlanePicture:
         tinted = CLASS_TERRITORIES[classes % len(CLASS_TERRITORIES), shade]
         colours = np.where(classes < 0, TERRITORIES[shade], tinted)
         for neuron, mark in highlighted.items():
-            colours[owners == neuron] = MARKED_TERRITORIES[mark]
+            if (
+                mark != GOLD or not self.source.cloud.named
+            ):  # among classes, gold would pass for the orange one
+                colours[owners == neuron] = MARKED_TERRITORIES[mark]
         return colours
 
     def dots(self) -> tuple[np.ndarray, np.ndarray]:

@@ -21,7 +21,6 @@ from tuisniff.drawing.tiles import Tiles
 from tuisniff.labkit.charts import EARLIER_COLOUR, untrained_scores
 from tuisniff.labkit.commands import Command
 from tuisniff.labkit.inspecting import inspect_tiles
-from tuisniff.labkit.pattern_view import category
 from tuisniff.labkit.sources.shapes import ShapeSource
 from tuisniff.labkit.view import Look
 from tuisniff.labs.features.lab import Answer, FeaturesLab, filled_in
@@ -46,11 +45,11 @@ def paint_input(canvas: Canvas, lab: FeaturesLab, answer: Answer | None, shown: 
         if source.hole.any():
             colours = np.where(source.hole & (colours == BLACK), HOLE, colours)
             colours[filled_in(answer)] = GOLD
-            legend = [("■", GOLD), " filled in"]
-        else:
-            legend = ["layer"]
-            for layer in shown:
-                legend += [(" ■", GLOWS[layer]), f" {layer + 1}"]
+            legend = [("■", GOLD), " filled" if shown else " filled in"]
+        elif shown:
+            legend = ["firing in"]
+        for layer in shown:
+            legend += [(" ■", GLOWS[layer]), f"{layer + 1}"]
     show(canvas, _crop_round_shape(canvas, colours, source), lambda values: values, np.max)
     return legend
 
@@ -112,7 +111,9 @@ def paint_layer(canvas: Canvas, layer: LayerTiles, answer: Answer | None, look: 
     tiles.paint(layer.colours(order[tiles.visible], lit), frames)
     inspect_tiles(tiles, (layer.first + order).tolist(), look.selected)
 
-    legend: list[Span] = [(f"{len(firing)} fire", TEXT), " · "] if firing else []
+    legend: list[Span] = []
+    if firing:
+        legend = [(f"{'framed' if look.plain else 'lit up'}: {len(firing)} firing", TEXT), " · "]
     position = tiles.position()
     count = f"{position} of {len(layer)}" if position else counted(len(layer), "feature")
     return [*legend, f"layer {layer.layer + 1} · ", count]
@@ -153,11 +154,10 @@ def paint_shapes(canvas: Canvas, lab: FeaturesLab) -> Text:
     meter_left = NAME_WIDTH + 2
     meter_width = canvas.width - meter_left - len(" 0.00 ")
     for y, pattern in enumerate(patterns[: canvas.height].tolist()):
-        ink = int(category(classes[pattern]))
         _, f1 = lab.best_feature(pattern)
         line = canvas.window(0, y, height=1)
-        line.window(1, 0, NAME_WIDTH).text(0, 0, source.patterns.names[pattern], ink)
-        line.text(meter_left, 0, [*meter(f1, meter_width, ink), (f" {f1:.2f}", DIM)])
+        line.window(1, 0, NAME_WIDTH).text(0, 0, source.patterns.names[pattern], TEXT)
+        line.text(meter_left, 0, [*meter(f1, meter_width, LAYER_STYLES[-1].colour), (f" {f1:.2f}", DIM)])
         line.make_button(Command("pick", {"number": pattern + 1}))
     hidden = len(patterns) - canvas.height
     return f"and {hidden:,} more" if hidden > 0 else "its best feature's score"

@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuisniff.drawing.colours import BLUE, BRIGHT, CATEGORIES, TEAL, TEXT, darker, ramp, shade
+from tuisniff.drawing.colours import BLUE, BRIGHT, TEAL, TEXT, darker, ramp, shade
 from tuisniff.labs.features.lab import FeaturesLab
 from tuisniff.models.features.wiring import NAIVE_WEIGHT
 from tuisniff.stimuli.thinning import BOX
 
 BLACK = 0x000000
 MAGENTA = 0xD787FF
-SIGNAL_F1 = 0.6  # from which a feature counts as signalling a shape, and a top one takes that shape's colour
+SIGNAL_F1 = 0.6  # from which a feature counts as signalling a shape, and a top one is no longer grey
 TILE_SIDES = (5, 9, BOX + 2)  # in pixels, by layer
 
 
@@ -31,7 +31,7 @@ LAYER_STYLES = (LayerStyle("Strokes", BLUE), LayerStyle("Corners", TEAL), LayerS
 NOISE_GREYS = ramp(BLACK, 0x585858, levels=6)  # for the weights of a feature that has not fired
 GAIN = 1.25  # by which tiles are brightened
 TOP_LEVEL = 16  # of a pixel's brightness
-_HUES = (*CATEGORIES.tolist(), BLUE, TEAL, TEXT)  # the shapes', and then the layers'
+_HUES = (*(style.colour for style in LAYER_STYLES), TEXT)  # the layers', and then grey
 _GAMMA = np.arange(TOP_LEVEL + 1) ** 2 // TOP_LEVEL  # faint pixels stay dark, so specks do not grey a tile
 # By hue and level. A tile that fires is white on its hue, and any other its hue on black.
 _QUIET_COLOURS = np.array([ramp(BLACK, hue)[_GAMMA] for hue in _HUES])
@@ -105,13 +105,11 @@ class LayerTiles:
         return np.where(brightness >= noise / 2, inked, shade(noise, NOISE_GREYS, 0, 1))
 
     def _hues(self, tiles: np.ndarray) -> np.ndarray:
-        """Return indices into `_HUES`: that of the shape that a top feature signals, or the layer's."""
-        layer_hue = len(CATEGORIES) + self.layer
+        """Return indices into `_HUES`: the layer's, or grey for a top feature that signals no shape."""
         if not self.is_top:
-            return np.full(len(tiles), layer_hue)
-        shapes, f1 = self.best_shapes
-        shape_hues = self.lab.source.patterns.classes[shapes[tiles]] % len(CATEGORIES)
-        return np.where(f1[tiles] >= SIGNAL_F1, shape_hues, layer_hue)
+            return np.full(len(tiles), self.layer)
+        _, f1 = self.best_shapes
+        return np.where(f1[tiles] >= SIGNAL_F1, self.layer, len(LAYER_STYLES))
 
     def _noise(self, tiles: np.ndarray) -> np.ndarray:
         """Fill each tile with its feature's first few weights. 1 is the most that an untrained one can be."""

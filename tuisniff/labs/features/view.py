@@ -36,7 +36,7 @@ from tuisniff.stimuli.thinning import BOX
 
 HELP = read_help(__file__)
 # For each view, the layers whose firing is shown as a glow on the input.
-GLOWING_LAYERS = {"every layer": (1, 2), "strokes": (0,), "corners": (1,), "shapes": (2,)}
+GLOWING_LAYERS = {"input alone": (), "every layer": (1, 2), "strokes": (0,), "corners": (1,), "shapes": (2,)}
 BORDERS = 2  # the cells that a pane's frame takes, each way
 
 # The layers' panes.

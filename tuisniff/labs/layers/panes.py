@@ -9,7 +9,7 @@ inspecting. A painter that returns `Text` returns the legend for its pane's bott
 
 import numpy as np
 
-from tuisniff.drawing.canvas import Canvas, Span, Text
+from tuisniff.drawing.canvas import Canvas, Span, Text, length
 from tuisniff.drawing.charts import meter
 from tuisniff.drawing.colours import BORDER, BRIGHT, DARK, DIM, GOLD, TEAL, TEXT
 from tuisniff.drawing.pictures import Picture, Viewport
@@ -23,8 +23,6 @@ from tuisniff.labs.layers.scenes import Scene
 
 LEGEND_WIDTH = 29  # the narrowest map that has room for its colours' legend
 COUNT_WIDTH = 16  # and for its count of neurons
-WIDE_LEGEND_WIDTH = 56  # the narrowest guess that has room to name every colour
-DEEPER_LEGEND_WIDTH = 34  # and to name layer 2's
 SCORE_NAME_WIDTH = 11
 LEAST_FILL = 0.8  # a frame has whole cells to a pixel, if it then takes this share of the room
 
@@ -82,14 +80,25 @@ def paint_guess(canvas: Canvas, lab: LayersLab, scene: Scene, look: Look) -> Tex
 
     if not scene.hidden.any():
         return guesses.key(right="right", wrong="wrong", missed="missed")
-    labels = {"right": "right", "filled": "filled in", "filled_deeper": "by layer 2"}
-    labels |= {"wrong": "wrong", "missed": "missed"}
     has_deeper_guessers = lab.learner.layers[-1].planar and len(lab.layer_numbers) > 1
-    if not has_deeper_guessers or canvas.width < DEEPER_LEGEND_WIDTH:
-        del labels["filled_deeper"]
-    if canvas.width < WIDE_LEGEND_WIDTH:
-        del labels["right"], labels["missed"]
-    return guesses.key(**labels)
+    return _patch_legend(canvas, has_deeper_guessers)
+
+
+def _patch_legend(canvas: Canvas, has_deeper_guessers: bool) -> Text:
+    """Name as many of the guess's colours as fit. Gold and pink may share a name."""
+    outcomes = guesses.key(right="right", wrong="wrong", missed="missed")
+    filled = guesses.key(filled="filled in")
+    deeper: list[Span] = []
+    swatches: list[Span] = [("■", guesses.PALETTE["filled"])]
+    if has_deeper_guessers:
+        deeper = [" ", *guesses.key(filled_deeper="by layer 2")]
+        swatches.append(("■", guesses.PALETTE["filled deeper"]))
+    whole: list[Span] = [*outcomes, " ", *filled, *deeper]
+    short: list[Span] = [*outcomes, " ", *swatches, " filled"]
+    for legend in whole, short:
+        if length(legend) + 2 <= canvas.width:  # with a space each side
+            return legend
+    return guesses.key(filled="filled in", wrong="wrong")
 
 
 def paint_layer_guess(canvas: Canvas, lab: LayersLab, scene: Scene, number: int, viewport: Viewport) -> None:

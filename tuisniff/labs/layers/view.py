@@ -183,8 +183,9 @@ class LayersView(View[LayersLab]):
             return panes.paint_guess(picture, self.lab, self._scene, self.look)
 
         width = self.lab.settings.get("patch_width", 0)
-        detail = f"scored at width {TESTED_WIDTH}" if width not in (0, TESTED_WIDTH) else ""
-        return Pane("Guess", paint, detail, title="The network's guess")
+        if width not in (0, TESTED_WIDTH):
+            return Pane("Guess", paint, f"scored at width {TESTED_WIDTH}")
+        return Pane("Guess", paint, title="The network's guess")
 
     def _paint_footer_scores(self, footer: Canvas) -> None:
         """Paint the score that matters now, above that of the trivial method which it must beat."""

@@ -23,7 +23,7 @@ from tuisniff.labs.pooling.maps import COLUMN_COLOURS, INPUT_SHADES
 from tuisniff.models.pooler import Column, HtmLayer
 from tuisniff.models.pooler.layer import Segment
 
-STATES = ("off", "on, as predicted", "on, by surprise", "held by pooling")  # by `Column`
+STATES = ("off", "on, as predicted", "on, by surprise", "kept on by pooling")  # by `Column`
 CELL_LABEL_WIDTH = 5
 INPUT_LABEL_WIDTH = 6
 COUNTS_WIDTH = 8  # of the figures after a segment's bar

@@ -55,7 +55,7 @@ def paint_history(canvas: Canvas, lab: PoolingLab, look: Look, beside_maps: bool
     predicted: list[Span] = [("■", BLUE), " predicted"]
     others: list[Span] = [(" ■", maps.BURST), " surprise"]
     if layers > 1:
-        others += [(" ■", GOLD), " held"]
+        others += [(" ■", GOLD), " kept on"]
     colours = [*predicted, *others]
     named: list[Span] = [*colours, (" ■", NAMED), " named"]
     return first_that_fits(canvas, ["time → · ", *named], named, colours, others)

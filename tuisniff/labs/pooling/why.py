@@ -346,6 +346,6 @@ def _describe_holding(layer: UpperLayer, inspected: int | None) -> str:
         return "None had any charge from earlier steps to hold it on."
     column = inspected if inspected in held.tolist() else int(held[now.from_input[held].argmin()])
     return (
-        f"Column {column} held by its charge from earlier steps: {now.from_pooling[column]:.0f}, against "
+        f"Column {column} kept on by its charge from earlier steps: {now.from_pooling[column]:.0f}, against "
         f"{now.from_input[column]:.0f} from the input."
     )

@@ -19,6 +19,7 @@ from tuisniff.labkit.commands import Command
 from tuisniff.labkit.view import Look
 from tuisniff.labs.pooling.lab import PoolingLab
 from tuisniff.labs.pooling.maps import BURST
+from tuisniff.labs.pooling.sentences import SURPRISING
 from tuisniff.stimuli.sequences import GAP
 
 # A bit that is off, that noise turned off, that noise turned on, and that is on.
@@ -101,9 +102,13 @@ def _spelled(lab: PoolingLab, index: int, ink: int) -> list[Span]:
 
 
 def paint_tape(canvas: Canvas, lab: PoolingLab, steps: int, pitch: int) -> None:
-    """Paint the latest symbols in a row, `pitch` cells each. Those whose word was guessed stand out."""
+    """Paint the latest symbols in a row, `pitch` cells each. Those whose word was guessed stand out.
+
+    So does one that belongs to no word, which is red if it came as a surprise.
+    """
     codes = lab.source.tape[-steps:]
     words = lab.source.tape_words[-steps:]  # the index of each step's word, or -1 for none
+    surprised = lab.anomalies[-steps:] >= SURPRISING
     for place, (code, word, guessed) in enumerate(zip(codes, words, lab.guesses(steps), strict=True)):
         symbol = chr(code)
         if symbol == GAP:
@@ -112,7 +117,7 @@ def paint_tape(canvas: Canvas, lab: PoolingLab, steps: int, pitch: int) -> None:
             symbol = "•"
         symbol += " " * (pitch - length(symbol))
         if word < 0:
-            tile = (symbol, DARK, BRIGHT)
+            tile = (symbol, DARK, BURST if surprised[place] else BRIGHT)
         elif word == guessed:
             tile = (symbol, DARK, NAMED)
         else:

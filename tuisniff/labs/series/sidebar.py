@@ -51,6 +51,13 @@ class SidebarPanes:
             return np.zeros(len(LAYERS))
         return self._lab.record.read(played - 1, played).bursts[0, self._lab.column]
 
+    @cached_property
+    def is_still_ringing(self) -> bool:
+        """Whether the row in view is over the threshold, but counts as part of the alarm before it."""
+        lab = self._lab
+        found = lab.record.read(lab.row, lab.row + 1)
+        return bool(((found.level >= found.threshold) & ~found.alarm)[:, lab.column].any())
+
     def paint_alarms(self, canvas: Canvas) -> Text:
         """List the alarms, the newest first. A click on one turns to it."""
         alarms = self._lab.alarms()[::-1]
@@ -65,6 +72,11 @@ class SidebarPanes:
             row, column = alarms[index]
             self._paint_alarm(line, row, column, PINK if (row, column) == in_view else TEXT)
         listed.on_click(lambda index: _turn_to(*alarms[index]))
+        if self.is_still_ringing:
+            return [
+                ("still ringing", ALARM),
+                ", so no new alarm" if canvas.width >= WIDTH_FOR_ALARM_VALUE else "",
+            ]
         return [("j k", BLUE), " step"]
 
     def _paint_alarm(self, line: Canvas, row: int, column: int, ink: int) -> None:

@@ -129,6 +129,8 @@ class SeriesView(View[SeriesLab]):
         if fast and source.steps_left:
             return f"{tally} of {name:.24}"
         description = lab.describe(lab.row, lab.column)
+        if self._sidebar.is_still_ringing:
+            return f"Still ringing: {description}"
         has_alarm = lab.record.read(lab.row, lab.row + 1).alarm[:, lab.column].any()
         return f"Alarm! {description}" if has_alarm else description
 

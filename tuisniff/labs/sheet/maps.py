@@ -11,7 +11,6 @@ import numpy as np
 
 from tuisniff.drawing.canvas import GLYPH, INK, PAPER, Span, Text
 from tuisniff.drawing.colours import BRIGHT, DIM, GOLD, shade
-from tuisniff.drawing.layout import key
 from tuisniff.drawing.pictures import Picture
 from tuisniff.drawing.wheel import DIM_SELECTIVITY, HUES, WHEEL, angle_colours, nearest_angle
 from tuisniff.labs.sheet.colours import BACKDROP, BLACK, LINE_GLYPHS, SUPPRESSION, UNANSWERED, angle_glyph
@@ -31,6 +30,16 @@ def paint_angles(picture: Picture, vectors: np.ndarray) -> Text:
     for index in range(len(LINE_GLYPHS)):
         legend += [angle_glyph(index * np.pi / len(LINE_GLYPHS)), " "]
     return [*legend, "· dim: no favourite"]
+
+
+def paint_ring(picture: Picture, vectors: np.ndarray, inner: int, outer: int) -> Text:
+    """Paint the angles, and outline the ring of nodes that the middle one slows when it is right."""
+    distances = np.hypot(*(np.indices(vectors.shape) - len(vectors) // 2))
+    in_ring = picture.sample((inner <= distances) & (distances <= outer), np.max)
+    padded = np.pad(in_ring, 1, mode="edge")
+    is_surrounded = padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
+    picture.paint(np.where(in_ring & ~is_surrounded, BRIGHT, angle_colours(picture.sample(vectors))))
+    return [("◎", BRIGHT), f" a node slows those {inner} to {outer} away"]
 
 
 def paint_lines(picture: Picture, vectors: np.ndarray) -> Text:
@@ -87,4 +96,4 @@ def paint_suppression(picture: Picture, frame: np.ndarray, activity: SheetActivi
     picture.paint(np.where(picture.sample(activity.successes, np.max), GOLD, colours))
     if not activity.is_reported:  # the rule does not say whose learning it slows
         return "learn returns no plasticity"
-    return [("■", GOLD), " right · ", *key(SUPPRESSION[1:], "slowed", "halted", 3)]
+    return [("■", GOLD), " guessed right ", ("■", int(SUPPRESSION[-2])), " learning slowed"]

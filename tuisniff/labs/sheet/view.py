@@ -78,6 +78,9 @@ class SheetView(View[SheetLab]):
 
     def arrange(self, parts: BoardParts) -> Layout:
         """Make the map as large as it can be, and give the charts whatever room that leaves."""
+        if parts.tool == "tune" and self._has_ring and isinstance(parts.learner, Pane):
+            paint = partial(self._paint_map, with_ring=True)
+            parts = replace(parts, learner=replace(parts.learner, paint=paint))
         small = parts.extra_panes + [self._unless_silent(chart) for chart in parts.charts]
         if self.look.calm:
             return self._arrange_calmly(parts, small[0])
@@ -137,12 +140,16 @@ class SheetView(View[SheetLab]):
     def stimuli(self) -> Layout:
         """Return the sidebar's panes: the input, the key and, if it fits, the histogram of angles."""
         source = self.lab.source
-        name = source.shown.removeprefix("a ") if source.photograph is None else source.data["label"]
-        input_pane = Pane("Input", partial(panes.paint_frame, frame=source.seen), name)
+        name = source.shown.removeprefix("a line ") if source.photograph is None else source.data["label"]
+        input_pane = Pane("Input", self._paint_input, name)
         if self.look.calm or not self._histogram_fits_sidebar:
             return column(input_pane, self._key_pane())
         input_pane = replace(input_pane, size=_square_height(self.sidebar_width))
         return column(input_pane, self._key_pane(), self._histogram_pane())
+
+    def _paint_input(self, canvas: Canvas) -> Text:
+        panes.paint_frame(canvas, self.lab.source.seen)
+        return "edges join up" if self.lab.source.photograph is None else ""
 
     def extra_panes(self) -> list[Pane]:
         """Return the panes that go with the charts: the histogram, if the sidebar has no room for it."""
@@ -194,7 +201,13 @@ class SheetView(View[SheetLab]):
             detail = "each node's favourite angle"
         return Pane("Map", self._paint_map, detail)
 
-    def _paint_map(self, canvas: Canvas) -> Text:
+    @property
+    def _has_ring(self) -> bool:
+        """Whether the rule in use reads the radii of the ring of suppression."""
+        readers = [each.rules for each in self.lab.parameters if each.name == "ring_outer"]
+        return any(not rules or self.lab.settings[self.lab.RULE] in rules for rules in readers)
+
+    def _paint_map(self, canvas: Canvas, with_ring: bool = False) -> Text:
         """Paint the map in the present view, mark the inspected node, and return the legend."""
         lab = self.lab
         look = self.look
@@ -209,6 +222,10 @@ class SheetView(View[SheetLab]):
         elif view == "pinwheels":
             maps.paint_angles(picture, self._vectors())
             legend = maps.mark_pinwheels(picture, lab.map())
+        elif with_ring:
+            inner = lab.settings["ring_inner"]
+            outer = lab.settings["ring_outer"]
+            legend = maps.paint_ring(picture, self._vectors(), inner, outer)
         else:
             legend = maps.paint_angles(picture, self._vectors())
         if node is not None:

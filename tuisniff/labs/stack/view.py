@@ -66,7 +66,7 @@ class StackView(BankPanes[StackLab]):
         return NARROW_SIDEBAR if self.width < WIDE_BOARD else super().sidebar_width - 4
 
     def arrange(self, parts: BoardParts) -> Layout:
-        """Lay out the board: charts below if it is tall, or else one in the sidebar if no tool is there."""
+        """Lay out the board: charts below if it is tall, or else one at the right if no tool is open."""
         if parts.tool:
             parts = replace(parts, sidebar_width=max(parts.sidebar_width, NARROWEST_TOOL))
         elif self.look.calm:
@@ -75,7 +75,9 @@ class StackView(BankPanes[StackLab]):
             return charts_below(parts, self.height // 5)
         if parts.tool:
             return no_charts(parts)
-        return charts_in_sidebar(parts.with_small_panes(parts.charts[0]), height=SMALL_PANE_HEIGHT)
+        chart = replace(parts.charts[0], size=SMALL_PANE_HEIGHT)
+        beside = column(self._walk_pane(), chart, size=parts.sidebar_width)
+        return row(parts.sized_sidebar, parts.learner, beside)
 
     def _arrange_calmly(self, parts: BoardParts) -> Layout:
         """Put one chart under the patterns. The input is shown only if noise makes it differ from them."""
@@ -87,17 +89,16 @@ class StackView(BankPanes[StackLab]):
         return charts_in_sidebar(parts, max(self.height // 4, SMALL_PANE_HEIGHT))
 
     def stimuli(self) -> Layout:
-        """Return the sidebar: the input, the patterns if there is room or it is calm, and else the walk."""
-        if self.look.calm:
+        """Return the sidebar: the input, the patterns and, on a tall board that is not calm, the walk."""
+        if self.look.calm or self.height < TALL_BOARD:
             return super().stimuli()
         input_pane, patterns_pane = leaves(super().stimuli())
-        count = len(self.lab.sequences)
+        walk_height = min(len(self.lab.sequences) + 2, self.height // 3)  # its frame takes two rows
+        return column(input_pane, patterns_pane, replace(self._walk_pane(), size=walk_height))
+
+    def _walk_pane(self) -> Pane:
         paint = partial(paint_walk, lab=self.lab, viewport=self.look.viewports["Walk"])
-        walk_pane = Pane("Walk", paint, f"{count} moves")
-        if self.height < TALL_BOARD:
-            return column(input_pane, walk_pane)
-        walk_pane.size = min(count + 2, self.height // 3)  # its frame takes two rows
-        return column(input_pane, patterns_pane, walk_pane)
+        return Pane("Walk", paint, f"{len(self.lab.sequences)} moves")
 
     def learner(self) -> Layout:
         """Return the panes of the two banks, the upper above the lower."""

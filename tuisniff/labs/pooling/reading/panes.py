@@ -63,7 +63,7 @@ def paint_page(canvas: Canvas, lab: ReadingLab) -> Text:
     for y, line in enumerate(lines[max(len(lines) - page.height, 0) :]):
         page.text(0, y, line)
 
-    legend: list[Span] = [("■", WRONG), " cut wrongly ", ("■", GOLD), " held"]
+    legend: list[Span] = [("■", WRONG), " cut wrongly ", ("■", GOLD), " not cut yet"]
     explanations = "a space is where the upper layer changed · ", "the spaces are its own · ", ""
     return first_that_fits(canvas, *([explanation, *legend] for explanation in explanations))
 
@@ -145,7 +145,7 @@ def paint_tape(canvas: Canvas, lab: ReadingLab) -> Text:
             image = raster(recent[1:, height], 2 * (rows - 1))
             part.pixels(canvas.width - steps * pitch, 1, image.repeat(pitch, axis=1))
         y += rows
-    return [("■", BLUE), " predicted ", ("■", maps.BURST), " surprise ", ("■", GOLD), " held"]
+    return [("■", BLUE), " predicted ", ("■", maps.BURST), " surprise ", ("■", GOLD), " kept on"]
 
 
 def raster(activity: np.ndarray, rows: int) -> np.ndarray:
