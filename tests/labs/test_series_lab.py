@@ -169,3 +169,14 @@ def test_why_tells_of_no_recruit_when_a_new_pass_has_wiped_the_columns(tmp_path)
     text = "\n".join(Answer(session).seen("Learning").lines)
     assert "none" in text
     assert "recruited" not in text
+
+
+def test_a_spike_during_an_alarm_is_said_to_find_it_still_ringing():
+    session = start("series")
+    session.advance(730)
+    do(session, "inject", incident="spike")
+    alarms = alarm_rows(session)
+    assert session.sides.board.view(Look(), 80, 20).sentence(False).startswith("Alarm!")
+    do(session, "inject", incident="spike")
+    assert alarm_rows(session) == alarms
+    assert session.sides.board.view(Look(), 80, 20).sentence(False).startswith("Still ringing")

@@ -77,11 +77,19 @@ def test_a_kept_drawing_joins_the_walk():
 
 def test_clicks_reach_every_neuron_of_both_levels_on_a_small_screen():
     sides, canvas, units = played(100), Canvas(80, 20), set()
-    sides.board.paint(canvas, Look())
+    sides.board.paint(canvas, Look(calm=True))
     for y, x in np.ndindex(20, 80):
         spot = canvas.spot_at(x, y, "click")
         units.add(getattr(spot.act(x - spot.x, y - spot.y), "unit", None))
     assert units == {None, *range(25)}
+
+
+def test_showing_all_the_panes_takes_none_away():
+    board = played(10).board
+    calm, full = (
+        {pane.name for pane, _ in board.paint(Canvas(80, 20), Look(calm=on))} for on in (True, False)
+    )
+    assert calm < full
 
 
 def test_the_banks_are_sized_for_a_users_own_patterns(tmp_path):

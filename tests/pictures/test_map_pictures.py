@@ -7,7 +7,10 @@ from tests import internals
 from tests.internals import learner
 from tests.pictures.reading import NO_PIXEL, Seen, coloured, levels, likeness, look_at, stretched
 from tests.pictures.scenes import scene
+from tuisniff.drawing.canvas import Canvas
 from tuisniff.drawing.colours import BRIGHT, DIVERGING, GOLD, HEAT, PINK, channels
+from tuisniff.drawing.layout import Pane
+from tuisniff.labkit.view import Look
 
 HIT, FALSE_ALARM, MISS = 0x5FD7AF, 0xFF5F5F, 0x6C6C6C
 
@@ -130,3 +133,13 @@ def test_the_anomaly_inspector_shows_the_chosen_pixel(node):
     assert PINK in (errors.inks[y, x], errors.papers[y, x])
     marked = divmod(internals.unit_under(canvas, errors.x + x, errors.y + y), image.shape[1])
     assert marked == pytest.approx(node, abs=2)
+
+
+def test_the_map_outlines_the_ring_of_suppression_while_it_is_tuned():
+    session = internals.start("sheet", size=48, ring_inner=8, ring_outer=16)
+    canvas = Canvas(100, 26)
+    session.sides.board.paint(canvas, Look(calm=True), Pane("Tuning", lambda canvas: "", tool="tune"))
+    shown = Seen(canvas.cells).pane("Map").pixels
+    assert shown.shape == (48, 48)
+    distances = np.hypot(*(np.argwhere(shown == BRIGHT) - 24).T)
+    assert set(np.rint(distances)) == {8, 9, 15, 16}

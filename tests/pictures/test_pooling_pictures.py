@@ -85,3 +85,11 @@ def test_the_inspector_shows_the_chosen_columns_cells(height, name):
         assert pane.lines[pane.where("input")[1]].endswith(f" {layer.now.from_input[column]:.0f}")
         cells = [line[2] == "●" for line in pane.lines if line[0].isdigit()]
         assert cells == layer.now.active[column].tolist()
+
+
+def test_a_letter_that_intrudes_is_red_on_the_tape():
+    session = internals.start("pooling")
+    session.advance(3)
+    assert BURST not in look_at(session).pane("Tape").papers[0]
+    internals.do(session, "surprise")
+    assert look_at(session).pane("Tape").papers[0, -1] == BURST

@@ -77,7 +77,10 @@ class StackView(BankPanes[StackLab]):
             return no_charts(parts)
         chart = replace(parts.charts[0], size=SMALL_PANE_HEIGHT)
         beside = column(self._walk_pane(), chart, size=parts.sidebar_width)
-        return row(parts.sized_sidebar, parts.learner, beside)
+        sidebar = column(
+            parts.sidebar, size=parts.sidebar_width + 1
+        )  # for the legend of patterns that scroll
+        return row(sidebar, parts.learner, beside)
 
     def _arrange_calmly(self, parts: BoardParts) -> Layout:
         """Put one chart under the patterns. The input is shown only if noise makes it differ from them."""
