@@ -91,7 +91,7 @@ def test_why_counts_the_features_that_fire_as_the_panes_do():
         frame(pane, part)
     screen = "\n".join(canvas.lines())
     for number, stage in enumerate(told[1:4], 1):
-        count = re.search(rf"(\d+) fire · layer {number}", screen)[1]
+        count = re.search(rf"(\d+) firing · layer {number}", screen)[1]
         assert f"Here {count} of" in stage.words
     top = before.learner.layers[-1]
     earlier = before.learner.respond(after.source.seen).any(axis=(0, 1))[top].sum()

@@ -184,7 +184,7 @@ def test_the_inspector_splits_excitation_and_clicks_reach_both_layers():
     lab.advance(5)
     unit, now = view_of(lab).default_unit(), lab.learner.layers[1].now
     lines = [line[:33].strip("│ ").split() for line in screen(sides, Look(selected=unit)).lines()]
-    assert lines[1][1] == "held"
+    assert lines[1][1] == "kept"
     assert [float(line[-1]) for line in lines[2:4]] == [now.from_input[unit], now.from_pooling[unit]]
     canvas = screen(sides)
     for y, height in (5, 1), (25, 0):

@@ -35,7 +35,7 @@ def test_predicted_cells_their_segments_and_the_held_columns_are_the_layers_own(
     for column, cell, count, dots in rows:
         assert int(count) == dots.count("●") == support[int(column), int(cell)] == support[int(column)].max()
 
-    column, charge, given = answer.figures("Upper", "Column # held.*: #, against #")
+    column, charge, given = answer.figures("Upper", "Column # kept on.*: #, against #")
     assert upper.now.kinds[int(column)] == Column.HELD
     assert (charge, given) == (upper.now.from_pooling[int(column)], upper.now.from_input[int(column)])
     listed = re.findall(r"c(\d+) +━+ +(\d+)\+(\d+)", "\n".join(answer.seen("Upper").lines))
