@@ -26,7 +26,7 @@ class Annulus(ErrorMapRule):
     leak = param(0.003, "How fast a node's weights return to a plain average", 0, 0.5, 0.001)
     memory = param(200, "Showings that the mean image and usual errors span", 2, 100_000, 50)
     blur = param(1.0, "Errors are pooled over about this many pixels", 0, 5, 0.25)
-    sharing = param(0.5, "How much of a pixel's usual error is the whole image's", 0, 1, 0.05)
+    sharing = param(0.5, "At 0 each pixel learns its own usual error; at 1 all share one", 0, 1, 0.05)
 
     def reset(self, height, width, rng):
         self.mean = np.zeros((height, width))

@@ -43,14 +43,14 @@ class Commander:
         """Set out for the moment at which an action should act, if that is not the present one."""
         tab = self._workspace.tab
         may_command = action.group in COMMANDING_GROUPS
+        acts_on_plan = action.name in ("submit", "journal") or (may_command and action.control != "go")
         if tab.journal.is_open:
             tab.journal.catch_up()
             if may_command or action.name == "note":
                 tab.journal.go_to(tab.journal.cursor)
-        elif tab.attempt and tab.pace.replaying:
-            if action.name in ("submit", "journal") or (may_command and action.control != "go"):
-                tab.pace.stop()  # the rest of the replay is skipped, or it would be cut from the plan
-                tab.session.aim(tab.session.timeline.end)
+        elif tab.attempt and tab.pace.replaying and acts_on_plan:
+            tab.pace.stop()  # the rest of the replay is skipped, or it would be cut from the plan
+            tab.session.aim(tab.session.timeline.end)
 
     def do(self, *commands: Command) -> None:
         """Carry out commands or, while a thread has the lab, queue them."""
