@@ -92,7 +92,6 @@ def test_ink_contrast_and_alarm_describe_the_drawing_shown():
 @pytest.mark.parametrize(
     ("name", "script", "earned"),
     [
-        ("hard-to-forget", teach(15, 120), 0),
         ("room-for-both", [*teach(20, 30), *teach(22, 30)], 0),
         ("room-for-both", [*teach(20), *teach(3)] * 30, 0),
     ],

@@ -35,7 +35,7 @@ def test_a_sheet_sees_only_the_angle_that_it_was_reared_on():
     assert ask(lab, "seeing", angle=90) > 0.4
     assert ask(lab, "seeing", angle=0) == ask(lab, "seeing", angle=180) == 0
     assert ask(lab, "tuned", angle=90) > 1000
-    assert ask(lab, "tuned", angle=0) == ask(lab, "tuned", angle=45) == 0
+    assert ask(lab, "tuned", angle=0) == ask(lab, "tuned", angle=45) == ask(lab, "least_tuned") == 0
     assert ask(lab, "predicted", angle=90) > 0.5
     assert ask(lab, "predicted", angle=0) == 0
 

@@ -24,8 +24,11 @@ def test_an_old_save_has_the_former_value_until_it_is_tuned():
     assert Session.resume(session.as_saved()).lab.settings["discern"] is True
 
 
-def test_a_mission_that_was_begun_before_goes_on_and_can_be_saved_again():
-    attempt = LiveAttempt(bundled("missions") / "12-hard-to-forget.toml", former={"discern": False})
+def test_a_mission_that_was_begun_before_goes_on_and_can_be_saved_again(tmp_path):
+    first = (bundled("missions") / "01-first-lesson.toml").read_text()
+    path = tmp_path / "lasting.toml"
+    path.write_text(first.replace("use_first = 2", 'rule = "lasting"'))
+    attempt = LiveAttempt(path, former={"discern": False})
     attempt.session.do(Command("linger"))
     saved = attempt.session.as_saved()
     settings = {name: value for name, value in saved.setup.settings.items() if name != "discern"}

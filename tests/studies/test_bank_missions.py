@@ -35,6 +35,10 @@ def in_clear_air(*numbers):
     return [{"do": "tune", "noise": 0}, *taught, {"do": "tune", "noise": 80}]
 
 
+def blackish(top_row, times):
+    return {"do": "show", "picture": top_row + " #####" * 4, "times": times}
+
+
 def planted(*cells):
     return [{"do": "show", "picture": "#", "at": cell} for cell in cells]
 
@@ -51,6 +55,10 @@ def planted(*cells):
         ("breaking-point", [{"do": "go", "steps": 100}], 1),
         ("breaking-point", in_clear_air(1, 2, 3, 4, 5, 6), 0),
         ("breaking-point", in_clear_air(15, 16), 3),
+        ("hard-to-forget", [{"do": "pick", "number": 17}, looks(29), *in_order(2, 0, 2, 2, 2, 2)], 1),
+        ("hard-to-forget", [blackish(".....", 7)], 0),
+        ("hard-to-forget", [blackish(".####", 4)], 0),
+        ("hard-to-forget", [blackish(".####", 7)], 2),
         ("border-posts", planted([7, 5], [8, 1], [14, 8], [8, 14], [1, 8]), 0),
         ("border-posts", planted([8, 8], [8, 0], [15, 8], [8, 15], [0, 8]), 3),
         ("full-house", in_order(*[8] * 25), 0),

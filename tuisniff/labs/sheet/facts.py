@@ -41,10 +41,15 @@ def tuned(lab: SheetLab, angle: float) -> int:
     return int(np.count_nonzero(sees_lines & is_selective & is_near))
 
 
+def least_tuned(lab: SheetLab) -> int:
+    """The least that `tuned` is, among the angles 0, 45, 90 and 135."""
+    return min(tuned(lab, angle) for angle in (0, 45, 90, 135))
+
+
 def predicted(lab: SheetLab, angle: float) -> float:
     """The share of its pixels that the sheet predicts, of a line through the middle at `angle` degrees."""
     line = central_line(lab.size, _radians(angle))
     return float(lab.learner.activity(line).successes[line].mean())
 
 
-FACTS = (seeing, tuned, predicted)
+FACTS = (seeing, tuned, least_tuned, predicted)
