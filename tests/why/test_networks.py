@@ -58,10 +58,11 @@ def test_the_layers_count_pixels_as_their_sentence_does():
 def test_both_levels_of_the_stack_name_the_neurons_that_won():
     session = scene("stack")
     lab, answer = session.lab, Answer(session)
-    assert answer.figures("Lower shouts", "n# was loudest") == [lab.watch.winner]
-    assert answer.figures("Passed up", "n#, then n#") == lab.learner.feeders.tolist()
-    loudest, shout = answer.figures("Upper shouts", "u# was loudest, at #")
-    assert loudest == lab.taker
+    before, now = lab.source.dealt[-2:] + 1  # a neuron is named by the patterns that it stands for
+    assert answer.figures("Lower shouts", r"\[#\] was loudest") == [now]
+    assert answer.figures("Passed up", r"\[#\], then \[#\]") == [before, now]
+    *loudest, shout = answer.figures("Upper shouts", r"\[#→#\] was loudest, at #")
+    assert loudest == [before, now]
     heard = lab.learner.heard.ravel()
     assert shout == pytest.approx(answer.step.before.learner.upper.shouts(heard).max(), abs=0.001)
     assert f"{lab.learner.upper.confidence[lab.taker]:.2f}." in answer.words("Upper learning")
