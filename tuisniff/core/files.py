@@ -5,6 +5,7 @@ is a folder under `home()`.
 """
 
 import os
+import re
 import secrets
 import shutil
 import time
@@ -182,3 +183,8 @@ def shorten(path: Path) -> str:
 def expand(typed: str) -> Path:
     """Expand the ~ in a typed path. Unlike `Path.expanduser`, an unknown `~name` is just a name."""
     return Path(os.path.expanduser(typed))  # noqa: PTH111
+
+
+def natural_order(name: str) -> str:
+    """Return a key by which 2 sorts before 10, and capitals make no difference."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name.casefold())

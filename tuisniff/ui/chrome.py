@@ -260,22 +260,23 @@ def _hinted_actions(tab: Tab, keymap: Keymap) -> list[Action]:
     if tool:
         return early + own + late
 
-    # The ways into editing, missions and the tour come second, so that any width shows them.
-    has_begun = tab.session.now.step > 0
-    ways_in = ["missions", "why" if has_begun else "tour"]
-    if tab.look.calm:
-        ways_in.append("all_panes")
-    if tab.script:
-        ways_in = ["edit", "submit", *ways_in]
-    elif isinstance(tab.lab, ScriptedLab) and has_begun:
-        ways_in.append("edit")
-    if tab.session.in_past:
-        ways_in.insert(0, "journal")
-    if has_begun:
-        ways_in.append("slot")
-    actions = [early[0], *(keymap[name] for name in ways_in), *early[1:], keymap["extras"], *own, *late]
+    actions = [early[0], *(keymap[name] for name in _ways_in(tab)), *early[1:], keymap["extras"], *own, *late]
     if tab.attempt:  # actions that need a mission's permission come first
         actions.sort(key=lambda action: not action.control)
         if tab.attempt.NEEDS_SUBMITTING and not tab.attempt.EDITS_RULE:
             actions = [keymap["submit"], keymap["journal"], *actions]
     return list({action.name: action for action in actions}.values())
+
+
+def _ways_in(tab: Tab) -> list[str]:
+    """Return the actions that lead further in. They come second, so that any width shows them."""
+    has_begun = tab.session.now.step > 0
+    names = ["journal"] if tab.session.in_past else []
+    if tab.script:
+        names += ["edit", "submit"]
+    names += ["missions", "why" if has_begun else "tour"]
+    if tab.look.calm:
+        names.append("all_panes")
+    if has_begun and isinstance(tab.lab, ScriptedLab):
+        names += ["edit", "slot"]
+    return names

@@ -16,12 +16,12 @@ from typing import Any
 import tomlkit
 
 from tuisniff.core.errors import UserError
-from tuisniff.core.files import bundled, home, numbered_paths
+from tuisniff.core.files import bundled, home, natural_order, numbered_paths
 from tuisniff.labkit.scripted import ScriptedLab
 from tuisniff.labs import find_lab
 from tuisniff.models.custom.files import on_disk
 from tuisniff.studies.course.output_folder import Contents, OutputFolder
-from tuisniff.studies.course.syllabus import Task, natural_order, read_course
+from tuisniff.studies.course.syllabus import Task, read_course
 
 ANSWER_KEYS = ("solution", "mended", "secret")
 NEVER_DATA = (".toml", ".sniff", ".py")  # no lab learns from these, and each could hold an answer

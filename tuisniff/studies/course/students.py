@@ -15,8 +15,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
+from tuisniff.core.files import natural_order
 from tuisniff.studies.course.names import SEPARATORS, bare, is_personal, on_platform, person_in
-from tuisniff.studies.course.syllabus import Task, natural_order
+from tuisniff.studies.course.syllabus import Task
 from tuisniff.studies.course.work import Work, names_of
 
 Key = TypeVar("Key", bound=Hashable)

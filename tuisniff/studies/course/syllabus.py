@@ -1,11 +1,11 @@
 """Reads the missions of a course. A mission is a puzzle in a TOML file, and a course is a folder of them."""
 
-import re
 import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
 from tuisniff.core.errors import UserError
+from tuisniff.core.files import natural_order
 from tuisniff.studies.missions.format import MAX_BYTES, Mission, read_mission
 
 TELLTALE_KEYS = {"lab", "goal", "brief"}  # a TOML file with none of these was never meant as a mission
@@ -44,8 +44,3 @@ def _is_mission(path: Path) -> bool:
         return not TELLTALE_KEYS.isdisjoint(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except (ValueError, RecursionError):
         return True
-
-
-def natural_order(name: str) -> str:
-    """Return a key by which 2 sorts before 10, and capitals make no difference."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name.casefold())

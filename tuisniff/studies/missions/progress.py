@@ -5,7 +5,6 @@ cost such as the steps taken, and perhaps a `second` cost. A course or campaign 
 and a chapter is a group of them on the map, the screen where the player picks one.
 """
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +15,7 @@ import msgspec
 import numpy as np
 
 from tuisniff.core.errors import FAILURES, UserError, explain
-from tuisniff.core.files import atomic_write, bundled, expand, home, locked
+from tuisniff.core.files import atomic_write, bundled, expand, home, locked, natural_order
 from tuisniff.sessions import savefile
 from tuisniff.studies.missions import records
 from tuisniff.studies.missions.attempt import Attempt, Outcome, Stars
@@ -143,7 +142,7 @@ def catalogue(course: Path | None = None) -> list[ListedMission]:
     listed = []
     folders = [course] if course else [bundled("missions"), home() / "missions"]
     for folder in folders:
-        for path in sorted(folder.glob("*.toml"), key=_natural_order):
+        for path in sorted(folder.glob("*.toml"), key=lambda path: natural_order(path.name)):
             try:
                 listed.append(ListedMission(path, read_mission(path)))
             except (UserError, OSError) as error:
@@ -152,11 +151,6 @@ def catalogue(course: Path | None = None) -> list[ListedMission]:
         retired = [ListedMission(bundled("missions") / f"0-{name}.toml") for name in RETIRED]
         listed += [each for each in retired if each.best]
     return listed or catalogue()
-
-
-def _natural_order(path: Path) -> str:
-    """Return a key by which 2 sorts before 10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.name.lower())
 
 
 def find_mission(typed: str) -> Path:
