@@ -12,6 +12,7 @@ import typer
 
 from tuisniff.cli import (  # noqa: F401 (each declares commands)
     check,
+    compile,
     export,
     handout,
     mark,

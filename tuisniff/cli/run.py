@@ -63,6 +63,7 @@ def run(
     from tuisniff.api.runs import tune
     from tuisniff.api.saving import save_target
     from tuisniff.api.starting import cautions_about
+    from tuisniff.sessions import precompile
     from tuisniff.sessions.session import Session
 
     target = None if save is None else save_target(save)
@@ -76,7 +77,8 @@ def run(
             warn(notice)
     session.limit_memory(memory * MEGABYTE)
     user_code.warn_of_doubts(session.lab.scripts)  # warns of code whose runs may not be repeatable
-    status = _advance_and_report(session, steps, target, as_json)
+    with precompile.helping(session.entry):
+        status = _advance_and_report(session, steps, target, as_json)
     cautions = cautions_about(session, column) if resume is None else session.lab.cautions()
     for caution in cautions:
         warn(caution)

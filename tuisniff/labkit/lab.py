@@ -157,9 +157,15 @@ class Lab(ABC, Generic[SourceType]):
         return self.source.largest_batch
 
     def warm_up(self) -> None:
-        """Run every kernel that the lab and its view may need. It is called on a throwaway lab."""
+        """Run the kernels that the first step and frame need. It is called on a throwaway lab."""
         self.advance(1)
         self.measures()
+
+    def warm_up_the_rest(self) -> None:
+        """Run every other kernel that the lab may need. It follows `warm_up`, while the user goes on."""
+
+    def warm_up_from_the_end(self) -> None:
+        """Run the kernels that `warm_up` comes to last. On a first run, a second process calls this."""
 
     def background_job(self, stepping: bool) -> Job | None:
         """Return slow work that the next frame would wait for or, if the lab is `stepping`, its next steps.

@@ -3,41 +3,83 @@
 A kernel is an inner loop of a learner, which numba compiles to machine code.
 """
 
+import pickle
+import sys
 from collections.abc import Callable
-from contextlib import suppress
-from threading import Lock
 from typing import Any
 
+import llvmlite
 import numba
+import numpy as np
+from numba.core import serialize, types
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.registry import CPUDispatcher
 
-from tuisniff.models import kernel_cache
+from tuisniff.models import kernel_cache, linking, waiting
 
-_setting_lock = Lock()  # kernels are imported in several threads, and numba's settings are global
-
-
-def jit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Like `numba.njit`, with a cache on disk, and without the GIL so that keys are read meanwhile."""
-
-    def decorate(function: Callable[..., Any]) -> Any:
-        with _setting_lock:
-            return _make_kernel(function, nogil=True, **options)
-
-    return decorate
+RELEASES = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
 
 
-def _make_kernel(function: Callable[..., Any], **options: Any) -> Any:
-    """Return a kernel that is cached in its module's folder, or is not cached if there can be none.
+def jit(inner: bool = False, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Like `numba.njit`, with a cache on disk, and without the GIL so that keys are read meanwhile.
 
-    numba reads `CACHE_DIR` only as it decorates, so putting it back leaves other people's kernels alone.
+    An `inner` function is one that only other kernels call. It compiles in less than half the time.
     """
-    users_setting = numba.config.CACHE_DIR
-    # The folder is named after a hash of the function's file and all that it imports from tuisniff.
-    folder = kernel_cache.prepare_folder(function.__code__.co_filename, users_setting)
-    if folder is not None:
-        numba.config.CACHE_DIR = str(folder)
-        try:
-            with suppress(RuntimeError):  # numba found that it cannot write there after all
-                return numba.njit(function, cache=True, **options)
-        finally:
-            numba.config.CACHE_DIR = users_setting
-    return numba.njit(function, **options)
+    options |= {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, "no_cpython_wrapper": inner}
+    kind = InnerKernel if inner else Kernel
+    return lambda function: kind(function, dict(options))
+
+
+class Kernel(CPUDispatcher):
+    """A function that is loaded or compiled when it is first called with arguments of some types."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, targetoptions=options)
+        self._cache = Cache(function)
+
+    def compile(self, signature: Any) -> Any:
+        """Load or compile the code for these types. If another process is compiling that, wait for it."""
+        if tuple(signature) in self.overloads:
+            return self.overloads[tuple(signature)].entry_point
+        entry = self._cache.entry(signature, self.targetctx)
+        with waiting.announced(), linking.as_wholes(self.targetctx), entry.claimed():
+            return super().compile(signature)
+
+
+class InnerKernel(Kernel):
+    """A function that has no machine code of its own, but becomes a part of each kernel that calls it."""
+
+    def __call__(self, *arguments: Any) -> Any:
+        raise TypeError(f"only compiled code can call {self.__name__}")
+
+    def get_call_template(self, arguments: Any, named: Any) -> Any:
+        """Type a call. numba would compile the function afresh for each constant that it is given."""
+        return super().get_call_template([types.unliteral(each) for each in arguments], named)
+
+
+class Cache(NullCache):
+    """Keeps one function's code on disk, in place of numba's own cache.
+
+    That one cannot read a folder which it cannot write to, and imports the whole compiler before it reads.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def entry(self, signature: Any, context: Any) -> kernel_cache.Entry:
+        """Return the place of the code for these types of arguments, and for this type of processor."""
+        function = self._function
+        captured = [cell.cell_contents for cell in function.__closure__ or ()]
+        key = function.__qualname__, captured, tuple(signature), context.codegen().magic_tuple(), RELEASES
+        return kernel_cache.Entry(function.__code__.co_filename, function.__name__, repr(key))
+
+    def load_overload(self, signature: Any, context: Any) -> CompileResult | None:
+        data = self.entry(signature, context).read()
+        if data is None:
+            return None
+        return CompileResult._rebuild(context, *pickle.loads(data))
+
+    def save_overload(self, signature: Any, result: CompileResult) -> None:
+        if not result.library.has_dynamic_globals:  # which are addresses in this process
+            self.entry(signature, result.target_context).write(serialize.dumps(result._reduce()))

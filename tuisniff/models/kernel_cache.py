@@ -1,10 +1,11 @@
-"""The folders in which numba keeps our kernels, the functions that it compiles. This does not import numba.
+"""The files in which our kernels, the functions that numba compiles, are kept. This does not import numba.
 
-numba notices a change to a kernel's own file, but not to the files whose functions and constants it compiles
-in. So each module's kernels go in a folder that is named after a hash of all the sources that it imports.
+A kernel has the functions and constants of other files compiled into it. So each module's kernels go in a
+folder that is named after a hash of all the sources that it imports.
 
-A cache only saves time, but numba raises an error at a file that it cannot read or write. So damaged files
-are deleted before it sees them, and a folder that cannot be written to is passed over.
+`tuisniff compile` fills a shared cache in the installation, which is only ever read here. Whatever that lacks
+goes in the first of `roots` that can be written to. A cache only saves time, so a file that is damaged, or
+cannot be read or written, is passed over.
 """
 
 import hashlib
@@ -13,16 +14,16 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
-from io import BytesIO
 from pathlib import Path
 
 from tuisniff.core.files import home
 
 PACKAGE = Path(__file__).resolve().parents[1]
 MIN_FREE_BYTES = 2**24  # several times what the largest module's kernels take
-MIN_FILE_BYTES = 64  # an index that is shorter was cut off after its first pickle, which is numba's version
+CHECKSUM_BYTES = 32
+CLAIM_SECONDS = 10  # the longest wait for another process, which may have been stopped
 
 # Parsing the sources would add tens of milliseconds to every start.
 COMMENT = re.compile(r"#.*")
@@ -30,11 +31,79 @@ FROM_IMPORT = re.compile(r"^ *from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE
 PLAIN_IMPORT = re.compile(r"^ *import ([\w.]+)", re.MULTILINE)
 
 
-def roots(numba_cache_dir: str) -> Iterator[Path]:
-    """Yield the places for this installation's cache, the best first. `numba_cache_dir` may be empty."""
-    installation = _short_hash(os.fsencode(PACKAGE))  # so that two of them do not delete each other's kernels
-    if numba_cache_dir:
-        yield Path(numba_cache_dir) / f"tuisniff-{installation}"
+class Entry:
+    """The place of one compiled function of the file `source`. `key` has all else that it depends on."""
+
+    is_patient = True  # until a wait for another process has been in vain
+
+    def __init__(self, source: str, name: str, key: str) -> None:
+        self._folder = _folder_of(source)
+        self._name = f"{name}.{short_hash(key.encode())}.kernel"
+
+    def read(self) -> bytes | None:
+        """Return what was written, or None if no cache has it whole."""
+        for file in self._files():
+            with suppress(OSError):
+                content = file.read_bytes()
+                data = content[CHECKSUM_BYTES:]
+                if content[:CHECKSUM_BYTES] == hashlib.sha256(data).digest():
+                    return data
+        return None
+
+    def write(self, data: bytes) -> None:
+        """Keep `data` if there is anywhere to. A reader that comes too soon sees that it is not whole."""
+        with suppress(OSError):
+            if file := self._own_file():
+                delete_other_versions(file.parent)
+                file.write_bytes(hashlib.sha256(data).digest() + data)
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Wait for any other process that is compiling this, and keep others waiting during the block."""
+        with ExitStack() as held:
+            with suppress(OSError, NotImplementedError):  # some file systems have no locks
+                if Entry.is_patient and self.read() is None and (file := self._own_file()):
+                    from filelock import FileLock, Timeout  # it is slow to import
+
+                    lock = FileLock(file.with_suffix(".lock"))
+                    try:
+                        held.enter_context(lock.acquire(CLAIM_SECONDS, poll_interval=0.005))
+                    except Timeout:
+                        Entry.is_patient = False
+            yield
+
+    def _files(self) -> Iterator[Path]:
+        """Yield the files that may hold it. A user's own folder is looked for only if it is needed."""
+        if self._folder:
+            yield shared_root() / self._folder / self._name
+            if root := own_root():
+                yield root / self._folder / self._name
+
+    def _own_file(self) -> Path | None:
+        """Return the file to write it to, and create its folder."""
+        root = own_root()
+        if root is None or self._folder is None:
+            return None
+        (root / self._folder).mkdir(parents=True, exist_ok=True)
+        return root / self._folder / self._name
+
+
+def shared_root() -> Path:
+    """Return the cache that `tuisniff compile` fills for every user of this installation."""
+    return PACKAGE / "models" / "__pycache__" / "shared-kernels"
+
+
+@cache
+def own_root() -> Path | None:
+    """Return the cache that this user writes to, or None if there can be none."""
+    return next(filter(make_writable, roots()), None)
+
+
+def roots() -> Iterator[Path]:
+    """Yield the places for a user's own cache of this installation's kernels, the best first."""
+    installation = short_hash(os.fsencode(PACKAGE))  # so that two of them do not delete each other's kernels
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        yield Path(chosen) / f"tuisniff-{installation}"
     yield PACKAGE / "models" / "__pycache__" / "kernels"
     yield home() / "cache" / f"kernels-{installation}"
 
@@ -51,46 +120,32 @@ def make_writable(folder: Path) -> bool:
 
 
 @cache
-def prepare_folder(filename: str, numba_cache_dir: str) -> Path | None:
-    """Return a sound, writable folder for the kernels of one source file, or None if there can be none."""
+def _folder_of(filename: str) -> Path | None:
+    """Return where in a cache the kernels of one source file go, or None if they cannot be cached."""
     source = Path(filename).resolve()
     try:
-        version = _hash_sources(source)
+        texts = [file.read_bytes() for file in sorted(sources_of(source))]
     except OSError:  # it was installed without its sources
         return None
     module = os.path.relpath(source.with_suffix(""), PACKAGE).replace(os.sep, ".")
-    for root in roots(numba_cache_dir):
-        folder = root / module / version
-        with suppress(OSError):
-            if make_writable(folder):
-                _delete_other_versions(folder)
-                _delete_damaged_files(folder)
-                return folder
-    return None
+    return Path(module, short_hash(b"\0".join(texts)))
 
 
 def sources_of(source: Path) -> set[Path]:
     """Return `source` and every file of the package that it imports, directly or not."""
-    decorator = PACKAGE / "models" / "jit.py"  # its options matter, but nothing that it imports is compiled
+    decorator = PACKAGE / "models" / "jit.py"
     found = {source}
     unread = [source]
     while unread:
         imported = _imported_files(unread.pop()) - found
         found |= imported
         unread.extend(imported - {decorator})
+    if decorator in found:  # of what that imports, only this has a bearing on the code
+        found.add(decorator.with_name("linking.py"))
     return found
 
 
-def _hash_sources(source: Path) -> str:
-    """Return a hash of the path of `source`, its text, and the text of each of our files that it imports.
-
-    The path counts because numba does not reuse the kernels of a file that has moved.
-    """
-    texts = [file.read_bytes() for file in sorted(sources_of(source))]
-    return _short_hash(b"\0".join([os.fsencode(source), *texts]))
-
-
-def _short_hash(data: bytes) -> str:
+def short_hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
@@ -132,48 +187,8 @@ def _module_at(path: Path) -> Path | None:
     return None
 
 
-def _delete_other_versions(folder: Path) -> None:
+def delete_other_versions(folder: Path) -> None:
     """Delete the folders beside `folder`, which hold the kernels of other versions of the same module."""
     for sibling in folder.parent.iterdir():
         if sibling != folder:
             shutil.rmtree(sibling, ignore_errors=True)
-
-
-def _delete_damaged_files(folder: Path) -> None:
-    """Delete each file of numba's that is cut short or garbled, so that its kernel is compiled again.
-
-    Reading them all is slow, so those that pass are listed, and are not read again until they change.
-    """
-    listing = folder / "checked.txt"
-    passed_before = set()
-    with suppress(FileNotFoundError):
-        passed_before = set(listing.read_text(errors="replace").splitlines())
-
-    passed = set()
-    for file in folder.glob("*/*.nb[ic]"):
-        with suppress(FileNotFoundError):  # another process has just deleted it
-            status = file.stat()
-            entry = f"{file.name} {status.st_size} {status.st_ctime_ns}"
-            if entry in passed_before or _is_intact(file):
-                passed.add(entry)
-            else:
-                file.unlink()
-    if passed != passed_before:
-        listing.write_text("\n".join(sorted(passed)), errors="replace")
-
-
-def _is_intact(file: Path) -> bool:
-    """Whether a cache file holds only whole pickles.
-
-    They are parsed and not loaded, since loading would import the module that is being imported.
-    """
-    import pickletools  # a warm start does not need it
-
-    try:
-        data = file.read_bytes()
-        stream = BytesIO(data)
-        while stream.tell() < len(data):
-            list(pickletools.genops(stream))
-    except (OSError, ValueError):
-        return False
-    return len(data) >= MIN_FILE_BYTES

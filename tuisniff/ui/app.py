@@ -318,7 +318,7 @@ class Tuisniff(SelfDrawnApp):
         """Load the lab's numba kernels in the background, and then animate any welcome screen."""
 
         async def work() -> None:
-            if failure := await self.workspace.warm_up():
+            if failure := await self.workspace.warm_up(self.player.draw_soon):
                 self.notices.complain(failure)
             self.player.draw_soon()
             while not failure and (welcome := self.main.welcome) and welcome.learn():

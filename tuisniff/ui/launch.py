@@ -11,12 +11,13 @@ from pathlib import Path
 
 from tuisniff.core.crashes import report_error
 from tuisniff.core.errors import UserError, explain, printable
+from tuisniff.models import waiting
 from tuisniff.models.custom.files import Script
 from tuisniff.sessions import precompile
 from tuisniff.sessions.memory import BUDGET
 from tuisniff.sessions.referee import Referee
 from tuisniff.sessions.session import Session
-from tuisniff.ui import actions
+from tuisniff.ui import actions, compiling
 from tuisniff.ui.action import Action
 from tuisniff.ui.app import Tuisniff
 from tuisniff.ui.preferences import Preferences, read_preferences
@@ -95,7 +96,10 @@ def _run(app: Tuisniff) -> int:
     Script.ECHO = False  # what a user's rule prints must not reach the terminal directly
     try:
         # On a first run, a process compiles the labs' kernels.
-        with precompile.meanwhile(app.workspace.tab.session.entry.name):
+        with (
+            precompile.meanwhile(app.workspace.tab.session.entry),
+            waiting.told_to(lambda: compiling.say_so(app.output)),
+        ):
             app.run()
     finally:
         app.ending.watchdog.cancel()

@@ -95,35 +95,45 @@ class Workspace:
         share = 1 - HIDDEN_SHARE if hidden else 1
         self.tab.session.limit_memory(int(self.budget * share))
 
-    async def warm_up(self) -> Exception | None:
+    async def warm_up(self, when_usable: Callable[[], None]) -> Exception | None:
         """Warm the lab that is in view once no other is warming, and return any failure.
 
-        Labs that were only passed over meanwhile stay cold.
+        `when_usable` is called as soon as it can take a step. Labs that were only passed over stay cold.
         """
         async with self._warming_lock:
             if self.tab.warm.is_set():
                 return None
-            return await self._warm(self.tab)
+            return await self._warm(self.tab, when_usable)
 
-    async def _warm(self, tab: Tab) -> Exception | None:
+    async def _warm(self, tab: Tab, when_usable: Callable[[], None]) -> Exception | None:
         """Load or compile a lab's kernels, in a thread that quitting need not wait for."""
         loop = asyncio.get_running_loop()
         setup = replace(tab.session.sides.setup, settings=dict(tab.lab.settings), data=tab.lab.source.data)
         failures: list[Exception] = []
+        finished = asyncio.Event()
+
+        def announce(event: asyncio.Event) -> None:
+            with suppress(RuntimeError):  # the app has already closed
+                loop.call_soon_threadsafe(event.set)
 
         def work() -> None:
             try:
                 with muted(), suppress(Mistake):  # the real steps will raise it again
-                    setup.build().warm_up()  # on a throwaway copy of the lab
+                    lab = setup.build()  # a throwaway copy
+                    lab.warm_up()
+                    announce(tab.warm)
+                    lab.warm_up_the_rest()
             except Exception as error:
                 failures.append(error)
             finally:
-                with suppress(RuntimeError):  # the app has already closed
-                    loop.call_soon_threadsafe(tab.warm.set)
+                announce(tab.warm)
+                announce(finished)
 
         self.warming = threading.Thread(target=work, daemon=True)
         self.warming.start()
         await tab.warm.wait()
+        when_usable()
+        await finished.wait()
         return failures[0] if failures else None
 
     async def autosave(self) -> float:

@@ -29,6 +29,8 @@ from tuisniff.models.custom.files import muted
 from tuisniff.models.custom.mistakes import Mistake
 from tuisniff.models.custom.tracing import is_recording
 from tuisniff.models.errormap import INPUT_SCALE, ErrorMap
+from tuisniff.models.primitives.images.annulus import AnnulusSynapses
+from tuisniff.models.primitives.images.filters import smooth
 from tuisniff.stimuli.depth import BrightnessScale, as_floats
 
 
@@ -264,6 +266,14 @@ class AnomalyLab(ScriptedLab[ExampleSource]):
         """Run the code that is slow on first use, including that which puts a drawing on a probe."""
         super().warm_up()
         self.seen(self.source.pad)
+
+    def warm_up_from_the_end(self) -> None:
+        """Run the kernels that the error map learns by."""
+        dark = np.zeros((8, 8))
+        synapses = AnnulusSynapses((8, 8), 1, 2)
+        synapses.learn(dark, dark)
+        synapses.power(dark)
+        smooth(dark, 1)
 
     def ranges(self) -> Ranges:
         """Return the ranges that a save's values must lie in. Refuse a save whose detectors disagree."""

@@ -74,10 +74,13 @@ class BankLab(PatternLab[PatternSource]):
         self.watch.forget()
         return super().brainwash()
 
-    def warm_up(self) -> None:
+    def warm_up_the_rest(self) -> None:
         """Run the compiled code of every built-in rule once, so that no later step waits for it."""
         warm_up(self.learner)
-        super().warm_up()
+
+    def warm_up_from_the_end(self) -> None:
+        """Run the rule that the welcome screen learns by."""
+        NeuronBank(rule="lasting").ponder(np.zeros(self.learner.inputs))
 
     def trace(self) -> np.ndarray:
         """Return each neuron's confidence, which is recorded for the inspector to chart over time."""

@@ -94,7 +94,7 @@ def reconstruct(
     return total / np.maximum(weight, weight.max() / np.float32(4))
 
 
-@jit()
+@jit(inner=True)
 def find_offsets(lit: np.ndarray, spike: int, size: int, offsets: np.ndarray) -> None:
     """Fill `offsets` with the rows and columns from a spike to each lit pixel, the shorter way round.
 
@@ -111,7 +111,7 @@ def find_offsets(lit: np.ndarray, spike: int, size: int, offsets: np.ndarray) ->
             offsets[i, axis] = offset
 
 
-@jit()
+@jit(inner=True)
 def best_shift(offsets: np.ndarray, mean: np.ndarray, slack: int) -> tuple[int, int]:
     """Return the shift down and right, of at most `slack` each way, with which the pixels best fit `mean`."""
     best_fit = overlap(offsets, mean, 0, 0)
@@ -125,7 +125,7 @@ def best_shift(offsets: np.ndarray, mean: np.ndarray, slack: int) -> tuple[int, 
     return shift
 
 
-@jit(inline="always")
+@jit(inner=True, forceinline=True)
 def overlap(offsets: np.ndarray, mean: np.ndarray, down: int, right: int) -> np.float32:
     """Sum `mean` at the pixels that lie at `offsets` from its middle, once they are shifted."""
     side = np.uint64(len(mean))

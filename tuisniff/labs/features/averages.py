@@ -11,7 +11,7 @@ from types import ModuleType
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tuisniff.models.features import FeatureHierarchy, Peaks
+from tuisniff.models.features import FeatureHierarchy
 
 REACH = 12  # pixels each way from a spike
 SIDE = 2 * REACH + 1
@@ -41,11 +41,14 @@ class SpikeTriggeredAverages:
         self._slack = np.repeat(SLACK, counts)
         self._reach = np.repeat([min(int(plan.outer), REACH) for plan in network.plans], counts)
 
-    def add(self, step: int, frames: np.ndarray, peaks: Peaks) -> None:
-        """Take in the frames whose steps are multiples of `SAMPLE_EVERY`. The first frame is at `step`."""
+    def add(self, step: int, frames: np.ndarray, spikes: np.ndarray) -> None:
+        """Take in the frames whose steps are multiples of `SAMPLE_EVERY`. The first frame is at `step`.
+
+        `spikes` is (frames, features): the flat index of the pixel at which each fired most strongly, or -1.
+        """
         sampled = slice(-step % SAMPLE_EVERY, None, SAMPLE_EVERY)
         frames = frames[sampled].copy()
-        spikes = peaks.pixels[sampled].copy()  # (frames, features): the flat index of a pixel, or -1
+        spikes = spikes[sampled].copy()
         _kernels().update_means(
             frames, spikes, self.means, self.exposure, self._rates, self._reach, self._slack
         )

@@ -26,6 +26,8 @@ from tuisniff.labs.features.averages import SpikeTriggeredAverages
 from tuisniff.labs.features.measures import MEASURES, OF_MOVIES, LayerScores, best_feature_f1, f1_table, votes
 from tuisniff.models.custom.files import muted
 from tuisniff.models.features import FeatureHierarchy
+from tuisniff.models.primitives.features.contests import take_turns
+from tuisniff.models.primitives.features.shared import SharedSynapses, SharedWiring
 from tuisniff.stimuli.edge_movies import EdgeMovie, runs
 
 FEWEST_SCORED = 40  # steps from which anything is scored
@@ -90,13 +92,21 @@ class FeaturesLab(ScriptedLab[ShapeSource]):
         """Learn from a batch of frames, other than any that are held out, and record what fired for them."""
         for is_held_out, run in runs(self.source.held_out):
             peaks = self.learner.peaks(inputs[run], learn=not is_held_out)  # each feature's strongest spikes
-            self.averages.add(self.step + run.start, inputs[run], peaks)
+            self.averages.add(self.step + run.start, inputs[run], peaks.pixels)
             self.fired = shifted(self.fired, peaks.fired)
 
-    def warm_up(self) -> None:
-        """Run every compiled kernel once, so that none has to be compiled later."""
-        super().warm_up()
+    def warm_up_the_rest(self) -> None:
+        """Run the kernel that the view needs once a feature of the top layer fires."""
         self.averages.reconstruct(self.source.seen, np.zeros(1), np.zeros(1))
+
+    def warm_up_from_the_end(self) -> None:
+        """Run the kernels that keep the averages, that learn, and that choose who learns."""
+        no_spikes = np.full((1, self.learner.features), -1, np.int16)
+        self.averages.add(0, self.source.seen[None], no_spikes)
+        nowhere = np.zeros((1, 1), np.uint32)
+        synapses = SharedSynapses(np.zeros((1, 1, 1), np.float32), SharedWiring(nowhere, nowhere, nowhere), 1)
+        synapses.learn(np.zeros((0, 1)), 0)
+        take_turns(np.zeros((1, 1)), np.zeros(1))
 
     @verb
     def brainwash(self) -> str:

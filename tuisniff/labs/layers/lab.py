@@ -25,6 +25,7 @@ from tuisniff.labs.layers.measures import MEASURES, MOST_LAYERS, Observations, S
 from tuisniff.labs.layers.tally import Tally
 from tuisniff.models.custom.files import muted
 from tuisniff.models.layers import IntraLearningNetwork
+from tuisniff.models.primitives.stencil import Stencil
 from tuisniff.stimuli.edge_movies import runs
 from tuisniff.stimuli.movies import CLIP
 
@@ -109,6 +110,12 @@ class LayersLab(ScriptedLab[MovieSource]):
             # A neuron is right or wrong by what was really behind the patch.
             record[:, : self.pixels] = inputs[run].reshape(-1, self.pixels)
             self.tally.add(record, source.ways[run])
+
+    def warm_up_from_the_end(self) -> None:
+        """Run the kernels that tally the spikes and that learn."""
+        self.tally.add(np.zeros((1, len(self.learner.targets)), bool), np.zeros(1, np.int64))
+        dark = np.zeros((1, 4, 4))
+        Stencil(4, 1, 1, np.zeros((1, 2), int)).learn(dark, dark, 0)
 
     def pictured_input(self) -> np.ndarray:
         """A rule's own pictures and measures may not look behind the patch, either."""

@@ -84,6 +84,20 @@ class PoolerLab(ScriptedLab[SourceType]):
     def go_on_from(self, prompt: str, count: int) -> list[Written]:
         """Return a prompt's symbols, and up to `count` more that the learner writes. Nothing changes."""
 
+    def warm_up_the_rest(self) -> None:
+        """Run the kernels of every other rule and memory, which are one key away."""
+        symbols = np.repeat(np.eye(3, dtype=bool), 20, axis=1)
+        symbols[-1] = False  # a gap
+        # Between them, these call every primitive.
+        for rule, memory in ("lexicon", "contexts"), ("segments", "htm"), ("forks", "htm"):
+            pooler = TemporalPooler(symbols.shape[1], rule, columns=64, memory=memory)
+            pooler.ponder(np.tile(symbols, (6, 1)))
+        _ = pooler.lowest.at_end  # the explanation of a step (the `/` key) needs its kernel
+
+    def warm_up_from_the_end(self) -> None:
+        """Run the kernels of the layer that pools, without waiting for those of the lowest."""
+        self.learner.warm_up_pooling()
+
     @verb
     def tune(self, **changes: Any) -> str | Afresh:
         """Change settings, and add the layers that a new rule or a third layer needs."""

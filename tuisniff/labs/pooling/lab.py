@@ -39,7 +39,7 @@ from tuisniff.labs.pooling.prompting import Written, write
 from tuisniff.labs.pooling.raster_order import rank_columns
 from tuisniff.models.pooler import Column, TemporalPooler
 from tuisniff.models.pooler.lowest import LIKELY
-from tuisniff.stimuli.sequences import BITS, GAP, encode, split_words
+from tuisniff.stimuli.sequences import BITS, GAP, split_words
 
 MOST_MEASURED = 12  # words
 MOST_CANDIDATES = 64  # symbols that the next one is guessed among
@@ -318,15 +318,6 @@ class PoolingLab(PoolerLab[WordSource]):
         typed = "".join(symbol if symbol in self.source.drawn else symbol.lower() for symbol in prompt)
         inputs = self.source.encode(typed)
         return write(self.learner, typed, inputs, self.candidates(), count, self._least_expected)
-
-    def warm_up(self) -> None:
-        """Run every compiled kernel once, so that none has to be compiled later."""
-        super().warm_up()
-        # Between them, these call every primitive.
-        for rule, memory in ("lexicon", "contexts"), ("segments", "htm"), ("forks", "htm"):
-            pooler = TemporalPooler(BITS, rule, columns=64, memory=memory)
-            pooler.ponder(encode("ab " * 6, seed=0))
-        _ = pooler.lowest.at_end  # the explanation of a step (the `/` key) needs its kernel
 
     def ranges(self) -> Ranges:
         """Return the lowest and highest values that a loaded save may have, by their saved names."""

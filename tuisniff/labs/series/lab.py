@@ -23,6 +23,7 @@ from tuisniff.labs.series.detectors import Detectors
 from tuisniff.labs.series.measures import MEASURES, Played
 from tuisniff.labs.series.record import FULL_BURST, Record, RecordedRows
 from tuisniff.models.custom.files import Scripts
+from tuisniff.models.learner import kernels
 from tuisniff.models.series import LAYERS, SeriesDetector
 from tuisniff.stimuli.series.wording import format_times, format_value
 
@@ -148,6 +149,10 @@ class SeriesLab(Lab[SeriesSource]):
         if np.isfinite(expected):
             words += f", expected {format_value(expected, 4)}"
         return f"{words}, level {found.level[0, column]:.1f}"
+
+    def warm_up_from_the_end(self) -> None:
+        """Compile the part of the detector that judges spikes."""
+        kernels("series.kernel").compile_spikes()
 
     @verb
     def inject(self, incident: str) -> str:

@@ -31,6 +31,7 @@ from tuisniff.labs.sheet.measures import (
 )
 from tuisniff.labs.sheet.probing import weight_axes
 from tuisniff.models.custom import kinds
+from tuisniff.models.primitives.rings import RingSynapses, around
 from tuisniff.models.sheet import OrientationSheet, SheetActivity
 from tuisniff.stimuli import lines, strokes
 
@@ -89,9 +90,17 @@ class SheetLab(ScriptedLab[LineSource]):
         self.learner.teach(inputs)
 
     def warm_up(self) -> None:
-        """Run every compiled kernel once, so that none has to be compiled later."""
+        """Run the kernels that the first step and frame need."""
         super().warm_up()
         self.weight_axes()
+
+    def warm_up_from_the_end(self) -> None:
+        """Run the kernels of a step, since the sheet is probed before it takes one."""
+        dark = np.zeros((8, 8))
+        synapses = RingSynapses(len(dark), 1, 2)
+        synapses.learn(dark, dark)
+        around(dark, 1, 2)
+        synapses.drive(dark)
 
     @verb
     def rear(self) -> str:

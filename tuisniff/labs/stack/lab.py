@@ -167,10 +167,9 @@ class StackLab(PatternLab[WalkSource]):
         """The names of the lower bank's measures that mean nothing for this data, and so are hidden."""
         return self.watch.meaningless
 
-    def warm_up(self) -> None:
+    def warm_up_the_rest(self) -> None:
         """Run the compiled code of every built-in rule once, so that no later step waits for it."""
         warm_up(self.learner.lower, self.learner.upper)
-        super().warm_up()
 
     def trace(self) -> np.ndarray:
         """Return how sure each neuron is, from 0 to 1, the lower bank's first, for the inspector's chart."""

@@ -113,6 +113,12 @@ class TemporalPooler(HostedLearner):
         """The names of the parameters that the `reset` of the memory, or of the rule, has read."""
         return {name for layer in self.layers for name in layer.read_by_reset}
 
+    def warm_up_pooling(self) -> None:
+        """Have a throwaway learner compile the kernels of its upper layer alone."""
+        layer = self.layers[-1]
+        if isinstance(layer, UpperLayer):
+            layer.warm_up()
+
     def ponder(self, x: ArrayLike) -> np.ndarray:
         """Learn from `x`, and return the top layer's active columns as booleans."""
         return self._top_columns(x, learning=True)

@@ -19,6 +19,7 @@ from tuisniff.models.pooler.activity import Activity
 from tuisniff.models.pooler.layer import CLEAR_KEY
 from tuisniff.models.pooler.ruled import RuledLayer
 from tuisniff.models.pooler.stepping import SteppedLayer
+from tuisniff.models.primitives.pooling import UPPER_KERNELS
 from tuisniff.models.primitives.pooling.buffers import GUESS_FIELDS, InputBatch
 
 IS_CLEAR = "is_clear"  # the attribute of a rule that is saved as `CLEAR_KEY`
@@ -78,6 +79,21 @@ class UpperLayer(RuledLayer):
         if "guesses" in self.needs:  # every layer hears of the same ones, the memory's
             output.steps[GUESS_FIELDS] = batch.steps[GUESS_FIELDS]
         return output
+
+    def warm_up(self) -> None:
+        """Compile kernels by calling them on no activity, in the opposite order to that of a step."""
+        output = self._output_for(1)
+        kinds = np.zeros((1, self.columns), np.uint8)
+        distal = self.wiring.distal
+        no_pooling = np.zeros(self.columns, np.float32)
+        self._update_index()
+        if "distal" in self.needs:
+            no_cells = np.zeros(self.columns * self.cells, bool)
+            UPPER_KERNELS.learn_distal(self._constants, distal, self._live, self._scratch, no_cells)
+        UPPER_KERNELS.finish_step(
+            self._constants, distal, self._live, self._scratch, no_pooling, output, kinds, 0
+        )
+        self.run(InputBatch.blank(1, self.inputs), True, kinds)
 
     def _activity(self) -> Activity:
         """Return a copy of the latest activity, with the excitation that the rule reported for it."""

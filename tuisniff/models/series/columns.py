@@ -12,7 +12,7 @@ least spread at which it was used. Throughout, `x` is a measurement, `row` is th
 
 import numpy as np
 
-from tuisniff.models.jit import jit
+from tuisniff.models.series.compiling import subroutine
 from tuisniff.models.series.layout import (
     BIAS,
     COLUMNS,
@@ -40,7 +40,7 @@ LIFE_CYCLES = 15
 LIFE_ROWS = 10_000
 
 
-@jit(inline="always")
+@subroutine
 def find_nearest(
     columns: np.ndarray, layer: int, x: float, row: float, spread: float
 ) -> tuple[int, float, float]:
@@ -78,7 +78,7 @@ def find_nearest(
     return nearest, least_distance, high - low
 
 
-@jit(inline="always")
+@subroutine
 def cover(
     columns: np.ndarray,
     layer: int,
@@ -116,7 +116,7 @@ def cover(
     columns[layer, EXPIRES, column] = row + _lifetime(layer, settled, row, cycle)
 
 
-@jit(inline="always")
+@subroutine
 def _first_to_expire(columns: np.ndarray, layer: int) -> int:
     """Return the column that expires first, which is the one to recruit.
 
@@ -129,7 +129,7 @@ def _first_to_expire(columns: np.ndarray, layer: int) -> int:
     return first
 
 
-@jit(inline="always")
+@subroutine
 def _lifetime(layer: int, settled: bool, row: float, cycle: float) -> float:
     """Return the rows for which a column that has just been used is remembered."""
     if not settled:

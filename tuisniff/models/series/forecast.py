@@ -12,7 +12,7 @@ the mean distance between values at each lag, from 1 up. `hours` is (fields, slo
 
 import numpy as np
 
-from tuisniff.models.jit import jit
+from tuisniff.models.series.compiling import allocating, seldom, subroutine
 from tuisniff.models.series.layout import (
     ERROR,
     HISTORY,
@@ -48,29 +48,29 @@ PRESENT_PERIOD_FACTOR = 0.9  # favours the present period, since each change of 
 MULTIPLE_FACTOR = 0.97  # a multiple of the best lag so far must be clearly better
 
 
-@jit(inline="always")
+@subroutine
 def clip(x: float, low: float, high: float) -> float:
     return min(max(x, low), high)
 
 
-@jit(inline="always")
+@subroutine
 def clip_to_fences(stats: np.void, x: float) -> float:
     return clip(x, stats["lower_fence"], stats["upper_fence"])
 
 
-@jit(inline="always")
+@subroutine
 def _history_index(stats: np.void, lag: int) -> int:
     """Where the value `lag` rows before the next is kept. The ring fills downwards, so lags run upwards."""
     return (lag - 1 - int(stats["history_rows"])) & (HISTORY - 1)
 
 
-@jit(inline="always")
+@subroutine
 def add_to_history(stats: np.void, history: np.ndarray, x: float) -> None:
     stats["history_rows"] += 1
     history[_history_index(stats, 1)] = x
 
 
-@jit(inline="always")
+@subroutine
 def echo(stats: np.void, history: np.ndarray) -> float:
     """Return the median of the values one, two and three periods ago, so that one incident is not echoed."""
     period = int(stats["period"])
@@ -81,7 +81,7 @@ def echo(stats: np.void, history: np.ndarray) -> float:
     return clip_to_fences(stats, median)
 
 
-@jit()
+@seldom
 def fill_gap(stats: np.void, history: np.ndarray, rows: float) -> None:
     """Add echoes to the history in place of missing rows, so that the period keeps its phase."""
     stats["missing_rows"] += rows
@@ -92,7 +92,7 @@ def fill_gap(stats: np.void, history: np.ndarray, rows: float) -> None:
         add_to_history(stats, history, x)
 
 
-@jit(inline="always")
+@subroutine
 def advance_clock(stats: np.void, history: np.ndarray, intervals: np.ndarray, time: float) -> None:
     """Move the clock to `time`, or on by one step if that is NaN, and fill any gap that it jumps over."""
     if np.isnan(time):
@@ -108,7 +108,7 @@ def advance_clock(stats: np.void, history: np.ndarray, intervals: np.ndarray, ti
     stats["has_time"] = 1
 
 
-@jit(inline="always")
+@subroutine
 def cycle_rows(stats: np.void) -> float:
     """Return the rows in which the series' routine comes round: a day if that is of use, else its period."""
     if stats["step"] >= MIN_DAILY_STEP:
@@ -118,14 +118,14 @@ def cycle_rows(stats: np.void) -> float:
     return DEFAULT_CYCLE_ROWS
 
 
-@jit(inline="always")
+@subroutine
 def hour_slots(stats: np.void) -> tuple[int, int]:
     """Return the slots in `hours` of this hour of the day, and of this hour of the week."""
     hour = int(np.floor(stats["time"] / HOUR))
     return hour % HOURS_IN_DAY, HOURS_IN_DAY + hour % HOURS_IN_WEEK
 
 
-@jit(inline="always", error_model="numpy")
+@subroutine
 def learn_hours(stats: np.void, hours: np.ndarray, x: float, weight: float) -> None:
     """Move the mean for this hour of the day towards `x`, and that of the week towards what is left over."""
     day, week = hour_slots(stats)
@@ -140,7 +140,7 @@ def learn_hours(stats: np.void, hours: np.ndarray, x: float, weight: float) -> N
     hours[MEAN, week] += weight * (residual - hours[MEAN, week]) / min(hours[VISITS, week] + 3, span)
 
 
-@jit(inline="always", error_model="numpy")
+@subroutine
 def learn_lags(stats: np.void, history: np.ndarray, mismatch: np.ndarray, x: float) -> None:
     """For each lag, follow the mean distance between a value and the one that many rows before."""
     lags = min(int(stats["history_rows"]), LONGEST_PERIOD)
@@ -154,7 +154,7 @@ def learn_lags(stats: np.void, history: np.ndarray, mismatch: np.ndarray, x: flo
         mismatch[lags] = mismatch[lags - 1]  # the next lag starts from its neighbour's mean
 
 
-@jit()
+@subroutine
 def _update_mismatch(mismatch: np.ndarray, earlier: np.ndarray, x: float, rate: float, spread: float) -> None:
     """Move each mismatch towards the distance from `x` to the earlier value at the same index."""
     for i in range(len(mismatch)):
@@ -163,7 +163,7 @@ def _update_mismatch(mismatch: np.ndarray, earlier: np.ndarray, x: float, rate: 
         mismatch[i] += rate * (distance - mismatch[i])
 
 
-@jit(inline="always")
+@subroutine
 def is_estimate_due(row: float) -> bool:
     """Whether to call `estimate` at this row. It sorts, so it is called less often as the series grows."""
     if row < 64:
@@ -173,7 +173,7 @@ def is_estimate_due(row: float) -> bool:
     return int(row) % 64 == 0
 
 
-@jit(error_model="numpy")
+@allocating
 def estimate(
     stats: np.void, history: np.ndarray, intervals: np.ndarray, mismatch: np.ndarray, hours: np.ndarray
 ) -> None:
@@ -188,7 +188,7 @@ def estimate(
         stats["period"] = period
 
 
-@jit(inline="always")
+@allocating
 def _set_spread_and_fences(stats: np.void, history: np.ndarray) -> None:
     """Set the spread from the recent values, and the fences `FENCE_SPREADS` spreads beyond its two ends."""
     recent = np.empty(min(int(stats["history_rows"]), SPREAD_ROWS))
@@ -206,7 +206,7 @@ def _set_spread_and_fences(stats: np.void, history: np.ndarray) -> None:
     stats["upper_fence"] = high + FENCE_SPREADS * spread
 
 
-@jit(inline="always", error_model="numpy")
+@subroutine
 def _best_period(stats: np.void, mismatch: np.ndarray) -> int:
     """Return the lag with the lowest score, or 1 if none scores under `MAX_PERIOD_SCORE`."""
     period = 1
@@ -228,7 +228,7 @@ def _best_period(stats: np.void, mismatch: np.ndarray) -> int:
     return period
 
 
-@jit()
+@seldom
 def _clip_running_means(stats: np.void, mismatch: np.ndarray, hours: np.ndarray) -> None:
     """Bring every running mean within the fences, and every mean error within their width.
 
@@ -249,4 +249,5 @@ def _clip_running_means(stats: np.void, mismatch: np.ndarray, hours: np.ndarray)
         # An hour of the day holds a value, and an hour of the week holds a difference from that.
         low, high = (lower, upper) if slot < HOURS_IN_DAY else (-width, width)
         if hours[ERROR, slot] > width or not low <= hours[MEAN, slot] <= high:
-            hours[:, slot] = 0
+            for field in range(len(hours)):
+                hours[field, slot] = 0

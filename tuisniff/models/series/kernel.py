@@ -11,11 +11,13 @@ and any other can raise the level by itself. Throughout, `stats` is a record of 
 statistics, `tracker` is one about the latest spike, and `log` lists the earlier spikes.
 """
 
+import numba
 import numpy as np
 
 from tuisniff.models.jit import jit
 from tuisniff.models.series import forecast, spikes
 from tuisniff.models.series.columns import cover, find_nearest
+from tuisniff.models.series.compiling import subroutine
 from tuisniff.models.series.forecast import WARM_UP_ROWS
 from tuisniff.models.series.layout import (
     BIAS,
@@ -130,7 +132,7 @@ def run(
         _teach_columns(stats, columns, measurements, nearest, scales, excesses, layers_level)
 
 
-@jit(inline="always")
+@subroutine
 def _seconds(times: np.ndarray, t: int) -> float:
     """Return the time of row `t`, or NaN if it has none."""
     if len(times) == 0 or times[t] == NO_TIME:
@@ -138,19 +140,19 @@ def _seconds(times: np.ndarray, t: int) -> float:
     return times[t] / 1e6
 
 
-@jit(inline="always")
+@subroutine
 def _in_users_units(measurement: float, layer: int) -> float:
     """Undo the scaling by `SHRINK`, for the layers that measure in the values' own units."""
     return measurement / SHRINK if layer < FIRST_UNITLESS else measurement
 
 
-@jit(inline="always")
+@subroutine
 def _faded(level: float) -> float:
     """Return a level as it is one row later."""
     return FADE * level if level > NEGLIGIBLE else 0.0
 
 
-@jit(inline="always", error_model="numpy")
+@subroutine
 def _compare_with_columns(
     stats: np.void,
     columns: np.ndarray,
@@ -175,7 +177,7 @@ def _compare_with_columns(
         usual_novelty[layer] += (min(novelty, SATURATION) - usual_novelty[layer]) / span
 
 
-@jit(inline="always")
+@subroutine
 def _least_scale(layer: int, spread: float) -> float:
     """Return the least width of a layer's range, so that one with next to no variety ignores rounding."""
     if layer == STILLNESS:  # it measures how long the value has not changed for
@@ -185,7 +187,7 @@ def _least_scale(layer: int, spread: float) -> float:
     return spread / 20
 
 
-@jit(inline="always", error_model="numpy")
+@subroutine
 def _add_up_surprise(
     stats: np.void,
     tracker: np.void,
@@ -215,7 +217,7 @@ def _add_up_surprise(
     return total / SURPRISE_PER_LEVEL * age / (age + HALF_LEVEL_AGE)
 
 
-@jit(inline="always")
+@subroutine
 def _decide_alarm(stats: np.void, level: float, spike_level: float, threshold: float, quiet: int) -> bool:
     """Return whether this row raises an alarm, and note it if so. One incident raises only one.
 
@@ -236,7 +238,7 @@ def _decide_alarm(stats: np.void, level: float, spike_level: float, threshold: f
     return False
 
 
-@jit(inline="always", error_model="numpy")
+@subroutine
 def _teach_columns(
     stats: np.void,
     columns: np.ndarray,
@@ -255,3 +257,13 @@ def _teach_columns(
         is_incident = layers_level > INCIDENT_LEVEL or excesses[layer] > INCIDENT_EXCESS
         x = measurements[layer]
         cover(columns, layer, nearest[layer], x, scales[layer], row, spread, cycle, is_incident)
+
+
+def compile_spikes() -> None:
+    """Compile the half of `run` that judges spikes, so that another process need only link it in."""
+    stats = numba.from_dtype(STATS)
+    tracker = numba.from_dtype(SPIKE_TRACKER)
+    log = numba.from_dtype(LOG_ENTRY)[::1]
+    number = numba.float64
+    spikes.judge.compile((stats, tracker, number[::1], log, number[::1], number, number))
+    spikes.is_excused.compile((stats, tracker, log, numba.int64))

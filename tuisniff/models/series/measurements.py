@@ -13,8 +13,8 @@ warm-up.
 
 import numpy as np
 
-from tuisniff.models.jit import jit
 from tuisniff.models.series import forecast
+from tuisniff.models.series.compiling import subroutine
 from tuisniff.models.series.forecast import AVERAGE_SPAN, HOUR_SPAN, WARM_UP_ROWS
 from tuisniff.models.series.layout import (
     AVERAGE,
@@ -40,7 +40,7 @@ FORECAST_ERROR_SPAN = 300.0
 MEAN_ERROR_SPAN = 1000.0
 
 
-@jit(inline="always", error_model="numpy")
+@subroutine
 def measure(
     stats: np.void,
     history: np.ndarray,
@@ -96,7 +96,7 @@ def measure(
     return expected if is_hour_known or by_echo else np.nan
 
 
-@jit(inline="always")
+@subroutine
 def _end_gap(stats: np.void, clipped: float, age: float) -> None:
     """Count a row that has a value. The first, or the first after a long gap, counts as no change."""
     if age == 1 or stats["missing_rows"] >= LONG_GAP:
@@ -106,7 +106,7 @@ def _end_gap(stats: np.void, clipped: float, age: float) -> None:
     stats["rows_since_gap"] += 1
 
 
-@jit(inline="always", error_model="numpy")
+@subroutine
 def _score_forecasts(stats: np.void, hourly_miss: float, echo_miss: float, age: float) -> None:
     """Update the mean error of each forecast. Misses are capped, so that incidents count for little."""
     cap = 2 * stats["spread"]
@@ -115,14 +115,14 @@ def _score_forecasts(stats: np.void, hourly_miss: float, echo_miss: float, age: 
     stats["echo_error"] += (min(echo_miss, cap) - stats["echo_error"]) / span
 
 
-@jit(inline="always", error_model="numpy")
+@subroutine
 def _deviation(stats: np.void, residual: float, error_at_hour: float) -> float:
     """Return the residual in units of the usual error: that of this hour, and half that of all hours."""
     unit = max(error_at_hour + stats["mean_error"] / 2, stats["spread"] / 1000)
     return residual / unit if unit else 0.0
 
 
-@jit(inline="always", error_model="numpy")
+@subroutine
 def _update_slow_measurements(stats: np.void, x: float, clipped: float, deviation: float, age: float) -> None:
     """Update the measurements that sum up several rows, and keep `x` as the last value."""
     change = abs(clipped - stats["last_clipped"])

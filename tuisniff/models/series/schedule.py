@@ -13,7 +13,7 @@ seconds between rows. If `step` is 0, `start` is in rows.
 
 import numpy as np
 
-from tuisniff.models.jit import jit
+from tuisniff.models.series.compiling import allocating, seldom, subroutine
 from tuisniff.models.series.forecast import DAY, HOUR
 
 WEEK = 7 * DAY
@@ -28,13 +28,13 @@ SLACKS_PER_INTERVAL = 48  # so a daily spike may be half an hour early or late
 INTERVAL_SPAN = 16  # repeats that the estimate of an interval follows
 
 
-@jit(inline="always")
+@subroutine
 def row_duration(step: float) -> float:
     """Return how long a row lasts in the log's unit, which is seconds or, without times, rows."""
     return step if step else 1.0
 
 
-@jit(error_model="numpy")
+@seldom
 def continue_routine(log: np.ndarray, start: float, size: float, step: float) -> int:
     """Count a spike towards the routine that is due, and return that one's index, or `NO_ROUTINE`.
 
@@ -59,7 +59,7 @@ def continue_routine(log: np.ndarray, start: float, size: float, step: float) ->
     return NO_ROUTINE
 
 
-@jit(error_model="numpy")
+@allocating
 def begin_routine(log: np.ndarray, start: float, size: float, step: float) -> int:
     """If a spike completes a run at even intervals, make that a routine. Return its index or `NO_ROUTINE`."""
     strays, span = _count_similar_strays(log, start, size)
@@ -83,7 +83,7 @@ def begin_routine(log: np.ndarray, start: float, size: float, step: float) -> in
     return NO_ROUTINE
 
 
-@jit(error_model="numpy")
+@seldom
 def is_beside_weekly_routine(log: np.ndarray, time: float, step: float) -> bool:
     """Whether `time` is in the hour before or after a weekly routine, which skews those hours' forecasts."""
     for routine in log:
@@ -97,7 +97,7 @@ def is_beside_weekly_routine(log: np.ndarray, time: float, step: float) -> bool:
     return False
 
 
-@jit(error_model="numpy")
+@seldom
 def count_recent_strays(log: np.ndarray, start: float, size: float, step: float) -> float:
     """Count the strays in the direction of `size`. Each counts for less as it ages."""
     count = 0.0
@@ -108,7 +108,7 @@ def count_recent_strays(log: np.ndarray, start: float, size: float, step: float)
     return count
 
 
-@jit()
+@seldom
 def add_stray(log: np.ndarray, start: float, size: float, step: float) -> int:
     """Log a spike that keeps no schedule, and return its index."""
     index = _entry_to_replace(log, start, step)
@@ -120,7 +120,7 @@ def add_stray(log: np.ndarray, start: float, size: float, step: float) -> int:
     return index
 
 
-@jit()
+@seldom
 def _min_run_length(interval: float, step: float, is_loose: bool) -> int:
     """Return how many earlier spikes a schedule needs."""
     if is_loose:
@@ -130,7 +130,7 @@ def _min_run_length(interval: float, step: float, is_loose: bool) -> int:
     return 2
 
 
-@jit(error_model="numpy")
+@allocating
 def _find_run(log: np.ndarray, start: float, size: float, interval: float, slack: float) -> list[int]:
     """Return the indexes of the strays that came one, two and more intervals ago, with none left out."""
     run = []
@@ -147,7 +147,7 @@ def _find_run(log: np.ndarray, start: float, size: float, interval: float, slack
     return run
 
 
-@jit()
+@allocating
 def _merge_into_routine(
     log: np.ndarray, run: list[int], start: float, interval: float, slack: float, step: float
 ) -> int:
@@ -170,7 +170,7 @@ def _merge_into_routine(
     return run[0]
 
 
-@jit(error_model="numpy")
+@seldom
 def _schedule_interval(gap: float, step: float) -> float:
     """Return the interval of a schedule that has this gap, or 0. With times, it is days or divides a day."""
     if not step or not gap:
@@ -183,7 +183,7 @@ def _schedule_interval(gap: float, step: float) -> float:
     return rounded if rounded >= HOUR else gap
 
 
-@jit()
+@seldom
 def _slack(interval: float, step: float) -> float:
     """Return how early or late a spike may be."""
     slack = interval / SLACKS_PER_INTERVAL
@@ -193,7 +193,7 @@ def _slack(interval: float, step: float) -> float:
     return max(slack, step / 2)
 
 
-@jit(error_model="numpy")
+@seldom
 def _coincidence(strays: int, span: float, slack: float) -> float:
     """Return the probability that a moment is within `slack` of one of so many spikes, spread over `span`."""
     if strays <= 0:
@@ -201,7 +201,7 @@ def _coincidence(strays: int, span: float, slack: float) -> float:
     return min(strays * 2 * slack / span, 1.0)
 
 
-@jit(error_model="numpy")
+@seldom
 def _count_similar_strays(log: np.ndarray, start: float, size: float) -> tuple[int, float]:
     """Return how many strays are like this spike, and how long ago the first of them was."""
     count = 0
@@ -213,7 +213,7 @@ def _count_similar_strays(log: np.ndarray, start: float, size: float) -> tuple[i
     return count, span
 
 
-@jit()
+@seldom
 def _entry_to_replace(log: np.ndarray, start: float, step: float) -> int:
     """Return the index of a free or lapsed entry, else of the oldest stray, else of the oldest routine."""
     chosen = 0
@@ -230,7 +230,7 @@ def _entry_to_replace(log: np.ndarray, start: float, step: float) -> int:
     return chosen
 
 
-@jit()
+@seldom
 def _has_lapsed(routine: np.void, start: float, step: float) -> bool:
     """Whether a routine has gone so long without a spike that it has ended."""
     unit = routine["interval"]
@@ -239,12 +239,12 @@ def _has_lapsed(routine: np.void, start: float, step: float) -> bool:
     return abs(start - routine["start"]) > LAPSE_DAYS * unit
 
 
-@jit(error_model="numpy")
+@seldom
 def _is_similar_stray(entry: np.void, size: float) -> bool:
     return entry["interval"] == 0 and _is_similar(entry, size)
 
 
-@jit(error_model="numpy")
+@seldom
 def _is_similar(entry: np.void, size: float) -> bool:
     """Whether an entry is in use, and holds a spike of about this size in the same direction."""
     return entry["size"] != 0 and MIN_SIZE_RATIO <= size / entry["size"] <= MAX_SIZE_RATIO

@@ -14,9 +14,9 @@ before. Values have been multiplied by `SHRINK`.
 
 import numpy as np
 
-from tuisniff.models.jit import jit
 from tuisniff.models.series import schedule
 from tuisniff.models.series.columns import INCIDENT_LIFE_CYCLES
+from tuisniff.models.series.compiling import allocating, seldom, subroutine
 from tuisniff.models.series.forecast import clip, cycle_rows
 from tuisniff.models.series.layout import (
     AVERAGE,
@@ -57,7 +57,7 @@ MAX_CROWD_DIVISOR = 12.0  # the most by which a crowd of recent spikes divides t
 MAX_LEVEL = 5.0
 
 
-@jit(inline="always", error_model="numpy")
+@subroutine
 def judge(
     stats: np.void,
     tracker: np.void,
@@ -100,7 +100,7 @@ def judge(
     return level
 
 
-@jit()
+@subroutine
 def is_excused(stats: np.void, tracker: np.void, log: np.ndarray, layer: int) -> bool:
     """Whether a routine spike explains what a layer has found new."""
     if tracker["verdict"] == ROUTINE:
@@ -112,7 +112,7 @@ def is_excused(stats: np.void, tracker: np.void, log: np.ndarray, layer: int) ->
     return False
 
 
-@jit(inline="always")
+@subroutine
 def _jump_size(
     stats: np.void, tracker: np.void, x: float, last: float, expected: float, echo: float
 ) -> float:
@@ -128,7 +128,7 @@ def _jump_size(
     return max(jump, 0.0)
 
 
-@jit()
+@allocating
 def _jump_threshold(jumps: np.ndarray, row: float, x: float, last: float) -> float:
     """Return the least jump that is a spike.
 
@@ -152,7 +152,7 @@ def _jump_threshold(jumps: np.ndarray, row: float, x: float, last: float) -> flo
     return _least_clear_of(largest_ordinary, common)
 
 
-@jit()
+@seldom
 def _least_clear_of(largest: float, common: float) -> float:
     """Return the least jump that stands clear of `largest`. A longer tail has wider gaps by chance."""
     if not common:
@@ -160,10 +160,12 @@ def _least_clear_of(largest: float, common: float) -> float:
     return largest * clip(np.sqrt(largest / common), MIN_RATIO, MAX_RATIO)
 
 
-@jit()
+@seldom
 def _common_jump_if_flat(sizes: np.ndarray, x: float, last: float) -> float:
     """Return the ordinary jump of a series that is mostly flat, given its jumps in rising order."""
-    moves = np.count_nonzero(sizes)
+    moves = 0
+    for size in sizes:
+        moves += size != 0
     if moves > MIN_MOVING_SHARE * len(sizes):
         return sizes[-1 - int((1 - COMMON_QUANTILE) * moves)]
     # A gauge may waver by a tenth, and a count by one.
@@ -171,7 +173,7 @@ def _common_jump_if_flat(sizes: np.ndarray, x: float, last: float) -> float:
     return max(abs(last) / 10, SHRINK if is_count else 0.0)
 
 
-@jit()
+@seldom
 def _is_bursty(sizes: np.ndarray, blocks: int) -> bool:
     """Whether these large jumps, in rising order, are the series' nature rather than its incidents."""
     tail = len(sizes) // 6
@@ -180,7 +182,7 @@ def _is_bursty(sizes: np.ndarray, blocks: int) -> bool:
     return len(sizes) >= max(BURSTY_COUNT, share * blocks)
 
 
-@jit(error_model="numpy")
+@seldom
 def _classify_change(
     stats: np.void, tracker: np.void, log: np.ndarray, x: float, last: float, jump: float
 ) -> float:
@@ -220,7 +222,7 @@ def _classify_change(
     return min(level, MAX_LEVEL)  # the threshold may be 0
 
 
-@jit()
+@seldom
 def _begin_spike(tracker: np.void, log_index: int, baseline: float) -> None:
     """Start tracking a spike that has left `baseline`, and whose entry in the log is at `log_index`."""
     tracker["log_index"] = log_index
@@ -230,7 +232,7 @@ def _begin_spike(tracker: np.void, log_index: int, baseline: float) -> None:
     tracker["excused_until"] = 0
 
 
-@jit()
+@seldom
 def _excuse_spike(stats: np.void, tracker: np.void, routine: np.void) -> None:
     """Set the size and the length up to which the spike that has just begun counts as routine."""
     tracker["excused_size"] = LEEWAY * abs(routine["size"])
@@ -241,7 +243,7 @@ def _excuse_spike(stats: np.void, tracker: np.void, routine: np.void) -> None:
         tracker["slow_excused_until"] = tracker["excused_until"] + SLOW_LAYER_ROWS
 
 
-@jit()
+@seldom
 def _track_spike(stats: np.void, tracker: np.void, entry: np.void, x: float) -> None:
     """Measure the spike until the value comes back, or has stayed so long that it is the new level."""
     size = x - tracker["baseline"]

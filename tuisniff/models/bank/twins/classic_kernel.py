@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from tuisniff.models.bank.twins.arithmetic import ONE, ZERO, inlined, kernel
+from tuisniff.models.bank.twins.arithmetic import ONE, ZERO, inlined, kernel, subroutine
 from tuisniff.models.primitives.luck.kernel import offset
 
 
@@ -130,13 +130,13 @@ def update_expectations(
         row[winner] = clamp(winners_expectation)
 
 
-@kernel
+@subroutine
 def match(value: np.float32, expected: np.float32, reward: np.float32, cost: np.float32) -> np.float32:
     """Return one dendrite's match: its agreement, times `reward` if that is positive and `cost` if not."""
     agreement = ONE - abs(value - expected)
     return agreement * (reward if agreement >= 0 else cost)
 
 
-@kernel
+@subroutine
 def clamp(expectation: np.float32) -> np.float32:
     return min(max(expectation, -ONE), ONE)

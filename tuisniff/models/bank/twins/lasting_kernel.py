@@ -322,12 +322,12 @@ def follow_grain(bank: BankState, winner: int, x: np.ndarray) -> None:
         bank.lag[winner] += LAG_RATE * (along - lag)
 
 
-@kernel
+@subroutine
 def squared_miss(value: np.float32, expected: np.float32) -> np.float32:
     return (value - expected) * (value - expected)
 
 
-@kernel
+@subroutine
 def care_weight(
     variance: np.float32, usual: np.float32, evidence: np.float32, scale: np.float32, caution: np.float32
 ) -> np.float32:
@@ -339,19 +339,19 @@ def care_weight(
     return (usual + benefit) / (variance + benefit)
 
 
-@kernel
+@subroutine
 def whiteness(structure: np.float32) -> np.float32:
     """Return the share of mismatch that is noise. The more that misses line up, the less it is."""
     return min(max((PATTERNED - structure) / (PATTERNED - PLAIN), ZERO), ONE)
 
 
-@kernel
+@subroutine
 def plasticity(evidence: np.float32, pliancy: np.float32) -> np.float32:
     """Return the share of the way that a winner usually moves. It falls as evidence grows."""
     return pliancy / (evidence + ONE + pliancy)
 
 
-@kernel
+@subroutine
 def scale_of(low: np.float32, high: np.float32, presumed: np.float32) -> np.float32:
     """Return the squared contrast of the values seen, and of their opposites as far as `presumed`."""
     contrast = max((high - low) * HALF, presumed * max(-low, high), ZERO)
@@ -370,13 +370,13 @@ def range_seen(x: np.ndarray, world: np.ndarray, in_seen_range: bool) -> tuple[n
     return low, high
 
 
-@kernel
+@subroutine
 def is_in_seen_range(batch: np.ndarray, world: np.ndarray) -> bool:
     """Whether a batch lies within the range seen so far, which is quicker to tell than its extremes."""
     return all_within(batch.reshape(-1), world[LOW], min(world[HIGH], ONE))
 
 
-@kernel
+@subroutine
 def all_within(x: np.ndarray, low: np.float32, high: np.float32) -> bool:
     inside = True
     for j in range(len(x)):

@@ -128,7 +128,7 @@ def sum_pair_with_care(
 
 
 # Its searches for the least are vectorised only with these flags, and only if they do not call `min`.
-@jit(error_model="numpy", fastmath={"nnan", "nsz"})
+@jit(inner=True, error_model="numpy", fastmath={"nnan", "nsz"})
 def shortlist(
     lower: np.ndarray, upper: np.ndarray, margins: np.ndarray, places: int, contenders: np.ndarray
 ) -> int:

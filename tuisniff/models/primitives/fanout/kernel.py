@@ -102,13 +102,13 @@ def is_finite(values: np.ndarray) -> bool:
     return finite
 
 
-@jit()
+@jit(inner=True)
 def _next_wrapped(place: int, length: int) -> int:
     """Return `(place + 1) % length`, without dividing."""
     return place + 1 if place + 1 < length else 0
 
 
-@jit()
+@jit(inner=True)
 def nonzero(values: np.ndarray) -> np.ndarray:
     """Return `np.flatnonzero` of float32 values, but several times as fast where nearly all are 0."""
     found = np.empty(len(values), np.int64)

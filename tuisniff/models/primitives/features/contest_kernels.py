@@ -59,7 +59,7 @@ def take_turns(
             total += ONE
 
 
-@jit(inline="always")
+@jit(inner=True, forceinline=True)
 def argmax(values: np.ndarray, row: int) -> np.int32:
     """Return the index of the greatest value in a row, to within 1/4096. Of equals, the first.
 

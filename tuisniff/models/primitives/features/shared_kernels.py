@@ -27,6 +27,8 @@ ONE = np.float32(1)
 BIT = np.uint64(1)
 FEW_LEARNERS = 6  # if no more features than this learn at a place, they are updated one by one
 
+subroutine = jit(inner=True, forceinline=True, _nrt=False)  # it counts no references, and so cannot allocate
+
 
 @jit()
 def drive(
@@ -64,7 +66,7 @@ def drive(
     return count
 
 
-@jit()
+@jit(inner=True)
 def pool_patches(
     below: np.ndarray, inputs: int, owners: np.ndarray, patch_holders: np.ndarray, places: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -82,13 +84,14 @@ def pool_patches(
     return patches, is_target
 
 
-@jit()
+@jit(inner=True)
 def list_active_rows(
     patches: np.ndarray, listeners: np.ndarray, active_rows: np.ndarray, active_counts: np.ndarray
 ) -> None:
     """Fill `active_rows` and `active_counts` from `patches`, which has each place's bits."""
     places, offsets = listeners.shape
-    active_counts[:] = 0
+    for place in range(places):
+        active_counts[place] = 0
     for place in range(places):
         bits = patches[place]
         while bits:
@@ -108,7 +111,6 @@ def make_adder(width: int) -> Any:
     drive was above `floor`, and the first feature that it did not do.
     """
 
-    @jit(inline="always")
     def add_columns(
         weights: np.ndarray,
         active_rows: np.ndarray,
@@ -137,7 +139,8 @@ def make_adder(width: int) -> Any:
             column += width
         return is_driven, column
 
-    return add_columns
+    add_columns.__qualname__ = f"add_{width}"  # compiled code is told apart by its name
+    return subroutine(add_columns)
 
 
 # Any number of features is a sum of these widths, and each of the usual layers needs just one.
@@ -147,7 +150,7 @@ add_8 = make_adder(8)
 add_1 = make_adder(1)
 
 
-@jit(inline="always")
+@subroutine
 def sum_weights(
     weights: np.ndarray,
     active_rows: np.ndarray,

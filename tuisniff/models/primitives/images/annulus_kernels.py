@@ -20,6 +20,12 @@ def tap_inputs(padded: np.ndarray, taps: np.ndarray, tap: int, y: int) -> np.nda
     return padded[y + taps[tap, 0], taps[tap, 1] :]
 
 
+@jit(inner=True, forceinline=True)
+def tap_offset(taps: np.ndarray, tap: int, stride: int) -> int:
+    """Return how far on a tap's pixel is, in rows of length `stride` that lie end to end."""
+    return taps[tap, 0] * stride + taps[tap, 1]
+
+
 @jit()
 def drive(padded: np.ndarray, weights: np.ndarray, taps: np.ndarray) -> np.ndarray:
     """Return each node's weighted sum of its ring, as (height, width)."""
@@ -45,17 +51,16 @@ def ring_sums(padded: np.ndarray, taps: np.ndarray, reach: int, start: np.float3
     stride = padded.shape[1]
     height = padded.shape[0] - 2 * reach
     flat = padded.ravel()
-    offsets = taps[:, 0] * stride + taps[:, 1]
     # The rows are taken end to end, padding and all, since long loops are far quicker than short ones.
     sums = np.full(height * stride, start, np.float32)
     end = len(sums) - 2 * reach
     for begin in range(0, end, CHUNK):
         chunk = sums[begin : min(begin + CHUNK, end)]
         for tap in range(0, len(taps), 4):
-            first = flat[begin + offsets[tap] :]
-            second = flat[begin + offsets[tap + 1] :]
-            third = flat[begin + offsets[tap + 2] :]
-            fourth = flat[begin + offsets[tap + 3] :]
+            first = flat[begin + tap_offset(taps, tap, stride) :]
+            second = flat[begin + tap_offset(taps, tap + 1, stride) :]
+            third = flat[begin + tap_offset(taps, tap + 2, stride) :]
+            fourth = flat[begin + tap_offset(taps, tap + 3, stride) :]
             for i in range(len(chunk)):
                 chunk[i] = chunk[i] + first[i] + second[i] + third[i] + fourth[i]
     return sums.reshape(height, stride)[:, : stride - 2 * reach]

@@ -23,7 +23,7 @@ WORD_BITS = 64
 INPUTS_AT_ONCE = 4  # an annulus is the same after a quarter turn, so its pixels are a multiple of 4
 
 
-@jit()
+@jit(inner=True)
 def nonzero(values: np.ndarray) -> np.ndarray:
     """Return the indexes of the flat `values` that are not 0. It packs each 64 into the bits of a word."""
     lit = np.empty(len(values), np.uint32)

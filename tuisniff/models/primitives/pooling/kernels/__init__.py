@@ -15,13 +15,11 @@ from tuisniff.models.jit import jit
 
 # For a function that Python calls. None allocates, so none needs reference counts (`_nrt`): they would slow
 # both the calls and the compiler.
-kernel = jit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)
+kernel = jit(_nrt=False, error_model="numpy")
 
-# For a function that only compiled code may call. It compiles in half the time, and a call from Python would
-# crash. It is inlined, because a call would copy some hundred words of arguments.
-subroutine = jit(
-    _nrt=False, error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True
-)
+# For a function that only compiled code may call. It is inlined, because a call would copy some hundred words
+# of arguments.
+subroutine = jit(inner=True, _nrt=False, error_model="numpy", forceinline=True)
 
 # For a function that returns a slice. Without reference counts it cannot, unless numba itself inlines it.
 inlined = jit(_nrt=False, error_model="numpy", inline="always")
