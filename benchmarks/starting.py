@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import median
 from unittest import mock
@@ -25,9 +26,8 @@ STEP_ROUNDS = 3
 CLASS = 10
 CLASS_SECONDS = 60
 PROGRAM = (sys.executable, "-m", "tuisniff")
-STARTS = {lab: [lab] for lab in LABS} | {
-    "running text": ["pooling", "--data", bundled("texts") / "story.txt"]
-}
+STORY = bundled("texts") / "story.txt"
+STARTS = {lab: [lab] for lab in LABS} | {"running text": ["pooling", "--data", STORY]}
 BARE_APP = """
 from textual.app import App
 from textual.widgets import Static
@@ -116,14 +116,8 @@ def class_of_ten(folder, arguments, command=PROGRAM, seconds=CLASS_SECONDS):
             with mock.patch.dict(os.environ, TUISNIFF_HOME=home):
                 note_visit("bank")
         began = time.perf_counter()
-        options = {
-            "size": SIZE,
-            "command": command,
-            "newcomer": True,
-            "PYTHONPATH": str(folder),
-            "cwd": folder,
-        }
-        terminals = [stack.enter_context(Terminal(*arguments, TUISNIFF_HOME=h, **options)) for h in homes]
+        start = partial(Terminal, size=SIZE, command=command, newcomer=True, PYTHONPATH=str(folder))
+        terminals = [stack.enter_context(start(*arguments, cwd=home, TUISNIFF_HOME=home)) for home in homes]
         processes = [psutil.Process(terminal.process.pid) for terminal in terminals]
         asked = set()
 
@@ -155,7 +149,11 @@ def classes():
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name)
         install(folder)
-        options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": name}, "stdout": subprocess.DEVNULL}
+        options = {
+            "cwd": folder / "tuisniff/bundled",
+            "env": os.environ | {"PYTHONPATH": name},
+            "stdout": subprocess.DEVNULL,
+        }
         seconds = timed(lambda: subprocess.run([*PROGRAM, "compile"], check=True, **options))
         print(f"\n`tuisniff compile` takes {seconds:.0f} s.\n")
         return {lab: class_of_ten(folder, STARTS[lab]) for lab in ("bank", "pooling", "features")}

@@ -25,10 +25,10 @@ def pytest_configure(config):
     from tuisniff.sessions import precompile
 
     if config.getoption("numprocesses", None) and precompile.is_due():
-        halves = "pooling sheet series layers", "bank stack features anomaly"
-        compilers = [precompile.start(half.split()) for half in halves]
-        for compiler in compilers:
-            compiler.wait()
+        labs = precompile.everything()
+        with precompile.running(labs) as forwards, precompile.running(labs[::-1]) as backwards:
+            forwards.wait()
+            backwards.wait()
     precompile.note_compiled()
 
 

@@ -3,25 +3,28 @@
 import ast
 import importlib
 import os
-import pickletools
 import shutil
 import sys
+import threading
+from contextvars import copy_context
 from pathlib import Path
 from types import SimpleNamespace
 
 import numba
 import pytest
+from numba.core.codegen import CPUCodegen
 
-from tuisniff.models import kernel_cache
+from tuisniff.models import kernel_cache, waiting
 
 JIT = "from tuisniff.models.jit import jit\n"
+INNER = "@jit(inner=True)\ndef scale(x): return FACTOR * x\n"
 FILES = {
     "__init__.py": "",
     "models/__init__.py": "",
     "models/kernel.py": JIT + "from toy.parts import callee\n@jit()\ndef run(x): return callee.scale(x)\n",
     "models/other.py": JIT + "@jit()\ndef run(x): return 2 * x\n",
     "parts/__init__.py": "",
-    "parts/callee.py": JIT + "from toy.constants import FACTOR\n@jit()\ndef scale(x): return FACTOR * x\n",
+    "parts/callee.py": JIT + "from toy.constants import FACTOR\n" + INNER,
     "constants.py": "FACTOR = 2\n",
     "users_rule.py": "from numba import njit\n@njit(cache=True)\ndef run(x): return 2 * x\n",
 }
@@ -31,7 +34,8 @@ def forget_toy():
     """Leave nothing that a new process would not have."""
     for name in [name for name in sys.modules if name.partition(".")[0] == "toy"]:
         del sys.modules[name]
-    kernel_cache.prepare_folder.cache_clear()
+    kernel_cache.own_root.cache_clear()
+    kernel_cache._folder_of.cache_clear()
     kernel_cache._imported_files.cache_clear()
     importlib.invalidate_caches()
 
@@ -48,6 +52,7 @@ def toy(tmp_path, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     numba.njit(lambda: 0)()  # numba reads a changed environment when it next compiles
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    forget_toy()
     yield package
     forget_toy()
 
@@ -60,8 +65,8 @@ def start(module="models.kernel", answer=42):
     return "cached" if kernel.stats.cache_hits else "compiled"
 
 
-def indexes(folder):
-    return list(folder.rglob("*.nbi"))
+def entries(folder):
+    return list(folder.rglob("*.kernel"))
 
 
 def test_an_edit_in_any_folder_recompiles_just_the_kernels_that_import_it(toy):
@@ -74,29 +79,23 @@ def test_stale_folders_do_not_pile_up(toy):
     for factor in 2, 3, 4:
         (toy / "constants.py").write_text(f"FACTOR = {factor}\n")
         start(answer=21 * factor)
-    assert len(indexes(toy)) == 2
+    assert len(entries(toy)) == 2
     assert len(list(toy.glob("models/__pycache__/kernels/*/*"))) == 2
-
-
-def first_pickle(data):
-    *_, (_, _, stop) = pickletools.genops(data)
-    return data[: stop + 1]
 
 
 DAMAGE = {
     "emptied": lambda data: b"",
     "cut short": lambda data: data[: len(data) // 2],
     "zeroed": lambda data: bytes(len(data)),
+    "one bit wrong": lambda data: data[:500] + bytes([data[500] ^ 1]) + data[501:],
     "overwritten": lambda data: b"not a pickle\n" * 100,
 }
 
 
-@pytest.mark.parametrize(
-    ("ending", "damage"), [("nbi", first_pickle), *((e, d) for e in ("nbi", "nbc") for d in DAMAGE.values())]
-)
-def test_a_damaged_cache_is_written_again(toy, ending, damage):
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_a_damaged_cache_is_written_again(toy, damage):
     assert [start(), start()] == ["compiled", "cached"]
-    for file in toy.rglob(f"*.{ending}"):
+    for file in entries(toy):
         file.write_bytes(damage(file.read_bytes()))
     assert [start(), start()] == ["compiled", "cached"]
 
@@ -107,29 +106,23 @@ def test_a_cache_that_is_deleted_while_the_program_runs_stops_nothing(toy):
     assert sys.modules["toy.models.kernel"].run(1.5) == 3
 
 
-def test_a_warm_start_reads_no_cached_file_that_it_has_checked_before(toy, monkeypatch):
-    assert [start(), start()] == ["compiled", "cached"]
-    monkeypatch.delattr(kernel_cache, "_is_intact")
-    assert start() == "cached"
-
-
 def test_a_read_only_install_caches_among_the_users_files(toy, home):
     (toy / "models/__pycache__").touch()
     assert [start(), start()] == ["compiled", "cached"]
-    assert len(indexes(home / "cache")) == 2
+    assert len(entries(home / "cache")) == 2
 
 
 def test_with_nowhere_to_write_kernels_are_compiled_at_each_start(toy, home, tmp_path):
     (toy / "models/__pycache__").touch()
     home.touch()
     assert [start(), start()] == ["compiled", "compiled"]
-    assert not indexes(tmp_path)
+    assert not entries(tmp_path)
 
 
 def test_nothing_is_written_to_a_full_disk(toy, tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1000))
     assert start() == "compiled"
-    assert not indexes(tmp_path)
+    assert not entries(tmp_path)
 
 
 def test_numbas_own_setting_is_respected_and_two_installs_can_share_it(toy, tmp_path, monkeypatch):
@@ -143,7 +136,86 @@ def test_numbas_own_setting_is_respected_and_two_installs_can_share_it(toy, tmp_
         patch.setattr(kernel_cache, "PACKAGE", second)
         assert start() == "compiled"
     assert start() == "cached"
-    assert len(indexes(chosen)) == len(indexes(tmp_path)) == 4
+    assert len(entries(chosen)) == len(entries(tmp_path)) == 4
+
+
+def share(toy):
+    """Make the kernels that have been compiled the shared ones, in an install that cannot be written to."""
+    own = toy / "models/__pycache__/kernels"
+    own.rename(kernel_cache.shared_root())
+    own.touch()
+
+
+def test_shared_kernels_are_read_in_place(toy, home):
+    start()
+    share(toy)
+    assert start() == "cached"
+    assert not home.exists()
+
+
+@pytest.mark.parametrize("change", ["the source", "the processor", "a damaged file"])
+def test_shared_kernels_that_do_not_fit_are_left_alone(toy, home, monkeypatch, change):
+    start()
+    share(toy)
+    if change == "the source":
+        (toy / "constants.py").write_text("FACTOR = 1 + 1\n")
+    elif change == "the processor":
+        monkeypatch.setattr(CPUCodegen, "magic_tuple", lambda codegen: ("another",))
+    else:
+        for file in entries(toy):
+            file.write_bytes(b"")
+    before = {file: file.read_bytes() for file in entries(toy)}
+    assert [start(), start()] == ["compiled", "cached"]
+    assert {file: file.read_bytes() for file in entries(toy)} == before
+    assert len(entries(home)) == 2
+
+
+def test_a_new_caller_links_in_an_inner_function_from_the_cache(toy):
+    start()
+    (toy / "models/kernel.py").write_text(FILES["models/kernel.py"].replace("(x)\n", "(x) + 1\n"))
+    assert start(answer=43) == "compiled"
+    scale = sys.modules["toy.parts.callee"].scale
+    assert scale.stats.cache_hits
+    with pytest.raises(TypeError, match="only compiled code"):
+        scale(21)
+
+
+def test_what_another_is_compiling_is_waited_for_but_not_for_ever(toy, monkeypatch):
+    monkeypatch.setattr(kernel_cache.Entry, "is_patient", True)
+    entry = kernel_cache.Entry(str(toy / "models/other.py"), "run", "key")
+    found = []
+
+    def come_second():
+        with entry.claimed():
+            found.append(entry.read())
+
+    second = threading.Thread(target=come_second)
+    with entry.claimed():
+        second.start()
+        second.join(0.1)
+        entry.write(b"code")
+    second.join()
+    assert found == [b"code"]
+
+    monkeypatch.setattr(kernel_cache, "CLAIM_SECONDS", 0.01)
+    entry = kernel_cache.Entry(str(toy / "models/other.py"), "run", "another key")
+    with entry.claimed():
+        second = threading.Thread(target=come_second)
+        second.start()
+        second.join()
+    assert found == [b"code", None]
+
+
+def test_a_long_wait_for_a_kernel_is_announced_once_and_only_in_the_main_thread(toy, monkeypatch):
+    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 0)
+    told = []
+    with waiting.told_to(lambda: told.append("waiting")):
+        elsewhere = threading.Thread(target=copy_context().run, args=[start, "models.other"])
+        elsewhere.start()
+        elsewhere.join()
+        assert not told
+        start()
+    assert told == ["waiting"]
 
 
 def test_a_users_own_cached_function_stays_where_numba_puts_it(toy):
@@ -187,4 +259,5 @@ def test_each_of_our_kernels_depends_on_all_that_it_imports_and_on_no_other_lear
         assert set(files_imported_by(file)) <= found
     classic = sources[package / "models/bank/twins/classic_kernel.py"]
     assert any("luck" in str(file.relative_to(package)) for file in classic)
-    assert not classic & sources[package / "models/series/kernel.py"] - {package / "models/jit.py"}
+    compiler = {package / "models/jit.py", package / "models/linking.py"}
+    assert classic & sources[package / "models/series/kernel.py"] == compiler

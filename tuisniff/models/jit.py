@@ -11,10 +11,11 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
-from numba.core import serialize, types
+from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.registry import CPUDispatcher
+from numba.core.types.misc import unliteral
 
 from tuisniff.models import kernel_cache, linking, waiting
 
@@ -55,7 +56,7 @@ class InnerKernel(Kernel):
 
     def get_call_template(self, arguments: Any, named: Any) -> Any:
         """Type a call. numba would compile the function afresh for each constant that it is given."""
-        return super().get_call_template([types.unliteral(each) for each in arguments], named)
+        return super().get_call_template([unliteral(each) for each in arguments], named)
 
 
 class Cache(NullCache):

@@ -56,8 +56,10 @@ class Library(JITCodeLibrary):
                 passes.run(function, self._codegen._pass_builder())
 
     def _optimize_final_module(self) -> None:
+        """Optimise a whole kernel. numba's cheap first round would keep code so raw from being vectorised."""
         if self._is_called_from_python():
-            super()._optimize_final_module()
+            passes, builder = self._codegen._module_pass_manager()
+            passes.run(self._final_module, builder)
 
     def _finalize_final_module(self) -> None:
         is_loaded_kernel = self._shared_module is not None

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from time import perf_counter
+from time import perf_counter, sleep
 
 from tuisniff.core.errors import FAILURES
 from tuisniff.models.custom.files import muted
@@ -24,6 +24,8 @@ from tuisniff.ui.tab import Tab
 
 AUTOSAVE_SECONDS = 3
 AUTOSAVE_REST = 5  # the wait after an autosave is at least so many times what it took
+SLOW_WARMING_SECONDS = 1  # a lab that took longer was compiling, and will be again for its other kernels
+HEAD_START_SECONDS = 0.3  # for its first frame and step, which that would slow
 HIDDEN_SHARE = 0.2  # of the memory budget, for all the labs that are out of view
 
 
@@ -119,9 +121,12 @@ class Workspace:
         def work() -> None:
             try:
                 with muted(), suppress(Mistake):  # the real steps will raise it again
+                    began = perf_counter()
                     lab = setup.build()  # a throwaway copy
                     lab.warm_up()
                     announce(tab.warm)
+                    if perf_counter() - began > SLOW_WARMING_SECONDS:
+                        sleep(HEAD_START_SECONDS)
                     lab.warm_up_the_rest()
             except Exception as error:
                 failures.append(error)

@@ -171,6 +171,10 @@ class StackLab(PatternLab[WalkSource]):
         """Run the compiled code of every built-in rule once, so that no later step waits for it."""
         warm_up(self.learner.lower, self.learner.upper)
 
+    def warm_up_from_the_end(self) -> None:
+        """Compile the half of the rule `lasting` that learns."""
+        self.learner.lower.compile_learning()
+
     def trace(self) -> np.ndarray:
         """Return how sure each neuron is, from 0 to 1, the lower bank's first, for the inspector's chart."""
         return np.concatenate([self.learner.lower.confidence, self.learner.upper.confidence])

@@ -19,6 +19,7 @@ from tuisniff.core.state import Ranges, State
 from tuisniff.models.bank.engine import Engine, in_range
 from tuisniff.models.bank.file_engine import FileEngine
 from tuisniff.models.bank.twins import TWINS, twin_for
+from tuisniff.models.bank.twins.lasting import LastingTwin
 from tuisniff.models.custom import kinds
 from tuisniff.models.custom.files import find_rule
 from tuisniff.models.custom.runner import Runner
@@ -184,6 +185,11 @@ class NeuronBank(Learner):
     def _portrait(self) -> np.ndarray:
         """Return a notebook's picture: each neuron's expectations as a tile, (neurons, height, width)."""
         return folded(self.expectations)
+
+    def compile_learning(self) -> None:
+        """Compile the half of the rule `lasting` that learns, if that is the rule."""
+        if isinstance(self._engine, LastingTwin):
+            self._engine.compile_learning()
 
     def _prepare(self) -> None:
         """Check the settings, and give the rule's own to the engine. It is called whenever they change."""

@@ -100,6 +100,10 @@ class LastingTwin(Twin):
             shouts_out,
         )
 
+    def compile_learning(self) -> None:
+        """Compile the half of the kernel that learns."""
+        kernels(LastingTwin.KERNEL).compile_learning(self.settings_record)
+
     def shouts(self, x: np.ndarray) -> np.ndarray:
         """Return each neuron's score for one input, where the highest wins."""
         return 0 - super().shouts(x)  # the kernel's have the opposite sign; `0 -` makes no -0

@@ -14,7 +14,9 @@ record of the rule's parameters. With `care`, a dendrite whose input keeps chang
 
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
+from numba.core.types.containers import NamedTuple as NamedTupleType
 
 from tuisniff.models.bank.twins.arithmetic import INFINITY, ONE, ZERO, kernel, subroutine
 
@@ -382,3 +384,13 @@ def all_within(x: np.ndarray, low: np.float32, high: np.float32) -> bool:
     for j in range(len(x)):
         inside &= (low <= x[j]) & (x[j] <= high)
     return inside
+
+
+def compile_learning(settings_record: np.ndarray) -> None:
+    """Compile the half of `run` that learns, so that another process need only link it in."""
+    number = numba.float32
+    row = number[::1]
+    table = number[:, ::1]
+    bank = NamedTupleType((table, table, row, row, row, row, table, row, row), BankState)
+    settings = numba.from_dtype(settings_record.dtype)
+    learn.compile((row, numba.int64, number, number, number, number, number, bank, settings))
