@@ -140,7 +140,7 @@ def class_of_ten(folder, arguments, command=PROGRAM, seconds=CLASS_SECONDS):
             "Last first step, s": f"{stepped - began:.2f}",
             "CPU each, s": f"{cpu:.2f}",
             "Compilers": str(compilers),
-            "Kernels compiled": str(sum(len(list(Path(home).rglob("*.kernel"))) for home in homes)),
+            "Kernels compiled": str(sum(len(list(Path(home).rglob("*.code"))) for home in homes)),
             f"PSS of all after {seconds} s, MB": f"{memory / 2**20:,.0f}",
         }
 

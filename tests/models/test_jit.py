@@ -66,7 +66,7 @@ def start(module="models.kernel", answer=42):
 
 
 def entries(folder):
-    return list(folder.rglob("*.kernel"))
+    return list(folder.rglob("*.code"))
 
 
 def test_an_edit_in_any_folder_recompiles_just_the_kernels_that_import_it(toy):

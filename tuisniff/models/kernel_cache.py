@@ -38,7 +38,7 @@ class Entry:
 
     def __init__(self, source: str, name: str, key: str) -> None:
         self._folder = _folder_of(source)
-        self._name = f"{name}.{short_hash(key.encode())}.kernel"
+        self._name = f"{name}.{short_hash(key.encode())}.code"
 
     def read(self) -> bytes | None:
         """Return what was written, or None if no cache has it whole."""

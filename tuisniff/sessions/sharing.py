@@ -31,7 +31,7 @@ def share_kernels(show_progress: Callable[[float], None], also_import: list[str]
         _require_writable(shared)
         with _temporary_cache() as temporary:
             _compile_everything(show_progress)
-            added = _copy(temporary.glob("*/*/*.kernel"), temporary, shared)
+            added = _copy(temporary.glob("*/*/*.code"), temporary, shared)
         for module in also_import:
             import_module(module)
         compileall.compile_dir(kernel_cache.PACKAGE, quiet=2)

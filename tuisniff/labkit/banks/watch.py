@@ -39,7 +39,7 @@ def warm_up(*banks: NeuronBank) -> None:
     """
     input_sizes = {NeuronBank().inputs, *(bank.inputs for bank in banks)}
     for rule, inputs in product(RULES, input_sizes):
-        bank = NeuronBank(inputs, 1, rule)
+        bank = NeuronBank(inputs, 2, rule)  # a single neuron's arrays would have another layout, and kernel
         bank.ponder(np.zeros(inputs))
     Luck(1, 1).now()  # the random numbers that a user's copy of the rule `classic` draws
 

@@ -80,7 +80,8 @@ class BankLab(PatternLab[PatternSource]):
 
     def warm_up_from_the_end(self) -> None:
         """Run the rule that the welcome screen learns by."""
-        NeuronBank(rule="lasting").ponder(np.zeros(self.learner.inputs))
+        bank = NeuronBank(rule="lasting")
+        bank.ponder(np.zeros(bank.inputs))
 
     def trace(self) -> np.ndarray:
         """Return each neuron's confidence, which is recorded for the inspector to chart over time."""

@@ -111,6 +111,11 @@ class LayersLab(ScriptedLab[MovieSource]):
             record[:, : self.pixels] = inputs[run].reshape(-1, self.pixels)
             self.tally.add(record, source.ways[run])
 
+    def warm_up_the_rest(self) -> None:
+        """Run the kernels of both kinds of wiring, which are one rule apart."""
+        for rule in self.KIND.default, "emulation":
+            IntraLearningNetwork(16, rule=rule).ponder(np.zeros((2, 16, 16), bool))
+
     def warm_up_from_the_end(self) -> None:
         """Run the kernels that tally the spikes and that learn."""
         self.tally.add(np.zeros((1, len(self.learner.targets)), bool), np.zeros(1, np.int64))
