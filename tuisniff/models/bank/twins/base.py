@@ -96,6 +96,7 @@ class Twin(Engine):
 
         Return True or, if a value lies outside -1 to 1, change nothing and return False.
         """
+        batch = _writable(batch)
         if not (learning and is_recording() and in_range(batch)):
             return self._run_kernel(batch, learning, winners, NO_SHOUTS)
         # A step is being recorded line by line, and a kernel has no lines to show.
@@ -114,7 +115,7 @@ class Twin(Engine):
     def shouts(self, x: np.ndarray) -> np.ndarray:
         """Return each neuron's score for one input, without learning."""
         shouts = np.empty(self.neurons, np.float32)
-        self._run_kernel(x[None], learning=False, winners=np.empty(1, np.int64), shouts_out=shouts)
+        self._run_kernel(_writable(x[None]), learning=False, winners=np.empty(1, np.int64), shouts_out=shouts)
         return shouts
 
     def expectations(self) -> np.ndarray:
@@ -158,3 +159,8 @@ def _unrecorded() -> AbstractContextManager[None]:
     `muted` does that, but costs more than the calls that it wraps, so it is used only while recording.
     """
     return muted() if is_recording() else NO_CONTEXT
+
+
+def _writable(batch: np.ndarray) -> np.ndarray:
+    """Copy a read-only batch, for which numba would compile a second kernel."""
+    return batch if batch.flags.writeable else batch.copy()
