@@ -2,6 +2,8 @@
 
 import os
 import stat
+import subprocess
+import sys
 from importlib import import_module
 
 import psutil
@@ -102,6 +104,14 @@ def test_compiling_everything_runs_every_kernel_and_the_second_process_compiles_
     for name in precompile.everything():
         precompile._build(name).warm_up_from_the_end()
     assert [kernel.stats.cache_misses.total() for kernel in kernels] == compiled
+
+
+def test_loading_kernels_imports_neither_the_compiler_nor_scipys_linear_algebra():
+    precompile.compile_lab("bank")
+    code = f"import sys, {precompile.__name__} as p; p.compile_lab('bank'); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "numba" in modules
+    assert not {"numba.np.arraymath", "scipy.linalg"} & set(modules)
 
 
 @pytest.fixture

@@ -6,6 +6,8 @@ A kernel is an inner loop of a learner, which numba compiles to machine code.
 import pickle
 import sys
 from collections.abc import Callable
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 import llvmlite
@@ -78,9 +80,27 @@ class Cache(NullCache):
     def load_overload(self, signature: Any, context: Any) -> CompileResult | None:
         data = self.entry(signature, context).read()
         if data is None:
+            _import_array_functions()
             return None
         return CompileResult._rebuild(context, *pickle.loads(data))
 
     def save_overload(self, signature: Any, result: CompileResult) -> None:
-        if not result.library.has_dynamic_globals:  # which are addresses in this process
-            self.entry(signature, result.target_context).write(serialize.dumps(result._reduce()))
+        if result.library.has_dynamic_globals:  # which are addresses in this process
+            return
+        *parts, environments = result._reduce()
+        # An environment holds a function's Python objects. numba's own functions use none in our kernels,
+        # and loading theirs would import much of the compiler, and scipy.
+        ours = [each for each in environments if not each.globals["__name__"].startswith("numba.")]
+        self.entry(signature, result.target_context).write(serialize.dumps((*parts, ours)))
+
+
+@cache
+def _import_array_functions() -> None:
+    """Spare numba from importing `scipy.linalg`, which is slow, only to see that it is there. It is."""
+    linalg = vars(import_module("numba.np.linalg"))
+    check = linalg["ensure_blas"]
+    linalg["ensure_blas"] = lambda: None
+    try:
+        import_module("numba.np.arraymath")
+    finally:
+        linalg["ensure_blas"] = check
