@@ -1,4 +1,4 @@
-"""Ten minutes of computing flat out, with history recorded: `python -m benchmarks.endurance [LAB...]`."""
+"""Two minutes of computing flat out, with history recorded: `python -m benchmarks.endurance [LAB...]`."""
 
 import sys
 import time
@@ -10,7 +10,7 @@ from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.timeline import weigh
 
-SECONDS = 600
+SECONDS = 120
 # The settings to run with, and the measure of what was learned.
 WATCHED = {
     "bank": ({"rule": "lasting", "use_first": 25, "noise": 50}, "accuracy"),

@@ -80,7 +80,7 @@ def test_a_change_to_the_output_shows_in_the_measures_and_the_pictures(rule_file
         session.advance(3)
     assert loud.lab.untrained()["shapes_f1"] > ours.lab.untrained()["shapes_f1"] == 0
     screens = ["\n".join(internals.paint(session).lines()) for session in (ours, loud)]
-    assert ["256 fire" in screen for screen in screens] == [False, True]
+    assert ["256 firing" in screen for screen in screens] == [False, True]
     assert "untrained 0.22" in screens[1]
 
 

@@ -85,6 +85,10 @@ def test_format_2_is_frozen_for_every_lab_and_pooling_rule():
 @pytest.mark.parametrize("kind", ["play", "lesson", "rule", "duel"])
 def test_a_released_mission_goes_on_from_where_it_was_left(kind):
     recording = released(FROZEN / f"2-mission-{kind}.sniff")
+    if kind == "duel":  # its mission has been reworked since, so it needs the file as it was
+        free = starting.resume(recording)
+        assert (free.referee.in_play, free.now, "free play" in free.notice) == (False, recording.now, True)
+        recording.play["file"] = str(FROZEN / "2-mission-duel.toml")
     attempt = starting.resume(recording).referee
     assert attempt.mission.kind == kind
     assert attempt.in_play

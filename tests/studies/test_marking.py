@@ -180,7 +180,7 @@ def test_a_mission_that_cannot_be_begun_is_the_teachers_mistake(capsys):
 def test_a_lesson_is_judged_on_other_seeds_and_on_both_costs():
     lesson = starting.begin(Path("lesson.toml"))
     lesson.play(lesson.mission.solution[1:])
-    assert (lesson.outcome, lesson.plan()) == (None, ["linger ×8", "“black”", "linger ×8"])
+    assert (lesson.outcome, lesson.plan()) == (None, ["Linger on #1 ×8", "#2 black ×8"])
     assert lesson.evaluate() == (1, 16, 4, 5)
     lesson.session.seek(lesson.session.timeline.moment_at(10))
     assert (lesson.evaluate().stars, lesson.shortcomings()) == (0, ["held: 1, needs 2"])
@@ -191,7 +191,7 @@ def test_a_duel_is_fresh_each_time_and_the_network_wins_if_you_wait():
     duel = Duel(Path("duel.toml"), 5)
     while not duel.outcome:
         duel.move(LOOK)
-    assert (duel.wins, duel.outcome.stars) == ([False] * 3, 0)
+    assert (duel.wins, duel.outcome.stars) == ([False] * 2, 0)
 
 
 @pytest.mark.parametrize("options", [[], ["--kind", "rule"]])

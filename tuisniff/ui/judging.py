@@ -13,10 +13,9 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
-from tuisniff.drawing.canvas import GLYPH, INK, UPPER_HALF, Canvas, Span, length
+from tuisniff.drawing.canvas import Canvas, Span, length
 from tuisniff.drawing.charts import brief, meter
-from tuisniff.drawing.colours import BORDER, BRIGHT, CATEGORIES, DIM, GOLD, ORANGE, TEAL, TEXT
-from tuisniff.drawing.layout import Pane
+from tuisniff.drawing.colours import BORDER, BRIGHT, DIM, GOLD, ORANGE, TEAL, TEXT
 from tuisniff.studies.missions.assignment import Lesson
 from tuisniff.studies.missions.attempt import Attempt, ConditionStatus, LiveAttempt, Outcome
 from tuisniff.studies.missions.duel import Duel
@@ -71,9 +70,6 @@ class MissionDisplay(Generic[AnyAttempt]):
     def visible_panes(self) -> list[str] | None:
         """The names of the panes that the player may see, or None for all."""
         return None
-
-    def hide_secrets(self, placed: list[tuple[Pane, Canvas]]) -> None:
-        """Hide whatever in those panes the player may not see."""
 
     def paint_turn(self, words: Canvas, keys: Canvas) -> bool:
         """Paint the player's choices over the caption and the keys. Return whether this kind has turns."""
@@ -199,16 +195,6 @@ class DuelDisplay(MissionDisplay[Duel]):
     @property
     def visible_panes(self) -> list[str] | None:
         return None if self.attempt.verdict else self.mission.show  # a verdict ends the round
-
-    def hide_secrets(self, placed: list[tuple[Pane, Canvas]]) -> None:
-        """Until the round is over, hide the colour of any text that gives a class or a name away."""
-        if self.attempt.verdict:
-            return
-        for _, canvas in placed:
-            inside = canvas.window(1, 1, canvas.width - 2, canvas.height - 2).cells
-            colours = inside[INK:]  # (2, rows, columns): the foreground and the background
-            is_text = inside[GLYPH] != UPPER_HALF  # pictures are drawn with half blocks
-            colours[np.isin(colours, CATEGORIES) & is_text] = TEXT
 
     def paint_turn(self, words: Canvas, keys: Canvas) -> bool:
         """Paint the round's result once it is over, or else the numbered answers. Return True."""

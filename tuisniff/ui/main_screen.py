@@ -175,8 +175,6 @@ class MainScreen(Pixels):
         placed = tab.session.sides.board.paint(board, look, tools.open_pane(tab, board, self._keymap))
         if tab.touring.tour:
             guide.hide_unreached_panes(placed, tab.touring.tour)
-        elif mission:
-            mission.hide_secrets(placed)
 
         self.panes = [pane for pane, _ in placed]
         self._last_board = PaintedBoard(tab, board.cells)

@@ -68,4 +68,5 @@ def resume(saved: SavedSession) -> Session:
             if saved.play.get("answering"):  # it was won, and its written question was still open
                 attempt.answering = attempt.evaluate() is not None
             return attempt.session
+    session.notice = "Its mission has changed or is gone, so this is free play. Nothing is lost"
     return session
