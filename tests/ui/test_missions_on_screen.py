@@ -133,6 +133,7 @@ async def test_one_key_shows_the_failing_run_where_the_rule_can_be_mended(playin
         user.app.tab.pace.speed = inf
         await user.until(lambda: "How seed 1 of 5 ended" in user.screen)
         assert (user.lab.seed, user.lab.step) == (UNSEEN, 40)
+        assert "A seed that failed: ○ held: 0, needs 2" in user.screen
         Path(user.app.tab.script.path).write_text(MENDED)
         await user.until(lambda: "Replayed 40 steps" in user.screen)
         await user.press("enter")

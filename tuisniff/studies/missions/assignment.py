@@ -115,6 +115,7 @@ class Assignment(Attempt):
             run = self._whole_run(self._unseen_seed(self.failed_trial))
         run.values = self.values
         run.outcome = self.outcome
+        run.failed_trial = self.failed_trial
         run.hinted = self.hinted
         run.answer = self.answer
         run.session.pads.restore(self.session.pads.drawings())

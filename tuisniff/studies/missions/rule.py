@@ -101,8 +101,13 @@ class RuleAssignment(Assignment):
         return control != "tour" or not self.in_play
 
     def on_edit(self, edited: Session) -> None:
-        """Go on in `edited`, the session rebuilt with the player's new code, and drop the last outcome."""
-        self.copy_onto(edited).outcome = None
+        """Go on in `edited`, the session rebuilt with the player's new code, and forget the last try."""
+        twin = self.copy_onto(edited)
+        twin.outcome = None
+        twin.values = []
+
+    def _judge(self) -> None:
+        """Keep the last try's values, since nothing but the code is judged."""
 
     # Measuring.
 
