@@ -24,6 +24,7 @@ from tuisniff.sessions.savefile.pieces import arrays_folder
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.sides import Sides
+from tuisniff.sessions.undo import Change
 
 
 @pytest.fixture
@@ -325,3 +326,13 @@ def test_different_names_never_share_a_file_and_a_renamed_save_goes_by_its_new_n
     savefile.rename(slots.find("old"), "precious")
     assert sorted(slots.named().values()) == ["a!b", "a?b", "precious", "slot-1"]
     assert slots.path_for("old") != slots.path_for("precious") == slots.find("precious")
+
+
+def test_a_session_that_only_undo_can_reach_is_saved_whole_however_little_room_it_has(tmp_path):
+    """Its snapshots are then among those that the budget drops first, even one that was just taken."""
+    session = Session(Setup.of("bank"))
+    session.advance(5)
+    session.changes.push(Change("Open another", None, session.timeline.snapshots))
+    session.limit_memory(0)
+    savefile.save(session.as_saved(), tmp_path / "a.sniff")
+    assert Session.resume(savefile.load(tmp_path / "a.sniff")).sides.digest() == session.sides.digest()

@@ -192,14 +192,16 @@ class Playhead:
 
     @contextmanager
     def _recovering(self) -> Iterator[None]:
-        """If a user's code fails within the context, put the labs back as they were, and raise its error.
+        """If a user's code or a step fails in the context, put the labs back as they were, and raise its error.
 
         The failure may have left a step half done, so the present moment is recomputed from a snapshot.
         """
         try:
             yield
-        except Mistake:
+        except Exception as error:
             now = self.now
+            if not isinstance(error, Mistake) and self.sides.step == now.step:
+                raise
             with muted():  # so that the rule does not print its output twice
                 self.restore(self.timeline.snapshot_before(now))
                 while self.now < now:

@@ -73,12 +73,13 @@ class Session:
 
     def as_saved(self) -> SavedSession:
         """Return all that a save file holds, as it is at this instant."""
-        self.playhead.take_snapshot()
+        # The budget may drop it at once from a session that only undo can reach, but a save needs it.
+        snapshots = {self.playhead.take_snapshot(), *self.timeline.snapshots}
         saved = SavedSession(
             setup=self.sides.setup,
             thumbnail=self.sides.board.view(Look()).thumbnail(),
             log=tuple(self.timeline.log),
-            snapshots=tuple(self.timeline.snapshots),
+            snapshots=tuple(sorted(snapshots, key=lambda snapshot: snapshot.moment)),
             now=self.now,
             end=self.timeline.end,
             name=self.name,

@@ -82,6 +82,7 @@ class Keyboard:
             if not answers:
                 await self._pass_to_dialog(self.waiting.popleft())
         await self._settle()
+        await self._workspace.tab.labour.rest()  # a job may have begun as the dialog closed
         return answers[0]
 
     async def _pass_to_dialog(self, item: events.Event | Action) -> None:

@@ -148,6 +148,8 @@ def encode(saved: SavedSession) -> tuple[bytes, dict[str, np.ndarray]]:
         notes=[StoredNote(moment, note.text, note.answer) for moment, note in sorted(saved.notes.items())],
         dormant=saved.setup.dormant,
     )
+    if not _is_in_order(contents):  # it could not be opened, and must not replace a file that can
+        raise UserError("the session's timeline is out of order, so it was not saved")
     return msgspec.json.encode(contents), arrays
 
 

@@ -29,7 +29,7 @@ from tuisniff.sessions.saved import SavedSession
 from tuisniff.sessions.session import Session
 from tuisniff.sessions.setup import Setup
 from tuisniff.sessions.timeline import START, Moment
-from tuisniff.sessions.undo import Change
+from tuisniff.sessions.undo import Change, UndoStack
 from tuisniff.studies.missions.format import Condition, Quantity, is_bundled, name_of, read_mission
 from tuisniff.studies.missions.goals import GoalTracker
 from tuisniff.studies.missions.moves import MoveScript, make_move, moves, repeat
@@ -111,6 +111,7 @@ class Attempt(Referee):
             make_move(session, move)
         session.name = self.mission.title
         session.edited = False
+        session.changes = UndoStack()  # the start is not the player's to undo
         session.mark_pause()
         return session
 

@@ -144,7 +144,8 @@ def _revision(tab: Tab) -> Revision:
     session = tab.session
     last = tab.editing.revision
     if last and not last.arrived and (tab.editing.mistake or session.goal):
-        return replace(last)  # a version that never got as far as the user was is nothing to compare with
+        # A version that never got as far as the user was is nothing to compare with.
+        return replace(last, goal=session.timeline.nearest(last.goal))
     if not last and session.in_past and not session.timeline.snapshot_after(session.now):
         return Revision(session.timeline.end, tab.lab.curves, {})  # it was saved before its replay had ended
     return Revision(session.now, tab.lab.curves, _measures(tab))

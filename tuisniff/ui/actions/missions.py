@@ -234,6 +234,7 @@ async def _keep_win(app: Tuisniff, attempt: Attempt) -> list[str]:
     resumed = attempt.answering  # whether it was reopened with its question still unanswered
     if question:
         attempt.write_answer(attempt.answer)  # this marks the question as open
+    attempt.session.playhead.take_snapshot()  # here, so that the thread below only reads the session
     if await app.work("Keeping your run…", progress.record, attempt):  # true if it is the best run so far
         remarks.append("Your best yet.")
     if question or not is_bundled(attempt.path):
