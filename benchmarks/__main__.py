@@ -7,6 +7,7 @@ import sys
 PARTS = (
     "starting",
     "keys",
+    "edits",
     "pixels",
     "screen",
     "bank_speed",

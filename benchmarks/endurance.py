@@ -38,7 +38,7 @@ def endure(lab):
         history = max(history, weigh(session.timeline.snapshots))
         memory = max(memory, psutil.Process().memory_info().rss)
         if time.process_time() > began + 10 * (len(readings) + 1):
-            readings.append(session.lab.measures()[measure])
+            readings.append(session.lab.all_measures()[measure])
     arrays = [a for a in session.lab.learner.state().values() if isinstance(a, np.ndarray)]
     finite = all(np.isfinite(array).all() for array in arrays)
     return (

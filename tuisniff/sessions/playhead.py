@@ -192,7 +192,7 @@ class Playhead:
 
     @contextmanager
     def _recovering(self) -> Iterator[None]:
-        """If a user's code or a step fails in the context, put the labs back as they were, and raise its error.
+        """If a user's code or a step fails in the context, put the labs back, and raise the error.
 
         The failure may have left a step half done, so the present moment is recomputed from a snapshot.
         """
