@@ -1,6 +1,6 @@
 """From saving an edit of a rule to the screen: `python -m benchmarks.edits [CASE...]`.
 
-Each lab runs a copy of its default rule for 1,000 steps, and is paused. The file is then saved five times,
+Each lab runs a copy of its default rule for 1,000 steps, and is paused. The file is then saved three times,
 with another comment each time. The first changed frame is the first that shows the replay, or its result.
 """
 
@@ -14,7 +14,7 @@ from statistics import median
 from benchmarks.watching import SIZE, new_user, print_table, seconds_until, watch
 from tests.terminal import Terminal
 
-SAVES = 5
+SAVES = 3
 STEPS = 1000
 CASES = {
     "bank": ("bank", "classic"),

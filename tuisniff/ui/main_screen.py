@@ -69,6 +69,7 @@ class MainScreen(Pixels):
         self.panes: list[Pane] = []  # those on the board when it was last painted
         self.tool_region = Region()  # where the drawing pad or the tuning pane is
         self._status_region = Region()
+        self._caption_region = Region()  # it is empty while a tour or a duel has that place
         self._dragging: Spot | None = None
         self._welcome: Welcome | None = None
         self._greeted: Tab | None = None  # the tab that the welcome is for
@@ -206,6 +207,7 @@ class MainScreen(Pixels):
         keymap = self._keymap
         notices = self._notices
         tour = tab.touring.tour
+        self._caption_region = Region()
         if tour and tab.warm.is_set():
             guide.paint_narration(above.window(1, WORDS_HEIGHT - 2), tab, tour, keymap)
             guide.paint_prompt(keys, tab, tour, keymap)
@@ -219,6 +221,7 @@ class MainScreen(Pixels):
         welcome_says_it_all = self.welcome and tab.warm.is_set() and not notices.text
         if not welcome_says_it_all:
             chrome.paint_caption(above, tab, notices, keymap)
+            self._caption_region = Region(*above.origin, above.width, above.height)
         chrome.paint_hints(keys, tab, keymap)
 
     def catch_up(self) -> None:
@@ -238,12 +241,15 @@ class MainScreen(Pixels):
         self.canvas = canvas
 
     def retouch(self) -> None:
-        """Paint only the status line again, which asks nothing of the learner."""
+        """Paint only the status line and any notice again, which ask nothing of the learner."""
         if (self.canvas.width, self.canvas.height) != self.size:
             self._output.stale = True
         status = self.canvas.window(*self._status_region)
         status.fill(BAR)
         chrome.paint_status(status, self._workspace, self._player, self._output)
+        tab = self._workspace.tab
+        if self._caption_region and self._notices.text and tab.session.goal is None:
+            chrome.paint_caption(self.canvas.window(*self._caption_region), tab, self._notices, self._keymap)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         """Act on the spot under the mouse, and begin a drag if the spot takes one."""
