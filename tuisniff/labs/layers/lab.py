@@ -75,7 +75,7 @@ class LayersLab(ScriptedLab[MovieSource]):
         self.size = self.learner.size
         self._examiner: Examiner | None = None
         self._latest: Result | None = None
-        self._last_sitting: tuple[str, int] | None = None  # the last background job's conditions and step
+        self._last_sitting: tuple[object, ...] | None = None  # what the last background job was for
 
     @property
     def pixels(self) -> int:
@@ -223,7 +223,8 @@ class LayersLab(ScriptedLab[MovieSource]):
         examiner = self.examiner()
         is_current = self._latest is not None and self._latest.examiner is examiner
         step = self._next_sample_step() if is_current else self.step
-        sitting = examiner.conditions, step
+        # A move of the patch changes what is learned on the way to that sample, and so its marks.
+        sitting = examiner.conditions, step, self.curves.last_command_step, dict(self.settings)
         if step - self.step > LOOK_AHEAD or sitting == self._last_sitting:
             return None
         build = partial(type(self), self.seed, dict(self.settings), self.source.data, self.scripts)
