@@ -248,8 +248,10 @@ class MainScreen(Pixels):
         status.fill(BAR)
         chrome.paint_status(status, self._workspace, self._player, self._output)
         tab = self._workspace.tab
-        if self._caption_region and self._notices.text and tab.session.goal is None:
-            chrome.paint_caption(self.canvas.window(*self._caption_region), tab, self._notices, self._keymap)
+        caption = self.canvas.window(*self._caption_region)
+        has_room = caption.width >= LEAST_WIDTH and caption.height > 0  # the screen may have shrunk since
+        if has_room and self._notices.text and tab.session.goal is None:
+            chrome.paint_caption(caption, tab, self._notices, self._keymap)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         """Act on the spot under the mouse, and begin a drag if the spot takes one."""
