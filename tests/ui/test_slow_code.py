@@ -22,7 +22,7 @@ class Held(Rule):
 
     def learn(self, x, winner, rng):
         if threading.current_thread().name.startswith("lab"):
-            threading.gate.acquire()
+            threading.gate.acquire(timeout=20)  # or a failed test would never end
         self.expectations[winner] += 0.1 * (x - self.expectations[winner])
 """
 
@@ -56,10 +56,9 @@ async def test_a_setting_shows_at_once_and_takes_effect_after_the_step_in_hand(p
         assert ("noise 10%" in user.screen, user.lab.settings["noise"]) == (True, 0)
         await user.press("?")
         assert "Bank lab" in user.screen
-        await user.press("escape")
         user.app.tab.pace.pause()
         gate.release(1000)
-        await user.settle()
+        await user.press("escape")
 
         plain = start()
         plain.advance(user.session.now.step)
